@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/midge/midge.h version_line REGEX "^#define MIDGE_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(midge VERSION ${version} LANGUAGES C)
+
+option(MIDGE_BUILD_CLI "Build the midge command" ${PROJECT_IS_TOP_LEVEL})
+option(MIDGE_BUILD_PYTHON "Build the Python extension" OFF)
+option(MIDGE_BUILD_TESTS "Build the C tests" OFF)
+option(MIDGE_MESSAGES "Keep the text of error messages" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wvla
+  -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+  # A fused multiply-add rounds differently, and some integer results pass through floats.
+  -ffp-contract=off)
+
+add_subdirectory(src)
+if(MIDGE_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(MIDGE_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(MIDGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

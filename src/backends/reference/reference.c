@@ -1,0 +1,13 @@
+#include "backends/reference/reference.h"
+
+static bool claims(const midge_backend *self, midge_node *node) {
+    (void)self;
+    return midge_node_row(node, NULL) != NULL;
+}
+
+static midge_status lower(const midge_backend *self, const midge_partition *partition) {
+    (void)self;
+    return midge_lower_by_rows(NULL, partition);
+}
+
+const midge_backend midge_reference_backend = {"reference", claims, lower};

@@ -1,0 +1,50 @@
+// Small things that every folder uses.
+
+#ifndef MIDGE_BASE_COMMON_H
+#define MIDGE_BASE_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Midge reads weights in place, so it needs a little-endian machine"
+#endif
+
+#if defined(__GNUC__)
+#define MIDGE_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+#define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define MIDGE_PRINTF(format_at, values_at)
+#define MIDGE_ALWAYS_INLINE inline
+#endif
+
+#define MIDGE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIDGE_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MIDGE_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// A pointer member that takes 8 bytes on every machine. Whatever lives in a caller's buffer uses
+// it, so that a desktop can work out a device's need to the byte.
+#define MIDGE_WIDE(type, name)                                                                     \
+    union {                                                                                        \
+        type name;                                                                                 \
+        _Alignas(8) uint64_t name##_width;                                                         \
+    }
+
+static inline size_t midge_divide_up(size_t value, size_t divisor) {
+    return value / divisor + (value % divisor != 0);
+}
+
+static inline size_t midge_round_up(size_t value, size_t multiple) {
+    return midge_divide_up(value, multiple) * multiple;
+}
+
+static inline int32_t midge_clamp(int32_t value, int32_t min, int32_t max) {
+    return value < min ? min : MIDGE_MIN(value, max);
+}
+
+static inline int32_t midge_saturate(int64_t value) {
+    return (int32_t)(value < INT32_MIN ? INT32_MIN : MIDGE_MIN(value, INT32_MAX));
+}
+
+#endif

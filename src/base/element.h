@@ -1,0 +1,48 @@
+// How kernels read and write single elements.
+//
+// int8 and uint8 ("q8") share all their code. Flipping the top bit of an int8 adds 128 to it and
+// makes it a uint8, so both are handled as uint8, with the zero point moved to match.
+
+#ifndef MIDGE_BASE_ELEMENT_H
+#define MIDGE_BASE_ELEMENT_H
+
+#include "base/common.h"
+
+typedef struct midge_q8 {
+    uint8_t flip;       // 0x80 for int8, 0 for uint8.
+    uint8_t zero_point; // After flipping, as are the bounds.
+    uint8_t min;
+    uint8_t max;
+} midge_q8;
+
+// The element less its zero point.
+static inline int32_t midge_q8_load(uint8_t element, midge_q8 format) {
+    return (element ^ format.flip) - format.zero_point;
+}
+
+// The value plus the zero point, clamped.
+static inline uint8_t midge_q8_store(int32_t value, midge_q8 format) {
+    value = midge_clamp(value, format.min - format.zero_point, format.max - format.zero_point);
+    return (uint8_t)((value + format.zero_point) ^ format.flip);
+}
+
+// The same for a whole number held in a float, however large. NaN gives the zero point.
+static inline uint8_t midge_q8_store_float(float whole, midge_q8 format) {
+    if (whole >= -255.0f && whole <= 255.0f)
+        return midge_q8_store((int32_t)whole, format);
+    return midge_q8_store(255 * ((whole > 0.0f) - (whole < 0.0f)), format);
+}
+
+// The bounds of a fused activation.
+typedef struct midge_range {
+    float min;
+    float max;
+} midge_range;
+
+// NaN stays NaN.
+static inline float midge_range_clamp(float value, midge_range range) {
+    value = value < range.min ? range.min : value;
+    return value > range.max ? range.max : value;
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "base/fixed_point.h"
+
+#include <string.h>
+
+midge_multiplier midge_multiplier_from_real(double real) {
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    const uint64_t leading_one = (uint64_t)1 << 52;
+    const uint64_t significand = leading_one | (bits & (leading_one - 1));
+
+    int32_t exponent = (int32_t)(bits >> 52 & 0x7FF) - 1022;
+    uint64_t mantissa = (significand + (1 << 21)) >> 22;
+    if (mantissa > INT32_MAX) {
+        mantissa /= 2;
+        exponent++;
+    }
+    if (exponent < -31)
+        return (midge_multiplier){0, 0};
+    if (exponent > 31)
+        return (midge_multiplier){INT32_MAX, 31};
+    return (midge_multiplier){(int32_t)mantissa, exponent};
+}
+
+// exp(x) for x in [-1/4, 0), both in Q0.31: four terms of the Taylor series about -1/8.
+static int32_t exp_near_zero(int32_t x) {
+    const int32_t exp_of_minus_eighth = 1895147668;
+    const int32_t third = 715827883;
+
+    const int32_t d = x + (1 << 28);
+    const int32_t d2 = midge_multiply_q31(d, d);
+    const int32_t d3 = midge_multiply_q31(d2, d);
+    const int32_t d4 = midge_multiply_q31(d2, d2);
+    const int32_t twice_tail =
+        d2 + midge_multiply_q31(d3 + midge_shift_right_rounding(d4, 2), third);
+    const int32_t series = d + midge_shift_right_rounding(twice_tail, 1);
+    return exp_of_minus_eighth + midge_multiply_q31(exp_of_minus_eighth, series);
+}
+
+int32_t midge_exp_q31(int32_t x) {
+    // exp(-2^bit / 4) in Q0.31.
+    static const int32_t factors[] = {1672461947, 1302514674, 790015084, 290630308,
+                                      39332535,   720401,     242};
+    if (x == 0)
+        return INT32_MAX;
+
+    // x = fraction - quarters / 4, with the fraction in [-1/4, 0).
+    const int32_t quarter = 1 << 24;
+    const int32_t fraction = (x & (quarter - 1)) - quarter;
+    const int32_t quarters = (fraction - x) / quarter;
+
+    int32_t result = exp_near_zero(fraction * 32);
+    for (size_t bit = 0; bit < MIDGE_COUNT(factors); bit++) {
+        if (quarters >> bit & 1)
+            result = midge_multiply_q31(result, factors[bit]);
+    }
+    return result;
+}
+
+int32_t midge_reciprocal_of_one_plus_q31(int32_t x) {
+    // Newton's method on d = (1 + x) / 2, in Q2.29, from the estimate 48/17 - 32/17 d.
+    const int32_t d = x / 2 + (1 << 30);
+    int32_t estimate = 1515870810 + midge_multiply_q31(d, -1010580540);
+    for (int round = 0; round < 3; round++) {
+        const int32_t shortfall = (1 << 29) - midge_multiply_q31(d, estimate);
+        estimate += midge_shift_left_saturating(midge_multiply_q31(estimate, shortfall), 2);
+    }
+    return midge_shift_left_saturating(estimate, 1);
+}
+
+int32_t midge_floor_log2(uint64_t value) {
+    int32_t position = 0;
+    while (value >>= 1)
+        position++;
+    return position;
+}

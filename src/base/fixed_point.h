@@ -1,0 +1,56 @@
+// The integer arithmetic that defines Midge's quantised results. docs/numbers.md has the formulas.
+//
+// Like every compiler that Midge supports, this takes >> of a negative number to round down, and
+// conversion to a signed type to wrap.
+
+#ifndef MIDGE_BASE_FIXED_POINT_H
+#define MIDGE_BASE_FIXED_POINT_H
+
+#include "base/common.h"
+
+// The real factor mantissa * 2^(exponent - 31).
+typedef struct midge_multiplier {
+    int32_t mantissa; // 0, or from 2^30 to 2^31 - 1.
+    int32_t exponent; // From -31 to 31.
+} midge_multiplier;
+
+// `real` is not negative. A factor below 2^-32 becomes 0, and a huge one just under 2^31.
+midge_multiplier midge_multiplier_from_real(double real);
+
+// a * b / 2^31, with ties rounded up. The two are not both INT32_MIN.
+static inline int32_t midge_multiply_q31(int32_t a, int32_t b) {
+    return (int32_t)(((int64_t)a * b + (1 << 30)) >> 31);
+}
+
+// value / 2^shift, with ties rounded away from zero. `shift` is from 0 to 32.
+static inline int32_t midge_shift_right_rounding(int32_t value, int32_t shift) {
+    if (shift == 0)
+        return value;
+    const int32_t halves = (int32_t)(((int64_t)value - (value < 0)) >> (shift - 1));
+    return (halves >> 1) + (halves & 1);
+}
+
+// value * 2^shift, saturated. `shift` is from 0 to 31.
+static inline int32_t midge_shift_left_saturating(int32_t value, int32_t shift) {
+    return midge_saturate(value * ((int64_t)1 << shift));
+}
+
+// value * multiplier, rounded twice as TensorFlow Lite's reference kernels do.
+static inline int32_t midge_rescale(int32_t value, midge_multiplier multiplier) {
+    if (multiplier.exponent > 0)
+        return midge_multiply_q31(midge_shift_left_saturating(value, multiplier.exponent),
+                                  multiplier.mantissa);
+    return midge_shift_right_rounding(midge_multiply_q31(value, multiplier.mantissa),
+                                      -multiplier.exponent);
+}
+
+// exp(x) in Q0.31, for x <= 0 in Q5.26.
+int32_t midge_exp_q31(int32_t x);
+
+// 1 / (1 + x) in Q0.31, for x >= 0 in Q0.31.
+int32_t midge_reciprocal_of_one_plus_q31(int32_t x);
+
+// The position of the highest set bit. `value` is not 0.
+int32_t midge_floor_log2(uint64_t value);
+
+#endif

@@ -1,0 +1,47 @@
+// Shapes, and the limit that keeps all arithmetic on them inside 32 bits.
+
+#ifndef MIDGE_BASE_SHAPE_H
+#define MIDGE_BASE_SHAPE_H
+
+#include "base/common.h"
+#include "midge/midge.h"
+
+#define MIDGE_MAX_TENSOR_BYTES (INT32_MAX - 1)
+
+// Refuses a rank out of range, a negative extent, and a tensor past the limit, as it does any
+// extent that has saturated. Empty axes count as 1 here, so that no product of a checked shape's
+// extents can overflow. The message reads on from the name of the tensor, which the caller puts in
+// front.
+midge_status midge_shape_check(const midge_shape *shape, midge_type type, midge_error *error);
+
+// The rest take checked shapes.
+
+// The product of the extents from axis `first` up to, but not including, axis `end`.
+int32_t midge_shape_product(const midge_shape *shape, int32_t first, int32_t end);
+
+static inline int32_t midge_shape_count(const midge_shape *shape) {
+    return midge_shape_product(shape, 0, shape->rank);
+}
+
+// The row-major stride of each axis, when that of the last is `unit`: 1 or the element's size.
+void midge_shape_strides(const midge_shape *shape, int32_t unit, int32_t *strides);
+
+size_t midge_shape_bytes(const midge_shape *shape, midge_type type);
+bool midge_shape_equal(const midge_shape *a, const midge_shape *b);
+
+// The extent of an axis counted from the last (0), and 1 beyond the first.
+static inline int32_t midge_shape_from_end(const midge_shape *shape, int32_t axis) {
+    return axis < shape->rank ? shape->dims[shape->rank - 1 - axis] : 1;
+}
+
+// NumPy's broadcasting. Returns false if the shapes don't fit.
+bool midge_shape_broadcast(const midge_shape *a, const midge_shape *b, midge_shape *result);
+
+// For messages: midge_shape_text(&shape).text is like "[1, 28, 28]".
+typedef struct midge_shape_string {
+    char text[MIDGE_MAX_RANK * sizeof "-2147483648," + sizeof "[]"];
+} midge_shape_string;
+
+midge_shape_string midge_shape_text(const midge_shape *shape);
+
+#endif

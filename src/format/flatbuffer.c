@@ -1,0 +1,212 @@
+#include "format/flatbuffer.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/type.h"
+
+static uint32_t field_table(midge_field field) {
+    return (uint32_t)field >> 21;
+}
+
+static uint32_t field_slot(midge_field field) {
+    return (uint32_t)field >> 13 & 0xFF;
+}
+
+static midge_type field_type(midge_field field) {
+    return (midge_type)(field >> 8 & 0x1F);
+}
+
+static int32_t field_default(midge_field field) {
+    return (field & 0x7F) - (field & 0x80);
+}
+
+static uint32_t load_u16(const uint8_t *at) {
+    uint16_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static uint32_t load_u32(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+// A table starts with the distance back to its vtable, which holds its own size, the table's size,
+// and then where each field lies in the table. Returns 0 for an absent field.
+static uint32_t slot_offset(const uint8_t *table, uint32_t slot) {
+    const uint8_t *vtable = table - (int32_t)load_u32(table);
+    const uint32_t entry = 4 + 2 * slot;
+    return entry + 2 <= load_u16(vtable) ? load_u16(vtable + entry) : 0;
+}
+
+// The table that a union field holds, or -1 for none and for a member newer than the schema.
+static int32_t union_member(const uint8_t *table, uint32_t slot, const midge_schema *schema,
+                            uint32_t union_number) {
+    const uint32_t tag_offset = slot_offset(table, slot - 1);
+    const uint32_t tag = tag_offset ? table[tag_offset] : 0;
+    const uint16_t *starts = schema->union_starts + union_number;
+    if (tag == 0 || starts[0] + tag > starts[1])
+        return -1;
+    return schema->union_members[starts[0] + tag - 1];
+}
+
+// Verifying ---------------------------------------------------------------------------------------
+
+typedef struct {
+    const uint8_t *bytes;
+    uint64_t size;
+    const midge_schema *schema;
+    uint64_t budget;    // Parts can be shared, so a small file could describe an immense tree.
+    uint64_t bad_place; // Where the last part that was looked at starts.
+} verifier;
+
+static bool contains(verifier *file, uint64_t at, uint64_t length) {
+    file->bad_place = at;
+    return at <= file->size && length <= file->size - at;
+}
+
+static bool spend(verifier *file, uint64_t cost) {
+    file->budget -= MIDGE_MIN(cost, file->budget);
+    return file->budget > 0;
+}
+
+static bool verify_vector(verifier *file, uint64_t at, uint32_t item_size, uint32_t terminator) {
+    if (!contains(file, at, 4))
+        return false;
+    const uint64_t count = load_u32(file->bytes + at);
+    // Vectors of bytes are weights and names, which nothing walks once for each reference.
+    return contains(file, at, 4 + count * item_size + terminator) &&
+           spend(file, item_size > 1 ? count : 0);
+}
+
+static bool verify_table(verifier *file, uint64_t at, uint32_t table);
+
+static bool verify_reference(verifier *file, uint64_t at, midge_field_layout layout) {
+    if (!contains(file, at, 4))
+        return false;
+    at += load_u32(file->bytes + at);
+
+    if (layout.kind == MIDGE_LAYOUT_TABLE)
+        return verify_table(file, at, layout.detail);
+    if (layout.kind == MIDGE_LAYOUT_VECTOR)
+        return verify_vector(file, at, layout.detail, 0);
+    if (layout.kind == MIDGE_LAYOUT_STRING)
+        return verify_vector(file, at, 1, 1) && !file->bytes[at + 4 + load_u32(file->bytes + at)];
+
+    if (!verify_vector(file, at, 4, 0))
+        return false;
+    const midge_field_layout item = {MIDGE_LAYOUT_TABLE, layout.detail};
+    for (uint64_t i = load_u32(file->bytes + at); i > 0; i--) {
+        if (!verify_reference(file, at + 4 * i, item))
+            return false;
+    }
+    return true;
+}
+
+static bool verify_table(verifier *file, uint64_t at, uint32_t table) {
+    if (!spend(file, 4) || !contains(file, at, 4))
+        return false;
+    const uint8_t *start = file->bytes + at;
+    const uint64_t vtable = at - (uint64_t)(int64_t)(int32_t)load_u32(start);
+    if (!contains(file, vtable, 4) || !contains(file, vtable, load_u16(file->bytes + vtable)))
+        return false;
+
+    const uint16_t *starts = file->schema->table_starts + table;
+    for (uint32_t slot = 0; starts[0] + slot < starts[1]; slot++) {
+        midge_field_layout layout = file->schema->fields[starts[0] + slot];
+        const uint32_t offset = slot_offset(start, slot);
+        if (!offset || layout.kind == MIDGE_LAYOUT_UNUSED)
+            continue;
+        if (layout.kind == MIDGE_LAYOUT_UNION) {
+            const int32_t member = union_member(start, slot, file->schema, layout.detail);
+            if (member < 0)
+                continue;
+            layout = (midge_field_layout){MIDGE_LAYOUT_TABLE, (uint8_t)member};
+        }
+        if (layout.kind == MIDGE_LAYOUT_SCALAR ? !contains(file, at + offset, layout.detail)
+                                               : !verify_reference(file, at + offset, layout))
+            return false;
+    }
+    return true;
+}
+
+midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const midge_schema *schema,
+                                     uint32_t root_table, midge_error *error) {
+    verifier file = {bytes, size, schema, .budget = 4 * (uint64_t)size + 1024};
+    if (verify_reference(&file, 0, (midge_field_layout){MIDGE_LAYOUT_TABLE, (uint8_t)root_table}))
+        return MIDGE_OK;
+    if (file.budget == 0)
+        return midge_fail(error, MIDGE_ERROR_MODEL,
+                          "the file is damaged: it describes more than its %zu bytes can hold",
+                          size);
+    return midge_fail(error, MIDGE_ERROR_MODEL,
+                      "the file is truncated or damaged: it has %zu bytes, and the part at byte "
+                      "%lld is not whole",
+                      size, (long long)file.bad_place);
+}
+
+// Accessors ---------------------------------------------------------------------------------------
+
+static const uint8_t *find_field(midge_table table, midge_field field) {
+    const uint32_t offset = table.start ? slot_offset(table.start, field_slot(field)) : 0;
+    return offset ? table.start + offset : NULL;
+}
+
+static const uint8_t *follow(const uint8_t *reference) {
+    return reference ? reference + load_u32(reference) : NULL;
+}
+
+midge_table midge_flatbuffer_root(const uint8_t *bytes) {
+    return (midge_table){follow(bytes)};
+}
+
+int64_t midge_table_integer(midge_table table, midge_field field) {
+    const uint8_t *at = find_field(table, field);
+    return at ? midge_load_integer(field_type(field), at, 0) : field_default(field);
+}
+
+float midge_table_float(midge_table table, midge_field field) {
+    const uint8_t *at = find_field(table, field);
+    return at ? midge_vector_float((midge_vector){at, 1}, 0) : (float)field_default(field);
+}
+
+const char *midge_table_string(midge_table table, midge_field field) {
+    const midge_vector text = midge_table_vector(table, field);
+    return text.items ? (const char *)text.items : "";
+}
+
+midge_table midge_table_child(midge_table table, midge_field field) {
+    return (midge_table){follow(find_field(table, field))};
+}
+
+midge_vector midge_table_vector(midge_table table, midge_field field) {
+    const uint8_t *at = follow(find_field(table, field));
+    return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
+}
+
+midge_table midge_table_member(midge_table table, midge_field union_field,
+                               const midge_schema *schema, midge_field wanted) {
+    const uint32_t slot = field_slot(union_field);
+    const uint32_t number =
+        schema->fields[schema->table_starts[field_table(union_field)] + slot].detail;
+    if (table.start &&
+        union_member(table.start, slot, schema, number) == (int32_t)field_table(wanted))
+        return midge_table_child(table, union_field);
+    return (midge_table){NULL};
+}
+
+int32_t midge_vector_int32(midge_vector vector, uint32_t index) {
+    return (int32_t)load_u32(vector.items + 4 * (size_t)index);
+}
+
+float midge_vector_float(midge_vector vector, uint32_t index) {
+    float value;
+    memcpy(&value, vector.items + 4 * (size_t)index, sizeof value);
+    return value;
+}
+
+midge_table midge_vector_table(midge_vector vector, uint32_t index) {
+    return (midge_table){follow(vector.items + 4 * (size_t)index)};
+}

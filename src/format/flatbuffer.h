@@ -1,0 +1,75 @@
+// Reading FlatBuffers, at any address. midge_flatbuffer_verify checks every offset once against a
+// schema; after that the accessors need no checks.
+
+#ifndef MIDGE_FORMAT_FLATBUFFER_H
+#define MIDGE_FORMAT_FLATBUFFER_H
+
+#include "base/common.h"
+#include "midge/midge.h"
+
+// Schemas -----------------------------------------------------------------------------------------
+
+// A field as one constant: its table, its slot there, and a scalar's type and default.
+typedef int32_t midge_field;
+
+#define MIDGE_FIELD(table, slot, type, initial)                                                    \
+    ((table) << 21 | (slot) << 13 | (type) << 8 | ((initial)&0xFF))
+
+enum midge_layout_kind {
+    MIDGE_LAYOUT_UNUSED,
+    MIDGE_LAYOUT_SCALAR, // The detail is its size.
+    MIDGE_LAYOUT_VECTOR, // The detail is an element's size.
+    MIDGE_LAYOUT_STRING,
+    MIDGE_LAYOUT_TABLE,  // The detail is the table's number.
+    MIDGE_LAYOUT_TABLES, // The same, for a vector of them.
+    MIDGE_LAYOUT_UNION,  // The detail is the union's number. Its tag is the field before.
+};
+
+typedef struct midge_field_layout {
+    uint8_t kind;
+    uint8_t detail;
+} midge_field_layout;
+
+// No table may contain itself, however indirectly: that is what bounds the verifier's recursion.
+typedef struct midge_schema {
+    const midge_field_layout *fields; // Table t has those from table_starts[t] to the next start.
+    const uint16_t *table_starts;
+    const uint8_t *union_members; // Table numbers for the tags from 1, arranged likewise.
+    const uint16_t *union_starts;
+} midge_schema;
+
+// Takes time in proportion to `size`, however the file's parts are shared.
+midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const midge_schema *schema,
+                                     uint32_t root_table, midge_error *error);
+
+// Accessors ---------------------------------------------------------------------------------------
+
+// An absent table has a NULL start, and reads as one whose fields are all absent.
+typedef struct midge_table {
+    const uint8_t *start;
+} midge_table;
+
+// An absent vector has NULL items.
+typedef struct midge_vector {
+    const uint8_t *items;
+    uint32_t count;
+} midge_vector;
+
+midge_table midge_flatbuffer_root(const uint8_t *bytes);
+
+int64_t midge_table_integer(midge_table table, midge_field field);
+float midge_table_float(midge_table table, midge_field field);
+const char *midge_table_string(midge_table table, midge_field field); // "" if absent.
+midge_table midge_table_child(midge_table table, midge_field field);
+midge_vector midge_table_vector(midge_table table, midge_field field);
+
+// The member of a union if it is the table that `wanted` belongs to, and otherwise an absent one.
+midge_table midge_table_member(midge_table table, midge_field union_field,
+                               const midge_schema *schema, midge_field wanted);
+
+// `index` is below the count.
+int32_t midge_vector_int32(midge_vector vector, uint32_t index);
+float midge_vector_float(midge_vector vector, uint32_t index);
+midge_table midge_vector_table(midge_vector vector, uint32_t index);
+
+#endif

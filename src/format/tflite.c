@@ -1,0 +1,183 @@
+#include "format/tflite.h"
+
+#include <string.h>
+
+#include "base/shape.h"
+#include "base/type.h"
+#include "format/tflite_parts.h"
+
+midge_vector midge_file_vector(midge_file file, midge_field field) {
+    return midge_table_vector(midge_flatbuffer_root(file.bytes), field);
+}
+
+bool midge_file_has_metadata(midge_file file, const char *name) {
+    const midge_vector entries = midge_file_vector(file, TFL_MODEL_METADATA);
+    for (uint32_t i = 0; i < entries.count; i++) {
+        if (!strcmp(midge_table_string(midge_vector_table(entries, i), TFL_METADATA_NAME), name))
+            return true;
+    }
+    return false;
+}
+
+midge_subgraph midge_file_subgraph(midge_file file, uint32_t index) {
+    const midge_table table =
+        midge_vector_table(midge_file_vector(file, TFL_MODEL_SUBGRAPHS), index);
+    return (midge_subgraph){
+        .file = file,
+        .index = index,
+        .tensors = midge_table_vector(table, TFL_SUB_GRAPH_TENSORS),
+        .nodes = midge_table_vector(table, TFL_SUB_GRAPH_OPERATORS),
+        .inputs = midge_table_vector(table, TFL_SUB_GRAPH_INPUTS),
+        .outputs = midge_table_vector(table, TFL_SUB_GRAPH_OUTPUTS),
+    };
+}
+
+midge_extent midge_file_buffer(midge_file file, uint32_t index) {
+    if (index == 0)
+        return (midge_extent){0, 0};
+    const midge_table table = midge_vector_table(midge_file_vector(file, TFL_MODEL_BUFFERS), index);
+    const midge_vector data = midge_table_vector(table, TFL_BUFFER_DATA);
+    if (data.count)
+        return (midge_extent){(uint64_t)(data.items - file.bytes), data.count};
+    return midge_file_outer_extent(table, TFL_BUFFER_OFFSET, TFL_BUFFER_SIZE);
+}
+
+midge_extent midge_file_outer_extent(midge_table table, midge_field offset, midge_field size) {
+    const midge_extent extent = {(uint64_t)midge_table_integer(table, offset),
+                                 (uint64_t)midge_table_integer(table, size)};
+    // Writers reserve the field by storing 1 in it.
+    return extent.offset > 1 ? extent : (midge_extent){0, 0};
+}
+
+midge_shape midge_file_shape(midge_vector dims) {
+    midge_shape shape = {.rank = (int32_t)MIDGE_MIN(dims.count, INT32_MAX)};
+    for (uint32_t axis = 0; axis < MIDGE_MIN(dims.count, MIDGE_MAX_RANK); axis++)
+        shape.dims[axis] = midge_vector_int32(dims, axis);
+    return shape;
+}
+
+static midge_table tensor_table(const midge_subgraph *subgraph, int32_t tensor) {
+    return midge_vector_table(subgraph->tensors, (uint32_t)tensor);
+}
+
+static midge_type tensor_type(midge_table table) {
+    return (midge_type)(midge_table_integer(table, TFL_TENSOR_TYPE) + 1);
+}
+
+static midge_extent tensor_buffer(const midge_subgraph *subgraph, midge_table table) {
+    return midge_file_buffer(subgraph->file,
+                             (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER));
+}
+
+midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table table = tensor_table(subgraph, tensor);
+    if (midge_table_integer(table, TFL_TENSOR_IS_VARIABLE))
+        return MIDGE_STORAGE_VARIABLE;
+    if (midge_table_integer(table, TFL_TENSOR_EXTERNAL_BUFFER))
+        return MIDGE_STORAGE_EXTERNAL;
+    if (midge_table_child(table, TFL_TENSOR_SPARSITY).start)
+        return MIDGE_STORAGE_SPARSE;
+    const midge_extent buffer = tensor_buffer(subgraph, table);
+    if (buffer.size == 0)
+        return MIDGE_STORAGE_NONE;
+    // midge_file_read accepts a short buffer only in a model that has compression metadata.
+    const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
+    return buffer.size < midge_shape_bytes(&shape, tensor_type(table)) ? MIDGE_STORAGE_COMPRESSED
+                                                                       : MIDGE_STORAGE_DENSE;
+}
+
+midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table table = tensor_table(subgraph, tensor);
+    midge_tensor result = {
+        .index = tensor,
+        .type = tensor_type(table),
+        .name = midge_table_string(table, TFL_TENSOR_NAME),
+        .shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE)),
+    };
+    result.bytes = midge_shape_bytes(&result.shape, result.type);
+    if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE)
+        result.data = (void *)(subgraph->file.bytes + tensor_buffer(subgraph, table).offset);
+
+    const midge_quantization quantization = midge_file_quantization(subgraph, tensor);
+    if (quantization.scales.count == 1) {
+        result.scale = midge_quantization_scale(&quantization, 0);
+        result.zero_point = midge_quantization_zero_point(&quantization, 0);
+    }
+    return result;
+}
+
+midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table table = tensor_table(subgraph, tensor);
+    const midge_vector shape = midge_table_vector(table, TFL_TENSOR_SHAPE);
+    const midge_vector signature = midge_table_vector(table, TFL_TENSOR_SHAPE_SIGNATURE);
+    return midge_file_shape(signature.count == shape.count ? signature : shape);
+}
+
+midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table owner = tensor_table(subgraph, tensor);
+    const midge_table table = midge_table_child(owner, TFL_TENSOR_QUANTIZATION);
+    midge_quantization result = {
+        .scales = midge_table_vector(table, TFL_QUANTIZATION_PARAMETERS_SCALE),
+        .zero_points = midge_table_vector(table, TFL_QUANTIZATION_PARAMETERS_ZERO_POINT),
+        .axis =
+            (int32_t)midge_table_integer(table, TFL_QUANTIZATION_PARAMETERS_QUANTIZED_DIMENSION),
+        .has_details = midge_table_integer(table, TFL_QUANTIZATION_PARAMETERS_DETAILS_TYPE) != 0,
+    };
+    // Some of TFLite Micro's models give a bias the axis of its filter.
+    if (midge_table_vector(owner, TFL_TENSOR_SHAPE).count <= 1)
+        result.axis = 0;
+    return result;
+}
+
+float midge_quantization_scale(const midge_quantization *quantization, int32_t channel) {
+    const midge_vector scales = quantization->scales;
+    return scales.count ? midge_vector_float(scales, scales.count > 1 ? (uint32_t)channel : 0) : 0;
+}
+
+int32_t midge_quantization_zero_point(const midge_quantization *quantization, int32_t channel) {
+    const midge_vector points = quantization->zero_points;
+    if (!points.count)
+        return 0;
+    return midge_saturate(
+        midge_load_integer(MIDGE_INT64, points.items, points.count > 1 ? (size_t)channel : 0));
+}
+
+const char *midge_opcode_name(midge_opcode opcode) {
+    if (opcode.builtin == TFL_OP_CUSTOM)
+        return opcode.custom_name;
+    const char *name = midge_tflite_operator_names;
+    for (int32_t code = 0; *name; code++, name += strlen(name) + 1) {
+        if (code == opcode.builtin)
+            return name;
+    }
+    return NULL;
+}
+
+midge_opcode midge_file_opcode(midge_file file, uint32_t index) {
+    const midge_table table =
+        midge_vector_table(midge_file_vector(file, TFL_MODEL_OPERATOR_CODES), index);
+    // Old files have only the 8-bit field, and new ones put 127 there when the code is larger.
+    const int64_t narrow = midge_table_integer(table, TFL_OPERATOR_CODE_DEPRECATED_BUILTIN_CODE);
+    const int64_t wide = midge_table_integer(table, TFL_OPERATOR_CODE_BUILTIN_CODE);
+    return (midge_opcode){(int32_t)MIDGE_MAX(narrow, wide),
+                          midge_table_string(table, TFL_OPERATOR_CODE_CUSTOM_CODE)};
+}
+
+midge_file_node midge_file_node_at(const midge_subgraph *subgraph, uint32_t index) {
+    const midge_table table = midge_vector_table(subgraph->nodes, index);
+    return (midge_file_node){
+        .table = table,
+        .opcode_index = (uint32_t)midge_table_integer(table, TFL_OPERATOR_OPCODE_INDEX),
+        .inputs = midge_table_vector(table, TFL_OPERATOR_INPUTS),
+        .outputs = midge_table_vector(table, TFL_OPERATOR_OUTPUTS),
+    };
+}
+
+midge_table midge_file_options(const midge_file_node *node, midge_field field) {
+    const midge_schema *schema = &midge_tflite_schema;
+    const midge_table first =
+        midge_table_member(node->table, TFL_OPERATOR_BUILTIN_OPTIONS, schema, field);
+    return first.start
+               ? first
+               : midge_table_member(node->table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema, field);
+}

@@ -1,0 +1,90 @@
+// A checked, zero-copy view of a .tflite file. Once midge_file_read has accepted a file, every
+// index in it is in range and every dense constant has all its bytes.
+
+#ifndef MIDGE_FORMAT_TFLITE_H
+#define MIDGE_FORMAT_TFLITE_H
+
+#include "format/flatbuffer.h"
+#include "format/schema.h"
+
+typedef struct midge_file {
+    MIDGE_WIDE(const uint8_t *, bytes);
+} midge_file;
+
+midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, midge_error *error);
+
+// One of the model's own vectors, such as TFL_MODEL_SUBGRAPHS.
+midge_vector midge_file_vector(midge_file file, midge_field field);
+
+bool midge_file_has_metadata(midge_file file, const char *name);
+
+// Subgraphs ---------------------------------------------------------------------------------------
+
+typedef struct midge_subgraph {
+    midge_file file;
+    uint32_t index;
+    midge_vector tensors;
+    midge_vector nodes;
+    midge_vector inputs; // Tensor numbers.
+    midge_vector outputs;
+} midge_subgraph;
+
+midge_subgraph midge_file_subgraph(midge_file file, uint32_t index);
+
+// Tensors -----------------------------------------------------------------------------------------
+
+typedef enum midge_storage {
+    MIDGE_STORAGE_NONE, // The caller or a node supplies the data.
+    MIDGE_STORAGE_DENSE,
+    MIDGE_STORAGE_SPARSE,
+    MIDGE_STORAGE_COMPRESSED,
+    MIDGE_STORAGE_EXTERNAL,
+    MIDGE_STORAGE_VARIABLE,
+} midge_storage;
+
+midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor);
+
+// The tensor as the file declares it, with data if its storage is dense. The data may be unaligned.
+midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor);
+
+// The declared shape, with -1 on the axes that are meant to be resized.
+midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor);
+
+typedef struct midge_quantization {
+    midge_vector scales; // None, one, or one for each index along `axis`.
+    midge_vector zero_points;
+    int32_t axis;
+    bool has_details; // A scheme such as blockwise overrides the other fields.
+} midge_quantization;
+
+midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32_t tensor);
+
+// A single scale or zero point serves every channel.
+float midge_quantization_scale(const midge_quantization *quantization, int32_t channel);
+int32_t midge_quantization_zero_point(const midge_quantization *quantization, int32_t channel);
+
+// Nodes -------------------------------------------------------------------------------------------
+
+typedef struct midge_opcode {
+    int32_t builtin;
+    const char *custom_name; // Meaningful when `builtin` is TFL_OP_CUSTOM.
+} midge_opcode;
+
+// NULL for a builtin that is newer than Midge.
+const char *midge_opcode_name(midge_opcode opcode);
+
+midge_opcode midge_file_opcode(midge_file file, uint32_t index);
+
+typedef struct midge_file_node {
+    midge_table table;
+    uint32_t opcode_index;
+    midge_vector inputs; // Tensor numbers, with -1 for an omitted one.
+    midge_vector outputs;
+} midge_file_node;
+
+midge_file_node midge_file_node_at(const midge_subgraph *subgraph, uint32_t index);
+
+// The node's options if they are the table that `field` belongs to, and otherwise an absent table.
+midge_table midge_file_options(const midge_file_node *node, midge_field field);
+
+#endif

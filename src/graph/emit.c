@@ -1,0 +1,185 @@
+#include "graph/emit.h"
+
+#include <string.h>
+
+#include "graph/fold.h"
+
+static const midge_operand no_operand = {MIDGE_REGION_NONE, 0};
+
+static midge_operand note_failure(midge_node *node, midge_status status) {
+    if (node->emit_status == MIDGE_OK)
+        node->emit_status = status;
+    return no_operand;
+}
+
+static midge_operand place_of(midge_node *node, void *address) {
+    midge_operand place;
+    if (!address || !midge_graph_place(node->graph, address, &place))
+        return note_failure(node, MIDGE_ERROR_MEMORY);
+    return place;
+}
+
+midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const void *params,
+                        size_t params_size, const midge_operand *operands) {
+    MIDGE_TRY(node->emit_status);
+    midge_emitter *emitter = node->emitter;
+    if (!emitter) {
+        const midge_context context = {.regions = node->graph->regions.items, .error = node->error};
+        return kind->run(&(midge_call){params, operands, &context});
+    }
+
+    const size_t params_offset = midge_step_params_offset(kind);
+    midge_step *step =
+        midge_allocate(node->graph->memory, MIDGE_LASTING, 1, params_offset + params_size);
+    if (!step)
+        return MIDGE_ERROR_MEMORY;
+    step->kind = kind;
+    step->next = NULL;
+    step->node = node->index;
+    memcpy(step->operands, operands, kind->operand_count * sizeof *operands);
+    memcpy((uint8_t *)step + params_offset, params, params_size);
+    *(emitter->last ? &emitter->last->next : &emitter->first) = step;
+    emitter->last = step;
+    return MIDGE_OK;
+}
+
+// Buffers -----------------------------------------------------------------------------------------
+
+// NULL unless the operand is in a buffer of the range that is being lowered.
+static midge_buffer *buffer_of(const midge_node *node, midge_operand operand) {
+    if (operand.region < MIDGE_PENDING)
+        return NULL;
+    return (midge_buffer *)node->emitter->buffers.items + (operand.region - MIDGE_PENDING);
+}
+
+midge_operand midge_scratch(midge_node *node, size_t bytes) {
+    midge_memory *memory = node->graph->memory;
+    if (bytes > INT32_MAX)
+        return note_failure(
+            node, midge_unsupported(
+                      node, "needs %zu bytes of scratch memory, and the limit is 2 GiB", bytes));
+    if (!node->emitter)
+        return place_of(node, midge_allocate(memory, MIDGE_TEMPORARY, bytes, 1));
+
+    midge_list *buffers = &node->emitter->buffers;
+    midge_buffer *buffer = midge_list_grow(buffers, memory, MIDGE_TEMPORARY, sizeof *buffer);
+    if (!buffer)
+        return note_failure(node, MIDGE_ERROR_MEMORY);
+    *buffer = (midge_buffer){
+        .bytes = (uint32_t)midge_round_up(bytes, midge_memory_alignment(memory)),
+        .first = node->index,
+        .last = node->index,
+    };
+    return (midge_operand){MIDGE_PENDING + buffers->count - 1, 0};
+}
+
+static midge_operand runtime_operand(midge_node *node, const midge_tensor *tensor) {
+    midge_tensor_record *record = &node->graph->tensors[tensor->index];
+    if (record->place.region == MIDGE_REGION_NONE)
+        record->place = midge_scratch(node, tensor->bytes);
+    midge_buffer *buffer = buffer_of(node, record->place);
+    if (buffer)
+        buffer->last = MIDGE_MAX(buffer->last, MIDGE_MAX(record->last_reader, node->index));
+    return record->place;
+}
+
+static void share_place(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
+    node->graph->tensors[output->index].place = midge_operand_of(node, input);
+    midge_operand_of(node, output);
+}
+
+bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
+    if (!node->emitter)
+        return false;
+    // An output that the caller sees must not change when the caller sets an input.
+    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, input));
+    if (node->graph->tensors[output->index].last_reader == MIDGE_FOREVER &&
+        (!buffer || buffer->last == MIDGE_FOREVER))
+        return false;
+    share_place(node, output, input);
+    return true;
+}
+
+void midge_overwrite_input(midge_node *node, uint32_t position) {
+    const midge_tensor input = midge_node_input(node, position);
+    const midge_tensor output = midge_node_output(node, 0);
+    if (!node->emitter || output.bytes != input.bytes ||
+        node->graph->tensors[output.index].place.region != MIDGE_REGION_NONE)
+        return;
+    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, &input));
+    if (buffer && buffer->last == node->index)
+        share_place(node, &output, &input);
+}
+
+// Constants ---------------------------------------------------------------------------------------
+
+// `source` tells constants apart in the store: a node's number, or a tensor's.
+static midge_operand derive(midge_node *node, uint32_t source, const midge_recipe *recipe) {
+    midge_graph *graph = node->graph;
+    midge_store *store = node->emitter ? graph->settings->store : NULL;
+    void *constant = NULL;
+    if (!store) {
+        const midge_lifetime lifetime = node->emitter ? MIDGE_LASTING : MIDGE_TEMPORARY;
+        constant = midge_allocate(graph->memory, lifetime, recipe->bytes, 1);
+        if (!constant)
+            return note_failure(node, MIDGE_ERROR_MEMORY);
+    }
+    const midge_scratch_mark mark = midge_mark_scratch(graph);
+    const midge_status status = store ? store->get(store, node, source, recipe, &constant)
+                                      : recipe->fill(node, recipe, constant);
+    midge_release_scratch(graph, mark);
+    return status == MIDGE_OK ? place_of(node, constant) : note_failure(node, status);
+}
+
+midge_operand midge_derive(midge_node *node, const midge_recipe *recipe) {
+    return derive(node, node->index, recipe);
+}
+
+static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe, void *constant) {
+    (void)node;
+    memcpy(constant, recipe->argument, recipe->bytes);
+    return MIDGE_OK;
+}
+
+midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant) {
+    return midge_derive(node, &(midge_recipe){fill_with_bytes, bytes, variant, size});
+}
+
+static midge_status fill_with_tensor(midge_node *node, const midge_recipe *recipe, void *constant) {
+    const midge_tensor *tensor = recipe->argument;
+    return midge_copy_constant(node->graph, tensor->index, constant);
+}
+
+midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
+    if (tensor->index < 0)
+        return no_operand;
+    midge_tensor_record *record = &node->graph->tensors[tensor->index];
+    if (record->origin == MIDGE_ORIGIN_RUNTIME)
+        return runtime_operand(node, tensor);
+    if (record->origin == MIDGE_ORIGIN_CONSTANT)
+        return record->place;
+
+    // A step that runs at once can use temporary memory.
+    const void *data = midge_address(node->graph->regions.items, record->place);
+    if (!node->emitter && data && midge_is_aligned_for(tensor->type, data))
+        return record->place;
+
+    const midge_recipe copy = {
+        .fill = fill_with_tensor, .argument = tensor, .bytes = tensor->bytes};
+    const midge_operand place = derive(node, (uint32_t)tensor->index, &copy);
+    if (node->emitter && node->emit_status == MIDGE_OK) {
+        record->origin = MIDGE_ORIGIN_CONSTANT;
+        record->place = place;
+    }
+    return place;
+}
+
+midge_operand midge_input_operand(midge_node *node, uint32_t position) {
+    const midge_tensor input = midge_node_input(node, position);
+    return midge_operand_of(node, &input);
+}
+
+midge_operand midge_output_operand(midge_node *node, uint32_t position) {
+    const midge_tensor output = midge_node_output(node, position);
+    return midge_operand_of(node, &output);
+}

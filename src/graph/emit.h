@@ -1,0 +1,72 @@
+// How a `lower` function turns a node into steps.
+//
+// The functions that return an operand report no failure themselves. They note it in the node, and
+// the next midge_emit returns it.
+
+#ifndef MIDGE_GRAPH_EMIT_H
+#define MIDGE_GRAPH_EMIT_H
+
+#include "graph/node.h"
+
+// Adds a step. `operands` has kind->operand_count entries.
+midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const void *params,
+                        size_t params_size, const midge_operand *operands);
+
+// The operand for an input or output of the node, aligned for its type.
+midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor);
+
+// The same, by position.
+midge_operand midge_input_operand(midge_node *node, uint32_t position);
+midge_operand midge_output_operand(midge_node *node, uint32_t position);
+
+// Memory that lasts while the node's steps run.
+midge_operand midge_scratch(midge_node *node, size_t bytes);
+
+// Tries to make `output` another name for the bytes of `input`. If not, they must be copied.
+bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input);
+
+// Lets the first output take the memory of an input, if they are the same size and nothing reads
+// the input later. Call it before asking for the output's operand.
+void midge_overwrite_input(midge_node *node, uint32_t position);
+
+// Derived constants -------------------------------------------------------------------------------
+
+// How to compute a constant from the model. All of a model's interpreters share the result, so it
+// must depend only on the node, `fill`, `variant` and `bytes`: not on shapes that a resize changes.
+typedef struct midge_recipe {
+    // Temporary memory that this allocates is freed afterwards.
+    midge_status (*fill)(midge_node *node, const struct midge_recipe *recipe, void *constant);
+    const void *argument;
+    uint32_t variant;
+    size_t bytes;
+} midge_recipe;
+
+midge_operand midge_derive(midge_node *node, const midge_recipe *recipe);
+
+// A constant that is a copy of `bytes`, under the same rules.
+midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant);
+
+typedef struct midge_store {
+    // Finds the constant for `source` and the recipe, or else makes it by following the recipe.
+    midge_status (*get)(struct midge_store *self, midge_node *node, uint32_t source,
+                        const midge_recipe *recipe, void **constant);
+} midge_store;
+
+// What the plan keeps while it lowers a range of nodes --------------------------------------------
+
+// Memory for one or more tensors, or scratch, that is live from one node to another.
+typedef struct midge_buffer {
+    uint32_t bytes;
+    uint32_t first;
+    uint32_t last;
+    uint32_t offset; // For the layout, as is `next`.
+    uint32_t next;
+} midge_buffer;
+
+typedef struct midge_emitter {
+    midge_list buffers; // Of midge_buffer. Temporary.
+    midge_step *first;  // Lasting.
+    midge_step *last;
+} midge_emitter;
+
+#endif

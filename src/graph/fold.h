@@ -1,0 +1,24 @@
+// Constant folding: a node whose inputs are all constant runs its reference steps at once.
+
+#ifndef MIDGE_GRAPH_FOLD_H
+#define MIDGE_GRAPH_FOLD_H
+
+#include "graph/node.h"
+
+// Takes a node that has just been prepared. Its results go to temporary memory, unless it expands
+// weights: those would double a model's size there, so they wait until something wants them.
+midge_status midge_fold_if_constant(midge_node *node);
+
+// Writes the values of a constant tensor, computing them if they were deferred.
+midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destination);
+
+// Everything that is allocated for a moment's work goes between these two calls.
+typedef struct midge_scratch_mark {
+    size_t temporary_bytes;
+    uint32_t region_count;
+} midge_scratch_mark;
+
+midge_scratch_mark midge_mark_scratch(const midge_graph *graph);
+void midge_release_scratch(midge_graph *graph, midge_scratch_mark mark);
+
+#endif

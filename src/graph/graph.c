@@ -1,0 +1,134 @@
+#include "graph/graph.h"
+
+#include <string.h>
+
+#include "base/shape.h"
+#include "graph/table.h"
+
+midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
+                            const midge_tensor_record *record, const midge_region *regions) {
+    midge_tensor tensor = midge_file_tensor(file, index);
+    if (record->shape) {
+        tensor.shape = (midge_shape){.rank = record->shape[0]};
+        memcpy(tensor.shape.dims, record->shape + 1, (size_t)tensor.shape.rank * sizeof(int32_t));
+        tensor.bytes = midge_shape_bytes(&tensor.shape, tensor.type);
+    }
+    tensor.data =
+        record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
+    return tensor;
+}
+
+midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index) {
+    return midge_describe(&graph->file, index, &graph->tensors[index], graph->regions.items);
+}
+
+void midge_blame_tensor(midge_error *error, const midge_tensor *tensor) {
+    if (*tensor->name)
+        midge_error_prepend(error, "(%.*s) ", 80, tensor->name);
+    midge_error_prepend(error, "tensor %d ", (int)tensor->index);
+}
+
+midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midge_shape *shape) {
+    const midge_tensor declared = midge_file_tensor(&graph->file, index);
+    const midge_status status = midge_shape_check(shape, declared.type, graph->error);
+    if (status != MIDGE_OK) {
+        midge_blame_tensor(graph->error, &declared);
+        return status;
+    }
+    graph->tensors[index].shape = NULL;
+    if (midge_shape_equal(shape, &declared.shape))
+        return MIDGE_OK;
+
+    const size_t rank = (size_t)shape->rank;
+    int32_t *stored = midge_allocate(graph->memory, MIDGE_TEMPORARY, 1 + rank, sizeof *stored);
+    if (!stored)
+        return MIDGE_ERROR_MEMORY;
+    stored[0] = shape->rank;
+    memcpy(stored + 1, shape->dims, rank * sizeof *stored);
+    graph->tensors[index].shape = stored;
+    return MIDGE_OK;
+}
+
+bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place) {
+    midge_memory *memory = graph->memory;
+    if (!memory->heap) {
+        *place =
+            (midge_operand){MIDGE_REGION_DERIVED, (uint32_t)((uint8_t *)address - memory->buffer)};
+        return true;
+    }
+    midge_region *region = midge_list_grow(&graph->regions, memory, MIDGE_LASTING, sizeof *region);
+    if (!region)
+        return false;
+    region->base = address;
+    *place = (midge_operand){graph->regions.count - 1, 0};
+    return true;
+}
+
+static midge_tensor_record first_record(const midge_graph *graph, int32_t index) {
+    const midge_tensor tensor = midge_file_tensor(&graph->file, index);
+    if (!tensor.data)
+        return (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
+    const size_t offset = (size_t)((const uint8_t *)tensor.data - graph->file.file.bytes);
+    return (midge_tensor_record){
+        .place = {MIDGE_REGION_FILE, (uint32_t)offset},
+        .origin = midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT
+                                                                 : MIDGE_ORIGIN_LOOSE,
+    };
+}
+
+static void set_last_reader(midge_graph *graph, midge_vector tensors, uint32_t reader) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        const int32_t index = midge_vector_int32(tensors, i);
+        if (index >= 0)
+            graph->tensors[index].last_reader = reader;
+    }
+}
+
+static void find_last_readers(midge_graph *graph) {
+    for (uint32_t i = 0; i < graph->file.nodes.count; i++)
+        set_last_reader(graph, midge_file_node_at(&graph->file, i).inputs, i);
+    set_last_reader(graph, graph->file.outputs, MIDGE_FOREVER);
+    if (!graph->settings->overwrite_inputs)
+        set_last_reader(graph, graph->file.inputs, MIDGE_FOREVER);
+    for (uint32_t i = 0; graph->settings->keep_all_tensors && i < graph->file.tensors.count; i++)
+        graph->tensors[i].last_reader = MIDGE_FOREVER;
+}
+
+static midge_status start_input(midge_graph *graph, int32_t index, const midge_shape *shape) {
+    const midge_tensor input = midge_file_tensor(&graph->file, index);
+    if (midge_type_bits(input.type) == 0)
+        return midge_tensor_fail(graph->error, &input, MIDGE_ERROR_UNSUPPORTED,
+                                 "is an input of type %s, which is not supported",
+                                 midge_type_name(input.type));
+    graph->tensors[index] = (midge_tensor_record){.origin = MIDGE_ORIGIN_RUNTIME};
+    return shape ? midge_graph_set_shape(graph, index, shape) : MIDGE_OK;
+}
+
+midge_status midge_graph_start(midge_graph *graph, const midge_shape *input_shapes) {
+    const midge_subgraph *file = &graph->file;
+    midge_memory *memory = graph->memory;
+    MIDGE_TRY(midge_check_operators(graph));
+
+    graph->tensors =
+        midge_allocate(memory, MIDGE_TEMPORARY, file->tensors.count, sizeof *graph->tensors);
+    graph->nodes = midge_allocate(memory, MIDGE_TEMPORARY, file->nodes.count, sizeof *graph->nodes);
+    if (!graph->tensors || !graph->nodes ||
+        !midge_list_reserve(&graph->regions, memory, MIDGE_LASTING, MIDGE_FIXED_REGIONS,
+                            sizeof(midge_region)))
+        return MIDGE_ERROR_MEMORY;
+
+    midge_region *regions = graph->regions.items;
+    graph->regions.count = MIDGE_FIXED_REGIONS;
+    regions[MIDGE_REGION_NONE].base = NULL;
+    regions[MIDGE_REGION_FILE].base = (uint8_t *)file->file.bytes;
+    regions[MIDGE_REGION_DERIVED].base = memory->buffer;
+    regions[MIDGE_REGION_ACTIVATIONS].base = NULL;
+
+    for (uint32_t i = 0; i < file->tensors.count; i++)
+        graph->tensors[i] = first_record(graph, (int32_t)i);
+    for (uint32_t i = 0; i < file->inputs.count; i++)
+        MIDGE_TRY(start_input(graph, midge_vector_int32(file->inputs, i),
+                              input_shapes ? &input_shapes[i] : NULL));
+    find_last_readers(graph);
+    return MIDGE_OK;
+}

@@ -1,0 +1,96 @@
+// A subgraph being prepared and lowered. It reads whatever it can from the file, and records only
+// what the file cannot say. Tensors and nodes keep the file's numbers.
+
+#ifndef MIDGE_GRAPH_GRAPH_H
+#define MIDGE_GRAPH_GRAPH_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "format/tflite.h"
+#include "graph/operator.h"
+#include "steps/step.h"
+
+enum { MIDGE_MAX_BACKENDS = 8 };
+
+// The caller's options, checked and with defaults filled in.
+typedef struct midge_settings {
+    const midge_operator *const *operators;
+    uint32_t operator_count;
+    const midge_backend *backends[MIDGE_MAX_BACKENDS]; // In order of preference.
+    uint32_t backend_count;
+    uint32_t threads;
+    uint32_t cpu_features; // Those that kernels may use.
+    bool overwrite_inputs;
+    bool keep_all_tensors;
+    struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
+} midge_settings;
+
+typedef enum midge_origin {
+    MIDGE_ORIGIN_UNSET,    // Nothing has written it yet.
+    MIDGE_ORIGIN_RUNTIME,  // An input, or the result of a step.
+    MIDGE_ORIGIN_CONSTANT, // Steps can use it where it is.
+    MIDGE_ORIGIN_LOOSE,    // A constant that is unaligned or in temporary memory: steps get a copy.
+    MIDGE_ORIGIN_DEFERRED, // A constant not computed yet. The offset of its place is its node.
+} midge_origin;
+
+// The last reader of a tensor that the caller can see after a run.
+#define MIDGE_FOREVER UINT32_MAX
+
+// While a range of nodes is lowered, region MIDGE_PENDING + b stands for its buffer number b.
+#define MIDGE_PENDING ((uint32_t)1 << 31)
+
+typedef struct midge_tensor_record {
+    MIDGE_WIDE(const int32_t *, shape); // The rank and then the extents. NULL if as in the file.
+    midge_operand place;
+    uint32_t last_reader;
+    uint32_t origin;
+} midge_tensor_record;
+
+typedef struct midge_node_record {
+    MIDGE_WIDE(void *, options);
+    uint16_t row;    // In the operator table: the first that matches the node.
+    uint8_t backend; // In the settings.
+    bool folded;
+} midge_node_record;
+
+typedef struct midge_graph {
+    midge_subgraph file;
+    const midge_settings *settings;
+    midge_memory *memory;
+    midge_error *error;
+    midge_tensor_record *tensors; // Temporary, as are the nodes.
+    midge_node_record *nodes;
+    midge_list regions;                  // Of midge_region. Lasting.
+    const struct midge_kernels *kernels; // Lasting. The first back end to need them sets them.
+    uint32_t prepared;                   // The number of nodes prepared so far.
+    bool awaits_data; // The next node's shapes depend on values that only a run will give.
+} midge_graph;
+
+// Takes a graph whose first four members are set. Refuses a model with missing operators, and
+// gives the inputs `input_shapes`, or the file's shapes if that is NULL.
+midge_status midge_graph_start(midge_graph *graph, const midge_shape *input_shapes);
+
+// Prepares nodes, and folds constant ones, until all are done or one awaits data. That is an error
+// only in a caller's buffer.
+midge_status midge_graph_prepare(midge_graph *graph);
+
+// A tensor as the record has it. It has data if it is a computed constant, or has been planned.
+midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
+                            const midge_tensor_record *record, const midge_region *regions);
+
+midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index);
+
+// Checks a shape and records it.
+midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midge_shape *shape);
+
+// The operand for memory that came from graph->memory or the store. Returns false if out of memory.
+bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place);
+
+// Puts "tensor 3 (name) " in front of an error's message.
+void midge_blame_tensor(midge_error *error, const midge_tensor *tensor);
+
+// Like midge_fail, with a message that reads on from the tensor's name.
+#define midge_tensor_fail(error, tensor, status, ...)                                              \
+    ((void)midge_fail(error, status, __VA_ARGS__), midge_blame_tensor(error, tensor), status)
+
+#endif

@@ -1,0 +1,94 @@
+#include "graph/node.h"
+
+#include "graph/emit.h"
+#include "graph/fold.h"
+#include "graph/table.h"
+
+midge_node midge_graph_node(midge_graph *graph, uint32_t index) {
+    const midge_node_record *record = &graph->nodes[index];
+    return (midge_node){
+        .graph = graph,
+        .index = index,
+        .file = midge_file_node_at(&graph->file, index),
+        .def = graph->settings->operators[record->row]->def,
+        .options = record->options,
+        .error = graph->error,
+    };
+}
+
+midge_status midge_node_blame(const midge_node *node, midge_status status) {
+    if (status == MIDGE_OK || status == MIDGE_ERROR_MEMORY || !node->error)
+        return status;
+    midge_error_prepend(
+        node->error, "node %u (%s): ", (unsigned)node->index,
+        midge_opcode_name(midge_file_opcode(node->graph->file.file, node->file.opcode_index)));
+    node->error->node = (int32_t)node->index;
+    return status;
+}
+
+static midge_tensor tensor_in(const midge_node *node, midge_vector list, uint32_t position) {
+    const int32_t index = position < list.count ? midge_vector_int32(list, position) : -1;
+    return index < 0 ? (midge_tensor){.index = -1, .name = ""}
+                     : midge_graph_tensor(node->graph, index);
+}
+
+midge_tensor midge_node_input(const midge_node *node, uint32_t position) {
+    return tensor_in(node, node->file.inputs, position);
+}
+
+midge_tensor midge_node_output(const midge_node *node, uint32_t position) {
+    return tensor_in(node, node->file.outputs, position);
+}
+
+midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
+                                   const midge_shape *shape) {
+    const midge_tensor output = midge_node_output(node, position);
+    if (output.type != type)
+        return midge_invalid_tensor(node, &output, "has type %s, expected %s",
+                                    midge_type_name(output.type), midge_type_name(type));
+    return midge_graph_set_shape(node->graph, output.index, shape);
+}
+
+bool midge_node_is_constant(const midge_node *node, const midge_tensor *input) {
+    return input->index < 0 || node->graph->tensors[input->index].origin != MIDGE_ORIGIN_RUNTIME;
+}
+
+midge_status midge_node_read(midge_node *node, midge_tensor *input) {
+    midge_graph *graph = node->graph;
+    if (input->data || input->bytes == 0)
+        return MIDGE_OK;
+    if (graph->tensors[input->index].origin == MIDGE_ORIGIN_DEFERRED) {
+        input->data = midge_allocate(graph->memory, MIDGE_TEMPORARY, input->bytes, 1);
+        return input->data ? midge_copy_constant(graph, input->index, input->data)
+                           : MIDGE_ERROR_MEMORY;
+    }
+    graph->awaits_data = true;
+    return midge_unsupported_tensor(
+        node, input, "decides a shape but is not constant, which needs an interpreter on the heap");
+}
+
+const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
+    const midge_settings *settings = node->graph->settings;
+    const midge_signature signature = midge_signature_of(&node->graph->file, &node->file);
+    for (uint32_t i = node->graph->nodes[node->index].row; i < settings->operator_count;
+         i = midge_find_row(settings, &signature, i + 1)) {
+        const midge_operator *row = settings->operators[i];
+        if (row->backend == backend && (!row->claims || row->claims(node)))
+            return row;
+    }
+    return NULL;
+}
+
+midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
+    bool has_work = false;
+    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
+        const midge_tensor output = midge_node_output(node, i);
+        if (output.bytes)
+            has_work = true;
+        else
+            midge_operand_of(node, &output); // It still needs a place.
+    }
+    if (has_work)
+        MIDGE_TRY(row->lower(node));
+    return node->emit_status;
+}

@@ -1,0 +1,76 @@
+// A node, as operators and back ends see it.
+
+#ifndef MIDGE_GRAPH_NODE_H
+#define MIDGE_GRAPH_NODE_H
+
+#include "graph/graph.h"
+
+struct midge_node {
+    midge_graph *graph;
+    uint32_t index;
+    midge_file_node file;
+    const midge_op_def *def;
+    void *options;
+    midge_error *error;
+    struct midge_emitter *emitter; // Set while the node is lowered.
+    midge_status emit_status;      // See emit.h.
+};
+
+// Node `index` has a record: it is prepared, or is being prepared.
+midge_node midge_graph_node(midge_graph *graph, uint32_t index);
+
+// Returns `status`. If that is a fault of the node's, the error first gains the node's name.
+midge_status midge_node_blame(const midge_node *node, midge_status status);
+
+#define midge_invalid(node, ...) midge_fail((node)->error, MIDGE_ERROR_MODEL, __VA_ARGS__)
+#define midge_unsupported(node, ...) midge_fail((node)->error, MIDGE_ERROR_UNSUPPORTED, __VA_ARGS__)
+#define midge_invalid_tensor(node, tensor, ...)                                                    \
+    midge_tensor_fail((node)->error, tensor, MIDGE_ERROR_MODEL, __VA_ARGS__)
+#define midge_unsupported_tensor(node, tensor, ...)                                                \
+    midge_tensor_fail((node)->error, tensor, MIDGE_ERROR_UNSUPPORTED, __VA_ARGS__)
+
+// Tensors -----------------------------------------------------------------------------------------
+
+// An omitted input has the type MIDGE_TYPE_NONE.
+midge_tensor midge_node_input(const midge_node *node, uint32_t position);
+midge_tensor midge_node_output(const midge_node *node, uint32_t position);
+
+// Gives an output its shape, and checks that the file declares it with `type`.
+midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
+                                   const midge_shape *shape);
+
+// Whether it is the same in every run. An omitted input is.
+bool midge_node_is_constant(const midge_node *node, const midge_tensor *input);
+
+// Makes sure that input->data holds its values, perhaps unaligned or in temporary memory. If only a
+// run can give them, this fails, and on the heap the node is prepared again during each run.
+midge_status midge_node_read(midge_node *node, midge_tensor *input);
+
+static inline midge_quantization midge_node_quantization(const midge_node *node,
+                                                         const midge_tensor *tensor) {
+    return midge_file_quantization(&node->graph->file, tensor->index);
+}
+
+// Options: each takes a field such as TFL_CONV2D_OPTIONS_STRIDE_W. --------------------------------
+
+static inline int32_t midge_option(const midge_node *node, midge_field field) {
+    return (int32_t)midge_table_integer(midge_file_options(&node->file, field), field);
+}
+
+static inline float midge_float_option(const midge_node *node, midge_field field) {
+    return midge_table_float(midge_file_options(&node->file, field), field);
+}
+
+static inline midge_vector midge_vector_option(const midge_node *node, midge_field field) {
+    return midge_table_vector(midge_file_options(&node->file, field), field);
+}
+
+// Rows --------------------------------------------------------------------------------------------
+
+// The first row of `backend` that matches and claims the node, or NULL.
+const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend);
+
+// Calls the row's `lower`, unless the node has nothing to compute.
+midge_status midge_node_lower(midge_node *node, const midge_operator *row);
+
+#endif

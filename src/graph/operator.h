@@ -1,0 +1,45 @@
+// The operator interface. A definition says what an operator means; the rows of the operator table
+// say who can run it, for which types.
+
+#ifndef MIDGE_GRAPH_OPERATOR_H
+#define MIDGE_GRAPH_OPERATOR_H
+
+#include "base/type.h"
+#include "midge/midge.h"
+
+typedef struct midge_node midge_node;
+typedef struct midge_backend midge_backend;
+
+enum { MIDGE_ANY_COUNT = UINT8_MAX };
+
+typedef struct midge_arity {
+    uint8_t min_inputs; // These can't be omitted.
+    uint8_t max_inputs; // Or MIDGE_ANY_COUNT, and then none can.
+    uint8_t outputs;    // Or MIDGE_ANY_COUNT.
+} midge_arity;
+
+typedef struct midge_op_def {
+    int32_t code; // TFL_OP_*.
+    midge_arity arity;
+    bool expands_weights;  // Its one output, if constant, is computed only where it is wanted.
+    uint16_t options_size; // Of node->options, which `prepare` fills and every back end reads.
+
+    // Raises every error that the node can have, and sets the shape of each output. The arity
+    // holds, and some row matches the node's types.
+    midge_status (*prepare)(midge_node *node);
+} midge_op_def;
+
+struct midge_operator {
+    const midge_op_def *def;
+    midge_type_set types;         // Of the first input.
+    midge_type_set weight_types;  // Of the second input. Empty if that doesn't matter.
+    const midge_backend *backend; // NULL for the reference.
+
+    // Whether it takes this prepared node. May be NULL, as it is for every reference row.
+    bool (*claims)(midge_node *node);
+
+    // Emits the node's steps. Not called if all its outputs are empty.
+    midge_status (*lower)(midge_node *node);
+};
+
+#endif

@@ -1,0 +1,95 @@
+// CONCATENATION. Only uint8 inputs may be quantised differently from the output.
+
+#include <math.h>
+
+#include "ops/movement/view.h"
+#include "ops/quantized.h"
+#include "steps/unary.h"
+
+typedef struct {
+    int32_t axis;
+} options;
+
+static bool needs_rescaling(const midge_tensor *input, const midge_tensor *output) {
+    return input->type == MIDGE_UINT8 &&
+           (input->scale != output->scale || input->zero_point != output->zero_point);
+}
+
+static midge_status check_quantization(midge_node *node, const midge_tensor *input,
+                                       const midge_tensor *output) {
+    if (input->type == MIDGE_INT8)
+        return midge_expect_same_quantization(node, input, output);
+    if (!needs_rescaling(input, output))
+        return MIDGE_OK;
+    MIDGE_TRY(midge_expect_quantized(node, input));
+    return midge_expect_quantized(node, output);
+}
+
+static midge_status prepare(midge_node *node) {
+    if (midge_option(node, TFL_CONCATENATION_OPTIONS_FUSED_ACTIVATION_FUNCTION) !=
+        TFL_ACTIVATION_NONE)
+        return midge_unsupported(node, "has a fused activation, which is not supported");
+    const midge_tensor first = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    int32_t axis = midge_option(node, TFL_CONCATENATION_OPTIONS_AXIS);
+    MIDGE_TRY(midge_expect_type(node, &output, first.type));
+    MIDGE_TRY(midge_resolve_axis(node, &first, &axis));
+    ((options *)node->options)->axis = axis;
+
+    midge_shape shape = first.shape;
+    int64_t extent = 0;
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const midge_tensor input = midge_node_input(node, i);
+        MIDGE_TRY(midge_expect_type(node, &input, first.type));
+        MIDGE_TRY(check_quantization(node, &input, &output));
+        shape.dims[axis] = input.shape.dims[axis];
+        if (!midge_shape_equal(&shape, &input.shape))
+            return midge_invalid_tensor(node, &input,
+                                        "has shape %s, which cannot join %s along axis %d",
+                                        midge_shape_text(&input.shape).text,
+                                        midge_shape_text(&first.shape).text, (int)axis);
+        extent += input.shape.dims[axis];
+    }
+    shape.dims[axis] = midge_saturate(extent);
+    return midge_node_set_output(node, 0, first.type, &shape);
+}
+
+// Moves `from` to a copy of input number `position` in the output's quantisation.
+static midge_status rescale(midge_node *node, uint32_t position, const midge_tensor *output,
+                            midge_view *from) {
+    const midge_tensor input = midge_node_input(node, position);
+    const float factor = input.scale * (1.0f / output->scale);
+    const float offset = (float)-input.zero_point * factor;
+    uint8_t table[MIDGE_LOOKUP_BYTES];
+    for (size_t byte = 0; byte < sizeof table; byte++)
+        table[byte] =
+            midge_q8_store_float(roundf((float)byte * factor + offset), midge_q8_of(output));
+
+    const midge_count_params params = {(uint32_t)input.bytes};
+    const midge_operand operands[] = {from->start, midge_scratch(node, input.bytes),
+                                      midge_constant(node, table, sizeof table, position)};
+    from->start = operands[1];
+    return midge_emit(node, &midge_step_lookup, &params, sizeof params, operands);
+}
+
+static midge_status lower(midge_node *node) {
+    const int32_t axis = ((const options *)node->options)->axis;
+    const midge_tensor output = midge_node_output(node, 0);
+    midge_view to = midge_view_of(node, &output);
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const midge_tensor input = midge_node_input(node, i);
+        midge_view from = midge_view_of(node, &input);
+        if (needs_rescaling(&input, &output))
+            MIDGE_TRY(rescale(node, i, &output, &from));
+        MIDGE_TRY(midge_emit_copy(node, input.type, &input.shape, &from, &to));
+        to = midge_view_skip(to, axis, input.shape.dims[axis]);
+    }
+    return MIDGE_OK;
+}
+
+static const midge_op_def concatenation = {TFL_OP_CONCATENATION,
+                                           {1, MIDGE_ANY_COUNT, 1},
+                                           .options_size = sizeof(options),
+                                           .prepare = prepare};
+
+const midge_operator midge_op_concatenation = {&concatenation, MIDGE_SET_PLAIN, .lower = lower};

@@ -1,0 +1,153 @@
+// PAD and MIRROR_PAD. The second input is [rank, 2]: how much goes before and after each axis.
+
+#include "ops/movement/view.h"
+#include "ops/quantized.h"
+
+typedef struct {
+    int32_t before[MIDGE_MAX_RANK];
+    int32_t after[MIDGE_MAX_RANK];
+} options;
+
+static bool has_zero_point(midge_type type) {
+    return midge_type_in(type, MIDGE_SET_Q8 | MIDGE_SET(MIDGE_INT16));
+}
+
+static midge_status prepare_shape(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    midge_tensor paddings = midge_node_input(node, 1);
+    const midge_shape expected = {2, {input.shape.rank, 2}};
+    if (!midge_shape_equal(&paddings.shape, &expected))
+        return midge_invalid_tensor(node, &paddings, "has shape %s, expected %s",
+                                    midge_shape_text(&paddings.shape).text,
+                                    midge_shape_text(&expected).text);
+    MIDGE_TRY(midge_read_integers(node, &paddings));
+
+    options *pad = node->options;
+    midge_shape shape = input.shape;
+    for (int32_t axis = 0; axis < shape.rank; axis++) {
+        pad->before[axis] = midge_integer_at(&paddings, 2 * axis);
+        pad->after[axis] = midge_integer_at(&paddings, 2 * axis + 1);
+        if (pad->before[axis] < 0 || pad->after[axis] < 0)
+            return midge_invalid_tensor(node, &paddings, "has a negative padding for axis %d",
+                                        (int)axis);
+        shape.dims[axis] =
+            midge_saturate((int64_t)pad->before[axis] + shape.dims[axis] + pad->after[axis]);
+    }
+    return midge_node_set_output(node, 0, input.type, &shape);
+}
+
+// The part of the output that the input goes to.
+static midge_view interior(midge_node *node, const midge_tensor *output) {
+    midge_view view = midge_view_of(node, output);
+    for (int32_t axis = 0; axis < output->shape.rank; axis++)
+        view = midge_view_skip(view, axis, ((const options *)node->options)->before[axis]);
+    return view;
+}
+
+static midge_status copy_input(midge_node *node, const midge_view *to) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_view from = midge_view_of(node, &input);
+    return midge_emit_copy(node, input.type, &input.shape, &from, to);
+}
+
+// PAD ---------------------------------------------------------------------------------------------
+
+static midge_status prepare_pad(midge_node *node) {
+    MIDGE_TRY(prepare_shape(node));
+    const midge_tensor output = midge_node_output(node, 0);
+    const midge_tensor value = midge_node_input(node, 2);
+    if (value.type != MIDGE_TYPE_NONE) {
+        MIDGE_TRY(midge_expect_type(node, &value, output.type));
+        MIDGE_TRY(midge_expect_count(node, &value, 1));
+        return has_zero_point(output.type) ? midge_expect_same_quantization(node, &value, &output)
+                                           : MIDGE_OK;
+    }
+    if (has_zero_point(output.type))
+        return midge_expect_zero_point_in_range(node, &output, output.zero_point);
+    return MIDGE_OK;
+}
+
+// The third input if there is one, and otherwise a real zero.
+static midge_operand padding_value(midge_node *node, const midge_tensor *output) {
+    if (midge_node_input(node, 2).type != MIDGE_TYPE_NONE)
+        return midge_input_operand(node, 2);
+    uint8_t zero[16] = {0};
+    if (has_zero_point(output->type))
+        midge_store_integer(output->type, zero, 0, output->zero_point);
+    return midge_constant(node, zero, midge_type_size(output->type), 0);
+}
+
+static midge_status lower_pad(midge_node *node) {
+    const midge_tensor output = midge_node_output(node, 0);
+    const midge_view value = {.start = padding_value(node, &output)};
+    const midge_view whole = midge_view_of(node, &output);
+    const midge_view inside = interior(node, &output);
+    MIDGE_TRY(midge_emit_copy(node, output.type, &output.shape, &value, &whole));
+    return copy_input(node, &inside);
+}
+
+// MIRROR_PAD --------------------------------------------------------------------------------------
+
+// How many elements at an edge are not repeated.
+static int32_t mirror_gap(const midge_node *node) {
+    return midge_option(node, TFL_MIRROR_PAD_OPTIONS_MODE) == TFL_MIRROR_PAD_MODE_REFLECT;
+}
+
+static midge_status prepare_mirror(midge_node *node) {
+    const int32_t mode = midge_option(node, TFL_MIRROR_PAD_OPTIONS_MODE);
+    if (mode != TFL_MIRROR_PAD_MODE_REFLECT && mode != TFL_MIRROR_PAD_MODE_SYMMETRIC)
+        return midge_invalid(node, "has the mode %d, expected REFLECT or SYMMETRIC", (int)mode);
+    MIDGE_TRY(prepare_shape(node));
+
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    const options *pad = node->options;
+    for (int32_t axis = 0; axis < input.shape.rank; axis++) {
+        const int32_t wanted = MIDGE_MAX(pad->before[axis], pad->after[axis]);
+        const int32_t most = MIDGE_MAX(input.shape.dims[axis] - mirror_gap(node), 0);
+        if (wanted > most)
+            return midge_invalid_tensor(
+                node, &input, "has shape %s, so axis %d can mirror %d elements, not %d",
+                midge_shape_text(&input.shape).text, (int)axis, (int)most, (int)wanted);
+    }
+    return has_zero_point(input.type) ? midge_expect_same_quantization(node, &output, &input)
+                                      : MIDGE_OK;
+}
+
+// Fills `count` places of an axis from `to` upwards, with those from `from` downwards.
+static midge_status reflect(midge_node *node, const midge_view *filled, midge_shape box,
+                            int32_t axis, int32_t from, int32_t to, int32_t count) {
+    midge_view source = midge_view_skip(*filled, axis, from);
+    const midge_view destination = midge_view_skip(*filled, axis, to);
+    source.strides[axis] = -source.strides[axis];
+    box.dims[axis] = count;
+    return midge_emit_copy(node, midge_node_output(node, 0).type, &box, &source, &destination);
+}
+
+// The filled box starts as the input, and grows along one axis at a time.
+static midge_status lower_mirror(midge_node *node) {
+    const midge_tensor output = midge_node_output(node, 0);
+    const options *pad = node->options;
+    const int32_t gap = mirror_gap(node);
+    midge_shape box = midge_node_input(node, 0).shape;
+    midge_view filled = interior(node, &output);
+    MIDGE_TRY(copy_input(node, &filled));
+
+    for (int32_t axis = box.rank - 1; axis >= 0; axis--) {
+        const int32_t before = pad->before[axis];
+        const int32_t extent = box.dims[axis];
+        MIDGE_TRY(reflect(node, &filled, box, axis, before - 1 + gap, -before, before));
+        MIDGE_TRY(reflect(node, &filled, box, axis, extent - 1 - gap, extent, pad->after[axis]));
+        filled = midge_view_skip(filled, axis, -before);
+        box.dims[axis] = output.shape.dims[axis];
+    }
+    return MIDGE_OK;
+}
+
+static const midge_op_def pad_def = {
+    TFL_OP_PAD, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
+static const midge_op_def mirror_def = {
+    TFL_OP_MIRROR_PAD, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_mirror};
+
+const midge_operator midge_op_pad = {&pad_def, MIDGE_SET_PLAIN, .lower = lower_pad};
+const midge_operator midge_op_mirror_pad = {&mirror_def, MIDGE_SET_PLAIN, .lower = lower_mirror};

@@ -1,0 +1,120 @@
+// CONV_2D, with weights [output, y, x, input / groups], and DEPTHWISE_CONV_2D, with [1, y, x,
+// output].
+
+#include "ops/nn/weighted.h"
+#include "ops/nn/window.h"
+
+// The two operators keep the same options in different tables.
+typedef struct {
+    midge_field padding, stride_y, stride_x, dilation_y, dilation_x, activation;
+} option_fields;
+
+static midge_status check_ranks(midge_node *node, const midge_tensor *input,
+                                const midge_tensor *weights) {
+    MIDGE_TRY(midge_expect_rank(node, input, 4));
+    return midge_expect_rank(node, weights, 4);
+}
+
+static midge_status mismatch(midge_node *node, const midge_tensor *input,
+                             const midge_tensor *weights) {
+    return midge_invalid_tensor(node, weights, "has shape %s, which does not fit %d input channels",
+                                midge_shape_text(&weights->shape).text, (int)input->shape.dims[3]);
+}
+
+// Finishes a node whose channels are set.
+static midge_status prepare(midge_node *node, const option_fields *fields, int32_t channel_axis) {
+    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
+    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
+    midge_convolution_params *params = node->options;
+    midge_window *window = &params->shape.window;
+    window->y = (midge_window_axis){.taps = weights.shape.dims[1],
+                                    .stride = midge_option(node, fields->stride_y),
+                                    .dilation = midge_option(node, fields->dilation_y)};
+    window->x = (midge_window_axis){.taps = weights.shape.dims[2],
+                                    .stride = midge_option(node, fields->stride_x),
+                                    .dilation = midge_option(node, fields->dilation_x)};
+    MIDGE_TRY(
+        midge_prepare_window(node, &input, fields->padding, params->shape.output_channels, window));
+    return midge_prepare_weighted(node, channel_axis, fields->activation, &params->numbers);
+}
+
+static midge_status prepare_conv(midge_node *node) {
+    static const option_fields fields = {
+        TFL_CONV2D_OPTIONS_PADDING,           TFL_CONV2D_OPTIONS_STRIDE_H,
+        TFL_CONV2D_OPTIONS_STRIDE_W,          TFL_CONV2D_OPTIONS_DILATION_H_FACTOR,
+        TFL_CONV2D_OPTIONS_DILATION_W_FACTOR, TFL_CONV2D_OPTIONS_FUSED_ACTIVATION_FUNCTION,
+    };
+    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
+    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
+    MIDGE_TRY(check_ranks(node, &input, &weights));
+    const int32_t inputs = input.shape.dims[3];
+    const int32_t outputs = weights.shape.dims[0];
+    const int32_t depth = weights.shape.dims[3];
+    if (inputs == 0 || depth == 0 || inputs % depth != 0 || outputs % (inputs / depth) != 0)
+        return mismatch(node, &input, &weights);
+
+    ((midge_convolution_params *)node->options)->shape = (midge_convolution){
+        .input_channels = inputs,
+        .output_channels = outputs,
+        .group_inputs = depth,
+        .group_outputs = outputs / (inputs / depth),
+        .channel_stride = midge_shape_product(&weights.shape, 1, 4),
+        .tap_stride = depth,
+    };
+    return prepare(node, &fields, 0);
+}
+
+// The depth multiplier in the options is unreliable, so it comes from the shapes.
+static midge_status prepare_depthwise(midge_node *node) {
+    static const option_fields fields = {
+        TFL_DEPTHWISE_CONV2D_OPTIONS_PADDING,
+        TFL_DEPTHWISE_CONV2D_OPTIONS_STRIDE_H,
+        TFL_DEPTHWISE_CONV2D_OPTIONS_STRIDE_W,
+        TFL_DEPTHWISE_CONV2D_OPTIONS_DILATION_H_FACTOR,
+        TFL_DEPTHWISE_CONV2D_OPTIONS_DILATION_W_FACTOR,
+        TFL_DEPTHWISE_CONV2D_OPTIONS_FUSED_ACTIVATION_FUNCTION,
+    };
+    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
+    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
+    MIDGE_TRY(check_ranks(node, &input, &weights));
+    const int32_t inputs = input.shape.dims[3];
+    const int32_t outputs = weights.shape.dims[3];
+    if (weights.shape.dims[0] != 1 || inputs == 0 || outputs % inputs != 0)
+        return mismatch(node, &input, &weights);
+
+    ((midge_convolution_params *)node->options)->shape = (midge_convolution){
+        .input_channels = inputs,
+        .output_channels = outputs,
+        .group_inputs = 1,
+        .group_outputs = outputs / inputs,
+        .channel_stride = 1,
+        .tap_stride = outputs,
+    };
+    return prepare(node, &fields, 3);
+}
+
+static midge_status lower_f32(midge_node *node) {
+    return midge_lower_weighted_f32(node, &midge_step_convolution_f32);
+}
+
+static midge_status lower_q8(midge_node *node) {
+    return midge_lower_weighted_q8(node, &midge_step_convolution_q8);
+}
+
+const midge_op_def midge_conv_2d_def = {TFL_OP_CONV_2D,
+                                        {2, 3, 1},
+                                        .options_size = sizeof(midge_convolution_params),
+                                        .prepare = prepare_conv};
+const midge_op_def midge_depthwise_conv_2d_def = {TFL_OP_DEPTHWISE_CONV_2D,
+                                                  {2, 3, 1},
+                                                  .options_size = sizeof(midge_convolution_params),
+                                                  .prepare = prepare_depthwise};
+
+const midge_operator midge_op_conv_2d_f32 = {&midge_conv_2d_def, MIDGE_SET_F32, MIDGE_SET_F32,
+                                             .lower = lower_f32};
+const midge_operator midge_op_conv_2d_q8 = {&midge_conv_2d_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
+                                            .lower = lower_q8};
+const midge_operator midge_op_depthwise_conv_2d_f32 = {&midge_depthwise_conv_2d_def, MIDGE_SET_F32,
+                                                       MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_depthwise_conv_2d_q8 = {&midge_depthwise_conv_2d_def, MIDGE_SET_Q8,
+                                                      MIDGE_SET_Q8, .lower = lower_q8};

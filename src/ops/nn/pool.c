@@ -1,0 +1,58 @@
+// AVERAGE_POOL_2D and MAX_POOL_2D. Quantised ones work on raw values, and don't rescale.
+
+#include "steps/pool.h"
+#include "ops/nn/window.h"
+#include "ops/quantized.h"
+
+static midge_window_axis read_axis(const midge_node *node, midge_field taps, midge_field stride) {
+    return (midge_window_axis){
+        .taps = midge_option(node, taps), .stride = midge_option(node, stride), .dilation = 1};
+}
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    midge_range range;
+    MIDGE_TRY(midge_expect_rank(node, &input, 4));
+    MIDGE_TRY(midge_read_activation(node, TFL_POOL2D_OPTIONS_FUSED_ACTIVATION_FUNCTION, &range));
+
+    midge_pool_params *params = node->options;
+    params->pooling = node->def->code == TFL_OP_MAX_POOL_2D ? MIDGE_POOL_MAX : MIDGE_POOL_AVERAGE;
+    params->channels = input.shape.dims[3];
+    params->window.y =
+        read_axis(node, TFL_POOL2D_OPTIONS_FILTER_HEIGHT, TFL_POOL2D_OPTIONS_STRIDE_H);
+    params->window.x =
+        read_axis(node, TFL_POOL2D_OPTIONS_FILTER_WIDTH, TFL_POOL2D_OPTIONS_STRIDE_W);
+    MIDGE_TRY(midge_prepare_window(node, &input, TFL_POOL2D_OPTIONS_PADDING, params->channels,
+                                   &params->window));
+    if (input.type == MIDGE_FLOAT32) {
+        params->output.f32 = range;
+        return MIDGE_OK;
+    }
+
+    const midge_tensor output = midge_node_output(node, 0);
+    if (midge_option(node, TFL_POOL2D_OPTIONS_FUSED_ACTIVATION_FUNCTION) != TFL_ACTIVATION_NONE)
+        MIDGE_TRY(midge_expect_quantized(node, &output));
+    params->output.q8 = midge_q8_within(&output, range);
+    params->output.q8.zero_point = params->output.q8.flip;
+    return MIDGE_OK;
+}
+
+static midge_status lower_f32(midge_node *node) {
+    return midge_emit_unary(node, &midge_step_pool_f32, node->options, sizeof(midge_pool_params));
+}
+
+static midge_status lower_q8(midge_node *node) {
+    return midge_emit_unary(node, &midge_step_pool_q8, node->options, sizeof(midge_pool_params));
+}
+
+static const midge_op_def average = {TFL_OP_AVERAGE_POOL_2D,
+                                     {1, 1, 1},
+                                     .options_size = sizeof(midge_pool_params),
+                                     .prepare = prepare};
+static const midge_op_def max = {
+    TFL_OP_MAX_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
+
+const midge_operator midge_op_average_pool_2d_f32 = {&average, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_average_pool_2d_q8 = {&average, MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_max_pool_2d_f32 = {&max, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_max_pool_2d_q8 = {&max, MIDGE_SET_Q8, .lower = lower_q8};

@@ -1,0 +1,40 @@
+// What every operator's file includes: the interfaces, and checks that fail with a full message.
+
+#ifndef MIDGE_OPS_OP_H
+#define MIDGE_OPS_OP_H
+
+#include "base/element.h"
+#include "base/shape.h"
+#include "graph/emit.h"
+#include "midge/operators.h"
+
+midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);
+midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, midge_type type);
+midge_status midge_expect_count(midge_node *node, const midge_tensor *tensor, int32_t count);
+
+// Gives the one output the type and shape of the first input.
+midge_status midge_output_like_input(midge_node *node);
+
+// Reads a tensor of integers on which shapes depend, such as axes or sizes.
+midge_status midge_read_integers(midge_node *node, midge_tensor *tensor);
+
+// An element of such a tensor, saturated to 32 bits.
+static inline int32_t midge_integer_at(const midge_tensor *tensor, int32_t index) {
+    return midge_saturate(midge_load_integer(tensor->type, tensor->data, (size_t)index));
+}
+
+// Checks an axis of `tensor`, and makes a negative one count from the end.
+midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis);
+
+// The bounds of the fused activation in `field`.
+midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range);
+
+// Emits a step whose operands are the first input and the output.
+midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,
+                              size_t params_size);
+
+// The same, for a step whose output may be its input.
+midge_status midge_emit_in_place(midge_node *node, const midge_step_kind *kind, const void *params,
+                                 size_t params_size);
+
+#endif

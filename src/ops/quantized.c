@@ -1,0 +1,101 @@
+#include "ops/quantized.h"
+
+#include <math.h>
+
+#include "base/fixed_point.h"
+#include "steps/unary.h"
+
+midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
+                                              int32_t zero_point) {
+    const int64_t values = (int64_t)1 << MIDGE_MIN(midge_type_bits(tensor->type), 32);
+    const int64_t min = midge_type_in(tensor->type, MIDGE_SET_SIGNED) ? -values / 2 : 0;
+    if (zero_point >= min && zero_point < min + values)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, tensor, "has the zero point %d, which %s cannot hold",
+                                (int)zero_point, midge_type_name(tensor->type));
+}
+
+midge_status midge_expect_channels_quantized(midge_node *node, const midge_tensor *tensor,
+                                             bool allow_zero_scale) {
+    const midge_quantization found = midge_node_quantization(node, tensor);
+    const int32_t count = (int32_t)found.scales.count;
+    if (found.has_details)
+        return midge_unsupported_tensor(
+            node, tensor, "has blockwise or custom quantisation, which is not supported");
+    if (count == 0)
+        return midge_invalid_tensor(node, tensor, "has type %s but no scale",
+                                    midge_type_name(tensor->type));
+    // The file's own shape fits, but a resize may have changed it.
+    if (count > 1 && (found.axis >= tensor->shape.rank || tensor->shape.dims[found.axis] != count))
+        return midge_invalid_tensor(node, tensor, "has %d scales along axis %d, but shape %s",
+                                    (int)count, (int)found.axis,
+                                    midge_shape_text(&tensor->shape).text);
+
+    for (int32_t channel = 0; channel < count; channel++) {
+        const float scale = midge_quantization_scale(&found, channel);
+        if (!isfinite(scale) || scale < 0.0f || (scale == 0.0f && !allow_zero_scale))
+            return midge_invalid_tensor(node, tensor,
+                                        "has a scale that is not positive and finite");
+        MIDGE_TRY(midge_expect_zero_point_in_range(node, tensor,
+                                                   midge_quantization_zero_point(&found, channel)));
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_expect_quantized(midge_node *node, const midge_tensor *tensor) {
+    const uint32_t count = midge_node_quantization(node, tensor).scales.count;
+    if (count > 1)
+        return midge_unsupported_tensor(node, tensor, "has %u scales, expected 1", (unsigned)count);
+    return midge_expect_channels_quantized(node, tensor, false);
+}
+
+midge_status midge_expect_quantized_ends(midge_node *node) {
+    const midge_tensor ends[] = {midge_node_input(node, 0), midge_node_output(node, 0)};
+    for (size_t i = 0; i < MIDGE_COUNT(ends); i++) {
+        if (ends[i].type != MIDGE_FLOAT32)
+            MIDGE_TRY(midge_expect_quantized(node, &ends[i]));
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
+                                            const midge_tensor *other) {
+    if (tensor->scale == other->scale && tensor->zero_point == other->zero_point)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, tensor, "must have the scale and zero point of tensor %d",
+                                (int)other->index);
+}
+
+midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {
+    const uint8_t flip = type == MIDGE_INT8 ? 0x80 : 0;
+    return (midge_q8){flip, (uint8_t)((uint32_t)zero_point + flip), 0, UINT8_MAX};
+}
+
+static uint8_t quantize_bound(float bound, float scale, midge_q8 format) {
+    return midge_q8_store_float(isinf(bound) ? bound : roundf(bound / scale), format) ^ format.flip;
+}
+
+midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range) {
+    const midge_q8 whole = midge_q8_of(tensor);
+    return (midge_q8){whole.flip, whole.zero_point, quantize_bound(range.min, tensor->scale, whole),
+                      quantize_bound(range.max, tensor->scale, whole)};
+}
+
+midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]) {
+    const midge_count_params params = {(uint32_t)midge_node_input(node, 0).bytes};
+    midge_overwrite_input(node, 0);
+    const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
+                                      midge_constant(node, table, MIDGE_LOOKUP_BYTES, 0)};
+    return midge_emit(node, &midge_step_lookup, &params, sizeof params, operands);
+}
+
+midge_status midge_emit_rescale(midge_node *node, double factor, midge_q8 output) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_multiplier multiplier = midge_multiplier_from_real(factor);
+    uint8_t table[MIDGE_LOOKUP_BYTES];
+    for (size_t byte = 0; byte < sizeof table; byte++) {
+        const int32_t value = midge_q8_load((uint8_t)byte, midge_q8_of(&input));
+        table[byte] = midge_q8_store(midge_rescale(value, multiplier), output);
+    }
+    return midge_emit_lookup(node, table);
+}

@@ -1,0 +1,43 @@
+// From the quantisation in the file to the formats that steps use.
+
+#ifndef MIDGE_OPS_QUANTIZED_H
+#define MIDGE_OPS_QUANTIZED_H
+
+#include "ops/op.h"
+
+// Checks that a tensor has one scale, which is positive and finite, and a zero point in range.
+midge_status midge_expect_quantized(midge_node *node, const midge_tensor *tensor);
+
+// The same for the first input and the output, unless they are float32.
+midge_status midge_expect_quantized_ends(midge_node *node);
+
+// Checks a tensor that may have a scale for each channel. Converters give dead channels the scale
+// 0.
+midge_status midge_expect_channels_quantized(midge_node *node, const midge_tensor *tensor,
+                                             bool allow_zero_scale);
+
+midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
+                                            const midge_tensor *other);
+
+midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
+                                              int32_t zero_point);
+
+// For int8 or uint8, over the type's whole range.
+midge_q8 midge_q8_format(midge_type type, int32_t zero_point);
+
+static inline midge_q8 midge_q8_of(const midge_tensor *tensor) {
+    return midge_q8_format(tensor->type, tensor->zero_point);
+}
+
+// With the bounds of an activation. The scale matters only to a finite bound.
+midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range);
+
+enum { MIDGE_LOOKUP_BYTES = 256 };
+
+// Emits a step that looks each byte of the first input up in a table.
+midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]);
+
+// Emits a step that multiplies the first input, less its zero point, by `factor`.
+midge_status midge_emit_rescale(midge_node *node, double factor, midge_q8 output);
+
+#endif

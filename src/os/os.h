@@ -1,0 +1,59 @@
+// Everything that Midge asks of an operating system.
+
+#ifndef MIDGE_OS_OS_H
+#define MIDGE_OS_OS_H
+
+#include "base/memory.h"
+#include "midge/midge.h"
+
+// 1 where there is a heap, files and threads. Without them, only midge_os_cpu_features exists.
+#ifndef MIDGE_HOSTED
+#if defined(__unix__) || defined(__APPLE__)
+#define MIDGE_HOSTED 1
+#else
+#define MIDGE_HOSTED 0
+#endif
+#endif
+
+enum {
+    MIDGE_CPU_AVX2 = 1 << 0, // With FMA.
+};
+
+// The features that both the processor and the operating system support.
+uint32_t midge_os_cpu_features(void);
+
+extern const midge_heap midge_os_heap;
+
+// Nanoseconds on a clock that never goes back.
+uint64_t midge_os_now(void);
+
+// Files -------------------------------------------------------------------------------------------
+
+typedef struct midge_mapping {
+    void *bytes; // Read-only. NULL for an empty file.
+    size_t size;
+} midge_mapping;
+
+midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error);
+void midge_os_unmap(midge_mapping mapping);
+
+// Threads -----------------------------------------------------------------------------------------
+
+typedef struct midge_monitor midge_monitor; // A lock with one condition.
+
+midge_monitor *midge_monitor_create(void); // NULL on failure.
+void midge_monitor_free(midge_monitor *monitor);
+void midge_monitor_lock(midge_monitor *monitor);
+void midge_monitor_unlock(midge_monitor *monitor);
+void midge_monitor_wait(midge_monitor *monitor);
+void midge_monitor_wake_all(midge_monitor *monitor);
+
+typedef struct midge_thread midge_thread;
+
+midge_thread *midge_thread_start(void (*function)(void *), void *argument); // NULL on failure.
+void midge_thread_join(midge_thread *thread);
+
+// Lets another thread have this processor, if one is waiting for it.
+void midge_thread_yield(void);
+
+#endif

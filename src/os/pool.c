@@ -1,0 +1,150 @@
+#include "os/pool.h"
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "os/os.h"
+
+enum {
+    SPIN_NANOSECONDS = 300000, // Long enough to bridge the serial steps between two parallel ones.
+    POLLS_PER_YIELD = 256,
+};
+
+typedef struct pool pool;
+
+// Each worker starts on its own share of a loop, so that from one layer to the next it keeps to
+// the same part of the image, which is in its cache. Then it helps the others with theirs.
+typedef struct {
+    _Alignas(MIDGE_HEAP_ALIGNMENT)
+        atomic_uint_least64_t share; // Unclaimed tasks: end << 32 | first.
+    pool *pool;
+    midge_thread *thread;
+} worker;
+
+struct pool {
+    midge_parallel base;
+    midge_monitor *monitor;
+    uint32_t worker_count;
+    midge_task *task; // Read only by a worker that has claimed a task of the loop.
+    const void *job;
+    atomic_uint loops_started;
+    atomic_uint sleepers;
+    atomic_bool stopping;
+    _Alignas(MIDGE_HEAP_ALIGNMENT) atomic_uint unfinished;
+    worker workers[]; // The first is the caller.
+};
+
+// The owner of a share takes tasks from its front, and helpers from its back.
+static bool claim(worker *owner, bool from_front, uint32_t *task) {
+    uint_least64_t share = atomic_load(&owner->share);
+    while ((uint32_t)share < (uint32_t)(share >> 32)) {
+        const uint_least64_t rest = from_front ? share + 1 : share - ((uint_least64_t)1 << 32);
+        if (atomic_compare_exchange_weak(&owner->share, &share, rest)) {
+            *task = (uint32_t)(from_front ? share : rest >> 32);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void work(pool *self, uint32_t me) {
+    unsigned finished = 0;
+    for (uint32_t i = 0; i < self->worker_count; i++) {
+        worker *owner = &self->workers[(me + i) % self->worker_count];
+        for (uint32_t task; claim(owner, i == 0, &task); finished++)
+            self->task(self->job, task, me);
+    }
+    if (finished)
+        atomic_fetch_sub(&self->unfinished, finished);
+}
+
+static void await_loop(pool *self, unsigned loops_seen) {
+    const uint64_t deadline = midge_os_now() + SPIN_NANOSECONDS;
+    for (uint32_t polls = 1; atomic_load(&self->loops_started) == loops_seen; polls++) {
+        if (polls % POLLS_PER_YIELD)
+            continue;
+        if (midge_os_now() < deadline) {
+            midge_thread_yield();
+            continue;
+        }
+        midge_monitor_lock(self->monitor);
+        atomic_fetch_add(&self->sleepers, 1);
+        while (atomic_load(&self->loops_started) == loops_seen)
+            midge_monitor_wait(self->monitor);
+        atomic_fetch_sub(&self->sleepers, 1);
+        midge_monitor_unlock(self->monitor);
+    }
+}
+
+static void worker_main(void *argument) {
+    const worker *me = argument;
+    pool *self = me->pool;
+    for (;;) {
+        const unsigned loops_seen = atomic_load(&self->loops_started);
+        if (atomic_load(&self->stopping))
+            return;
+        work(self, (uint32_t)(me - self->workers));
+        await_loop(self, loops_seen);
+    }
+}
+
+static void announce(pool *self) {
+    atomic_fetch_add(&self->loops_started, 1);
+    if (atomic_load(&self->sleepers)) {
+        midge_monitor_lock(self->monitor);
+        midge_monitor_wake_all(self->monitor);
+        midge_monitor_unlock(self->monitor);
+    }
+}
+
+// The caller waits for tasks, never for workers, so a worker that is slow to wake delays nothing.
+static void run(midge_parallel *parallel, midge_task *task, const void *job, uint32_t count) {
+    pool *self = (pool *)parallel;
+    self->task = task;
+    self->job = job;
+    atomic_store(&self->unfinished, count);
+    for (uint64_t i = 0; i < self->worker_count; i++) {
+        const uint64_t first = count * i / self->worker_count;
+        const uint64_t end = count * (i + 1) / self->worker_count;
+        atomic_store(&self->workers[i].share, end << 32 | first);
+    }
+    announce(self);
+    work(self, 0);
+    for (uint32_t polls = 1; atomic_load(&self->unfinished); polls++) {
+        if (polls % POLLS_PER_YIELD == 0)
+            midge_thread_yield();
+    }
+}
+
+midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midge_error *error) {
+    pool *self = midge_os_heap.allocate(sizeof *self + threads * sizeof self->workers[0]);
+    if (!self)
+        return MIDGE_ERROR_MEMORY;
+    *self = (pool){.base = {run}, .monitor = midge_monitor_create(), .worker_count = threads};
+    for (uint32_t i = 0; i < threads; i++)
+        self->workers[i] = (worker){.pool = self};
+
+    bool started = self->monitor != NULL;
+    for (uint32_t i = 1; started && i < threads; i++) {
+        self->workers[i].thread = midge_thread_start(worker_main, &self->workers[i]);
+        started = self->workers[i].thread != NULL;
+    }
+    if (!started) {
+        midge_pool_free(&self->base);
+        return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot start %u threads", (unsigned)threads);
+    }
+    *parallel = &self->base;
+    return MIDGE_OK;
+}
+
+void midge_pool_free(midge_parallel *parallel) {
+    pool *self = (pool *)parallel;
+    if (!self)
+        return;
+    atomic_store(&self->stopping, true);
+    announce(self);
+    for (uint32_t i = 1; i < self->worker_count && self->workers[i].thread; i++)
+        midge_thread_join(self->workers[i].thread);
+    midge_monitor_free(self->monitor);
+    midge_os_heap.release(self);
+}

@@ -1,0 +1,15 @@
+// A pool of threads for parallel loops. Between loops its workers spin briefly, and then sleep.
+
+#ifndef MIDGE_OS_POOL_H
+#define MIDGE_OS_POOL_H
+
+#include "base/parallel.h"
+#include "midge/midge.h"
+
+// `threads` counts the one that will call parallel->run.
+midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midge_error *error);
+
+// Accepts NULL.
+void midge_pool_free(midge_parallel *parallel);
+
+#endif

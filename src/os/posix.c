@@ -1,0 +1,148 @@
+#define _POSIX_C_SOURCE 200809L
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "os/os.h"
+
+static void *allocate_aligned(size_t size) {
+    void *block;
+    return posix_memalign(&block, MIDGE_HEAP_ALIGNMENT, size) == 0 ? block : NULL;
+}
+
+const midge_heap midge_os_heap = {allocate_aligned, free};
+
+uint64_t midge_os_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+// Files -------------------------------------------------------------------------------------------
+
+// Returns why it failed, or NULL.
+static const char *map_descriptor(int descriptor, midge_mapping *mapping) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Not a regular file";
+    *mapping = (midge_mapping){NULL, (size_t)status.st_size};
+    if (mapping->size == 0)
+        return NULL;
+    mapping->bytes = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    return mapping->bytes == MAP_FAILED ? strerror(errno) : NULL;
+}
+
+midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *reason = descriptor < 0 ? strerror(errno) : map_descriptor(descriptor, mapping);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (reason)
+        return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %s: %s", path, reason);
+    return MIDGE_OK;
+}
+
+void midge_os_unmap(midge_mapping mapping) {
+    if (mapping.bytes)
+        munmap(mapping.bytes, mapping.size);
+}
+
+// Threads -----------------------------------------------------------------------------------------
+
+struct midge_monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+    pid_t process;
+};
+
+midge_monitor *midge_monitor_create(void) {
+    midge_monitor *monitor = malloc(sizeof *monitor);
+    if (monitor)
+        *monitor = (midge_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, getpid()};
+    return monitor;
+}
+
+// The child of a fork has none of its parent's other threads, and would wait for them for ever.
+static bool inherited(pid_t process) {
+    return process != getpid();
+}
+
+void midge_monitor_free(midge_monitor *monitor) {
+    if (monitor && !inherited(monitor->process)) {
+        pthread_cond_destroy(&monitor->condition);
+        pthread_mutex_destroy(&monitor->mutex);
+    }
+    free(monitor);
+}
+
+void midge_monitor_lock(midge_monitor *monitor) {
+    if (inherited(monitor->process))
+        *monitor = (midge_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, getpid()};
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void midge_monitor_unlock(midge_monitor *monitor) {
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void midge_monitor_wait(midge_monitor *monitor) {
+    pthread_cond_wait(&monitor->condition, &monitor->mutex);
+}
+
+void midge_monitor_wake_all(midge_monitor *monitor) {
+    pthread_cond_broadcast(&monitor->condition);
+}
+
+struct midge_thread {
+    pthread_t handle;
+    pid_t process;
+    void (*function)(void *);
+    void *argument;
+};
+
+static void *thread_main(void *self) {
+    const midge_thread *thread = self;
+    thread->function(thread->argument);
+    return NULL;
+}
+
+midge_thread *midge_thread_start(void (*function)(void *), void *argument) {
+    midge_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (midge_thread){.process = getpid(), .function = function, .argument = argument};
+
+    // Signals are for the application's own threads.
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    const int failure = pthread_create(&thread->handle, NULL, thread_main, thread);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (!failure)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void midge_thread_join(midge_thread *thread) {
+    if (!inherited(thread->process))
+        pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+void midge_thread_yield(void) {
+    sched_yield();
+}

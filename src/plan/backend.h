@@ -1,0 +1,27 @@
+// The back-end interface. Each node goes to the first back end in the settings that claims it, and
+// consecutive nodes of one back end form a partition, which it lowers as a whole.
+
+#ifndef MIDGE_PLAN_BACKEND_H
+#define MIDGE_PLAN_BACKEND_H
+
+#include "graph/emit.h"
+
+typedef struct midge_partition {
+    midge_graph *graph;
+    midge_emitter *emitter;
+    uint32_t first; // Nodes, among which folded ones are to be skipped.
+    uint32_t end;
+} midge_partition;
+
+struct midge_backend {
+    const char *name;
+    bool (*claims)(const midge_backend *self, midge_node *node);
+
+    // If this fails with MIDGE_ERROR_UNSUPPORTED, the nodes go to the back ends that remain.
+    midge_status (*lower)(const midge_backend *self, const midge_partition *partition);
+};
+
+// Lowers a partition node by node, with the rows of the operator table that belong to `owner`.
+midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partition *partition);
+
+#endif

@@ -1,0 +1,13 @@
+// The memory planner: offsets such that buffers that are live together don't overlap.
+
+#ifndef MIDGE_PLAN_LAYOUT_H
+#define MIDGE_PLAN_LAYOUT_H
+
+#include "graph/emit.h"
+
+// Sets each buffer's offset, and `total` to the bytes that they span. The sizes are multiples of
+// the memory's alignment, and so are the offsets.
+midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
+                           uint32_t *total, midge_error *error);
+
+#endif

@@ -1,0 +1,22 @@
+// Planning: from a graph's nodes to a list of steps with a place for every buffer.
+
+#ifndef MIDGE_PLAN_PLAN_H
+#define MIDGE_PLAN_PLAN_H
+
+#include "graph/graph.h"
+
+typedef struct midge_plan {
+    const midge_step *steps; // In lasting memory, with no pointer into the graph.
+    uint32_t activation_region;
+    uint32_t activation_bytes;
+} midge_plan;
+
+// Prepares and lowers the next range of nodes: all that are left, or those before one that awaits
+// data. The first range also places the inputs, in MIDGE_REGION_ACTIVATIONS.
+midge_status midge_plan_range(midge_graph *graph, midge_plan *plan);
+
+// Allocates the plan's activations from lasting memory, and sets their region's base.
+midge_status midge_plan_allocate(const midge_plan *plan, midge_memory *memory,
+                                 midge_region *regions);
+
+#endif

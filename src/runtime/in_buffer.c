@@ -1,0 +1,99 @@
+// Making an interpreter in a caller's buffer. The graph lives where the activations later go.
+
+#include <string.h>
+
+#include "graph/emit.h"
+#include "plan/plan.h"
+#include "runtime/interpreter.h"
+#include "runtime/settings.h"
+
+// These hold on every machine, which is what makes a buffer's size the same on all of them.
+_Static_assert(sizeof(midge_buffer_interpreter) == 40, "the size depends on the machine");
+_Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
+_Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");
+_Static_assert(sizeof(midge_region) == 8, "the size depends on the machine");
+_Static_assert(offsetof(midge_step, operands) == 20, "the size depends on the machine");
+
+static midge_status keep_ports(const midge_graph *graph, midge_vector tensors,
+                               midge_tensor_record *ports) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        ports[i] = graph->tensors[midge_vector_int32(tensors, i)];
+        if (!ports[i].shape)
+            continue;
+        const size_t bytes = (size_t)(1 + ports[i].shape[0]) * sizeof(int32_t);
+        int32_t *shape = midge_allocate(graph->memory, MIDGE_LASTING, bytes, 1);
+        if (!shape)
+            return MIDGE_ERROR_MEMORY;
+        ports[i].shape = memcpy(shape, ports[i].shape, bytes);
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_build_in_buffer(midge_file file, const midge_options *options,
+                                   midge_memory *memory, bool *is_exact,
+                                   midge_interpreter **interpreter, midge_error *error) {
+    *is_exact = false;
+    midge_settings settings;
+    const midge_shape *input_shapes;
+    MIDGE_TRY(midge_read_options(options, &settings, &input_shapes, error));
+    if (settings.threads > 1 || settings.keep_all_tensors)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "threads and keep_all_tensors need an interpreter on the heap");
+
+    midge_graph graph = {
+        .file = midge_file_subgraph(file, 0),
+        .settings = &settings,
+        .memory = memory,
+        .error = error,
+    };
+    midge_plan plan;
+    MIDGE_TRY(midge_graph_start(&graph, input_shapes));
+    MIDGE_TRY(midge_plan_range(&graph, &plan));
+
+    const size_t port_count = (size_t)graph.file.inputs.count + graph.file.outputs.count;
+    midge_buffer_interpreter *self =
+        midge_allocate(memory, MIDGE_LASTING, 1, sizeof *self + port_count * sizeof self->ports[0]);
+    if (!self)
+        return MIDGE_ERROR_MEMORY;
+    self->base = (midge_interpreter){.file = file};
+    self->steps = plan.steps;
+    self->regions = graph.regions.items;
+    self->kernels = graph.kernels;
+    MIDGE_TRY(keep_ports(&graph, graph.file.inputs, self->ports));
+    MIDGE_TRY(keep_ports(&graph, graph.file.outputs, self->ports + graph.file.inputs.count));
+
+    *is_exact = true;
+    midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
+    MIDGE_TRY(midge_plan_allocate(&plan, memory, graph.regions.items));
+    midge_clear_inputs(&self->base);
+    *interpreter = &self->base;
+    return MIDGE_OK;
+}
+
+midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const void *model_bytes,
+                                         size_t model_size, const midge_options *options,
+                                         midge_interpreter **interpreter, midge_error *error) {
+    if (interpreter)
+        *interpreter = NULL;
+    if (!buffer || !model_bytes || !interpreter)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the buffer, the model or the result is NULL");
+    midge_file file;
+    MIDGE_TRY(midge_file_read(model_bytes, model_size, &file, error));
+
+    const size_t skipped = (size_t)(0 - (uintptr_t)buffer) % MIDGE_BUFFER_ALIGNMENT;
+    const size_t start = MIDGE_MIN(skipped, buffer_size);
+    midge_memory memory = midge_memory_in_buffer((uint8_t *)buffer + start, buffer_size - start);
+    bool is_exact;
+    const midge_status status =
+        midge_build_in_buffer(file, options, &memory, &is_exact, interpreter, error);
+    if (status != MIDGE_ERROR_MEMORY || !error)
+        return status;
+
+    const size_t needed = MIDGE_MIN(memory.peak, SIZE_MAX - skipped) + skipped;
+    (void)midge_fail(error, status, "the buffer has %zu bytes, and the model needs %s%zu",
+                     buffer_size, is_exact ? "" : "at least ", needed);
+    error->bytes_needed = needed;
+    error->bytes_are_exact = is_exact;
+    return status;
+}

@@ -1,0 +1,56 @@
+#include "runtime/inspect.h"
+
+#include "plan/backend.h"
+#include "runtime/model.h"
+#include "runtime/on_heap.h"
+#include "runtime/store.h"
+
+midge_file midge_model_file(const midge_model *model) {
+    return model->file;
+}
+
+size_t midge_model_size(const midge_model *model) {
+    return model->size;
+}
+
+midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter) {
+    const midge_heap_interpreter *self = (const midge_heap_interpreter *)interpreter;
+    const size_t *used = self->program->memory.used;
+    const size_t activations = self->program->first_range.activation_bytes;
+    return (midge_memory_use){
+        .activations = activations,
+        .derived = midge_store_bytes(self->model->store),
+        .bookkeeping = used[MIDGE_LASTING] + used[MIDGE_TEMPORARY] - activations,
+    };
+}
+
+const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node) {
+    const midge_graph *graph = interpreter->on_heap->graph(interpreter);
+    if (node >= graph->prepared)
+        return NULL;
+    const midge_node_record *record = &graph->nodes[node];
+    return record->folded ? "folded" : graph->settings->backends[record->backend]->name;
+}
+
+typedef struct {
+    midge_observer base;
+    midge_node_profile *profile;
+    uint64_t step_start;
+} profiler;
+
+static void step_done(midge_observer *observer, const midge_step *step,
+                      const midge_context *context) {
+    profiler *self = (profiler *)observer;
+    const uint64_t now = midge_os_now();
+    const midge_step_kind *kind = step->kind;
+    midge_node_profile *node = &self->profile[step->node];
+    node->kernel = kind->kernel_name ? kind->kernel_name(context->kernels) : kind->name;
+    node->nanoseconds += now - self->step_start;
+    self->step_start = now;
+}
+
+midge_status midge_invoke_profiled(midge_interpreter *interpreter, midge_node_profile *profile,
+                                   midge_error *error) {
+    profiler self = {{step_done}, profile, midge_os_now()};
+    return midge_invoke_observed(interpreter, &self.base, error);
+}

@@ -1,0 +1,36 @@
+// What the command and the Python package need beyond the public API. They are built with the
+// library, so nothing here is promised to anyone else.
+
+#ifndef MIDGE_RUNTIME_INSPECT_H
+#define MIDGE_RUNTIME_INSPECT_H
+
+#include "format/tflite.h"
+
+// For the accessors of format/tflite.h.
+midge_file midge_model_file(const midge_model *model);
+size_t midge_model_size(const midge_model *model);
+
+// The rest take an interpreter on the heap.
+
+typedef struct midge_memory_use {
+    size_t activations; // Of the first range of nodes, if shapes depend on data.
+    size_t derived;     // Packed weights and other constants, which the model's interpreters share.
+    size_t bookkeeping; // The graph and the plan.
+} midge_memory_use;
+
+midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter);
+
+// The back end that has a node: "folded" if it was computed in advance, and NULL if it has not been
+// planned because it awaits data.
+const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node);
+
+typedef struct midge_node_profile {
+    const char *kernel;   // That of its last step. NULL if it has no steps, as a RESHAPE may not.
+    uint64_t nanoseconds; // Each invoke adds to it.
+} midge_node_profile;
+
+// midge_invoke, with an entry in `profile` for each node of the first subgraph.
+midge_status midge_invoke_profiled(midge_interpreter *interpreter, midge_node_profile *profile,
+                                   midge_error *error);
+
+#endif

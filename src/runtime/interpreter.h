@@ -1,0 +1,42 @@
+// The interpreter, as far as it is the same on the heap and in a caller's buffer.
+
+#ifndef MIDGE_RUNTIME_INTERPRETER_H
+#define MIDGE_RUNTIME_INTERPRETER_H
+
+#include "graph/graph.h"
+
+// What an interpreter on the heap adds. Firmware calls nothing that would link it.
+typedef struct midge_heap_hooks {
+    midge_status (*invoke)(midge_interpreter *self, midge_observer *observer, midge_error *error);
+    void (*free)(midge_interpreter *self);
+    const midge_graph *(*graph)(const midge_interpreter *self);
+} midge_heap_hooks;
+
+struct midge_interpreter {
+    MIDGE_WIDE(const midge_heap_hooks *, on_heap); // NULL in a caller's buffer.
+    midge_file file;
+};
+
+// In a caller's buffer the graph is gone, and this is all that remains of it.
+typedef struct midge_buffer_interpreter {
+    midge_interpreter base;
+    MIDGE_WIDE(const midge_step *, steps);
+    MIDGE_WIDE(const midge_region *, regions);
+    MIDGE_WIDE(const struct midge_kernels *, kernels);
+    midge_tensor_record ports[]; // The inputs, and then the outputs.
+} midge_buffer_interpreter;
+
+// Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
+// next, and `is_exact` says whether it will do.
+midge_status midge_build_in_buffer(midge_file file, const midge_options *options,
+                                   midge_memory *memory, bool *is_exact,
+                                   midge_interpreter **interpreter, midge_error *error);
+
+// So that an invoke before the inputs are set reads no indeterminate memory.
+void midge_clear_inputs(const midge_interpreter *interpreter);
+
+// midge_invoke, with an observer that may be NULL.
+midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observer *observer,
+                                   midge_error *error);
+
+#endif

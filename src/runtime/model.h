@@ -1,0 +1,22 @@
+// A model on the heap: a checked file, and the constants that its interpreters share.
+
+#ifndef MIDGE_RUNTIME_MODEL_H
+#define MIDGE_RUNTIME_MODEL_H
+
+#include <stdatomic.h>
+
+#include "graph/emit.h"
+#include "os/os.h"
+
+struct midge_model {
+    midge_file file;
+    size_t size;
+    midge_mapping mapping; // Empty if the bytes are the caller's.
+    midge_store *store;
+    atomic_size_t holders; // The caller and each interpreter.
+};
+
+// Describes a MIDGE_ERROR_MEMORY from the heap, and returns `status` whatever it is.
+midge_status midge_explain_heap(midge_status status, midge_error *error);
+
+#endif

@@ -1,0 +1,10 @@
+#include "midge/operators.h"
+#include "runtime/settings.h"
+
+const midge_operator *const midge_all_operators[] = {
+#define MIDGE_OPERATOR(row) &(row),
+#include "midge/operators.def"
+#undef MIDGE_OPERATOR
+};
+
+const size_t midge_all_operator_count = MIDGE_COUNT(midge_all_operators);

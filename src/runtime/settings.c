@@ -1,0 +1,138 @@
+#include "runtime/settings.h"
+
+#include <string.h>
+
+#include "backends/reference/reference.h"
+#include "os/os.h"
+
+enum { MAX_THREADS = 256 };
+
+static midge_status copy_options(const midge_options *given, midge_options *options,
+                                 midge_error *error) {
+    *options = (midge_options)MIDGE_OPTIONS_INIT;
+    if (!given)
+        return MIDGE_OK;
+    // The first release's fields end with `reserved`.
+    if (given->size < offsetof(midge_options, reserved) || given->size > 4096)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the options have the size %zu: start from MIDGE_OPTIONS_INIT",
+                          given->size);
+    for (size_t i = offsetof(midge_options, reserved); i < given->size; i++) {
+        if (((const uint8_t *)given)[i])
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                              "an option is set that Midge " MIDGE_VERSION " does not have");
+    }
+    memcpy(options, given, MIDGE_MIN(given->size, sizeof *options));
+    return MIDGE_OK;
+}
+
+static midge_status choose_operators(midge_options *options, midge_settings *settings,
+                                     midge_error *error) {
+#if MIDGE_HOSTED
+    if (!options->operators) {
+        options->operators = midge_all_operators;
+        options->operator_count = midge_all_operator_count;
+    }
+#endif
+    if (!options->operators || options->operator_count > UINT16_MAX)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the options need a table of operators, with at most 65535 rows");
+    settings->operators = options->operators;
+    settings->operator_count = (uint32_t)options->operator_count;
+    return MIDGE_OK;
+}
+
+static void add_backend(midge_settings *settings, const midge_backend *backend) {
+    for (uint32_t i = 0; i < settings->backend_count; i++) {
+        if (settings->backends[i] == backend)
+            return;
+    }
+    // The last place is kept for the reference.
+    if (settings->backend_count + 1 < MIDGE_MAX_BACKENDS || backend == &midge_reference_backend)
+        settings->backends[settings->backend_count++] = backend;
+}
+
+// The back ends that exist are those with rows in the table, and the reference.
+static void add_all_backends(midge_settings *settings) {
+    for (uint32_t i = 0; i < settings->operator_count; i++) {
+        if (settings->operators[i]->backend)
+            add_backend(settings, settings->operators[i]->backend);
+    }
+    add_backend(settings, &midge_reference_backend);
+}
+
+static midge_status add_named_backend(midge_settings *settings, const midge_settings *all,
+                                      const char *name, size_t length, midge_error *error) {
+    for (uint32_t i = 0; i < all->backend_count; i++) {
+        const char *known = all->backends[i]->name;
+        if (strlen(known) == length && !memcmp(known, name, length)) {
+            add_backend(settings, all->backends[i]);
+            return MIDGE_OK;
+        }
+    }
+    (void)midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no back end \"%.*s\": choose from",
+                     (int)MIDGE_MIN(length, 80), name);
+    for (uint32_t i = 0; i < all->backend_count; i++)
+        midge_error_append(error, "%s %s", i ? "," : "", all->backends[i]->name);
+    return MIDGE_ERROR_ARGUMENT;
+}
+
+static midge_status choose_backends(const char *names, midge_settings *settings,
+                                    midge_error *error) {
+    if (!names) {
+        add_all_backends(settings);
+        return MIDGE_OK;
+    }
+    midge_settings all = *settings;
+    add_all_backends(&all);
+    for (names += strspn(names, ", "); *names; names += strspn(names, ", ")) {
+        const size_t length = strcspn(names, ", ");
+        MIDGE_TRY(add_named_backend(settings, &all, names, length, error));
+        names += length;
+    }
+    add_backend(settings, &midge_reference_backend);
+    return MIDGE_OK;
+}
+
+static midge_status choose_cpu_features(const char *cap, midge_settings *settings,
+                                        midge_error *error) {
+    static const struct {
+        const char *name;
+        uint32_t features;
+    } levels[] = {
+        {"portable", 0},
+        {"avx2", MIDGE_CPU_AVX2},
+    };
+    settings->cpu_features = midge_os_cpu_features();
+    if (!cap)
+        return MIDGE_OK;
+    for (size_t i = 0; i < MIDGE_COUNT(levels); i++) {
+        if (!strcmp(cap, levels[i].name)) {
+            settings->cpu_features &= levels[i].features;
+            return MIDGE_OK;
+        }
+    }
+    (void)midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                     "there is no instruction set \"%.*s\": choose from", 80, cap);
+    for (size_t i = 0; i < MIDGE_COUNT(levels); i++)
+        midge_error_append(error, "%s %s", i ? "," : "", levels[i].name);
+    return MIDGE_ERROR_ARGUMENT;
+}
+
+midge_status midge_read_options(const midge_options *given, midge_settings *settings,
+                                const midge_shape **input_shapes, midge_error *error) {
+    midge_options options;
+    MIDGE_TRY(copy_options(given, &options, error));
+    if (options.threads > MAX_THREADS)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "%u threads are past the limit of %d",
+                          (unsigned)options.threads, MAX_THREADS);
+    *settings = (midge_settings){
+        .threads = MIDGE_MAX(options.threads, 1),
+        .overwrite_inputs = options.overwrite_inputs,
+        .keep_all_tensors = options.keep_all_tensors,
+    };
+    *input_shapes = options.input_shapes;
+    MIDGE_TRY(choose_operators(&options, settings, error));
+    MIDGE_TRY(choose_backends(options.backends, settings, error));
+    return choose_cpu_features(options.instruction_set, settings, error);
+}

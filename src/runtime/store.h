@@ -1,0 +1,14 @@
+// One copy of each packed or folded constant, for all the interpreters of a model. Entries are
+// filled under a lock, and never change or go until the store does.
+
+#ifndef MIDGE_RUNTIME_STORE_H
+#define MIDGE_RUNTIME_STORE_H
+
+#include "graph/emit.h"
+
+midge_store *midge_store_create(void);      // NULL if out of memory.
+void midge_store_free(midge_store *handle); // Accepts NULL.
+
+size_t midge_store_bytes(midge_store *handle);
+
+#endif

@@ -1,0 +1,88 @@
+// A step is the unit of a plan: a kind, its parameters and its operands.
+
+#ifndef MIDGE_STEPS_STEP_H
+#define MIDGE_STEPS_STEP_H
+
+#include "base/parallel.h"
+#include "midge/midge.h"
+
+// Steps hold no addresses, so that a plan means the same wherever its memory is.
+typedef struct midge_operand {
+    uint32_t region;
+    uint32_t offset;
+} midge_operand;
+
+enum {
+    MIDGE_REGION_NONE, // An omitted operand, whose address is NULL.
+    MIDGE_REGION_FILE,
+    MIDGE_REGION_DERIVED, // Constants computed into a caller's buffer.
+    MIDGE_REGION_ACTIVATIONS,
+    // On the heap, further regions follow: one for each derived constant, and one for the
+    // activations of each range of nodes that is planned during a run.
+    MIDGE_FIXED_REGIONS,
+};
+
+typedef struct midge_region {
+    MIDGE_WIDE(uint8_t *, base);
+} midge_region;
+
+static inline void *midge_address(const midge_region *regions, midge_operand operand) {
+    uint8_t *base = regions[operand.region].base;
+    return base ? base + operand.offset : NULL;
+}
+
+static inline midge_operand midge_operand_plus(midge_operand operand, size_t bytes) {
+    return (midge_operand){operand.region, operand.offset + (uint32_t)bytes};
+}
+
+// What all the steps of a run share.
+typedef struct midge_context {
+    const midge_region *regions;
+    const struct midge_kernels *kernels; // NULL unless a back end has asked for them.
+    midge_parallel *parallel;            // NULL for one thread.
+    midge_error *error;
+} midge_context;
+
+// What a run function gets.
+typedef struct midge_call {
+    const void *params;
+    const midge_operand *operands;
+    const midge_context *context;
+} midge_call;
+
+static inline void *midge_call_operand(const midge_call *call, size_t position) {
+    return midge_address(call->context->regions, call->operands[position]);
+}
+
+// Each kind documents its parameters, which are plain data of fixed width, and its operands.
+typedef struct midge_step_kind {
+    // Neither allocates nor checks shapes. Only bad data can make it fail.
+    midge_status (*run)(const midge_call *call);
+    const char *name; // Its C symbol is this with "midge_step_" in front.
+    uint8_t operand_count;
+    // For profiles: the name of the inner kernel, where a table of kernels supplies one.
+    const char *(*kernel_name)(const struct midge_kernels *kernels);
+} midge_step_kind;
+
+typedef struct midge_step {
+    MIDGE_WIDE(const midge_step_kind *, kind);
+    MIDGE_WIDE(struct midge_step *, next);
+    uint32_t node;
+    midge_operand operands[]; // The parameters follow them.
+} midge_step;
+
+static inline size_t midge_step_params_offset(const midge_step_kind *kind) {
+    return offsetof(midge_step, operands) + kind->operand_count * sizeof(midge_operand);
+}
+
+// Told of each step as soon as it has run.
+typedef struct midge_observer {
+    void (*step_done)(struct midge_observer *self, const midge_step *step,
+                      const midge_context *context);
+} midge_observer;
+
+// Runs a list of steps. `observer` may be NULL.
+midge_status midge_run_steps(const midge_step *first, const midge_context *context,
+                             midge_observer *observer);
+
+#endif

@@ -1,0 +1,165 @@
+"""Write src/format/schema.h and schema.c from the schema module of the pinned LiteRT package.
+
+The output holds facts only: enum values, and each field's slot, type and default.
+"""
+
+import argparse
+import inspect
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ai_edge_litert import schema_py_generated as schema
+
+FOLDER = Path(__file__).resolve().parent.parent / "src" / "format"
+BANNER = "// Written by tools/generate_schema.py. Do not edit.\n// clang-format off\n"
+SOURCE = inspect.getsource(schema)
+PREFIXES = {"BuiltinOperator": "OP", "ActivationFunctionType": "ACTIVATION"}
+SCALAR_SIZES = {
+    "Bool": 1, "Int8": 1, "Uint8": 1, "Int16": 2, "Uint16": 2,
+    "Int32": 4, "Uint32": 4, "Float32": 4, "Int64": 8, "Uint64": 8,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    slot: int
+    layout: str  # For the verifier: an initializer of midge_field_layout.
+    scalar: str = "TYPE_NONE"
+    default: int = 0
+
+
+def upper_snake(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", name).upper()
+
+
+def members(enum: type) -> dict[str, int]:
+    return {name: value for name, value in vars(enum).items() if not name.startswith("_")}
+
+
+def reference_layout(table: str, field: str) -> str:
+    """What an offset field points at, from the accessor that follows it."""
+    accessor = inspect.getsource(getattr(getattr(schema, table), field))
+    vector = re.search(rf"def {table}Start{field}Vector\(.*\n.*StartVector\((\d+)", SOURCE)
+    if "Union(" in accessor:
+        unpacker = inspect.getsource(getattr(schema, table + "T")._UnPack)
+        (union,) = re.findall(rf"(\w+)Creator\(.*\.{field}\(\)", unpacker)
+        return f"{{MIDGE_LAYOUT_UNION, TFL_UNION_{upper_snake(union)}}}"
+    if child := re.search(r"obj = (\w+)\(\)", accessor):
+        return f"{{MIDGE_LAYOUT_{'TABLES' if vector else 'TABLE'}, TFL_TABLE_{upper_snake(child[1])}}}"
+    if "String(" in accessor and not vector:
+        return "{MIDGE_LAYOUT_STRING, 0}"
+    if "String(" in accessor or not vector:
+        raise ValueError(f"{table}.{field} has a type that this script does not know")
+    return f"{{MIDGE_LAYOUT_VECTOR, {vector[1]}}}"
+
+
+def read_fields(table: str) -> list[Field]:
+    adder = rf"def {table}Add(\w+)\(builder.*\n\s*builder\.Prepend(\w+)Slot\((\d+), .*, (.+)\)"
+    fields = []
+    for name, kind, slot, text in re.findall(adder, SOURCE):
+        if kind == "UOffsetTRelative":
+            fields.append(Field(name, int(slot), reference_layout(table, name)))
+            continue
+        default = float(text)
+        if not (default.is_integer() and -128 <= default <= 127):
+            raise ValueError(f"the default of {table}.{name} does not fit in a midge_field")
+        layout = f"{{MIDGE_LAYOUT_SCALAR, {SCALAR_SIZES[kind]}}}"
+        fields.append(Field(name, int(slot), layout, kind.upper(), int(default)))
+    return fields
+
+
+def c_enum(items: list[str]) -> str:
+    return "enum {\n" + "".join(f"    {item},\n" for item in items) + "};\n"
+
+
+def c_array(declaration: str, rows: list[str]) -> str:
+    return f"{declaration} = {{\n" + "".join(f"    {row}\n" for row in rows) + "};\n"
+
+
+def header(tables: dict[str, list[Field]], unions: list[str], enums: list[str]) -> str:
+    parts = [
+        BANNER,
+        "#ifndef MIDGE_FORMAT_SCHEMA_H\n#define MIDGE_FORMAT_SCHEMA_H\n",
+        '#include "format/flatbuffer.h"\n',
+        "extern const midge_schema midge_tflite_schema;\n",
+        "// The names of the builtin operators by code, each ended by a NUL, and then an empty one."
+        "\nextern const char midge_tflite_operator_names[];\n",
+    ]
+    for enum in enums:
+        prefix = PREFIXES.get(enum, upper_snake(enum))
+        values = members(getattr(schema, enum)).items()
+        parts.append(c_enum([f"TFL_{prefix}_{name.upper()} = {value}" for name, value in values]))
+    parts.append(c_enum([f"TFL_UNION_{upper_snake(union)}" for union in unions]))
+    parts.append(c_enum([f"TFL_TABLE_{upper_snake(table)}" for table in tables]))
+    fields = [
+        f"TFL_{upper_snake(table)}_{upper_snake(field.name)} = MIDGE_FIELD("
+        f"TFL_TABLE_{upper_snake(table)}, {field.slot}, MIDGE_{field.scalar}, {field.default})"
+        for table, table_fields in tables.items()
+        for field in table_fields
+    ]
+    return "\n".join([*parts, c_enum(fields), "#endif\n"])
+
+
+def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
+    layouts, table_starts = [], [0]
+    for table, fields in tables.items():
+        by_slot = {field.slot: field for field in fields}
+        for slot in range(max(by_slot, default=-1) + 1):
+            field = by_slot.get(slot, Field("(deprecated)", slot, "{MIDGE_LAYOUT_UNUSED, 0}"))
+            layouts.append(f"{field.layout}, // {table}.{field.name}")
+        table_starts.append(len(layouts))
+
+    union_members, union_starts = [], [0]
+    for union in unions:
+        tags = members(getattr(schema, union))
+        union_members += [f"TFL_TABLE_{upper_snake(name)}," for name in sorted(tags, key=tags.__getitem__)[1:]]
+        union_starts.append(len(union_members))
+
+    codes = members(schema.BuiltinOperator)
+    names = "".join(f'\n    "{name}\\0"' for name in sorted(codes, key=codes.__getitem__))
+    return "\n".join(
+        [
+            BANNER,
+            '#include "format/schema.h"\n',
+            c_array("static const midge_field_layout layouts[]", layouts),
+            c_array("static const uint16_t table_starts[]", in_rows(table_starts)),
+            c_array("static const uint8_t union_members[]", union_members),
+            c_array("static const uint16_t union_starts[]", in_rows(union_starts)),
+            "const midge_schema midge_tflite_schema = "
+            "{layouts, table_starts, union_members, union_starts};\n",
+            f"const char midge_tflite_operator_names[] ={names};\n",
+        ]
+    )
+
+
+def in_rows(numbers: list[int]) -> list[str]:
+    return [" ".join(f"{n}," for n in numbers[i : i + 16]) for i in range(0, len(numbers), 16)]
+
+
+def generate() -> dict[str, str]:
+    classes = re.findall(r"^class (\w+)\(object\)", SOURCE, re.MULTILINE)
+    tables = {name: read_fields(name) for name in classes if hasattr(schema, name + "T")}
+    unions = [name for name in classes if hasattr(schema, name + "Creator")]
+    others = {*tables, *unions, *(table + "T" for table in tables)}
+    enums = [name for name in classes if name not in others]
+    return {"schema.h": header(tables, unions, enums), "schema.c": source(tables, unions)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only compare with what is there")
+    check = parser.parse_args().check
+    for name, text in generate().items():
+        if not check:
+            (FOLDER / name).write_text(text)
+        elif (FOLDER / name).read_text() != text:
+            print(f"src/format/{name} is out of date: run tools/generate_schema.py")
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
