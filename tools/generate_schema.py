@@ -48,7 +48,9 @@ def reference_layout(table: str, field: str) -> str:
         (union,) = re.findall(rf"(\w+)Creator\(.*\.{field}\(\)", unpacker)
         return f"{{MIDGE_LAYOUT_UNION, TFL_UNION_{upper_snake(union)}}}"
     if child := re.search(r"obj = (\w+)\(\)", accessor):
-        return f"{{MIDGE_LAYOUT_{'TABLES' if vector else 'TABLE'}, TFL_TABLE_{upper_snake(child[1])}}}"
+        return (
+            f"{{MIDGE_LAYOUT_{'TABLES' if vector else 'TABLE'}, TFL_TABLE_{upper_snake(child[1])}}}"
+        )
     if "String(" in accessor and not vector:
         return "{MIDGE_LAYOUT_STRING, 0}"
     if "String(" in accessor or not vector:
@@ -115,7 +117,9 @@ def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
     union_members, union_starts = [], [0]
     for union in unions:
         tags = members(getattr(schema, union))
-        union_members += [f"TFL_TABLE_{upper_snake(name)}," for name in sorted(tags, key=tags.__getitem__)[1:]]
+        union_members += [
+            f"TFL_TABLE_{upper_snake(name)}," for name in sorted(tags, key=tags.__getitem__)[1:]
+        ]
         union_starts.append(len(union_members))
 
     codes = members(schema.BuiltinOperator)
