@@ -1,0 +1,30 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+set(package ${PROJECT_BINARY_DIR}/python/midge)
+
+file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
+Python_add_library(midge_python MODULE ${extension_sources})
+target_link_libraries(midge_python PRIVATE midge_internal)
+target_compile_definitions(midge_python PRIVATE Py_LIMITED_API=0x030B0000)
+# Python's slot tables hold functions as void *, which POSIX allows and ISO C does not.
+target_compile_options(midge_python PRIVATE -Wno-pedantic)
+if(NOT APPLE)
+  # The process may have another copy of Midge, whose functions must not replace this one's.
+  target_link_options(midge_python PRIVATE LINKER:-Bsymbolic)
+endif()
+set_target_properties(midge_python PROPERTIES
+  OUTPUT_NAME _native
+  SUFFIX .abi3.so
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SKBUILD)
+  install(TARGETS midge_python LIBRARY DESTINATION midge COMPONENT python)
+else()
+  # Links to the sources make the build folder's package importable, and never out of date.
+  file(GLOB modules CONFIGURE_DEPENDS midge/*.py)
+  file(MAKE_DIRECTORY ${package})
+  foreach(module IN LISTS modules)
+    cmake_path(GET module FILENAME name)
+    file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

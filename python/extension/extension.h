@@ -1,0 +1,61 @@
+// The extension midge._native, which midge/_native.pyi documents. It keeps Python code from
+// touching memory that has moved or is in use. Every other rule is in the package.
+//
+// The GIL guards these structs. Another thread can take it whenever Python code may run, as it may
+// while arguments are converted or containers are made.
+
+#ifndef MIDGE_PYTHON_EXTENSION_H
+#define MIDGE_PYTHON_EXTENSION_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "midge/midge.h"
+
+typedef struct {
+    PyObject base;
+    midge_model *model;
+    PyObject *content; // The bytes that the model reads, or NULL if it has mapped a file.
+} py_model;
+
+typedef struct {
+    PyObject base;
+    midge_interpreter *interpreter;
+    PyObject *model;
+    Py_ssize_t loans;
+    bool busy; // A thread is working on it without the GIL.
+} py_interpreter;
+
+// A tensor's memory as a Python buffer. The lender stays alive and still for as long as the loan.
+typedef struct {
+    PyObject base;
+    py_interpreter *lender;
+    void *data;
+    size_t bytes;
+    bool writable;
+} py_loan;
+
+extern PyType_Spec py_model_spec, py_interpreter_spec, py_loan_spec;
+
+typedef struct {
+    PyTypeObject *model_type;
+    PyTypeObject *interpreter_type;
+    PyTypeObject *loan_type;
+} py_module_state;
+
+// Runs no Python code.
+PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
+
+// The end of every tp_dealloc.
+void py_free_instance(PyObject *self);
+
+// Raises ValueError for a wrong call, MemoryError for lack of memory, and otherwise `exception`.
+// Returns NULL.
+PyObject *py_raise(PyObject *exception, const midge_error *error);
+
+// Raises ValueError and returns false unless `object` is the number of one of `count` things.
+bool py_read_index(PyObject *object, const char *thing, uint32_t count, uint32_t *index);
+
+PyObject *py_shape_tuple(const midge_shape *shape);
+
+#endif

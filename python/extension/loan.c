@@ -1,0 +1,43 @@
+// A loan is counted for as long as it lives, not just while its buffer is exported: NumPy releases
+// a buffer at once, and keeps the exporter as the array's base.
+
+#include "extension.h"
+
+PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable) {
+    const py_module_state *state = PyType_GetModuleState(Py_TYPE((PyObject *)lender));
+    py_loan *self = PyObject_New(py_loan, state->loan_type);
+    if (!self)
+        return NULL;
+    self->lender = (py_interpreter *)Py_NewRef((PyObject *)lender);
+    self->data = tensor->data;
+    self->bytes = tensor->bytes;
+    self->writable = writable;
+    lender->loans++;
+    return (PyObject *)self;
+}
+
+static void loan_dealloc(PyObject *object) {
+    const py_loan *self = (py_loan *)object;
+    self->lender->loans--;
+    Py_DECREF((PyObject *)self->lender);
+    py_free_instance(object);
+}
+
+static int loan_get_buffer(PyObject *object, Py_buffer *view, int flags) {
+    const py_loan *self = (py_loan *)object;
+    return PyBuffer_FillInfo(view, object, self->data, (Py_ssize_t)self->bytes, !self->writable,
+                             flags);
+}
+
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, loan_dealloc},
+    {Py_bf_getbuffer, loan_get_buffer},
+    {0},
+};
+
+PyType_Spec py_loan_spec = {
+    .name = "midge._native.Loan",
+    .basicsize = sizeof(py_loan),
+    .flags = Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots = slots,
+};

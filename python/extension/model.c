@@ -1,0 +1,242 @@
+#include "extension.h"
+
+#include "base/type.h"
+#include "runtime/inspect.h"
+
+// Opening -----------------------------------------------------------------------------------------
+
+// Takes over `model`.
+static PyObject *wrap_model(PyObject *type, midge_model *model, PyObject *content) {
+    py_model *self = PyObject_New(py_model, (PyTypeObject *)type);
+    if (!self) {
+        midge_model_free(model);
+        return NULL;
+    }
+    self->model = model;
+    self->content = Py_XNewRef(content);
+    return (PyObject *)self;
+}
+
+static PyObject *model_open(PyObject *type, PyObject *path) {
+    PyObject *encoded;
+    if (!PyUnicode_FSConverter(path, &encoded))
+        return NULL;
+    midge_model *model;
+    midge_error error;
+    const midge_status status = midge_model_open(PyBytes_AsString(encoded), &model, &error);
+    Py_DECREF(encoded);
+    return status == MIDGE_OK ? wrap_model(type, model, NULL) : py_raise(PyExc_ValueError, &error);
+}
+
+// Only `bytes` will do, since a model is checked once and must not change afterwards.
+static PyObject *model_from_bytes(PyObject *type, PyObject *content) {
+    char *bytes;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(content, &bytes, &size) < 0)
+        return NULL;
+    midge_model *model;
+    midge_error error;
+    if (midge_model_from_bytes(bytes, (size_t)size, &model, &error) != MIDGE_OK)
+        return py_raise(PyExc_ValueError, &error);
+    return wrap_model(type, model, content);
+}
+
+static void model_dealloc(PyObject *object) {
+    const py_model *self = (py_model *)object;
+    midge_model_free(self->model);
+    Py_XDECREF(self->content);
+    py_free_instance(object);
+}
+
+// The graph ---------------------------------------------------------------------------------------
+
+static midge_file file_of(const PyObject *object) {
+    return midge_model_file(((const py_model *)object)->model);
+}
+
+static bool find_subgraph(const PyObject *object, PyObject *number, midge_subgraph *subgraph) {
+    const midge_file file = file_of(object);
+    uint32_t index;
+    if (!py_read_index(number, "subgraph", midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count,
+                       &index))
+        return false;
+    *subgraph = midge_file_subgraph(file, index);
+    return true;
+}
+
+static PyObject *vector_bytes(midge_vector vector, size_t element_size) {
+    return PyBytes_FromStringAndSize((const char *)vector.items,
+                                     (Py_ssize_t)(vector.count * element_size));
+}
+
+static PyObject *model_subgraph_count(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    return PyLong_FromSize_t(midge_file_vector(file_of(object), TFL_MODEL_SUBGRAPHS).count);
+}
+
+static PyObject *model_tensor_count(PyObject *object, PyObject *number) {
+    midge_subgraph subgraph;
+    return find_subgraph(object, number, &subgraph) ? PyLong_FromSize_t(subgraph.tensors.count)
+                                                    : NULL;
+}
+
+static PyObject *model_ports(PyObject *object, PyObject *number) {
+    midge_subgraph subgraph;
+    if (!find_subgraph(object, number, &subgraph))
+        return NULL;
+    return Py_BuildValue("NN", vector_bytes(subgraph.inputs, sizeof(int32_t)),
+                         vector_bytes(subgraph.outputs, sizeof(int32_t)));
+}
+
+static PyObject *model_has_unknown_builtin(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const midge_file file = file_of(object);
+    for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {
+        if (!midge_opcode_name(midge_file_opcode(file, i)))
+            Py_RETURN_TRUE;
+    }
+    Py_RETURN_FALSE;
+}
+
+// Tensors -----------------------------------------------------------------------------------------
+
+typedef struct {
+    midge_subgraph subgraph;
+    midge_tensor tensor;
+    midge_table table;
+} found_tensor;
+
+static bool find_tensor(const PyObject *object, PyObject *arguments, found_tensor *found) {
+    PyObject *subgraph_number, *tensor_number;
+    uint32_t index;
+    if (!PyArg_ParseTuple(arguments, "OO", &subgraph_number, &tensor_number) ||
+        !find_subgraph(object, subgraph_number, &found->subgraph) ||
+        !py_read_index(tensor_number, "tensor", found->subgraph.tensors.count, &index))
+        return false;
+    found->tensor = midge_file_tensor(&found->subgraph, (int32_t)index);
+    found->table = midge_vector_table(found->subgraph.tensors, index);
+    return true;
+}
+
+static PyObject *model_tensor(PyObject *object, PyObject *arguments) {
+    found_tensor found;
+    if (!find_tensor(object, arguments, &found))
+        return NULL;
+    const midge_tensor *tensor = &found.tensor;
+    const midge_shape signature = midge_file_shape_signature(&found.subgraph, tensor->index);
+    return Py_BuildValue("ysNN", tensor->name, midge_type_name(tensor->type),
+                         py_shape_tuple(&tensor->shape), py_shape_tuple(&signature));
+}
+
+static PyObject *model_constant(PyObject *object, PyObject *arguments) {
+    found_tensor found;
+    if (!find_tensor(object, arguments, &found))
+        return NULL;
+    return Py_BuildValue("y#", found.tensor.data, (Py_ssize_t)found.tensor.bytes);
+}
+
+static PyObject *model_quantization(PyObject *object, PyObject *arguments) {
+    found_tensor found;
+    if (!find_tensor(object, arguments, &found))
+        return NULL;
+    const midge_quantization affine = midge_file_quantization(&found.subgraph, found.tensor.index);
+    return Py_BuildValue("NNi", vector_bytes(affine.scales, sizeof(float)),
+                         vector_bytes(affine.zero_points, sizeof(int64_t)), (int)affine.axis);
+}
+
+static PyObject *model_blocks(PyObject *object, PyObject *arguments) {
+    found_tensor found;
+    if (!find_tensor(object, arguments, &found))
+        return NULL;
+    const midge_table blocks =
+        midge_table_member(midge_table_child(found.table, TFL_TENSOR_QUANTIZATION),
+                           TFL_QUANTIZATION_PARAMETERS_DETAILS, &midge_tflite_schema,
+                           TFL_BLOCKWISE_QUANTIZATION_SCALES);
+    if (!blocks.start)
+        Py_RETURN_NONE;
+    return Py_BuildValue("iii", (int)midge_table_integer(blocks, TFL_BLOCKWISE_QUANTIZATION_SCALES),
+                         (int)midge_table_integer(blocks, TFL_BLOCKWISE_QUANTIZATION_ZERO_POINTS),
+                         (int)midge_table_integer(blocks, TFL_BLOCKWISE_QUANTIZATION_BLOCK_SIZE));
+}
+
+// Sparsity ----------------------------------------------------------------------------------------
+
+static PyObject *sparse_indices(midge_table dimension, midge_field field) {
+    static const struct {
+        midge_field values;
+        midge_type type;
+    } kinds[] = {
+        {TFL_INT32_VECTOR_VALUES, MIDGE_INT32},
+        {TFL_UINT16_VECTOR_VALUES, MIDGE_UINT16},
+        {TFL_UINT8_VECTOR_VALUES, MIDGE_UINT8},
+    };
+    midge_vector values = {0};
+    midge_type type = MIDGE_INT32;
+    for (size_t i = 0; i < MIDGE_COUNT(kinds) && !values.items; i++) {
+        const midge_table member =
+            midge_table_member(dimension, field, &midge_tflite_schema, kinds[i].values);
+        values = midge_table_vector(member, kinds[i].values);
+        type = kinds[i].type;
+    }
+    return Py_BuildValue("Ns", vector_bytes(values, midge_type_size(type)), midge_type_name(type));
+}
+
+static PyObject *sparse_dimension(midge_table dimension) {
+    if (midge_table_integer(dimension, TFL_DIMENSION_METADATA_FORMAT) == TFL_DIMENSION_TYPE_DENSE)
+        return PyLong_FromLongLong(
+            midge_table_integer(dimension, TFL_DIMENSION_METADATA_DENSE_SIZE));
+    return Py_BuildValue("NN", sparse_indices(dimension, TFL_DIMENSION_METADATA_ARRAY_SEGMENTS),
+                         sparse_indices(dimension, TFL_DIMENSION_METADATA_ARRAY_INDICES));
+}
+
+static PyObject *sparse_dimensions(midge_vector dimensions) {
+    PyObject *list = PyList_New((Py_ssize_t)dimensions.count);
+    for (uint32_t i = 0; list && i < dimensions.count; i++) {
+        PyObject *item = sparse_dimension(midge_vector_table(dimensions, i));
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *model_sparsity(PyObject *object, PyObject *arguments) {
+    found_tensor found;
+    if (!find_tensor(object, arguments, &found))
+        return NULL;
+    const midge_table table = midge_table_child(found.table, TFL_TENSOR_SPARSITY);
+    if (!table.start)
+        Py_RETURN_NONE;
+    const midge_vector order = midge_table_vector(table, TFL_SPARSITY_PARAMETERS_TRAVERSAL_ORDER);
+    const midge_vector block_map = midge_table_vector(table, TFL_SPARSITY_PARAMETERS_BLOCK_MAP);
+    const midge_vector dimensions = midge_table_vector(table, TFL_SPARSITY_PARAMETERS_DIM_METADATA);
+    return Py_BuildValue("NNN", vector_bytes(order, sizeof(int32_t)),
+                         vector_bytes(block_map, sizeof(int32_t)), sparse_dimensions(dimensions));
+}
+
+// The type ----------------------------------------------------------------------------------------
+
+static PyMethodDef methods[] = {
+    {"open", model_open, METH_O | METH_CLASS},
+    {"from_bytes", model_from_bytes, METH_O | METH_CLASS},
+    {"subgraph_count", model_subgraph_count, METH_NOARGS},
+    {"tensor_count", model_tensor_count, METH_O},
+    {"ports", model_ports, METH_O},
+    {"has_unknown_builtin", model_has_unknown_builtin, METH_NOARGS},
+    {"tensor", model_tensor, METH_VARARGS},
+    {"constant", model_constant, METH_VARARGS},
+    {"quantization", model_quantization, METH_VARARGS},
+    {"blocks", model_blocks, METH_VARARGS},
+    {"sparsity", model_sparsity, METH_VARARGS},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, model_dealloc},
+    {Py_tp_methods, methods},
+    {0},
+};
+
+PyType_Spec py_model_spec = {
+    .name = "midge._native.Model",
+    .basicsize = sizeof(py_model),
+    .flags = Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots = slots,
+};

@@ -1,0 +1,90 @@
+#include "extension.h"
+
+void py_free_instance(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    PyObject_Free(self);
+    Py_DECREF(type);
+}
+
+PyObject *py_raise(PyObject *exception, const midge_error *error) {
+    if (error->status == MIDGE_ERROR_ARGUMENT)
+        exception = PyExc_ValueError;
+    else if (error->status == MIDGE_ERROR_MEMORY)
+        exception = PyExc_MemoryError;
+    // Unlike PyErr_SetString, this accepts a message that quotes a name which is not UTF-8.
+    return PyErr_Format(exception, "%s", error->message);
+}
+
+bool py_read_index(PyObject *object, const char *thing, uint32_t count, uint32_t *index) {
+    const Py_ssize_t value = PyNumber_AsSsize_t(object, NULL);
+    if (value == -1 && PyErr_Occurred())
+        return false;
+    if (value < 0 || (size_t)value >= count) {
+        PyErr_Format(PyExc_ValueError, "there is no %s %S: there are %u, numbered from 0", thing,
+                     object, (unsigned)count);
+        return false;
+    }
+    *index = (uint32_t)value;
+    return true;
+}
+
+PyObject *py_shape_tuple(const midge_shape *shape) {
+    PyObject *tuple = PyTuple_New(shape->rank);
+    for (int32_t axis = 0; tuple && axis < shape->rank; axis++) {
+        PyObject *extent = PyLong_FromLong(shape->dims[axis]);
+        if (!extent || PyTuple_SetItem(tuple, axis, extent) < 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
+    *type = (PyTypeObject *)PyType_FromModuleAndSpec(module, spec, NULL);
+    return *type && PyModule_AddType(module, *type) == 0;
+}
+
+static int fill_module(PyObject *module) {
+    py_module_state *state = PyModule_GetState(module);
+    const bool filled = add_type(module, &py_model_spec, &state->model_type) &&
+                        add_type(module, &py_interpreter_spec, &state->interpreter_type) &&
+                        add_type(module, &py_loan_spec, &state->loan_type) &&
+                        PyModule_AddStringConstant(module, "VERSION", midge_version()) == 0;
+    return filled ? 0 : -1;
+}
+
+// Py_VISIT needs these names for the parameters.
+static int traverse_module(PyObject *module, visitproc visit, void *arg) {
+    const py_module_state *state = PyModule_GetState(module);
+    Py_VISIT(state->model_type);
+    Py_VISIT(state->interpreter_type);
+    Py_VISIT(state->loan_type);
+    return 0;
+}
+
+static int clear_module(PyObject *module) {
+    py_module_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->model_type);
+    Py_CLEAR(state->interpreter_type);
+    Py_CLEAR(state->loan_type);
+    return 0;
+}
+
+static void free_module(void *module) {
+    clear_module(module);
+}
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "midge._native",
+    .m_size = sizeof(py_module_state),
+    .m_slots = (PyModuleDef_Slot[]){{Py_mod_exec, fill_module}, {0}},
+    .m_traverse = traverse_module,
+    .m_clear = clear_module,
+    .m_free = free_module,
+};
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void) {
+    return PyModuleDef_Init(&definition);
+}

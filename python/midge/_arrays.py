@@ -1,0 +1,54 @@
+"""Tensors as NumPy arrays."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from midge import _native
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
+# NumPy takes any buffer, but before Python 3.12 its annotations cannot say so.
+Data: TypeAlias = _native.Loan | bytes
+
+# What LiteRT reports for the types that NumPy lacks.
+_STAND_INS: dict[str, type[np.generic]] = {
+    "int2": np.int8,
+    "int4": np.int8,
+    "uint4": np.uint8,
+    "float8_e4m3fn": np.int8,
+    "float8_e5m2": np.int8,
+    "string": np.bytes_,
+    "resource": np.object_,
+    "variant": np.object_,
+}
+_PACKED_BITS = {"int2": 2, "int4": 4, "uint4": 4}
+_WITHOUT_VIEWS = {*_PACKED_BITS, "string", "resource", "variant"}
+
+
+def scalar_type(type_name: str) -> type[np.generic]:
+    """NumPy learns of bfloat16 when ml_dtypes is imported. Until then, uint16 holds the bits."""
+    return _STAND_INS.get(type_name) or np.sctypeDict.get(type_name, np.uint16)
+
+
+def view(type_name: str, shape: Shape, data: Data) -> Array:
+    """An array that shares `data`, and keeps it alive."""
+    if type_name in _WITHOUT_VIEWS:
+        del data  # Or the traceback would keep a loan alive.
+        raise ValueError(f"NumPy has no array with the layout of a tensor of type {type_name}")
+    return np.ndarray(shape, scalar_type(type_name), data)  # type: ignore[arg-type]
+
+
+def copy(type_name: str, shape: Shape, data: Data) -> Array:
+    """An array of the caller's own, in which packed elements get a byte each."""
+    bits = _PACKED_BITS.get(type_name)
+    if bits is None:
+        return view(type_name, shape, data).copy()
+    count = math.prod(shape)
+    # The first element has a byte's lowest bits. Going by way of the highest extends its sign.
+    to_highest = np.arange(8 - bits, -1, -bits, dtype=np.uint8)
+    raised = view("uint8", ((count * bits + 7) // 8, 1), data) << to_highest
+    elements: Array = raised.view(scalar_type(type_name)).ravel()[:count]
+    return np.right_shift(elements, 8 - bits, out=elements).reshape(shape)

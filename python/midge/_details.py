@@ -1,0 +1,105 @@
+"""Descriptions of tensors, with LiteRT's keys and types."""
+
+from typing import Any, TypedDict
+
+import numpy as np
+
+from midge import _arrays, _native
+from midge._arrays import Array, Shape
+
+
+class QuantizationParameters(TypedDict):
+    scales: Array
+    zero_points: Array
+    quantized_dimension: int
+    block_size: int
+
+
+class TensorDetails(TypedDict):
+    name: str
+    index: int
+    shape: Array
+    shape_signature: Array
+    dtype: type[np.generic]
+    quantization: tuple[float, int]
+    quantization_parameters: QuantizationParameters
+    sparsity_parameters: dict[str, Any]
+
+
+def describe(model: _native.Model, subgraph: int, index: int, shape: Shape | None) -> TensorDetails:
+    """Describe a tensor that has `shape`, or else the shape in the file."""
+    name, type_name, declared_shape, signature = model.tensor(subgraph, index)
+    if shape is None:
+        shape = declared_shape
+    parameters = _blockwise(model, subgraph, index) or _affine(model, subgraph, index)
+    scales, zero_points = parameters["scales"], parameters["zero_points"]
+    per_tensor = scales.size == 1 and not parameters["block_size"]
+    return {
+        "name": name.decode(errors="replace"),
+        "index": index,
+        "shape": np.array(shape, np.int32),
+        "shape_signature": np.array(signature if -1 in signature else shape, np.int32),
+        "dtype": _arrays.scalar_type(type_name),
+        "quantization": (float(scales[0]), int(zero_points[0])) if per_tensor else (0.0, 0),
+        "quantization_parameters": parameters,
+        "sparsity_parameters": _sparsity(model, subgraph, index),
+    }
+
+
+def _int32(data: bytes, stored_as: str = "int32") -> Array:
+    return np.frombuffer(data, stored_as).astype(np.int32)
+
+
+def _affine(model: _native.Model, subgraph: int, index: int) -> QuantizationParameters:
+    scale_data, zero_point_data, axis = model.quantization(subgraph, index)
+    scales = np.frombuffer(scale_data, np.float32).copy()
+    return {
+        "scales": scales,
+        # A file may give all channels one zero point, or leave out those that are 0.
+        "zero_points": np.resize(_int32(zero_point_data, "int64"), scales.size),
+        "quantized_dimension": axis if scales.size else 0,
+        "block_size": 0,
+    }
+
+
+def _blockwise(model: _native.Model, subgraph: int, index: int) -> QuantizationParameters | None:
+    blocks = model.blocks(subgraph, index)
+    if blocks is None:
+        return None
+
+    def values(tensor: int) -> Array:
+        data = model.constant(subgraph, tensor) if tensor >= 0 else None
+        if data is None:
+            return np.empty(0, np.float32)
+        _, type_name, shape, _ = model.tensor(subgraph, tensor)
+        return _arrays.copy(type_name, shape, data).ravel()
+
+    scales, zero_points, block_size = blocks
+    _, _, axis = model.quantization(subgraph, index)
+    return {
+        "scales": values(scales),
+        "zero_points": values(zero_points).astype(np.int32),
+        "quantized_dimension": axis,
+        "block_size": block_size,
+    }
+
+
+def _sparsity(model: _native.Model, subgraph: int, index: int) -> dict[str, Any]:
+    sparsity = model.sparsity(subgraph, index)
+    if sparsity is None:
+        return {}
+    order, block_map, dimensions = sparsity
+    parameters: dict[str, Any] = {"traversal_order": _int32(order)}
+    if block_map:
+        parameters["block_map"] = _int32(block_map)
+    parameters["dim_metadata"] = [
+        {"format": 0, "dense_size": dimension}
+        if isinstance(dimension, int)
+        else {
+            "format": 1,
+            "array_segments": _int32(*dimension[0]),
+            "array_indices": _int32(*dimension[1]),
+        }
+        for dimension in dimensions
+    ]
+    return parameters

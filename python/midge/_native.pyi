@@ -1,0 +1,76 @@
+"""The C extension. Types go by Midge's names, and the file's vectors come as their bytes.
+
+The number of a subgraph or tensor that does not exist raises ValueError.
+"""
+
+from os import PathLike
+from typing import Self, TypeAlias, final
+
+_Shape: TypeAlias = tuple[int, ...]
+_Indices: TypeAlias = tuple[bytes, str]  # The elements and their type.
+
+VERSION: str
+
+@final
+class Model:
+    """A checked file. It never changes, so threads may share it."""
+
+    @classmethod
+    def open(cls, path: str | PathLike[str], /) -> Self: ...
+    @classmethod
+    def from_bytes(cls, content: bytes, /) -> Self: ...
+    def subgraph_count(self) -> int: ...
+    def tensor_count(self, subgraph: int, /) -> int: ...
+    def ports(self, subgraph: int, /) -> tuple[bytes, bytes]:
+        """The tensor numbers of the inputs and of the outputs, as int32."""
+
+    def has_unknown_builtin(self) -> bool:
+        """Whether an operator code is newer than Midge's schema."""
+
+    def tensor(self, subgraph: int, index: int, /) -> tuple[bytes, str, _Shape, _Shape]:
+        """The name, type, shape and shape signature."""
+
+    def constant(self, subgraph: int, index: int, /) -> bytes | None:
+        """A copy of the data, if the file has it in dense form."""
+
+    def quantization(self, subgraph: int, index: int, /) -> tuple[bytes, bytes, int]:
+        """The float32 scales, the int64 zero points and their axis."""
+
+    def blocks(self, subgraph: int, index: int, /) -> tuple[int, int, int] | None:
+        """If blockwise: the tensor of scales, that of zero points or -1, and the block size."""
+
+    def sparsity(
+        self, subgraph: int, index: int, /
+    ) -> tuple[bytes, bytes, list[int | tuple[_Indices, _Indices]]] | None:
+        """If sparse: the int32 traversal order and block map, and the dimensions.
+
+        A dense dimension is its size, and a compressed one its segments and indices.
+        """
+
+@final
+class Loan:
+    """A tensor's memory, writable if it is an input's."""
+
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+@final
+class Interpreter:
+    """A planned model. While a thread resizes or invokes it, every method raises RuntimeError."""
+
+    def __new__(
+        cls,
+        model: Model,
+        input_shapes: tuple[_Shape, ...],
+        backends: str | None,
+        instruction_set: str | None,
+        threads: int,
+        keep_all_tensors: bool,
+    ) -> Self: ...
+    def check_idle(self) -> None:
+        """Raise RuntimeError if a loan is alive, as `resize` and `invoke` do."""
+
+    def resize(self, input_shapes: tuple[_Shape, ...], /) -> None: ...
+    def invoke(self) -> None: ...
+    def shape(self, index: int, /) -> _Shape: ...
+    def lend(self, index: int, /) -> tuple[str, _Shape, Loan | None]:
+        """The type and shape, and the data if the tensor has any."""
