@@ -1,0 +1,1 @@
+"""Operator descriptions, in a file for each folder of src/ops."""

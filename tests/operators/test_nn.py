@@ -1,0 +1,130 @@
+import numpy as np
+
+from rig import Case, Node, Oracle, Tensor, describe
+from rig.weighted import SUM_TOLERANCE, draw_layer, rescale, store
+
+WEIGHTED = "float32 float16_weights int8 int8_per_channel uint8"
+
+
+def draw_window(draw, *, dilates):
+    """The height and width of an image and of a window on it, and the options that place it."""
+    options = {"padding": draw.choice("SAME", "VALID")}
+    options["fused_activation_function"] = draw.activation()
+    taps = (3, 3) if draw.flag() else (1, 1) if draw.flag() else draw.shape(2, 2, empty=False)
+    taps = [min(count, 5) for count in taps]
+    image = []
+    for side, count in zip("hw", taps, strict=True):
+        options[f"stride_{side}"] = draw.choice(1, 1, 2, 2, 3)
+        dilation = draw.choice(1, 1, 1, 2, 3) if dilates else 1
+        if dilates:
+            options[f"dilation_{side}_factor"] = dilation
+        span = (count - 1) * dilation + 1
+        image.append(draw.integer(0, 8) + (span if options["padding"] == "VALID" else 1))
+    return image, taps, options
+
+
+def activation_type(variant):
+    return "float32" if variant == "float16_weights" else variant.removesuffix("_per_channel")
+
+
+def layer_nodes(draw, operator, variant, x, weights_shape, channel_axis, **options):
+    """The layer's node, after those that widen its float16 constants."""
+    per_channel = variant == "int8_per_channel"
+    weights, bias, output = draw_layer(
+        draw, x, weights_shape, channel_axis, per_channel=per_channel
+    )
+    nodes = []
+    if variant == "float16_weights":
+        for wide in (weights, bias):
+            values = wide.feeds[0] if wide.feeds else wide.data
+            narrow = Tensor("float16", wide.shape, data=values.astype(np.float16))
+            wide.data, wide.feeds = None, ()
+            nodes.append(Node("DEQUANTIZE", [narrow], [wide]))
+    return [*nodes, Node(operator, [x, weights, bias], [output], **options)]
+
+
+@describe("CONV_2D", WEIGHTED, examples=150)
+def test_conv_2d(draw, operator, variant):
+    image, taps, options = draw_window(draw, dilates=True)
+    groups = draw.choice(1, 1, 1, 2, 3)
+    depth, filters = draw.channels(40 // groups), groups * draw.channels(40 // groups)
+    x = draw.input(activation_type(variant), (draw.choice(1, 1, 2, 3), *image, groups * depth))
+    nodes = layer_nodes(draw, operator, variant, x, (filters, *taps, depth), 0, **options)
+    return Case(nodes, tolerance=SUM_TOLERANCE)
+
+
+@describe("DEPTHWISE_CONV_2D", WEIGHTED, examples=150)
+def test_depthwise_conv_2d(draw, operator, variant):
+    image, taps, options = draw_window(draw, dilates=True)
+    options["depth_multiplier"] = multiplier = draw.choice(1, 1, 1, 2, 3, 8)
+    channels = draw.channels(70 // multiplier)
+    x = draw.input(activation_type(variant), (draw.choice(1, 1, 2, 3), *image, channels))
+    nodes = layer_nodes(draw, operator, variant, x, (1, *taps, channels * multiplier), 3, **options)
+    return Case(nodes, tolerance=SUM_TOLERANCE)
+
+
+def fully_connected_formula(node):
+    """LiteRT's own reference has rounded this operator differently since version 1.3."""
+    x, weights, bias = (*node.inputs, None)[:3]
+    (output,) = node.outputs
+    units, depth = weights.shape
+    product = x.scale * (weights.scale if weights.scale.size == 1 else np.float64(weights.scale))
+
+    def formula(values):
+        data = values[x].astype(np.int64) - x.zero_point
+        rows = data if node.options.get("keep_num_dims") else data.reshape(-1, depth)
+        sums = rows @ (values[weights].astype(np.int64) - weights.zero_point).T
+        sums += values[bias] if bias else np.zeros(units, np.int64)
+        scaled = rescale(sums, np.float64(product) / np.float64(output.scale))
+        return store(scaled, output, node.options.get("fused_activation_function", "NONE"))
+
+    return formula
+
+
+@describe("FULLY_CONNECTED", WEIGHTED, examples=150)
+def test_fully_connected(draw, operator, variant):
+    depth, units = draw.channels(130), draw.channels()
+    rows = (draw.integer(0, 14),) if draw.flag() else draw.shape(max_rank=7)[:-1]
+    keeps_rank = draw.flag()
+    row = (2, depth // 2) if depth % 2 == 0 and not keeps_rank and draw.flag() else (depth,)
+    x = draw.input(activation_type(variant), (*rows, *row))
+    options = {"keep_num_dims": keeps_rank, "fused_activation_function": draw.activation()}
+    nodes = layer_nodes(draw, operator, variant, x, (units, depth), 0, **options)
+    if len(nodes) == 1 and draw.one_in(3):
+        nodes[0].inputs[2:] = draw.choice([None], [])
+    oracle = fully_connected_formula(nodes[-1]) if x.quantization else Oracle.REFERENCE
+    return Case(nodes, oracle, SUM_TOLERANCE)
+
+
+@describe("AVERAGE_POOL_2D MAX_POOL_2D", "float32 int8 uint8")
+def test_pool(draw, operator, dtype):
+    image, (height, width), options = draw_window(draw, dilates=False)
+    x = draw.input(dtype, (draw.integer(1, 3), *image, draw.channels()))
+    return Node(operator, [x], [x.like()], filter_height=height, filter_width=width, **options)
+
+
+@describe("SOFTMAX", "float32 int8 uint8")
+def test_softmax(draw, operator, dtype):
+    x = draw.input(dtype, draw.shape(min_rank=1), draw.quantization(dtype, draw.scale(0.005, 1)))
+    quantization = draw.quantization(dtype, 1 / 256, -128 if dtype == "int8" else 0)
+    beta = draw.choice(1.0, draw.scale(0.1, 4))
+    return Node(operator, [x], [Tensor(dtype, None, quantization)], beta=beta)
+
+
+def draw_resize(draw, operator, dtype, align_corners, half_pixel_centers):
+    shape = (draw.integer(1, 3), draw.integer(1, 9), draw.integer(1, 9), draw.channels(20))
+    x = draw.input(dtype, shape)
+    size = draw.parameter(lambda: [draw.choice(2 * n, draw.integer(1, 20)) for n in shape[1:3]])
+    options = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
+    return Node(operator, [x, size], [x.like()], **options)
+
+
+@describe("RESIZE_BILINEAR", "float32 int8 uint8")
+def test_resize_bilinear(draw, operator, dtype):
+    grid = draw.choice((False, False), (True, False), (False, True))
+    return draw_resize(draw, operator, dtype, *grid)
+
+
+@describe("RESIZE_NEAREST_NEIGHBOR", "float32 int8 uint8 int16")
+def test_resize_nearest_neighbor(draw, operator, dtype):
+    return Case(draw_resize(draw, operator, dtype, draw.flag(), draw.flag()), tolerance=0)

@@ -1,0 +1,64 @@
+"""Every row of the operator table is run by some description."""
+
+import importlib
+import pkgutil
+import re
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import hypothesis
+import pytest
+from hypothesis import strategies
+
+from rig import MidgeError, serialize
+from rig.c_api import REPOSITORY
+from rig.description import SETTINGS
+from rig.library import Configuration, interpreter
+from rig.options import squash
+
+REGISTRY = (REPOSITORY / "include/midge/operators.def").read_text()
+ROWS = re.findall(r"^MIDGE_OPERATOR\((\w+)\)", REGISTRY, re.MULTILINE)
+
+
+@cache
+def descriptions_by_operator():
+    found = {}
+    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        for test in vars(importlib.import_module(module.name)).values():
+            for description in getattr(test, "descriptions", ()):
+                found.setdefault(squash(description.operator), []).append(description)
+    return found
+
+
+@cache
+def operator_of(row):
+    """The longest described name that fits, since RELU_0_TO_1's rows start like RELU's."""
+    name = squash(re.sub(r"^midge_op_(cpu_|mcu_)?", "", row))
+    return max(filter(name.startswith, descriptions_by_operator()), key=len, default=None)
+
+
+def loads(file, rows):
+    try:
+        with interpreter(file, Configuration(on_heap=True, rows=rows)):
+            return True
+    except MidgeError:
+        return False
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_a_description_runs_on(row):
+    operator = operator_of(row)
+    assert operator, f"no description names the operator of {row}"
+    other_operators = [other for other in ROWS if operator_of(other) != operator]
+
+    def needs_row(example):
+        file = serialize(example.case.model)
+        return loads(file, [row, *other_operators]) and not loads(file, other_operators)
+
+    examples = strategies.one_of([d.examples() for d in descriptions_by_operator()[operator]])
+    settings = hypothesis.settings(SETTINGS, max_examples=500, phases=[hypothesis.Phase.generate])
+    try:
+        hypothesis.find(examples, needs_row, settings=settings, random=Random(0))
+    except hypothesis.errors.NoSuchExample:
+        pytest.fail(f"no description of its operator draws a case that {row} takes")

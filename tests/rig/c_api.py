@@ -1,0 +1,93 @@
+"""<midge/midge.h> for ctypes."""
+
+import ctypes
+import os
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_float, c_int, c_int32, c_size_t, c_void_p
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MIDGE_BUILD") or REPOSITORY / "build").resolve()
+
+
+class Status(IntEnum):
+    OK = 0
+    ARGUMENT = 1
+    SYSTEM = 2
+    MEMORY = 3
+    MODEL = 4
+    UNSUPPORTED = 5
+
+
+class Error(ctypes.Structure):
+    _fields_ = (
+        ("status", c_int),
+        ("node", c_int32),
+        ("bytes_needed", c_size_t),
+        ("bytes_are_exact", c_bool),
+        ("message", c_char * 512),
+    )
+
+
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("index", c_int32),
+        ("type", c_int),
+        ("name", c_char_p),
+        ("rank", c_int32),
+        ("dims", c_int32 * 8),
+        ("data", c_void_p),
+        ("bytes", c_size_t),
+        ("scale", c_float),
+        ("zero_point", c_int32),
+    )
+
+
+class Options(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("backends", c_char_p),
+        ("instruction_set", c_char_p),
+        ("input_shapes", c_void_p),
+        ("operators", POINTER(c_void_p)),
+        ("operator_count", c_size_t),
+        ("threads", ctypes.c_uint32),
+        ("overwrite_inputs", c_bool),
+        ("keep_all_tensors", c_bool),
+    )
+
+
+_OPTIONS, _RESULT, _ERROR = POINTER(Options), POINTER(c_void_p), POINTER(Error)
+
+# The result, then the arguments.
+_PROTOTYPES: dict[str, list[Any]] = {
+    "type_name": [c_char_p, c_int],
+    "model_from_bytes": [c_int, c_void_p, c_size_t, _RESULT, _ERROR],
+    "model_free": [None, c_void_p],
+    "model_buffer_size": [c_int, c_void_p, _OPTIONS, POINTER(c_size_t), _ERROR],
+    "interpreter_create": [c_int, c_void_p, _OPTIONS, _RESULT, _ERROR],
+    "interpreter_create_in": [c_int, *[c_void_p, c_size_t] * 2, _OPTIONS, _RESULT, _ERROR],
+    "interpreter_free": [None, c_void_p],
+    "input_count": [c_size_t, c_void_p],
+    "output_count": [c_size_t, c_void_p],
+    "input": [Tensor, c_void_p, c_size_t],
+    "output": [Tensor, c_void_p, c_size_t],
+    "invoke": [c_int, c_void_p, _ERROR],
+}
+
+
+@cache
+def midge() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(BUILD / "libmidge.so"))
+    for name, (result, *arguments) in _PROTOTYPES.items():
+        function = getattr(library, f"midge_{name}")
+        function.restype, function.argtypes = result, arguments
+    return library
+
+
+# The process's own malloc, which is AddressSanitizer's when that is preloaded.
+libc = ctypes.CDLL(None)
+libc.malloc.restype, libc.malloc.argtypes = c_void_p, [c_size_t]
+libc.free.restype, libc.free.argtypes = None, [c_void_p]

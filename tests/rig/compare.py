@@ -1,0 +1,49 @@
+"""When two results count as the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rig.dtypes import Array
+
+Runs = Sequence[Sequence[Array]]
+
+# Every other type must match exactly.
+_TOLERANCES = {
+    "bfloat16": 8e-3,
+    "float16": 1e-3,
+    "float32": 1e-6,
+    "complex64": 1e-6,
+    "float64": 1e-14,
+    "complex128": 1e-14,
+}
+
+
+def _matches(found: Array, expected: Array, tolerance: float | None) -> Array:
+    if expected.dtype.name not in _TOLERANCES:
+        return np.asarray(found == expected)
+    if tolerance is None:
+        tolerance = _TOLERANCES[expected.dtype.name]
+    wide = np.complex128 if expected.dtype.kind == "c" else np.float64
+    return np.asarray(
+        np.isclose(found.astype(wide), expected.astype(wide), tolerance, tolerance, equal_nan=True)
+    )
+
+
+def _difference(found: Array, expected: Array, tolerance: float | None) -> str | None:
+    if (found.dtype, found.shape) != (expected.dtype, expected.shape):
+        return f"is {found.dtype}{found.shape}, expected {expected.dtype}{expected.shape}"
+    matches = _matches(found, expected, tolerance)
+    if matches.all():
+        return None
+    places = [tuple(place) for place in np.argwhere(~matches).tolist()]
+    samples = (f"{found[at]} for {expected[at]} at {at}" for at in places[:4])
+    return f"differs in {len(places)} of {found.size} elements: {', '.join(samples)}"
+
+
+def assert_same(found: Runs, expected: Runs, tolerance: float | None = None) -> None:
+    """A float may be off by tolerance * (1 + |expected|). The default depends on its type."""
+    for run, (outputs, wanted) in enumerate(zip(found, expected, strict=True)):
+        for position, (output, answer) in enumerate(zip(outputs, wanted, strict=True)):
+            if difference := _difference(output, answer, tolerance):
+                raise AssertionError(f"in run {run}, output {position} {difference}")

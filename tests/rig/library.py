@@ -1,0 +1,157 @@
+"""Runs a model through Midge's C API, and checks on the way what that API promises."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from ctypes import c_size_t, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rig import c_api
+from rig.c_api import Status, libc, midge
+from rig.dtypes import Array, decode, encode
+from rig.model import ModelLike, as_model
+from rig.writer import serialize
+
+# As floats these words are NaN, huge and hugely negative, so no sum or comparison hides them.
+_GARBAGE = np.random.default_rng(0).choice([0xFFFFFFFF, 0x7F5A6B7C, 0xFEA59483], 1021).astype("<u4")
+
+
+class MidgeError(Exception):
+    def __init__(self, error: c_api.Error) -> None:
+        super().__init__(error.message.decode())
+        self.status = Status(error.status)
+        self.node: int = error.node
+        self.bytes_needed: int = error.bytes_needed
+
+
+@dataclass(frozen=True)
+class Configuration:
+    backends: str | None = None
+    instruction_set: str | None = None
+    threads: int = 1
+    overwrite_inputs: bool = False
+    on_heap: bool = False
+    rows: Sequence[str] | None = None  # The operator table, by its symbols.
+
+    def options(self) -> c_api.Options:
+        options = c_api.Options(
+            size=ctypes.sizeof(c_api.Options),
+            backends=self.backends and self.backends.encode(),
+            instruction_set=self.instruction_set and self.instruction_set.encode(),
+            threads=self.threads,
+            overwrite_inputs=self.overwrite_inputs,
+        )
+        if self.rows is not None:
+            addresses = [ctypes.addressof(c_void_p.in_dll(midge(), row)) for row in self.rows]
+            options.operators = (c_void_p * len(addresses))(*addresses)
+            options.operator_count = len(addresses)
+        return options
+
+
+ON_HEAP = Configuration(on_heap=True)
+
+
+def call(function: Any, *arguments: Any) -> None:
+    """Calls a function whose last parameter is a midge_error."""
+    error = c_api.Error()
+    if status := function(*arguments, error):
+        assert error.status == status
+        raise MidgeError(error)
+
+
+def _dtype(tensor: c_api.Tensor) -> str:
+    return str(midge().midge_type_name(tensor.type).decode())
+
+
+def _bytes(tensor: c_api.Tensor) -> bytes:
+    return ctypes.string_at(tensor.data, tensor.bytes)
+
+
+@dataclass
+class Interpreter:
+    handle: c_void_p
+    configuration: Configuration
+
+    def set_input(self, position: int, array: Array) -> None:
+        tensor = midge().midge_input(self.handle, position)
+        data = encode(_dtype(tensor), array)
+        assert len(data) == tensor.bytes, f"input {position} has {tensor.bytes} bytes"
+        ctypes.memmove(tensor.data, data, len(data))
+
+    def output(self, position: int) -> Array:
+        tensor = midge().midge_output(self.handle, position)
+        return decode(_dtype(tensor), tuple(tensor.dims[: tensor.rank]), _bytes(tensor))
+
+    def invoke(self, inputs: Sequence[Array]) -> list[Array]:
+        assert len(inputs) == midge().midge_input_count(self.handle)
+        for position, array in enumerate(inputs):
+            self.set_input(position, array)
+        call(midge().midge_invoke, self.handle)
+        if not self.configuration.overwrite_inputs:
+            for position, array in enumerate(inputs):
+                tensor = midge().midge_input(self.handle, position)
+                assert _bytes(tensor) == encode(_dtype(tensor), array), f"input {position} changed"
+        return [self.output(i) for i in range(midge().midge_output_count(self.handle))]
+
+
+@contextmanager
+def _exact_copy(data: bytes) -> Iterator[int]:
+    address = libc.malloc(len(data))
+    ctypes.memmove(address, data, len(data))
+    try:
+        yield address
+    finally:
+        libc.free(address)
+
+
+@contextmanager
+def _in_buffer(size: int, file: int, file_size: int, options: c_api.Options) -> Iterator[c_void_p]:
+    handle = c_void_p()
+    with _exact_copy(np.resize(_GARBAGE, size // 4 + 1).tobytes()[:size]) as buffer:
+        call(midge().midge_interpreter_create_in, buffer, size, file, file_size, options, handle)
+        yield handle
+
+
+def _assert_too_small(size: int, file: int, file_size: int, options: c_api.Options) -> None:
+    try:
+        with _in_buffer(size, file, file_size, options):
+            raise AssertionError(f"{size} bytes are enough, but the stated need is more")
+    except MidgeError as error:
+        assert (error.status, error.bytes_needed) == (Status.MEMORY, size + 1), str(error)
+
+
+@contextmanager
+def interpreter(file: bytes, configuration: Configuration = ON_HEAP) -> Iterator[Interpreter]:
+    """Unless it is on the heap, its buffer has the exact size and starts full of garbage."""
+    options = configuration.options()
+    model, handle, size = c_void_p(), c_void_p(), c_size_t()
+    with ExitStack() as stack:
+        address = stack.enter_context(_exact_copy(file))
+        call(midge().midge_model_from_bytes, address, len(file), model)
+        stack.callback(midge().midge_model_free, model)
+        if configuration.on_heap:
+            call(midge().midge_interpreter_create, model, options, handle)
+            stack.callback(midge().midge_interpreter_free, handle)
+        else:
+            call(midge().midge_model_buffer_size, model, options, size)
+            _assert_too_small(size.value - 1, address, len(file), options)
+            handle = stack.enter_context(_in_buffer(size.value, address, len(file), options))
+        yield Interpreter(handle, configuration)
+        assert ctypes.string_at(address, len(file)) == file, "the model's bytes changed"
+
+
+def run_file(
+    file: bytes, feeds: Sequence[Sequence[Array]], configuration: Configuration = ON_HEAP
+) -> list[list[Array]]:
+    """The outputs of each run, all on one interpreter."""
+    with interpreter(file, configuration) as net:
+        return [net.invoke(inputs) for inputs in feeds]
+
+
+def run(source: ModelLike, configuration: Configuration = ON_HEAP) -> list[list[Array]]:
+    """The same for a model whose inputs have feeds."""
+    model = as_model(source)
+    return run_file(serialize(model), model.feeds, configuration)
