@@ -126,11 +126,7 @@ class Interpreter:
         """
         if self._plan:
             self._plan.check_idle()
-        extents = np.array(tensor_size, np.int32)
-        if extents.ndim != 1:
-            raise ValueError(f"a shape is a list of integers, and {tensor_size!r} is not")
-        shape = tuple(extents.tolist())
-
+        shape = _read_shape(tensor_size)
         if input_index not in self._input_shapes:
             if input_index in self._outputs:
                 return  # Programs often resize the outputs too, though these follow the inputs.
@@ -270,6 +266,15 @@ def _choose_backends(resolver: OpResolverType) -> str | None:
             f"experimental_op_resolver_type is {resolver!r}, expected a midge.OpResolverType"
         )
     return "reference" if resolver is OpResolverType.BUILTIN_REF else None
+
+
+def _read_shape(tensor_size: ArrayLike) -> Shape:
+    extents = np.asarray(tensor_size)
+    if extents.ndim == 1:
+        shape = tuple(int(extent) for extent in extents)
+        if all(abs(extent) < 2**31 for extent in shape):
+            return shape
+    raise ValueError(f"a shape is a list of 32-bit integers, and {tensor_size!r} is not")
 
 
 def _check_signature(details: TensorDetails, shape: Shape) -> None:

@@ -1,0 +1,152 @@
+"""The constructor, and the models that are refused."""
+
+import inspect
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from ai_edge_litert import interpreter as litert
+
+import midge
+from rig import Node, Tensor, serialize
+from rig.writer import pack, to_schema
+
+
+def chain(*operators):
+    tensors = [Tensor("float32", (1,)) for _ in range(len(operators) + 1)]
+    return [Node(name, [tensors[i]], [tensors[i + 1]]) for i, name in enumerate(operators)]
+
+
+def test_version_is_the_headers():
+    header = Path(__file__).parents[2] / "include" / "midge" / "midge.h"
+    assert f'#define MIDGE_VERSION "{midge.__version__}"' in header.read_text()
+
+
+@pytest.mark.parametrize(
+    "method", ["__init__", *(name for name in vars(midge.Interpreter) if name[0] != "_")]
+)
+def test_arguments_are_literts(method):
+    def arguments(runtime):
+        parameters = inspect.signature(getattr(runtime.Interpreter, method)).parameters
+        return [(p.name, p.kind, repr(p.default)) for p in parameters.values()]
+
+    assert arguments(midge) == arguments(litert)
+
+
+def test_resolver_types_are_literts():
+    assert list(map(repr, midge.OpResolverType)) == list(map(repr, litert.OpResolverType))
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_loads_from_a_path(runtime, model, predict, tmp_path, kind):
+    path = tmp_path / "modèle 1.tflite"
+    path.write_bytes(model)
+    net = runtime.Interpreter(kind(path))
+    net.allocate_tensors()
+    assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_holds_the_content_until_it_is_deleted(model):
+    content = bytes(bytearray(model))
+    holders = sys.getrefcount(content)
+    net = midge.Interpreter(model_content=content)
+    net.allocate_tensors()
+    assert sys.getrefcount(content) == holders + 1
+    del net
+    assert sys.getrefcount(content) == holders
+
+
+@pytest.mark.parametrize("wrap", [lambda buffer: buffer, memoryview])
+def test_content_that_can_change_is_copied(model, predict, wrap):
+    buffer = bytearray(model)
+    net = midge.Interpreter(model_content=wrap(buffer))
+    buffer[:] = bytes(len(buffer))
+    net.allocate_tensors()
+    assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_needs_exactly_one_source(runtime, model):
+    for arguments in {}, {"model_content": b""}, {"model_path": "a", "model_content": model}:
+        with pytest.raises(ValueError, match=r"model_path.*model_content"):
+            runtime.Interpreter(**arguments)
+
+
+def test_missing_file_is_named(runtime, tmp_path):
+    with pytest.raises(ValueError, match=r"absent\.tflite"):
+        runtime.Interpreter(tmp_path / "absent.tflite")
+
+
+def test_message_may_quote_what_is_not_utf8(tmp_path):
+    with pytest.raises(ValueError, match="absent\ufffd"):
+        midge.Interpreter(tmp_path / os.fsdecode(b"absent\xff"))
+
+
+def test_other_file_is_refused(runtime):
+    with pytest.raises(ValueError, match=r"not a (\.tflite|valid)"):
+        runtime.Interpreter(model_content=b"<!DOCTYPE html><html></html>")
+
+
+@pytest.mark.parametrize("threads", [0, -1, 1.0, "2"])
+def test_wrong_thread_count(runtime, model, threads):
+    with pytest.raises(ValueError, match="num_threads"):
+        runtime.Interpreter(model_content=model, num_threads=threads)
+
+
+@pytest.mark.parametrize("threads", [2, 2**40])
+def test_any_thread_count_runs(model, predict, threads):
+    net = midge.Interpreter(model_content=model, num_threads=threads)
+    net.allocate_tensors()
+    assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_wrong_resolver_type(runtime, model):
+    with pytest.raises(ValueError, match="resolver"):
+        runtime.Interpreter(model_content=model, experimental_op_resolver_type=2)
+
+
+@pytest.mark.parametrize("resolver", midge.OpResolverType)
+def test_only_builtin_ref_selects_the_reference(model, predict, monkeypatch, resolver):
+    plan, chosen = midge._native.Interpreter, []
+
+    def spy(*arguments, **options):
+        chosen.append(options["backends"])
+        return plan(*arguments, **options)
+
+    monkeypatch.setattr(midge._native, "Interpreter", spy)
+    net = midge.Interpreter(model_content=model, experimental_op_resolver_type=resolver)
+    net.allocate_tensors()
+    assert chosen == ["reference" if resolver.name == "BUILTIN_REF" else None]
+    assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_delegates_are_refused(model):
+    with pytest.raises(ValueError, match="delegates are not supported"):
+        midge.Interpreter(model_content=model, experimental_delegates=[object()])
+
+
+def test_instruction_set_reaches_the_library(model, monkeypatch):
+    monkeypatch.setenv("MIDGE_INSTRUCTION_SET", "mmx")
+    with pytest.raises(ValueError, match=re.escape('"mmx": choose from portable')):
+        midge.Interpreter(model_content=model).allocate_tensors()
+
+
+def test_custom_operator_is_refused_by_name_at_allocation(runtime):
+    net = runtime.Interpreter(model_content=serialize(chain("Frobnicate")))
+    assert len(net.get_input_details()) == 1
+    with pytest.raises(RuntimeError, match="Frobnicate"):
+        net.allocate_tensors()
+
+
+def test_all_missing_operators_are_named():
+    net = midge.Interpreter(model_content=serialize(chain("Frobnicate", "RELU", "Twiddle")))
+    with pytest.raises(RuntimeError, match=r"Frobnicate.*Twiddle"):
+        net.allocate_tensors()
+
+
+def test_unknown_builtin_is_refused_by_the_constructor(runtime):
+    table = to_schema(chain("RELU"))
+    table.operatorCodes[0].builtinCode = 9999
+    with pytest.raises(ValueError, match="9999"):
+        runtime.Interpreter(model_content=pack(table))
