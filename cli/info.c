@@ -1,0 +1,202 @@
+// midge info: what a model takes, gives and needs. One that cannot run shows what its file says.
+
+#include <stdlib.h>
+
+#include "base/shape.h"
+#include "census.h"
+#include "commands.h"
+#include "runtime/inspect.h"
+#include "tensor.h"
+#include "text.h"
+
+typedef struct {
+    const char *path;
+    midge_model *model;
+    midge_subgraph graph;
+    census operators;
+
+    midge_interpreter *interpreter; // NULL if the model cannot run, and then the rest is unset.
+    midge_memory_use heap;
+    bool fits_buffer;
+    midge_error buffer_error; // Why not.
+    size_t buffer_keeping_inputs;
+    size_t buffer_overwriting_inputs;
+} model_facts;
+
+typedef struct {
+    midge_tensor tensor;
+    midge_shape signature;
+} port;
+
+static port input_port(const model_facts *facts, uint32_t position) {
+    const int32_t index = midge_vector_int32(facts->graph.inputs, position);
+    return (port){midge_file_tensor(&facts->graph, index),
+                  midge_file_shape_signature(&facts->graph, index)};
+}
+
+// Some files declare no shape for an output, or a stale one, so prefer what was worked out.
+static port output_port(const model_facts *facts, uint32_t position) {
+    const int32_t index = midge_vector_int32(facts->graph.outputs, position);
+    const midge_tensor prepared = midge_output(facts->interpreter, position);
+    return (port){prepared.data ? prepared : midge_file_tensor(&facts->graph, index),
+                  midge_file_shape_signature(&facts->graph, index)};
+}
+
+static bool has_free_axis(const midge_shape *signature) {
+    for (int32_t axis = 0; axis < signature->rank; axis++) {
+        if (signature->dims[axis] < 0)
+            return true;
+    }
+    return false;
+}
+
+static size_t heap_total(const midge_memory_use *heap) {
+    return heap->activations + heap->derived + heap->bookkeeping;
+}
+
+static bool measure_buffer(model_facts *facts, midge_options options) {
+    options.threads = 1;
+    if (midge_model_buffer_size(facts->model, &options, &facts->buffer_keeping_inputs,
+                                &facts->buffer_error))
+        return false;
+    options.overwrite_inputs = true;
+    return !midge_model_buffer_size(facts->model, &options, &facts->buffer_overwriting_inputs,
+                                    &facts->buffer_error);
+}
+
+// Text --------------------------------------------------------------------------------------------
+
+static void print_port(const char *role, uint32_t position, port shown) {
+    tensor_print(role, position, &shown.tensor);
+    if (has_free_axis(&shown.signature))
+        printf("  resizable as %s\n", midge_shape_text(&shown.signature).text);
+}
+
+static void print_operator(const census_row *row) {
+    printf("  %6zu  ", row->count);
+    if (row->name)
+        text_print_padded(row->name, row->backend ? 28 : 0);
+    else
+        printf("unknown builtin %d", row->code);
+    if (row->code == TFL_OP_CUSTOM)
+        printf(" (custom)");
+    if (row->backend)
+        printf("  %s", row->backend);
+    putchar('\n');
+}
+
+static void print_memory(const model_facts *facts) {
+    printf("\nheap, in bytes\n");
+    printf("  %10zu  activations\n", facts->heap.activations);
+    printf("  %10zu  packed and folded constants\n", facts->heap.derived);
+    printf("  %10zu  bookkeeping\n", facts->heap.bookkeeping);
+    printf("  %10zu  in all\n", heap_total(&facts->heap));
+    printf("\nor a fixed buffer, in bytes\n");
+    if (facts->fits_buffer) {
+        printf("  %10zu  keeping the inputs\n", facts->buffer_keeping_inputs);
+        printf("  %10zu  overwriting the inputs\n", facts->buffer_overwriting_inputs);
+    } else {
+        printf("  not possible: ");
+        text_print(stdout, facts->buffer_error.message);
+        putchar('\n');
+    }
+}
+
+static void print_report(const model_facts *facts) {
+    text_print(stdout, facts->path);
+    printf(": %zu bytes\n\n", midge_model_size(facts->model));
+    for (uint32_t i = 0; i < facts->graph.inputs.count; i++)
+        print_port("input", i, input_port(facts, i));
+    for (uint32_t i = 0; i < facts->graph.outputs.count; i++)
+        print_port("output", i, output_port(facts, i));
+    printf("\noperators\n");
+    for (size_t i = 0; i < facts->operators.count; i++)
+        print_operator(&facts->operators.rows[i]);
+    if (facts->interpreter)
+        print_memory(facts);
+}
+
+// JSON --------------------------------------------------------------------------------------------
+
+static json_t *port_json(port shown) {
+    json_t *object = tensor_json(&shown.tensor);
+    json_object_set_new(object, "shape_signature", json_from_shape(&shown.signature));
+    return object;
+}
+
+static json_t *operator_json(const census_row *row) {
+    return json_pack("{s:o, s:i, s:b, s:s?, s:I}", "name", json_from_text(row->name), "code",
+                     row->code, "custom", row->code == TFL_OP_CUSTOM, "backend", row->backend,
+                     "count", (json_int_t)row->count);
+}
+
+static json_t *heap_json(const midge_memory_use *heap) {
+    return json_pack("{s:I, s:I, s:I, s:I}", "activations", (json_int_t)heap->activations,
+                     "constants", (json_int_t)heap->derived, "bookkeeping",
+                     (json_int_t)heap->bookkeeping, "total", (json_int_t)heap_total(heap));
+}
+
+static json_t *buffer_json(const model_facts *facts) {
+    return json_pack("{s:I, s:I}", "keeping_inputs", (json_int_t)facts->buffer_keeping_inputs,
+                     "overwriting_inputs", (json_int_t)facts->buffer_overwriting_inputs);
+}
+
+static json_t *report_json(const model_facts *facts) {
+    json_t *inputs = json_array();
+    for (uint32_t i = 0; i < facts->graph.inputs.count; i++)
+        json_array_append_new(inputs, port_json(input_port(facts, i)));
+    json_t *outputs = json_array();
+    for (uint32_t i = 0; i < facts->graph.outputs.count; i++)
+        json_array_append_new(outputs, port_json(output_port(facts, i)));
+    json_t *operators = json_array();
+    for (size_t i = 0; i < facts->operators.count; i++)
+        json_array_append_new(operators, operator_json(&facts->operators.rows[i]));
+
+    json_t *report = json_object();
+    json_object_set_new(report, "model", json_from_text(facts->path));
+    json_object_set_new(report, "file_bytes",
+                        json_integer((json_int_t)midge_model_size(facts->model)));
+    json_object_set_new(report, "inputs", inputs);
+    json_object_set_new(report, "outputs", outputs);
+    json_object_set_new(report, "operators", operators);
+    json_object_set_new(report, "heap_bytes",
+                        facts->interpreter ? heap_json(&facts->heap) : json_null());
+    json_object_set_new(report, "buffer_bytes",
+                        facts->fits_buffer ? buffer_json(facts) : json_null());
+    return report;
+}
+
+// The command -------------------------------------------------------------------------------------
+
+static cli_status describe(const cli_options *options, model_facts *facts) {
+    midge_error error;
+    if (midge_model_open(options->model, &facts->model, &error))
+        return fail_with(&error);
+    const midge_status status =
+        midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
+    if (status == MIDGE_ERROR_ARGUMENT)
+        return fail_with(&error);
+
+    facts->graph = midge_file_subgraph(midge_model_file(facts->model), 0);
+    facts->operators = census_take(facts->graph.file, facts->interpreter);
+    if (facts->interpreter) {
+        facts->heap = midge_interpreter_memory(facts->interpreter);
+        facts->fits_buffer = measure_buffer(facts, options->interpreter);
+    }
+    if (options->json)
+        json_print(report_json(facts));
+    else
+        print_report(facts);
+    return status == MIDGE_OK ? CLI_OK : fail_with(&error);
+}
+
+cli_status command_info(const cli_options *options) {
+    if (options->input_count)
+        return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
+    model_facts facts = {.path = options->model};
+    const cli_status status = describe(options, &facts);
+    free(facts.operators.rows);
+    midge_interpreter_free(facts.interpreter);
+    midge_model_free(facts.model);
+    return status;
+}

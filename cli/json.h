@@ -1,0 +1,20 @@
+// The pieces of --json output that Jansson would refuse or that every command shares.
+
+#ifndef MIDGE_CLI_JSON_H
+#define MIDGE_CLI_JSON_H
+
+#include <jansson.h>
+
+#include "status.h"
+
+// After this Jansson cannot run out of memory unnoticed, so building a value needs no checks.
+void json_start(void);
+
+json_t *json_from_text(const char *text); // Any bytes. NULL becomes null.
+json_t *json_from_real(double value);     // NaN and the infinities become null.
+json_t *json_from_shape(const midge_shape *shape);
+
+// Prints a value on one line of stdout, and frees it.
+void json_print(json_t *value);
+
+#endif

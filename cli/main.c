@@ -1,0 +1,78 @@
+// The midge command. docs/command.md is its manual.
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands.h"
+#include "json.h"
+
+typedef struct {
+    const char *name;
+    command_id id;
+    cli_status (*perform)(const cli_options *options);
+    const char *operands;
+    const char *summary;
+    const char *details;
+} command_row;
+
+static const command_row commands[] = {
+    {"run", COMMAND_RUN, command_run, "MODEL INPUT...", "Run a model on images or tensors",
+     "Give one INPUT for each of the model's, in order: a .npy file, or an image\n"
+     "(JPEG, PNG, BMP), which is stretched to fit. Without --labels, --top or -o,\n"
+     "prints a summary of each output."},
+    {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
+     "Memory is for the back ends in use: on the heap, and in a fixed buffer."},
+    {"bench", COMMAND_BENCH, command_bench, "MODEL [INPUT...]",
+     "Measure latency, and each layer's share",
+     "INPUTs are as for run. Without them, the inputs are zeros."},
+};
+
+static void print_overview(FILE *stream) {
+    fputs("Usage: midge COMMAND [OPTION...]\n\nMidge runs .tflite models.\n\n", stream);
+    for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++)
+        fprintf(stream, "  %-5s %-18s %s\n", row->name, row->operands, row->summary);
+    fputs("\nmidge COMMAND --help lists its options. midge --version prints the version.\n",
+          stream);
+}
+
+static cli_status perform(const command_row *command, int argc, char **argv) {
+    cli_options options;
+    CLI_TRY(options_parse(command->id, argc, argv, &options));
+    if (!options.help)
+        return command->perform(&options);
+    printf("Usage: midge %s %s [OPTION...]\n\n%s.\n%s\n\nOptions, with their defaults:\n",
+           command->name, command->operands, command->summary, command->details);
+    options_print_help(command->id);
+    return CLI_OK;
+}
+
+static cli_status dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return CLI_USAGE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+        print_overview(stdout);
+        return CLI_OK;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        printf("midge %s\n", midge_version());
+        return CLI_OK;
+    }
+    for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++) {
+        if (!strcmp(argv[1], row->name))
+            return perform(row, argc - 1, argv + 1);
+    }
+    return fail_usage("there is no command \"%s\": see midge --help", argv[1]);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // Past a file size limit, a write fails and we can clear up.
+    json_start();
+    const cli_status status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return fail("cannot write to standard output: %s", strerror(errno));
+    return (int)status;
+}

@@ -1,0 +1,42 @@
+// The command line: one table of options gives both the parser and the help.
+
+#ifndef MIDGE_CLI_OPTIONS_H
+#define MIDGE_CLI_OPTIONS_H
+
+#include "status.h"
+
+typedef enum command_id { COMMAND_RUN = 1, COMMAND_INFO = 2, COMMAND_BENCH = 4 } command_id;
+
+enum { MAX_RUNS = 1000000 };
+
+// One number for all of an image's channels, or one each for red, green and blue.
+typedef struct channel_values {
+    size_t count; // 0 if the option was not given.
+    double values[3];
+} channel_values;
+
+typedef struct cli_options {
+    const char *model;
+    char **inputs;
+    size_t input_count;
+
+    bool help;
+    bool json;
+    midge_options interpreter;
+    channel_values mean;
+    channel_values std;
+
+    const char *labels;
+    const char *output_directory;
+    uint32_t top; // 0 if not given.
+
+    uint32_t runs; // 0 if not given.
+    uint32_t warmup;
+} cli_options;
+
+// `argv` starts with the command's name. The result points into it.
+cli_status options_parse(command_id command, int argc, char **argv, cli_options *options);
+
+void options_print_help(command_id command);
+
+#endif

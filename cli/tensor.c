@@ -1,0 +1,53 @@
+#include "tensor.h"
+
+#include <string.h>
+
+#include "base/shape.h"
+#include "text.h"
+
+double tensor_real(const midge_tensor *tensor, size_t index) {
+    // An output that is a constant lies in the file, at any address.
+    union {
+        uint16_t half;
+        float single;
+        double full;
+        uint64_t whole;
+    } element;
+    const size_t size = midge_type_size(tensor->type);
+    memcpy(&element, (const uint8_t *)tensor->data + index * size, size);
+
+    if (tensor->type == MIDGE_FLOAT16)
+        return (double)midge_float16_to_float(element.half);
+    if (tensor->type == MIDGE_FLOAT32)
+        return (double)element.single;
+    if (tensor->type == MIDGE_FLOAT64)
+        return element.full;
+    const double whole = tensor->type == MIDGE_UINT64
+                             ? (double)element.whole
+                             : (double)midge_load_integer(tensor->type, &element, 0);
+    return tensor_is_quantized(tensor) ? (double)tensor->scale * (whole - tensor->zero_point)
+                                       : whole;
+}
+
+void tensor_print(const char *role, size_t position, const midge_tensor *tensor) {
+    printf("%s %zu  ", role, position);
+    if (text_print(stdout, tensor->name))
+        printf("  ");
+    printf("%s %s", midge_type_name(tensor->type), midge_shape_text(&tensor->shape).text);
+    if (tensor_is_quantized(tensor))
+        printf("  scale %g, zero point %d", (double)tensor->scale, tensor->zero_point);
+    putchar('\n');
+}
+
+json_t *tensor_json(const midge_tensor *tensor) {
+    const bool is_quantized = tensor_is_quantized(tensor);
+    json_t *object = json_object();
+    json_object_set_new(object, "name", json_from_text(tensor->name));
+    json_object_set_new(object, "type", json_string(midge_type_name(tensor->type)));
+    json_object_set_new(object, "shape", json_from_shape(&tensor->shape));
+    json_object_set_new(object, "scale",
+                        is_quantized ? json_from_real((double)tensor->scale) : json_null());
+    json_object_set_new(object, "zero_point",
+                        is_quantized ? json_integer(tensor->zero_point) : json_null());
+    return object;
+}

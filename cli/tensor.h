@@ -1,0 +1,30 @@
+// Tensors as the command shows them, and their elements as the real numbers they stand for.
+
+#ifndef MIDGE_CLI_TENSOR_H
+#define MIDGE_CLI_TENSOR_H
+
+#include "base/type.h"
+#include "json.h"
+
+enum {
+    INTEGER_TYPES = MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_UINT16) |
+                    MIDGE_SET(MIDGE_UINT32) | MIDGE_SET(MIDGE_UINT64),
+    REAL_TYPES = INTEGER_TYPES | MIDGE_SET(MIDGE_BOOL) | MIDGE_SET(MIDGE_FLOAT16) |
+                 MIDGE_SET(MIDGE_FLOAT32) | MIDGE_SET(MIDGE_FLOAT64),
+};
+
+// Converters leave scales on some float tensors, where they mean nothing.
+static inline bool tensor_is_quantized(const midge_tensor *tensor) {
+    return midge_type_in(tensor->type, INTEGER_TYPES) && tensor->scale > 0;
+}
+
+// An element of a tensor with one of the REAL_TYPES, dequantised.
+double tensor_real(const midge_tensor *tensor, size_t index);
+
+// Prints a line such as "output 0  scores  int8 [1, 10]  scale 0.00390625, zero point -128".
+void tensor_print(const char *role, size_t position, const midge_tensor *tensor);
+
+// An object with the same facts, for the caller to add to.
+json_t *tensor_json(const midge_tensor *tensor);
+
+#endif

@@ -1,0 +1,22 @@
+// Names come from models, label files and the command line, and may hold any bytes.
+
+#ifndef MIDGE_CLI_TEXT_H
+#define MIDGE_CLI_TEXT_H
+
+#include <stdio.h>
+
+// Prints '?' for control characters and for bytes that are not UTF-8. Returns how many characters
+// it printed.
+int text_print(FILE *stream, const char *text);
+
+// Prints to stdout likewise, then spaces up to `width` characters.
+void text_print_padded(const char *text, int width);
+
+// A copy, to be freed, with U+FFFD for each byte that is not UTF-8.
+char *text_as_utf8(const char *text);
+
+static inline const char *text_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif
