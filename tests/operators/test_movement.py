@@ -1,11 +1,13 @@
 import numpy as np
 
-from rig import Case, Node, describe
+from rig import Case, Node, Oracle, check, constant, describe
 
 SIGNED = "int8 int16 int32 int64"
+COMMON = f"float32 float16 bfloat16 {SIGNED} uint8 bool"
+RARE = "float64 uint16 uint32 uint64 complex64"
 
 
-@describe("CONCATENATION", f"float32 float16 {SIGNED} uint8 uint32 bool")
+@describe("CONCATENATION", f"{COMMON} uint32")
 def test_concatenation(draw, operator, dtype):
     shape = list(draw.shape(min_rank=1))
     axis = draw.axis(len(shape))
@@ -27,7 +29,7 @@ def draw_paddings(draw, limits):
     return draw.parameter(paddings, draw.choice("int32", "int64"))
 
 
-@describe("PAD", f"float32 float16 {SIGNED} uint8 bool")
+@describe("PAD", COMMON)
 def test_pad(draw, operator, dtype):
     x = draw.input(dtype, draw.shape(max_rank=5))
     inputs = [x, draw_paddings(draw, [2] * len(x.shape))]
@@ -36,15 +38,30 @@ def test_pad(draw, operator, dtype):
     return Case(Node(operator, inputs, [x.like()]), tolerance=0)
 
 
-@describe("MIRROR_PAD", f"float32 {SIGNED} uint8")
+@describe("PAD", f"int8 {RARE} complex128")
+def test_pad_past_litert(draw, operator, dtype):
+    """LiteRT stops at rank 5, and lacks most of these types."""
+    x = draw.input(dtype, draw.shape(min_rank=1))
+    paddings = draw_paddings(draw, [1] * len(x.shape))
+    zero = x.zero_point if x.quantization else 0
+    node = Node(operator, [x, paddings], [x.like()])
+    return Case(node, lambda v: np.pad(v[x], v[paddings], constant_values=zero), tolerance=0)
+
+
+@describe("MIRROR_PAD", f"{COMMON} {RARE}")
 def test_mirror_pad(draw, operator, dtype):
-    x = draw.input(dtype, draw.shape(min_rank=1, max_rank=5, empty=False))
+    x = draw.input(dtype, draw.shape(empty=False))
     mode = draw.choice("REFLECT", "SYMMETRIC")
-    paddings = draw_paddings(draw, [extent - (mode == "REFLECT") for extent in x.shape])
+    padded_axes = draw.permutation(range(len(x.shape)))[:4]  # Each may triple the size.
+    limits = [n - (mode == "REFLECT") if a in padded_axes else 0 for a, n in enumerate(x.shape)]
+    paddings = draw_paddings(draw, limits)
     return Case(Node(operator, [x, paddings], [x.like()], mode=mode), tolerance=0)
 
 
-@describe("SPLIT_V", f"float32 {SIGNED} uint8")
+SPLIT_BY_LITERT = f"float32 {SIGNED} uint8"
+
+
+@describe("SPLIT_V", f"{SPLIT_BY_LITERT} float16 bool float64 complex128")
 def test_split_v(draw, operator, dtype):
     x = draw.input(dtype, draw.shape(min_rank=1))
     axis, count = draw.axis(len(x.shape)), draw.integer(1, 4)
@@ -57,11 +74,17 @@ def test_split_v(draw, operator, dtype):
         return result
 
     inputs = [x, draw.parameter(sizes, draw.choice("int32", "int64")), draw.parameter(axis)]
-    outputs = [x.like() for _ in range(count)]
-    return Case(Node(operator, inputs, outputs, num_splits=count), tolerance=0)
+    node = Node(operator, inputs, [x.like() for _ in range(count)], num_splits=count)
+
+    def formula(values):
+        given = values[inputs[1]]
+        whole = np.where(given == -1, x.shape[axis] - given.sum() - 1, given)
+        return np.split(values[x], whole.cumsum()[:-1], axis)
+
+    return Case(node, Oracle.REFERENCE if dtype in SPLIT_BY_LITERT.split() else formula, 0)
 
 
-@describe("RESHAPE", f"float32 float16 {SIGNED} uint8 bool complex64")
+@describe("RESHAPE", f"{COMMON} complex128")
 def test_reshape(draw, operator, dtype):
     x = draw.input(dtype, draw.shape())
     shape = draw.permutation(x.shape)
@@ -82,9 +105,15 @@ def test_squeeze(draw, operator, dtype):
     return Case(Node(operator, [x], [x.like()], squeeze_dims=axes), tolerance=0)
 
 
-@describe("TRANSPOSE", f"float32 {SIGNED} uint8 bool")
+@describe("TRANSPOSE", f"{COMMON} {RARE}")
 def test_transpose(draw, operator, dtype):
     x = draw.input(dtype, draw.shape(min_rank=1))
     rank = len(x.shape)
     order = draw.parameter(lambda: [a - rank * draw.flag() for a in draw.permutation(range(rank))])
     return Case(Node(operator, [x, order], [x.like()]), tolerance=0)
+
+
+def test_transposing_a_scalar_copies_it(draw):
+    """LiteRT leaves the output unwritten."""
+    x = draw.input("float32", ())
+    check(Case(Node("TRANSPOSE", [x, constant([])], [x.like()]), lambda values: values[x], 0))

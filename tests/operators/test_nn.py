@@ -1,7 +1,7 @@
 import numpy as np
 
 from rig import Case, Node, Oracle, Tensor, describe
-from rig.weighted import SUM_TOLERANCE, draw_layer, rescale, store
+from rig.weighted import SUM_TOLERANCE, draw_layer, fully_connected_formula
 
 WEIGHTED = "float32 float16_weights int8 int8_per_channel uint8"
 
@@ -20,7 +20,13 @@ def draw_window(draw, *, dilates):
             options[f"dilation_{side}_factor"] = dilation
         span = (count - 1) * dilation + 1
         image.append(draw.integer(0, 8) + (span if options["padding"] == "VALID" else 1))
+    if draw.one_in(16) and image[0] > 1 and options["padding"] == "VALID":
+        image[0] -= 1  # This may leave no room for the window.
     return image, taps, options
+
+
+def draw_batch(draw):
+    return 0 if draw.one_in(20) else draw.choice(1, 1, 2, 3)
 
 
 def activation_type(variant):
@@ -48,9 +54,29 @@ def test_conv_2d(draw, operator, variant):
     image, taps, options = draw_window(draw, dilates=True)
     groups = draw.choice(1, 1, 1, 2, 3)
     depth, filters = draw.channels(40 // groups), groups * draw.channels(40 // groups)
-    x = draw.input(activation_type(variant), (draw.choice(1, 1, 2, 3), *image, groups * depth))
+    x = draw.input(activation_type(variant), (draw_batch(draw), *image, groups * depth))
     nodes = layer_nodes(draw, operator, variant, x, (filters, *taps, depth), 0, **options)
     return Case(nodes, tolerance=SUM_TOLERANCE)
+
+
+@describe("CONV_2D DEPTHWISE_CONV_2D", "float32 int8", examples=20)
+def test_convolution_without_bias(draw, operator, dtype):
+    """LiteRT's CONV_2D insists on a bias, so TFLite Micro judges."""
+    x = draw.input(
+        dtype, (draw.integer(1, 2), draw.integer(1, 9), draw.integer(1, 9), draw.channels())
+    )
+    options = {"padding": "SAME", "stride_h": 1, "stride_w": 1}
+    if operator == "CONV_2D":
+        channels = draw.channels()
+        weights, _, y = draw_layer(draw, x, (channels, 3, 3, x.shape[3]), 0, per_channel=True)
+    else:
+        channels, options["depth_multiplier"] = x.shape[3], 1
+        weights, _, y = draw_layer(draw, x, (1, 3, 3, channels), 3, per_channel=True)
+    y.shape = (*x.shape[:3], channels)
+    # A depthwise bias numbered -1 crashes it.
+    omitted = [None] if operator == "CONV_2D" and draw.flag() else []
+    node = Node(operator, [x, weights, *omitted], [y], **options)
+    return Case(node, Oracle.MICRO, SUM_TOLERANCE)
 
 
 @describe("DEPTHWISE_CONV_2D", WEIGHTED, examples=150)
@@ -58,27 +84,9 @@ def test_depthwise_conv_2d(draw, operator, variant):
     image, taps, options = draw_window(draw, dilates=True)
     options["depth_multiplier"] = multiplier = draw.choice(1, 1, 1, 2, 3, 8)
     channels = draw.channels(70 // multiplier)
-    x = draw.input(activation_type(variant), (draw.choice(1, 1, 2, 3), *image, channels))
+    x = draw.input(activation_type(variant), (draw_batch(draw), *image, channels))
     nodes = layer_nodes(draw, operator, variant, x, (1, *taps, channels * multiplier), 3, **options)
     return Case(nodes, tolerance=SUM_TOLERANCE)
-
-
-def fully_connected_formula(node):
-    """LiteRT's own reference has rounded this operator differently since version 1.3."""
-    x, weights, bias = (*node.inputs, None)[:3]
-    (output,) = node.outputs
-    units, depth = weights.shape
-    product = x.scale * (weights.scale if weights.scale.size == 1 else np.float64(weights.scale))
-
-    def formula(values):
-        data = values[x].astype(np.int64) - x.zero_point
-        rows = data if node.options.get("keep_num_dims") else data.reshape(-1, depth)
-        sums = rows @ (values[weights].astype(np.int64) - weights.zero_point).T
-        sums += values[bias] if bias else np.zeros(units, np.int64)
-        scaled = rescale(sums, np.float64(product) / np.float64(output.scale))
-        return store(scaled, output, node.options.get("fused_activation_function", "NONE"))
-
-    return formula
 
 
 @describe("FULLY_CONNECTED", WEIGHTED, examples=150)
@@ -99,7 +107,7 @@ def test_fully_connected(draw, operator, variant):
 @describe("AVERAGE_POOL_2D MAX_POOL_2D", "float32 int8 uint8")
 def test_pool(draw, operator, dtype):
     image, (height, width), options = draw_window(draw, dilates=False)
-    x = draw.input(dtype, (draw.integer(1, 3), *image, draw.channels()))
+    x = draw.input(dtype, (draw_batch(draw), *image, draw.channels()))
     return Node(operator, [x], [x.like()], filter_height=height, filter_width=width, **options)
 
 
@@ -125,6 +133,6 @@ def test_resize_bilinear(draw, operator, dtype):
     return draw_resize(draw, operator, dtype, *grid)
 
 
-@describe("RESIZE_NEAREST_NEIGHBOR", "float32 int8 uint8 int16")
+@describe("RESIZE_NEAREST_NEIGHBOR", "float32 float16 bfloat16 int8 uint8 int16 int32")
 def test_resize_nearest_neighbor(draw, operator, dtype):
     return Case(draw_resize(draw, operator, dtype, draw.flag(), draw.flag()), tolerance=0)

@@ -1,13 +1,21 @@
-from rig import Case, Node, Tensor, constant, describe
+import pytest
+
+from rig import Case, Node, Tensor, check, constant, describe
 
 
 @describe("MEAN", "float32 int8 uint8")
 def test_mean(draw, operator, dtype):
-    x = draw.input(dtype, draw.shape(min_rank=1, empty=False))
-    count = draw.integer(0, len(x.shape) + 1)
+    x = draw.input(dtype, draw.shape())
+    count = draw.integer(0, len(x.shape) + 1) if x.shape else 0
     axes = draw.parameter(lambda: [draw.axis(len(x.shape)) for _ in range(count)])
     output = x.like() if draw.flag() else draw.output(dtype)
     return Node(operator, [x, axes], [output], keep_dims=draw.flag())
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint8"])
+def test_mean_of_nothing(draw, dtype):
+    x = draw.input(dtype, (0, 3), draw.quantization(dtype, zero_point=7))
+    check(Node("MEAN", [x, constant([0])], [x.like()], keep_dims=False))
 
 
 @describe("REDUCE_WINDOW", "float32 float64 int8 int16 int32 int64 uint8 bool", examples=240)

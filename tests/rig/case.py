@@ -106,7 +106,8 @@ def check(case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES) ->
     """Asserts that Midge agrees with the oracle in every configuration, run after run."""
     case = case if isinstance(case, Case) else Case(case)
     model = as_model(case.model)
-    assert model.main.outputs and len(model.feeds) >= 2, "a case needs outputs and two runs"
+    assert model.main.outputs, "the model has no output"
+    assert len(model.feeds) >= 2, "each input needs feeds for two runs"
     folds = disguise is Disguise.CONSTANT_INPUTS
     feeds = [model.feeds[0]] * 2 if folds else model.feeds
     expected = _judge(case.oracle, model, feeds)

@@ -6,7 +6,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -14,7 +14,7 @@ Shape = tuple[int, ...]
 # In memory these share bytes. In NumPy each element has its own.
 PACKED_BITS = {"int4": 4, "uint4": 4, "int2": 2}
 
-_NUMPY_TYPES = {
+_NUMPY_TYPES: dict[str, DTypeLike] = {
     "string": object,
     "resource": np.int32,
     "int4": np.int8,
@@ -63,5 +63,6 @@ def decode(dtype: str, shape: Shape, data: bytes) -> Array:
         width = PACKED_BITS[dtype]
         bits = np.unpackbits(np.frombuffer(data, np.uint8), count=count * width, bitorder="little")
         low_bits = np.packbits(bits.reshape(count, width), 1, "little").view(numpy_type(dtype))
-        return (low_bits << 8 - width >> 8 - width).reshape(shape)
+        spare = 8 - width
+        return np.asarray((low_bits << spare) >> spare).reshape(shape)  # Extends the sign.
     return np.frombuffer(data, numpy_type(dtype)).reshape(shape)

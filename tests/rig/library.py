@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pytest
 
 from rig import c_api
 from rig.c_api import Status, libc, midge
@@ -34,6 +35,7 @@ class Configuration:
     threads: int = 1
     overwrite_inputs: bool = False
     on_heap: bool = False
+    model_offset: int = 0  # How far past an aligned address the model starts.
     rows: Sequence[str] | None = None  # The operator table, by its symbols.
 
     def options(self) -> c_api.Options:
@@ -116,11 +118,10 @@ def _in_buffer(size: int, file: int, file_size: int, options: c_api.Options) -> 
 
 
 def _assert_too_small(size: int, file: int, file_size: int, options: c_api.Options) -> None:
-    try:
-        with _in_buffer(size, file, file_size, options):
-            raise AssertionError(f"{size} bytes are enough, but the stated need is more")
-    except MidgeError as error:
-        assert (error.status, error.bytes_needed) == (Status.MEMORY, size + 1), str(error)
+    with pytest.raises(MidgeError) as refusal, _in_buffer(size, file, file_size, options):
+        pass
+    error = refusal.value
+    assert (error.status, error.bytes_needed) == (Status.MEMORY, size + 1), str(error)
 
 
 @contextmanager
@@ -129,7 +130,8 @@ def interpreter(file: bytes, configuration: Configuration = ON_HEAP) -> Iterator
     options = configuration.options()
     model, handle, size = c_void_p(), c_void_p(), c_size_t()
     with ExitStack() as stack:
-        address = stack.enter_context(_exact_copy(file))
+        offset = configuration.model_offset
+        address = stack.enter_context(_exact_copy(bytes(offset) + file)) + offset
         call(midge().midge_model_from_bytes, address, len(file), model)
         stack.callback(midge().midge_model_free, model)
         if configuration.on_heap:

@@ -48,7 +48,8 @@ class _Child:
 
     def ask(self, *request: object) -> list[list[Array]] | str:
         """The outputs of each run, or why there are none."""
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdin
+        assert self.process.stdout
         self.log.truncate(0)
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()

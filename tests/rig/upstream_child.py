@@ -34,7 +34,7 @@ def run_litert(resolver: str, file: bytes, feeds: list[Arrays]) -> Iterator[Arra
 
 
 def run_micro(file: bytes, feeds: list[Arrays], output_count: int) -> Iterator[Arrays]:
-    from tflite_micro.python.tflite_micro import runtime
+    from tflite_micro.python.tflite_micro import runtime  # type: ignore[import-untyped]
 
     net = runtime.Interpreter.from_bytes(file, arena_size=MICRO_ARENA_BYTES)
     for inputs in feeds:

@@ -1,13 +1,15 @@
 """The tensors of a layer that sums weighted inputs, and the formula that rescales its sums."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from rig.case import Formula
 from rig.draw import Draw
 from rig.dtypes import Array, Shape, integer_range
-from rig.model import Quantization, Tensor
+from rig.model import Node, Quantization, Tensor
 
 ACTIVATION_BOUNDS = {
     "NONE": (-math.inf, math.inf),
@@ -67,3 +69,24 @@ def store(values: Array, output: Tensor, activation: str = "NONE") -> Array:
     bounds = round_half_away(np.array(ACTIVATION_BOUNDS[activation], np.float32) / output.scale)
     activated = np.clip(values, *bounds) + output.zero_point
     return np.asarray(np.clip(activated, *integer_range(output.dtype)), output.dtype)
+
+
+def fully_connected_formula(node: Node) -> Formula:
+    """For int8 and uint8, which LiteRT's own reference has rounded differently since 1.3."""
+    x, weights, bias = (*node.inputs, None)[:3]
+    (output,) = node.outputs
+    assert x
+    assert weights
+    # With a single scale the product is rounded to float32.
+    product = x.scale * (weights.scale if weights.scale.size == 1 else np.float64(weights.scale))
+
+    def formula(values: Mapping[Tensor, Array]) -> Array:
+        rows = values[x].astype(np.int64) - x.zero_point
+        columns = values[weights].astype(np.int64).T - weights.zero_point
+        if not node.options.get("keep_num_dims"):
+            rows = rows.reshape(-1, len(columns))
+        sums = rows @ columns + (values[bias] if bias else 0)
+        scaled = rescale(sums, np.float64(product) / np.float64(output.scale))
+        return store(scaled, output, node.options.get("fused_activation_function", "NONE"))
+
+    return formula

@@ -70,7 +70,8 @@ static midge_status lower_q8(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     midge_mean_params params = plan_loops(node);
     params.input = midge_q8_of(&input);
-    params.output = midge_q8_of(&output);
+    // TensorFlow Lite makes the mean of nothing a raw 0, whatever the zero point.
+    params.output = midge_q8_format(output.type, params.count ? output.zero_point : 0);
     params.multiplier =
         divide(midge_multiplier_from_real((double)input.scale / (double)output.scale),
                MIDGE_MAX(params.count, 1));

@@ -1,0 +1,96 @@
+"""Ordinary models that other runtimes got wrong, according to their public bug reports."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rig import Case, Node, Quantization, Tensor, check, constant, run
+from rig.case import CONFIGURATIONS
+from rig.compare import assert_same
+from rig.weighted import SUM_TOLERANCE, draw_layer, fully_connected_formula
+
+
+def convolution(draw, x, weights_shape, stride=1, operator="CONV_2D", **options):
+    axis = 0 if operator == "CONV_2D" else 3
+    weights, bias, y = draw_layer(draw, x, weights_shape, axis, per_channel=x.dtype == "int8")
+    options |= {"padding": "SAME", "stride_h": stride, "stride_w": stride}
+    return Case(Node(operator, [x, weights, bias], [y], **options), tolerance=SUM_TOLERANCE)
+
+
+def test_every_kernel_rounds_a_large_convolution_alike(draw):
+    check(convolution(draw, draw.input("int8", (1, 40, 40, 8)), (32, 3, 3, 8)))
+
+
+@pytest.mark.parametrize("image", [(8, 9), (9, 8)])
+def test_one_axis_is_padded_at_both_ends_and_the_other_at_one(draw, image):
+    x = draw.input("int8", (1, *image, 8))
+    check(convolution(draw, x, (8, 3, 3, 8), stride=2))
+    check(convolution(draw, x, (1, 3, 3, 8), 2, "DEPTHWISE_CONV_2D", depth_multiplier=1))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+@pytest.mark.parametrize("filter_depth", [16, 1])
+def test_grouped_convolution(draw, dtype, filter_depth):
+    check(convolution(draw, draw.input(dtype, (1, 6, 6, 64)), (64, 3, 3, filter_depth)))
+
+
+def test_borders_are_padded_with_the_zero_point(draw):
+    x = draw.input("int8", (1, 49, 10, 1), Quantization(0.58, 83))
+    check(convolution(draw, x, (64, 10, 4, 1), stride=2))
+
+
+@pytest.mark.parametrize(("per_channel", "has_bias"), [(True, True), (False, False)])
+def test_fully_connected_with_a_scale_per_channel_or_no_bias(draw, per_channel, has_bias):
+    x = draw.input("int8", (3, 40))
+    weights, bias, y = draw_layer(draw, x, (21, 40), per_channel=per_channel)
+    node = Node("FULLY_CONNECTED", [x, weights, bias if has_bias else None], [y])
+    check(Case(node, fully_connected_formula(node)))
+
+
+def test_fully_connected_of_rank_7(draw):
+    x = draw.input("float32", (2, 1, 2, 1, 3, 2, 5))
+    weights, bias, y = draw_layer(draw, x, (4, 5))
+    node = Node("FULLY_CONNECTED", [x, weights, bias], [y], keep_num_dims=True)
+    check(Case(node, tolerance=SUM_TOLERANCE))
+
+
+@pytest.mark.parametrize("operator", ["MAX_POOL_2D", "AVERAGE_POOL_2D"])
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_pooling_computes_every_item_of_a_batch(draw, operator, dtype):
+    x = draw.input(dtype, (3, 4, 4, 5))
+    check(Node(operator, [x], [x.like()], filter_height=2, filter_width=2, stride_h=2, stride_w=2))
+
+
+def test_mean_of_the_last_axis_is_not_taken_for_pooling(draw):
+    x = draw.input("int8", (1, 3, 3, 3))
+    check(Node("MEAN", [x, constant([3])], [draw.output("int8")], keep_dims=True))
+
+
+@pytest.mark.parametrize("scale", [2**-19, 1e-7, 1e-30])
+def test_add_saturates_when_its_output_multiplier_exceeds_1(draw, scale):
+    a, b = (draw.input("int8", (200,), Quantization(1.0), low=-2, high=2) for _ in range(2))
+    node = Node("ADD", [a, b], [Tensor("int8", None, Quantization(scale))])
+    # LiteRT aborts.
+    check(Case(node, lambda v: np.int8(np.clip((v[a] + v[b]) / scale, -128, 127))))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+@pytest.mark.parametrize("outer", [(), (2,)])
+def test_mul_broadcasts_at_ranks_5_and_6(draw, dtype, outer):
+    a, b = draw.input(dtype, (*outer, 2, 1, 3, 1, 4)), draw.input(dtype, (1, 3, 1, 2, 4))
+    check(Node("MUL", [a, b], [draw.output(dtype)], fused_activation_function="NONE"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint8"])
+def test_a_mask_is_not_shifted_by_resizing(draw, dtype):
+    x = draw.input(dtype, (1, 33, 33, 2))
+    check(Node("RESIZE_BILINEAR", [x, constant([257, 257])], [x.like()], align_corners=True))
+
+
+@pytest.mark.parametrize("offset", [1, 2, 4])
+def test_a_model_at_an_unaligned_address(draw, offset):
+    case = convolution(draw, draw.input("float32", (1, 5, 5, 3)), (4, 3, 3, 3))
+    for configuration in CONFIGURATIONS:
+        moved = replace(configuration, model_offset=offset, on_heap=True)
+        assert_same(run(case.model, moved), run(case.model, configuration), tolerance=0)
