@@ -25,9 +25,9 @@ def _matches(found: Array, expected: Array, tolerance: float | None) -> Array:
     if tolerance is None:
         tolerance = _TOLERANCES[expected.dtype.name]
     wide = np.complex128 if expected.dtype.kind == "c" else np.float64
-    return np.asarray(
-        np.isclose(found.astype(wide), expected.astype(wide), tolerance, tolerance, equal_nan=True)
-    )
+    with np.errstate(invalid="ignore"):  # Widening a signalling NaN.
+        found, expected = found.astype(wide), expected.astype(wide)
+    return np.asarray(np.isclose(found, expected, tolerance, tolerance, equal_nan=True))
 
 
 def _difference(found: Array, expected: Array, tolerance: float | None) -> str | None:

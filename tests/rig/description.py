@@ -26,7 +26,7 @@ SETTINGS = hypothesis.settings(
     print_blob=False,
     report_multiple_bugs=False,
     phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
-    suppress_health_check=(hypothesis.HealthCheck.too_slow,),
+    suppress_health_check=(hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.filter_too_much),
 )
 
 _DISGUISES = (Disguise.RIGHT_SHAPES, Disguise.RIGHT_SHAPES, *Disguise)
@@ -41,6 +41,7 @@ def _integers(low: int, high: int) -> strategies.SearchStrategy[int]:
 class Example:
     case: Case
     disguise: Disguise
+    seed: int
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """Hypothesis prints a failing example through this."""
@@ -60,18 +61,28 @@ class Description:
             draw = Draw(lambda low, high: low + from_strategy(_integers(low, high)))
             disguise = draw.choice(*_DISGUISES)
             case = self.draw_case(draw, self.operator, self.variant)
-            return Example(case if isinstance(case, Case) else Case(case), disguise)
+            return Example(case if isinstance(case, Case) else Case(case), disguise, draw.seed)
 
         return example()
 
     def check(self) -> None:
         count = round(self.example_count * float(os.environ.get("MIDGE_EXAMPLES", "1")))
+        passed_seeds: set[int] = set()
+        is_shrinking = False
 
         @hypothesis.seed(zlib.crc32(f"{self.draw_case.__name__} {self}".encode()))
         @hypothesis.settings(SETTINGS, max_examples=max(count, 1))
         @hypothesis.given(self.examples())
         def agrees_with_oracle(example: Example) -> None:
-            check(example.case, example.disguise)
+            nonlocal is_shrinking
+            # Left alone, Hypothesis spends half its examples on near copies, which share a seed.
+            hypothesis.assume(is_shrinking or example.seed not in passed_seeds)
+            try:
+                check(example.case, example.disguise)
+            except BaseException:
+                is_shrinking = True
+                raise
+            passed_seeds.add(example.seed)
 
         agrees_with_oracle()
 

@@ -27,7 +27,8 @@ DRAWN: Any = object()
 class Draw:
     def __init__(self, integer: Callable[[int, int], int]) -> None:
         self.integer = integer  # From low to high, both included.
-        self.rng = np.random.default_rng(integer(0, 2**32 - 1))
+        self.seed = integer(0, 2**32 - 1)
+        self.rng = np.random.default_rng(self.seed)
 
     @classmethod
     def seeded(cls, seed: int = 0) -> "Draw":
@@ -55,7 +56,7 @@ class Draw:
         return self.integer(0, rank - 1) - rank * self.flag()
 
     def activation(self) -> str:
-        return self.choice("NONE", "NONE", "RELU", "RELU6", "RELU_N1_TO_1")
+        return self.choice("RELU", "RELU6", "RELU_N1_TO_1") if self.flag() else "NONE"
 
     # Shapes
 

@@ -44,7 +44,7 @@ def draw_layer(
     most = round(4000 / gain)
     bias_quantization = Quantization(x.scale * weights.scale)
     bias = make_bias("int32", (channels,), bias_quantization, low=-most, high=most)
-    output = draw.quantization(x.dtype, draw.scale(x.scale / 2, x.scale * 4))
+    output = draw.quantization(x.dtype, draw.scale(x.scale, x.scale * 4))
     return weights, bias, Tensor(x.dtype, None, output)
 
 
