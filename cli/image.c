@@ -1,16 +1,13 @@
 #include "image.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stb_image.h>
-#include <stb_image_resize.h>
 #include <stdlib.h>
 
 #include "base/shape.h"
+#include "pixels.h"
 #include "tensor.h"
 
 enum { HEIGHT_AXIS = 1, WIDTH_AXIS = 2, CHANNEL_AXIS = 3 };
-enum { MAX_SIDE = 16384 };
 
 static int channel_count(const midge_shape *shape) {
     return shape->rank > CHANNEL_AXIS ? shape->dims[CHANNEL_AXIS] : 1;
@@ -48,6 +45,10 @@ static double value_for(const channel_values *channels, int channel) {
     return channels->values[channels->count == 1 ? 0 : channel];
 }
 
+static double normalize(uint8_t pixel, int channel, const image_notes *notes) {
+    return (pixel - value_for(&notes->mean, channel)) / value_for(&notes->std, channel);
+}
+
 // An 8-bit input nearly always wants the pixels to span its range, whatever reals they then stand
 // for. Among the others the commonest wish is for reals from -1 to 1.
 static void assume_normalization(const midge_tensor *input, image_notes *notes) {
@@ -80,62 +81,31 @@ static void store_real(const midge_tensor *array, size_t index, double real) {
         ((float *)array->data)[index] = (float)real;
         return;
     }
-    const bool is_signed = midge_type_in(array->type, MIDGE_SET_SIGNED);
-    const int bits = (int)MIDGE_MIN(midge_type_bits(array->type), 32);
-    const double limit = ldexp(1, bits - is_signed);
+    const real_range range = integer_range(array->type);
     const double whole = tensor_is_quantized(array)
                              ? round(real / (double)array->scale) + array->zero_point
                              : round(real);
     midge_store_integer(array->type, array->data, index,
-                        (int64_t)fmin(fmax(whole, is_signed ? -limit : 0), limit - 1));
-}
-
-static cli_status store_pixels(const uint8_t *pixels, const char *path, const image_notes *notes,
-                               midge_tensor *array) {
-    const int channels = channel_count(&array->shape);
-    const size_t count = (size_t)midge_shape_count(&array->shape);
-    uint8_t *fitted = allocate(count, 1);
-    // A triangle filter on the stored values is the "bilinear" that models are trained with.
-    if (!stbir_resize_uint8_generic(pixels, notes->width, notes->height, 0, fitted,
-                                    array->shape.dims[WIDTH_AXIS], array->shape.dims[HEIGHT_AXIS],
-                                    0, channels, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
-                                    STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, NULL)) {
-        free(fitted);
-        return fail("%s: out of memory to resize the image", path);
-    }
-    array->data = allocate(array->bytes, 1);
-    for (size_t i = 0; i < count; i++) {
-        const int channel = (int)i % channels;
-        store_real(array, i,
-                   (fitted[i] - value_for(&notes->mean, channel)) /
-                       value_for(&notes->std, channel));
-    }
-    free(fitted);
-    return CLI_OK;
+                        (int64_t)fmin(fmax(whole, range.min), range.max));
 }
 
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
                       const midge_shape *signature, midge_tensor *array, image_notes *notes) {
-    const int size = (int)MIDGE_MIN(file.size, INT_MAX);
-    if (!stbi_info_from_memory(file.bytes, size, &notes->width, &notes->height, NULL))
-        return fail("%s: not a .npy file, nor a JPEG, PNG or BMP image that can be read", path);
-    // A BMP whose first row is the top one states a negative height.
-    if (notes->height < 0 && notes->height > INT_MIN)
-        notes->height = -notes->height;
-    if (MIDGE_MIN(notes->width, notes->height) < 1 ||
-        MIDGE_MAX(notes->width, notes->height) > MAX_SIDE)
-        return fail("%s: the image is %d x %d, but a side must be from 1 to %d pixels", path,
-                    notes->width, notes->height, MAX_SIDE);
+    CLI_TRY(pixels_measure(file, path, &notes->width, &notes->height));
     CLI_TRY(fit_shape(path, notes, signature, array));
     CLI_TRY(choose_normalization(path, options, array, notes));
 
-    uint8_t *pixels = stbi_load_from_memory(file.bytes, size, &notes->width, &notes->height,
-                                            &(int){0}, channel_count(&array->shape));
-    if (!pixels)
-        return fail("%s: the image is damaged or of an unusual kind (%s)", path,
-                    stbi_failure_reason());
-    const cli_status status = store_pixels(pixels, path, notes, array);
-    stbi_image_free(pixels);
+    const int channels = channel_count(&array->shape);
+    const size_t count = (size_t)midge_shape_count(&array->shape);
+    uint8_t *pixels = allocate(count, 1);
+    const cli_status status = pixels_decode(file, path, array->shape.dims[WIDTH_AXIS],
+                                            array->shape.dims[HEIGHT_AXIS], channels, pixels);
+    if (status == CLI_OK) {
+        array->data = allocate(array->bytes, 1);
+        for (size_t i = 0; i < count; i++)
+            store_real(array, i, normalize(pixels[i], (int)i % channels, notes));
+    }
+    free(pixels);
     return status;
 }
 

@@ -41,8 +41,10 @@ static cli_status check_type(const char *path, midge_type given, const midge_ten
     const char *wanted = midge_type_name(input->type);
     char remedy[128] = ", which .npy cannot hold";
     if (tensor_is_quantized(input) && !midge_type_in(given, INTEGER_TYPES))
-        snprintf(remedy, sizeof remedy, ": save (x / %.9g + %d).round().astype(\"%s\")",
-                 (double)input->scale, input->zero_point, wanted);
+        snprintf(remedy, sizeof remedy,
+                 ": save (x / %.9g + %d).round().clip(%.0f, %.0f).astype(\"%s\")",
+                 (double)input->scale, input->zero_point, integer_range(input->type).min,
+                 integer_range(input->type).max, wanted);
     else if (npy_has_type(input->type))
         snprintf(remedy, sizeof remedy, ": save x.astype(\"%s\")", wanted);
     return fail("%s: the array is %s, but the input \"%s\" is %s%s", path, midge_type_name(given),

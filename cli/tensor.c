@@ -5,6 +5,12 @@
 #include "base/shape.h"
 #include "text.h"
 
+real_range integer_range(midge_type type) {
+    const double count = (double)((uint64_t)1 << MIDGE_MIN(midge_type_bits(type), 32));
+    const double min = midge_type_in(type, MIDGE_SET_SIGNED) ? -count / 2 : 0;
+    return (real_range){min, min + count - 1};
+}
+
 double tensor_real(const midge_tensor *tensor, size_t index) {
     // An output that is a constant lies in the file, at any address.
     union {

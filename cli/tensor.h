@@ -18,6 +18,14 @@ static inline bool tensor_is_quantized(const midge_tensor *tensor) {
     return midge_type_in(tensor->type, INTEGER_TYPES) && tensor->scale > 0;
 }
 
+typedef struct real_range {
+    double min;
+    double max;
+} real_range;
+
+// What an integer type can hold, up to 32 bits of it, so that both ends are exact.
+real_range integer_range(midge_type type);
+
 // An element of a tensor with one of the REAL_TYPES, dequantised.
 double tensor_real(const midge_tensor *tensor, size_t index);
 
