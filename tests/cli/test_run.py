@@ -1,0 +1,154 @@
+import resource
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rig import Node, Quantization, Tensor, serialize
+
+
+@pytest.fixture
+def classify(identity, save_array):
+    """The words that rank three classes by a label file with the given bytes."""
+
+    def words(labels):
+        Path("labels.txt").write_bytes(labels)
+        scores = save_array([[0.25, 0.125, 0.5]], "f4")
+        return "run", identity("float32", (1, 3)), scores, "--labels", "labels.txt"
+
+    return words
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "ant\nhoney bee\ncafé\n".encode(),
+        "ant\nhoney bee\ncafé".encode(),
+        "ant\r\nhoney bee\r\ncafé\r\n".encode("utf-8-sig"),
+        "ant\rhoney bee\rcafé\r".encode(),
+        "\n ant \n\t\nhoney bee\t\ncafé\n\n\n".encode(),
+        "\ufeffant\r\nhoney bee\r\ncafé\r\n".encode("utf-16-le"),
+        "\ufeffant\nhoney bee\ncafé".encode("utf-16-be"),
+    ],
+)
+def test_label_files_as_people_save_them(midge, classify, labels):
+    assert midge.json(*classify(labels))["outputs"][0]["top"] == [
+        {"row": 0, "index": 2, "label": "café", "score": 0.5},
+        {"row": 0, "index": 0, "label": "ant", "score": 0.25},
+        {"row": 0, "index": 1, "label": "honey bee", "score": 0.125},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (b"", "has no labels"),
+        (b"a\nb\n", "has 2 labels, but the model scores 3 classes: it may need a first line"),
+        (b"a\nb\nc\nd\n", "has 4 labels, but the model scores 3 classes"),
+        (b"a\nb\ncaf\xe9\n", "line 3 is not Unicode text"),
+        (b"a\nb\0\nc\n", "line 2 is not Unicode text"),
+    ],
+)
+def test_label_files_that_would_mislead(midge, classify, labels, message):
+    assert message in midge.error(*classify(labels))
+
+
+def test_a_label_cannot_steer_the_terminal(midge, classify):
+    assert "?[2J?c (class 2)" in midge.text(*classify("a\nb\n\x1b[2J\x9bc".encode()))
+
+
+def test_ranking_a_batch_with_ties_and_nan(midge, identity, save_array):
+    scores = save_array([[np.nan, -np.inf, 1], [2, 7, 7]], "f4")
+    report = midge.json("run", identity("float32", (1, 3)), scores, "--top", "2")
+    assert [tuple(entry.values()) for entry in report["outputs"][0]["top"]] == [
+        (0, 2, None, 1),
+        (0, 1, None, None),
+        (1, 1, None, 7),
+        (1, 2, None, 7),
+    ]
+
+
+def test_classes_need_a_row_of_scores(midge, identity, save_array):
+    words = identity("float32", (1, 2, 3)), save_array(np.zeros((1, 2, 3)), "f4")
+    assert "no output is a row of class scores" in midge.error("run", *words, "--top", "1")
+
+
+def test_values_are_dequantized(midge, identity, save_array):
+    words = "run", identity("int8", (12,), Quantization(0.5, -2)), save_array(range(12), "i1")
+    assert midge.text(*words).splitlines()[-3:] == [
+        "output 0  y  int8 [12]  scale 0.5, zero point -2",
+        "  [1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, ...]",
+        "  12 values: min 1, mean 3.75, max 6.5 at 11",
+    ]
+    assert midge.json(*words)["outputs"] == [
+        {
+            "name": "y",
+            "type": "int8",
+            "shape": [12],
+            "scale": 0.5,
+            "zero_point": -2,
+            "values": [(step + 2) / 2 for step in range(12)],
+        }
+    ]
+
+
+def test_json_keeps_every_bit(midge, identity, save_array):
+    def values(array):
+        model = identity(array.dtype.name, array.shape)
+        return midge.json("run", model, save_array(array))["outputs"][0]["values"]
+
+    assert values(np.int64([2**63 - 1, -(2**63)])) == [2**63 - 1, -(2**63)]
+    assert values(np.float32([np.nan, np.inf])) == [None, None]
+    floats = np.random.default_rng(0).normal(size=100).astype(np.float32)
+    np.testing.assert_array_equal(np.float32(values(floats)), floats)
+
+
+def test_inputs_go_in_order(midge, save_model, save_array):
+    a, b, difference = (Tensor("float32", (1,)) for _ in range(3))
+    arrays = save_array([5], "f4", "a.npy"), save_array([3], "f4", "b.npy")
+    report = midge.json("run", save_model(Node("SUB", [a, b], [difference])), *arrays)
+    assert report["outputs"][0]["values"] == [2]
+
+
+def test_names_stay_text_and_make_safe_file_names(midge, save_array):
+    x = Tensor("float32", (1,))
+    names = ["../up", "../up", "A b", "\x1b[1m\x9bé@@@@", "long" * 100]
+    model = serialize([Node("RELU", [x], [Tensor("float32", (1,), name=name)]) for name in names])
+    assert model.count(b"@@@@") == 1
+    Path("m.tflite").write_bytes(model.replace(b"@@@@", b"\xff\xed\xa0\x80"))
+    words = "run", "m.tflite", save_array([4], "f4"), "-o", "new/out/"
+
+    assert "output 3  ?[1m?é????  float32" in midge.text(*words)
+    outputs = midge.json(*words)["outputs"]
+    assert outputs[3]["name"] == "\x1b[1m\x9bé" + "\ufffd" * 4
+    stems = ["0____up", "1____up", "2_A_b", "3___1m" + "_" * 8, "4_" + "long" * 25]
+    assert [output["file"] for output in outputs] == [f"new/out/{stem}.npy" for stem in stems]
+    assert [np.load(path).item() for path in Path("new/out").iterdir()] == [4] * len(names)
+
+
+def test_a_failed_save_leaves_the_old_file(midge, identity, save_array):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    model = identity("uint8", (1,))
+    midge.text("run", model, save_array([9], "u1"), "-o", "out")
+    for size in [2000, 200_000]:  # Within stdio's buffer, and past it.
+        words = "run", model, save_array(np.zeros(size), "u1"), "-o", "out"
+        message = midge.error(*words, preexec_fn=limit_file_size)
+        assert "cannot write out/0_y.npy: File too large" in message
+        assert [np.load(path).tolist() for path in Path("out").iterdir()] == [[9]]
+
+
+@pytest.mark.parametrize("directory", ["x.npy", "x.npy/below"])
+def test_a_file_in_the_way_of_the_directory(midge, identity, save_array, directory):
+    words = "run", identity("uint8", (1,)), save_array([9], "u1"), "-o", directory
+    assert "Not a directory" in midge.error(*words)
+
+
+@pytest.mark.parametrize("model", ["mobilenet_v2_224_int8", "mobilenet_v1_025_224_f32"])
+def test_a_photo_of_a_macaw(midge, corpus, model):
+    photo, labels = corpus / "inputs/parrot.jpg", corpus / "inputs/imagenet_labels.txt"
+    report = midge.json("run", corpus / f"models/{model}.tflite", photo, "--labels", labels)
+    top = report["outputs"][0]["top"]
+    assert (len(top), top[0]["label"]) == (5, "macaw")
+    assert top[0]["score"] > 0.85
