@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 # CMake calls a machine without an operating system "Generic".
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   list(FILTER sources EXCLUDE REGEX "/os/(posix|pool)\\.c$")
-  list(FILTER sources EXCLUDE REGEX "/runtime/(inspect|model|on_heap|store)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/runtime/(inspect|model|on_heap|program|store)\\.c$")
   set(system_libraries m)
 else()
   find_package(Threads REQUIRED)

@@ -47,6 +47,7 @@ typedef enum midge_status {
     MIDGE_ERROR_MEMORY = 3,      // The heap is exhausted, or the caller's buffer is too small.
     MIDGE_ERROR_MODEL = 4,       // The model is damaged, or at odds with itself or its inputs.
     MIDGE_ERROR_UNSUPPORTED = 5, // The model needs something that Midge lacks, or is past a limit.
+    MIDGE_ERROR_CANCELLED = 6,   // midge_cancel stopped the run.
 } midge_status;
 
 // Filled by a call that fails. Every function accepts NULL in its place.
@@ -109,10 +110,21 @@ typedef struct midge_tensor {
     int32_t zero_point;
 } midge_tensor;
 
+typedef struct midge_string {
+    const char *bytes; // Without a terminator.
+    size_t size;
+} midge_string;
+
+// An element of a MIDGE_STRING tensor, in row-major order. `bytes` is NULL if there is none.
+MIDGE_API midge_string midge_string_at(const midge_tensor *tensor, size_t index);
+
 // Options -----------------------------------------------------------------------------------------
 
 // One operator, for some types, on one back end. <midge/operators.h> declares them.
 typedef struct midge_operator midge_operator;
+
+typedef struct midge_model midge_model;
+typedef struct midge_interpreter midge_interpreter;
 
 // Start from MIDGE_OPTIONS_INIT. Zero is every field's default, and later releases add fields at
 // the end. Only the operator table has to outlive the call that takes the options.
@@ -144,20 +156,19 @@ typedef struct midge_options {
     // Gives every tensor memory of its own, for midge_tensor_at to read after an invoke.
     bool keep_all_tensors;
 
-    uint8_t reserved[2]; // Leaves no padding for a later field to fall into.
+    // The key of the signature to run. Inputs and outputs then have its order and its names. By
+    // default, the model's first subgraph runs.
+    const char *signature;
+
+    // Another interpreter of the same model whose state this one shares, as the signatures of a
+    // model expect to. Both are on the heap, and together they serve one thread at a time.
+    midge_interpreter *share_state_with;
 } midge_options;
 
 #define MIDGE_OPTIONS_INIT                                                                         \
-    {                                                                                              \
-        sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, {                       \
-            0, 0                                                                                   \
-        }                                                                                          \
-    }
+    { sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, NULL, NULL }
 
 // On the heap -------------------------------------------------------------------------------------
-
-typedef struct midge_model midge_model;
-typedef struct midge_interpreter midge_interpreter;
 
 // Maps a file and checks it. The file must not change while the model is in use.
 MIDGE_API midge_status midge_model_open(const char *path, midge_model **model, midge_error *error);
@@ -170,16 +181,24 @@ MIDGE_API midge_status midge_model_from_bytes(const void *bytes, size_t size, mi
 // Gives up the caller's hold on a model. Its interpreters keep working. Accepts NULL.
 MIDGE_API void midge_model_free(midge_model *model);
 
+// The key of a signature by position, or NULL past the last.
+MIDGE_API const char *midge_model_signature(const midge_model *model, size_t position);
+
 // Makes an interpreter that is ready to invoke. `options` may be NULL.
 MIDGE_API midge_status midge_interpreter_create(midge_model *model, const midge_options *options,
                                                 midge_interpreter **interpreter,
                                                 midge_error *error);
 
 // Plans again for new shapes, one for each input. On success all tensors move and the inputs are
-// zero. On failure nothing changes.
+// zero, while state is kept. On failure nothing changes.
 MIDGE_API midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                                                 const midge_shape *input_shapes,
                                                 midge_error *error);
+
+// Copies strings into a MIDGE_STRING input, one for each element of its shape.
+MIDGE_API midge_status midge_set_strings(midge_interpreter *interpreter, size_t position,
+                                         const midge_string *strings, size_t count,
+                                         midge_error *error);
 
 // Accepts NULL, and an interpreter in a caller's buffer, for which it has nothing to do.
 MIDGE_API void midge_interpreter_free(midge_interpreter *interpreter);
@@ -207,8 +226,10 @@ MIDGE_API midge_status midge_model_buffer_size(const midge_model *model,
 MIDGE_API size_t midge_input_count(const midge_interpreter *interpreter);
 MIDGE_API size_t midge_output_count(const midge_interpreter *interpreter);
 
-// An input or output by position. Its data stays where it is until a resize, with one exception:
-// an output whose shape depends on data is valid from one invoke to the next, and NULL before.
+// An input or output by position. Its data stays where it is until this interpreter is resized, or
+// one that shares its state is made or resized. There are two exceptions: strings move when they
+// are set, and an output that comes after a shape that depends on data is valid from one invoke to
+// the next, and NULL before.
 MIDGE_API midge_tensor midge_input(const midge_interpreter *interpreter, size_t position);
 MIDGE_API midge_tensor midge_output(const midge_interpreter *interpreter, size_t position);
 
@@ -218,6 +239,14 @@ MIDGE_API midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int
 
 // Computes the outputs from the inputs.
 MIDGE_API midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error);
+
+// Makes the invoke in progress, if there is one, fail before its next step. Any thread or signal
+// handler may call this.
+MIDGE_API void midge_cancel(midge_interpreter *interpreter);
+
+// Forgets all that earlier invokes have left: variables, hash tables, the state of recurrent and
+// streaming operators, and the place in random sequences.
+MIDGE_API void midge_reset(midge_interpreter *interpreter);
 
 #ifdef __cplusplus
 }

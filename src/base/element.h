@@ -33,6 +33,24 @@ static inline uint8_t midge_q8_store_float(float whole, midge_q8 format) {
     return midge_q8_store(255 * ((whole > 0.0f) - (whole < 0.0f)), format);
 }
 
+// int16 ("q16"). Most operators need its zero point to be 0.
+typedef struct midge_q16 {
+    int16_t zero_point;
+    int16_t min;
+    int16_t max;
+} midge_q16;
+
+static inline int16_t midge_q16_store(int32_t value, midge_q16 format) {
+    value = midge_clamp(value, format.min - format.zero_point, format.max - format.zero_point);
+    return (int16_t)(value + format.zero_point);
+}
+
+static inline int16_t midge_q16_store_float(float whole, midge_q16 format) {
+    if (whole >= -65535.0f && whole <= 65535.0f)
+        return midge_q16_store((int32_t)whole, format);
+    return midge_q16_store(65535 * ((whole > 0.0f) - (whole < 0.0f)), format);
+}
+
 // The bounds of a fused activation.
 typedef struct midge_range {
     float min;

@@ -44,6 +44,18 @@ static inline int32_t midge_rescale(int32_t value, midge_multiplier multiplier) 
                                       -multiplier.exponent);
 }
 
+// The same for a sum of up to 48 bits, as 16-bit activations give: the multiplier is cut to 16
+// bits, and the product is rounded once and saturated.
+static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multiplier) {
+    const int64_t mantissa = MIDGE_MIN(((int64_t)multiplier.mantissa + (1 << 15)) >> 16, INT16_MAX);
+    const int64_t product = (int64_t)((uint64_t)value * (uint64_t)mantissa);
+    const int32_t shift = 15 - multiplier.exponent;
+    if (shift <= 0)
+        return midge_shift_left_saturating(midge_saturate(product), -shift);
+    const int64_t halves = product >> (shift - 1);
+    return midge_saturate((halves >> 1) + (halves & 1));
+}
+
 // exp(x) in Q0.31, for x <= 0 in Q5.26.
 int32_t midge_exp_q31(int32_t x);
 

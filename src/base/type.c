@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/float16.h"
+
 const char *midge_type_name(midge_type type) {
     static const char *const names[MIDGE_TYPE_COUNT] = {
         [MIDGE_TYPE_NONE] = "none",
@@ -40,38 +42,93 @@ uint32_t midge_type_bits(midge_type type) {
         [MIDGE_UINT16] = 16,     [MIDGE_FLOAT16] = 16,      [MIDGE_BFLOAT16] = 16,
         [MIDGE_INT32] = 32,      [MIDGE_UINT32] = 32,       [MIDGE_FLOAT32] = 32,
         [MIDGE_INT64] = 64,      [MIDGE_UINT64] = 64,       [MIDGE_FLOAT64] = 64,
-        [MIDGE_COMPLEX64] = 64,  [MIDGE_COMPLEX128] = 128,
+        [MIDGE_COMPLEX64] = 64,  [MIDGE_COMPLEX128] = 128,  [MIDGE_RESOURCE] = 32,
     };
     return bits[type];
 }
 
+#define LOAD(c_type)                                                                               \
+    do {                                                                                           \
+        c_type value;                                                                              \
+        memcpy(&value, (const uint8_t *)array + index * sizeof value, sizeof value);               \
+        return value;                                                                              \
+    } while (0)
+
+// The first element of a byte is in its lowest bits.
+static int32_t load_packed(const uint8_t *array, size_t index, uint32_t bits, bool is_signed) {
+    const size_t per_byte = 8 / bits;
+    const int32_t value = array[index / per_byte] >> (index % per_byte * bits) & ((1 << bits) - 1);
+    const int32_t sign = is_signed << (bits - 1);
+    return (value ^ sign) - sign;
+}
+
 int64_t midge_load_integer(midge_type type, const void *array, size_t index) {
-    const size_t size = midge_type_size(type);
-    const uint8_t *bytes = (const uint8_t *)array + index * size;
-    const bool negative = midge_type_in(type, MIDGE_SET_SIGNED) && bytes[size - 1] >= 0x80;
-    uint64_t value = negative ? UINT64_MAX : 0;
-    for (size_t i = size; i-- > 0;)
-        value = value << 8 | bytes[i];
-    return type == MIDGE_BOOL ? value != 0 : (int64_t)value;
+    switch (type) {
+    case MIDGE_BOOL:
+        return ((const uint8_t *)array)[index] != 0;
+    case MIDGE_INT2:
+        return load_packed(array, index, 2, true);
+    case MIDGE_INT4:
+    case MIDGE_UINT4:
+        return load_packed(array, index, 4, type == MIDGE_INT4);
+    case MIDGE_INT8:
+        LOAD(int8_t);
+    case MIDGE_UINT8:
+        LOAD(uint8_t);
+    case MIDGE_INT16:
+        LOAD(int16_t);
+    case MIDGE_UINT16:
+        LOAD(uint16_t);
+    case MIDGE_INT32:
+        LOAD(int32_t);
+    case MIDGE_UINT32:
+        LOAD(uint32_t);
+    default:
+        LOAD(int64_t);
+    }
 }
 
 void midge_store_integer(midge_type type, void *array, size_t index, int64_t value) {
-    const size_t size = midge_type_size(type);
+    const uint32_t bits = midge_type_bits(type);
     if (type == MIDGE_BOOL)
         value = value != 0;
-    memcpy((uint8_t *)array + index * size, &value, size);
+    if (bits >= 8) {
+        memcpy((uint8_t *)array + index * (bits / 8), &value, bits / 8);
+        return;
+    }
+    uint8_t *byte = (uint8_t *)array + index * bits / 8;
+    const size_t shift = index * bits % 8;
+    const uint32_t lower = shift ? *byte & ((1u << shift) - 1) : 0;
+    *byte = (uint8_t)(lower | ((uint32_t)value & ((1u << bits) - 1)) << shift);
 }
 
-float midge_float16_to_float(uint16_t bits) {
-    const uint32_t exponent = bits >> 10 & 0x1F;
-    const uint32_t fraction = bits & 0x3FF;
-    float magnitude;
-    if (exponent == 0) {
-        magnitude = (float)fraction * 0x1p-24f;
-    } else {
-        const uint32_t rebiased = exponent == 0x1F ? 0xFF : exponent + (127 - 15);
-        const uint32_t single = rebiased << 23 | fraction << 13;
-        memcpy(&magnitude, &single, sizeof magnitude);
+static float load_float(const void *array, size_t index) {
+    LOAD(float);
+}
+
+double midge_load_real(midge_type type, const void *array, size_t index) {
+    switch (type) {
+    case MIDGE_FLOAT16:
+        return (double)midge_float16_to_float(
+            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
+    case MIDGE_BFLOAT16:
+        return (double)midge_bfloat16_to_float(
+            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
+    case MIDGE_FLOAT32:
+        return (double)load_float(array, index);
+    default:
+        LOAD(double);
     }
-    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+void midge_store_real(midge_type type, void *array, size_t index, double value) {
+    const float single = (float)value;
+    if (type == MIDGE_FLOAT64)
+        memcpy((uint8_t *)array + index * sizeof value, &value, sizeof value);
+    else if (type == MIDGE_FLOAT32)
+        memcpy((uint8_t *)array + index * sizeof single, &single, sizeof single);
+    else
+        midge_store_integer(MIDGE_UINT16, array, index,
+                            type == MIDGE_FLOAT16 ? midge_float_to_float16(single)
+                                                  : midge_float_to_bfloat16(single));
 }

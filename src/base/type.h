@@ -17,6 +17,11 @@ enum {
     MIDGE_SET_Q8 = MIDGE_SET(MIDGE_INT8) | MIDGE_SET(MIDGE_UINT8),
     MIDGE_SET_SIGNED = MIDGE_SET(MIDGE_INT8) | MIDGE_SET(MIDGE_INT16) | MIDGE_SET(MIDGE_INT32) |
                        MIDGE_SET(MIDGE_INT64),
+    MIDGE_SET_Q16 = MIDGE_SET(MIDGE_INT16),
+    MIDGE_SET_UNSIGNED = MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_UINT16) |
+                         MIDGE_SET(MIDGE_UINT32) | MIDGE_SET(MIDGE_UINT64),
+    MIDGE_SET_REAL = MIDGE_SET(MIDGE_FLOAT16) | MIDGE_SET(MIDGE_BFLOAT16) |
+                     MIDGE_SET(MIDGE_FLOAT32) | MIDGE_SET(MIDGE_FLOAT64),
     // Types whose elements take a fixed number of whole bytes, and so can be moved unseen.
     MIDGE_SET_PLAIN = (MIDGE_SET(MIDGE_TYPE_COUNT) - 1) &
                       ~(MIDGE_SET(MIDGE_TYPE_NONE) | MIDGE_SET(MIDGE_STRING) |
@@ -40,10 +45,13 @@ static inline bool midge_is_aligned_for(midge_type type, const void *address) {
     return size <= 1 || (uintptr_t)address % MIDGE_MIN(size, sizeof(int64_t)) == 0;
 }
 
-// Element `index` of an array of bool or integers, at any address. Stores wrap around.
+// Element `index` of an array of bool or integers, at any address. Stores wrap around. Elements
+// smaller than a byte must be stored in order.
 int64_t midge_load_integer(midge_type type, const void *array, size_t index);
 void midge_store_integer(midge_type type, void *array, size_t index, int64_t value);
 
-float midge_float16_to_float(uint16_t bits);
+// The same for MIDGE_SET_REAL. The 16-bit types are rounded by way of float32.
+double midge_load_real(midge_type type, const void *array, size_t index);
+void midge_store_real(midge_type type, void *array, size_t index, double value);
 
 #endif

@@ -32,6 +32,45 @@ midge_subgraph midge_file_subgraph(midge_file file, uint32_t index) {
     };
 }
 
+bool midge_file_is_validation(midge_file file, uint32_t subgraph) {
+    static const char prefix[] = "VALIDATION:";
+    const midge_table table =
+        midge_vector_table(midge_file_vector(file, TFL_MODEL_SUBGRAPHS), subgraph);
+    return !strncmp(midge_table_string(table, TFL_SUB_GRAPH_NAME), prefix, sizeof prefix - 1);
+}
+
+const char *midge_file_signature_key(midge_file file, size_t signature) {
+    const midge_vector signatures = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS);
+    if (signature >= signatures.count)
+        return NULL;
+    return midge_table_string(midge_vector_table(signatures, (uint32_t)signature),
+                              TFL_SIGNATURE_DEF_SIGNATURE_KEY);
+}
+
+midge_entry midge_file_entry(midge_file file, int32_t signature) {
+    if (signature == MIDGE_NO_SIGNATURE) {
+        const midge_subgraph first = midge_file_subgraph(file, 0);
+        return (midge_entry){first, first.inputs, first.outputs, false};
+    }
+    const midge_table table =
+        midge_vector_table(midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS), (uint32_t)signature);
+    const int64_t subgraph = midge_table_integer(table, TFL_SIGNATURE_DEF_SUBGRAPH_INDEX);
+    return (midge_entry){midge_file_subgraph(file, (uint32_t)subgraph),
+                         midge_table_vector(table, TFL_SIGNATURE_DEF_INPUTS),
+                         midge_table_vector(table, TFL_SIGNATURE_DEF_OUTPUTS), true};
+}
+
+midge_port midge_entry_port(const midge_entry *entry, size_t port) {
+    const bool is_input = port < entry->inputs.count;
+    const midge_vector side = is_input ? entry->inputs : entry->outputs;
+    const uint32_t position = (uint32_t)(is_input ? port : port - entry->inputs.count);
+    if (!entry->has_aliases)
+        return (midge_port){midge_vector_int32(side, position), NULL};
+    const midge_table alias = midge_vector_table(side, position);
+    return (midge_port){(int32_t)midge_table_integer(alias, TFL_TENSOR_MAP_TENSOR_INDEX),
+                        midge_table_string(alias, TFL_TENSOR_MAP_NAME)};
+}
+
 midge_extent midge_file_buffer(midge_file file, uint32_t index) {
     if (index == 0)
         return (midge_extent){0, 0};
@@ -95,8 +134,12 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
         .shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE)),
     };
     result.bytes = midge_shape_bytes(&result.shape, result.type);
-    if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE)
-        result.data = (void *)(subgraph->file.bytes + tensor_buffer(subgraph, table).offset);
+    if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE) {
+        const midge_extent buffer = tensor_buffer(subgraph, table);
+        result.data = (void *)(subgraph->file.bytes + buffer.offset);
+        if (result.type == MIDGE_STRING)
+            result.bytes = (size_t)buffer.size;
+    }
 
     const midge_quantization quantization = midge_file_quantization(subgraph, tensor);
     if (quantization.scales.count == 1) {
@@ -180,4 +223,14 @@ midge_table midge_file_options(const midge_file_node *node, midge_field field) {
     return first.start
                ? first
                : midge_table_member(node->table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema, field);
+}
+
+midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node) {
+    const midge_vector inline_bytes = midge_table_vector(node->table, TFL_OPERATOR_CUSTOM_OPTIONS);
+    if (inline_bytes.count)
+        return inline_bytes;
+    const midge_extent outer =
+        midge_file_outer_extent(node->table, TFL_OPERATOR_LARGE_CUSTOM_OPTIONS_OFFSET,
+                                TFL_OPERATOR_LARGE_CUSTOM_OPTIONS_SIZE);
+    return (midge_vector){file.bytes + outer.offset, (uint32_t)outer.size};
 }

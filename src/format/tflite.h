@@ -31,6 +31,34 @@ typedef struct midge_subgraph {
 
 midge_subgraph midge_file_subgraph(midge_file file, uint32_t index);
 
+// Whether it is one that a benchmarking tool has added, and that the model itself never calls.
+bool midge_file_is_validation(midge_file file, uint32_t subgraph);
+
+// Signatures --------------------------------------------------------------------------------------
+
+// NULL past the last.
+const char *midge_file_signature_key(midge_file file, size_t signature);
+
+enum { MIDGE_NO_SIGNATURE = -1 }; // Stands for the first subgraph, with its tensors' own names.
+
+// A subgraph as its caller sees it.
+typedef struct midge_entry {
+    midge_subgraph subgraph;
+    midge_vector inputs; // For midge_entry_port.
+    midge_vector outputs;
+    bool has_aliases;
+} midge_entry;
+
+midge_entry midge_file_entry(midge_file file, int32_t signature);
+
+typedef struct midge_port {
+    int32_t tensor;
+    const char *alias; // NULL without a signature.
+} midge_port;
+
+// Ports number the inputs and then the outputs.
+midge_port midge_entry_port(const midge_entry *entry, size_t port);
+
 // Tensors -----------------------------------------------------------------------------------------
 
 typedef enum midge_storage {
@@ -86,5 +114,8 @@ midge_file_node midge_file_node_at(const midge_subgraph *subgraph, uint32_t inde
 
 // The node's options if they are the table that `field` belongs to, and otherwise an absent table.
 midge_table midge_file_options(const midge_file_node *node, midge_field field);
+
+// The bytes of a custom operator's options.
+midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node);
 
 #endif

@@ -12,7 +12,7 @@ static midge_operand note_failure(midge_node *node, midge_status status) {
     return no_operand;
 }
 
-static midge_operand place_of(midge_node *node, void *address) {
+midge_operand midge_operand_at(midge_node *node, void *address) {
     midge_operand place;
     if (!address || !midge_graph_place(node->graph, address, &place))
         return note_failure(node, MIDGE_ERROR_MEMORY);
@@ -24,8 +24,9 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
     MIDGE_TRY(node->emit_status);
     midge_emitter *emitter = node->emitter;
     if (!emitter) {
-        const midge_context context = {.regions = node->graph->regions.items, .error = node->error};
-        return kind->run(&(midge_call){params, operands, &context});
+        const midge_context context = {.regions = midge_graph_regions(node->graph),
+                                       .error = node->error};
+        return kind->run(&(midge_call){params, operands, &context, NULL});
     }
 
     const size_t params_offset = midge_step_params_offset(kind);
@@ -35,19 +36,39 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
         return MIDGE_ERROR_MEMORY;
     step->kind = kind;
     step->next = NULL;
-    step->node = node->index;
+    step->node = node->graph->caller ? node->graph->outer_node : node->index;
     memcpy(step->operands, operands, kind->operand_count * sizeof *operands);
-    memcpy((uint8_t *)step + params_offset, params, params_size);
-    *(emitter->last ? &emitter->last->next : &emitter->first) = step;
-    emitter->last = step;
+    if (params_size)
+        memcpy((uint8_t *)step + params_offset, params, params_size);
+    midge_emitter_append(emitter, step, step, 1);
     return MIDGE_OK;
+}
+
+void midge_emitter_append(midge_emitter *emitter, midge_step *first, midge_step *last,
+                          uint32_t count) {
+    if (count == 0)
+        return;
+    *(emitter->last ? &emitter->last->next : &emitter->first) = first;
+    emitter->last = last;
+    emitter->step_count += count;
+}
+
+midge_block_start midge_begin_block(const midge_node *node) {
+    return (midge_block_start){node->emitter->last, node->emitter->step_count};
+}
+
+void midge_end_block(const midge_node *node, midge_block_start start) {
+    const uint32_t count = node->emitter->step_count - start.steps_before;
+    memcpy((uint8_t *)start.step + midge_step_params_offset(start.step->kind), &count,
+           sizeof count);
 }
 
 // Buffers -----------------------------------------------------------------------------------------
 
 // NULL unless the operand is in a buffer of the range that is being lowered.
 static midge_buffer *buffer_of(const midge_node *node, midge_operand operand) {
-    if (operand.region < MIDGE_PENDING)
+    if (operand.region < MIDGE_PENDING ||
+        operand.region - MIDGE_PENDING < node->emitter->first_buffer)
         return NULL;
     return (midge_buffer *)node->emitter->buffers.items + (operand.region - MIDGE_PENDING);
 }
@@ -59,7 +80,7 @@ midge_operand midge_scratch(midge_node *node, size_t bytes) {
             node, midge_unsupported(
                       node, "needs %zu bytes of scratch memory, and the limit is 2 GiB", bytes));
     if (!node->emitter)
-        return place_of(node, midge_allocate(memory, MIDGE_TEMPORARY, bytes, 1));
+        return midge_operand_at(node, midge_allocate(memory, MIDGE_TEMPORARY, bytes, 1));
 
     midge_list *buffers = &node->emitter->buffers;
     midge_buffer *buffer = midge_list_grow(buffers, memory, MIDGE_TEMPORARY, sizeof *buffer);
@@ -71,6 +92,15 @@ midge_operand midge_scratch(midge_node *node, size_t bytes) {
         .last = node->index,
     };
     return (midge_operand){MIDGE_PENDING + buffers->count - 1, 0};
+}
+
+midge_operand midge_node_state(midge_node *node, size_t bytes) {
+    if (bytes > INT32_MAX)
+        return note_failure(
+            node,
+            midge_unsupported(node, "needs %zu bytes of state, and the limit is 2 GiB", bytes));
+    const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, node->index};
+    return midge_operand_at(node, midge_state_bytes(node->graph->settings->state, key, bytes, 0));
 }
 
 static midge_operand runtime_operand(midge_node *node, const midge_tensor *tensor) {
@@ -89,7 +119,7 @@ static void share_place(midge_node *node, const midge_tensor *output, const midg
 }
 
 bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
-    if (!node->emitter)
+    if (!node->emitter || midge_node_is_variable(node, input))
         return false;
     // An output that the caller sees must not change when the caller sets an input.
     const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, input));
@@ -114,9 +144,10 @@ void midge_overwrite_input(midge_node *node, uint32_t position) {
 // Constants ---------------------------------------------------------------------------------------
 
 // `source` tells constants apart in the store: a node's number, or a tensor's.
-static midge_operand derive(midge_node *node, uint32_t source, const midge_recipe *recipe) {
+static midge_operand derive(midge_node *node, uint32_t source, bool is_transient,
+                            const midge_recipe *recipe) {
     midge_graph *graph = node->graph;
-    midge_store *store = node->emitter ? graph->settings->store : NULL;
+    midge_store *store = node->emitter && !is_transient ? graph->settings->store : NULL;
     void *constant = NULL;
     if (!store) {
         const midge_lifetime lifetime = node->emitter ? MIDGE_LASTING : MIDGE_TEMPORARY;
@@ -128,11 +159,11 @@ static midge_operand derive(midge_node *node, uint32_t source, const midge_recip
     const midge_status status = store ? store->get(store, node, source, recipe, &constant)
                                       : recipe->fill(node, recipe, constant);
     midge_release_scratch(graph, mark);
-    return status == MIDGE_OK ? place_of(node, constant) : note_failure(node, status);
+    return status == MIDGE_OK ? midge_operand_at(node, constant) : note_failure(node, status);
 }
 
 midge_operand midge_derive(midge_node *node, const midge_recipe *recipe) {
-    return derive(node, node->index, recipe);
+    return derive(node, node->index, midge_node_has_transient_input(node), recipe);
 }
 
 static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe, void *constant) {
@@ -156,17 +187,17 @@ midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
     midge_tensor_record *record = &node->graph->tensors[tensor->index];
     if (record->origin == MIDGE_ORIGIN_RUNTIME)
         return runtime_operand(node, tensor);
-    if (record->origin == MIDGE_ORIGIN_CONSTANT)
+    if (record->origin == MIDGE_ORIGIN_CONSTANT || record->origin == MIDGE_ORIGIN_STATE)
         return record->place;
 
     // A step that runs at once can use temporary memory.
-    const void *data = midge_address(node->graph->regions.items, record->place);
+    const void *data = midge_address(midge_graph_regions(node->graph), record->place);
     if (!node->emitter && data && midge_is_aligned_for(tensor->type, data))
         return record->place;
 
     const midge_recipe copy = {
         .fill = fill_with_tensor, .argument = tensor, .bytes = tensor->bytes};
-    const midge_operand place = derive(node, (uint32_t)tensor->index, &copy);
+    const midge_operand place = derive(node, (uint32_t)tensor->index, record->is_transient, &copy);
     if (node->emitter && node->emit_status == MIDGE_OK) {
         record->origin = MIDGE_ORIGIN_CONSTANT;
         record->place = place;

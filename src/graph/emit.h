@@ -22,6 +22,12 @@ midge_operand midge_output_operand(midge_node *node, uint32_t position);
 // Memory that lasts while the node's steps run.
 midge_operand midge_scratch(midge_node *node, size_t bytes);
 
+// Memory that the node keeps from one run to the next. It is zero at first and after a reset.
+midge_operand midge_node_state(midge_node *node, size_t bytes);
+
+// The operand for memory from the state.
+midge_operand midge_operand_at(midge_node *node, void *address);
+
 // Tries to make `output` another name for the bytes of `input`. If not, they must be copied.
 bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input);
 
@@ -29,10 +35,22 @@ bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tenso
 // the input later. Call it before asking for the output's operand.
 void midge_overwrite_input(midge_node *node, uint32_t position);
 
+// Blocks ------------------------------------------------------------------------------------------
+
+typedef struct midge_block_start {
+    midge_step *step;
+    uint32_t steps_before;
+} midge_block_start;
+
+// Call the first just after emitting a step that has a block, and the second after the block.
+midge_block_start midge_begin_block(const midge_node *node);
+void midge_end_block(const midge_node *node, midge_block_start start);
+
 // Derived constants -------------------------------------------------------------------------------
 
 // How to compute a constant from the model. All of a model's interpreters share the result, so it
 // must depend only on the node, `fill`, `variant` and `bytes`: not on shapes that a resize changes.
+// It may read the node's constant inputs.
 typedef struct midge_recipe {
     // Temporary memory that this allocates is freed afterwards.
     midge_status (*fill)(midge_node *node, const struct midge_recipe *recipe, void *constant);
@@ -64,9 +82,19 @@ typedef struct midge_buffer {
 } midge_buffer;
 
 typedef struct midge_emitter {
-    midge_list buffers; // Of midge_buffer. Temporary.
-    midge_step *first;  // Lasting.
+    midge_list buffers;    // Of midge_buffer. Temporary.
+    uint32_t first_buffer; // Those before it belong to the graph's callers.
+    midge_step *first;     // Lasting.
     midge_step *last;
+    uint32_t step_count;
+
+    // Adds the steps of a prepared callee whose inputs have places, and gives its outputs theirs.
+    // Those hold until the node lowers another callee.
+    midge_status (*lower_callee)(midge_node *node, midge_graph *callee);
 } midge_emitter;
+
+// Adds `count` steps that are linked already.
+void midge_emitter_append(midge_emitter *emitter, midge_step *first, midge_step *last,
+                          uint32_t count);
 
 #endif

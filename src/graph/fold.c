@@ -2,18 +2,42 @@
 
 #include <string.h>
 
+// Results up to this size are always folded, since shapes may depend on them.
+enum { SMALL_RESULT_BYTES = 1024 };
+
 midge_scratch_mark midge_mark_scratch(const midge_graph *graph) {
-    return (midge_scratch_mark){graph->memory->used[MIDGE_TEMPORARY], graph->regions.count};
+    return (midge_scratch_mark){graph->memory->used[MIDGE_TEMPORARY], graph->root->regions.count};
 }
 
 void midge_release_scratch(midge_graph *graph, midge_scratch_mark mark) {
     midge_memory_rewind(graph->memory, MIDGE_TEMPORARY, mark.temporary_bytes);
-    graph->regions.count = mark.region_count;
+    graph->root->regions.count = mark.region_count;
 }
 
 static bool aim_output(midge_graph *graph, int32_t index, void *destination) {
     graph->tensors[index].origin = MIDGE_ORIGIN_LOOSE;
     return destination && midge_graph_place(graph, destination, &graph->tensors[index].place);
+}
+
+midge_status midge_allocate_constant(midge_graph *graph, int32_t index, size_t bytes,
+                                     bool is_transient, void **data) {
+    *data = midge_allocate(graph->memory, MIDGE_TEMPORARY, bytes, 1);
+    if (!aim_output(graph, index, *data))
+        return MIDGE_ERROR_MEMORY;
+    graph->tensors[index].is_transient = is_transient;
+    // On the heap, temporary memory stays as long as the plan does.
+    if (is_transient && graph->memory->heap)
+        graph->tensors[index].origin = MIDGE_ORIGIN_CONSTANT;
+    return MIDGE_OK;
+}
+
+bool midge_node_has_transient_input(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const int32_t index = midge_vector_int32(node->file.inputs, i);
+        if (index >= 0 && node->graph->tensors[index].is_transient)
+            return true;
+    }
+    return false;
 }
 
 // Without an emitter, a node's steps run as they are emitted.
@@ -24,30 +48,44 @@ static midge_status run_now(midge_node *node) {
     return status;
 }
 
+static uint64_t output_bytes(const midge_node *node) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < node->file.outputs.count; i++)
+        bytes += midge_node_output(node, i).bytes;
+    return bytes;
+}
+
 midge_status midge_fold_if_constant(midge_node *node) {
     midge_graph *graph = node->graph;
+    if (node->def->has_effects)
+        return MIDGE_OK;
     // A deferred node has no deferred input, which bounds the recursion in computing it.
     bool defer = node->def->expands_weights;
+    uint64_t input_bytes = 0;
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const midge_tensor input = midge_node_input(node, i);
         if (!midge_node_is_constant(node, &input))
             return MIDGE_OK;
         defer &= input.data != NULL;
+        input_bytes += input.bytes;
     }
-    if (!midge_node_row(node, NULL))
+    // A constant takes its memory for good, so one that grows, as from FILL, is left to the run.
+    const bool is_transient = midge_node_has_transient_input(node);
+    const uint64_t bytes = output_bytes(node);
+    const bool is_weights = !is_transient && (node->def->expands_weights || bytes <= input_bytes);
+    if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_row(node, NULL))
         return MIDGE_OK;
 
-    graph->nodes[node->index].folded = true;
+    midge_node_finish(node);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
-        if (defer) {
+        if (defer && !is_transient) {
             graph->tensors[output.index].origin = MIDGE_ORIGIN_DEFERRED;
             graph->tensors[output.index].place = (midge_operand){MIDGE_REGION_NONE, node->index};
             return MIDGE_OK;
         }
-        if (!aim_output(graph, output.index,
-                        midge_allocate(graph->memory, MIDGE_TEMPORARY, output.bytes, 1)))
-            return MIDGE_ERROR_MEMORY;
+        void *data;
+        MIDGE_TRY(midge_allocate_constant(graph, output.index, output.bytes, is_transient, &data));
     }
     return run_now(node);
 }

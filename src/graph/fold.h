@@ -9,6 +9,13 @@
 // weights: those would double a model's size there, so they wait until something wants them.
 midge_status midge_fold_if_constant(midge_node *node);
 
+// Makes a tensor a constant in temporary memory, for the caller to fill.
+midge_status midge_allocate_constant(midge_graph *graph, int32_t index, size_t bytes,
+                                     bool is_transient, void **data);
+
+// Whether any input of the node is a constant that holds only for this plan.
+bool midge_node_has_transient_input(const midge_node *node);
+
 // Writes the values of a constant tensor, computing them if they were deferred.
 midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destination);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "base/strings.h"
 #include "graph/table.h"
 
 midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
@@ -15,11 +16,13 @@ midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
     }
     tensor.data =
         record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
+    if (tensor.type == MIDGE_STRING && record->place.region != MIDGE_REGION_FILE)
+        tensor.bytes = tensor.data ? midge_strings_size(tensor.data) : 0;
     return tensor;
 }
 
 midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index) {
-    return midge_describe(&graph->file, index, &graph->tensors[index], graph->regions.items);
+    return midge_describe(&graph->file, index, &graph->tensors[index], midge_graph_regions(graph));
 }
 
 void midge_blame_tensor(midge_error *error, const midge_tensor *tensor) {
@@ -35,9 +38,14 @@ midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midg
         midge_blame_tensor(graph->error, &declared);
         return status;
     }
-    graph->tensors[index].shape = NULL;
-    if (midge_shape_equal(shape, &declared.shape))
+    if (midge_shape_equal(shape, &declared.shape)) {
+        graph->tensors[index].shape = NULL;
         return MIDGE_OK;
+    }
+    if (graph->tensors[index].origin == MIDGE_ORIGIN_STATE)
+        return midge_tensor_fail(graph->error, &declared, MIDGE_ERROR_UNSUPPORTED,
+                                 "is a variable, so its shape must stay %s",
+                                 midge_shape_text(&declared.shape).text);
 
     const size_t rank = (size_t)shape->rank;
     int32_t *stored = midge_allocate(graph->memory, MIDGE_TEMPORARY, 1 + rank, sizeof *stored);
@@ -56,17 +64,33 @@ bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place) 
             (midge_operand){MIDGE_REGION_DERIVED, (uint32_t)((uint8_t *)address - memory->buffer)};
         return true;
     }
-    midge_region *region = midge_list_grow(&graph->regions, memory, MIDGE_LASTING, sizeof *region);
+    midge_list *regions = &graph->root->regions;
+    midge_region *region = midge_list_grow(regions, memory, MIDGE_LASTING, sizeof *region);
     if (!region)
         return false;
     region->base = address;
-    *place = (midge_operand){graph->regions.count - 1, 0};
+    *place = (midge_operand){regions->count - 1, 0};
     return true;
+}
+
+midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index) {
+    const midge_tensor tensor = midge_file_tensor(&graph->file, index);
+    if (!midge_type_in(tensor.type, MIDGE_SET_PLAIN))
+        return midge_tensor_fail(graph->error, &tensor, MIDGE_ERROR_UNSUPPORTED,
+                                 "is a variable of type %s, which is not supported",
+                                 midge_type_name(tensor.type));
+    const midge_cell_key key = {MIDGE_CELL_TENSOR, graph->file.index, (uint32_t)index};
+    void *data =
+        midge_state_bytes(graph->settings->state, key, tensor.bytes, midge_initial_byte(&tensor));
+    midge_tensor_record *record = &graph->tensors[index];
+    record->origin = MIDGE_ORIGIN_STATE;
+    return data && midge_graph_place(graph, data, &record->place) ? MIDGE_OK : MIDGE_ERROR_MEMORY;
 }
 
 static midge_tensor_record first_record(const midge_graph *graph, int32_t index) {
     const midge_tensor tensor = midge_file_tensor(&graph->file, index);
-    if (!tensor.data)
+    // Strings are checked when a node first reads them.
+    if (!tensor.data || tensor.type == MIDGE_STRING)
         return (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
     const size_t offset = (size_t)((const uint8_t *)tensor.data - graph->file.file.bytes);
     return (midge_tensor_record){
@@ -94,41 +118,58 @@ static void find_last_readers(midge_graph *graph) {
         graph->tensors[i].last_reader = MIDGE_FOREVER;
 }
 
-static midge_status start_input(midge_graph *graph, int32_t index, const midge_shape *shape) {
+static midge_status start_input(midge_graph *graph, int32_t index) {
+    midge_tensor_record *record = &graph->tensors[index];
+    *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_RUNTIME};
+    if (graph->caller)
+        return MIDGE_OK;
+    if (midge_file_storage(&graph->file, index) == MIDGE_STORAGE_VARIABLE)
+        return midge_graph_bind_variable(graph, index);
+
     const midge_tensor input = midge_file_tensor(&graph->file, index);
-    if (midge_type_bits(input.type) == 0)
+    if (input.type == MIDGE_VARIANT || input.type == MIDGE_RESOURCE)
         return midge_tensor_fail(graph->error, &input, MIDGE_ERROR_UNSUPPORTED,
                                  "is an input of type %s, which is not supported",
                                  midge_type_name(input.type));
-    graph->tensors[index] = (midge_tensor_record){.origin = MIDGE_ORIGIN_RUNTIME};
-    return shape ? midge_graph_set_shape(graph, index, shape) : MIDGE_OK;
+    if (input.type != MIDGE_STRING)
+        return MIDGE_OK;
+    if (!graph->memory->heap)
+        return midge_tensor_fail(graph->error, &input, MIDGE_ERROR_UNSUPPORTED,
+                                 "is an input of strings, which needs an interpreter on the heap");
+    // Strings have a region to themselves, which moves when they are set.
+    return midge_graph_place(graph, NULL, &record->place) ? MIDGE_OK : MIDGE_ERROR_MEMORY;
 }
 
-midge_status midge_graph_start(midge_graph *graph, const midge_shape *input_shapes) {
+static midge_status become_root(midge_graph *graph) {
+    graph->root = graph;
+    if (!midge_list_reserve(&graph->regions, graph->memory, MIDGE_LASTING, MIDGE_FIXED_REGIONS,
+                            sizeof(midge_region)))
+        return MIDGE_ERROR_MEMORY;
+    midge_region *regions = graph->regions.items;
+    graph->regions.count = MIDGE_FIXED_REGIONS;
+    regions[MIDGE_REGION_NONE].base = NULL;
+    regions[MIDGE_REGION_FILE].base = (uint8_t *)graph->file.file.bytes;
+    regions[MIDGE_REGION_DERIVED].base = graph->memory->buffer;
+    regions[MIDGE_REGION_ACTIVATIONS].base = NULL;
+    return MIDGE_OK;
+}
+
+midge_status midge_graph_start(midge_graph *graph) {
     const midge_subgraph *file = &graph->file;
     midge_memory *memory = graph->memory;
     MIDGE_TRY(midge_check_operators(graph));
+    if (!graph->root)
+        MIDGE_TRY(become_root(graph));
 
     graph->tensors =
         midge_allocate(memory, MIDGE_TEMPORARY, file->tensors.count, sizeof *graph->tensors);
     graph->nodes = midge_allocate(memory, MIDGE_TEMPORARY, file->nodes.count, sizeof *graph->nodes);
-    if (!graph->tensors || !graph->nodes ||
-        !midge_list_reserve(&graph->regions, memory, MIDGE_LASTING, MIDGE_FIXED_REGIONS,
-                            sizeof(midge_region)))
+    if (!graph->tensors || !graph->nodes)
         return MIDGE_ERROR_MEMORY;
-
-    midge_region *regions = graph->regions.items;
-    graph->regions.count = MIDGE_FIXED_REGIONS;
-    regions[MIDGE_REGION_NONE].base = NULL;
-    regions[MIDGE_REGION_FILE].base = (uint8_t *)file->file.bytes;
-    regions[MIDGE_REGION_DERIVED].base = memory->buffer;
-    regions[MIDGE_REGION_ACTIVATIONS].base = NULL;
-
     for (uint32_t i = 0; i < file->tensors.count; i++)
         graph->tensors[i] = first_record(graph, (int32_t)i);
     for (uint32_t i = 0; i < file->inputs.count; i++)
-        MIDGE_TRY(start_input(graph, midge_vector_int32(file->inputs, i),
-                              input_shapes ? &input_shapes[i] : NULL));
+        MIDGE_TRY(start_input(graph, midge_vector_int32(file->inputs, i)));
     find_last_readers(graph);
     return MIDGE_OK;
 }

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "format/tflite.h"
 #include "graph/operator.h"
+#include "graph/state.h"
 #include "steps/step.h"
 
 enum { MIDGE_MAX_BACKENDS = 8 };
@@ -23,11 +24,14 @@ typedef struct midge_settings {
     bool overwrite_inputs;
     bool keep_all_tensors;
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
+    midge_state *state;
+    struct midge_evaluator *evaluator; // NULL in a caller's buffer.
 } midge_settings;
 
 typedef enum midge_origin {
     MIDGE_ORIGIN_UNSET,    // Nothing has written it yet.
     MIDGE_ORIGIN_RUNTIME,  // An input, or the result of a step.
+    MIDGE_ORIGIN_STATE,    // A variable tensor, which keeps its value from run to run.
     MIDGE_ORIGIN_CONSTANT, // Steps can use it where it is.
     MIDGE_ORIGIN_LOOSE,    // A constant that is unaligned or in temporary memory: steps get a copy.
     MIDGE_ORIGIN_DEFERRED, // A constant not computed yet. The offset of its place is its node.
@@ -43,7 +47,8 @@ typedef struct midge_tensor_record {
     MIDGE_WIDE(const int32_t *, shape); // The rank and then the extents. NULL if as in the file.
     midge_operand place;
     uint32_t last_reader;
-    uint32_t origin;
+    uint8_t origin;
+    bool is_transient; // A constant that holds for this plan only, such as an input's shape.
 } midge_tensor_record;
 
 typedef struct midge_node_record {
@@ -58,21 +63,34 @@ typedef struct midge_graph {
     const midge_settings *settings;
     midge_memory *memory;
     midge_error *error;
-    midge_tensor_record *tensors; // Temporary, as are the nodes.
-    midge_node_record *nodes;
+    const struct midge_graph *caller; // NULL unless a node of another graph calls this one.
+    uint32_t outer_node;              // If one does, the node of the outermost graph behind that.
+
+    // Graphs that are planned into one list of steps have one root, and share its next three
+    // members.
+    struct midge_graph *root;
     midge_list regions;                  // Of midge_region. Lasting.
     const struct midge_kernels *kernels; // Lasting. The first back end to need them sets them.
-    uint32_t prepared;                   // The number of nodes prepared so far.
-    bool awaits_data; // The next node's shapes depend on values that only a run will give.
+    size_t callee_size;                  // In tensors and nodes, counted once for each call.
+
+    midge_tensor_record *tensors; // Temporary, as are the nodes.
+    midge_node_record *nodes;
+    uint32_t prepared; // The number of nodes prepared so far.
+    bool awaits_data;  // Preparing the next node takes values that only a run will give.
+    bool is_live;      // A run is under way, and has run every node prepared so far.
 } midge_graph;
 
-// Takes a graph whose first four members are set. Refuses a model with missing operators, and
-// gives the inputs `input_shapes`, or the file's shapes if that is NULL.
-midge_status midge_graph_start(midge_graph *graph, const midge_shape *input_shapes);
+// Takes a graph whose members up to `root` are set. With no root, it becomes its own. Refuses a
+// model with missing operators. The inputs have the file's shapes until midge_graph_set_shape.
+midge_status midge_graph_start(midge_graph *graph);
 
 // Prepares nodes, and folds constant ones, until all are done or one awaits data. That is an error
 // only in a caller's buffer.
 midge_status midge_graph_prepare(midge_graph *graph);
+
+static inline midge_region *midge_graph_regions(const midge_graph *graph) {
+    return graph->root->regions.items;
+}
 
 // A tensor as the record has it. It has data if it is a computed constant, or has been planned.
 midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
@@ -85,6 +103,9 @@ midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midg
 
 // The operand for memory that came from graph->memory or the store. Returns false if out of memory.
 bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place);
+
+// Makes a variable tensor's place its cell of the state.
+midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index);
 
 // Puts "tensor 3 (name) " in front of an error's message.
 void midge_blame_tensor(midge_error *error, const midge_tensor *tensor);

@@ -1,5 +1,6 @@
 #include "graph/node.h"
 
+#include "base/shape.h"
 #include "graph/emit.h"
 #include "graph/fold.h"
 #include "graph/table.h"
@@ -22,6 +23,8 @@ midge_status midge_node_blame(const midge_node *node, midge_status status) {
     midge_error_prepend(
         node->error, "node %u (%s): ", (unsigned)node->index,
         midge_opcode_name(midge_file_opcode(node->graph->file.file, node->file.opcode_index)));
+    if (node->graph->caller)
+        midge_error_prepend(node->error, "in subgraph %u, ", (unsigned)node->graph->file.index);
     node->error->node = (int32_t)node->index;
     return status;
 }
@@ -40,6 +43,11 @@ midge_tensor midge_node_output(const midge_node *node, uint32_t position) {
     return tensor_in(node, node->file.outputs, position);
 }
 
+midge_tensor midge_node_intermediate(const midge_node *node, uint32_t position) {
+    return tensor_in(node, midge_table_vector(node->file.table, TFL_OPERATOR_INTERMEDIATES),
+                     position);
+}
+
 midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
                                    const midge_shape *shape) {
     const midge_tensor output = midge_node_output(node, position);
@@ -49,13 +57,32 @@ midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_ty
     return midge_graph_set_shape(node->graph, output.index, shape);
 }
 
+midge_status midge_node_give_output(midge_node *node, uint32_t position, midge_type type,
+                                    const midge_shape *shape, uint64_t string_bytes, void **data) {
+    MIDGE_TRY(midge_node_set_output(node, position, type, shape));
+    const midge_tensor output = midge_node_output(node, position);
+    if (string_bytes > MIDGE_MAX_TENSOR_BYTES)
+        return midge_unsupported_tensor(node, &output, "is past the limit of 2 GiB for a tensor");
+    midge_node_finish(node);
+    const size_t bytes = type == MIDGE_STRING ? (size_t)string_bytes : output.bytes;
+    return midge_allocate_constant(node->graph, output.index, bytes, true, data);
+}
+
 bool midge_node_is_constant(const midge_node *node, const midge_tensor *input) {
-    return input->index < 0 || node->graph->tensors[input->index].origin != MIDGE_ORIGIN_RUNTIME;
+    return input->index < 0 || node->graph->tensors[input->index].origin >= MIDGE_ORIGIN_CONSTANT;
+}
+
+midge_status midge_node_await_run(midge_node *node, const char *reason) {
+    if (node->graph->is_live)
+        return MIDGE_OK;
+    node->graph->awaits_data = true;
+    return midge_unsupported(node, "%s, which needs an interpreter on the heap", reason);
 }
 
 midge_status midge_node_read(midge_node *node, midge_tensor *input) {
     midge_graph *graph = node->graph;
-    if (input->data || input->bytes == 0)
+    const bool is_empty = input->bytes == 0 && input->type != MIDGE_STRING;
+    if (is_empty || (input->data && (graph->is_live || !midge_node_is_variable(node, input))))
         return MIDGE_OK;
     if (graph->tensors[input->index].origin == MIDGE_ORIGIN_DEFERRED) {
         input->data = midge_allocate(graph->memory, MIDGE_TEMPORARY, input->bytes, 1);
@@ -64,12 +91,13 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
     }
     graph->awaits_data = true;
     return midge_unsupported_tensor(
-        node, input, "decides a shape but is not constant, which needs an interpreter on the heap");
+        node, input, "decides a size but is not constant, which needs an interpreter on the heap");
 }
 
 const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
     const midge_settings *settings = node->graph->settings;
-    const midge_signature signature = midge_signature_of(&node->graph->file, &node->file);
+    const midge_signature signature =
+        midge_signature_of(&node->graph->file, &node->file, node->def);
     for (uint32_t i = node->graph->nodes[node->index].row; i < settings->operator_count;
          i = midge_find_row(settings, &signature, i + 1)) {
         const midge_operator *row = settings->operators[i];
@@ -80,7 +108,7 @@ const midge_operator *midge_node_row(midge_node *node, const midge_backend *back
 }
 
 midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
-    bool has_work = false;
+    bool has_work = node->def->has_effects;
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
         if (output.bytes)

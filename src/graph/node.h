@@ -14,6 +14,7 @@ struct midge_node {
     midge_error *error;
     struct midge_emitter *emitter; // Set while the node is lowered.
     midge_status emit_status;      // See emit.h.
+    midge_operand callee_memory;   // The scratch that the subgraphs it calls take turns in.
 };
 
 // Node `index` has a record: it is prepared, or is being prepared.
@@ -39,12 +40,35 @@ midge_tensor midge_node_output(const midge_node *node, uint32_t position);
 midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
                                    const midge_shape *shape);
 
-// Whether it is the same in every run. An omitted input is.
+// The same, for an output whose value `prepare` itself works out and writes to *data. Call it for
+// every output, after the last midge_node_read. The node then has no steps. Strings alone need
+// `string_bytes`.
+midge_status midge_node_give_output(midge_node *node, uint32_t position, midge_type type,
+                                    const midge_shape *shape, uint64_t string_bytes, void **data);
+
+// Says that `prepare` has done all the work of a node, which may have no outputs.
+static inline void midge_node_finish(midge_node *node) {
+    node->graph->nodes[node->index].folded = true;
+}
+
+// Whether it is the same in every run of this plan. An omitted input is.
 bool midge_node_is_constant(const midge_node *node, const midge_tensor *input);
 
 // Makes sure that input->data holds its values, perhaps unaligned or in temporary memory. If only a
 // run can give them, this fails, and on the heap the node is prepared again during each run.
 midge_status midge_node_read(midge_node *node, midge_tensor *input);
+
+// Succeeds only during a run that has run all earlier nodes, so that `prepare` may read and change
+// state. Otherwise it fails as midge_node_read does. `reason` reads on from the node's name.
+midge_status midge_node_await_run(midge_node *node, const char *reason);
+
+// Whether it is a variable tensor, which is the only kind of input that a step may write to.
+static inline bool midge_node_is_variable(const midge_node *node, const midge_tensor *input) {
+    return input->index >= 0 && node->graph->tensors[input->index].origin == MIDGE_ORIGIN_STATE;
+}
+
+// Tensors that carry only quantisation, by position. As with inputs, one may be missing.
+midge_tensor midge_node_intermediate(const midge_node *node, uint32_t position);
 
 static inline midge_quantization midge_node_quantization(const midge_node *node,
                                                          const midge_tensor *tensor) {
@@ -63,6 +87,10 @@ static inline float midge_float_option(const midge_node *node, midge_field field
 
 static inline midge_vector midge_vector_option(const midge_node *node, midge_field field) {
     return midge_table_vector(midge_file_options(&node->file, field), field);
+}
+
+static inline midge_vector midge_custom_options(const midge_node *node) {
+    return midge_file_custom_options(node->graph->file.file, &node->file);
 }
 
 // Rows --------------------------------------------------------------------------------------------

@@ -21,8 +21,12 @@ typedef struct midge_arity {
 typedef struct midge_op_def {
     int32_t code; // TFL_OP_*.
     midge_arity arity;
-    bool expands_weights;  // Its one output, if constant, is computed only where it is wanted.
-    uint16_t options_size; // Of node->options, which `prepare` fills and every back end reads.
+    uint8_t data_input;   // The input that a row's `types` are about: 0, 1 or 2.
+    bool expands_weights; // Its one output, if constant, is computed only where it is wanted.
+    bool has_effects;     // It keeps state or calls subgraphs: it is never folded or left out.
+    bool calls_subgraphs;
+    uint16_t options_size;   // Of node->options, which `prepare` fills and every back end reads.
+    const char *custom_name; // For TFL_OP_CUSTOM.
 
     // Raises every error that the node can have, and sets the shape of each output. The arity
     // holds, and some row matches the node's types.
@@ -31,14 +35,15 @@ typedef struct midge_op_def {
 
 struct midge_operator {
     const midge_op_def *def;
-    midge_type_set types;         // Of the first input.
+    midge_type_set types;         // Of the data input. Empty for any.
     midge_type_set weight_types;  // Of the second input. Empty if that doesn't matter.
     const midge_backend *backend; // NULL for the reference.
 
     // Whether it takes this prepared node. May be NULL, as it is for every reference row.
     bool (*claims)(midge_node *node);
 
-    // Emits the node's steps. Not called if all its outputs are empty.
+    // Emits the node's steps. Not called if all its outputs are empty, or if `prepare` has given
+    // them their values. May be NULL if it always does.
     midge_status (*lower)(midge_node *node);
 };
 

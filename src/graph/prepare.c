@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "base/strings.h"
 #include "graph/fold.h"
 #include "graph/table.h"
 
@@ -19,19 +20,33 @@ static midge_status check_arity(const midge_node *node) {
     return MIDGE_OK;
 }
 
+static midge_status take_strings(midge_graph *graph, const midge_tensor *tensor) {
+    const size_t count = (size_t)midge_shape_count(&tensor->shape);
+    if (!midge_strings_are_valid(tensor->data, tensor->bytes, count))
+        return midge_tensor_fail(graph->error, tensor, MIDGE_ERROR_MODEL,
+                                 "does not hold %zu whole strings", count);
+    const size_t offset = (size_t)((const uint8_t *)tensor->data - graph->file.file.bytes);
+    graph->tensors[tensor->index].origin = MIDGE_ORIGIN_CONSTANT;
+    graph->tensors[tensor->index].place = (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
+    return MIDGE_OK;
+}
+
 static midge_status check_readable(midge_graph *graph, int32_t index) {
     static const char *const storages[] = {
         [MIDGE_STORAGE_SPARSE] = "sparse",
         [MIDGE_STORAGE_COMPRESSED] = "compressed",
         [MIDGE_STORAGE_EXTERNAL] = "stored in another file",
-        [MIDGE_STORAGE_VARIABLE] = "a variable",
     };
     midge_tensor_record *record = &graph->tensors[index];
     if (record->origin != MIDGE_ORIGIN_UNSET)
         return MIDGE_OK;
 
-    const midge_tensor tensor = midge_graph_tensor(graph, index);
+    const midge_tensor tensor = midge_file_tensor(&graph->file, index);
     const midge_storage storage = midge_file_storage(&graph->file, index);
+    if (storage == MIDGE_STORAGE_VARIABLE)
+        return midge_graph_bind_variable(graph, index);
+    if (storage == MIDGE_STORAGE_DENSE)
+        return take_strings(graph, &tensor);
     if (storage != MIDGE_STORAGE_NONE)
         return midge_tensor_fail(graph->error, &tensor, MIDGE_ERROR_UNSUPPORTED,
                                  "is %s, which is not supported", storages[storage]);
@@ -55,17 +70,16 @@ static midge_status check_inputs(const midge_node *node) {
     return MIDGE_OK;
 }
 
-static midge_status check_outputs_present(const midge_node *node) {
-    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        if (midge_vector_int32(node->file.outputs, i) < 0)
-            return midge_invalid(node, "output %u is omitted", (unsigned)i);
-    }
-    return MIDGE_OK;
+static void set_output_origins(const midge_node *node, midge_origin origin) {
+    for (uint32_t i = 0; i < node->file.outputs.count; i++)
+        node->graph->tensors[midge_vector_int32(node->file.outputs, i)].origin = (uint8_t)origin;
 }
 
 static midge_status take_outputs(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
+        if (output.index < 0)
+            return midge_invalid(node, "output %u is omitted", (unsigned)i);
         midge_tensor_record *record = &node->graph->tensors[output.index];
         if (record->origin != MIDGE_ORIGIN_UNSET)
             return midge_invalid_tensor(node, &output, "is written, but it already has a value");
@@ -77,7 +91,7 @@ static midge_status take_outputs(const midge_node *node) {
 static midge_status prepare_node(midge_node *node) {
     MIDGE_TRY(check_arity(node));
     MIDGE_TRY(check_inputs(node));
-    MIDGE_TRY(check_outputs_present(node));
+    MIDGE_TRY(take_outputs(node));
 
     midge_graph *graph = node->graph;
     if (node->def->options_size) {
@@ -87,8 +101,11 @@ static midge_status prepare_node(midge_node *node) {
         memset(node->options, 0, node->def->options_size);
         graph->nodes[node->index].options = node->options;
     }
-    MIDGE_TRY(node->def->prepare(node));
-    MIDGE_TRY(take_outputs(node));
+    const midge_status status = node->def->prepare(node);
+    if (graph->awaits_data)
+        set_output_origins(node, MIDGE_ORIGIN_UNSET);
+    if (status != MIDGE_OK || graph->nodes[node->index].folded)
+        return status;
     return midge_fold_if_constant(node);
 }
 
@@ -96,15 +113,16 @@ midge_status midge_graph_prepare(midge_graph *graph) {
     graph->awaits_data = false;
     for (; graph->prepared < graph->file.nodes.count; graph->prepared++) {
         const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);
-        const midge_signature signature = midge_signature_of(&graph->file, &file_node);
-        graph->nodes[graph->prepared] =
-            (midge_node_record){.row = (uint16_t)midge_find_row(graph->settings, &signature, 0)};
+        midge_node_record *record = &graph->nodes[graph->prepared];
+        *record = (midge_node_record){
+            .row = (uint16_t)midge_first_row(graph->settings, &graph->file, &file_node)};
 
         midge_node node = midge_graph_node(graph, graph->prepared);
         const midge_status status = prepare_node(&node);
-        if (graph->awaits_data && graph->memory->heap)
+        if (graph->awaits_data && graph->memory->heap && !graph->is_live)
             return MIDGE_OK;
         MIDGE_TRY(midge_node_blame(&node, status));
+        graph->is_live &= record->folded;
     }
     for (uint32_t i = 0; i < graph->file.outputs.count; i++)
         MIDGE_TRY(check_readable(graph, midge_vector_int32(graph->file.outputs, i)));

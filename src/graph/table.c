@@ -9,10 +9,11 @@ static midge_type input_type(const midge_subgraph *file, const midge_file_node *
     return index < 0 ? MIDGE_TYPE_NONE : midge_file_tensor(file, index).type;
 }
 
-midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node) {
+midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node,
+                                   const midge_op_def *def) {
     return (midge_signature){
         .opcode = midge_file_opcode(file->file, node->opcode_index),
-        .type = input_type(file, node, 0),
+        .type = input_type(file, node, def->data_input),
         .weight_type = input_type(file, node, 1),
     };
 }
@@ -22,35 +23,50 @@ static bool fits(midge_type type, midge_type_set set) {
     return !set || type == MIDGE_TYPE_NONE || midge_type_in(type, set);
 }
 
+static bool same_opcode(midge_opcode a, midge_opcode b) {
+    return a.builtin == b.builtin &&
+           (a.builtin != TFL_OP_CUSTOM || !strcmp(a.custom_name, b.custom_name));
+}
+
 uint32_t midge_find_row(const midge_settings *settings, const midge_signature *signature,
                         uint32_t first) {
     for (uint32_t i = first; i < settings->operator_count; i++) {
         const midge_operator *row = settings->operators[i];
-        if (row->def->code == signature->opcode.builtin && fits(signature->type, row->types) &&
-            fits(signature->weight_type, row->weight_types))
+        if (same_opcode((midge_opcode){row->def->code, row->def->custom_name}, signature->opcode) &&
+            fits(signature->type, row->types) && fits(signature->weight_type, row->weight_types))
             return i;
     }
     return settings->operator_count;
 }
 
-static bool has_row(const midge_settings *settings, const midge_signature *signature) {
-    return midge_find_row(settings, signature, 0) < settings->operator_count;
+uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *file,
+                         const midge_file_node *node) {
+    const midge_signature untyped = {.opcode = midge_file_opcode(file->file, node->opcode_index)};
+    const uint32_t first = midge_find_row(settings, &untyped, 0);
+    if (first == settings->operator_count)
+        return first;
+    const midge_signature signature =
+        midge_signature_of(file, node, settings->operators[first]->def);
+    return midge_find_row(settings, &signature, first);
 }
 
-// Drops the types that are not why a signature has no row.
-static midge_signature what_is_missing(const midge_settings *settings, midge_signature signature) {
-    const midge_signature untyped = {.opcode = signature.opcode};
-    if (!has_row(settings, &untyped))
+// The signature of a node without a row, less the types that are not the reason.
+static midge_signature what_is_missing(const midge_settings *settings, const midge_subgraph *file,
+                                       const midge_file_node *node) {
+    const midge_signature untyped = {.opcode = midge_file_opcode(file->file, node->opcode_index)};
+    const uint32_t first = midge_find_row(settings, &untyped, 0);
+    if (first == settings->operator_count)
         return untyped;
+    const midge_signature signature =
+        midge_signature_of(file, node, settings->operators[first]->def);
     const midge_signature unweighted = {.opcode = signature.opcode, .type = signature.type};
-    return has_row(settings, &unweighted) ? signature : unweighted;
+    return midge_find_row(settings, &unweighted, first) < settings->operator_count ? signature
+                                                                                   : unweighted;
 }
 
 static bool same_signature(const midge_signature *a, const midge_signature *b) {
-    return a->opcode.builtin == b->opcode.builtin && a->type == b->type &&
-           a->weight_type == b->weight_type &&
-           (a->opcode.builtin != TFL_OP_CUSTOM ||
-            !strcmp(a->opcode.custom_name, b->opcode.custom_name));
+    return same_opcode(a->opcode, b->opcode) && a->type == b->type &&
+           a->weight_type == b->weight_type;
 }
 
 static void name_missing(midge_error *error, const midge_signature *missing) {
@@ -68,32 +84,58 @@ static void name_missing(midge_error *error, const midge_signature *missing) {
         midge_error_append(error, " with %s weights", midge_type_name(missing->weight_type));
 }
 
-midge_status midge_check_operators(const midge_graph *graph) {
+typedef struct {
+    const midge_graph *graph;
     midge_signature named[32]; // About as many as fit in the message.
-    size_t count = 0;
-    for (uint32_t index = 0; index < graph->file.nodes.count; index++) {
-        const midge_file_node node = midge_file_node_at(&graph->file, index);
-        const midge_signature signature = midge_signature_of(&graph->file, &node);
-        if (has_row(graph->settings, &signature))
-            continue;
+    size_t count;              // One more than that when there are further ones.
+    bool may_call;             // Some node calls subgraphs, or is missing and so might.
+} survey;
 
-        const midge_signature missing = what_is_missing(graph->settings, signature);
-        size_t seen = 0;
-        while (seen < count && !same_signature(&named[seen], &missing))
-            seen++;
-        if (seen < count)
-            continue;
-        if (count == MIDGE_COUNT(named)) {
-            midge_error_append(graph->error, ", and more");
-            break;
-        }
-        if (count == 0 && graph->error) {
-            midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);
-            graph->error->node = (int32_t)index;
-        }
-        midge_error_append(graph->error, "%s", count ? ", " : "missing operators: ");
-        name_missing(graph->error, &missing);
-        named[count++] = missing;
+static void note_missing(survey *found, const midge_signature *missing) {
+    midge_error *error = found->graph->error;
+    for (size_t i = 0; i < found->count; i++) {
+        if (i == MIDGE_COUNT(found->named) || same_signature(&found->named[i], missing))
+            return;
     }
-    return count ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;
+    if (found->count == MIDGE_COUNT(found->named)) {
+        midge_error_append(error, ", and more");
+    } else {
+        midge_error_append(error, "%s", found->count ? ", " : "missing operators: ");
+        name_missing(error, missing);
+        found->named[found->count] = *missing;
+    }
+    found->count++;
+}
+
+static void survey_subgraph(survey *found, const midge_subgraph *file) {
+    const midge_graph *graph = found->graph;
+    for (uint32_t index = 0; index < file->nodes.count; index++) {
+        const midge_file_node node = midge_file_node_at(file, index);
+        const uint32_t row = midge_first_row(graph->settings, file, &node);
+        if (row < graph->settings->operator_count) {
+            found->may_call |= graph->settings->operators[row]->def->calls_subgraphs;
+            continue;
+        }
+        found->may_call = true;
+        if (found->count == 0 && graph->error) {
+            midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);
+            graph->error->node = file->index == graph->file.index ? (int32_t)index : -1;
+        }
+        const midge_signature missing = what_is_missing(graph->settings, file, &node);
+        note_missing(found, &missing);
+    }
+}
+
+midge_status midge_check_operators(const midge_graph *graph) {
+    survey found = {.graph = graph};
+    survey_subgraph(&found, &graph->file);
+
+    const midge_file file = graph->file.file;
+    const uint32_t subgraphs = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
+    for (uint32_t i = 0; found.may_call && !graph->caller && i < subgraphs; i++) {
+        const midge_subgraph other = midge_file_subgraph(file, i);
+        if (i != graph->file.index && !midge_file_is_validation(file, i))
+            survey_subgraph(&found, &other);
+    }
+    return found.count ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;
 }

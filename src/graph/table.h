@@ -8,17 +8,23 @@
 // What decides which rows match a node.
 typedef struct midge_signature {
     midge_opcode opcode;
-    midge_type type;        // Of the first input, or MIDGE_TYPE_NONE.
+    midge_type type;        // Of the data input, or MIDGE_TYPE_NONE.
     midge_type weight_type; // Likewise, of the second.
 } midge_signature;
 
-midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node);
+midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node,
+                                   const midge_op_def *def);
 
 // The first matching row from number `first` on, of any back end, or else operator_count.
 uint32_t midge_find_row(const midge_settings *settings, const midge_signature *signature,
                         uint32_t first);
 
-// Refuses a graph that has nodes without a row, and names all their operators at once.
+// The first row that matches a node, or else operator_count.
+uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *file,
+                         const midge_file_node *node);
+
+// Refuses a graph that has nodes without a row, and names all their operators at once. For the
+// outermost graph, that takes in the subgraphs that it may call.
 midge_status midge_check_operators(const midge_graph *graph);
 
 #endif

@@ -1,6 +1,9 @@
 #include "ops/op.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "steps/copy.h"
 
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank) {
     if (tensor->shape.rank == rank)
@@ -58,6 +61,44 @@ midge_status midge_read_activation(midge_node *node, midge_field field, midge_ra
             (int)activation);
     *range = ranges[activation];
     return MIDGE_OK;
+}
+
+midge_status midge_give_copy(midge_node *node, uint32_t position, const midge_tensor *value) {
+    void *data;
+    MIDGE_TRY(
+        midge_node_give_output(node, position, value->type, &value->shape, value->bytes, &data));
+    if (value->bytes)
+        memcpy(data, value->data, value->bytes);
+    return MIDGE_OK;
+}
+
+midge_status midge_give_strings(midge_node *node, uint32_t position, const midge_shape *shape,
+                                midge_string_source *source, const void *argument) {
+    MIDGE_TRY(midge_node_set_output(node, position, MIDGE_STRING, shape));
+    const size_t count = (size_t)midge_shape_count(shape);
+    const uint64_t bytes = midge_strings_measure(count, source, argument);
+    void *data;
+    MIDGE_TRY(midge_node_give_output(node, position, MIDGE_STRING, shape, bytes, &data));
+    midge_strings_write(count, source, argument, data);
+    return MIDGE_OK;
+}
+
+midge_status midge_emit_bytes(midge_node *node, midge_operand from, midge_operand to,
+                              size_t bytes) {
+    if (bytes == 0)
+        return node->emit_status;
+    const midge_copy_params params = {(uint32_t)bytes, MIDGE_LOOP_ONCE};
+    const midge_operand operands[] = {from, to};
+    return midge_emit(node, &midge_step_copy, &params,
+                      sizeof params - midge_loop_unused_bytes(&params.loop), operands);
+}
+
+midge_status midge_emit_same_bytes(midge_node *node, const midge_tensor *output,
+                                   const midge_tensor *input) {
+    if (midge_alias(node, output, input))
+        return node->emit_status;
+    const midge_operand from = midge_operand_of(node, input);
+    return midge_emit_bytes(node, from, midge_operand_of(node, output), output->bytes);
 }
 
 midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,

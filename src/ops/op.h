@@ -5,6 +5,7 @@
 
 #include "base/element.h"
 #include "base/shape.h"
+#include "base/strings.h"
 #include "graph/emit.h"
 #include "midge/operators.h"
 
@@ -28,6 +29,20 @@ midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, in
 
 // The bounds of the fused activation in `field`.
 midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range);
+
+// Gives an output the shape and a copy of the data of `value`. See midge_node_give_output.
+midge_status midge_give_copy(midge_node *node, uint32_t position, const midge_tensor *value);
+
+// Gives an output of strings, one from `source` for each element of `shape`.
+midge_status midge_give_strings(midge_node *node, uint32_t position, const midge_shape *shape,
+                                midge_string_source *source, const void *argument);
+
+// Emits a step that copies bytes between places that don't overlap.
+midge_status midge_emit_bytes(midge_node *node, midge_operand from, midge_operand to, size_t bytes);
+
+// Gives `output` the bytes of `input`, without a step if they can share memory.
+midge_status midge_emit_same_bytes(midge_node *node, const midge_tensor *output,
+                                   const midge_tensor *input);
 
 // Emits a step whose operands are the first input and the output.
 midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,

@@ -71,14 +71,31 @@ midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {
     return (midge_q8){flip, (uint8_t)((uint32_t)zero_point + flip), 0, UINT8_MAX};
 }
 
-static uint8_t quantize_bound(float bound, float scale, midge_q8 format) {
-    return midge_q8_store_float(isinf(bound) ? bound : roundf(bound / scale), format) ^ format.flip;
+static float bound_in_steps(float bound, float scale) {
+    return isinf(bound) ? bound : roundf(bound / scale);
 }
 
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range) {
     const midge_q8 whole = midge_q8_of(tensor);
-    return (midge_q8){whole.flip, whole.zero_point, quantize_bound(range.min, tensor->scale, whole),
-                      quantize_bound(range.max, tensor->scale, whole)};
+    return (midge_q8){
+        whole.flip, whole.zero_point,
+        midge_q8_store_float(bound_in_steps(range.min, tensor->scale), whole) ^ whole.flip,
+        midge_q8_store_float(bound_in_steps(range.max, tensor->scale), whole) ^ whole.flip};
+}
+
+midge_q16 midge_q16_within(const midge_tensor *tensor, midge_range range) {
+    const midge_q16 whole = midge_q16_of(tensor);
+    return (midge_q16){whole.zero_point,
+                       midge_q16_store_float(bound_in_steps(range.min, tensor->scale), whole),
+                       midge_q16_store_float(bound_in_steps(range.max, tensor->scale), whole)};
+}
+
+midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor) {
+    MIDGE_TRY(midge_expect_quantized(node, tensor));
+    if (tensor->zero_point == 0)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, tensor, "has the zero point %d, expected 0",
+                                (int)tensor->zero_point);
 }
 
 midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]) {

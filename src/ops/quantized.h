@@ -32,6 +32,15 @@ static inline midge_q8 midge_q8_of(const midge_tensor *tensor) {
 // With the bounds of an activation. The scale matters only to a finite bound.
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range);
 
+midge_q16 midge_q16_within(const midge_tensor *tensor, midge_range range);
+
+static inline midge_q16 midge_q16_of(const midge_tensor *tensor) {
+    return (midge_q16){(int16_t)tensor->zero_point, INT16_MIN, INT16_MAX};
+}
+
+// Checks a tensor as midge_expect_quantized does, and that its zero point is 0.
+midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor);
+
 enum { MIDGE_LOOKUP_BYTES = 256 };
 
 // Emits a step that looks each byte of the first input up in a table.

@@ -4,6 +4,8 @@
 
 #include "plan/layout.h"
 
+#include "base/sort.h"
+
 #define END UINT32_MAX
 
 enum {
@@ -37,35 +39,19 @@ static uint64_t by_death(const midge_buffer *buffer) {
     return buffer->last;
 }
 
-static bool sorts_before(const layout *work, sort_key *key, uint32_t a, uint32_t b) {
-    return key(&work->buffers[work->order[a]]) < key(&work->buffers[work->order[b]]);
+typedef struct {
+    const midge_buffer *buffers;
+    sort_key *key;
+} ordering;
+
+static int compare_buffers(const void *argument, uint32_t a, uint32_t b) {
+    const ordering *by = argument;
+    const uint64_t key_a = by->key(&by->buffers[a]), key_b = by->key(&by->buffers[b]);
+    return MIDGE_COMPARE(key_a, key_b);
 }
 
-static void swap(const layout *work, uint32_t a, uint32_t b) {
-    const uint32_t held = work->order[a];
-    work->order[a] = work->order[b];
-    work->order[b] = held;
-}
-
-static void sift_down(const layout *work, sort_key *key, uint32_t parent, uint32_t end) {
-    for (uint32_t child; (child = 2 * parent + 1) < end; parent = child) {
-        child += child + 1 < end && sorts_before(work, key, child, child + 1);
-        if (!sorts_before(work, key, parent, child))
-            return;
-        swap(work, parent, child);
-    }
-}
-
-// Heapsort, since qsort may allocate, and breaks ties differently from one libc to another.
 static void sort(const layout *work, sort_key *key) {
-    for (uint32_t i = 0; i < work->count; i++)
-        work->order[i] = i;
-    for (uint32_t i = work->count / 2; i-- > 0;)
-        sift_down(work, key, i, work->count);
-    for (uint32_t end = work->count; end-- > 1;) {
-        swap(work, 0, end);
-        sift_down(work, key, 0, end);
-    }
+    midge_rank(work->order, work->count, compare_buffers, &(ordering){work->buffers, key});
 }
 
 // Placing -----------------------------------------------------------------------------------------

@@ -6,7 +6,6 @@
 // The nodes being planned, whichever back ends they go to.
 typedef struct {
     midge_partition nodes;
-    bool places_inputs;
     uint32_t excluded; // A bit for each back end that has failed.
 } range;
 
@@ -82,12 +81,10 @@ static midge_status place_visible_constants(const range *work) {
     return MIDGE_OK;
 }
 
-// Calls `visit` on the record of each tensor that the range places.
-static void visit_places(const range *work, void (*visit)(midge_tensor_record *, const void *),
-                         const void *argument) {
+// Calls `visit` on the record of each tensor that the range's steps write.
+static void visit_outputs(const range *work, void (*visit)(midge_tensor_record *, const void *),
+                          const void *argument) {
     midge_graph *graph = work->nodes.graph;
-    for (uint32_t i = 0; work->places_inputs && i < graph->file.inputs.count; i++)
-        visit(&graph->tensors[midge_vector_int32(graph->file.inputs, i)], argument);
     for (uint32_t index = work->nodes.first; index < work->nodes.end; index++) {
         const midge_vector outputs = midge_file_node_at(&graph->file, index).outputs;
         for (uint32_t i = 0; !graph->nodes[index].folded && i < outputs.count; i++)
@@ -103,72 +100,110 @@ static void forget_place(midge_tensor_record *record, const void *unused) {
 static midge_status lower_range(range *work) {
     midge_graph *graph = work->nodes.graph;
     midge_emitter *emitter = work->nodes.emitter;
+    const uint32_t buffer_count = emitter->buffers.count;
     for (;;) {
+        visit_outputs(work, forget_place, NULL);
         for (uint32_t index = work->nodes.first; index < work->nodes.end; index++) {
             if (!graph->nodes[index].folded)
                 MIDGE_TRY(assign_backend(work, index));
         }
-        for (uint32_t i = 0; work->places_inputs && i < graph->file.inputs.count; i++)
-            MIDGE_TRY(place_tensor(work, midge_vector_int32(graph->file.inputs, i)));
-
         uint32_t culprit = 0;
         const midge_status status = lower_partitions(work, &culprit);
         if (status != MIDGE_ERROR_UNSUPPORTED || culprit + 1 == graph->settings->backend_count)
             return status;
 
         work->excluded |= 1u << culprit;
-        visit_places(work, forget_place, NULL);
-        emitter->buffers.count = 0;
+        emitter->buffers.count = buffer_count;
         emitter->first = emitter->last = NULL;
+        emitter->step_count = 0;
     }
 }
 
+// Where a range's buffers have been laid out.
 typedef struct {
-    const midge_buffer *buffers;
+    const midge_emitter *emitter;
     uint32_t region;
 } placement;
 
 static midge_operand resolve(midge_operand operand, const placement *layout) {
-    if (operand.region < MIDGE_PENDING)
+    const uint32_t number = operand.region - MIDGE_PENDING;
+    if (operand.region < MIDGE_PENDING || number < layout->emitter->first_buffer)
         return operand;
-    const midge_buffer *buffer = &layout->buffers[operand.region - MIDGE_PENDING];
-    return (midge_operand){layout->region, buffer->offset + operand.offset};
+    const midge_buffer *buffers = layout->emitter->buffers.items;
+    return (midge_operand){layout->region, buffers[number].offset + operand.offset};
 }
 
 static void resolve_place(midge_tensor_record *record, const void *layout) {
     record->place = resolve(record->place, layout);
 }
 
+// Lowers the range and lays its buffers out from the start of `region`.
+static midge_status plan_into(range *work, uint32_t region, uint32_t *bytes) {
+    midge_graph *graph = work->nodes.graph;
+    midge_emitter *emitter = work->nodes.emitter;
+    MIDGE_TRY(lower_range(work));
+    if (!graph->awaits_data)
+        MIDGE_TRY(place_visible_constants(work));
+    MIDGE_TRY(midge_lay_out((midge_buffer *)emitter->buffers.items + emitter->first_buffer,
+                            emitter->buffers.count - emitter->first_buffer, graph->memory, bytes,
+                            graph->error));
+
+    const placement layout = {emitter, region};
+    visit_outputs(work, resolve_place, &layout);
+    for (midge_step *step = emitter->first; step; step = step->next) {
+        for (size_t i = 0; i < step->kind->operand_count; i++)
+            step->operands[i] = resolve(step->operands[i], &layout);
+    }
+    return MIDGE_OK;
+}
+
+// A callee is laid out by itself, inside one scratch buffer of the calling node.
+static midge_status lower_callee(midge_node *node, midge_graph *callee) {
+    midge_emitter *outer = node->emitter;
+    if (node->callee_memory.region == MIDGE_REGION_NONE)
+        node->callee_memory = midge_scratch(node, 0);
+    MIDGE_TRY(node->emit_status);
+
+    midge_emitter emitter = {.buffers = outer->buffers,
+                             .first_buffer = outer->buffers.count,
+                             .lower_callee = lower_callee};
+    range work = {.nodes = {callee, &emitter, 0, callee->prepared}};
+    uint32_t bytes;
+    MIDGE_TRY(plan_into(&work, node->callee_memory.region, &bytes));
+
+    outer->buffers = emitter.buffers;
+    outer->buffers.count = emitter.first_buffer;
+    midge_buffer *buffers = outer->buffers.items;
+    midge_buffer *shared = &buffers[node->callee_memory.region - MIDGE_PENDING];
+    shared->bytes = MIDGE_MAX(shared->bytes, bytes);
+    midge_emitter_append(outer, emitter.first, emitter.last, emitter.step_count);
+    return MIDGE_OK;
+}
+
 midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
-    midge_emitter emitter = {0};
-    range work = {.nodes = {graph, &emitter, graph->prepared},
-                  .places_inputs = !graph->awaits_data};
+    const bool is_first = !graph->awaits_data;
+    midge_emitter emitter = {.lower_callee = lower_callee};
+    range work = {.nodes = {graph, &emitter, graph->prepared}};
     MIDGE_TRY(midge_graph_prepare(graph));
     work.nodes.end = graph->prepared;
 
     // Usually exact, which matters in a caller's buffer: there a list that grows leaves waste.
-    const uint32_t likely_buffers = graph->file.inputs.count + work.nodes.end - work.nodes.first;
-    if (!midge_list_reserve(&emitter.buffers, graph->memory, MIDGE_TEMPORARY, likely_buffers,
-                            sizeof(midge_buffer)))
+    const midge_vector inputs = is_first ? graph->file.inputs : (midge_vector){NULL, 0};
+    if (!midge_list_reserve(&emitter.buffers, graph->memory, MIDGE_TEMPORARY,
+                            inputs.count + work.nodes.end - work.nodes.first, sizeof(midge_buffer)))
         return MIDGE_ERROR_MEMORY;
-    MIDGE_TRY(lower_range(&work));
-    if (!graph->awaits_data)
-        MIDGE_TRY(place_visible_constants(&work));
+    for (uint32_t i = 0; i < inputs.count; i++)
+        MIDGE_TRY(place_tensor(&work, midge_vector_int32(inputs, i)));
 
-    *plan = (midge_plan){.steps = emitter.first};
-    MIDGE_TRY(midge_lay_out(emitter.buffers.items, emitter.buffers.count, graph->memory,
-                            &plan->activation_bytes, graph->error));
     midge_operand start = {MIDGE_REGION_ACTIVATIONS, 0};
-    if (!work.places_inputs && !midge_graph_place(graph, NULL, &start))
+    if (!is_first && !midge_graph_place(graph, NULL, &start))
         return MIDGE_ERROR_MEMORY;
-    plan->activation_region = start.region;
-
-    const placement layout = {emitter.buffers.items, start.region};
-    visit_places(&work, resolve_place, &layout);
-    for (midge_step *step = emitter.first; step; step = step->next) {
-        for (size_t i = 0; i < step->kind->operand_count; i++)
-            step->operands[i] = resolve(step->operands[i], &layout);
-    }
+    *plan = (midge_plan){.activation_region = start.region};
+    MIDGE_TRY(plan_into(&work, start.region, &plan->activation_bytes));
+    plan->steps = emitter.first;
+    for (uint32_t i = 0; i < inputs.count; i++)
+        resolve_place(&graph->tensors[midge_vector_int32(inputs, i)],
+                      &(placement){&emitter, start.region});
     return MIDGE_OK;
 }
 

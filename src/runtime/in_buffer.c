@@ -8,16 +8,21 @@
 #include "runtime/settings.h"
 
 // These hold on every machine, which is what makes a buffer's size the same on all of them.
-_Static_assert(sizeof(midge_buffer_interpreter) == 40, "the size depends on the machine");
+_Static_assert(sizeof(midge_buffer_interpreter) == 56, "the size depends on the machine");
 _Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
 _Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");
+_Static_assert(sizeof(midge_cell) == 64, "the size depends on the machine");
 _Static_assert(sizeof(midge_region) == 8, "the size depends on the machine");
 _Static_assert(offsetof(midge_step, operands) == 20, "the size depends on the machine");
 
-static midge_status keep_ports(const midge_graph *graph, midge_vector tensors,
+static size_t port_count(const midge_entry *entry) {
+    return (size_t)entry->inputs.count + entry->outputs.count;
+}
+
+static midge_status keep_ports(const midge_graph *graph, const midge_entry *entry,
                                midge_tensor_record *ports) {
-    for (uint32_t i = 0; i < tensors.count; i++) {
-        ports[i] = graph->tensors[midge_vector_int32(tensors, i)];
+    for (size_t i = 0; i < port_count(entry); i++) {
+        ports[i] = graph->tensors[midge_entry_port(entry, i).tensor];
         if (!ports[i].shape)
             continue;
         const size_t bytes = (size_t)(1 + ports[i].shape[0]) * sizeof(int32_t);
@@ -29,43 +34,65 @@ static midge_status keep_ports(const midge_graph *graph, midge_vector tensors,
     return MIDGE_OK;
 }
 
-midge_status midge_build_in_buffer(midge_file file, const midge_options *options,
+static midge_status keep_cells(const midge_state *state, midge_buffer_interpreter *self) {
+    const uint8_t *base = state->memory->buffer;
+    midge_cell_extent *extents =
+        midge_allocate(state->memory, MIDGE_LASTING, state->cells.count, sizeof *extents);
+    if (!extents)
+        return MIDGE_ERROR_MEMORY;
+    self->cells_offset = (uint32_t)((const uint8_t *)extents - base);
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        const midge_cell *cell = midge_state_cell(state, i);
+        if (cell->data)
+            extents[self->cell_count++] = (midge_cell_extent){
+                (uint32_t)((const uint8_t *)cell->data - base), cell->bytes, cell->initial};
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    midge_memory *memory, bool *is_exact,
                                    midge_interpreter **interpreter, midge_error *error) {
     *is_exact = false;
+    midge_options options;
     midge_settings settings;
-    const midge_shape *input_shapes;
-    MIDGE_TRY(midge_read_options(options, &settings, &input_shapes, error));
-    if (settings.threads > 1 || settings.keep_all_tensors)
-        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                          "threads and keep_all_tensors need an interpreter on the heap");
+    int32_t signature;
+    MIDGE_TRY(midge_copy_options(given, &options, error));
+    MIDGE_TRY(midge_read_settings(&options, &settings, error));
+    MIDGE_TRY(midge_find_signature(file, options.signature, &signature, error));
+    if (settings.threads > 1 || settings.keep_all_tensors || options.share_state_with)
+        return midge_fail(
+            error, MIDGE_ERROR_ARGUMENT,
+            "threads, keep_all_tensors and share_state_with need an interpreter on the heap");
 
-    midge_graph graph = {
-        .file = midge_file_subgraph(file, 0),
-        .settings = &settings,
-        .memory = memory,
-        .error = error,
-    };
+    midge_state state = {.memory = memory};
+    settings.state = &state;
+    const midge_entry entry = midge_file_entry(file, signature);
+    midge_graph graph = {.settings = &settings, .memory = memory, .error = error};
     midge_plan plan;
-    MIDGE_TRY(midge_graph_start(&graph, input_shapes));
+    MIDGE_TRY(midge_start_entry(&graph, &entry, options.input_shapes));
     MIDGE_TRY(midge_plan_range(&graph, &plan));
 
-    const size_t port_count = (size_t)graph.file.inputs.count + graph.file.outputs.count;
-    midge_buffer_interpreter *self =
-        midge_allocate(memory, MIDGE_LASTING, 1, sizeof *self + port_count * sizeof self->ports[0]);
+    midge_buffer_interpreter *self = midge_allocate(
+        memory, MIDGE_LASTING, 1, sizeof *self + port_count(&entry) * sizeof self->ports[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
-    self->base = (midge_interpreter){.file = file};
-    self->steps = plan.steps;
-    self->regions = graph.regions.items;
-    self->kernels = graph.kernels;
-    MIDGE_TRY(keep_ports(&graph, graph.file.inputs, self->ports));
-    MIDGE_TRY(keep_ports(&graph, graph.file.outputs, self->ports + graph.file.inputs.count));
+    *self = (midge_buffer_interpreter){
+        .base = {.file = file, .signature = signature},
+        .steps = plan.steps,
+        .regions = graph.regions.items,
+        .kernels = graph.kernels,
+    };
+    MIDGE_TRY(keep_ports(&graph, &entry, self->ports));
+    MIDGE_TRY(keep_cells(&state, self));
 
     *is_exact = true;
     midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
     MIDGE_TRY(midge_plan_allocate(&plan, memory, graph.regions.items));
-    midge_clear_inputs(&self->base);
+    for (size_t i = 0; i < entry.inputs.count; i++) {
+        const midge_tensor input = midge_input(&self->base, i);
+        midge_clear_input(&entry.subgraph, &input);
+    }
     *interpreter = &self->base;
     return MIDGE_OK;
 }

@@ -12,32 +12,49 @@ static const midge_buffer_interpreter *in_buffer(const midge_interpreter *interp
     return (const midge_buffer_interpreter *)interpreter;
 }
 
-static midge_subgraph main_subgraph(const midge_interpreter *interpreter) {
-    return midge_file_subgraph(interpreter->file, 0);
+static midge_entry entry_of(const midge_interpreter *interpreter) {
+    return midge_file_entry(interpreter->file, interpreter->signature);
+}
+
+midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
+                               const midge_shape *input_shapes) {
+    graph->file = entry->subgraph;
+    MIDGE_TRY(midge_graph_start(graph));
+    for (size_t port = 0; port < (size_t)entry->inputs.count + entry->outputs.count; port++) {
+        const int32_t index = midge_entry_port(entry, port).tensor;
+        const midge_tensor_record *record = &graph->tensors[index];
+        const bool is_input = port < entry->inputs.count;
+        if (is_input
+                ? record->origin != MIDGE_ORIGIN_RUNTIME && record->origin != MIDGE_ORIGIN_STATE
+                : record->last_reader != MIDGE_FOREVER)
+            return midge_fail(graph->error, MIDGE_ERROR_MODEL,
+                              "the signature has tensor %d as an %s, but its subgraph does not",
+                              (int)index, is_input ? "input" : "output");
+        if (is_input && input_shapes)
+            MIDGE_TRY(midge_graph_set_shape(graph, index, &input_shapes[port]));
+    }
+    return MIDGE_OK;
 }
 
 size_t midge_input_count(const midge_interpreter *interpreter) {
-    return interpreter ? main_subgraph(interpreter).inputs.count : 0;
+    return interpreter ? entry_of(interpreter).inputs.count : 0;
 }
 
 size_t midge_output_count(const midge_interpreter *interpreter) {
-    return interpreter ? main_subgraph(interpreter).outputs.count : 0;
+    return interpreter ? entry_of(interpreter).outputs.count : 0;
 }
 
-// Ports number the inputs and then the outputs.
-static int32_t port_index(const midge_subgraph *file, size_t port) {
-    return port < file->inputs.count
-               ? midge_vector_int32(file->inputs, (uint32_t)port)
-               : midge_vector_int32(file->outputs, (uint32_t)port - file->inputs.count);
-}
-
-static midge_tensor port_tensor(const midge_interpreter *interpreter, size_t port) {
-    const midge_subgraph file = main_subgraph(interpreter);
-    const int32_t index = port_index(&file, port);
-    if (interpreter->on_heap)
-        return midge_graph_tensor(interpreter->on_heap->graph(interpreter), index);
-    const midge_buffer_interpreter *self = in_buffer(interpreter);
-    return midge_describe(&file, index, &self->ports[port], self->regions);
+static midge_tensor port_tensor(const midge_interpreter *interpreter, size_t number) {
+    const midge_entry entry = entry_of(interpreter);
+    const midge_port port = midge_entry_port(&entry, number);
+    midge_tensor tensor =
+        interpreter->on_heap
+            ? midge_graph_tensor(interpreter->on_heap->graph(interpreter), port.tensor)
+            : midge_describe(&entry.subgraph, port.tensor, &in_buffer(interpreter)->ports[number],
+                             in_buffer(interpreter)->regions);
+    if (port.alias)
+        tensor.name = port.alias;
+    return tensor;
 }
 
 midge_tensor midge_input(const midge_interpreter *interpreter, size_t position) {
@@ -54,50 +71,75 @@ midge_tensor midge_output(const midge_interpreter *interpreter, size_t position)
 midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int32_t index) {
     if (!interpreter)
         return no_tensor;
-    const midge_subgraph file = main_subgraph(interpreter);
+    const midge_entry entry = entry_of(interpreter);
+    const midge_subgraph file = entry.subgraph;
     if (index < 0 || (uint32_t)index >= file.tensors.count)
         return no_tensor;
 
     const midge_graph *graph =
         interpreter->on_heap ? interpreter->on_heap->graph(interpreter) : NULL;
-    if (graph && graph->tensors[index].last_reader == MIDGE_FOREVER)
+    const midge_tensor_record *record = graph ? &graph->tensors[index] : NULL;
+    if (record && record->origin != MIDGE_ORIGIN_UNSET &&
+        (record->last_reader == MIDGE_FOREVER || record->origin == MIDGE_ORIGIN_STATE))
         return midge_graph_tensor(graph, index);
-    for (size_t port = 0; port < file.inputs.count + (graph ? 0 : file.outputs.count); port++) {
-        if (port_index(&file, port) == index)
+    for (size_t port = 0; port < entry.inputs.count + (graph ? 0 : entry.outputs.count); port++) {
+        if (midge_entry_port(&entry, port).tensor == index)
             return port_tensor(interpreter, port);
     }
     // Other tensors share their memory, so the only data to trust is the file's.
     midge_tensor tensor = midge_file_tensor(&file, index);
-    if (graph) {
-        void *constant = tensor.data;
+    if (graph && !tensor.data) {
         tensor = midge_graph_tensor(graph, index);
-        tensor.data = constant;
+        tensor.data = NULL;
     }
     return tensor;
 }
 
-void midge_clear_inputs(const midge_interpreter *interpreter) {
-    for (size_t i = 0; i < midge_input_count(interpreter); i++) {
-        const midge_tensor input = midge_input(interpreter, i);
-        if (input.data)
-            memset(input.data, 0, input.bytes);
-    }
+void midge_clear_input(const midge_subgraph *subgraph, const midge_tensor *input) {
+    if (input->type != MIDGE_STRING &&
+        midge_file_storage(subgraph, input->index) != MIDGE_STORAGE_VARIABLE)
+        memset(input->data, 0, input->bytes);
 }
 
 midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observer *observer,
                                    midge_error *error) {
     if (!interpreter)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the interpreter is NULL");
+    atomic_store_explicit(&interpreter->cancelled, false, memory_order_relaxed);
     if (interpreter->on_heap)
         return interpreter->on_heap->invoke(interpreter, observer, error);
     const midge_buffer_interpreter *self = in_buffer(interpreter);
     const midge_context context = {
-        .regions = self->regions, .kernels = self->kernels, .error = error};
-    return midge_run_steps(self->steps, &context, observer);
+        .regions = self->regions,
+        .kernels = self->kernels,
+        .cancelled = &interpreter->cancelled,
+        .observer = observer,
+        .error = error,
+    };
+    return midge_run_steps(self->steps, &context);
 }
 
 midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error) {
     return midge_invoke_observed(interpreter, NULL, error);
+}
+
+void midge_cancel(midge_interpreter *interpreter) {
+    if (interpreter)
+        atomic_store_explicit(&interpreter->cancelled, true, memory_order_relaxed);
+}
+
+void midge_reset(midge_interpreter *interpreter) {
+    if (!interpreter)
+        return;
+    if (interpreter->on_heap) {
+        interpreter->on_heap->reset(interpreter);
+        return;
+    }
+    const midge_buffer_interpreter *self = in_buffer(interpreter);
+    uint8_t *base = self->regions[MIDGE_REGION_DERIVED].base;
+    const midge_cell_extent *cells = (const void *)(base + self->cells_offset);
+    for (uint32_t i = 0; i < self->cell_count; i++)
+        memset(base + cells[i].offset, (int)cells[i].initial, cells[i].bytes);
 }
 
 void midge_interpreter_free(midge_interpreter *interpreter) {

@@ -8,6 +8,7 @@
 // What an interpreter on the heap adds. Firmware calls nothing that would link it.
 typedef struct midge_heap_hooks {
     midge_status (*invoke)(midge_interpreter *self, midge_observer *observer, midge_error *error);
+    void (*reset)(midge_interpreter *self);
     void (*free)(midge_interpreter *self);
     const midge_graph *(*graph)(const midge_interpreter *self);
 } midge_heap_hooks;
@@ -15,7 +16,16 @@ typedef struct midge_heap_hooks {
 struct midge_interpreter {
     MIDGE_WIDE(const midge_heap_hooks *, on_heap); // NULL in a caller's buffer.
     midge_file file;
+    int32_t signature; // Or MIDGE_NO_SIGNATURE.
+    atomic_bool cancelled;
 };
+
+// A cell of the state, as much of it as a reset needs.
+typedef struct midge_cell_extent {
+    uint32_t offset; // In MIDGE_REGION_DERIVED.
+    uint32_t bytes;
+    uint32_t initial;
+} midge_cell_extent;
 
 // In a caller's buffer the graph is gone, and this is all that remains of it.
 typedef struct midge_buffer_interpreter {
@@ -23,17 +33,25 @@ typedef struct midge_buffer_interpreter {
     MIDGE_WIDE(const midge_step *, steps);
     MIDGE_WIDE(const midge_region *, regions);
     MIDGE_WIDE(const struct midge_kernels *, kernels);
+    uint32_t cells_offset; // Of an array of midge_cell_extent, in MIDGE_REGION_DERIVED.
+    uint32_t cell_count;
     midge_tensor_record ports[]; // The inputs, and then the outputs.
 } midge_buffer_interpreter;
 
+// Starts the graph of a signature, whose other members up to `error` are set. `input_shapes` may be
+// NULL.
+midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
+                               const midge_shape *input_shapes);
+
 // Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
 // next, and `is_exact` says whether it will do.
-midge_status midge_build_in_buffer(midge_file file, const midge_options *options,
+midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    midge_memory *memory, bool *is_exact,
                                    midge_interpreter **interpreter, midge_error *error);
 
-// So that an invoke before the inputs are set reads no indeterminate memory.
-void midge_clear_inputs(const midge_interpreter *interpreter);
+// So that an invoke before the inputs are set reads no indeterminate memory. Strings and variables
+// are left alone.
+void midge_clear_input(const midge_subgraph *subgraph, const midge_tensor *input);
 
 // midge_invoke, with an observer that may be NULL.
 midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observer *observer,

@@ -44,6 +44,10 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
     return MIDGE_OK;
 }
 
+const char *midge_model_signature(const midge_model *model, size_t position) {
+    return model ? midge_file_signature_key(model->file, position) : NULL;
+}
+
 void midge_model_free(midge_model *model) {
     if (!model || atomic_fetch_sub(&model->holders, 1) > 1)
         return;

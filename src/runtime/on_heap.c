@@ -1,103 +1,99 @@
 #include "runtime/on_heap.h"
 
-#include <string.h>
-
+#include "base/shape.h"
 #include "os/pool.h"
 #include "runtime/model.h"
 #include "runtime/settings.h"
 
-static void free_program(midge_program *program) {
-    if (!program)
-        return;
-    midge_memory_rewind(&program->memory, MIDGE_LASTING, 0);
-    midge_memory_rewind(&program->memory, MIDGE_TEMPORARY, 0);
-    midge_os_heap.release(program);
+// Planning ----------------------------------------------------------------------------------------
+
+static midge_status plan_next_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                      midge_error *error) {
+    const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
+    midge_program_free(self->next_program);
+    return midge_program_create(&self->settings, &entry, input_shapes, &self->next_program, error);
 }
 
-static midge_status plan_next_range(midge_program *program, midge_plan *plan) {
-    MIDGE_TRY(midge_plan_range(&program->graph, plan));
-    return midge_plan_allocate(plan, &program->memory, program->graph.regions.items);
+// A plan that is not known in full may yet change the shape of a variable.
+static bool awaits_data(const midge_family *family) {
+    for (const midge_heap_interpreter *member = family->first; member; member = member->sibling) {
+        if (midge_program_awaits_data(member->next_program ? member->next_program
+                                                           : member->program))
+            return true;
+    }
+    return false;
 }
 
-static midge_status remember_first_range(midge_program *program) {
-    const size_t count = program->graph.file.tensors.count;
-    midge_tensor_record *copy =
-        midge_allocate(&program->memory, MIDGE_TEMPORARY, count, sizeof *copy);
-    if (!copy)
-        return MIDGE_ERROR_MEMORY;
-    program->tensors_after_first = memcpy(copy, program->graph.tensors, count * sizeof *copy);
-    program->graph_after_first = program->graph;
-    memcpy(program->used_after_first, program->memory.used, sizeof program->used_after_first);
+static midge_status plan_family(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                midge_error *error) {
+    midge_state *state = &self->family->state;
+    MIDGE_TRY(plan_next_program(self, input_shapes, error));
+    if (state->variables_vary || !awaits_data(self->family))
+        return MIDGE_OK;
+
+    // From now on no plan may keep a variable's address, so any that has one is made again.
+    state->variables_vary = true;
+    if (!state->has_variables)
+        return MIDGE_OK;
+    for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling)
+        MIDGE_TRY(plan_next_program(
+            member, member == self ? input_shapes : member->program->input_shapes, error));
     return MIDGE_OK;
-}
-
-static void return_to_first_range(midge_program *program) {
-    program->graph = program->graph_after_first;
-    memcpy(program->graph.tensors, program->tensors_after_first,
-           program->graph.file.tensors.count * sizeof(midge_tensor_record));
-    midge_memory_rewind(&program->memory, MIDGE_LASTING, program->used_after_first[MIDGE_LASTING]);
-    midge_memory_rewind(&program->memory, MIDGE_TEMPORARY,
-                        program->used_after_first[MIDGE_TEMPORARY]);
-}
-
-static midge_status build_program(midge_program *program, const midge_shape *input_shapes) {
-    MIDGE_TRY(midge_graph_start(&program->graph, input_shapes));
-    MIDGE_TRY(plan_next_range(program, &program->first_range));
-    return program->graph.awaits_data ? remember_first_range(program) : MIDGE_OK;
 }
 
 static midge_status replace_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                     midge_error *error) {
-    midge_program *program = midge_os_heap.allocate(sizeof *program);
-    if (!program)
-        return MIDGE_ERROR_MEMORY;
-    *program = (midge_program){
-        .memory = midge_memory_on_heap(&midge_os_heap),
-        .graph = {.file = midge_file_subgraph(self->base.file, 0),
-                  .settings = &self->settings,
-                  .memory = &program->memory,
-                  .error = error},
-    };
-    const midge_status status = build_program(program, input_shapes);
-    if (status != MIDGE_OK) {
-        free_program(program);
-        return status;
+    const bool variables_varied = self->family->state.variables_vary;
+    const midge_status status = plan_family(self, input_shapes, error);
+    if (status != MIDGE_OK)
+        self->family->state.variables_vary = variables_varied;
+
+    for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling) {
+        midge_program *unwanted = member->next_program;
+        if (status == MIDGE_OK && member->next_program) {
+            if (member != self)
+                midge_program_take_inputs(member->next_program, member->program);
+            unwanted = member->program;
+            member->program = member->next_program;
+        }
+        member->next_program = NULL;
+        midge_program_free(unwanted);
     }
-    free_program(self->program);
-    self->program = program;
-    midge_clear_inputs(&self->base);
-    return MIDGE_OK;
+    return status;
 }
 
-static midge_status run_ranges(midge_heap_interpreter *self, midge_observer *observer,
-                               midge_error *error) {
-    midge_graph *graph = &self->program->graph;
-    graph->error = error;
-    for (midge_plan plan = self->program->first_range;;) {
-        const midge_context context = {graph->regions.items, graph->kernels, self->pool, error};
-        MIDGE_TRY(midge_run_steps(plan.steps, &context, observer));
-        if (!graph->awaits_data)
-            return MIDGE_OK;
-        MIDGE_TRY(plan_next_range(self->program, &plan));
-    }
-}
+// Hooks -------------------------------------------------------------------------------------------
 
 static midge_status invoke(midge_interpreter *interpreter, midge_observer *observer,
                            midge_error *error) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
-    const bool has_later_ranges = self->program->tensors_after_first != NULL;
-    if (has_later_ranges)
-        return_to_first_range(self->program);
-    const midge_status status = run_ranges(self, observer, error);
-    if (has_later_ranges && status != MIDGE_OK)
-        return_to_first_range(self->program);
-    return midge_explain_heap(status, error);
+    self->runner.context.observer = observer;
+    self->runner.context.error = error;
+    return midge_explain_heap(midge_program_run(self->program, &self->runner), error);
+}
+
+static void reset(midge_interpreter *interpreter) {
+    midge_state_reset(&((midge_heap_interpreter *)interpreter)->family->state);
+}
+
+static void leave_family(midge_heap_interpreter *self) {
+    midge_family *family = self->family;
+    midge_heap_interpreter **link = &family->first;
+    while (*link != self)
+        link = &(*link)->sibling;
+    *link = self->sibling;
+    if (!family->first) {
+        midge_state_release(&family->state);
+        midge_os_heap.release(family);
+    }
 }
 
 static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
-    free_program(self->program);
-    midge_pool_free(self->pool);
+    midge_program_free(self->program);
+    if (self->family)
+        leave_family(self);
+    midge_pool_free(self->runner.context.parallel);
     midge_model_free(self->model);
     midge_os_heap.release(self);
 }
@@ -106,17 +102,42 @@ static const midge_graph *graph_of(const midge_interpreter *interpreter) {
     return &((const midge_heap_interpreter *)interpreter)->program->graph;
 }
 
-static const midge_heap_hooks hooks = {invoke, free_interpreter, graph_of};
+static const midge_heap_hooks hooks = {invoke, reset, free_interpreter, graph_of};
 
-static midge_status start(midge_heap_interpreter *self, const midge_options *options,
+// The public functions ----------------------------------------------------------------------------
+
+static midge_status join_family(midge_heap_interpreter *self, const midge_interpreter *relative,
+                                midge_error *error) {
+    const midge_heap_interpreter *other = (const midge_heap_interpreter *)relative;
+    if (relative && (!relative->on_heap || other->model != self->model))
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "share_state_with must be an interpreter of the same model, on the heap");
+    midge_family *family = relative ? other->family : midge_os_heap.allocate(sizeof *family);
+    if (!family)
+        return MIDGE_ERROR_MEMORY;
+    if (!relative)
+        *family = (midge_family){.memory = midge_memory_on_heap(&midge_os_heap),
+                                 .state = {.memory = &family->memory}};
+    self->family = family;
+    self->sibling = family->first;
+    family->first = self;
+    return MIDGE_OK;
+}
+
+static midge_status start(midge_heap_interpreter *self, const midge_options *given,
                           midge_error *error) {
-    const midge_shape *input_shapes;
-    MIDGE_TRY(midge_read_options(options, &self->settings, &input_shapes, error));
+    midge_options options;
+    MIDGE_TRY(midge_copy_options(given, &options, error));
+    MIDGE_TRY(midge_read_settings(&options, &self->settings, error));
+    MIDGE_TRY(
+        midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
+    MIDGE_TRY(join_family(self, options.share_state_with, error));
     self->settings.store = self->model->store;
-    MIDGE_TRY(replace_program(self, input_shapes, error));
-    if (self->settings.threads == 1)
-        return MIDGE_OK;
-    return midge_pool_create(self->settings.threads, &self->pool, error);
+    self->settings.state = &self->family->state;
+    self->settings.evaluator = &self->runner.evaluator;
+    if (self->settings.threads > 1)
+        MIDGE_TRY(midge_pool_create(self->settings.threads, &self->runner.context.parallel, error));
+    return replace_program(self, options.input_shapes, error);
 }
 
 midge_status midge_interpreter_create(midge_model *model, const midge_options *options,
@@ -129,8 +150,11 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
     if (!self)
         return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
     atomic_fetch_add(&model->holders, 1);
-    *self =
-        (midge_heap_interpreter){.base = {.on_heap = &hooks, .file = model->file}, .model = model};
+    *self = (midge_heap_interpreter){
+        .base = {.on_heap = &hooks, .file = model->file},
+        .model = model,
+        .runner = midge_runner_start(&self->base.cancelled),
+    };
 
     const midge_status status = start(self, options, error);
     if (status == MIDGE_OK)
@@ -150,4 +174,23 @@ midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                           "input_shapes in the options");
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     return midge_explain_heap(replace_program(self, input_shapes, error), error);
+}
+
+static midge_string string_in_array(const void *strings, size_t index) {
+    return ((const midge_string *)strings)[index];
+}
+
+midge_status midge_set_strings(midge_interpreter *interpreter, size_t position,
+                               const midge_string *strings, size_t count, midge_error *error) {
+    const midge_tensor input = midge_input(interpreter, position);
+    if (input.type != MIDGE_STRING)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no input %zu of strings",
+                          position);
+    const size_t expected = (size_t)midge_shape_count(&input.shape);
+    if (count != expected || (count && !strings))
+        return midge_tensor_fail(error, &input, MIDGE_ERROR_ARGUMENT, "takes %zu strings, not %zu",
+                                 expected, strings ? count : 0);
+    midge_program *program = ((midge_heap_interpreter *)interpreter)->program;
+    return midge_explain_heap(
+        midge_program_set_strings(program, input.index, string_in_array, strings, error), error);
 }

@@ -1,29 +1,27 @@
-// An interpreter on the heap. It keeps its graph, to plan nodes whose shapes depend on data.
+// An interpreter on the heap.
 
 #ifndef MIDGE_RUNTIME_ON_HEAP_H
 #define MIDGE_RUNTIME_ON_HEAP_H
 
-#include "plan/plan.h"
 #include "runtime/interpreter.h"
+#include "runtime/program.h"
 
-// Everything that depends on the inputs' shapes. A resize makes a new one.
-typedef struct midge_program {
+// The interpreters that share one state. It goes with the last of them.
+typedef struct midge_family {
     midge_memory memory;
-    midge_graph graph;
-    midge_plan first_range;
-
-    // If more ranges follow: how things stood after the first, to go back to before each run.
-    midge_graph graph_after_first;
-    midge_tensor_record *tensors_after_first;
-    size_t used_after_first[2];
-} midge_program;
+    midge_state state;
+    struct midge_heap_interpreter *first;
+} midge_family;
 
 typedef struct midge_heap_interpreter {
     midge_interpreter base;
     midge_model *model;
     midge_settings settings;
-    midge_parallel *pool;
+    midge_runner runner;
     midge_program *program;
+    midge_program *next_program; // While a resize is under way.
+    midge_family *family;
+    struct midge_heap_interpreter *sibling;
 } midge_heap_interpreter;
 
 #endif

@@ -7,17 +7,16 @@
 
 enum { MAX_THREADS = 256 };
 
-static midge_status copy_options(const midge_options *given, midge_options *options,
-                                 midge_error *error) {
+midge_status midge_copy_options(const midge_options *given, midge_options *options,
+                                midge_error *error) {
     *options = (midge_options)MIDGE_OPTIONS_INIT;
     if (!given)
         return MIDGE_OK;
-    // The first release's fields end with `reserved`.
-    if (given->size < offsetof(midge_options, reserved) || given->size > 4096)
+    if (given->size < offsetof(midge_options, signature) || given->size > 4096)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "the options have the size %zu: start from MIDGE_OPTIONS_INIT",
                           given->size);
-    for (size_t i = offsetof(midge_options, reserved); i < given->size; i++) {
+    for (size_t i = sizeof *options; i < given->size; i++) {
         if (((const uint8_t *)given)[i])
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "an option is set that Midge " MIDGE_VERSION " does not have");
@@ -26,12 +25,13 @@ static midge_status copy_options(const midge_options *given, midge_options *opti
     return MIDGE_OK;
 }
 
-static midge_status choose_operators(midge_options *options, midge_settings *settings,
+static midge_status choose_operators(const midge_options *options, midge_settings *settings,
                                      midge_error *error) {
 #if MIDGE_HOSTED
     if (!options->operators) {
-        options->operators = midge_all_operators;
-        options->operator_count = midge_all_operator_count;
+        settings->operators = midge_all_operators;
+        settings->operator_count = (uint32_t)midge_all_operator_count;
+        return MIDGE_OK;
     }
 #endif
     if (!options->operators || options->operator_count > UINT16_MAX)
@@ -119,20 +119,36 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     return MIDGE_ERROR_ARGUMENT;
 }
 
-midge_status midge_read_options(const midge_options *given, midge_settings *settings,
-                                const midge_shape **input_shapes, midge_error *error) {
-    midge_options options;
-    MIDGE_TRY(copy_options(given, &options, error));
-    if (options.threads > MAX_THREADS)
+midge_status midge_read_settings(const midge_options *options, midge_settings *settings,
+                                 midge_error *error) {
+    if (options->threads > MAX_THREADS)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "%u threads are past the limit of %d",
-                          (unsigned)options.threads, MAX_THREADS);
+                          (unsigned)options->threads, MAX_THREADS);
     *settings = (midge_settings){
-        .threads = MIDGE_MAX(options.threads, 1),
-        .overwrite_inputs = options.overwrite_inputs,
-        .keep_all_tensors = options.keep_all_tensors,
+        .threads = MIDGE_MAX(options->threads, 1),
+        .overwrite_inputs = options->overwrite_inputs,
+        .keep_all_tensors = options->keep_all_tensors,
     };
-    *input_shapes = options.input_shapes;
-    MIDGE_TRY(choose_operators(&options, settings, error));
-    MIDGE_TRY(choose_backends(options.backends, settings, error));
-    return choose_cpu_features(options.instruction_set, settings, error);
+    MIDGE_TRY(choose_operators(options, settings, error));
+    MIDGE_TRY(choose_backends(options->backends, settings, error));
+    return choose_cpu_features(options->instruction_set, settings, error);
+}
+
+midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
+                                  midge_error *error) {
+    *signature = MIDGE_NO_SIGNATURE;
+    if (!key)
+        return MIDGE_OK;
+    const uint32_t count = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS).count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!strcmp(key, midge_file_signature_key(file, i))) {
+            *signature = (int32_t)i;
+            return MIDGE_OK;
+        }
+    }
+    (void)midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no signature \"%.*s\": %s", 80, key,
+                     count ? "choose from" : "the model has none");
+    for (uint32_t i = 0; i < count; i++)
+        midge_error_append(error, "%s %.*s", i ? "," : "", 80, midge_file_signature_key(file, i));
+    return MIDGE_ERROR_ARGUMENT;
 }

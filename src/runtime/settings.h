@@ -5,9 +5,17 @@
 
 #include "graph/graph.h"
 
-// `given` may be NULL, or from an earlier release. Sets `input_shapes` to theirs.
-midge_status midge_read_options(const midge_options *given, midge_settings *settings,
-                                const midge_shape **input_shapes, midge_error *error);
+// `given` may be NULL, or from an earlier release.
+midge_status midge_copy_options(const midge_options *given, midge_options *options,
+                                midge_error *error);
+
+// Leaves the settings without a store, state or evaluator.
+midge_status midge_read_settings(const midge_options *options, midge_settings *settings,
+                                 midge_error *error);
+
+// `key` may be NULL, for MIDGE_NO_SIGNATURE.
+midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
+                                  midge_error *error);
 
 // Every row that <midge/operators.h> declares.
 extern const midge_operator *const midge_all_operators[];

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/type.h"
+#include "base/float16.h"
 #include "steps/unary.h"
 
 static midge_status run_quantize_q8(const midge_call *call) {

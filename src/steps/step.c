@@ -2,19 +2,37 @@
 
 #include "base/error.h"
 
-midge_status midge_run_steps(const midge_step *first, const midge_context *context,
-                             midge_observer *observer) {
-    for (const midge_step *step = first; step; step = step->next) {
+static midge_status check_cancelled(const midge_context *context) {
+    if (context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed))
+        return midge_fail(context->error, MIDGE_ERROR_CANCELLED, "the run was cancelled");
+    return MIDGE_OK;
+}
+
+midge_status midge_run_block(const midge_step *first, uint32_t count,
+                             const midge_context *context) {
+    // Even an empty block checks, since it may be all there is to a loop.
+    MIDGE_TRY(check_cancelled(context));
+    for (const midge_step *step = first; step && count;) {
         const void *params = (const uint8_t *)step + midge_step_params_offset(step->kind);
-        const midge_status status = step->kind->run(&(midge_call){params, step->operands, context});
-        if (status != MIDGE_OK) {
-            midge_error_prepend(context->error, "node %u: ", (unsigned)step->node);
-            if (context->error)
-                context->error->node = (int32_t)step->node;
-            return status;
-        }
-        if (observer)
-            observer->step_done(observer, step, context);
+        const midge_status status =
+            step->kind->run(&(midge_call){params, step->operands, context, step->next});
+        if (status != MIDGE_OK && context->error)
+            context->error->node = (int32_t)step->node;
+        MIDGE_TRY(status);
+        if (context->observer)
+            context->observer->step_done(context->observer, step, context);
+        MIDGE_TRY(check_cancelled(context));
+
+        uint32_t passed = 1 + (step->kind->has_block ? *(const uint32_t *)params : 0);
+        for (count -= passed; passed; passed--)
+            step = step->next;
     }
     return MIDGE_OK;
+}
+
+midge_status midge_run_steps(const midge_step *first, const midge_context *context) {
+    const midge_status status = midge_run_block(first, UINT32_MAX, context);
+    if (status != MIDGE_OK && context->error && context->error->node >= 0)
+        midge_error_prepend(context->error, "node %d: ", (int)context->error->node);
+    return status;
 }

@@ -3,6 +3,8 @@
 #ifndef MIDGE_STEPS_STEP_H
 #define MIDGE_STEPS_STEP_H
 
+#include <stdatomic.h>
+
 #include "base/parallel.h"
 #include "midge/midge.h"
 
@@ -40,6 +42,8 @@ typedef struct midge_context {
     const midge_region *regions;
     const struct midge_kernels *kernels; // NULL unless a back end has asked for them.
     midge_parallel *parallel;            // NULL for one thread.
+    const atomic_bool *cancelled;        // May be NULL, as may the rest.
+    struct midge_observer *observer;
     midge_error *error;
 } midge_context;
 
@@ -48,6 +52,7 @@ typedef struct midge_call {
     const void *params;
     const midge_operand *operands;
     const midge_context *context;
+    const struct midge_step *following; // Where the step's block starts, if it has one.
 } midge_call;
 
 static inline void *midge_call_operand(const midge_call *call, size_t position) {
@@ -60,6 +65,8 @@ typedef struct midge_step_kind {
     midge_status (*run)(const midge_call *call);
     const char *name; // Its C symbol is this with "midge_step_" in front.
     uint8_t operand_count;
+    // Its parameters start with a uint32_t count of the steps after it that only it may run.
+    bool has_block;
     // For profiles: the name of the inner kernel, where a table of kernels supplies one.
     const char *(*kernel_name)(const struct midge_kernels *kernels);
 } midge_step_kind;
@@ -67,7 +74,7 @@ typedef struct midge_step_kind {
 typedef struct midge_step {
     MIDGE_WIDE(const midge_step_kind *, kind);
     MIDGE_WIDE(struct midge_step *, next);
-    uint32_t node;
+    uint32_t node;            // In the outermost subgraph.
     midge_operand operands[]; // The parameters follow them.
 } midge_step;
 
@@ -81,8 +88,10 @@ typedef struct midge_observer {
                       const midge_context *context);
 } midge_observer;
 
-// Runs a list of steps. `observer` may be NULL.
-midge_status midge_run_steps(const midge_step *first, const midge_context *context,
-                             midge_observer *observer);
+// Runs a list of steps, and names the node in any error.
+midge_status midge_run_steps(const midge_step *first, const midge_context *context);
+
+// Runs `count` steps, counting those inside blocks, or fewer if the list ends.
+midge_status midge_run_block(const midge_step *first, uint32_t count, const midge_context *context);
 
 #endif

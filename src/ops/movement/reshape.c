@@ -1,6 +1,6 @@
 // RESHAPE and SQUEEZE: the same bytes under a new shape.
 
-#include "ops/movement/view.h"
+#include "ops/op.h"
 
 static midge_status shape_from(midge_node *node, midge_vector dims, midge_shape *shape) {
     if (dims.count > MIDGE_MAX_RANK)
@@ -91,13 +91,8 @@ static midge_status prepare_squeeze(midge_node *node) {
 
 static midge_status lower(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    midge_tensor output = midge_node_output(node, 0);
-    if (midge_alias(node, &output, &input))
-        return MIDGE_OK;
-    output.shape = input.shape;
-    const midge_view from = midge_view_of(node, &input);
-    const midge_view to = midge_view_of(node, &output);
-    return midge_emit_copy(node, input.type, &input.shape, &from, &to);
+    const midge_tensor output = midge_node_output(node, 0);
+    return midge_emit_same_bytes(node, &output, &input);
 }
 
 static const midge_op_def reshape = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare = prepare_reshape};

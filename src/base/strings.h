@@ -1,0 +1,25 @@
+// The layout of a string tensor: an int32 count N, N + 1 int32 offsets from the start, and the
+// strings' bytes. It may be at any address.
+
+#ifndef MIDGE_BASE_STRINGS_H
+#define MIDGE_BASE_STRINGS_H
+
+#include "base/common.h"
+#include "midge/midge.h"
+
+// Gives the strings to write, in order. It is called more than once for each.
+typedef midge_string midge_string_source(const void *argument, size_t index);
+
+// The size of a tensor of these strings. Past MIDGE_MAX_TENSOR_BYTES it is not exact.
+uint64_t midge_strings_measure(size_t count, midge_string_source *source, const void *argument);
+
+void midge_strings_write(size_t count, midge_string_source *source, const void *argument,
+                         void *data);
+
+// The size of a tensor that is known to be well formed.
+size_t midge_strings_size(const void *data);
+
+// Whether `bytes` hold `count` strings, each within them.
+bool midge_strings_are_valid(const void *data, size_t bytes, size_t count);
+
+#endif

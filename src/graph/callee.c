@@ -1,0 +1,79 @@
+#include "graph/callee.h"
+
+#include "graph/fold.h"
+
+enum {
+    MAX_DEPTH = 16,
+    // Calls multiply: sixteen subgraphs that each call the next ten times would never be planned.
+    MAX_CALLEE_SIZE = 1 << 22,
+    // A graph holds pointers, but must take the same room in a buffer on every machine.
+    GRAPH_BYTES = 208,
+};
+
+_Static_assert(sizeof(midge_graph) <= GRAPH_BYTES, "a graph has outgrown its room");
+
+midge_status midge_callee_find(midge_node *node, int32_t index, midge_subgraph *subgraph) {
+    const midge_file file = node->graph->file.file;
+    const uint32_t count = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
+    if (index < 0 || (uint32_t)index >= count)
+        return midge_invalid(node, "calls subgraph %d, but there are %u", (int)index,
+                             (unsigned)count);
+    int depth = 0;
+    for (const midge_graph *graph = node->graph; graph; graph = graph->caller, depth++) {
+        if (graph->file.index == (uint32_t)index)
+            return midge_invalid(node, "calls subgraph %d from within itself", (int)index);
+    }
+    if (depth > MAX_DEPTH)
+        return midge_unsupported(node, "nests calls past the limit of %d", MAX_DEPTH);
+    *subgraph = midge_file_subgraph(file, (uint32_t)index);
+    return MIDGE_OK;
+}
+
+midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgraph) {
+    const midge_graph *caller = node->graph;
+    return (midge_graph){
+        .file = *subgraph,
+        .settings = caller->settings,
+        .memory = caller->memory,
+        .error = caller->error,
+        .caller = caller,
+        .outer_node = caller->caller ? caller->outer_node : node->index,
+        .root = caller->root,
+    };
+}
+
+midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph,
+                                midge_graph **callee) {
+    midge_graph *root = node->graph->root;
+    root->callee_size += (size_t)1 + subgraph->tensors.count + subgraph->nodes.count;
+    if (root->callee_size > MAX_CALLEE_SIZE)
+        return midge_unsupported(
+            node, "takes called subgraphs past the limit of %d tensors and nodes", MAX_CALLEE_SIZE);
+    *callee = midge_allocate(root->memory, MIDGE_TEMPORARY, 1, GRAPH_BYTES);
+    if (!*callee)
+        return MIDGE_ERROR_MEMORY;
+    **callee = midge_callee_of(node, subgraph);
+    return midge_graph_start(*callee);
+}
+
+midge_status midge_callee_bind(midge_node *node, midge_graph *callee, uint32_t position,
+                               midge_tensor argument, bool stays) {
+    const int32_t index = midge_vector_int32(callee->file.inputs, position);
+    midge_tensor_record *record = &callee->tensors[index];
+    *record =
+        (midge_tensor_record){.last_reader = record->last_reader, .origin = MIDGE_ORIGIN_RUNTIME};
+    MIDGE_TRY(midge_graph_set_shape(callee, index, &argument.shape));
+    if (!stays || !midge_node_is_constant(node, &argument))
+        return MIDGE_OK;
+
+    const midge_tensor_record *source = &node->graph->tensors[argument.index];
+    record->is_transient = true; // Another call may pass another constant.
+    if (source->origin != MIDGE_ORIGIN_DEFERRED) {
+        record->origin = source->origin;
+        record->place = source->place;
+        return MIDGE_OK;
+    }
+    void *data;
+    MIDGE_TRY(midge_allocate_constant(callee, index, argument.bytes, true, &data));
+    return midge_copy_constant(node->graph, argument.index, data);
+}

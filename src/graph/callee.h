@@ -1,0 +1,51 @@
+// Subgraphs that a node calls.
+//
+// Where its shapes allow, a callee is prepared along with the node and lowered among the node's
+// steps, once for each call. Otherwise the node waits for a run, and evaluates it there and then.
+
+#ifndef MIDGE_GRAPH_CALLEE_H
+#define MIDGE_GRAPH_CALLEE_H
+
+#include "graph/node.h"
+
+// Checks the number of a subgraph, and that calling it is neither recursive nor nested too deeply.
+midge_status midge_callee_find(midge_node *node, int32_t index, midge_subgraph *subgraph);
+
+// Makes the graph for one call, in temporary memory. Bind its inputs and then prepare it.
+midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph,
+                                midge_graph **callee);
+
+// Gives an input the shape of one of the node's. If that `stays` as it is throughout the call and
+// is constant, the callee has it as a constant too.
+midge_status midge_callee_bind(midge_node *node, midge_graph *callee, uint32_t position,
+                               midge_tensor argument, bool stays);
+
+// The members that a callee's graph takes from the node.
+midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgraph);
+
+// Whether a subgraph hands an input back at the same position, as a loop does with its weights.
+static inline bool midge_passes_through(const midge_subgraph *subgraph, uint32_t position) {
+    return position < subgraph->inputs.count && position < subgraph->outputs.count &&
+           midge_vector_int32(subgraph->inputs, position) ==
+               midge_vector_int32(subgraph->outputs, position);
+}
+
+// A subgraph's results. They own their data, except those that passed through.
+typedef struct midge_values {
+    midge_memory memory; // On the heap. They are temporary in it.
+    midge_tensor *tensors;
+} midge_values;
+
+static inline void midge_values_free(midge_values *values) {
+    midge_memory_rewind(&values->memory, MIDGE_TEMPORARY, 0);
+}
+
+typedef struct midge_evaluator {
+    // Plans and runs a subgraph during a run. The arguments have their data, and the subgraph's
+    // types. The caller frees the results, even after a failure.
+    midge_status (*evaluate)(struct midge_evaluator *self, midge_node *node,
+                             const midge_subgraph *subgraph, const midge_tensor *arguments,
+                             midge_values *results);
+} midge_evaluator;
+
+#endif

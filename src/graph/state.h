@@ -1,0 +1,69 @@
+// What an interpreter keeps from one run to the next. It outlives any plan, so that it survives a
+// resize and can serve several signatures.
+
+#ifndef MIDGE_GRAPH_STATE_H
+#define MIDGE_GRAPH_STATE_H
+
+#include "base/memory.h"
+#include "midge/midge.h"
+
+typedef enum midge_cell_kind {
+    MIDGE_CELL_TENSOR,   // A variable tensor.
+    MIDGE_CELL_NODE,     // What a node keeps for itself.
+    MIDGE_CELL_ONCE,     // Whether a subgraph has run for CALL_ONCE.
+    MIDGE_CELL_VARIABLE, // A resource variable, known by the first node that named it.
+    MIDGE_CELL_TABLE,    // A hash table, known by its number.
+} midge_cell_kind;
+
+#define MIDGE_NO_SUBGRAPH UINT32_MAX // In the key of a cell that is known by a number alone.
+
+typedef struct midge_cell_key {
+    uint32_t kind;
+    uint32_t subgraph;
+    uint32_t index;
+} midge_cell_key;
+
+typedef struct midge_cell {
+    MIDGE_WIDE(void *, data); // NULL until it has a size.
+    midge_cell_key key;
+    uint32_t bytes;
+    uint8_t initial; // The value of every byte after a reset.
+    bool is_elastic; // It changes size during runs, no step addresses it, and a reset empties it.
+    uint8_t type;    // Of a resource variable, as is the shape.
+    midge_shape shape;
+} midge_cell;
+
+typedef struct midge_state {
+    midge_memory *memory; // In a caller's buffer the cells are temporary, and their data lasts.
+    midge_list cells;
+    bool has_variables;
+    // Some resource variable may change shape, so none can have a fixed place in a plan.
+    bool variables_vary;
+} midge_state;
+
+// Cells are known by number, since adding one may move the others.
+static inline midge_cell *midge_state_cell(const midge_state *state, uint32_t number) {
+    return (midge_cell *)state->cells.items + number;
+}
+
+// These return false or NULL when out of memory.
+
+// Finds a cell, or adds it without data.
+bool midge_state_find(midge_state *state, midge_cell_key key, uint32_t *number);
+
+// Gives a cell new data, all of its initial value. On failure it keeps the old.
+bool midge_state_allocate(midge_state *state, midge_cell *cell, size_t bytes);
+
+// The data of the cell with this key and size, which is added if there is none.
+void *midge_state_bytes(midge_state *state, midge_cell_key key, size_t bytes, uint8_t initial);
+
+// The byte that a tensor of state starts full of: an int8's zero point, and otherwise zero.
+static inline uint8_t midge_initial_byte(const midge_tensor *tensor) {
+    return tensor->type == MIDGE_INT8 ? (uint8_t)tensor->zero_point : 0;
+}
+
+// For state on the heap.
+void midge_state_reset(midge_state *state);
+void midge_state_release(midge_state *state);
+
+#endif

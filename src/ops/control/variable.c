@@ -1,0 +1,117 @@
+// VAR_HANDLE, READ_VARIABLE and ASSIGN_VARIABLE.
+//
+// The first node to use a variable gives it a shape and a place, and steps copy to and from there.
+// If any variable may change shape, they are all read and assigned between ranges of steps instead.
+
+#include <string.h>
+
+#include "ops/control/resource.h"
+
+static bool same_name(const midge_file_node *a, const midge_file_node *b, midge_field field) {
+    return !strcmp(midge_table_string(midge_file_options(a, field), field),
+                   midge_table_string(midge_file_options(b, field), field));
+}
+
+static bool names_same_variable(const midge_node *node, midge_cell_key key) {
+    if (key.kind != MIDGE_CELL_VARIABLE || key.subgraph == MIDGE_NO_SUBGRAPH)
+        return false;
+    const midge_subgraph subgraph = midge_file_subgraph(node->graph->file.file, key.subgraph);
+    const midge_file_node other = midge_file_node_at(&subgraph, key.index);
+    return same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME) &&
+           same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_CONTAINER);
+}
+
+static midge_status prepare_handle(midge_node *node) {
+    midge_state *state = node->graph->settings->state;
+    uint32_t number = 0;
+    while (number < state->cells.count &&
+           !names_same_variable(node, midge_state_cell(state, number)->key))
+        number++;
+    const midge_cell_key key = {MIDGE_CELL_VARIABLE, node->graph->file.index, node->index};
+    if (number == state->cells.count && !midge_state_find(state, key, &number))
+        return MIDGE_ERROR_MEMORY;
+    return midge_give_handle(node, number);
+}
+
+static bool fits(const midge_cell *cell, const midge_tensor *value) {
+    return cell->data && cell->type == value->type && cell->bytes == value->bytes &&
+           midge_shape_equal(&cell->shape, &value->shape);
+}
+
+static midge_status shape_like(midge_state *state, midge_cell *cell, const midge_tensor *value) {
+    cell->initial = midge_initial_byte(value);
+    if (!midge_state_allocate(state, cell, value->bytes))
+        return MIDGE_ERROR_MEMORY;
+    cell->type = (uint8_t)value->type;
+    cell->shape = value->shape;
+    return MIDGE_OK;
+}
+
+// Finds the variable, and makes it like `value` if nothing has used it yet.
+static midge_status find_variable(midge_node *node, const midge_tensor *value, midge_cell **cell) {
+    midge_state *state = node->graph->settings->state;
+    if (!midge_type_in(value->type, MIDGE_SET_PLAIN))
+        return midge_unsupported_tensor(node, value, "has type %s, which a variable cannot have",
+                                        midge_type_name(value->type));
+    state->has_variables = true;
+    if (state->variables_vary)
+        MIDGE_TRY(midge_node_await_run(node, "uses a variable"));
+    MIDGE_TRY(midge_read_handle(node, MIDGE_CELL_VARIABLE, cell));
+    (*cell)->is_elastic = state->variables_vary;
+    return (*cell)->data ? MIDGE_OK : shape_like(state, *cell, value);
+}
+
+static midge_status prepare_read(midge_node *node) {
+    const midge_tensor output = midge_node_output(node, 0);
+    midge_cell *cell;
+    MIDGE_TRY(find_variable(node, &output, &cell));
+    const midge_tensor value = {.type = (midge_type)cell->type,
+                                .shape = cell->shape,
+                                .data = cell->data,
+                                .bytes = cell->bytes};
+    return cell->is_elastic ? midge_give_copy(node, 0, &value)
+                            : midge_node_set_output(node, 0, value.type, &value.shape);
+}
+
+static midge_status prepare_assign(midge_node *node) {
+    midge_tensor value = midge_node_input(node, 1);
+    midge_cell *cell;
+    MIDGE_TRY(find_variable(node, &value, &cell));
+    if (!cell->is_elastic)
+        return fits(cell, &value) ? MIDGE_OK
+                                  : midge_node_await_run(node, "changes the shape of a variable");
+
+    MIDGE_TRY(midge_node_read(node, &value));
+    if (!fits(cell, &value))
+        MIDGE_TRY(shape_like(node->graph->settings->state, cell, &value));
+    if (value.bytes)
+        memcpy(cell->data, value.data, value.bytes);
+    midge_node_finish(node);
+    return MIDGE_OK;
+}
+
+static midge_status lower_read(midge_node *node) {
+    midge_cell *cell;
+    MIDGE_TRY(midge_read_handle(node, MIDGE_CELL_VARIABLE, &cell));
+    const midge_operand from = midge_operand_at(node, cell->data);
+    return midge_emit_bytes(node, from, midge_output_operand(node, 0), cell->bytes);
+}
+
+static midge_status lower_assign(midge_node *node) {
+    midge_cell *cell;
+    MIDGE_TRY(midge_read_handle(node, MIDGE_CELL_VARIABLE, &cell));
+    const midge_operand from = midge_input_operand(node, 1);
+    return midge_emit_bytes(node, from, midge_operand_at(node, cell->data), cell->bytes);
+}
+
+static const midge_op_def handle = {TFL_OP_VAR_HANDLE, {0, 0, 1}, .prepare = prepare_handle};
+static const midge_op_def read_def = {
+    TFL_OP_READ_VARIABLE, {1, 1, 1}, .has_effects = true, .prepare = prepare_read};
+static const midge_op_def assign = {
+    TFL_OP_ASSIGN_VARIABLE, {2, 2, 0}, .has_effects = true, .prepare = prepare_assign};
+
+enum { HANDLES = MIDGE_SET(MIDGE_RESOURCE) | MIDGE_SET(MIDGE_INT32) };
+
+const midge_operator midge_op_var_handle = {&handle};
+const midge_operator midge_op_read_variable = {&read_def, HANDLES, .lower = lower_read};
+const midge_operator midge_op_assign_variable = {&assign, HANDLES, .lower = lower_assign};
