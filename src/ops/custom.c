@@ -1,0 +1,33 @@
+#include "ops/custom.h"
+
+midge_flex midge_custom_option(const midge_node *node, const char *key) {
+    return midge_flex_find(midge_flex_root(midge_custom_options(node)), key);
+}
+
+int32_t midge_custom_integer_or(const midge_node *node, const char *key, int32_t otherwise) {
+    int64_t value;
+    return midge_flex_integer(midge_custom_option(node, key), &value) ? midge_saturate(value)
+                                                                      : otherwise;
+}
+
+float midge_custom_float_or(const midge_node *node, const char *key, float otherwise) {
+    double value;
+    return midge_flex_real(midge_custom_option(node, key), &value) ? (float)value : otherwise;
+}
+
+static midge_status expect_number(midge_node *node, const char *key) {
+    double value;
+    if (midge_flex_real(midge_custom_option(node, key), &value))
+        return MIDGE_OK;
+    return midge_invalid(node, "has no number for the option %s", key);
+}
+
+midge_status midge_custom_integer(midge_node *node, const char *key, int32_t *value) {
+    *value = midge_custom_integer_or(node, key, 0);
+    return expect_number(node, key);
+}
+
+midge_status midge_custom_float(midge_node *node, const char *key, float *value) {
+    *value = midge_custom_float_or(node, key, 0.0f);
+    return expect_number(node, key);
+}
