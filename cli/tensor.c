@@ -12,25 +12,10 @@ real_range integer_range(midge_type type) {
 }
 
 double tensor_real(const midge_tensor *tensor, size_t index) {
-    // An output that is a constant lies in the file, at any address.
-    union {
-        uint16_t half;
-        float single;
-        double full;
-        uint64_t whole;
-    } element;
-    const size_t size = midge_type_size(tensor->type);
-    memcpy(&element, (const uint8_t *)tensor->data + index * size, size);
-
-    if (tensor->type == MIDGE_FLOAT16)
-        return (double)midge_float16_to_float(element.half);
-    if (tensor->type == MIDGE_FLOAT32)
-        return (double)element.single;
-    if (tensor->type == MIDGE_FLOAT64)
-        return element.full;
-    const double whole = tensor->type == MIDGE_UINT64
-                             ? (double)element.whole
-                             : (double)midge_load_integer(tensor->type, &element, 0);
+    if (midge_type_in(tensor->type, MIDGE_SET_REAL))
+        return midge_load_real(tensor->type, tensor->data, index);
+    const int64_t integer = midge_load_integer(tensor->type, tensor->data, index);
+    const double whole = tensor->type == MIDGE_UINT64 ? (double)(uint64_t)integer : (double)integer;
     return tensor_is_quantized(tensor) ? (double)tensor->scale * (whole - tensor->zero_point)
                                        : whole;
 }

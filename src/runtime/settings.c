@@ -12,7 +12,7 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
     *options = (midge_options)MIDGE_OPTIONS_INIT;
     if (!given)
         return MIDGE_OK;
-    if (given->size < offsetof(midge_options, signature) || given->size > 4096)
+    if (given->size < sizeof *options || given->size > 4096)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "the options have the size %zu: start from MIDGE_OPTIONS_INIT",
                           given->size);
@@ -21,7 +21,7 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "an option is set that Midge " MIDGE_VERSION " does not have");
     }
-    memcpy(options, given, MIDGE_MIN(given->size, sizeof *options));
+    memcpy(options, given, sizeof *options);
     return MIDGE_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include "graph/graph.h"
 
-// `given` may be NULL, or from an earlier release.
+// `given` may be NULL, or from a later release.
 midge_status midge_copy_options(const midge_options *given, midge_options *options,
                                 midge_error *error);
 

@@ -19,6 +19,7 @@ class Status(IntEnum):
     MEMORY = 3
     MODEL = 4
     UNSUPPORTED = 5
+    CANCELLED = 6
 
 
 class Error(ctypes.Structure):
@@ -56,6 +57,8 @@ class Options(ctypes.Structure):
         ("threads", ctypes.c_uint32),
         ("overwrite_inputs", c_bool),
         ("keep_all_tensors", c_bool),
+        ("signature", c_char_p),
+        ("share_state_with", c_void_p),
     )
 
 
