@@ -168,6 +168,43 @@ static PyObject *interpreter_invoke(PyObject *object, PyObject *Py_UNUSED(argume
     return finish_work(self, thread, status, &error);
 }
 
+// The strings point into `tuple`. The caller frees the result with PyMem_Free.
+static midge_string *read_strings(PyObject *tuple) {
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    midge_string *strings = PyMem_Calloc((size_t)count, sizeof *strings);
+    if (!strings) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    for (Py_ssize_t i = 0; i < count; i++) {
+        char *bytes;
+        Py_ssize_t size;
+        if (PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, i), &bytes, &size) < 0) {
+            PyMem_Free(strings);
+            return NULL;
+        }
+        strings[i] = (midge_string){bytes, (size_t)size};
+    }
+    return strings;
+}
+
+static PyObject *interpreter_set_strings(PyObject *object, PyObject *arguments) {
+    const py_interpreter *self = (py_interpreter *)object;
+    Py_ssize_t position;
+    PyObject *tuple;
+    if (!PyArg_ParseTuple(arguments, "nO!", &position, &PyTuple_Type, &tuple) ||
+        !check_not_busy(self))
+        return NULL;
+    midge_string *strings = read_strings(tuple);
+    if (!strings)
+        return NULL;
+    midge_error error;
+    const midge_status status = midge_set_strings(self->interpreter, (size_t)position, strings,
+                                                  (size_t)PyTuple_Size(tuple), &error);
+    PyMem_Free(strings);
+    return status == MIDGE_OK ? Py_NewRef(Py_None) : py_raise(PyExc_ValueError, &error);
+}
+
 static PyObject *interpreter_shape(PyObject *object, PyObject *number) {
     midge_tensor tensor;
     return find_tensor((py_interpreter *)object, number, &tensor) ? py_shape_tuple(&tensor.shape)
@@ -180,8 +217,9 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *number) {
     if (!find_tensor(self, number, &tensor))
         return NULL;
     // The loan comes first: until it exists, another thread could move the tensor.
-    PyObject *loan = tensor.data ? py_loan_create(self, &tensor, is_input(self, tensor.index))
-                                 : Py_NewRef(Py_None);
+    PyObject *loan = tensor.data && tensor.type != MIDGE_STRING
+                         ? py_loan_create(self, &tensor, is_input(self, tensor.index))
+                         : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
     if (!loan)
         return NULL;
     return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), loan);
@@ -191,6 +229,7 @@ static PyMethodDef methods[] = {
     {"check_idle", interpreter_check_idle, METH_NOARGS},
     {"resize", interpreter_resize, METH_O},
     {"invoke", interpreter_invoke, METH_NOARGS},
+    {"set_strings", interpreter_set_strings, METH_VARARGS},
     {"shape", interpreter_shape, METH_O},
     {"lend", interpreter_lend, METH_O},
     {0},

@@ -1,10 +1,11 @@
 """Tensors as NumPy arrays."""
 
+import itertools
 import math
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from midge import _native
 
@@ -43,6 +44,8 @@ def view(type_name: str, shape: Shape, data: Data) -> Array:
 
 def copy(type_name: str, shape: Shape, data: Data) -> Array:
     """An array of the caller's own, in which packed elements get a byte each."""
+    if type_name == "string":
+        return _split_strings(shape, bytes(data))
     bits = _PACKED_BITS.get(type_name)
     if bits is None:
         return view(type_name, shape, data).copy()
@@ -52,3 +55,22 @@ def copy(type_name: str, shape: Shape, data: Data) -> Array:
     raised = view("uint8", ((count * bits + 7) // 8, 1), data) << to_highest
     elements: Array = raised.view(scalar_type(type_name)).ravel()[:count]
     return np.right_shift(elements, 8 - bits, out=elements).reshape(shape)
+
+
+def _split_strings(shape: Shape, data: bytes) -> Array:
+    """The data starts with a count, and then the offsets of each string and of the end."""
+    count = math.prod(shape)
+    offsets = np.frombuffer(data, np.int32, count + 1, offset=4).tolist() if count else []
+    strings = [data[start:end] for start, end in itertools.pairwise(offsets)]
+    return np.array(strings, object).reshape(shape)
+
+
+def as_strings(value: ArrayLike) -> Array:
+    """An array of objects, in which `str` has become UTF-8 and other values are left alone."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "S" and value.ndim == 0:
+        value = value.tobytes()  # As in LiteRT, a scalar keeps its trailing NULs.
+    array = np.array(value, object)
+    for place, item in np.ndenumerate(array):
+        if isinstance(item, str):
+            array[place] = item.encode()
+    return array

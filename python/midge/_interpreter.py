@@ -182,16 +182,23 @@ class Interpreter:
         shape = self._input_shapes.get(tensor_index)
         if shape is None:
             raise ValueError(self._not_an_input(tensor_index))
-        array = np.asarray(value)
         dtype = _arrays.scalar_type(self._input_types[tensor_index])
-        # Byte order aside, nothing is converted.
-        same_type = array.dtype.type is dtype or np.can_cast(array.dtype, dtype, "equiv")
+        if dtype is np.bytes_:
+            array = _arrays.as_strings(value)
+            same_type = all(isinstance(item, bytes) for item in array.flat)
+        else:
+            array = np.asarray(value)
+            # Byte order aside, nothing is converted.
+            same_type = array.dtype.type is dtype or np.can_cast(array.dtype, dtype, "equiv")
         if not same_type or array.shape != shape:
             raise ValueError(
                 f"{self._name(0, tensor_index)} is {np.dtype(dtype)}{list(shape)}, "
                 f"but the value is {array.dtype}{list(array.shape)}"
             )
-        _arrays.view(*self._find_data(0, tensor_index))[...] = array
+        if dtype is np.bytes_ and self._plan and self._is_allocated:
+            self._plan.set_strings(self._inputs.index(tensor_index), tuple(array.flat))
+        else:
+            _arrays.view(*self._find_data(0, tensor_index))[...] = array
 
     def get_tensor(self, tensor_index: int, subgraph_index: int = 0) -> Array:
         """A copy of an input, an output or a constant, or of any tensor if all are preserved.

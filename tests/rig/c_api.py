@@ -46,6 +46,10 @@ class Tensor(ctypes.Structure):
     )
 
 
+class String(ctypes.Structure):
+    _fields_ = (("bytes", c_void_p), ("size", c_size_t))
+
+
 class Options(ctypes.Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -73,11 +77,16 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "interpreter_create": [c_int, c_void_p, _OPTIONS, _RESULT, _ERROR],
     "interpreter_create_in": [c_int, *[c_void_p, c_size_t] * 2, _OPTIONS, _RESULT, _ERROR],
     "interpreter_free": [None, c_void_p],
+    "interpreter_resize": [c_int, c_void_p, c_void_p, _ERROR],
+    "set_strings": [c_int, c_void_p, c_size_t, POINTER(String), c_size_t, _ERROR],
+    "string_at": [String, POINTER(Tensor), c_size_t],
     "input_count": [c_size_t, c_void_p],
     "output_count": [c_size_t, c_void_p],
     "input": [Tensor, c_void_p, c_size_t],
     "output": [Tensor, c_void_p, c_size_t],
     "invoke": [c_int, c_void_p, _ERROR],
+    "cancel": [None, c_void_p],
+    "reset": [None, c_void_p],
 }
 
 

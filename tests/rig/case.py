@@ -52,7 +52,7 @@ class Case:
     model: ModelLike
     oracle: Oracle | Formula = Oracle.REFERENCE
     tolerance: float | None = None  # For floats, as a share of 1 + |expected|.
-    dynamic: bool = False  # Whether shapes depend on data. An input's decides_shape implies it.
+    dynamic: bool = False  # Whether shapes depend on data. Some inputs imply it: see `check`.
 
 
 def _apply(formula: Formula, model: Model, inputs: Sequence[Array]) -> list[Array]:
@@ -112,7 +112,9 @@ def check(case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES) ->
     feeds = [model.feeds[0]] * 2 if folds else model.feeds
     expected = _judge(case.oracle, model, feeds)
 
-    awaits_input = not folds and any(tensor.decides_shape for tensor in model.main.inputs)
+    awaits_input = not folds and any(
+        t.decides_shape or t.dtype == "string" for t in model.main.inputs
+    )
     on_heap = case.dynamic or awaits_input
     disguised = _disguised(model, disguise, expected[0])
     file = serialize(disguised)

@@ -72,6 +72,15 @@ def _bytes(tensor: c_api.Tensor) -> bytes:
     return ctypes.string_at(tensor.data, tensor.bytes)
 
 
+def _array(tensor: c_api.Tensor) -> Array:
+    array = decode(_dtype(tensor), tuple(tensor.dims[: tensor.rank]), _bytes(tensor))
+    if _dtype(tensor) == "string":
+        *strings, past_end = (midge().midge_string_at(tensor, i) for i in range(array.size + 1))
+        assert [ctypes.string_at(s.bytes, s.size) for s in strings] == list(array.flat)
+        assert past_end.bytes is None
+    return array
+
+
 @dataclass
 class Interpreter:
     handle: c_void_p
@@ -79,13 +88,17 @@ class Interpreter:
 
     def set_input(self, position: int, array: Array) -> None:
         tensor = midge().midge_input(self.handle, position)
+        if _dtype(tensor) == "string":
+            strings = [(ctypes.cast(text, c_void_p), len(text)) for text in array.flat]
+            table = (c_api.String * array.size)(*strings)
+            call(midge().midge_set_strings, self.handle, position, table, array.size)
+            return
         data = encode(_dtype(tensor), array)
         assert len(data) == tensor.bytes, f"input {position} has {tensor.bytes} bytes"
         ctypes.memmove(tensor.data, data, len(data))
 
     def output(self, position: int) -> Array:
-        tensor = midge().midge_output(self.handle, position)
-        return decode(_dtype(tensor), tuple(tensor.dims[: tensor.rank]), _bytes(tensor))
+        return _array(midge().midge_output(self.handle, position))
 
     def invoke(self, inputs: Sequence[Array]) -> list[Array]:
         assert len(inputs) == midge().midge_input_count(self.handle)

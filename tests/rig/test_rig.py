@@ -162,3 +162,10 @@ def test_a_valid_model_is_not_taken_for_refused(draw):
     x = draw.input("float32", (2,))
     with pytest.raises(pytest.fail.Exception):
         assert_refused(Node("RELU", [x], [x.like()]), "RELU")
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (2, 3)])
+def test_strings_go_in_and_come_out(shape):
+    text = Draw.seeded().input("string", shape)
+    text.feeds = [*text.feeds, np.full(shape, b"", object)]
+    check(Graph([], [text], [text]))

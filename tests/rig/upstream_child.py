@@ -16,19 +16,26 @@ MICRO_ARENA_BYTES = 1 << 22
 SECONDS_BEFORE_GIVING_UP = 60
 
 
+def settable(array: Any) -> Any:
+    """LiteRT takes a scalar array's own memory for its string, even if that holds a pointer."""
+    if array.dtype == object and array.ndim == 0:
+        return np.ndarray((), f"S{len(array.item())}", array.item())
+    return array
+
+
 def run_litert(resolver: str, file: bytes, feeds: list[Arrays]) -> Iterator[Arrays]:
     net = Interpreter(model_content=file, experimental_op_resolver_type=OpResolverType[resolver])
     net.allocate_tensors()
     for inputs in feeds:
         for port, array in zip(net.get_input_details(), inputs, strict=True):
-            if array.size:
-                net.set_tensor(port["index"], array)
+            if array.size or array.dtype == object:
+                net.set_tensor(port["index"], settable(array))
         net.invoke()
         # An empty tensor may have no memory, which get_tensor takes for an error.
         yield [
             net.get_tensor(port["index"])
             if port["shape"].all()
-            else np.empty(port["shape"], port["dtype"])
+            else np.empty(port["shape"], object if port["dtype"] is np.bytes_ else port["dtype"])
             for port in net.get_output_details()
         ]
 
