@@ -44,6 +44,13 @@ static inline int32_t midge_rescale(int32_t value, midge_multiplier multiplier) 
                                       -multiplier.exponent);
 }
 
+// The same for a sum that may outgrow 32 bits. One that does has precision to spare.
+static inline int32_t midge_rescale_sum(int64_t sum, midge_multiplier multiplier) {
+    for (; sum != (int32_t)sum; sum /= 2)
+        multiplier.exponent = MIDGE_MIN(multiplier.exponent + 1, 31);
+    return midge_rescale((int32_t)sum, multiplier);
+}
+
 // The same for a sum of up to 48 bits, as 16-bit activations give: the multiplier is cut to 16
 // bits, and the product is rounded once and saturated.
 static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multiplier) {

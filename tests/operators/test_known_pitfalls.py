@@ -67,6 +67,11 @@ def test_mean_of_the_last_axis_is_not_taken_for_pooling(draw):
     check(Node("MEAN", [x, constant([3])], [draw.output("int8")], keep_dims=True))
 
 
+def test_a_global_maximum_ignores_what_the_arena_held(draw):
+    x = draw.input("int8", (1, 2, 2, 8))
+    check(Node("REDUCE_MAX", [x, constant([1, 2])], [x.like()], keep_dims=False))
+
+
 @pytest.mark.parametrize("scale", [2**-19, 1e-7, 1e-30])
 def test_add_saturates_when_its_output_multiplier_exceeds_1(draw, scale):
     a, b = (draw.input("int8", (200,), Quantization(1.0), low=-2, high=2) for _ in range(2))

@@ -1,0 +1,277 @@
+// MEAN, SUM, the REDUCE_ operators, ARG_MAX and ARG_MIN. The second input lists the axes, in any
+// order and with repeats.
+
+#include "steps/reduce.h"
+#include "ops/quantized.h"
+
+typedef struct {
+    uint32_t axes; // A bit for each.
+    int32_t count; // Of inputs to each output.
+} options;
+
+static midge_status prepare_shape(midge_node *node, midge_type output_type) {
+    const midge_tensor input = midge_node_input(node, 0);
+    midge_tensor listed = midge_node_input(node, 1);
+    MIDGE_TRY(midge_read_integers(node, &listed));
+
+    // TensorFlow Lite lets a scalar be reduced over any axes.
+    options *reduced = node->options;
+    for (int32_t i = 0; input.shape.rank > 0 && i < midge_shape_count(&listed.shape); i++) {
+        int32_t axis = midge_integer_at(&listed, i);
+        MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
+        reduced->axes |= 1u << axis;
+    }
+
+    const bool keeps_rank = midge_option(node, TFL_REDUCER_OPTIONS_KEEP_DIMS);
+    midge_shape shape = {0};
+    reduced->count = 1;
+    for (int32_t axis = 0; axis < input.shape.rank; axis++) {
+        const bool is_reduced = reduced->axes >> axis & 1;
+        reduced->count *= is_reduced ? input.shape.dims[axis] : 1;
+        if (!is_reduced || keeps_rank)
+            shape.dims[shape.rank++] = is_reduced ? 1 : input.shape.dims[axis];
+    }
+    return midge_node_set_output(node, 0, output_type, &shape);
+}
+
+// For what works on the raw values.
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    MIDGE_TRY(prepare_shape(node, input.type));
+    if (!midge_type_in(input.type, MIDGE_SET_Q8 | MIDGE_SET_Q16))
+        return MIDGE_OK;
+    return midge_expect_same_quantization(node, &output, &input);
+}
+
+static midge_status prepare_rescaled(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    MIDGE_TRY(prepare_shape(node, input.type));
+    if (input.type != MIDGE_INT16)
+        return midge_type_in(input.type, MIDGE_SET_Q8) ? midge_expect_quantized_ends(node)
+                                                       : MIDGE_OK;
+    MIDGE_TRY(midge_expect_symmetric(node, &input));
+    return midge_expect_symmetric(node, &output);
+}
+
+static int32_t count_of(const midge_node *node) {
+    return ((const options *)node->options)->count;
+}
+
+// Fills in the loops, and returns the number of bytes that a step can do without at their end.
+static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
+    const midge_shape shape = midge_node_input(node, 0).shape;
+    int32_t strides[MIDGE_MAX_RANK];
+    midge_shape_strides(&shape, 1, strides);
+    *reduction = (midge_reduction){MIDGE_LOOP_ONCE, MIDGE_LOOP_ONCE};
+    for (int32_t axis = shape.rank - 1; axis >= 0; axis--) {
+        const bool is_reduced = ((const options *)node->options)->axes >> axis & 1;
+        midge_loop_wrap(is_reduced ? &reduction->inputs : &reduction->outputs,
+                        (midge_axis){shape.dims[axis], {strides[axis]}});
+    }
+    return midge_loop_unused_bytes(&reduction->inputs);
+}
+
+static midge_fold_function function_of(const midge_node *node) {
+    switch (node->def->code) {
+    case TFL_OP_REDUCE_PROD:
+        return MIDGE_FOLD_MUL;
+    case TFL_OP_REDUCE_MIN:
+    case TFL_OP_ARG_MIN:
+        return MIDGE_FOLD_MIN;
+    case TFL_OP_REDUCE_MAX:
+    case TFL_OP_ARG_MAX:
+        return MIDGE_FOLD_MAX;
+    case TFL_OP_REDUCE_ALL:
+        return MIDGE_FOLD_ALL;
+    case TFL_OP_REDUCE_ANY:
+        return MIDGE_FOLD_ANY;
+    default:
+        return MIDGE_FOLD_ADD;
+    }
+}
+
+static int32_t divisor_of(const midge_node *node) {
+    return node->def->code == TFL_OP_MEAN ? count_of(node) : 1;
+}
+
+static midge_status lower_fold(midge_node *node) {
+    midge_fold_params params = {.function = (int32_t)function_of(node),
+                                .type = (int32_t)midge_node_input(node, 0).type,
+                                .divisor = divisor_of(node)};
+    const size_t size = sizeof params - plan_loops(node, &params.reduction);
+    const midge_operand operands[] = {
+        midge_input_operand(node, 0), {MIDGE_REGION_NONE, 0}, midge_output_operand(node, 0)};
+    return midge_emit(node, &midge_step_fold, &params, size, operands);
+}
+
+// Sums --------------------------------------------------------------------------------------------
+
+static midge_status lower_sum_f32(midge_node *node) {
+    midge_sum_params params = {.divisor = divisor_of(node)};
+    const size_t size = sizeof params - plan_loops(node, &params.reduction);
+    return midge_emit_unary(node, &midge_step_sum_f32, &params, size);
+}
+
+// The quotient is truncated, and its mantissa may be smaller than usual.
+static midge_multiplier divide(midge_multiplier multiplier, int32_t count) {
+    const int32_t shift = MIDGE_MIN(midge_floor_log2((uint64_t)count), 31 + multiplier.exponent);
+    return (midge_multiplier){(int32_t)(((int64_t)multiplier.mantissa << shift) / count),
+                              multiplier.exponent - shift};
+}
+
+static midge_status lower_quantized_sum(midge_node *node, const midge_step_kind *kind) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    midge_sum_params params = {
+        .multiplier = divide(midge_multiplier_from_real((double)input.scale / (double)output.scale),
+                             MIDGE_MAX(divisor_of(node), 1)),
+        .input = midge_q8_of(&input),
+        // TensorFlow Lite makes the sum or mean of nothing a raw 0, whatever the zero point.
+        .output = midge_q8_format(output.type, count_of(node) ? output.zero_point : 0),
+    };
+    const size_t size = sizeof params - plan_loops(node, &params.reduction);
+    return midge_emit_unary(node, kind, &params, size);
+}
+
+static midge_status lower_sum_q8(midge_node *node) {
+    return lower_quantized_sum(node, &midge_step_sum_q8);
+}
+
+static midge_status lower_sum_q16(midge_node *node) {
+    return lower_quantized_sum(node, &midge_step_sum_q16);
+}
+
+// Products ----------------------------------------------------------------------------------------
+
+static bool is_quantized(const midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    return midge_type_in(input.type, MIDGE_SET_Q8 | MIDGE_SET_Q16) &&
+           midge_node_quantization(node, &input).scales.count;
+}
+
+static midge_status prepare_product(midge_node *node) {
+    return is_quantized(node) ? prepare_rescaled(node) : prepare(node);
+}
+
+static double power(double base, int32_t exponent) {
+    double result = 1.0;
+    for (; exponent; exponent /= 2, base *= base)
+        result *= exponent % 2 ? base : 1.0;
+    return result;
+}
+
+// By bisection, which unlike pow gives the same bits on every machine.
+static double root(double value, int32_t degree) {
+    double low = MIDGE_MIN(value, 1.0);
+    double high = 2 * MIDGE_MAX(value, 1.0);
+    for (;;) {
+        const double middle = (low + high) / 2;
+        if (middle == low || middle == high)
+            return low;
+        *(power(middle, degree) <= value ? &low : &high) = middle;
+    }
+}
+
+static midge_status lower_product(midge_node *node) {
+    if (!is_quantized(node))
+        return lower_fold(node);
+    // Each factor bears an equal share of the output's scale, which keeps the product in range.
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    const int32_t count = count_of(node);
+    const double factor = count ? (double)input.scale / root((double)output.scale, count)
+                                : 1.0 / (double)output.scale;
+    midge_product_params params = {.type = (int32_t)input.type,
+                                   .input_zero_point = input.zero_point,
+                                   .output_zero_point = output.zero_point,
+                                   .multiplier = midge_multiplier_from_real(factor)};
+    const size_t size = sizeof params - plan_loops(node, &params.reduction);
+    return midge_emit_unary(node, &midge_step_quantized_product, &params, size);
+}
+
+// Extremes ----------------------------------------------------------------------------------------
+
+static midge_status prepare_position(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor axis = midge_node_input(node, 1);
+    MIDGE_TRY(midge_expect_count(node, &axis, 1));
+    // The options repeat the output's type, and TFLite Micro's models may leave them out.
+    const bool is_wide = midge_node_output(node, 0).type == MIDGE_INT64;
+    MIDGE_TRY(prepare_shape(node, is_wide ? MIDGE_INT64 : MIDGE_INT32));
+    if (input.shape.rank == 0 || count_of(node) == 0)
+        return midge_invalid_tensor(node, &input, "has shape %s, and so nothing to choose from",
+                                    midge_shape_text(&input.shape).text);
+    return MIDGE_OK;
+}
+
+static midge_status lower_extreme(midge_node *node, const midge_step_kind *kind) {
+    const bool wants_index = node->def->code == TFL_OP_ARG_MAX || node->def->code == TFL_OP_ARG_MIN;
+    midge_extreme_params params = {
+        .function = (int32_t)function_of(node),
+        .type = (int32_t)midge_node_input(node, 0).type,
+        .index_type = (int32_t)(wants_index ? midge_node_output(node, 0).type : MIDGE_TYPE_NONE),
+    };
+    const size_t size = sizeof params - plan_loops(node, &params.reduction);
+    return midge_emit_unary(node, kind, &params, size);
+}
+
+static midge_status lower_extreme_f32(midge_node *node) {
+    return lower_extreme(node, &midge_step_extreme_f32);
+}
+
+static midge_status lower_extreme_q8(midge_node *node) {
+    return lower_extreme(node, &midge_step_extreme_q8);
+}
+
+static midge_status lower_position(midge_node *node) {
+    return lower_extreme(node, &midge_step_extreme_integer);
+}
+
+// Rows --------------------------------------------------------------------------------------------
+
+#define REDUCTION(code, prepare_function)                                                          \
+    { code, {2, 2, 1}, .options_size = sizeof(options), .prepare = (prepare_function) }
+
+static const midge_op_def mean = REDUCTION(TFL_OP_MEAN, prepare_rescaled);
+static const midge_op_def sum = REDUCTION(TFL_OP_SUM, prepare_rescaled);
+static const midge_op_def product = REDUCTION(TFL_OP_REDUCE_PROD, prepare_product);
+// Limits of REDUCE_MAX, REDUCE_MIN: a quantised output has the input's scale and zero point.
+static const midge_op_def max = REDUCTION(TFL_OP_REDUCE_MAX, prepare);
+static const midge_op_def min = REDUCTION(TFL_OP_REDUCE_MIN, prepare);
+static const midge_op_def all = REDUCTION(TFL_OP_REDUCE_ALL, prepare);
+static const midge_op_def any = REDUCTION(TFL_OP_REDUCE_ANY, prepare);
+static const midge_op_def arg_max = REDUCTION(TFL_OP_ARG_MAX, prepare_position);
+static const midge_op_def arg_min = REDUCTION(TFL_OP_ARG_MIN, prepare_position);
+
+enum {
+    BOOLS = MIDGE_SET(MIDGE_BOOL),
+    WIDE = MIDGE_SET(MIDGE_INT32) | MIDGE_SET(MIDGE_INT64),
+    OTHERS = BOOLS | WIDE | MIDGE_SET(MIDGE_INT16),
+};
+
+const midge_operator midge_op_mean_f32 = {&mean, MIDGE_SET_F32, .lower = lower_sum_f32};
+const midge_operator midge_op_mean_q8 = {&mean, MIDGE_SET_Q8, .lower = lower_sum_q8};
+const midge_operator midge_op_mean_q16 = {&mean, MIDGE_SET_Q16, .lower = lower_sum_q16};
+const midge_operator midge_op_mean_any = {&mean, WIDE, .lower = lower_fold};
+const midge_operator midge_op_sum_f32 = {&sum, MIDGE_SET_F32, .lower = lower_sum_f32};
+const midge_operator midge_op_sum_q8 = {&sum, MIDGE_SET_Q8, .lower = lower_sum_q8};
+const midge_operator midge_op_sum_q16 = {&sum, MIDGE_SET_Q16, .lower = lower_sum_q16};
+const midge_operator midge_op_sum_any = {&sum, WIDE | BOOLS, .lower = lower_fold};
+const midge_operator midge_op_reduce_prod = {&product, MIDGE_SET_F32 | MIDGE_SET_Q8 | OTHERS,
+                                             .lower = lower_product};
+const midge_operator midge_op_reduce_max_f32 = {&max, MIDGE_SET_F32, .lower = lower_extreme_f32};
+const midge_operator midge_op_reduce_max_q8 = {&max, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_reduce_max_any = {&max, OTHERS, .lower = lower_fold};
+const midge_operator midge_op_reduce_min_f32 = {&min, MIDGE_SET_F32, .lower = lower_extreme_f32};
+const midge_operator midge_op_reduce_min_q8 = {&min, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_reduce_min_any = {&min, OTHERS, .lower = lower_fold};
+const midge_operator midge_op_reduce_all = {&all, BOOLS, .lower = lower_fold};
+const midge_operator midge_op_reduce_any = {&any, BOOLS, .lower = lower_fold};
+const midge_operator midge_op_arg_max_f32 = {&arg_max, MIDGE_SET_F32, .lower = lower_extreme_f32};
+const midge_operator midge_op_arg_max_q8 = {&arg_max, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_arg_max_any = {&arg_max, OTHERS, .lower = lower_position};
+const midge_operator midge_op_arg_min_f32 = {&arg_min, MIDGE_SET_F32, .lower = lower_extreme_f32};
+const midge_operator midge_op_arg_min_q8 = {&arg_min, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_arg_min_any = {&arg_min, OTHERS, .lower = lower_position};
