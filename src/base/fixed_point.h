@@ -22,6 +22,11 @@ static inline int32_t midge_multiply_q31(int32_t a, int32_t b) {
     return (int32_t)(((int64_t)a * b + (1 << 30)) >> 31);
 }
 
+// The same at half the width: a * b / 2^15, for values that fit int16.
+static inline int32_t midge_multiply_q15(int32_t a, int32_t b) {
+    return (a * b + (1 << 14)) >> 15;
+}
+
 // value / 2^shift, with ties rounded away from zero. `shift` is from 0 to 32.
 static inline int32_t midge_shift_right_rounding(int32_t value, int32_t shift) {
     if (shift == 0)

@@ -1,25 +1,59 @@
 #include "base/portable_math.h"
 
 #include <math.h>
-#include <stdint.h>
-#include <string.h>
 
-float midge_portable_exp(float x) {
-    if (x < -104.0f)
-        return 0.0f;
-    if (x > 88.72283f)
-        return INFINITY;
+#define LN_2 0.6931471805599453
+#define SQRT_PI 1.772453850905516
 
-    // exp(x) = 2^k exp(r) with |r| < ln 2, where 18 terms of the series reach double precision.
-    const double ln2 = 0.6931471805599453;
-    const int32_t k = (int32_t)((double)x / ln2);
-    const double r = (double)x - k * ln2;
-    double series = 1.0;
+// exp(x) - 1 for |x| < 1, by its Taylor series.
+static double expm1_near_zero(double x) {
+    double series = 0.0;
     for (int term = 18; term > 0; term--)
-        series = 1.0 + series * r / term;
+        series = (1.0 + series) * x / term;
+    return series;
+}
 
-    const uint64_t power_bits = (uint64_t)(1023 + k) << 52;
-    double power;
-    memcpy(&power, &power_bits, sizeof power);
-    return (float)(series * power);
+double midge_portable_exp(double x) {
+    if (fabs(x) > 750.0)
+        return x > 0.0 ? HUGE_VAL : 0.0;
+    const int twos = (int)(x / LN_2);
+    return ldexp(1.0 + expm1_near_zero(x - twos * LN_2), twos);
+}
+
+double midge_portable_expm1(double x) {
+    return fabs(x) < 1.0 ? expm1_near_zero(x) : midge_portable_exp(x) - 1.0;
+}
+
+double midge_portable_log(double x) {
+    if (isinf(x))
+        return x;
+    // x = fraction * 2^twos, with the fraction near 1, where log is 2 atanh(ratio).
+    int twos;
+    (void)frexp(x * (2.0 / 3.0), &twos);
+    const double fraction = ldexp(x, -twos);
+    const double ratio = (fraction - 1.0) / (fraction + 1.0);
+    double series = 0.0;
+    for (int odd = 23; odd > 0; odd -= 2)
+        series = 1.0 / odd + series * ratio * ratio;
+    return twos * LN_2 + 2.0 * ratio * series;
+}
+
+double midge_portable_tanh(double x) {
+    const double decay = midge_portable_expm1(-2.0 * fabs(x));
+    return copysign(decay / (2.0 + decay), x);
+}
+
+double midge_portable_erfc(double x) {
+    const double bell = midge_portable_exp(-x * x) / SQRT_PI;
+    if (fabs(x) < 2.0) {
+        double series = 1.0;
+        for (int odd = 65; odd > 1; odd -= 2)
+            series = 1.0 + series * 2.0 * x * x / odd;
+        return 1.0 - 2.0 * x * bell * series;
+    }
+    // Laplace's continued fraction keeps the tail's digits, which 1 - erf would lose.
+    double fraction = fabs(x);
+    for (int term = 50; term > 0; term--)
+        fraction = fabs(x) + 0.5 * term / fraction;
+    return x > 0.0 ? bell / fraction : 2.0 - bell / fraction;
 }

@@ -1,10 +1,13 @@
 // Functions that fill lookup tables. They use only IEEE arithmetic, so unlike libm's they give the
-// same bits on every machine.
+// same bits on every machine. Each is good to about 12 digits, and takes anything but NaN.
 
 #ifndef MIDGE_BASE_PORTABLE_MATH_H
 #define MIDGE_BASE_PORTABLE_MATH_H
 
-// exp(x), computed in double precision and rounded once. `x` is not NaN.
-float midge_portable_exp(float x);
+double midge_portable_exp(double x);
+double midge_portable_expm1(double x);
+double midge_portable_log(double x); // x > 0.
+double midge_portable_tanh(double x);
+double midge_portable_erfc(double x);
 
 #endif

@@ -43,7 +43,7 @@ static midge_status lower_logistic_q8(midge_node *node) {
     uint8_t table[MIDGE_LOOKUP_BYTES];
     for (size_t byte = 0; byte < sizeof table; byte++) {
         const float x = input.scale * (float)midge_q8_load((uint8_t)byte, midge_q8_of(&input));
-        const float y = 1.0f / (1.0f + midge_portable_exp(-x));
+        const float y = 1.0f / (1.0f + (float)midge_portable_exp((double)-x));
         table[byte] = midge_q8_store_float(roundf(y * (1.0f / output.scale)), midge_q8_of(&output));
     }
     return midge_emit_lookup(node, table);

@@ -1,0 +1,31 @@
+// A function from int16 to int16, as a table of evenly spaced points joined by straight lines.
+
+#ifndef MIDGE_BASE_TABLE_Q16_H
+#define MIDGE_BASE_TABLE_Q16_H
+
+#include "base/common.h"
+
+enum { MIDGE_TABLE_Q16_SEGMENTS = 512 };
+
+typedef struct midge_table_q16 {
+    int16_t points[MIDGE_TABLE_Q16_SEGMENTS + 1];
+} midge_table_q16;
+
+// What to tabulate. The output's zero point is 0.
+typedef struct midge_curve_q16 {
+    double (*function)(double x); // Made of portable_math.h and arithmetic.
+    double input_scale;
+    int32_t input_zero_point;
+    double output_scale;
+    bool in_float32; // Whether each operation rounds to float32, which can move a point by 1.
+} midge_curve_q16;
+
+void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve);
+
+static inline int16_t midge_table_q16_at(const midge_table_q16 *table, int16_t x) {
+    const int16_t *left = &table->points[MIDGE_TABLE_Q16_SEGMENTS / 2 + (x >> 7)];
+    const int16_t rise = (int16_t)(left[1] - left[0]);
+    return (int16_t)(left[0] + ((rise * (x & 127) + 64) >> 7));
+}
+
+#endif
