@@ -14,7 +14,7 @@ midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_
     return (midge_signature){
         .opcode = midge_file_opcode(file->file, node->opcode_index),
         .type = input_type(file, node, def->data_input),
-        .weight_type = input_type(file, node, 1),
+        .weight_type = input_type(file, node, def->weights_input ? def->weights_input : 1),
     };
 }
 
