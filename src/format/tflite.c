@@ -32,13 +32,6 @@ midge_subgraph midge_file_subgraph(midge_file file, uint32_t index) {
     };
 }
 
-bool midge_file_is_validation(midge_file file, uint32_t subgraph) {
-    static const char prefix[] = "VALIDATION:";
-    const midge_table table =
-        midge_vector_table(midge_file_vector(file, TFL_MODEL_SUBGRAPHS), subgraph);
-    return !strncmp(midge_table_string(table, TFL_SUB_GRAPH_NAME), prefix, sizeof prefix - 1);
-}
-
 const char *midge_file_signature_key(midge_file file, size_t signature) {
     const midge_vector signatures = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS);
     if (signature >= signatures.count)
@@ -223,6 +216,38 @@ midge_table midge_file_options(const midge_file_node *node, midge_field field) {
     return first.start
                ? first
                : midge_table_member(node->table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema, field);
+}
+
+midge_callees midge_file_callees(midge_file file, const midge_file_node *node) {
+    static const struct {
+        int32_t code;
+        uint32_t count;
+        midge_field fields[2];
+    } callers[] = {
+        {TFL_OP_IF, 2, {TFL_IF_OPTIONS_ELSE_SUBGRAPH_INDEX, TFL_IF_OPTIONS_THEN_SUBGRAPH_INDEX}},
+        {TFL_OP_WHILE,
+         2,
+         {TFL_WHILE_OPTIONS_COND_SUBGRAPH_INDEX, TFL_WHILE_OPTIONS_BODY_SUBGRAPH_INDEX}},
+        {TFL_OP_CALL_ONCE, 1, {TFL_CALL_ONCE_OPTIONS_INIT_SUBGRAPH_INDEX}},
+        {TFL_OP_STABLEHLO_COMPOSITE,
+         1,
+         {TFL_STABLE_HLO_COMPOSITE_OPTIONS_DECOMPOSITION_SUBGRAPH_INDEX}},
+    };
+    const int32_t code = midge_file_opcode(file, node->opcode_index).builtin;
+    midge_callees callees = {0};
+    if (code == TFL_OP_STABLEHLO_CASE) {
+        const midge_field field = TFL_STABLEHLO_CASE_OPTIONS_BRANCH_SUBGRAPH_INDICES;
+        callees.listed = midge_table_vector(midge_file_options(node, field), field);
+        callees.count = callees.listed.count;
+    }
+    for (size_t i = 0; i < MIDGE_COUNT(callers); i++) {
+        while (callers[i].code == code && callees.count < callers[i].count) {
+            const midge_field field = callers[i].fields[callees.count];
+            callees.named[callees.count++] =
+                (int32_t)midge_table_integer(midge_file_options(node, field), field);
+        }
+    }
+    return callees;
 }
 
 midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node) {

@@ -31,9 +31,6 @@ typedef struct midge_subgraph {
 
 midge_subgraph midge_file_subgraph(midge_file file, uint32_t index);
 
-// Whether it is one that a benchmarking tool has added, and that the model itself never calls.
-bool midge_file_is_validation(midge_file file, uint32_t subgraph);
-
 // Signatures --------------------------------------------------------------------------------------
 
 // NULL past the last.
@@ -114,6 +111,22 @@ midge_file_node midge_file_node_at(const midge_subgraph *subgraph, uint32_t inde
 
 // The node's options if they are the table that `field` belongs to, and otherwise an absent table.
 midge_table midge_file_options(const midge_file_node *node, midge_field field);
+
+// The subgraphs that a node may call. IF has "else" and then "then", and WHILE has the condition
+// and then the body.
+typedef struct midge_callees {
+    uint32_t count;
+    midge_vector listed; // For midge_callees_at, as is `named`.
+    int32_t named[2];
+} midge_callees;
+
+midge_callees midge_file_callees(midge_file file, const midge_file_node *node);
+
+// The number of a subgraph, which may be out of range.
+static inline int32_t midge_callees_at(const midge_callees *callees, uint32_t position) {
+    return callees->listed.count ? midge_vector_int32(callees->listed, position)
+                                 : callees->named[position];
+}
 
 // The bytes of a custom operator's options.
 midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node);

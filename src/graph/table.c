@@ -84,11 +84,16 @@ static void name_missing(midge_error *error, const midge_signature *missing) {
         midge_error_append(error, " with %s weights", midge_type_name(missing->weight_type));
 }
 
+#define NOT_QUEUED UINT32_MAX
+
 typedef struct {
     const midge_graph *graph;
     midge_signature named[32]; // About as many as fit in the message.
     size_t count;              // One more than that when there are further ones.
-    bool may_call;             // Some node calls subgraphs, or is missing and so might.
+
+    // The subgraphs that the graph may call, as a queue: each has the number of the next.
+    uint32_t *next; // NULL if they are left out.
+    uint32_t last;
 } survey;
 
 static void note_missing(survey *found, const midge_signature *missing) {
@@ -107,16 +112,25 @@ static void note_missing(survey *found, const midge_signature *missing) {
     found->count++;
 }
 
+static void queue_callees(survey *found, const midge_file_node *node) {
+    const midge_file file = found->graph->file.file;
+    const midge_callees callees = midge_file_callees(file, node);
+    for (uint32_t i = 0; i < callees.count; i++) {
+        const uint32_t callee = (uint32_t)midge_callees_at(&callees, i);
+        if (callee < midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count &&
+            found->next[callee] == NOT_QUEUED && callee != found->last)
+            found->last = found->next[found->last] = callee;
+    }
+}
+
 static void survey_subgraph(survey *found, const midge_subgraph *file) {
     const midge_graph *graph = found->graph;
     for (uint32_t index = 0; index < file->nodes.count; index++) {
         const midge_file_node node = midge_file_node_at(file, index);
-        const uint32_t row = midge_first_row(graph->settings, file, &node);
-        if (row < graph->settings->operator_count) {
-            found->may_call |= graph->settings->operators[row]->def->calls_subgraphs;
+        if (found->next)
+            queue_callees(found, &node);
+        if (midge_first_row(graph->settings, file, &node) < graph->settings->operator_count)
             continue;
-        }
-        found->may_call = true;
         if (found->count == 0 && graph->error) {
             midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);
             graph->error->node = file->index == graph->file.index ? (int32_t)index : -1;
@@ -127,15 +141,20 @@ static void survey_subgraph(survey *found, const midge_subgraph *file) {
 }
 
 midge_status midge_check_operators(const midge_graph *graph) {
-    survey found = {.graph = graph};
-    survey_subgraph(&found, &graph->file);
-
     const midge_file file = graph->file.file;
     const uint32_t subgraphs = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
-    for (uint32_t i = 0; found.may_call && !graph->caller && i < subgraphs; i++) {
-        const midge_subgraph other = midge_file_subgraph(file, i);
-        if (i != graph->file.index && !midge_file_is_validation(file, i))
-            survey_subgraph(&found, &other);
+    const size_t mark = graph->memory->used[MIDGE_TEMPORARY];
+    survey found = {.graph = graph, .last = graph->file.index};
+    if (subgraphs > 1 && !graph->caller) {
+        found.next = midge_allocate(graph->memory, MIDGE_TEMPORARY, subgraphs, sizeof *found.next);
+        if (!found.next)
+            return MIDGE_ERROR_MEMORY;
+        memset(found.next, 0xFF, subgraphs * sizeof *found.next);
     }
+    for (uint32_t i = found.last; i != NOT_QUEUED; i = found.next ? found.next[i] : NOT_QUEUED) {
+        const midge_subgraph subgraph = midge_file_subgraph(file, i);
+        survey_subgraph(&found, &subgraph);
+    }
+    midge_memory_rewind(graph->memory, MIDGE_TEMPORARY, mark);
     return found.count ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;
 }

@@ -8,29 +8,12 @@ typedef struct {
     uint32_t count;
 } options;
 
-// IF counts as a case on its condition, so "else" is branch 0.
-static uint32_t branch_count(const midge_node *node) {
-    if (node->def->code == TFL_OP_STABLEHLO_CASE)
-        return midge_vector_option(node, TFL_STABLEHLO_CASE_OPTIONS_BRANCH_SUBGRAPH_INDICES).count;
-    return node->def->code == TFL_OP_IF ? 2 : 1;
-}
-
-static int32_t branch_subgraph(const midge_node *node, uint32_t branch) {
-    if (node->def->code == TFL_OP_STABLEHLO_CASE)
-        return midge_vector_int32(
-            midge_vector_option(node, TFL_STABLEHLO_CASE_OPTIONS_BRANCH_SUBGRAPH_INDICES), branch);
-    if (node->def->code == TFL_OP_IF)
-        return midge_option(node, branch ? TFL_IF_OPTIONS_THEN_SUBGRAPH_INDEX
-                                         : TFL_IF_OPTIONS_ELSE_SUBGRAPH_INDEX);
-    return midge_option(node, TFL_STABLE_HLO_COMPOSITE_OPTIONS_DECOMPOSITION_SUBGRAPH_INDEX);
-}
-
 static uint32_t first_argument(const midge_node *node) {
     return node->def->code != TFL_OP_STABLEHLO_COMPOSITE;
 }
 
 static midge_status find_branch(midge_node *node, uint32_t branch, midge_call_site *site) {
-    MIDGE_TRY(midge_find_call(node, branch_subgraph(node, branch), first_argument(node), site));
+    MIDGE_TRY(midge_find_call(node, branch, first_argument(node), site));
     return midge_expect_results(node, site);
 }
 
@@ -72,9 +55,10 @@ static midge_status prepare_known_branch(midge_node *node, uint32_t branch) {
     return midge_evaluate_call(node, &site);
 }
 
+// IF counts as a case on its condition, so "else" is branch 0.
 static midge_status prepare_choice(midge_node *node) {
     midge_tensor selector = midge_node_input(node, 0);
-    const uint32_t count = branch_count(node);
+    const uint32_t count = midge_node_callees(node).count;
     MIDGE_TRY(midge_expect_count(node, &selector, 1));
     if (count == 0)
         return midge_invalid(node, "has no branches");
@@ -114,16 +98,24 @@ static midge_status lower(midge_node *node) {
     return MIDGE_OK;
 }
 
-#define CALLS(code, min_inputs, prepare_call)                                                      \
-    {                                                                                              \
-        code, {min_inputs, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},                                      \
-            .has_effects = true, .calls_subgraphs = true, .options_size = sizeof(options),         \
-            .prepare = (prepare_call)                                                              \
-    }
-
-static const midge_op_def if_def = CALLS(TFL_OP_IF, 1, prepare_choice);
-static const midge_op_def case_def = CALLS(TFL_OP_STABLEHLO_CASE, 1, prepare_choice);
-static const midge_op_def composite = CALLS(TFL_OP_STABLEHLO_COMPOSITE, 0, prepare_composite);
+// Limits of IF, STABLEHLO_CASE: branches whose results differ in shape need the heap, unless the
+// choice is constant. Calls nest at most 16 deep.
+static const midge_op_def if_def = {TFL_OP_IF,
+                                    {1, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
+                                    .has_effects = true,
+                                    .options_size = sizeof(options),
+                                    .prepare = prepare_choice};
+static const midge_op_def case_def = {TFL_OP_STABLEHLO_CASE,
+                                      {1, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
+                                      .has_effects = true,
+                                      .options_size = sizeof(options),
+                                      .prepare = prepare_choice};
+// Limits of STABLEHLO_COMPOSITE: it runs its decomposition, whatever its name.
+static const midge_op_def composite = {TFL_OP_STABLEHLO_COMPOSITE,
+                                       {0, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
+                                       .has_effects = true,
+                                       .options_size = sizeof(options),
+                                       .prepare = prepare_composite};
 
 const midge_operator midge_op_if = {&if_def, MIDGE_SET(MIDGE_BOOL), .lower = lower};
 const midge_operator midge_op_stablehlo_case = {&case_def, MIDGE_SET(MIDGE_INT32), .lower = lower};

@@ -26,10 +26,11 @@ static midge_status expect_types(midge_node *node, const midge_subgraph *subgrap
     return MIDGE_OK;
 }
 
-midge_status midge_find_call(midge_node *node, int32_t subgraph, uint32_t first_argument,
+midge_status midge_find_call(midge_node *node, uint32_t position, uint32_t first_argument,
                              midge_call_site *site) {
     *site = (midge_call_site){.first_argument = first_argument};
-    MIDGE_TRY(midge_callee_find(node, subgraph, &site->subgraph));
+    const midge_callees callees = midge_node_callees(node);
+    MIDGE_TRY(midge_callee_find(node, midge_callees_at(&callees, position), &site->subgraph));
     return expect_types(node, &site->subgraph, true, first_argument);
 }
 

@@ -19,8 +19,12 @@ typedef struct midge_callee {
     MIDGE_WIDE(midge_graph *, graph);
 } midge_callee;
 
-// Finds a subgraph, and checks that its inputs have the arguments' types.
-midge_status midge_find_call(midge_node *node, int32_t subgraph, uint32_t first_argument,
+static inline midge_callees midge_node_callees(const midge_node *node) {
+    return midge_file_callees(node->graph->file.file, &node->file);
+}
+
+// Finds one of those by position, and checks that its inputs have the arguments' types.
+midge_status midge_find_call(midge_node *node, uint32_t position, uint32_t first_argument,
                              midge_call_site *site);
 
 // Checks that the subgraph's outputs have the types of the node's.

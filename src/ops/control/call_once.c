@@ -23,8 +23,7 @@ static midge_status evaluate_once(midge_node *node, const midge_call_site *site)
 static midge_status prepare(midge_node *node) {
     midge_callee *callee = node->options;
     midge_call_site site;
-    MIDGE_TRY(midge_find_call(node, midge_option(node, TFL_CALL_ONCE_OPTIONS_INIT_SUBGRAPH_INDEX),
-                              0, &site));
+    MIDGE_TRY(midge_find_call(node, 0, 0, &site));
     MIDGE_TRY(midge_expect_results(node, &site));
     if (!node->graph->is_live)
         MIDGE_TRY(midge_prepare_call(node, &site, callee));
@@ -45,7 +44,6 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def call_once = {TFL_OP_CALL_ONCE,
                                        {0, 0, 0},
                                        .has_effects = true,
-                                       .calls_subgraphs = true,
                                        .options_size = sizeof(midge_callee),
                                        .prepare = prepare};
 

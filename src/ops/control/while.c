@@ -63,10 +63,8 @@ static bool keeps_shapes(const midge_node *node, midge_callee body) {
 
 static midge_status find_calls(midge_node *node, midge_call_site *condition,
                                midge_call_site *body) {
-    MIDGE_TRY(midge_find_call(node, midge_option(node, TFL_WHILE_OPTIONS_COND_SUBGRAPH_INDEX), 0,
-                              condition));
-    MIDGE_TRY(
-        midge_find_call(node, midge_option(node, TFL_WHILE_OPTIONS_BODY_SUBGRAPH_INDEX), 0, body));
+    MIDGE_TRY(midge_find_call(node, 0, 0, condition));
+    MIDGE_TRY(midge_find_call(node, 1, 0, body));
     MIDGE_TRY(midge_expect_results(node, body));
     condition->loop_body = body->loop_body = &body->subgraph;
     if (condition->subgraph.outputs.count != 1)
@@ -162,10 +160,10 @@ static midge_status lower(midge_node *node) {
     return MIDGE_OK;
 }
 
+// Limits of WHILE: a loop whose values change shape needs the heap. Calls nest at most 16 deep.
 static const midge_op_def while_def = {TFL_OP_WHILE,
                                        {0, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
                                        .has_effects = true,
-                                       .calls_subgraphs = true,
                                        .options_size = sizeof(options),
                                        .prepare = prepare};
 
