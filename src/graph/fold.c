@@ -55,6 +55,16 @@ static uint64_t output_bytes(const midge_node *node) {
     return bytes;
 }
 
+static void unfold(midge_node *node) {
+    node->graph->nodes[node->index].folded = false;
+    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
+        midge_tensor_record *record = &node->graph->tensors[midge_node_output(node, i).index];
+        *record = (midge_tensor_record){.shape = record->shape,
+                                        .last_reader = record->last_reader,
+                                        .origin = MIDGE_ORIGIN_RUNTIME};
+    }
+}
+
 midge_status midge_fold_if_constant(midge_node *node) {
     midge_graph *graph = node->graph;
     if (node->def->has_effects)
@@ -87,7 +97,12 @@ midge_status midge_fold_if_constant(midge_node *node) {
         void *data;
         MIDGE_TRY(midge_allocate_constant(graph, output.index, output.bytes, is_transient, &data));
     }
-    return run_now(node);
+    const midge_status status = run_now(node);
+    if (status != MIDGE_ERROR_MODEL || !graph->caller)
+        return status;
+    // No run may ever take this branch, so its bad data is left to one that does.
+    unfold(node);
+    return MIDGE_OK;
 }
 
 midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destination) {

@@ -16,8 +16,10 @@ midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
     }
     tensor.data =
         record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
+    // Without elements there may not even be a header to read.
     if (tensor.type == MIDGE_STRING && record->place.region != MIDGE_REGION_FILE)
-        tensor.bytes = tensor.data ? midge_strings_size(tensor.data) : 0;
+        tensor.bytes =
+            tensor.data && midge_shape_count(&tensor.shape) ? midge_strings_size(tensor.data) : 0;
     return tensor;
 }
 

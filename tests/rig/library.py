@@ -108,7 +108,8 @@ class Interpreter:
         if not self.configuration.overwrite_inputs:
             for position, array in enumerate(inputs):
                 tensor = midge().midge_input(self.handle, position)
-                assert _bytes(tensor) == encode(_dtype(tensor), array), f"input {position} changed"
+                is_intact = not array.size or _bytes(tensor) == encode(_dtype(tensor), array)
+                assert is_intact, f"input {position} changed"
         return [self.output(i) for i in range(midge().midge_output_count(self.handle))]
 
 
