@@ -1,0 +1,71 @@
+// HASHTABLE_LOOKUP, which despite its name searches a sorted list of keys.
+
+#include "ops/op.h"
+#include "steps/hashing.h"
+
+enum { QUERIES, KEYS, ROWS };
+
+static midge_status prepare_rows(midge_node *node) {
+    const midge_tensor queries = midge_node_input(node, QUERIES);
+    const midge_tensor keys = midge_node_input(node, KEYS), rows = midge_node_input(node, ROWS);
+    MIDGE_TRY(midge_expect_type(node, &queries, MIDGE_INT32));
+    MIDGE_TRY(midge_expect_type(node, &keys, MIDGE_INT32));
+    MIDGE_TRY(midge_expect_rank(node, &queries, 1));
+    MIDGE_TRY(midge_expect_rank(node, &keys, 1));
+    if (rows.shape.rank == 0 || rows.shape.dims[0] != keys.shape.dims[0])
+        return midge_invalid_tensor(node, &rows, "has shape %s, expected a row for each of %d keys",
+                                    midge_shape_text(&rows.shape).text, (int)keys.shape.dims[0]);
+    midge_shape shape = rows.shape;
+    shape.dims[0] = queries.shape.dims[0];
+    MIDGE_TRY(midge_node_set_output(node, 0, rows.type, &shape));
+    return midge_node_set_output(node, 1, MIDGE_UINT8, &queries.shape);
+}
+
+static midge_status lower_rows(midge_node *node) {
+    const midge_tensor output = midge_node_output(node, 0);
+    const uint32_t query_count = (uint32_t)output.shape.dims[0];
+    const midge_find_rows_params params = {query_count,
+                                           (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
+                                           (uint32_t)output.bytes / query_count};
+    midge_operand operands[5];
+    for (uint32_t i = 0; i < MIDGE_COUNT(operands); i++)
+        operands[i] = i <= ROWS ? midge_input_operand(node, i) : midge_output_operand(node, i - 3);
+    return midge_emit(node, &midge_step_find_rows, &params, sizeof params, operands);
+}
+
+static int32_t row_for(const midge_tensor *inputs, size_t query) {
+    return midge_find_key(inputs[KEYS].data, (uint32_t)inputs[KEYS].shape.dims[0],
+                          midge_integer_at(&inputs[QUERIES], (int32_t)query));
+}
+
+static midge_string string_for(const void *argument, size_t query) {
+    const midge_tensor *inputs = argument;
+    const int32_t row = row_for(inputs, query);
+    return row < 0 ? (midge_string){0} : midge_string_at(&inputs[ROWS], (size_t)row);
+}
+
+static midge_status prepare_strings(midge_node *node) {
+    MIDGE_TRY(prepare_rows(node));
+    midge_tensor inputs[3];
+    for (uint32_t i = 0; i < MIDGE_COUNT(inputs); i++) {
+        inputs[i] = midge_node_input(node, i);
+        MIDGE_TRY(midge_expect_rank(node, &inputs[i], 1));
+        MIDGE_TRY(midge_node_read(node, &inputs[i]));
+    }
+    const midge_shape *shape = &inputs[QUERIES].shape;
+    void *found;
+    MIDGE_TRY(midge_node_give_output(node, 1, MIDGE_UINT8, shape, 0, &found));
+    for (size_t i = 0; i < (size_t)shape->dims[0]; i++)
+        ((uint8_t *)found)[i] = row_for(inputs, i) >= 0;
+    return midge_give_strings(node, 0, shape, string_for, inputs);
+}
+
+// Limits of HASHTABLE_LOOKUP: the keys are int32, in ascending order.
+static const midge_op_def of_rows = {
+    TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_rows};
+static const midge_op_def of_strings = {
+    TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_strings};
+
+const midge_operator midge_op_hashtable_lookup_any = {&of_rows, MIDGE_SET_PLAIN,
+                                                      .lower = lower_rows};
+const midge_operator midge_op_hashtable_lookup_string = {&of_strings, MIDGE_SET(MIDGE_STRING)};
