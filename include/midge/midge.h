@@ -135,7 +135,8 @@ typedef struct midge_options {
     // A node that no listed back end claims falls to "reference".
     const char *backends;
 
-    // The highest instruction set to use: "portable" or "avx2". By default, the machine's best.
+    // The highest instruction set to use: "portable", "avx2", "avx512" or "avx512vnni". By default,
+    // the machine's best.
     const char *instruction_set;
 
     // One shape for each input, in place of those in the file.

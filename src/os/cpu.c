@@ -7,6 +7,11 @@ uint32_t midge_os_cpu_features(void) {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         features |= MIDGE_CPU_AVX2;
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        features |= MIDGE_CPU_AVX512;
+    if (__builtin_cpu_supports("avx512vnni"))
+        features |= MIDGE_CPU_AVX512_VNNI;
 #endif
     return features;
 }

@@ -3,6 +3,7 @@
 #ifndef MIDGE_OS_OS_H
 #define MIDGE_OS_OS_H
 
+#include "base/cpu_features.h"
 #include "base/memory.h"
 #include "midge/midge.h"
 
@@ -14,10 +15,6 @@
 #define MIDGE_HOSTED 0
 #endif
 #endif
-
-enum {
-    MIDGE_CPU_AVX2 = 1 << 0, // With FMA.
-};
 
 // The features that both the processor and the operating system support.
 uint32_t midge_os_cpu_features(void);

@@ -102,6 +102,8 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     } levels[] = {
         {"portable", 0},
         {"avx2", MIDGE_CPU_AVX2},
+        {"avx512", MIDGE_CPU_UP_TO_AVX512},
+        {"avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI},
     };
     settings->cpu_features = midge_os_cpu_features();
     if (!cap)

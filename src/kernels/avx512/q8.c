@@ -1,0 +1,5 @@
+#include "kernels/avx512/vector.h"
+
+#include "kernels/generic/q8.h"
+
+const midge_q8_kernels midge_q8_avx512 = Q8_KERNELS;

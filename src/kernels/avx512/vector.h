@@ -1,0 +1,75 @@
+// The vector operations of portable/vector.h, for AVX-512 F, BW, DQ and VL.
+
+#ifndef MIDGE_KERNELS_AVX512_VECTOR_H
+#define MIDGE_KERNELS_AVX512_VECTOR_H
+
+#include <immintrin.h>
+
+#include "kernels/generic/support.h"
+
+#define LANES 16
+#define PANEL_VECTORS 4
+#define PANEL_COLUMNS 64
+#define TILE_ROWS 6
+#define NARROW_TILE_ROWS 8
+#define X86(name) _mm512_##name
+
+#ifndef DOT_DEPTH
+#define INSTRUCTION_SET "avx512"
+#define DOT_DEPTH 2
+#endif
+
+#include "kernels/generic/x86.h"
+
+INLINE __mmask64 first_bytes(size_t count) {
+    return count < VECTOR_BYTES ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+}
+
+INLINE i32s load_part(const void *from, size_t bytes) {
+    return (i32s)_mm512_maskz_loadu_epi8(first_bytes(bytes), from);
+}
+
+INLINE void store_part(void *to, i32s value, size_t bytes) {
+    _mm512_mask_storeu_epi8(to, first_bytes(bytes), (raw)value);
+}
+
+INLINE void store_quarter(void *to, i32s value, size_t quarter, size_t bytes) {
+    const __m128i quarters[] = {
+        _mm512_castsi512_si128((raw)value), _mm512_extracti32x4_epi32((raw)value, 1),
+        _mm512_extracti32x4_epi32((raw)value, 2), _mm512_extracti32x4_epi32((raw)value, 3)};
+    _mm_mask_storeu_epi8(to, (__mmask16)first_bytes(bytes), quarters[quarter]);
+}
+
+INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
+    return (i32s)_mm512_mask_blend_epi32(_mm512_movepi32_mask((raw)test), (raw)otherwise,
+                                         (raw)then);
+}
+
+INLINE int32_t i32_total(i32s a) {
+    return _mm512_reduce_add_epi32((raw)a);
+}
+
+INLINE i32s i64_high_halves(i32s even, i32s odd) {
+    return (i32s)_mm512_mask_movehdup_ps((f32s)odd, 0x5555, (f32s)even);
+}
+
+INLINE i32s widen_to_32(i32s bytes) {
+    return (i32s)_mm512_cvtepu8_epi32(_mm512_castsi512_si128((raw)bytes));
+}
+
+INLINE i32s widen_to_16(i32s bytes) {
+    return (i32s)_mm512_cvtepu8_epi16(_mm512_castsi512_si256((raw)bytes));
+}
+
+INLINE i32s order_for_unpacking(i32s bytes) {
+    const i32s transposed = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    return ON_INTEGERS(permutexvar_epi32, transposed, bytes);
+}
+
+INLINE i32s order_after_packing(i32s bytes) {
+    return order_for_unpacking(bytes);
+}
+
+#include "kernels/generic/wide_rescaler.h"
+
+#endif

@@ -1,0 +1,48 @@
+// What every vector.h builds on.
+
+#ifndef MIDGE_KERNELS_GENERIC_SUPPORT_H
+#define MIDGE_KERNELS_GENERIC_SUPPORT_H
+
+#include <string.h>
+
+#include "kernels/variants.h"
+
+#define INLINE static MIDGE_ALWAYS_INLINE
+
+// Put before a loop over registers, whose count is a constant once its function is inlined.
+#if defined(__clang__)
+#define UNROLLED _Pragma("unroll")
+#elif defined(__GNUC__)
+#define UNROLLED _Pragma("GCC unroll 32")
+#else
+#define UNROLLED
+#endif
+
+#define TEXT_OF(token) #token
+#define TEXT(macro) TEXT_OF(macro)
+#define KERNEL_NAME(name) name "_" INSTRUCTION_SET
+
+// Copies at most `limit` bytes, a power of two. A call to memcpy would cost the caller its
+// registers.
+INLINE void copy_short(void *to, const void *from, size_t bytes, size_t limit) {
+    if (bytes == limit) {
+        memcpy(to, from, limit);
+        return;
+    }
+    size_t done = 0;
+    UNROLLED
+    for (size_t piece = 32; piece; piece /= 2) {
+        if (piece < limit && (bytes & piece)) {
+            memcpy((uint8_t *)to + done, (const uint8_t *)from + done, piece);
+            done += piece;
+        }
+    }
+}
+
+INLINE int32_t load_word(const void *address) {
+    int32_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+#endif

@@ -1,0 +1,156 @@
+// The vector operations that AVX2 and AVX-512 spell alike. X86(name) is the intrinsic of the width.
+
+#ifndef MIDGE_KERNELS_GENERIC_X86_H
+#define MIDGE_KERNELS_GENERIC_X86_H
+
+enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
+
+// GCC keeps sums in their registers only if their type is the one that its builtins take.
+typedef float f32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t i32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef long long raw __attribute__((vector_size(VECTOR_BYTES)));
+
+#define ON_INTEGERS(name, a, b) ((i32s)X86(name)((raw)(a), (raw)(b)))
+
+INLINE i32s i32_load(const void *from) {
+    i32s result;
+    memcpy(&result, from, sizeof result);
+    return result;
+}
+
+INLINE void i32_store(void *to, i32s value) {
+    memcpy(to, &value, sizeof value);
+}
+
+INLINE f32s f32_from_bits(i32s bits) {
+    return (f32s)bits;
+}
+
+INLINE i32s f32_bits(f32s value) {
+    return (i32s)value;
+}
+
+// Floats ------------------------------------------------------------------------------------------
+
+INLINE f32s f32_splat(float value) {
+    return X86(set1_ps)(value);
+}
+
+INLINE f32s f32_add(f32s a, f32s b) {
+    return a + b;
+}
+
+INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
+    return X86(fmadd_ps)(a, b, sum);
+}
+
+INLINE f32s f32_min(f32s a, f32s b) {
+    return X86(min_ps)(a, b);
+}
+
+INLINE f32s f32_max(f32s a, f32s b) {
+    return X86(max_ps)(a, b);
+}
+
+// Integers ----------------------------------------------------------------------------------------
+
+INLINE i32s i32_splat(int32_t value) {
+    return (i32s)X86(set1_epi32)(value);
+}
+
+INLINE i32s i32_add(i32s a, i32s b) {
+    return (i32s)((u32s)a + (u32s)b);
+}
+
+INLINE i32s i32_sub(i32s a, i32s b) {
+    return (i32s)((u32s)a - (u32s)b);
+}
+
+INLINE i32s i32_and(i32s a, i32s b) {
+    return a & b;
+}
+
+INLINE i32s i32_xor(i32s a, i32s b) {
+    return a ^ b;
+}
+
+INLINE i32s i32_min(i32s a, i32s b) {
+    return ON_INTEGERS(min_epi32, a, b);
+}
+
+INLINE i32s i32_max(i32s a, i32s b) {
+    return ON_INTEGERS(max_epi32, a, b);
+}
+
+INLINE i32s i32_shift_left(i32s a, i32s bits) {
+    return ON_INTEGERS(sllv_epi32, a, bits);
+}
+
+INLINE i32s i32_shift_right(i32s a, i32s bits) {
+    return ON_INTEGERS(srav_epi32, a, bits);
+}
+
+// Each odd lane, in the even one before it.
+INLINE i32s i32_odd_lanes(i32s a) {
+    return (i32s)X86(movehdup_ps)((f32s)a);
+}
+
+INLINE i32s i64_splat(int64_t value) {
+    return (i32s)((raw){0} + value);
+}
+
+INLINE i32s i64_add(i32s a, i32s b) {
+    return ON_INTEGERS(add_epi64, a, b);
+}
+
+INLINE i32s i64_sub(i32s a, i32s b) {
+    return ON_INTEGERS(sub_epi64, a, b);
+}
+
+INLINE i32s i64_multiply_even(i32s a, i32s b) {
+    return ON_INTEGERS(mul_epi32, a, b);
+}
+
+INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
+#if DOT_DEPTH == 4
+    return (i32s)DOT_BYTES((raw)sum, (raw)inputs, (raw)weights);
+#else
+    return i32_add(sum, ON_INTEGERS(madd_epi16, inputs, weights));
+#endif
+}
+
+// Bytes -------------------------------------------------------------------------------------------
+
+// Unpacking and packing work within each 128 bits. These move groups of four bytes to suit them.
+INLINE i32s order_for_unpacking(i32s bytes);
+INLINE i32s order_after_packing(i32s bytes);
+
+INLINE void interleave_vectors(const i32s *rows, i32s words[4]) {
+    i32s bytes[4] = {{0}};
+    UNROLLED
+    for (size_t row = 0; row < DOT_DEPTH; row++)
+        bytes[row * (4 / DOT_DEPTH)] = order_for_unpacking(rows[row]);
+    const i32s low[] = {ON_INTEGERS(unpacklo_epi8, bytes[0], bytes[1]),
+                        ON_INTEGERS(unpacklo_epi8, bytes[2], bytes[3])};
+    const i32s high[] = {ON_INTEGERS(unpackhi_epi8, bytes[0], bytes[1]),
+                         ON_INTEGERS(unpackhi_epi8, bytes[2], bytes[3])};
+    words[0] = ON_INTEGERS(unpacklo_epi16, low[0], low[1]);
+    words[1] = ON_INTEGERS(unpackhi_epi16, low[0], low[1]);
+    words[2] = ON_INTEGERS(unpacklo_epi16, high[0], high[1]);
+    words[3] = ON_INTEGERS(unpackhi_epi16, high[0], high[1]);
+}
+
+INLINE i32s narrow(const i32s values[4], midge_q8 format) {
+    const raw zero_point = X86(set1_epi16)(format.zero_point);
+    const i32s first =
+        ON_INTEGERS(adds_epi16, ON_INTEGERS(packs_epi32, values[0], values[1]), zero_point);
+    const i32s second =
+        ON_INTEGERS(adds_epi16, ON_INTEGERS(packs_epi32, values[2], values[3]), zero_point);
+    i32s bytes = ON_INTEGERS(packus_epi16, first, second);
+    bytes = ON_INTEGERS(max_epu8, bytes, X86(set1_epi8)((char)format.min));
+    bytes = ON_INTEGERS(min_epu8, bytes, X86(set1_epi8)((char)format.max));
+    return order_after_packing(bytes ^ (i32s)X86(set1_epi8)((char)format.flip));
+}
+
+#endif

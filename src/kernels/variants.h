@@ -1,0 +1,12 @@
+// The kernels that each folder defines.
+
+#ifndef MIDGE_KERNELS_VARIANTS_H
+#define MIDGE_KERNELS_VARIANTS_H
+
+#include "kernels/kernels.h"
+
+extern const midge_f32_kernels midge_f32_portable, midge_f32_avx2, midge_f32_avx512;
+extern const midge_q8_kernels midge_q8_portable, midge_q8_avx2, midge_q8_avx512,
+    midge_q8_avx512vnni;
+
+#endif

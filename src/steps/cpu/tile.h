@@ -1,0 +1,66 @@
+// What the tiled steps share: finding a task's tile, and staging the input under it.
+
+#ifndef MIDGE_STEPS_CPU_TILE_H
+#define MIDGE_STEPS_CPU_TILE_H
+
+#include "steps/cpu/tiled.h"
+
+// Kernels may read this far past what has been staged, though they make no use of it.
+enum { MIDGE_STAGING_SLACK = MIDGE_MAX_LANES * MIDGE_WORD_BYTES };
+
+typedef struct midge_tiled_job {
+    const midge_tiled_params *params;
+    const midge_kernels *kernels;
+    const midge_product_kernels *products;
+    const uint8_t *input;
+    const uint8_t *weights;
+    uint8_t *output;
+    uint8_t *scratch;
+} midge_tiled_job;
+
+// Runs `task` for each tile, `parts` times.
+midge_status midge_run_tiled(const midge_call *call, midge_task *task, uint32_t parts);
+
+// A tile along one axis.
+typedef struct midge_span {
+    int32_t first; // Of its outputs.
+    int32_t outputs;
+    int32_t origin; // Of the inputs under it, counting the padding.
+    int32_t inputs;
+} midge_span;
+
+static inline int32_t midge_inputs_under(const midge_window_axis *axis, int32_t outputs) {
+    return (outputs - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1;
+}
+
+typedef struct midge_tile {
+    midge_span y;
+    midge_span x;
+    const uint8_t *image; // The input's batch.
+    uint8_t *output;      // The tile's first pixel.
+    uint8_t *scratch;
+} midge_tile;
+
+midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t tile, uint32_t worker);
+
+// A row under a tile, in elements: padding, then some of the input's row, then padding again.
+typedef struct midge_row_parts {
+    size_t before;
+    size_t inside;
+    size_t after;
+    size_t skipped; // Of the input's row.
+} midge_row_parts;
+
+midge_row_parts midge_row_parts_of(const midge_convolution *shape, const midge_span *x);
+
+// NULL if row `y` is padding.
+const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *tile, int32_t y);
+
+// Writes elements of the kernels' words that stand for zero, and returns their end.
+uint8_t *midge_stage_padding(const midge_tiled_job *job, size_t count, uint8_t *to);
+
+// Stages one row under a tile, and returns its end.
+uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
+                         const midge_row_parts *parts, int32_t y, uint8_t *to);
+
+#endif
