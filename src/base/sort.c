@@ -1,44 +1,68 @@
 #include "base/sort.h"
 
-typedef struct {
-    uint32_t *items;
-    midge_comparison *compare;
-    const void *argument;
-} heap;
-
-static bool goes_before(const heap *self, size_t a, size_t b) {
-    const int order = self->compare(self->argument, self->items[a], self->items[b]);
-    return order ? order < 0 : self->items[a] < self->items[b];
+static bool is_ahead(const midge_queue *queue, uint32_t a, uint32_t b) {
+    const int order = queue->compare(queue->argument, a, b);
+    return (order ? order < 0 : a < b) != queue->is_reversed;
 }
 
-static void swap(const heap *self, size_t a, size_t b) {
-    const uint32_t held = self->items[a];
-    self->items[a] = self->items[b];
-    self->items[b] = held;
+static void swap(uint32_t *items, size_t a, size_t b) {
+    const uint32_t held = items[a];
+    items[a] = items[b];
+    items[b] = held;
 }
 
-static void sift_down(const heap *self, size_t parent, size_t end) {
-    for (size_t child; (child = 2 * parent + 1) < end; parent = child) {
-        child += child + 1 < end && goes_before(self, child, child + 1);
-        if (!goes_before(self, parent, child))
+static void sift_down(const midge_queue *queue, size_t parent) {
+    uint32_t *items = queue->items;
+    for (size_t child; (child = 2 * parent + 1) < queue->count; parent = child) {
+        child += child + 1 < queue->count && is_ahead(queue, items[child + 1], items[child]);
+        if (!is_ahead(queue, items[child], items[parent]))
             return;
-        swap(self, parent, child);
+        swap(items, parent, child);
     }
+}
+
+void midge_queue_start(const midge_queue *queue) {
+    for (size_t i = queue->count / 2; i-- > 0;)
+        sift_down(queue, i);
+}
+
+void midge_queue_settle(const midge_queue *queue) {
+    sift_down(queue, 0);
+}
+
+void midge_queue_pop(midge_queue *queue) {
+    swap(queue->items, 0, --queue->count);
+    midge_queue_settle(queue);
+}
+
+// Sorts the queue's items, after the numbers from its count up to `end` have each had the chance to
+// displace the last.
+static void sort_best(midge_queue queue, uint32_t *items, uint32_t end) {
+    queue.items = items;
+    queue.is_reversed = true;
+    midge_queue_start(&queue);
+    for (uint32_t item = queue.count; queue.count && item < end; item++) {
+        if (is_ahead(&queue, items[0], item)) {
+            items[0] = item;
+            midge_queue_settle(&queue);
+        }
+    }
+    while (queue.count > 1)
+        midge_queue_pop(&queue);
 }
 
 void midge_sort(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument) {
-    heap self = {.compare = compare, .argument = argument};
-    self.items = items;
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(&self, i, count);
-    for (size_t end = count; end-- > 1;) {
-        swap(&self, 0, end);
-        sift_down(&self, 0, end);
-    }
+    sort_best((midge_queue){.count = count, .compare = compare, .argument = argument}, items, 0);
+}
+
+void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_comparison *compare,
+                      const void *argument) {
+    for (uint32_t i = 0; i < wanted; i++)
+        items[i] = i;
+    sort_best((midge_queue){.count = wanted, .compare = compare, .argument = argument}, items,
+              count);
 }
 
 void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument) {
-    for (uint32_t i = 0; i < count; i++)
-        items[i] = i;
-    midge_sort(items, count, compare, argument);
+    midge_rank_first(items, count, count, compare, argument);
 }

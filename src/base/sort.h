@@ -16,4 +16,26 @@ void midge_sort(uint32_t *items, uint32_t count, midge_comparison *compare, cons
 // The same, after filling `items` with the numbers from 0.
 void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument);
 
+// Fills `items` with only the first `wanted` numbers of that ranking, in n log wanted time.
+void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_comparison *compare,
+                      const void *argument);
+
+// A binary heap of item numbers, which keeps at items[0] the one that would be sorted first.
+typedef struct midge_queue {
+    uint32_t *items;
+    uint32_t count;
+    midge_comparison *compare;
+    const void *argument;
+    bool is_reversed; // Keeps the last there instead.
+} midge_queue;
+
+// Arranges items that are in any order, in linear time.
+void midge_queue_start(const midge_queue *queue);
+
+// Restores the order after items[0], or how it compares, has changed.
+void midge_queue_settle(const midge_queue *queue);
+
+// Moves items[0] to just past the end of the shortened queue.
+void midge_queue_pop(midge_queue *queue);
+
 #endif
