@@ -24,6 +24,11 @@ static inline int32_t midge_integer_at(const midge_tensor *tensor, int32_t index
     return midge_saturate(midge_load_integer(tensor->type, tensor->data, (size_t)index));
 }
 
+// The type to expect of a tensor that may be int32 or int64.
+static inline midge_type midge_index_type(const midge_tensor *tensor) {
+    return tensor->type == MIDGE_INT64 ? MIDGE_INT64 : MIDGE_INT32;
+}
+
 // Checks an axis of `tensor`, and makes a negative one count from the end.
 midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis);
 

@@ -42,8 +42,8 @@ def test_signed_quantized_sum(draw, operator, dtype):
 def test_product(draw, operator, dtype):
     bounds = {"low": -2, "high": 2} if dtype == "float32" else {}
     x = draw.input(dtype, draw.shape(), None, **bounds)
-    for feed in x.feeds if dtype != "float32" else ():
-        feed |= x.feeds[0].dtype.type(dtype != "bool")  # Even factors would soon leave only zero.
+    if "int" in dtype:
+        x.feeds = [np.asarray(feed | 1) for feed in x.feeds]  # Even factors soon leave only zero.
     return reduction(draw, operator, x, x.like())
 
 

@@ -3,6 +3,7 @@
 
 #include "steps/reduce.h"
 #include "ops/quantized.h"
+#include "ops/reduce/function.h"
 
 typedef struct {
     uint32_t axes; // A bit for each.
@@ -73,31 +74,12 @@ static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
     return midge_loop_unused_bytes(&reduction->inputs);
 }
 
-static midge_fold_function function_of(const midge_node *node) {
-    switch (node->def->code) {
-    case TFL_OP_REDUCE_PROD:
-        return MIDGE_FOLD_MUL;
-    case TFL_OP_REDUCE_MIN:
-    case TFL_OP_ARG_MIN:
-        return MIDGE_FOLD_MIN;
-    case TFL_OP_REDUCE_MAX:
-    case TFL_OP_ARG_MAX:
-        return MIDGE_FOLD_MAX;
-    case TFL_OP_REDUCE_ALL:
-        return MIDGE_FOLD_ALL;
-    case TFL_OP_REDUCE_ANY:
-        return MIDGE_FOLD_ANY;
-    default:
-        return MIDGE_FOLD_ADD;
-    }
-}
-
 static int32_t divisor_of(const midge_node *node) {
     return node->def->code == TFL_OP_MEAN ? count_of(node) : 1;
 }
 
 static midge_status lower_fold(midge_node *node) {
-    midge_fold_params params = {.function = (int32_t)function_of(node),
+    midge_fold_params params = {.function = (int32_t)midge_function_of(node),
                                 .type = (int32_t)midge_node_input(node, 0).type,
                                 .divisor = divisor_of(node)};
     const size_t size = sizeof params - plan_loops(node, &params.reduction);
@@ -198,8 +180,8 @@ static midge_status prepare_position(midge_node *node) {
     const midge_tensor axis = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_count(node, &axis, 1));
     // The options repeat the output's type, and TFLite Micro's models may leave them out.
-    const bool is_wide = midge_node_output(node, 0).type == MIDGE_INT64;
-    MIDGE_TRY(prepare_shape(node, is_wide ? MIDGE_INT64 : MIDGE_INT32));
+    const midge_tensor output = midge_node_output(node, 0);
+    MIDGE_TRY(prepare_shape(node, midge_index_type(&output)));
     if (input.shape.rank == 0 || count_of(node) == 0)
         return midge_invalid_tensor(node, &input, "has shape %s, and so nothing to choose from",
                                     midge_shape_text(&input.shape).text);
@@ -209,7 +191,7 @@ static midge_status prepare_position(midge_node *node) {
 static midge_status lower_extreme(midge_node *node, const midge_step_kind *kind) {
     const bool wants_index = node->def->code == TFL_OP_ARG_MAX || node->def->code == TFL_OP_ARG_MIN;
     midge_extreme_params params = {
-        .function = (int32_t)function_of(node),
+        .function = (int32_t)midge_function_of(node),
         .type = (int32_t)midge_node_input(node, 0).type,
         .index_type = (int32_t)(wants_index ? midge_node_output(node, 0).type : MIDGE_TYPE_NONE),
     };

@@ -1,0 +1,85 @@
+// SEGMENT_SUM and the UNSORTED_SEGMENT_ operators. The second input has the shape of the first's
+// leading axes, and names the row of the output that each slice joins.
+
+#include <string.h>
+
+#include "ops/reduce/function.h"
+#include "steps/accumulate.h"
+
+enum { DATA, SEGMENT_IDS, SEGMENT_COUNT };
+
+static midge_status set_output(midge_node *node, int32_t segments) {
+    const midge_tensor data = midge_node_input(node, DATA);
+    const midge_tensor ids = midge_node_input(node, SEGMENT_IDS);
+    const int32_t leading = ids.shape.rank;
+    MIDGE_TRY(midge_expect_type(node, &ids, MIDGE_INT32));
+    if (leading > data.shape.rank ||
+        memcmp(ids.shape.dims, data.shape.dims, (size_t)leading * sizeof(int32_t)) != 0)
+        return midge_invalid_tensor(node, &ids, "has shape %s, expected the start of %s",
+                                    midge_shape_text(&ids.shape).text,
+                                    midge_shape_text(&data.shape).text);
+
+    // A rank past the limit is refused with the shape.
+    midge_shape shape = {1 + data.shape.rank - leading, {segments}};
+    for (int32_t axis = 1; axis < MIDGE_MIN(shape.rank, MIDGE_MAX_RANK); axis++)
+        shape.dims[axis] = data.shape.dims[leading + axis - 1];
+    return midge_node_set_output(node, 0, data.type, &shape);
+}
+
+static midge_status prepare_unsorted(midge_node *node) {
+    midge_tensor count = midge_node_input(node, SEGMENT_COUNT);
+    MIDGE_TRY(midge_expect_count(node, &count, 1));
+    MIDGE_TRY(midge_read_integers(node, &count));
+    return set_output(node, midge_integer_at(&count, 0));
+}
+
+static midge_status prepare_sorted(midge_node *node) {
+    midge_tensor ids = midge_node_input(node, SEGMENT_IDS);
+    MIDGE_TRY(midge_expect_rank(node, &ids, 1));
+    MIDGE_TRY(midge_read_integers(node, &ids));
+    int32_t last = 0;
+    for (int32_t i = 0; i < ids.shape.dims[0]; i++) {
+        const int32_t id = midge_integer_at(&ids, i);
+        if (id < last)
+            return midge_invalid_tensor(node, &ids, "has %d at index %d, expected at least %d",
+                                        (int)id, (int)i, (int)last);
+        last = id;
+    }
+    return set_output(node, ids.shape.dims[0] ? midge_saturate((int64_t)last + 1) : 0);
+}
+
+static midge_status lower(midge_node *node) {
+    const midge_shape ids = midge_node_input(node, SEGMENT_IDS).shape;
+    const midge_tensor output = midge_node_output(node, 0);
+    const midge_segment_params params = {
+        .function = (int32_t)midge_function_of(node),
+        .type = (int32_t)output.type,
+        .rows = midge_shape_count(&ids),
+        .segments = output.shape.dims[0],
+        .row_length = midge_shape_product(&output.shape, 1, output.shape.rank),
+    };
+    const midge_operand operands[] = {midge_input_operand(node, DATA),
+                                      midge_input_operand(node, SEGMENT_IDS),
+                                      midge_output_operand(node, 0)};
+    return midge_emit(node, &midge_step_fold_segments, &params, sizeof params, operands);
+}
+
+// Limits of SEGMENT_SUM: the segment ids decide the output's shape, so they must be constant unless
+// the interpreter is on the heap.
+static const midge_op_def sorted_sum = {TFL_OP_SEGMENT_SUM, {2, 2, 1}, .prepare = prepare_sorted};
+static const midge_op_def sum = {
+    TFL_OP_UNSORTED_SEGMENT_SUM, {3, 3, 1}, .prepare = prepare_unsorted};
+static const midge_op_def product = {
+    TFL_OP_UNSORTED_SEGMENT_PROD, {3, 3, 1}, .prepare = prepare_unsorted};
+static const midge_op_def max = {
+    TFL_OP_UNSORTED_SEGMENT_MAX, {3, 3, 1}, .prepare = prepare_unsorted};
+static const midge_op_def min = {
+    TFL_OP_UNSORTED_SEGMENT_MIN, {3, 3, 1}, .prepare = prepare_unsorted};
+
+enum { TYPES = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) };
+
+const midge_operator midge_op_segment_sum = {&sorted_sum, TYPES, .lower = lower};
+const midge_operator midge_op_unsorted_segment_sum = {&sum, TYPES, .lower = lower};
+const midge_operator midge_op_unsorted_segment_prod = {&product, TYPES, .lower = lower};
+const midge_operator midge_op_unsorted_segment_max = {&max, TYPES, .lower = lower};
+const midge_operator midge_op_unsorted_segment_min = {&min, TYPES, .lower = lower};

@@ -1,0 +1,52 @@
+// TOPK_V2: the k greatest values along the last axis, and their indices. The second input is k.
+
+#include "ops/op.h"
+#include "steps/search.h"
+
+enum { VALUES, INDICES };
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor indices = midge_node_output(node, INDICES);
+    midge_tensor k = midge_node_input(node, 1);
+    int32_t last = -1;
+    MIDGE_TRY(midge_resolve_axis(node, &input, &last));
+    MIDGE_TRY(midge_expect_count(node, &k, 1));
+    MIDGE_TRY(midge_read_integers(node, &k));
+
+    const int32_t length = input.shape.dims[last];
+    midge_shape shape = input.shape;
+    shape.dims[last] = MIDGE_MAX(midge_integer_at(&k, 0), 0);
+    if (shape.dims[last] > length)
+        return midge_invalid(node, "wants %d values from rows of %d", (int)shape.dims[last],
+                             (int)length);
+    const bool is_narrow = indices.type == MIDGE_INT16;
+    if (is_narrow && length - 1 > INT16_MAX && midge_shape_count(&shape))
+        return midge_invalid_tensor(node, &indices, "has type int16, too small for rows of %d",
+                                    (int)length);
+    MIDGE_TRY(midge_node_set_output(node, VALUES, input.type, &shape));
+    return midge_node_set_output(node, INDICES,
+                                 is_narrow ? MIDGE_INT16 : midge_index_type(&indices), &shape);
+}
+
+static midge_status lower(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor indices = midge_node_output(node, INDICES);
+    const int32_t last = input.shape.rank - 1;
+    const midge_top_params params = {
+        .type = (int32_t)input.type,
+        .index_type = (int32_t)indices.type,
+        .rows = (uint32_t)midge_shape_product(&input.shape, 0, last),
+        .row_length = (uint32_t)input.shape.dims[last],
+        .wanted = (uint32_t)indices.shape.dims[last],
+    };
+    const midge_operand operands[] = {
+        midge_input_operand(node, 0), midge_output_operand(node, VALUES),
+        midge_output_operand(node, INDICES), midge_scratch(node, params.wanted * sizeof(uint32_t))};
+    return midge_emit(node, &midge_step_top, &params, sizeof params, operands);
+}
+
+static const midge_op_def topk = {TFL_OP_TOPK_V2, {2, 2, 2}, .prepare = prepare};
+
+const midge_operator midge_op_topk_v2 = {&topk, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED,
+                                         .lower = lower};
