@@ -1,10 +1,7 @@
 import numpy as np
 
 from rig import Case, Node, Oracle, check, constant, describe
-
-SIGNED = "int8 int16 int32 int64"
-COMMON = f"float32 float16 bfloat16 {SIGNED} uint8 bool"
-RARE = "float64 uint16 uint32 uint64 complex64"
+from rig.movement import COMMON, PACKED, PAST_LITERT, RARE, SIGNED, SIZES, litert_has, moved
 
 
 @describe("CONCATENATION", f"{COMMON} uint32")
@@ -21,6 +18,81 @@ def test_concatenation(draw, operator, dtype):
     return Case(Node(operator, inputs, [output], axis=axis), tolerance=0)
 
 
+@describe("CONCATENATION", PAST_LITERT, examples=40)
+def test_concatenation_past_litert(draw, operator, dtype):
+    shape = list(draw.shape(min_rank=1))
+    axis = draw.axis(len(shape))
+    inputs = []
+    for _ in range(draw.integer(1, 4)):
+        inputs.append(draw.operand(dtype, shape))
+        shape[axis] = draw.integer(0, 4)
+    node = Node(operator, inputs, [draw.output(dtype)], axis=axis)
+    return moved(node, lambda v: np.concatenate([v[x] for x in inputs], axis), by_litert=False)
+
+
+def test_scalars_are_concatenated_into_a_vector(draw):
+    inputs = [draw.constant("int32", ()) for _ in range(3)]
+    check(Node("CONCATENATION", inputs, [draw.output("int32")], axis=0))
+
+
+@describe("PACK", f"{SIZES} uint32 {PAST_LITERT}")
+def test_pack(draw, operator, dtype):
+    shape, output = draw.shape(max_rank=7), draw.output(dtype)
+    inputs = [draw.operand(dtype, shape, output.quantization) for _ in range(draw.integer(1, 4))]
+    axis = draw.axis(len(shape) + 1)
+    node = Node(operator, inputs, [output], values_count=len(inputs), axis=axis)
+    return moved(
+        node, lambda v: np.stack([v[x] for x in inputs], axis), by_litert=litert_has(dtype)
+    )
+
+
+@describe("UNPACK", f"{COMMON} complex128")
+def test_unpack(draw, operator, dtype):
+    shape = list(draw.shape(min_rank=1))
+    axis, count = draw.axis(len(shape)), draw.integer(1, 4)
+    shape[axis] = count
+    x = draw.input(dtype, shape)
+    node = Node(operator, [x], [x.like() for _ in range(count)], num=count, axis=axis)
+    by_litert = dtype not in ("int64", "complex128") and all(shape)
+    return moved(node, lambda v: list(np.moveaxis(v[x], axis, 0)), by_litert=by_litert)
+
+
+@describe("SPLIT", f"{SIZES} int32 complex128")
+def test_split(draw, operator, dtype):
+    shape = list(draw.shape(min_rank=1))
+    axis, count = draw.axis(len(shape)), draw.integer(1, 4)
+    shape[axis] *= count
+    x = draw.input(dtype, shape)
+    outputs = [x.like() for _ in range(count)]
+    node = Node(operator, [draw.parameter(axis), x], outputs, num_splits=count)
+    return moved(node, lambda v: np.split(v[x], count, axis), by_litert=litert_has(dtype))
+
+
+@describe("TILE", f"{SIZES} bool string complex128")
+def test_tile(draw, operator, dtype):
+    x = draw.input(dtype, draw.shape(min_rank=1))
+    repeated = draw.permutation(range(len(x.shape)))[:3]
+    least = 0 if draw.one_in(10) else 1
+    multiples = draw.parameter(
+        lambda: [draw.integer(least, 3) if a in repeated else 1 for a in range(len(x.shape))],
+        draw.choice("int32", "int64"),
+    )
+    node = Node(operator, [x, multiples], [x.like()])
+    return moved(node, lambda v: np.tile(v[x], v[multiples]), by_litert=litert_has(dtype))
+
+
+@describe("REVERSE_V2", f"{COMMON} {PAST_LITERT}")
+def test_reverse(draw, operator, dtype):
+    x = draw.input(dtype, draw.shape(min_rank=1))
+    rank = len(x.shape)
+    chosen = draw.permutation(range(rank))[: draw.integer(1, rank)]
+    axes = [axis - rank * draw.flag() for axis in chosen]
+    node = Node(operator, [x, draw.parameter(axes)], [x.like()])
+    are_adjacent = max(chosen) - min(chosen) < len(chosen)
+    by_litert = litert_has(dtype) and are_adjacent
+    return moved(node, lambda v: np.flip(v[x], axes), by_litert=by_litert)
+
+
 def draw_paddings(draw, limits):
     def paddings():
         pairs = [(draw.integer(0, most), draw.integer(0, most)) for most in limits]
@@ -29,11 +101,11 @@ def draw_paddings(draw, limits):
     return draw.parameter(paddings, draw.choice("int32", "int64"))
 
 
-@describe("PAD", COMMON)
+@describe("PAD PADV2", COMMON)
 def test_pad(draw, operator, dtype):
     x = draw.input(dtype, draw.shape(max_rank=5))
     inputs = [x, draw_paddings(draw, [2] * len(x.shape))]
-    if draw.one_in(4):
+    if operator == "PADV2" or draw.one_in(4):
         inputs.append(draw.operand(dtype, draw.choice((), (1,)), x.quantization))
     return Case(Node(operator, inputs, [x.like()]), tolerance=0)
 
@@ -84,33 +156,13 @@ def test_split_v(draw, operator, dtype):
     return Case(node, Oracle.REFERENCE if dtype in SPLIT_BY_LITERT.split() else formula, 0)
 
 
-@describe("RESHAPE", f"{COMMON} complex128")
-def test_reshape(draw, operator, dtype):
-    x = draw.input(dtype, draw.shape())
-    shape = draw.permutation(x.shape)
-    if len(shape) > 1 and draw.flag():
-        shape[:2] = [shape[0] * shape[1]]
-    if shape and draw.flag():
-        shape[draw.integer(0, len(shape) - 1)] = -1
-    if shape != [0] and draw.flag():  # As an option, [0] is how old models spell a scalar.
-        return Case(Node(operator, [x], [x.like()], new_shape=shape), tolerance=0)
-    return Case(Node(operator, [x, draw.parameter(shape)], [x.like()]), tolerance=0)
-
-
-@describe("SQUEEZE", f"float32 {SIGNED} uint8 bool")
-def test_squeeze(draw, operator, dtype):
-    x = draw.input(dtype, [draw.choice(1, extent) for extent in draw.shape()])
-    ones = [axis for axis, extent in enumerate(x.shape) if extent == 1]
-    axes = [axis - len(x.shape) * draw.flag() for axis in ones if draw.flag()]
-    return Case(Node(operator, [x], [x.like()], squeeze_dims=axes), tolerance=0)
-
-
-@describe("TRANSPOSE", f"{COMMON} {RARE}")
+@describe("TRANSPOSE", f"{COMMON} {RARE} {PACKED}")
 def test_transpose(draw, operator, dtype):
     x = draw.input(dtype, draw.shape(min_rank=1))
     rank = len(x.shape)
     order = draw.parameter(lambda: [a - rank * draw.flag() for a in draw.permutation(range(rank))])
-    return Case(Node(operator, [x, order], [x.like()]), tolerance=0)
+    node = Node(operator, [x, order], [x.like()])
+    return moved(node, lambda v: v[x].transpose(v[order]), by_litert=litert_has(dtype))
 
 
 def test_transposing_a_scalar_copies_it(draw):

@@ -1,5 +1,8 @@
-// PAD and MIRROR_PAD. The second input is [rank, 2]: how much goes before and after each axis.
+// PAD, PADV2 and MIRROR_PAD. The second input is [rank, 2]: how much goes before and after each
+// axis.
 
+#include "ops/movement/axes.h"
+#include "ops/movement/background.h"
 #include "ops/movement/view.h"
 #include "ops/quantized.h"
 
@@ -8,19 +11,12 @@ typedef struct {
     int32_t after[MIDGE_MAX_RANK];
 } options;
 
-static bool has_zero_point(midge_type type) {
-    return midge_type_in(type, MIDGE_SET_Q8 | MIDGE_SET(MIDGE_INT16));
-}
-
 static midge_status prepare_shape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor paddings = midge_node_input(node, 1);
-    const midge_shape expected = {2, {input.shape.rank, 2}};
-    if (!midge_shape_equal(&paddings.shape, &expected))
-        return midge_invalid_tensor(node, &paddings, "has shape %s, expected %s",
-                                    midge_shape_text(&paddings.shape).text,
-                                    midge_shape_text(&expected).text);
-    MIDGE_TRY(midge_read_integers(node, &paddings));
+    MIDGE_TRY(midge_expect_dims(node, &paddings, &(midge_shape){2, {input.shape.rank, 2}}));
+    MIDGE_TRY(paddings.type == MIDGE_BOOL ? midge_node_read(node, &paddings)
+                                          : midge_read_integers(node, &paddings));
 
     options *pad = node->options;
     midge_shape shape = input.shape;
@@ -50,39 +46,25 @@ static midge_status copy_input(midge_node *node, const midge_view *to) {
     return midge_emit_copy(node, input.type, &input.shape, &from, to);
 }
 
-// PAD ---------------------------------------------------------------------------------------------
+// PAD and PADV2 -----------------------------------------------------------------------------------
 
+// The padding is the third input if there is one, and otherwise a real zero.
 static midge_status prepare_pad(midge_node *node) {
     MIDGE_TRY(prepare_shape(node));
     const midge_tensor output = midge_node_output(node, 0);
     const midge_tensor value = midge_node_input(node, 2);
-    if (value.type != MIDGE_TYPE_NONE) {
-        MIDGE_TRY(midge_expect_type(node, &value, output.type));
-        MIDGE_TRY(midge_expect_count(node, &value, 1));
-        return has_zero_point(output.type) ? midge_expect_same_quantization(node, &value, &output)
-                                           : MIDGE_OK;
-    }
-    if (has_zero_point(output.type))
-        return midge_expect_zero_point_in_range(node, &output, output.zero_point);
-    return MIDGE_OK;
-}
-
-// The third input if there is one, and otherwise a real zero.
-static midge_operand padding_value(midge_node *node, const midge_tensor *output) {
-    if (midge_node_input(node, 2).type != MIDGE_TYPE_NONE)
-        return midge_input_operand(node, 2);
-    uint8_t zero[16] = {0};
-    if (has_zero_point(output->type))
-        midge_store_integer(output->type, zero, 0, output->zero_point);
-    return midge_constant(node, zero, midge_type_size(output->type), 0);
+    if (value.type == MIDGE_TYPE_NONE)
+        return midge_expect_real_zero(node);
+    MIDGE_TRY(midge_expect_element(node, 2));
+    return midge_has_zero_point(output.type) ? midge_expect_same_quantization(node, &value, &output)
+                                             : MIDGE_OK;
 }
 
 static midge_status lower_pad(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
-    const midge_view value = {.start = padding_value(node, &output)};
-    const midge_view whole = midge_view_of(node, &output);
     const midge_view inside = interior(node, &output);
-    MIDGE_TRY(midge_emit_copy(node, output.type, &output.shape, &value, &whole));
+    MIDGE_TRY(midge_node_input(node, 2).type == MIDGE_TYPE_NONE ? midge_fill_with_real_zero(node)
+                                                                : midge_fill_with_input(node, 2));
     return copy_input(node, &inside);
 }
 
@@ -110,8 +92,8 @@ static midge_status prepare_mirror(midge_node *node) {
                 node, &input, "has shape %s, so axis %d can mirror %d elements, not %d",
                 midge_shape_text(&input.shape).text, (int)axis, (int)most, (int)wanted);
     }
-    return has_zero_point(input.type) ? midge_expect_same_quantization(node, &output, &input)
-                                      : MIDGE_OK;
+    return midge_has_zero_point(input.type) ? midge_expect_same_quantization(node, &output, &input)
+                                            : MIDGE_OK;
 }
 
 // Fills `count` places of an axis from `to` upwards, with those from `from` downwards.
@@ -146,8 +128,11 @@ static midge_status lower_mirror(midge_node *node) {
 
 static const midge_op_def pad_def = {
     TFL_OP_PAD, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
+static const midge_op_def padv2_def = {
+    TFL_OP_PADV2, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
 static const midge_op_def mirror_def = {
     TFL_OP_MIRROR_PAD, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_mirror};
 
 const midge_operator midge_op_pad = {&pad_def, MIDGE_SET_PLAIN, .lower = lower_pad};
+const midge_operator midge_op_padv2 = {&padv2_def, MIDGE_SET_PLAIN, .lower = lower_pad};
 const midge_operator midge_op_mirror_pad = {&mirror_def, MIDGE_SET_PLAIN, .lower = lower_mirror};

@@ -1,31 +1,26 @@
-// RESHAPE and SQUEEZE: the same bytes under a new shape.
+// RESHAPE, SQUEEZE, EXPAND_DIMS and BITCAST: the same bytes under a new shape.
 
-#include "ops/op.h"
-
-static midge_status shape_from(midge_node *node, midge_vector dims, midge_shape *shape) {
-    if (dims.count > MIDGE_MAX_RANK)
-        return midge_unsupported(node, "asks for rank %u, and the limit is %d",
-                                 (unsigned)dims.count, MIDGE_MAX_RANK);
-    *shape = (midge_shape){.rank = (int32_t)dims.count};
-    for (uint32_t axis = 0; axis < dims.count; axis++)
-        shape->dims[axis] = midge_vector_int32(dims, axis);
-    return MIDGE_OK;
-}
+#include "ops/movement/axes.h"
+#include "ops/movement/mover.h"
 
 // The shape is in the second input, or in old models in the options, or else only in the output.
 static midge_status read_wanted_shape(midge_node *node, midge_shape *shape) {
-    midge_tensor given = midge_node_input(node, 1);
-    if (given.type == MIDGE_INT32 && given.shape.rank == 1) {
-        MIDGE_TRY(midge_node_read(node, &given));
-        return shape_from(node, (midge_vector){given.data, (uint32_t)given.shape.dims[0]}, shape);
-    }
+    const midge_tensor given = midge_node_input(node, 1);
+    if (given.type == MIDGE_INT32 && given.shape.rank == 1)
+        return midge_read_extents(node, 1, shape);
     const midge_vector option = midge_vector_option(node, TFL_RESHAPE_OPTIONS_NEW_SHAPE);
     if (!option.items) {
         *shape = midge_node_output(node, 0).shape;
         return MIDGE_OK;
     }
+    if (option.count > MIDGE_MAX_RANK)
+        return midge_unsupported(node, "asks for rank %u, and the limit is %d",
+                                 (unsigned)option.count, MIDGE_MAX_RANK);
     const bool old_scalar = option.count == 1 && midge_vector_int32(option, 0) == 0;
-    return shape_from(node, (midge_vector){option.items, old_scalar ? 0 : option.count}, shape);
+    *shape = (midge_shape){0};
+    for (uint32_t axis = 0; axis < option.count && !old_scalar; axis++)
+        midge_shape_append(shape, midge_vector_int32(option, axis));
+    return MIDGE_OK;
 }
 
 typedef struct {
@@ -89,14 +84,82 @@ static midge_status prepare_squeeze(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
+static midge_status prepare_expand_dims(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    int32_t axis;
+    midge_shape shape;
+    MIDGE_TRY(midge_read_list(node, 1, 1, &axis));
+    MIDGE_TRY(midge_insert_axis(node, &input, &axis, 1, &shape));
+    return midge_node_set_output(node, 0, input.type, &shape);
+}
+
+// Where the sizes differ, a last axis holds the parts of the larger element.
+static midge_status prepare_bitcast(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    if (!midge_type_in(output.type, MIDGE_SET_PLAIN))
+        return midge_unsupported_tensor(node, &output, "has type %s, which is not whole bytes",
+                                        midge_type_name(output.type));
+    const int32_t from = (int32_t)midge_type_size(input.type);
+    const int32_t to = (int32_t)midge_type_size(output.type);
+    midge_shape shape = input.shape;
+    if (from > to) {
+        midge_shape_append(&shape, from / to);
+    } else if (from < to) {
+        if (midge_shape_from_end(&shape, 0) != to / from)
+            return midge_invalid_tensor(node, &input, "has shape %s, expected a last axis of %d",
+                                        midge_shape_text(&shape).text, (int)(to / from));
+        shape.rank--;
+    }
+    return midge_node_set_output(node, 0, output.type, &shape);
+}
+
 static midge_status lower(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
-    return midge_emit_same_bytes(node, &output, &input);
+    if (midge_type_size(output.type) <= midge_type_size(input.type))
+        return midge_emit_same_bytes(node, &output, &input);
+    // The input may not be aligned for larger elements.
+    const midge_operand from = midge_operand_of(node, &input);
+    return midge_emit_bytes(node, from, midge_operand_of(node, &output), output.bytes);
+}
+
+// Strings -----------------------------------------------------------------------------------------
+
+static midge_status move(midge_node *node, midge_ends *ends) {
+    return midge_emit_bytes(node, ends->from.start, ends->to.start,
+                            midge_shape_bytes(&ends->output, ends->type));
+}
+
+static midge_status reshape_strings(midge_node *node) {
+    MIDGE_TRY(prepare_reshape(node));
+    return midge_move_strings(node, move);
+}
+
+static midge_status squeeze_strings(midge_node *node) {
+    MIDGE_TRY(prepare_squeeze(node));
+    return midge_move_strings(node, move);
+}
+
+static midge_status expand_strings(midge_node *node) {
+    MIDGE_TRY(prepare_expand_dims(node));
+    return midge_move_strings(node, move);
 }
 
 static const midge_op_def reshape = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare = prepare_reshape};
+static const midge_op_def reshape_string = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare = reshape_strings};
 static const midge_op_def squeeze = {TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = prepare_squeeze};
+static const midge_op_def squeeze_string = {TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = squeeze_strings};
+static const midge_op_def expand = {TFL_OP_EXPAND_DIMS, {2, 2, 1}, .prepare = prepare_expand_dims};
+static const midge_op_def expand_string = {
+    TFL_OP_EXPAND_DIMS, {2, 2, 1}, .prepare = expand_strings};
+static const midge_op_def bitcast = {TFL_OP_BITCAST, {1, 1, 1}, .prepare = prepare_bitcast};
 
-const midge_operator midge_op_reshape = {&reshape, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_squeeze = {&squeeze, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_reshape = {&reshape, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_reshape_string = {&reshape_string, .types = MIDGE_SET(MIDGE_STRING)};
+const midge_operator midge_op_squeeze = {&squeeze, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_squeeze_string = {&squeeze_string, .types = MIDGE_SET(MIDGE_STRING)};
+const midge_operator midge_op_expand_dims = {&expand, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_expand_dims_string = {&expand_string,
+                                                    .types = MIDGE_SET(MIDGE_STRING)};
+const midge_operator midge_op_bitcast = {&bitcast, MIDGE_SET_PLAIN, .lower = lower};

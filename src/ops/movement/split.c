@@ -1,10 +1,49 @@
-// SPLIT_V. Its inputs are the data, each output's size, and the axis.
+// SPLIT, SPLIT_V and UNPACK, whose outputs are consecutive parts of one input along an axis.
 
+#include "ops/movement/axes.h"
 #include "ops/movement/view.h"
 
 typedef struct {
     int32_t axis;
 } options;
+
+static midge_status read_axis(midge_node *node, uint32_t position, const midge_tensor *input) {
+    int32_t *axis = &((options *)node->options)->axis;
+    MIDGE_TRY(midge_read_list(node, position, 1, axis));
+    return midge_resolve_axis(node, input, axis);
+}
+
+static midge_status set_outputs(midge_node *node, midge_type type, const midge_shape *shape) {
+    for (uint32_t i = 0; i < node->file.outputs.count; i++)
+        MIDGE_TRY(midge_node_set_output(node, i, type, shape));
+    return MIDGE_OK;
+}
+
+// Its inputs are the axis and the data.
+static midge_status prepare_split(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 1);
+    MIDGE_TRY(read_axis(node, 0, &input));
+    const int32_t axis = ((const options *)node->options)->axis;
+    const int32_t count = (int32_t)node->file.outputs.count;
+    midge_shape shape = input.shape;
+    if (count == 0 || shape.dims[axis] % count != 0)
+        return midge_invalid_tensor(node, &input, "has shape %s, so axis %d has no %d equal parts",
+                                    midge_shape_text(&shape).text, (int)axis, (int)count);
+    shape.dims[axis] /= count;
+    return set_outputs(node, input.type, &shape);
+}
+
+static midge_status prepare_unpack(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    int32_t axis = midge_option(node, TFL_UNPACK_OPTIONS_AXIS);
+    MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
+    ((options *)node->options)->axis = axis;
+    if (node->file.outputs.count != (uint32_t)input.shape.dims[axis])
+        return midge_invalid(node, "has %u outputs, expected %d",
+                             (unsigned)node->file.outputs.count, (int)input.shape.dims[axis]);
+    const midge_shape shape = midge_shape_without(&input.shape, axis);
+    return set_outputs(node, input.type, &shape);
+}
 
 // Finds what is left for the one size that may be -1.
 static midge_status find_remainder(midge_node *node, const midge_tensor *sizes, int32_t extent,
@@ -29,22 +68,18 @@ static midge_status find_remainder(midge_node *node, const midge_tensor *sizes, 
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+// Its inputs are the data, each output's size, and the axis.
+static midge_status prepare_split_v(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor sizes = midge_node_input(node, 1);
-    midge_tensor axes = midge_node_input(node, 2);
     const int32_t count = (int32_t)node->file.outputs.count;
     MIDGE_TRY(midge_expect_count(node, &sizes, count));
-    MIDGE_TRY(midge_expect_count(node, &axes, 1));
     MIDGE_TRY(midge_read_integers(node, &sizes));
-    MIDGE_TRY(midge_read_integers(node, &axes));
+    MIDGE_TRY(read_axis(node, 2, &input));
 
-    int32_t axis = midge_integer_at(&axes, 0);
+    const int32_t axis = ((const options *)node->options)->axis;
     int32_t remainder;
-    MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
     MIDGE_TRY(find_remainder(node, &sizes, input.shape.dims[axis], &remainder));
-    ((options *)node->options)->axis = axis;
-
     midge_shape shape = input.shape;
     for (int32_t i = 0; i < count; i++) {
         const int32_t size = midge_integer_at(&sizes, i);
@@ -56,18 +91,33 @@ static midge_status prepare(midge_node *node) {
 
 static midge_status lower(midge_node *node) {
     const int32_t axis = ((const options *)node->options)->axis;
-    const midge_tensor input = midge_node_input(node, 0);
-    midge_view from = midge_view_of(node, &input);
+    const midge_tensor input = midge_node_input(node, node->def->data_input);
+    midge_view rest = midge_view_of(node, &input);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
+        const bool has_axis = output.shape.rank == input.shape.rank;
+        const midge_view from = has_axis ? rest : midge_view_without(rest, axis);
         const midge_view to = midge_view_of(node, &output);
         MIDGE_TRY(midge_emit_copy(node, input.type, &output.shape, &from, &to));
-        from = midge_view_skip(from, axis, output.shape.dims[axis]);
+        rest = midge_view_skip(rest, axis, has_axis ? output.shape.dims[axis] : 1);
     }
     return MIDGE_OK;
 }
 
-static const midge_op_def split_v = {
-    TFL_OP_SPLIT_V, {3, 3, MIDGE_ANY_COUNT}, .options_size = sizeof(options), .prepare = prepare};
+static const midge_op_def split = {TFL_OP_SPLIT,
+                                   {2, 2, MIDGE_ANY_COUNT},
+                                   .data_input = 1,
+                                   .options_size = sizeof(options),
+                                   .prepare = prepare_split};
+static const midge_op_def split_v = {TFL_OP_SPLIT_V,
+                                     {3, 3, MIDGE_ANY_COUNT},
+                                     .options_size = sizeof(options),
+                                     .prepare = prepare_split_v};
+static const midge_op_def unpack = {TFL_OP_UNPACK,
+                                    {1, 1, MIDGE_ANY_COUNT},
+                                    .options_size = sizeof(options),
+                                    .prepare = prepare_unpack};
 
+const midge_operator midge_op_split = {&split, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_split_v = {&split_v, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_unpack = {&unpack, MIDGE_SET_PLAIN, .lower = lower};

@@ -1,44 +1,83 @@
-// TRANSPOSE. The second input gives, for each axis of the output, the input's axis.
+// TRANSPOSE and REVERSE_V2. Their second input lists axes of the first.
 
-#include "ops/movement/view.h"
+#include "ops/movement/axes.h"
+#include "ops/movement/mover.h"
 
 typedef struct {
-    int32_t sources[MIDGE_MAX_RANK];
+    int32_t count;
+    int32_t axes[MIDGE_MAX_RANK];
 } options;
 
-static midge_status prepare(midge_node *node) {
+static midge_status read_axes(midge_node *node, int32_t count) {
     const midge_tensor input = midge_node_input(node, 0);
-    midge_tensor permutation = midge_node_input(node, 1);
-    MIDGE_TRY(midge_expect_count(node, &permutation, input.shape.rank));
-    MIDGE_TRY(midge_read_integers(node, &permutation));
-
-    int32_t *sources = ((options *)node->options)->sources;
-    midge_shape shape = {.rank = input.shape.rank};
+    options *listed = node->options;
+    listed->count = count;
+    MIDGE_TRY(midge_read_list(node, 1, count, listed->axes));
     uint32_t seen = 0;
-    for (int32_t axis = 0; axis < shape.rank; axis++) {
-        sources[axis] = midge_integer_at(&permutation, axis);
-        MIDGE_TRY(midge_resolve_axis(node, &input, &sources[axis]));
-        if (seen >> sources[axis] & 1)
-            return midge_invalid_tensor(node, &permutation, "names axis %d twice",
-                                        (int)sources[axis]);
-        seen |= 1u << sources[axis];
-        shape.dims[axis] = input.shape.dims[sources[axis]];
+    for (int32_t i = 0; i < count; i++) {
+        MIDGE_TRY(midge_resolve_axis(node, &input, &listed->axes[i]));
+        if (seen >> listed->axes[i] & 1)
+            return midge_invalid(node, "names axis %d twice", (int)listed->axes[i]);
+        seen |= 1u << listed->axes[i];
     }
+    return MIDGE_OK;
+}
+
+// TRANSPOSE ---------------------------------------------------------------------------------------
+
+// The list gives the input's axis for each of the output's.
+static midge_status prepare_transpose(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    MIDGE_TRY(read_axes(node, input.shape.rank));
+    midge_shape shape = input.shape;
+    for (int32_t axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = input.shape.dims[((const options *)node->options)->axes[axis]];
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status move_transpose(midge_node *node, midge_ends *ends) {
+    midge_view from = ends->from;
+    for (int32_t axis = 0; axis < ends->output.rank; axis++)
+        from.strides[axis] = ends->from.strides[((const options *)node->options)->axes[axis]];
+    return midge_emit_copy(node, ends->type, &ends->output, &from, &ends->to);
+}
+
+static midge_status lower_transpose(midge_node *node) {
+    return midge_move_elements(node, move_transpose);
+}
+
+// REVERSE_V2 --------------------------------------------------------------------------------------
+
+static midge_status prepare_reverse(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor output = midge_node_output(node, 0);
-    const midge_view whole = midge_view_of(node, &input);
-    const midge_view to = midge_view_of(node, &output);
-    midge_view from = whole;
-    for (int32_t axis = 0; axis < output.shape.rank; axis++)
-        from.strides[axis] = whole.strides[((const options *)node->options)->sources[axis]];
-    return midge_emit_copy(node, input.type, &output.shape, &from, &to);
+    const midge_tensor axes = midge_node_input(node, 1);
+    const int32_t count = midge_shape_count(&axes.shape);
+    if (count > input.shape.rank)
+        return midge_invalid_tensor(node, &axes, "names %d axes, but the input has %d", (int)count,
+                                    (int)input.shape.rank);
+    MIDGE_TRY(read_axes(node, count));
+    return midge_output_like_input(node);
+}
+
+static midge_status move_reverse(midge_node *node, midge_ends *ends) {
+    const options *listed = node->options;
+    for (int32_t i = 0; i < listed->count; i++) {
+        const int32_t axis = listed->axes[i];
+        ends->from = midge_view_skip(ends->from, axis, ends->input.dims[axis] - 1);
+        ends->from.strides[axis] = -ends->from.strides[axis];
+    }
+    return midge_emit_copy(node, ends->type, &ends->output, &ends->from, &ends->to);
+}
+
+static midge_status lower_reverse(midge_node *node) {
+    return midge_move_elements(node, move_reverse);
 }
 
 static const midge_op_def transpose = {
-    TFL_OP_TRANSPOSE, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare};
+    TFL_OP_TRANSPOSE, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_transpose};
+// Limits of REVERSE_V2: In a fixed buffer the axes must be constant.
+static const midge_op_def reverse = {
+    TFL_OP_REVERSE_V2, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_reverse};
 
-const midge_operator midge_op_transpose = {&transpose, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_transpose = {&transpose, MIDGE_SET_MOVABLE, .lower = lower_transpose};
+const midge_operator midge_op_reverse_v2 = {&reverse, MIDGE_SET_MOVABLE, .lower = lower_reverse};

@@ -1,0 +1,37 @@
+// Emitting the steps of steps/indexed.h.
+
+#ifndef MIDGE_OPS_INDEXING_INDEXED_H
+#define MIDGE_OPS_INDEXING_INDEXED_H
+
+#include "ops/movement/mover.h"
+#include "steps/indexed.h"
+
+// Which indices displace each element of a box, and how.
+typedef struct midge_indexing {
+    const midge_step_kind *kind;
+    uint32_t input;                  // The position of the indices among the node's inputs.
+    int32_t strides[MIDGE_MAX_RANK]; // Through them, in elements, along each axis of the box.
+    int32_t rule_count;
+    midge_index_rule rules[MIDGE_MAX_RANK];
+} midge_indexing;
+
+// Emits nothing for an empty box.
+midge_status midge_emit_indexed(midge_node *node, midge_type type, const midge_shape *box,
+                                const midge_view *from, const midge_view *to,
+                                const midge_indexing *indexing);
+
+// The mover of GATHER, with the indices in the given input.
+midge_status midge_emit_gather(midge_node *node, const midge_ends *ends, uint32_t input,
+                               int32_t axis, int32_t batch_rank);
+
+// In these two, the last axis of `indices` holds coordinates on the first axes of an array.
+
+// Checks the indices, and gives the shape of the slices that they name, all together.
+midge_status midge_shape_of_slices(midge_node *node, const midge_tensor *indices,
+                                   const midge_shape *array, midge_shape *slices);
+
+// Sets up `indexing` and the array's view for a box of that shape.
+void midge_index_by_coordinates(midge_indexing *indexing, const midge_shape *indices,
+                                const midge_shape *array, midge_view *view);
+
+#endif

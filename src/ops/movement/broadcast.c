@@ -1,0 +1,52 @@
+// BROADCAST_TO, FILL and ZEROS_LIKE. FILL is BROADCAST_TO with its inputs the other way round.
+
+#include "ops/movement/axes.h"
+#include "ops/movement/background.h"
+#include "ops/movement/mover.h"
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, node->def->data_input);
+    midge_shape shape;
+    midge_shape common;
+    MIDGE_TRY(midge_read_extents(node, 1u - node->def->data_input, &shape));
+    if (!midge_shape_broadcast(&input.shape, &shape, &common) ||
+        !midge_shape_equal(&common, &shape))
+        return midge_invalid_tensor(node, &input, "has shape %s, which does not broadcast to %s",
+                                    midge_shape_text(&input.shape).text,
+                                    midge_shape_text(&shape).text);
+    return midge_node_set_output(node, 0, input.type, &shape);
+}
+
+static midge_status move(midge_node *node, midge_ends *ends) {
+    const int32_t added = ends->output.rank - ends->input.rank;
+    midge_view from = {.start = ends->from.start};
+    for (int32_t axis = 0; axis < ends->input.rank; axis++)
+        from.strides[added + axis] = ends->input.dims[axis] == 1 ? 0 : ends->from.strides[axis];
+    return midge_emit_copy(node, ends->type, &ends->output, &from, &ends->to);
+}
+
+static midge_status lower(midge_node *node) {
+    return midge_move_elements(node, move);
+}
+
+static midge_status fill_strings(midge_node *node) {
+    MIDGE_TRY(prepare(node));
+    return midge_move_strings(node, move);
+}
+
+static midge_status lower_zeros(midge_node *node) {
+    return midge_fill_with_number(node, 0);
+}
+
+static const midge_op_def broadcast_to = {TFL_OP_BROADCAST_TO, {2, 2, 1}, .prepare = prepare};
+static const midge_op_def fill = {TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = prepare};
+static const midge_op_def fill_string = {
+    TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = fill_strings};
+// Limits of ZEROS_LIKE: It writes 0 and not the zero point, as TFLite Micro does.
+static const midge_op_def zeros_like = {
+    TFL_OP_ZEROS_LIKE, {1, 1, 1}, .prepare = midge_output_like_input};
+
+const midge_operator midge_op_broadcast_to = {&broadcast_to, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_fill = {&fill, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_fill_string = {&fill_string, .types = MIDGE_SET(MIDGE_STRING)};
+const midge_operator midge_op_zeros_like = {&zeros_like, MIDGE_SET_PLAIN, .lower = lower_zeros};

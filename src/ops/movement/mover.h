@@ -1,0 +1,27 @@
+// An operator whose output is made of elements of one input is written once, as a mover. That then
+// serves every type, strings included.
+
+#ifndef MIDGE_OPS_MOVEMENT_MOVER_H
+#define MIDGE_OPS_MOVEMENT_MOVER_H
+
+#include "ops/movement/view.h"
+
+// The node's data input and its output, or arrays that stand in for them.
+typedef struct midge_ends {
+    midge_type type;
+    midge_shape input;
+    midge_shape output; // Not empty.
+    midge_view from;
+    midge_view to;
+} midge_ends;
+
+// Emits the copies that fill the output. It may change `ends`.
+typedef midge_status midge_mover(midge_node *node, midge_ends *ends);
+
+// For `lower`.
+midge_status midge_move_elements(midge_node *node, midge_mover *move);
+
+// For `prepare`, once the output has its shape.
+midge_status midge_move_strings(midge_node *node, midge_mover *move);
+
+#endif

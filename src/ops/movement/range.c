@@ -1,0 +1,70 @@
+// RANGE. Its inputs decide its size, so it is computed as it is prepared.
+
+#include <math.h>
+
+#include "ops/op.h"
+
+enum { START, LIMIT, DELTA, INPUTS };
+
+static midge_status refuse(midge_node *node) {
+    return midge_invalid(node, "has a delta that does not lead from its start to its limit");
+}
+
+// A count past the limit saturates, and is refused as a shape.
+static midge_status give_vector(midge_node *node, midge_type type, int32_t count, void **data) {
+    return midge_node_give_output(node, 0, type, &(midge_shape){1, {count}}, 0, data);
+}
+
+// Unsigned arithmetic holds the distance between any two int64s.
+static midge_status give_integers(midge_node *node, const midge_tensor *inputs) {
+    const midge_type type = inputs[START].type;
+    const int64_t start = midge_load_integer(type, inputs[START].data, 0);
+    const int64_t limit = midge_load_integer(type, inputs[LIMIT].data, 0);
+    const int64_t delta = midge_load_integer(type, inputs[DELTA].data, 0);
+    if (delta == 0 || (delta > 0 ? start > limit : start < limit))
+        return refuse(node);
+    const uint64_t distance = (uint64_t)MIDGE_MAX(start, limit) - (uint64_t)MIDGE_MIN(start, limit);
+    const uint64_t step = delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta;
+    const uint64_t count = distance / step + (distance % step != 0);
+
+    void *data;
+    MIDGE_TRY(give_vector(node, type, (int32_t)MIDGE_MIN(count, INT32_MAX), &data));
+    for (size_t i = 0; i < count; i++)
+        midge_store_integer(type, data, i, (int64_t)((uint64_t)start + i * (uint64_t)delta));
+    return MIDGE_OK;
+}
+
+static midge_status give_floats(midge_node *node, const midge_tensor *inputs) {
+    float value = (float)midge_load_real(MIDGE_FLOAT32, inputs[START].data, 0);
+    const float limit = (float)midge_load_real(MIDGE_FLOAT32, inputs[LIMIT].data, 0);
+    const float delta = (float)midge_load_real(MIDGE_FLOAT32, inputs[DELTA].data, 0);
+    if (!(delta > 0.0f && value <= limit) && !(delta < 0.0f && value >= limit))
+        return refuse(node);
+    const float steps = ceilf((limit - value) / delta);
+    const int32_t count = steps < (float)INT32_MAX ? (int32_t)steps : INT32_MAX;
+
+    void *data;
+    MIDGE_TRY(give_vector(node, MIDGE_FLOAT32, count, &data));
+    for (int32_t i = 0; i < count; i++) {
+        ((float *)data)[i] = value;
+        value += delta; // Rounding errors add up, as they do in LiteRT.
+    }
+    return MIDGE_OK;
+}
+
+static midge_status prepare(midge_node *node) {
+    midge_tensor inputs[INPUTS];
+    for (uint32_t i = 0; i < INPUTS; i++) {
+        inputs[i] = midge_node_input(node, i);
+        MIDGE_TRY(midge_expect_type(node, &inputs[i], inputs[START].type));
+        MIDGE_TRY(midge_expect_count(node, &inputs[i], 1));
+        MIDGE_TRY(midge_node_read(node, &inputs[i]));
+    }
+    return inputs[START].type == MIDGE_FLOAT32 ? give_floats(node, inputs)
+                                               : give_integers(node, inputs);
+}
+
+static const midge_op_def range = {TFL_OP_RANGE, {INPUTS, INPUTS, 1}, .prepare = prepare};
+
+const midge_operator midge_op_range = {&range, .types = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) |
+                                                        MIDGE_SET(MIDGE_INT64)};

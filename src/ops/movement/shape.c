@@ -1,0 +1,56 @@
+// SHAPE, RANK and BROADCAST_ARGS. The first two are known once prepared, so that arithmetic on
+// shapes folds away.
+
+#include "ops/op.h"
+#include "steps/broadcast_args.h"
+
+static midge_status give_integers(midge_node *node, const midge_shape *shape,
+                                  const int32_t *values) {
+    const midge_tensor output = midge_node_output(node, 0);
+    void *data;
+    if (output.type != MIDGE_INT64)
+        MIDGE_TRY(midge_expect_type(node, &output, MIDGE_INT32));
+    MIDGE_TRY(midge_node_give_output(node, 0, output.type, shape, 0, &data));
+    for (int32_t i = 0; i < midge_shape_count(shape); i++)
+        midge_store_integer(output.type, data, (size_t)i, values[i]);
+    return MIDGE_OK;
+}
+
+static midge_status give_shape(midge_node *node) {
+    const midge_shape input = midge_node_input(node, 0).shape;
+    return give_integers(node, &(midge_shape){1, {input.rank}}, input.dims);
+}
+
+static midge_status give_rank(midge_node *node) {
+    const midge_shape input = midge_node_input(node, 0).shape;
+    return give_integers(node, &(midge_shape){0}, &input.rank);
+}
+
+static midge_status prepare_broadcast_args(midge_node *node) {
+    const midge_tensor a = midge_node_input(node, 0);
+    const midge_tensor b = midge_node_input(node, 1);
+    MIDGE_TRY(midge_expect_rank(node, &a, 1));
+    MIDGE_TRY(midge_expect_rank(node, &b, 1));
+    MIDGE_TRY(midge_expect_type(node, &b, a.type));
+    return midge_node_set_output(node, 0, a.type, a.bytes > b.bytes ? &a.shape : &b.shape);
+}
+
+static midge_status lower_broadcast_args(midge_node *node) {
+    const midge_tensor a = midge_node_input(node, 0);
+    const midge_tensor b = midge_node_input(node, 1);
+    const midge_broadcast_args_params params = {a.type, {a.shape.dims[0], b.shape.dims[0]}};
+    const midge_operand operands[] = {midge_operand_of(node, &a), midge_operand_of(node, &b),
+                                      midge_output_operand(node, 0)};
+    return midge_emit(node, &midge_step_broadcast_args, &params, sizeof params, operands);
+}
+
+static const midge_op_def shape_def = {TFL_OP_SHAPE, {1, 1, 1}, .prepare = give_shape};
+static const midge_op_def rank_def = {TFL_OP_RANK, {1, 1, 1}, .prepare = give_rank};
+static const midge_op_def broadcast_args = {
+    TFL_OP_BROADCAST_ARGS, {2, 2, 1}, .prepare = prepare_broadcast_args};
+
+const midge_operator midge_op_shape = {.def = &shape_def};
+const midge_operator midge_op_rank = {.def = &rank_def};
+const midge_operator midge_op_broadcast_args = {&broadcast_args,
+                                                MIDGE_SET(MIDGE_INT32) | MIDGE_SET(MIDGE_INT64),
+                                                .lower = lower_broadcast_args};
