@@ -73,34 +73,36 @@ static midge_buffer *buffer_of(const midge_node *node, midge_operand operand) {
     return (midge_buffer *)node->emitter->buffers.items + (operand.region - MIDGE_PENDING);
 }
 
-midge_operand midge_scratch(midge_node *node, size_t bytes) {
+midge_operand midge_scratch(midge_node *node, uint64_t bytes) {
     midge_memory *memory = node->graph->memory;
     if (bytes > INT32_MAX)
         return note_failure(
-            node, midge_unsupported(
-                      node, "needs %zu bytes of scratch memory, and the limit is 2 GiB", bytes));
+            node,
+            midge_unsupported(node, "needs %llu bytes of scratch memory, and the limit is 2 GiB",
+                              (unsigned long long)bytes));
     if (!node->emitter)
-        return midge_operand_at(node, midge_allocate(memory, MIDGE_TEMPORARY, bytes, 1));
+        return midge_operand_at(node, midge_allocate(memory, MIDGE_TEMPORARY, (size_t)bytes, 1));
 
     midge_list *buffers = &node->emitter->buffers;
     midge_buffer *buffer = midge_list_grow(buffers, memory, MIDGE_TEMPORARY, sizeof *buffer);
     if (!buffer)
         return note_failure(node, MIDGE_ERROR_MEMORY);
     *buffer = (midge_buffer){
-        .bytes = (uint32_t)midge_round_up(bytes, midge_memory_alignment(memory)),
+        .bytes = (uint32_t)midge_round_up((size_t)bytes, midge_memory_alignment(memory)),
         .first = node->index,
         .last = node->index,
     };
     return (midge_operand){MIDGE_PENDING + buffers->count - 1, 0};
 }
 
-midge_operand midge_node_state(midge_node *node, size_t bytes) {
+midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
     if (bytes > INT32_MAX)
         return note_failure(
-            node,
-            midge_unsupported(node, "needs %zu bytes of state, and the limit is 2 GiB", bytes));
+            node, midge_unsupported(node, "needs %llu bytes of state, and the limit is 2 GiB",
+                                    (unsigned long long)bytes));
     const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, node->index};
-    return midge_operand_at(node, midge_state_bytes(node->graph->settings->state, key, bytes, 0));
+    return midge_operand_at(node,
+                            midge_state_bytes(node->graph->settings->state, key, (size_t)bytes, 0));
 }
 
 static midge_operand runtime_operand(midge_node *node, const midge_tensor *tensor) {

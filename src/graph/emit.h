@@ -20,10 +20,10 @@ midge_operand midge_input_operand(midge_node *node, uint32_t position);
 midge_operand midge_output_operand(midge_node *node, uint32_t position);
 
 // Memory that lasts while the node's steps run.
-midge_operand midge_scratch(midge_node *node, size_t bytes);
+midge_operand midge_scratch(midge_node *node, uint64_t bytes);
 
 // Memory that the node keeps from one run to the next. It is zero at first and after a reset.
-midge_operand midge_node_state(midge_node *node, size_t bytes);
+midge_operand midge_node_state(midge_node *node, uint64_t bytes);
 
 // The operand for memory from the state.
 midge_operand midge_operand_at(midge_node *node, void *address);
