@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#define COS_30 0.8660254037844386
 #define LN_2 0.6931471805599453
 #define SQRT_PI 1.772453850905516
 
@@ -56,4 +57,23 @@ double midge_portable_erfc(double x) {
     for (int term = 50; term > 0; term--)
         fraction = fabs(x) + 0.5 * term / fraction;
     return x > 0.0 ? bell / fraction : 2.0 - bell / fraction;
+}
+
+midge_phasor midge_portable_phasor(double angle) {
+    static const double cosines[12] = {1,  COS_30,  0.5,  0, -0.5, -COS_30,
+                                       -1, -COS_30, -0.5, 0, 0.5,  COS_30};
+    // 30 degrees in two parts, the first so short that its multiples are exact.
+    const double coarse = 0x1.0c152382p-1, fine = 0x1.ae6cb08cb7666p-34;
+    const double hours = round(fabs(angle) / coarse);
+    const double rest = fabs(angle) - hours * coarse - hours * fine;
+
+    double cosine = 1.0, sine = 1.0;
+    for (int term = 12; term > 0; term -= 2) {
+        cosine = 1.0 - cosine * rest * rest / (term * (term - 1));
+        sine = 1.0 - sine * rest * rest / (term * (term + 1));
+    }
+    sine *= rest;
+    const double re = cosines[(long)hours % 12], im = cosines[((long)hours + 9) % 12];
+    return (midge_phasor){re * cosine - im * sine,
+                          (im * cosine + re * sine) * copysign(1.0, angle)};
 }

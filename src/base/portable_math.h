@@ -10,4 +10,15 @@ double midge_portable_log(double x); // x > 0.
 double midge_portable_tanh(double x);
 double midge_portable_erfc(double x);
 
+#define MIDGE_PI 3.14159265358979323846
+
+typedef struct midge_phasor {
+    double re;
+    double im;
+} midge_phasor;
+
+// The cosine and sine, for |angle| < 10^6. They are good to 15 digits, and correctly rounded next
+// to a multiple of 30 degrees, where a table in fixed point meets ties.
+midge_phasor midge_portable_phasor(double angle);
+
 #endif
