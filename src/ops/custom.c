@@ -27,6 +27,16 @@ midge_status midge_custom_integer(midge_node *node, const char *key, int32_t *va
     return expect_number(node, key);
 }
 
+midge_status midge_custom_integer_in(midge_node *node, const char *key, int32_t min, int32_t max,
+                                     int32_t *value) {
+    MIDGE_TRY(midge_custom_integer(node, key, value));
+    if (*value < min)
+        return midge_invalid(node, "has %s %d, expected at least %d", key, (int)*value, (int)min);
+    if (*value > max)
+        return midge_invalid(node, "has %s %d, expected at most %d", key, (int)*value, (int)max);
+    return MIDGE_OK;
+}
+
 midge_status midge_custom_float(midge_node *node, const char *key, float *value) {
     *value = midge_custom_float_or(node, key, 0.0f);
     return expect_number(node, key);
