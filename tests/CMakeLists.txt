@@ -1,3 +1,8 @@
+if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  add_subdirectory(firmware)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 

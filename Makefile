@@ -1,0 +1,66 @@
+# Short names for the presets in CMakePresets.json. Each target installs what it needs.
+
+VENV := build/venv
+PYTHON := $(VENV)/bin/python
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+DIGITS := examples/digits
+C_FILES = $(shell find cli examples include python src tests -name '*.[ch]')
+
+.PHONY: all demo develop test bench lint format clean build-tools test-tools venv
+.NOTPARALLEL: # They share one build folder.
+
+all: build-tools
+	cmake --preset release --log-level=WARNING >/dev/null
+	cmake --build --preset release -j $(JOBS)
+
+demo: all
+	build/midge run $(DIGITS)/digits.tflite $(DIGITS)/three.png --labels $(DIGITS)/labels.txt
+
+develop: test-tools
+	cmake --preset develop --log-level=WARNING >/dev/null
+	cmake --build --preset develop -j $(JOBS)
+
+test: develop
+	ctest --preset develop -j $(JOBS)
+	$(PYTHON) -m pytest -q -n $(JOBS)
+
+bench: develop
+	PYTHONPATH=build/python $(PYTHON) bench/compare.py $(BENCH_ARGS)
+
+# clang-tidy gets one file at a time, since its analyser carries state from one to the next.
+lint: develop
+	@tools/need clang-format clang-tidy shellcheck
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy
+	shellcheck .ci/run tools/need
+	$(PYTHON) tools/generate_schema.py --check
+	$(PYTHON) tools/check_includes.py
+	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
+		sed 's/$$/ is in operators.def more than once/' | grep .
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
+
+format: venv
+	@tools/need clang-format
+	@clang-format -i $(C_FILES)
+	$(PYTHON) -m ruff check --select I --fix
+	$(PYTHON) -m ruff format
+
+clean:
+	rm -rf build
+
+build-tools:
+	@tools/need build-essential cmake ninja-build pkg-config libjansson-dev libstb-dev
+
+test-tools: build-tools venv
+	@tools/need libcmocka-dev python3-dev
+
+venv: $(VENV)/installed
+
+$(VENV)/installed: requirements-dev.txt
+	@tools/need python3-venv
+	python3 -m venv --clear $(VENV)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
