@@ -40,6 +40,19 @@ static inline uint32_t midge_type_size(midge_type type) {
     return midge_type_bits(type) / 8;
 }
 
+static inline bool midge_type_is_signed(midge_type type) {
+    return midge_type_in(type, MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_INT4) | MIDGE_SET(MIDGE_INT2));
+}
+
+// The ends of an integer type's range.
+static inline uint64_t midge_type_highest(midge_type type) {
+    return UINT64_MAX >> (64 - midge_type_bits(type) + midge_type_is_signed(type));
+}
+
+static inline int64_t midge_type_lowest(midge_type type) {
+    return midge_type_is_signed(type) ? ~(int64_t)midge_type_highest(type) : 0;
+}
+
 static inline bool midge_is_aligned_for(midge_type type, const void *address) {
     const uintptr_t size = midge_type_size(type);
     return size <= 1 || (uintptr_t)address % MIDGE_MIN(size, sizeof(int64_t)) == 0;

@@ -26,6 +26,15 @@ midge_status midge_expect_count(midge_node *node, const midge_tensor *tensor, in
                                 midge_shape_text(&tensor->shape).text, (int)count);
 }
 
+midge_status midge_expect_shape(midge_node *node, const midge_tensor *tensor,
+                                const midge_shape *shape) {
+    if (midge_shape_equal(&tensor->shape, shape))
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, tensor, "has shape %s, expected %s",
+                                midge_shape_text(&tensor->shape).text,
+                                midge_shape_text(shape).text);
+}
+
 midge_status midge_output_like_input(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     return midge_node_set_output(node, 0, input.type, &input.shape);

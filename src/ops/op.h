@@ -12,6 +12,8 @@
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);
 midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, midge_type type);
 midge_status midge_expect_count(midge_node *node, const midge_tensor *tensor, int32_t count);
+midge_status midge_expect_shape(midge_node *node, const midge_tensor *tensor,
+                                const midge_shape *shape);
 
 // Gives the one output the type and shape of the first input.
 midge_status midge_output_like_input(midge_node *node);

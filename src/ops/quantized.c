@@ -8,7 +8,7 @@
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point) {
     const int64_t values = (int64_t)1 << MIDGE_MIN(midge_type_bits(tensor->type), 32);
-    const int64_t min = midge_type_in(tensor->type, MIDGE_SET_SIGNED) ? -values / 2 : 0;
+    const int64_t min = midge_type_is_signed(tensor->type) ? -values / 2 : 0;
     if (zero_point >= min && zero_point < min + values)
         return MIDGE_OK;
     return midge_invalid_tensor(node, tensor, "has the zero point %d, which %s cannot hold",
@@ -96,6 +96,12 @@ midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor
         return MIDGE_OK;
     return midge_invalid_tensor(node, tensor, "has the zero point %d, expected 0",
                                 (int)tensor->zero_point);
+}
+
+bool midge_is_power_of_two(float scale, int *exponent) {
+    const float fraction = frexpf(scale, exponent);
+    *exponent -= fraction < 0.75f;
+    return fraction < 0.5003467f || fraction > 0.9993071f;
 }
 
 midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]) {

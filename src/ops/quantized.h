@@ -41,6 +41,9 @@ static inline midge_q16 midge_q16_of(const midge_tensor *tensor) {
 // Checks a tensor as midge_expect_quantized does, and that its zero point is 0.
 midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor);
 
+// Whether log2(scale) is within 0.001 of a whole number, which is then *exponent.
+bool midge_is_power_of_two(float scale, int *exponent);
+
 enum { MIDGE_LOOKUP_BYTES = 256 };
 
 // Emits a step that looks each byte of the first input up in a table.

@@ -1,69 +1,189 @@
+// The binary steps for floating-point types.
+
 #include "steps/binary.h"
 
-static float apply_f32(midge_binary_function function, float a, float b) {
-    switch (function) {
+#include <math.h>
+
+#include "base/type.h"
+#include "steps/broadcast.h"
+
+static midge_status run(const midge_call *call, midge_span_function *function) {
+    const midge_binary_params *params = call->params;
+    const size_t size = midge_type_size((midge_type)params->type);
+    return midge_run_spans(call, &params->loop, (midge_span_sizes){size, size, size}, function);
+}
+
+// float32 -----------------------------------------------------------------------------------------
+
+static MIDGE_ALWAYS_INLINE midge_status map_f32(const midge_span *span,
+                                                float (*function)(float, float)) {
+    const midge_range range = ((const midge_binary_params *)span->params)->numbers.f32;
+    const float *a = span->a;
+    const float *b = span->b;
+    float *output = span->output;
+    for (size_t i = 0; i < span->count; i++)
+        output[i] = midge_range_clamp(function(a[i], b[i]), range);
+    return MIDGE_OK;
+}
+
+static float add(float a, float b) {
+    return a + b;
+}
+
+static float subtract(float a, float b) {
+    return a - b;
+}
+
+static float multiply(float a, float b) {
+    return a * b;
+}
+
+static float prelu(float a, float slope) {
+    return a * (a >= 0.0f ? 1.0f : slope);
+}
+
+static float squared_difference(float a, float b) {
+    return (a - b) * (a - b);
+}
+
+static float divide(float a, float b) {
+    return a / b;
+}
+
+static float maximum(float a, float b) {
+    return MIDGE_MAX(a, b);
+}
+
+static float minimum(float a, float b) {
+    return MIDGE_MIN(a, b);
+}
+
+static midge_status span_f32(const midge_span *span) {
+    switch (((const midge_binary_params *)span->params)->function) {
     case MIDGE_BINARY_ADD:
-        return a + b;
+        return map_f32(span, add);
     case MIDGE_BINARY_SUB:
-        return a - b;
+        return map_f32(span, subtract);
     case MIDGE_BINARY_MUL:
-        return a * b;
+        return map_f32(span, multiply);
+    case MIDGE_BINARY_PRELU:
+        return map_f32(span, prelu);
+    case MIDGE_BINARY_SQUARED_DIFFERENCE:
+        return map_f32(span, squared_difference);
+    case MIDGE_BINARY_DIV:
+        return map_f32(span, divide);
+    case MIDGE_BINARY_MAXIMUM:
+        return map_f32(span, maximum);
     default:
-        return a >= 0.0f ? a : a * b;
+        return map_f32(span, minimum);
     }
 }
 
 static midge_status run_binary_f32(const midge_call *call) {
-    const midge_binary_params *params = call->params;
-    const midge_binary_function function = (midge_binary_function)params->function;
-    const midge_range range = params->numbers.f32;
-    const midge_axis row = params->loop.axes[0];
-    const float *a = midge_call_operand(call, 0);
-    const float *b = midge_call_operand(call, 1);
-    float *output = midge_call_operand(call, 2);
+    return run(call, span_f32);
+}
 
-    for (midge_cursor at = midge_cursor_start(&params->loop); !at.done; midge_cursor_next(&at)) {
-        for (ptrdiff_t i = 0; i < row.extent; i++) {
-            const float result = apply_f32(function, a[at.offsets[0] + i * row.strides[0]],
-                                           b[at.offsets[1] + i * row.strides[1]]);
-            *output++ = midge_range_clamp(result, range);
-        }
+// A quotient in float could round up to the next whole number.
+static float floor_div(float a, float b) {
+    return (float)floor((double)a / (double)b);
+}
+
+static midge_status span_floor_div(const midge_span *span) {
+    return map_f32(span, floor_div);
+}
+
+static midge_status run_floor_div_f32(const midge_call *call) {
+    return run(call, span_floor_div);
+}
+
+static float floor_mod(float a, float b) {
+    const float remainder = fmodf(a, b);
+    return remainder != 0.0f && (remainder < 0.0f) != (b < 0.0f) ? remainder + b : remainder;
+}
+
+static midge_status span_floor_mod(const midge_span *span) {
+    return map_f32(span, floor_mod);
+}
+
+static midge_status run_floor_mod_f32(const midge_call *call) {
+    return run(call, span_floor_mod);
+}
+
+static midge_status span_pow(const midge_span *span) {
+    return map_f32(span, powf);
+}
+
+static midge_status run_pow_f32(const midge_call *call) {
+    return run(call, span_pow);
+}
+
+// Other types -------------------------------------------------------------------------------------
+
+static double apply_real(const midge_binary_params *params, double a, double b) {
+    if (params->function == MIDGE_BINARY_MAXIMUM)
+        return MIDGE_MAX(a, b);
+    if (params->function == MIDGE_BINARY_MINIMUM)
+        return MIDGE_MIN(a, b);
+    const double result = params->function == MIDGE_BINARY_ADD ? a + b : a * b;
+    return MIDGE_MIN((double)params->numbers.f32.max,
+                     MIDGE_MAX((double)params->numbers.f32.min, result));
+}
+
+static midge_status span_real(const midge_span *span) {
+    const midge_binary_params *params = span->params;
+    const midge_type type = (midge_type)params->type;
+    for (size_t i = 0; i < span->count; i++) {
+        const double a = midge_load_real(type, span->a, i);
+        const double b = midge_load_real(type, span->b, i);
+        midge_store_real(type, span->output, i, apply_real(params, a, b));
     }
     return MIDGE_OK;
 }
 
-static uint8_t apply_q8(midge_binary_function function, uint8_t a, uint8_t b,
-                        const midge_binary_q8 *q) {
-    if (function == MIDGE_BINARY_ADD || function == MIDGE_BINARY_SUB)
-        return midge_add_q8(a, b, function == MIDGE_BINARY_ADD ? 1 : -1, q);
-
-    const int32_t value = midge_q8_load(a, q->a);
-    const int32_t product = value * midge_q8_load(b, q->b);
-    if (function == MIDGE_BINARY_MUL)
-        return midge_q8_store(midge_rescale(product, q->output_multiplier), q->output);
-    return midge_q8_store(value >= 0 ? midge_rescale(value, q->a_multiplier)
-                                     : midge_rescale(product, q->b_multiplier),
-                          q->output);
+static midge_status run_binary_real(const midge_call *call) {
+    return run(call, span_real);
 }
 
-static midge_status run_binary_q8(const midge_call *call) {
-    const midge_binary_params *params = call->params;
-    const midge_binary_function function = (midge_binary_function)params->function;
-    const midge_binary_q8 numbers = params->numbers.q8;
-    const midge_axis row = params->loop.axes[0];
-    const uint8_t *a = midge_call_operand(call, 0);
-    const uint8_t *b = midge_call_operand(call, 1);
-    uint8_t *output = midge_call_operand(call, 2);
-
-    for (midge_cursor at = midge_cursor_start(&params->loop); !at.done; midge_cursor_next(&at)) {
-        for (ptrdiff_t i = 0; i < row.extent; i++)
-            *output++ = apply_q8(function, a[at.offsets[0] + i * row.strides[0]],
-                                 b[at.offsets[1] + i * row.strides[1]], &numbers);
+static midge_status span_atan2(const midge_span *span) {
+    const midge_type type = (midge_type)((const midge_binary_params *)span->params)->type;
+    for (size_t i = 0; i < span->count; i++) {
+        const double y = midge_load_real(type, span->a, i);
+        midge_store_real(type, span->output, i, atan2(y, midge_load_real(type, span->b, i)));
     }
     return MIDGE_OK;
+}
+
+static midge_status run_atan2_real(const midge_call *call) {
+    return run(call, span_atan2);
+}
+
+static midge_status span_mul_complex64(const midge_span *span) {
+    const float *a = span->a;
+    const float *b = span->b;
+    float *output = span->output;
+    for (size_t i = 0; i < 2 * span->count; i += 2) {
+        const float real = a[i] * b[i] - a[i + 1] * b[i + 1];
+        output[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
+        output[i] = real;
+    }
+    return MIDGE_OK;
+}
+
+static midge_status run_mul_complex64(const midge_call *call) {
+    return run(call, span_mul_complex64);
 }
 
 const midge_step_kind midge_step_binary_f32 = {
     .run = run_binary_f32, .name = "binary_f32", .operand_count = 3};
-const midge_step_kind midge_step_binary_q8 = {
-    .run = run_binary_q8, .name = "binary_q8", .operand_count = 3};
+const midge_step_kind midge_step_floor_div_f32 = {
+    .run = run_floor_div_f32, .name = "floor_div_f32", .operand_count = 3};
+const midge_step_kind midge_step_floor_mod_f32 = {
+    .run = run_floor_mod_f32, .name = "floor_mod_f32", .operand_count = 3};
+const midge_step_kind midge_step_pow_f32 = {
+    .run = run_pow_f32, .name = "pow_f32", .operand_count = 3};
+const midge_step_kind midge_step_binary_real = {
+    .run = run_binary_real, .name = "binary_real", .operand_count = 3};
+const midge_step_kind midge_step_atan2_real = {
+    .run = run_atan2_real, .name = "atan2_real", .operand_count = 3};
+const midge_step_kind midge_step_mul_complex64 = {
+    .run = run_mul_complex64, .name = "mul_complex64", .operand_count = 3};

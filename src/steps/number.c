@@ -89,8 +89,6 @@ midge_number midge_fold_identity(midge_fold_function function, midge_type type) 
     }
     if (is_real(type))
         return (midge_number){.real = (double)(function == MIDGE_FOLD_MIN ? FLT_MAX : -FLT_MAX)};
-    const bool is_signed = midge_type_in(type, MIDGE_SET_SIGNED);
-    const int64_t highest = (int64_t)(UINT64_MAX >> (64 - midge_type_bits(type) + is_signed));
-    const int64_t lowest = is_signed ? ~highest : 0;
-    return (midge_number){.integer = function == MIDGE_FOLD_MIN ? highest : lowest};
+    return (midge_number){.integer = function == MIDGE_FOLD_MIN ? (int64_t)midge_type_highest(type)
+                                                                : midge_type_lowest(type)};
 }

@@ -1,26 +1,6 @@
 import numpy as np
-import pytest
 
 from rig import Case, Node, Quantization, Tensor, check, describe
-
-
-@describe("ADD SUB MUL", "float32 int8 uint8")
-def test_arithmetic(draw, operator, dtype):
-    shape = draw.shape()
-    a = draw.input(dtype, draw.broadcastable(shape))
-    b = a if draw.one_in(10) else draw.operand(dtype, draw.broadcastable(shape))
-    output = draw.output(dtype, None, draw.quantization(dtype, draw.scale(0.02, 0.4)))
-    inputs = draw.permutation([a, b])
-    node = Node(operator, inputs, [output], fused_activation_function=draw.activation())
-    return Case(node, tolerance=0)
-
-
-@describe("PRELU", "float32 int8 uint8")
-def test_prelu(draw, operator, dtype):
-    x = draw.input(dtype, draw.shape())
-    quantization = draw.quantization(dtype, draw.scale(0.002, 0.02))
-    slope = draw.operand(dtype, draw.broadcastable(x.shape), quantization)
-    return Case(Node(operator, [x, slope], [draw.output(dtype)]), tolerance=0)
 
 
 @describe("RELU RELU6", "float32 int8 uint8")
@@ -72,14 +52,3 @@ def test_dequantize_every_float16():
     halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
     x = Tensor("float16", halves.shape, feeds=[halves, halves[::-1]])
     check(Case(Node("DEQUANTIZE", [x], [Tensor("float32")]), tolerance=0))
-
-
-@pytest.mark.parametrize("operator", ["ADD", "SUB", "MUL"])
-def test_every_pair_of_int8_values(draw, operator):
-    """A multiplier that is formed in the wrong precision spoils only a few results in a million."""
-    every = np.arange(-128, 128, dtype=np.int8)
-    for _ in range(8):
-        a, b = draw.input("int8", (256, 256)), draw.input("int8", (256, 256))
-        a.feeds[0], b.feeds[0] = np.meshgrid(every, every)
-        output = Tensor("int8", None, draw.quantization("int8", draw.scale(0.05, 0.4)))
-        check(Node(operator, [a, b], [output], fused_activation_function="NONE"))

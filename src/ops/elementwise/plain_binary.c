@@ -1,0 +1,135 @@
+// The binary operators that work on elements as they are stored, whatever their quantisation.
+
+#include "ops/elementwise/binary.h"
+#include "ops/quantized.h"
+
+static midge_status prepare(midge_node *node) {
+    // ATAN2 has a step of its own, and needs no entry.
+    static const uint8_t functions[] = {
+        [TFL_OP_MAXIMUM] = MIDGE_BINARY_MAXIMUM,
+        [TFL_OP_MINIMUM] = MIDGE_BINARY_MINIMUM,
+        [TFL_OP_FLOOR_DIV] = MIDGE_BINARY_FLOOR_DIV,
+        [TFL_OP_FLOOR_MOD] = MIDGE_BINARY_FLOOR_MOD,
+        [TFL_OP_POW] = MIDGE_BINARY_POW,
+        [TFL_OP_LOGICAL_AND] = MIDGE_BINARY_AND,
+        [TFL_OP_LOGICAL_OR] = MIDGE_BINARY_MAXIMUM,
+        [TFL_OP_BITWISE_XOR] = MIDGE_BINARY_XOR,
+        [TFL_OP_RIGHT_SHIFT] = MIDGE_BINARY_SHIFT_RIGHT,
+        [TFL_OP_STABLEHLO_ADD] = MIDGE_BINARY_ADD,
+        [TFL_OP_STABLEHLO_MULTIPLY] = MIDGE_BINARY_MUL,
+        [TFL_OP_STABLEHLO_MAXIMUM] = MIDGE_BINARY_MAXIMUM,
+        [TFL_OP_STABLEHLO_MINIMUM] = MIDGE_BINARY_MINIMUM,
+        [TFL_OP_STABLEHLO_AND] = MIDGE_BINARY_AND,
+        [TFL_OP_STABLEHLO_SHIFT_LEFT] = MIDGE_BINARY_SHIFT_LEFT,
+    };
+    const midge_type type = midge_node_input(node, 0).type;
+    const midge_tensor b = midge_node_input(node, 1);
+    MIDGE_TRY(midge_expect_type(node, &b, type));
+    return midge_prepare_binary(node, functions[node->def->code], type);
+}
+
+static midge_status lower_extreme_q8(midge_node *node) {
+    midge_binary_params params = *(const midge_binary_params *)node->options;
+    params.numbers.q8 = (midge_binary_q8){.a = midge_q8_format((midge_type)params.type, 0)};
+    return midge_emit_binary(node, &midge_step_binary_q8, &params,
+                             sizeof params - midge_loop_unused_bytes(&params.loop));
+}
+
+static midge_status lower_floor_div_f32(midge_node *node) {
+    return midge_lower_binary(node, &midge_step_floor_div_f32);
+}
+
+static midge_status lower_floor_mod_f32(midge_node *node) {
+    return midge_lower_binary(node, &midge_step_floor_mod_f32);
+}
+
+static midge_status lower_pow_f32(midge_node *node) {
+    return midge_lower_binary(node, &midge_step_pow_f32);
+}
+
+static midge_status lower_atan2(midge_node *node) {
+    return midge_lower_binary(node, &midge_step_atan2_real);
+}
+
+enum {
+    SET_BOOL = MIDGE_SET(MIDGE_BOOL),
+    SET_INTEGERS = MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED,
+    SET_UP_TO_32_BITS = SET_INTEGERS ^ MIDGE_SET(MIDGE_INT64) ^ MIDGE_SET(MIDGE_UINT64),
+    SET_EXTREME_ANY = (MIDGE_SET_SIGNED | MIDGE_SET_REAL) & ~(MIDGE_SET_F32 | MIDGE_SET_Q8),
+    SET_STABLEHLO_ANY = (SET_BOOL | SET_INTEGERS | MIDGE_SET_REAL) & ~MIDGE_SET_F32,
+};
+
+// Limits of MAXIMUM, MINIMUM: quantised tensors are taken to have one scale and zero point.
+static const midge_op_def maximum = MIDGE_BINARY_DEF(TFL_OP_MAXIMUM, prepare);
+static const midge_op_def minimum = MIDGE_BINARY_DEF(TFL_OP_MINIMUM, prepare);
+// Limits of FLOOR_DIV, FLOOR_MOD: an integer divisor of zero fails the run.
+static const midge_op_def floor_div = MIDGE_BINARY_DEF(TFL_OP_FLOOR_DIV, prepare);
+static const midge_op_def floor_mod = MIDGE_BINARY_DEF(TFL_OP_FLOOR_MOD, prepare);
+// Limits of POW: a negative int32 exponent fails the run.
+static const midge_op_def power = MIDGE_BINARY_DEF(TFL_OP_POW, prepare);
+static const midge_op_def arctangent = MIDGE_BINARY_DEF(TFL_OP_ATAN2, prepare);
+static const midge_op_def logical_and = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_AND, prepare);
+static const midge_op_def logical_or = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_OR, prepare);
+static const midge_op_def bitwise_xor = MIDGE_BINARY_DEF(TFL_OP_BITWISE_XOR, prepare);
+static const midge_op_def right_shift = MIDGE_BINARY_DEF(TFL_OP_RIGHT_SHIFT, prepare);
+static const midge_op_def stablehlo_add = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_ADD, prepare);
+static const midge_op_def stablehlo_multiply = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MULTIPLY, prepare);
+static const midge_op_def stablehlo_maximum = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MAXIMUM, prepare);
+static const midge_op_def stablehlo_minimum = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MINIMUM, prepare);
+static const midge_op_def stablehlo_and = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_AND, prepare);
+static const midge_op_def stablehlo_shift_left =
+    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_SHIFT_LEFT, prepare);
+
+const midge_operator midge_op_maximum_f32 = {&maximum, MIDGE_SET_F32,
+                                             .lower = midge_lower_binary_f32};
+const midge_operator midge_op_maximum_q8 = {&maximum, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_maximum_any = {&maximum, SET_EXTREME_ANY,
+                                             .lower = midge_lower_binary_any};
+const midge_operator midge_op_minimum_f32 = {&minimum, MIDGE_SET_F32,
+                                             .lower = midge_lower_binary_f32};
+const midge_operator midge_op_minimum_q8 = {&minimum, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_minimum_any = {&minimum, SET_EXTREME_ANY,
+                                             .lower = midge_lower_binary_any};
+
+const midge_operator midge_op_floor_div_f32 = {&floor_div, MIDGE_SET_F32,
+                                               .lower = lower_floor_div_f32};
+const midge_operator midge_op_floor_div_any = {&floor_div, MIDGE_SET_SIGNED,
+                                               .lower = midge_lower_binary_integer};
+const midge_operator midge_op_floor_mod_f32 = {&floor_mod, MIDGE_SET_F32,
+                                               .lower = lower_floor_mod_f32};
+const midge_operator midge_op_floor_mod_any = {&floor_mod, MIDGE_SET_SIGNED,
+                                               .lower = midge_lower_binary_integer};
+const midge_operator midge_op_pow_f32 = {&power, MIDGE_SET_F32, .lower = lower_pow_f32};
+const midge_operator midge_op_pow_any = {&power, MIDGE_SET(MIDGE_INT32),
+                                         .lower = midge_lower_binary_integer};
+const midge_operator midge_op_atan2 = {&arctangent, MIDGE_SET_REAL, .lower = lower_atan2};
+
+const midge_operator midge_op_logical_and = {&logical_and, SET_BOOL,
+                                             .lower = midge_lower_binary_integer};
+const midge_operator midge_op_logical_or = {&logical_or, SET_BOOL,
+                                            .lower = midge_lower_binary_integer};
+const midge_operator midge_op_bitwise_xor = {&bitwise_xor, SET_UP_TO_32_BITS,
+                                             .lower = midge_lower_binary_integer};
+const midge_operator midge_op_right_shift = {&right_shift, SET_UP_TO_32_BITS,
+                                             .lower = midge_lower_binary_integer};
+
+const midge_operator midge_op_stablehlo_add_f32 = {&stablehlo_add, MIDGE_SET_F32,
+                                                   .lower = midge_lower_binary_f32};
+const midge_operator midge_op_stablehlo_add_any = {&stablehlo_add, SET_STABLEHLO_ANY,
+                                                   .lower = midge_lower_binary_any};
+const midge_operator midge_op_stablehlo_multiply_f32 = {&stablehlo_multiply, MIDGE_SET_F32,
+                                                        .lower = midge_lower_binary_f32};
+const midge_operator midge_op_stablehlo_multiply_any = {&stablehlo_multiply, SET_STABLEHLO_ANY,
+                                                        .lower = midge_lower_binary_any};
+const midge_operator midge_op_stablehlo_maximum_f32 = {&stablehlo_maximum, MIDGE_SET_F32,
+                                                       .lower = midge_lower_binary_f32};
+const midge_operator midge_op_stablehlo_maximum_any = {&stablehlo_maximum, SET_STABLEHLO_ANY,
+                                                       .lower = midge_lower_binary_any};
+const midge_operator midge_op_stablehlo_minimum_f32 = {&stablehlo_minimum, MIDGE_SET_F32,
+                                                       .lower = midge_lower_binary_f32};
+const midge_operator midge_op_stablehlo_minimum_any = {&stablehlo_minimum, SET_STABLEHLO_ANY,
+                                                       .lower = midge_lower_binary_any};
+const midge_operator midge_op_stablehlo_and = {&stablehlo_and, SET_BOOL | SET_INTEGERS,
+                                               .lower = midge_lower_binary_integer};
+const midge_operator midge_op_stablehlo_shift_left = {&stablehlo_shift_left, MIDGE_SET_SIGNED,
+                                                      .lower = midge_lower_binary_integer};
