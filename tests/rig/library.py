@@ -138,6 +138,17 @@ def _assert_too_small(size: int, file: int, file_size: int, options: c_api.Optio
     assert (error.status, error.bytes_needed) == (Status.MEMORY, size + 1), str(error)
 
 
+def buffer_size(file: bytes, configuration: Configuration) -> int:
+    model, size = c_void_p(), c_size_t()
+    with _exact_copy(file) as address:
+        call(midge().midge_model_from_bytes, address, len(file), model)
+        try:
+            call(midge().midge_model_buffer_size, model, configuration.options(), size)
+        finally:
+            midge().midge_model_free(model)
+    return size.value
+
+
 @contextmanager
 def interpreter(file: bytes, configuration: Configuration = ON_HEAP) -> Iterator[Interpreter]:
     """Unless it is on the heap, its buffer has the exact size and starts full of garbage."""
