@@ -67,6 +67,30 @@ int32_t midge_reciprocal_of_one_plus_q31(int32_t x) {
     return midge_shift_left_saturating(estimate, 1);
 }
 
+midge_multiplier midge_inverse_sqrt(int32_t value) {
+    if (value <= 1)
+        return (midge_multiplier){INT32_MAX, 0};
+    int32_t exponent = -11;
+    for (; value >= 1 << 29; value /= 4)
+        exponent--;
+    for (; value < 1 << 27; value *= 4)
+        exponent++;
+
+    // Newton's method on d = value / 2^29, in Q3.28: x becomes 3/2 x - d/2 x^3.
+    const int32_t half_d = midge_shift_right_rounding(value / 2, 1);
+    int32_t x = 1 << 28;
+    for (int round = 0; round < 5; round++) {
+        const int32_t cube =
+            midge_shift_left_saturating(midge_multiply_q31(midge_multiply_q31(x, x), x), 6);
+        x = midge_shift_left_saturating(
+            midge_multiply_q31(3 << 27, x) - midge_multiply_q31(half_d, cube), 3);
+    }
+    const int32_t sqrt_of_half = 1518500250;
+    const int32_t mantissa = midge_multiply_q31(x, sqrt_of_half);
+    return exponent > 0 ? (midge_multiplier){mantissa << exponent, 0}
+                        : (midge_multiplier){mantissa, exponent};
+}
+
 int32_t midge_floor_log2(uint64_t value) {
     int32_t position = 0;
     while (value >>= 1)
