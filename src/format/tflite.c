@@ -178,6 +178,22 @@ int32_t midge_quantization_zero_point(const midge_quantization *quantization, in
         midge_load_integer(MIDGE_INT64, points.items, points.count > 1 ? (size_t)channel : 0));
 }
 
+bool midge_file_blockwise(const midge_subgraph *subgraph, int32_t tensor, midge_blockwise *found) {
+    const midge_table table = midge_table_member(
+        midge_table_child(tensor_table(subgraph, tensor), TFL_TENSOR_QUANTIZATION),
+        TFL_QUANTIZATION_PARAMETERS_DETAILS, &midge_tflite_schema,
+        TFL_BLOCKWISE_QUANTIZATION_SCALES);
+    *found = (midge_blockwise){
+        .block_size = (int32_t)midge_table_integer(table, TFL_BLOCKWISE_QUANTIZATION_BLOCK_SIZE),
+        .has_extras = midge_table_integer(table, TFL_BLOCKWISE_QUANTIZATION_ZERO_POINTS) >= 0 ||
+                      midge_table_vector(table, TFL_BLOCKWISE_QUANTIZATION_BLOCK_SHAPE).count,
+    };
+    const int64_t scales = midge_table_integer(table, TFL_BLOCKWISE_QUANTIZATION_SCALES);
+    if (table.start && scales >= 0 && scales < subgraph->tensors.count)
+        found->scales = midge_file_tensor(subgraph, (int32_t)scales);
+    return table.start != NULL;
+}
+
 const char *midge_opcode_name(midge_opcode opcode) {
     if (opcode.builtin == TFL_OP_CUSTOM)
         return opcode.custom_name;

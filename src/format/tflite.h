@@ -88,6 +88,16 @@ midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32
 float midge_quantization_scale(const midge_quantization *quantization, int32_t channel);
 int32_t midge_quantization_zero_point(const midge_quantization *quantization, int32_t channel);
 
+// Each run of `block_size` elements along the last axis has its own scale.
+typedef struct midge_blockwise {
+    midge_tensor scales; // Without data if the file names no dense constant.
+    int32_t block_size;
+    bool has_extras; // Zero points, or a shape for the blocks.
+} midge_blockwise;
+
+// Returns false if the tensor's quantisation is of another kind.
+bool midge_file_blockwise(const midge_subgraph *subgraph, int32_t tensor, midge_blockwise *found);
+
 // Nodes -------------------------------------------------------------------------------------------
 
 typedef struct midge_opcode {

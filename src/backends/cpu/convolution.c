@@ -4,27 +4,22 @@
 #include "backends/cpu/tiling.h"
 #include "ops/nn/weighted.h"
 
-static const midge_weighted_numbers *numbers_of(const midge_node *node) {
-    if (node->def == &midge_fully_connected_def)
-        return &((const midge_fully_connected_params *)node->options)->numbers;
-    return &((const midge_convolution_params *)node->options)->numbers;
-}
-
 static midge_convolution shape_of(const midge_node *node) {
     if (node->def == &midge_fully_connected_def)
-        return midge_as_convolution(&((const midge_fully_connected_params *)node->options)->shape);
-    return ((const midge_convolution_params *)node->options)->shape;
+        return midge_as_convolution(&((const midge_fully_connected_options *)node->options)->shape);
+    return ((const midge_convolution_options *)node->options)->shape;
 }
 
-static midge_rescaling rescaling_of(const midge_node *node, const midge_weighted_q8 *numbers) {
+static midge_rescaling rescaling_of(const midge_node *node) {
+    const midge_weighted_q8 numbers = midge_weighted_q8_of(node);
     const midge_weighted_scales scales = midge_weighted_scales_of(node);
-    for (int32_t channel = 0; channel < numbers->multiplier_count; channel++) {
+    for (int32_t channel = 0; channel < numbers.multiplier_count; channel++) {
         const midge_multiplier multiplier = midge_weighted_multiplier(&scales, channel);
         if (multiplier.mantissa && multiplier.exponent >= 0)
             return MIDGE_RESCALE_GENERAL;
     }
-    return numbers->output.min >= numbers->output.zero_point ? MIDGE_RESCALE_RECTIFIED
-                                                             : MIDGE_RESCALE_SIGNED;
+    return numbers.output.min >= numbers.output.zero_point ? MIDGE_RESCALE_RECTIFIED
+                                                           : MIDGE_RESCALE_SIGNED;
 }
 
 // Returns false if the node is better left to the reference.
@@ -35,19 +30,20 @@ static bool arrange(const midge_node *node, midge_packing *packing) {
         .params = {.shape = shape_of(node), .element_bytes = (uint8_t)midge_type_size(input.type)},
     };
     midge_tiled_params *params = &packing->params;
-    const midge_weighted_numbers *numbers = numbers_of(node);
+    const midge_weighted_q8 q8 =
+        input.type == MIDGE_FLOAT32 ? (midge_weighted_q8){0} : midge_weighted_q8_of(node);
     packing->is_depthwise = params->shape.group_inputs == 1 && params->shape.group_outputs == 1;
     // Depthwise has no row sums to make up for a zero point.
-    params->is_wide = input.type != MIDGE_FLOAT32 && packing->is_depthwise &&
-                      numbers->q8.weights.zero_point != 128;
+    params->is_wide =
+        input.type != MIDGE_FLOAT32 && packing->is_depthwise && q8.weights.zero_point != 128;
     const midge_product_kernels *products = midge_products_for(packing->kernels, params);
     if (input.type == MIDGE_FLOAT32) {
-        params->epilogue.f32 = numbers->f32;
+        params->epilogue.f32 = midge_weighted_of(node)->range;
     } else {
-        params->epilogue.q8.format = numbers->q8.output;
-        params->input = numbers->q8.input;
-        params->row_sum_factor = midge_row_sum_factor(products, numbers->q8.weights);
-        packing->weight_format = numbers->q8.weights;
+        params->epilogue.q8.format = q8.output;
+        params->input = q8.input;
+        params->row_sum_factor = midge_row_sum_factor(products, q8.weights);
+        packing->weight_format = q8.weights;
     }
 
     const uint32_t threads = node->graph->settings->threads;
@@ -77,7 +73,7 @@ static midge_status lower(midge_node *node) {
     midge_tiled_params *params = &packing.params;
     const bool is_float = params->element_bytes == sizeof(float);
     if (!is_float)
-        params->epilogue.q8.rescaling = (int32_t)rescaling_of(node, &numbers_of(node)->q8);
+        params->epilogue.q8.rescaling = (int32_t)rescaling_of(node);
 
     const size_t workers = params->is_parallel ? node->graph->settings->threads : 1;
     const midge_operand operands[] = {

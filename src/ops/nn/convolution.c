@@ -1,5 +1,4 @@
-// CONV_2D, with weights [output, y, x, input / groups], and DEPTHWISE_CONV_2D, with [1, y, x,
-// output].
+// CONV_2D and DEPTHWISE_CONV_2D.
 
 #include "ops/nn/weighted.h"
 #include "ops/nn/window.h"
@@ -23,19 +22,29 @@ static midge_status mismatch(midge_node *node, const midge_tensor *input,
 
 // Finishes a node whose channels are set.
 static midge_status prepare(midge_node *node, const option_fields *fields, int32_t channel_axis) {
-    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
-    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
-    midge_convolution_params *params = node->options;
-    midge_window *window = &params->shape.window;
+    const midge_tensor input = midge_weighted_input(node);
+    const midge_tensor weights = midge_weighted_weights(node);
+    midge_convolution_options *options = node->options;
+    midge_window *window = &options->shape.window;
     window->y = (midge_window_axis){.taps = weights.shape.dims[1],
                                     .stride = midge_option(node, fields->stride_y),
                                     .dilation = midge_option(node, fields->dilation_y)};
     window->x = (midge_window_axis){.taps = weights.shape.dims[2],
                                     .stride = midge_option(node, fields->stride_x),
                                     .dilation = midge_option(node, fields->dilation_x)};
-    MIDGE_TRY(
-        midge_prepare_window(node, &input, fields->padding, params->shape.output_channels, window));
-    return midge_prepare_weighted(node, channel_axis, fields->activation, &params->numbers);
+    MIDGE_TRY(midge_prepare_window(node, &input, fields->padding, options->shape.output_channels,
+                                   window));
+    MIDGE_TRY(midge_read_activation(node, fields->activation, &options->weighted.range));
+    return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, channel_axis);
+}
+
+static bool has_unequal_scales(const midge_node *node, const midge_tensor *weights) {
+    const midge_vector scales = midge_node_quantization(node, weights).scales;
+    for (uint32_t i = 1; i < scales.count; i++) {
+        if (midge_vector_float(scales, i) != midge_vector_float(scales, 0))
+            return true;
+    }
+    return false;
 }
 
 static midge_status prepare_conv(midge_node *node) {
@@ -44,8 +53,8 @@ static midge_status prepare_conv(midge_node *node) {
         TFL_CONV2D_OPTIONS_STRIDE_W,          TFL_CONV2D_OPTIONS_DILATION_H_FACTOR,
         TFL_CONV2D_OPTIONS_DILATION_W_FACTOR, TFL_CONV2D_OPTIONS_FUSED_ACTIVATION_FUNCTION,
     };
-    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
-    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
+    const midge_tensor input = midge_weighted_input(node);
+    const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(check_ranks(node, &input, &weights));
     const int32_t inputs = input.shape.dims[3];
     const int32_t outputs = weights.shape.dims[0];
@@ -53,7 +62,8 @@ static midge_status prepare_conv(midge_node *node) {
     if (inputs == 0 || depth == 0 || inputs % depth != 0 || outputs % (inputs / depth) != 0)
         return mismatch(node, &input, &weights);
 
-    ((midge_convolution_params *)node->options)->shape = (midge_convolution){
+    midge_convolution_options *options = node->options;
+    options->shape = (midge_convolution){
         .input_channels = inputs,
         .output_channels = outputs,
         .group_inputs = depth,
@@ -61,7 +71,11 @@ static midge_status prepare_conv(midge_node *node) {
         .channel_stride = midge_shape_product(&weights.shape, 1, 4),
         .tap_stride = depth,
     };
-    return prepare(node, &fields, 0);
+    // No option says how a hybrid node quantises its input. This is LiteRT's choice.
+    options->weighted.is_asymmetric = depth != inputs || has_unequal_scales(node, &weights);
+    MIDGE_TRY(prepare(node, &fields, 0));
+    midge_read_bias_type(node, TFL_CONV2D_OPTIONS_QUANTIZED_BIAS_TYPE);
+    return MIDGE_OK;
 }
 
 // The depth multiplier in the options is unreliable, so it comes from the shapes.
@@ -74,15 +88,16 @@ static midge_status prepare_depthwise(midge_node *node) {
         TFL_DEPTHWISE_CONV2D_OPTIONS_DILATION_W_FACTOR,
         TFL_DEPTHWISE_CONV2D_OPTIONS_FUSED_ACTIVATION_FUNCTION,
     };
-    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
-    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
+    const midge_tensor input = midge_weighted_input(node);
+    const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(check_ranks(node, &input, &weights));
     const int32_t inputs = input.shape.dims[3];
     const int32_t outputs = weights.shape.dims[3];
     if (weights.shape.dims[0] != 1 || inputs == 0 || outputs % inputs != 0)
         return mismatch(node, &input, &weights);
 
-    ((midge_convolution_params *)node->options)->shape = (midge_convolution){
+    midge_convolution_options *options = node->options;
+    options->shape = (midge_convolution){
         .input_channels = inputs,
         .output_channels = outputs,
         .group_inputs = 1,
@@ -90,31 +105,57 @@ static midge_status prepare_depthwise(midge_node *node) {
         .channel_stride = 1,
         .tap_stride = outputs,
     };
+    options->weighted.is_asymmetric = true;
     return prepare(node, &fields, 3);
 }
 
 static midge_status lower_f32(midge_node *node) {
-    return midge_lower_weighted_f32(node, &midge_step_convolution_f32);
+    const midge_convolution_options *options = node->options;
+    const midge_convolution_params params = {{.f32 = options->weighted.range}, options->shape};
+    return midge_emit_weighted_f32(node, &midge_step_convolution_f32, &params, sizeof params);
 }
 
 static midge_status lower_q8(midge_node *node) {
-    return midge_lower_weighted_q8(node, &midge_step_convolution_q8);
+    const midge_convolution_options *options = node->options;
+    const midge_convolution_params params = {{.q8 = midge_weighted_q8_of(node)}, options->shape};
+    return midge_emit_weighted_integers(node, &midge_step_convolution_q8, &params, sizeof params);
 }
 
 const midge_op_def midge_conv_2d_def = {TFL_OP_CONV_2D,
                                         {2, 3, 1},
-                                        .options_size = sizeof(midge_convolution_params),
+                                        .options_size = sizeof(midge_convolution_options),
                                         .prepare = prepare_conv};
 const midge_op_def midge_depthwise_conv_2d_def = {TFL_OP_DEPTHWISE_CONV_2D,
                                                   {2, 3, 1},
-                                                  .options_size = sizeof(midge_convolution_params),
+                                                  .options_size = sizeof(midge_convolution_options),
                                                   .prepare = prepare_depthwise};
 
 const midge_operator midge_op_conv_2d_f32 = {&midge_conv_2d_def, MIDGE_SET_F32, MIDGE_SET_F32,
                                              .lower = lower_f32};
+const midge_operator midge_op_conv_2d_f16 = {&midge_conv_2d_def, MIDGE_SET_FLOATS, MIDGE_SET_F16,
+                                             .lower = midge_lower_layer_real};
+const midge_operator midge_op_conv_2d_hybrid = {&midge_conv_2d_def, MIDGE_SET_F32,
+                                                MIDGE_SET_Q8 | MIDGE_SET_Q4,
+                                                .lower = midge_lower_layer_hybrid};
+const midge_operator midge_op_conv_2d_q4 = {&midge_conv_2d_def, MIDGE_SET_I8, MIDGE_SET_Q4,
+                                            .lower = midge_lower_layer_integer};
 const midge_operator midge_op_conv_2d_q8 = {&midge_conv_2d_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
                                             .lower = lower_q8};
+const midge_operator midge_op_conv_2d_q16 = {&midge_conv_2d_def, MIDGE_SET_Q16,
+                                             MIDGE_SET_I8 | MIDGE_SET_Q4,
+                                             .lower = midge_lower_layer_integer};
+
 const midge_operator midge_op_depthwise_conv_2d_f32 = {&midge_depthwise_conv_2d_def, MIDGE_SET_F32,
                                                        MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_depthwise_conv_2d_f16 = {
+    &midge_depthwise_conv_2d_def, MIDGE_SET_FLOATS, MIDGE_SET_F16, .lower = midge_lower_layer_real};
+const midge_operator midge_op_depthwise_conv_2d_hybrid = {
+    &midge_depthwise_conv_2d_def, MIDGE_SET_F32, MIDGE_SET_Q8 | MIDGE_SET_Q4,
+    .lower = midge_lower_layer_hybrid};
+const midge_operator midge_op_depthwise_conv_2d_q4 = {
+    &midge_depthwise_conv_2d_def, MIDGE_SET_I8, MIDGE_SET_Q4, .lower = midge_lower_layer_integer};
 const midge_operator midge_op_depthwise_conv_2d_q8 = {&midge_depthwise_conv_2d_def, MIDGE_SET_Q8,
                                                       MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_depthwise_conv_2d_q16 = {&midge_depthwise_conv_2d_def, MIDGE_SET_Q16,
+                                                       MIDGE_SET_I8 | MIDGE_SET_Q4,
+                                                       .lower = midge_lower_layer_integer};

@@ -1,115 +1,138 @@
+// Choosing a node's scheme, and checking that its types and quantisation suit it.
+
 #include "ops/nn/weighted.h"
 
 #include "ops/quantized.h"
 
-static midge_status check_weight_quantization(midge_node *node, const midge_tensor *weights,
-                                              int32_t channel_axis) {
-    MIDGE_TRY(midge_expect_channels_quantized(node, weights, true));
-    const midge_quantization found = midge_node_quantization(node, weights);
-    const bool per_channel = found.scales.count > 1;
-    if (per_channel && (weights->type != MIDGE_INT8 || found.axis != channel_axis))
-        return midge_unsupported_tensor(
-            node, weights, "is %s with scales along axis %d, expected int8 and axis %d",
-            midge_type_name(weights->type), (int)found.axis, (int)channel_axis);
+static bool is_matrix_product(const midge_weighted *weighted) {
+    return weighted->geometry == MIDGE_GEOMETRY_FULLY_CONNECTED ||
+           weighted->geometry == MIDGE_GEOMETRY_MATMUL;
+}
 
-    const bool may_be_offset =
-        weights->type == MIDGE_UINT8 || (node->def->code == TFL_OP_FULLY_CONNECTED && !per_channel);
-    for (int32_t i = 0; !may_be_offset && i < (int32_t)found.scales.count; i++) {
+static midge_scheme scheme_of(midge_weighted_types types) {
+    if (types.input == MIDGE_FLOAT32)
+        return midge_type_in(types.weights, MIDGE_SET_FLOATS) ? MIDGE_SCHEME_F32
+                                                              : MIDGE_SCHEME_HYBRID;
+    if (midge_type_in(types.input, MIDGE_SET_F16))
+        return MIDGE_SCHEME_F16;
+    if (types.output != types.input || types.weights == MIDGE_INT16)
+        return MIDGE_SCHEME_MIXED;
+    return types.input == MIDGE_INT16 ? MIDGE_SCHEME_Q16 : MIDGE_SCHEME_Q8;
+}
+
+static midge_status check_bias(midge_node *node, const midge_weighted *weighted) {
+    const midge_tensor bias = midge_weighted_bias(node);
+    if (bias.type == MIDGE_TYPE_NONE)
+        return MIDGE_OK;
+    const midge_weighted_types types = weighted->types;
+    const bool is_real = midge_type_in(types.input, MIDGE_SET_FLOATS);
+    const bool is_narrow =
+        midge_type_in(types.weights, MIDGE_SET_F16) && bias.type == types.weights;
+    const bool is_wide =
+        types.input == MIDGE_INT16 && (bias.type == MIDGE_INT64 || bias.type == MIDGE_INT16);
+    if (!is_narrow && !is_wide)
+        MIDGE_TRY(midge_expect_type(node, &bias, is_real ? MIDGE_FLOAT32 : MIDGE_INT32));
+    return midge_expect_count(node, &bias, weighted->channels);
+}
+
+static midge_status check_blockwise(midge_node *node, midge_weighted *weighted,
+                                    const midge_blockwise *found) {
+    const midge_tensor weights = midge_weighted_weights(node);
+    const int32_t inputs = weights.shape.dims[1];
+    if (found->has_extras)
+        return midge_unsupported_tensor(
+            node, &weights, "has blocks with zero points or a shape, which is not supported");
+    if (found->block_size < 1 || inputs == 0 || inputs % found->block_size != 0)
+        return midge_invalid_tensor(node, &weights, "has rows of %d, expected whole blocks of %d",
+                                    (int)inputs, (int)found->block_size);
+    if (!found->scales.data || !midge_type_in(found->scales.type, MIDGE_SET_FLOATS))
+        return midge_invalid_tensor(node, &weights,
+                                    "is blockwise, but its scales are not a constant of floats");
+    weighted->blocks = inputs / found->block_size;
+    weighted->is_per_channel = true;
+    weighted->is_asymmetric = true;
+    return midge_expect_count(node, &found->scales, weighted->channels * weighted->blocks);
+}
+
+static midge_status check_weight_quantization(midge_node *node, midge_weighted *weighted,
+                                              int32_t channel_axis) {
+    const midge_tensor weights = midge_weighted_weights(node);
+    const bool is_hybrid = weighted->scheme == MIDGE_SCHEME_HYBRID;
+    midge_blockwise blockwise;
+    if (is_hybrid && weighted->geometry == MIDGE_GEOMETRY_FULLY_CONNECTED &&
+        midge_file_blockwise(&node->graph->file, weights.index, &blockwise))
+        return check_blockwise(node, weighted, &blockwise);
+
+    MIDGE_TRY(midge_expect_channels_quantized(node, &weights, true));
+    const midge_quantization found = midge_node_quantization(node, &weights);
+    weighted->is_per_channel = found.scales.count > 1;
+    if (weighted->is_per_channel && (weights.type == MIDGE_UINT8 || found.axis != channel_axis))
+        return midge_unsupported_tensor(
+            node, &weights, "is %s with scales along axis %d, expected a signed type and axis %d",
+            midge_type_name(weights.type), (int)found.axis, (int)channel_axis);
+
+    // TensorFlow Lite's older kernels take a zero point. They also round the product of the scales,
+    // and it shows in a few results.
+    const bool is_older =
+        weights.type == MIDGE_UINT8 || (is_matrix_product(weighted) && !weighted->is_per_channel);
+    weighted->product_is_float = is_older;
+    if (is_older && !is_hybrid && !midge_type_in(weights.type, MIDGE_SET_Q4))
+        return MIDGE_OK;
+    for (int32_t i = 0; i < (int32_t)found.scales.count; i++) {
         const int32_t zero_point = midge_quantization_zero_point(&found, i);
         if (zero_point != 0)
-            return midge_invalid_tensor(node, weights, "has the zero point %d, expected 0",
+            return midge_invalid_tensor(node, &weights, "has the zero point %d, expected 0",
                                         (int)zero_point);
     }
     return MIDGE_OK;
 }
 
-midge_status midge_prepare_weighted(midge_node *node, int32_t channel_axis, midge_field activation,
-                                    midge_weighted_numbers *numbers) {
-    const midge_tensor input = midge_node_input(node, MIDGE_WEIGHTED_INPUT);
-    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
-    const midge_tensor bias = midge_node_input(node, MIDGE_WEIGHTED_BIAS);
-    const bool is_float = input.type == MIDGE_FLOAT32;
-    midge_range range;
-    MIDGE_TRY(midge_read_activation(node, activation, &range));
-    MIDGE_TRY(midge_expect_type(node, &weights, input.type));
-    if (bias.type != MIDGE_TYPE_NONE) {
-        MIDGE_TRY(midge_expect_type(node, &bias, is_float ? MIDGE_FLOAT32 : MIDGE_INT32));
-        MIDGE_TRY(midge_expect_count(node, &bias, weights.shape.dims[channel_axis]));
-    }
-    if (is_float) {
-        numbers->f32 = range;
+static midge_status check_integers(midge_node *node, const midge_weighted *weighted) {
+    const midge_tensor weights = midge_weighted_weights(node);
+    const midge_tensor ends[] = {midge_weighted_input(node), midge_node_output(node, 0)};
+    if (midge_type_in(weights.type, MIDGE_SET_Q8) && midge_type_in(ends[0].type, MIDGE_SET_Q8))
+        MIDGE_TRY(midge_expect_type(node, &weights, ends[0].type));
+    for (size_t i = 0; i < MIDGE_COUNT(ends); i++)
+        MIDGE_TRY(weighted->types.input == MIDGE_INT16 ? midge_expect_symmetric(node, &ends[i])
+                                                       : midge_expect_quantized(node, &ends[i]));
+    return MIDGE_OK;
+}
+
+midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
+                                    int32_t channel_axis) {
+    midge_weighted *weighted = node->options;
+    const midge_tensor weights = midge_weighted_weights(node);
+    const midge_weighted_types types = {
+        .input = (uint8_t)midge_weighted_input(node).type,
+        .weights = (uint8_t)weights.type,
+        .bias = (uint8_t)midge_weighted_bias(node).type,
+        .output = (uint8_t)midge_node_output(node, 0).type,
+    };
+    const midge_scheme scheme = scheme_of(types);
+    weighted->channels = weights.shape.dims[channel_axis];
+    weighted->blocks = 1;
+    weighted->types = types;
+    weighted->scheme = (uint8_t)scheme;
+    weighted->geometry = (uint8_t)geometry;
+    weighted->is_wide =
+        types.input == MIDGE_INT16 && (types.bias != MIDGE_INT32 || types.weights == MIDGE_INT16);
+    MIDGE_TRY(check_bias(node, weighted));
+    if (scheme == MIDGE_SCHEME_F32 || scheme == MIDGE_SCHEME_F16)
         return MIDGE_OK;
-    }
+    // Plain sums need no scales.
+    if (types.output == MIDGE_INT32)
+        return midge_expect_type(node, &weights, types.input);
 
-    MIDGE_TRY(midge_expect_quantized_ends(node));
-    MIDGE_TRY(check_weight_quantization(node, &weights, channel_axis));
-    const midge_tensor output = midge_node_output(node, 0);
-    numbers->q8 = (midge_weighted_q8){
-        .input = midge_q8_of(&input),
-        .weights = midge_q8_of(&weights),
-        .output = midge_q8_within(&output, range),
-        .multiplier_count = (int32_t)midge_node_quantization(node, &weights).scales.count,
-    };
-    return MIDGE_OK;
+    // Both kinds hold int8 in a tensor of uint8, a habit from before the format had int8.
+    if (types.weights == MIDGE_UINT8 && (scheme == MIDGE_SCHEME_HYBRID || weighted->is_shuffled))
+        weighted->types.weights = MIDGE_INT8;
+    if (scheme != MIDGE_SCHEME_HYBRID)
+        MIDGE_TRY(check_integers(node, weighted));
+    return check_weight_quantization(node, weighted, channel_axis);
 }
 
-midge_weighted_scales midge_weighted_scales_of(const midge_node *node) {
-    const midge_tensor weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS);
-    const midge_quantization quantization = midge_node_quantization(node, &weights);
-    return (midge_weighted_scales){
-        .input = midge_node_input(node, MIDGE_WEIGHTED_INPUT).scale,
-        .output = midge_node_output(node, 0).scale,
-        .weights = quantization,
-        // TensorFlow Lite's older kernels round the product, and it shows in a few results.
-        .product_is_float =
-            weights.type == MIDGE_UINT8 ||
-            (node->def->code == TFL_OP_FULLY_CONNECTED && quantization.scales.count == 1),
-    };
-}
-
-midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, int32_t channel) {
-    const float weights = midge_quantization_scale(&scales->weights, channel);
-    const double product = scales->product_is_float ? (double)(scales->input * weights)
-                                                    : (double)scales->input * (double)weights;
-    return midge_multiplier_from_real(product / (double)scales->output);
-}
-
-static midge_status fill_multipliers(midge_node *node, const midge_recipe *recipe, void *constant) {
-    (void)node;
-    const midge_weighted_scales *scales = recipe->argument;
-    const int32_t count = (int32_t)scales->weights.scales.count;
-    int32_t *mantissas = constant;
-    int8_t *exponents = (int8_t *)(mantissas + count);
-    for (int32_t channel = 0; channel < count; channel++) {
-        const midge_multiplier multiplier = midge_weighted_multiplier(scales, channel);
-        mantissas[channel] = multiplier.mantissa;
-        exponents[channel] = (int8_t)multiplier.exponent;
-    }
-    return MIDGE_OK;
-}
-
-static midge_status lower(midge_node *node, const midge_step_kind *kind,
-                          midge_operand multipliers) {
-    const midge_operand operands[] = {
-        midge_input_operand(node, MIDGE_WEIGHTED_INPUT),
-        midge_input_operand(node, MIDGE_WEIGHTED_WEIGHTS),
-        midge_input_operand(node, MIDGE_WEIGHTED_BIAS),
-        midge_output_operand(node, 0),
-        multipliers,
-    };
-    return midge_emit(node, kind, node->options, node->def->options_size, operands);
-}
-
-midge_status midge_lower_weighted_f32(midge_node *node, const midge_step_kind *kind) {
-    return lower(node, kind, (midge_operand){MIDGE_REGION_NONE, 0});
-}
-
-midge_status midge_lower_weighted_q8(midge_node *node, const midge_step_kind *kind) {
-    const midge_weighted_scales scales = midge_weighted_scales_of(node);
-    const midge_recipe multipliers = {
-        .fill = fill_multipliers,
-        .argument = &scales,
-        .bytes = scales.weights.scales.count * (sizeof(int32_t) + sizeof(int8_t)),
-    };
-    return lower(node, kind, midge_derive(node, &multipliers));
+void midge_read_bias_type(midge_node *node, midge_field field) {
+    midge_weighted *weighted = node->options;
+    if (weighted->scheme == MIDGE_SCHEME_Q16 && weighted->types.bias == MIDGE_TYPE_NONE)
+        weighted->is_wide = midge_option(node, field) != TFL_TENSOR_TYPE_INT32;
 }

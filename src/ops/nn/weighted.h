@@ -1,5 +1,7 @@
-// What convolutions and fully connected layers share. Their inputs are data, weights and an
-// optional bias, and their options are the parameters of their reference steps.
+// What convolutions and matrix products share, and all that a back end needs to know of them.
+//
+// The options of each start with a midge_weighted, which says how it computes. Its geometry
+// follows.
 
 #ifndef MIDGE_OPS_NN_WEIGHTED_H
 #define MIDGE_OPS_NN_WEIGHTED_H
@@ -8,27 +10,165 @@
 #include "ops/op.h"
 #include "steps/weighted.h"
 
-extern const midge_op_def midge_conv_2d_def;
-extern const midge_op_def midge_depthwise_conv_2d_def;
-extern const midge_op_def midge_fully_connected_def;
+typedef enum midge_scheme {
+    MIDGE_SCHEME_F32,    // float32 in and out, with float weights of any width.
+    MIDGE_SCHEME_F16,    // float16 or bfloat16 throughout, summed in float32.
+    MIDGE_SCHEME_HYBRID, // float32 in and out, with integer weights. See base/hybrid.h.
+    MIDGE_SCHEME_Q8,     // int8 or uint8 in and out, with weights of at most 8 bits.
+    MIDGE_SCHEME_Q16,    // int16 in and out, with weights of at most 8 bits.
+    MIDGE_SCHEME_MIXED,  // int16 weights, or an integer output that is wider than the input.
+} midge_scheme;
 
-// Checks types, the bias and quantisation. `channel_axis` is the weights' axis of output channels.
-midge_status midge_prepare_weighted(midge_node *node, int32_t channel_axis, midge_field activation,
-                                    midge_weighted_numbers *numbers);
+// Which of the structs below a node's options are.
+typedef enum midge_geometry {
+    MIDGE_GEOMETRY_CONVOLUTION,
+    MIDGE_GEOMETRY_CONVOLUTION_3D,
+    MIDGE_GEOMETRY_FULLY_CONNECTED,
+    MIDGE_GEOMETRY_MATMUL,
+} midge_geometry;
 
-// Emit a step of the given kind, with the node's options as its parameters.
-midge_status midge_lower_weighted_f32(midge_node *node, const midge_step_kind *kind);
-midge_status midge_lower_weighted_q8(midge_node *node, const midge_step_kind *kind);
+typedef struct midge_weighted {
+    midge_range range; // Of the fused activation.
+    int32_t channels;  // Of the output.
+    int32_t blocks;    // The scales that each channel has: 1, unless the weights are blockwise.
+    midge_weighted_types types; // As steps read them. An omitted bias has none.
+    uint8_t scheme;
+    uint8_t geometry;
+    uint8_t curve;         // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED can have one.
+    bool is_per_channel;   // Whether each output channel has its own scales.
+    bool is_asymmetric;    // Hybrid: how the input is quantised, by the row or by the image.
+    bool is_wide;          // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
+    bool product_is_float; // Multipliers start from the two scales' product in float, not double.
+    bool is_shuffled;      // The weights are stored in tiles.
+    // A transposed convolution: tap t of input i adds to output i * stride + t * dilation -
+    // padding.
+    bool is_transposed;
+} midge_weighted;
 
-// The scales of a quantised node, which give each channel's factor from a sum to an output.
+// Operators ---------------------------------------------------------------------------------------
+
+typedef struct midge_convolution_options {
+    midge_weighted weighted;
+    midge_convolution shape;
+} midge_convolution_options;
+
+extern const midge_op_def midge_conv_2d_def;             // Weights [output, y, x, input / groups].
+extern const midge_op_def midge_depthwise_conv_2d_def;   // [1, y, x, output].
+extern const midge_op_def midge_transpose_conv_def;      // [output, y, x, input].
+extern const midge_op_def midge_transpose_conv_bias_def; // The same: Convolution2DTransposeBias.
+
+typedef struct midge_convolution_3d_options {
+    midge_weighted weighted;
+    int32_t batches;
+    int32_t input_channels;
+    midge_window_axis axes[3]; // z, y and x.
+} midge_convolution_3d_options;
+
+extern const midge_op_def midge_conv_3d_def;           // Weights [z, y, x, input, output].
+extern const midge_op_def midge_conv_3d_transpose_def; // [z, y, x, output, input].
+
+typedef struct midge_fully_connected_options {
+    midge_weighted weighted;
+    midge_fully_connected shape;
+} midge_fully_connected_options;
+
+extern const midge_op_def midge_fully_connected_def; // Weights [output, input].
+
+// Shuffled weights lie in row-major tiles of this many outputs and inputs.
+enum { MIDGE_SHUFFLED_OUTPUTS = 4, MIDGE_SHUFFLED_INPUTS = 16 };
+
+typedef struct midge_matmul_options {
+    midge_weighted weighted;
+    midge_fully_connected shape; // Of one product.
+    bool transposes_input;       // Its matrices are [input, row] rather than [row, input].
+    bool transposes_weights;     // Theirs are [output, input] rather than [input, output].
+    // Over the output's matrices. The strides of MIDGE_LAYER_INPUT and MIDGE_LAYER_WEIGHTS count
+    // matrices, and are 0 where those broadcast.
+    midge_loop batches;
+} midge_matmul_options;
+
+extern const midge_op_def midge_batch_matmul_def; // Its second input counts as weights.
+
+// A prepared node ---------------------------------------------------------------------------------
+
+static inline const midge_weighted *midge_weighted_of(const midge_node *node) {
+    return node->options;
+}
+
+// The transposed convolutions that take the output's shape first have their data third.
+static inline midge_tensor midge_weighted_input(const midge_node *node) {
+    return midge_node_input(node, node->def->data_input);
+}
+
+static inline midge_tensor midge_weighted_weights(const midge_node *node) {
+    return midge_node_input(node, 1);
+}
+
+static inline midge_tensor midge_weighted_bias(const midge_node *node) {
+    return midge_node_input(node, node->def->data_input ? 3 : 2);
+}
+
+// The formats of a node of MIDGE_SCHEME_Q8, and of one of any integer scheme. Those of the weights
+// describe them as they are stored.
+midge_weighted_q8 midge_weighted_q8_of(const midge_node *node);
+midge_weighted_integer midge_weighted_integer_of(const midge_node *node);
+
+// The scales of a hybrid or integer node.
 typedef struct midge_weighted_scales {
+    const midge_weighted *weighted;
     float input;
     float output;
-    midge_quantization weights;
-    bool product_is_float;
+    const void *weights; // In the file, as [channel, block].
+    midge_type weights_type;
 } midge_weighted_scales;
 
 midge_weighted_scales midge_weighted_scales_of(const midge_node *node);
+float midge_weight_scale(const midge_weighted_scales *scales, int32_t channel, int32_t block);
+
+// The factor from a channel's sums to its outputs.
 midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, int32_t channel);
+
+// Constants for packing. They are aligned, and may be in temporary memory, so read them in a
+// recipe's `fill`.
+// ---------------------------------------------------------------------------------
+
+typedef struct midge_weights {
+    const void *data;   // float if they are floats, int16_t if they are that, and otherwise int8_t.
+    int32_t zero_point; // Of the data. uint8 weights and their zero point have 128 taken off.
+} midge_weights;
+
+// Gives constant weights dense and in the order of their shape, however they are stored.
+midge_status midge_read_weights(midge_node *node, midge_weights *weights);
+
+// Gives a constant bias, or zeros for an omitted one: float if the output is, int64_t if the node's
+// sums are wide, and otherwise int32_t.
+midge_status midge_read_bias(midge_node *node, const void **bias);
+
+// For the operators' own files --------------------------------------------------------------------
+
+// Checks types, the bias and quantisation, and fills in what follows from them. The output has its
+// shape. `channel_axis` is the weights' axis of output channels.
+midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
+                                    int32_t channel_axis);
+
+// Call this afterwards if the operator has the option quantized_bias_type, which stands in for an
+// omitted bias.
+void midge_read_bias_type(midge_node *node, midge_field field);
+
+// Emits a step of a kind for float32 or for 8 bits, with the node's operands.
+midge_status midge_emit_weighted_f32(midge_node *node, const midge_step_kind *kind,
+                                     const void *params, size_t params_size);
+midge_status midge_emit_weighted_integers(midge_node *node, const midge_step_kind *kind,
+                                          const void *params, size_t params_size);
+
+// The geometry of any of these operators in one form.
+midge_layer midge_layer_of(const midge_node *node);
+
+// Each lowers any of these operators. The first two are for weights of the input's type.
+midge_status midge_lower_layer_f32(midge_node *node);
+midge_status midge_lower_layer_q8(midge_node *node);
+midge_status midge_lower_layer_real(midge_node *node);
+midge_status midge_lower_layer_integer(midge_node *node);
+midge_status midge_lower_layer_hybrid(midge_node *node);
 
 #endif

@@ -1,7 +1,10 @@
 #include "ops/nn/window.h"
 
-static midge_status place_axis(midge_node *node, bool pads, int32_t input,
-                               midge_window_axis *axis) {
+midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
+                              midge_window_axis *axis) {
+    const bool pads = padding == TFL_PADDING_SAME;
+    if (!pads && padding != TFL_PADDING_VALID)
+        return midge_invalid(node, "has the padding %d, expected SAME or VALID", (int)padding);
     if (axis->taps < 1 || axis->stride < 1 || axis->dilation < 1)
         return midge_invalid(
             node, "has window size %d, stride %d and dilation %d, expected each to be at least 1",
@@ -24,12 +27,48 @@ static midge_status place_axis(midge_node *node, bool pads, int32_t input,
 midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, midge_field padding,
                                   int32_t output_channels, midge_window *window) {
     const int32_t mode = midge_option(node, padding);
-    if (mode != TFL_PADDING_SAME && mode != TFL_PADDING_VALID)
-        return midge_invalid(node, "has the padding %d, expected SAME or VALID", (int)mode);
-    MIDGE_TRY(place_axis(node, mode == TFL_PADDING_SAME, input->shape.dims[1], &window->y));
-    MIDGE_TRY(place_axis(node, mode == TFL_PADDING_SAME, input->shape.dims[2], &window->x));
+    MIDGE_TRY(midge_place_axis(node, mode, input->shape.dims[1], &window->y));
+    MIDGE_TRY(midge_place_axis(node, mode, input->shape.dims[2], &window->x));
     window->batches = input->shape.dims[0];
     const midge_shape shape = {
         4, {window->batches, window->y.output, window->x.output, output_channels}};
     return midge_node_set_output(node, 0, input->type, &shape);
+}
+
+midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels) {
+    if (midge_shape_from_end(&images->shape, 0) == channels)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, images, "has shape %s, expected %d channels",
+                                midge_shape_text(&images->shape).text, (int)channels);
+}
+
+midge_status midge_read_transposed_shape(midge_node *node, int32_t rank, midge_shape *shape) {
+    midge_tensor extents = midge_node_input(node, 0);
+    MIDGE_TRY(midge_expect_count(node, &extents, rank));
+    MIDGE_TRY(midge_read_integers(node, &extents));
+    *shape = (midge_shape){.rank = rank};
+    for (int32_t axis = 0; axis < rank; axis++)
+        shape->dims[axis] = midge_integer_at(&extents, axis);
+    return MIDGE_OK;
+}
+
+midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *input,
+                                         const midge_shape *shape, int32_t input_channels,
+                                         int32_t output_channels) {
+    MIDGE_TRY(midge_expect_channels(node, input, input_channels));
+    if (shape->dims[0] != input->shape.dims[0] || midge_shape_from_end(shape, 0) != output_channels)
+        return midge_invalid(node, "asks for the shape %s, expected a batch of %d and %d channels",
+                             midge_shape_text(shape).text, (int)input->shape.dims[0],
+                             (int)output_channels);
+    return midge_node_set_output(node, 0, input->type, shape);
+}
+
+// The padding is that of the convolution from the output back to the input. As in TFLite Micro, the
+// input need not have the extent that this would give it.
+midge_status midge_place_transposed_axis(midge_node *node, int32_t padding, int32_t input,
+                                         int32_t output, midge_window_axis *axis) {
+    MIDGE_TRY(midge_place_axis(node, padding, output, axis));
+    axis->input = input;
+    axis->output = output;
+    return MIDGE_OK;
 }

@@ -11,4 +11,23 @@
 midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, midge_field padding,
                                   int32_t output_channels, midge_window *window);
 
+// The same for one axis, without the output. `padding` is a TFL_PADDING_*.
+midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
+                              midge_window_axis *axis);
+
+midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels);
+
+// Transposed convolutions -------------------------------------------------------------------------
+
+// Reads the output's shape from the first input.
+midge_status midge_read_transposed_shape(midge_node *node, int32_t rank, midge_shape *shape);
+
+// Checks the batches and channels of `input` and `shape`, and gives the output that shape.
+midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *input,
+                                         const midge_shape *shape, int32_t input_channels,
+                                         int32_t output_channels);
+
+midge_status midge_place_transposed_axis(midge_node *node, int32_t padding, int32_t input,
+                                         int32_t output, midge_window_axis *axis);
+
 #endif

@@ -1,0 +1,94 @@
+// BATCH_MATMUL: products of the matrices in the last two axes. The axes before them broadcast.
+
+#include <math.h>
+
+#include "ops/nn/weighted.h"
+
+static midge_status expect_matrices(midge_node *node, const midge_tensor *tensor) {
+    return tensor->shape.rank >= 2
+               ? MIDGE_OK
+               : midge_invalid_tensor(node, tensor, "has shape %s, expected at least rank 2",
+                                      midge_shape_text(&tensor->shape).text);
+}
+
+static midge_shape batches_of(midge_shape shape) {
+    shape.rank -= 2;
+    return shape;
+}
+
+// `operands` are the batches of the input and of the weights.
+static midge_loop loop_over(const midge_shape *batches, const midge_shape operands[2]) {
+    midge_loop loop = MIDGE_LOOP_ONCE;
+    int32_t matrices[] = {1, 1};
+    for (int32_t from_end = 0; from_end < batches->rank; from_end++) {
+        midge_axis axis = {.extent = midge_shape_from_end(batches, from_end)};
+        for (int i = 0; i < 2; i++) {
+            const int32_t extent = midge_shape_from_end(&operands[i], from_end);
+            axis.strides[i] = extent == 1 ? 0 : matrices[i];
+            matrices[i] *= extent;
+        }
+        midge_loop_wrap(&loop, axis);
+    }
+    return loop;
+}
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_weighted_input(node);
+    const midge_tensor weights = midge_weighted_weights(node);
+    MIDGE_TRY(expect_matrices(node, &input));
+    MIDGE_TRY(expect_matrices(node, &weights));
+
+    const bool by_column = midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ADJ_X);
+    const bool by_output = midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ADJ_Y);
+    const midge_fully_connected product = {
+        .rows = midge_shape_from_end(&input.shape, !by_column),
+        .inputs = midge_shape_from_end(&input.shape, by_column),
+        .outputs = midge_shape_from_end(&weights.shape, by_output),
+    };
+    const midge_shape operands[] = {batches_of(input.shape), batches_of(weights.shape)};
+    midge_shape batches;
+    if (midge_shape_from_end(&weights.shape, !by_output) != product.inputs ||
+        !midge_shape_broadcast(&operands[0], &operands[1], &batches))
+        return midge_invalid(node, "cannot multiply the shapes %s%s and %s%s",
+                             midge_shape_text(&input.shape).text, by_column ? " transposed" : "",
+                             midge_shape_text(&weights.shape).text, by_output ? " transposed" : "");
+
+    midge_shape shape = batches;
+    shape.dims[shape.rank++] = product.rows;
+    shape.dims[shape.rank++] = product.outputs;
+    const bool gives_sums =
+        input.type == MIDGE_INT8 && midge_node_output(node, 0).type == MIDGE_INT32;
+    MIDGE_TRY(midge_node_set_output(node, 0, gives_sums ? MIDGE_INT32 : input.type, &shape));
+
+    midge_matmul_options *options = node->options;
+    options->shape = product;
+    options->transposes_input = by_column;
+    options->transposes_weights = by_output;
+    options->batches = loop_over(&batches, operands);
+    options->weighted.range = (midge_range){-INFINITY, INFINITY};
+    options->weighted.is_asymmetric =
+        midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ASYMMETRIC_QUANTIZE_INPUTS);
+    return midge_prepare_weighted(node, MIDGE_GEOMETRY_MATMUL, weights.shape.rank - 1 - by_output);
+}
+
+static midge_status lower_q8(midge_node *node) {
+    return midge_weighted_of(node)->scheme == MIDGE_SCHEME_Q8 ? midge_lower_layer_q8(node)
+                                                              : midge_lower_layer_integer(node);
+}
+
+const midge_op_def midge_batch_matmul_def = {TFL_OP_BATCH_MATMUL,
+                                             {2, 2, 1},
+                                             .options_size = sizeof(midge_matmul_options),
+                                             .prepare = prepare};
+
+const midge_operator midge_op_batch_matmul_f32 = {&midge_batch_matmul_def, MIDGE_SET_F32,
+                                                  MIDGE_SET_F32, .lower = midge_lower_layer_f32};
+const midge_operator midge_op_batch_matmul_f16 = {&midge_batch_matmul_def, MIDGE_SET_FLOATS,
+                                                  MIDGE_SET_F16, .lower = midge_lower_layer_real};
+const midge_operator midge_op_batch_matmul_hybrid = {
+    &midge_batch_matmul_def, MIDGE_SET_F32, MIDGE_SET_I8, .lower = midge_lower_layer_hybrid};
+const midge_operator midge_op_batch_matmul_q8 = {&midge_batch_matmul_def, MIDGE_SET_I8,
+                                                 MIDGE_SET_I8, .lower = lower_q8};
+const midge_operator midge_op_batch_matmul_q16 = {&midge_batch_matmul_def, MIDGE_SET_Q16,
+                                                  MIDGE_SET_I8 | MIDGE_SET_Q16,
+                                                  .lower = midge_lower_layer_integer};
