@@ -11,7 +11,9 @@ static double fit(const midge_curve_q16 *curve, double value) {
 static double height_at(const midge_curve_q16 *curve, double x) {
     const double span = fit(curve, fit(curve, curve->output_scale * INT16_MAX) -
                                        fit(curve, curve->output_scale * INT16_MIN));
-    const double y = fit(curve, curve->function(isnan(x) ? 0.0 : x));
+    x = isnan(x) ? 0.0 : x;
+    const double y =
+        fit(curve, curve->up_to_zero && x <= 0.0 ? *curve->up_to_zero : curve->function(x));
     return fmin(fmax(fit(curve, y * fit(curve, 65536.0 / span)), -0x1p100), 0x1p100);
 }
 

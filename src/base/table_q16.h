@@ -18,6 +18,7 @@ typedef struct midge_curve_q16 {
     int32_t input_zero_point;
     double output_scale;
     bool in_float32; // Whether each operation rounds to float32, which can move a point by 1.
+    const double *up_to_zero; // If not NULL, the value for x <= 0, where `function` has none.
 } midge_curve_q16;
 
 void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve);

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#include "base/fixed_point.h"
-#include "steps/unary.h"
-
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point) {
     const int64_t values = (int64_t)1 << MIDGE_MIN(midge_type_bits(tensor->type), 32);
@@ -102,23 +99,4 @@ bool midge_is_power_of_two(float scale, int *exponent) {
     const float fraction = frexpf(scale, exponent);
     *exponent -= fraction < 0.75f;
     return fraction < 0.5003467f || fraction > 0.9993071f;
-}
-
-midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]) {
-    const midge_count_params params = {(uint32_t)midge_node_input(node, 0).bytes};
-    midge_overwrite_input(node, 0);
-    const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
-                                      midge_constant(node, table, MIDGE_LOOKUP_BYTES, 0)};
-    return midge_emit(node, &midge_step_lookup, &params, sizeof params, operands);
-}
-
-midge_status midge_emit_rescale(midge_node *node, double factor, midge_q8 output) {
-    const midge_tensor input = midge_node_input(node, 0);
-    const midge_multiplier multiplier = midge_multiplier_from_real(factor);
-    uint8_t table[MIDGE_LOOKUP_BYTES];
-    for (size_t byte = 0; byte < sizeof table; byte++) {
-        const int32_t value = midge_q8_load((uint8_t)byte, midge_q8_of(&input));
-        table[byte] = midge_q8_store(midge_rescale(value, multiplier), output);
-    }
-    return midge_emit_lookup(node, table);
 }

@@ -46,10 +46,4 @@ bool midge_is_power_of_two(float scale, int *exponent);
 
 enum { MIDGE_LOOKUP_BYTES = 256 };
 
-// Emits a step that looks each byte of the first input up in a table.
-midge_status midge_emit_lookup(midge_node *node, const uint8_t table[MIDGE_LOOKUP_BYTES]);
-
-// Emits a step that multiplies the first input, less its zero point, by `factor`.
-midge_status midge_emit_rescale(midge_node *node, double factor, midge_q8 output);
-
 #endif

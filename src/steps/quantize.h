@@ -1,28 +1,36 @@
-// Reference steps that convert to and from float32.
+// Reference steps that convert quantised values to and from float32.
 
 #ifndef MIDGE_STEPS_QUANTIZE_H
 #define MIDGE_STEPS_QUANTIZE_H
 
-#include "base/element.h"
 #include "steps/step.h"
 
-typedef struct midge_channel_q8 {
+typedef struct midge_channel_scale {
     float scale;
-    midge_q8 format;
-} midge_channel_q8;
+    int32_t zero_point;
+} midge_channel_scale;
 
-// The tensor as [outer, channels, inner]. With one scale for all of it, there is one channel.
+// Runs of elements belong to each channel in turn. With one scale for all, there is one run.
 typedef struct midge_quantize_params {
-    int32_t outer;
-    int32_t channels;
-    int32_t inner;
+    int32_t type; // The quantised one, whose values fit int16.
+    uint32_t count;
+    uint32_t channels;
+    uint32_t run;
 } midge_quantize_params;
 
-// Operands: input, output, and a midge_channel_q8 for each channel.
-extern const midge_step_kind midge_step_quantize_q8;
-extern const midge_step_kind midge_step_dequantize_q8;
+// Operands: input, output, and a midge_channel_scale for each channel.
+extern const midge_step_kind midge_step_quantize;
+extern const midge_step_kind midge_step_dequantize;
 
 // Takes midge_count_params. Operands: input, output.
 extern const midge_step_kind midge_step_dequantize_f16;
+
+typedef struct midge_verify_params {
+    uint32_t count;
+    float limit; // A larger difference fails the run.
+} midge_verify_params;
+
+// Operands: float32 values, and those to subtract from them in place.
+extern const midge_step_kind midge_step_verify;
 
 #endif

@@ -5,6 +5,7 @@ import pytest
 
 from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, constant, describe
 from rig.dtypes import integer_range
+from rig.elementwise import every_value, fed
 
 FUSED = ("ADD", "SUB", "MUL", "DIV")
 
@@ -192,10 +193,45 @@ def test_stablehlo_bits(draw, operator, dtype):
     return Case(Node(operator, [a, b], [a.like()]), Oracle.BUILTIN)
 
 
+@describe("ADD_N", "float32 int32 int8", examples=45)
+def test_add_n(draw, operator, dtype):
+    is_micro = dtype == "int8"
+    shape = draw.shape(1, 4, empty=False) if is_micro else draw.shape()
+    first = draw.input(dtype, shape, draw.quantization(dtype, zero_point=0))
+    terms = [first]
+    for _ in range(draw.integer(1, 5)):
+        terms.append(first if draw.one_in(5) else draw.operand(dtype, shape, first.quantization))
+    node = Node(operator, terms, [draw.output(dtype, shape if is_micro else None)])
+    return Case(node, Oracle.MICRO if is_micro else Oracle.REFERENCE, tolerance=0)
+
+
+def test_add_n_of_many_int8_terms_with_a_zero_point(draw):
+    terms = [draw.input("int8", (99,), Quantization(0.25, -128)) for _ in range(64)]
+    node = Node("ADD_N", terms, [Tensor("int8", None, Quantization(16.0, -128))])
+
+    def rounded_mean(values):
+        return ((sum(values[term].astype(int) for term in terms) + 32) // 64).astype(np.int8)
+
+    check(Case(node, rounded_mean))
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        (fed([1], "int8", Quantization(0.5)), "has shape [1], expected [2]"),
+        (fed([1, 2], "uint8", Quantization(0.5)), "has type uint8, expected int8"),
+        (fed([1, 2], "int8", Quantization(0.25)), "must have the scale and zero point"),
+    ],
+)
+def test_add_n_refuses_unlike_terms(second, cause):
+    first = fed([1, 2], "int8", Quantization(0.5))
+    assert_refused(Node("ADD_N", [first, second], [first.like()]), cause)
+
+
 @pytest.mark.parametrize("operator", FUSED)
 def test_every_pair_of_int8_values(draw, operator):
     """A multiplier that is formed in the wrong precision spoils only a few results in a million."""
-    every = np.arange(-128, 128, dtype=np.int8)
+    every = every_value("int8")
     for _ in range(8):
         a, b = draw.input("int8", (256, 256)), draw.input("int8", (256, 256))
         a.feeds[0], b.feeds[0] = np.meshgrid(every, every)
@@ -205,11 +241,6 @@ def test_every_pair_of_int8_values(draw, operator):
             avoid_zero(b)
             avoid_tiny_quotients(a, b, output)
         check(Node(operator, [a, b], [output], fused_activation_function="NONE"))
-
-
-def fed(values, dtype, quantization=None):
-    array = np.array(values, dtype)
-    return Tensor(dtype, array.shape, quantization, feeds=[array, array])
 
 
 @pytest.mark.parametrize(

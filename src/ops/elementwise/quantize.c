@@ -1,38 +1,48 @@
 // QUANTIZE and DEQUANTIZE.
 
+#include "ops/elementwise/quantize.h"
+
+#include "ops/elementwise/cast.h"
+#include "ops/elementwise/unary.h"
 #include "steps/quantize.h"
-#include "ops/quantized.h"
-#include "steps/unary.h"
+#include "steps/unary_quantized.h"
+
+enum {
+    SET_I32 = MIDGE_SET(MIDGE_INT32),
+    SET_PACKED = MIDGE_SET(MIDGE_INT4) | MIDGE_SET(MIDGE_UINT4) | MIDGE_SET(MIDGE_INT2),
+    SET_NARROW_INTEGERS = SET_PACKED | (int)MIDGE_SET_Q8 | (int)MIDGE_SET_Q16,
+    SET_DEQUANTIZE_ANY = SET_PACKED | MIDGE_SET(MIDGE_BFLOAT16) | (int)MIDGE_SET_FLOAT8,
+};
 
 static midge_status prepare_quantize(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor output = midge_node_output(node, 0);
-    if (!midge_type_in(output.type, MIDGE_SET_Q8))
-        return midge_unsupported_tensor(node, &output, "has type %s, expected int8 or uint8",
-                                        midge_type_name(output.type));
+    const bool is_float = input.type == MIDGE_FLOAT32;
+    if (!midge_type_in(output.type, is_float ? SET_NARROW_INTEGERS
+                                             : (SET_NARROW_INTEGERS & ~SET_PACKED) | SET_I32))
+        return midge_unsupported_tensor(
+            node, &output, "has type %s, expected %s", midge_type_name(output.type),
+            is_float ? "int2, int4, uint4, int8, uint8 or int16" : "int8, uint8, int16 or int32");
     MIDGE_TRY(midge_node_set_output(node, 0, output.type, &input.shape));
-    if (input.type != MIDGE_FLOAT32)
+    if (!is_float)
         return midge_expect_quantized_ends(node);
     output.shape = input.shape;
     return midge_expect_channels_quantized(node, &output, false);
 }
 
-static midge_status prepare_dequantize(midge_node *node) {
+midge_status midge_prepare_dequantize(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    if (input.type != MIDGE_FLOAT16)
+    if (midge_type_in(input.type, SET_NARROW_INTEGERS))
         MIDGE_TRY(midge_expect_channels_quantized(node, &input, true));
     return midge_node_set_output(node, 0, MIDGE_FLOAT32, &input.shape);
 }
 
 static midge_status fill_channels(midge_node *node, const midge_recipe *recipe, void *constant) {
-    const midge_tensor *tensor = recipe->argument;
-    const midge_quantization quantization = midge_node_quantization(node, tensor);
-    midge_channel_q8 *channels = constant;
+    const midge_quantization quantization = midge_node_quantization(node, recipe->argument);
+    midge_channel_scale *channels = constant;
     for (int32_t i = 0; i < (int32_t)quantization.scales.count; i++) {
-        channels[i] = (midge_channel_q8){
-            midge_quantization_scale(&quantization, i),
-            midge_q8_format(tensor->type, midge_quantization_zero_point(&quantization, i)),
-        };
+        channels[i] = (midge_channel_scale){midge_quantization_scale(&quantization, i),
+                                            midge_quantization_zero_point(&quantization, i)};
     }
     return MIDGE_OK;
 }
@@ -42,52 +52,68 @@ static midge_status lower_by_channel(midge_node *node, const midge_step_kind *ki
                                      const midge_tensor *quantized) {
     const midge_quantization quantization = midge_node_quantization(node, quantized);
     const midge_shape *shape = &quantized->shape;
-    midge_quantize_params params = {1, 1, midge_shape_count(shape)};
-    if (quantization.scales.count > 1) {
-        const int32_t axis = quantization.axis;
-        params = (midge_quantize_params){midge_shape_product(shape, 0, axis), shape->dims[axis],
-                                         midge_shape_product(shape, axis + 1, shape->rank)};
-    }
-    const midge_recipe channels = {
+    const int32_t count = midge_shape_count(shape);
+    const uint32_t channels = quantization.scales.count;
+    const midge_quantize_params params = {
+        .type = (int32_t)quantized->type,
+        .count = (uint32_t)count,
+        .channels = channels,
+        .run =
+            (uint32_t)(channels > 1 ? midge_shape_product(shape, quantization.axis + 1, shape->rank)
+                                    : count),
+    };
+    const midge_recipe scales = {
         .fill = fill_channels,
         .argument = quantized,
-        .bytes = quantization.scales.count * sizeof(midge_channel_q8),
+        .bytes = channels * sizeof(midge_channel_scale),
     };
     const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
-                                      midge_derive(node, &channels)};
+                                      midge_derive(node, &scales)};
     return midge_emit(node, kind, &params, sizeof params, operands);
 }
 
 static midge_status lower_quantize_f32(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
-    return lower_by_channel(node, &midge_step_quantize_q8, &output);
+    return lower_by_channel(node, &midge_step_quantize, &output);
 }
 
 static midge_status lower_quantize_q8(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor output = midge_node_output(node, 0);
-    return midge_emit_rescale(node, (double)input.scale / (double)output.scale,
-                              midge_q8_of(&output));
+    const bool is_table = midge_type_in(midge_node_output(node, 0).type, MIDGE_SET_Q8);
+    return is_table ? midge_lower_lines_q8(node) : midge_lower_lines(node);
 }
 
-static midge_status lower_dequantize_q8(midge_node *node) {
+midge_status midge_lower_dequantize_integers(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    return lower_by_channel(node, &midge_step_dequantize_q8, &input);
+    return lower_by_channel(node, &midge_step_dequantize, &input);
 }
 
-static midge_status lower_dequantize_f16(midge_node *node) {
+midge_status midge_lower_dequantize_f16(midge_node *node) {
     const midge_count_params params = {(uint32_t)(midge_node_input(node, 0).bytes / 2)};
     return midge_emit_unary(node, &midge_step_dequantize_f16, &params, sizeof params);
 }
 
+static midge_status lower_dequantize_any(midge_node *node) {
+    const bool is_integer = midge_type_in(midge_node_input(node, 0).type, SET_PACKED);
+    return is_integer ? midge_lower_dequantize_integers(node) : midge_lower_cast(node);
+}
+
+// Limits of QUANTIZE: only an output from float32 may have a scale for each channel.
 static const midge_op_def quantize = {TFL_OP_QUANTIZE, {1, 1, 1}, .prepare = prepare_quantize};
+// Limits of DEQUANTIZE: blockwise scales are not supported.
 static const midge_op_def dequantize = {
-    TFL_OP_DEQUANTIZE, {1, 1, 1}, .expands_weights = true, .prepare = prepare_dequantize};
+    TFL_OP_DEQUANTIZE, {1, 1, 1}, .expands_weights = true, .prepare = midge_prepare_dequantize};
 
 const midge_operator midge_op_quantize_f32 = {&quantize, MIDGE_SET_F32,
                                               .lower = lower_quantize_f32};
 const midge_operator midge_op_quantize_q8 = {&quantize, MIDGE_SET_Q8, .lower = lower_quantize_q8};
+const midge_operator midge_op_quantize_q16 = {&quantize, MIDGE_SET_Q16, .lower = midge_lower_lines};
+const midge_operator midge_op_quantize_any = {&quantize, SET_I32, .lower = midge_lower_lines};
+
 const midge_operator midge_op_dequantize_q8 = {&dequantize, MIDGE_SET_Q8,
-                                               .lower = lower_dequantize_q8};
+                                               .lower = midge_lower_dequantize_integers};
+const midge_operator midge_op_dequantize_q16 = {&dequantize, MIDGE_SET_Q16,
+                                                .lower = midge_lower_dequantize_integers};
 const midge_operator midge_op_dequantize_f16 = {&dequantize, MIDGE_SET(MIDGE_FLOAT16),
-                                                .lower = lower_dequantize_f16};
+                                                .lower = midge_lower_dequantize_f16};
+const midge_operator midge_op_dequantize_any = {&dequantize, SET_DEQUANTIZE_ANY,
+                                                .lower = lower_dequantize_any};

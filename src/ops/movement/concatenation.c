@@ -6,7 +6,7 @@
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
 #include "ops/quantized.h"
-#include "steps/unary.h"
+#include "steps/unary_quantized.h"
 
 typedef struct {
     int32_t axis;

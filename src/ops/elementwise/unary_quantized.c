@@ -1,0 +1,313 @@
+// The quantised element-wise operators of one input. For 8-bit types, each is a table.
+//
+// Which operations here are in float, and which in double, decides the last bit.
+
+#include "steps/unary_quantized.h"
+
+#include <math.h>
+
+#include "base/activation_q16.h"
+#include "base/gelu.h"
+#include "base/portable_math.h"
+#include "base/table_q16.h"
+#include "ops/elementwise/unary.h"
+
+typedef struct {
+    midge_tensor input;
+    midge_tensor output;
+    midge_unary_params params;
+} unary_node;
+
+static unary_node unary_node_of(const midge_node *node) {
+    unary_node unary = {midge_node_input(node, 0), midge_node_output(node, 0)};
+    if (node->def->code != TFL_OP_QUANTIZE) {
+        unary.params = *(const midge_unary_params *)node->options;
+        return unary;
+    }
+    unary.params = (midge_unary_params){.count = (uint32_t)midge_shape_count(&unary.input.shape),
+                                        .function = MIDGE_UNARY_CLAMP,
+                                        .range = {-INFINITY, INFINITY}};
+    return unary;
+}
+
+static bool only_rescales(const unary_node *unary) {
+    return unary->params.function <= MIDGE_UNARY_NEG;
+}
+
+midge_status midge_check_quantized_unary(midge_node *node) {
+    MIDGE_TRY(midge_expect_quantized_ends(node));
+    const unary_node unary = unary_node_of(node);
+    const int16_t function = unary.params.function;
+    if (function == MIDGE_UNARY_HARD_SWISH && unary.input.scale / 128.0f >= unary.output.scale)
+        return midge_unsupported_tensor(node, &unary.input,
+                                        "has a scale of 128 times the output's, or more");
+    if (unary.input.type != MIDGE_INT16 || only_rescales(&unary))
+        return MIDGE_OK;
+
+    MIDGE_TRY(midge_expect_symmetric(node, &unary.output));
+    if (function != MIDGE_UNARY_LOGISTIC && function != MIDGE_UNARY_TANH)
+        return MIDGE_OK;
+    int exponent;
+    if (!midge_is_power_of_two(unary.output.scale, &exponent) || exponent != -15)
+        return midge_invalid_tensor(node, &unary.output, "must have the scale 1/32768");
+    return midge_expect_symmetric(node, &unary.input);
+}
+
+static midge_status emit_lookup(midge_node *node, const midge_step_kind *kind,
+                                const midge_recipe *table) {
+    const midge_count_params params = {unary_node_of(node).params.count};
+    midge_overwrite_input(node, 0);
+    const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
+                                      midge_derive(node, table)};
+    return midge_emit(node, kind, &params, sizeof params, operands);
+}
+
+// Straight lines ----------------------------------------------------------------------------------
+
+static struct midge_slope slope_of(double slope) {
+    return (struct midge_slope){slope < 0.0 ? -1 : 1, midge_multiplier_from_real(fabs(slope))};
+}
+
+static midge_lines lines_of(const midge_node *node) {
+    const unary_node unary = unary_node_of(node);
+    const midge_tensor *input = &unary.input, *output = &unary.output;
+    const double ratio = node->def->code == TFL_OP_QUANTIZE
+                             ? (double)input->scale / (double)output->scale
+                             : (double)(input->scale / output->scale);
+    double above = ratio, below = ratio;
+    if (unary.params.function == MIDGE_UNARY_LEAKY_RELU)
+        below = (double)(input->scale * unary.params.factor / output->scale);
+    else if (unary.params.function != MIDGE_UNARY_CLAMP)
+        below = -ratio;
+    if (unary.params.function == MIDGE_UNARY_NEG)
+        above = -ratio;
+
+    midge_lines lines = {input->zero_point,
+                         output->zero_point,
+                         INT32_MIN,
+                         INT32_MAX,
+                         {slope_of(above), slope_of(below)}};
+    if (output->type != MIDGE_INT32) {
+        const midge_q16 bounds = midge_q16_within(output, unary.params.range);
+        lines.min = MIDGE_MAX(bounds.min, (int32_t)midge_type_lowest(output->type));
+        lines.max = MIDGE_MIN(bounds.max, (int32_t)midge_type_highest(output->type));
+    }
+    return lines;
+}
+
+static void tabulate_lines(const midge_node *node, uint8_t *table) {
+    const midge_lines lines = lines_of(node);
+    const int32_t lowest = (int32_t)midge_type_lowest(midge_node_input(node, 0).type);
+    for (int32_t element = lowest; element < lowest + MIDGE_LOOKUP_BYTES; element++)
+        table[(uint8_t)element] = (uint8_t)midge_lines_at(&lines, element);
+}
+
+static midge_status fill_lines_q8(midge_node *node, const midge_recipe *recipe, void *table) {
+    (void)recipe;
+    tabulate_lines(node, table);
+    return MIDGE_OK;
+}
+
+midge_status midge_lower_lines_q8(midge_node *node) {
+    const midge_recipe table = {fill_lines_q8, .bytes = MIDGE_LOOKUP_BYTES};
+    return emit_lookup(node, &midge_step_lookup, &table);
+}
+
+midge_status midge_lower_lines(midge_node *node) {
+    const unary_node unary = unary_node_of(node);
+    const midge_rescale_params params = {unary.params.count, (int16_t)unary.input.type,
+                                         (int16_t)unary.output.type, lines_of(node)};
+    return midge_emit_in_place(node, &midge_step_rescale, &params, sizeof params);
+}
+
+// Curves, rounded as they would be in float32 -----------------------------------------------------
+
+typedef double curve(double x);
+
+static float portable_erfcf(float x) {
+    return (float)midge_portable_erfc((double)x);
+}
+
+static float portable_tanhf(float x) {
+    return (float)midge_portable_tanh((double)x);
+}
+
+static double gelu(double x) {
+    return (double)midge_gelu((float)x, portable_erfcf);
+}
+
+static double gelu_by_tanh(double x) {
+    return (double)midge_gelu_by_tanh((float)x, portable_tanhf);
+}
+
+static double logistic(double x) {
+    return (double)(1.0f / (1.0f + (float)midge_portable_exp(-x)));
+}
+
+static double elu(double x) {
+    return x < 0.0 ? midge_portable_expm1(x) : x;
+}
+
+static double logarithm(double x) {
+    return x > 0.0 ? midge_portable_log(x) : -HUGE_VAL;
+}
+
+static double inverse_root(double x) {
+    return (double)(1.0f / sqrtf((float)x));
+}
+
+static curve *curve_of(const unary_node *unary) {
+    static curve *const curves[] = {
+        [MIDGE_UNARY_RSQRT] = inverse_root,
+        [MIDGE_UNARY_EXP] = midge_portable_exp,
+        [MIDGE_UNARY_LOGISTIC] = logistic,
+        [MIDGE_UNARY_TANH] = midge_portable_tanh,
+        [MIDGE_UNARY_ELU] = elu,
+        [MIDGE_UNARY_GELU] = gelu,
+        [MIDGE_UNARY_GELU_TANH] = gelu_by_tanh,
+        [MIDGE_UNARY_LOG] = logarithm,
+    };
+    return curves[unary->params.function];
+}
+
+// Curves of 8 bits. These take and give values less their zero points. ----------------------------
+
+static int32_t saturate_to_16_bits(int32_t value) {
+    return midge_clamp(value, INT16_MIN, INT16_MAX);
+}
+
+// The mantissa is in Q0.15.
+static midge_multiplier short_multiplier(float real) {
+    const midge_multiplier full = midge_multiplier_from_real((double)real);
+    return (midge_multiplier){saturate_to_16_bits(midge_shift_right_rounding(full.mantissa, 16)),
+                              full.exponent};
+}
+
+// x * (clamp(x / 3, -1, 1) + 1) / 2, in 16-bit fixed point.
+static int32_t hard_swish_q8(const unary_node *unary, int32_t value) {
+    const int32_t fine = value * 128;
+    const float fine_scale = unary->input.scale / 128.0f;
+    const midge_multiplier to_output = short_multiplier(fine_scale / unary->output.scale);
+    const midge_multiplier to_third = short_multiplier(fine_scale / (3.0f / 32768.0f));
+
+    // The last doubling follows the product, so that saturating before it changes no result.
+    const int32_t gain = MIDGE_MAX(to_third.exponent - 1, 0);
+    int32_t third = saturate_to_16_bits(midge_shift_left_saturating(fine, gain));
+    third = midge_multiply_q15(third, to_third.mantissa);
+    third = to_third.exponent > 0 ? saturate_to_16_bits(2 * third)
+                                  : midge_shift_right_rounding(third, -to_third.exponent);
+
+    const int32_t gate = (third + (1 << 15)) / 2;
+    const int32_t product = gate * midge_multiply_q15(fine, to_output.mantissa) / (1 << 15);
+    return midge_shift_right_rounding(product, -to_output.exponent);
+}
+
+static int32_t rsqrt_q8(const unary_node *unary, int32_t value) {
+    if (value <= 0)
+        return INT32_MAX;
+    const int32_t fraction_bits = 20;
+    midge_multiplier root = midge_inverse_sqrt(value);
+    root.exponent += fraction_bits;
+    midge_multiplier to_output =
+        midge_multiplier_from_real(1.0 / (double)(sqrtf(unary->input.scale) * unary->output.scale));
+    to_output.exponent = MIDGE_MAX(to_output.exponent - fraction_bits, -32);
+    return midge_rescale(midge_rescale(1, root), to_output);
+}
+
+static uint8_t curve_at_q8(const unary_node *unary, uint8_t element) {
+    const midge_tensor *input = &unary->input, *output = &unary->output;
+    const int32_t value = midge_q8_load(element, midge_q8_of(input));
+    const midge_q8 format = midge_q8_of(output);
+    switch (unary->params.function) {
+    case MIDGE_UNARY_HARD_SWISH:
+        return midge_q8_store(hard_swish_q8(unary, value), format);
+    case MIDGE_UNARY_RSQRT:
+        return midge_q8_store(rsqrt_q8(unary, value), format);
+    case MIDGE_UNARY_SQRT:
+        return midge_q8_store_float(midge_quantized_sqrt(value, input->scale, output->scale),
+                                    format);
+    default: {
+        const float y = (float)curve_of(unary)((double)(input->scale * (float)value));
+        return midge_q8_store_float(roundf(y * (1.0f / output->scale)), format);
+    }
+    }
+}
+
+bool midge_unary_table(const midge_node *node, uint8_t table[MIDGE_LOOKUP_BYTES]) {
+    if (node->def->code != TFL_OP_QUANTIZE &&
+        !(midge_unary_of(node) && midge_unary_is_quantized(node)))
+        return false;
+    const unary_node unary = unary_node_of(node);
+    if (!midge_type_in(unary.input.type, MIDGE_SET_Q8) ||
+        !midge_type_in(unary.output.type, MIDGE_SET_Q8))
+        return false;
+    if (only_rescales(&unary)) {
+        tabulate_lines(node, table);
+        return true;
+    }
+    for (size_t byte = 0; byte < MIDGE_LOOKUP_BYTES; byte++)
+        table[byte] = curve_at_q8(&unary, (uint8_t)byte);
+    return true;
+}
+
+static midge_status fill_curve_q8(midge_node *node, const midge_recipe *recipe, void *table) {
+    (void)recipe;
+    (void)midge_unary_table(node, table);
+    return MIDGE_OK;
+}
+
+midge_status midge_lower_curve_q8(midge_node *node) {
+    const midge_recipe table = {fill_curve_q8, .bytes = MIDGE_LOOKUP_BYTES};
+    return emit_lookup(node, &midge_step_lookup, &table);
+}
+
+// Curves of 16 bits -------------------------------------------------------------------------------
+
+static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe, void *table) {
+    (void)recipe;
+    const unary_node unary = unary_node_of(node);
+    // Where LOG and RSQRT have no value, they stay at the end of the range that they head for.
+    const bool is_log = unary.params.function == MIDGE_UNARY_LOG;
+    const double end = (double)unary.output.scale * (is_log ? INT16_MIN : INT16_MAX);
+    const midge_curve_q16 description = {
+        .function = curve_of(&unary),
+        .input_scale = (double)unary.input.scale,
+        .input_zero_point = unary.input.zero_point,
+        .output_scale = (double)unary.output.scale,
+        .in_float32 = true,
+        .up_to_zero = is_log || unary.params.function == MIDGE_UNARY_RSQRT ? &end : NULL,
+    };
+    midge_table_q16_fill(table, &description);
+    return MIDGE_OK;
+}
+
+midge_status midge_lower_curve_q16(midge_node *node) {
+    const midge_recipe table = {fill_curve_q16, .bytes = sizeof(midge_table_q16)};
+    return emit_lookup(node, &midge_step_lookup_q16, &table);
+}
+
+midge_status midge_lower_sigmoid_q16(midge_node *node) {
+    const unary_node unary = unary_node_of(node);
+    const bool is_tanh = unary.params.function == MIDGE_UNARY_TANH;
+
+    // A scale close to 2^-12, or for TANH to 2^-11, is taken as exactly that.
+    double multiplier = (double)unary.input.scale * MIDGE_ACTIVATION_Q16_ONE;
+    int exponent;
+    if (midge_is_power_of_two(unary.input.scale, &exponent) &&
+        (exponent == -12 || (exponent == -11 && is_tanh)))
+        multiplier = 3 << (exponent + 12);
+
+    int16_t shift = 0;
+    for (; multiplier <= INT16_MAX / 2.0 && shift < 31; shift++)
+        multiplier *= 2.0;
+    const midge_sigmoid_params params = {unary.params.count,
+                                         (int32_t)MIDGE_MIN(multiplier, INT32_MAX), shift, is_tanh};
+    return midge_emit_in_place(node, &midge_step_sigmoid_q16, &params, sizeof params);
+}
+
+midge_status midge_lower_sqrt_q16(midge_node *node) {
+    const unary_node unary = unary_node_of(node);
+    const midge_sqrt_params params = {unary.params.count, unary.input.zero_point, unary.input.scale,
+                                      unary.output.scale};
+    return midge_emit_in_place(node, &midge_step_sqrt_q16, &params, sizeof params);
+}
