@@ -19,6 +19,13 @@ midge_operand midge_operand_at(midge_node *node, void *address) {
     return place;
 }
 
+midge_operand midge_file_operand(const midge_node *node, const void *address) {
+    if (!address)
+        return no_operand;
+    const ptrdiff_t offset = (const uint8_t *)address - node->graph->file.file.bytes;
+    return (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
+}
+
 midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const void *params,
                         size_t params_size, const midge_operand *operands) {
     MIDGE_TRY(node->emit_status);

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+#include "format/sparse.h"
+
 // Results up to this size are always folded, since shapes may depend on them.
 enum { SMALL_RESULT_BYTES = 1024 };
+
+// This bounds the recursion in computing a deferred constant. It allows DENSIFY, then DEQUANTIZE.
+enum { MAX_DEFERRALS = 2 };
 
 midge_scratch_mark midge_mark_scratch(const midge_graph *graph) {
     return (midge_scratch_mark){graph->memory->used[MIDGE_TEMPORARY], graph->root->regions.count};
@@ -69,27 +74,32 @@ midge_status midge_fold_if_constant(midge_node *node) {
     midge_graph *graph = node->graph;
     if (node->def->has_effects)
         return MIDGE_OK;
-    // A deferred node has no deferred input, which bounds the recursion in computing it.
-    bool defer = node->def->expands_weights;
+    uint8_t deferrals = 0;
     uint64_t input_bytes = 0;
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const midge_tensor input = midge_node_input(node, i);
         if (!midge_node_is_constant(node, &input))
             return MIDGE_OK;
-        defer &= input.data != NULL;
+        if (input.index >= 0)
+            deferrals = MIDGE_MAX(deferrals, graph->tensors[input.index].deferrals);
         input_bytes += input.bytes;
     }
     // A constant takes its memory for good, so one that grows, as from FILL, is left to the run.
     const bool is_transient = midge_node_has_transient_input(node);
     const uint64_t bytes = output_bytes(node);
-    const bool is_weights = !is_transient && (node->def->expands_weights || bytes <= input_bytes);
+    const bool expands =
+        node->def->expands_weights && (graph->memory->heap || !node->def->saves_memory);
+    const bool is_weights = !is_transient && (expands || bytes <= input_bytes);
     if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_row(node, NULL))
         return MIDGE_OK;
 
     midge_node_finish(node);
+    const bool defer =
+        expands && !is_transient && node->file.outputs.count == 1 && deferrals < MAX_DEFERRALS;
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
-        if (defer && !is_transient) {
+        if (defer) {
+            graph->tensors[output.index].deferrals = (uint8_t)(deferrals + 1);
             graph->tensors[output.index].origin = MIDGE_ORIGIN_DEFERRED;
             graph->tensors[output.index].place = (midge_operand){MIDGE_REGION_NONE, node->index};
             return MIDGE_OK;
@@ -110,6 +120,10 @@ midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destin
     if (record.origin != MIDGE_ORIGIN_DEFERRED) {
         const midge_tensor tensor = midge_graph_tensor(graph, index);
         memcpy(destination, tensor.data, tensor.bytes);
+        return MIDGE_OK;
+    }
+    if (record.place.offset == MIDGE_NO_PRODUCER) {
+        midge_sparse_expand(&graph->file, index, destination);
         return MIDGE_OK;
     }
     const midge_scratch_mark mark = midge_mark_scratch(graph);

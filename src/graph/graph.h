@@ -37,6 +37,9 @@ typedef enum midge_origin {
     MIDGE_ORIGIN_DEFERRED, // A constant not computed yet. The offset of its place is its node.
 } midge_origin;
 
+// Stands for the node of a deferred constant that is sparse in the file.
+#define MIDGE_NO_PRODUCER UINT32_MAX
+
 // The last reader of a tensor that the caller can see after a run.
 #define MIDGE_FOREVER UINT32_MAX
 
@@ -49,6 +52,7 @@ typedef struct midge_tensor_record {
     uint32_t last_reader;
     uint8_t origin;
     bool is_transient; // A constant that holds for this plan only, such as an input's shape.
+    uint8_t deferrals; // How many deferred nodes in a row lead to it.
 } midge_tensor_record;
 
 typedef struct midge_node_record {

@@ -24,6 +24,7 @@ typedef struct midge_op_def {
     uint8_t data_input;      // The input that a row's `types` are about: 0, 1 or 2.
     uint8_t weights_input;   // The one that its `weight_types` are about. 0 stands for the second.
     bool expands_weights;    // Its one output, if constant, is computed only where it is wanted.
+    bool saves_memory;       // With that: in a caller's buffer, each run computes a large output.
     bool has_effects;        // It keeps state or calls subgraphs: it is never folded or left out.
     uint16_t options_size;   // Of node->options, which `prepare` fills and every back end reads.
     const char *custom_name; // For TFL_OP_CUSTOM.

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "base/strings.h"
+#include "format/sparse.h"
 #include "graph/fold.h"
 #include "graph/table.h"
 
@@ -31,9 +32,19 @@ static midge_status take_strings(midge_graph *graph, const midge_tensor *tensor)
     return MIDGE_OK;
 }
 
+static midge_status take_sparse(midge_graph *graph, const midge_tensor *tensor) {
+    const midge_status status = midge_sparse_check(&graph->file, tensor->index, graph->error);
+    if (status != MIDGE_OK) {
+        midge_blame_tensor(graph->error, tensor);
+        return status;
+    }
+    graph->tensors[tensor->index].origin = MIDGE_ORIGIN_DEFERRED;
+    graph->tensors[tensor->index].place = (midge_operand){MIDGE_REGION_NONE, MIDGE_NO_PRODUCER};
+    return MIDGE_OK;
+}
+
 static midge_status check_readable(midge_graph *graph, int32_t index) {
     static const char *const storages[] = {
-        [MIDGE_STORAGE_SPARSE] = "sparse",
         [MIDGE_STORAGE_COMPRESSED] = "compressed",
         [MIDGE_STORAGE_EXTERNAL] = "stored in another file",
     };
@@ -47,6 +58,8 @@ static midge_status check_readable(midge_graph *graph, int32_t index) {
         return midge_graph_bind_variable(graph, index);
     if (storage == MIDGE_STORAGE_DENSE)
         return take_strings(graph, &tensor);
+    if (storage == MIDGE_STORAGE_SPARSE)
+        return take_sparse(graph, &tensor);
     if (storage != MIDGE_STORAGE_NONE)
         return midge_tensor_fail(graph->error, &tensor, MIDGE_ERROR_UNSUPPORTED,
                                  "is %s, which is not supported", storages[storage]);

@@ -211,7 +211,6 @@ midge_status midge_lower_layer_hybrid(midge_node *node) {
     midge_operand operands[MIDGE_WEIGHTED_ROW_FORMATS + 1];
     MIDGE_TRY(quantize_input(node, &params.layer, operands));
     find_operands(node, operands);
-    const ptrdiff_t offset = (const uint8_t *)scales.weights - node->graph->file.file.bytes;
-    operands[MIDGE_WEIGHTED_SCALES] = (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
+    operands[MIDGE_WEIGHTED_SCALES] = midge_file_operand(node, scales.weights);
     return midge_emit(node, &midge_step_layer_hybrid, &params, used_size(&params), operands);
 }
