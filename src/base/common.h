@@ -13,9 +13,14 @@
 
 #if defined(__GNUC__)
 #define MIDGE_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
-#define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define MIDGE_PRINTF(format_at, values_at)
+#endif
+
+// With a sanitizer's checks in every inlined copy, GCC takes many minutes over one file of kernels.
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
+#else
 #define MIDGE_ALWAYS_INLINE inline
 #endif
 
