@@ -81,6 +81,7 @@ static bool verify_vector(verifier *file, uint64_t at, uint32_t item_size, uint3
            spend(file, item_size > 1 ? count : 0);
 }
 
+// NOLINTBEGIN(misc-no-recursion): the schema bounds the depth.
 static bool verify_table(verifier *file, uint64_t at, uint32_t table);
 
 static bool verify_reference(verifier *file, uint64_t at, midge_field_layout layout) {
@@ -131,6 +132,7 @@ static bool verify_table(verifier *file, uint64_t at, uint32_t table) {
     }
     return true;
 }
+// NOLINTEND(misc-no-recursion)
 
 midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const midge_schema *schema,
                                      uint32_t root_table, midge_error *error) {

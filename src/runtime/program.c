@@ -13,7 +13,7 @@ static void free_memory(midge_memory *memory) {
 
 static void *duplicate(midge_memory *memory, const void *items, size_t count, size_t item_size) {
     void *copy = midge_allocate(memory, MIDGE_TEMPORARY, count, item_size);
-    return copy && count ? memcpy(copy, items, count * item_size) : copy;
+    return copy && items ? memcpy(copy, items, count * item_size) : copy;
 }
 
 static midge_status plan_next_range(midge_graph *graph, midge_plan *plan) {

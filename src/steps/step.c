@@ -2,6 +2,12 @@
 
 #include "base/error.h"
 
+// Not inline, or static analysis would take every operand to be one that may be omitted.
+void *midge_address(const midge_region *regions, midge_operand operand) {
+    uint8_t *base = regions[operand.region].base;
+    return base ? base + operand.offset : NULL;
+}
+
 static midge_status check_cancelled(const midge_context *context) {
     if (context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed))
         return midge_fail(context->error, MIDGE_ERROR_CANCELLED, "the run was cancelled");

@@ -28,10 +28,7 @@ typedef struct midge_region {
     MIDGE_WIDE(uint8_t *, base);
 } midge_region;
 
-static inline void *midge_address(const midge_region *regions, midge_operand operand) {
-    uint8_t *base = regions[operand.region].base;
-    return base ? base + operand.offset : NULL;
-}
+void *midge_address(const midge_region *regions, midge_operand operand);
 
 static inline midge_operand midge_operand_plus(midge_operand operand, size_t bytes) {
     return (midge_operand){operand.region, operand.offset + (uint32_t)bytes};

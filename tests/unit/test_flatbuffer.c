@@ -161,7 +161,7 @@ static bool is_valid_with_shared_parts(uint32_t count) {
     const uint32_t vtables[] = {4, 10, 28};
     uint32_t *words = exact_block(sizeof head + (7 + 2 * (size_t)count) * sizeof *words);
     memcpy(words, head, sizeof head);
-    uint32_t used = sizeof head / sizeof *words;
+    uint32_t used = sizeof head / 4;
     for (size_t level = 0; level < MIDGE_COUNT(vtables); level++) {
         words[used] = 4 * used - vtables[level];
         used++;

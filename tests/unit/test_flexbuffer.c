@@ -86,7 +86,7 @@ static void what_is_missing_or_of_another_type_is_absent(void **state) {
     assert_null(midge_flex_bytes(member("far")).items);
 }
 
-// Damage can make a cycle, hence the limit on depth.
+// NOLINTNEXTLINE(misc-no-recursion): damage can make a cycle, hence the limit on depth.
 static void assert_stays_inside(midge_flex value, midge_vector buffer, int depth) {
     int64_t integer;
     double real;

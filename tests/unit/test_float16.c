@@ -60,8 +60,8 @@ static void infinities_and_nans_stay_what_they_are(void **state) {
     assert_true(f->widen(infinity_of(f)) == INFINITY);
     assert_narrows_to(f, INFINITY, infinity_of(f));
     assert_narrows_to(f, nextafterf(INFINITY, 0), infinity_of(f));
-    for (uint16_t bits = (uint16_t)(infinity_of(f) + 1); bits < SIGN; bits++)
-        assert_true(isnan(f->widen(bits)));
+    for (int bits = infinity_of(f) + 1; bits < SIGN; bits++)
+        assert_true(isnan(f->widen((uint16_t)bits)));
 
     // Its payload lies wholly in the bits that narrowing drops.
     const union {

@@ -139,8 +139,10 @@ static midge_status prepare_product(midge_node *node) {
 
 static double power(double base, int32_t exponent) {
     double result = 1.0;
-    for (; exponent; exponent /= 2, base *= base)
+    for (; exponent; exponent /= 2) {
         result *= exponent % 2 ? base : 1.0;
+        base *= base;
+    }
     return result;
 }
 

@@ -60,7 +60,7 @@ static midge_status prepare(midge_node *node) {
     midge_shape_strides(&input.shape, 1, input_strides);
     params->type = (int32_t)input.type;
     params->reduction = (midge_reduction){MIDGE_LOOP_ONCE, MIDGE_LOOP_ONCE};
-    for (int32_t axis = shape.rank - 1; axis >= 0; axis--) {
+    for (int32_t axis = shape.rank; axis-- > 0;) {
         const int64_t slack =
             input.shape.dims[axis] - 1 - (int64_t)(sizes[axis] - 1) * dilations[axis];
         shape.dims[axis] = slack < 0 ? 0 : (int32_t)(slack / strides[axis] + 1);
