@@ -87,9 +87,9 @@ midge_status midge_fold_if_constant(midge_node *node) {
     // A constant takes its memory for good, so one that grows, as from FILL, is left to the run.
     const bool is_transient = midge_node_has_transient_input(node);
     const uint64_t bytes = output_bytes(node);
-    const bool expands =
-        node->def->expands_weights && (graph->memory->heap || !node->def->saves_memory);
-    const bool is_weights = !is_transient && (expands || bytes <= input_bytes);
+    const bool expands = node->def->expands_weights;
+    const bool may_keep = !is_transient && (graph->memory->heap || !node->def->saves_memory);
+    const bool is_weights = may_keep && (expands || bytes <= input_bytes);
     if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_row(node, NULL))
         return MIDGE_OK;
 
