@@ -9,10 +9,12 @@ import pytest
 PATTERNS = [
     "models/deeplabv3_257_f32",
     "models/mlperf_*_f32",
+    "models/mlperf_*_hybrid",
     "models/mlperf_*_int8",
     "models/mobilenet_*",
     "models/mp_face_detection_short_f16",
     "models/mp_face_landmark_f16",
+    "models/mp_selfie_segmentation_f16",
     "models/tflm_hello_world_*",
     "models/tflm_micro_speech_int8",
     "models/tflm_person_detect_int8",
@@ -20,6 +22,8 @@ PATTERNS = [
     "operators/mirror_pad_*",
     "operators/pad_*",
     "operators/reduce_window_*",
+    "operators/seanet_conv*",
+    "operators/seanet_transpose_conv*",
     "operators/split_v_*",
     "refuse/*",
 ]

@@ -1,10 +1,11 @@
 import numpy as np
 
-from rig import Case, Node, Tensor, describe
+from rig import Case, Node, Quantization, Tensor, describe
 from rig.weighted import (
     SUM_TOLERANCE,
     avoid_ties,
     draw_scheme,
+    fully_connected_formula,
     input_type,
     is_hybrid,
     tolerance_of,
@@ -53,6 +54,25 @@ def test_hybrid_batch_matmul(draw, operator, scheme):
         return result.reshape(batches + result.shape[1:])
 
     return Case(node, formula, SUM_TOLERANCE)
+
+
+@describe("BATCH_MATMUL", "int8 int16*int8 float32*int8", examples=30)
+def test_batch_matmul_with_a_scale_for_each_column(draw, operator, scheme):
+    """LiteRT's reference takes one scale, so FULLY_CONNECTED stands in for it."""
+    depth, columns, adj_y = draw.channels(), 1 + draw.channels(), draw.flag()
+    x = draw.input(input_type(scheme), (draw.integer(1, 3), draw.integer(1, 5), depth))
+    shape = (columns, depth) if adj_y else (depth, columns)
+    weights, _, y = draw_scheme(draw, scheme, x, shape, 1 - adj_y, per_channel=True)
+    rows = Tensor("int8", (columns, depth), Quantization(weights.scale))
+    twin = Node("FULLY_CONNECTED", [x, rows], [y], keep_num_dims=True)
+    if is_hybrid(scheme):
+        avoid_ties(draw, x, depth)
+    judge = widened(twin) if is_hybrid(scheme) else fully_connected_formula(twin)
+
+    def formula(values):
+        return judge({x: values[x], rows: values[weights] if adj_y else values[weights].T})
+
+    return Case(Node(operator, [x, weights], [y], adj_y=adj_y), formula, SUM_TOLERANCE)
 
 
 @describe("BATCH_MATMUL", "int8", examples=15)

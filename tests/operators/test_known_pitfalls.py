@@ -8,7 +8,7 @@ import pytest
 from rig import Case, Node, Quantization, Tensor, check, constant, run
 from rig.case import CONFIGURATIONS
 from rig.compare import assert_same
-from rig.weighted import SUM_TOLERANCE, draw_layer, fully_connected_formula
+from rig.weighted import SUM_TOLERANCE, avoid_ties, draw_layer, fully_connected_formula
 
 
 def convolution(draw, x, weights_shape, stride=1, operator="CONV_2D", **options):
@@ -46,6 +46,38 @@ def test_fully_connected_with_a_scale_per_channel_or_no_bias(draw, per_channel, 
     weights, bias, y = draw_layer(draw, x, (21, 40), per_channel=per_channel)
     node = Node("FULLY_CONNECTED", [x, weights, bias if has_bias else None], [y])
     check(Case(node, fully_connected_formula(node)))
+
+
+def transposed_convolution(draw, x, weights_shape, **options):
+    weights, bias, y = draw_layer(draw, x, weights_shape)
+    shape = constant([1, 2 * x.shape[1], 2 * x.shape[2], weights_shape[0]])
+    options |= {"padding": "SAME", "stride_h": 2, "stride_w": 2}
+    return Node("TRANSPOSE_CONV", [shape, weights, x, bias], [y], **options)
+
+
+def test_a_quantized_transposed_convolution_applies_its_activation(draw):
+    x = draw.input("int8", (1, 8, 8, 8), Quantization(0.2))
+    node = transposed_convolution(draw, x, (8, 2, 2, 8), fused_activation_function="RELU6")
+    (y,) = node.outputs
+    y.quantization = Quantization(0.125)
+    check(node)
+    assert (run(node)[0][0].min(), run(node)[0][0].max()) == (0, 6 / y.scale)
+
+
+def test_a_transposed_convolution_pads_each_axis_for_its_own_taps(draw):
+    node = transposed_convolution(draw, draw.input("float32", (1, 50, 54, 3)), (4, 3, 6, 3))
+    check(Case(node, tolerance=SUM_TOLERANCE))
+
+
+@pytest.mark.parametrize("operator", ["CONV_2D", "FULLY_CONNECTED"])
+def test_float_activations_with_int8_weights(draw, operator):
+    x = draw.input("float32", (2, 1, 1, 32))
+    avoid_ties(draw, x, 32)
+    is_conv = operator == "CONV_2D"
+    shape = (8, 1, 1, 32) if is_conv else (8, 32)
+    weights, bias, y = draw_layer(draw, x, shape, per_channel=True, weights_dtype="int8")
+    options = {"stride_h": 1, "stride_w": 1} if is_conv else {}
+    check(Case(Node(operator, [x, weights, bias], [y], **options), tolerance=SUM_TOLERANCE))
 
 
 def test_fully_connected_of_rank_7(draw):
