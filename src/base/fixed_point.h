@@ -31,6 +31,7 @@ static inline int32_t midge_multiply_q15(int32_t a, int32_t b) {
 static inline int32_t midge_shift_right_rounding(int32_t value, int32_t shift) {
     if (shift == 0)
         return value;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): exponents are bounded.
     const int32_t halves = (int32_t)(((int64_t)value - (value < 0)) >> (shift - 1));
     return (halves >> 1) + (halves & 1);
 }

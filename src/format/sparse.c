@@ -80,6 +80,7 @@ static bool place_levels(const midge_shape *shape, midge_vector block_map, level
         rest.dims[axis] /= block->extent;
     }
     for (int32_t axis = 0; axis < shape->rank; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every axis has been given a level.
         if (of_axis[axis]->is_dense && of_axis[axis]->extent != rest.dims[axis])
             return false;
         of_axis[axis]->extent = rest.dims[axis];
@@ -176,7 +177,8 @@ midge_status midge_sparse_check(const midge_subgraph *subgraph, int32_t tensor,
     return MIDGE_OK;
 }
 
-// Copies the leaves under a node of the level above `depth`. This recurses once for each level.
+// Copies the leaves under a node of the level above `depth`.
+// NOLINTNEXTLINE(misc-no-recursion): once for each level.
 static void expand(const tree *found, uint32_t depth, size_t node, size_t size, uint8_t *dense) {
     if (depth == found->level_count) {
         memcpy(dense, found->values + node * size, size);
