@@ -48,6 +48,10 @@ static inline int32_t midge_clamp(int32_t value, int32_t min, int32_t max) {
     return value < min ? min : MIDGE_MIN(value, max);
 }
 
+static inline int16_t midge_saturate_int16(int64_t value) {
+    return (int16_t)(value < INT16_MIN ? INT16_MIN : MIDGE_MIN(value, INT16_MAX));
+}
+
 static inline int32_t midge_saturate(int64_t value) {
     return (int32_t)(value < INT32_MIN ? INT32_MIN : MIDGE_MIN(value, INT32_MAX));
 }

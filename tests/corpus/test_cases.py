@@ -7,6 +7,8 @@ import sys
 import pytest
 
 PATTERNS = [
+    "models/*lstm*",
+    "models/captcha_ocr_hybrid",
     "models/deeplabv3_257_f32",
     "models/mlperf_*_f32",
     "models/mlperf_*_hybrid",
@@ -15,6 +17,7 @@ PATTERNS = [
     "models/mp_face_detection_short_f16",
     "models/mp_face_landmark_f16",
     "models/mp_selfie_segmentation_f16",
+    "models/tflm_dtln_int8",
     "models/tflm_hello_world_*",
     "models/tflm_micro_speech_int8",
     "models/tflm_person_detect_int8",

@@ -1,0 +1,45 @@
+// The parts of the LSTM operators that have files of their own.
+
+#ifndef MIDGE_OPS_RECURRENT_LSTM_H
+#define MIDGE_OPS_RECURRENT_LSTM_H
+
+#include "ops/recurrent/pass.h"
+
+static inline bool midge_pass_is_coupled(const midge_node *node, const midge_pass *pass) {
+    return !midge_pass_has(node, pass, MIDGE_LSTM_WEIGHTS + MIDGE_GATE_INPUT);
+}
+
+static inline bool midge_pass_has_peepholes(const midge_node *node, const midge_pass *pass) {
+    return midge_pass_has(node, pass, midge_peephole_of(MIDGE_GATE_OUTPUT));
+}
+
+static inline bool midge_pass_normalizes(const midge_node *node, const midge_pass *pass) {
+    return midge_pass_has(node, pass, MIDGE_LSTM_NORMS + MIDGE_GATE_FORGET);
+}
+
+static inline bool midge_pass_projects(const midge_node *node, const midge_pass *pass) {
+    return midge_pass_has(node, pass, MIDGE_LSTM_PROJECTION);
+}
+
+// Integer activations -----------------------------------------------------------------------------
+
+// Whether an int8 node cuts its products to int8, which it says by listing their scales.
+bool midge_lstm_is_narrow(const midge_node *node);
+
+// What remains to check once the operands have the right types and shapes.
+midge_status midge_check_integer_lstm(midge_node *node, const midge_pass *pass);
+
+midge_status midge_lower_lstm_q8(midge_node *node);
+midge_status midge_lower_lstm_q16(midge_node *node);
+midge_status midge_lower_lstm_narrow(midge_node *node);
+
+// The integer bits of an int16 cell, whose scale is a power of two.
+midge_status midge_read_cell_bits(midge_node *node, const midge_tensor *cell, int32_t *bits);
+
+// The basic kernel of LSTM ------------------------------------------------------------------------
+
+midge_status midge_prepare_basic_lstm(midge_node *node);
+midge_status midge_lower_basic_lstm_f32(midge_node *node);
+midge_status midge_lower_basic_lstm_q8(midge_node *node);
+
+#endif

@@ -1,0 +1,100 @@
+// The basic kernel of LSTM. Its inputs and outputs are in the order of its step's operands.
+
+#include "steps/recurrent/lstm_basic.h"
+#include "ops/recurrent/lstm.h"
+
+enum { INPUTS = MIDGE_BASIC_NEW_STATE, OUTPUTS = MIDGE_BASIC_SCRATCH - INPUTS };
+
+static midge_lstm_basic_params find_sizes(const midge_node *node) {
+    const midge_shape input = midge_node_input(node, MIDGE_BASIC_INPUT).shape;
+    const midge_shape state = midge_node_input(node, MIDGE_BASIC_STATE).shape;
+    return (midge_lstm_basic_params){.batches = midge_shape_from_end(&input, 1),
+                                     .inputs = midge_shape_from_end(&input, 0),
+                                     .cells = midge_shape_from_end(&state, 0)};
+}
+
+static midge_status check_quantization(midge_node *node) {
+    const midge_tensor weights = midge_node_input(node, MIDGE_BASIC_WEIGHTS);
+    const midge_tensor bias = midge_node_input(node, MIDGE_BASIC_BIAS);
+    const midge_tensor cell = midge_node_output(node, MIDGE_BASIC_NEW_CELL - INPUTS);
+    int32_t bits;
+    MIDGE_TRY(midge_expect_quantized(node, &weights));
+    MIDGE_TRY(midge_expect_quantized(node, &bias));
+    MIDGE_TRY(midge_read_cell_bits(node, &cell, &bits));
+    if (bits == MIDGE_BASIC_CELL_BITS)
+        return MIDGE_OK;
+    return midge_unsupported_tensor(node, &cell, "is a basic cell, so its scale must be 2^-11");
+}
+
+midge_status midge_prepare_basic_lstm(midge_node *node) {
+    if (node->file.inputs.count != INPUTS || node->file.outputs.count != OUTPUTS)
+        return midge_invalid(
+            node, "has %u inputs and %u outputs, expected %d and %d for the basic kernel",
+            (unsigned)node->file.inputs.count, (unsigned)node->file.outputs.count, INPUTS, OUTPUTS);
+    const midge_lstm_basic_params sizes = find_sizes(node);
+    const int32_t joined = midge_saturate((int64_t)sizes.inputs + sizes.cells);
+    const int32_t gates = midge_saturate((int64_t)MIDGE_GATES * sizes.cells);
+    const struct {
+        midge_type quantized;
+        int32_t rows;
+        int32_t columns;
+    } expected[INPUTS + OUTPUTS] = {
+        [MIDGE_BASIC_INPUT] = {MIDGE_UINT8, sizes.batches, sizes.inputs},
+        [MIDGE_BASIC_STATE] = {MIDGE_UINT8, sizes.batches, sizes.cells},
+        [MIDGE_BASIC_WEIGHTS] = {MIDGE_UINT8, gates, joined},
+        [MIDGE_BASIC_BIAS] = {MIDGE_INT32, gates, MIDGE_VECTOR},
+        [MIDGE_BASIC_CELL] = {MIDGE_INT16, sizes.batches, sizes.cells},
+        [MIDGE_BASIC_NEW_STATE] = {MIDGE_UINT8, sizes.batches, sizes.cells},
+        [MIDGE_BASIC_NEW_CELL] = {MIDGE_INT16, sizes.batches, sizes.cells},
+        [MIDGE_BASIC_JOINED] = {MIDGE_UINT8, sizes.batches, joined},
+        [MIDGE_BASIC_GATES] = {MIDGE_INT16, sizes.batches, gates},
+    };
+    const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    for (uint32_t i = 0; i < INPUTS + OUTPUTS; i++) {
+        const midge_type type = is_real ? MIDGE_FLOAT32 : expected[i].quantized;
+        const midge_shape shape = midge_matrix_shape(expected[i].rows, expected[i].columns);
+        if (i >= INPUTS) {
+            MIDGE_TRY(midge_node_set_output(node, i - INPUTS, type, &shape));
+            continue;
+        }
+        const midge_tensor input = midge_node_input(node, i);
+        if (input.index < 0)
+            return midge_invalid(node, "input %u is omitted, but it is not optional", (unsigned)i);
+        MIDGE_TRY(midge_expect_type(node, &input, type));
+        MIDGE_TRY(midge_expect_shape(node, &input, &shape));
+    }
+    return is_real ? MIDGE_OK : check_quantization(node);
+}
+
+static midge_status carry_over(midge_node *node, midge_operand result, uint32_t position) {
+    const midge_tensor state = midge_node_input(node, position);
+    if (!midge_node_is_variable(node, &state))
+        return MIDGE_OK;
+    return midge_emit_bytes(node, result, midge_operand_of(node, &state), state.bytes);
+}
+
+static midge_status emit(midge_node *node, const midge_step_kind *kind,
+                         const midge_lstm_basic_params *params, midge_operand scratch) {
+    if (params->inputs == 0 && params->cells == 0)
+        return MIDGE_OK;
+    midge_operand operands[MIDGE_BASIC_OPERANDS] = {[MIDGE_BASIC_SCRATCH] = scratch};
+    for (uint32_t i = 0; i < INPUTS + OUTPUTS; i++)
+        operands[i] =
+            i < INPUTS ? midge_input_operand(node, i) : midge_output_operand(node, i - INPUTS);
+    MIDGE_TRY(midge_emit(node, kind, params, sizeof *params, operands));
+    MIDGE_TRY(carry_over(node, operands[MIDGE_BASIC_NEW_STATE], MIDGE_BASIC_STATE));
+    return carry_over(node, operands[MIDGE_BASIC_NEW_CELL], MIDGE_BASIC_CELL);
+}
+
+midge_status midge_lower_basic_lstm_f32(midge_node *node) {
+    const midge_lstm_basic_params params = find_sizes(node);
+    return emit(node, &midge_step_lstm_basic_f32, &params, (midge_operand){MIDGE_REGION_NONE, 0});
+}
+
+midge_status midge_lower_basic_lstm_q8(midge_node *node) {
+    const midge_tensor bias = midge_node_input(node, MIDGE_BASIC_BIAS);
+    midge_lstm_basic_params params = find_sizes(node);
+    params.weights_zero_point = midge_node_input(node, MIDGE_BASIC_WEIGHTS).zero_point;
+    params.to_gates = midge_multiplier_from_real((double)bias.scale * 0x1p12);
+    return emit(node, &midge_step_lstm_basic_q8, &params, midge_scratch(node, bias.bytes));
+}

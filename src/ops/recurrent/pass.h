@@ -1,0 +1,99 @@
+// What the recurrent operators share. A node makes one pass over its sequences or, if it is
+// bidirectional, two. Each pass becomes one step, and finds the node's inputs by the positions of
+// that step's operands, so that one piece of code serves every operator with the same cell.
+
+#ifndef MIDGE_OPS_RECURRENT_PASS_H
+#define MIDGE_OPS_RECURRENT_PASS_H
+
+#include "ops/quantized.h"
+#include "steps/recurrent/lstm.h"
+
+enum {
+    MIDGE_PASS_OPERANDS = MIDGE_LSTM_OPERANDS, // The most that any step has.
+    MIDGE_NO_INPUT = UINT8_MAX,
+    MIDGE_VECTOR = -1, // In place of a count of columns.
+};
+
+// A node's options are an array of these.
+typedef struct midge_pass {
+    midge_sequence sequence;
+    float cell_clip; // Each applies only if it is positive.
+    float projection_clip;
+    int32_t output_offset;               // In elements. Not 0 if it follows the other pass's.
+    uint8_t output;                      // A position among the node's outputs.
+    uint8_t inputs[MIDGE_PASS_OPERANDS]; // For each operand, one among its inputs.
+} midge_pass;
+
+// Operands that are consecutive inputs of the node.
+typedef struct midge_input_span {
+    uint8_t operand;
+    uint8_t input;
+    uint8_t count;
+} midge_input_span;
+
+// What sets one operator apart.
+typedef struct midge_recurrent_form {
+    // Checks the weights and the state, and sets the sequence's `units` and `outputs`.
+    midge_status (*check)(midge_node *node, midge_pass *pass);
+    int32_t rank;                  // Of the input: 2 for one moment, or 3 for a sequence.
+    uint32_t auxiliary_weights;    // An input that is there if the auxiliary input is weighed.
+    midge_input_span passes[2][5]; // Forward, and then backward.
+
+    // Its options. Those that it lacks are 0.
+    midge_field activation;
+    midge_field asymmetric;
+    midge_field time_major;
+    midge_field merge_outputs;
+    midge_field cell_clip;
+    midge_field projection_clip;
+} midge_recurrent_form;
+
+midge_status midge_prepare_passes(midge_node *node, const midge_recurrent_form *form);
+
+static inline midge_tensor midge_pass_tensor(const midge_node *node, const midge_pass *pass,
+                                             uint32_t operand) {
+    return midge_node_input(node, pass->inputs[operand]);
+}
+
+static inline bool midge_pass_has(const midge_node *node, const midge_pass *pass,
+                                  uint32_t operand) {
+    return midge_pass_tensor(node, pass, operand).index >= 0;
+}
+
+// Checks ------------------------------------------------------------------------------------------
+
+static inline midge_shape midge_matrix_shape(int32_t rows, int32_t columns) {
+    return (midge_shape){.rank = columns == MIDGE_VECTOR ? 1 : 2, .dims = {rows, columns}};
+}
+
+// An extent of a matrix, which must be there.
+midge_status midge_read_extent(midge_node *node, const midge_pass *pass, uint32_t operand,
+                               int32_t axis, int32_t *extent);
+
+// Checks weights or a bias. With the type MIDGE_TYPE_NONE, they must be omitted.
+midge_status midge_expect_operand(midge_node *node, const midge_pass *pass, uint32_t operand,
+                                  midge_type type, int32_t rows, int32_t columns);
+
+// Checks a variable tensor, with `width` elements for each batch.
+midge_status midge_expect_state(midge_node *node, const midge_pass *pass, uint32_t operand,
+                                midge_type type, int32_t width);
+
+// Lowering ----------------------------------------------------------------------------------------
+
+// From the product of two quantised values to a third. Recurrent operators work it out in float.
+static inline midge_multiplier midge_product_multiplier(float a, float b, float result) {
+    const float product = a * b;
+    const float factor = product / result;
+    return midge_multiplier_from_real((double)factor);
+}
+
+// Emits a pass's step. `scratch` is the kind's figure, and `params` start with the sequence.
+midge_status midge_emit_pass(midge_node *node, const midge_pass *pass, const midge_step_kind *kind,
+                             size_t scratch, const void *params, size_t params_size);
+
+// Calls `lower` for each of the node's passes.
+midge_status midge_lower_passes(midge_node *node, const midge_step_kind *kind,
+                                midge_status (*lower)(midge_node *node, const midge_pass *pass,
+                                                      const midge_step_kind *kind));
+
+#endif

@@ -1,0 +1,95 @@
+// SVDF.
+
+#include "steps/recurrent/svdf.h"
+#include "ops/recurrent/pass.h"
+
+static midge_status check(midge_node *node, midge_pass *pass) {
+    midge_sequence *sequence = &pass->sequence;
+    const int32_t rank = midge_option(node, TFL_SVDF_OPTIONS_RANK);
+    const midge_tensor time = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS);
+    int32_t memory;
+    MIDGE_TRY(midge_read_extent(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS, 0, &sequence->units));
+    MIDGE_TRY(midge_read_extent(node, pass, MIDGE_SVDF_TIME_WEIGHTS, 1, &memory));
+    const int32_t filters = sequence->units;
+    if (rank < 1 || filters % rank != 0)
+        return midge_invalid(node, "has rank %d, expected a divisor of its %d filters", (int)rank,
+                             (int)filters);
+    if (memory == 0)
+        return midge_invalid_tensor(node, &time, "has no columns, so the filters have no memory");
+    sequence->outputs = filters / rank;
+
+    const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    const midge_type feature_type = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).type;
+    const midge_type time_type = is_real || time.type == MIDGE_INT8 ? feature_type : MIDGE_INT16;
+    MIDGE_TRY(midge_expect_operand(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS, feature_type, filters,
+                                   sequence->inputs));
+    MIDGE_TRY(
+        midge_expect_operand(node, pass, MIDGE_SVDF_TIME_WEIGHTS, time_type, filters, memory));
+    if (midge_pass_has(node, pass, MIDGE_SVDF_BIAS))
+        MIDGE_TRY(midge_expect_operand(node, pass, MIDGE_SVDF_BIAS,
+                                       is_real ? MIDGE_FLOAT32 : MIDGE_INT32, sequence->outputs,
+                                       MIDGE_VECTOR));
+    return midge_expect_state(node, pass, MIDGE_SVDF_STATE, is_real ? MIDGE_FLOAT32 : time_type,
+                              filters * memory);
+}
+
+static midge_status prepare(midge_node *node) {
+    static const midge_recurrent_form form = {
+        .check = check,
+        .rank = 2,
+        .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 5}}},
+        .activation = TFL_SVDF_OPTIONS_FUSED_ACTIVATION_FUNCTION,
+        .asymmetric = TFL_SVDF_OPTIONS_ASYMMETRIC_QUANTIZE_INPUTS,
+    };
+    return midge_prepare_passes(node, &form);
+}
+
+static midge_status emit(midge_node *node, const midge_step_kind *kind, midge_svdf_params *params) {
+    const midge_pass *pass = node->options;
+    params->sequence = pass->sequence;
+    params->rank = midge_option(node, TFL_SVDF_OPTIONS_RANK);
+    params->memory = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS).shape.dims[1];
+    return midge_emit_pass(node, pass, kind, MIDGE_SVDF_SCRATCH, params, sizeof *params);
+}
+
+static midge_status lower_f32(midge_node *node) {
+    return emit(node, &midge_step_svdf_f32, &(midge_svdf_params){0});
+}
+
+static midge_status lower_hybrid(midge_node *node) {
+    return emit(node, &midge_step_svdf_hybrid, &(midge_svdf_params){0});
+}
+
+static midge_status lower_q8(midge_node *node) {
+    const midge_pass *pass = node->options;
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_SVDF_STATE);
+    const float feature_scale = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).scale;
+    const float time_scale = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS).scale;
+    midge_svdf_params params = {
+        .to_state = midge_product_multiplier(input.scale, feature_scale, state.scale),
+        .to_output = midge_product_multiplier(state.scale, time_scale, output.scale),
+        .output = midge_q8_of(&output),
+        .input_zero_point = (int8_t)input.zero_point,
+        .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
+        .state_size = (uint8_t)midge_type_size(state.type),
+    };
+    return emit(node, &midge_step_svdf_q8, &params);
+}
+
+// Limits of SVDF: weights have one scale for each tensor. With int8 activations, the state and the
+// time weights are both int8 or both int16. As in LiteRT and TFLite Micro, only the range of the
+// output then applies the activation. The state fixes the batch size, unless an earlier node
+// computes it.
+static const midge_op_def svdf = {TFL_OP_SVDF,
+                                  {3, 5, 1},
+                                  .has_effects = true,
+                                  .options_size = sizeof(midge_pass),
+                                  .prepare = prepare};
+
+const midge_operator midge_op_svdf_f32 = {&svdf, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_svdf_hybrid = {&svdf, MIDGE_SET_F32, MIDGE_SET_Q8,
+                                             .lower = lower_hybrid};
+const midge_operator midge_op_svdf_q8 = {&svdf, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
+                                         .lower = lower_q8};

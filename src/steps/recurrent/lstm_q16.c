@@ -1,0 +1,50 @@
+// The arithmetic of the LSTM with int16 activations.
+
+#include <string.h>
+
+#include "base/activation_q16.h"
+#include "steps/recurrent/lstm_integer.h"
+
+static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
+    const midge_lstm_integer_params *params = self->params;
+    const midge_gate_multipliers *multipliers = &params->gates[gate];
+    int64_t *products = self->products;
+
+    midge_product_q16(midge_lstm_matrix(self, MIDGE_LSTM_WEIGHTS + gate),
+                      midge_moment_operand(self->moment, MIDGE_LSTM_BIASES + gate),
+                      self->moment->input, params->input_zero_point, products);
+    for (int32_t i = 0; i < params->sequence.units; i++)
+        sums[i] = midge_saturate_int16(midge_rescale_wide(products[i], multipliers->input));
+    midge_product_q16(midge_lstm_matrix(self, MIDGE_LSTM_RECURRENT_WEIGHTS + gate), NULL,
+                      self->state, params->state.zero_point, products);
+    for (int32_t i = 0; i < params->sequence.units; i++) {
+        const int32_t recurrent = midge_rescale_wide(products[i], multipliers->recurrent);
+        sums[i] = midge_saturate_int16(sums[i] + midge_saturate_int16(recurrent));
+    }
+}
+
+static int16_t logistic_by_table(int16_t x) {
+    return midge_logistic_q16(3 * x);
+}
+
+static int16_t tanh_by_table(int16_t x, int32_t integer_bits) {
+    const int32_t shift = integer_bits - MIDGE_GATE_BITS;
+    return midge_tanh_q16(shift >= 0 ? 3 * x * (1 << shift)
+                                     : (3 * x + (1 << -shift) / 2) >> -shift);
+}
+
+static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
+    memcpy(self->state, hidden, (size_t)self->params->sequence.units * sizeof *hidden);
+}
+
+static void advance(const midge_moment *moment) {
+    static const midge_lstm_arithmetic arithmetic = {sizeof(int16_t), sum_gate, logistic_by_table,
+                                                     tanh_by_table, set_state};
+    midge_advance_integer_lstm(moment, &arithmetic);
+}
+
+static midge_status run(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(int16_t), advance);
+}
+
+const midge_step_kind midge_step_lstm_q16 = {run, "lstm_q16", MIDGE_LSTM_OPERANDS};

@@ -1,0 +1,152 @@
+// The float and hybrid LSTM.
+
+#include <string.h>
+
+#include "steps/recurrent/lstm.h"
+#include "steps/recurrent/real.h"
+
+typedef struct lstm {
+    const midge_moment *moment;
+    const midge_lstm_real_params *params;
+    midge_weigh *weigh;
+    float *state;
+    float *cell;
+    float *gates;
+} lstm;
+
+static float *sums_of(const lstm *self, midge_gate gate) {
+    return self->gates + gate * (size_t)self->params->sequence.units;
+}
+
+static void add_diagonal(midge_real_weights weights, const float *vector, float *sums,
+                         int32_t count) {
+    for (int32_t i = 0; weights.elements && i < count; i++)
+        sums[i] += midge_real_weight(weights, i) * vector[i];
+}
+
+static void normalize(const float *weights, const float *bias, float *values, int32_t count) {
+    float sum = 0.0f;
+    for (int32_t i = 0; i < count; i++)
+        sum += values[i];
+    const float mean = sum / (float)count;
+
+    float squares = 0.0f;
+    for (int32_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    const float factor = 1.0f / sqrtf(squares / (float)count + 1e-8f);
+    for (int32_t i = 0; i < count; i++)
+        values[i] = (values[i] - mean) * factor * weights[i] + bias[i];
+}
+
+// All gates at once, so that a hybrid step quantises each vector only once.
+static void multiply(const lstm *self) {
+    const midge_moment *moment = self->moment;
+    const midge_sequence *sequence = moment->sequence;
+    const int32_t cells = sequence->units;
+    const bool normalizes = midge_lstm_normalizes(moment);
+    for (midge_gate gate = 0; gate < MIDGE_GATES; gate++)
+        midge_start_sums(normalizes ? NULL : midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate),
+                         sums_of(self, gate), cells);
+
+    const uint32_t all = (1 << MIDGE_GATES) - 1;
+    const uint32_t full = all ^ self->params->diagonal_gates;
+    self->weigh(moment, (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs},
+                moment->input, self->gates);
+    self->weigh(
+        moment,
+        (midge_matrices){MIDGE_LSTM_AUXILIARY_WEIGHTS, all, cells, sequence->auxiliary_inputs},
+        moment->auxiliary, self->gates);
+    self->weigh(moment,
+                (midge_matrices){MIDGE_LSTM_RECURRENT_WEIGHTS, full, cells, sequence->outputs},
+                self->state, self->gates);
+}
+
+static const float *finish_gate(const lstm *self, midge_gate gate) {
+    const midge_moment *moment = self->moment;
+    const midge_sequence *sequence = moment->sequence;
+    const int32_t cells = sequence->units;
+    const float *bias = midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate);
+    const float *norm = midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate);
+    const float *recurrent = midge_moment_operand(moment, MIDGE_LSTM_RECURRENT_WEIGHTS + gate);
+    float *sums = sums_of(self, gate);
+
+    if (self->params->diagonal_gates >> gate & 1)
+        add_diagonal((midge_real_weights){recurrent, NULL}, self->state, sums, cells);
+    if (gate != MIDGE_GATE_CANDIDATE)
+        add_diagonal(midge_real_weights_of(moment, midge_peephole_of(gate)), self->cell, sums,
+                     cells);
+    if (norm)
+        normalize(norm, bias, sums, cells);
+
+    for (int32_t i = 0; i < cells; i++)
+        sums[i] = gate == MIDGE_GATE_CANDIDATE ? midge_activate(sums[i], &sequence->activation)
+                                               : midge_real_logistic(sums[i]);
+    return sums;
+}
+
+static void update_cell(const lstm *self) {
+    const bool is_coupled = midge_lstm_is_coupled(self->moment);
+    const float *input = is_coupled ? NULL : finish_gate(self, MIDGE_GATE_INPUT);
+    const float *forget = finish_gate(self, MIDGE_GATE_FORGET);
+    const float *candidate = finish_gate(self, MIDGE_GATE_CANDIDATE);
+    for (int32_t i = 0; i < self->params->sequence.units; i++) {
+        const float added = (is_coupled ? 1.0f - forget[i] : input[i]) * candidate[i];
+        self->cell[i] =
+            midge_range_clamp(forget[i] * self->cell[i] + added, self->params->cell_range);
+    }
+}
+
+static void update_state(const lstm *self) {
+    const midge_moment *moment = self->moment;
+    const midge_sequence *sequence = moment->sequence;
+    const float *gate = finish_gate(self, MIDGE_GATE_OUTPUT);
+    const bool projects = midge_moment_operand(moment, MIDGE_LSTM_PROJECTION) != NULL;
+    float *hidden = projects ? self->gates : self->state;
+    for (int32_t i = 0; i < sequence->units; i++)
+        hidden[i] = gate[i] * midge_activate(self->cell[i], &sequence->activation);
+    if (!projects)
+        return;
+
+    midge_start_sums(midge_moment_operand(moment, MIDGE_LSTM_PROJECTION_BIAS), self->state,
+                     sequence->outputs);
+    self->weigh(moment, midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units),
+                hidden, self->state);
+    for (int32_t i = 0; i < sequence->outputs; i++)
+        self->state[i] = midge_range_clamp(self->state[i], self->params->projection_range);
+}
+
+static void advance(const midge_moment *moment, midge_weigh *weigh) {
+    const size_t state_bytes = (size_t)moment->sequence->outputs * sizeof(float);
+    const size_t cell_bytes = (size_t)moment->sequence->units * sizeof(float);
+    const lstm self = {
+        .moment = moment,
+        .params = moment->call->params,
+        .weigh = weigh,
+        .state = midge_moment_state(moment, MIDGE_LSTM_STATE, state_bytes),
+        .cell = midge_moment_state(moment, MIDGE_LSTM_CELL, cell_bytes),
+        .gates = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH),
+    };
+    multiply(&self);
+    update_cell(&self);
+    update_state(&self);
+    memcpy(moment->output, self.state, state_bytes);
+}
+
+static void advance_f32(const midge_moment *moment) {
+    advance(moment, midge_weigh_f32);
+}
+
+static void advance_hybrid(const midge_moment *moment) {
+    advance(moment, midge_weigh_hybrid);
+}
+
+static midge_status run_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_f32);
+}
+
+static midge_status run_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+}
+
+const midge_step_kind midge_step_lstm_f32 = {run_f32, "lstm_f32", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_hybrid = {run_hybrid, "lstm_hybrid", MIDGE_LSTM_OPERANDS};

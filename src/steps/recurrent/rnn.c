@@ -1,0 +1,38 @@
+#include "steps/recurrent/rnn.h"
+
+#include "steps/recurrent/real.h"
+
+static void advance(const midge_moment *moment, midge_weigh *weigh) {
+    const midge_sequence *sequence = moment->sequence;
+    const int32_t units = sequence->units;
+    float *state = midge_moment_state(moment, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
+    float *sums = moment->output;
+
+    midge_start_sums(midge_moment_operand(moment, MIDGE_RNN_BIAS), sums, units);
+    weigh(moment, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs), moment->input,
+          sums);
+    weigh(moment, midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
+          moment->auxiliary, sums);
+    weigh(moment, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units), state, sums);
+    for (int32_t i = 0; i < units; i++)
+        state[i] = sums[i] = midge_activate(sums[i], &sequence->activation);
+}
+
+static void advance_f32(const midge_moment *moment) {
+    advance(moment, midge_weigh_f32);
+}
+
+static void advance_hybrid(const midge_moment *moment) {
+    advance(moment, midge_weigh_hybrid);
+}
+
+static midge_status run_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_f32);
+}
+
+static midge_status run_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+}
+
+const midge_step_kind midge_step_rnn_f32 = {run_f32, "rnn_f32", MIDGE_RNN_OPERANDS};
+const midge_step_kind midge_step_rnn_hybrid = {run_hybrid, "rnn_hybrid", MIDGE_RNN_OPERANDS};

@@ -1,0 +1,68 @@
+// What the recurrent steps share. Each makes one pass over a batch of sequences, in either
+// direction, and updates state that it keeps in variable tensors.
+
+#ifndef MIDGE_STEPS_RECURRENT_SEQUENCE_H
+#define MIDGE_STEPS_RECURRENT_SEQUENCE_H
+
+#include "base/element.h"
+#include "steps/step.h"
+
+// The first operands of every recurrent step.
+enum {
+    MIDGE_SEQUENCE_OUTPUT,
+    MIDGE_SEQUENCE_SCRATCH,   // Its kind states the bytes for each of midge_sequence_width.
+    MIDGE_SEQUENCE_SCALES,    // Hybrid steps only: a float for each operand.
+    MIDGE_SEQUENCE_QUANTIZED, // Hybrid steps only: scratch for the longest vector, as int8.
+    MIDGE_SEQUENCE_AUXILIARY, // A second input. May be omitted.
+    MIDGE_SEQUENCE_INPUT,     // From here on, they are in the order of the operator's inputs.
+};
+
+typedef struct midge_nonlinearity {
+    midge_range range; // Unless it is one of the others.
+    bool is_tanh;
+    bool is_sign_bit;
+} midge_nonlinearity;
+
+// The first parameters of every recurrent step.
+typedef struct midge_sequence {
+    int32_t batches;
+    int32_t times;
+    int32_t inputs; // This and the rest count the elements of one batch at one time.
+    int32_t auxiliary_inputs;
+    int32_t units; // An LSTM's cells, an SVDF's filters, or an RNN's outputs.
+    int32_t outputs;
+    int32_t output_stride; // More than `outputs` if two passes share the output.
+    midge_nonlinearity activation;
+    bool is_time_major;
+    bool is_backward;
+    bool is_asymmetric; // How a hybrid step quantises vectors.
+} midge_sequence;
+
+static inline int32_t midge_sequence_width(const midge_sequence *sequence) {
+    return MIDGE_MAX(sequence->units, sequence->outputs);
+}
+
+// One batch at one time.
+typedef struct midge_moment {
+    const midge_call *call;
+    const midge_sequence *sequence;
+    size_t batch;
+    const void *input;
+    const void *auxiliary;
+    void *output;
+} midge_moment;
+
+static inline void *midge_moment_operand(const midge_moment *moment, size_t position) {
+    return midge_call_operand(moment->call, position);
+}
+
+// The batch's share of a variable tensor, which has `bytes` for each.
+static inline void *midge_moment_state(const midge_moment *moment, size_t position, size_t bytes) {
+    return (uint8_t *)midge_moment_operand(moment, position) + moment->batch * bytes;
+}
+
+// Calls `advance` for every moment, in order. `element_size` is that of the inputs and the output.
+midge_status midge_run_sequence(const midge_call *call, size_t element_size,
+                                void (*advance)(const midge_moment *moment));
+
+#endif

@@ -1,0 +1,109 @@
+#include "steps/recurrent/svdf.h"
+
+#include <string.h>
+
+#include "steps/recurrent/matrix.h"
+#include "steps/recurrent/real.h"
+
+// Drops each filter's oldest feature. That leaves the last place of its memory to be filled.
+static void *age_state(const midge_moment *moment, size_t element_size) {
+    const midge_svdf_params *params = moment->call->params;
+    const size_t bytes = (size_t)params->sequence.units * (size_t)params->memory * element_size;
+    uint8_t *state = midge_moment_state(moment, MIDGE_SVDF_STATE, bytes);
+    return memmove(state, state + element_size, bytes - element_size);
+}
+
+static void advance_real(const midge_moment *moment, midge_weigh *weigh) {
+    const midge_svdf_params *params = moment->call->params;
+    const midge_sequence *sequence = moment->sequence;
+    float *features = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
+    midge_start_sums(NULL, features, sequence->units);
+    weigh(moment, midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
+          moment->input, features);
+
+    float *state = age_state(moment, sizeof(float));
+    for (int32_t filter = 0; filter < sequence->units; filter++)
+        state[(filter + 1) * params->memory - 1] = features[filter];
+
+    const midge_real_weights weights = midge_real_weights_of(moment, MIDGE_SVDF_TIME_WEIGHTS);
+    const int32_t span = params->rank * params->memory;
+    float *output = moment->output;
+    midge_start_sums(midge_moment_operand(moment, MIDGE_SVDF_BIAS), output, sequence->outputs);
+    for (int32_t unit = 0; unit < sequence->outputs; unit++) {
+        float sum = 0.0f;
+        for (int32_t i = unit * span; i < (unit + 1) * span; i++)
+            sum += midge_real_weight(weights, i) * state[i];
+        output[unit] = midge_activate(output[unit] + sum, &sequence->activation);
+    }
+}
+
+static void remember_q8(const midge_svdf_params *params, int32_t sum, void *state, int32_t index) {
+    const int32_t feature = midge_rescale(sum, params->to_state);
+    if (params->state_size == sizeof(int16_t))
+        ((int16_t *)state)[index] = midge_saturate_int16(feature);
+    else // TFLite Micro adds the zero point after it clamps, and lets the sum wrap around.
+        ((int8_t *)state)[index] =
+            (int8_t)(midge_clamp(feature, INT8_MIN, INT8_MAX) + params->state_zero_point);
+}
+
+static uint32_t recall_q8(const midge_svdf_params *params, const void *weights, const void *state,
+                          int32_t first, int32_t end) {
+    uint32_t sum = 0;
+    if (params->state_size == sizeof(int16_t)) {
+        for (int32_t i = first; i < end; i++)
+            sum += (uint32_t)(((const int16_t *)weights)[i] * ((const int16_t *)state)[i]);
+    } else {
+        for (int32_t i = first; i < end; i++)
+            sum += (uint32_t)(((const int8_t *)weights)[i] *
+                              (((const int8_t *)state)[i] - params->state_zero_point));
+    }
+    return sum;
+}
+
+static void advance_q8(const midge_moment *moment) {
+    const midge_svdf_params *params = moment->call->params;
+    const midge_sequence *sequence = moment->sequence;
+    const midge_matrix filters = {midge_moment_operand(moment, MIDGE_SVDF_FEATURE_WEIGHTS),
+                                  sequence->units, sequence->inputs};
+    int32_t *features = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
+    midge_product_q8(filters, NULL, moment->input, params->input_zero_point, features);
+
+    void *state = age_state(moment, params->state_size);
+    for (int32_t filter = 0; filter < sequence->units; filter++)
+        remember_q8(params, features[filter], state, (filter + 1) * params->memory - 1);
+
+    const void *weights = midge_moment_operand(moment, MIDGE_SVDF_TIME_WEIGHTS);
+    const uint32_t *bias = midge_moment_operand(moment, MIDGE_SVDF_BIAS);
+    const int32_t span = params->rank * params->memory;
+    uint8_t *output = moment->output;
+    for (int32_t unit = 0; unit < sequence->outputs; unit++) {
+        const uint32_t sum = (bias ? bias[unit] : 0) +
+                             recall_q8(params, weights, state, unit * span, (unit + 1) * span);
+        output[unit] =
+            midge_q8_store(midge_rescale((int32_t)sum, params->to_output), params->output);
+    }
+}
+
+static void advance_f32(const midge_moment *moment) {
+    advance_real(moment, midge_weigh_f32);
+}
+
+static void advance_hybrid(const midge_moment *moment) {
+    advance_real(moment, midge_weigh_hybrid);
+}
+
+static midge_status run_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_f32);
+}
+
+static midge_status run_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+}
+
+static midge_status run_q8(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(int8_t), advance_q8);
+}
+
+const midge_step_kind midge_step_svdf_f32 = {run_f32, "svdf_f32", MIDGE_SVDF_OPERANDS};
+const midge_step_kind midge_step_svdf_hybrid = {run_hybrid, "svdf_hybrid", MIDGE_SVDF_OPERANDS};
+const midge_step_kind midge_step_svdf_q8 = {run_q8, "svdf_q8", MIDGE_SVDF_OPERANDS};

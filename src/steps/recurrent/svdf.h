@@ -1,0 +1,38 @@
+// SVDF, a convolution over time whose kernels are factored. Each filter weighs the input into one
+// feature and remembers the latest of these. Each output weighs the memories of `rank` filters.
+
+#ifndef MIDGE_STEPS_RECURRENT_SVDF_H
+#define MIDGE_STEPS_RECURRENT_SVDF_H
+
+#include "base/fixed_point.h"
+#include "steps/recurrent/sequence.h"
+
+enum {
+    MIDGE_SVDF_FEATURE_WEIGHTS = MIDGE_SEQUENCE_INPUT + 1,
+    MIDGE_SVDF_TIME_WEIGHTS,
+    MIDGE_SVDF_BIAS,  // May be omitted.
+    MIDGE_SVDF_STATE, // [batch, filter, memory], from the oldest to the newest.
+    MIDGE_SVDF_OPERANDS,
+};
+
+enum { MIDGE_SVDF_SCRATCH = sizeof(int32_t) }; // Or a float: the new features.
+
+typedef struct midge_svdf_params {
+    midge_sequence sequence;
+    int32_t rank;
+    int32_t memory;
+
+    // For the quantised step.
+    midge_multiplier to_state;
+    midge_multiplier to_output;
+    midge_q8 output;
+    int8_t input_zero_point;
+    int8_t state_zero_point;
+    uint8_t state_size; // The state and the time weights are both int8 or both int16.
+} midge_svdf_params;
+
+extern const midge_step_kind midge_step_svdf_f32;
+extern const midge_step_kind midge_step_svdf_hybrid;
+extern const midge_step_kind midge_step_svdf_q8;
+
+#endif
