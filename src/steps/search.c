@@ -10,11 +10,19 @@ int midge_descending(const void *argument, uint32_t a, uint32_t b) {
                                  midge_load_number(numbers->type, numbers->elements, a));
 }
 
-// The same order, several times faster.
-static int descending_f32(const void *argument, uint32_t a, uint32_t b) {
-    const float *values = ((const midge_numbers *)argument)->elements;
-    return isunordered(values[a], values[b]) ? midge_descending(argument, a, b)
+int midge_descending_f32(const void *argument, uint32_t a, uint32_t b) {
+    const float *values = argument;
+    return isunordered(values[a], values[b]) ? !isnan(values[b]) - !isnan(values[a])
                                              : MIDGE_COMPARE(values[b], values[a]);
+}
+
+void midge_rank_greatest(uint32_t *ranking, uint32_t wanted, midge_type type, const void *elements,
+                         uint32_t count) {
+    if (type == MIDGE_FLOAT32)
+        midge_rank_first(ranking, wanted, count, midge_descending_f32, elements);
+    else
+        midge_rank_first(ranking, wanted, count, midge_descending,
+                         &(midge_numbers){type, elements});
 }
 
 static midge_status run_top(const midge_call *call) {
@@ -28,9 +36,7 @@ static midge_status run_top(const midge_call *call) {
 
     size_t output = 0;
     for (uint32_t row = 0; row < params.rows; row++, input += params.row_length * size) {
-        midge_rank_first(ranking, params.wanted, params.row_length,
-                         type == MIDGE_FLOAT32 ? descending_f32 : midge_descending,
-                         &(midge_numbers){type, input});
+        midge_rank_greatest(ranking, params.wanted, type, input, params.row_length);
         for (uint32_t i = 0; i < params.wanted; i++, output++) {
             memcpy(values + output * size, input + ranking[i] * size, size);
             midge_store_integer((midge_type)params.index_type, indices, output, ranking[i]);

@@ -15,6 +15,13 @@ typedef struct midge_numbers {
 // Orders the elements of a midge_numbers from the greatest down, with NaN last.
 midge_comparison midge_descending;
 
+// The same, several times faster, for an array of floats.
+midge_comparison midge_descending_f32;
+
+// Fills `ranking` with the indices of the first `wanted` of `count` aligned elements in that order.
+void midge_rank_greatest(uint32_t *ranking, uint32_t wanted, midge_type type, const void *elements,
+                         uint32_t count);
+
 typedef struct midge_top_params {
     int32_t type;
     int32_t index_type;
