@@ -58,7 +58,7 @@ static cli_status measure_latency(bench_job *job) {
 }
 
 static cli_status measure_layers(bench_job *job) {
-    const uint32_t count = job->session.graph.nodes.count;
+    const uint32_t count = job->session.entry.subgraph.nodes.count;
     job->profile = allocate(count, sizeof *job->profile);
     midge_error error;
     for (uint32_t run = 0; run < job->runs; run++) {
@@ -110,11 +110,12 @@ static latency latency_of(const bench_job *job) {
 
 static layer layer_at(const bench_job *job, uint32_t index) {
     const cli_session *session = &job->session;
-    const midge_file_node node = midge_file_node_at(&session->graph, index);
+    const midge_file_node node = midge_file_node_at(&session->entry.subgraph, index);
     const int32_t output = node.outputs.count ? midge_vector_int32(node.outputs, 0) : -1;
     const midge_node_profile *profile = &job->profile[index];
     return (layer){
-        .name = midge_opcode_name(midge_file_opcode(session->graph.file, node.opcode_index)),
+        .name =
+            midge_opcode_name(midge_file_opcode(session->entry.subgraph.file, node.opcode_index)),
         .backend = midge_node_backend(session->interpreter, index),
         .kernel = profile->kernel,
         .shape = midge_tensor_at(session->interpreter, output).shape,
@@ -127,7 +128,7 @@ static void print_report(const bench_job *job) {
     session_print_inputs(&job->session);
     printf("\n%5s  %-23s  %-20s  %-9s  %-26s  %9s  %6s\n", "node", "operator", "output", "back end",
            "kernel", "ms", "share");
-    for (uint32_t i = 0; i < job->session.graph.nodes.count; i++) {
+    for (uint32_t i = 0; i < job->session.entry.subgraph.nodes.count; i++) {
         const layer row = layer_at(job, i);
         printf("%5u  ", i);
         text_print_padded(row.name, 23);
@@ -147,7 +148,7 @@ static void print_report(const bench_job *job) {
 
 static json_t *layers_json(const bench_job *job) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < job->session.graph.nodes.count; i++) {
+    for (uint32_t i = 0; i < job->session.entry.subgraph.nodes.count; i++) {
         const layer row = layer_at(job, i);
         json_array_append_new(list, json_pack("{s:I, s:o, s:o, s:s, s:s?, s:f, s:f}", "node",
                                               (json_int_t)i, "operator", json_from_text(row.name),

@@ -21,7 +21,8 @@ static int compare_rows(const void *left, const void *right) {
     return compare_text(a->backend, b->backend);
 }
 
-static census list_nodes(midge_file file, const midge_interpreter *interpreter) {
+static census list_nodes(const midge_subgraph *planned, const midge_interpreter *interpreter) {
+    const midge_file file = planned->file;
     const uint32_t subgraph_count = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
     size_t total = 0;
     for (uint32_t i = 0; i < subgraph_count; i++)
@@ -36,15 +37,17 @@ static census list_nodes(midge_file file, const midge_interpreter *interpreter) 
             nodes.rows[nodes.count++] = (census_row){
                 .name = midge_opcode_name(opcode),
                 .code = opcode.builtin,
-                .backend = interpreter && i == 0 ? midge_node_backend(interpreter, node) : NULL,
+                .backend = interpreter && i == planned->index
+                               ? midge_node_backend(interpreter, node)
+                               : NULL,
             };
         }
     }
     return nodes;
 }
 
-census census_take(midge_file file, const midge_interpreter *interpreter) {
-    const census nodes = list_nodes(file, interpreter);
+census census_take(const midge_subgraph *planned, const midge_interpreter *interpreter) {
+    const census nodes = list_nodes(planned, interpreter);
     qsort(nodes.rows, nodes.count, sizeof *nodes.rows, compare_rows);
 
     census merged = {nodes.rows, 0};

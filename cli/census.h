@@ -17,7 +17,7 @@ typedef struct census {
     size_t count;
 } census;
 
-// `interpreter` may be NULL.
-census census_take(midge_file file, const midge_interpreter *interpreter);
+// `interpreter` runs `planned`, or is NULL.
+census census_take(const midge_subgraph *planned, const midge_interpreter *interpreter);
 
 #endif

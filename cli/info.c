@@ -6,13 +6,14 @@
 #include "census.h"
 #include "commands.h"
 #include "runtime/inspect.h"
+#include "signatures.h"
 #include "tensor.h"
 #include "text.h"
 
 typedef struct {
     const char *path;
     midge_model *model;
-    midge_subgraph graph;
+    midge_entry entry;
     census operators;
 
     midge_interpreter *interpreter; // NULL if the model cannot run, and then the rest is unset.
@@ -28,18 +29,19 @@ typedef struct {
     midge_shape signature;
 } port;
 
+static port port_of(const model_facts *facts, midge_tensor tensor) {
+    return (port){tensor, midge_file_shape_signature(&facts->entry.subgraph, tensor.index)};
+}
+
 static port input_port(const model_facts *facts, uint32_t position) {
-    const int32_t index = midge_vector_int32(facts->graph.inputs, position);
-    return (port){midge_file_tensor(&facts->graph, index),
-                  midge_file_shape_signature(&facts->graph, index)};
+    return port_of(facts, midge_entry_tensor(&facts->entry, position));
 }
 
 // Some files declare no shape for an output, or a stale one, so prefer what was worked out.
 static port output_port(const model_facts *facts, uint32_t position) {
-    const int32_t index = midge_vector_int32(facts->graph.outputs, position);
     const midge_tensor prepared = midge_output(facts->interpreter, position);
-    return (port){prepared.data ? prepared : midge_file_tensor(&facts->graph, index),
-                  midge_file_shape_signature(&facts->graph, index)};
+    const size_t number = (size_t)facts->entry.inputs.count + position;
+    return port_of(facts, prepared.data ? prepared : midge_entry_tensor(&facts->entry, number));
 }
 
 static bool has_free_axis(const midge_shape *signature) {
@@ -105,10 +107,11 @@ static void print_memory(const model_facts *facts) {
 static void print_report(const model_facts *facts) {
     text_print(stdout, facts->path);
     printf(": %zu bytes\n\n", midge_model_size(facts->model));
-    for (uint32_t i = 0; i < facts->graph.inputs.count; i++)
+    for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
         print_port("input", i, input_port(facts, i));
-    for (uint32_t i = 0; i < facts->graph.outputs.count; i++)
+    for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
         print_port("output", i, output_port(facts, i));
+    signatures_print(midge_model_file(facts->model));
     printf("\noperators\n");
     for (size_t i = 0; i < facts->operators.count; i++)
         print_operator(&facts->operators.rows[i]);
@@ -143,10 +146,10 @@ static json_t *buffer_json(const model_facts *facts) {
 
 static json_t *report_json(const model_facts *facts) {
     json_t *inputs = json_array();
-    for (uint32_t i = 0; i < facts->graph.inputs.count; i++)
+    for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
         json_array_append_new(inputs, port_json(input_port(facts, i)));
     json_t *outputs = json_array();
-    for (uint32_t i = 0; i < facts->graph.outputs.count; i++)
+    for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
         json_array_append_new(outputs, port_json(output_port(facts, i)));
     json_t *operators = json_array();
     for (size_t i = 0; i < facts->operators.count; i++)
@@ -158,6 +161,7 @@ static json_t *report_json(const model_facts *facts) {
                         json_integer((json_int_t)midge_model_size(facts->model)));
     json_object_set_new(report, "inputs", inputs);
     json_object_set_new(report, "outputs", outputs);
+    json_object_set_new(report, "signatures", signatures_json(midge_model_file(facts->model)));
     json_object_set_new(report, "operators", operators);
     json_object_set_new(report, "heap_bytes",
                         facts->interpreter ? heap_json(&facts->heap) : json_null());
@@ -170,15 +174,15 @@ static json_t *report_json(const model_facts *facts) {
 
 static cli_status describe(const cli_options *options, model_facts *facts) {
     midge_error error;
-    if (midge_model_open(options->model, &facts->model, &error))
+    if (midge_model_open(options->model, &facts->model, &error) ||
+        midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
         return fail_with(&error);
     const midge_status status =
         midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
     if (status == MIDGE_ERROR_ARGUMENT)
         return fail_with(&error);
 
-    facts->graph = midge_file_subgraph(midge_model_file(facts->model), 0);
-    facts->operators = census_take(facts->graph.file, facts->interpreter);
+    facts->operators = census_take(&facts->entry.subgraph, facts->interpreter);
     if (facts->interpreter) {
         facts->heap = midge_interpreter_memory(facts->interpreter);
         facts->fits_buffer = measure_buffer(facts, options->interpreter);

@@ -64,10 +64,9 @@ static cli_status read_array(midge_mapping file, cli_input *input) {
     return CLI_OK;
 }
 
-cli_status input_read(const cli_options *options, const midge_subgraph *graph, uint32_t position,
+cli_status input_read(const cli_options *options, const midge_entry *entry, uint32_t position,
                       cli_input *input) {
-    const int32_t index = midge_vector_int32(graph->inputs, position);
-    *input = (cli_input){.array = midge_file_tensor(graph, index)};
+    *input = (cli_input){.array = midge_entry_tensor(entry, position)};
     input->array.data = NULL;
     input->declared_shape = input->array.shape;
     if (position >= options->input_count)
@@ -81,7 +80,7 @@ cli_status input_read(const cli_options *options, const midge_subgraph *graph, u
     if (file.size == 0)
         return fail("%s: the file is empty", input->path);
 
-    const midge_shape signature = midge_file_shape_signature(graph, index);
+    const midge_shape signature = midge_file_shape_signature(&entry->subgraph, input->array.index);
     input->is_image = !npy_has_magic(file);
     const cli_status status = input->is_image ? image_read(file, input->path, options, &signature,
                                                            &input->array, &input->image)

@@ -15,7 +15,7 @@ typedef struct cli_input {
 } cli_input;
 
 // Reads the file, if the options name one. Call input_free even if it fails.
-cli_status input_read(const cli_options *options, const midge_subgraph *graph, uint32_t position,
+cli_status input_read(const cli_options *options, const midge_entry *entry, uint32_t position,
                       cli_input *input);
 void input_free(cli_input *input);
 

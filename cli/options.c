@@ -18,6 +18,7 @@ enum {
     OPTION_LABELS,
     OPTION_MEAN,
     OPTION_RUNS,
+    OPTION_SIGNATURE,
     OPTION_STD,
     OPTION_THREADS,
     OPTION_TOP,
@@ -45,6 +46,8 @@ static const option_row rows[] = {
     {OPTION_WARMUP, COMMAND_BENCH, "warmup", "N", "untimed runs after the first (2)"},
     {OPTION_MEAN, INVOKING_COMMANDS, "mean", "M", "a pixel x, 0 to 255, becomes (x - M) / S;"},
     {OPTION_STD, INVOKING_COMMANDS, "std", "S", "  each is one number, or three as R,G,B"},
+    {OPTION_SIGNATURE, ALL_COMMANDS, "signature", "KEY",
+     "the signature to use (the first subgraph)"},
     {OPTION_THREADS, ALL_COMMANDS, "threads", "N", "threads that share the work (1)"},
     {OPTION_BACKENDS, ALL_COMMANDS, "backends", "LIST", "in order of preference (cpu,reference)"},
     {OPTION_INSTRUCTION_SET, ALL_COMMANDS, "instruction-set", "NAME",
@@ -125,6 +128,9 @@ static cli_status apply(const option_row *row, const char *value, cli_options *o
         break;
     case OPTION_INSTRUCTION_SET:
         options->interpreter.instruction_set = value;
+        break;
+    case OPTION_SIGNATURE:
+        options->interpreter.signature = value;
         break;
     case OPTION_LABELS:
         options->labels = value;

@@ -9,7 +9,7 @@
 #include "text.h"
 
 static cli_status read_inputs(const cli_options *options, input_need need, cli_session *session) {
-    const uint32_t count = session->graph.inputs.count;
+    const uint32_t count = session->entry.inputs.count;
     if (options->input_count != count && (options->input_count || need == INPUTS_REQUIRED))
         return fail_usage("the model takes %u input%s, but was given %zu: see midge info %s", count,
                           text_plural(count), options->input_count, options->model);
@@ -17,7 +17,7 @@ static cli_status read_inputs(const cli_options *options, input_need need, cli_s
     session->input_count = count;
     bool has_image = false;
     for (uint32_t i = 0; i < count; i++) {
-        CLI_TRY(input_read(options, &session->graph, i, &session->inputs[i]));
+        CLI_TRY(input_read(options, &session->entry, i, &session->inputs[i]));
         has_image |= session->inputs[i].is_image;
     }
     if (!has_image && (options->mean.count || options->std.count))
@@ -58,7 +58,8 @@ cli_status session_open(const cli_options *options, input_need need, cli_session
         return fail_with(&error);
     session->load_nanoseconds = midge_os_now() - start;
 
-    session->graph = midge_file_subgraph(midge_model_file(session->model), 0);
+    if (midge_model_entry(session->model, options->interpreter.signature, &session->entry, &error))
+        return fail_with(&error);
     CLI_TRY(read_inputs(options, need, session));
 
     start = midge_os_now();

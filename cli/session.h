@@ -7,7 +7,7 @@
 
 typedef struct cli_session {
     midge_model *model;
-    midge_subgraph graph;
+    midge_entry entry;
     midge_interpreter *interpreter;
     cli_input *inputs;
     uint32_t input_count;

@@ -18,10 +18,15 @@ typedef struct {
     PyObject *content; // The bytes that the model reads, or NULL if it has mapped a file.
 } py_model;
 
+// The interpreters of one model that share state. Planning one may move the tensors of another, so
+// they have their guards in common.
 typedef struct {
     PyObject base;
-    midge_interpreter *interpreter;
-    PyObject *model;
+    PyObject *arguments; // The constructor's, which own the model and the options' strings.
+    midge_model *model;
+    midge_options options;
+    midge_interpreter **members; // The first subgraph's, then each signature's. NULL until planned.
+    size_t member_count;
     Py_ssize_t loans;
     bool busy; // A thread is working on it without the GIL.
 } py_interpreter;

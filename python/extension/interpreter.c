@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "runtime/inspect.h"
+#include "runtime/settings.h"
 
 // Guards ------------------------------------------------------------------------------------------
 
@@ -40,8 +41,26 @@ static PyObject *finish_work(py_interpreter *self, PyThreadState *thread, midge_
 
 // Arguments ---------------------------------------------------------------------------------------
 
-static midge_subgraph main_subgraph(const PyObject *model) {
-    return midge_file_subgraph(midge_model_file(((const py_model *)model)->model), 0);
+typedef struct {
+    const char *key;
+    midge_entry entry;
+    midge_interpreter **interpreter;
+} member;
+
+static bool find_member(const py_interpreter *self, PyObject *key, member *found) {
+    found->key = key == Py_None ? NULL : PyBytes_AsString(key);
+    if (!found->key && key != Py_None)
+        return false;
+    const midge_file file = midge_model_file(self->model);
+    int32_t signature;
+    midge_error error;
+    if (midge_find_signature(file, found->key, &signature, &error) != MIDGE_OK) {
+        py_raise(PyExc_ValueError, &error);
+        return false;
+    }
+    found->entry = midge_file_entry(file, signature);
+    found->interpreter = &self->members[signature - MIDGE_NO_SIGNATURE];
+    return true;
 }
 
 // A rank past the limit is kept, for the library to refuse.
@@ -58,8 +77,7 @@ static bool read_shape(PyObject *tuple, midge_shape *shape) {
 }
 
 // The caller frees the result with PyMem_Free.
-static midge_shape *read_input_shapes(const PyObject *model, PyObject *tuple) {
-    const uint32_t count = main_subgraph(model).inputs.count;
+static midge_shape *read_shapes(PyObject *tuple, uint32_t count) {
     midge_shape *shapes = PyMem_Calloc(count, sizeof *shapes);
     if (!shapes) {
         PyErr_NoMemory();
@@ -75,19 +93,22 @@ static midge_shape *read_input_shapes(const PyObject *model, PyObject *tuple) {
     return shapes;
 }
 
-static bool find_tensor(const py_interpreter *self, PyObject *number, midge_tensor *tensor) {
+// Takes a key and a tensor's number.
+static bool find_tensor(const py_interpreter *self, PyObject *arguments, member *owner,
+                        midge_tensor *tensor) {
+    PyObject *key, *number;
     uint32_t index;
-    if (!py_read_index(number, "tensor", main_subgraph(self->model).tensors.count, &index) ||
+    if (!PyArg_ParseTuple(arguments, "OO", &key, &number) || !find_member(self, key, owner) ||
+        !py_read_index(number, "tensor", owner->entry.subgraph.tensors.count, &index) ||
         !check_not_busy(self))
         return false;
-    *tensor = midge_tensor_at(self->interpreter, (int32_t)index);
+    *tensor = midge_tensor_at(*owner->interpreter, (int32_t)index);
     return true;
 }
 
-static bool is_input(const py_interpreter *self, int32_t index) {
-    const midge_vector inputs = main_subgraph(self->model).inputs;
-    for (uint32_t i = 0; i < inputs.count; i++) {
-        if (midge_vector_int32(inputs, i) == index)
+static bool is_input(const midge_subgraph *subgraph, int32_t index) {
+    for (uint32_t i = 0; i < subgraph->inputs.count; i++) {
+        if (midge_vector_int32(subgraph->inputs, i) == index)
             return true;
     }
     return false;
@@ -95,48 +116,40 @@ static bool is_input(const py_interpreter *self, int32_t index) {
 
 // Methods -----------------------------------------------------------------------------------------
 
-static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {
-        "model", "input_shapes", "backends", "instruction_set", "threads", "keep_all_tensors", NULL,
-    };
+static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
+                                 PyObject *Py_UNUSED(keywords)) {
     const py_module_state *state = PyType_GetModuleState(type);
     midge_options options = MIDGE_OPTIONS_INIT;
-    PyObject *model, *shape_tuple;
+    py_model *model;
     int keep_all_tensors;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!OzzIp", names, state->model_type,
-                                     &model, &shape_tuple, &options.backends,
-                                     &options.instruction_set, &options.threads, &keep_all_tensors))
+    if (!PyArg_ParseTuple(arguments, "O!zzIp", state->model_type, &model, &options.backends,
+                          &options.instruction_set, &options.threads, &keep_all_tensors))
         return NULL;
-    midge_shape *shapes = read_input_shapes(model, shape_tuple);
-    if (!shapes)
-        return NULL;
-    options.input_shapes = shapes;
     options.keep_all_tensors = keep_all_tensors;
 
-    midge_interpreter *interpreter;
-    midge_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    const midge_status status =
-        midge_interpreter_create(((py_model *)model)->model, &options, &interpreter, &error);
-    PyEval_RestoreThread(thread);
-    PyMem_Free(shapes);
-    if (status != MIDGE_OK)
-        return py_raise(PyExc_RuntimeError, &error);
-
-    py_interpreter *self = (py_interpreter *)PyType_GenericAlloc(type, 0);
+    const size_t count =
+        (size_t)1 +
+        midge_file_vector(midge_model_file(model->model), TFL_MODEL_SIGNATURE_DEFS).count;
+    midge_interpreter **members = PyMem_Calloc(count, sizeof(midge_interpreter *));
+    py_interpreter *self = members ? (py_interpreter *)PyType_GenericAlloc(type, 0) : NULL;
     if (!self) {
-        midge_interpreter_free(interpreter);
-        return NULL;
+        PyMem_Free(members);
+        return PyErr_NoMemory();
     }
-    self->interpreter = interpreter;
-    self->model = Py_NewRef(model);
+    self->arguments = Py_NewRef(arguments);
+    self->model = model->model;
+    self->options = options;
+    self->members = members;
+    self->member_count = count;
     return (PyObject *)self;
 }
 
 static void interpreter_dealloc(PyObject *object) {
     const py_interpreter *self = (py_interpreter *)object;
-    midge_interpreter_free(self->interpreter);
-    Py_DECREF(self->model);
+    for (size_t i = 0; i < self->member_count; i++)
+        midge_interpreter_free(self->members[i]);
+    PyMem_Free(self->members);
+    Py_DECREF(self->arguments);
     py_free_instance(object);
 }
 
@@ -144,28 +157,64 @@ static PyObject *interpreter_check_idle(PyObject *object, PyObject *Py_UNUSED(ar
     return check_idle((py_interpreter *)object) ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *interpreter_resize(PyObject *object, PyObject *shape_tuple) {
-    py_interpreter *self = (py_interpreter *)object;
-    midge_shape *shapes = read_input_shapes(self->model, shape_tuple);
-    PyThreadState *thread = shapes ? start_work(self) : NULL;
-    PyObject *result = NULL;
-    if (thread) {
-        midge_error error;
-        const midge_status status = midge_interpreter_resize(self->interpreter, shapes, &error);
-        result = finish_work(self, thread, status, &error);
-    }
-    PyMem_Free(shapes);
-    return result;
+static PyObject *interpreter_keeps_all_tensors(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    return PyBool_FromLong(((py_interpreter *)object)->options.keep_all_tensors);
 }
 
-static PyObject *interpreter_invoke(PyObject *object, PyObject *Py_UNUSED(arguments)) {
-    py_interpreter *self = (py_interpreter *)object;
+static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes) {
+    midge_options options = self->options;
+    options.signature = target->key;
+    options.input_shapes = shapes;
+    midge_interpreter *interpreter = *target->interpreter;
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
     midge_error error;
-    const midge_status status = midge_invoke(self->interpreter, &error);
+    const midge_status status =
+        interpreter ? midge_interpreter_resize(interpreter, shapes, &error)
+                    : midge_interpreter_create(self->model, &options, &interpreter, &error);
+    PyObject *result = finish_work(self, thread, status, &error);
+    if (result)
+        *target->interpreter = self->options.share_state_with = interpreter;
+    return result;
+}
+
+static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
+    py_interpreter *self = (py_interpreter *)object;
+    PyObject *key, *tuple;
+    member target;
+    if (!PyArg_ParseTuple(arguments, "OO", &key, &tuple) || !find_member(self, key, &target))
+        return NULL;
+    midge_shape *shapes = read_shapes(tuple, target.entry.inputs.count);
+    PyObject *result = shapes ? plan(self, &target, shapes) : NULL;
+    PyMem_Free(shapes);
+    return result;
+}
+
+static PyObject *interpreter_invoke(PyObject *object, PyObject *key) {
+    py_interpreter *self = (py_interpreter *)object;
+    member target;
+    PyThreadState *thread = find_member(self, key, &target) ? start_work(self) : NULL;
+    if (!thread)
+        return NULL;
+    midge_error error;
+    const midge_status status = midge_invoke(*target.interpreter, &error);
     return finish_work(self, thread, status, &error);
+}
+
+static PyObject *interpreter_cancel(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const py_interpreter *self = (py_interpreter *)object;
+    for (size_t i = 0; i < self->member_count; i++)
+        midge_cancel(self->members[i]);
+    Py_RETURN_NONE;
+}
+
+static PyObject *interpreter_reset(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const py_interpreter *self = (py_interpreter *)object;
+    if (!check_not_busy(self))
+        return NULL;
+    midge_reset(self->options.share_state_with);
+    Py_RETURN_NONE;
 }
 
 // The strings point into `tuple`. The caller frees the result with PyMem_Free.
@@ -191,35 +240,40 @@ static midge_string *read_strings(PyObject *tuple) {
 static PyObject *interpreter_set_strings(PyObject *object, PyObject *arguments) {
     const py_interpreter *self = (py_interpreter *)object;
     Py_ssize_t position;
-    PyObject *tuple;
-    if (!PyArg_ParseTuple(arguments, "nO!", &position, &PyTuple_Type, &tuple) ||
-        !check_not_busy(self))
+    PyObject *key, *tuple;
+    member target;
+    if (!PyArg_ParseTuple(arguments, "OnO!", &key, &position, &PyTuple_Type, &tuple) ||
+        !find_member(self, key, &target) || !check_not_busy(self))
         return NULL;
     midge_string *strings = read_strings(tuple);
     if (!strings)
         return NULL;
     midge_error error;
-    const midge_status status = midge_set_strings(self->interpreter, (size_t)position, strings,
+    const midge_status status = midge_set_strings(*target.interpreter, (size_t)position, strings,
                                                   (size_t)PyTuple_Size(tuple), &error);
     PyMem_Free(strings);
     return status == MIDGE_OK ? Py_NewRef(Py_None) : py_raise(PyExc_ValueError, &error);
 }
 
-static PyObject *interpreter_shape(PyObject *object, PyObject *number) {
+static PyObject *interpreter_shape(PyObject *object, PyObject *arguments) {
+    member owner;
     midge_tensor tensor;
-    return find_tensor((py_interpreter *)object, number, &tensor) ? py_shape_tuple(&tensor.shape)
-                                                                  : NULL;
+    if (!find_tensor((py_interpreter *)object, arguments, &owner, &tensor))
+        return NULL;
+    return py_shape_tuple(&tensor.shape);
 }
 
-static PyObject *interpreter_lend(PyObject *object, PyObject *number) {
+static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
+    member owner;
     midge_tensor tensor;
-    if (!find_tensor(self, number, &tensor))
+    if (!find_tensor(self, arguments, &owner, &tensor))
         return NULL;
     // The loan comes first: until it exists, another thread could move the tensor.
-    PyObject *loan = tensor.data && tensor.type != MIDGE_STRING
-                         ? py_loan_create(self, &tensor, is_input(self, tensor.index))
-                         : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
+    PyObject *loan =
+        tensor.data && tensor.type != MIDGE_STRING
+            ? py_loan_create(self, &tensor, is_input(&owner.entry.subgraph, tensor.index))
+            : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
     if (!loan)
         return NULL;
     return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), loan);
@@ -227,11 +281,14 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *number) {
 
 static PyMethodDef methods[] = {
     {"check_idle", interpreter_check_idle, METH_NOARGS},
-    {"resize", interpreter_resize, METH_O},
-    {"invoke", interpreter_invoke, METH_NOARGS},
+    {"keeps_all_tensors", interpreter_keeps_all_tensors, METH_NOARGS},
+    {"plan", interpreter_plan, METH_VARARGS},
+    {"invoke", interpreter_invoke, METH_O},
+    {"cancel", interpreter_cancel, METH_NOARGS},
+    {"reset", interpreter_reset, METH_NOARGS},
     {"set_strings", interpreter_set_strings, METH_VARARGS},
-    {"shape", interpreter_shape, METH_O},
-    {"lend", interpreter_lend, METH_O},
+    {"shape", interpreter_shape, METH_VARARGS},
+    {"lend", interpreter_lend, METH_VARARGS},
     {0},
 };
 

@@ -87,6 +87,33 @@ static PyObject *model_ports(PyObject *object, PyObject *number) {
                          vector_bytes(subgraph.outputs, sizeof(int32_t)));
 }
 
+static PyObject *port_list(const midge_entry *entry, size_t first, uint32_t count) {
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (uint32_t i = 0; list && i < count; i++) {
+        const midge_port port = midge_entry_port(entry, first + i);
+        PyObject *item = Py_BuildValue("yi", port.alias, (int)port.tensor);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *model_signatures(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const midge_file file = file_of(object);
+    const uint32_t count = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS).count;
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (uint32_t i = 0; list && i < count; i++) {
+        const midge_entry entry = midge_file_entry(file, (int32_t)i);
+        PyObject *item =
+            Py_BuildValue("yINN", midge_file_signature_key(file, i), (unsigned)entry.subgraph.index,
+                          port_list(&entry, 0, entry.inputs.count),
+                          port_list(&entry, entry.inputs.count, entry.outputs.count));
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
 static PyObject *model_has_unknown_builtin(PyObject *object, PyObject *Py_UNUSED(arguments)) {
     const midge_file file = file_of(object);
     for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {
@@ -219,6 +246,7 @@ static PyMethodDef methods[] = {
     {"subgraph_count", model_subgraph_count, METH_NOARGS},
     {"tensor_count", model_tensor_count, METH_O},
     {"ports", model_ports, METH_O},
+    {"signatures", model_signatures, METH_NOARGS},
     {"has_unknown_builtin", model_has_unknown_builtin, METH_NOARGS},
     {"tensor", model_tensor, METH_VARARGS},
     {"constant", model_constant, METH_VARARGS},

@@ -4,12 +4,13 @@ import enum
 import os
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from midge import _arrays, _native
-from midge._arrays import Array, Data, Shape
-from midge._details import TensorDetails, describe
+from midge._arrays import Array
+from midge._details import TensorDetails
+from midge._signatures import SignatureRunner, by_name, read_signatures
+from midge._subgraph import Subgraph
 
 _MAX_THREADS = 256
 
@@ -59,23 +60,25 @@ class Interpreter:
     ) -> None:
         if experimental_delegates:
             raise ValueError("delegates are not supported: leave out experimental_delegates")
-        self._threads = _choose_threads(num_threads)
-        self._backends = _choose_backends(experimental_op_resolver_type)
-        self._instruction_set = os.environ.get("MIDGE_INSTRUCTION_SET") or None
-        self._keep_all_tensors = experimental_preserve_all_tensors
+        threads = _choose_threads(num_threads)
+        backends = _choose_backends(experimental_op_resolver_type)
+        instruction_set = os.environ.get("MIDGE_INSTRUCTION_SET") or None
 
         self._model = _load_model(model_path, model_content)
-        inputs, outputs = self._model.ports(0)
-        self._inputs: list[int] = np.frombuffer(inputs, np.int32).tolist()
-        self._outputs: list[int] = np.frombuffer(outputs, np.int32).tolist()
-        self._input_types: dict[int, str] = {}
-        self._input_shapes: dict[int, Shape] = {}
-        for index in self._inputs:
-            _, self._input_types[index], self._input_shapes[index], _ = self._model.tensor(0, index)
-
-        # The plan outlives a resize, until allocate_tensors brings it up to date.
-        self._plan: _native.Interpreter | None = None
-        self._is_allocated = False
+        self._plans = _native.Interpreter(
+            self._model, backends, instruction_set, threads, experimental_preserve_all_tensors
+        )
+        self._main = Subgraph(self._model, self._plans, 0)
+        self._subgraphs = {0: self._main}
+        self._signatures = read_signatures(self._model)
+        for signature in self._signatures.values():
+            if signature.subgraph not in self._subgraphs:
+                self._subgraphs[signature.subgraph] = Subgraph(
+                    self._model,
+                    self._plans,
+                    signature.subgraph,
+                    (signature.key, (index for _, index in signature.inputs)),
+                )
 
         # LiteRT refuses an unknown builtin here, and any other operator in allocate_tensors.
         if self._model.has_unknown_builtin():
@@ -92,24 +95,20 @@ class Interpreter:
 
     def get_input_details(self) -> list[TensorDetails]:
         """The name, index, shape, type and quantisation of each input."""
-        return [self._describe(0, index) for index in self._inputs]
+        return [self._main.describe(index) for index in self._main.inputs]
 
     def get_output_details(self) -> list[TensorDetails]:
         """The name, index, shape, type and quantisation of each output."""
-        return [self._describe(0, index) for index in self._outputs]
+        return [self._main.describe(index) for index in self._main.outputs]
 
     def get_tensor_details(self, subgraph_index: int = 0) -> list[TensorDetails]:
         """The name, index, shape, type and quantisation of every tensor in a subgraph."""
         count = self._model.tensor_count(subgraph_index)
-        return [self._describe(subgraph_index, index) for index in range(count)]
+        subgraph = self._subgraph(subgraph_index)
+        return [subgraph.describe(index) for index in range(count)]
 
-    def _describe(self, subgraph: int, index: int) -> TensorDetails:
-        shape = None
-        if subgraph == 0 and index in self._input_shapes:
-            shape = self._input_shapes[index]
-        elif subgraph == 0 and self._plan:
-            shape = self._plan.shape(index)
-        return describe(self._model, subgraph, index, shape)
+    def _subgraph(self, number: int) -> Subgraph:
+        return self._subgraphs.get(number) or Subgraph(self._model, self._plans, number)
 
     # Planning and running -------------------------------------------------------------------------
 
@@ -124,18 +123,7 @@ class Interpreter:
             ValueError: `tensor_size` is not a list of integers.
             RuntimeError: The tensor cannot be resized so, or a view from `tensor` is alive.
         """
-        if self._plan:
-            self._plan.check_idle()
-        shape = _read_shape(tensor_size)
-        if input_index not in self._input_shapes:
-            if input_index in self._outputs:
-                return  # Programs often resize the outputs too, though these follow the inputs.
-            raise RuntimeError(self._not_an_input(input_index))
-        if strict:
-            _check_signature(self._describe(0, input_index), shape)
-        if shape != self._input_shapes[input_index]:
-            self._input_shapes[input_index] = shape
-            self._is_allocated = False
+        self._main.resize(input_index, tensor_size, strict)
 
     def allocate_tensors(self) -> None:
         """Plan the model for its inputs' shapes, and zero the inputs, unless that is done already.
@@ -144,32 +132,54 @@ class Interpreter:
             RuntimeError: The model needs an operator that Midge lacks, its shapes do not fit
                 together, or a view from `tensor` is alive.
         """
-        shapes = tuple(self._input_shapes[index] for index in self._inputs)
-        if not self._plan:
-            self._plan = _native.Interpreter(
-                self._model,
-                shapes,
-                backends=self._backends,
-                instruction_set=self._instruction_set,
-                threads=self._threads,
-                keep_all_tensors=self._keep_all_tensors,
-            )
-        elif self._is_allocated:
-            self._plan.check_idle()
-        else:
-            self._plan.resize(shapes)
-        self._is_allocated = True
+        self._main.allocate()
 
     def invoke(self) -> None:
         """Compute the outputs from the inputs. Other Python threads run meanwhile.
 
         Raises:
-            RuntimeError: The tensors are not allocated, a view from `tensor` is alive, or an
-                operator has refused its data.
+            RuntimeError: The tensors are not allocated, a view from `tensor` is alive, an
+                operator has refused its data, or `cancel` has stopped the run.
         """
-        if not (self._plan and self._is_allocated):
-            raise RuntimeError("cannot invoke: call allocate_tensors() first")
-        self._plan.invoke()
+        self._main.invoke()
+
+    def cancel(self) -> None:
+        """Stop the `invoke` or signature runner that another thread is in, if there is one.
+
+        That call raises RuntimeError before its next operator. Later calls run as usual.
+        """
+        self._plans.cancel()
+
+    def reset_all_variables(self) -> None:
+        """Forget all that earlier runs have left, in every signature.
+
+        That is variables, hash tables, the state of recurrent and streaming operators, and the
+        place in random sequences.
+        """
+        self._plans.reset()
+
+    # Signatures -----------------------------------------------------------------------------------
+
+    def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
+        """The names of the "inputs" and "outputs" of each signature, by its key."""
+        return {
+            key: {"inputs": list(by_name(found.inputs)), "outputs": list(by_name(found.outputs))}
+            for key, found in self._signatures.items()
+        }
+
+    def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
+        """A function that runs a signature. The key may be left out if there is only one.
+
+        Raises:
+            ValueError: There is no such signature.
+        """
+        keys = list(self._signatures)
+        key = keys[0] if signature_key is None and len(keys) == 1 else signature_key
+        if key is None or key not in self._signatures:
+            choices = f"one of {keys}" if keys else "a model that has signatures"
+            raise ValueError(f"signature_key is {key!r}, expected {choices}")
+        signature = self._signatures[key]
+        return SignatureRunner(self._subgraphs[signature.subgraph], signature)
 
     # Reading and writing --------------------------------------------------------------------------
 
@@ -179,26 +189,7 @@ class Interpreter:
         Raises:
             ValueError: The tensor is not an allocated input, or has another type or shape.
         """
-        shape = self._input_shapes.get(tensor_index)
-        if shape is None:
-            raise ValueError(self._not_an_input(tensor_index))
-        dtype = _arrays.scalar_type(self._input_types[tensor_index])
-        if dtype is np.bytes_:
-            array = _arrays.as_strings(value)
-            same_type = all(isinstance(item, bytes) for item in array.flat)
-        else:
-            array = np.asarray(value)
-            # Byte order aside, nothing is converted.
-            same_type = array.dtype.type is dtype or np.can_cast(array.dtype, dtype, "equiv")
-        if not same_type or array.shape != shape:
-            raise ValueError(
-                f"{self._name(0, tensor_index)} is {np.dtype(dtype)}{list(shape)}, "
-                f"but the value is {array.dtype}{list(array.shape)}"
-            )
-        if dtype is np.bytes_ and self._plan and self._is_allocated:
-            self._plan.set_strings(self._inputs.index(tensor_index), tuple(array.flat))
-        else:
-            _arrays.view(*self._find_data(0, tensor_index))[...] = array
+        self._main.write(tensor_index, value)
 
     def get_tensor(self, tensor_index: int, subgraph_index: int = 0) -> Array:
         """A copy of an input, an output or a constant, or of any tensor if all are preserved.
@@ -206,7 +197,7 @@ class Interpreter:
         Raises:
             ValueError: There is no such tensor, or it has no data.
         """
-        return _arrays.copy(*self._find_data(subgraph_index, tensor_index))
+        return _arrays.copy(*self._subgraph(subgraph_index).find_data(tensor_index))
 
     def tensor(self, tensor_index: int) -> Callable[[], Array]:
         """A function that gives a view of a tensor's memory, which is writable for an input.
@@ -214,36 +205,7 @@ class Interpreter:
         Keep the function, not its result: while a view is alive, `invoke`, `allocate_tensors` and
         `resize_tensor_input` raise RuntimeError. The function raises what `get_tensor` does.
         """
-        return lambda: _arrays.view(*self._find_data(0, tensor_index))
-
-    def _find_data(self, subgraph: int, index: int) -> tuple[str, Shape, Data]:
-        data: Data | None
-        if subgraph == 0 and self._plan and self._is_allocated:
-            type_name, shape, data = self._plan.lend(index)
-        else:
-            _, type_name, shape, _ = self._model.tensor(subgraph, index)
-            is_input = subgraph == 0 and index in self._input_shapes
-            data = None if is_input else self._model.constant(subgraph, index)
-        if data is not None:
-            return type_name, shape, data
-        raise ValueError(f"{self._name(subgraph, index)} has no data: {self._why(subgraph, index)}")
-
-    # Messages -------------------------------------------------------------------------------------
-
-    def _name(self, subgraph: int, index: int) -> str:
-        return f"tensor {index} ({self._describe(subgraph, index)['name']!r})"
-
-    def _not_an_input(self, index: int) -> str:
-        return f"tensor {index!r} is not an input: the inputs are tensors {self._inputs}"
-
-    def _why(self, subgraph: int, index: int) -> str:
-        if subgraph != 0:
-            return "outside the first subgraph, only constants can be read"
-        if not self._is_allocated:
-            return "call allocate_tensors() first"
-        if self._keep_all_tensors or index in self._outputs:
-            return "nothing has computed it"
-        return "to read intermediate tensors, pass experimental_preserve_all_tensors=True"
+        return lambda: _arrays.view(*self._main.find_data(tensor_index))
 
 
 def _load_model(
@@ -273,23 +235,3 @@ def _choose_backends(resolver: OpResolverType) -> str | None:
             f"experimental_op_resolver_type is {resolver!r}, expected a midge.OpResolverType"
         )
     return "reference" if resolver is OpResolverType.BUILTIN_REF else None
-
-
-def _read_shape(tensor_size: ArrayLike) -> Shape:
-    extents = np.asarray(tensor_size)
-    if extents.ndim == 1:
-        shape = tuple(int(extent) for extent in extents)
-        if all(abs(extent) < 2**31 for extent in shape):
-            return shape
-    raise ValueError(f"a shape is a list of 32-bit integers, and {tensor_size!r} is not")
-
-
-def _check_signature(details: TensorDetails, shape: Shape) -> None:
-    signature = details["shape_signature"].tolist()
-    if len(shape) != len(signature) or any(
-        allowed not in (-1, extent) for allowed, extent in zip(signature, shape, strict=True)
-    ):
-        raise RuntimeError(
-            f"tensor {details['index']} ({details['name']!r}) cannot become {list(shape)}: "
-            f"a strict resize changes only the axes that are -1 in {signature}"
-        )

@@ -8,6 +8,8 @@ from typing import Self, TypeAlias, final
 
 _Shape: TypeAlias = tuple[int, ...]
 _Indices: TypeAlias = tuple[bytes, str]  # The elements and their type.
+_Ports: TypeAlias = list[tuple[bytes, int]]  # Names and tensor numbers.
+_Key: TypeAlias = bytes | None  # A signature's, or None for the first subgraph.
 
 VERSION: str
 
@@ -23,6 +25,9 @@ class Model:
     def tensor_count(self, subgraph: int, /) -> int: ...
     def ports(self, subgraph: int, /) -> tuple[bytes, bytes]:
         """The tensor numbers of the inputs and of the outputs, as int32."""
+
+    def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports]]:
+        """The key, subgraph, inputs and outputs of each."""
 
     def has_unknown_builtin(self) -> bool:
         """Whether an operator code is newer than Midge's schema."""
@@ -55,23 +60,28 @@ class Loan:
 
 @final
 class Interpreter:
-    """A planned model. While a thread resizes or invokes it, every method raises RuntimeError."""
+    """Plans that share state. While a thread makes or invokes one, only `cancel` does not raise."""
 
     def __new__(
         cls,
         model: Model,
-        input_shapes: tuple[_Shape, ...],
         backends: str | None,
         instruction_set: str | None,
         threads: int,
         keep_all_tensors: bool,
+        /,
     ) -> Self: ...
     def check_idle(self) -> None:
-        """Raise RuntimeError if a loan is alive, as `resize` and `invoke` do."""
+        """Raise RuntimeError if a loan is alive, as `plan` and `invoke` do."""
 
-    def resize(self, input_shapes: tuple[_Shape, ...], /) -> None: ...
-    def invoke(self) -> None: ...
-    def set_strings(self, position: int, strings: tuple[bytes, ...], /) -> None: ...
-    def shape(self, index: int, /) -> _Shape: ...
-    def lend(self, index: int, /) -> tuple[str, _Shape, Loan | bytes | None]:
+    def keeps_all_tensors(self) -> bool: ...
+    def cancel(self) -> None: ...
+    def reset(self) -> None: ...
+    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], /) -> None:
+        """Make a plan or resize it. The methods below need one."""
+
+    def invoke(self, key: _Key, /) -> None: ...
+    def set_strings(self, key: _Key, position: int, strings: tuple[bytes, ...], /) -> None: ...
+    def shape(self, key: _Key, index: int, /) -> _Shape: ...
+    def lend(self, key: _Key, index: int, /) -> tuple[str, _Shape, Loan | bytes | None]:
         """The type and shape, and any data. Strings move when they are set, so they are copied."""

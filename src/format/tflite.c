@@ -64,6 +64,14 @@ midge_port midge_entry_port(const midge_entry *entry, size_t port) {
                         midge_table_string(alias, TFL_TENSOR_MAP_NAME)};
 }
 
+midge_tensor midge_entry_tensor(const midge_entry *entry, size_t port) {
+    const midge_port found = midge_entry_port(entry, port);
+    midge_tensor tensor = midge_file_tensor(&entry->subgraph, found.tensor);
+    if (found.alias)
+        tensor.name = found.alias;
+    return tensor;
+}
+
 midge_extent midge_file_buffer(midge_file file, uint32_t index) {
     if (index == 0)
         return (midge_extent){0, 0};

@@ -56,6 +56,9 @@ typedef struct midge_port {
 // Ports number the inputs and then the outputs.
 midge_port midge_entry_port(const midge_entry *entry, size_t port);
 
+// A port's tensor as the file declares it, under its alias if it has one.
+midge_tensor midge_entry_tensor(const midge_entry *entry, size_t port);
+
 // Tensors -----------------------------------------------------------------------------------------
 
 typedef enum midge_storage {

@@ -3,6 +3,7 @@
 #include "plan/backend.h"
 #include "runtime/model.h"
 #include "runtime/on_heap.h"
+#include "runtime/settings.h"
 #include "runtime/store.h"
 
 midge_file midge_model_file(const midge_model *model) {
@@ -11,6 +12,14 @@ midge_file midge_model_file(const midge_model *model) {
 
 size_t midge_model_size(const midge_model *model) {
     return model->size;
+}
+
+midge_status midge_model_entry(const midge_model *model, const char *signature, midge_entry *entry,
+                               midge_error *error) {
+    int32_t number;
+    MIDGE_TRY(midge_find_signature(model->file, signature, &number, error));
+    *entry = midge_file_entry(model->file, number);
+    return MIDGE_OK;
 }
 
 midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter) {

@@ -10,6 +10,10 @@
 midge_file midge_model_file(const midge_model *model);
 size_t midge_model_size(const midge_model *model);
 
+// What an interpreter runs if its options have this `signature`.
+midge_status midge_model_entry(const midge_model *model, const char *signature, midge_entry *entry,
+                               midge_error *error);
+
 // The rest take an interpreter on the heap.
 
 typedef struct midge_memory_use {
@@ -29,7 +33,7 @@ typedef struct midge_node_profile {
     uint64_t nanoseconds; // Each invoke adds to it.
 } midge_node_profile;
 
-// midge_invoke, with an entry in `profile` for each node of the first subgraph.
+// midge_invoke, with an entry in `profile` for each node of the subgraph that it runs.
 midge_status midge_invoke_profiled(midge_interpreter *interpreter, midge_node_profile *profile,
                                    midge_error *error);
 

@@ -24,9 +24,10 @@ def test_version_is_the_headers():
     assert f'#define MIDGE_VERSION "{midge.__version__}"' in header.read_text()
 
 
-@pytest.mark.parametrize(
-    "method", ["__init__", *(name for name in vars(midge.Interpreter) if name[0] != "_")]
-)
+METHODS = {name for name in vars(midge.Interpreter) if name[0] != "_"}
+
+
+@pytest.mark.parametrize("method", ["__init__", *sorted(METHODS - {"cancel"})])
 def test_arguments_are_literts(method):
     def arguments(runtime):
         parameters = inspect.signature(getattr(runtime.Interpreter, method)).parameters
@@ -110,9 +111,9 @@ def test_wrong_resolver_type(runtime, model):
 def test_only_builtin_ref_selects_the_reference(model, predict, monkeypatch, resolver):
     plan, chosen = midge._native.Interpreter, []
 
-    def spy(*arguments, **options):
-        chosen.append(options["backends"])
-        return plan(*arguments, **options)
+    def spy(file, backends, *options):
+        chosen.append(backends)
+        return plan(file, backends, *options)
 
     monkeypatch.setattr(midge._native, "Interpreter", spy)
     net = midge.Interpreter(model_content=model, experimental_op_resolver_type=resolver)

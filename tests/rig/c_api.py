@@ -10,6 +10,7 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MIDGE_BUILD") or REPOSITORY / "build").resolve()
+MAX_RANK = 8
 
 
 class Status(IntEnum):
@@ -38,7 +39,7 @@ class Tensor(ctypes.Structure):
         ("type", c_int),
         ("name", c_char_p),
         ("rank", c_int32),
-        ("dims", c_int32 * 8),
+        ("dims", c_int32 * MAX_RANK),
         ("data", c_void_p),
         ("bytes", c_size_t),
         ("scale", c_float),

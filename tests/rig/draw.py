@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rig.c_api import MAX_RANK
 from rig.dtypes import Array, Shape, integer_range, is_integer, numpy_type
 from rig.model import Quantization, Tensor, constant
 
 Item = TypeVar("Item")
 
 RUNS = 2
-MAX_RANK = 8
 QUANTIZED_TYPES = ("int8", "uint8", "int16")
 
 # The default for a tensor's quantisation, since None means that it has none.

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from ctypes import c_size_t, c_void_p
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pytest
 
 from rig import c_api
 from rig.c_api import Status, libc, midge
-from rig.dtypes import Array, decode, encode
+from rig.dtypes import Array, Shape, decode, encode
 from rig.model import ModelLike, as_model
 from rig.writer import serialize
 
@@ -37,6 +37,7 @@ class Configuration:
     on_heap: bool = False
     model_offset: int = 0  # How far past an aligned address the model starts.
     rows: Sequence[str] | None = None  # The operator table, by its symbols.
+    signature: str | None = None
 
     def options(self) -> c_api.Options:
         options = c_api.Options(
@@ -45,6 +46,7 @@ class Configuration:
             instruction_set=self.instruction_set and self.instruction_set.encode(),
             threads=self.threads,
             overwrite_inputs=self.overwrite_inputs,
+            signature=self.signature and self.signature.encode(),
         )
         if self.rows is not None:
             addresses = [ctypes.addressof(c_void_p.in_dll(midge(), row)) for row in self.rows]
@@ -85,6 +87,28 @@ def _array(tensor: c_api.Tensor) -> Array:
 class Interpreter:
     handle: c_void_p
     configuration: Configuration
+    model: c_void_p
+
+    @contextmanager
+    def sibling(self, signature: str) -> Iterator["Interpreter"]:
+        """An interpreter for another signature, which shares this one's state."""
+        configuration = replace(self.configuration, signature=signature)
+        options, handle = configuration.options(), c_void_p()
+        options.share_state_with = self.handle
+        call(midge().midge_interpreter_create, self.model, options, handle)
+        try:
+            yield Interpreter(handle, configuration, self.model)
+        finally:
+            midge().midge_interpreter_free(handle)
+
+    def resize(self, *shapes: Shape) -> None:
+        table = np.zeros((len(shapes), 1 + c_api.MAX_RANK), np.int32)
+        for row, shape in zip(table, shapes, strict=True):
+            row[: 1 + len(shape)] = len(shape), *shape
+        call(midge().midge_interpreter_resize, self.handle, table.ctypes.data)
+
+    def reset(self) -> None:
+        midge().midge_reset(self.handle)
 
     def set_input(self, position: int, array: Array) -> None:
         tensor = midge().midge_input(self.handle, position)
@@ -166,7 +190,7 @@ def interpreter(file: bytes, configuration: Configuration = ON_HEAP) -> Iterator
             call(midge().midge_model_buffer_size, model, options, size)
             _assert_too_small(size.value - 1, address, len(file), options)
             handle = stack.enter_context(_in_buffer(size.value, address, len(file), options))
-        yield Interpreter(handle, configuration)
+        yield Interpreter(handle, configuration, model)
         assert ctypes.string_at(address, len(file)) == file, "the model's bytes changed"
 
 
