@@ -42,7 +42,7 @@ def binary(draw, operator, inputs, output):
     return Node(operator, inputs, [output], **options)
 
 
-@describe("ADD SUB MUL", "float32 int8 uint8 int16")
+@describe("ADD SUB MUL", "float32 int8 uint8 int16", examples=48)
 def test_arithmetic(draw, operator, dtype):
     a, b = pair(draw, dtype)
     b = a if draw.one_in(10) else b
@@ -92,7 +92,7 @@ def test_plain_mul(draw, operator, dtype):
     return node
 
 
-@describe("DIV", "float32 int8 uint8 int16 int32")
+@describe("DIV", "float32 int8 uint8 int16 int32", examples=50)
 def test_div(draw, operator, dtype):
     a, b = pair(draw, dtype, **({"low": -1000, "high": 1000} if dtype == "int32" else {}))
     avoid_zero(b)
@@ -119,7 +119,7 @@ def test_squared_difference(draw, operator, dtype):
     return Case(Node(operator, inputs, [output]), Oracle.MICRO)
 
 
-@describe("PRELU", "float32 int8 uint8 int16")
+@describe("PRELU", "float32 int8 uint8 int16", examples=48)
 def test_prelu(draw, operator, dtype):
     x = draw.input(dtype, draw.shape())
     slope_type = "int8" if dtype == "int16" else dtype

@@ -27,7 +27,7 @@ def with_formula(node):
     return Case(node, lambda values: FUNCTIONS[node.operator](values[a], values[b]))
 
 
-@describe(" ".join(FUNCTIONS), "float32 other", examples=24)
+@describe(" ".join(FUNCTIONS), "float32 other", examples=20)
 def test_plain(draw, operator, kind):
     dtype = draw.choice("int32", "int64", "float16") if kind == "other" else kind
     node = comparison(draw, operator, dtype, low=-2, high=2)

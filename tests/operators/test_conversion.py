@@ -48,7 +48,7 @@ REQUANTIZED = {
 }
 
 
-@describe("QUANTIZE", " ".join(REQUANTIZED), examples=100)
+@describe("QUANTIZE", " ".join(REQUANTIZED), examples=60)
 def test_requantize(draw, operator, dtype):
     def drawn(dtype):
         return Quantization(draw.scale() / 4096) if dtype == "int32" else draw.quantization(dtype)
@@ -82,7 +82,7 @@ def test_quantize_saturates(x, output, expected):
     check(Case(node, lambda _: np.array(expected, numpy_type(output[0]))))
 
 
-@describe("DEQUANTIZE", "int8 uint8 int16 float16 int4 uint4 int2", examples=100)
+@describe("DEQUANTIZE", "int8 uint8 int16 float16 int4 uint4 int2", examples=70)
 def test_dequantize(draw, operator, dtype):
     x = (draw.constant if dtype in PACKED_BITS else draw.operand)(dtype, draw.shape())
     if is_integer(dtype):

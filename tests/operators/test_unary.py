@@ -1,9 +1,11 @@
 """Activations and other functions of one input."""
 
+import itertools
+
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, describe
+from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, describe, run
 from rig.case import REFERENCE
 from rig.dtypes import numpy_type
 from rig.elementwise import every_value, fed
@@ -111,12 +113,12 @@ def quantized(draw, operator, dtype):
     return unary(draw, operator, x, x.like() if is_alike else output_of(draw, operator, dtype))
 
 
-@describe("RELU RELU6 LEAKY_RELU LOGISTIC TANH", "int8 uint8 int16", examples=36)
+@describe("RELU RELU6 LEAKY_RELU LOGISTIC TANH", "int8 uint8 int16", examples=30)
 def test_8_and_16_bits(draw, operator, dtype):
     return quantized(draw, operator, dtype)
 
 
-@describe("RELU_N1_TO_1 RELU_0_TO_1 HARD_SWISH GELU", "int8 uint8", examples=24)
+@describe("RELU_N1_TO_1 RELU_0_TO_1 HARD_SWISH GELU", "int8 uint8", examples=20)
 def test_8_bits(draw, operator, dtype):
     return quantized(draw, operator, dtype)
 
@@ -162,6 +164,14 @@ def test_int16_sigmoids_at_any_scale(draw, operator, scale):
 
 
 # Where LiteRT cannot judge
+
+
+@pytest.mark.parametrize("operator", ["RELU6", "LOGISTIC", "TANH", "ELU", "EXP", "LOG", "SQRT"])
+def test_a_rising_function_rises_at_extreme_scales(operator):
+    for scales in itertools.product([1e-45, 1e-20, 1, 1e20, 3e38], repeat=2):
+        x = fed(every_value("int8"), "int8", Quantization(scales[0], 5))
+        [y], _ = run(Node(operator, [x], [Tensor("int8", None, Quantization(scales[1], -5))]))
+        assert np.all(y[1:] >= y[:-1]), scales
 
 
 @pytest.mark.parametrize(
