@@ -1,9 +1,12 @@
 """The integer schemes of the full LSTM cell."""
 
+import numpy as np
 import pytest
 
 from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, describe, run
 from rig.compare import assert_same
+from rig.dtypes import integer_range
+from rig.library import Configuration
 from rig.recurrent import (
     CANDIDATE,
     OUTPUT,
@@ -177,6 +180,39 @@ def test_the_narrow_output_gate_weighs_the_state(draw):
     cell.projection_bias.data[...] = 0
     cell.recurrent[OUTPUT].quantization.scale *= 4
     check_against_real_numbers(node, cell)
+
+
+@pytest.mark.parametrize("scale", [1e-44, 3e38])
+@pytest.mark.parametrize("scheme", ["int8", "int16", "narrow"])
+def test_extreme_scales_and_biases_give_defined_results(draw, scheme, scale):
+    """Sanitizers see any overflow, and memory that is read unset differs in a buffer."""
+    x = draw.input(
+        "int16" if scheme == "int16" else "int8", (1, 9) if scheme == "narrow" else (1, 2, 9)
+    )
+    features = FEATURES[1:] if scheme == "int8" else ()
+    node, cell = (
+        narrow_lstm(draw, x, 5) if scheme == "narrow" else integer_lstm(draw, x, 5, features)
+    )
+    for bias in filter(None, [*cell.biases, cell.projection_bias]):
+        bias.data[:2] = integer_range(bias.dtype)
+    for tensor in node.inputs + node.intermediates:
+        if tensor and tensor.quantization and tensor is not cell.memory:
+            usual, tensor.quantization.scale = tensor.quantization.scale, scale
+            assert_same(run(node, Configuration()), run(node))
+            tensor.quantization.scale = usual
+
+
+def test_a_projection_of_no_cells_gives_its_bias(draw, x):
+    node, cell = integer_lstm(draw, x, 0, FEATURES, outputs=3, time_major=False)
+    bias = cell.projection_bias
+    dequantize = Node("DEQUANTIZE", node.outputs, [Tensor("float32")])
+    check(
+        Case(
+            [node, dequantize],
+            lambda _: np.tile(np.float32(bias.data * bias.scale), (2, 5, 1)),
+            cell.state.scale,
+        )
+    )
 
 
 # Refusals

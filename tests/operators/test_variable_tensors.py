@@ -23,6 +23,7 @@ from rig.compare import assert_same
 from rig.library import Configuration, interpreter
 from rig.recurrent import Cell, draw_bias, draw_weights, recurrent_node, variable
 from rig.upstream import run_upstream
+from rig.writer import to_schema
 
 UNITS = 4
 TOLERANCE = 1e-5
@@ -174,18 +175,18 @@ def invoke(net, array):
 @pytest.mark.parametrize("is_input", [False, True])
 def test_a_caller_can_read_the_state_and_set_it_as_an_input(draw, x, is_input):
     layer, state = rnn(draw, x)
-    state.name = "state"
+    graph = Graph([layer], inputs=[x, state][: 1 + is_input])
+    index = to_schema(graph).subgraphs[0].operators[0].inputs[4]
     initial = draw.values("float32", state.shape, -1, 1)
 
     def script(net):
-        (index,) = (it["index"] for it in net.get_tensor_details() if it["name"] == "state")
         if is_input:
             net.set_tensor(index, initial)
         for feed in x.feeds:
             yield invoke(net, feed)
             yield net.get_tensor(index)
 
-    assert_litert_agrees(Graph([layer], inputs=[x, state][: 1 + is_input]), script)
+    assert_litert_agrees(graph, script)
 
 
 def test_zeros_for_any_batch_size_follow_a_resize(draw, x):
