@@ -229,7 +229,12 @@ def test_svdf(draw, operator, variant):
             fused_activation_function=draw.choice(*ACTIVATIONS),
             asymmetric_quantize_inputs=draw.flag(),
         )
-    if oracle is Oracle.REFERENCE and draw.flag():
+    if oracle is Oracle.MICRO:
+        # It forms its factors in double. Powers of two make them the same in float32.
+        for tensor in (node.inputs[1], state, node.outputs[0]):
+            tensor.quantization.scale = 2.0 ** round(np.log2(tensor.scale))
+        node.inputs[3].quantization.scale = state.scale * node.inputs[2].scale
+    elif draw.flag():
         node.inputs[3] = None
     # Enough runs for the first features to leave the memory.
     x.feeds = [draw.values(x.dtype, shape) for _ in range(sizes[2] + 2)]

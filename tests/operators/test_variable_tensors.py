@@ -173,7 +173,7 @@ def invoke(net, array):
 
 
 @pytest.mark.parametrize("is_input", [False, True])
-def test_a_caller_can_read_the_state_and_set_it_as_an_input(draw, x, is_input):
+def test_a_caller_can_read_and_reset_the_state_and_set_it_as_an_input(draw, x, is_input):
     layer, state = rnn(draw, x)
     graph = Graph([layer], inputs=[x, state][: 1 + is_input])
     index = to_schema(graph).subgraphs[0].operators[0].inputs[4]
@@ -185,6 +185,8 @@ def test_a_caller_can_read_the_state_and_set_it_as_an_input(draw, x, is_input):
         for feed in x.feeds:
             yield invoke(net, feed)
             yield net.get_tensor(index)
+        net.reset_all_variables()
+        yield invoke(net, x.feeds[0])
 
     assert_litert_agrees(graph, script)
 
