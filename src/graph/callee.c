@@ -5,7 +5,8 @@
 enum {
     MAX_DEPTH = 16,
     // Calls multiply: sixteen subgraphs that each call the next ten times would never be planned.
-    MAX_CALLEE_SIZE = 1 << 22,
+    MAX_CALLEE_SIZE = 1 << 20,
+    CALL_SIZE = 8, // A graph takes about as much memory as this many tensors and nodes.
     // A graph holds pointers, but must take the same room in a buffer on every machine.
     GRAPH_BYTES = 208,
 };
@@ -45,7 +46,7 @@ midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgra
 midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph,
                                 midge_graph **callee) {
     midge_graph *root = node->graph->root;
-    root->callee_size += (size_t)1 + subgraph->tensors.count + subgraph->nodes.count;
+    root->callee_size += (size_t)CALL_SIZE + subgraph->tensors.count + subgraph->nodes.count;
     if (root->callee_size > MAX_CALLEE_SIZE)
         return midge_unsupported(
             node, "takes called subgraphs past the limit of %d tensors and nodes", MAX_CALLEE_SIZE);

@@ -1,5 +1,7 @@
 #include "graph/node.h"
 
+#include <string.h>
+
 #include "base/shape.h"
 #include "graph/emit.h"
 #include "graph/fold.h"
@@ -19,6 +21,10 @@ midge_node midge_graph_node(midge_graph *graph, uint32_t index) {
 
 midge_status midge_node_blame(const midge_node *node, midge_status status) {
     if (status == MIDGE_OK || status == MIDGE_ERROR_MEMORY || !node->error)
+        return status;
+    // Calls in the middle of a long chain go unnamed, or they would push the cause off the end.
+    if (node->graph->caller && strlen(node->error->message) > sizeof node->error->message / 2 &&
+        node->error->node >= 0)
         return status;
     midge_error_prepend(
         node->error, "node %u (%s): ", (unsigned)node->index,

@@ -9,6 +9,8 @@ midge_status midge_read_handle(midge_node *node, midge_cell_kind kind, midge_cel
     midge_state *state = node->graph->settings->state;
     midge_tensor handle = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_count(node, &handle, 1));
+    if (!midge_node_is_constant(node, &handle))
+        MIDGE_TRY(midge_node_await_run(node, "takes a handle that only a run can tell"));
     MIDGE_TRY(midge_node_read(node, &handle));
     uint32_t number = (uint32_t)midge_load_integer(MIDGE_UINT32, handle.data, 0);
 

@@ -106,7 +106,8 @@ static midge_status lower_assign(midge_node *node) {
 
 static const midge_op_def handle = {TFL_OP_VAR_HANDLE, {0, 0, 1}, .prepare = prepare_handle};
 // Limits of READ_VARIABLE, ASSIGN_VARIABLE: the value has any type of whole bytes but string. A
-// variable that changes shape needs the heap. One that has not been assigned reads as zeros.
+// variable needs the heap if it changes shape, or if its handle is the result of a call. One that
+// has not been assigned reads as zeros.
 static const midge_op_def read_def = {
     TFL_OP_READ_VARIABLE, {1, 1, 1}, .has_effects = true, .prepare = prepare_read};
 static const midge_op_def assign = {
