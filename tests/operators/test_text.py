@@ -18,6 +18,7 @@ from rig import (
     serialize,
 )
 from rig.c_api import midge
+from rig.control import fed
 from rig.library import interpreter
 
 OTHER_TYPE = {"string": "int64", "int64": "string"}
@@ -32,11 +33,6 @@ def open_table(key_type, table_id=7):
 def fill_table(keys, values, table_id=7):
     handle, opening = open_table(keys.dtype, table_id)
     return [opening, Node("HASHTABLE_IMPORT", [handle, keys, values], [])]
-
-
-def fed(dtype, *feeds):
-    arrays = [constant(feed, dtype).data for feed in feeds]
-    return Tensor(dtype, arrays[0].shape, feeds=arrays)
 
 
 @describe("HASHTABLE HASHTABLE_IMPORT HASHTABLE_FIND HASHTABLE_SIZE", "string int64", examples=24)

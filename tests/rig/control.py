@@ -32,10 +32,12 @@ class Block:
     def graph(self, inputs: Sequence[Tensor], outputs: Sequence[Tensor], **options: Any) -> Graph:
         return Graph(self.nodes, inputs, outputs, **options)
 
-    def apply(self, operator: str, *inputs: Tensor, dtype: str = "", **options: Any) -> Tensor:
+    def apply(
+        self, operator: str, first: Tensor, *others: Tensor | None, dtype: str = "", **options: Any
+    ) -> Tensor:
         """The output is like the first input, unless it has a `dtype`."""
-        output = Tensor(dtype) if dtype else inputs[0].like()
-        self.nodes.append(Node(operator, inputs, [output], **options))
+        output = Tensor(dtype) if dtype else first.like()
+        self.nodes.append(Node(operator, [first, *others], [output], **options))
         return output
 
     def add(self, a: Tensor, b: Tensor) -> Tensor:
@@ -46,6 +48,12 @@ class Block:
 
     def join(self, *parts: Tensor) -> Tensor:
         return self.apply("CONCATENATION", *parts, axis=0)
+
+    def distinct(self, vector: Tensor) -> Tensor:
+        """Its length depends on data."""
+        outputs = [vector.like(), Tensor("int32")]
+        self.nodes.append(Node("UNIQUE", [vector], outputs, idx_out_type="INT32"))
+        return outputs[0]
 
     # Control flow
 
@@ -94,7 +102,9 @@ class Block:
     # Variables
 
     def handle(self, name: str, container: str = "") -> Tensor:
-        return self.apply("VAR_HANDLE", dtype="resource", shared_name=name, container=container)
+        handle = Tensor("resource")
+        self.nodes.append(Node("VAR_HANDLE", [], [handle], shared_name=name, container=container))
+        return handle
 
     def read(self, variable: str | Tensor, like: Tensor, shape: Shape | None = None) -> Tensor:
         """Takes a name or a handle."""

@@ -32,6 +32,10 @@ SETTINGS = hypothesis.settings(
 _DISGUISES = (Disguise.RIGHT_SHAPES, Disguise.RIGHT_SHAPES, *Disguise)
 
 
+def scaled(example_count: int) -> int:
+    return max(round(example_count * float(os.environ.get("MIDGE_EXAMPLES", "1"))), 1)
+
+
 @cache
 def _integers(low: int, high: int) -> strategies.SearchStrategy[int]:
     return strategies.integers(0, high - low)
@@ -66,12 +70,11 @@ class Description:
         return example()
 
     def check(self) -> None:
-        count = round(self.example_count * float(os.environ.get("MIDGE_EXAMPLES", "1")))
         passed_seeds: set[int] = set()
         is_shrinking = False
 
         @hypothesis.seed(zlib.crc32(f"{self.draw_case.__name__} {self}".encode()))
-        @hypothesis.settings(SETTINGS, max_examples=max(count, 1))
+        @hypothesis.settings(SETTINGS, max_examples=scaled(self.example_count))
         @hypothesis.given(self.examples())
         def agrees_with_oracle(example: Example) -> None:
             nonlocal is_shrinking
