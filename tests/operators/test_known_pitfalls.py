@@ -1,14 +1,20 @@
 """Ordinary models that other runtimes got wrong, according to their public bug reports."""
 
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from rig import Case, Node, Quantization, Tensor, check, constant, run
+import midge
+from rig import Case, Node, Oracle, Quantization, Tensor, check, constant, run, serialize
 from rig.case import CONFIGURATIONS
 from rig.compare import assert_same
+from rig.control import Block
+from rig.library import interpreter
 from rig.weighted import SUM_TOLERANCE, avoid_ties, draw_layer, fully_connected_formula
+
+from .test_integer_lstm import integer_lstm
 
 
 def convolution(draw, x, weights_shape, stride=1, operator="CONV_2D", **options):
@@ -123,6 +129,67 @@ def test_mul_broadcasts_at_ranks_5_and_6(draw, dtype, outer):
 def test_a_mask_is_not_shifted_by_resizing(draw, dtype):
     x = draw.input(dtype, (1, 33, 33, 2))
     check(Node("RESIZE_BILINEAR", [x, constant([257, 257])], [x.like()], align_corners=True))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_an_integer_lstm_keeps_its_state_and_keeps_batches_apart(draw, dtype):
+    x = draw.input(dtype, (3, 2, 8))
+    node, _ = integer_lstm(draw, x, cells=6, time_major=False)
+    if dtype == "int16":
+        node.intermediates = []
+    check(Case(node, Oracle.MICRO if dtype == "int16" else Oracle.REFERENCE))
+
+    clip = x.feeds[0]
+    for configuration in CONFIGURATIONS:
+        with interpreter(serialize(node), configuration) as net:
+            (first,), (second,) = net.invoke([clip]), net.invoke([clip])
+            net.reset()
+            (reordered,) = net.invoke([clip[::-1]])
+        assert not np.array_equal(first, second)
+        np.testing.assert_array_equal(reordered, first[::-1])
+
+
+def test_an_lstm_written_as_a_loop_with_an_integer_counter(draw):
+    times, batches, width, units = 5, 2, 7, 4
+    x = draw.input("float32", (times, batches, width), low=-1, high=1)
+    weights = draw.constant("float32", (4, units, width + units), low=-1, high=1).data
+
+    def cell(block, time, state, memory, sequence):
+        both = block.apply("CONCATENATION", block.apply("GATHER", sequence, time), state, axis=1)
+        sums = (block.apply("FULLY_CONNECTED", both, constant(w, "float32"), None) for w in weights)
+        admit, keep, fresh, show = map(block.apply, ["LOGISTIC"] * 2 + ["TANH", "LOGISTIC"], sums)
+        memory = block.add(block.apply("MUL", keep, memory), block.apply("MUL", admit, fresh))
+        return [block.apply("MUL", show, block.apply("TANH", memory)), memory, sequence]
+
+    block, zeros = Block(), constant(np.zeros((batches, units)), "float32")
+    state, memory, _ = block.repeat(constant(times), cell, zeros, zeros, x)
+    check(Case(block.graph([x], [state, memory]), tolerance=SUM_TOLERANCE))
+
+
+def test_an_input_survives_operators_that_could_work_in_place(draw):
+    block, x = Block(), draw.input("float32", (4, 6))
+    y = block.apply("NEG", block.apply("RESHAPE", x, constant([24])))
+    net = midge.Interpreter(model_content=serialize(block.graph([x], [y])))
+    net.allocate_tensors()
+    net.set_tensor(0, x.feeds[0])
+    for _ in range(2):
+        net.invoke()
+        result = net.get_tensor(net.get_output_details()[0]["index"])
+        np.testing.assert_array_equal(result, -x.feeds[0].ravel())
+
+
+@pytest.mark.parametrize("had_a_plan", [False, True])
+def test_an_interpreter_is_destroyed_after_a_failed_allocation(draw, had_a_plan):
+    case = convolution(draw, draw.input("float32", (1, 5, 5, 3)), (4, 3, 3, 3))
+    net = midge.Interpreter(model_content=serialize(case.model), num_threads=2)
+    if had_a_plan:
+        net.allocate_tensors()
+    net.resize_tensor_input(0, [1, 12_000, 12_000, 3])
+    with pytest.raises(RuntimeError, match="2 GiB"):
+        net.allocate_tensors()
+    remains = weakref.ref(net)
+    del net
+    assert remains() is None
 
 
 @pytest.mark.parametrize("offset", [1, 2, 4])

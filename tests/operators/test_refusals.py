@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from rig import Node, Quantization, Tensor, assert_refused, constant
+from rig import MidgeError, Node, Quantization, Tensor, assert_refused, constant
 from rig.c_api import Status
+from rig.library import interpreter
+from rig.writer import pack, to_schema
 
 
 def f32(*shape):
@@ -119,6 +121,16 @@ def test_the_error_names_the_node_and_the_cause(faulty, cause):
 def test_all_missing_operators_are_listed_at_once():
     nodes = [node("Mystery", f32(2)), node("RELU", f32(2)), node("RELU6", Tensor("bool", (2,)))]
     assert_refused(nodes, "missing operators: Mystery (custom), RELU6 for bool")
+
+
+def test_weights_in_another_file_are_refused(draw):
+    x = draw.input("float32", (2,))
+    table = to_schema(Node("ADD", [x, draw.constant("float32", (2,))], [x.like()]))
+    weights = table.subgraphs[0].tensors[1]
+    weights.buffer, weights.externalBuffer = 0, 1
+    message = "tensor 1 .* is stored in another file, which is not supported"
+    with pytest.raises(MidgeError, match=message), interpreter(pack(table)):
+        pass
 
 
 def test_a_shape_that_depends_on_data_is_checked_on_invoke(draw):
