@@ -38,10 +38,10 @@ def shuffled(x, weights):
     return fully_connected(x, weights, outputs=[q("int16"), x.like()], weights_format=1)
 
 
-def blockwise(size=4, scales=None, zero_points=None, x=None):
+def blockwise(size=4, scales=None, zero_points=None, x=None, depth=8):
     scales = scales or constant(np.ones((3, 2)), "float16")
-    weights = Tensor("int4", (3, 8), Blockwise(scales, size, zero_points))
-    return fully_connected(x or f32(1, 8), weights)
+    weights = Tensor("int4", (3, depth), Blockwise(scales, size, zero_points))
+    return fully_connected(x or f32(1, depth), weights)
 
 
 def matmul(left, right, output=None, **options):
@@ -82,6 +82,7 @@ REFUSED = [
     (shuffled(f32(16), q("uint8", 4, 16)), "expected uint8"),
     (blockwise(size=0), "whole blocks of 0"),
     (blockwise(size=3), "whole blocks of 3"),
+    (blockwise(size=1, depth=2**16), "more than 65535 blocks"),
     (blockwise(size=2), "expected 12 elements"),
     (blockwise(scales=f32(3, 2)), "not a constant of floats"),
     (blockwise(scales=constant(np.ones((3, 2)))), "not a constant of floats"),

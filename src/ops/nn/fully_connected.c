@@ -6,17 +6,18 @@
 
 // With shuffled weights there is a second output, where LiteRT keeps a copy of the input while it
 // works. Midge leaves it empty.
-static midge_status read_format(midge_node *node, const midge_tensor *weights, bool *is_shuffled) {
+static midge_status read_format(midge_node *node, const midge_tensor *weights) {
     const int32_t format = midge_option(node, TFL_FULLY_CONNECTED_OPTIONS_WEIGHTS_FORMAT);
-    *is_shuffled = format == TFL_FULLY_CONNECTED_OPTIONS_WEIGHTS_FORMAT_SHUFFLED4X16INT8;
-    if (!*is_shuffled && format != TFL_FULLY_CONNECTED_OPTIONS_WEIGHTS_FORMAT_DEFAULT)
+    const bool is_shuffled = format == TFL_FULLY_CONNECTED_OPTIONS_WEIGHTS_FORMAT_SHUFFLED4X16INT8;
+    ((midge_weighted *)node->options)->is_shuffled = is_shuffled;
+    if (!is_shuffled && format != TFL_FULLY_CONNECTED_OPTIONS_WEIGHTS_FORMAT_DEFAULT)
         return midge_unsupported_tensor(node, weights, "has the unknown format %d", (int)format);
     if (midge_vector_option(node, TFL_FULLY_CONNECTED_OPTIONS_QUANT_SPEC).count)
         return midge_unsupported(node, "has the option quant_spec, which is not supported");
-    if (node->file.outputs.count != 1u + *is_shuffled)
+    if (node->file.outputs.count != 1u + is_shuffled)
         return midge_invalid(node, "has %u outputs, expected %d",
-                             (unsigned)node->file.outputs.count, 1 + *is_shuffled);
-    if (!*is_shuffled)
+                             (unsigned)node->file.outputs.count, 1 + is_shuffled);
+    if (!is_shuffled)
         return MIDGE_OK;
 
     const midge_tensor input = midge_weighted_input(node);
@@ -46,7 +47,7 @@ static midge_status prepare(midge_node *node) {
     midge_fully_connected_options *options = node->options;
     midge_weighted *weighted = &options->weighted;
     MIDGE_TRY(midge_expect_rank(node, &weights, 2));
-    MIDGE_TRY(read_format(node, &weights, &weighted->is_shuffled));
+    MIDGE_TRY(read_format(node, &weights));
 
     const bool keeps_rank = midge_option(node, TFL_FULLY_CONNECTED_OPTIONS_KEEP_NUM_DIMS);
     const int32_t outputs = weights.shape.dims[0];
@@ -89,8 +90,8 @@ static midge_status lower_q8(midge_node *node) {
                                         sizeof params);
 }
 
-// Limits of FULLY_CONNECTED: blockwise weights need a float32 input, and have no zero points. The
-// option quant_spec is refused.
+// Limits of FULLY_CONNECTED: blockwise weights need a float32 input, and have no zero points and
+// at most 65,535 blocks in a row. The option quant_spec is refused.
 const midge_op_def midge_fully_connected_def = {
     TFL_OP_FULLY_CONNECTED,
     {2, 3, MIDGE_ANY_COUNT},

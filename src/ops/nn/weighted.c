@@ -48,7 +48,10 @@ static midge_status check_blockwise(midge_node *node, midge_weighted *weighted,
     if (!found->scales.data || !midge_type_in(found->scales.type, MIDGE_SET_FLOATS))
         return midge_invalid_tensor(node, &weights,
                                     "is blockwise, but its scales are not a constant of floats");
-    weighted->blocks = inputs / found->block_size;
+    if (inputs / found->block_size > UINT16_MAX)
+        return midge_unsupported_tensor(node, &weights, "has more than %d blocks in a row",
+                                        UINT16_MAX);
+    weighted->blocks = (uint16_t)(inputs / found->block_size);
     weighted->is_per_channel = true;
     weighted->is_asymmetric = true;
     return midge_expect_count(node, &found->scales, weighted->channels * weighted->blocks);
@@ -112,8 +115,8 @@ midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
     weighted->channels = weights.shape.dims[channel_axis];
     weighted->blocks = 1;
     weighted->types = types;
-    weighted->scheme = (uint8_t)scheme;
-    weighted->geometry = (uint8_t)geometry;
+    weighted->scheme = scheme;
+    weighted->geometry = geometry;
     weighted->is_wide =
         types.input == MIDGE_INT16 && (types.bias != MIDGE_INT32 || types.weights == MIDGE_INT16);
     MIDGE_TRY(check_bias(node, weighted));

@@ -27,22 +27,22 @@ typedef enum midge_geometry {
     MIDGE_GEOMETRY_MATMUL,
 } midge_geometry;
 
+// It is packed because in a caller's buffer the options of a small model set the size.
 typedef struct midge_weighted {
-    midge_range range; // Of the fused activation.
-    int32_t channels;  // Of the output.
-    int32_t blocks;    // The scales that each channel has: 1, unless the weights are blockwise.
+    midge_range range;          // Of the fused activation.
+    int32_t channels;           // Of the output.
     midge_weighted_types types; // As steps read them. An omitted bias has none.
-    uint8_t scheme;
-    uint8_t geometry;
-    uint8_t curve;         // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED can have one.
-    bool is_per_channel;   // Whether each output channel has its own scales.
-    bool is_asymmetric;    // Hybrid: how the input is quantised, by the row or by the image.
-    bool is_wide;          // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
-    bool product_is_float; // Multipliers start from the two scales' product in float, not double.
-    bool is_shuffled;      // The weights are stored in tiles.
-    // A transposed convolution: tap t of input i adds to output i * stride + t * dilation -
-    // padding.
-    bool is_transposed;
+    uint16_t blocks; // The scales that each channel has: 1, unless the weights are blockwise.
+    unsigned scheme : 3;
+    unsigned geometry : 2;
+    unsigned curve : 2;      // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED has one.
+    bool is_per_channel : 1; // Whether each output channel has its own scales.
+    bool is_asymmetric : 1;  // Hybrid: how the input is quantised, by the row or by the image.
+    bool is_wide : 1;        // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
+    bool product_is_float : 1; // Multipliers start from the scales' product in float, not double.
+    bool is_shuffled : 1;      // The weights are stored in tiles.
+    // Of a convolution: tap t of input i adds to output i * stride + t * dilation - padding.
+    bool is_transposed : 1;
 } midge_weighted;
 
 // Operators ---------------------------------------------------------------------------------------
