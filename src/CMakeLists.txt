@@ -17,9 +17,12 @@ check_symbol_exists(__x86_64__ "" MIDGE_X86_64)
 if(MIDGE_X86_64)
   set(avx2 -mavx2 -mfma)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-  set_property(SOURCE kernels/avx2/f32.c kernels/avx2/q8.c PROPERTY COMPILE_OPTIONS ${avx2})
-  set_property(SOURCE kernels/avx512/f32.c kernels/avx512/q8.c PROPERTY COMPILE_OPTIONS ${avx512})
-  set_property(SOURCE kernels/avx512/q8_vnni.c PROPERTY COMPILE_OPTIONS ${avx512} -mavx512vnni)
+  set_property(SOURCE kernels/avx2/arrays.c kernels/avx2/f32.c kernels/avx2/q8.c
+    PROPERTY COMPILE_OPTIONS ${avx2})
+  set_property(SOURCE kernels/avx512/arrays.c kernels/avx512/f32.c kernels/avx512/q8.c
+    PROPERTY COMPILE_OPTIONS ${avx512})
+  set_property(SOURCE kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c
+    PROPERTY COMPILE_OPTIONS ${avx512} -mavx512vnni)
 else()
   list(FILTER sources EXCLUDE REGEX "/kernels/avx[^/]*/")
 endif()

@@ -157,6 +157,10 @@ typedef struct midge_options {
     // Gives every tensor memory of its own, for midge_tensor_at to read after an invoke.
     bool keep_all_tensors;
 
+    // Gives up Winograd's method for 3x3 float convolutions, which is faster but packs the weights
+    // at four times their size.
+    bool small_weights;
+
     // The key of the signature to run. Inputs and outputs then have its order and its names. By
     // default, the model's first subgraph runs.
     const char *signature;

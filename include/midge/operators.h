@@ -3,8 +3,8 @@
 //     static const midge_operator *const operators[] = {&midge_op_conv_2d_q8, &midge_op_reshape};
 //
 // A row's name is the operator's, and then the type of its first input where there is a choice:
-// f32, f16, or q8 for int8 and uint8. Rows named midge_op_cpu_* belong to the "cpu" back end, and
-// the rest to "reference". docs/operators.md lists their types.
+// f32, f16, or q8 for int8 and uint8. docs/operators.md lists their types. These rows belong to the
+// "reference" back end. The one row midge_op_cpu adds the "cpu" back end, for all that are listed.
 
 #ifndef MIDGE_OPERATORS_H
 #define MIDGE_OPERATORS_H

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/element.h"
-
 // The least and greatest of the values and 0. Both are NaN if a value is not finite.
 static midge_range find_range(const float *values, size_t count, size_t stride) {
     midge_range range = {0.0f, 0.0f};
@@ -27,16 +25,21 @@ static midge_row_format asymmetric_format(midge_range range) {
     return (midge_row_format){(float)scale, (int32_t)round(zero_point)};
 }
 
-midge_row_format midge_quantize_row(const float *values, size_t count, size_t stride,
-                                    bool asymmetric, int8_t *row) {
-    const midge_range range = find_range(values, count, stride);
+midge_row_format midge_row_format_for(midge_range range, bool asymmetric, float *factor) {
     const float magnitude = MIDGE_MAX(-range.min, range.max);
     midge_row_format format = {magnitude == 0.0f ? 1.0f : magnitude / INT8_MAX, 0};
-    float factor = 0.0f;
+    *factor = 0.0f;
     if (magnitude > 0.0f) {
         format = asymmetric ? asymmetric_format(range) : format;
-        factor = asymmetric ? 1.0f / format.scale : INT8_MAX / magnitude;
+        *factor = asymmetric ? 1.0f / format.scale : INT8_MAX / magnitude;
     }
+    return format;
+}
+
+midge_row_format midge_quantize_row(const float *values, size_t count, size_t stride,
+                                    bool asymmetric, int8_t *row) {
+    float factor;
+    const midge_row_format format = midge_row_format_for(find_range(values, count, stride), asymmetric, &factor);
 
     // The factor overflows for a row of subnormal values, so the products need clamping too.
     const midge_q16 bounds = {0, asymmetric ? INT8_MIN : -INT8_MAX, INT8_MAX};

@@ -139,15 +139,19 @@ bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tenso
     return true;
 }
 
+void midge_overwrite(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
+    if (!node->emitter || output->bytes != input->bytes ||
+        node->graph->tensors[output->index].place.region != MIDGE_REGION_NONE)
+        return;
+    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, input));
+    if (buffer && buffer->last == node->index)
+        share_place(node, output, input);
+}
+
 void midge_overwrite_input(midge_node *node, uint32_t position) {
     const midge_tensor input = midge_node_input(node, position);
     const midge_tensor output = midge_node_output(node, 0);
-    if (!node->emitter || output.bytes != input.bytes ||
-        node->graph->tensors[output.index].place.region != MIDGE_REGION_NONE)
-        return;
-    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, &input));
-    if (buffer && buffer->last == node->index)
-        share_place(node, &output, &input);
+    midge_overwrite(node, &output, &input);
 }
 
 // Constants ---------------------------------------------------------------------------------------

@@ -38,6 +38,9 @@ bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tenso
 // the input later. Call it before asking for the output's operand.
 void midge_overwrite_input(midge_node *node, uint32_t position);
 
+// The same for any two tensors that are live while the node runs.
+void midge_overwrite(midge_node *node, const midge_tensor *output, const midge_tensor *input);
+
 // Blocks ------------------------------------------------------------------------------------------
 
 typedef struct midge_block_start {
@@ -58,7 +61,7 @@ typedef struct midge_recipe {
     // Temporary memory that this allocates is freed afterwards.
     midge_status (*fill)(midge_node *node, const struct midge_recipe *recipe, void *constant);
     const void *argument;
-    uint32_t variant;
+    uint64_t variant;
     size_t bytes;
 } midge_recipe;
 

@@ -23,6 +23,7 @@ typedef struct midge_settings {
     uint32_t cpu_features; // Those that kernels may use.
     bool overwrite_inputs;
     bool keep_all_tensors;
+    bool small_weights;
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
     midge_state *state;
     struct midge_evaluator *evaluator; // NULL in a caller's buffer.

@@ -35,7 +35,7 @@ typedef struct midge_op_def {
 } midge_op_def;
 
 struct midge_operator {
-    const midge_op_def *def;
+    const midge_op_def *def;      // NULL if the row only brings in a back end that needs no others.
     midge_type_set types;         // Of the data input. Empty for any.
     midge_type_set weight_types;  // Of the weights. Empty if that doesn't matter.
     const midge_backend *backend; // NULL for the reference.

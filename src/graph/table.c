@@ -32,7 +32,8 @@ uint32_t midge_find_row(const midge_settings *settings, const midge_signature *s
                         uint32_t first) {
     for (uint32_t i = first; i < settings->operator_count; i++) {
         const midge_operator *row = settings->operators[i];
-        if (same_opcode((midge_opcode){row->def->code, row->def->custom_name}, signature->opcode) &&
+        if (row->def &&
+            same_opcode((midge_opcode){row->def->code, row->def->custom_name}, signature->opcode) &&
             fits(signature->type, row->types) && fits(signature->weight_type, row->weight_types))
             return i;
     }

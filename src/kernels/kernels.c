@@ -1,12 +1,13 @@
 #include "base/cpu_features.h"
 #include "kernels/variants.h"
 
-#define TABLE(name, features, f32, q8, q8_wide)                                                    \
-    (&(const midge_kernels){name, features, &midge_f32_##f32, &midge_q8_##q8, &midge_q8_##q8_wide})
+#define TABLE(name, features, base, q8, q8_wide)                                                   \
+    (&(const midge_kernels){name, features, &midge_arrays_##base, &midge_f32_##base,               \
+                            &midge_q8_##q8, &midge_q8_##q8_wide})
 
 const midge_kernels *const midge_kernel_tables[] = {
 #ifdef __x86_64__
-    TABLE("avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI, avx512, avx512vnni, avx512),
+    TABLE("avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI, avx512, avx512vnni, avx512vnni_wide),
     TABLE("avx512", MIDGE_CPU_UP_TO_AVX512, avx512, avx512, avx512),
     TABLE("avx2", MIDGE_CPU_AVX2, avx2, avx2, avx2),
 #endif

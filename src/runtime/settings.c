@@ -130,6 +130,7 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
         .threads = MIDGE_MAX(options->threads, 1),
         .overwrite_inputs = options->overwrite_inputs,
         .keep_all_tensors = options->keep_all_tensors,
+        .small_weights = options->small_weights,
     };
     MIDGE_TRY(choose_operators(options, settings, error));
     MIDGE_TRY(choose_backends(options->backends, settings, error));

@@ -24,6 +24,18 @@ midge_cursor midge_cursor_start(const midge_loop *loop) {
     return cursor;
 }
 
+midge_cursor midge_cursor_at(const midge_loop *loop, size_t row) {
+    midge_cursor cursor = {.loop = loop};
+    for (int32_t i = 1; row && i < loop->rank; i++) {
+        const midge_axis *axis = &loop->axes[i];
+        cursor.indices[i] = (int32_t)(row % (size_t)axis->extent);
+        row /= (size_t)axis->extent;
+        for (int array = 0; array < MIDGE_LOOP_ARRAYS; array++)
+            cursor.offsets[array] += (ptrdiff_t)cursor.indices[i] * axis->strides[array];
+    }
+    return cursor;
+}
+
 void midge_cursor_next(midge_cursor *cursor) {
     for (int32_t i = 1; i < cursor->loop->rank; i++) {
         const midge_axis *axis = &cursor->loop->axes[i];

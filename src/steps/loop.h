@@ -40,6 +40,10 @@ typedef struct midge_cursor {
 } midge_cursor;
 
 midge_cursor midge_cursor_start(const midge_loop *loop);
+
+// Starts at a later row of a loop that is not empty.
+midge_cursor midge_cursor_at(const midge_loop *loop, size_t row);
+
 void midge_cursor_next(midge_cursor *cursor);
 
 #endif

@@ -3,25 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIXED_ONE = 1024 };
-
-// The two inputs around an output on one axis, and how far it lies past the lower.
-typedef struct {
-    int32_t lower;
-    int32_t upper;
-    union {
-        float real;
-        int32_t fixed;
-    } weight;
-} sample;
-
-typedef sample sampler(const midge_resize_params *params, midge_resize_axis axis, int32_t output);
-
 // The input pixels around an output pixel, as corners[y][x].
 typedef struct {
     const void *corners[2][2];
-    sample y;
-    sample x;
+    midge_sample y;
+    midge_sample x;
 } cell;
 
 typedef void blender(const cell *around, size_t pixel_bytes, void *output);
@@ -44,32 +30,32 @@ static int32_t inside(midge_resize_axis axis, int64_t index) {
     return (int32_t)(index < 0 ? 0 : MIDGE_MIN(index, axis.input - 1));
 }
 
-static sample sample_nearest(const midge_resize_params *params, midge_resize_axis axis,
+midge_sample midge_sample_nearest(const midge_resize_params *params, midge_resize_axis axis,
                              int32_t output) {
     const float position = real_position(params, axis, output);
     const int32_t index =
         inside(axis, (int64_t)(params->align_corners ? roundf(position) : position));
-    return (sample){.lower = index, .upper = index};
+    return (midge_sample){.lower = index, .upper = index};
 }
 
-static sample sample_real(const midge_resize_params *params, midge_resize_axis axis,
+midge_sample midge_sample_real(const midge_resize_params *params, midge_resize_axis axis,
                           int32_t output) {
     const float position =
         real_position(params, axis, output) - (params->half_pixel_centers ? 0.5f : 0.0f);
     const int32_t lower = inside(axis, (int64_t)position);
-    return (sample){
+    return (midge_sample){
         lower, inside(axis, (int64_t)ceilf(position)), {.real = position - (float)lower}};
 }
 
-static sample sample_fixed(const midge_resize_params *params, midge_resize_axis axis,
+midge_sample midge_sample_fixed(const midge_resize_params *params, midge_resize_axis axis,
                            int32_t output) {
     const midge_resize_axis ratio = spacing(params, axis);
-    const int64_t pitch = ((int64_t)ratio.input * FIXED_ONE + ratio.output / 2) / ratio.output;
+    const int64_t pitch = ((int64_t)ratio.input * MIDGE_SAMPLE_ONE + ratio.output / 2) / ratio.output;
     const int64_t position =
-        output * pitch + (params->half_pixel_centers ? pitch / 2 - FIXED_ONE / 2 : 0);
-    const int32_t lower = inside(axis, position / FIXED_ONE);
-    const int32_t upper = inside(axis, (position + FIXED_ONE - 1) / FIXED_ONE);
-    return (sample){lower, upper, {.fixed = upper > lower ? (int32_t)(position % FIXED_ONE) : 0}};
+        output * pitch + (params->half_pixel_centers ? pitch / 2 - MIDGE_SAMPLE_ONE / 2 : 0);
+    const int32_t lower = inside(axis, position / MIDGE_SAMPLE_ONE);
+    const int32_t upper = inside(axis, (position + MIDGE_SAMPLE_ONE - 1) / MIDGE_SAMPLE_ONE);
+    return (midge_sample){lower, upper, {.fixed = upper > lower ? (int32_t)(position % MIDGE_SAMPLE_ONE) : 0}};
 }
 
 static void blend_nearest(const cell *around, size_t pixel_bytes, void *output) {
@@ -108,16 +94,16 @@ static void blend_i8(const cell *around, size_t pixel_bytes, void *output) {
     const int8_t *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];
     const int32_t down = around->y.weight.fixed;
     const int32_t right = around->x.weight.fixed;
-    const int32_t one = FIXED_ONE * FIXED_ONE;
+    const int32_t one = MIDGE_SAMPLE_ONE * MIDGE_SAMPLE_ONE;
     for (size_t i = 0; i < pixel_bytes; i++) {
-        const int32_t top = top_left[i] * (FIXED_ONE - right) + top_right[i] * right;
-        const int32_t bottom = bottom_left[i] * (FIXED_ONE - right) + bottom_right[i] * right;
-        const int32_t value = top * (FIXED_ONE - down) + bottom * down;
+        const int32_t top = top_left[i] * (MIDGE_SAMPLE_ONE - right) + top_right[i] * right;
+        const int32_t bottom = bottom_left[i] * (MIDGE_SAMPLE_ONE - right) + bottom_right[i] * right;
+        const int32_t value = top * (MIDGE_SAMPLE_ONE - down) + bottom * down;
         ((int8_t *)output)[i] = (int8_t)((value + (value < 0 ? -one : one) / 2) / one);
     }
 }
 
-static MIDGE_ALWAYS_INLINE midge_status resize(const midge_call *call, sampler *sample_at,
+static MIDGE_ALWAYS_INLINE midge_status resize(const midge_call *call, midge_sampler *sample_at,
                                                blender *blend) {
     const midge_resize_params params = *(const midge_resize_params *)call->params;
     const size_t row_bytes = (size_t)params.x.input * params.pixel_bytes;
@@ -146,19 +132,19 @@ static MIDGE_ALWAYS_INLINE midge_status resize(const midge_call *call, sampler *
 }
 
 static midge_status run_nearest(const midge_call *call) {
-    return resize(call, sample_nearest, blend_nearest);
+    return resize(call, midge_sample_nearest, blend_nearest);
 }
 
 static midge_status run_bilinear_f32(const midge_call *call) {
-    return resize(call, sample_real, blend_f32);
+    return resize(call, midge_sample_real, blend_f32);
 }
 
 static midge_status run_bilinear_u8(const midge_call *call) {
-    return resize(call, sample_real, blend_u8);
+    return resize(call, midge_sample_real, blend_u8);
 }
 
 static midge_status run_bilinear_i8(const midge_call *call) {
-    return resize(call, sample_fixed, blend_i8);
+    return resize(call, midge_sample_fixed, blend_i8);
 }
 
 const midge_step_kind midge_step_resize_nearest = {

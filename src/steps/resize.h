@@ -3,6 +3,7 @@
 #ifndef MIDGE_STEPS_RESIZE_H
 #define MIDGE_STEPS_RESIZE_H
 
+#include "base/sample.h"
 #include "steps/step.h"
 
 typedef struct midge_resize_axis {
@@ -18,6 +19,10 @@ typedef struct midge_resize_params {
     bool align_corners;
     bool half_pixel_centers;
 } midge_resize_params;
+
+// Where an output lies on one axis.
+typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis, int32_t output);
+midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_fixed;
 
 // Operands: input, output. As in TensorFlow Lite, uint8 is interpolated in floating point and
 // int8 in fixed point.

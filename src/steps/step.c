@@ -19,7 +19,7 @@ midge_status midge_run_block(const midge_step *first, uint32_t count,
     // Even an empty block checks, since it may be all there is to a loop.
     MIDGE_TRY(check_cancelled(context));
     for (const midge_step *step = first; step && count;) {
-        const void *params = (const uint8_t *)step + midge_step_params_offset(step->kind);
+        const void *params = midge_step_params(step);
         const midge_status status =
             step->kind->run(&(midge_call){params, step->operands, context, step->next});
         if (status != MIDGE_OK && context->error)

@@ -79,6 +79,10 @@ static inline size_t midge_step_params_offset(const midge_step_kind *kind) {
     return offsetof(midge_step, operands) + kind->operand_count * sizeof(midge_operand);
 }
 
+static inline const void *midge_step_params(const midge_step *step) {
+    return (const uint8_t *)step + midge_step_params_offset(step->kind);
+}
+
 // Told of each step as soon as it has run.
 typedef struct midge_observer {
     void (*step_done)(struct midge_observer *self, const midge_step *step,

@@ -18,7 +18,7 @@ from rig.library import Configuration, interpreter
 from rig.options import squash
 
 REGISTRY = (REPOSITORY / "include/midge/operators.def").read_text()
-ROWS = re.findall(r"^MIDGE_OPERATOR\((\w+)\)", REGISTRY, re.MULTILINE)
+ROWS = re.findall(r"^MIDGE_OPERATOR\((?!midge_op_cpu\))(\w+)\)", REGISTRY, re.MULTILINE)
 
 
 @cache
@@ -34,7 +34,7 @@ def descriptions_by_operator():
 @cache
 def operator_of(row):
     """The longest described name that fits, since RELU_0_TO_1's rows start like RELU's."""
-    name = squash(re.sub(r"^midge_op_(cpu_|mcu_)?", "", row))
+    name = squash(re.sub(r"^midge_op_", "", row))
     return max(filter(name.startswith, descriptions_by_operator()), key=len, default=None)
 
 

@@ -62,6 +62,7 @@ class Options(ctypes.Structure):
         ("threads", ctypes.c_uint32),
         ("overwrite_inputs", c_bool),
         ("keep_all_tensors", c_bool),
+        ("small_weights", c_bool),
         ("signature", c_char_p),
         ("share_state_with", c_void_p),
     )

@@ -4,12 +4,30 @@
 #define MIDGE_BACKENDS_CPU_CPU_H
 
 #include "kernels/kernels.h"
-#include "midge/operators.h"
 #include "plan/backend.h"
 
-extern const midge_backend midge_cpu_backend;
+enum { MIDGE_MAX_FUSED = 12 };
+
+// Nodes that are lowered together: maps, a layer and the maps after it, or those with a PAD before
+// them. Their steps run at the time of the last, so it is the one to ask for operands.
+typedef struct midge_fused {
+    midge_node nodes[MIDGE_MAX_FUSED];
+    uint32_t count;
+} midge_fused;
+
+static inline midge_node *midge_last_node(midge_fused *fused) {
+    return &fused->nodes[fused->count - 1];
+}
 
 // The kernels that the node's steps will run on.
-const midge_kernels *midge_cpu_kernels(const midge_node *node);
+static inline const midge_kernels *midge_cpu_kernels(const midge_node *node) {
+    return midge_best_kernels(node->graph->settings->cpu_features);
+}
+
+// Scratch memory for each thread.
+static inline midge_operand midge_worker_scratch(midge_node *node, uint64_t bytes,
+                                                 bool is_parallel) {
+    return midge_scratch(node, bytes * (is_parallel ? node->graph->settings->threads : 1));
+}
 
 #endif

@@ -1,179 +1,256 @@
 #include "backends/cpu/packing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "backends/cpu/winograd.h"
 #include "ops/nn/weighted.h"
 
-typedef struct {
-    const midge_packing *packing;
-    const midge_product_kernels *products;
-    midge_tensor weights;
-    midge_tensor bias;
-    midge_weighted_scales scales; // Quantised only.
-    size_t words;                 // For each channel.
-    uint8_t *column;              // Room for one channel's words.
-} packer;
+// Sizes -------------------------------------------------------------------------------------------
 
-static const midge_product_kernels *products_of(const midge_packing *packing) {
-    return midge_products_for(packing->kernels, &packing->params);
-}
-
-int32_t midge_row_sum_factor(const midge_product_kernels *products, midge_q8 weight_format) {
-    return products->depth == 4 ? 128 - weight_format.zero_point : 0;
-}
-
-static uint64_t words_per_channel(const midge_packing *packing) {
-    const midge_convolution *shape = &packing->params.shape;
-    if (packing->is_depthwise)
-        return (uint64_t)midge_tap_layers(&shape->window, products_of(packing)) *
+static uint64_t words_per_column(const midge_arrangement *layer) {
+    const midge_convolution *shape = &layer->params.shape;
+    if (layer->method == MIDGE_BY_DEPTHWISE)
+        return (uint64_t)midge_tap_layers(&shape->window, midge_layer_products(layer)) *
                (uint64_t)shape->window.x.taps;
-    const midge_runs runs = midge_runs_of(shape, products_of(packing));
+    const midge_runs runs = midge_runs_of(shape, midge_layer_products(layer));
     return (uint64_t)runs.count * runs.words;
 }
 
 // Depthwise has one group, in which the channels repeat for each pixel of a pixel group.
-static uint32_t group_columns(const midge_packing *packing) {
-    const midge_convolution *shape = &packing->params.shape;
-    return packing->is_depthwise ? packing->params.pixel_group * (uint32_t)shape->output_channels
-                                 : (uint32_t)shape->group_outputs;
+static uint32_t group_columns(const midge_arrangement *layer) {
+    const midge_convolution *shape = &layer->params.shape;
+    return layer->method == MIDGE_BY_DEPTHWISE
+               ? layer->params.pixel_group * (uint32_t)shape->output_channels
+               : (uint32_t)shape->group_outputs;
 }
 
-static uint32_t group_count(const midge_packing *packing) {
-    const midge_convolution *shape = &packing->params.shape;
-    return packing->is_depthwise ? 1 : (uint32_t)(shape->output_channels / shape->group_outputs);
+static uint32_t group_count(const midge_arrangement *layer) {
+    const midge_convolution *shape = &layer->params.shape;
+    return layer->method == MIDGE_BY_DEPTHWISE
+               ? 1
+               : (uint32_t)(shape->output_channels / shape->group_outputs);
 }
 
-uint64_t midge_packed_bytes(const midge_packing *packing) {
-    return group_count(packing) * midge_panels_bytes(products_of(packing), group_columns(packing),
-                                                     words_per_channel(packing));
+uint64_t midge_packed_bytes(const midge_arrangement *layer) {
+    if (layer->method == MIDGE_BY_WINOGRAD)
+        return midge_winograd_bytes(layer);
+    return group_count(layer) * midge_panels_bytes(midge_layer_products(layer),
+                                                   group_columns(layer), words_per_column(layer));
 }
 
-// Converts consecutive weights into elements of the column. Returns the sum of quantised ones.
-static uint32_t convert(const packer *self, size_t first_weight, size_t count,
-                        size_t first_element) {
-    if (self->products->depth == 1) {
-        memcpy(self->column + first_element * sizeof(float),
-               (const uint8_t *)self->weights.data + first_weight * sizeof(float),
-               count * sizeof(float));
+// Columns -----------------------------------------------------------------------------------------
+
+typedef struct {
+    const midge_arrangement *layer;
+    const midge_product_kernels *products;
+    const void *weights;
+    const uint8_t *biases;
+    midge_weighted_scales scales; // Unless the weights are floats.
+    size_t words;                 // For each column.
+    uint8_t *columns;             // Room for a vector's worth.
+} packer;
+
+// Converts the weights of one tap, or zeros if `tap` is negative, into elements. Returns the sum of
+// quantised ones.
+static int32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
+    const size_t count = (size_t)self->layer->params.shape.group_inputs,
+                 stride = (size_t)self->layer->input_stride;
+    const int32_t zero_point = self->layer->weights_zero_point;
+    const size_t depth = self->products->depth;
+    if (tap < 0) {
+        memset(elements, depth == 4 ? zero_point : 0, count * MIDGE_WORD_BYTES / depth);
         return 0;
     }
-    const midge_q8 format = self->packing->weight_format;
-    const uint8_t *restrict weights = (const uint8_t *)self->weights.data + first_weight;
-    uint32_t sum = 0;
-    if (self->products->depth == 2) {
-        int16_t *restrict elements = (int16_t *)(void *)self->column + first_element;
-        for (size_t i = 0; i < count; i++) {
-            const int32_t weight = midge_q8_load(weights[i], format);
-            elements[i] = (int16_t)weight;
-            sum += (uint32_t)weight;
-        }
-    } else {
-        uint8_t *restrict elements = self->column + first_element;
-        for (size_t i = 0; i < count; i++) {
-            elements[i] = weights[i] ^ format.flip ^ 0x80;
-            sum += (uint32_t)midge_q8_load(weights[i], format);
-        }
+    if (depth == 1) {
+        const float *weights = (const float *)self->weights + tap;
+        for (size_t i = 0; i < count; i++)
+            ((float *)(void *)elements)[i] = weights[i * stride];
+        return 0;
     }
-    return sum;
+    // Bytes have no room to lose their zero point, so the sums of the rows make up for it.
+    const int8_t *restrict weights = (const int8_t *)self->weights + tap;
+    uint32_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int8_t weight = weights[i * stride];
+        if (depth == 4)
+            elements[i] = (uint8_t)weight;
+        else
+            ((int16_t *)(void *)elements)[i] = (int16_t)(weight - zero_point);
+        sum += (uint32_t)(weight - zero_point);
+    }
+    return (int32_t)sum;
 }
 
-// Fills the column with a channel's words, and returns the sum of its quantised weights.
-static uint32_t gather_column(const packer *self, size_t channel) {
-    const midge_convolution *shape = &self->packing->params.shape;
+// The offset of a tap among the node's weights, or -1.
+static ptrdiff_t tap_offset(const midge_tap_map *map, size_t tap, size_t pixel) {
+    const ptrdiff_t index =
+        map->first + (ptrdiff_t)tap * map->step + (ptrdiff_t)pixel * map->pixel_step;
+    return index >= 0 && index < map->taps ? index * map->stride : -1;
+}
+
+// Writes a column's words, and returns the sum of its quantised weights.
+static uint32_t gather_column(const packer *self, size_t column, uint8_t *words) {
+    const midge_arrangement *layer = self->layer;
+    const midge_convolution *shape = &layer->params.shape;
     const midge_runs runs = midge_runs_of(shape, self->products);
-    const size_t depth = self->products->depth, inputs = (size_t)shape->group_inputs;
-    const size_t width = (size_t)shape->window.x.taps;
+    const size_t depth = self->products->depth, width = (size_t)shape->window.x.taps;
+    const size_t pixel = column / (size_t)layer->channels;
+    const ptrdiff_t channel = (ptrdiff_t)(column % (size_t)layer->channels) * layer->channel_stride;
     uint32_t sum = 0;
-    for (size_t y = 0, tap = 0; y < (size_t)shape->window.y.taps; y++) {
-        for (size_t x = 0; x < width; x++, tap++) {
-            const size_t element = self->packing->is_depthwise
-                                       ? (y / depth * width + x) * depth + y % depth
-                                       : (runs.taps > 1 ? y * runs.words * depth + x * inputs
-                                                        : tap * runs.words * depth);
-            sum += convert(
-                self, channel * (size_t)shape->channel_stride + tap * (size_t)shape->tap_stride,
-                inputs, element);
+    for (size_t y = 0; y < (size_t)shape->window.y.taps; y++) {
+        const ptrdiff_t row = tap_offset(&layer->y, y, pixel);
+        for (size_t x = 0; x < width; x++) {
+            const size_t element =
+                layer->method == MIDGE_BY_DEPTHWISE ? (y / depth * width + x) * depth + y % depth
+                : runs.taps > 1 ? y * runs.words * depth + x * (size_t)shape->group_inputs
+                                : (y * width + x) * runs.words * depth;
+            const ptrdiff_t tap = tap_offset(&layer->x, x, pixel);
+            sum += (uint32_t)convert(self, row < 0 || tap < 0 ? -1 : channel + row + tap,
+                                     words + element * MIDGE_WORD_BYTES / depth);
         }
     }
     return sum;
 }
 
-static void pack_channel(const packer *self, size_t channel, size_t panel_width, uint8_t *to) {
-    // The input's zero point is taken out here, rather than from each input.
-    uint32_t bias = 0;
-    if (self->bias.data)
-        memcpy(&bias, (const uint8_t *)self->bias.data + channel * sizeof bias, sizeof bias);
-    bias -= gather_column(self, channel) * self->packing->params.input.zero_point;
-    memcpy(to, &bias, sizeof bias);
+// Panels ------------------------------------------------------------------------------------------
 
-    const size_t stride = panel_width * MIDGE_WORD_BYTES;
-    const uint8_t *column = self->column;
-    to += self->products->header_words * stride;
-    for (size_t word = 0, words = self->words; word < words; word++)
-        memcpy(to + word * stride, column + word * MIDGE_WORD_BYTES, MIDGE_WORD_BYTES);
+static void put_word(uint8_t *vectors, size_t lanes, size_t vector, size_t lane, const void *word) {
+    memcpy(vectors + (vector * lanes + lane) * MIDGE_WORD_BYTES, word, MIDGE_WORD_BYTES);
 }
 
-static void pack_panel(const packer *self, size_t first_channel, size_t columns, uint8_t *panel) {
-    const size_t channels = (size_t)self->packing->params.shape.output_channels;
-    const size_t lanes = self->products->lanes, width = midge_round_up(columns, lanes);
-    if (width > columns)
-        memset(panel, 0, width * (self->products->header_words + self->words) * MIDGE_WORD_BYTES);
-    for (size_t i = 0; i < columns; i++)
-        pack_channel(self, (first_channel + i) % channels, width, panel + i * MIDGE_WORD_BYTES);
+// Packs up to a vector of columns, as vector number `vector` of a panel that has `width` columns.
+static void pack_vector(const packer *self, size_t first, size_t count, size_t vector, size_t width,
+                        uint8_t *panel) {
+    const midge_tiled_params *params = &self->layer->params;
+    const size_t lanes = self->products->lanes, column_bytes = self->words * MIDGE_WORD_BYTES;
+    uint8_t *rescaler =
+        panel + (width + vector * lanes * (self->products->header_words - 1u)) * MIDGE_WORD_BYTES;
+    midge_multiplier multipliers[MIDGE_MAX_LANES] = {{0}};
+    for (size_t lane = 0; lane < count; lane++) {
+        const uint32_t sum = gather_column(self, first + lane, self->columns + lane * column_bytes);
+        const int32_t channel = (int32_t)((first + lane) % (size_t)self->layer->channels);
+        const uint8_t *bias = self->biases + (size_t)channel * MIDGE_WORD_BYTES;
+        if (params->type == MIDGE_TILED_F32) {
+            put_word(panel, lanes, vector, lane, bias);
+        } else if (params->type == MIDGE_TILED_HYBRID) {
+            const float scale = midge_weight_scale(&self->scales, channel, 0);
+            put_word(rescaler, lanes, MIDGE_HYBRID_WEIGHT_SUMS, lane, &sum);
+            put_word(rescaler, lanes, MIDGE_HYBRID_SCALES, lane, &scale);
+            put_word(rescaler, lanes, MIDGE_HYBRID_BIASES, lane, bias);
+        } else if (params->type == MIDGE_TILED_Q8) {
+            // The input's zero point is taken out here, rather than from each input.
+            const uint32_t start =
+                *(const uint32_t *)(const void *)bias - sum * params->input.zero_point;
+            put_word(panel, lanes, vector, lane, &start);
+            multipliers[lane] = midge_weighted_multiplier(&self->scales, channel);
+        }
+    }
+    if (params->type == MIDGE_TILED_Q8)
+        self->layer->kernels->q8->pack_rescaler(multipliers, rescaler);
+    memset(self->columns + count * column_bytes, 0, (lanes - count) * column_bytes);
+    self->layer->kernels->arrays->transpose_words(&(midge_move){
+        self->columns, (ptrdiff_t)column_bytes,
+        panel + (self->products->header_words * width + vector * lanes) * MIDGE_WORD_BYTES,
+        (ptrdiff_t)(width * MIDGE_WORD_BYTES), lanes, column_bytes});
+}
 
-    for (size_t first = 0; self->products->depth > 1 && first < columns; first += lanes) {
-        midge_multiplier multipliers[MIDGE_MAX_LANES] = {{0}};
-        for (size_t i = first; i < MIDGE_MIN(first + lanes, columns); i++)
-            multipliers[i - first] =
-                midge_weighted_multiplier(&self->scales, (int32_t)((first_channel + i) % channels));
-        self->packing->kernels->q8->pack_rescaler(
-            multipliers,
-            panel + (width + first * (self->products->header_words - 1u)) * MIDGE_WORD_BYTES);
+static void pack_panels(const packer *self, uint8_t *panel) {
+    const size_t columns = group_columns(self->layer), lanes = self->products->lanes;
+    const size_t full =
+        self->layer->method == MIDGE_BY_DEPTHWISE ? lanes : midge_panel_columns(self->products);
+    for (size_t group = 0; group < group_count(self->layer); group++) {
+        for (size_t first = 0; first < columns; first += full) {
+            const size_t count = MIDGE_MIN(columns - first, full),
+                         width = midge_round_up(count, lanes);
+            memset(panel, 0, width * self->products->header_words * MIDGE_WORD_BYTES);
+            for (size_t done = 0; done < count; done += lanes)
+                pack_vector(self, group * columns + first + done, MIDGE_MIN(count - done, lanes),
+                            done / lanes, width, panel);
+            panel += midge_panels_bytes(self->products, (uint32_t)count, self->words);
+        }
     }
 }
 
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {
-    const midge_packing *packing = recipe->argument;
-    packer self = {
-        .packing = packing,
-        .products = products_of(packing),
-        .weights = midge_node_input(node, MIDGE_WEIGHTED_WEIGHTS),
-        .bias = midge_node_input(node, MIDGE_WEIGHTED_BIAS),
-        .scales = midge_weighted_scales_of(node),
-        .words = (size_t)words_per_channel(packing),
-    };
-    MIDGE_TRY(midge_node_read(node, &self.weights));
-    MIDGE_TRY(midge_node_read(node, &self.bias));
-    self.column =
-        midge_allocate(node->graph->memory, MIDGE_TEMPORARY, self.words, MIDGE_WORD_BYTES);
-    if (!self.column)
-        return MIDGE_ERROR_MEMORY;
-    memset(self.column, 0, self.words * MIDGE_WORD_BYTES);
+    const midge_arrangement *layer = recipe->argument;
+    midge_weights weights;
+    const void *biases;
+    MIDGE_TRY(midge_read_weights(node, &weights));
+    MIDGE_TRY(midge_read_bias(node, &biases));
+    if (layer->method == MIDGE_BY_WINOGRAD)
+        return midge_pack_winograd(layer, weights.data, biases, node->graph->memory, constant);
 
-    const size_t columns = group_columns(packing);
-    const size_t panel =
-        (size_t)self.products->lanes * (packing->is_depthwise ? 1 : self.products->panel_vectors);
-    uint8_t *to = constant;
-    for (size_t group = 0; group < group_count(packing); group++) {
-        for (size_t first = 0; first < columns; first += panel) {
-            const size_t count = MIDGE_MIN(columns - first, panel);
-            pack_panel(&self, group * columns + first, count, to);
-            to += midge_panels_bytes(self.products, (uint32_t)count, self.words);
+    packer self = {layer, midge_layer_products(layer), weights.data, biases,
+                   .words = (size_t)words_per_column(layer)};
+    if (layer->params.type != MIDGE_TILED_F32)
+        self.scales = midge_weighted_scales_of(node);
+    const size_t bytes = self.products->lanes * self.words * MIDGE_WORD_BYTES;
+    self.columns = midge_allocate(node->graph->memory, MIDGE_TEMPORARY, bytes, 1);
+    if (!self.columns)
+        return MIDGE_ERROR_MEMORY;
+    memset(self.columns, 0, bytes);
+    pack_panels(&self, constant);
+    return MIDGE_OK;
+}
+
+midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
+    // A resize can change the number of groups too.
+    const midge_convolution *shape = &layer->params.shape;
+    const midge_product_kernels *products = midge_layer_products(layer);
+    const uint32_t layout =
+        products->lanes | (uint32_t)products->depth << 5 | (uint32_t)layer->method << 8;
+    const uint64_t groups = (uint64_t)(shape->output_channels / shape->group_outputs);
+    return midge_derive(node,
+                        &(midge_recipe){fill, layer, groups << 32 | layer->variant << 10 | layout,
+                                        (size_t)midge_packed_bytes(layer)});
+}
+
+// 16-bit inputs -----------------------------------------------------------------------------------
+
+// Weights that are yet to be expanded count as the largest that they could be.
+bool midge_sums_fit(const midge_node *node, const midge_arrangement *layer) {
+    const midge_tensor weights = midge_weighted_weights(node);
+    const ptrdiff_t taps = (ptrdiff_t)layer->y.taps * layer->x.taps,
+                    inputs = layer->params.shape.group_inputs;
+    const int64_t limit = INT32_MAX / -INT16_MIN;
+    if (taps * inputs <= limit / (abs(layer->weights_zero_point) - INT8_MIN))
+        return true;
+    if (!weights.data || weights.type != MIDGE_INT8)
+        return false;
+    for (ptrdiff_t channel = 0; channel < layer->channels; channel++) {
+        int64_t magnitude = 0;
+        for (ptrdiff_t tap = 0; tap < taps; tap++) {
+            const int8_t *run = (const int8_t *)weights.data + channel * layer->channel_stride +
+                                tap / layer->x.taps * layer->y.stride +
+                                tap % layer->x.taps * layer->x.stride;
+            for (ptrdiff_t i = 0; i < inputs; i++)
+                magnitude += abs(run[i * layer->input_stride] - layer->weights_zero_point);
         }
+        if (magnitude > limit)
+            return false;
+    }
+    return true;
+}
+
+static midge_status fill_q16_channels(midge_node *node, const midge_recipe *recipe,
+                                      void *constant) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    const midge_weighted_scales scales = midge_weighted_scales_of(node);
+    const void *biases;
+    MIDGE_TRY(midge_read_bias(node, &biases));
+    midge_q16_channel *columns = constant;
+    for (size_t column = 0; column < recipe->bytes / sizeof *columns; column++) {
+        const size_t channel = column % (size_t)weighted->channels;
+        columns[column] =
+            (midge_q16_channel){weighted->is_wide ? ((const int64_t *)biases)[channel]
+                                                  : ((const int32_t *)biases)[channel],
+                                midge_weighted_multiplier(&scales, (int32_t)channel)};
     }
     return MIDGE_OK;
 }
 
-midge_operand midge_pack(midge_node *node, const midge_packing *packing) {
-    // A resize can change the number of groups, and with it the layout.
-    const midge_convolution *shape = &packing->params.shape;
-    const midge_product_kernels *products = products_of(packing);
-    const uint32_t layout = products->lanes | (uint32_t)products->depth << 5;
-    const midge_recipe recipe = {
-        .fill = fill,
-        .argument = packing,
-        .variant = layout | (uint32_t)(shape->output_channels / shape->group_outputs) << 8,
-        .bytes = (size_t)midge_packed_bytes(packing),
-    };
-    return midge_derive(node, &recipe);
+midge_operand midge_pack_q16_channels(midge_node *node, const midge_arrangement *layer) {
+    const size_t bytes = (size_t)layer->params.shape.output_channels * sizeof(midge_q16_channel);
+    return midge_derive(node, &(midge_recipe){fill_q16_channels, .bytes = bytes});
 }

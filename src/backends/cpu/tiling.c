@@ -1,14 +1,12 @@
 #include "backends/cpu/tiling.h"
 
-#include "base/memory.h"
+#include "steps/cpu/parts.h"
 
 enum {
     L1_SHARE = 16 * 1024, // What one array may take of each cache.
     L2_SHARE = 256 * 1024,
     MAX_WORKER_BYTES = 32 * 1024 * 1024,
     MAX_SCRATCH_BYTES = 1024 * 1024 * 1024,
-    // A layer of fewer vector operations than this is over before another thread could help.
-    MIN_PARALLEL_WORK = 12000,
     ROW_MULTIPLE = 24, // Of every kernel's tile rows.
 };
 
@@ -34,34 +32,14 @@ static uint32_t decide_parallel(midge_tiled_params *params, const midge_product_
         (uint64_t)midge_divide_up((size_t)shape->output_channels, products->lanes);
     // An integer output takes about as long to finish as its header has words.
     params->is_parallel = threads > 1 && vectors * (words + 2 * (uint64_t)products->header_words) >=
-                                             MIN_PARALLEL_WORK;
+                                             MIDGE_MIN_PARALLEL_WORK;
     return params->is_parallel ? threads : 1;
 }
 
-static bool set_scratch(midge_tiled_params *params, double bytes, uint32_t threads) {
-    if (bytes > MAX_WORKER_BYTES || bytes * threads > MAX_SCRATCH_BYTES)
-        return false;
-    params->worker_bytes = (uint32_t)midge_round_up((size_t)bytes, MIDGE_HEAP_ALIGNMENT);
-    return true;
-}
-
-// Where each output pixel reads just its own input pixel, all images are one long row.
-static void flatten_if_pointwise(midge_window *window) {
-    const midge_window_axis *axes[] = {&window->y, &window->x};
-    for (size_t i = 0; i < MIDGE_COUNT(axes); i++) {
-        if (axes[i]->taps != 1 || axes[i]->output != axes[i]->input || axes[i]->padding ||
-            (axes[i]->stride != 1 && axes[i]->input > 1))
-            return;
-    }
-    const int32_t pixels = (int32_t)midge_window_pixels(window);
-    *window = (midge_window){1, {1, 1, 1, 1, 1, 0}, {pixels, pixels, 1, 1, 1, 0}};
-}
-
-bool midge_tile_gemm(midge_tiled_params *params, const midge_product_kernels *products,
-                     uint32_t threads) {
-    midge_convolution *shape = &params->shape;
-    midge_window *window = &shape->window;
-    flatten_if_pointwise(window);
+static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *products, bool holds,
+                      uint32_t threads) {
+    const midge_convolution *shape = &params->shape;
+    const midge_window *window = &shape->window;
     const midge_runs runs = midge_runs_of(shape, products);
     const uint64_t words = (uint64_t)runs.count * runs.words;
     threads = decide_parallel(params, products, words, threads);
@@ -75,12 +53,13 @@ bool midge_tile_gemm(midge_tiled_params *params, const midge_product_kernels *pr
                               ? 10 * ROW_MULTIPLE
                               : (size_t)midge_clamp((int32_t)(L1_SHARE / pixel_bytes),
                                                     2 * ROW_MULTIPLE, 20 * ROW_MULTIPLE);
-    const size_t panels = midge_divide_up((size_t)shape->group_outputs,
-                                          (size_t)products->lanes * products->panel_vectors);
+    const size_t panels =
+        midge_divide_up((size_t)shape->group_outputs, midge_panel_columns(products));
     const size_t all_pixels = midge_window_pixels(window);
     const bool splits_columns =
-        all_pixels < (size_t)products->tile_rows * threads ||
-        (panels >= 4 * (size_t)threads && weight_bytes > all_pixels * pixel_bytes);
+        !holds && shape->group_outputs == shape->output_channels &&
+        (all_pixels < (size_t)products->tile_rows * threads ||
+         (panels >= 4 * (size_t)threads && weight_bytes > all_pixels * pixel_bytes));
     params->column_parts = splits_columns ? (uint32_t)MIDGE_MIN(panels, threads) : 1;
     const uint32_t sharers = splits_columns ? 1 : threads;
 
@@ -95,7 +74,27 @@ bool midge_tile_gemm(midge_tiled_params *params, const midge_product_kernels *pr
             part_count(window, window->y.output, midge_divide_up(pixels, width), sharers), 1);
         params->tile_width = window->x.output;
     }
-    return set_scratch(params, midge_gemm_scratch_bytes(params, products), threads);
+}
+
+// Every tile reads all the weights, so it has more blocks the more there are of those.
+static void tile_winograd(midge_tiled_params *params, const midge_product_kernels *products,
+                          uint32_t threads) {
+    const midge_convolution *shape = &params->shape;
+    const midge_window *window = &shape->window;
+    threads = decide_parallel(params, products, 3 * (uint64_t)shape->input_channels, threads);
+    const size_t blocks = (size_t)midge_clamp(shape->input_channels / 2, 16, 64);
+    const size_t across = midge_divide_up((size_t)window->x.output, MIDGE_WINOGRAD_BLOCK);
+    const size_t down = midge_divide_up((size_t)window->y.output, MIDGE_WINOGRAD_BLOCK);
+    const size_t panels =
+        midge_divide_up((size_t)shape->output_channels, midge_panel_columns(products));
+    const bool splits_columns = across * down <= blocks && panels >= threads;
+    params->column_parts = splits_columns ? threads : 1;
+    params->tile_width =
+        even_share(window->x.output, midge_divide_up(across, blocks), MIDGE_WINOGRAD_BLOCK);
+    const size_t rows = MIDGE_MAX(blocks / across, 1) * MIDGE_WINOGRAD_BLOCK;
+    params->tile_height = even_share(
+        window->y.output, part_count(window, window->y.output, rows, splits_columns ? 1 : threads),
+        MIDGE_WINOGRAD_BLOCK);
 }
 
 // With a stride of 1, neighbouring pixels can count as further channels of one, and so fill
@@ -109,8 +108,8 @@ static uint32_t pixel_group(const midge_convolution *shape, const midge_product_
     return group;
 }
 
-bool midge_tile_depthwise(midge_tiled_params *params, const midge_product_kernels *products,
-                          uint32_t threads) {
+static void tile_depthwise(midge_tiled_params *params, const midge_product_kernels *products,
+                           uint32_t threads) {
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
     params->pixel_group = pixel_group(shape, products);
@@ -128,5 +127,35 @@ bool midge_tile_depthwise(midge_tiled_params *params, const midge_product_kernel
     params->tile_height =
         even_share(window->y.output,
                    part_count(window, window->y.output, threads > 1 ? 28 : SIZE_MAX, threads), 1);
-    return set_scratch(params, midge_depthwise_scratch_bytes(params, products), threads);
+}
+
+bool midge_scratch_fits(double bytes, uint32_t threads) {
+    return bytes <= MAX_WORKER_BYTES && bytes * threads <= MAX_SCRATCH_BYTES;
+}
+
+bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads) {
+    midge_tiled_params *params = &layer->params;
+    const midge_product_kernels *products = midge_layer_products(layer);
+    params->column_parts = 1;
+    double bytes, held_rows = 1;
+    if (layer->method == MIDGE_BY_DEPTHWISE) {
+        tile_depthwise(params, products, threads);
+        bytes = midge_depthwise_scratch_bytes(params, products);
+    } else if (layer->method == MIDGE_BY_WINOGRAD) {
+        tile_winograd(params, products, threads);
+        bytes = midge_winograd_scratch_bytes(params, products);
+    } else {
+        tile_gemm(params, products, holds, threads);
+        bytes = midge_gemm_scratch_bytes(params, products);
+        held_rows = params->tile_height;
+    }
+    const double held = holds ? held_rows * params->tile_width * params->shape.output_channels *
+                                    (double)midge_result_bytes(params)
+                              : 0;
+    if (!midge_scratch_fits(bytes + held, threads))
+        return false;
+    params->holding_bytes = (uint32_t)midge_round_up((size_t)held, MIDGE_HEAP_ALIGNMENT);
+    params->worker_bytes =
+        params->holding_bytes + (uint32_t)midge_round_up((size_t)bytes, MIDGE_HEAP_ALIGNMENT);
+    return true;
 }

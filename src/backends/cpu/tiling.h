@@ -3,13 +3,14 @@
 #ifndef MIDGE_BACKENDS_CPU_TILING_H
 #define MIDGE_BACKENDS_CPU_TILING_H
 
-#include "steps/cpu/tiled.h"
+#include "backends/cpu/arrangement.h"
 
-// These take parameters with a shape and an element size, and fill in all that concerns tiles. They
-// return false if a tile would need too much memory, as it may under a vast dilation.
-bool midge_tile_gemm(midge_tiled_params *params, const midge_product_kernels *products,
-                     uint32_t threads);
-bool midge_tile_depthwise(midge_tiled_params *params, const midge_product_kernels *products,
-                          uint32_t threads);
+// Fills in all of the parameters that concerns tiles. `holds` says that results cannot go straight
+// to the output. Returns false if a tile would need too much memory, as it may under a vast
+// dilation.
+bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads);
+
+// Whether each thread may have this much scratch memory.
+bool midge_scratch_fits(double bytes, uint32_t threads);
 
 #endif

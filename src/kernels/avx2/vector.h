@@ -21,18 +21,21 @@
 
 #include "kernels/generic/x86.h"
 
+INLINE raw first_words(size_t bytes) {
+    return (raw)((i32s){0, 4, 8, 12, 16, 20, 24, 28} < i32_splat((int32_t)bytes));
+}
+
 INLINE i32s load_part(const void *from, size_t bytes) {
-    if (bytes == LANES)
-        return (i32s)_mm256_zextsi128_si256(_mm_loadl_epi64(from));
     if (bytes == VECTOR_BYTES / 2)
         return (i32s)_mm256_zextsi128_si256(_mm_loadu_si128(from));
-    if (bytes == VECTOR_BYTES)
-        return i32_load(from);
+    if (bytes % MIDGE_WORD_BYTES == 0)
+        return (i32s)_mm256_maskload_epi32(from, first_words(bytes));
     uint8_t part[VECTOR_BYTES] = {0};
     copy_short(part, from, bytes, VECTOR_BYTES);
     return i32_load(part);
 }
 
+// Masked stores are slow on AMD's processors.
 INLINE void store_part(void *to, i32s value, size_t bytes) {
     if (bytes == VECTOR_BYTES) {
         i32_store(to, value);
@@ -50,6 +53,32 @@ INLINE void store_quarter(void *to, i32s value, size_t quarter, size_t bytes) {
     copy_short(to, &part, bytes, sizeof part);
 }
 
+INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
+    return _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
+}
+
+INLINE float f32_total(f32s a) {
+    a += _mm256_permute2f128_ps(a, a, 1);
+    a += _mm256_permute_ps(a, 0x4E);
+    return a[0] + a[1];
+}
+
+INLINE float f32_greatest(f32s a) {
+    a = f32_max(a, _mm256_permute2f128_ps(a, a, 1));
+    a = f32_max(a, _mm256_permute_ps(a, 0x4E));
+    return MIDGE_MAX(a[0], a[1]);
+}
+
+INLINE int32_t i32_total(i32s a) {
+    a = i32_add(a, (i32s)_mm256_permute2x128_si256((raw)a, (raw)a, 1));
+    a = i32_add(a, (i32s)_mm256_shuffle_epi32((raw)a, 0x4E));
+    return i32_add(a, i32_odd_lanes(a))[0];
+}
+
+INLINE bool i32_any_negative(i32s a) {
+    return _mm256_movemask_ps((f32s)a) != 0;
+}
+
 INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
     return (i32s)_mm256_blendv_ps((f32s)otherwise, (f32s)then, (f32s)test);
 }
@@ -58,8 +87,10 @@ INLINE i32s i64_high_halves(i32s even, i32s odd) {
     return (i32s)_mm256_blend_epi32((raw)i32_odd_lanes(even), (raw)odd, 0xAA);
 }
 
-INLINE i32s widen_to_32(i32s bytes) {
-    return (i32s)_mm256_cvtepu8_epi32(_mm256_castsi256_si128((raw)bytes));
+INLINE i32s load_widened(const void *from, size_t count) {
+    return (i32s)_mm256_cvtepu8_epi32(count == LANES
+                                          ? _mm_loadl_epi64(from)
+                                          : _mm256_castsi256_si128((raw)load_part(from, count)));
 }
 
 INLINE i32s widen_to_16(i32s bytes) {
@@ -72,6 +103,31 @@ INLINE i32s order_for_unpacking(i32s bytes) {
 
 INLINE i32s order_after_packing(i32s bytes) {
     return ON_INTEGERS(permutevar8x32_epi32, bytes, ((i32s){0, 4, 1, 5, 2, 6, 3, 7}));
+}
+
+// A shuffle picks from 16 entries, and gives 0 where the index has its top bit set.
+INLINE i32s look_up(i32s bytes, const uint8_t *table) {
+    i32s result = {0};
+    UNROLLED
+    for (size_t first = 0; first <= UINT8_MAX; first += 16) {
+        const raw entries =
+            _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(table + first)));
+        result |= ON_INTEGERS(shuffle_epi8, entries,
+                              ON_INTEGERS(adds_epu8, bytes, _mm256_set1_epi8(128 - 16)));
+        bytes = ON_INTEGERS(sub_epi8, bytes, _mm256_set1_epi8(16));
+    }
+    return result;
+}
+
+INLINE void transpose(i32s rows[LANES]) {
+    transpose_quarters(rows);
+    transpose_quarters(rows + 4);
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const raw top = (raw)rows[i], bottom = (raw)rows[4 + i];
+        rows[i] = (i32s)_mm256_permute2x128_si256(top, bottom, 0x20);
+        rows[4 + i] = (i32s)_mm256_permute2x128_si256(top, bottom, 0x31);
+    }
 }
 
 #include "kernels/generic/wide_rescaler.h"

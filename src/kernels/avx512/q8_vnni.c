@@ -1,6 +1,6 @@
 #define INSTRUCTION_SET "avx512vnni"
 #define DOT_DEPTH 4
-#define DOT_BYTES _mm512_dpbusd_epi32
+#define DOT _mm512_dpbusd_epi32
 
 #include "kernels/avx512/vector.h"
 

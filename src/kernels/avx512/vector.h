@@ -40,6 +40,22 @@ INLINE void store_quarter(void *to, i32s value, size_t quarter, size_t bytes) {
     _mm_mask_storeu_epi8(to, (__mmask16)first_bytes(bytes), quarters[quarter]);
 }
 
+INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, then);
+}
+
+INLINE float f32_total(f32s a) {
+    return _mm512_reduce_add_ps(a);
+}
+
+INLINE float f32_greatest(f32s a) {
+    return _mm512_reduce_max_ps(a);
+}
+
+INLINE bool i32_any_negative(i32s a) {
+    return _mm512_movepi32_mask((raw)a) != 0;
+}
+
 INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
     return (i32s)_mm512_mask_blend_epi32(_mm512_movepi32_mask((raw)test), (raw)otherwise,
                                          (raw)then);
@@ -53,8 +69,10 @@ INLINE i32s i64_high_halves(i32s even, i32s odd) {
     return (i32s)_mm512_mask_movehdup_ps((f32s)odd, 0x5555, (f32s)even);
 }
 
-INLINE i32s widen_to_32(i32s bytes) {
-    return (i32s)_mm512_cvtepu8_epi32(_mm512_castsi512_si128((raw)bytes));
+INLINE i32s load_widened(const void *from, size_t count) {
+    return (i32s)_mm512_cvtepu8_epi32(
+        count == LANES ? _mm_loadu_si128(from)
+                       : _mm_maskz_loadu_epi8((__mmask16)first_bytes(count), from));
 }
 
 INLINE i32s widen_to_16(i32s bytes) {
@@ -68,6 +86,42 @@ INLINE i32s order_for_unpacking(i32s bytes) {
 
 INLINE i32s order_after_packing(i32s bytes) {
     return order_for_unpacking(bytes);
+}
+
+// The table's 128 pairs of entries fill four vectors, from which words can be picked.
+INLINE i32s look_up_even_bytes(i32s bytes, const uint8_t *table) {
+    const raw pairs = _mm512_srli_epi16((raw)bytes, 1);
+    const raw low =
+        _mm512_permutex2var_epi16((raw)i32_load(table), pairs, (raw)i32_load(table + 64));
+    const raw high =
+        _mm512_permutex2var_epi16((raw)i32_load(table + 128), pairs, (raw)i32_load(table + 192));
+    const raw pair = _mm512_mask_blend_epi16(
+        _mm512_test_epi16_mask((raw)bytes, _mm512_set1_epi16(128)), low, high);
+    return (i32s)_mm512_mask_srli_epi16(
+        pair, _mm512_test_epi16_mask((raw)bytes, _mm512_set1_epi16(1)), pair, 8);
+}
+
+INLINE i32s look_up(i32s bytes, const uint8_t *table) {
+    const i32s odd = look_up_even_bytes((i32s)_mm512_srli_epi16((raw)bytes, 8), table);
+    return (i32s)_mm512_mask_blend_epi8(0xAAAAAAAAAAAAAAAA, (raw)look_up_even_bytes(bytes, table),
+                                        _mm512_slli_epi16((raw)odd, 8));
+}
+
+INLINE void transpose(i32s rows[LANES]) {
+    UNROLLED
+    for (size_t i = 0; i < LANES; i += 4)
+        transpose_quarters(rows + i);
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const raw a = (raw)rows[i], b = (raw)rows[4 + i], c = (raw)rows[8 + i],
+                  d = (raw)rows[12 + i];
+        const raw even[] = {_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(c, d, 0x88)};
+        const raw odd[] = {_mm512_shuffle_i32x4(a, b, 0xDD), _mm512_shuffle_i32x4(c, d, 0xDD)};
+        rows[i] = (i32s)_mm512_shuffle_i32x4(even[0], even[1], 0x88);
+        rows[4 + i] = (i32s)_mm512_shuffle_i32x4(odd[0], odd[1], 0x88);
+        rows[8 + i] = (i32s)_mm512_shuffle_i32x4(even[0], even[1], 0xDD);
+        rows[12 + i] = (i32s)_mm512_shuffle_i32x4(odd[0], odd[1], 0xDD);
+    }
 }
 
 #include "kernels/generic/wide_rescaler.h"

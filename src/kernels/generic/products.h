@@ -2,8 +2,8 @@
 //
 //     words, load_words, splat_word   a vector of words
 //     accumulate, add_row_term        arithmetic on a vector of sums
-//     finish_tile                     from sums to outputs
-//     HEADER_WORDS, OUTPUT_BYTES
+//     finish_tile, output_bytes       from sums to outputs
+//     HEADER_WORDS
 
 #ifndef MIDGE_KERNELS_GENERIC_PRODUCTS_H
 #define MIDGE_KERNELS_GENERIC_PRODUCTS_H
@@ -31,7 +31,7 @@ INLINE void multiply_word(const tile *at, const uint8_t *const *rows, size_t off
     }
 }
 
-INLINE void gemm_tile(const midge_gemm *job, const tile *at, size_t first_row) {
+INLINE void gemm_tile(const midge_gemm *job, tile *at, size_t first_row) {
     const uint8_t *rows[MAX_TILE_VECTORS];
     UNROLLED
     for (size_t row = 0; row < at->rows; row++)
@@ -40,12 +40,18 @@ INLINE void gemm_tile(const midge_gemm *job, const tile *at, size_t first_row) {
     start_tile(at, sums);
 
     const uint8_t *weights = at->panel + at->vectors * HEADER_WORDS * VECTOR_BYTES;
+    // Successive tiles fetch the next panel between them, so that it never waits for memory.
+    const size_t panel_rows = HEADER_WORDS + (size_t)job->runs * job->run_words;
+    const size_t ahead =
+        (panel_rows * at->vectors + first_row / at->rows % at->vectors) * VECTOR_BYTES;
     const uint32_t *run = job->run_offsets, *runs_end = run + job->runs;
     do {
         size_t offset = *run;
         const size_t end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
         do {
             multiply_word(at, rows, offset, weights, sums);
+            if (at->vectors == PANEL_VECTORS && at->rows > 1)
+                prefetch((uintptr_t)weights + ahead);
             weights += at->vectors * VECTOR_BYTES;
             offset += MIDGE_WORD_BYTES;
         } while (offset != end);
@@ -56,6 +62,7 @@ INLINE void gemm_tile(const midge_gemm *job, const tile *at, size_t first_row) {
         for (size_t i = 0; i < at->rows * at->vectors; i++)
             sums[i] = add_row_term(sums[i], job->row_terms[first_row + i / at->vectors]);
     }
+    at->formats = job->row_formats ? job->row_formats + first_row : NULL;
     finish_tile(at, sums);
 }
 
@@ -83,9 +90,10 @@ static void gemm(const midge_gemm *shared_job) {
         const tile at = {
             .last_lanes = (columns - 1) % LANES + 1,
             .panel = job.weights + first * column_bytes,
-            .output = job.output + first * OUTPUT_BYTES,
+            .output = job.output + first * output_bytes(&job.epilogue),
             .output_stride = job.output_stride,
             .epilogue = &job.epilogue,
+            .format_stride = 1,
         };
         UNROLLED
         for (size_t vectors = 1; vectors <= PANEL_VECTORS; vectors++) {
@@ -120,13 +128,14 @@ INLINE void depthwise_pixels(const midge_depthwise *job, size_t first, size_t pi
         .output = job->output + first * job->output_stride,
         .output_stride = job->output_stride,
         .epilogue = &job->epilogue,
+        .formats = job->input_format,
     };
     for (size_t channel = 0; channel < job->channels; channel += LANES) {
         at.last_lanes = MIDGE_MIN(job->channels - channel, LANES);
         depthwise_tile(job, &at,
                        job->input_offset + first * job->input_stride + channel * MIDGE_WORD_BYTES);
         at.panel += ((size_t)HEADER_WORDS + job->tap_count) * VECTOR_BYTES;
-        at.output += (size_t)LANES * OUTPUT_BYTES;
+        at.output += LANES * output_bytes(&job->epilogue);
     }
 }
 

@@ -9,6 +9,12 @@
 
 #define INLINE static MIDGE_ALWAYS_INLINE
 
+#if defined(__GNUC__)
+#define NOT_INLINE __attribute__((noinline))
+#else
+#define NOT_INLINE
+#endif
+
 // Put before a loop over registers, whose count is a constant once its function is inlined.
 #if defined(__clang__)
 #define UNROLLED _Pragma("unroll")
@@ -17,6 +23,15 @@
 #else
 #define UNROLLED
 #endif
+
+// The address need not be in any object.
+INLINE void prefetch(uintptr_t address) {
+#if defined(__GNUC__)
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+#else
+    (void)address;
+#endif
+}
 
 #define TEXT_OF(token) #token
 #define TEXT(macro) TEXT_OF(macro)

@@ -20,18 +20,43 @@ enum {
     MAX_BEFORE_LEFT_SHIFT = 1 << 19,
 };
 
+typedef struct {
+    int32_t right_shift;
+    int32_t left_shift;
+    int64_t rounding;
+} lane_rescaler;
+
+INLINE lane_rescaler lane_rescaler_of(midge_multiplier multiplier) {
+    const int32_t exponent = multiplier.mantissa ? multiplier.exponent : -1;
+    return (lane_rescaler){
+        MIDGE_MAX(-exponent - 1, 0),
+        midge_clamp(exponent + 1, 0, MAX_LEFT_SHIFT),
+        exponent < 0 ? ((int64_t)1 << 30) + ((int64_t)1 << (30 - exponent)) : (int64_t)1 << 31,
+    };
+}
+
 static inline void pack_rescaler(const midge_multiplier *multipliers, uint8_t *rescaler) {
     int32_t words[RESCALER_VECTORS][LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        const int32_t exponent = multipliers[lane].mantissa ? multipliers[lane].exponent : -1;
-        const int64_t rounding =
-            exponent < 0 ? ((int64_t)1 << 30) + ((int64_t)1 << (30 - exponent)) : (int64_t)1 << 31;
-        words[MANTISSAS][lane] = multipliers[lane].mantissa;
-        words[RIGHT_SHIFTS][lane] = MIDGE_MAX(-exponent - 1, 0);
-        words[LEFT_SHIFTS][lane] = midge_clamp(exponent + 1, 0, MAX_LEFT_SHIFT);
-        memcpy(&words[EVEN_ROUNDINGS + lane % 2][lane - lane % 2], &rounding, sizeof rounding);
+    for (size_t i = 0; i < LANES; i++) {
+        const lane_rescaler lane = lane_rescaler_of(multipliers[i]);
+        words[MANTISSAS][i] = multipliers[i].mantissa;
+        words[RIGHT_SHIFTS][i] = lane.right_shift;
+        words[LEFT_SHIFTS][i] = lane.left_shift;
+        memcpy(&words[EVEN_ROUNDINGS + i % 2][i - i % 2], &lane.rounding, sizeof lane.rounding);
     }
     memcpy(rescaler, words, sizeof words);
+}
+
+INLINE void splat_rescaler(midge_multiplier multiplier, uint8_t *rescaler) {
+    const lane_rescaler lane = lane_rescaler_of(multiplier);
+    const i32s vectors[RESCALER_VECTORS] = {
+        [MANTISSAS] = i32_splat(multiplier.mantissa), [RIGHT_SHIFTS] = i32_splat(lane.right_shift),
+        [EVEN_ROUNDINGS] = i64_splat(lane.rounding),  [ODD_ROUNDINGS] = i64_splat(lane.rounding),
+        [LEFT_SHIFTS] = i32_splat(lane.left_shift),
+    };
+    UNROLLED
+    for (size_t part = 0; part < RESCALER_VECTORS; part++)
+        i32_store(rescaler + part * VECTOR_BYTES, vectors[part]);
 }
 
 INLINE i32s rescaler_part(const uint8_t *rescaler, size_t part) {

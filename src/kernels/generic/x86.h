@@ -3,33 +3,11 @@
 #ifndef MIDGE_KERNELS_GENERIC_X86_H
 #define MIDGE_KERNELS_GENERIC_X86_H
 
-enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
+#include "kernels/generic/builtin_vectors.h"
 
-// GCC keeps sums in their registers only if their type is the one that its builtins take.
-typedef float f32s __attribute__((vector_size(VECTOR_BYTES)));
-typedef int32_t i32s __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef long long raw __attribute__((vector_size(VECTOR_BYTES)));
 
 #define ON_INTEGERS(name, a, b) ((i32s)X86(name)((raw)(a), (raw)(b)))
-
-INLINE i32s i32_load(const void *from) {
-    i32s result;
-    memcpy(&result, from, sizeof result);
-    return result;
-}
-
-INLINE void i32_store(void *to, i32s value) {
-    memcpy(to, &value, sizeof value);
-}
-
-INLINE f32s f32_from_bits(i32s bits) {
-    return (f32s)bits;
-}
-
-INLINE i32s f32_bits(f32s value) {
-    return (i32s)value;
-}
 
 // Floats ------------------------------------------------------------------------------------------
 
@@ -37,8 +15,8 @@ INLINE f32s f32_splat(float value) {
     return X86(set1_ps)(value);
 }
 
-INLINE f32s f32_add(f32s a, f32s b) {
-    return a + b;
+INLINE f32s f32_sqrt(f32s a) {
+    return X86(sqrt_ps)(a);
 }
 
 INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
@@ -53,26 +31,14 @@ INLINE f32s f32_max(f32s a, f32s b) {
     return X86(max_ps)(a, b);
 }
 
+INLINE f32s f32_max_number(f32s a, f32s b) {
+    return f32_max(a, b);
+}
+
 // Integers ----------------------------------------------------------------------------------------
 
 INLINE i32s i32_splat(int32_t value) {
     return (i32s)X86(set1_epi32)(value);
-}
-
-INLINE i32s i32_add(i32s a, i32s b) {
-    return (i32s)((u32s)a + (u32s)b);
-}
-
-INLINE i32s i32_sub(i32s a, i32s b) {
-    return (i32s)((u32s)a - (u32s)b);
-}
-
-INLINE i32s i32_and(i32s a, i32s b) {
-    return a & b;
-}
-
-INLINE i32s i32_xor(i32s a, i32s b) {
-    return a ^ b;
 }
 
 INLINE i32s i32_min(i32s a, i32s b) {
@@ -81,14 +47,6 @@ INLINE i32s i32_min(i32s a, i32s b) {
 
 INLINE i32s i32_max(i32s a, i32s b) {
     return ON_INTEGERS(max_epi32, a, b);
-}
-
-INLINE i32s i32_shift_left(i32s a, i32s bits) {
-    return ON_INTEGERS(sllv_epi32, a, bits);
-}
-
-INLINE i32s i32_shift_right(i32s a, i32s bits) {
-    return ON_INTEGERS(srav_epi32, a, bits);
 }
 
 // Each odd lane, in the even one before it.
@@ -113,14 +71,34 @@ INLINE i32s i64_multiply_even(i32s a, i32s b) {
 }
 
 INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
-#if DOT_DEPTH == 4
-    return (i32s)DOT_BYTES((raw)sum, (raw)inputs, (raw)weights);
+#ifdef DOT
+    return (i32s)DOT((raw)sum, (raw)inputs, (raw)weights);
 #else
     return i32_add(sum, ON_INTEGERS(madd_epi16, inputs, weights));
 #endif
 }
 
 // Bytes -------------------------------------------------------------------------------------------
+
+INLINE i32s bytes_max(i32s a, i32s b) {
+    return ON_INTEGERS(max_epu8, a, b);
+}
+
+INLINE i32s bytes_min(i32s a, i32s b) {
+    return ON_INTEGERS(min_epu8, a, b);
+}
+
+// Transposes the 4 by 4 words in each 128 bits of four rows.
+INLINE void transpose_quarters(i32s *rows) {
+    const i32s low[] = {ON_INTEGERS(unpacklo_epi32, rows[0], rows[1]),
+                        ON_INTEGERS(unpacklo_epi32, rows[2], rows[3])};
+    const i32s high[] = {ON_INTEGERS(unpackhi_epi32, rows[0], rows[1]),
+                         ON_INTEGERS(unpackhi_epi32, rows[2], rows[3])};
+    rows[0] = ON_INTEGERS(unpacklo_epi64, low[0], low[1]);
+    rows[1] = ON_INTEGERS(unpackhi_epi64, low[0], low[1]);
+    rows[2] = ON_INTEGERS(unpacklo_epi64, high[0], high[1]);
+    rows[3] = ON_INTEGERS(unpackhi_epi64, high[0], high[1]);
+}
 
 // Unpacking and packing work within each 128 bits. These move groups of four bytes to suit them.
 INLINE i32s order_for_unpacking(i32s bytes);
@@ -148,8 +126,8 @@ INLINE i32s narrow(const i32s values[4], midge_q8 format) {
     const i32s second =
         ON_INTEGERS(adds_epi16, ON_INTEGERS(packs_epi32, values[2], values[3]), zero_point);
     i32s bytes = ON_INTEGERS(packus_epi16, first, second);
-    bytes = ON_INTEGERS(max_epu8, bytes, X86(set1_epi8)((char)format.min));
-    bytes = ON_INTEGERS(min_epu8, bytes, X86(set1_epi8)((char)format.max));
+    bytes = bytes_max(bytes, (i32s)X86(set1_epi8)((char)format.min));
+    bytes = bytes_min(bytes, (i32s)X86(set1_epi8)((char)format.max));
     return order_after_packing(bytes ^ (i32s)X86(set1_epi8)((char)format.flip));
 }
 

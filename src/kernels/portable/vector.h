@@ -4,6 +4,8 @@
 #ifndef MIDGE_KERNELS_PORTABLE_VECTOR_H
 #define MIDGE_KERNELS_PORTABLE_VECTOR_H
 
+#include <math.h>
+
 #include "kernels/generic/support.h"
 
 #define INSTRUCTION_SET "portable"
@@ -79,18 +81,62 @@ INLINE f32s f32_add(f32s a, f32s b) {
     RETURN_LANES(f32s, a.lanes[i] + b.lanes[i]);
 }
 
+INLINE f32s f32_sub(f32s a, f32s b) {
+    RETURN_LANES(f32s, a.lanes[i] - b.lanes[i]);
+}
+
+INLINE f32s f32_multiply(f32s a, f32s b) {
+    RETURN_LANES(f32s, a.lanes[i] * b.lanes[i]);
+}
+
+INLINE f32s f32_divide(f32s a, f32s b) {
+    RETURN_LANES(f32s, a.lanes[i] / b.lanes[i]);
+}
+
+INLINE f32s f32_sqrt(f32s a) {
+    RETURN_LANES(f32s, sqrtf(a.lanes[i]));
+}
+
 // sum + a * b, rounded once or twice.
 INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
     RETURN_LANES(f32s, sum.lanes[i] + a.lanes[i] * b.lanes[i]);
 }
 
-// NaN in `b` comes through.
+// NaN in `b` comes through. NaN in `a` may or may not.
 INLINE f32s f32_min(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MIN(a.lanes[i], b.lanes[i]));
 }
 
 INLINE f32s f32_max(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MAX(a.lanes[i], b.lanes[i]));
+}
+
+// NaN in `a` is passed over, and `b` has none.
+INLINE f32s f32_max_number(f32s a, f32s b) {
+    return f32_max(a, b);
+}
+
+INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
+    RETURN_LANES(f32s, a.lanes[i] < b.lanes[i] ? then.lanes[i] : otherwise.lanes[i]);
+}
+
+// In any fixed order.
+INLINE float f32_total(f32s a) {
+    return (a.lanes[0] + a.lanes[1]) + (a.lanes[2] + a.lanes[3]);
+}
+
+// `a` has no NaN.
+INLINE float f32_greatest(f32s a) {
+    return MIDGE_MAX(MIDGE_MAX(a.lanes[0], a.lanes[1]), MIDGE_MAX(a.lanes[2], a.lanes[3]));
+}
+
+INLINE f32s f32_from_i32(i32s a) {
+    RETURN_LANES(f32s, (float)a.lanes[i]);
+}
+
+// The results must fit.
+INLINE i32s i32_truncate(f32s a) {
+    RETURN_LANES(i32s, (int32_t)a.lanes[i]);
 }
 
 // Integers, which wrap around ---------------------------------------------------------------------
@@ -107,12 +153,44 @@ INLINE i32s i32_sub(i32s a, i32s b) {
     RETURN_LANES(i32s, (int32_t)((uint32_t)a.lanes[i] - (uint32_t)b.lanes[i]));
 }
 
+INLINE i32s i32_multiply(i32s a, i32s b) {
+    RETURN_LANES(i32s, (int32_t)((uint32_t)a.lanes[i] * (uint32_t)b.lanes[i]));
+}
+
+INLINE i32s i32_min(i32s a, i32s b) {
+    RETURN_LANES(i32s, MIDGE_MIN(a.lanes[i], b.lanes[i]));
+}
+
+INLINE i32s i32_and(i32s a, i32s b) {
+    RETURN_LANES(i32s, a.lanes[i] & b.lanes[i]);
+}
+
 INLINE i32s i32_xor(i32s a, i32s b) {
     RETURN_LANES(i32s, a.lanes[i] ^ b.lanes[i]);
 }
 
 INLINE i32s i32_shift_left(i32s a, i32s bits) {
     RETURN_LANES(i32s, (int32_t)((uint32_t)a.lanes[i] << bits.lanes[i]));
+}
+
+INLINE i32s i32_shift_right(i32s a, i32s bits) {
+    RETURN_LANES(i32s, a.lanes[i] >> bits.lanes[i]);
+}
+
+INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
+    RETURN_LANES(i32s, test.lanes[i] < 0 ? then.lanes[i] : otherwise.lanes[i]);
+}
+
+INLINE bool i32_any_negative(i32s a) {
+    return (a.lanes[0] | a.lanes[1] | a.lanes[2] | a.lanes[3]) < 0;
+}
+
+INLINE void transpose(i32s rows[LANES]) {
+    const i32s before[LANES] = {rows[0], rows[1], rows[2], rows[3]};
+    for (size_t row = 0; row < LANES; row++) {
+        for (size_t i = 0; i < LANES; i++)
+            rows[row].lanes[i] = before[i].lanes[row];
+    }
 }
 
 // Adds the products of the DOT_DEPTH elements in each lane.
@@ -130,12 +208,30 @@ INLINE uint8_t byte_at(i32s bytes, size_t index) {
     return ((const uint8_t *)&bytes)[index];
 }
 
-// The first quarter of the bytes, as unsigned.
-INLINE i32s widen_to_32(i32s bytes) {
-    RETURN_LANES(i32s, byte_at(bytes, i));
+#define RETURN_BYTES(expression)                                                                   \
+    uint8_t result[VECTOR_BYTES];                                                                  \
+    for (size_t i = 0; i < VECTOR_BYTES; i++)                                                      \
+        result[i] = (expression);                                                                  \
+    return i32_load(result)
+
+INLINE i32s bytes_min(i32s a, i32s b) {
+    RETURN_BYTES(MIDGE_MIN(byte_at(a, i), byte_at(b, i)));
 }
 
-// The first half, likewise.
+INLINE i32s bytes_max(i32s a, i32s b) {
+    RETURN_BYTES(MIDGE_MAX(byte_at(a, i), byte_at(b, i)));
+}
+
+INLINE i32s look_up(i32s bytes, const uint8_t *table) {
+    RETURN_BYTES(table[byte_at(bytes, i)]);
+}
+
+// A byte for each of the first `count` lanes, and zeros for the rest.
+INLINE i32s load_widened(const void *from, size_t count) {
+    RETURN_LANES(i32s, i < count ? ((const uint8_t *)from)[i] : 0);
+}
+
+// The first half of the bytes, as 16-bit integers.
 INLINE i32s widen_to_16(i32s bytes) {
     RETURN_LANES(i32s, byte_at(bytes, 2 * i) | byte_at(bytes, 2 * i + 1) << 16);
 }
@@ -148,18 +244,20 @@ INLINE void interleave_vectors(const i32s *rows, i32s words[4]) {
 
 // midge_q8_store of four vectors, in order.
 INLINE i32s narrow(const i32s values[4], midge_q8 format) {
-    uint8_t bytes[VECTOR_BYTES];
-    for (size_t i = 0; i < VECTOR_BYTES; i++)
-        bytes[i] = midge_q8_store(values[i / LANES].lanes[i % LANES], format);
-    return i32_load(bytes);
+    RETURN_BYTES(midge_q8_store(values[i / LANES].lanes[i % LANES], format));
 }
 
 // Rescaling ---------------------------------------------------------------------------------------
 
-enum { RESCALER_VECTORS = 2 };
+enum { RESCALER_VECTORS = 3 }; // At least what a hybrid panel needs.
 
 static inline void pack_rescaler(const midge_multiplier *multipliers, uint8_t *rescaler) {
     memcpy(rescaler, multipliers, LANES * sizeof *multipliers);
+}
+
+INLINE void splat_rescaler(midge_multiplier multiplier, uint8_t *rescaler) {
+    const midge_multiplier lanes[LANES] = {multiplier, multiplier, multiplier, multiplier};
+    pack_rescaler(lanes, rescaler);
 }
 
 // midge_rescale. Other versions need be exact only as far as `narrow` can tell, unless the

@@ -1,15 +1,14 @@
 // PAD, PADV2 and MIRROR_PAD. The second input is [rank, 2]: how much goes before and after each
 // axis.
 
+#include "ops/movement/pad.h"
+
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
 #include "ops/quantized.h"
 
-typedef struct {
-    int32_t before[MIDGE_MAX_RANK];
-    int32_t after[MIDGE_MAX_RANK];
-} options;
+typedef midge_pad_options options;
 
 static midge_status prepare_shape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);

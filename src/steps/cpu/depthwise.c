@@ -10,7 +10,7 @@
 enum { TAP_BYTES = 8, MAX_DEPTH = 4 };
 
 static bool is_float(const midge_tiled_params *params) {
-    return params->element_bytes == sizeof(float);
+    return params->type == MIDGE_TILED_F32;
 }
 
 static uint32_t staged_rows(const midge_tiled_params *params,
@@ -34,7 +34,7 @@ double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
         (double)midge_inputs_under(&window->x, params->tile_width) * params->shape.input_channels;
     return (double)table_bytes(window, products) +
            row * staged_rows(params, products) * MIDGE_WORD_BYTES + MIDGE_STAGING_SLACK +
-           (is_float(params) ? 0 : row);
+           (is_float(params) ? 0 : row * (double)midge_input_bytes(params));
 }
 
 typedef struct {
@@ -77,16 +77,23 @@ static void turn_ring(stage *self, int32_t top) {
 
 // The layers' ends are padding for every row of the tile.
 static void start_layers(const stage *self) {
-    const midge_q8 format = self->job->params->input;
+    const midge_tiled_params *params = self->job->params;
     const midge_row_parts *parts = &self->parts;
     const size_t depth = self->job->products->depth;
-    memset(self->padding_row, format.zero_point ^ format.flip, parts->inside);
+    memset(self->padding_row, self->tile.zero_point ^ params->input.flip, parts->inside * midge_input_bytes(params));
     for (uint32_t layer = 0; layer < self->row_count; layer++) {
         uint8_t *inside =
-            midge_stage_padding(self->job, parts->before * depth, staged_row(self, layer));
-        midge_stage_padding(self->job, parts->after * depth,
+            midge_stage_padding(self->job, &self->tile, parts->before * depth, staged_row(self, layer));
+        midge_stage_padding(self->job, &self->tile, parts->after * depth,
                             inside + parts->inside * MIDGE_WORD_BYTES);
         aim_taps(self, layer, staged_row(self, layer));
+    }
+}
+
+static void interleave_q16(const int16_t *upper, const int16_t *lower, size_t count, int16_t *restrict pairs) {
+    for (size_t i = 0; i < count; i++) {
+        pairs[2 * i] = upper[i];
+        pairs[2 * i + 1] = lower[i];
     }
 }
 
@@ -95,17 +102,19 @@ static void interleave_layers(const stage *self, int32_t top) {
     const midge_window_axis *y = &job->params->shape.window.y;
     int32_t tap = 0;
     for (uint32_t layer = 0; layer < self->row_count; layer++) {
-        const uint8_t *rows[MAX_DEPTH];
+        const uint8_t *rows[MAX_DEPTH] = {0};
         for (size_t i = 0; i < job->products->depth; i++, tap++) {
             // A tap past the last has the weight 0, so any row will do.
             const int32_t row =
                 self->tile.y.origin + top + MIDGE_MIN(tap, y->taps - 1) * y->dilation;
             const uint8_t *input = midge_input_row(job, &self->tile, row);
-            rows[i] = input ? input + self->parts.skipped : self->padding_row;
+            rows[i] = input ? input + self->parts.skipped * midge_input_bytes(job->params) : self->padding_row;
         }
-        midge_q8_for(job->kernels, job->params)
-            ->interleave(rows, self->parts.inside, job->params->input.flip,
-                         staged_row(self, layer) + self->parts.before * MIDGE_WORD_BYTES);
+        uint8_t *words = staged_row(self, layer) + self->parts.before * MIDGE_WORD_BYTES;
+        if (job->params->type == MIDGE_TILED_Q16)
+            interleave_q16((const void *)rows[0], (const void *)rows[1], self->parts.inside, (void *)words);
+        else
+            midge_q8_for(job->kernels, job->params)->interleave(rows, self->parts.inside, job->params->input.flip, words);
     }
 }
 
@@ -122,10 +131,12 @@ static void compute_row(const stage *self, uint8_t *output) {
         .channels = group * channels,
         .input_stride = (size_t)window->x.stride * group * channels * MIDGE_WORD_BYTES,
         .weights = job->weights,
-        .output_stride = (size_t)group * channels * params->element_bytes,
+        .output_stride = (size_t)group * channels * midge_result_bytes(params),
         .epilogue = params->epilogue,
     };
     row.output = output;
+    if (params->type == MIDGE_TILED_HYBRID)
+        row.input_format = (const midge_row_format *)job->extra + self->tile.batch;
     job->products->depthwise(&row);
     if (width % group == 0)
         return;
@@ -157,19 +168,25 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     if (!is_float(params))
         start_layers(&self);
 
-    const size_t output_row_bytes =
-        (size_t)(shape->window.x.output * shape->output_channels) * params->element_bytes;
+    // Each row is finished while it is in the cache.
+    midge_tile row = tile;
+    row.y.outputs = 1;
+    const size_t row_bytes = (size_t)(shape->window.x.output * shape->output_channels) * midge_result_bytes(params);
     for (int32_t y = 0; y < tile.y.outputs; y++) {
         if (is_float(params))
             turn_ring(&self, y * shape->window.y.stride);
         else
             interleave_layers(&self, y * shape->window.y.stride);
-        compute_row(&self, tile.output + (size_t)y * output_row_bytes);
+        row.y.first = tile.y.first + y;
+        row.pixel = tile.pixel + (uint32_t)(y * shape->window.x.output);
+        row.results = tile.results + (params->holding_bytes ? 0 : (size_t)y * row_bytes);
+        compute_row(&self, row.results);
+        midge_finish_tile(job, &row);
     }
 }
 
 static midge_status run(const midge_call *call) {
-    return midge_run_tiled(call, run_tile, 1);
+    return midge_run_tiled(call, run_tile);
 }
 
 static const char *name_f32(const midge_kernels *kernels) {
@@ -180,11 +197,5 @@ static const char *name_q8(const midge_kernels *kernels) {
     return kernels->q8->products.depthwise_name;
 }
 
-const midge_step_kind midge_step_depthwise_f32 = {.run = run,
-                                                  .name = "depthwise_f32",
-                                                  .operand_count = MIDGE_TILED_OPERANDS,
-                                                  .kernel_name = name_f32};
-const midge_step_kind midge_step_depthwise_q8 = {.run = run,
-                                                 .name = "depthwise_q8",
-                                                 .operand_count = MIDGE_TILED_OPERANDS,
-                                                 .kernel_name = name_q8};
+const midge_step_kind midge_step_depthwise_f32 = MIDGE_TILED_KIND("depthwise_f32", name_f32);
+const midge_step_kind midge_step_depthwise_q8 = MIDGE_TILED_KIND("depthwise_q8", name_q8);

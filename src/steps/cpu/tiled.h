@@ -5,47 +5,91 @@
 #ifndef MIDGE_STEPS_CPU_TILED_H
 #define MIDGE_STEPS_CPU_TILED_H
 
-#include "kernels/kernels.h"
-#include "steps/step.h"
+#include "steps/cpu/chain.h"
 #include "steps/weighted.h"
 
 enum {
-    MIDGE_TILED_INPUT,
+    MIDGE_TILED_INPUT = MIDGE_CHAIN_REGISTERS + 1,
     MIDGE_TILED_WEIGHTS,
     MIDGE_TILED_OUTPUT,
     MIDGE_TILED_SCRATCH, // worker_bytes for each thread.
+    // Hybrid: the formats of the input. 16 bits: a midge_q16_channel for each output channel.
+    MIDGE_TILED_EXTRA,
     MIDGE_TILED_OPERANDS,
 };
 
+typedef enum midge_tiled_type {
+    MIDGE_TILED_F32,
+    MIDGE_TILED_Q8,
+    MIDGE_TILED_HYBRID, // From bytes to floats.
+    MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias.
+} midge_tiled_type;
+
+typedef struct midge_q16_channel {
+    int64_t bias;
+    midge_multiplier multiplier;
+} midge_q16_channel;
+
+// Where the rows that are computed go, in elements.
+typedef struct midge_placement {
+    int32_t start;
+    int32_t image_stride;
+    int32_t row_stride;
+    int32_t skipped; // Each row loses this many from its start, and all after the next `kept`.
+    int32_t kept;
+} midge_placement;
+
 typedef struct midge_tiled_params {
-    midge_convolution shape;
+    midge_chain chain;
+    midge_convolution shape; // As computed, where an output pixel may stand for several.
+    midge_placement placement;
     midge_epilogue epilogue;
-    midge_q8 input;         // Quantised only, as is the next.
-    int32_t row_sum_factor; // What the packed weights lack of their true values. Usually 0.
-    int32_t tile_height;    // Above 1, gemm's tiles are as wide as the output.
+    midge_q8 input;
+    midge_q16 q16_output;
+    int32_t row_sum_factor;    // What the packed weights lack of their true values. Usually 0.
+    uint32_t pixels_per_format; // Hybrid only: output pixels.
+    int32_t tile_height;       // Above 1, gemm's tiles are as wide as the output.
     int32_t tile_width;
-    uint32_t column_parts; // For gemm: how many tasks share a tile's output channels.
+    uint32_t column_parts; // How many tasks share a tile's output channels.
     uint32_t pixel_group;  // For depthwise: how many pixels count as one, to fill the vectors.
+    uint32_t holding_bytes; // If not 0, outputs wait in this much of the scratch before they are placed.
     uint32_t worker_bytes;
-    uint8_t element_bytes; // Of the input and the output.
-    bool is_wide;          // It uses the q8_wide kernels.
+    uint8_t type;
+    bool uses_wide_kernels;
+    bool has_wide_sums; // As midge_weighted_integer has.
     bool is_parallel;
 } midge_tiled_params;
 
 extern const midge_step_kind midge_step_gemm_f32;
-extern const midge_step_kind midge_step_gemm_q8;
+extern const midge_step_kind midge_step_gemm_q8; // For all the integer types.
 extern const midge_step_kind midge_step_depthwise_f32;
 extern const midge_step_kind midge_step_depthwise_q8;
 
+// The weights are, for each panel of channels, its 36 planes. Then come all the biases. Tiles
+// start on multiples of the block.
+extern const midge_step_kind midge_step_winograd_f32;
+
+static inline size_t midge_input_bytes(const midge_tiled_params *params) {
+    return params->type == MIDGE_TILED_F32 ? sizeof(float) : 1 + (size_t)(params->type == MIDGE_TILED_Q16);
+}
+
+// Of what the kernels write.
+static inline size_t midge_result_bytes(const midge_tiled_params *params) {
+    return params->type == MIDGE_TILED_Q8 ? 1 : MIDGE_WORD_BYTES;
+}
+
 static inline const midge_q8_kernels *midge_q8_for(const midge_kernels *kernels,
                                                    const midge_tiled_params *params) {
-    return params->is_wide ? kernels->q8_wide : kernels->q8;
+    return params->uses_wide_kernels ? kernels->q8_wide : kernels->q8;
 }
 
 static inline const midge_product_kernels *midge_products_for(const midge_kernels *kernels,
                                                               const midge_tiled_params *params) {
-    return params->element_bytes == sizeof(float) ? &kernels->f32->products
-                                                  : &midge_q8_for(kernels, params)->products;
+    return params->type == MIDGE_TILED_F32 ? &kernels->f32->products : &midge_q8_for(kernels, params)->products;
+}
+
+static inline size_t midge_panel_columns(const midge_product_kernels *products) {
+    return (size_t)products->lanes * products->panel_vectors;
 }
 
 // How gemm sees the input under a window. Where taps lie side by side, they make one run.
@@ -69,9 +113,10 @@ static inline uint32_t midge_tap_layers(const midge_window *window,
     return (uint32_t)midge_divide_up((size_t)window->y.taps, products->depth);
 }
 
-// What a thread needs for the tile size in `params`, if that is under 2^53.
+// What a thread needs for the tile size in `params`, apart from holding_bytes, if that is under 2^53.
 double midge_gemm_scratch_bytes(const midge_tiled_params *params,
                                 const midge_product_kernels *products);
+double midge_winograd_scratch_bytes(const midge_tiled_params *params, const midge_product_kernels *products);
 double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
                                      const midge_product_kernels *products);
 

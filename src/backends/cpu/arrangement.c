@@ -1,0 +1,291 @@
+#include "backends/cpu/arrangement.h"
+
+#include "backends/cpu/packing.h"
+#include "backends/cpu/tiling.h"
+#include "base/shape.h"
+#include "ops/movement/pad.h"
+#include "ops/nn/weighted.h"
+
+enum { MAX_STRIDE = 256, MAX_COLUMNS = 1 << 24 }; // For the rewritings that multiply by a stride.
+
+// The node as a convolution -----------------------------------------------------------------------
+
+static bool read_matmul(const midge_matmul_options *options, midge_arrangement *layer) {
+    midge_fully_connected shape = options->shape;
+    for (int32_t i = 0; i < options->batches.rank; i++) {
+        const midge_axis *batch = &options->batches.axes[i];
+        if (batch->extent > 1 && batch->strides[MIDGE_LAYER_WEIGHTS])
+            return false;
+        shape.rows *= batch->extent;
+    }
+    layer->params.shape = midge_as_convolution(&shape);
+    if (!options->transposes_weights) {
+        layer->params.shape.channel_stride = 1;
+        layer->input_stride = shape.outputs;
+    }
+    return !options->transposes_input;
+}
+
+static bool read_shape(const midge_node *node, midge_arrangement *layer) {
+    const midge_geometry geometry = (midge_geometry)midge_weighted_of(node)->geometry;
+    midge_convolution *shape = &layer->params.shape;
+    layer->input_stride = 1;
+    if (geometry == MIDGE_GEOMETRY_CONVOLUTION)
+        *shape = ((const midge_convolution_options *)node->options)->shape;
+    else if (geometry == MIDGE_GEOMETRY_FULLY_CONNECTED)
+        *shape =
+            midge_as_convolution(&((const midge_fully_connected_options *)node->options)->shape);
+    else if (geometry != MIDGE_GEOMETRY_MATMUL || !read_matmul(node->options, layer))
+        return false;
+    const midge_window *window = &shape->window;
+    layer->channels = shape->output_channels;
+    layer->channel_stride = shape->channel_stride;
+    layer->y = (midge_tap_map){0, 1, 0, window->y.taps, shape->tap_stride * window->x.taps};
+    layer->x = (midge_tap_map){0, 1, 0, window->x.taps, shape->tap_stride};
+    return true;
+}
+
+static bool read_numbers(const midge_node *node, midge_arrangement *layer) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    midge_tiled_params *params = &layer->params;
+    params->epilogue.range = weighted->range;
+    if (weighted->scheme == MIDGE_SCHEME_F32)
+        return true;
+    if (weighted->scheme == MIDGE_SCHEME_HYBRID) {
+        params->type = MIDGE_TILED_HYBRID;
+        params->epilogue.rescaling = MIDGE_RESCALE_HYBRID;
+        return weighted->blocks == 1 && weighted->curve == MIDGE_CURVE_NONE;
+    }
+    if (weighted->scheme != MIDGE_SCHEME_Q8 && weighted->scheme != MIDGE_SCHEME_Q16)
+        return false;
+    const midge_weighted_integer integer = midge_weighted_integer_of(node);
+    layer->weights_zero_point =
+        integer.weights_zero_point + (weighted->types.weights == MIDGE_UINT8 ? INT8_MIN : 0);
+    if (weighted->scheme == MIDGE_SCHEME_Q16) {
+        params->type = MIDGE_TILED_Q16;
+        params->epilogue.rescaling = MIDGE_RESCALE_NONE;
+        params->q16_output = integer.output;
+        params->has_wide_sums = weighted->is_wide;
+        return integer.input_zero_point == 0;
+    }
+    const midge_weighted_q8 q8 = midge_weighted_q8_of(node);
+    params->type = MIDGE_TILED_Q8;
+    params->input = q8.input;
+    params->epilogue.format = q8.output;
+    return !weighted->is_wide;
+}
+
+// Rewritings --------------------------------------------------------------------------------------
+
+static bool take_in_pad(const midge_node *node, const midge_node *pad, midge_window *window) {
+    const midge_pad_options *amounts = pad->options;
+    const midge_tensor input = midge_node_input(pad, 0);
+    const midge_weighted *weighted = midge_weighted_of(node);
+    if (weighted->geometry != MIDGE_GEOMETRY_CONVOLUTION || weighted->is_transposed ||
+        !input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
+        amounts->after[0] || amounts->before[3] || amounts->after[3])
+        return false;
+    window->y.input = input.shape.dims[1];
+    window->x.input = input.shape.dims[2];
+    window->y.padding += amounts->before[1];
+    window->x.padding += amounts->before[2];
+    return true;
+}
+
+static void widen_pixels(midge_convolution *shape, int32_t pixels) {
+    shape->output_channels = shape->group_outputs = pixels * shape->output_channels;
+}
+
+// The outputs that lie a stride apart, from `phase` on, are an ordinary convolution of the input.
+// Positions count the padding, and `first` is the first of them that is wanted.
+static midge_window_axis phase_axis(const midge_window_axis *axis, int32_t phase, int32_t first,
+                                    int32_t end, midge_tap_map *map) {
+    const size_t stride = (size_t)axis->stride;
+    const int32_t taps = (int32_t)midge_divide_up((size_t)MIDGE_MAX(axis->taps - phase, 1), stride);
+    map->first = phase + (taps - 1) * axis->stride;
+    map->step = -axis->stride;
+    map->pixel_step = 1;
+    const int32_t outputs = (int32_t)midge_divide_up((size_t)MIDGE_MAX(end - first, 0), stride);
+    return (midge_window_axis){axis->input, outputs, taps, 1, 1, taps - 1 - first / axis->stride};
+}
+
+// Across a row, all the phases are computed at once, as further channels.
+static bool take_phase(midge_arrangement *layer, int32_t phase) {
+    midge_convolution *shape = &layer->params.shape;
+    const midge_window_axis y = shape->window.y, x = shape->window.x;
+    if (MIDGE_MAX(y.stride, x.stride) > MAX_STRIDE || layer->channels > MAX_COLUMNS / MAX_STRIDE ||
+        MIDGE_MIN(y.padding, x.padding) < 0 || MIDGE_MAX(y.output, x.output) > MAX_COLUMNS ||
+        MIDGE_MAX(y.padding, x.padding) > MAX_COLUMNS)
+        return false;
+    const int32_t top = (phase + y.stride - y.padding % y.stride) % y.stride;
+    const int32_t left = x.padding % x.stride;
+    shape->window.y = phase_axis(&y, phase, y.padding + top, y.padding + y.output, &layer->y);
+    shape->window.x = phase_axis(&x, 0, x.padding - left, x.padding + x.output, &layer->x);
+    widen_pixels(shape, x.stride);
+    layer->y.pixel_step = 0;
+
+    midge_placement *placement = &layer->params.placement;
+    if (shape->window.y.output == 0)
+        return true;
+    placement->start = top * placement->kept;
+    placement->row_stride *= MIDGE_MIN(y.stride, y.output);
+    placement->skipped = left * layer->channels;
+    return true;
+}
+
+static bool is_one_to_one(const midge_window_axis *axis) {
+    return axis->taps == 1 && axis->output == axis->input && !axis->padding &&
+           (axis->stride == 1 || axis->input == 1);
+}
+
+// Kernels run along rows, so those are best made long. Where each output pixel reads just its own
+// input pixel, all images are one row.
+static void lengthen_rows(midge_arrangement *layer) {
+    midge_window *window = &layer->params.shape.window;
+    const midge_window_axis single = {1, 1, 1, 1, 1, 0};
+    if (is_one_to_one(&window->y) && is_one_to_one(&window->x)) {
+        const int32_t pixels = (int32_t)midge_window_pixels(window);
+        *window = (midge_window){1, single, {pixels, pixels, 1, 1, 1, 0}};
+    } else if (is_one_to_one(&window->x) && window->x.input == 1) {
+        *window = (midge_window){window->batches, single, window->y};
+        const midge_tap_map x = layer->x;
+        layer->x = layer->y;
+        layer->y = x;
+        layer->variant |= 1;
+    }
+}
+
+static midge_convolution with_pixels_merged(midge_convolution shape, int32_t pixels) {
+    midge_window_axis *x = &shape.window.x;
+    x->taps += (pixels - 1) * x->stride;
+    x->stride *= pixels;
+    x->output = (int32_t)midge_divide_up((size_t)x->output, (size_t)pixels);
+    widen_pixels(&shape, pixels);
+    return shape;
+}
+
+// Methods -----------------------------------------------------------------------------------------
+
+// These estimate the vector operations for one image.
+static double gemm_cost(const midge_convolution *shape, const midge_product_kernels *products) {
+    const midge_runs runs = midge_runs_of(shape, products);
+    const double vectors = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
+    const double word_cost = MIDGE_MAX(vectors, 1.25); // One vector does not hide its loads.
+    return (double)shape->window.y.output * shape->window.x.output *
+           ((double)runs.count * runs.words * word_cost + vectors * (2 + products->header_words));
+}
+
+static double winograd_cost(const midge_convolution *shape, const midge_product_kernels *products) {
+    enum { PATCH_COST = 130, BLOCK_COST = 170, CACHED_WORDS = 1 << 14, COST_FROM_MEMORY = 12 };
+    const double blocks =
+        (double)midge_divide_up((size_t)shape->window.y.output, MIDGE_WINOGRAD_BLOCK) *
+        (double)midge_divide_up((size_t)shape->window.x.output, MIDGE_WINOGRAD_BLOCK);
+    const double inputs = (double)midge_divide_up((size_t)shape->input_channels, products->lanes);
+    const double outputs = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
+    const bool is_cached = (int64_t)shape->input_channels * shape->output_channels <= CACHED_WORDS;
+    return MIDGE_WINOGRAD_PLANES * (double)shape->input_channels * MIDGE_MAX(outputs, 1.25) *
+               (is_cached ? blocks : MIDGE_MAX(blocks, COST_FROM_MEMORY)) +
+           blocks * (PATCH_COST * inputs + BLOCK_COST * outputs);
+}
+
+// With few output channels, neighbouring pixels can fill the vectors, at the price of zero weights.
+// Those would pass one row's NaN or scale to its neighbours, so rows that are unrelated stay apart.
+static int32_t pixels_to_merge(const midge_arrangement *layer, double *cost) {
+    const midge_convolution *shape = &layer->params.shape;
+    const midge_product_kernels *products = midge_layer_products(layer);
+    const midge_window_axis *x = &shape->window.x;
+    *cost = gemm_cost(shape, products);
+    if (x->dilation > 1 || x->stride > MAX_STRIDE || x->taps > MAX_COLUMNS ||
+        (x->taps == 1 && layer->params.type != MIDGE_TILED_Q8))
+        return 1;
+    int32_t best = 1;
+    const int32_t most =
+        MIDGE_MIN((int32_t)midge_panel_columns(products) / shape->output_channels, x->output);
+    for (int32_t pixels = 2; pixels <= most; pixels++) {
+        const midge_convolution merged = with_pixels_merged(*shape, pixels);
+        const double merged_cost =
+            gemm_cost(&merged, products) * (x->output % pixels ? 1.15 : 1.05);
+        if (merged_cost < *cost) {
+            *cost = merged_cost;
+            best = pixels;
+        }
+    }
+    return best;
+}
+
+static bool suits_winograd(const midge_window_axis *axis) {
+    return axis->taps == 3 && axis->stride == 1 && axis->dilation == 1;
+}
+
+static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
+    midge_convolution *shape = &layer->params.shape;
+    double cost;
+    const int32_t pixels = pixels_to_merge(layer, &cost);
+    if (layer->params.type == MIDGE_TILED_F32 && !small_weights &&
+        suits_winograd(&shape->window.y) && suits_winograd(&shape->window.x) &&
+        winograd_cost(shape, midge_layer_products(layer)) < 0.8 * cost) {
+        layer->method = MIDGE_BY_WINOGRAD;
+    } else if (pixels > 1) {
+        layer->x.pixel_step = -shape->window.x.stride;
+        layer->variant |= (uint32_t)pixels << 1;
+        *shape = with_pixels_merged(*shape, pixels);
+    }
+}
+
+static void place_in_order(midge_tiled_params *params) {
+    const int32_t row = params->shape.window.x.output * params->shape.output_channels;
+    params->placement = (midge_placement){0, params->shape.window.y.output * row, row, 0, row};
+}
+
+static bool needs_holding(const midge_tiled_params *params) {
+    const midge_placement *placement = &params->placement;
+    const int64_t row = (int64_t)params->shape.window.x.output * params->shape.output_channels;
+    return params->type == MIDGE_TILED_Q16 || placement->start || placement->kept != row ||
+           placement->row_stride != row ||
+           placement->image_stride != row * params->shape.window.y.output;
+}
+
+int32_t midge_phase_count(const midge_node *node) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    return weighted->is_transposed
+               ? ((const midge_convolution_options *)node->options)->shape.window.y.stride
+               : 1;
+}
+
+bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
+                   midge_arrangement *layer) {
+    *layer =
+        (midge_arrangement){.kernels = midge_cpu_kernels(node), .variant = (uint32_t)phase << 8};
+    midge_tiled_params *params = &layer->params;
+    midge_convolution *shape = &params->shape;
+    if (!read_shape(node, layer) || !read_numbers(node, layer) ||
+        (pad && !take_in_pad(node, pad, &shape->window)))
+        return false;
+
+    const bool is_transposed = midge_weighted_of(node)->is_transposed;
+    const bool is_dense = shape->group_outputs == shape->output_channels;
+    const int32_t images = shape->window.batches;
+    if (!is_transposed && shape->group_inputs == 1 && shape->group_outputs == 1 &&
+        midge_weighted_of(node)->geometry == MIDGE_GEOMETRY_CONVOLUTION &&
+        (!is_dense || shape->window.x.stride == 1))
+        layer->method = MIDGE_BY_DEPTHWISE;
+    // Depthwise has no row sums to make up for a zero point, and one format for a whole row.
+    const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE;
+    params->uses_wide_kernels =
+        params->type == MIDGE_TILED_Q16 || (is_depthwise && layer->weights_zero_point);
+    if (!is_transposed && !(is_depthwise && params->type == MIDGE_TILED_HYBRID && images > 1))
+        lengthen_rows(layer);
+    place_in_order(params);
+
+    if (is_transposed && !take_phase(layer, phase))
+        return false;
+    if (shape->window.y.output == 0)
+        return true;
+    if (!is_transposed && !is_depthwise && is_dense)
+        choose_dense_method(layer, node->graph->settings->small_weights);
+    params->pixels_per_format = midge_window_pixels(&shape->window) / (uint32_t)images;
+    params->row_sum_factor =
+        midge_layer_products(layer)->depth == 4 ? -layer->weights_zero_point : 0;
+    return midge_choose_tiles(layer, needs_holding(params), node->graph->settings->threads) &&
+           midge_packed_bytes(layer) <= MIDGE_MAX_TENSOR_BYTES;
+}

@@ -1,0 +1,48 @@
+// How a layer with constant weights is to be computed: as which convolution, and by which method.
+
+#ifndef MIDGE_BACKENDS_CPU_ARRANGEMENT_H
+#define MIDGE_BACKENDS_CPU_ARRANGEMENT_H
+
+#include "backends/cpu/cpu.h"
+#include "steps/cpu/tiled.h"
+
+typedef enum midge_method { MIDGE_BY_GEMM, MIDGE_BY_DEPTHWISE, MIDGE_BY_WINOGRAD } midge_method;
+
+// Along one axis, where the computed convolution finds its weights among the node's. One of its
+// pixels may stand for several: tap t of the p-th is tap first + t * step + p * pixel_step, or has
+// the weight 0 if the node has no such tap.
+typedef struct midge_tap_map {
+    int32_t first;
+    int32_t step;
+    int32_t pixel_step;
+    int32_t taps;   // The node's.
+    int32_t stride; // From one of those to the next.
+} midge_tap_map;
+
+typedef struct midge_arrangement {
+    const midge_kernels *kernels;
+    midge_tiled_params params;
+    midge_method method;
+    int32_t channels;       // Of the node's output. Column c is channel c % channels.
+    int32_t channel_stride; // In the node's weights, as is the next.
+    int32_t input_stride;
+    midge_tap_map y;
+    midge_tap_map x;
+    int32_t weights_zero_point; // As midge_read_weights has it.
+    uint32_t variant;           // Tells apart the ways of arranging one node.
+} midge_arrangement;
+
+// A transposed convolution takes a step for each of the rows that lie within one stride. Any other
+// layer has one such phase.
+int32_t midge_phase_count(const midge_node *node);
+
+// `pad` is a PAD to take in, or NULL. Returns false if the node is better left to the reference. A
+// phase that has no outputs gets a window with no rows.
+bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
+                   midge_arrangement *layer);
+
+static inline const midge_product_kernels *midge_layer_products(const midge_arrangement *layer) {
+    return midge_products_for(layer->kernels, &layer->params);
+}
+
+#endif

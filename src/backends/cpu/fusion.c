@@ -1,0 +1,145 @@
+// A group grows by taking the next node that reads one of its results, and ends at the first such
+// node that cannot join. It waits until its last node's turn, since the nodes in between may
+// compute other inputs of its members.
+
+#include "backends/cpu/fusion.h"
+
+#include "backends/cpu/layer.h"
+#include "backends/cpu/maps.h"
+#include "backends/cpu/matmul.h"
+#include "base/shape.h"
+
+enum { MAX_PASSED = 8 }; // Waiting keeps a group's inputs alive.
+
+// The members of a group form a ring, in which the last leads back to the first.
+#define UNGROUPED UINT32_MAX
+
+typedef struct {
+    const midge_partition *partition;
+    uint32_t *next; // For each node of the partition.
+} grouping;
+
+static uint32_t *next_of(const grouping *self, uint32_t index) {
+    return &self->next[index - self->partition->first];
+}
+
+static midge_node node_at(const grouping *self, uint32_t index) {
+    midge_node node = midge_graph_node(self->partition->graph, index);
+    node.emitter = self->partition->emitter;
+    return node;
+}
+
+static bool reads_from(const midge_node *node, const midge_fused *fused) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        for (uint32_t member = 0; member < fused->count; member++) {
+            if (midge_vector_int32(node->file.inputs, i) ==
+                midge_vector_int32(fused->nodes[member].file.outputs, 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_last_to_read(const midge_node *node) {
+    const int32_t input = midge_vector_int32(node->file.inputs, 0);
+    return node->graph->tensors[input].last_reader == node->index;
+}
+
+static bool is_pad(const midge_node *node) {
+    return node->def->code == TFL_OP_PAD;
+}
+
+static bool can_join(midge_node *node, midge_fused *fused) {
+    const midge_node *last = midge_last_node(fused);
+    const midge_tensor result = midge_node_output(last, 0), output = midge_node_output(node, 0);
+    if (is_pad(last))
+        return midge_node_input(node, 0).index == result.index && is_last_to_read(node) &&
+               midge_is_packed_layer(node, last);
+    if (midge_is_renaming(node))
+        return midge_node_input(node, 0).index == result.index && is_last_to_read(node);
+    return midge_is_map(node) &&
+           midge_shape_count(&output.shape) == midge_shape_count(&result.shape);
+}
+
+static bool can_grow(midge_fused *fused) {
+    midge_node *last = midge_last_node(fused);
+    if (fused->count == MIDGE_MAX_FUSED)
+        return false;
+    return fused->count > 1 || is_pad(last) || midge_is_map(last) || midge_is_matmul(last) ||
+           (midge_is_packed_layer(last, NULL) && midge_is_one_step(last));
+}
+
+// Nodes that run before the group must not take the memory of its inputs.
+static midge_status hold_inputs(midge_fused *fused) {
+    midge_node *last = midge_last_node(fused);
+    for (uint32_t member = 0; member + 1 < fused->count; member++) {
+        const midge_node *node = &fused->nodes[member];
+        for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+            const midge_tensor input = midge_node_input(node, i);
+            if (midge_node_is_constant(node, &input))
+                continue;
+            midge_tensor_record *record = &node->graph->tensors[input.index];
+            record->last_reader = MIDGE_MAX(record->last_reader, last->index);
+            if (record->place.region != MIDGE_REGION_NONE)
+                midge_operand_of(last, &input);
+        }
+    }
+    return last->emit_status;
+}
+
+static midge_status start_group(const grouping *self, uint32_t first) {
+    midge_fused fused = {{node_at(self, first)}, 1};
+    bool grows = can_grow(&fused);
+    for (uint32_t index = first + 1, passed = 0;
+         grows && index < self->partition->end && passed <= MAX_PASSED; index++) {
+        if (self->partition->graph->nodes[index].folded)
+            continue;
+        midge_node node = node_at(self, index);
+        if (!reads_from(&node, &fused)) {
+            passed++;
+        } else if (*next_of(self, index) == UNGROUPED && can_join(&node, &fused)) {
+            *next_of(self, midge_last_node(&fused)->index) = index;
+            fused.nodes[fused.count++] = node;
+            grows = can_grow(&fused);
+        } else {
+            grows = false;
+        }
+    }
+    *next_of(self, midge_last_node(&fused)->index) = first;
+    return hold_inputs(&fused);
+}
+
+static midge_status lower_group(const grouping *self, uint32_t last,
+                                midge_status (*lower)(midge_fused *)) {
+    midge_fused fused = {.count = 0};
+    uint32_t index = last;
+    do {
+        index = *next_of(self, index);
+        fused.nodes[fused.count++] = node_at(self, index);
+    } while (index != last);
+    midge_status status = lower(&fused);
+    for (uint32_t i = 0; i < fused.count && status == MIDGE_OK; i++)
+        status = fused.nodes[i].emit_status;
+    return midge_node_blame(&fused.nodes[0], status);
+}
+
+midge_status midge_fuse(const midge_partition *partition,
+                        midge_status (*lower)(midge_fused *fused)) {
+    const uint32_t count = partition->end - partition->first;
+    const grouping self = {partition, midge_allocate(partition->graph->memory, MIDGE_TEMPORARY,
+                                                     count, sizeof(uint32_t))};
+    if (!self.next)
+        return MIDGE_ERROR_MEMORY;
+    for (uint32_t i = 0; i < count; i++)
+        self.next[i] = UNGROUPED;
+
+    for (uint32_t index = partition->first; index < partition->end; index++) {
+        if (partition->graph->nodes[index].folded)
+            continue;
+        if (*next_of(&self, index) == UNGROUPED)
+            MIDGE_TRY(start_group(&self, index));
+        if (*next_of(&self, index) <= index)
+            MIDGE_TRY(lower_group(&self, index, lower));
+    }
+    return MIDGE_OK;
+}

@@ -1,0 +1,97 @@
+#include "backends/cpu/layer.h"
+
+#include "backends/cpu/chain.h"
+#include "backends/cpu/packing.h"
+#include "base/shape.h"
+#include "ops/nn/weighted.h"
+#include "steps/cpu/quantize_rows.h"
+
+static bool has_weights(const midge_op_def *def) {
+    return def == &midge_conv_2d_def || def == &midge_depthwise_conv_2d_def ||
+           def == &midge_fully_connected_def || def == &midge_batch_matmul_def ||
+           def == &midge_transpose_conv_def || def == &midge_transpose_conv_bias_def;
+}
+
+bool midge_is_packed_layer(const midge_node *node, const midge_node *pad) {
+    if (!has_weights(node->def))
+        return false;
+    const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
+    if (!midge_weighted_input(node).bytes || !midge_node_is_constant(node, &weights) ||
+        !midge_node_is_constant(node, &bias))
+        return false;
+    midge_arrangement layer;
+    for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
+        if (!midge_arrange(node, pad, phase, &layer) ||
+            (layer.params.has_wide_sums && !midge_sums_fit(node, &layer)))
+            return false;
+    }
+    return true;
+}
+
+bool midge_is_one_step(const midge_node *node) {
+    return midge_phase_count(node) == 1;
+}
+
+static midge_rescaling rescaling_of(const midge_node *node) {
+    const midge_weighted_q8 numbers = midge_weighted_q8_of(node);
+    const midge_weighted_scales scales = midge_weighted_scales_of(node);
+    for (int32_t channel = 0; channel < numbers.multiplier_count; channel++) {
+        const midge_multiplier multiplier = midge_weighted_multiplier(&scales, channel);
+        if (multiplier.mantissa && multiplier.exponent >= 0)
+            return MIDGE_RESCALE_GENERAL;
+    }
+    return numbers.output.min >= numbers.output.zero_point ? MIDGE_RESCALE_RECTIFIED
+                                                           : MIDGE_RESCALE_SIGNED;
+}
+
+// Replaces the input among the operands by its bytes, and adds their formats.
+static midge_status quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
+                                   midge_operand *operands) {
+    const int32_t count = midge_shape_count(&input->shape), rows = midge_layer_of(node).input_rows;
+    const midge_quantize_rows_params params = {rows, count / rows, 1,
+                                               midge_weighted_of(node)->is_asymmetric};
+    const midge_operand own[] = {operands[MIDGE_TILED_INPUT], midge_scratch(last, (uint64_t)count),
+                                 midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format))};
+    operands[MIDGE_TILED_INPUT] = own[1];
+    operands[MIDGE_TILED_EXTRA] = own[2];
+    return midge_emit(node, &midge_step_quantize_rows_unsigned, &params, sizeof params, own);
+}
+
+static const midge_step_kind *kind_of(const midge_arrangement *layer) {
+    const bool is_float = layer->params.type == MIDGE_TILED_F32;
+    if (layer->method == MIDGE_BY_WINOGRAD)
+        return &midge_step_winograd_f32;
+    if (layer->method == MIDGE_BY_DEPTHWISE)
+        return is_float ? &midge_step_depthwise_f32 : &midge_step_depthwise_q8;
+    return is_float ? &midge_step_gemm_f32 : &midge_step_gemm_q8;
+}
+
+midge_status midge_lower_packed_layer(midge_fused *fused, uint32_t member) {
+    midge_node *node = &fused->nodes[member], *last = midge_last_node(fused);
+    const midge_node *pad = member ? &fused->nodes[0] : NULL;
+    const midge_tensor input = pad ? midge_node_input(pad, 0) : midge_weighted_input(node);
+    midge_operand operands[MIDGE_TILED_OPERANDS] = {{0}};
+    operands[MIDGE_TILED_INPUT] = midge_operand_of(last, &input);
+    if (midge_weighted_of(node)->scheme == MIDGE_SCHEME_HYBRID)
+        MIDGE_TRY(quantize_input(node, last, &input, operands));
+
+    for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
+        midge_arrangement layer;
+        midge_arrange(node, pad, phase, &layer);
+        midge_tiled_params *params = &layer.params;
+        if (params->shape.window.y.output == 0)
+            continue;
+        if (params->type == MIDGE_TILED_Q8)
+            params->epilogue.rescaling = (int32_t)rescaling_of(node);
+        if (params->type == MIDGE_TILED_Q16)
+            operands[MIDGE_TILED_EXTRA] = midge_pack_q16_channels(node, &layer);
+        operands[MIDGE_TILED_WEIGHTS] = midge_pack(node, &layer);
+        operands[MIDGE_TILED_SCRATCH] =
+            midge_worker_scratch(last, params->worker_bytes, params->is_parallel);
+        MIDGE_TRY(midge_emit_head(fused, member,
+                                  &(midge_head){kind_of(&layer), &params->chain, sizeof *params,
+                                                &params->epilogue.range, operands,
+                                                MIDGE_TILED_OUTPUT, params->is_parallel}));
+    }
+    return MIDGE_OK;
+}

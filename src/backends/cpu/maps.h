@@ -1,0 +1,29 @@
+// Element-wise nodes, as the kernels see them.
+
+#ifndef MIDGE_BACKENDS_CPU_MAPS_H
+#define MIDGE_BACKENDS_CPU_MAPS_H
+
+#include "backends/cpu/cpu.h"
+#include "steps/loop.h"
+
+typedef struct midge_map {
+    midge_map_function function;
+    midge_map_numbers numbers;
+    const midge_loop *loop; // How two inputs broadcast. NULL for one input.
+} midge_map;
+
+// Returns false if no kernel computes the node. MIDGE_MAP_LOOK_UP takes midge_unary_table.
+bool midge_map_of(const midge_node *node, midge_map *map);
+
+static inline bool midge_is_map(const midge_node *node) {
+    midge_map map;
+    return midge_map_of(node, &map);
+}
+
+// Whether its output is its first input, in another shape.
+static inline bool midge_is_renaming(const midge_node *node) {
+    const int32_t code = node->def->code;
+    return code == TFL_OP_RESHAPE || code == TFL_OP_SQUEEZE || code == TFL_OP_EXPAND_DIMS;
+}
+
+#endif

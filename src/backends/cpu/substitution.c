@@ -1,0 +1,70 @@
+#include "backends/cpu/substitution.h"
+
+#include "backends/cpu/maps.h"
+#include "steps/cpu/substitutes.h"
+
+static const int16_t operators[] = {
+    TFL_OP_AVERAGE_POOL_2D,
+    TFL_OP_BATCH_TO_SPACE_ND,
+    TFL_OP_BROADCAST_TO,
+    TFL_OP_CONCATENATION,
+    TFL_OP_DEPTH_TO_SPACE,
+    TFL_OP_MAX_POOL_2D,
+    TFL_OP_MEAN,
+    TFL_OP_MIRROR_PAD,
+    TFL_OP_PACK,
+    TFL_OP_PAD,
+    TFL_OP_PADV2,
+    TFL_OP_RESIZE_BILINEAR,
+    TFL_OP_RESIZE_NEAREST_NEIGHBOR,
+    TFL_OP_REVERSE_V2,
+    TFL_OP_SLICE,
+    TFL_OP_SOFTMAX,
+    TFL_OP_SPACE_TO_BATCH_ND,
+    TFL_OP_SPACE_TO_DEPTH,
+    TFL_OP_SPLIT,
+    TFL_OP_SPLIT_V,
+    TFL_OP_STRIDED_SLICE,
+    TFL_OP_SUM,
+    TFL_OP_TILE,
+    TFL_OP_TRANSPOSE,
+    TFL_OP_UNPACK,
+};
+
+static const midge_substitute *const substitutes[] = {
+    &midge_vector_copy,
+    &midge_vector_pool_f32,
+    &midge_vector_pool_q8,
+    &midge_vector_resize_bilinear_f32,
+    &midge_vector_resize_bilinear_i8,
+    &midge_vector_resize_bilinear_u8,
+    &midge_vector_resize_nearest,
+    &midge_vector_softmax_f32,
+    &midge_vector_sum_f32,
+    &midge_vector_sum_q8,
+};
+
+bool midge_has_substitutes(const midge_node *node) {
+    for (size_t i = 0; i < MIDGE_COUNT(operators); i++) {
+        if (node->def->code == operators[i])
+            return true;
+    }
+    return midge_is_renaming(node); // It has no steps, but would cut the partition in two.
+}
+
+static void substitute(midge_step *step) {
+    for (size_t i = 0; i < MIDGE_COUNT(substitutes); i++) {
+        const midge_substitute *faster = substitutes[i];
+        if (step->kind == faster->reference &&
+            (!faster->suits || faster->suits(midge_step_params(step))))
+            step->kind = &faster->kind;
+    }
+}
+
+midge_status midge_lower_with_substitutes(midge_node *node) {
+    const midge_step *before = node->emitter->last;
+    MIDGE_TRY(midge_node_lower(node, midge_node_row(node, NULL)));
+    for (midge_step *step = before ? before->next : node->emitter->first; step; step = step->next)
+        substitute(step);
+    return MIDGE_OK;
+}

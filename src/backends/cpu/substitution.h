@@ -1,0 +1,12 @@
+// Nodes that are lowered by the reference, whose steps then give way to faster ones.
+
+#ifndef MIDGE_BACKENDS_CPU_SUBSTITUTION_H
+#define MIDGE_BACKENDS_CPU_SUBSTITUTION_H
+
+#include "backends/cpu/cpu.h"
+
+bool midge_has_substitutes(const midge_node *node);
+
+midge_status midge_lower_with_substitutes(midge_node *node);
+
+#endif

@@ -1,0 +1,160 @@
+// The kernels that map, fold and move arrays. Strides are in bytes.
+
+#ifndef MIDGE_KERNELS_ARRAYS_H
+#define MIDGE_KERNELS_ARRAYS_H
+
+#include "base/add_q8.h"
+#include "base/sample.h"
+
+// Maps --------------------------------------------------------------------------------------------
+
+typedef enum midge_map_function {
+    // Of two floats, and then clamped to `range`.
+    MIDGE_MAP_ADD,
+    MIDGE_MAP_SUB,
+    MIDGE_MAP_MUL,
+    MIDGE_MAP_DIV,
+    MIDGE_MAP_MAXIMUM,
+    MIDGE_MAP_MINIMUM,
+    MIDGE_MAP_SQUARED_DIFFERENCE,
+    MIDGE_MAP_PRELU,
+    // Of one float.
+    MIDGE_MAP_CLAMP,
+    MIDGE_MAP_ABS,
+    MIDGE_MAP_NEG,
+    MIDGE_MAP_SQUARE,
+    MIDGE_MAP_SQRT,
+    MIDGE_MAP_RSQRT,
+    MIDGE_MAP_LEAKY_RELU,
+    MIDGE_MAP_HARD_SWISH,
+    MIDGE_MAP_LOGISTIC,
+    MIDGE_MAP_TANH,
+    MIDGE_MAP_EXP,
+    MIDGE_MAP_LOG,
+    MIDGE_MAP_ELU,
+    MIDGE_MAP_GELU,
+    MIDGE_MAP_GELU_BY_TANH,
+    // Of bytes.
+    MIDGE_MAP_ADD_Q8,
+    MIDGE_MAP_SUB_Q8,
+    MIDGE_MAP_MUL_Q8,
+    MIDGE_MAP_PRELU_Q8,
+    MIDGE_MAP_LOOK_UP, // b is a table of 256 entries.
+    // Between floats and bytes.
+    MIDGE_MAP_QUANTIZE,
+    MIDGE_MAP_QUANTIZE_ROW, // As hybrid operators do: `scale` multiplies, and rounding comes last.
+    MIDGE_MAP_DEQUANTIZE,
+    MIDGE_MAP_FUNCTIONS,
+} midge_map_function;
+
+// A quantised sum with one rounding in the place of six: (a * a_factor + b * b_factor + bias) >>
+// shift, of the flipped bytes. It is exact unless the bits shifted out are less than `doubt`.
+typedef struct midge_quick_sum {
+    int32_t a_factor;
+    int32_t b_factor;
+    int32_t bias;
+    int32_t shift;
+    int32_t doubt;
+} midge_quick_sum;
+
+// `sign` is that of b.
+midge_quick_sum midge_quick_sum_of(const midge_binary_q8 *numbers, int32_t sign);
+
+typedef union midge_map_numbers {
+    midge_range range;
+    float slope;
+    struct {
+        midge_binary_q8 exact;
+        midge_quick_sum quick;
+    } q8;
+    struct {
+        float scale;
+        midge_q8 format;
+    } conversion;
+} midge_map_numbers;
+
+// The output may be an input, if their elements are of one size.
+typedef void midge_map_kernel(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t count,
+                              const midge_map_numbers *numbers);
+
+// Folds -------------------------------------------------------------------------------------------
+
+typedef enum midge_pool_function {
+    MIDGE_POOL_SUM_F32, // Divided by `divisor`.
+    MIDGE_POOL_MAX_F32,
+    MIDGE_POOL_SUM_Q8,     // Rescaled by `multiplier`.
+    MIDGE_POOL_AVERAGE_Q8, // Of at most MIDGE_MAX_POOL_TAPS, as is the sum.
+    MIDGE_POOL_MAX_Q8,
+    MIDGE_POOL_FUNCTIONS,
+} midge_pool_function;
+
+enum { MIDGE_MAX_POOL_TAPS = 1 << 15 };
+
+// output[pixel][channel] folds a grid of taps, which has at least one.
+typedef struct midge_pool {
+    const uint8_t *input;
+    size_t pixels;
+    size_t pixel_stride;
+    size_t rows;
+    size_t row_stride;
+    size_t columns;
+    size_t column_stride;
+    size_t channels;
+    uint8_t *output;
+    float divisor;
+    midge_range range;
+    midge_multiplier multiplier;
+    midge_q8 input_format;
+    midge_q8 output_format;
+} midge_pool;
+
+// Resizing ----------------------------------------------------------------------------------------
+
+typedef enum midge_blend_function {
+    MIDGE_BLEND_NEAREST,
+    MIDGE_BLEND_F32,
+    MIDGE_BLEND_U8,
+    MIDGE_BLEND_I8,
+    MIDGE_BLEND_FUNCTIONS,
+} midge_blend_function;
+
+// Consecutive output pixels of a row.
+typedef struct midge_blend {
+    const uint8_t *image;
+    size_t row_bytes;
+    size_t pixel_bytes;
+    midge_sample y;
+    const midge_sample *x;
+    size_t pixels;
+    uint8_t *output;
+} midge_blend;
+
+// Moves -------------------------------------------------------------------------------------------
+
+typedef struct midge_move {
+    const uint8_t *from;
+    ptrdiff_t from_stride;
+    uint8_t *to;
+    ptrdiff_t to_stride;
+    size_t rows; // Of the source.
+    size_t row_bytes;
+} midge_move;
+
+typedef struct midge_array_kernels {
+    midge_map_kernel *maps[MIDGE_MAP_FUNCTIONS];
+    void (*pools[MIDGE_POOL_FUNCTIONS])(const midge_pool *job);
+    void (*blends[MIDGE_BLEND_FUNCTIONS])(const midge_blend *job);
+
+    void (*sum_rows)(const float *input, size_t rows, size_t length, float divisor, float *sums);
+    // `beta` is positive. The output may be the input.
+    void (*softmax)(const float *input, size_t length, float beta, float *output);
+    // The least and greatest of the values and 0. Both are NaN if a value is not finite.
+    midge_range (*find_range)(const float *values, size_t count);
+
+    void (*copy_rows)(const midge_move *job);
+    void (*transpose_words)(const midge_move *job);
+    // Row i is copies of the element at from + i * from_stride, which has one or four bytes.
+    void (*fill_rows)(const midge_move *job, size_t element_bytes);
+} midge_array_kernels;
+
+#endif

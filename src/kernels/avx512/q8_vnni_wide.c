@@ -1,0 +1,9 @@
+#define INSTRUCTION_SET "avx512vnni"
+#define DOT_DEPTH 2
+#define DOT _mm512_dpwssd_epi32
+
+#include "kernels/avx512/vector.h"
+
+#include "kernels/generic/q8.h"
+
+const midge_q8_kernels midge_q8_avx512vnni_wide = Q8_KERNELS;

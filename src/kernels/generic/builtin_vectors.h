@@ -1,0 +1,83 @@
+// The vector operations that GCC and Clang can express for any instruction set.
+
+#ifndef MIDGE_KERNELS_GENERIC_BUILTIN_VECTORS_H
+#define MIDGE_KERNELS_GENERIC_BUILTIN_VECTORS_H
+
+enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
+
+// GCC keeps sums in their registers only if their type is the one that its builtins take.
+typedef float f32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t i32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
+
+INLINE i32s i32_load(const void *from) {
+    i32s result;
+    memcpy(&result, from, sizeof result);
+    return result;
+}
+
+INLINE void i32_store(void *to, i32s value) {
+    memcpy(to, &value, sizeof value);
+}
+
+INLINE f32s f32_from_bits(i32s bits) {
+    return (f32s)bits;
+}
+
+INLINE i32s f32_bits(f32s value) {
+    return (i32s)value;
+}
+
+INLINE f32s f32_add(f32s a, f32s b) {
+    return a + b;
+}
+
+INLINE f32s f32_sub(f32s a, f32s b) {
+    return a - b;
+}
+
+INLINE f32s f32_multiply(f32s a, f32s b) {
+    return a * b;
+}
+
+INLINE f32s f32_divide(f32s a, f32s b) {
+    return a / b;
+}
+
+INLINE f32s f32_from_i32(i32s a) {
+    return __builtin_convertvector(a, f32s);
+}
+
+INLINE i32s i32_truncate(f32s a) {
+    return __builtin_convertvector(a, i32s);
+}
+
+INLINE i32s i32_add(i32s a, i32s b) {
+    return (i32s)((u32s)a + (u32s)b);
+}
+
+INLINE i32s i32_sub(i32s a, i32s b) {
+    return (i32s)((u32s)a - (u32s)b);
+}
+
+INLINE i32s i32_multiply(i32s a, i32s b) {
+    return (i32s)((u32s)a * (u32s)b);
+}
+
+INLINE i32s i32_and(i32s a, i32s b) {
+    return a & b;
+}
+
+INLINE i32s i32_xor(i32s a, i32s b) {
+    return a ^ b;
+}
+
+INLINE i32s i32_shift_left(i32s a, i32s bits) {
+    return (i32s)((u32s)a << (u32s)bits);
+}
+
+INLINE i32s i32_shift_right(i32s a, i32s bits) {
+    return a >> bits;
+}
+
+#endif

@@ -1,0 +1,77 @@
+// The kernels that copy, fill and transpose.
+
+#ifndef MIDGE_KERNELS_GENERIC_MOVES_H
+#define MIDGE_KERNELS_GENERIC_MOVES_H
+
+#include "kernels/generic/elements.h"
+
+enum { LONG_ROW_BYTES = 1024 }; // From here on, the C library's copy repays its call.
+
+INLINE void copy_rows_of(const midge_move job, size_t row_bytes) {
+    for (ptrdiff_t row = 0; row < (ptrdiff_t)job.rows; row++)
+        memcpy(job.to + row * job.to_stride, job.from + row * job.from_stride, row_bytes);
+}
+
+static void copy_rows(const midge_move *shared_job) {
+    const midge_move job = *shared_job;
+    if (job.row_bytes == 1) { // A constant size lets the compiler turn memcpy into one move.
+        copy_rows_of(job, 1);
+    } else if (job.row_bytes == MIDGE_WORD_BYTES) {
+        copy_rows_of(job, MIDGE_WORD_BYTES);
+    } else if (job.row_bytes >= LONG_ROW_BYTES) {
+        copy_rows_of(job, job.row_bytes);
+    } else {
+        for (ptrdiff_t row = 0; row < (ptrdiff_t)job.rows; row++) {
+            const uint8_t *from = job.from + row * job.from_stride;
+            uint8_t *to = job.to + row * job.to_stride;
+            FOR_PIECES(job.row_bytes, VECTOR_BYTES,
+                       store_bytes(to + first, load_bytes(from + first, count), count));
+        }
+    }
+}
+
+static void fill_rows(const midge_move *shared_job, size_t element_bytes) {
+    const midge_move job = *shared_job;
+    for (ptrdiff_t row = 0; row < (ptrdiff_t)job.rows; row++) {
+        const uint8_t *element = job.from + row * job.from_stride;
+        const i32s copies =
+            element_bytes == 1 ? splat_byte(*element) : i32_splat(load_word(element));
+        uint8_t *to = job.to + row * job.to_stride;
+        FOR_PIECES(job.row_bytes, VECTOR_BYTES, store_bytes(to + first, copies, count));
+    }
+}
+
+INLINE void transpose_square(const midge_move *job, size_t row, size_t height, size_t column,
+                             size_t width) {
+    const uint8_t *from = job->from + (ptrdiff_t)row * job->from_stride + column * MIDGE_WORD_BYTES;
+    uint8_t *to = job->to + (ptrdiff_t)column * job->to_stride + row * MIDGE_WORD_BYTES;
+    i32s rows[LANES];
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        rows[i] = i < height
+                      ? load_bytes(from + (ptrdiff_t)i * job->from_stride, width * MIDGE_WORD_BYTES)
+                      : i32_splat(0);
+    transpose(rows);
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++) {
+        if (i < width)
+            store_bytes(to + (ptrdiff_t)i * job->to_stride, rows[i], height * MIDGE_WORD_BYTES);
+    }
+}
+
+static void transpose_words(const midge_move *shared_job) {
+    const midge_move job = *shared_job;
+    const size_t columns = job.row_bytes / MIDGE_WORD_BYTES;
+    for (size_t column = 0; column < columns; column += LANES) {
+        for (size_t row = 0; row < job.rows; row += LANES) {
+            const size_t height = MIDGE_MIN(job.rows - row, LANES),
+                         width = MIDGE_MIN(columns - column, LANES);
+            if (height == LANES && width == LANES)
+                transpose_square(&job, row, LANES, column, LANES);
+            else
+                transpose_square(&job, row, height, column, width);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,78 @@
+// The kernels that work along a row of floats.
+
+#ifndef MIDGE_KERNELS_GENERIC_ROWS_H
+#define MIDGE_KERNELS_GENERIC_ROWS_H
+
+#include "kernels/generic/functions.h"
+
+// The first `count` lanes of x, and the rest of `filler`.
+INLINE f32s first_lanes(f32s x, size_t count, f32s filler) {
+    static const float numbers[MIDGE_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                   8, 9, 10, 11, 12, 13, 14, 15};
+    return count == LANES
+               ? x
+               : f32_where_less(load_floats(numbers, LANES), f32_splat((float)count), x, filler);
+}
+
+// Folds a row into one vector. Four chains hide the latency of each operation.
+INLINE f32s fold_row(const float *row, size_t length, f32s start, f32s (*fold)(f32s, f32s)) {
+    f32s totals[4] = {start, start, start, start};
+    size_t done = 0;
+    for (; done + (size_t)4 * LANES <= length; done += (size_t)4 * LANES) {
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            totals[i] = fold(load_floats(row + done + i * LANES, LANES), totals[i]);
+    }
+    FOR_PIECES(length - done, LANES,
+               totals[0] = fold(first_lanes(load_floats(row + done + first, count), count, start),
+                                totals[0]));
+    return fold(fold(totals[0], totals[1]), fold(totals[2], totals[3]));
+}
+
+static void sum_rows(const float *input, size_t rows, size_t length, float divisor, float *sums) {
+    for (size_t row = 0; row < rows; row++)
+        sums[row] =
+            f32_total(fold_row(input + row * length, length, f32_splat(0.0f), f32_add)) / divisor;
+}
+
+INLINE f32s exponentiate(const float *input, size_t count, f32s greatest, f32s beta,
+                         float *output) {
+    const f32s e = decay(f32_multiply(f32_sub(load_floats(input, count), greatest), beta));
+    store_floats(output, e, count);
+    return first_lanes(e, count, f32_splat(0.0f));
+}
+
+static void softmax(const float *input, size_t length, float beta, float *output) {
+    const f32s greatest =
+        f32_splat(f32_greatest(fold_row(input, length, f32_splat(-FLT_MAX), f32_max_number)));
+    f32s sums = f32_splat(0.0f);
+    FOR_PIECES(length, LANES,
+               sums = f32_add(sums, exponentiate(input + first, count, greatest, f32_splat(beta),
+                                                 output + first)));
+    const f32s scale = f32_splat(1.0f / f32_total(sums));
+    FOR_PIECES(length, LANES,
+               store_floats(output + first, f32_multiply(load_floats(output + first, count), scale),
+                            count));
+}
+
+typedef struct {
+    f32s below;
+    f32s above;
+    i32s finite; // Negative once a value is not.
+} extremes;
+
+INLINE extremes extend(extremes seen, f32s x) {
+    return (extremes){
+        f32_max_number(f32_negate(x), seen.below), f32_max_number(x, seen.above),
+        i32_min(seen.finite, i32_sub(f32_bits(f32_splat(FLT_MAX)), f32_bits(f32_abs(x))))};
+}
+
+static midge_range find_range(const float *values, size_t total) {
+    extremes seen = {f32_splat(0.0f), f32_splat(0.0f), i32_splat(0)};
+    FOR_PIECES(total, LANES, seen = extend(seen, load_floats(values + first, count)));
+    if (i32_any_negative(seen.finite))
+        return (midge_range){NAN, NAN};
+    return (midge_range){-f32_greatest(seen.below), f32_greatest(seen.above)};
+}
+
+#endif

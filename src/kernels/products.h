@@ -1,0 +1,132 @@
+// The kernels that sum products. They work on 32-bit *words*: one float, or the two or four
+// integers that one lane of a dot-product instruction takes. Their weights are packed in *panels*
+// of output channels:
+//
+//     | bias | rescaler (integers only) | word 0 of each channel | word 1 of each channel | ...
+//
+// A panel is `panel_vectors` vectors wide. The last may have fewer, and is padded with zeros.
+
+#ifndef MIDGE_KERNELS_PRODUCTS_H
+#define MIDGE_KERNELS_PRODUCTS_H
+
+#include "base/element.h"
+#include "base/fixed_point.h"
+#include "base/hybrid.h"
+
+enum {
+    MIDGE_WORD_BYTES = 4,
+    MIDGE_MAX_LANES = 16, // Words in the widest vector.
+};
+
+// How integer sums become outputs. Of the first three, each serves those before it.
+typedef enum midge_rescaling {
+    MIDGE_RESCALE_RECTIFIED, // All multipliers are below a half, and negative results are clamped.
+    MIDGE_RESCALE_SIGNED,    // All are below a half.
+    MIDGE_RESCALE_GENERAL,
+    MIDGE_RESCALE_HYBRID, // To floats, by the format of each row.
+    MIDGE_RESCALE_NONE,   // The outputs are the sums.
+} midge_rescaling;
+
+// The vectors that a hybrid panel has in the place of each rescaler.
+enum { MIDGE_HYBRID_WEIGHT_SUMS, MIDGE_HYBRID_SCALES, MIDGE_HYBRID_BIASES };
+
+typedef struct midge_epilogue {
+    midge_range range; // Of float outputs.
+    midge_q8 format;   // Of 8-bit ones.
+    int32_t rescaling;
+} midge_epilogue;
+
+// output[row][column] = bias[column] + the sum over a row's words of input times weight. A row's
+// words lie in `runs` runs, as the pixels under a convolution's window do.
+typedef struct midge_gemm {
+    const uint8_t *input;
+    const uint32_t *row_offsets; // In bytes, as are all offsets and strides.
+    const uint32_t *run_offsets; // From the start of a row.
+    uint32_t rows;
+    uint32_t runs;
+    uint32_t run_words;
+    uint32_t columns;
+    const int32_t *row_terms; // For integers, something to add to each row's sums. May be NULL.
+    const midge_row_format *row_formats; // Hybrid only.
+    const uint8_t *weights;
+    uint8_t *output;
+    size_t output_stride;
+    midge_epilogue epilogue;
+} midge_gemm;
+
+// output[pixel][channel] = bias[channel] + the sum over taps of input word times weight word.
+// Panels are one vector wide, and the input has room to read whole vectors.
+typedef struct midge_depthwise {
+    const uint8_t *const *taps;
+    size_t input_offset; // From each tap to its word for the first channel of the first pixel.
+    uint32_t tap_count;
+    uint32_t pixels;
+    uint32_t channels;
+    size_t input_stride;
+    const midge_row_format *input_format; // Hybrid only.
+    const uint8_t *weights;
+    uint8_t *output;
+    size_t output_stride;
+    midge_epilogue epilogue;
+} midge_depthwise;
+
+// The kernels that sum products, for one type.
+typedef struct midge_product_kernels {
+    void (*gemm)(const midge_gemm *job);
+    void (*depthwise)(const midge_depthwise *job);
+    const char *gemm_name;
+    const char *depthwise_name;
+    uint8_t lanes;
+    uint8_t panel_vectors;
+    uint8_t tile_rows;    // gemm is fastest on a multiple of this.
+    uint8_t depth;        // Elements in a word.
+    uint8_t header_words; // For each channel of a panel, before its weights.
+} midge_product_kernels;
+
+// Winograd's F(4, 3) makes a block of 4 by 4 outputs from a patch of 6 by 6 inputs. Both filter and
+// patch are evaluated at 0, at plus and minus two further points, and at infinity, so that each of
+// the 36 *planes* needs only a matrix product. These points lose less precision than 1 and 2.
+enum { MIDGE_WINOGRAD_BLOCK = 4, MIDGE_WINOGRAD_PATCH = 6, MIDGE_WINOGRAD_PLANES = 36 };
+#define MIDGE_WINOGRAD_NEAR 0.625f
+#define MIDGE_WINOGRAD_FAR 1.5f
+
+// One patch or block, with strides in floats.
+typedef struct midge_winograd {
+    const float *from;
+    float *to;
+    size_t channels;
+    size_t pixel_stride;
+    size_t row_stride;
+    size_t plane_stride;
+    size_t height; // The rest concerns blocks only: the part to store, and how to finish it.
+    size_t width;
+    const float *bias;
+    midge_range range;
+} midge_winograd;
+
+typedef struct midge_f32_kernels {
+    midge_product_kernels products;
+    void (*patch_to_planes)(const midge_winograd *job);
+    void (*planes_to_block)(const midge_winograd *job);
+    const char *winograd_name;
+} midge_f32_kernels;
+
+// In a word, inputs are unsigned bytes or 16-bit integers from 0 to 255, and weights are signed.
+typedef struct midge_q8_kernels {
+    midge_product_kernels products;
+
+    // Writes the rescaler for one vector of channels: header_words - 1 vectors.
+    void (*pack_rescaler)(const midge_multiplier *multipliers, uint8_t *rescaler);
+
+    // Flips bytes to unsigned, and widens them to the elements of words.
+    void (*stage)(const uint8_t *input, size_t count, uint8_t flip, uint8_t *elements);
+
+    // The same, but word i is made of byte i of each of `depth` rows.
+    void (*interleave)(const uint8_t *const *rows, size_t count, uint8_t flip, uint8_t *words);
+
+    // Gives `factor` times the sum of each row's elements, taking `run_elements` from each run. It
+    // is how byte weights make up for their zero point, and is NULL where weights are wider.
+    void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
+} midge_q8_kernels;
+
+#endif

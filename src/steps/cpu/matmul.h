@@ -1,0 +1,27 @@
+// Products of float matrices that are both computed. Each task packs the one on the right.
+
+#ifndef MIDGE_STEPS_CPU_MATMUL_H
+#define MIDGE_STEPS_CPU_MATMUL_H
+
+#include "steps/cpu/chain.h"
+
+enum { MIDGE_MATMUL_LEFT = MIDGE_CHAIN_REGISTERS + 1, MIDGE_MATMUL_RIGHT, MIDGE_MATMUL_OUTPUT, MIDGE_MATMUL_SCRATCH, MIDGE_MATMUL_OPERANDS };
+
+typedef struct midge_matmul_params {
+    midge_chain chain;
+    midge_range range;
+    uint32_t rows;
+    uint32_t depth;
+    uint32_t columns;
+    uint32_t products;
+    uint32_t row_parts; // The tasks that share each product.
+    uint32_t worker_bytes;
+    bool is_right_transposed;
+    bool is_parallel;
+    // Its first axis is unused. The others have the strides of both inputs, in matrices.
+    midge_loop batches;
+} midge_matmul_params;
+
+extern const midge_step_kind midge_step_matmul_f32;
+
+#endif

@@ -1,0 +1,101 @@
+#include "steps/pool.h"
+
+#include "steps/cpu/parts.h"
+#include "steps/cpu/substitutes.h"
+#include "steps/cpu/sum.h"
+
+typedef struct {
+    midge_parts parts;
+    midge_pool_function function;
+    size_t element_bytes;
+} pooling;
+
+// The job for an output pixel, and for those after it in its row that have the same taps.
+static midge_pool pool_from(const pooling *job, uint32_t pixel) {
+    const midge_call *call = job->parts.call;
+    const midge_pool_params *params = call->params;
+    const midge_window *window = &params->window;
+    const midge_patch patch = midge_window_patch(window, pixel);
+    const size_t pixel_bytes = (size_t)params->channels * job->element_bytes;
+    const int32_t columns = patch.x.end - patch.x.first, rows = patch.y.end - patch.y.first;
+    const int32_t rest_of_row = window->x.output - (int32_t)(pixel % (uint32_t)window->x.output);
+    const int32_t inside = columns < window->x.taps ? 1 : (window->x.input - patch.x.origin - columns) / window->x.stride + 1;
+    return (midge_pool){
+        .input = (const uint8_t *)midge_call_operand(call, 0) +
+                 midge_patch_pixel(window, &patch, patch.y.first, patch.x.first) * pixel_bytes,
+        .pixels = (size_t)MIDGE_MIN(inside, rest_of_row),
+        .pixel_stride = (size_t)window->x.stride * pixel_bytes,
+        .rows = (size_t)rows,
+        .row_stride = (size_t)window->x.input * pixel_bytes,
+        .columns = (size_t)columns,
+        .column_stride = pixel_bytes,
+        .channels = (size_t)params->channels,
+        .output = (uint8_t *)midge_call_operand(call, 1) + pixel * pixel_bytes,
+        .divisor = (float)(rows * columns),
+        .range = params->output.f32,
+        .input_format = params->output.q8,
+        .output_format = params->output.q8,
+    };
+}
+
+static void pool_rows(const void *argument, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const pooling *job = argument;
+    const midge_window *window = &((const midge_pool_params *)job->parts.call->params)->window;
+    const midge_part pixels = midge_part_of(midge_window_pixels(window), (size_t)window->x.output, job->parts.count, task);
+    for (size_t done = 0; done < pixels.count;) {
+        const midge_pool pool = pool_from(job, (uint32_t)(pixels.first + done));
+        job->parts.call->context->kernels->arrays->pools[job->function](&pool);
+        done += pool.pixels;
+    }
+}
+
+static uint64_t tap_count(const midge_window *window) {
+    return (uint64_t)MIDGE_MIN(window->y.taps, window->y.input) * (uint64_t)MIDGE_MIN(window->x.taps, window->x.input);
+}
+
+static midge_status run(const midge_call *call, midge_pool_function function, size_t element_bytes) {
+    const midge_pool_params *params = call->params;
+    const midge_window *window = &params->window;
+    const uint64_t vectors = midge_divide_up((size_t)params->channels * element_bytes, (size_t)MIDGE_MAX_LANES * MIDGE_WORD_BYTES);
+    const uint64_t work = 2 * vectors * midge_window_pixels(window) * tap_count(window);
+    const size_t rows = (size_t)window->batches * (size_t)window->y.output;
+    const pooling job = {{call, midge_part_count(call->context, work, rows)}, function, element_bytes};
+
+    const bool is_global = function == MIDGE_POOL_SUM_F32 && window->y.output * window->x.output == 1 &&
+                           pool_from(&job, 0).columns == (size_t)window->x.input;
+    for (uint32_t batch = 0; is_global && batch < (uint32_t)window->batches; batch++) {
+        midge_pool pool = pool_from(&job, batch);
+        pool.columns *= pool.rows;
+        pool.rows = 1;
+        midge_sum_adjacent(call->context, &pool);
+    }
+    if (!is_global)
+        midge_parallel_for(call->context->parallel, pool_rows, &job, job.parts.count);
+    return MIDGE_OK;
+}
+
+static bool is_max(const void *params) {
+    return ((const midge_pool_params *)params)->pooling == MIDGE_POOL_MAX;
+}
+
+static midge_status run_f32(const midge_call *call) {
+    return run(call, is_max(call->params) ? MIDGE_POOL_MAX_F32 : MIDGE_POOL_SUM_F32, sizeof(float));
+}
+
+static midge_status run_q8(const midge_call *call) {
+    return run(call, is_max(call->params) ? MIDGE_POOL_MAX_Q8 : MIDGE_POOL_AVERAGE_Q8, 1);
+}
+
+static bool suits_f32(const void *argument) {
+    const midge_pool_params *params = argument;
+    return is_max(params) || params->pooling == MIDGE_POOL_AVERAGE;
+}
+
+static bool suits_q8(const void *argument) {
+    const midge_pool_params *params = argument;
+    return is_max(params) || tap_count(&params->window) <= MIDGE_MAX_POOL_TAPS;
+}
+
+const midge_substitute midge_vector_pool_f32 = MIDGE_SUBSTITUTE(pool_f32, run_f32, suits_f32);
+const midge_substitute midge_vector_pool_q8 = MIDGE_SUBSTITUTE(pool_q8, run_q8, suits_q8);
