@@ -95,11 +95,17 @@ static void gemm(const midge_gemm *shared_job) {
             .epilogue = &job.epilogue,
             .format_stride = 1,
         };
-        UNROLLED
-        for (size_t vectors = 1; vectors <= PANEL_VECTORS; vectors++) {
-            if (vectors == midge_divide_up(columns, LANES))
-                gemm_panel(&job, at, vectors);
-        }
+        // Not a loop, since Clang declines to unroll one this large.
+        _Static_assert(PANEL_VECTORS == 2 || PANEL_VECTORS == 4, "a width has no case");
+        const size_t vectors = midge_divide_up(columns, LANES);
+        if (vectors == PANEL_VECTORS)
+            gemm_panel(&job, at, PANEL_VECTORS);
+        else if (PANEL_VECTORS == 2 || vectors == 1)
+            gemm_panel(&job, at, 1);
+        else if (vectors == 2)
+            gemm_panel(&job, at, 2);
+        else
+            gemm_panel(&job, at, 3);
     }
 }
 
