@@ -153,6 +153,7 @@ typedef struct midge_array_kernels {
 
     void (*copy_rows)(const midge_move *job);
     void (*transpose_words)(const midge_move *job);
+    void (*transpose_bytes)(const midge_move *job);
     // Row i is copies of the element at from + i * from_stride, which has one or four bytes.
     void (*fill_rows)(const midge_move *job, size_t element_bytes);
 } midge_array_kernels;

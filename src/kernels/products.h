@@ -54,12 +54,18 @@ typedef struct midge_gemm {
     midge_epilogue epilogue;
 } midge_gemm;
 
+typedef struct midge_tap {
+    const uint8_t *input;
+    size_t word; // Of each channel's weights.
+} midge_tap;
+
 // output[pixel][channel] = bias[channel] + the sum over taps of input word times weight word.
-// Panels are one vector wide, and the input has room to read whole vectors.
+// Panels are one vector wide. Integer inputs have room to read whole vectors.
 typedef struct midge_depthwise {
-    const uint8_t *const *taps;
+    const midge_tap *taps;
     size_t input_offset; // From each tap to its word for the first channel of the first pixel.
     uint32_t tap_count;
+    uint32_t words; // That each channel has. Taps that fall on padding can be left out.
     uint32_t pixels;
     uint32_t channels;
     size_t input_stride;

@@ -3,7 +3,7 @@
 #include "steps/cpu/parts.h"
 
 enum {
-    L1_SHARE = 16 * 1024, // What one array may take of each cache.
+    L1_SHARE = 24 * 1024, // What a tile may take of each cache.
     L2_SHARE = 256 * 1024,
     MAX_WORKER_BYTES = 32 * 1024 * 1024,
     MAX_SCRATCH_BYTES = 1024 * 1024 * 1024,
@@ -44,24 +44,30 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const uint64_t words = (uint64_t)runs.count * runs.words;
     threads = decide_parallel(params, products, words, threads);
 
-    // Every tile reads all the weights. Where those are many, tiles are large and threads take
-    // columns. Otherwise a tile's input stays in the first cache from one panel to the next.
+    // Every tile reads all the weights. Where those are many, tiles are large and tasks take
+    // columns. Otherwise a tile's input and output stay in the first cache, for the next panel and
+    // the maps.
     const uint64_t weight_bytes =
         midge_panels_bytes(products, (uint32_t)shape->group_outputs, words);
     const size_t pixel_bytes = (size_t)shape->input_channels * MIDGE_WORD_BYTES / products->depth;
-    const size_t pixels = weight_bytes > L2_SHARE
-                              ? 10 * ROW_MULTIPLE
-                              : (size_t)midge_clamp((int32_t)(L1_SHARE / pixel_bytes),
-                                                    2 * ROW_MULTIPLE, 20 * ROW_MULTIPLE);
+    const size_t result_bytes = (size_t)shape->output_channels * midge_result_bytes(params);
+    const size_t pixels =
+        weight_bytes > L2_SHARE
+            ? 10 * ROW_MULTIPLE
+            : (size_t)midge_clamp((int32_t)(L1_SHARE / (pixel_bytes + result_bytes)),
+                                  2 * ROW_MULTIPLE, 20 * ROW_MULTIPLE);
     const size_t panels =
         midge_divide_up((size_t)shape->group_outputs, midge_panel_columns(products));
     const size_t all_pixels = midge_window_pixels(window);
-    const bool splits_columns =
-        !holds && shape->group_outputs == shape->output_channels &&
-        (all_pixels < (size_t)products->tile_rows * threads ||
-         (panels >= 4 * (size_t)threads && weight_bytes > all_pixels * pixel_bytes));
-    params->column_parts = splits_columns ? (uint32_t)MIDGE_MIN(panels, threads) : 1;
-    const uint32_t sharers = splits_columns ? 1 : threads;
+    const bool may_split = !holds && shape->group_outputs == shape->output_channels;
+    const bool shares_columns =
+        may_split && (all_pixels < (size_t)products->tile_rows * threads ||
+                      (panels >= 4 * (size_t)threads && weight_bytes > all_pixels * pixel_bytes));
+    const size_t parts = midge_divide_up(MIDGE_MIN(pixels, all_pixels) * result_bytes, L2_SHARE);
+    params->column_parts =
+        may_split ? (uint32_t)MIDGE_MIN(panels, midge_round_up(parts, shares_columns ? threads : 1))
+                  : 1;
+    const uint32_t sharers = shares_columns ? 1 : threads;
 
     const size_t width = (size_t)window->x.output;
     if (width > 2 * pixels || window->y.output == 1) {

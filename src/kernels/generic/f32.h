@@ -1,21 +1,20 @@
-// The float kernels.
+// The float kernels that sum products.
 
 #ifndef MIDGE_KERNELS_GENERIC_F32_H
 #define MIDGE_KERNELS_GENERIC_F32_H
 
-#include "kernels/generic/tile.h"
+#include "kernels/generic/elements.h"
 
 typedef f32s words;
 
 enum { HEADER_WORDS = 1 };
 
-INLINE size_t output_bytes(const midge_epilogue *epilogue) {
-    (void)epilogue;
-    return sizeof(float);
+INLINE f32s load_words(const void *from) {
+    return load_floats(from, LANES);
 }
 
-INLINE f32s load_words(const void *from) {
-    return f32_from_bits(i32_load(from));
+INLINE f32s load_some_words(const void *from, size_t count) {
+    return load_floats(from, count);
 }
 
 INLINE f32s splat_word(const void *from) {
@@ -31,14 +30,33 @@ INLINE f32s add_row_term(f32s sum, int32_t term) {
     return sum;
 }
 
-INLINE void finish_tile(const tile *at, const f32s *sums) {
-    UNROLLED
-    for (size_t i = 0; i < at->rows * at->vectors; i++)
-        store_words(at, i, f32_bits(f32_clamp(sums[i], at->epilogue->range)));
+INLINE void store_sums(void *to, f32s sums, size_t count, midge_range range) {
+    store_floats(to, f32_clamp(sums, range), count);
 }
 
 #include "kernels/generic/products.h"
 #include "kernels/generic/winograd.h"
+
+static void gemm(const midge_gemm *job) {
+    const uint8_t *panel = job->weights;
+    for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
+        const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS);
+        const block all = {panel,
+                           0,
+                           job->rows,
+                           (columns - 1) % LANES + 1,
+                           job->output + first * sizeof(float),
+                           job->output_stride};
+        gemm_block(job, all, midge_divide_up(columns, LANES));
+        panel += panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words);
+    }
+}
+
+static void depthwise(const midge_depthwise *job) {
+    depthwise_block(job,
+                    (block){job->weights, 0, job->pixels, LANES, job->output, job->output_stride},
+                    0, job->channels);
+}
 
 #define F32_KERNELS                                                                                \
     { PRODUCT_KERNELS("f32", 1), patch_to_planes, planes_to_block, KERNEL_NAME("winograd_f32") }

@@ -41,37 +41,61 @@ static void fill_rows(const midge_move *shared_job, size_t element_bytes) {
     }
 }
 
-INLINE void transpose_square(const midge_move *job, size_t row, size_t height, size_t column,
-                             size_t width) {
-    const uint8_t *from = job->from + (ptrdiff_t)row * job->from_stride + column * MIDGE_WORD_BYTES;
-    uint8_t *to = job->to + (ptrdiff_t)column * job->to_stride + row * MIDGE_WORD_BYTES;
+// A vector of words, each of which holds a column of the rows from `row` on: one if they are words
+// themselves, and four if they are bytes.
+INLINE i32s load_columns(size_t size, const midge_move *job, const uint8_t *from, size_t row,
+                         size_t height, size_t width) {
+    i32s columns = i32_splat(0);
+    if (size == MIDGE_WORD_BYTES)
+        return row < height ? load_bytes(from + (ptrdiff_t)row * job->from_stride, width * size)
+                            : columns;
+    UNROLLED
+    for (size_t i = 0; i < MIDGE_WORD_BYTES; i++) {
+        if (row + i < height)
+            columns = i32_xor(
+                columns,
+                i32_shift_left(load_widened(from + (ptrdiff_t)(row + i) * job->from_stride, width),
+                               i32_splat((int32_t)(8 * i))));
+    }
+    return columns;
+}
+
+INLINE void transpose_part(size_t size, const midge_move *job, size_t row, size_t height,
+                           size_t column, size_t width) {
+    const uint8_t *from = job->from + (ptrdiff_t)row * job->from_stride + column * size;
+    uint8_t *to = job->to + (ptrdiff_t)column * job->to_stride + row * size;
     i32s rows[LANES];
     UNROLLED
     for (size_t i = 0; i < LANES; i++)
-        rows[i] = i < height
-                      ? load_bytes(from + (ptrdiff_t)i * job->from_stride, width * MIDGE_WORD_BYTES)
-                      : i32_splat(0);
+        rows[i] = load_columns(size, job, from, i * MIDGE_WORD_BYTES / size, height, width);
     transpose(rows);
     UNROLLED
     for (size_t i = 0; i < LANES; i++) {
         if (i < width)
-            store_bytes(to + (ptrdiff_t)i * job->to_stride, rows[i], height * MIDGE_WORD_BYTES);
+            store_bytes(to + (ptrdiff_t)i * job->to_stride, rows[i], height * size);
     }
 }
 
-static void transpose_words(const midge_move *shared_job) {
-    const midge_move job = *shared_job;
-    const size_t columns = job.row_bytes / MIDGE_WORD_BYTES;
+INLINE void transpose_elements(size_t size, const midge_move job) {
+    const size_t columns = job.row_bytes / size, tall = VECTOR_BYTES / size;
     for (size_t column = 0; column < columns; column += LANES) {
-        for (size_t row = 0; row < job.rows; row += LANES) {
-            const size_t height = MIDGE_MIN(job.rows - row, LANES),
+        for (size_t row = 0; row < job.rows; row += tall) {
+            const size_t height = MIDGE_MIN(job.rows - row, tall),
                          width = MIDGE_MIN(columns - column, LANES);
-            if (height == LANES && width == LANES)
-                transpose_square(&job, row, LANES, column, LANES);
+            if (height == tall && width == LANES)
+                transpose_part(size, &job, row, tall, column, LANES);
             else
-                transpose_square(&job, row, height, column, width);
+                transpose_part(size, &job, row, height, column, width);
         }
     }
+}
+
+static void transpose_words(const midge_move *job) {
+    transpose_elements(MIDGE_WORD_BYTES, *job);
+}
+
+static void transpose_bytes(const midge_move *job) {
+    transpose_elements(1, *job);
 }
 
 #endif

@@ -1,159 +1,217 @@
-// The loops of gemm and depthwise. The file that includes this has defined, for its type:
+// The loops that sum products, in *tiles* of a few rows that stay in registers. The file that
+// includes this has defined, for its type:
 //
-//     words, load_words, splat_word   a vector of words
+//     words, splat_word               a vector of words
+//     load_words, load_some_words
 //     accumulate, add_row_term        arithmetic on a vector of sums
-//     finish_tile, output_bytes       from sums to outputs
+//     store_sums                      which may clamp them to a range
 //     HEADER_WORDS
 
 #ifndef MIDGE_KERNELS_GENERIC_PRODUCTS_H
 #define MIDGE_KERNELS_GENERIC_PRODUCTS_H
 
-INLINE void start_tile(const tile *at, words *sums) {
-    UNROLLED
-    for (size_t i = 0; i < at->rows * at->vectors; i++)
-        sums[i] = load_words(at->panel + i % at->vectors * VECTOR_BYTES);
+enum {
+    MAX_TILE_VECTORS = MIDGE_MAX(TILE_ROWS * PANEL_VECTORS, NARROW_TILE_ROWS *(PANEL_VECTORS - 1)),
+};
+
+// Some rows of one panel, and where their sums go.
+typedef struct {
+    const uint8_t *panel;
+    size_t first_row;
+    size_t rows;
+    size_t last_lanes; // That are in use in the last vector of a row.
+    uint8_t *sums;
+    size_t sums_stride;
+} block;
+
+INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
+    return vectors * (HEADER_WORDS + words_in_column) * VECTOR_BYTES;
 }
 
-INLINE void multiply_word(const tile *at, const uint8_t *const *rows, size_t offset,
+// Matrix products ---------------------------------------------------------------------------------
+
+INLINE void multiply_word(size_t height, size_t vectors, const uint8_t *const *rows, size_t offset,
                           const uint8_t *weights, words *sums) {
     words columns[PANEL_VECTORS];
     UNROLLED
-    for (size_t vector = 0; vector < at->vectors; vector++)
+    for (size_t vector = 0; vector < vectors; vector++)
         columns[vector] = load_words(weights + vector * VECTOR_BYTES);
     UNROLLED
-    for (size_t row = 0; row < at->rows; row++) {
+    for (size_t row = 0; row < height; row++) {
         const words input = splat_word(rows[row] + offset);
         UNROLLED
-        for (size_t vector = 0; vector < at->vectors; vector++) {
-            words *sum = &sums[row * at->vectors + vector];
-            *sum = accumulate(*sum, input, columns[vector]);
-        }
+        for (size_t vector = 0; vector < vectors; vector++)
+            sums[row * vectors + vector] =
+                accumulate(sums[row * vectors + vector], input, columns[vector]);
     }
 }
 
-INLINE void gemm_tile(const midge_gemm *job, tile *at, size_t first_row) {
+// `ahead` leads from the weights to some that will be wanted later.
+INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
+                      size_t ahead) {
     const uint8_t *rows[MAX_TILE_VECTORS];
-    UNROLLED
-    for (size_t row = 0; row < at->rows; row++)
-        rows[row] = job->input + job->row_offsets[first_row + row];
     words sums[MAX_TILE_VECTORS];
-    start_tile(at, sums);
+    UNROLLED
+    for (size_t row = 0; row < height; row++)
+        rows[row] = job->input + job->row_offsets[at->first_row + row];
+    UNROLLED
+    for (size_t i = 0; i < height * vectors; i++)
+        sums[i] = load_words(at->panel + i % vectors * VECTOR_BYTES);
 
-    const uint8_t *weights = at->panel + at->vectors * HEADER_WORDS * VECTOR_BYTES;
-    // Successive tiles fetch the next panel between them, so that it never waits for memory.
-    const size_t panel_rows = HEADER_WORDS + (size_t)job->runs * job->run_words;
-    const size_t ahead =
-        (panel_rows * at->vectors + first_row / at->rows % at->vectors) * VECTOR_BYTES;
-    const uint32_t *run = job->run_offsets, *runs_end = run + job->runs;
-    do {
-        size_t offset = *run;
-        const size_t end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
-        do {
-            multiply_word(at, rows, offset, weights, sums);
-            if (at->vectors == PANEL_VECTORS && at->rows > 1)
-                prefetch((uintptr_t)weights + ahead);
-            weights += at->vectors * VECTOR_BYTES;
-            offset += MIDGE_WORD_BYTES;
-        } while (offset != end);
-    } while (++run != runs_end);
+    // One loop walks all the runs, since two would need more registers than x86 has.
+    const uint8_t *weights = at->panel + panel_bytes(vectors, 0);
+    const uint32_t *run = job->run_offsets;
+    size_t offset = *run, end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
+    for (;;) {
+        multiply_word(height, vectors, rows, offset, weights, sums);
+        if (vectors == PANEL_VECTORS)
+            prefetch((uintptr_t)weights + ahead);
+        weights += vectors * VECTOR_BYTES;
+        offset += MIDGE_WORD_BYTES;
+        if (offset != end)
+            continue;
+        if (++run == job->run_offsets + job->runs)
+            break;
+        offset = *run;
+        end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
+    }
 
     if (job->row_terms) {
         UNROLLED
-        for (size_t i = 0; i < at->rows * at->vectors; i++)
-            sums[i] = add_row_term(sums[i], job->row_terms[first_row + i / at->vectors]);
+        for (size_t i = 0; i < height * vectors; i++)
+            sums[i] = add_row_term(sums[i], job->row_terms[at->first_row + i / vectors]);
     }
-    at->formats = job->row_formats ? job->row_formats + first_row : NULL;
-    finish_tile(at, sums);
-}
-
-// Does as many tiles of `rows` as fit from `row` on, and returns the next row.
-INLINE size_t gemm_tiles(const midge_gemm *job, tile at, size_t rows, size_t row) {
-    at.rows = rows;
-    at.output += row * at.output_stride;
-    for (; row + rows <= job->rows; row += rows, at.output += rows * at.output_stride)
-        gemm_tile(job, &at, row);
-    return row;
-}
-
-INLINE void gemm_panel(const midge_gemm *job, tile at, size_t vectors) {
-    const size_t rows = vectors == PANEL_VECTORS ? TILE_ROWS : NARROW_TILE_ROWS;
-    at.vectors = vectors;
-    gemm_tiles(job, at, 1, gemm_tiles(job, at, rows / 2, gemm_tiles(job, at, rows, 0)));
-}
-
-static void gemm(const midge_gemm *shared_job) {
-    const midge_gemm job = *shared_job; // So that no store can seem to change it.
-    const size_t column_bytes =
-        (HEADER_WORDS + (size_t)job.runs * job.run_words) * MIDGE_WORD_BYTES;
-    for (size_t first = 0; first < job.columns; first += PANEL_COLUMNS) {
-        const size_t columns = MIDGE_MIN(job.columns - first, PANEL_COLUMNS);
-        const tile at = {
-            .last_lanes = (columns - 1) % LANES + 1,
-            .panel = job.weights + first * column_bytes,
-            .output = job.output + first * output_bytes(&job.epilogue),
-            .output_stride = job.output_stride,
-            .epilogue = &job.epilogue,
-            .format_stride = 1,
-        };
-        // Not a loop, since Clang declines to unroll one this large.
-        _Static_assert(PANEL_VECTORS == 2 || PANEL_VECTORS == 4, "a width has no case");
-        const size_t vectors = midge_divide_up(columns, LANES);
-        if (vectors == PANEL_VECTORS)
-            gemm_panel(&job, at, PANEL_VECTORS);
-        else if (PANEL_VECTORS == 2 || vectors == 1)
-            gemm_panel(&job, at, 1);
-        else if (vectors == 2)
-            gemm_panel(&job, at, 2);
-        else
-            gemm_panel(&job, at, 3);
-    }
-}
-
-INLINE void depthwise_tile(const midge_depthwise *job, const tile *at, size_t offset) {
-    words sums[MAX_TILE_VECTORS];
-    start_tile(at, sums);
-    const uint8_t *weights = at->panel + (size_t)HEADER_WORDS * VECTOR_BYTES;
-    const uint8_t *const *tap = job->taps, *const *taps_end = tap + job->tap_count;
-    do {
-        const words weight = load_words(weights);
-        UNROLLED
-        for (size_t pixel = 0; pixel < at->rows; pixel++)
-            sums[pixel] = accumulate(sums[pixel],
-                                     load_words(*tap + offset + pixel * job->input_stride), weight);
-        weights += VECTOR_BYTES;
-    } while (++tap != taps_end);
-    finish_tile(at, sums);
-}
-
-// All the channels of some pixels.
-INLINE void depthwise_pixels(const midge_depthwise *job, size_t first, size_t pixels) {
-    tile at = {
-        .rows = pixels,
-        .vectors = 1,
-        .panel = job->weights,
-        .output = job->output + first * job->output_stride,
-        .output_stride = job->output_stride,
-        .epilogue = &job->epilogue,
-        .formats = job->input_format,
-    };
-    for (size_t channel = 0; channel < job->channels; channel += LANES) {
-        at.last_lanes = MIDGE_MIN(job->channels - channel, LANES);
-        depthwise_tile(job, &at,
-                       job->input_offset + first * job->input_stride + channel * MIDGE_WORD_BYTES);
-        at.panel += ((size_t)HEADER_WORDS + job->tap_count) * VECTOR_BYTES;
-        at.output += LANES * output_bytes(&job->epilogue);
-    }
-}
-
-static void depthwise(const midge_depthwise *shared_job) {
-    const midge_depthwise job = *shared_job;
-    size_t first = 0;
-    for (; first + NARROW_TILE_ROWS <= job.pixels; first += NARROW_TILE_ROWS)
-        depthwise_pixels(&job, first, NARROW_TILE_ROWS);
+    const midge_range range = job->epilogue.range;
+    const block to = *at;
     UNROLLED
-    for (size_t rest = 1; rest < NARROW_TILE_ROWS; rest++) {
-        if (rest == job.pixels - first)
-            depthwise_pixels(&job, first, rest);
+    for (size_t i = 0; i < height * vectors; i++)
+        store_sums(to.sums + i / vectors * to.sums_stride + i % vectors * VECTOR_BYTES, sums[i],
+                   (i + 1) % vectors ? LANES : to.last_lanes, range);
+}
+
+// Takes as many tiles as fit from the front of the block.
+INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, block *at) {
+    const size_t next_panel = panel_bytes(vectors, (size_t)job->runs * job->run_words);
+    while (at->rows >= height) {
+        // Successive tiles fetch the next panel between them, so that it never waits for memory.
+        gemm_tile(height, vectors, job, at,
+                  next_panel + at->first_row / TILE_ROWS % vectors * VECTOR_BYTES);
+        at->first_row += height;
+        at->rows -= height;
+        at->sums += height * at->sums_stride;
+    }
+}
+
+// Each shape of tile has a function to itself, or compilers would spill its sums.
+#define GEMM_TILES(name, height, vectors)                                                          \
+    static NOT_INLINE void name(const midge_gemm *job, block *at) {                                \
+        if ((vectors) <= PANEL_VECTORS)                                                            \
+            gemm_tiles(height, MIDGE_MIN(vectors, PANEL_VECTORS), job, at);                        \
+    }
+
+#define GEMM_BLOCK(vectors)                                                                        \
+    GEMM_TILES(gemm_tall_##vectors, (vectors) < PANEL_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS,      \
+               vectors)                                                                            \
+    GEMM_TILES(gemm_4_by_##vectors, 4, vectors)                                                    \
+    GEMM_TILES(gemm_3_by_##vectors, 3, vectors)                                                    \
+    GEMM_TILES(gemm_2_by_##vectors, 2, vectors)                                                    \
+    GEMM_TILES(gemm_1_by_##vectors, 1, vectors)
+
+GEMM_BLOCK(1)
+GEMM_BLOCK(2)
+GEMM_BLOCK(3)
+GEMM_BLOCK(4)
+
+#define GEMM_HEIGHTS(vectors)                                                                      \
+    {                                                                                              \
+        gemm_tall_##vectors, gemm_1_by_##vectors, gemm_2_by_##vectors, gemm_3_by_##vectors,        \
+            gemm_4_by_##vectors                                                                    \
+    }
+
+INLINE void gemm_block(const midge_gemm *job, block at, size_t vectors) {
+    static void (*const tiles[][5])(const midge_gemm *, block *) = {
+        GEMM_HEIGHTS(1), GEMM_HEIGHTS(2), GEMM_HEIGHTS(3), GEMM_HEIGHTS(4)};
+    // A lone row is slow, so it shares the rows of the last whole tile.
+    const size_t tall = vectors < PANEL_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
+    const size_t over = vectors < PANEL_VECTORS ? at.rows % NARROW_TILE_ROWS : at.rows % TILE_ROWS;
+    size_t rest = over == 1 && at.rows > tall ? tall + 1 : over;
+    at.rows -= rest;
+    if (at.rows)
+        tiles[vectors - 1][0](job, &at);
+    while (rest) {
+        at.rows = rest == 5 ? 3 : MIDGE_MIN(rest, 4);
+        rest -= at.rows;
+        tiles[vectors - 1][at.rows](job, &at);
+    }
+}
+
+// Depthwise convolutions --------------------------------------------------------------------------
+
+// Rows are pixels here. `offset` leads from each tap to the first of them.
+INLINE void depthwise_tile(size_t height, size_t lanes, const midge_depthwise *job, const block *at,
+                           size_t offset) {
+    words sums[NARROW_TILE_ROWS];
+    UNROLLED
+    for (size_t pixel = 0; pixel < height; pixel++)
+        sums[pixel] = load_words(at->panel);
+    for (const midge_tap *tap = job->taps; tap != job->taps + job->tap_count; tap++) {
+        const words weight = load_words(at->panel + panel_bytes(1, tap->word));
+        UNROLLED
+        for (size_t pixel = 0; pixel < height; pixel++)
+            sums[pixel] = accumulate(
+                sums[pixel],
+                load_some_words(tap->input + offset + pixel * job->input_stride, lanes), weight);
+    }
+    const midge_range range = job->epilogue.range;
+    const block to = *at;
+    UNROLLED
+    for (size_t pixel = 0; pixel < height; pixel++)
+        store_sums(to.sums + pixel * to.sums_stride, sums[pixel], lanes, range);
+}
+
+// One tile for each vector of some channels.
+INLINE void depthwise_tiles(size_t height, const midge_depthwise *job, block at,
+                            size_t first_channel, size_t channels) {
+    const size_t offset =
+        job->input_offset + at.first_row * job->input_stride + first_channel * MIDGE_WORD_BYTES;
+    FOR_PIECES(channels, LANES, {
+        depthwise_tile(height, count, job, &at, offset + first * MIDGE_WORD_BYTES);
+        at.panel += panel_bytes(1, job->words);
+        at.sums += VECTOR_BYTES;
+    });
+}
+
+#define DEPTHWISE_TILES(height)                                                                    \
+    static NOT_INLINE void depthwise_##height(const midge_depthwise *job, const block *at,         \
+                                              size_t first_channel, size_t channels) {             \
+        if ((height) <= NARROW_TILE_ROWS)                                                          \
+            depthwise_tiles(MIDGE_MIN(height, NARROW_TILE_ROWS), job, *at, first_channel,          \
+                            channels);                                                             \
+    }
+
+DEPTHWISE_TILES(1)
+DEPTHWISE_TILES(2)
+DEPTHWISE_TILES(3)
+DEPTHWISE_TILES(4)
+DEPTHWISE_TILES(5)
+DEPTHWISE_TILES(6)
+DEPTHWISE_TILES(7)
+DEPTHWISE_TILES(8)
+
+INLINE void depthwise_block(const midge_depthwise *job, block at, size_t first_channel,
+                            size_t channels) {
+    static void (*const tiles[])(const midge_depthwise *, const block *, size_t,
+                                 size_t) = {depthwise_1, depthwise_2, depthwise_3, depthwise_4,
+                                            depthwise_5, depthwise_6, depthwise_7, depthwise_8};
+    while (at.rows) {
+        // A few pixels by themselves would wait on each product.
+        const size_t height = at.rows >= (size_t)2 * NARROW_TILE_ROWS ? NARROW_TILE_ROWS
+                              : at.rows > NARROW_TILE_ROWS            ? at.rows / 2
+                                                                      : at.rows;
+        tiles[height - 1](job, &at, first_channel, channels);
+        at.first_row += height;
+        at.rows -= height;
+        at.sums += height * at.sums_stride;
     }
 }
 

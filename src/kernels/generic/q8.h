@@ -3,7 +3,7 @@
 #ifndef MIDGE_KERNELS_GENERIC_Q8_H
 #define MIDGE_KERNELS_GENERIC_Q8_H
 
-#include "kernels/generic/tile.h"
+#include "kernels/generic/finish.h"
 
 typedef i32s words;
 
@@ -12,11 +12,13 @@ enum {
     ELEMENT_BYTES = MIDGE_WORD_BYTES / DOT_DEPTH,
 };
 
-INLINE size_t output_bytes(const midge_epilogue *epilogue) {
-    return epilogue->rescaling >= MIDGE_RESCALE_HYBRID ? MIDGE_WORD_BYTES : 1;
+INLINE i32s load_words(const void *from) {
+    return i32_load(from);
 }
 
-INLINE i32s load_words(const void *from) {
+// Staged inputs have room to be read past, and what comes of that is never finished.
+INLINE i32s load_some_words(const void *from, size_t count) {
+    (void)count;
     return i32_load(from);
 }
 
@@ -32,71 +34,76 @@ INLINE i32s add_row_term(i32s sum, int32_t term) {
     return i32_add(sum, i32_splat(term));
 }
 
-// Sums are narrowed four vectors at a time, whichever rows those are in.
-INLINE void finish_with(const tile *at, const i32s *sums, midge_rescaling rescaling) {
-    const uint8_t *rescalers = at->panel + at->vectors * VECTOR_BYTES;
-    const size_t count = at->rows * at->vectors;
-    UNROLLED
-    for (size_t first = 0; first < count; first += 4) {
-        i32s values[4];
-        UNROLLED
-        for (size_t i = first; i < first + 4; i++)
-            values[i % 4] =
-                i < count
-                    ? rescale(sums[i], rescalers + i % at->vectors * RESCALER_BYTES, rescaling)
-                    : values[0];
-        const i32s bytes = narrow(values, at->epilogue->format);
-        if (at->vectors == 4) {
-            store_part(at->output + first / 4 * at->output_stride, bytes,
-                       (size_t)3 * LANES + at->last_lanes);
-            continue;
-        }
-        UNROLLED
-        for (size_t i = first; i < first + 4; i++) {
-            const size_t row = i / at->vectors, vector = i % at->vectors;
-            if (i < count)
-                store_quarter(at->output + row * at->output_stride + vector * LANES, bytes, i % 4,
-                              lanes_in_use(at, vector));
-        }
-    }
-}
-
-INLINE void finish_hybrid(const tile *at, const i32s *sums) {
-    UNROLLED
-    for (size_t i = 0; i < at->rows * at->vectors; i++) {
-        const midge_row_format format = at->formats[i / at->vectors * at->format_stride];
-        const uint8_t *channels =
-            at->panel + at->vectors * VECTOR_BYTES + i % at->vectors * RESCALER_BYTES;
-        const i32s weight_sums =
-            i32_load(channels + (size_t)MIDGE_HYBRID_WEIGHT_SUMS * VECTOR_BYTES);
-        const f32s scales =
-            load_floats(channels + (size_t)MIDGE_HYBRID_SCALES * VECTOR_BYTES, LANES);
-        const f32s biases =
-            load_floats(channels + (size_t)MIDGE_HYBRID_BIASES * VECTOR_BYTES, LANES);
-        const i32s sum = i32_sub(sums[i], i32_multiply(weight_sums, i32_splat(format.zero_point)));
-        const f32s value =
-            f32_multiply(f32_multiply(f32_from_i32(sum), scales), f32_splat(format.scale));
-        store_words(at, i, f32_bits(f32_clamp(f32_add(value, biases), at->epilogue->range)));
-    }
-}
-
-INLINE void finish_tile(const tile *at, const i32s *sums) {
-    if (at->epilogue->rescaling == MIDGE_RESCALE_RECTIFIED) {
-        finish_with(at, sums, MIDGE_RESCALE_RECTIFIED);
-    } else if (at->epilogue->rescaling == MIDGE_RESCALE_SIGNED) {
-        finish_with(at, sums, MIDGE_RESCALE_SIGNED);
-    } else if (at->epilogue->rescaling == MIDGE_RESCALE_GENERAL) {
-        finish_with(at, sums, MIDGE_RESCALE_GENERAL);
-    } else if (at->epilogue->rescaling == MIDGE_RESCALE_HYBRID) {
-        finish_hybrid(at, sums);
-    } else {
-        UNROLLED
-        for (size_t i = 0; i < at->rows * at->vectors; i++)
-            store_words(at, i, sums[i]);
-    }
+INLINE void store_sums(void *to, i32s sums, size_t count, midge_range range) {
+    (void)count, (void)range;
+    i32_store(to, sums);
 }
 
 #include "kernels/generic/products.h"
+
+enum { BLOCK_ROWS = 24, BLOCK_COLUMNS = 4 * LANES }; // Summed before they are finished.
+
+// The last block takes up to half as many rows again, rather than leave a few to another.
+INLINE size_t block_rows(size_t remaining) {
+    return remaining < BLOCK_ROWS * 3 / 2 ? remaining : BLOCK_ROWS;
+}
+
+typedef struct {
+    _Alignas(VECTOR_BYTES) uint8_t bytes[BLOCK_ROWS * 3 / 2 * BLOCK_COLUMNS * MIDGE_WORD_BYTES];
+} block_sums;
+
+static void gemm(const midge_gemm *job) {
+    block_sums sums;
+    const uint8_t *panel = job->weights;
+    for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
+        const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
+                     vectors = midge_divide_up(columns, LANES);
+        finishing part = {sums.bytes,
+                          0,
+                          columns,
+                          panel + vectors * VECTOR_BYTES,
+                          RESCALER_BYTES,
+                          .format_stride = 1,
+                          .output_stride = job->output_stride};
+        for (size_t row = 0; row < job->rows; row += part.rows) {
+            part.rows = block_rows(job->rows - row);
+            part.formats = job->row_formats ? job->row_formats + row : NULL;
+            part.output =
+                job->output + row * job->output_stride + first * output_bytes(&job->epilogue);
+            gemm_block(job,
+                       (block){panel, row, part.rows, LANES, sums.bytes, vectors * VECTOR_BYTES},
+                       vectors);
+            finish(&part, &job->epilogue);
+        }
+        panel += panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words);
+    }
+}
+
+static void depthwise(const midge_depthwise *job) {
+    block_sums sums;
+    const size_t stride = panel_bytes(1, job->words);
+    for (size_t first = 0; first < job->channels; first += BLOCK_COLUMNS) {
+        const size_t columns = MIDGE_MIN(job->channels - first, BLOCK_COLUMNS),
+                     width = midge_round_up(columns, LANES);
+        const uint8_t *panel = job->weights + first / LANES * stride;
+        finishing part = {sums.bytes,
+                          0,
+                          columns,
+                          panel + VECTOR_BYTES,
+                          stride,
+                          job->input_format,
+                          .output_stride = job->output_stride};
+        for (size_t pixel = 0; pixel < job->pixels; pixel += part.rows) {
+            part.rows = block_rows(job->pixels - pixel);
+            part.output =
+                job->output + pixel * job->output_stride + first * output_bytes(&job->epilogue);
+            depthwise_block(
+                job, (block){panel, pixel, part.rows, LANES, sums.bytes, width * MIDGE_WORD_BYTES},
+                first, width);
+            finish(&part, &job->epilogue);
+        }
+    }
+}
 
 // Staging -----------------------------------------------------------------------------------------
 

@@ -13,24 +13,29 @@ static bool is_worth_transposing(const midge_axis *a, const midge_axis *b) {
            MIDGE_MAX_LANES * MIDGE_MAX_LANES / 4;
 }
 
-// If the copy transposes words, the axis along which the source is contiguous. Otherwise 0.
+// If the copy transposes words or bytes, the axis along which the source is contiguous. Otherwise
+// 0.
 static int32_t crossing_axis(const midge_copy_params *params) {
     const midge_axis *axes = params->loop.axes;
-    if (params->run_bytes != MIDGE_WORD_BYTES || axes[0].strides[DESTINATION] != MIDGE_WORD_BYTES)
+    const int32_t size = (int32_t)params->run_bytes;
+    if ((size != 1 && size != MIDGE_WORD_BYTES) || axes[0].strides[DESTINATION] != size)
         return 0;
     for (int32_t i = 1; i < params->loop.rank; i++) {
-        if (axes[i].strides[SOURCE] == MIDGE_WORD_BYTES && is_worth_transposing(&axes[0], &axes[i]))
+        if (axes[i].strides[SOURCE] == size && is_worth_transposing(&axes[0], &axes[i]))
             return i;
     }
     return 0;
 }
 
-static void copy(const midge_array_kernels *kernels, midge_copy_params *params, const uint8_t *from, uint8_t *to) {
+static void copy(const midge_array_kernels *kernels, midge_copy_params *params, const uint8_t *from,
+                 uint8_t *to) {
     const midge_axis row = params->loop.axes[0];
     const size_t run = params->run_bytes;
-    midge_move move = {NULL, row.strides[SOURCE], NULL, row.strides[DESTINATION], (size_t)row.extent, run};
+    midge_move move = {
+        NULL, row.strides[SOURCE], NULL, row.strides[DESTINATION], (size_t)row.extent, run};
     const int32_t crossing = crossing_axis(params);
-    const bool fills = !move.from_stride && move.to_stride == (ptrdiff_t)run && (run == 1 || run == MIDGE_WORD_BYTES);
+    const bool fills = !move.from_stride && move.to_stride == (ptrdiff_t)run &&
+                       (run == 1 || run == MIDGE_WORD_BYTES);
     if (crossing) {
         midge_axis *columns = &params->loop.axes[crossing];
         move.to_stride = columns->strides[DESTINATION];
@@ -44,7 +49,7 @@ static void copy(const midge_array_kernels *kernels, midge_copy_params *params, 
         move.from = from + at.offsets[SOURCE];
         move.to = to + at.offsets[DESTINATION];
         if (crossing)
-            kernels->transpose_words(&move);
+            (run == 1 ? kernels->transpose_bytes : kernels->transpose_words)(&move);
         else if (fills)
             kernels->fill_rows(&move, run);
         else
@@ -69,7 +74,8 @@ static void copy_part(const void *job, uint32_t task, uint32_t worker) {
         from += part.first;
         to += part.first;
     } else {
-        const size_t grain = outer->strides[SOURCE] == MIDGE_WORD_BYTES ? MIDGE_MAX_LANES : 1;
+        const size_t grain =
+            outer->strides[SOURCE] == (int32_t)params.run_bytes ? MIDGE_MAX_LANES : 1;
         const midge_part part = midge_part_of((size_t)outer->extent, grain, parts->count, task);
         outer->extent = (int32_t)part.count;
         from += (ptrdiff_t)part.first * outer->strides[SOURCE];
@@ -89,7 +95,8 @@ static midge_status run(const midge_call *call) {
 // The reference has less to set up.
 static bool suits(const void *argument) {
     const midge_copy_params *params = argument;
-    return params->loop.rank > 1 || (uint64_t)params->loop.axes[0].extent * params->run_bytes > MIDGE_MAX_LANES * 64;
+    return params->loop.rank > 1 ||
+           (uint64_t)params->loop.axes[0].extent * params->run_bytes > MIDGE_MAX_LANES * 64;
 }
 
 const midge_substitute midge_vector_copy = MIDGE_SUBSTITUTE(copy, run, suits);

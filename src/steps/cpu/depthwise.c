@@ -1,30 +1,22 @@
 // Depthwise convolution, a row of the tile at a time.
 //
-// Floats go through a ring of padded rows. For integers, the rows under the window are interleaved
-// into layers, so that one instruction multiplies and adds several taps of a channel.
+// Floats are read where they are, and pixels near the edges leave out the taps that fall on
+// padding. For integers, the rows under the window are interleaved into layers, so that one
+// instruction multiplies and adds several taps of a channel.
 
 #include <string.h>
 
 #include "steps/cpu/tile.h"
 
-enum { TAP_BYTES = 8, MAX_DEPTH = 4 };
+enum { TAP_BYTES = 16, MAX_DEPTH = 4 };
 
-static bool is_float(const midge_tiled_params *params) {
-    return params->type == MIDGE_TILED_F32;
+static size_t word_count(const midge_window *window, const midge_product_kernels *products) {
+    return (size_t)midge_tap_layers(window, products) * (size_t)window->x.taps;
 }
 
-static uint32_t staged_rows(const midge_tiled_params *params,
-                            const midge_product_kernels *products) {
-    const midge_window *window = &params->shape.window;
-    return is_float(params) ? (uint32_t)midge_inputs_under(&window->y, 1)
-                            : midge_tap_layers(window, products);
-}
-
-// The scratch memory holds the taps' addresses, the staged rows, and a row of the input's padding.
+// The scratch memory holds the taps. For integers, the layers and a row of padding follow.
 static size_t table_bytes(const midge_window *window, const midge_product_kernels *products) {
-    return midge_round_up((size_t)midge_tap_layers(window, products) * (size_t)window->x.taps *
-                              TAP_BYTES,
-                          MIDGE_STAGING_SLACK);
+    return midge_round_up(word_count(window, products) * TAP_BYTES, MIDGE_STAGING_SLACK);
 }
 
 double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
@@ -32,156 +24,183 @@ double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
     const midge_window *window = &params->shape.window;
     const double row =
         (double)midge_inputs_under(&window->x, params->tile_width) * params->shape.input_channels;
+    const double rows = (double)midge_tap_layers(window, products) * MIDGE_WORD_BYTES +
+                        (double)midge_input_bytes(params);
     return (double)table_bytes(window, products) +
-           row * staged_rows(params, products) * MIDGE_WORD_BYTES + MIDGE_STAGING_SLACK +
-           (is_float(params) ? 0 : row * (double)midge_input_bytes(params));
+           (params->type == MIDGE_TILED_F32 ? 0 : row * rows + MIDGE_STAGING_SLACK);
 }
 
 typedef struct {
     const midge_tiled_job *job;
-    midge_tile tile;
-    midge_row_parts parts;
-    const uint8_t **taps;
-    uint8_t *rows;
-    uint32_t row_count;
-    size_t row_bytes;
-    uint8_t *padding_row; // Integers only.
-    int32_t rows_staged;  // Floats only: counted from the tile's first.
-} stage;
+    midge_tile row; // A tile that is one output high.
+    midge_tap *taps;
+    midge_depthwise kernel; // What is the same for the whole tile.
+    midge_row_parts parts;  // The rest is for integers.
+    uint8_t *layers;
+    size_t layer_bytes;
+    uint8_t *padding;
+} depthwise;
 
-static uint8_t *staged_row(const stage *self, uint32_t row) {
-    return self->rows + row * self->row_bytes;
-}
-
-static void aim_taps(const stage *self, uint32_t layer, const uint8_t *row) {
-    const midge_convolution *shape = &self->job->params->shape;
-    const size_t taps = (size_t)shape->window.x.taps;
-    const size_t stride =
-        (size_t)shape->window.x.dilation * (size_t)shape->input_channels * MIDGE_WORD_BYTES;
-    for (size_t x = 0; x < taps; x++)
-        self->taps[layer * taps + x] = row + x * stride;
-}
-
-// `top` is the first row under the window, counted from the tile's first.
-static void turn_ring(stage *self, int32_t top) {
-    const midge_window_axis *y = &self->job->params->shape.window.y;
-    const int32_t end = top + (int32_t)self->row_count;
-    for (int32_t row = MIDGE_MAX(self->rows_staged, top); row < end; row++)
-        midge_stage_row(self->job, &self->tile, &self->parts, self->tile.y.origin + row,
-                        staged_row(self, (uint32_t)row % self->row_count));
-    self->rows_staged = end;
-    for (int32_t tap = 0; tap < y->taps; tap++)
-        aim_taps(self, (uint32_t)tap,
-                 staged_row(self, (uint32_t)(top + tap * y->dilation) % self->row_count));
-}
-
-// The layers' ends are padding for every row of the tile.
-static void start_layers(const stage *self) {
+// Computes pixels of the row from `first` on, with taps that start there.
+static void compute(const depthwise *self, uint32_t tap_count, size_t first, uint32_t pixels) {
     const midge_tiled_params *params = self->job->params;
-    const midge_row_parts *parts = &self->parts;
-    const size_t depth = self->job->products->depth;
-    memset(self->padding_row, self->tile.zero_point ^ params->input.flip, parts->inside * midge_input_bytes(params));
-    for (uint32_t layer = 0; layer < self->row_count; layer++) {
-        uint8_t *inside =
-            midge_stage_padding(self->job, &self->tile, parts->before * depth, staged_row(self, layer));
-        midge_stage_padding(self->job, &self->tile, parts->after * depth,
-                            inside + parts->inside * MIDGE_WORD_BYTES);
-        aim_taps(self, layer, staged_row(self, layer));
+    const uint32_t group = params->pixel_group, channels = (uint32_t)params->shape.input_channels;
+    midge_depthwise job = self->kernel;
+    job.tap_count = tap_count;
+    job.pixels = pixels / group;
+    job.output = self->row.results + first * channels * midge_result_bytes(params);
+    if (job.pixels)
+        self->job->products->depthwise(&job);
+    if (pixels % group == 0)
+        return;
+
+    // What is left is the first few channels of one more group.
+    job.input_offset = job.pixels * job.input_stride;
+    job.output += job.pixels * job.output_stride;
+    job.pixels = 1;
+    job.channels = pixels % group * channels;
+    self->job->products->depthwise(&job);
+}
+
+// Floats ------------------------------------------------------------------------------------------
+
+// How many pixels from one with these taps on have the same taps.
+static int32_t pixels_alike(const midge_window_axis *axis, midge_taps taps) {
+    int32_t room = INT32_MAX;
+    if (taps.first > 0)
+        room = -(taps.origin + (taps.first - 1) * axis->dilation) - 1;
+    if (taps.end > 0)
+        room = MIDGE_MIN(room, axis->input - 1 - (taps.origin + (taps.end - 1) * axis->dilation));
+    return room == INT32_MAX ? room : room / axis->stride + 1;
+}
+
+// Unlike a pool's window, one that has taken in a PAD can miss the input altogether.
+static midge_taps taps_inside(const midge_window_axis *axis, int32_t output) {
+    midge_taps taps = {0, axis->taps, output * axis->stride - axis->padding};
+    while (taps.first < axis->taps && taps.origin + taps.first * axis->dilation < 0)
+        taps.first++;
+    while (taps.end > 0 && taps.origin + (taps.end - 1) * axis->dilation >= axis->input)
+        taps.end--;
+    return taps;
+}
+
+static void compute_floats(const depthwise *self) {
+    const midge_convolution *shape = &self->job->params->shape;
+    const midge_window *window = &shape->window;
+    const size_t pixel_bytes = (size_t)shape->input_channels * sizeof(float);
+    const midge_taps down = taps_inside(&window->y, self->row.y.first);
+    for (int32_t done = 0, pixels; done < self->row.x.outputs; done += pixels) {
+        const midge_taps across = taps_inside(&window->x, self->row.x.first + done);
+        midge_tap *tap = self->taps;
+        for (int32_t y = down.first; y < down.end; y++) {
+            const int32_t row = (down.origin + y * window->y.dilation) * window->x.input;
+            for (int32_t x = across.first; x < across.end; x++)
+                *tap++ = (midge_tap){self->row.image +
+                                         (size_t)(row + (across.origin + x * window->x.dilation)) *
+                                             pixel_bytes,
+                                     (size_t)(y * window->x.taps + x)};
+        }
+        pixels = MIDGE_MIN(pixels_alike(&window->x, across), self->row.x.outputs - done);
+        compute(self, (uint32_t)(tap - self->taps), (size_t)done, (uint32_t)pixels);
     }
 }
 
-static void interleave_q16(const int16_t *upper, const int16_t *lower, size_t count, int16_t *restrict pairs) {
+// Integers ----------------------------------------------------------------------------------------
+
+// The layers' ends are padding for every row of the tile.
+static void start_layers(depthwise *self) {
+    const midge_tiled_job *job = self->job;
+    const midge_convolution *shape = &job->params->shape;
+    const size_t pixel_bytes = (size_t)shape->input_channels * MIDGE_WORD_BYTES;
+    const size_t layers = midge_tap_layers(&shape->window, job->products),
+                 width = (size_t)shape->window.x.taps;
+    self->parts = midge_row_parts_of(shape, &self->row.x);
+    self->layers = self->row.scratch + table_bytes(&shape->window, job->products);
+    self->layer_bytes = (size_t)self->row.x.inputs * pixel_bytes;
+    self->padding = self->layers + layers * self->layer_bytes + MIDGE_STAGING_SLACK;
+    memset(self->padding - MIDGE_STAGING_SLACK, 0, MIDGE_STAGING_SLACK);
+    memset(self->padding, self->row.zero_point ^ job->params->input.flip,
+           self->parts.inside * midge_input_bytes(job->params));
+    for (size_t layer = 0; layer < layers; layer++) {
+        uint8_t *start = self->layers + layer * self->layer_bytes;
+        uint8_t *inside =
+            midge_stage_padding(job, &self->row, self->parts.before * job->products->depth, start);
+        midge_stage_padding(job, &self->row, self->parts.after * job->products->depth,
+                            inside + self->parts.inside * MIDGE_WORD_BYTES);
+        for (size_t x = 0; x < width; x++)
+            self->taps[layer * width + x] = (midge_tap){
+                start + x * (size_t)shape->window.x.dilation * pixel_bytes, layer * width + x};
+    }
+}
+
+static void interleave_q16(const int16_t *upper, const int16_t *lower, size_t count,
+                           int16_t *restrict pairs) {
     for (size_t i = 0; i < count; i++) {
         pairs[2 * i] = upper[i];
         pairs[2 * i + 1] = lower[i];
     }
 }
 
-static void interleave_layers(const stage *self, int32_t top) {
+static void compute_integers(const depthwise *self) {
     const midge_tiled_job *job = self->job;
     const midge_window_axis *y = &job->params->shape.window.y;
-    int32_t tap = 0;
-    for (uint32_t layer = 0; layer < self->row_count; layer++) {
-        const uint8_t *rows[MAX_DEPTH] = {0};
-        for (size_t i = 0; i < job->products->depth; i++, tap++) {
+    const int32_t top = self->row.y.first * y->stride - y->padding;
+    uint8_t *words = self->layers + self->parts.before * MIDGE_WORD_BYTES;
+    for (int32_t tap = 0; tap < y->taps; tap += job->products->depth, words += self->layer_bytes) {
+        const uint8_t *rows[MAX_DEPTH];
+        for (int32_t i = 0; i < MAX_DEPTH; i++) {
             // A tap past the last has the weight 0, so any row will do.
-            const int32_t row =
-                self->tile.y.origin + top + MIDGE_MIN(tap, y->taps - 1) * y->dilation;
-            const uint8_t *input = midge_input_row(job, &self->tile, row);
-            rows[i] = input ? input + self->parts.skipped * midge_input_bytes(job->params) : self->padding_row;
+            const uint8_t *input = midge_input_row(
+                job, &self->row, top + MIDGE_MIN(tap + i, y->taps - 1) * y->dilation);
+            rows[i] = input ? input + self->parts.skipped * midge_input_bytes(job->params)
+                            : self->padding;
         }
-        uint8_t *words = staged_row(self, layer) + self->parts.before * MIDGE_WORD_BYTES;
         if (job->params->type == MIDGE_TILED_Q16)
-            interleave_q16((const void *)rows[0], (const void *)rows[1], self->parts.inside, (void *)words);
+            interleave_q16((const void *)rows[0], (const void *)rows[1], self->parts.inside,
+                           (void *)words);
         else
-            midge_q8_for(job->kernels, job->params)->interleave(rows, self->parts.inside, job->params->input.flip, words);
+            midge_q8_for(job->kernels, job->params)
+                ->interleave(rows, self->parts.inside, job->params->input.flip, words);
     }
+    compute(self, self->kernel.words, 0, (uint32_t)self->row.x.outputs);
 }
 
-static void compute_row(const stage *self, uint8_t *output) {
-    const midge_tiled_job *job = self->job;
-    const midge_tiled_params *params = job->params;
-    const midge_window *window = &params->shape.window;
-    const uint32_t channels = (uint32_t)params->shape.input_channels;
-    const uint32_t group = params->pixel_group, width = (uint32_t)self->tile.x.outputs;
-    midge_depthwise row = {
-        .taps = self->taps,
-        .tap_count = midge_tap_layers(window, job->products) * (uint32_t)window->x.taps,
-        .pixels = width / group,
-        .channels = group * channels,
-        .input_stride = (size_t)window->x.stride * group * channels * MIDGE_WORD_BYTES,
-        .weights = job->weights,
-        .output_stride = (size_t)group * channels * midge_result_bytes(params),
-        .epilogue = params->epilogue,
-    };
-    row.output = output;
-    if (params->type == MIDGE_TILED_HYBRID)
-        row.input_format = (const midge_row_format *)job->extra + self->tile.batch;
-    job->products->depthwise(&row);
-    if (width % group == 0)
-        return;
-
-    // What is left is the first few channels of one more group.
-    row.input_offset = row.pixels * row.input_stride;
-    row.output += row.pixels * row.output_stride;
-    row.pixels = 1;
-    row.channels = width % group * channels;
-    job->products->depthwise(&row);
-}
+// Steps -------------------------------------------------------------------------------------------
 
 static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     const midge_tiled_job *job = argument;
     const midge_tiled_params *params = job->params;
-    const midge_convolution *shape = &params->shape;
-    const midge_tile tile = midge_tile_at(job, task, worker);
-    stage self = {
-        .job = job,
-        .tile = tile,
-        .parts = midge_row_parts_of(shape, &tile.x),
-        .taps = (const uint8_t **)(void *)tile.scratch,
-        .rows = tile.scratch + table_bytes(&shape->window, job->products),
-        .row_count = staged_rows(params, job->products),
-        .row_bytes = (size_t)tile.x.inputs * (size_t)shape->input_channels * MIDGE_WORD_BYTES,
+    const midge_window *window = &params->shape.window;
+    const uint32_t channels = params->pixel_group * (uint32_t)params->shape.input_channels;
+    depthwise self = {job, midge_tile_at(job, task, worker)};
+    self.taps = (midge_tap *)(void *)self.row.scratch;
+    self.kernel = (midge_depthwise){
+        .taps = self.taps,
+        .words = (uint32_t)word_count(window, job->products),
+        .channels = channels,
+        .input_stride = (size_t)window->x.stride * channels * MIDGE_WORD_BYTES,
+        .weights = job->weights,
+        .output_stride = channels * midge_result_bytes(params),
+        .epilogue = params->epilogue,
     };
-    memset(staged_row(&self, self.row_count), 0, MIDGE_STAGING_SLACK);
-    self.padding_row = staged_row(&self, self.row_count) + MIDGE_STAGING_SLACK;
-    if (!is_float(params))
+    if (params->type == MIDGE_TILED_HYBRID)
+        self.kernel.input_format = (const midge_row_format *)job->extra + self.row.batch;
+    if (params->type != MIDGE_TILED_F32)
         start_layers(&self);
 
-    // Each row is finished while it is in the cache.
-    midge_tile row = tile;
-    row.y.outputs = 1;
-    const size_t row_bytes = (size_t)(shape->window.x.output * shape->output_channels) * midge_result_bytes(params);
-    for (int32_t y = 0; y < tile.y.outputs; y++) {
-        if (is_float(params))
-            turn_ring(&self, y * shape->window.y.stride);
+    const int32_t end = self.row.y.first + self.row.y.outputs;
+    for (self.row.y.outputs = 1;;) {
+        if (params->type == MIDGE_TILED_F32)
+            compute_floats(&self);
         else
-            interleave_layers(&self, y * shape->window.y.stride);
-        row.y.first = tile.y.first + y;
-        row.pixel = tile.pixel + (uint32_t)(y * shape->window.x.output);
-        row.results = tile.results + (params->holding_bytes ? 0 : (size_t)y * row_bytes);
-        compute_row(&self, row.results);
-        midge_finish_tile(job, &row);
+            compute_integers(&self);
+        midge_finish_tile(job, &self.row);
+        if (++self.row.y.first == end)
+            break;
+        self.row.pixel += (uint32_t)window->x.output;
+        if (!params->holding_bytes)
+            self.row.results += (size_t)(window->x.output * params->shape.output_channels) *
+                                midge_result_bytes(params);
     }
 }
 

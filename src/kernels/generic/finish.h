@@ -1,0 +1,126 @@
+// From integer sums to outputs. This is a pass of its own over sums that wait in the first cache,
+// which lets it keep the rescalers in registers, and spares each shape of tile a copy of it.
+
+#ifndef MIDGE_KERNELS_GENERIC_FINISH_H
+#define MIDGE_KERNELS_GENERIC_FINISH_H
+
+#include "kernels/generic/elements.h"
+
+// Up to four vectors of channels.
+typedef struct {
+    const uint8_t *sums; // Their rows are whole vectors, with no gaps.
+    size_t rows;
+    size_t columns;
+    const uint8_t *rescalers;
+    size_t rescaler_stride; // From one vector to the next.
+    const midge_row_format
+        *formats; // Hybrid only: that of the first row, and the step to the next.
+    size_t format_stride;
+    uint8_t *output;
+    size_t output_stride;
+} finishing;
+
+typedef struct {
+    uint8_t vectors[4][RESCALER_BYTES];
+} rescalers;
+
+// Sums are narrowed four vectors at a time, and `height` rows have no more than that.
+INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height,
+                        const finishing *job, size_t row, const rescalers *by, midge_q8 format) {
+    i32s values[4];
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        values[i] = i32_splat(0);
+        if (i < height * vectors)
+            values[i] = rescale(i32_load(job->sums + (row * vectors + i) * VECTOR_BYTES),
+                                by->vectors[i % vectors], rescaling);
+    }
+    const i32s bytes = narrow(values, format);
+    uint8_t *output = job->output + row * job->output_stride;
+    if (height == 1 || (job->columns == vectors * LANES && job->output_stride == job->columns)) {
+        store_bytes(output, bytes, height * job->columns);
+        return;
+    }
+    UNROLLED
+    for (size_t i = 0; i < height * vectors; i++)
+        store_quarter(output + i / vectors * job->output_stride + i % vectors * LANES, bytes, i,
+                      (i + 1) % vectors ? LANES : job->columns - (vectors - 1) * LANES);
+}
+
+INLINE void narrow_all(midge_rescaling rescaling, size_t vectors, const finishing job,
+                       midge_q8 format) {
+    rescalers by;
+    UNROLLED
+    for (size_t i = 0; i < vectors * RESCALER_VECTORS; i++) {
+        const size_t vector = i / RESCALER_VECTORS, part = i % RESCALER_VECTORS * VECTOR_BYTES;
+        i32_store(by.vectors[vector] + part,
+                  i32_load(job.rescalers + vector * job.rescaler_stride + part));
+    }
+    size_t row = 0;
+    for (; row + 4 / vectors <= job.rows; row += 4 / vectors)
+        narrow_rows(rescaling, vectors, 4 / vectors, &job, row, &by, format);
+    for (; vectors <= 2 && row < job.rows; row++)
+        narrow_rows(rescaling, vectors, 1, &job, row, &by, format);
+}
+
+#define FINISH_BYTES(name, rescaling)                                                              \
+    static NOT_INLINE void name(const finishing *job, midge_q8 format) {                           \
+        if (job->columns > (size_t)3 * LANES)                                                      \
+            narrow_all(rescaling, 4, *job, format);                                                \
+        else if (job->columns > (size_t)2 * LANES)                                                 \
+            narrow_all(rescaling, 3, *job, format);                                                \
+        else if (job->columns > LANES)                                                             \
+            narrow_all(rescaling, 2, *job, format);                                                \
+        else                                                                                       \
+            narrow_all(rescaling, 1, *job, format);                                                \
+    }
+
+FINISH_BYTES(finish_rectified, MIDGE_RESCALE_RECTIFIED)
+FINISH_BYTES(finish_signed, MIDGE_RESCALE_SIGNED)
+FINISH_BYTES(finish_general, MIDGE_RESCALE_GENERAL)
+
+INLINE void finish_hybrid_vector(const finishing *job, size_t first, size_t count,
+                                 midge_range range) {
+    const uint8_t *channels = job->rescalers + first / LANES * job->rescaler_stride;
+    const i32s weight_sums = i32_load(channels + (size_t)MIDGE_HYBRID_WEIGHT_SUMS * VECTOR_BYTES);
+    const f32s scales = load_floats(channels + (size_t)MIDGE_HYBRID_SCALES * VECTOR_BYTES, LANES);
+    const f32s biases = load_floats(channels + (size_t)MIDGE_HYBRID_BIASES * VECTOR_BYTES, LANES);
+    const size_t width = midge_round_up(job->columns, LANES);
+    for (size_t row = 0; row < job->rows; row++) {
+        const midge_row_format format = job->formats[row * job->format_stride];
+        const i32s sum = i32_sub(i32_load(job->sums + (row * width + first) * MIDGE_WORD_BYTES),
+                                 i32_multiply(weight_sums, i32_splat(format.zero_point)));
+        const f32s value = f32_multiply_add(biases, f32_multiply(f32_from_i32(sum), scales),
+                                            f32_splat(format.scale));
+        store_floats(job->output + row * job->output_stride + first * sizeof(float),
+                     f32_clamp(value, range), count);
+    }
+}
+
+static NOT_INLINE void finish_hybrid(const finishing *shared_job, midge_range range) {
+    const finishing job = *shared_job;
+    FOR_PIECES(job.columns, LANES, finish_hybrid_vector(&job, first, count, range));
+}
+
+INLINE size_t output_bytes(const midge_epilogue *epilogue) {
+    return epilogue->rescaling >= MIDGE_RESCALE_HYBRID ? MIDGE_WORD_BYTES : 1;
+}
+
+static void finish(const finishing *job, const midge_epilogue *epilogue) {
+    if (epilogue->rescaling == MIDGE_RESCALE_RECTIFIED) {
+        finish_rectified(job, epilogue->format);
+    } else if (epilogue->rescaling == MIDGE_RESCALE_SIGNED) {
+        finish_signed(job, epilogue->format);
+    } else if (epilogue->rescaling == MIDGE_RESCALE_GENERAL) {
+        finish_general(job, epilogue->format);
+    } else if (epilogue->rescaling == MIDGE_RESCALE_HYBRID) {
+        finish_hybrid(job, epilogue->range);
+    } else {
+        for (size_t row = 0; row < job->rows; row++)
+            memcpy(job->output + row * job->output_stride,
+                   job->sums + row * midge_round_up(job->columns, LANES) * MIDGE_WORD_BYTES,
+                   job->columns * MIDGE_WORD_BYTES);
+    }
+}
+
+#endif
