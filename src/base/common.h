@@ -44,6 +44,10 @@ static inline size_t midge_round_up(size_t value, size_t multiple) {
     return midge_divide_up(value, multiple) * multiple;
 }
 
+static inline bool midge_has_single_bit(int32_t value) {
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
 static inline int32_t midge_clamp(int32_t value, int32_t min, int32_t max) {
     return value < min ? min : MIDGE_MIN(value, max);
 }

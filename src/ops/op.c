@@ -12,6 +12,13 @@ midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int
                                 midge_shape_text(&tensor->shape).text, (int)rank);
 }
 
+midge_status midge_expect_min_rank(midge_node *node, const midge_tensor *tensor, int32_t rank) {
+    if (tensor->shape.rank >= rank)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, tensor, "has shape %s, expected at least rank %d",
+                                midge_shape_text(&tensor->shape).text, (int)rank);
+}
+
 midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, midge_type type) {
     if (tensor->type == type)
         return MIDGE_OK;
@@ -108,6 +115,16 @@ midge_status midge_emit_same_bytes(midge_node *node, const midge_tensor *output,
         return node->emit_status;
     const midge_operand from = midge_operand_of(node, input);
     return midge_emit_bytes(node, from, midge_operand_of(node, output), output->bytes);
+}
+
+midge_status midge_emit_plain(midge_node *node, const midge_step_kind *kind, const void *params,
+                              size_t params_size) {
+    midge_operand operands[8];
+    const uint32_t inputs = node->file.inputs.count;
+    for (uint32_t i = 0; i < kind->operand_count; i++)
+        operands[i] =
+            i < inputs ? midge_input_operand(node, i) : midge_output_operand(node, i - inputs);
+    return midge_emit(node, kind, params, params_size, operands);
 }
 
 midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,

@@ -10,6 +10,7 @@
 #include "midge/operators.h"
 
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);
+midge_status midge_expect_min_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);
 midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, midge_type type);
 midge_status midge_expect_count(midge_node *node, const midge_tensor *tensor, int32_t count);
 midge_status midge_expect_shape(midge_node *node, const midge_tensor *tensor,
@@ -50,6 +51,10 @@ midge_status midge_emit_bytes(midge_node *node, midge_operand from, midge_operan
 // Gives `output` the bytes of `input`, without a step if they can share memory.
 midge_status midge_emit_same_bytes(midge_node *node, const midge_tensor *output,
                                    const midge_tensor *input);
+
+// Emits a step whose operands are all the node's inputs and then its outputs, at most 8 in all.
+midge_status midge_emit_plain(midge_node *node, const midge_step_kind *kind, const void *params,
+                              size_t params_size);
 
 // Emits a step whose operands are the first input and the output.
 midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,

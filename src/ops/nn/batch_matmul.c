@@ -4,13 +4,6 @@
 
 #include "ops/nn/weighted.h"
 
-static midge_status expect_matrices(midge_node *node, const midge_tensor *tensor) {
-    return tensor->shape.rank >= 2
-               ? MIDGE_OK
-               : midge_invalid_tensor(node, tensor, "has shape %s, expected at least rank 2",
-                                      midge_shape_text(&tensor->shape).text);
-}
-
 static midge_shape batches_of(midge_shape shape) {
     shape.rank -= 2;
     return shape;
@@ -35,8 +28,8 @@ static midge_loop loop_over(const midge_shape *batches, const midge_shape operan
 static midge_status prepare(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
-    MIDGE_TRY(expect_matrices(node, &input));
-    MIDGE_TRY(expect_matrices(node, &weights));
+    MIDGE_TRY(midge_expect_min_rank(node, &input, 2));
+    MIDGE_TRY(midge_expect_min_rank(node, &weights, 2));
 
     const bool by_column = midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ADJ_X);
     const bool by_output = midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ADJ_Y);
