@@ -47,7 +47,7 @@ typedef enum midge_status {
     MIDGE_ERROR_MEMORY = 3,      // The heap is exhausted, or the caller's buffer is too small.
     MIDGE_ERROR_MODEL = 4,       // The model is damaged, or at odds with itself or its inputs.
     MIDGE_ERROR_UNSUPPORTED = 5, // The model needs something that Midge lacks, or is past a limit.
-    MIDGE_ERROR_CANCELLED = 6,   // midge_cancel stopped the run.
+    MIDGE_ERROR_CANCELLED = 6,   // midge_cancel, or a waiting CIRCULAR_BUFFER, stopped the run.
 } midge_status;
 
 // Filled by a call that fails. Every function accepts NULL in its place.

@@ -1,0 +1,34 @@
+// aeq.hadamard_rotation, which AI Edge Quantizer puts before weights that it has rotated alike.
+
+#include "steps/signal/hadamard.h"
+
+#include "ops/custom.h"
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    int32_t size;
+    MIDGE_TRY(midge_custom_integer(node, "hadamard_size", &size));
+    if (!midge_has_single_bit(size))
+        return midge_invalid(node, "has hadamard_size %d, expected a power of two", (int)size);
+    const int32_t width = midge_shape_from_end(&input.shape, 0);
+    if (width % size != 0)
+        return midge_invalid_tensor(node, &input, "has rows of %d, expected whole blocks of %d",
+                                    (int)width, (int)size);
+    *(midge_hadamard_params *)node->options =
+        (midge_hadamard_params){midge_shape_count(&input.shape) / size, size};
+    return midge_output_like_input(node);
+}
+
+static midge_status lower(midge_node *node) {
+    return midge_emit_in_place(node, &midge_step_hadamard, node->options,
+                               sizeof(midge_hadamard_params));
+}
+
+// Limits of aeq.hadamard_rotation: as in LiteRT, the option random_binary_vector has no effect.
+static const midge_op_def hadamard = {TFL_OP_CUSTOM,
+                                      {1, 1, 1},
+                                      .options_size = sizeof(midge_hadamard_params),
+                                      .custom_name = "aeq.hadamard_rotation",
+                                      .prepare = prepare};
+
+const midge_operator midge_op_aeq_hadamard_rotation = {&hadamard, MIDGE_SET_F32, .lower = lower};

@@ -1,0 +1,245 @@
+// The order of the passes and the place of every rounding decide the bits, so none can move.
+
+#include "steps/signal/fourier_fixed.h"
+
+#include <string.h>
+
+// Both parts are in Q0.31. An int16 takes the top half, so that sums of either type wrap alike.
+typedef struct {
+    uint32_t re;
+    uint32_t im;
+} point;
+
+typedef struct {
+    uint32_t unit; // The lowest bit in use: 1 for int32, or 2^16 for int16.
+    size_t half;   // The length of the complex transform.
+    bool is_inverse;
+    const void *roots;
+} fft;
+
+// Arithmetic --------------------------------------------------------------------------------------
+
+static point load(const fft *self, const void *array, size_t index) {
+    if (self->unit == 1) {
+        const uint32_t *wide = (const uint32_t *)array + 2 * index;
+        return (point){wide[0], wide[1]};
+    }
+    const uint16_t *narrow = (const uint16_t *)array + 2 * index;
+    return (point){(uint32_t)narrow[0] << 16, (uint32_t)narrow[1] << 16};
+}
+
+static void store(const fft *self, void *array, size_t index, point value) {
+    if (self->unit == 1) {
+        uint32_t *wide = (uint32_t *)array + 2 * index;
+        wide[0] = value.re;
+        wide[1] = value.im;
+    } else {
+        uint16_t *narrow = (uint16_t *)array + 2 * index;
+        narrow[0] = (uint16_t)(value.re >> 16);
+        narrow[1] = (uint16_t)(value.im >> 16);
+    }
+}
+
+static point add(point a, point b) {
+    return (point){a.re + b.re, a.im + b.im};
+}
+
+static point subtract(point a, point b) {
+    return (point){a.re - b.re, a.im - b.im};
+}
+
+static point conjugate(point a) {
+    return (point){a.re, 0 - a.im};
+}
+
+static int64_t widen(uint32_t part) {
+    return (int32_t)part;
+}
+
+// Ties round up.
+static uint32_t round_product(const fft *self, int64_t product) {
+    return (uint32_t)((product + ((int64_t)self->unit << 30)) >> 31) & (0 - self->unit);
+}
+
+// Rounds down.
+static uint32_t halve(const fft *self, int64_t sum) {
+    return (uint32_t)(sum >> 1) & (0 - self->unit);
+}
+
+static point scale(const fft *self, point a, uint32_t factor) {
+    return (point){round_product(self, widen(a.re) * widen(factor)),
+                   round_product(self, widen(a.im) * widen(factor))};
+}
+
+static uint32_t reciprocal(const fft *self, size_t divisor) {
+    return (uint32_t)(INT32_MAX / divisor) & (0 - self->unit);
+}
+
+static point rotate(const fft *self, point a, size_t root_index) {
+    const point root = load(self, self->roots, root_index);
+    return (point){
+        round_product(self, widen(a.re) * widen(root.re) - widen(a.im) * widen(root.im)),
+        round_product(self, widen(a.re) * widen(root.im) + widen(a.im) * widen(root.re))};
+}
+
+// The complex transform ---------------------------------------------------------------------------
+
+// Gives centre + i * offset and centre - i * offset.
+static void straddle(point centre, point offset, point *above, point *below) {
+    const point turned = {0 - offset.im, offset.re};
+    *above = add(centre, turned);
+    *below = subtract(centre, turned);
+}
+
+// Transforms 2, 3, 4 or 5 points in place.
+static void butterfly(const fft *self, size_t radix, point *x) {
+    const point first = x[0];
+    if (radix == 2) {
+        x[0] = add(first, x[1]);
+        x[1] = subtract(first, x[1]);
+        return;
+    }
+    const point sum = add(x[1], x[radix - 1]), gap = subtract(x[1], x[radix - 1]);
+    if (radix == 4) {
+        const point middle = x[2];
+        x[0] = add(add(first, middle), sum);
+        x[2] = subtract(add(first, middle), sum);
+        straddle(subtract(first, middle), gap, &x[self->is_inverse ? 1 : 3],
+                 &x[self->is_inverse ? 3 : 1]);
+        return;
+    }
+    const point once = load(self, self->roots, self->half / radix);
+    if (radix == 3) {
+        const point mean = {halve(self, widen(sum.re)), halve(self, widen(sum.im))};
+        x[0] = add(first, sum);
+        straddle(subtract(first, mean), scale(self, gap, once.im), &x[1], &x[2]);
+        return;
+    }
+    const point twice = load(self, self->roots, self->half / radix * 2);
+    const point inner_sum = add(x[2], x[3]), inner_gap = subtract(x[2], x[3]);
+    x[0] = add(first, add(sum, inner_sum));
+    straddle(add(first, add(scale(self, sum, once.re), scale(self, inner_sum, twice.re))),
+             add(scale(self, gap, once.im), scale(self, inner_gap, twice.im)), &x[1], &x[4]);
+    straddle(add(first, add(scale(self, sum, twice.re), scale(self, inner_sum, once.re))),
+             subtract(scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2], &x[3]);
+}
+
+// Fives come first, then threes, then a two if the fours would leave one over.
+static size_t next_radix(size_t left) {
+    if (left % 5 == 0)
+        return 5;
+    if (left % 3 == 0)
+        return 3;
+    return left & 0x55555555 ? 4 : 2;
+}
+
+// Stockham's algorithm. Returns whichever of the two arrays ends up with the result.
+static const void *transform(const fft *self, void *data, void *spare) {
+    for (size_t done = 1, left = self->half; left > 1;) {
+        const size_t radix = next_radix(left);
+        const uint32_t share = reciprocal(self, radix);
+        left /= radix;
+        for (size_t k = 0; k < done; k++) {
+            for (size_t i = 0; i < left; i++) {
+                point x[5];
+                for (size_t part = 0; part < radix; part++) {
+                    x[part] = scale(self, load(self, data, (k * radix + part) * left + i), share);
+                    if (part > 0)
+                        x[part] = rotate(self, x[part], part * k * left);
+                }
+                butterfly(self, radix, x);
+                for (size_t part = 0; part < radix; part++)
+                    store(self, spare, (part * done + k) * left + i, x[part]);
+            }
+        }
+        done *= radix;
+        void *joined = spare;
+        spare = data;
+        data = joined;
+    }
+    return data;
+}
+
+// Real signals, as half as many complex samples ---------------------------------------------------
+
+// Bin `k` and its mirror image, as the halves of their sum and of their rotated difference.
+typedef struct {
+    point even;
+    point odd;
+} parts;
+
+static parts split(const fft *self, const void *bins, size_t k) {
+    const uint32_t one_half = reciprocal(self, 2);
+    const point low = scale(self, load(self, bins, k), one_half);
+    const point high = scale(self, conjugate(load(self, bins, self->half - k)), one_half);
+    return (parts){add(low, high), rotate(self, subtract(low, high), self->half + k - 1)};
+}
+
+static point sum_and_gap(uint32_t a, uint32_t b) {
+    return (point){a + b, a - b};
+}
+
+static void untangle(const fft *self, const void *pairs, void *spectrum) {
+    const point sums = scale(self, load(self, pairs, 0), reciprocal(self, 2));
+    const point ends = sum_and_gap(sums.re, sums.im);
+    store(self, spectrum, 0, (point){ends.re, 0});
+    store(self, spectrum, self->half, (point){ends.im, 0});
+    for (size_t k = 1; k <= self->half / 2; k++) {
+        const parts bin = split(self, pairs, k);
+        const int64_t even_re = widen(bin.even.re), even_im = widen(bin.even.im);
+        const int64_t odd_re = widen(bin.odd.re), odd_im = widen(bin.odd.im);
+        store(self, spectrum, k,
+              (point){halve(self, even_re + odd_re), halve(self, even_im + odd_im)});
+        store(self, spectrum, self->half - k,
+              (point){halve(self, even_re - odd_re), halve(self, odd_im - even_im)});
+    }
+}
+
+static void tangle(const fft *self, const void *spectrum, void *pairs) {
+    const point sums = sum_and_gap(load(self, spectrum, 0).re, load(self, spectrum, self->half).re);
+    store(self, pairs, 0, scale(self, sums, reciprocal(self, 2)));
+    for (size_t k = 1; k <= self->half / 2; k++) {
+        const parts bin = split(self, spectrum, k);
+        store(self, pairs, k, add(bin.even, bin.odd));
+        store(self, pairs, self->half - k, conjugate(subtract(bin.even, bin.odd)));
+    }
+}
+
+static MIDGE_ALWAYS_INLINE midge_status run_rows(const midge_call *call, bool is_inverse) {
+    const midge_fixed_fft_params *params = call->params;
+    const size_t element = (size_t)params->element_bytes;
+    const size_t input_bytes = (size_t)params->input_width * element;
+    const size_t signal_bytes = (size_t)params->length * element;
+    const fft self = {element == sizeof(int32_t) ? 1 : 1u << 16, (size_t)params->length / 2,
+                      is_inverse, midge_call_operand(call, 2)};
+    const uint8_t *input = midge_call_operand(call, 0);
+    uint8_t *output = midge_call_operand(call, 1);
+    void *work = midge_call_operand(call, 3);
+
+    for (int32_t row = 0; row < params->rows; row++, input += input_bytes) {
+        if (is_inverse) {
+            tangle(&self, input, work);
+            memmove(output, transform(&self, work, output), signal_bytes);
+            output += signal_bytes;
+        } else {
+            memset(work, 0, signal_bytes);
+            memcpy(work, input, MIDGE_MIN(input_bytes, signal_bytes));
+            untangle(&self, transform(&self, work, output), output);
+            output += signal_bytes + 2 * element;
+        }
+    }
+    return MIDGE_OK;
+}
+
+static midge_status run_rfft_fixed(const midge_call *call) {
+    return run_rows(call, false);
+}
+
+static midge_status run_irfft_fixed(const midge_call *call) {
+    return run_rows(call, true);
+}
+
+const midge_step_kind midge_step_rfft_fixed = {
+    .run = run_rfft_fixed, .name = "rfft_fixed", .operand_count = 4};
+const midge_step_kind midge_step_irfft_fixed = {
+    .run = run_irfft_fixed, .name = "irfft_fixed", .operand_count = 4};
