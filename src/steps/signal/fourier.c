@@ -1,6 +1,9 @@
 #include "steps/signal/fourier.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "steps/signal/radix.h"
 
 static midge_phasor add(midge_phasor a, midge_phasor b) {
     return (midge_phasor){a.re + b.re, a.im + b.im};
@@ -22,40 +25,69 @@ typedef struct {
     size_t root_stride; // 2 if the roots are those of twice the length.
 } columns_plan;
 
-// One pass of Stockham's algorithm: joins transforms of length `done`, `radix` at a time.
-static void join(const columns_plan *plan, size_t done, size_t radix, const midge_phasor *from,
-                 midge_phasor *to) {
-    const size_t left = plan->length / done / radix, run = left * plan->columns;
-    for (size_t k = 0; k < done; k++, from += radix * run, to += run) {
-        if (radix == 2) {
-            const midge_phasor root = plan->roots[k * left * plan->root_stride];
-            for (size_t i = 0; i < run; i++) {
-                const midge_phasor even = from[i], odd = multiply(from[run + i], root);
-                to[i] = add(even, odd);
-                to[done * run + i] = subtract(even, odd);
-            }
-            continue;
+// A pass of Stockham's algorithm joins transforms of length `done`, `radix` at a time. It does so
+// for each of their bins, on `radix` consecutive runs of points.
+typedef struct {
+    size_t done;
+    size_t radix;
+    size_t run;
+    const midge_phasor *roots;
+    size_t root_stride; // To the root of the joined length.
+} pass;
+
+static void join_twos(pass at, const midge_phasor *restrict from, midge_phasor *restrict to) {
+    for (size_t k = 0; k < at.done; k++, from += 2 * at.run, to += at.run) {
+        const midge_phasor root = at.roots[k * at.root_stride];
+        for (size_t i = 0; i < at.run; i++) {
+            const midge_phasor even = from[i], odd = multiply(from[at.run + i], root);
+            to[i] = add(even, odd);
+            to[at.done * at.run + i] = subtract(even, odd);
         }
-        for (size_t bin = 0; bin < radix * done; bin += done) {
-            for (size_t i = 0; i < run; i++) {
-                midge_phasor sum = from[i];
-                for (size_t part = 1; part < radix; part++) {
-                    const size_t turn = part * (k + bin) * left % plan->length * plan->root_stride;
-                    sum = add(sum, multiply(from[part * run + i], plan->roots[turn]));
-                }
-                to[bin * run + i] = sum;
+    }
+}
+
+static void join_fours(pass at, const midge_phasor *restrict from, midge_phasor *restrict to) {
+    const size_t quarter = at.done * at.run;
+    for (size_t k = 0; k < at.done; k++, from += 4 * at.run, to += at.run) {
+        const size_t turn = k * at.root_stride;
+        const midge_phasor roots[] = {at.roots[turn], at.roots[2 * turn], at.roots[3 * turn]};
+        for (size_t i = 0; i < at.run; i++) {
+            midge_phasor a = from[i], b = from[at.run + i];
+            midge_phasor c = from[2 * at.run + i], d = from[3 * at.run + i];
+            if (k > 0) { // Otherwise the roots are 1.
+                b = multiply(b, roots[0]);
+                c = multiply(c, roots[1]);
+                d = multiply(d, roots[2]);
             }
+            const midge_phasor turned_gap = {b.im - d.im, d.re - b.re};
+            to[i] = add(add(a, c), add(b, d));
+            to[quarter + i] = add(subtract(a, c), turned_gap);
+            to[2 * quarter + i] = subtract(add(a, c), add(b, d));
+            to[3 * quarter + i] = subtract(subtract(a, c), turned_gap);
+        }
+    }
+}
+
+static void join_any(pass at, const midge_phasor *restrict from, midge_phasor *restrict to) {
+    const size_t length = at.done * at.radix;
+    for (size_t bin = 0; bin < length; bin++, to += at.run) {
+        const midge_phasor *parts = from + bin % at.done * at.radix * at.run;
+        memcpy(to, parts, at.run * sizeof *to);
+        for (size_t part = 1; part < at.radix; part++) {
+            const midge_phasor root = at.roots[part * bin % length * at.root_stride];
+            for (size_t i = 0; i < at.run; i++)
+                to[i] = add(to[i], multiply(parts[part * at.run + i], root));
         }
     }
 }
 
 // Returns whichever of the two arrays ends up with the result.
 static const midge_phasor *transform(columns_plan plan, midge_phasor *data, midge_phasor *spare) {
-    for (size_t done = 1; done < plan.length;) {
-        size_t radix = 2;
-        while (plan.length / done % radix)
-            radix++;
-        join(&plan, done, radix, data, spare);
+    for (size_t done = 1, left = plan.length; left > 1;) {
+        const size_t radix = midge_fourier_radix(left);
+        left /= radix;
+        const pass at = {done, radix, left * plan.columns, plan.roots, left * plan.root_stride};
+        (radix == 4 ? join_fours : radix == 2 ? join_twos : join_any)(at, data, spare);
         done *= radix;
         midge_phasor *joined = spare;
         spare = data;
@@ -65,11 +97,13 @@ static const midge_phasor *transform(columns_plan plan, midge_phasor *data, midg
 }
 
 // A real signal is transformed as half as many complex samples. This gives a bin of its spectrum
-// from that bin of theirs and its mirror image. On conjugates, it also leads back.
-static midge_phasor untangle(midge_phasor bin, midge_phasor mirror, midge_phasor root) {
-    mirror.im = -mirror.im;
-    const midge_phasor even = add(bin, mirror), odd = multiply(subtract(bin, mirror), root);
-    return (midge_phasor){(even.re + odd.im) / 2, (even.im - odd.re) / 2};
+// and its mirror image, from those of theirs. On conjugates, it also leads back.
+static void untangle(midge_phasor low, midge_phasor high, midge_phasor root, midge_phasor *bin,
+                     midge_phasor *mirror) {
+    high.im = -high.im;
+    const midge_phasor even = add(low, high), odd = multiply(subtract(low, high), root);
+    *bin = (midge_phasor){(even.re + odd.im) / 2, (even.im - odd.re) / 2};
+    *mirror = (midge_phasor){(even.re - odd.im) / 2, (even.im + odd.re) / -2};
 }
 
 typedef struct {
@@ -80,31 +114,33 @@ typedef struct {
 } real_signal;
 
 static double sample_at(const real_signal *signal, size_t index) {
-    if (index >= signal->count)
-        return 0;
     const double sample = (double)signal->samples[index * signal->stride];
     return signal->hann ? sample * (0.5 - 0.5 * signal->hann[index].re) : sample;
+}
+
+static void read_pairs(real_signal signal, size_t count, midge_phasor *pairs) {
+    const size_t whole = MIDGE_MIN(signal.count / 2, count);
+    for (size_t i = 0; i < whole; i++)
+        pairs[i] = (midge_phasor){sample_at(&signal, 2 * i), sample_at(&signal, 2 * i + 1)};
+    for (size_t i = whole; i < count; i++)
+        pairs[i] = (midge_phasor){2 * i < signal.count ? sample_at(&signal, 2 * i) : 0, 0};
 }
 
 static void transform_real(const real_signal *signal, size_t length, const midge_phasor *roots,
                            midge_phasor *spectrum, midge_phasor *spare) {
     const size_t half = length / 2;
     if (length == 1) {
-        spectrum[0] = (midge_phasor){sample_at(signal, 0), 0};
+        spectrum[0] = (midge_phasor){signal->count ? sample_at(signal, 0) : 0, 0};
         return;
     }
-    for (size_t i = 0; i < half; i++)
-        spectrum[i] = (midge_phasor){sample_at(signal, 2 * i), sample_at(signal, 2 * i + 1)};
+    read_pairs(*signal, half, spectrum);
     const midge_phasor *pairs = transform((columns_plan){half, 1, roots, 2}, spectrum, spare);
 
     const midge_phasor sums = pairs[0];
     spectrum[0] = (midge_phasor){sums.re + sums.im, 0};
     spectrum[half] = (midge_phasor){sums.re - sums.im, 0};
-    for (size_t k = 1; k <= half / 2; k++) {
-        const midge_phasor low = pairs[k], high = pairs[half - k];
-        spectrum[k] = untangle(low, high, roots[k]);
-        spectrum[half - k] = untangle(high, low, roots[half - k]);
-    }
+    for (size_t k = 1; k <= half / 2; k++)
+        untangle(pairs[k], pairs[half - k], roots[k], &spectrum[k], &spectrum[half - k]);
 }
 
 static midge_status run_rfft2d(const midge_call *call) {
@@ -149,9 +185,9 @@ static midge_status run_irfft(const midge_call *call) {
     midge_phasor *work = midge_call_operand(call, 3);
 
     for (int32_t row = 0; row < params->rows; row++, input += params->input_width) {
-        for (size_t k = 0; k < half; k++)
-            work[k] = untangle(conjugate_bin(input, k, half), conjugate_bin(input, half - k, half),
-                               roots[k]);
+        for (size_t k = 0; k <= half / 2; k++)
+            untangle(conjugate_bin(input, k, half), conjugate_bin(input, half - k, half), roots[k],
+                     &work[k], &work[half - k]);
         const midge_phasor *pairs = transform((columns_plan){half, 1, roots, 2}, work, work + half);
         for (size_t i = 0; i < half; i++) {
             *output++ = (float)(pairs[i].re / (double)half);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "steps/signal/radix.h"
+
 // Both parts are in Q0.31. An int16 takes the top half, so that sums of either type wrap alike.
 typedef struct {
     uint32_t re;
@@ -124,19 +126,10 @@ static void butterfly(const fft *self, size_t radix, point *x) {
              subtract(scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2], &x[3]);
 }
 
-// Fives come first, then threes, then a two if the fours would leave one over.
-static size_t next_radix(size_t left) {
-    if (left % 5 == 0)
-        return 5;
-    if (left % 3 == 0)
-        return 3;
-    return left & 0x55555555 ? 4 : 2;
-}
-
 // Stockham's algorithm. Returns whichever of the two arrays ends up with the result.
 static const void *transform(const fft *self, void *data, void *spare) {
     for (size_t done = 1, left = self->half; left > 1;) {
-        const size_t radix = next_radix(left);
+        const size_t radix = midge_fourier_radix(left);
         const uint32_t share = reciprocal(self, radix);
         left /= radix;
         for (size_t k = 0; k < done; k++) {
