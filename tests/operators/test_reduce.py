@@ -1,7 +1,19 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, constant, describe
+from rig import (
+    Case,
+    Node,
+    Oracle,
+    Quantization,
+    Tensor,
+    assert_refused,
+    check,
+    constant,
+    describe,
+    serialize,
+)
+from rig.upstream import run_upstream
 
 
 def draw_axes(draw, x):
@@ -36,6 +48,21 @@ def test_signed_quantized_sum(draw, operator, dtype):
     shape = np.sum(x.feeds[0], tuple({a % len(x.shape) for a in axes}), keepdims=keeps_rank).shape
     y = draw.output(dtype, shape, draw.quantization(dtype, x.scale * draw.scale(0.5, 16)))
     return Case(Node(operator, [x, constant(axes)], [y], keep_dims=keeps_rank), Oracle.MICRO)
+
+
+@describe("SUM", "int8", examples=30)
+def test_an_int8_sum_rounds_like_the_reference_in_uint8(draw, operator, dtype):
+    x = draw.input(dtype, draw.shape(1, empty=False))
+    y = draw.output(dtype, quantization=draw.quantization(dtype, x.scale * draw.scale(0.5, 40)))
+    axes = constant([draw.axis(len(x.shape)) for _ in range(draw.integer(1, 3))])
+    a, b = (Tensor("uint8", t.shape, Quantization(t.scale, t.zero_point + 128)) for t in (x, y))
+    unsigned = serialize(Node(operator, [a, axes], [b], keep_dims=False))
+
+    def reference(values):
+        [[sums]] = run_upstream(Oracle.REFERENCE, unsigned, [[values[x].view("u1") ^ 128]], 1)
+        return (sums ^ np.uint8(128)).view("i1")
+
+    return Case(Node(operator, [x, axes], [y], keep_dims=False), reference)
 
 
 @describe("REDUCE_PROD", "float32 int8 uint8 int16 int32 int64 bool", examples=70)
