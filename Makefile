@@ -4,9 +4,9 @@ VENV := build/venv
 PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 DIGITS := examples/digits
-C_FILES = $(shell find cli examples include python src tests -name '*.[ch]')
+C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
 
-.PHONY: all demo develop test bench lint format clean build-tools test-tools venv
+.PHONY: all demo develop test bench bench-resources bench-tools lint format clean build-tools test-tools venv
 .NOTPARALLEL: # They share one build folder.
 
 all: build-tools
@@ -24,8 +24,17 @@ test: develop
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
-bench: develop
-	PYTHONPATH=build/python $(PYTHON) bench/compare.py $(BENCH_ARGS)
+# Without its dependencies, OpenVINO has no telemetry.
+bench-tools: develop
+	cmake --build --preset develop --target peak
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check matplotlib==3.11.2
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps openvino==2026.5.1
+
+bench: bench-tools
+	PYTHONPATH=build/python:tests $(PYTHON) bench/compare.py $(BENCH_ARGS)
+
+bench-resources: bench-tools
+	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
 
 # clang-tidy gets one file at a time, since its analyser carries state from one to the next.
 lint: develop

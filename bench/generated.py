@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -22,12 +21,12 @@ class Builder:
         self.random = np.random.default_rng(0)
         self.nodes: list[Node] = []
 
-    def tensor(self, shape: Sequence[int], quantization: Any = SIGNED) -> Tensor:
+    def tensor(self, shape: Sequence[int], quantization: Quantization = SIGNED) -> Tensor:
         if self.scheme == "int8":
             return Tensor("int8", tuple(shape), quantization)
         return Tensor("float32", tuple(shape))
 
-    def add(self, operator: str, inputs: list[Tensor], output: Tensor, **options: Any) -> Tensor:
+    def add(self, operator: str, inputs: list[Tensor], output: Tensor, **options: object) -> Tensor:
         self.nodes.append(Node(operator, inputs, [output], **options))
         return output
 
@@ -73,7 +72,7 @@ class Builder:
         options = {"keep_num_dims": True, "asymmetric_quantize_inputs": self.scheme == "hybrid"}
         return self.add("FULLY_CONNECTED", operands, self.tensor([*rows, outputs]), **options)
 
-    def pair(self, operator: str, a: Tensor, b: Tensor, **options: Any) -> Tensor:
+    def pair(self, operator: str, a: Tensor, b: Tensor, **options: object) -> Tensor:
         shape = np.broadcast_shapes(shape_of(a), shape_of(b))
         scale = self.random.uniform(1.1, 1.5) / 24  # As in real models, sums meet few ties.
         return self.add(operator, [a, b], self.tensor(shape, Quantization(scale)), **options)
@@ -93,7 +92,9 @@ class Builder:
         return self.add("SOFTMAX", [x], self.tensor(shape_of(x), FRACTION), beta=1.0)
 
     def classify(self, x: Tensor) -> None:
-        self.softmax(self.dense(self.reshape(x, shape_of(x)[0], shape_of(x)[3]), 1000))
+        batch, _, _, channels = shape_of(x)
+        flat = self.add("RESHAPE", [x, constant([-1, channels])], x.like((batch, channels)))
+        self.softmax(self.dense(flat, 1000))
 
 
 def shape_of(x: Tensor) -> tuple[int, ...]:
@@ -189,6 +190,7 @@ MODELS: dict[str, tuple[Callable[[Builder], None], str]] = {
     "mobilenet_v3_small_int8": (mobilenet_v3_small, "int8"),
     "resnet_50_f32": (resnet_50, "f32"),
     "mobilenet_v2_f32": (mobilenet_v2, "f32"),
+    "mobilenet_v2_int8": (mobilenet_v2, "int8"),
     "bert_f32": (bert, "f32"),
     "bert_hybrid": (bert, "hybrid"),
 }
@@ -198,4 +200,5 @@ def generate(name: str) -> bytes:
     architecture, scheme = MODELS[name]
     net = Builder(scheme)
     architecture(net)
-    return serialize(net.nodes)
+    file: bytes = serialize(net.nodes)
+    return file

@@ -14,6 +14,7 @@ enum {
     FIRST_LONG_ONLY = 256,
     OPTION_BACKENDS = FIRST_LONG_ONLY,
     OPTION_INSTRUCTION_SET,
+    OPTION_SMALL_WEIGHTS,
     OPTION_JSON,
     OPTION_LABELS,
     OPTION_MEAN,
@@ -52,6 +53,8 @@ static const option_row rows[] = {
     {OPTION_BACKENDS, ALL_COMMANDS, "backends", "LIST", "in order of preference (cpu,reference)"},
     {OPTION_INSTRUCTION_SET, ALL_COMMANDS, "instruction-set", "NAME",
      "the highest to use, such as portable (the best)"},
+    {OPTION_SMALL_WEIGHTS, ALL_COMMANDS, "small-weights", NULL,
+     "save memory, at some cost in speed"},
     {OPTION_JSON, ALL_COMMANDS, "json", NULL, "print one line of JSON"},
     {OPTION_HELP, ALL_COMMANDS, "help", NULL, "print this help"},
 };
@@ -125,6 +128,9 @@ static cli_status apply(const option_row *row, const char *value, cli_options *o
         return parse_count(row->name, value, 1, INT32_MAX, &options->top);
     case OPTION_BACKENDS:
         options->interpreter.backends = value;
+        break;
+    case OPTION_SMALL_WEIGHTS:
+        options->interpreter.small_weights = true;
         break;
     case OPTION_INSTRUCTION_SET:
         options->interpreter.instruction_set = value;

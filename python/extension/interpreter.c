@@ -121,11 +121,13 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     const py_module_state *state = PyType_GetModuleState(type);
     midge_options options = MIDGE_OPTIONS_INIT;
     py_model *model;
-    int keep_all_tensors;
-    if (!PyArg_ParseTuple(arguments, "O!zzIp", state->model_type, &model, &options.backends,
-                          &options.instruction_set, &options.threads, &keep_all_tensors))
+    int keep_all_tensors, small_weights;
+    if (!PyArg_ParseTuple(arguments, "O!zzIpp", state->model_type, &model, &options.backends,
+                          &options.instruction_set, &options.threads, &keep_all_tensors,
+                          &small_weights))
         return NULL;
     options.keep_all_tensors = keep_all_tensors;
+    options.small_weights = small_weights;
 
     const size_t count =
         (size_t)1 +

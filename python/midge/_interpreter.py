@@ -37,6 +37,7 @@ class Interpreter:
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
+        small_weights: Gives up Winograd's method, whose packed weights are four times as large.
 
     The other arguments tune LiteRT's internals, and have no effect.
 
@@ -57,6 +58,8 @@ class Interpreter:
         experimental_compress_quantization_zero_points: bool = False,
         experimental_disable_delegate_node_fusion: bool = False,
         experimental_force_delegate_node_profiling: bool = False,
+        *,
+        small_weights: bool = False,
     ) -> None:
         if experimental_delegates:
             raise ValueError("delegates are not supported: leave out experimental_delegates")
@@ -66,7 +69,12 @@ class Interpreter:
 
         self._model = _load_model(model_path, model_content)
         self._plans = _native.Interpreter(
-            self._model, backends, instruction_set, threads, experimental_preserve_all_tensors
+            self._model,
+            backends,
+            instruction_set,
+            threads,
+            experimental_preserve_all_tensors,
+            small_weights,
         )
         self._main = Subgraph(self._model, self._plans, 0)
         self._subgraphs = {0: self._main}

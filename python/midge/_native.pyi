@@ -69,6 +69,7 @@ class Interpreter:
         instruction_set: str | None,
         threads: int,
         keep_all_tensors: bool,
+        small_weights: bool,
         /,
     ) -> Self: ...
     def check_idle(self) -> None:

@@ -34,6 +34,9 @@ typedef struct midge_mapping {
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error);
 void midge_os_unmap(midge_mapping mapping);
 
+// Gives back the memory of the pages that have been read. Reading one again fetches it again.
+void midge_os_evict(midge_mapping mapping);
+
 // Threads -----------------------------------------------------------------------------------------
 
 typedef struct midge_monitor midge_monitor; // A lock with one condition.

@@ -1,4 +1,5 @@
 #define _POSIX_C_SOURCE 200809L
+#define _DEFAULT_SOURCE // For madvise.
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,9 +16,19 @@
 #include "base/error.h"
 #include "os/os.h"
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+// Huge pages fault in faster and miss the TLB less. A block asks only for those that it fills.
 static void *allocate_aligned(size_t size) {
     void *block;
-    return posix_memalign(&block, MIDGE_HEAP_ALIGNMENT, size) == 0 ? block : NULL;
+    if (posix_memalign(&block, size < HUGE_PAGE_BYTES ? MIDGE_HEAP_ALIGNMENT : HUGE_PAGE_BYTES,
+                       size))
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE_BYTES)
+        madvise(block, size - size % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#endif
+    return block;
 }
 
 const midge_heap midge_os_heap = {allocate_aligned, free};
@@ -53,6 +64,15 @@ midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error 
     if (reason)
         return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %s: %s", path, reason);
     return MIDGE_OK;
+}
+
+void midge_os_evict(midge_mapping mapping) {
+#ifdef MADV_DONTNEED
+    if (mapping.bytes)
+        madvise(mapping.bytes, mapping.size, MADV_DONTNEED);
+#else
+    (void)mapping;
+#endif
 }
 
 void midge_os_unmap(midge_mapping mapping) {

@@ -41,6 +41,7 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
         return status;
     }
     (*model)->mapping = mapping;
+    midge_store_set_source((*model)->store, mapping);
     return MIDGE_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/store.h"
 
-#include "os/os.h"
+enum { EVICTION_BYTES = 1 << 20 }; // Of constants, between one eviction and the next.
 
 typedef struct entry {
     struct entry *next; // With the same source.
@@ -15,6 +15,7 @@ typedef struct {
     midge_memory memory;
     midge_list by_source; // Of entry pointers. Sources are small numbers, so they need no hash.
     size_t constant_bytes;
+    midge_mapping source;
 } store;
 
 static entry **find_list(store *self, uint32_t source) {
@@ -57,6 +58,8 @@ static midge_status get_locked(store *self, midge_node *node, uint32_t source,
     }
     *item = (entry){*list, subgraph, *recipe, *constant};
     *list = item;
+    if (self->constant_bytes % EVICTION_BYTES + recipe->bytes >= EVICTION_BYTES)
+        midge_os_evict(self->source);
     self->constant_bytes += recipe->bytes;
     return MIDGE_OK;
 }
@@ -89,6 +92,10 @@ void midge_store_free(midge_store *handle) {
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
     midge_monitor_free(self->monitor);
     midge_os_heap.release(self);
+}
+
+void midge_store_set_source(midge_store *handle, midge_mapping file) {
+    ((store *)handle)->source = file;
 }
 
 size_t midge_store_bytes(midge_store *handle) {
