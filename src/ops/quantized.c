@@ -55,6 +55,33 @@ midge_status midge_expect_quantized_ends(midge_node *node) {
     return MIDGE_OK;
 }
 
+midge_status midge_expect_no_zero_points(midge_node *node, const midge_tensor *tensor) {
+    const midge_quantization found = midge_node_quantization(node, tensor);
+    for (int32_t i = 0; i < (int32_t)found.scales.count; i++) {
+        const int32_t zero_point = midge_quantization_zero_point(&found, i);
+        if (zero_point != 0)
+            return midge_invalid_tensor(node, tensor, "has the zero point %d, expected 0",
+                                        (int)zero_point);
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
+                                 const midge_blockwise *found, int32_t *blocks) {
+    const int32_t length = matrix->shape.dims[1];
+    if (found->has_extras)
+        return midge_unsupported_tensor(
+            node, matrix, "has blocks with zero points or a shape, which is not supported");
+    if (found->block_size < 1 || length == 0 || length % found->block_size != 0)
+        return midge_invalid_tensor(node, matrix, "has rows of %d, expected whole blocks of %d",
+                                    (int)length, (int)found->block_size);
+    if (!found->scales.data || !midge_type_in(found->scales.type, MIDGE_SET_FLOATS))
+        return midge_invalid_tensor(node, matrix,
+                                    "is blockwise, but its scales are not a constant of floats");
+    *blocks = length / found->block_size;
+    return midge_expect_count(node, &found->scales, matrix->shape.dims[0] * *blocks);
+}
+
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other) {
     if (tensor->scale == other->scale && tensor->zero_point == other->zero_point)
@@ -89,10 +116,7 @@ midge_q16 midge_q16_within(const midge_tensor *tensor, midge_range range) {
 
 midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor) {
     MIDGE_TRY(midge_expect_quantized(node, tensor));
-    if (tensor->zero_point == 0)
-        return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has the zero point %d, expected 0",
-                                (int)tensor->zero_point);
+    return midge_expect_no_zero_points(node, tensor);
 }
 
 bool midge_is_power_of_two(float scale, int *exponent) {

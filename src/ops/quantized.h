@@ -16,6 +16,13 @@ midge_status midge_expect_quantized_ends(midge_node *node);
 midge_status midge_expect_channels_quantized(midge_node *node, const midge_tensor *tensor,
                                              bool allow_zero_scale);
 
+// Checks that the zero point of each channel is 0.
+midge_status midge_expect_no_zero_points(midge_node *node, const midge_tensor *tensor);
+
+// Checks a blockwise matrix, and gives the number of blocks in each row.
+midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
+                                 const midge_blockwise *found, int32_t *blocks);
+
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other);
 

@@ -5,6 +5,7 @@ import pytest
 
 from rig import Case, Node, Oracle, Tensor, assert_refused, check, constant, describe, serialize
 from rig.model import as_model
+from rig.movement import fed
 from rig.upstream import run_upstream
 
 POSTPROCESS = "TFLite_Detection_PostProcess"
@@ -96,11 +97,6 @@ def test_non_max_suppression(draw, operator, dtype):
 
 def f32(values):
     return constant(values, "float32")
-
-
-def fed(values):
-    values = np.asarray(values, np.float32)
-    return Tensor("float32", values.shape, feeds=[values] * 2)
 
 
 def test_equal_scores_go_to_the_earlier_box_and_nan_to_none():

@@ -89,7 +89,7 @@ INVALID = [
     (node("MEAN", f32(2, 2), [2]), "no axis 2"),
     (node("MEAN", f32(2), constant([0], "float32")), "has type float32, expected int32"),
     (reduce_window(function="UNSUPPORTED"), "has the function 0"),
-    (reduce_window(stride=[0]), "has 0 for axis 0"),
+    (reduce_window(stride=[0]), "has 0 at position 0"),
     (reduce_window(size=[1, 1]), "expected 1 elements"),
     (reduce_window(initial=i8()), "expected float32"),
 ]

@@ -59,6 +59,18 @@ midge_status midge_read_list(midge_node *node, uint32_t position, int32_t count,
     return MIDGE_OK;
 }
 
+midge_status midge_read_list_from(midge_node *node, uint32_t position, int32_t count, int32_t least,
+                                  int32_t *list) {
+    const midge_tensor given = midge_node_input(node, position);
+    MIDGE_TRY(midge_read_list(node, position, count, list));
+    for (int32_t i = 0; i < count; i++) {
+        if (list[i] < least)
+            return midge_invalid_tensor(node, &given, "has %d at position %d, expected at least %d",
+                                        (int)list[i], (int)i, (int)least);
+    }
+    return MIDGE_OK;
+}
+
 midge_status midge_read_extents(midge_node *node, uint32_t position, midge_shape *shape) {
     const midge_tensor given = midge_node_input(node, position);
     MIDGE_TRY(midge_expect_rank(node, &given, 1));

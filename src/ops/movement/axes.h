@@ -27,6 +27,10 @@ midge_status midge_expect_indices(midge_node *node, const midge_tensor *tensor);
 // `count` integers, in any shape.
 midge_status midge_read_list(midge_node *node, uint32_t position, int32_t count, int32_t *list);
 
+// The same, for integers that are at least `least`.
+midge_status midge_read_list_from(midge_node *node, uint32_t position, int32_t count, int32_t least,
+                                  int32_t *list);
+
 // A vector of extents.
 midge_status midge_read_extents(midge_node *node, uint32_t position, midge_shape *shape);
 

@@ -38,23 +38,15 @@ static midge_status check_bias(midge_node *node, const midge_weighted *weighted)
 static midge_status check_blockwise(midge_node *node, midge_weighted *weighted,
                                     const midge_blockwise *found) {
     const midge_tensor weights = midge_weighted_weights(node);
-    const int32_t inputs = weights.shape.dims[1];
-    if (found->has_extras)
-        return midge_unsupported_tensor(
-            node, &weights, "has blocks with zero points or a shape, which is not supported");
-    if (found->block_size < 1 || inputs == 0 || inputs % found->block_size != 0)
-        return midge_invalid_tensor(node, &weights, "has rows of %d, expected whole blocks of %d",
-                                    (int)inputs, (int)found->block_size);
-    if (!found->scales.data || !midge_type_in(found->scales.type, MIDGE_SET_FLOATS))
-        return midge_invalid_tensor(node, &weights,
-                                    "is blockwise, but its scales are not a constant of floats");
-    if (inputs / found->block_size > UINT16_MAX)
+    int32_t blocks = 0;
+    MIDGE_TRY(midge_expect_blocks(node, &weights, found, &blocks));
+    if (blocks > UINT16_MAX)
         return midge_unsupported_tensor(node, &weights, "has more than %d blocks in a row",
                                         UINT16_MAX);
-    weighted->blocks = (uint16_t)(inputs / found->block_size);
+    weighted->blocks = (uint16_t)blocks;
     weighted->is_per_channel = true;
     weighted->is_asymmetric = true;
-    return midge_expect_count(node, &found->scales, weighted->channels * weighted->blocks);
+    return MIDGE_OK;
 }
 
 static midge_status check_weight_quantization(midge_node *node, midge_weighted *weighted,
@@ -81,13 +73,7 @@ static midge_status check_weight_quantization(midge_node *node, midge_weighted *
     weighted->product_is_float = is_older;
     if (is_older && !is_hybrid && !midge_type_in(weights.type, MIDGE_SET_Q4))
         return MIDGE_OK;
-    for (int32_t i = 0; i < (int32_t)found.scales.count; i++) {
-        const int32_t zero_point = midge_quantization_zero_point(&found, i);
-        if (zero_point != 0)
-            return midge_invalid_tensor(node, &weights, "has the zero point %d, expected 0",
-                                        (int)zero_point);
-    }
-    return MIDGE_OK;
+    return midge_expect_no_zero_points(node, &weights);
 }
 
 static midge_status check_integers(midge_node *node, const midge_weighted *weighted) {

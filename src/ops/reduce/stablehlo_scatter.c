@@ -2,73 +2,20 @@
 // that a vector of indices gives.
 
 #include "ops/reduce/function.h"
+#include "ops/stablehlo.h"
 #include "steps/accumulate.h"
 
 enum { DATA, INDICES, UPDATES };
-
-typedef struct {
-    int32_t count;
-    int32_t axes[MIDGE_MAX_RANK];
-    uint32_t set; // A bit for each.
-} axis_list;
-
-static midge_status read_axes(midge_node *node, midge_field field, const midge_tensor *tensor,
-                              axis_list *list) {
-    const midge_vector listed = midge_vector_option(node, field);
-    *list = (axis_list){0};
-    for (uint32_t i = 0; i < listed.count; i++) {
-        int32_t axis = midge_saturate(midge_load_integer(MIDGE_INT64, listed.items, i));
-        MIDGE_TRY(midge_resolve_axis(node, tensor, &axis));
-        if (list->set >> axis & 1)
-            return midge_invalid_tensor(node, tensor, "has axis %d named twice", (int)axis);
-        list->set |= 1u << axis;
-        list->axes[list->count++] = axis;
-    }
-    return MIDGE_OK;
-}
-
-// Fills in the index vector, and gives the shape and strides of the indices without its axis.
-static midge_status read_vector(midge_node *node, midge_shape *windows, int32_t *strides) {
-    const midge_tensor data = midge_node_input(node, DATA);
-    const midge_tensor indices = midge_node_input(node, INDICES);
-    const midge_field field = TFL_STABLEHLO_SCATTER_OPTIONS_INDEX_VECTOR_DIM;
-    int32_t axis =
-        midge_saturate(midge_table_integer(midge_file_options(&node->file, field), field));
-    midge_window_scatter_params *params = node->options;
-    *windows = indices.shape;
-    midge_shape_strides(windows, 1, strides);
-
-    // The axis just past the last makes each index a vector.
-    params->vector_length = 1;
-    if (axis != windows->rank) {
-        MIDGE_TRY(midge_resolve_axis(node, &indices, &axis));
-        params->vector_length = windows->dims[axis];
-        params->vector_stride = strides[axis];
-        for (windows->rank--; axis < windows->rank; axis++) {
-            windows->dims[axis] = windows->dims[axis + 1];
-            strides[axis] = strides[axis + 1];
-        }
-    }
-
-    axis_list indexed;
-    MIDGE_TRY(read_axes(node, TFL_STABLEHLO_SCATTER_OPTIONS_SCATTER_DIMS_TO_OPERAND_DIMS, &data,
-                        &indexed));
-    if (indexed.count != params->vector_length)
-        return midge_invalid_tensor(node, &indices, "has vectors of %d indices for %d axes",
-                                    (int)params->vector_length, (int)indexed.count);
-    for (int32_t i = 0; i < indexed.count; i++)
-        params->vector_axes[i] = indexed.axes[i];
-    return MIDGE_OK;
-}
 
 static midge_status read_update_axes(midge_node *node, const midge_shape *windows,
                                      const int32_t *strides) {
     const midge_tensor data = midge_node_input(node, DATA);
     const midge_tensor updates = midge_node_input(node, UPDATES);
-    axis_list within, unspanned;
-    MIDGE_TRY(read_axes(node, TFL_STABLEHLO_SCATTER_OPTIONS_UPDATE_WINDOW_DIMS, &updates, &within));
-    MIDGE_TRY(
-        read_axes(node, TFL_STABLEHLO_SCATTER_OPTIONS_INSERTED_WINDOW_DIMS, &data, &unspanned));
+    midge_axis_list within, unspanned;
+    MIDGE_TRY(midge_read_axis_list(node, TFL_STABLEHLO_SCATTER_OPTIONS_UPDATE_WINDOW_DIMS, &updates,
+                                   &within));
+    MIDGE_TRY(midge_read_axis_list(node, TFL_STABLEHLO_SCATTER_OPTIONS_INSERTED_WINDOW_DIMS, &data,
+                                   &unspanned));
     MIDGE_TRY(midge_expect_rank(node, &data, within.count + unspanned.count));
     MIDGE_TRY(midge_expect_rank(node, &updates, within.count + windows->rank));
 
@@ -99,7 +46,6 @@ static midge_status prepare(midge_node *node) {
     const midge_tensor indices = midge_node_input(node, INDICES);
     const midge_tensor updates = midge_node_input(node, UPDATES);
     midge_window_scatter_params *params = node->options;
-    MIDGE_TRY(midge_expect_type(node, &indices, midge_index_type(&indices)));
     MIDGE_TRY(midge_expect_type(node, &updates, data.type));
     MIDGE_TRY(midge_read_body_function(
         node, TFL_STABLEHLO_SCATTER_OPTIONS_UPDATE_COMPUTATION_SUBGRAPH_INDEX, &params->function));
@@ -107,10 +53,15 @@ static midge_status prepare(midge_node *node) {
     params->index_type = (int32_t)indices.type;
     params->output = data.shape;
 
-    midge_shape windows;
-    int32_t strides[MIDGE_MAX_RANK];
-    MIDGE_TRY(read_vector(node, &windows, strides));
-    MIDGE_TRY(read_update_axes(node, &windows, strides));
+    midge_index_vectors vectors;
+    MIDGE_TRY(midge_read_index_vectors(node, TFL_STABLEHLO_SCATTER_OPTIONS_INDEX_VECTOR_DIM,
+                                       TFL_STABLEHLO_SCATTER_OPTIONS_SCATTER_DIMS_TO_OPERAND_DIMS,
+                                       &vectors));
+    params->vector_length = vectors.indexed.count;
+    params->vector_stride = vectors.stride;
+    for (int32_t i = 0; i < vectors.indexed.count; i++)
+        params->vector_axes[i] = vectors.indexed.axes[i];
+    MIDGE_TRY(read_update_axes(node, &vectors.windows, vectors.strides));
     return midge_output_like_input(node);
 }
 

@@ -1,0 +1,151 @@
+// SPACE_TO_BATCH_ND pads the axes after the first and cuts them into blocks. Each place within a
+// block then gets batches of its own. BATCH_TO_SPACE_ND is its inverse, and crops.
+
+#include "ops/movement/axes.h"
+#include "ops/movement/background.h"
+#include "ops/movement/view.h"
+#include "ops/quantized.h"
+
+enum { DATA, BLOCK_SHAPE, MARGINS };
+
+// A copy needs two axes for each of these, one for the batch, and one for all that follow.
+enum { MAX_SPATIAL_RANK = (MIDGE_MAX_RANK - 2) / 2 };
+
+typedef struct {
+    int32_t rank;
+    int32_t blocks[MAX_SPATIAL_RANK];
+    int32_t margins[2 * MAX_SPATIAL_RANK]; // Before and after each axis.
+} options;
+
+static bool is_to_batch(const midge_node *node) {
+    return node->def->code == TFL_OP_SPACE_TO_BATCH_ND;
+}
+
+static midge_status read_options(midge_node *node, const midge_tensor *input, options *grid) {
+    const midge_tensor blocks = midge_node_input(node, BLOCK_SHAPE);
+    const midge_tensor margins = midge_node_input(node, MARGINS);
+    MIDGE_TRY(midge_expect_rank(node, &blocks, 1));
+    grid->rank = blocks.shape.dims[0];
+    if (grid->rank >= input->shape.rank)
+        return midge_invalid_tensor(node, input, "has shape %s, expected a batch and %d more axes",
+                                    midge_shape_text(&input->shape).text, (int)grid->rank);
+    if (grid->rank > MAX_SPATIAL_RANK)
+        return midge_unsupported(node, "has blocks of rank %d, and the limit is %d",
+                                 (int)grid->rank, MAX_SPATIAL_RANK);
+    MIDGE_TRY(midge_expect_shape(node, &margins, &(midge_shape){2, {grid->rank, 2}}));
+    MIDGE_TRY(midge_read_list_from(node, BLOCK_SHAPE, grid->rank, 1, grid->blocks));
+    return midge_read_list_from(node, MARGINS, 2 * grid->rank, 0, grid->margins);
+}
+
+// Applies the blocks of one axis to the shape. Returns false if they don't fit.
+static bool regroup(const midge_node *node, int32_t axis, midge_shape *shape) {
+    const options *grid = node->options;
+    const int64_t block = grid->blocks[axis];
+    const int64_t margins = (int64_t)grid->margins[2 * axis] + grid->margins[2 * axis + 1];
+    const int64_t batches = shape->dims[0];
+    const int64_t extent = shape->dims[1 + axis];
+    if (is_to_batch(node)) {
+        shape->dims[0] = midge_saturate(batches * block);
+        shape->dims[1 + axis] = midge_saturate((extent + margins) / block);
+        return (extent + margins) % block == 0;
+    }
+    shape->dims[0] = (int32_t)(batches / block);
+    shape->dims[1 + axis] = midge_saturate(extent * block - margins);
+    return batches % block == 0;
+}
+
+static midge_status prepare(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, DATA);
+    const midge_tensor output = midge_node_output(node, 0);
+    options *grid = node->options;
+    MIDGE_TRY(read_options(node, &input, grid));
+    if (midge_has_zero_point(input.type))
+        MIDGE_TRY(midge_expect_same_quantization(node, &output, &input));
+    MIDGE_TRY(midge_expect_real_zero(node));
+
+    midge_shape shape = input.shape;
+    for (int32_t axis = 0; axis < grid->rank; axis++) {
+        if (!regroup(node, axis, &shape))
+            return midge_invalid_tensor(
+                node, &input, "has shape %s, which blocks of %d along axis %d do not divide",
+                midge_shape_text(&input.shape).text, (int)grid->blocks[axis], (int)axis + 1);
+    }
+    return midge_node_set_output(node, 0, input.type, &shape);
+}
+
+// Each axis has three parts: the end of a block that the first margin starts, whole blocks, and the
+// start of a block that the second margin ends. One part of each axis makes a box.
+enum { PARTS = 3 };
+
+typedef struct {
+    int32_t start; // From the start of the margin.
+    int32_t length;
+} part;
+
+static part part_of(int32_t index, int32_t margin, int32_t extent, int32_t block) {
+    const int32_t end = margin + extent;
+    const int32_t first_whole =
+        MIDGE_MIN((int32_t)midge_round_up((size_t)margin, (size_t)block), end);
+    const int32_t cuts[] = {margin, first_whole, MIDGE_MAX(end - end % block, first_whole), end};
+    return (part){cuts[index], cuts[index + 1] - cuts[index]};
+}
+
+// The digits of `parts` choose the part of each axis.
+static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
+                             const midge_tensor *batched, int32_t parts) {
+    const options *grid = node->options;
+    const midge_view all_spatial = midge_view_of(node, spatial);
+    const midge_view all_batched = midge_view_of(node, batched);
+    midge_view space = all_spatial, batch = all_batched;
+
+    midge_shape box = {2 * grid->rank + 2, {spatial->shape.dims[0]}};
+    box.dims[box.rank - 1] =
+        midge_shape_product(&spatial->shape, 1 + grid->rank, spatial->shape.rank);
+    space.strides[box.rank - 1] = batch.strides[box.rank - 1] =
+        midge_units_per_element(spatial->type);
+
+    int32_t place_stride = spatial->shape.dims[0] * all_batched.strides[0];
+    for (int32_t axis = grid->rank - 1; axis >= 0; axis--, parts /= PARTS) {
+        const int32_t block = grid->blocks[axis], margin = grid->margins[2 * axis];
+        const part chosen = part_of(parts % PARTS, margin, spatial->shape.dims[1 + axis], block);
+        if (chosen.length == 0)
+            return MIDGE_OK;
+        const int32_t across = 1 + 2 * axis, within = across + 1;
+        box.dims[within] = MIDGE_MIN(chosen.length, block);
+        box.dims[across] = chosen.length / box.dims[within];
+
+        space.strides[within] = all_spatial.strides[1 + axis];
+        space.strides[across] = all_spatial.strides[1 + axis] * block;
+        space = midge_view_skip(space, within, chosen.start - margin);
+        batch.strides[within] = place_stride;
+        batch.strides[across] = all_batched.strides[1 + axis];
+        batch = midge_view_skip(batch, within, chosen.start % block);
+        batch = midge_view_skip(batch, across, chosen.start / block);
+        place_stride *= block;
+    }
+    return is_to_batch(node) ? midge_emit_copy(node, spatial->type, &box, &space, &batch)
+                             : midge_emit_copy(node, spatial->type, &box, &batch, &space);
+}
+
+static midge_status lower(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, DATA);
+    const midge_tensor output = midge_node_output(node, 0);
+    if (output.bytes > input.bytes)
+        MIDGE_TRY(midge_fill_with_real_zero(node));
+    int32_t boxes = 1;
+    for (int32_t axis = 0; axis < ((const options *)node->options)->rank; axis++)
+        boxes *= PARTS;
+    for (int32_t parts = 0; parts < boxes; parts++)
+        MIDGE_TRY(is_to_batch(node) ? copy_box(node, &input, &output, parts)
+                                    : copy_box(node, &output, &input, parts));
+    return MIDGE_OK;
+}
+
+// Limits of SPACE_TO_BATCH_ND, BATCH_TO_SPACE_ND: Blocks have at most 3 axes.
+static const midge_op_def to_batch = {
+    TFL_OP_SPACE_TO_BATCH_ND, {3, 3, 1}, .options_size = sizeof(options), .prepare = prepare};
+static const midge_op_def to_space = {
+    TFL_OP_BATCH_TO_SPACE_ND, {3, 3, 1}, .options_size = sizeof(options), .prepare = prepare};
+
+const midge_operator midge_op_space_to_batch_nd = {&to_batch, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_batch_to_space_nd = {&to_space, MIDGE_SET_PLAIN, .lower = lower};
