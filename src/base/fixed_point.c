@@ -67,6 +67,43 @@ int32_t midge_reciprocal_of_one_plus_q31(int32_t x) {
     return midge_shift_left_saturating(estimate, 1);
 }
 
+// log(r / c) in Q6.25, where c is the fourth root of 1/2 and r, in Q0.31, is from c^2 to 1. It is a
+// ratio of two polynomials, whose constants are these multiples of 1/c.
+static int32_t log_near_centre(int32_t r) {
+    const int32_t centre = 1805811301;
+    const int32_t eleven_240ths = 117049297, twentieth = 127690142, quarter = 638450708;
+    const int32_t offset = 1057819769; // 2c - 1/c.
+
+    const int32_t mean = (int32_t)(((int64_t)r + centre + 1) / 2);
+    const int32_t d = 2 * (r - centre);
+    const int32_t d2 = midge_multiply_q31(d, d);
+    const int32_t numerator =
+        midge_multiply_q31(d, r) + midge_multiply_q31(midge_multiply_q31(d, d2), eleven_240ths);
+    const int32_t denominator_less_one =
+        midge_multiply_q31(mean, offset + d + midge_multiply_q31(twentieth, d2)) +
+        midge_multiply_q31(quarter, d);
+    return midge_multiply_q31(midge_shift_right_rounding(numerator, 6),
+                              midge_reciprocal_of_one_plus_q31(denominator_less_one));
+}
+
+int32_t midge_log_q26(uint64_t x) {
+    const int32_t log_of_two = 1488522236, sqrt_of_half = 1518500250;
+    const int32_t top_bit = midge_floor_log2(x);
+    const int32_t dropped_bits = MIDGE_MAX(top_bit - 30, 0);
+    const int32_t z = (int32_t)(x >> dropped_bits);
+
+    // x = r * 2^(halves / 2). Of an odd and an even number of halves, the wrong one saturates r.
+    const int32_t lowered_top_bit = midge_floor_log2((uint64_t)midge_multiply_q31(z, sqrt_of_half));
+    const int32_t normal = z << (30 + dropped_bits - top_bit);
+    const int32_t r =
+        MIDGE_MIN(midge_shift_left_saturating(midge_multiply_q31(normal, sqrt_of_half), 1),
+                  midge_shift_left_saturating(z, 30 - lowered_top_bit));
+    const int32_t halves =
+        MIDGE_MAX(2 * (top_bit - 19) + 1, 2 * (lowered_top_bit + dropped_bits - 18));
+    const int32_t power = (2 * halves - 1) * (1 << 23); // In Q6.25, with that of the centre.
+    return 2 * (midge_multiply_q31(power, log_of_two) + log_near_centre(r));
+}
+
 midge_multiplier midge_inverse_sqrt(int32_t value) {
     if (value <= 1)
         return (midge_multiplier){INT32_MAX, 0};

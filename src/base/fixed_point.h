@@ -75,6 +75,9 @@ int32_t midge_exp_q31(int32_t x);
 // 1 / (1 + x) in Q0.31, for x >= 0 in Q0.31.
 int32_t midge_reciprocal_of_one_plus_q31(int32_t x);
 
+// log(x) in Q5.26, for x from 1 to 2^31 with 19 bits of fraction.
+int32_t midge_log_q26(uint64_t x);
+
 // 1 / sqrt(value), for midge_rescale alone: the mantissa may be below 2^30. 0 counts as 1.
 midge_multiplier midge_inverse_sqrt(int32_t value);
 

@@ -63,20 +63,23 @@ midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, in
     return MIDGE_OK;
 }
 
-midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range) {
+midge_status midge_activation_range(midge_node *node, int32_t activation, midge_range *range) {
     static const midge_range ranges[] = {
         [TFL_ACTIVATION_NONE] = {-INFINITY, INFINITY},
         [TFL_ACTIVATION_RELU] = {0.0f, INFINITY},
         [TFL_ACTIVATION_RELU_N1_TO_1] = {-1.0f, 1.0f},
         [TFL_ACTIVATION_RELU6] = {0.0f, 6.0f},
     };
-    const int32_t activation = midge_option(node, field);
     if (activation < 0 || activation >= (int32_t)MIDGE_COUNT(ranges))
         return midge_unsupported(
             node, "has the fused activation %d, expected NONE, RELU, RELU_N1_TO_1 or RELU6",
             (int)activation);
     *range = ranges[activation];
     return MIDGE_OK;
+}
+
+midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range) {
+    return midge_activation_range(node, midge_option(node, field), range);
 }
 
 midge_status midge_give_copy(midge_node *node, uint32_t position, const midge_tensor *value) {

@@ -35,7 +35,8 @@ static inline midge_type midge_index_type(const midge_tensor *tensor) {
 // Checks an axis of `tensor`, and makes a negative one count from the end.
 midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis);
 
-// The bounds of the fused activation in `field`.
+// The bounds of a TFL_ACTIVATION_*, and of the one in `field`.
+midge_status midge_activation_range(midge_node *node, int32_t activation, midge_range *range);
 midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range);
 
 // Gives an output the shape and a copy of the data of `value`. See midge_node_give_output.

@@ -119,6 +119,14 @@ midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor
     return midge_expect_no_zero_points(node, tensor);
 }
 
+midge_status midge_expect_fixed_output(midge_node *node, int32_t steps, int32_t zero_point) {
+    const midge_tensor output = midge_node_output(node, 0);
+    if (output.zero_point == zero_point && fabsf(output.scale * (float)steps - 1) <= 0.001f)
+        return MIDGE_OK;
+    return midge_invalid_tensor(node, &output, "must have the scale 1/%d and zero point %d",
+                                (int)steps, (int)zero_point);
+}
+
 bool midge_is_power_of_two(float scale, int *exponent) {
     const float fraction = frexpf(scale, exponent);
     *exponent -= fraction < 0.75f;

@@ -48,6 +48,9 @@ static inline midge_q16 midge_q16_of(const midge_tensor *tensor) {
 // Checks a tensor as midge_expect_quantized does, and that its zero point is 0.
 midge_status midge_expect_symmetric(midge_node *node, const midge_tensor *tensor);
 
+// Checks that the output has this zero point, and the scale 1 / `steps` to a part in a thousand.
+midge_status midge_expect_fixed_output(midge_node *node, int32_t steps, int32_t zero_point);
+
 // Whether log2(scale) is within 0.001 of a whole number, which is then *exponent.
 bool midge_is_power_of_two(float scale, int *exponent);
 

@@ -22,5 +22,13 @@ typedef struct midge_pool_params {
 // Operands: input, output.
 extern const midge_step_kind midge_step_pool_f32;
 extern const midge_step_kind midge_step_pool_q8;
+extern const midge_step_kind midge_step_l2_pool; // The root of the mean square, for any `pooling`.
+
+typedef struct midge_pool_q16_params {
+    midge_pool_params pool;
+    midge_q16 output; // In place of the pool's. Its zero point is 0.
+} midge_pool_q16_params;
+
+extern const midge_step_kind midge_step_pool_q16;
 
 #endif

@@ -31,7 +31,7 @@ static int32_t inside(midge_resize_axis axis, int64_t index) {
 }
 
 midge_sample midge_sample_nearest(const midge_resize_params *params, midge_resize_axis axis,
-                             int32_t output) {
+                                  int32_t output) {
     const float position = real_position(params, axis, output);
     const int32_t index =
         inside(axis, (int64_t)(params->align_corners ? roundf(position) : position));
@@ -39,7 +39,7 @@ midge_sample midge_sample_nearest(const midge_resize_params *params, midge_resiz
 }
 
 midge_sample midge_sample_real(const midge_resize_params *params, midge_resize_axis axis,
-                          int32_t output) {
+                               int32_t output) {
     const float position =
         real_position(params, axis, output) - (params->half_pixel_centers ? 0.5f : 0.0f);
     const int32_t lower = inside(axis, (int64_t)position);
@@ -48,14 +48,16 @@ midge_sample midge_sample_real(const midge_resize_params *params, midge_resize_a
 }
 
 midge_sample midge_sample_fixed(const midge_resize_params *params, midge_resize_axis axis,
-                           int32_t output) {
+                                int32_t output) {
     const midge_resize_axis ratio = spacing(params, axis);
-    const int64_t pitch = ((int64_t)ratio.input * MIDGE_SAMPLE_ONE + ratio.output / 2) / ratio.output;
+    const int64_t pitch =
+        ((int64_t)ratio.input * MIDGE_SAMPLE_ONE + ratio.output / 2) / ratio.output;
     const int64_t position =
         output * pitch + (params->half_pixel_centers ? pitch / 2 - MIDGE_SAMPLE_ONE / 2 : 0);
     const int32_t lower = inside(axis, position / MIDGE_SAMPLE_ONE);
     const int32_t upper = inside(axis, (position + MIDGE_SAMPLE_ONE - 1) / MIDGE_SAMPLE_ONE);
-    return (midge_sample){lower, upper, {.fixed = upper > lower ? (int32_t)(position % MIDGE_SAMPLE_ONE) : 0}};
+    return (midge_sample){
+        lower, upper, {.fixed = upper > lower ? (int32_t)(position % MIDGE_SAMPLE_ONE) : 0}};
 }
 
 static void blend_nearest(const cell *around, size_t pixel_bytes, void *output) {
@@ -97,9 +99,26 @@ static void blend_i8(const cell *around, size_t pixel_bytes, void *output) {
     const int32_t one = MIDGE_SAMPLE_ONE * MIDGE_SAMPLE_ONE;
     for (size_t i = 0; i < pixel_bytes; i++) {
         const int32_t top = top_left[i] * (MIDGE_SAMPLE_ONE - right) + top_right[i] * right;
-        const int32_t bottom = bottom_left[i] * (MIDGE_SAMPLE_ONE - right) + bottom_right[i] * right;
+        const int32_t bottom =
+            bottom_left[i] * (MIDGE_SAMPLE_ONE - right) + bottom_right[i] * right;
         const int32_t value = top * (MIDGE_SAMPLE_ONE - down) + bottom * down;
         ((int8_t *)output)[i] = (int8_t)((value + (value < 0 ? -one : one) / 2) / one);
+    }
+}
+
+// As for int8, but the sum needs 64 bits, which are slow on a microcontroller.
+static void blend_i16(const cell *around, size_t pixel_bytes, void *output) {
+    const int16_t *top_left = around->corners[0][0], *top_right = around->corners[0][1];
+    const int16_t *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];
+    const int64_t down = around->y.weight.fixed;
+    const int32_t right = around->x.weight.fixed;
+    const int32_t one = MIDGE_SAMPLE_ONE * MIDGE_SAMPLE_ONE;
+    for (size_t i = 0; i < pixel_bytes / sizeof(int16_t); i++) {
+        const int32_t top = top_left[i] * (MIDGE_SAMPLE_ONE - right) + top_right[i] * right;
+        const int32_t bottom =
+            bottom_left[i] * (MIDGE_SAMPLE_ONE - right) + bottom_right[i] * right;
+        const int64_t value = top * (MIDGE_SAMPLE_ONE - down) + bottom * down;
+        ((int16_t *)output)[i] = (int16_t)((value + (value < 0 ? -one : one) / 2) / one);
     }
 }
 
@@ -147,6 +166,10 @@ static midge_status run_bilinear_i8(const midge_call *call) {
     return resize(call, midge_sample_fixed, blend_i8);
 }
 
+static midge_status run_bilinear_i16(const midge_call *call) {
+    return resize(call, midge_sample_fixed, blend_i16);
+}
+
 const midge_step_kind midge_step_resize_nearest = {
     .run = run_nearest, .name = "resize_nearest", .operand_count = 2};
 const midge_step_kind midge_step_resize_bilinear_f32 = {
@@ -155,3 +178,5 @@ const midge_step_kind midge_step_resize_bilinear_u8 = {
     .run = run_bilinear_u8, .name = "resize_bilinear_u8", .operand_count = 2};
 const midge_step_kind midge_step_resize_bilinear_i8 = {
     .run = run_bilinear_i8, .name = "resize_bilinear_i8", .operand_count = 2};
+const midge_step_kind midge_step_resize_bilinear_i16 = {
+    .run = run_bilinear_i16, .name = "resize_bilinear_i16", .operand_count = 2};

@@ -21,14 +21,16 @@ typedef struct midge_resize_params {
 } midge_resize_params;
 
 // Where an output lies on one axis.
-typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis, int32_t output);
+typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis,
+                                   int32_t output);
 midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_fixed;
 
 // Operands: input, output. As in TensorFlow Lite, uint8 is interpolated in floating point and
-// int8 in fixed point.
+// the signed types in fixed point.
 extern const midge_step_kind midge_step_resize_nearest;
 extern const midge_step_kind midge_step_resize_bilinear_f32;
 extern const midge_step_kind midge_step_resize_bilinear_u8;
 extern const midge_step_kind midge_step_resize_bilinear_i8;
+extern const midge_step_kind midge_step_resize_bilinear_i16;
 
 #endif

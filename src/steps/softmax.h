@@ -1,4 +1,4 @@
-// Reference steps for softmax along the last axis.
+// Reference steps for softmax and its logarithm along the last axis.
 //
 // Operands: input, output. The output may be the input.
 
@@ -7,6 +7,7 @@
 
 #include "base/element.h"
 #include "base/fixed_point.h"
+#include "base/table_q16.h"
 #include "steps/step.h"
 
 typedef struct midge_softmax_f32_params {
@@ -16,6 +17,7 @@ typedef struct midge_softmax_f32_params {
 } midge_softmax_f32_params;
 
 extern const midge_step_kind midge_step_softmax_f32;
+extern const midge_step_kind midge_step_log_softmax_f32;
 
 // The output is in 256ths, counted from the lowest value of its type.
 typedef struct midge_softmax_q8_params {
@@ -28,5 +30,22 @@ typedef struct midge_softmax_q8_params {
 } midge_softmax_q8_params;
 
 extern const midge_step_kind midge_step_softmax_q8;
+extern const midge_step_kind midge_step_softmax_q8_to_q16; // In 65536ths, whatever `output` says.
+extern const midge_step_kind midge_step_log_softmax_q8;    // In 16ths.
+
+// The output is in 32768ths.
+typedef struct midge_softmax_q16_params {
+    int32_t rows;
+    int32_t depth;
+    midge_multiplier multiplier; // From a difference of inputs to steps of the first table.
+} midge_softmax_q16_params;
+
+typedef struct midge_softmax_tables {
+    midge_table_q16 exp;        // From -10 to 0.
+    midge_table_q16 reciprocal; // From 1 to 2.
+} midge_softmax_tables;
+
+// Those tables are a third operand.
+extern const midge_step_kind midge_step_softmax_q16;
 
 #endif

@@ -82,7 +82,7 @@ REFUSED = [
     (shuffled(f32(16), q("uint8", 4, 16)), "expected uint8"),
     (blockwise(size=0), "whole blocks of 0"),
     (blockwise(size=3), "whole blocks of 3"),
-    (blockwise(size=1, depth=2**16), "more than 65535 blocks"),
+    (blockwise(1, constant(np.ones((3, 2**16)), "float16"), depth=2**16), "more than 65535 blocks"),
     (blockwise(size=2), "expected 12 elements"),
     (blockwise(scales=f32(3, 2)), "not a constant of floats"),
     (blockwise(scales=constant(np.ones((3, 2)))), "not a constant of floats"),

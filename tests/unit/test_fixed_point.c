@@ -114,6 +114,12 @@ static void exp_and_reciprocal_follow_their_curves(void **state) {
     assert_int_equal(midge_exp_q31(INT32_MIN), 0);
 }
 
+static void log_follows_its_curve(void **state) {
+    (void)state;
+    for (uint64_t x = 1 << 19; x <= (uint64_t)1 << 50; x += x / 1000)
+        assert_true(fabs(midge_log_q26(x) / 0x1p26 - log((double)x / 0x1p19)) < 1e-6);
+}
+
 static void floor_log2_finds_the_highest_bit(void **state) {
     (void)state;
     for (int32_t bit = 0; bit < 64; bit++) {
@@ -146,6 +152,7 @@ int main(void) {
         cmocka_unit_test(a_sum_past_32_bits_keeps_its_value),
         cmocka_unit_test(wide_rescaling_rounds_once),
         cmocka_unit_test(exp_and_reciprocal_follow_their_curves),
+        cmocka_unit_test(log_follows_its_curve),
         cmocka_unit_test(floor_log2_finds_the_highest_bit),
         cmocka_unit_test(stores_saturate_and_nan_gives_the_zero_point),
     };

@@ -47,6 +47,26 @@ midge_status midge_lower_cast(midge_node *node) {
     return emit(node, &midge_step_cast, 0);
 }
 
+midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind,
+                                   const void *params, size_t params_size) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const midge_tensor output = midge_node_output(node, 0);
+    const midge_cast_params widen = {(uint32_t)midge_shape_count(&input.shape), (int16_t)input.type,
+                                     MIDGE_FLOAT32};
+    const midge_cast_params narrow = {(uint32_t)midge_shape_count(&output.shape), MIDGE_FLOAT32,
+                                      (int16_t)output.type};
+    // Each step goes from one of these to the next.
+    const midge_operand stages[] = {
+        midge_operand_of(node, &input),
+        midge_scratch(node, (uint64_t)widen.count * sizeof(float)),
+        midge_scratch(node, (uint64_t)narrow.count * sizeof(float)),
+        midge_operand_of(node, &output),
+    };
+    MIDGE_TRY(midge_emit(node, &midge_step_cast, &widen, sizeof widen, &stages[0]));
+    MIDGE_TRY(midge_emit(node, kind, params, params_size, &stages[1]));
+    return midge_emit(node, &midge_step_cast, &narrow, sizeof narrow, &stages[2]);
+}
+
 // A cast keeps the first part of each number, so this one starts a part later.
 static midge_status lower_imag(midge_node *node) {
     return emit(node, &midge_step_cast, midge_type_size(midge_node_output(node, 0).type));

@@ -1,6 +1,8 @@
-// AVERAGE_POOL_2D and MAX_POOL_2D. Quantised ones work on raw values, and don't rescale.
+// AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D. Quantised ones work on raw values, and don't
+// rescale.
 
 #include "steps/pool.h"
+#include "ops/elementwise/cast.h"
 #include "ops/nn/window.h"
 #include "ops/quantized.h"
 
@@ -24,14 +26,15 @@ static midge_status prepare(midge_node *node) {
         read_axis(node, TFL_POOL2D_OPTIONS_FILTER_WIDTH, TFL_POOL2D_OPTIONS_STRIDE_W);
     MIDGE_TRY(midge_prepare_window(node, &input, TFL_POOL2D_OPTIONS_PADDING, params->channels,
                                    &params->window));
-    if (input.type == MIDGE_FLOAT32) {
-        params->output.f32 = range;
+    params->output.f32 = range;
+    if (midge_type_in(input.type, MIDGE_SET_FLOATS))
         return MIDGE_OK;
-    }
 
     const midge_tensor output = midge_node_output(node, 0);
     if (midge_option(node, TFL_POOL2D_OPTIONS_FUSED_ACTIVATION_FUNCTION) != TFL_ACTIVATION_NONE)
         MIDGE_TRY(midge_expect_quantized(node, &output));
+    if (input.type == MIDGE_INT16)
+        return MIDGE_OK;
     params->output.q8 = midge_q8_within(&output, range);
     params->output.q8.zero_point = params->output.q8.flip;
     return MIDGE_OK;
@@ -45,6 +48,25 @@ static midge_status lower_q8(midge_node *node) {
     return midge_emit_unary(node, &midge_step_pool_q8, node->options, sizeof(midge_pool_params));
 }
 
+static midge_status lower_q16(midge_node *node) {
+    const midge_pool_params *pool = node->options;
+    const midge_tensor output = midge_node_output(node, 0);
+    midge_pool_q16_params params = {*pool, midge_q16_within(&output, pool->output.f32)};
+    params.output.zero_point = 0;
+    return midge_emit_unary(node, &midge_step_pool_q16, &params, sizeof params);
+}
+
+static midge_status lower_f16(midge_node *node) {
+    return midge_emit_in_float32(node, &midge_step_pool_f32, node->options,
+                                 sizeof(midge_pool_params));
+}
+
+static midge_status lower_l2(midge_node *node) {
+    return midge_emit_unary(node, &midge_step_l2_pool, node->options, sizeof(midge_pool_params));
+}
+
+static const midge_op_def l2 = {
+    TFL_OP_L2_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
 static const midge_op_def average = {TFL_OP_AVERAGE_POOL_2D,
                                      {1, 1, 1},
                                      .options_size = sizeof(midge_pool_params),
@@ -54,5 +76,10 @@ static const midge_op_def max = {
 
 const midge_operator midge_op_average_pool_2d_f32 = {&average, MIDGE_SET_F32, .lower = lower_f32};
 const midge_operator midge_op_average_pool_2d_q8 = {&average, MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_average_pool_2d_q16 = {&average, MIDGE_SET_Q16, .lower = lower_q16};
+const midge_operator midge_op_average_pool_2d_f16 = {&average, MIDGE_SET_F16, .lower = lower_f16};
 const midge_operator midge_op_max_pool_2d_f32 = {&max, MIDGE_SET_F32, .lower = lower_f32};
 const midge_operator midge_op_max_pool_2d_q8 = {&max, MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_max_pool_2d_q16 = {&max, MIDGE_SET_Q16, .lower = lower_q16};
+const midge_operator midge_op_max_pool_2d_f16 = {&max, MIDGE_SET_F16, .lower = lower_f16};
+const midge_operator midge_op_l2_pool_2d = {&l2, MIDGE_SET_F32, .lower = lower_l2};

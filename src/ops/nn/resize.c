@@ -1,7 +1,7 @@
 // RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR. The second input is the new height and width.
 
 #include "steps/resize.h"
-#include "ops/op.h"
+#include "ops/elementwise/cast.h"
 
 static midge_status prepare(midge_node *node, midge_field align_corners,
                             midge_field half_pixel_centers) {
@@ -59,6 +59,16 @@ static midge_status lower_bilinear_q8(midge_node *node) {
     return lower(node, is_signed ? &midge_step_resize_bilinear_i8 : &midge_step_resize_bilinear_u8);
 }
 
+static midge_status lower_bilinear_q16(midge_node *node) {
+    return lower(node, &midge_step_resize_bilinear_i16);
+}
+
+static midge_status lower_bilinear_f16(midge_node *node) {
+    midge_resize_params params = *(const midge_resize_params *)node->options;
+    params.pixel_bytes *= 2;
+    return midge_emit_in_float32(node, &midge_step_resize_bilinear_f32, &params, sizeof params);
+}
+
 static const midge_op_def nearest = {TFL_OP_RESIZE_NEAREST_NEIGHBOR,
                                      {2, 2, 1},
                                      .options_size = sizeof(midge_resize_params),
@@ -74,3 +84,7 @@ const midge_operator midge_op_resize_bilinear_f32 = {&bilinear, MIDGE_SET_F32,
                                                      .lower = lower_bilinear_f32};
 const midge_operator midge_op_resize_bilinear_q8 = {&bilinear, MIDGE_SET_Q8,
                                                     .lower = lower_bilinear_q8};
+const midge_operator midge_op_resize_bilinear_q16 = {&bilinear, MIDGE_SET_Q16,
+                                                     .lower = lower_bilinear_q16};
+const midge_operator midge_op_resize_bilinear_f16 = {&bilinear, MIDGE_SET_F16,
+                                                     .lower = lower_bilinear_f16};

@@ -1,28 +1,22 @@
-// SOFTMAX, along the last axis.
+// SOFTMAX and LOG_SOFTMAX, along the last axis.
 
 #include <math.h>
 
+#include "base/portable_math.h"
+#include "ops/elementwise/cast.h"
 #include "ops/quantized.h"
 #include "steps/softmax.h"
 
-static midge_status prepare(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, 0);
-    if (input.shape.rank == 0)
-        return midge_invalid_tensor(node, &input, "is a scalar, expected rank 1 or more");
-    MIDGE_TRY(midge_output_like_input(node));
-    if (input.type == MIDGE_FLOAT32)
-        return MIDGE_OK;
+static float beta_of(const midge_node *node) {
+    return node->def->code == TFL_OP_SOFTMAX ? midge_float_option(node, TFL_SOFTMAX_OPTIONS_BETA)
+                                             : 1.0f;
+}
 
-    MIDGE_TRY(midge_expect_quantized(node, &input));
-    const float beta = midge_float_option(node, TFL_SOFTMAX_OPTIONS_BETA);
-    if (!isfinite(beta) || beta < 0.0f)
-        return midge_unsupported(node, "is quantised, so its beta must be finite and not negative");
-    // uint8 models predate this rule, and get 256ths whatever they declare.
-    const midge_tensor output = midge_node_output(node, 0);
-    if (output.type == MIDGE_INT8 &&
-        !(output.zero_point == -128 && fabsf(output.scale * 256 - 1) <= 0.001f))
-        return midge_invalid_tensor(node, &output, "must have the scale 1/256 and zero point -128");
-    return MIDGE_OK;
+static midge_status prepare_rows(midge_node *node, const midge_tensor *input,
+                                 midge_type output_type) {
+    if (input->shape.rank == 0)
+        return midge_invalid_tensor(node, input, "is a scalar, expected rank 1 or more");
+    return midge_node_set_output(node, 0, output_type, &input->shape);
 }
 
 static midge_softmax_f32_params read_rows(const midge_node *node) {
@@ -30,16 +24,17 @@ static midge_softmax_f32_params read_rows(const midge_node *node) {
     return (midge_softmax_f32_params){
         .rows = midge_shape_product(&shape, 0, shape.rank - 1),
         .depth = shape.dims[shape.rank - 1],
-        .beta = midge_float_option(node, TFL_SOFTMAX_OPTIONS_BETA),
+        .beta = beta_of(node),
     };
 }
 
-static midge_status lower_f32(midge_node *node) {
+static midge_status emit_f32(midge_node *node, const midge_step_kind *kind) {
     const midge_softmax_f32_params params = read_rows(node);
-    return midge_emit_in_place(node, &midge_step_softmax_f32, &params, sizeof params);
+    return midge_emit_in_place(node, kind, &params, sizeof params);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
+                            int32_t output_zero_point) {
     const int32_t one = 1 << 26; // In Q5.26.
     const midge_tensor input = midge_node_input(node, 0);
     const midge_softmax_f32_params rows = read_rows(node);
@@ -51,12 +46,108 @@ static midge_status lower_q8(midge_node *node) {
         .multiplier = multiplier,
         .radius = 31 * one >> MIDGE_MAX(multiplier.exponent, 0),
         .input = midge_q8_of(&input),
-        .output = midge_q8_format(input.type, input.type == MIDGE_INT8 ? INT8_MIN : 0),
+        .output = midge_q8_format(input.type, output_zero_point),
     };
-    return midge_emit_in_place(node, &midge_step_softmax_q8, &params, sizeof params);
+    return midge_emit_in_place(node, kind, &params, sizeof params);
 }
 
-static const midge_op_def softmax = {TFL_OP_SOFTMAX, {1, 1, 1}, .prepare = prepare};
+// SOFTMAX -----------------------------------------------------------------------------------------
+
+static midge_status prepare_softmax(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    const bool widens =
+        midge_type_in(input.type, MIDGE_SET_Q8) && midge_node_output(node, 0).type == MIDGE_INT16;
+    MIDGE_TRY(prepare_rows(node, &input, widens ? MIDGE_INT16 : input.type));
+    if (midge_type_in(input.type, MIDGE_SET_FLOATS))
+        return MIDGE_OK;
+
+    // Only differences of inputs count, so their zero point doesn't matter.
+    MIDGE_TRY(midge_expect_quantized(node, &input));
+    if (!isfinite(beta_of(node)) || beta_of(node) < 0.0f)
+        return midge_unsupported(node, "is quantised, so its beta must be finite and not negative");
+    if (widens)
+        return midge_expect_fixed_output(node, 1 << 16, INT16_MIN);
+    if (input.type == MIDGE_INT16)
+        return midge_expect_fixed_output(node, 1 << 15, 0);
+    // uint8 models predate this rule, and get 256ths whatever they declare.
+    return input.type == MIDGE_INT8 ? midge_expect_fixed_output(node, 1 << 8, INT8_MIN) : MIDGE_OK;
+}
+
+static midge_status lower_f32(midge_node *node) {
+    return emit_f32(node, &midge_step_softmax_f32);
+}
+
+static midge_status lower_f16(midge_node *node) {
+    const midge_softmax_f32_params params = read_rows(node);
+    return midge_emit_in_float32(node, &midge_step_softmax_f32, &params, sizeof params);
+}
+
+static midge_status lower_q8(midge_node *node) {
+    const midge_type type = midge_node_output(node, 0).type;
+    return emit_q8(node,
+                   type == MIDGE_INT16 ? &midge_step_softmax_q8_to_q16 : &midge_step_softmax_q8,
+                   type == MIDGE_INT8 ? INT8_MIN : 0);
+}
+
+// The distance between inputs of the table of exp.
+#define EXP_STEP (10.0 / UINT16_MAX)
+
+static double reciprocal_of_one_plus(double x) {
+    return 1 / (1 + x);
+}
+
+static midge_status fill_tables(midge_node *node, const midge_recipe *recipe, void *constant) {
+    (void)node, (void)recipe;
+    const double output_step = 2.0 / UINT16_MAX;
+    midge_softmax_tables *tables = constant;
+    midge_table_q16_fill(&tables->exp, &(midge_curve_q16){midge_portable_exp, EXP_STEP, INT16_MAX,
+                                                          .output_scale = output_step});
+    midge_table_q16_fill(&tables->reciprocal,
+                         &(midge_curve_q16){reciprocal_of_one_plus, 1.0 / UINT16_MAX, INT16_MIN,
+                                            .output_scale = output_step});
+    return MIDGE_OK;
+}
+
+static midge_status lower_q16(midge_node *node) {
+    const midge_softmax_f32_params rows = read_rows(node);
+    const float scale = midge_node_input(node, 0).scale * rows.beta;
+    const midge_softmax_q16_params params = {rows.rows, rows.depth,
+                                             midge_multiplier_from_real((double)scale / EXP_STEP)};
+    midge_overwrite_input(node, 0);
+    const midge_operand operands[] = {
+        midge_input_operand(node, 0), midge_output_operand(node, 0),
+        midge_derive(node, &(midge_recipe){fill_tables, .bytes = sizeof(midge_softmax_tables)})};
+    return midge_emit(node, &midge_step_softmax_q16, &params, sizeof params, operands);
+}
+
+static const midge_op_def softmax = {TFL_OP_SOFTMAX, {1, 1, 1}, .prepare = prepare_softmax};
 
 const midge_operator midge_op_softmax_f32 = {&softmax, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_softmax_f16 = {&softmax, MIDGE_SET_F16, .lower = lower_f16};
 const midge_operator midge_op_softmax_q8 = {&softmax, MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_softmax_q16 = {&softmax, MIDGE_SET_Q16, .lower = lower_q16};
+
+// LOG_SOFTMAX -------------------------------------------------------------------------------------
+
+static midge_status prepare_log(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, 0);
+    MIDGE_TRY(prepare_rows(node, &input, input.type));
+    if (input.type == MIDGE_FLOAT32)
+        return MIDGE_OK;
+    MIDGE_TRY(midge_expect_quantized(node, &input));
+    return midge_expect_fixed_output(node, 16, (int32_t)midge_type_highest(input.type));
+}
+
+static midge_status lower_log_f32(midge_node *node) {
+    return emit_f32(node, &midge_step_log_softmax_f32);
+}
+
+static midge_status lower_log_q8(midge_node *node) {
+    return emit_q8(node, &midge_step_log_softmax_q8, midge_node_output(node, 0).zero_point);
+}
+
+static const midge_op_def log_softmax = {TFL_OP_LOG_SOFTMAX, {1, 1, 1}, .prepare = prepare_log};
+
+const midge_operator midge_op_log_softmax_f32 = {&log_softmax, MIDGE_SET_F32,
+                                                 .lower = lower_log_f32};
+const midge_operator midge_op_log_softmax_q8 = {&log_softmax, MIDGE_SET_Q8, .lower = lower_log_q8};

@@ -75,28 +75,20 @@ static int32_t custom_extent(const midge_node *node, int32_t axis, bool pads, in
     return midge_saturate(MIDGE_MAX((input.shape.dims[axis] - 1) * stride + tail, 0));
 }
 
-// Its options are the first fields of a C struct.
 static midge_status prepare_custom(midge_node *node) {
     enum { PADDING, STRIDE_X, STRIDE_Y, FIELD_COUNT };
-    enum { SAME = 1, VALID = 2 };
-    const midge_vector fields = midge_custom_options(node);
-    if (fields.count < FIELD_COUNT * sizeof(int32_t))
-        return midge_invalid(node, "has %u bytes of options, expected at least %zu",
-                             (unsigned)fields.count, FIELD_COUNT * sizeof(int32_t));
-    const int32_t padding = midge_vector_int32(fields, PADDING);
-    if (padding != SAME && padding != VALID)
-        return midge_invalid(node, "has the padding %d, expected 1 (SAME) or 2 (VALID)",
-                             (int)padding);
+    int32_t fields[FIELD_COUNT] = {0};
+    MIDGE_TRY(midge_read_mediapipe_options(node, FIELD_COUNT, fields));
     MIDGE_TRY(check_ranks(node));
 
-    const int32_t strides[] = {midge_vector_int32(fields, STRIDE_Y),
-                               midge_vector_int32(fields, STRIDE_X)};
+    const bool pads = fields[PADDING] == TFL_PADDING_SAME;
+    const int32_t strides[] = {fields[STRIDE_Y], fields[STRIDE_X]};
     midge_shape shape = midge_weighted_input(node).shape;
     for (int32_t axis = 1; axis <= 2; axis++)
-        shape.dims[axis] = custom_extent(node, axis, padding == SAME, strides[axis - 1]);
+        shape.dims[axis] = custom_extent(node, axis, pads, strides[axis - 1]);
     shape.dims[3] = midge_weighted_weights(node).shape.dims[0];
     ((midge_weighted *)node->options)->range = (midge_range){-INFINITY, INFINITY};
-    return prepare(node, &shape, padding == SAME ? TFL_PADDING_SAME : TFL_PADDING_VALID, strides);
+    return prepare(node, &shape, fields[PADDING], strides);
 }
 
 const midge_op_def midge_transpose_conv_def = {TFL_OP_TRANSPOSE_CONV,

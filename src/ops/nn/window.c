@@ -35,6 +35,22 @@ midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, m
     return midge_node_set_output(node, 0, input->type, &shape);
 }
 
+midge_status midge_read_mediapipe_options(midge_node *node, uint32_t count, int32_t *fields) {
+    enum { SAME = 1, VALID = 2 };
+    const midge_vector bytes = midge_custom_options(node);
+    if (bytes.count < count * sizeof *fields)
+        return midge_invalid(node, "has %u bytes of options, expected at least %zu",
+                             (unsigned)bytes.count, count * sizeof *fields);
+    const int32_t padding = midge_vector_int32(bytes, 0);
+    if (padding != SAME && padding != VALID)
+        return midge_invalid(node, "has the padding %d, expected 1 (SAME) or 2 (VALID)",
+                             (int)padding);
+    fields[0] = padding == SAME ? TFL_PADDING_SAME : TFL_PADDING_VALID;
+    for (uint32_t i = 1; i < count; i++)
+        fields[i] = midge_vector_int32(bytes, i);
+    return MIDGE_OK;
+}
+
 midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels) {
     if (midge_shape_from_end(&images->shape, 0) == channels)
         return MIDGE_OK;

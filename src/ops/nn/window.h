@@ -15,6 +15,10 @@ midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, m
 midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
                               midge_window_axis *axis);
 
+// MediaPipe's options are the first int32 fields of a C struct. The very first is a padding, which
+// this makes a TFL_PADDING_*.
+midge_status midge_read_mediapipe_options(midge_node *node, uint32_t count, int32_t *fields);
+
 midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels);
 
 // Transposed convolutions -------------------------------------------------------------------------
