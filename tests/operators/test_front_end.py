@@ -126,6 +126,11 @@ def filled(dtype, count, value=1):
     return Tensor(dtype, (count,), feeds=[np.full(count, value, dtype)] * 2)
 
 
+def test_auto_scale_of_nothing():
+    node = Node("SignalFftAutoScale", [filled("int16", 0)], [Tensor("int16"), Tensor("int32")])
+    check(Case(node, lambda _: [np.int16([]), np.int32(0)]))
+
+
 def window(count, size, shift=0):
     inputs = [filled("int16", count), filled("int16", size)]
     return Node("SignalWindow", inputs, [Tensor("int16")], shift=shift)

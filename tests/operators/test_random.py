@@ -12,6 +12,7 @@ from rig import (
     Oracle,
     Tensor,
     assert_refused,
+    check,
     constant,
     describe,
     run,
@@ -111,6 +112,11 @@ def test_a_reset_starts_the_stream_again():
 def multinomial(shape, samples, dtype="int32"):
     logits = constant(np.zeros(shape), "float32")
     return Node("MULTINOMIAL", [logits, constant(samples)], [Tensor(dtype)])
+
+
+@pytest.mark.parametrize(("rows", "samples"), [(0, 3), (3, 0)])
+def test_no_samples(rows, samples):
+    check(Case(multinomial((rows, 2), samples), lambda _: np.zeros((rows, samples), np.int32)))
 
 
 def bit_generator(count, algorithm, dtype="uint32"):

@@ -47,11 +47,29 @@ def test_signal_transform(draw, operator, dtype):
     return Case(node, Oracle.MICRO, tolerance=2e-6 * length**0.5)
 
 
+@pytest.mark.parametrize("dtype", TYPE_CODES)
+def test_two_points_on_which_tflite_micro_crashes(dtype):
+    x = Tensor(dtype, (2,), feeds=[np.array([600, 200], dtype)] * 2)
+    forward = Node("SignalRfft", [x], [x.like()], fft_length=2)
+    back = Node("SignalIrfft", forward.outputs, [x.like()], fft_length=2)
+    divisor = 1 if dtype == "float32" else 2  # In fixed point, both directions divide.
+    check(Case(forward, lambda _: np.array([800, 0, 400, 0], dtype) // divisor))
+    check(Case([forward, back], lambda values: values[x] // divisor))
+
+
 @pytest.mark.parametrize("length", [2, 6, 20])
 def test_signal_rfft_crops_a_long_row(draw, length):
     x = draw.input("float32", (2, 25))
     node = Node("SignalRfft", [x], [x.like()], fft_length=length)
     check(Case(node, lambda v: np.complex64(np.fft.rfft(np.float64(v[x]), length)).view("f4")))
+
+
+@pytest.mark.parametrize("dtype", TYPE_CODES)
+def test_signal_rfft_pads_an_empty_row(draw, dtype):
+    x = draw.input(dtype, (2, 0), None)
+    check(
+        Case(Node("SignalRfft", [x], [x.like()], fft_length=4), lambda _: np.zeros((2, 6), dtype))
+    )
 
 
 @describe("AudioSpectrogram", "float32")

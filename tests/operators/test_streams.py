@@ -142,6 +142,22 @@ def unary(operator, *shape, **options):
 
 
 @pytest.mark.parametrize(
+    ("node", "shape"),
+    [
+        (unary("SignalDelay", 0, 4, delay_length=3), (0, 4)),
+        (unary("SignalDelay", 4, 0, delay_length=3), (4, 0)),
+        (unary("SignalDelay", 0, delay_length=0), (0,)),
+        (unary("SignalOverlapAdd", 0, 2, 4, frame_step=3), (0, 6)),
+        (unary("SignalOverlapAdd", 2, 0, 4, frame_step=3), (2, 0)),
+        (framer(zeros("int16", 0, 4), 3, 2, True), (0, 2, 3)),
+        (framer(zeros("int16", 2, 0), 3, 2), (2, 0, 3)),
+    ],
+)
+def test_an_empty_stream(node, shape):
+    check(Case(node, lambda _: [np.zeros(shape, np.int16), True][: len(node.outputs)]))
+
+
+@pytest.mark.parametrize(
     ("faulty", "cause"),
     [
         (unary("SignalDelay", delay_length=1), "at least rank 1"),
