@@ -95,8 +95,17 @@ static midge_status run_complex_abs(const midge_call *call) {
     const void *input = midge_call_operand(call, 0);
     void *output = midge_call_operand(call, 1);
     for (size_t i = 0; i < params.count; i++) {
-        const double re = midge_load_real(type, input, 2 * i);
-        midge_store_real(type, output, i, hypot(re, midge_load_real(type, input, 2 * i + 1)));
+        if (type == MIDGE_FLOAT64) {
+            ((double *)output)[i] =
+                hypot(((const double *)input)[2 * i], ((const double *)input)[2 * i + 1]);
+            continue;
+        }
+        // The squares of floats cannot overflow a double, which spares most the care that hypot
+        // takes.
+        const double re = (double)((const float *)input)[2 * i],
+                     im = (double)((const float *)input)[2 * i + 1];
+        ((float *)output)[i] =
+            (float)(isunordered(re, im) ? hypot(re, im) : sqrt(re * re + im * im));
     }
     return MIDGE_OK;
 }

@@ -4,12 +4,14 @@
 
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
+#include "ops/movement/list_write.h"
 #include "ops/movement/view.h"
 #include "ops/quantized.h"
 #include "steps/unary_quantized.h"
 
 typedef struct {
     int32_t axis;
+    bool is_list_write;
 } options;
 
 // Joins the inputs along a new axis.
@@ -73,6 +75,10 @@ static midge_status prepare_concatenation(midge_node *node) {
         extent += input.shape.dims[axis];
     }
     shape.dims[axis] = midge_saturate(extent);
+    if (midge_is_list_write(node)) {
+        ((options *)node->options)->is_list_write = true;
+        MIDGE_TRY(midge_prepare_list_write(node, &shape));
+    }
     return midge_node_set_output(node, 0, first.type, &shape);
 }
 
@@ -95,6 +101,8 @@ static midge_status rescale(midge_node *node, uint32_t position, const midge_ten
 }
 
 static midge_status lower(midge_node *node) {
+    if (((const options *)node->options)->is_list_write)
+        return midge_lower_list_write(node);
     const int32_t axis = ((const options *)node->options)->axis;
     const midge_tensor output = midge_node_output(node, 0);
     midge_view rest = midge_view_of(node, &output);

@@ -3,6 +3,7 @@
 
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
+#include "ops/movement/list_write.h"
 
 enum { BEGIN = 1, KNOWN = -1, MAX_ENTRIES = 31 };
 
@@ -58,6 +59,10 @@ static midge_status prepare_slice(midge_node *node) {
     midge_shape shape = input.shape;
     MIDGE_TRY(expect_entries(node, &begin, shape.rank));
     MIDGE_TRY(expect_entries(node, &sizes, shape.rank));
+    if (shape.rank > 0 && midge_defer_to_list_write(node)) {
+        shape.dims[0] = 0;
+        return midge_node_set_output(node, 0, input.type, &shape);
+    }
     MIDGE_TRY(midge_node_read(node, &sizes));
 
     for (int32_t axis = 0; axis < shape.rank; axis++) {

@@ -1,0 +1,49 @@
+"""`list[i] = item`, as TensorFlow's converter spells it, has a fixed shape."""
+
+from rig import Case, Node, assert_refused, check, constant, describe
+from rig.control import Block, fed
+
+
+def write(items, index, item, step=1):
+    """Returns the block, its first slice and the result."""
+    block, rank = Block(), len(items.shape)
+
+    def vector(first, rest):
+        return block.join(
+            block.apply("RESHAPE", first, constant([1])), constant([rest] * (rank - 1))
+        )
+
+    following = block.add(index, constant(step))
+    head = block.apply("SLICE", items, constant([0] * rank), vector(index, -1))
+    tail = block.apply("SLICE", items, vector(following, 0), constant([-1] * rank))
+    return block, head, block.join(head, item, tail)
+
+
+@describe("CONCATENATION", "float32 int8 int64", examples=30)
+def test_write_runs_in_a_fixed_buffer(draw, operator, dtype):
+    length, *rest = draw.shape(2, 4, empty=False)
+    items = draw.operand(dtype, (length, *rest))
+    item = draw.input(dtype, (draw.choice(1, 1, 2), *rest), items.quantization)
+    index = draw.input("int32", (), low=0, high=length - 1)
+    return write(items, index, item)[0].nodes
+
+
+def test_what_only_resembles_a_write_is_still_sliced(draw):
+    items, item, index = (
+        draw.input("float32", (5, 3)),
+        draw.input("float32", (1, 3)),
+        fed("int32", 2, 1),
+    )
+    check(Case(write(items, index, item, step=2)[0].nodes, dynamic=True))
+    block, head, result = write(items, index, item)
+    check(Case(block.graph([items, index, item], [head, result]), dynamic=True))
+    block, head, result = write(items, index, item)
+    block.nodes.insert(-1, Node("ABS", [head], [head.like()]))
+    check(Case(block.nodes, dynamic=True))
+
+
+def test_index_outside_the_list(draw):
+    block, _, _ = write(
+        draw.input("float32", (5, 3)), fed("int32", 5, 5), draw.input("float32", (1, 3))
+    )
+    assert_refused(block.nodes, "index 5", on_invoke=True)
