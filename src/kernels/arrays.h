@@ -4,6 +4,7 @@
 #define MIDGE_KERNELS_ARRAYS_H
 
 #include "base/add_q8.h"
+#include "base/matrix.h"
 #include "base/sample.h"
 
 // Maps --------------------------------------------------------------------------------------------
@@ -150,6 +151,11 @@ typedef struct midge_array_kernels {
     void (*softmax)(const float *input, size_t length, float beta, float *output);
     // The least and greatest of the values and 0. Both are NaN if a value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
+
+    // For weights that are not packed. Both add to `sums`.
+    void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
+    void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
+                               midge_row_format format, float *sums);
 
     void (*copy_rows)(const midge_move *job);
     void (*transpose_words)(const midge_move *job);

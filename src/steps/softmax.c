@@ -52,12 +52,15 @@ static midge_status run_log_softmax_f32(const midge_call *call) {
 
 enum { SUM_FRACTION_BITS = 19 };
 
-// exp(beta * (element - max)) in Q0.31.
-static int32_t weight_of(const midge_softmax_q8_params *params, uint8_t element, int32_t max) {
-    const int32_t difference = midge_q8_load(element, params->input) - max;
-    if (difference < -params->radius)
-        return 0;
-    return midge_exp_q31(midge_rescale(difference, params->multiplier));
+int32_t midge_softmax_weight(const midge_softmax_q8_params *params, int32_t distance) {
+    return distance > params->radius ? 0
+                                     : midge_exp_q31(midge_rescale(-distance, params->multiplier));
+}
+
+static int32_t weight_of(const midge_softmax_q8_params *params, const int32_t *weights,
+                         uint8_t element, int32_t max) {
+    const int32_t distance = max - midge_q8_load(element, params->input);
+    return weights ? weights[distance] : midge_softmax_weight(params, distance);
 }
 
 typedef struct {
@@ -65,25 +68,24 @@ typedef struct {
     uint64_t sum; // Of the weights. The greatest input alone makes it at least 1.
 } row_totals;
 
-static row_totals totals_of(const midge_softmax_q8_params *params, const uint8_t *input) {
+static row_totals totals_of(const midge_softmax_q8_params *params, const int32_t *weights,
+                            const uint8_t *input) {
     row_totals totals = {INT32_MIN, 0};
     for (int32_t i = 0; i < params->depth; i++)
         totals.max = MIDGE_MAX(midge_q8_load(input[i], params->input), totals.max);
     for (int32_t i = 0; i < params->depth; i++) {
-        const int32_t weight = weight_of(params, input[i], totals.max);
+        const int32_t weight = weight_of(params, weights, input[i], totals.max);
         totals.sum += (uint64_t)midge_shift_right_rounding(weight, 31 - SUM_FRACTION_BITS);
     }
     return totals;
 }
 
-static midge_status softmax_from_q8(const midge_call *call, int32_t output_bits) {
-    const midge_softmax_q8_params params = *(const midge_softmax_q8_params *)call->params;
-    const uint8_t *input = midge_call_operand(call, 0);
-    void *output = midge_call_operand(call, 1);
+void midge_softmax_from_q8(midge_softmax_q8_params params, const int32_t *weights,
+                           const uint8_t *input, int32_t output_bits, void *output) {
     size_t at = 0;
     for (int32_t row = 0; row < params.rows; row++) {
         // sum = 2^whole_bits * (1 + fraction).
-        const row_totals totals = totals_of(&params, input + at);
+        const row_totals totals = totals_of(&params, weights, input + at);
         const int32_t top_bit = midge_floor_log2(totals.sum);
         const int32_t whole_bits = top_bit - SUM_FRACTION_BITS;
         const int32_t fraction = (int32_t)(totals.sum << (63 - top_bit) >> 32 & INT32_MAX);
@@ -91,13 +93,19 @@ static midge_status softmax_from_q8(const midge_call *call, int32_t output_bits)
         const int32_t shift = MIDGE_MIN(31 - output_bits + whole_bits, 32);
         for (int32_t i = 0; i < params.depth; i++, at++) {
             const int32_t share = midge_shift_right_rounding(
-                midge_multiply_q31(reciprocal, weight_of(&params, input[at], totals.max)), shift);
+                midge_multiply_q31(reciprocal, weight_of(&params, weights, input[at], totals.max)),
+                shift);
             if (output_bits == 8)
                 ((uint8_t *)output)[at] = midge_q8_store(share, params.output);
             else
                 ((int16_t *)output)[at] = (int16_t)MIDGE_MIN(share + INT16_MIN, INT16_MAX);
         }
     }
+}
+
+static midge_status softmax_from_q8(const midge_call *call, int32_t output_bits) {
+    midge_softmax_from_q8(*(const midge_softmax_q8_params *)call->params, NULL,
+                          midge_call_operand(call, 0), output_bits, midge_call_operand(call, 1));
     return MIDGE_OK;
 }
 
@@ -114,7 +122,7 @@ static midge_status run_log_softmax_q8(const midge_call *call) {
     const uint8_t *input = midge_call_operand(call, 0);
     uint8_t *output = midge_call_operand(call, 1);
     for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth) {
-        const row_totals totals = totals_of(&params, input);
+        const row_totals totals = totals_of(&params, NULL, input);
         const int64_t log_sum = midge_log_q26(totals.sum);
         for (int32_t i = 0; i < params.depth; i++) {
             const int32_t difference = midge_q8_load(input[i], params.input) - totals.max;

@@ -29,6 +29,13 @@ typedef struct midge_softmax_q8_params {
     midge_q8 output;
 } midge_softmax_q8_params;
 
+// exp(-beta * distance) in Q0.31, for an input that lies so far below the greatest.
+int32_t midge_softmax_weight(const midge_softmax_q8_params *params, int32_t distance);
+
+// `weights` has that for each distance up to 255, or is NULL. Outputs have 8 or 16 bits.
+void midge_softmax_from_q8(midge_softmax_q8_params params, const int32_t *weights,
+                           const uint8_t *input, int32_t output_bits, void *output);
+
 extern const midge_step_kind midge_step_softmax_q8;
 extern const midge_step_kind midge_step_softmax_q8_to_q16; // In 65536ths, whatever `output` says.
 extern const midge_step_kind midge_step_log_softmax_q8;    // In 16ths.

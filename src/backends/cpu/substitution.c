@@ -6,9 +6,11 @@
 static const int16_t operators[] = {
     TFL_OP_AVERAGE_POOL_2D,
     TFL_OP_BATCH_TO_SPACE_ND,
+    TFL_OP_BIDIRECTIONAL_SEQUENCE_LSTM,
     TFL_OP_BROADCAST_TO,
     TFL_OP_CONCATENATION,
     TFL_OP_DEPTH_TO_SPACE,
+    TFL_OP_LSTM,
     TFL_OP_MAX_POOL_2D,
     TFL_OP_MEAN,
     TFL_OP_MIRROR_PAD,
@@ -28,11 +30,14 @@ static const int16_t operators[] = {
     TFL_OP_SUM,
     TFL_OP_TILE,
     TFL_OP_TRANSPOSE,
+    TFL_OP_UNIDIRECTIONAL_SEQUENCE_LSTM,
     TFL_OP_UNPACK,
 };
 
 static const midge_substitute *const substitutes[] = {
     &midge_vector_copy,
+    &midge_vector_lstm_f32,
+    &midge_vector_lstm_hybrid,
     &midge_vector_pool_f32,
     &midge_vector_pool_q8,
     &midge_vector_resize_bilinear_f32,
@@ -40,6 +45,7 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_resize_bilinear_u8,
     &midge_vector_resize_nearest,
     &midge_vector_softmax_f32,
+    &midge_vector_softmax_q8,
     &midge_vector_sum_f32,
     &midge_vector_sum_q8,
 };

@@ -48,7 +48,8 @@
             },                                                                                     \
         .pools = {pool_sum_f32, pool_max_f32, pool_sum_q8, pool_average_q8, pool_max_q8},          \
         .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
-        .softmax = softmax, .find_range = find_range, .copy_rows = copy_rows,                      \
+        .softmax = softmax, .find_range = find_range, .add_product_f32 = add_product_f32,          \
+        .add_product_hybrid = midge_add_product_hybrid, .copy_rows = copy_rows,                    \
         .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \
         .fill_rows = fill_rows,                                                                    \
     }

@@ -55,6 +55,35 @@ static void softmax(const float *input, size_t length, float beta, float *output
                             count));
 }
 
+INLINE void multiply_rows(size_t rows, const float *weights, size_t length, const float *vector,
+                          size_t count, f32s *totals) {
+    const f32s factors = load_floats(vector, count);
+    UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        totals[row] =
+            f32_multiply_add(totals[row], factors, load_floats(weights + row * length, count));
+}
+
+INLINE void add_rows(size_t rows, const float *weights, size_t length, const float *vector,
+                     float *sums) {
+    f32s totals[4] = {f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f)};
+    FOR_PIECES(length, LANES,
+               multiply_rows(rows, weights + first, length, vector + first, count, totals));
+    UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        sums[row] += f32_total(totals[row]);
+}
+
+static void add_product_f32(midge_matrix matrix, const float *vector, float *sums) {
+    const float *weights = matrix.weights;
+    const size_t length = (size_t)matrix.columns;
+    size_t row = 0;
+    for (; row + 4 <= (size_t)matrix.rows; row += 4)
+        add_rows(4, weights + row * length, length, vector, sums + row);
+    for (; row < (size_t)matrix.rows; row++)
+        add_rows(1, weights + row * length, length, vector, sums + row);
+}
+
 typedef struct {
     f32s below;
     f32s above;

@@ -1,5 +1,5 @@
-// Steps on vector kernels and threads that take the parameters and operands of a reference step, and
-// so can take its place in a plan.
+// Steps on vector kernels and threads that take the parameters and operands of a reference step,
+// and so can take its place in a plan.
 
 #ifndef MIDGE_STEPS_CPU_SUBSTITUTES_H
 #define MIDGE_STEPS_CPU_SUBSTITUTES_H
@@ -16,12 +16,16 @@ typedef struct midge_substitute {
 extern const midge_substitute midge_vector_copy;
 extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8;
 extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8;
-extern const midge_substitute midge_vector_softmax_f32;
+extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8;
+extern const midge_substitute midge_vector_lstm_f32, midge_vector_lstm_hybrid;
 extern const midge_substitute midge_vector_resize_nearest, midge_vector_resize_bilinear_f32,
     midge_vector_resize_bilinear_u8, midge_vector_resize_bilinear_i8;
 
 // The initializer of the substitute for midge_step_<step>, which has an input and an output.
-#define MIDGE_SUBSTITUTE(step, run_function, suits) \
-    { &midge_step_##step, {.run = (run_function), .name = "vector_" #step, .operand_count = 2}, suits }
+#define MIDGE_SUBSTITUTE(step, run_function, suits)                                                \
+    {                                                                                              \
+        &midge_step_##step, {.run = (run_function), .name = "vector_" #step, .operand_count = 2},  \
+            suits                                                                                  \
+    }
 
 #endif

@@ -64,6 +64,9 @@ enum { MIDGE_LSTM_REAL_SCRATCH = MIDGE_GATES * sizeof(float) };
 extern const midge_step_kind midge_step_lstm_f32;
 extern const midge_step_kind midge_step_lstm_hybrid;
 
+struct midge_real_loops;
+void midge_advance_lstm(const midge_moment *moment, const struct midge_real_loops *loops);
+
 // Integer -----------------------------------------------------------------------------------------
 //
 // A gate is int16: Q3.12 before its activation, and Q0.15 after it. The cell is int16 too, and its

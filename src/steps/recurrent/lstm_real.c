@@ -8,7 +8,7 @@
 typedef struct lstm {
     const midge_moment *moment;
     const midge_lstm_real_params *params;
-    midge_weigh *weigh;
+    const midge_real_loops *loops;
     float *state;
     float *cell;
     float *gates;
@@ -50,13 +50,14 @@ static void multiply(const lstm *self) {
 
     const uint32_t all = (1 << MIDGE_GATES) - 1;
     const uint32_t full = all ^ self->params->diagonal_gates;
-    self->weigh(moment, (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs},
-                moment->input, self->gates);
-    self->weigh(
-        moment,
+    midge_weigh(moment, self->loops,
+                (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs}, moment->input,
+                self->gates);
+    midge_weigh(
+        moment, self->loops,
         (midge_matrices){MIDGE_LSTM_AUXILIARY_WEIGHTS, all, cells, sequence->auxiliary_inputs},
         moment->auxiliary, self->gates);
-    self->weigh(moment,
+    midge_weigh(moment, self->loops,
                 (midge_matrices){MIDGE_LSTM_RECURRENT_WEIGHTS, full, cells, sequence->outputs},
                 self->state, self->gates);
 }
@@ -78,9 +79,10 @@ static const float *finish_gate(const lstm *self, midge_gate gate) {
     if (norm)
         normalize(norm, bias, sums, cells);
 
-    for (int32_t i = 0; i < cells; i++)
-        sums[i] = gate == MIDGE_GATE_CANDIDATE ? midge_activate(sums[i], &sequence->activation)
-                                               : midge_real_logistic(sums[i]);
+    if (gate == MIDGE_GATE_CANDIDATE)
+        midge_activate(moment, self->loops, sums, cells);
+    else
+        self->loops->squash(moment, MIDGE_SQUASH_LOGISTIC, sums, cells);
     return sums;
 }
 
@@ -102,26 +104,29 @@ static void update_state(const lstm *self) {
     const float *gate = finish_gate(self, MIDGE_GATE_OUTPUT);
     const bool projects = midge_moment_operand(moment, MIDGE_LSTM_PROJECTION) != NULL;
     float *hidden = projects ? self->gates : self->state;
+    memcpy(hidden, self->cell, (size_t)sequence->units * sizeof *hidden);
+    midge_activate(moment, self->loops, hidden, sequence->units);
     for (int32_t i = 0; i < sequence->units; i++)
-        hidden[i] = gate[i] * midge_activate(self->cell[i], &sequence->activation);
+        hidden[i] *= gate[i];
     if (!projects)
         return;
 
     midge_start_sums(midge_moment_operand(moment, MIDGE_LSTM_PROJECTION_BIAS), self->state,
                      sequence->outputs);
-    self->weigh(moment, midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units),
-                hidden, self->state);
+    midge_weigh(moment, self->loops,
+                midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units), hidden,
+                self->state);
     for (int32_t i = 0; i < sequence->outputs; i++)
         self->state[i] = midge_range_clamp(self->state[i], self->params->projection_range);
 }
 
-static void advance(const midge_moment *moment, midge_weigh *weigh) {
+void midge_advance_lstm(const midge_moment *moment, const midge_real_loops *loops) {
     const size_t state_bytes = (size_t)moment->sequence->outputs * sizeof(float);
     const size_t cell_bytes = (size_t)moment->sequence->units * sizeof(float);
     const lstm self = {
         .moment = moment,
         .params = moment->call->params,
-        .weigh = weigh,
+        .loops = loops,
         .state = midge_moment_state(moment, MIDGE_LSTM_STATE, state_bytes),
         .cell = midge_moment_state(moment, MIDGE_LSTM_CELL, cell_bytes),
         .gates = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH),
@@ -133,11 +138,11 @@ static void advance(const midge_moment *moment, midge_weigh *weigh) {
 }
 
 static void advance_f32(const midge_moment *moment) {
-    advance(moment, midge_weigh_f32);
+    midge_advance_lstm(moment, &midge_f32_loops);
 }
 
 static void advance_hybrid(const midge_moment *moment) {
-    advance(moment, midge_weigh_hybrid);
+    midge_advance_lstm(moment, &midge_hybrid_loops);
 }
 
 static midge_status run_f32(const midge_call *call) {

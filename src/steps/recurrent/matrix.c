@@ -23,30 +23,12 @@ void midge_add_product_f32(midge_matrix matrix, const float *vector, float *sums
         sums[row] += dot_f32(weights, vector, (size_t)matrix.columns);
 }
 
-// Factors of 16 bits let a compiler use the instructions that multiply and add in pairs.
-static uint32_t dot_q8(const int8_t *weights, const int8_t *vector, int32_t zero_point,
-                       int32_t count) {
-    uint32_t sum = 0;
-    for (int32_t i = 0; i < count; i++)
-        sum += (uint32_t)(weights[i] * (int16_t)(vector[i] - zero_point));
-    return sum;
-}
-
-void midge_add_product_hybrid(midge_matrix matrix, float scale, const int8_t *vector,
-                              midge_row_format format, float *sums) {
-    const int8_t *weights = matrix.weights;
-    const float factor = scale * format.scale;
-    for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns)
-        sums[row] +=
-            (float)(int32_t)dot_q8(weights, vector, format.zero_point, matrix.columns) * factor;
-}
-
 void midge_product_q8(midge_matrix matrix, const int32_t *bias, const int8_t *vector,
                       int32_t zero_point, int32_t *sums) {
     const int8_t *weights = matrix.weights;
     for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns)
         sums[row] = (int32_t)((bias ? (uint32_t)bias[row] : 0) +
-                              dot_q8(weights, vector, zero_point, matrix.columns));
+                              midge_dot_q8(weights, vector, zero_point, matrix.columns));
 }
 
 void midge_product_q16(midge_matrix matrix, const int64_t *bias, const int16_t *vector,

@@ -3,18 +3,10 @@
 #ifndef MIDGE_STEPS_RECURRENT_MATRIX_H
 #define MIDGE_STEPS_RECURRENT_MATRIX_H
 
-#include "base/hybrid.h"
+#include "base/matrix.h"
 
-typedef struct midge_matrix {
-    const void *weights; // Row-major, and int8 unless a function says otherwise.
-    int32_t rows;
-    int32_t columns;
-} midge_matrix;
-
-// These add to `sums`. The first takes float32 weights.
+// Takes float32 weights, and adds to `sums`.
 void midge_add_product_f32(midge_matrix matrix, const float *vector, float *sums);
-void midge_add_product_hybrid(midge_matrix matrix, float scale, const int8_t *vector,
-                              midge_row_format format, float *sums);
 
 // These set `sums`, which wrap around. The bias may be NULL. The last takes uint8 weights.
 void midge_product_q8(midge_matrix matrix, const int32_t *bias, const int8_t *vector,

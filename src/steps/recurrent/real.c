@@ -2,31 +2,38 @@
 
 #include "steps/recurrent/matrix.h"
 
-static midge_matrix member(const midge_moment *moment, midge_matrices matrices, uint32_t i) {
-    const bool is_member = matrices.members >> i & 1;
-    return (midge_matrix){is_member ? midge_moment_operand(moment, matrices.first + i) : NULL,
-                          matrices.rows, matrices.columns};
+static midge_row_format quantize(const midge_moment *moment, const float *vector, size_t count,
+                                 int8_t *row) {
+    return midge_quantize_row(vector, count, 1, moment->sequence->is_asymmetric, row);
 }
 
-void midge_weigh_f32(const midge_moment *moment, midge_matrices matrices, const float *vector,
-                     float *sums) {
-    for (uint32_t i = 0; matrices.members >> i; i++, sums += matrices.rows) {
-        const midge_matrix matrix = member(moment, matrices, i);
-        if (matrix.weights)
-            midge_add_product_f32(matrix, vector, sums);
-    }
+static void squash(const midge_moment *moment, midge_squashing function, float *values,
+                   int32_t count) {
+    (void)moment;
+    for (int32_t i = 0; i < count; i++)
+        values[i] =
+            function == MIDGE_SQUASH_TANH ? tanhf(values[i]) : midge_real_logistic(values[i]);
 }
 
-void midge_weigh_hybrid(const midge_moment *moment, midge_matrices matrices, const float *vector,
-                        float *sums) {
+const midge_real_loops midge_f32_loops = {midge_add_product_f32, NULL, NULL, squash};
+const midge_real_loops midge_hybrid_loops = {NULL, midge_add_product_hybrid, quantize, squash};
+
+void midge_weigh(const midge_moment *moment, const midge_real_loops *loops, midge_matrices matrices,
+                 const float *vector, float *sums) {
     const float *scales = midge_moment_operand(moment, MIDGE_SEQUENCE_SCALES);
     int8_t *quantized = midge_moment_operand(moment, MIDGE_SEQUENCE_QUANTIZED);
-    const midge_row_format format = midge_quantize_row(vector, (size_t)matrices.columns, 1,
-                                                       moment->sequence->is_asymmetric, quantized);
+    midge_row_format format = {0};
+    if (loops->quantize && matrices.columns)
+        format = loops->quantize(moment, vector, (size_t)matrices.columns, quantized);
     for (uint32_t i = 0; matrices.members >> i; i++, sums += matrices.rows) {
-        const midge_matrix matrix = member(moment, matrices, i);
-        if (matrix.weights)
-            midge_add_product_hybrid(matrix, scales[matrices.first + i], quantized, format, sums);
+        const midge_matrix matrix = {midge_moment_operand(moment, matrices.first + i),
+                                     matrices.rows, matrices.columns};
+        if (!(matrices.members >> i & 1) || !matrix.weights)
+            continue;
+        if (loops->quantize)
+            loops->add_product_hybrid(matrix, scales[matrices.first + i], quantized, format, sums);
+        else
+            loops->add_product_f32(matrix, vector, sums);
     }
 }
 
@@ -35,10 +42,14 @@ void midge_start_sums(const float *bias, float *sums, int32_t count) {
         sums[i] = bias ? bias[i] : 0.0f;
 }
 
-float midge_activate(float value, const midge_nonlinearity *activation) {
-    if (activation->is_tanh)
-        return tanhf(value);
-    if (activation->is_sign_bit)
-        return signbit(value) ? 1.0f : 0.0f;
-    return midge_range_clamp(value, activation->range);
+void midge_activate(const midge_moment *moment, const midge_real_loops *loops, float *values,
+                    int32_t count) {
+    const midge_nonlinearity activation = moment->sequence->activation;
+    if (activation.is_tanh) {
+        loops->squash(moment, MIDGE_SQUASH_TANH, values, count);
+        return;
+    }
+    for (int32_t i = 0; i < count; i++)
+        values[i] = activation.is_sign_bit ? (float)(signbit(values[i]) != 0)
+                                           : midge_range_clamp(values[i], activation.range);
 }

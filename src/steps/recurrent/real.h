@@ -1,10 +1,11 @@
-// What lets one cell serve float and hybrid steps, which differ only in how they apply weights.
+// What lets one cell serve float and hybrid steps, with or without vector kernels.
 
 #ifndef MIDGE_STEPS_RECURRENT_REAL_H
 #define MIDGE_STEPS_RECURRENT_REAL_H
 
 #include <math.h>
 
+#include "base/matrix.h"
 #include "steps/recurrent/sequence.h"
 
 // Matrices of one shape that multiply the same vector, such as the weights of an LSTM's gates.
@@ -19,12 +20,25 @@ static inline midge_matrices midge_one_matrix(uint32_t position, int32_t rows, i
     return (midge_matrices){position, 1, rows, columns};
 }
 
-// Adds the product of member i to the sums from i * rows on. A cell is given one of the two
-// functions, so that float firmware links nothing hybrid.
-typedef void midge_weigh(const midge_moment *moment, midge_matrices matrices, const float *vector,
-                         float *sums);
-midge_weigh midge_weigh_f32;
-midge_weigh midge_weigh_hybrid;
+typedef enum midge_squashing { MIDGE_SQUASH_LOGISTIC, MIDGE_SQUASH_TANH } midge_squashing;
+
+// The loops in which a cell spends its time. One of the two products is NULL, so that float
+// firmware links nothing hybrid.
+typedef struct midge_real_loops {
+    void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
+    void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
+                               midge_row_format format, float *sums);
+    midge_row_format (*quantize)(const midge_moment *moment, const float *vector, size_t count,
+                                 int8_t *row);
+    void (*squash)(const midge_moment *moment, midge_squashing function, float *values,
+                   int32_t count);
+} midge_real_loops;
+
+extern const midge_real_loops midge_f32_loops, midge_hybrid_loops;
+
+// Adds the product of member i to the sums from i * rows on.
+void midge_weigh(const midge_moment *moment, const midge_real_loops *loops, midge_matrices matrices,
+                 const float *vector, float *sums);
 
 // Weights that are applied one by one. A hybrid step dequantises them.
 typedef struct midge_real_weights {
@@ -47,7 +61,9 @@ static inline float midge_real_weight(midge_real_weights weights, int32_t index)
 // Sets `sums` to the bias, or to zero if that is NULL.
 void midge_start_sums(const float *bias, float *sums, int32_t count);
 
-float midge_activate(float value, const midge_nonlinearity *activation);
+// Applies the sequence's activation.
+void midge_activate(const midge_moment *moment, const midge_real_loops *loops, float *values,
+                    int32_t count);
 
 static inline float midge_real_logistic(float value) {
     return 1.0f / (1.0f + expf(-value));

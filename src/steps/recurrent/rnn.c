@@ -2,28 +2,31 @@
 
 #include "steps/recurrent/real.h"
 
-static void advance(const midge_moment *moment, midge_weigh *weigh) {
+static void advance(const midge_moment *moment, const midge_real_loops *loops) {
     const midge_sequence *sequence = moment->sequence;
     const int32_t units = sequence->units;
     float *state = midge_moment_state(moment, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
     float *sums = moment->output;
 
     midge_start_sums(midge_moment_operand(moment, MIDGE_RNN_BIAS), sums, units);
-    weigh(moment, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs), moment->input,
-          sums);
-    weigh(moment, midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
-          moment->auxiliary, sums);
-    weigh(moment, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units), state, sums);
+    midge_weigh(moment, loops, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs),
+                moment->input, sums);
+    midge_weigh(moment, loops,
+                midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
+                moment->auxiliary, sums);
+    midge_weigh(moment, loops, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units), state,
+                sums);
+    midge_activate(moment, loops, sums, units);
     for (int32_t i = 0; i < units; i++)
-        state[i] = sums[i] = midge_activate(sums[i], &sequence->activation);
+        state[i] = sums[i];
 }
 
 static void advance_f32(const midge_moment *moment) {
-    advance(moment, midge_weigh_f32);
+    advance(moment, &midge_f32_loops);
 }
 
 static void advance_hybrid(const midge_moment *moment) {
-    advance(moment, midge_weigh_hybrid);
+    advance(moment, &midge_hybrid_loops);
 }
 
 static midge_status run_f32(const midge_call *call) {

@@ -13,13 +13,14 @@ static void *age_state(const midge_moment *moment, size_t element_size) {
     return memmove(state, state + element_size, bytes - element_size);
 }
 
-static void advance_real(const midge_moment *moment, midge_weigh *weigh) {
+static void advance_real(const midge_moment *moment, const midge_real_loops *loops) {
     const midge_svdf_params *params = moment->call->params;
     const midge_sequence *sequence = moment->sequence;
     float *features = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
     midge_start_sums(NULL, features, sequence->units);
-    weigh(moment, midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
-          moment->input, features);
+    midge_weigh(moment, loops,
+                midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
+                moment->input, features);
 
     float *state = age_state(moment, sizeof(float));
     for (int32_t filter = 0; filter < sequence->units; filter++)
@@ -33,8 +34,9 @@ static void advance_real(const midge_moment *moment, midge_weigh *weigh) {
         float sum = 0.0f;
         for (int32_t i = unit * span; i < (unit + 1) * span; i++)
             sum += midge_real_weight(weights, i) * state[i];
-        output[unit] = midge_activate(output[unit] + sum, &sequence->activation);
+        output[unit] += sum;
     }
+    midge_activate(moment, loops, output, sequence->outputs);
 }
 
 static void remember_q8(const midge_svdf_params *params, int32_t sum, void *state, int32_t index) {
@@ -85,11 +87,11 @@ static void advance_q8(const midge_moment *moment) {
 }
 
 static void advance_f32(const midge_moment *moment) {
-    advance_real(moment, midge_weigh_f32);
+    advance_real(moment, &midge_f32_loops);
 }
 
 static void advance_hybrid(const midge_moment *moment) {
-    advance_real(moment, midge_weigh_hybrid);
+    advance_real(moment, &midge_hybrid_loops);
 }
 
 static midge_status run_f32(const midge_call *call) {

@@ -1,0 +1,34 @@
+// A matrix of weights as the file has it.
+
+#ifndef MIDGE_BASE_MATRIX_H
+#define MIDGE_BASE_MATRIX_H
+
+#include "base/hybrid.h"
+
+typedef struct midge_matrix {
+    const void *weights; // Row-major, and int8 unless a function says otherwise.
+    int32_t rows;
+    int32_t columns;
+} midge_matrix;
+
+// These are inline so that each instruction set can have them vectorised. Factors of 16 bits let a
+// compiler use the instructions that multiply and add in pairs.
+static inline uint32_t midge_dot_q8(const int8_t *weights, const int8_t *vector, int32_t zero_point,
+                                    int32_t count) {
+    uint32_t sum = 0;
+    for (int32_t i = 0; i < count; i++)
+        sum += (uint32_t)(weights[i] * (int16_t)(vector[i] - zero_point));
+    return sum;
+}
+
+static inline void midge_add_product_hybrid(midge_matrix matrix, float scale, const int8_t *vector,
+                                            midge_row_format format, float *sums) {
+    const int8_t *weights = matrix.weights;
+    const float factor = scale * format.scale;
+    for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns)
+        sums[row] +=
+            (float)(int32_t)midge_dot_q8(weights, vector, format.zero_point, matrix.columns) *
+            factor;
+}
+
+#endif

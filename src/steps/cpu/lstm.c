@@ -1,0 +1,50 @@
+#include "steps/recurrent/lstm.h"
+
+#include "steps/cpu/substitutes.h"
+#include "steps/recurrent/real.h"
+
+static const midge_array_kernels *kernels_of(const midge_moment *moment) {
+    return moment->call->context->kernels->arrays;
+}
+
+static midge_row_format quantize(const midge_moment *moment, const float *vector, size_t count,
+                                 int8_t *row) {
+    const bool is_asymmetric = moment->sequence->is_asymmetric;
+    midge_map_numbers numbers;
+    const midge_row_format format = midge_row_format_for(
+        kernels_of(moment)->find_range(vector, count), is_asymmetric, &numbers.conversion.scale);
+    numbers.conversion.format =
+        (midge_q8){0x80, (uint8_t)(format.zero_point - INT8_MIN), !is_asymmetric, UINT8_MAX};
+    kernels_of(moment)->maps[MIDGE_MAP_QUANTIZE_ROW]((const uint8_t *)vector, NULL, (uint8_t *)row,
+                                                     count, &numbers);
+    return format;
+}
+
+static void squash(const midge_moment *moment, midge_squashing function, float *values,
+                   int32_t count) {
+    kernels_of(moment)->maps[function == MIDGE_SQUASH_TANH ? MIDGE_MAP_TANH : MIDGE_MAP_LOGISTIC](
+        (const uint8_t *)values, NULL, (uint8_t *)values, (size_t)count, &(midge_map_numbers){0});
+}
+
+static void advance_f32(const midge_moment *moment) {
+    midge_advance_lstm(
+        moment, &(midge_real_loops){kernels_of(moment)->add_product_f32, NULL, NULL, squash});
+}
+
+static void advance_hybrid(const midge_moment *moment) {
+    midge_advance_lstm(moment, &(midge_real_loops){NULL, kernels_of(moment)->add_product_hybrid,
+                                                   quantize, squash});
+}
+
+static midge_status run_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_f32);
+}
+
+static midge_status run_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+}
+
+const midge_substitute midge_vector_lstm_f32 = {&midge_step_lstm_f32,
+                                                {run_f32, "vector_lstm_f32", MIDGE_LSTM_OPERANDS}};
+const midge_substitute midge_vector_lstm_hybrid = {
+    &midge_step_lstm_hybrid, {run_hybrid, "vector_lstm_hybrid", MIDGE_LSTM_OPERANDS}};
