@@ -10,9 +10,11 @@ from rig.upstream import Oracle, run_upstream
 RUNS = 60
 
 
-@pytest.mark.parametrize("name", ["int8", "f32"])
+@pytest.mark.parametrize(
+    "name", ["tflm_audio_preprocessor_int8.tflite", "tflm_audio_preprocessor_f32.tflite"]
+)
 def test_a_stream_agrees_with_tflite_micro(corpus, name):
-    file = (corpus / f"models/tflm_audio_preprocessor_{name}.tflite").read_bytes()
+    file = (corpus / "models" / name).read_bytes()
     rng = np.random.default_rng(0)
     peaks = np.geomspace(8, 2**15, RUNS, dtype=int)  # Whatever grows quieter counts as noise.
     feeds = [[rng.integers(-peak, peak, (1, 480), np.int16)] for peak in peaks]

@@ -3,49 +3,25 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-PATTERNS = [
-    "models/*lstm*",
-    "models/captcha_ocr_hybrid",
-    "models/deeplabv3_257_f32",
-    "models/mlperf_*_f32",
-    "models/mlperf_*_hybrid",
-    "models/mlperf_*_int8",
-    "models/mobilenet_*",
-    "models/mp_face_detection_short_f16",
-    "models/mp_face_landmark_f16",
-    "models/mp_selfie_segmentation_f16",
-    "models/speech_commands_conv",
-    "models/tflm_audio_preprocessor_int8",
-    "models/tflm_dtln_int8",
-    "models/tflm_hello_world_*",
-    "models/tflm_micro_speech_int8",
-    "models/tflm_person_detect_int8",
-    "models/yamnet",
-    "models/yolox_nano_int8",
-    "operators/mirror_pad_*",
-    "operators/pad_*",
-    "operators/reduce_window_*",
-    "operators/seanet_conv*",
-    "operators/seanet_transpose_conv*",
-    "operators/split_v_*",
-    "refuse/*",
-]
 MODES = {
     "1-thread": ["--threads", "1"],
     "2-threads": ["--threads", "2"],
     "reference": ["--reference"],
 }
+WRONGLY_RECORDED = {"movinet_stream_int8"}  # test_movinet.py says how.
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("pattern", PATTERNS)
-def test_recorded_cases(corpus, build_dir, pattern, mode):
-    models = sorted(corpus.glob(f"{pattern}.tflite"))
-    assert models, f"nothing in the corpus matches {pattern}"
+def has_case(model):
+    is_recorded = model.with_suffix(".npz").exists() and model.stem not in WRONGLY_RECORDED
+    return is_recorded or model.parent.name == "refuse"
 
+
+def assert_pass(models, corpus, build_dir, mode):
+    assert models
     result = subprocess.run(
         [sys.executable, corpus / "check.py", *MODES[mode], *models],
         env=os.environ | {"PYTHONPATH": str(build_dir / "python")},
@@ -58,3 +34,16 @@ def test_recorded_cases(corpus, build_dir, pattern, mode):
     assert (result.returncode, result.stdout, result.stderr) == expected, (
         result.stdout + result.stderr
     )
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("share", range(4))  # For workers to take in parallel.
+def test_recorded_cases(corpus, build_dir, share, mode):
+    models = sorted(filter(has_case, corpus.glob("*/*.tflite")))
+    assert_pass(models[share::4], corpus, build_dir, mode)
+
+
+def test_every_model_without_a_case_has_a_test_of_its_own(corpus):
+    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+    others = (model for model in corpus.glob("*/*.tflite") if not has_case(model))
+    assert [model.name for model in others if model.name not in tests] == []

@@ -41,6 +41,24 @@ def test_grouped_convolution(draw, dtype, filter_depth):
     check(convolution(draw, draw.input(dtype, (1, 6, 6, 64)), (64, 3, 3, filter_depth)))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_a_dilated_convolution_in_three_operators_is_padded_with_real_zeros(dtype):
+    def real(values, zero_point=0):
+        quantization = Quantization(1.0, zero_point) if dtype == "int8" else None
+        return constant(np.add(values, zero_point if quantization else 0), dtype, quantization)
+
+    ones, block = real(np.ones((1, 5, 5, 1)), -20), Block()
+    x = Tensor(dtype, ones.shape, ones.quantization, feeds=[ones.data] * 2)
+    bias = constant([0], "int32", Quantization(1.0)) if dtype == "int8" else real([0])
+    y = block.apply("SPACE_TO_BATCH_ND", x, constant([2, 2]), constant([[2, 3], [2, 3]]))
+    options = {"padding": "VALID", "stride_h": 1, "stride_w": 1}
+    y = block.apply("CONV_2D", y, real(np.ones((1, 3, 3, 1))), bias, **options)
+    block.apply("BATCH_TO_SPACE_ND", y, constant([2, 2]), constant([[0, 1], [0, 1]]))
+    taps_inside = [2, 2, 3, 2, 2]
+    sums = real(np.outer(taps_inside, taps_inside).reshape(x.shape), -20)
+    check(Case(block.nodes, lambda _: sums.data))
+
+
 def test_borders_are_padded_with_the_zero_point(draw):
     x = draw.input("int8", (1, 49, 10, 1), Quantization(0.58, 83))
     check(convolution(draw, x, (64, 10, 4, 1), stride=2))
