@@ -50,7 +50,8 @@ static void keep_named(const float *restrict values, const float *restrict indic
                        float *restrict output, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const float value = values[i];
-        output[i] = (indices[i] >= tap) & (indices[i] < tap + 1) ? value : 0.0f;
+        const bool is_named = (indices[i] >= tap) & (indices[i] < tap + 1);
+        output[i] = is_named ? value : 0.0f;
     }
 }
 
