@@ -19,6 +19,8 @@ if(MIDGE_X86_64)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   set_property(SOURCE kernels/avx2/arrays.c kernels/avx2/f32.c kernels/avx2/q8.c
     PROPERTY COMPILE_OPTIONS ${avx2})
+  set_property(SOURCE kernels/avx2/q8_vnni.c kernels/avx2/q8_vnni_wide.c
+    PROPERTY COMPILE_OPTIONS ${avx2} -mavxvnni)
   set_property(SOURCE kernels/avx512/arrays.c kernels/avx512/f32.c kernels/avx512/q8.c
     PROPERTY COMPILE_OPTIONS ${avx512})
   set_property(SOURCE kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c
@@ -26,6 +28,24 @@ if(MIDGE_X86_64)
 else()
   list(FILTER sources EXCLUDE REGEX "/kernels/avx[^/]*/")
 endif()
+
+check_symbol_exists(__aarch64__ "" MIDGE_AARCH64)
+check_symbol_exists(MIDGE_HAS_NEON_KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/base/cpu_features.h MIDGE_NEON)
+# GCC's first scheduling pass hoists loads until the sums have to be spilled.
+set(neon $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
+if(MIDGE_AARCH64)
+  set_property(SOURCE kernels/neon/q8_dot.c
+    PROPERTY COMPILE_OPTIONS ${neon} -march=armv8.2-a+dotprod)
+  set_property(SOURCE kernels/neon/q8_i8mm.c
+    PROPERTY COMPILE_OPTIONS ${neon} -march=armv8.2-a+dotprod+i8mm)
+elseif(MIDGE_NEON)
+  list(APPEND neon -march=armv7-a -mfpu=neon)
+  list(FILTER sources EXCLUDE REGEX "/kernels/neon/q8_")
+else()
+  list(FILTER sources EXCLUDE REGEX "/kernels/neon/")
+endif()
+set_property(SOURCE kernels/neon/arrays.c kernels/neon/f32.c kernels/neon/q8.c
+  PROPERTY COMPILE_OPTIONS ${neon})
 
 # The command, the extension and the tests link this, and see the headers in src/.
 add_library(midge_internal OBJECT ${sources})

@@ -135,8 +135,9 @@ typedef struct midge_options {
     // A node that no listed back end claims falls to "reference".
     const char *backends;
 
-    // The highest instruction set to use: "portable", "avx2", "avx512" or "avx512vnni". By default,
-    // the machine's best.
+    // The highest instruction set to use: "portable"; on x86-64, "avx2", "avxvnni", "avx512" or
+    // "avx512vnni"; on Arm, "neon", "neondot" or "neoni8mm". One for the other architecture means
+    // "portable". By default, the machine's best.
     const char *instruction_set;
 
     // One shape for each input, in place of those in the file.

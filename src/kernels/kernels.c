@@ -9,7 +9,15 @@ const midge_kernels *const midge_kernel_tables[] = {
 #ifdef __x86_64__
     TABLE("avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI, avx512, avx512vnni, avx512vnni_wide),
     TABLE("avx512", MIDGE_CPU_UP_TO_AVX512, avx512, avx512, avx512),
+    TABLE("avxvnni", MIDGE_CPU_UP_TO_AVX_VNNI, avx2, avxvnni, avxvnni_wide),
     TABLE("avx2", MIDGE_CPU_AVX2, avx2, avx2, avx2),
+#endif
+#ifdef __aarch64__
+    TABLE("neoni8mm", MIDGE_CPU_UP_TO_NEON_I8MM, neon, neoni8mm, neon),
+    TABLE("neondot", MIDGE_CPU_UP_TO_NEON_DOT, neon, neondot, neon),
+#endif
+#ifdef MIDGE_HAS_NEON_KERNELS
+    TABLE("neon", MIDGE_CPU_NEON, neon, neon, neon),
 #endif
     TABLE("portable", 0, portable, portable, portable),
     NULL,
@@ -20,4 +28,11 @@ const midge_kernels *midge_best_kernels(uint32_t features) {
     while ((*table)->features & ~features)
         table++;
     return *table;
+}
+
+uint8_t midge_kernels_number(const midge_kernels *kernels) {
+    uint8_t number = 0;
+    while (midge_kernel_tables[number] != kernels)
+        number++;
+    return number;
 }

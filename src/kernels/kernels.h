@@ -24,4 +24,7 @@ extern const midge_kernels *const midge_kernel_tables[];
 
 const midge_kernels *midge_best_kernels(uint32_t features);
 
+// Its place among the tables. What is packed for one table need not suit another.
+uint8_t midge_kernels_number(const midge_kernels *kernels);
+
 #endif

@@ -4,7 +4,8 @@
 //
 //     | bias | rescaler (integers only) | word 0 of each channel | word 1 of each channel | ...
 //
-// A panel is `panel_vectors` vectors wide. The last may have fewer, and is padded with zeros.
+// A panel is `panel_vectors` vectors wide. The last may have fewer, and is padded with zeros. Where
+// gemm takes several words at a step, each channel's words for that step lie together.
 
 #ifndef MIDGE_KERNELS_PRODUCTS_H
 #define MIDGE_KERNELS_PRODUCTS_H
@@ -44,7 +45,7 @@ typedef struct midge_gemm {
     const uint32_t *run_offsets; // From the start of a row.
     uint32_t rows;
     uint32_t runs;
-    uint32_t run_words;
+    uint32_t run_words; // A multiple of step_words.
     uint32_t columns;
     const int32_t *row_terms; // For integers, something to add to each row's sums. May be NULL.
     const midge_row_format *row_formats; // Hybrid only.
@@ -86,6 +87,7 @@ typedef struct midge_product_kernels {
     uint8_t panel_vectors;
     uint8_t tile_rows;    // gemm is fastest on a multiple of this.
     uint8_t depth;        // Elements in a word.
+    uint8_t step_words;   // That gemm takes from each row at a time.
     uint8_t header_words; // For each channel of a panel, before its weights.
 } midge_product_kernels;
 
@@ -117,14 +119,14 @@ typedef struct midge_f32_kernels {
     const char *winograd_name;
 } midge_f32_kernels;
 
-// In a word, inputs are unsigned bytes or 16-bit integers from 0 to 255, and weights are signed.
+// A word has four bytes or two 16-bit integers. Weights are signed, as are 16-bit inputs.
 typedef struct midge_q8_kernels {
     midge_product_kernels products;
 
     // Writes the rescaler for one vector of channels: header_words - 1 vectors.
     void (*pack_rescaler)(const midge_multiplier *multipliers, uint8_t *rescaler);
 
-    // Flips bytes to unsigned, and widens them to the elements of words.
+    // Flips bytes, and widens them with zeros to the elements of words.
     void (*stage)(const uint8_t *input, size_t count, uint8_t flip, uint8_t *elements);
 
     // The same, but word i is made of byte i of each of `depth` rows.
@@ -133,6 +135,8 @@ typedef struct midge_q8_kernels {
     // Gives `factor` times the sum of each row's elements, taking `run_elements` from each run. It
     // is how byte weights make up for their zero point, and is NULL where weights are wider.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
+
+    bool has_signed_inputs; // Whether the bytes in a word of input are int8, and not uint8.
 } midge_q8_kernels;
 
 #endif

@@ -102,8 +102,12 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     } levels[] = {
         {"portable", 0},
         {"avx2", MIDGE_CPU_AVX2},
-        {"avx512", MIDGE_CPU_UP_TO_AVX512},
-        {"avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI},
+        {"avxvnni", MIDGE_CPU_UP_TO_AVX_VNNI},
+        {"avx512", MIDGE_CPU_UP_TO_AVX512 | MIDGE_CPU_AVX_VNNI},
+        {"avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI | MIDGE_CPU_AVX_VNNI},
+        {"neon", MIDGE_CPU_NEON},
+        {"neondot", MIDGE_CPU_UP_TO_NEON_DOT},
+        {"neoni8mm", MIDGE_CPU_UP_TO_NEON_I8MM},
     };
     settings->cpu_features = midge_os_cpu_features();
     if (!cap)

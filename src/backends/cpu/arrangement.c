@@ -273,6 +273,10 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
     const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE;
     params->uses_wide_kernels =
         params->type == MIDGE_TILED_Q16 || (is_depthwise && layer->weights_zero_point);
+    if (params->type == MIDGE_TILED_Q8 && midge_q8_for(layer->kernels, params)->has_signed_inputs) {
+        params->input.flip ^= 0x80;
+        params->input.zero_point ^= 0x80;
+    }
     if (!is_transposed && !(is_depthwise && params->type == MIDGE_TILED_HYBRID && images > 1))
         lengthen_rows(layer);
     place_in_order(params);

@@ -54,7 +54,7 @@ static midge_status quantize_input(midge_node *node, midge_node *last, const mid
                                  midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format))};
     operands[MIDGE_TILED_INPUT] = own[1];
     operands[MIDGE_TILED_EXTRA] = own[2];
-    return midge_emit(node, &midge_step_quantize_rows_unsigned, &params, sizeof params, own);
+    return midge_emit(node, &midge_step_quantize_rows_for_kernels, &params, sizeof params, own);
 }
 
 static const midge_step_kind *kind_of(const midge_arrangement *layer) {

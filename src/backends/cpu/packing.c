@@ -119,6 +119,32 @@ static void put_word(uint8_t *vectors, size_t lanes, size_t vector, size_t lane,
     memcpy(vectors + (vector * lanes + lane) * MIDGE_WORD_BYTES, word, MIDGE_WORD_BYTES);
 }
 
+static int32_t input_zero_point(const midge_arrangement *layer) {
+    const uint8_t byte = layer->params.input.zero_point;
+    return midge_q8_for(layer->kernels, &layer->params)->has_signed_inputs ? (int8_t)byte : byte;
+}
+
+static size_t step_words(const midge_arrangement *layer) {
+    return layer->method == MIDGE_BY_DEPTHWISE ? 1 : midge_layer_products(layer)->step_words;
+}
+
+// Moves the gathered columns to a panel that has `width` of them, from column `first` on.
+static void place_columns(const packer *self, size_t first, size_t width, uint8_t *weights) {
+    const midge_array_kernels *arrays = self->layer->kernels->arrays;
+    const size_t lanes = self->products->lanes, column_bytes = self->words * MIDGE_WORD_BYTES;
+    const size_t step = step_words(self->layer) * MIDGE_WORD_BYTES;
+    const ptrdiff_t stride = (ptrdiff_t)(width * step);
+    if (step == MIDGE_WORD_BYTES) {
+        arrays->transpose_words(&(midge_move){self->columns, (ptrdiff_t)column_bytes,
+                                              weights + first * step, stride, lanes, column_bytes});
+        return;
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+        arrays->copy_rows(&(midge_move){self->columns + lane * column_bytes, (ptrdiff_t)step,
+                                        weights + (first + lane) * step, stride,
+                                        column_bytes / step, step});
+}
+
 // Packs up to a vector of columns, as vector number `vector` of a panel that has `width` columns.
 static void pack_vector(const packer *self, size_t first, size_t count, size_t vector, size_t width,
                         uint8_t *panel) {
@@ -140,19 +166,17 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
             put_word(rescaler, lanes, MIDGE_HYBRID_BIASES, lane, bias);
         } else if (params->type == MIDGE_TILED_Q8) {
             // The input's zero point is taken out here, rather than from each input.
-            const uint32_t start =
-                *(const uint32_t *)(const void *)bias - sum * params->input.zero_point;
+            const uint32_t start = *(const uint32_t *)(const void *)bias -
+                                   sum * (uint32_t)input_zero_point(self->layer);
             put_word(panel, lanes, vector, lane, &start);
             multipliers[lane] = midge_weighted_multiplier(&self->scales, channel);
         }
     }
     if (params->type == MIDGE_TILED_Q8)
-        self->layer->kernels->q8->pack_rescaler(multipliers, rescaler);
+        midge_q8_for(self->layer->kernels, params)->pack_rescaler(multipliers, rescaler);
     memset(self->columns + count * column_bytes, 0, (lanes - count) * column_bytes);
-    self->layer->kernels->arrays->transpose_words(&(midge_move){
-        self->columns, (ptrdiff_t)column_bytes,
-        panel + (self->products->header_words * width + vector * lanes) * MIDGE_WORD_BYTES,
-        (ptrdiff_t)(width * MIDGE_WORD_BYTES), lanes, column_bytes});
+    place_columns(self, vector * lanes, width,
+                  panel + self->products->header_words * width * MIDGE_WORD_BYTES);
 }
 
 static void pack_panels(const packer *self, uint8_t *panel) {
@@ -197,9 +221,7 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
 midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
     // A resize can change the number of groups too.
     const midge_convolution *shape = &layer->params.shape;
-    const midge_product_kernels *products = midge_layer_products(layer);
-    const uint32_t layout =
-        products->lanes | (uint32_t)products->depth << 5 | (uint32_t)layer->method << 8;
+    const uint32_t layout = midge_kernels_number(layer->kernels) | (uint32_t)layer->method << 8;
     const uint64_t groups = (uint64_t)(shape->output_channels / shape->group_outputs);
     return midge_derive(node,
                         &(midge_recipe){fill, layer, groups << 32 | layer->variant << 10 | layout,

@@ -28,18 +28,6 @@ INLINE i32s f32_bits(f32s value) {
     return (i32s)value;
 }
 
-INLINE f32s f32_add(f32s a, f32s b) {
-    return a + b;
-}
-
-INLINE f32s f32_sub(f32s a, f32s b) {
-    return a - b;
-}
-
-INLINE f32s f32_multiply(f32s a, f32s b) {
-    return a * b;
-}
-
 INLINE f32s f32_divide(f32s a, f32s b) {
     return a / b;
 }

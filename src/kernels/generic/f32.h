@@ -17,12 +17,16 @@ INLINE f32s load_some_words(const void *from, size_t count) {
     return load_floats(from, count);
 }
 
-INLINE f32s splat_word(const void *from) {
+INLINE f32s row_word(const void *from) {
     return f32_splat(*(const float *)from);
 }
 
 INLINE f32s accumulate(f32s sum, f32s input, f32s weight) {
     return f32_multiply_add(sum, input, weight);
+}
+
+INLINE f32s accumulate_row_word(f32s sum, f32s word, f32s weights) {
+    return accumulate(sum, word, weights);
 }
 
 INLINE f32s add_row_term(f32s sum, int32_t term) {

@@ -1,8 +1,9 @@
 // The loops that sum products, in *tiles* of a few rows that stay in registers. The file that
 // includes this has defined, for its type:
 //
-//     words, splat_word               a vector of words
+//     words                           a vector of words
 //     load_words, load_some_words
+//     row_word, accumulate_row_word   one word, and its products with a vector of them
 //     accumulate, add_row_term        arithmetic on a vector of sums
 //     store_sums                      which may clamp them to a range
 //     HEADER_WORDS
@@ -10,7 +11,10 @@
 #ifndef MIDGE_KERNELS_GENERIC_PRODUCTS_H
 #define MIDGE_KERNELS_GENERIC_PRODUCTS_H
 
+#include "kernels/generic/gemm_step.h"
+
 enum {
+    STEP_BYTES = STEP_WORDS * MIDGE_WORD_BYTES,
     MAX_TILE_VECTORS = MIDGE_MAX(TILE_ROWS * PANEL_VECTORS, NARROW_TILE_ROWS *(PANEL_VECTORS - 1)),
 };
 
@@ -30,22 +34,6 @@ INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
 
 // Matrix products ---------------------------------------------------------------------------------
 
-INLINE void multiply_word(size_t height, size_t vectors, const uint8_t *const *rows, size_t offset,
-                          const uint8_t *weights, words *sums) {
-    words columns[PANEL_VECTORS];
-    UNROLLED
-    for (size_t vector = 0; vector < vectors; vector++)
-        columns[vector] = load_words(weights + vector * VECTOR_BYTES);
-    UNROLLED
-    for (size_t row = 0; row < height; row++) {
-        const words input = splat_word(rows[row] + offset);
-        UNROLLED
-        for (size_t vector = 0; vector < vectors; vector++)
-            sums[row * vectors + vector] =
-                accumulate(sums[row * vectors + vector], input, columns[vector]);
-    }
-}
-
 // `ahead` leads from the weights to some that will be wanted later.
 INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
                       size_t ahead) {
@@ -55,19 +43,20 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
     for (size_t row = 0; row < height; row++)
         rows[row] = job->input + job->row_offsets[at->first_row + row];
     UNROLLED
-    for (size_t i = 0; i < height * vectors; i++)
+    for (size_t i = 0; i < (height + height % STEP_WORDS) * vectors; i++)
         sums[i] = load_words(at->panel + i % vectors * VECTOR_BYTES);
+    swap_layout(height, vectors, sums);
 
     // One loop walks all the runs, since two would need more registers than x86 has.
     const uint8_t *weights = at->panel + panel_bytes(vectors, 0);
     const uint32_t *run = job->run_offsets;
     size_t offset = *run, end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
     for (;;) {
-        multiply_word(height, vectors, rows, offset, weights, sums);
+        multiply_step(height, vectors, rows, offset, weights, sums);
         if (vectors == PANEL_VECTORS)
             prefetch((uintptr_t)weights + ahead);
-        weights += vectors * VECTOR_BYTES;
-        offset += MIDGE_WORD_BYTES;
+        weights += vectors * STEP_WORDS * VECTOR_BYTES;
+        offset += STEP_BYTES;
         if (offset != end)
             continue;
         if (++run == job->run_offsets + job->runs)
@@ -76,6 +65,7 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
         end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
     }
 
+    swap_layout(height, vectors, sums);
     if (job->row_terms) {
         UNROLLED
         for (size_t i = 0; i < height * vectors; i++)
@@ -221,7 +211,7 @@ INLINE void depthwise_block(const midge_depthwise *job, block at, size_t first_c
         .gemm_name = KERNEL_NAME("gemm_" type "_" TEXT(TILE_ROWS) "x" TEXT(PANEL_COLUMNS)),        \
         .depthwise_name = KERNEL_NAME("depthwise_" type), .lanes = LANES,                          \
         .panel_vectors = PANEL_VECTORS, .tile_rows = TILE_ROWS, .depth = (word_depth),             \
-        .header_words = HEADER_WORDS,                                                              \
+        .step_words = STEP_WORDS, .header_words = HEADER_WORDS,                                    \
     }
 
 #endif

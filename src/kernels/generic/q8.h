@@ -5,6 +5,10 @@
 
 #include "kernels/generic/finish.h"
 
+#ifndef HAS_SIGNED_INPUTS
+#define HAS_SIGNED_INPUTS false
+#endif
+
 typedef i32s words;
 
 enum {
@@ -22,12 +26,16 @@ INLINE i32s load_some_words(const void *from, size_t count) {
     return i32_load(from);
 }
 
-INLINE i32s splat_word(const void *from) {
-    return i32_splat(load_word(from));
+INLINE i32s row_word(const void *from) {
+    return load_row_word(from);
 }
 
 INLINE i32s accumulate(i32s sum, i32s input, i32s weight) {
     return dot(sum, input, weight);
+}
+
+INLINE i32s accumulate_row_word(i32s sum, i32s word, i32s weights) {
+    return dot_row_word(sum, word, weights);
 }
 
 INLINE i32s add_row_term(i32s sum, int32_t term) {
@@ -159,6 +167,9 @@ static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t facto
 #endif
 
 #define Q8_KERNELS                                                                                 \
-    { PRODUCT_KERNELS("q8", DOT_DEPTH), pack_rescaler, stage, interleave, SUM_ROWS }
+    {                                                                                              \
+        PRODUCT_KERNELS("q8", DOT_DEPTH), pack_rescaler, stage, interleave, SUM_ROWS,              \
+            HAS_SIGNED_INPUTS                                                                      \
+    }
 
 #endif

@@ -33,6 +33,11 @@ INLINE void prefetch(uintptr_t address) {
 #endif
 }
 
+// As midge_product_kernels has it. A file that needs more says so before its vector.h.
+#ifndef STEP_WORDS
+#define STEP_WORDS 1
+#endif
+
 #define TEXT_OF(token) #token
 #define TEXT(macro) TEXT_OF(macro)
 #define KERNEL_NAME(name) name "_" INSTRUCTION_SET

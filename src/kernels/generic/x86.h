@@ -15,6 +15,18 @@ INLINE f32s f32_splat(float value) {
     return X86(set1_ps)(value);
 }
 
+INLINE f32s f32_add(f32s a, f32s b) {
+    return a + b;
+}
+
+INLINE f32s f32_sub(f32s a, f32s b) {
+    return a - b;
+}
+
+INLINE f32s f32_multiply(f32s a, f32s b) {
+    return a * b;
+}
+
 INLINE f32s f32_sqrt(f32s a) {
     return X86(sqrt_ps)(a);
 }
@@ -76,6 +88,14 @@ INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
 #else
     return i32_add(sum, ON_INTEGERS(madd_epi16, inputs, weights));
 #endif
+}
+
+INLINE i32s load_row_word(const void *from) {
+    return i32_splat(load_word(from));
+}
+
+INLINE i32s dot_row_word(i32s sum, i32s word, i32s weights) {
+    return dot(sum, word, weights);
 }
 
 // Bytes -------------------------------------------------------------------------------------------

@@ -202,6 +202,15 @@ INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
                                  (uint32_t)(a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])));
 }
 
+// The same with one word for all lanes, which other versions need hold only in their first.
+INLINE i32s load_row_word(const void *from) {
+    return i32_splat(load_word(from));
+}
+
+INLINE i32s dot_row_word(i32s sum, i32s word, i32s weights) {
+    return dot(sum, word, weights);
+}
+
 // Bytes -------------------------------------------------------------------------------------------
 
 INLINE uint8_t byte_at(i32s bytes, size_t index) {

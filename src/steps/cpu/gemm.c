@@ -9,8 +9,9 @@ midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_ker
         window->x.dilation == 1 && shape->group_inputs == shape->input_channels;
     const uint32_t taps = taps_adjoin ? (uint32_t)window->x.taps : 1;
     const uint32_t elements = taps * (uint32_t)shape->group_inputs;
-    return (midge_runs){(uint32_t)(window->y.taps * window->x.taps) / taps, taps, elements,
-                        (uint32_t)midge_divide_up(elements, products->depth)};
+    return (midge_runs){
+        (uint32_t)(window->y.taps * window->x.taps) / taps, taps, elements,
+        (uint32_t)midge_round_up(midge_divide_up(elements, products->depth), products->step_words)};
 }
 
 static bool is_padded(const midge_window_axis *axis) {
@@ -19,14 +20,17 @@ static bool is_padded(const midge_window_axis *axis) {
 
 static bool may_stage(const midge_tiled_params *params, const midge_product_kernels *products) {
     const midge_window *window = &params->shape.window;
-    return !midge_is_usable_in_place(params, products) || is_padded(&window->y) || is_padded(&window->x);
+    return !midge_is_usable_in_place(params, products) || is_padded(&window->y) ||
+           is_padded(&window->x);
 }
 
 // The scratch memory starts with the offsets of the rows and the runs, and then each row's term or
 // format.
 static size_t table_bytes(const midge_tiled_params *params, const midge_runs *runs) {
     const size_t pixels = (size_t)params->tile_height * (size_t)params->tile_width;
-    return midge_round_up((pixels + runs->count) * sizeof(uint32_t) + pixels * sizeof(midge_row_format), MIDGE_STAGING_SLACK);
+    return midge_round_up((pixels + runs->count) * sizeof(uint32_t) +
+                              pixels * sizeof(midge_row_format),
+                          MIDGE_STAGING_SLACK);
 }
 
 double midge_gemm_scratch_bytes(const midge_tiled_params *params,
@@ -49,7 +53,8 @@ static uint32_t *write_grid(uint32_t *offsets, uint32_t height, uint32_t y_strid
     return offsets;
 }
 
-static void write_formats(const midge_tiled_job *job, const midge_tile *tile, uint32_t rows, midge_row_format *formats) {
+static void write_formats(const midge_tiled_job *job, const midge_tile *tile, uint32_t rows,
+                          midge_row_format *formats) {
     const uint32_t repeats = job->params->pixels_per_format;
     const midge_row_format *format = (const midge_row_format *)job->extra + tile->pixel / repeats;
     for (uint32_t row = 0, used = tile->pixel % repeats; row < rows; row++) {
@@ -69,7 +74,8 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     const midge_product_kernels *products = job->products;
     const midge_tile tile = midge_tile_at(job, task, worker);
     const midge_runs runs = midge_runs_of(shape, products);
-    const midge_staged input = midge_stage_tile(job, &tile, tile.scratch + table_bytes(params, &runs));
+    const midge_staged input =
+        midge_stage_tile(job, &tile, tile.scratch + table_bytes(params, &runs));
 
     uint32_t *row_offsets = (uint32_t *)(void *)tile.scratch;
     uint32_t *run_offsets = write_grid(
@@ -105,7 +111,8 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
         }
         gemm.output = tile.results + (first + tile.columns.first) * midge_result_bytes(params);
         if (params->row_sum_factor)
-            midge_q8_for(job->kernels, params)->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
+            midge_q8_for(job->kernels, params)
+                ->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
         products->gemm(&gemm);
     }
     midge_finish_tile(job, &tile);

@@ -18,7 +18,8 @@ typedef struct {
 
 static midge_part elements_of(const row_job *job, uint32_t task) {
     const midge_quantize_rows_params *params = job->call->params;
-    midge_part part = midge_part_of((size_t)params->length, (size_t)4 * MIDGE_MAX_LANES, job->parts, task);
+    midge_part part =
+        midge_part_of((size_t)params->length, (size_t)4 * MIDGE_MAX_LANES, job->parts, task);
     part.first += job->start;
     return part;
 }
@@ -28,7 +29,8 @@ static void measure_part(const void *argument, uint32_t task, uint32_t worker) {
     const row_job *job = argument;
     const midge_part part = elements_of(job, task);
     const float *input = midge_call_operand(job->call, INPUT);
-    job->ranges[task] = job->call->context->kernels->arrays->find_range(input + part.first, part.count);
+    job->ranges[task] =
+        job->call->context->kernels->arrays->find_range(input + part.first, part.count);
 }
 
 static void quantize_part(const void *argument, uint32_t task, uint32_t worker) {
@@ -48,12 +50,18 @@ static void quantize_row(const midge_call *call, size_t row, uint32_t parts) {
     midge_parallel_for(call->context->parallel, measure_part, &job, parts);
     midge_range range = {0.0f, 0.0f};
     for (uint32_t i = 0; i < parts && !isnan(range.min); i++)
-        range = (midge_range){MIDGE_MIN(range.min, ranges[i].min), MIDGE_MAX(range.max, ranges[i].max)};
+        range =
+            (midge_range){MIDGE_MIN(range.min, ranges[i].min), MIDGE_MAX(range.max, ranges[i].max)};
 
-    midge_row_format format = midge_row_format_for(range, params->is_asymmetric, &job.numbers.conversion.scale);
-    format.zero_point -= INT8_MIN;
+    midge_row_format format =
+        midge_row_format_for(range, params->is_asymmetric, &job.numbers.conversion.scale);
+    const bool is_signed = call->context->kernels->q8->has_signed_inputs;
+    const uint8_t zero_point = (uint8_t)(format.zero_point - INT8_MIN);
+    if (!is_signed)
+        format.zero_point = zero_point;
     ((midge_row_format *)midge_call_operand(call, FORMATS))[row] = format;
-    job.numbers.conversion.format = (midge_q8){0, (uint8_t)format.zero_point, !params->is_asymmetric, UINT8_MAX};
+    job.numbers.conversion.format =
+        (midge_q8){is_signed ? 0x80 : 0, zero_point, !params->is_asymmetric, UINT8_MAX};
     midge_parallel_for(call->context->parallel, quantize_part, &job, parts);
 }
 
@@ -78,4 +86,5 @@ static midge_status run(const midge_call *call) {
     return MIDGE_OK;
 }
 
-const midge_step_kind midge_step_quantize_rows_unsigned = {.run = run, .name = "quantize_rows_unsigned", .operand_count = OPERANDS};
+const midge_step_kind midge_step_quantize_rows_for_kernels = {
+    .run = run, .name = "quantize_rows_for_kernels", .operand_count = OPERANDS};

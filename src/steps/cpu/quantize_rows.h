@@ -5,7 +5,8 @@
 
 #include "steps/weighted.h"
 
-// Like midge_step_quantize_rows, where `inner` is 1. But its bytes and zero points are unsigned.
-extern const midge_step_kind midge_step_quantize_rows_unsigned;
+// Like midge_step_quantize_rows, where `inner` is 1. But its bytes and zero points are unsigned,
+// unless the kernels have signed inputs.
+extern const midge_step_kind midge_step_quantize_rows_for_kernels;
 
 #endif

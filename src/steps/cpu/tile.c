@@ -38,7 +38,7 @@ static midge_extent extent_at(const midge_window_axis *axis, int32_t size, uint3
     const int32_t first = (int32_t)index * size;
     const int32_t outputs = MIDGE_MIN(size, axis->output - first);
     return (midge_extent){first, outputs, first * axis->stride - axis->padding,
-                        midge_inputs_under(axis, outputs)};
+                          midge_inputs_under(axis, outputs)};
 }
 
 midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t task, uint32_t worker) {
@@ -60,10 +60,12 @@ midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t task, uint32_t wor
     };
     const int32_t image = tile.batch * window->y.input * window->x.input * shape->input_channels;
     tile.image = job->input + (size_t)image * midge_input_bytes(params);
-    tile.pixel = (uint32_t)((tile.batch * window->y.output + tile.y.first) * window->x.output + tile.x.first);
+    tile.pixel = (uint32_t)((tile.batch * window->y.output + tile.y.first) * window->x.output +
+                            tile.x.first);
     tile.scratch = tile.results + params->holding_bytes;
     if (!params->holding_bytes)
-        tile.results = job->output + (size_t)tile.pixel * (size_t)shape->output_channels * midge_result_bytes(params);
+        tile.results = job->output + (size_t)tile.pixel * (size_t)shape->output_channels *
+                                         midge_result_bytes(params);
     if (params->type == MIDGE_TILED_HYBRID)
         tile.zero_point = (uint8_t)((const midge_row_format *)job->extra)[tile.batch].zero_point;
     return tile;
@@ -71,7 +73,8 @@ midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t task, uint32_t wor
 
 // Outputs -----------------------------------------------------------------------------------------
 
-static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t column, size_t count, int16_t *output) {
+static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t column,
+                        size_t count, int16_t *output) {
     const midge_q16_channel *channels = job->extra;
     const midge_q16 format = job->params->q16_output;
     const bool is_wide = job->params->has_wide_sums;
@@ -80,7 +83,8 @@ static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t 
         const uint64_t sum = (uint64_t)sums[i] + (uint64_t)channels[column].bias;
         const midge_multiplier multiplier = channels[column].multiplier;
         output[i] = midge_q16_store(is_wide ? midge_rescale_wide((int64_t)sum, multiplier)
-                                            : midge_rescale((int32_t)sum, multiplier), format);
+                                            : midge_rescale((int32_t)sum, multiplier),
+                                    format);
     }
 }
 
@@ -88,15 +92,18 @@ static void place_rows(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_tiled_params *params = job->params;
     const midge_placement *placement = &params->placement;
     const size_t columns = (size_t)params->shape.output_channels, size = midge_result_bytes(params);
-    const size_t start = (size_t)tile->x.first * columns, length = (size_t)tile->x.outputs * columns;
+    const size_t start = (size_t)tile->x.first * columns,
+                 length = (size_t)tile->x.outputs * columns;
     const size_t skipped = (size_t)placement->skipped, first = MIDGE_MAX(start, skipped);
     const size_t count = MIDGE_MIN(start + length, skipped + (size_t)placement->kept) - first;
     for (int32_t y = 0; y < tile->y.outputs; y++) {
         const uint8_t *from = tile->results + ((size_t)y * length + first - start) * size;
-        const size_t to = first - skipped + (size_t)(placement->start + tile->batch * placement->image_stride +
-                                                     (tile->y.first + y) * placement->row_stride);
+        const size_t to = first - skipped +
+                          (size_t)(placement->start + tile->batch * placement->image_stride +
+                                   (tile->y.first + y) * placement->row_stride);
         if (params->type == MIDGE_TILED_Q16)
-            rescale_q16(job, (const void *)from, first % columns, count, (int16_t *)(void *)job->output + to);
+            rescale_q16(job, (const void *)from, first % columns, count,
+                        (int16_t *)(void *)job->output + to);
         else
             memcpy(job->output + to * size, from, count * size);
         midge_run_maps(job->call, tile->worker, to, count);
@@ -106,7 +113,8 @@ static void place_rows(const midge_tiled_job *job, const midge_tile *tile) {
 void midge_finish_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_tiled_params *params = job->params;
     const size_t columns = (size_t)params->shape.output_channels, first = tile->pixel * columns;
-    const size_t width = (size_t)tile->x.outputs, row = (size_t)params->shape.window.x.output * columns;
+    const size_t width = (size_t)tile->x.outputs,
+                 row = (size_t)params->shape.window.x.output * columns;
     if (params->holding_bytes) {
         place_rows(job, tile);
     } else if (params->column_parts == 1 && width * columns == row) {
@@ -115,7 +123,8 @@ void midge_finish_tile(const midge_tiled_job *job, const midge_tile *tile) {
         const bool is_whole = params->column_parts == 1;
         for (size_t y = 0; y < (size_t)tile->y.outputs; y++) {
             for (size_t x = 0; x < (is_whole ? 1 : width); x++)
-                midge_run_maps(job->call, tile->worker, first + y * row + x * columns + tile->columns.first,
+                midge_run_maps(job->call, tile->worker,
+                               first + y * row + x * columns + tile->columns.first,
                                is_whole ? width * columns : tile->columns.count);
         }
     }
@@ -138,14 +147,16 @@ const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *til
     const midge_convolution *shape = &job->params->shape;
     if (y < 0 || y >= shape->window.y.input)
         return NULL;
-    return tile->image + (size_t)(y * shape->window.x.input * shape->input_channels) * midge_input_bytes(job->params);
+    return tile->image + (size_t)(y * shape->window.x.input * shape->input_channels) *
+                             midge_input_bytes(job->params);
 }
 
 static size_t staged_bytes(const midge_tiled_job *job, size_t count) {
     return count * MIDGE_WORD_BYTES >> job->products->depth / 2;
 }
 
-uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count, uint8_t *to) {
+uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count,
+                             uint8_t *to) {
     const uint16_t zero_point = tile->zero_point;
     const size_t bytes = staged_bytes(job, count);
     if (job->products->depth == 2) {
@@ -167,14 +178,16 @@ uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
     if (size > 1)
         memcpy(to, row + parts->skipped * size, parts->inside * size);
     else
-        midge_q8_for(job->kernels, job->params)->stage(row + parts->skipped, parts->inside, job->params->input.flip, to);
+        midge_q8_for(job->kernels, job->params)
+            ->stage(row + parts->skipped, parts->inside, job->params->input.flip, to);
     return midge_stage_padding(job, tile, parts->after, to + staged_bytes(job, parts->inside));
 }
 
-// A run that is not a whole number of words would be read past its end.
-bool midge_is_usable_in_place(const midge_tiled_params *params, const midge_product_kernels *products) {
+// A run that is not a whole number of steps would be read past its end.
+bool midge_is_usable_in_place(const midge_tiled_params *params,
+                              const midge_product_kernels *products) {
     return midge_input_bytes(params) * products->depth == MIDGE_WORD_BYTES && !params->input.flip &&
-           params->shape.group_inputs % products->depth == 0;
+           params->shape.group_inputs % (products->depth * products->step_words) == 0;
 }
 
 static bool is_inside(const midge_extent *extent, const midge_window_axis *axis) {
@@ -184,15 +197,16 @@ static bool is_inside(const midge_extent *extent, const midge_window_axis *axis)
 midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile, uint8_t *room) {
     const midge_convolution *shape = &job->params->shape;
     const uint32_t pixel_bytes = (uint32_t)staged_bytes(job, (size_t)shape->input_channels);
-    if (midge_is_usable_in_place(job->params, job->products) && is_inside(&tile->y, &shape->window.y) &&
-        is_inside(&tile->x, &shape->window.x))
-        return (midge_staged){midge_input_row(job, tile, tile->y.origin) + (size_t)tile->x.origin * pixel_bytes,
+    if (midge_is_usable_in_place(job->params, job->products) &&
+        is_inside(&tile->y, &shape->window.y) && is_inside(&tile->x, &shape->window.x))
+        return (midge_staged){midge_input_row(job, tile, tile->y.origin) +
+                                  (size_t)tile->x.origin * pixel_bytes,
                               (uint32_t)shape->window.x.input * pixel_bytes, pixel_bytes};
 
     const midge_row_parts parts = midge_row_parts_of(shape, &tile->x);
     uint8_t *end = room;
     for (int32_t y = 0; y < tile->y.inputs; y++)
         end = midge_stage_row(job, tile, &parts, tile->y.origin + y, end);
-    memset(end, 0, MIDGE_WORD_BYTES);
+    memset(end, 0, (size_t)2 * MIDGE_WORD_BYTES); // For the last step of the last run.
     return (midge_staged){room, (uint32_t)tile->x.inputs * pixel_bytes, pixel_bytes};
 }

@@ -44,15 +44,16 @@ typedef struct midge_tiled_params {
     midge_convolution shape; // As computed, where an output pixel may stand for several.
     midge_placement placement;
     midge_epilogue epilogue;
-    midge_q8 input;
+    midge_q8 input; // Its flip gives the bytes that the kernels take, and its zero point is one.
     midge_q16 q16_output;
-    int32_t row_sum_factor;    // What the packed weights lack of their true values. Usually 0.
+    int32_t row_sum_factor;     // What the packed weights lack of their true values. Usually 0.
     uint32_t pixels_per_format; // Hybrid only: output pixels.
-    int32_t tile_height;       // Above 1, gemm's tiles are as wide as the output.
+    int32_t tile_height;        // Above 1, gemm's tiles are as wide as the output.
     int32_t tile_width;
     uint32_t column_parts; // How many tasks share a tile's output channels.
     uint32_t pixel_group;  // For depthwise: how many pixels count as one, to fill the vectors.
-    uint32_t holding_bytes; // If not 0, outputs wait in this much of the scratch before they are placed.
+    uint32_t
+        holding_bytes; // If not 0, outputs wait in this much of the scratch before they are placed.
     uint32_t worker_bytes;
     uint8_t type;
     bool uses_wide_kernels;
@@ -70,7 +71,8 @@ extern const midge_step_kind midge_step_depthwise_q8;
 extern const midge_step_kind midge_step_winograd_f32;
 
 static inline size_t midge_input_bytes(const midge_tiled_params *params) {
-    return params->type == MIDGE_TILED_F32 ? sizeof(float) : 1 + (size_t)(params->type == MIDGE_TILED_Q16);
+    return params->type == MIDGE_TILED_F32 ? sizeof(float)
+                                           : 1 + (size_t)(params->type == MIDGE_TILED_Q16);
 }
 
 // Of what the kernels write.
@@ -85,7 +87,8 @@ static inline const midge_q8_kernels *midge_q8_for(const midge_kernels *kernels,
 
 static inline const midge_product_kernels *midge_products_for(const midge_kernels *kernels,
                                                               const midge_tiled_params *params) {
-    return params->type == MIDGE_TILED_F32 ? &kernels->f32->products : &midge_q8_for(kernels, params)->products;
+    return params->type == MIDGE_TILED_F32 ? &kernels->f32->products
+                                           : &midge_q8_for(kernels, params)->products;
 }
 
 static inline size_t midge_panel_columns(const midge_product_kernels *products) {
@@ -113,10 +116,12 @@ static inline uint32_t midge_tap_layers(const midge_window *window,
     return (uint32_t)midge_divide_up((size_t)window->y.taps, products->depth);
 }
 
-// What a thread needs for the tile size in `params`, apart from holding_bytes, if that is under 2^53.
+// What a thread needs for the tile size in `params`, apart from holding_bytes, if that is under
+// 2^53.
 double midge_gemm_scratch_bytes(const midge_tiled_params *params,
                                 const midge_product_kernels *products);
-double midge_winograd_scratch_bytes(const midge_tiled_params *params, const midge_product_kernels *products);
+double midge_winograd_scratch_bytes(const midge_tiled_params *params,
+                                    const midge_product_kernels *products);
 double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
                                      const midge_product_kernels *products);
 

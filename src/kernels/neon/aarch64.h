@@ -1,0 +1,50 @@
+// The vector operations that 64-bit Arm does in its own way.
+
+#ifndef MIDGE_KERNELS_NEON_AARCH64_H
+#define MIDGE_KERNELS_NEON_AARCH64_H
+
+#define PANEL_VECTORS 4
+#define PANEL_COLUMNS 16
+#define TILE_ROWS 6
+#define NARROW_TILE_ROWS 8
+
+INLINE f32s f32_sqrt(f32s a) {
+    return vsqrtq_f32(a);
+}
+
+INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
+    return vfmaq_f32(sum, a, b);
+}
+
+// Only the first lane is wanted. In C, compilers fill the others too, which takes a turn from the
+// multiplications.
+INLINE i32s load_row_word(const void *from) {
+    i32s word;
+#ifdef __clang__
+    __asm__("ldr %s0, %1" : "=w"(word) : "Q"(*(const uint8_t(*)[MIDGE_WORD_BYTES])from));
+#else
+    // GCC would take a load in assembly for one that cannot fault, and move it out of its branch.
+    float bits;
+    memcpy(&bits, from, sizeof bits);
+    __asm__("" : "=w"(word) : "0"(bits));
+#endif
+    return word;
+}
+
+// The first 16 bits of each word, and then the second.
+INLINE int16x8_t split_words(i32s words) {
+    const uint8x16_t order = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
+    return (int16x8_t)vqtbl1q_u8((uint8x16_t)words, order);
+}
+
+// An instruction picks from 64 entries, and keeps what it has where the index is past them.
+INLINE i32s look_up(i32s bytes, const uint8_t *table) {
+    uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), (uint8x16_t)bytes);
+    UNROLLED
+    for (size_t first = 64; first <= UINT8_MAX; first += 64)
+        result = vqtbx4q_u8(result, vld1q_u8_x4(table + first),
+                            veorq_u8((uint8x16_t)bytes, vdupq_n_u8((uint8_t)first)));
+    return (i32s)result;
+}
+
+#endif

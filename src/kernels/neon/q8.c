@@ -1,0 +1,5 @@
+#include "kernels/neon/vector.h"
+
+#include "kernels/generic/q8.h"
+
+const midge_q8_kernels midge_q8_neon = Q8_KERNELS;
