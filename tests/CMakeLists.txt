@@ -3,6 +3,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   return()
 endif()
 
+if(UNIX)
+  add_subdirectory(kernels)
+  add_executable(run_model emulated/run_model.c)
+  target_link_libraries(run_model PRIVATE midge_internal)
+  if(CMAKE_CROSSCOMPILING) # The rest needs a cmocka for the other machine.
+    return()
+  endif()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 

@@ -1,0 +1,16 @@
+# The harness does without cmocka, so that a cross compiler alone can build it.
+add_executable(test_kernels test_kernels.c harness.c arrays.c maps.c products.c winograd.c)
+target_include_directories(test_kernels PRIVATE ../unit)
+target_link_libraries(test_kernels PRIVATE midge_internal)
+add_test(NAME test_kernels COMMAND test_kernels)
+set_tests_properties(test_kernels PROPERTIES TIMEOUT 600)
+
+# AVX-512 VNNI has the instructions of AVX-VNNI in another encoding, so it can run the same source.
+if(MIDGE_X86_64)
+  set(twins ${PROJECT_SOURCE_DIR}/src/kernels/avx2/q8_vnni.c
+    ${PROJECT_SOURCE_DIR}/src/kernels/avx2/q8_vnni_wide.c)
+  target_sources(test_kernels PRIVATE ${twins})
+  set_source_files_properties(${twins} PROPERTIES
+    COMPILE_OPTIONS "-mavx2;-mfma;-mavx512vl;-mavx512vnni"
+    COMPILE_DEFINITIONS "midge_q8_avxvnni=q8_evex;midge_q8_avxvnni_wide=q8_evex_wide")
+endif()
