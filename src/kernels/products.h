@@ -119,6 +119,26 @@ typedef struct midge_f32_kernels {
     const char *winograd_name;
 } midge_f32_kernels;
 
+// A hybrid product with 4-bit weights, which have a scale for each *run* of inputs. A panel is four
+// vectors wide, even if it is the last:
+//
+//     | bias | sum of the scaled weights | run 0: scale, word 0, word 1, ... | run 1: ...
+//
+// A word has eight weights. Those of its k-th word of input are the k-th nibbles of its elements,
+// counted from the top, and they are multiplied as if the bits below them were 0.
+enum { MIDGE_NIBBLE_VECTORS = 4, MIDGE_WORD_NIBBLES = 8, MIDGE_MAX_NIBBLE_RUN = 128 };
+
+typedef struct midge_nibble_product {
+    const uint8_t *input; // Staged.
+    midge_row_format format;
+    size_t runs;
+    size_t run_words;
+    const uint8_t *panel;
+    size_t columns;
+    float *output;
+    midge_range range;
+} midge_nibble_product;
+
 // A word has four bytes or two 16-bit integers. Weights are signed, as are 16-bit inputs.
 typedef struct midge_q8_kernels {
     midge_product_kernels products;
@@ -135,6 +155,8 @@ typedef struct midge_q8_kernels {
     // Gives `factor` times the sum of each row's elements, taking `run_elements` from each run. It
     // is how byte weights make up for their zero point, and is NULL where weights are wider.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
+
+    void (*multiply_nibbles)(const midge_nibble_product *job);
 
     bool has_signed_inputs; // Whether the bytes in a word of input are int8, and not uint8.
 } midge_q8_kernels;

@@ -132,6 +132,22 @@ def test_attention(draw, operator, dtype):
     return Case(nodes, tolerance=TOLERANCE)
 
 
+@describe("BATCH_MATMUL", "int8", examples=20)
+def test_large_integer_products(draw, operator, dtype):
+    rows, depth, columns, adj_y = (
+        draw.integer(1, 130),
+        draw.channels(140),
+        draw.channels(140),
+        draw.flag(),
+    )
+    left = draw.input(dtype, (draw.integer(1, 3), rows, depth))
+    right = draw.input(dtype, (columns, depth) if adj_y else (depth, columns))
+    output = draw.output(
+        dtype, None, draw.quantization(dtype, left.scale * right.scale * 200 * depth)
+    )
+    return Node(operator, [left, right], [output], adj_y=adj_y)
+
+
 @describe("TRANSPOSE MEAN AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR", "float32 int8", examples=0)
 def test_large_images(draw, operator, dtype):
     shape = (draw.integer(1, 2), draw.integer(30, 90), draw.integer(30, 90), draw.channels())

@@ -187,7 +187,7 @@ def test_hybrid_fully_connected(draw, operator, dtype):
 @describe("FULLY_CONNECTED", "blockwise", examples=30)
 def test_blockwise_fully_connected(draw, operator, variant):
     """Only LiteRT's optimised kernel knows blocks. It needs four units, and has no activation."""
-    size, blocks, units = draw.choice(32, 64), draw.integer(1, 4), 3 + draw.channels()
+    size, blocks, units = draw.choice(32, 64, 96, 256), draw.integer(1, 4), 3 + draw.channels()
     x = draw.input("float32", (draw.integer(1, 5), size * blocks))
     avoid_ties(draw, x, size * blocks)
     scales = draw.constant("float16", (units, blocks), low=-0.02, high=0.02)

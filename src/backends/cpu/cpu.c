@@ -1,3 +1,4 @@
+#include "backends/cpu/blockwise.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/fusion.h"
 #include "backends/cpu/layer.h"
@@ -10,7 +11,7 @@ static bool claims(const midge_backend *self, midge_node *node) {
     (void)self;
     return node->file.outputs.count && midge_node_output(node, 0).bytes &&
            (midge_is_map(node) || midge_is_packed_layer(node, NULL) || midge_is_matmul(node) ||
-            midge_has_substitutes(node));
+            midge_is_blockwise(node) || midge_has_substitutes(node));
 }
 
 static midge_status lower_fused(midge_fused *fused) {
@@ -21,6 +22,8 @@ static midge_status lower_fused(midge_fused *fused) {
         return midge_lower_packed_layer(fused, 0);
     if (midge_is_matmul(first))
         return midge_lower_matmul(fused);
+    if (midge_is_blockwise(first))
+        return midge_lower_blockwise(first);
     return fused->count > 1 ? midge_lower_packed_layer(fused, 1)
                             : midge_lower_with_substitutes(first);
 }

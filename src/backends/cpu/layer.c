@@ -32,7 +32,7 @@ bool midge_is_one_step(const midge_node *node) {
     return midge_phase_count(node) == 1;
 }
 
-static midge_rescaling rescaling_of(const midge_node *node) {
+midge_rescaling midge_rescaling_of(const midge_node *node) {
     const midge_weighted_q8 numbers = midge_weighted_q8_of(node);
     const midge_weighted_scales scales = midge_weighted_scales_of(node);
     for (int32_t channel = 0; channel < numbers.multiplier_count; channel++) {
@@ -44,17 +44,16 @@ static midge_rescaling rescaling_of(const midge_node *node) {
                                                            : MIDGE_RESCALE_SIGNED;
 }
 
-// Replaces the input among the operands by its bytes, and adds their formats.
-static midge_status quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
-                                   midge_operand *operands) {
+midge_status midge_quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
+                                  midge_operand *bytes, midge_operand *formats) {
     const int32_t count = midge_shape_count(&input->shape), rows = midge_layer_of(node).input_rows;
     const midge_quantize_rows_params params = {rows, count / rows, 1,
                                                midge_weighted_of(node)->is_asymmetric};
-    const midge_operand own[] = {operands[MIDGE_TILED_INPUT], midge_scratch(last, (uint64_t)count),
-                                 midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format))};
-    operands[MIDGE_TILED_INPUT] = own[1];
-    operands[MIDGE_TILED_EXTRA] = own[2];
-    return midge_emit(node, &midge_step_quantize_rows_for_kernels, &params, sizeof params, own);
+    *bytes = midge_scratch(last, (uint64_t)count);
+    *formats = midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format));
+    const midge_operand operands[] = {midge_operand_of(last, input), *bytes, *formats};
+    return midge_emit(node, &midge_step_quantize_rows_for_kernels, &params, sizeof params,
+                      operands);
 }
 
 static const midge_step_kind *kind_of(const midge_arrangement *layer) {
@@ -73,7 +72,8 @@ midge_status midge_lower_packed_layer(midge_fused *fused, uint32_t member) {
     midge_operand operands[MIDGE_TILED_OPERANDS] = {{0}};
     operands[MIDGE_TILED_INPUT] = midge_operand_of(last, &input);
     if (midge_weighted_of(node)->scheme == MIDGE_SCHEME_HYBRID)
-        MIDGE_TRY(quantize_input(node, last, &input, operands));
+        MIDGE_TRY(midge_quantize_input(node, last, &input, &operands[MIDGE_TILED_INPUT],
+                                       &operands[MIDGE_TILED_EXTRA]));
 
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         midge_arrangement layer;
@@ -82,7 +82,7 @@ midge_status midge_lower_packed_layer(midge_fused *fused, uint32_t member) {
         if (params->shape.window.y.output == 0)
             continue;
         if (params->type == MIDGE_TILED_Q8)
-            params->epilogue.rescaling = (int32_t)rescaling_of(node);
+            params->epilogue.rescaling = (int32_t)midge_rescaling_of(node);
         if (params->type == MIDGE_TILED_Q16)
             operands[MIDGE_TILED_EXTRA] = midge_pack_q16_channels(node, &layer);
         operands[MIDGE_TILED_WEIGHTS] = midge_pack(node, &layer);

@@ -1,4 +1,4 @@
-// BATCH_MATMUL of floats, where the right side cannot be packed beforehand.
+// BATCH_MATMUL, where the right side cannot be packed beforehand.
 
 #ifndef MIDGE_BACKENDS_CPU_MATMUL_H
 #define MIDGE_BACKENDS_CPU_MATMUL_H

@@ -128,23 +128,6 @@ static size_t step_words(const midge_arrangement *layer) {
     return layer->method == MIDGE_BY_DEPTHWISE ? 1 : midge_layer_products(layer)->step_words;
 }
 
-// Moves the gathered columns to a panel that has `width` of them, from column `first` on.
-static void place_columns(const packer *self, size_t first, size_t width, uint8_t *weights) {
-    const midge_array_kernels *arrays = self->layer->kernels->arrays;
-    const size_t lanes = self->products->lanes, column_bytes = self->words * MIDGE_WORD_BYTES;
-    const size_t step = step_words(self->layer) * MIDGE_WORD_BYTES;
-    const ptrdiff_t stride = (ptrdiff_t)(width * step);
-    if (step == MIDGE_WORD_BYTES) {
-        arrays->transpose_words(&(midge_move){self->columns, (ptrdiff_t)column_bytes,
-                                              weights + first * step, stride, lanes, column_bytes});
-        return;
-    }
-    for (size_t lane = 0; lane < lanes; lane++)
-        arrays->copy_rows(&(midge_move){self->columns + lane * column_bytes, (ptrdiff_t)step,
-                                        weights + (first + lane) * step, stride,
-                                        column_bytes / step, step});
-}
-
 // Packs up to a vector of columns, as vector number `vector` of a panel that has `width` columns.
 static void pack_vector(const packer *self, size_t first, size_t count, size_t vector, size_t width,
                         uint8_t *panel) {
@@ -175,8 +158,10 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
     if (params->type == MIDGE_TILED_Q8)
         midge_q8_for(self->layer->kernels, params)->pack_rescaler(multipliers, rescaler);
     memset(self->columns + count * column_bytes, 0, (lanes - count) * column_bytes);
-    place_columns(self, vector * lanes, width,
-                  panel + self->products->header_words * width * MIDGE_WORD_BYTES);
+    midge_place_columns(self->layer->kernels->arrays,
+                        (midge_columns){self->columns, lanes, self->words}, step_words(self->layer),
+                        vector * lanes, width,
+                        panel + self->products->header_words * width * MIDGE_WORD_BYTES);
 }
 
 static void pack_panels(const packer *self, uint8_t *panel) {

@@ -4,6 +4,7 @@
 #define MIDGE_KERNELS_GENERIC_Q8_H
 
 #include "kernels/generic/finish.h"
+#include "kernels/generic/nibbles.h"
 
 #ifndef HAS_SIGNED_INPUTS
 #define HAS_SIGNED_INPUTS false
@@ -169,7 +170,7 @@ static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t facto
 #define Q8_KERNELS                                                                                 \
     {                                                                                              \
         PRODUCT_KERNELS("q8", DOT_DEPTH), pack_rescaler, stage, interleave, SUM_ROWS,              \
-            HAS_SIGNED_INPUTS                                                                      \
+            multiply_nibbles, HAS_SIGNED_INPUTS                                                    \
     }
 
 #endif

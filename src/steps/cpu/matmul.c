@@ -2,73 +2,206 @@
 
 #include <string.h>
 
+#include "steps/cpu/panels.h"
 #include "steps/cpu/parts.h"
 
-enum { TILE_ROWS = 48 };
+enum { TILE_ROWS = 48, SIGN_BIT = 0x80 };
 
-static void pack(const midge_kernels *kernels, const midge_matmul_params *params, const uint8_t *matrix, uint8_t *panel) {
-    const midge_product_kernels *products = &kernels->f32->products;
-    const size_t full = (size_t)products->lanes * products->panel_vectors;
-    const size_t depth = params->depth, size = sizeof(float);
-    for (size_t first = 0; first < params->columns; first += full) {
-        const size_t columns = MIDGE_MIN(params->columns - first, full);
-        const size_t stride = midge_round_up(columns, products->lanes) * size;
-        memset(panel, 0, stride > columns * size ? (1 + depth) * stride : stride);
-        if (params->is_right_transposed)
-            kernels->arrays->transpose_words(&(midge_move){matrix + first * depth * size, (ptrdiff_t)(depth * size),
-                panel + stride, (ptrdiff_t)stride, columns, depth * size});
-        else
-            kernels->arrays->copy_rows(&(midge_move){matrix + first * size, (ptrdiff_t)(params->columns * size),
-                panel + stride, (ptrdiff_t)stride, depth, columns * size});
-        panel += (1 + depth) * stride;
+static const midge_product_kernels *products_of(const midge_matmul_params *params,
+                                                const midge_kernels *kernels) {
+    return params->is_float ? &kernels->f32->products : &kernels->q8->products;
+}
+
+// The scratch memory holds the panels. For int8 there follow the words of some rows or columns, and
+// then a vector's worth of columns as bytes.
+uint64_t midge_matmul_scratch_bytes(const midge_matmul_params *params,
+                                    const midge_kernels *kernels) {
+    const midge_product_kernels *products = products_of(params, kernels);
+    const uint64_t words = midge_words_for(products, params->depth);
+    const uint64_t staged =
+        TILE_ROWS * words * MIDGE_WORD_BYTES + (uint64_t)products->lanes * params->depth;
+    return midge_panels_bytes(products, params->columns, words) + (params->is_float ? 0 : staged);
+}
+
+typedef struct {
+    const midge_matmul_params *params;
+    const midge_kernels *kernels;
+    const midge_product_kernels *products;
+    const uint8_t *right;
+    size_t words;
+    uint8_t *staged;
+} product;
+
+// Floats ------------------------------------------------------------------------------------------
+
+static void pack_floats(const product *self, midge_part columns, size_t width, uint8_t *panel) {
+    const size_t depth = self->params->depth, size = sizeof(float);
+    const midge_array_kernels *arrays = self->kernels->arrays;
+    uint8_t *weights = panel + width * size;
+    memset(panel, 0, (width > columns.count ? 1 + depth : 1) * width * size);
+    if (self->params->is_right_transposed)
+        midge_place_columns(
+            arrays,
+            (midge_columns){self->right + columns.first * depth * size, columns.count, depth}, 1, 0,
+            width, weights);
+    else
+        arrays->copy_rows(&(midge_move){self->right + columns.first * size,
+                                        (ptrdiff_t)(self->params->columns * size), weights,
+                                        (ptrdiff_t)(width * size), depth, columns.count * size});
+}
+
+// int8 --------------------------------------------------------------------------------------------
+//
+// Both sides are multiplied as they are staged. The sums of each make up for the other's zero
+// point.
+
+typedef struct {
+    uint8_t flip;       // From int8.
+    int32_t zero_point; // After that.
+} staging;
+
+static staging staging_for(midge_q8 format, bool is_signed) {
+    return is_signed ? (staging){0, format.zero_point + INT8_MIN}
+                     : (staging){SIGN_BIT, format.zero_point};
+}
+
+static staging left_staging(const product *self) {
+    return staging_for(self->params->left, self->kernels->q8->has_signed_inputs);
+}
+
+static staging right_staging(const product *self) {
+    return staging_for(self->params->right, self->products->depth == MIDGE_WORD_BYTES);
+}
+
+// Stages a row or a column, and returns the sum of its elements as they are staged.
+static uint32_t stage_line(const product *self, const uint8_t *line, size_t number, staging how) {
+    const size_t depth = self->params->depth, bytes = self->words * MIDGE_WORD_BYTES;
+    const size_t used = depth * MIDGE_WORD_BYTES / self->products->depth;
+    self->kernels->q8->stage(line, depth, how.flip, self->staged + number * bytes);
+    memset(self->staged + number * bytes + used, 0, bytes - used);
+    uint32_t sum = (uint32_t)depth * how.flip;
+    for (size_t i = 0; i < depth; i++)
+        sum += (uint32_t)(int32_t)((const int8_t *)line)[i];
+    return sum;
+}
+
+static void pack_bytes(const product *self, midge_part columns, size_t width, uint8_t *panel) {
+    const midge_product_kernels *products = self->products;
+    const size_t depth = self->params->depth, lanes = products->lanes;
+    const size_t rescaler_words = products->header_words - 1u;
+    uint8_t *transposed = self->staged + TILE_ROWS * self->words * MIDGE_WORD_BYTES;
+    midge_multiplier multipliers[MIDGE_MAX_LANES];
+    for (size_t lane = 0; lane < lanes; lane++)
+        multipliers[lane] = self->params->multiplier;
+    if (width > columns.count)
+        memset(panel, 0, (size_t)midge_panels_bytes(products, (uint32_t)width, self->words));
+
+    for (size_t done = 0; done < columns.count; done += lanes) {
+        const size_t count = MIDGE_MIN(columns.count - done, lanes), first = columns.first + done;
+        const uint8_t *lines =
+            self->params->is_right_transposed ? self->right + first * depth : transposed;
+        if (!self->params->is_right_transposed)
+            self->kernels->arrays->transpose_bytes(
+                &(midge_move){self->right + first, (ptrdiff_t)self->params->columns, transposed,
+                              (ptrdiff_t)depth, depth, count});
+        for (size_t i = 0; i < count; i++)
+            ((uint32_t *)(void *)panel)[done + i] =
+                (uint32_t)-left_staging(self).zero_point *
+                stage_line(self, lines + i * depth, i, right_staging(self));
+        self->kernels->q8->pack_rescaler(multipliers, panel + (width + done * rescaler_words) *
+                                                                  MIDGE_WORD_BYTES);
+        midge_place_columns(self->kernels->arrays,
+                            (midge_columns){self->staged, count, self->words}, products->step_words,
+                            done, width, panel + products->header_words * width * MIDGE_WORD_BYTES);
+    }
+}
+
+static void stage_rows(const product *self, midge_gemm *gemm, int32_t *terms) {
+    const staging left = left_staging(self);
+    const uint32_t depth = self->params->depth;
+    for (size_t row = 0; row < gemm->rows; row++) {
+        const uint32_t sum = stage_line(self, gemm->input + row * depth, row, left) -
+                             depth * (uint32_t)left.zero_point;
+        terms[row] = (int32_t)((uint32_t)-right_staging(self).zero_point * sum);
+    }
+    gemm->input = self->staged;
+    gemm->row_terms = terms;
+}
+
+// Steps -------------------------------------------------------------------------------------------
+
+static void pack(const product *self, uint8_t *panel) {
+    const size_t full = midge_panel_columns(self->products);
+    for (size_t first = 0; first < self->params->columns; first += full) {
+        const midge_part columns = {first, MIDGE_MIN(self->params->columns - first, full)};
+        const size_t width = midge_round_up(columns.count, self->products->lanes);
+        (self->params->is_float ? pack_floats : pack_bytes)(self, columns, width, panel);
+        panel += midge_panels_bytes(self->products, (uint32_t)width, self->words);
     }
 }
 
 static void multiply(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
     const midge_matmul_params *params = call->params;
-    const midge_kernels *kernels = call->context->kernels;
-    const size_t product = task / params->row_parts;
-    const midge_cursor batch = midge_cursor_at(&params->batches, product);
-    const size_t row_bytes = params->depth * sizeof(float);
+    const size_t number = task / params->row_parts, size = params->is_float ? sizeof(float) : 1;
+    const midge_cursor batch = midge_cursor_at(&params->batches, number);
+    const size_t row_bytes = params->depth * size;
     const uint8_t *left = midge_call_operand(call, MIDGE_MATMUL_LEFT);
     const uint8_t *right = midge_call_operand(call, MIDGE_MATMUL_RIGHT);
     uint8_t *output = midge_call_operand(call, MIDGE_MATMUL_OUTPUT);
-    uint8_t *panels = (uint8_t *)midge_call_operand(call, MIDGE_MATMUL_SCRATCH) + (size_t)worker * params->worker_bytes;
-    pack(kernels, params, right + (size_t)batch.offsets[1] * params->columns * row_bytes, panels);
+    uint8_t *panels = (uint8_t *)midge_call_operand(call, MIDGE_MATMUL_SCRATCH) +
+                      (size_t)worker * params->worker_bytes;
 
-    const midge_part rows = midge_part_of(params->rows, kernels->f32->products.tile_rows, params->row_parts, task % params->row_parts);
+    product self = {params, call->context->kernels, products_of(params, call->context->kernels),
+                    right + (size_t)batch.offsets[1] * params->columns * row_bytes};
+    self.words = midge_words_for(self.products, params->depth);
+    self.staged = panels + midge_panels_bytes(self.products, params->columns, self.words);
+    pack(&self, panels);
+
+    const midge_part rows = midge_part_of(params->rows, self.products->tile_rows, params->row_parts,
+                                          task % params->row_parts);
     uint32_t offsets[TILE_ROWS];
+    int32_t terms[TILE_ROWS];
     for (size_t i = 0; i < TILE_ROWS; i++)
-        offsets[i] = (uint32_t)(i * row_bytes);
+        offsets[i] = (uint32_t)(i * self.words * MIDGE_WORD_BYTES);
     for (size_t row = rows.first; row < rows.first + rows.count; row += TILE_ROWS) {
-        const size_t first = (product * params->rows + row) * params->columns;
-        const midge_gemm gemm = {
+        const size_t first = (number * params->rows + row) * params->columns;
+        midge_gemm gemm = {
             .input = left + ((size_t)batch.offsets[0] * params->rows + row) * row_bytes,
             .row_offsets = offsets,
             .run_offsets = offsets,
             .rows = (uint32_t)MIDGE_MIN(rows.first + rows.count - row, TILE_ROWS),
             .runs = 1,
-            .run_words = params->depth,
+            .run_words = (uint32_t)self.words,
             .columns = params->columns,
             .weights = panels,
-            .output = output + first * sizeof(float),
-            .output_stride = params->columns * sizeof(float),
-            .epilogue.range = params->range,
+            .output = output + first * size,
+            .output_stride = params->columns * size,
+            .epilogue = params->epilogue,
         };
-        kernels->f32->products.gemm(&gemm);
+        if (!params->is_float)
+            stage_rows(&self, &gemm, terms);
+        self.products->gemm(&gemm);
         midge_run_maps(call, worker, first, (size_t)gemm.rows * gemm.columns);
     }
 }
 
 static midge_status run(const midge_call *call) {
     const midge_matmul_params *params = call->params;
-    midge_parallel_for(params->is_parallel ? call->context->parallel : NULL, multiply, call, params->products * params->row_parts);
+    midge_parallel_for(params->is_parallel ? call->context->parallel : NULL, multiply, call,
+                       params->products * params->row_parts);
     return MIDGE_OK;
 }
 
-static const char *name(const midge_kernels *kernels) {
+static const char *name_f32(const midge_kernels *kernels) {
     return kernels->f32->products.gemm_name;
 }
 
-const midge_step_kind midge_step_matmul_f32 = {.run = run, .name = "matmul_f32", .operand_count = MIDGE_MATMUL_OPERANDS, .has_block = true, .kernel_name = name};
+static const char *name_q8(const midge_kernels *kernels) {
+    return kernels->q8->products.gemm_name;
+}
+
+const midge_step_kind midge_step_matmul_f32 = {run, "matmul_f32", MIDGE_MATMUL_OPERANDS, true,
+                                               name_f32};
+const midge_step_kind midge_step_matmul_q8 = {run, "matmul_q8", MIDGE_MATMUL_OPERANDS, true,
+                                              name_q8};

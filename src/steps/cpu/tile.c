@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-uint64_t midge_panels_bytes(const midge_product_kernels *products, uint32_t columns,
-                            uint64_t words) {
-    return midge_round_up(columns, products->lanes) * (products->header_words + words) *
-           MIDGE_WORD_BYTES;
-}
-
 static uint32_t tiles_along(const midge_window_axis *axis, int32_t size) {
     return ((uint32_t)axis->output + (uint32_t)size - 1) / (uint32_t)size;
 }

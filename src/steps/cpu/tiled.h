@@ -6,6 +6,7 @@
 #define MIDGE_STEPS_CPU_TILED_H
 
 #include "steps/cpu/chain.h"
+#include "steps/cpu/panels.h"
 #include "steps/weighted.h"
 
 enum {
@@ -91,10 +92,6 @@ static inline const midge_product_kernels *midge_products_for(const midge_kernel
                                            : &midge_q8_for(kernels, params)->products;
 }
 
-static inline size_t midge_panel_columns(const midge_product_kernels *products) {
-    return (size_t)products->lanes * products->panel_vectors;
-}
-
 // How gemm sees the input under a window. Where taps lie side by side, they make one run.
 typedef struct midge_runs {
     uint32_t count;
@@ -104,10 +101,6 @@ typedef struct midge_runs {
 } midge_runs;
 
 midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_kernels *products);
-
-// The packed size of the weights for one group of channels.
-uint64_t midge_panels_bytes(const midge_product_kernels *products, uint32_t columns,
-                            uint64_t words);
 
 // Depthwise puts taps that are above one another into a word. This many words make a column of
 // them.

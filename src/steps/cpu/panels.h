@@ -1,0 +1,34 @@
+// What packing needs, whether it is done beforehand or in each run.
+
+#ifndef MIDGE_STEPS_CPU_PANELS_H
+#define MIDGE_STEPS_CPU_PANELS_H
+
+#include "kernels/kernels.h"
+
+static inline size_t midge_panel_columns(const midge_product_kernels *products) {
+    return (size_t)products->lanes * products->panel_vectors;
+}
+
+// The words that gemm takes for so many adjacent elements.
+static inline size_t midge_words_for(const midge_product_kernels *products, size_t elements) {
+    return midge_round_up(midge_divide_up(elements, products->depth), products->step_words);
+}
+
+static inline uint64_t midge_panels_bytes(const midge_product_kernels *products, uint32_t columns,
+                                          uint64_t words) {
+    return midge_round_up(columns, products->lanes) * (products->header_words + words) *
+           MIDGE_WORD_BYTES;
+}
+
+// Columns of weights that follow one another.
+typedef struct midge_columns {
+    const uint8_t *start;
+    size_t count;
+    size_t words; // In each.
+} midge_columns;
+
+// Moves them among the weights of a panel that has `width` columns, from column `first` on.
+void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
+                         size_t step_words, size_t first, size_t width, uint8_t *weights);
+
+#endif
