@@ -79,10 +79,10 @@ static uint32_t stage_line(const product *self, const uint8_t *line, size_t numb
     const size_t used = depth * MIDGE_WORD_BYTES / self->products->depth;
     self->kernels->q8->stage(line, depth, how.flip, self->staged + number * bytes);
     memset(self->staged + number * bytes + used, 0, bytes - used);
-    uint32_t sum = (uint32_t)depth * how.flip;
+    uint32_t sum = 0;
     for (size_t i = 0; i < depth; i++)
-        sum += (uint32_t)(int32_t)((const int8_t *)line)[i];
-    return sum;
+        sum += (uint8_t)(line[i] ^ SIGN_BIT);
+    return sum - (uint32_t)depth * (SIGN_BIT - (uint32_t)how.flip);
 }
 
 static void pack_bytes(const product *self, midge_part columns, size_t width, uint8_t *panel) {
