@@ -260,6 +260,7 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_sum_rows(kernels);
     check_softmax(kernels);
     check_find_range(kernels);
+    check_unpacked_products(kernels);
     check_move(kernels, "copy_rows", COPY, 1);
     check_move(kernels, "fill_rows of bytes", FILL, 1);
     check_move(kernels, "fill_rows of words", FILL, MIDGE_WORD_BYTES);

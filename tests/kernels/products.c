@@ -325,6 +325,7 @@ void check_q8(const midge_q8_kernels *kernels) {
         check_gemm(&self);
         check_depthwise(&self);
     }
+    check_nibbles(kernels);
     check_staging(kernels, 1);
     check_staging(kernels, kernels->products.depth);
     if (kernels->products.depth == WORD)
