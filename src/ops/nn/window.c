@@ -40,7 +40,7 @@ midge_status midge_read_mediapipe_options(midge_node *node, uint32_t count, int3
     const midge_vector bytes = midge_custom_options(node);
     if (bytes.count < count * sizeof *fields)
         return midge_invalid(node, "has %u bytes of options, expected at least %zu",
-                             (unsigned)bytes.count, count * sizeof *fields);
+                             (unsigned)bytes.count, (size_t)count * sizeof *fields);
     const int32_t padding = midge_vector_int32(bytes, 0);
     if (padding != SAME && padding != VALID)
         return midge_invalid(node, "has the padding %d, expected 1 (SAME) or 2 (VALID)",
