@@ -6,6 +6,8 @@
 #ifndef MIDGE_BASE_ELEMENT_H
 #define MIDGE_BASE_ELEMENT_H
 
+#include <float.h>
+
 #include "base/common.h"
 
 typedef struct midge_q8 {
@@ -56,6 +58,11 @@ typedef struct midge_range {
     float min;
     float max;
 } midge_range;
+
+// Whether a bound lets every finite value pass.
+static inline bool midge_is_open(float bound) {
+    return bound <= -FLT_MAX || bound >= FLT_MAX;
+}
 
 // NaN stays NaN.
 static inline float midge_range_clamp(float value, midge_range range) {

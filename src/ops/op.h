@@ -35,7 +35,8 @@ static inline midge_type midge_index_type(const midge_tensor *tensor) {
 // Checks an axis of `tensor`, and makes a negative one count from the end.
 midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis);
 
-// The bounds of a TFL_ACTIVATION_*, and of the one in `field`.
+// The bounds of a TFL_ACTIVATION_*, and of the one in `field`. Even NONE stops at the largest
+// finite floats, so that a row of attention scores that is wholly masked does not turn into NaN.
 midge_status midge_activation_range(midge_node *node, int32_t activation, midge_range *range);
 midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range);
 

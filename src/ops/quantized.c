@@ -96,7 +96,7 @@ midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {
 }
 
 static float bound_in_steps(float bound, float scale) {
-    return isinf(bound) ? bound : roundf(bound / scale);
+    return midge_is_open(bound) ? bound : roundf(bound / scale);
 }
 
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range) {

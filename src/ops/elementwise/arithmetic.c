@@ -109,7 +109,7 @@ static midge_status prepare(midge_node *node, midge_binary_function function, mi
     MIDGE_TRY(midge_prepare_binary(node, function, has_q8_product ? tensors.output.type : type));
     if (is_quantized(node))
         return prepare_quantized(node, &tensors, range);
-    if (type == MIDGE_COMPLEX64 && !isinf(range.min))
+    if (type == MIDGE_COMPLEX64 && !midge_is_open(range.min))
         return midge_invalid(node, "has a fused activation, but complex numbers have no order");
     ((midge_binary_params *)node->options)->numbers.f32 = range;
     return MIDGE_OK;
