@@ -3,10 +3,11 @@
 VENV := build/venv
 PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CONVERTERS := build/converters
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
 
-.PHONY: all demo develop test bench bench-resources bench-tools lint format clean build-tools test-tools venv
+.PHONY: all demo develop test converters bench bench-resources bench-tools lint format clean build-tools test-tools venv
 .NOTPARALLEL: # They share one build folder.
 
 all: build-tools
@@ -23,6 +24,18 @@ develop: test-tools
 test: develop
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
+
+converters: develop $(CONVERTERS)/keras/converted $(CONVERTERS)/torch/converted
+	$(PYTHON) -m pytest -q -n $(JOBS) tests/converters
+
+$(CONVERTERS)/%/converted: tests/converters/from_%.py $(CONVERTERS)/%/installed
+	mkdir -p $(CONVERTERS)/models
+	$(@D)/bin/python $< $(CONVERTERS)/models
+	touch $@
+
+.PRECIOUS: $(CONVERTERS)/%/installed
+$(CONVERTERS)/%/installed: tests/converters/requirements-%.txt
+	$(install-venv)
 
 # Without its dependencies, OpenVINO has no telemetry.
 bench-tools: develop
@@ -69,7 +82,11 @@ test-tools: build-tools venv
 venv: $(VENV)/installed
 
 $(VENV)/installed: requirements-dev.txt
-	@tools/need python3-venv
-	python3 -m venv --clear $(VENV)
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
-	touch $@
+	$(install-venv)
+
+define install-venv
+@tools/need python3-venv
+python3 -m venv --clear $(@D)
+$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+touch $@
+endef
