@@ -6,6 +6,10 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
+ARM_FILES = $(wildcard src/kernels/neon/*.c)
+ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude
+# It gets one file at a time, since its analyser carries state from one to the next.
+TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test converters bench bench-resources bench-tools lint format clean build-tools test-tools venv
 .NOTPARALLEL: # They share one build folder.
@@ -49,9 +53,8 @@ bench: bench-tools
 bench-resources: bench-tools
 	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
 
-# clang-tidy gets one file at a time, since its analyser carries state from one to the next.
 lint: develop
-	@tools/need clang-format clang-tidy shellcheck
+	@tools/need clang-format clang-tidy libc6-dev-arm64-cross shellcheck
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
@@ -61,8 +64,8 @@ lint: develop
 	$(PYTHON) tools/check_includes.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
 		sed 's/$$/ is in operators.def more than once/' | grep .
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
+	@printf '%s\n' $(ARM_FILES) | $(TIDY) -- $(ARM_FLAGS)
+	@printf '%s\n' $(filter-out $(ARM_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
 
 format: venv
 	@tools/need clang-format
