@@ -2,6 +2,7 @@
 
 from rig import Case, Node, assert_refused, check, constant, describe
 from rig.control import Block, fed
+from rig.recurrent import variable
 
 
 def write(items, index, item, step=1):
@@ -47,3 +48,12 @@ def test_index_outside_the_list(draw):
         draw.input("float32", (5, 3)), fed("int32", 5, 5), draw.input("float32", (1, 3))
     )
     assert_refused(block.nodes, "index 5", on_invoke=True)
+
+
+def test_a_list_that_changes_after_it_is_sliced(draw):
+    state = variable("float32", (3, 2))
+    block, _, _ = write(state, fed("int32", 1, 1), draw.input("float32", (1, 2)))
+    inputs = [draw.input("float32", (3, 2))]
+    inputs += [draw.constant("float32", shape) for shape in ((2, 2), (2, 2), (2,))]
+    block.nodes.insert(-1, Node("RNN", [*inputs, state], [state.like()]))
+    check(Case(block.nodes, tolerance=1e-5, dynamic=True))

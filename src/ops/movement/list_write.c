@@ -100,12 +100,18 @@ static bool is_plain_copy(const site *join, const site *head) {
     return result.type != MIDGE_STRING && midge_type_size(result.type) > 0;
 }
 
+// The list is read at the time of the join, by when a variable may have changed.
+static bool slices_variable(const site *slice) {
+    const int32_t list = input_of(slice, 0);
+    return list >= 0 && midge_file_storage(&slice->graph->file, list) == MIDGE_STORAGE_VARIABLE;
+}
+
 static bool is_write(const site *join) {
     if (!is(join, TFL_OP_CONCATENATION, 3) || !is_zero(join, TFL_CONCATENATION_OPTIONS_AXIS))
         return false;
     const site head = producer(join, 0), tail = producer(join, 2);
     if (!is(&head, TFL_OP_SLICE, 3) || !is(&tail, TFL_OP_SLICE, 3) ||
-        input_of(&head, 0) != input_of(&tail, 0))
+        input_of(&head, 0) != input_of(&tail, 0) || slices_variable(&head))
         return false;
     const int32_t rank = length_if_all(&head, 1, 0);
     if (rank < 2 || length_if_all(&tail, 2, -1) != rank)
