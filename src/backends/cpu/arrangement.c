@@ -5,6 +5,7 @@
 #include "base/shape.h"
 #include "ops/movement/pad.h"
 #include "ops/nn/weighted.h"
+#include "steps/cpu/tile.h"
 
 enum { MAX_STRIDE = 256, MAX_COLUMNS = 1 << 24 }; // For the rewritings that multiply by a stride.
 
@@ -109,13 +110,19 @@ static midge_window_axis phase_axis(const midge_window_axis *axis, int32_t phase
     return (midge_window_axis){axis->input, outputs, taps, 1, 1, taps - 1 - first / axis->stride};
 }
 
+// Phases that no tap reaches would still be packed and multiplied, as zeros.
+static bool suits_phases(const midge_window_axis *axis) {
+    enum { MAX_STRIDE_FOR_EACH_TAP = 4 };
+    return axis->stride <= MAX_STRIDE &&
+           axis->stride <= (int64_t)axis->taps * MAX_STRIDE_FOR_EACH_TAP && axis->padding >= 0 &&
+           MIDGE_MAX(axis->padding, axis->output) <= MAX_COLUMNS;
+}
+
 // Across a row, all the phases are computed at once, as further channels.
 static bool take_phase(midge_arrangement *layer, int32_t phase) {
     midge_convolution *shape = &layer->params.shape;
     const midge_window_axis y = shape->window.y, x = shape->window.x;
-    if (MIDGE_MAX(y.stride, x.stride) > MAX_STRIDE || layer->channels > MAX_COLUMNS / MAX_STRIDE ||
-        MIDGE_MIN(y.padding, x.padding) < 0 || MIDGE_MAX(y.output, x.output) > MAX_COLUMNS ||
-        MIDGE_MAX(y.padding, x.padding) > MAX_COLUMNS)
+    if (!suits_phases(&y) || !suits_phases(&x) || layer->channels > MAX_COLUMNS / MAX_STRIDE)
         return false;
     const int32_t top = (phase + y.stride - y.padding % y.stride) % y.stride;
     const int32_t left = x.padding % x.stride;
@@ -146,12 +153,13 @@ static void lengthen_rows(midge_arrangement *layer) {
     if (is_one_to_one(&window->y) && is_one_to_one(&window->x)) {
         const int32_t pixels = (int32_t)midge_window_pixels(window);
         *window = (midge_window){1, single, {pixels, pixels, 1, 1, 1, 0}};
+        layer->variant.rows = MIDGE_ROWS_JOINED;
     } else if (is_one_to_one(&window->x) && window->x.input == 1) {
         *window = (midge_window){window->batches, single, window->y};
         const midge_tap_map x = layer->x;
         layer->x = layer->y;
         layer->y = x;
-        layer->variant |= 1;
+        layer->variant.rows = MIDGE_ROWS_FROM_COLUMNS;
     }
 }
 
@@ -196,6 +204,7 @@ static int32_t pixels_to_merge(const midge_arrangement *layer, double *cost) {
     const midge_window_axis *x = &shape->window.x;
     *cost = gemm_cost(shape, products);
     if (x->dilation > 1 || x->stride > MAX_STRIDE || x->taps > MAX_COLUMNS ||
+        (int64_t)x->output * x->stride > INT32_MAX / 2 ||
         (x->taps == 1 && layer->params.type != MIDGE_TILED_Q8))
         return 1;
     int32_t best = 1;
@@ -227,7 +236,7 @@ static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
         layer->method = MIDGE_BY_WINOGRAD;
     } else if (pixels > 1) {
         layer->x.pixel_step = -shape->window.x.stride;
-        layer->variant |= (uint32_t)pixels << 1;
+        layer->variant.merged_pixels = (uint8_t)pixels;
         *shape = with_pixels_merged(*shape, pixels);
     }
 }
@@ -245,6 +254,34 @@ static bool needs_holding(const midge_tiled_params *params) {
            placement->image_stride != row * params->shape.window.y.output;
 }
 
+// All the input under a tile is staged, though a vast dilation leaves most of it unread. Depthwise
+// stages only the rows that it reads, and no floats.
+static bool stages_mostly_gaps(const midge_arrangement *layer) {
+    enum { TILE_WIDTH = 48, STAGED_FOR_EACH_PRODUCT = 64 };
+    const midge_convolution *shape = &layer->params.shape;
+    const midge_window *window = &shape->window;
+    const int32_t pixels = MIDGE_MIN(window->x.output, TILE_WIDTH);
+    const int32_t rows = layer->method != MIDGE_BY_DEPTHWISE     ? midge_inputs_under(&window->y, 1)
+                         : layer->params.type != MIDGE_TILED_F32 ? window->y.taps
+                                                                 : 0;
+    const double staged =
+        (double)rows * midge_inputs_under(&window->x, pixels) * shape->input_channels;
+    const double products = (double)pixels * window->y.taps * window->x.taps * shape->group_inputs *
+                            shape->output_channels;
+    return staged > STAGED_FOR_EACH_PRODUCT * products;
+}
+
+// The reference rounds floats differently, so the number of threads must not decide for it.
+static bool choose_tiles(midge_arrangement *layer, uint32_t threads) {
+    const bool holds = needs_holding(&layer->params);
+    if (!midge_choose_tiles(layer, holds, 1))
+        return false;
+    midge_arrangement shared = *layer;
+    if (threads > 1 && midge_choose_tiles(&shared, holds, threads))
+        *layer = shared;
+    return true;
+}
+
 int32_t midge_phase_count(const midge_node *node) {
     const midge_weighted *weighted = midge_weighted_of(node);
     return weighted->is_transposed
@@ -255,7 +292,7 @@ int32_t midge_phase_count(const midge_node *node) {
 bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
                    midge_arrangement *layer) {
     *layer =
-        (midge_arrangement){.kernels = midge_cpu_kernels(node), .variant = (uint32_t)phase << 8};
+        (midge_arrangement){.kernels = midge_cpu_kernels(node), .variant.phase = (uint8_t)phase};
     midge_tiled_params *params = &layer->params;
     midge_convolution *shape = &params->shape;
     if (!read_shape(node, layer) || !read_numbers(node, layer) ||
@@ -285,11 +322,13 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
         return false;
     if (shape->window.y.output == 0)
         return true;
+    if (stages_mostly_gaps(layer))
+        return false;
     if (!is_transposed && !is_depthwise && is_dense)
         choose_dense_method(layer, node->graph->settings->small_weights);
     params->pixels_per_format = midge_window_pixels(&shape->window) / (uint32_t)images;
     params->row_sum_factor =
         midge_layer_products(layer)->depth == 4 ? -layer->weights_zero_point : 0;
-    return midge_choose_tiles(layer, needs_holding(params), node->graph->settings->threads) &&
+    return choose_tiles(layer, node->graph->settings->threads) &&
            midge_packed_bytes(layer) <= MIDGE_MAX_TENSOR_BYTES;
 }

@@ -19,6 +19,21 @@ typedef struct midge_tap_map {
     int32_t stride; // From one of those to the next.
 } midge_tap_map;
 
+// How the node's pixels are put into longer rows.
+typedef enum midge_rows {
+    MIDGE_ROWS_AS_GIVEN,
+    MIDGE_ROWS_JOINED,
+    MIDGE_ROWS_FROM_COLUMNS
+} midge_rows;
+
+// The choices that the input's shape and the phase lead to. With the node, the kernels and the
+// method, they decide every packed byte.
+typedef struct midge_variant {
+    uint8_t phase;
+    uint8_t rows;
+    uint8_t merged_pixels; // 0 if there are none.
+} midge_variant;
+
 typedef struct midge_arrangement {
     const midge_kernels *kernels;
     midge_tiled_params params;
@@ -29,7 +44,7 @@ typedef struct midge_arrangement {
     midge_tap_map y;
     midge_tap_map x;
     int32_t weights_zero_point; // As midge_read_weights has it.
-    uint32_t variant;           // Tells apart the ways of arranging one node.
+    midge_variant variant;
 } midge_arrangement;
 
 // A transposed convolution takes a step for each of the rows that lie within one stride. Any other

@@ -40,6 +40,16 @@ static bool reads_from(const midge_node *node, const midge_fused *fused) {
     return false;
 }
 
+// Such a node may change what a group reads, so the group cannot wait for it.
+static bool has_variable(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const int32_t index = midge_vector_int32(node->file.inputs, i);
+        if (index >= 0 && node->graph->tensors[index].origin == MIDGE_ORIGIN_STATE)
+            return true;
+    }
+    return false;
+}
+
 static bool is_last_to_read(const midge_node *node) {
     const int32_t input = midge_vector_int32(node->file.inputs, 0);
     return node->graph->tensors[input].last_reader == node->index;
@@ -97,6 +107,7 @@ static midge_status start_group(const grouping *self, uint32_t first) {
         midge_node node = node_at(self, index);
         if (!reads_from(&node, &fused)) {
             passed++;
+            grows = !has_variable(&node);
         } else if (*next_of(self, index) == UNGROUPED && can_join(&node, &fused)) {
             *next_of(self, midge_last_node(&fused)->index) = index;
             fused.nodes[fused.count++] = node;

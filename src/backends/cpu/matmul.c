@@ -25,8 +25,7 @@ bool midge_is_matmul(const midge_node *node) {
                          weighted->types.input == MIDGE_INT8 && !weighted->is_per_channel;
     return (is_int8 || weighted->scheme == MIDGE_SCHEME_F32) &&
            weighted->types.weights == weighted->types.input && !options->transposes_input &&
-           options->shape.inputs > 0 &&
-           midge_scratch_fits((double)scratch_bytes(node), node->graph->settings->threads);
+           options->shape.inputs > 0 && midge_scratch_fits((double)scratch_bytes(node), 1);
 }
 
 static void read_numbers(const midge_node *node, midge_matmul_params *params) {
@@ -60,7 +59,8 @@ midge_status midge_lower_matmul(midge_fused *fused) {
         .products = count / (uint32_t)(shape.rows * shape.outputs),
         .worker_bytes = (uint32_t)midge_round_up((size_t)scratch_bytes(node), MIDGE_HEAP_ALIGNMENT),
         .is_right_transposed = options->transposes_weights,
-        .is_parallel = threads > 1 && work >= MIDGE_MIN_PARALLEL_WORK,
+        .is_parallel = threads > 1 && work >= MIDGE_MIN_PARALLEL_WORK &&
+                       midge_scratch_fits((double)scratch_bytes(node), threads),
         .batches = {1 + options->batches.rank, {{.extent = 1}}},
     };
     read_numbers(node, &params);

@@ -203,14 +203,19 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     return MIDGE_OK;
 }
 
-midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
-    // A resize can change the number of groups too.
+// Everything that can differ between two packings of one node. A resize can change the groups too.
+static uint64_t key_of(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
-    const uint32_t layout = midge_kernels_number(layer->kernels) | (uint32_t)layer->method << 8;
-    const uint64_t groups = (uint64_t)(shape->output_channels / shape->group_outputs);
-    return midge_derive(node,
-                        &(midge_recipe){fill, layer, groups << 32 | layer->variant << 10 | layout,
-                                        (size_t)midge_packed_bytes(layer)});
+    const midge_variant variant = layer->variant;
+    const uint32_t groups = (uint32_t)(shape->output_channels / shape->group_outputs);
+    return (uint64_t)groups << 32 | (uint32_t)variant.phase << 24 |
+           (uint32_t)variant.merged_pixels << 16 | (uint32_t)variant.rows << 12 |
+           (uint32_t)layer->method << 8 | midge_kernels_number(layer->kernels);
+}
+
+midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
+    return midge_derive(
+        node, &(midge_recipe){fill, layer, key_of(layer), (size_t)midge_packed_bytes(layer)});
 }
 
 // 16-bit inputs -----------------------------------------------------------------------------------
