@@ -39,7 +39,8 @@ midge_row_format midge_row_format_for(midge_range range, bool asymmetric, float 
 midge_row_format midge_quantize_row(const float *values, size_t count, size_t stride,
                                     bool asymmetric, int8_t *row) {
     float factor;
-    const midge_row_format format = midge_row_format_for(find_range(values, count, stride), asymmetric, &factor);
+    const midge_row_format format =
+        midge_row_format_for(find_range(values, count, stride), asymmetric, &factor);
 
     // The factor overflows for a row of subnormal values, so the products need clamping too.
     const midge_q16 bounds = {0, asymmetric ? INT8_MIN : -INT8_MAX, INT8_MAX};

@@ -64,7 +64,8 @@ INLINE void blend_bytes(bool is_signed, const cell *around, size_t first, size_t
     store_bytes(output + first, narrow(values, (midge_q8){flip, flip, 0, UINT8_MAX}), count);
 }
 
-INLINE void blend_some(midge_blend_function function, const cell *around, size_t first, size_t count, uint8_t *output) {
+INLINE void blend_some(midge_blend_function function, const cell *around, size_t first,
+                       size_t count, uint8_t *output) {
     if (function == MIDGE_BLEND_NEAREST)
         store_bytes(output + first, load_bytes(around->corners[0][0] + first, count), count);
     else if (function == MIDGE_BLEND_F32)
@@ -83,7 +84,8 @@ INLINE void blend(midge_blend_function function, const midge_blend job) {
         const cell around = {
             {{top + left, top + right}, {bottom + left, bottom + right}}, job.y, x};
         uint8_t *output = job.output + pixel * job.pixel_bytes;
-        FOR_PIECES(job.pixel_bytes, VECTOR_BYTES, blend_some(function, &around, first, count, output));
+        FOR_PIECES(job.pixel_bytes, VECTOR_BYTES,
+                   blend_some(function, &around, first, count, output));
     }
 }
 

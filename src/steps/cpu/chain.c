@@ -44,7 +44,8 @@ static void spread(const strip *at, const midge_spread_params *params, midge_ope
             .row_bytes = length * size,
         };
         if (length == width && params->loop.rank > 1) {
-            move.rows = MIDGE_MIN((at->count - done) / width, (size_t)(axes[1].extent - row.indices[1]));
+            move.rows =
+                MIDGE_MIN((at->count - done) / width, (size_t)(axes[1].extent - row.indices[1]));
             move.from_stride = axes[1].strides[0] * (ptrdiff_t)size;
         }
         if (axes[0].strides[0])
@@ -87,6 +88,7 @@ static midge_status run(const midge_call *call) {
     return midge_run_parts(call, run_part, midge_work_for_bytes(bytes), params->count);
 }
 
-const midge_step_kind midge_step_chain = {.run = run, .name = "chain", .operand_count = 1, .has_block = true};
+const midge_step_kind midge_step_chain = {
+    .run = run, .name = "chain", .operand_count = 1, .has_block = true};
 const midge_step_kind midge_step_map = {.name = "map", .operand_count = 3};
 const midge_step_kind midge_step_spread = {.name = "spread", .operand_count = 1};

@@ -21,10 +21,10 @@ typedef struct midge_chain {
 
 // Where a map finds the elements of a strip.
 typedef struct midge_map_place {
-    uint32_t period;       // If not 0, its operand repeats after this many elements.
+    uint32_t period; // If not 0, its operand repeats after this many elements.
     uint8_t element_bytes;
-    uint8_t is_register;   // Otherwise they are in its operand.
-    uint8_t number;        // Of the register.
+    uint8_t is_register; // Otherwise they are in its operand.
+    uint8_t number;      // Of the register.
 } midge_map_place;
 
 typedef struct midge_map_params {

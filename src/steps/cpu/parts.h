@@ -12,7 +12,8 @@ enum {
 };
 
 // How many tasks to make of some work that has `extent` items.
-static inline uint32_t midge_part_count(const midge_context *context, uint64_t work, size_t extent) {
+static inline uint32_t midge_part_count(const midge_context *context, uint64_t work,
+                                        size_t extent) {
     if (!context->parallel || work < MIDGE_MIN_PARALLEL_WORK)
         return 1;
     const uint64_t parts = MIDGE_MIN(2 * (work / MIDGE_MIN_PARALLEL_WORK), MIDGE_MAX_PARTS);
@@ -30,7 +31,8 @@ typedef struct midge_part {
 } midge_part;
 
 // Part number `index` of `extent` items. It starts at a multiple of `grain`, and may be empty.
-static inline midge_part midge_part_of(size_t extent, size_t grain, uint32_t parts, uint32_t index) {
+static inline midge_part midge_part_of(size_t extent, size_t grain, uint32_t parts,
+                                       uint32_t index) {
     if (parts == 1)
         return (midge_part){0, extent};
     const uint64_t grains = midge_divide_up(extent, grain);
@@ -45,7 +47,8 @@ typedef struct midge_parts {
     uint32_t count;
 } midge_parts;
 
-static inline midge_status midge_run_parts(const midge_call *call, midge_task *task, uint64_t work, size_t extent) {
+static inline midge_status midge_run_parts(const midge_call *call, midge_task *task, uint64_t work,
+                                           size_t extent) {
     const midge_parts parts = {call, midge_part_count(call->context, work, extent)};
     midge_parallel_for(call->context->parallel, task, &parts, parts.count);
     return MIDGE_OK;

@@ -19,7 +19,10 @@ static midge_pool pool_from(const pooling *job, uint32_t pixel) {
     const size_t pixel_bytes = (size_t)params->channels * job->element_bytes;
     const int32_t columns = patch.x.end - patch.x.first, rows = patch.y.end - patch.y.first;
     const int32_t rest_of_row = window->x.output - (int32_t)(pixel % (uint32_t)window->x.output);
-    const int32_t inside = columns < window->x.taps ? 1 : (window->x.input - patch.x.origin - columns) / window->x.stride + 1;
+    const int32_t inside =
+        columns < window->x.taps
+            ? 1
+            : (window->x.input - patch.x.origin - columns) / window->x.stride + 1;
     return (midge_pool){
         .input = (const uint8_t *)midge_call_operand(call, 0) +
                  midge_patch_pixel(window, &patch, patch.y.first, patch.x.first) * pixel_bytes,
@@ -42,7 +45,8 @@ static void pool_rows(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
     const pooling *job = argument;
     const midge_window *window = &((const midge_pool_params *)job->parts.call->params)->window;
-    const midge_part pixels = midge_part_of(midge_window_pixels(window), (size_t)window->x.output, job->parts.count, task);
+    const midge_part pixels = midge_part_of(midge_window_pixels(window), (size_t)window->x.output,
+                                            job->parts.count, task);
     for (size_t done = 0; done < pixels.count;) {
         const midge_pool pool = pool_from(job, (uint32_t)(pixels.first + done));
         job->parts.call->context->kernels->arrays->pools[job->function](&pool);
@@ -51,18 +55,23 @@ static void pool_rows(const void *argument, uint32_t task, uint32_t worker) {
 }
 
 static uint64_t tap_count(const midge_window *window) {
-    return (uint64_t)MIDGE_MIN(window->y.taps, window->y.input) * (uint64_t)MIDGE_MIN(window->x.taps, window->x.input);
+    return (uint64_t)MIDGE_MIN(window->y.taps, window->y.input) *
+           (uint64_t)MIDGE_MIN(window->x.taps, window->x.input);
 }
 
-static midge_status run(const midge_call *call, midge_pool_function function, size_t element_bytes) {
+static midge_status run(const midge_call *call, midge_pool_function function,
+                        size_t element_bytes) {
     const midge_pool_params *params = call->params;
     const midge_window *window = &params->window;
-    const uint64_t vectors = midge_divide_up((size_t)params->channels * element_bytes, (size_t)MIDGE_MAX_LANES * MIDGE_WORD_BYTES);
+    const uint64_t vectors = midge_divide_up((size_t)params->channels * element_bytes,
+                                             (size_t)MIDGE_MAX_LANES * MIDGE_WORD_BYTES);
     const uint64_t work = 2 * vectors * midge_window_pixels(window) * tap_count(window);
     const size_t rows = (size_t)window->batches * (size_t)window->y.output;
-    const pooling job = {{call, midge_part_count(call->context, work, rows)}, function, element_bytes};
+    const pooling job = {
+        {call, midge_part_count(call->context, work, rows)}, function, element_bytes};
 
-    const bool is_global = function == MIDGE_POOL_SUM_F32 && window->y.output * window->x.output == 1 &&
+    const bool is_global = function == MIDGE_POOL_SUM_F32 &&
+                           window->y.output * window->x.output == 1 &&
                            pool_from(&job, 0).columns == (size_t)window->x.input;
     for (uint32_t batch = 0; is_global && batch < (uint32_t)window->batches; batch++) {
         midge_pool pool = pool_from(&job, batch);

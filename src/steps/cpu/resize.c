@@ -17,13 +17,15 @@ static void resize_rows(const void *argument, uint32_t task, uint32_t worker) {
     const midge_call *call = job->parts.call;
     const midge_resize_params *params = call->params;
     const size_t height = (size_t)params->y.output, width = (size_t)params->x.output;
-    const midge_part rows = midge_part_of((size_t)params->batches * height, 1, job->parts.count, task);
+    const midge_part rows =
+        midge_part_of((size_t)params->batches * height, 1, job->parts.count, task);
     const uint8_t *input = midge_call_operand(call, 0);
     uint8_t *output = midge_call_operand(call, 1);
 
     midge_sample samples[SAMPLES];
     midge_blend blend = {.row_bytes = (size_t)params->x.input * params->pixel_bytes,
-                         .pixel_bytes = params->pixel_bytes, .x = samples};
+                         .pixel_bytes = params->pixel_bytes,
+                         .x = samples};
     for (size_t first = 0; first < width; first += SAMPLES) {
         blend.pixels = MIDGE_MIN(width - first, SAMPLES);
         for (size_t i = 0; i < blend.pixels; i++)
@@ -37,12 +39,16 @@ static void resize_rows(const void *argument, uint32_t task, uint32_t worker) {
     }
 }
 
-static midge_status resize(const midge_call *call, midge_sampler *sample_at, midge_blend_function function) {
+static midge_status resize(const midge_call *call, midge_sampler *sample_at,
+                           midge_blend_function function) {
     const midge_resize_params *params = call->params;
     const size_t rows = (size_t)params->batches * (size_t)params->y.output;
-    const uint64_t work = (uint64_t)rows * (uint64_t)params->x.output * (4 + midge_work_for_bytes(params->pixel_bytes));
+    const uint64_t work = (uint64_t)rows * (uint64_t)params->x.output *
+                          (4 + midge_work_for_bytes(params->pixel_bytes));
     // Each task locates the columns anew, so it should have several rows.
-    const resizing job = {{call, midge_part_count(call->context, work, midge_divide_up(rows, 8))}, sample_at, function};
+    const resizing job = {{call, midge_part_count(call->context, work, midge_divide_up(rows, 8))},
+                          sample_at,
+                          function};
     midge_parallel_for(call->context->parallel, resize_rows, &job, job.parts.count);
     return MIDGE_OK;
 }
@@ -63,7 +69,11 @@ static midge_status run_i8(const midge_call *call) {
     return resize(call, midge_sample_fixed, MIDGE_BLEND_I8);
 }
 
-const midge_substitute midge_vector_resize_nearest = MIDGE_SUBSTITUTE(resize_nearest, run_nearest, NULL);
-const midge_substitute midge_vector_resize_bilinear_f32 = MIDGE_SUBSTITUTE(resize_bilinear_f32, run_f32, NULL);
-const midge_substitute midge_vector_resize_bilinear_u8 = MIDGE_SUBSTITUTE(resize_bilinear_u8, run_u8, NULL);
-const midge_substitute midge_vector_resize_bilinear_i8 = MIDGE_SUBSTITUTE(resize_bilinear_i8, run_i8, NULL);
+const midge_substitute midge_vector_resize_nearest =
+    MIDGE_SUBSTITUTE(resize_nearest, run_nearest, NULL);
+const midge_substitute midge_vector_resize_bilinear_f32 =
+    MIDGE_SUBSTITUTE(resize_bilinear_f32, run_f32, NULL);
+const midge_substitute midge_vector_resize_bilinear_u8 =
+    MIDGE_SUBSTITUTE(resize_bilinear_u8, run_u8, NULL);
+const midge_substitute midge_vector_resize_bilinear_i8 =
+    MIDGE_SUBSTITUTE(resize_bilinear_i8, run_i8, NULL);

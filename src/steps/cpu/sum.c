@@ -40,15 +40,23 @@ void midge_sum_adjacent(const midge_context *context, const midge_pool *job) {
     }
 
     float sums[(PARTIAL_SUMS + 1) * MAX_WIDTH];
-    const partial_sums parts = {kernels, {.input = job->input, .pixels = 1, .rows = 1,
-        .columns = job->columns / merged, .column_stride = merged * job->column_stride,
-        .channels = merged * job->channels, .output = (uint8_t *)sums, .divisor = 1.0f,
-        .range = {-INFINITY, INFINITY}}};
-    const bool is_long = midge_work_for_bytes(job->columns * job->column_stride) >= MIDGE_MIN_PARALLEL_WORK;
+    const partial_sums parts = {kernels,
+                                {.input = job->input,
+                                 .pixels = 1,
+                                 .rows = 1,
+                                 .columns = job->columns / merged,
+                                 .column_stride = merged * job->column_stride,
+                                 .channels = merged * job->channels,
+                                 .output = (uint8_t *)sums,
+                                 .divisor = 1.0f,
+                                 .range = {-INFINITY, INFINITY}}};
+    const bool is_long =
+        midge_work_for_bytes(job->columns * job->column_stride) >= MIDGE_MIN_PARALLEL_WORK;
     midge_parallel_for(is_long ? context->parallel : NULL, sum_part, &parts, PARTIAL_SUMS);
 
     const size_t left_over = job->columns % merged;
-    memcpy(sums + PARTIAL_SUMS * parts.wide.channels, job->input + (job->columns - left_over) * job->column_stride,
+    memcpy(sums + PARTIAL_SUMS * parts.wide.channels,
+           job->input + (job->columns - left_over) * job->column_stride,
            left_over * job->column_stride);
     midge_pool rest = *job;
     rest.input = (const uint8_t *)sums;
@@ -77,7 +85,8 @@ static box box_of(const midge_sum_params *params) {
             return (box){0};
         outer = outputs->rank > 1 ? outputs->axes[1] : (midge_axis){.extent = 1};
     }
-    if (outputs->rank > 1 + (inner > 1) || (outer.extent > 1 && outer.strides[0] != terms.extent * inner))
+    if (outputs->rank > 1 + (inner > 1) ||
+        (outer.extent > 1 && outer.strides[0] != terms.extent * inner))
         return (box){0};
     return (box){(size_t)outer.extent, (size_t)terms.extent, (size_t)inner};
 }
@@ -108,10 +117,12 @@ static void sum_items(const void *job, uint32_t task, uint32_t worker) {
     (void)worker;
     const midge_parts *parts = job;
     const midge_array_kernels *kernels = parts->call->context->kernels->arrays;
-    const midge_part items = midge_part_of(box_of(parts->call->params).outer, 1, parts->count, task);
+    const midge_part items =
+        midge_part_of(box_of(parts->call->params).outer, 1, parts->count, task);
     const midge_pool pool = pool_of(parts->call, items, sizeof(float));
     if (pool.channels == 1)
-        kernels->sum_rows((const void *)pool.input, pool.pixels, pool.columns, pool.divisor, (void *)pool.output);
+        kernels->sum_rows((const void *)pool.input, pool.pixels, pool.columns, pool.divisor,
+                          (void *)pool.output);
     else
         kernels->pools[MIDGE_POOL_SUM_F32](&pool);
 }

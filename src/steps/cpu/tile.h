@@ -25,8 +25,11 @@ typedef struct midge_tiled_job {
 // Runs `task` for each part of the columns of each tile.
 midge_status midge_run_tiled(const midge_call *call, midge_task *task);
 
-#define MIDGE_TILED_KIND(symbol, name_function) \
-    { .run = run, .name = (symbol), .operand_count = MIDGE_TILED_OPERANDS, .has_block = true, .kernel_name = (name_function) }
+#define MIDGE_TILED_KIND(symbol, name_function)                                                    \
+    {                                                                                              \
+        .run = run, .name = (symbol), .operand_count = MIDGE_TILED_OPERANDS, .has_block = true,    \
+        .kernel_name = (name_function)                                                             \
+    }
 
 // A tile along one axis.
 typedef struct midge_extent {
@@ -72,7 +75,8 @@ midge_row_parts midge_row_parts_of(const midge_convolution *shape, const midge_e
 const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *tile, int32_t y);
 
 // Writes elements of the kernels' words that stand for zero, and returns their end.
-uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count, uint8_t *to);
+uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count,
+                             uint8_t *to);
 
 // Stages one row under a tile, and returns its end.
 uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
@@ -86,7 +90,8 @@ typedef struct midge_staged {
 } midge_staged;
 
 // Whether the input is in the kernels' form already, so that only padding calls for a copy.
-bool midge_is_usable_in_place(const midge_tiled_params *params, const midge_product_kernels *products);
+bool midge_is_usable_in_place(const midge_tiled_params *params,
+                              const midge_product_kernels *products);
 
 // Uses `room` only if it has to.
 midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile, uint8_t *room);

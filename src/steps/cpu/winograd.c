@@ -32,36 +32,52 @@ static size_t plane_size(size_t floats) {
 
 static layout layout_of(const midge_tiled_params *params, const midge_product_kernels *products) {
     const size_t blocks = blocks_along(params->tile_height) * blocks_along(params->tile_width);
-    const size_t row = MIDGE_MIN(midge_round_up((size_t)params->shape.output_channels, products->lanes), midge_panel_columns(products));
-    return (layout){plane_size(blocks), plane_size(blocks * (size_t)params->shape.input_channels), row, plane_size(blocks * row)};
+    const size_t row =
+        MIDGE_MIN(midge_round_up((size_t)params->shape.output_channels, products->lanes),
+                  midge_panel_columns(products));
+    return (layout){plane_size(blocks), plane_size(blocks * (size_t)params->shape.input_channels),
+                    row, plane_size(blocks * row)};
 }
 
-double midge_winograd_scratch_bytes(const midge_tiled_params *params, const midge_product_kernels *products) {
+double midge_winograd_scratch_bytes(const midge_tiled_params *params,
+                                    const midge_product_kernels *products) {
     const layout sizes = layout_of(params, products);
-    const double staged = (double)inputs_under_blocks(params->tile_height) * inputs_under_blocks(params->tile_width) * params->shape.input_channels;
-    return ((double)sizes.table + PLANES * (double)(sizes.input_plane + sizes.product_plane) + staged + 1) * sizeof(float);
+    const double staged = (double)inputs_under_blocks(params->tile_height) *
+                          inputs_under_blocks(params->tile_width) * params->shape.input_channels;
+    return ((double)sizes.table + PLANES * (double)(sizes.input_plane + sizes.product_plane) +
+            staged + 1) *
+           sizeof(float);
 }
 
-static void spread_patches(const midge_tiled_job *job, midge_tile tile, const layout *sizes, float *planes) {
+static void spread_patches(const midge_tiled_job *job, midge_tile tile, const layout *sizes,
+                           float *planes) {
     tile.y.inputs = inputs_under_blocks(tile.y.outputs);
     tile.x.inputs = inputs_under_blocks(tile.x.outputs);
-    const midge_staged input = midge_stage_tile(job, &tile, (uint8_t *)(planes + PLANES * (sizes->input_plane + sizes->product_plane)));
+    const midge_staged input = midge_stage_tile(
+        job, &tile, (uint8_t *)(planes + PLANES * (sizes->input_plane + sizes->product_plane)));
     const size_t channels = (size_t)job->params->shape.input_channels;
-    midge_winograd patch = {.to = planes, .channels = channels, .pixel_stride = channels,
-                            .row_stride = input.row_bytes / sizeof(float), .plane_stride = sizes->input_plane};
+    midge_winograd patch = {.to = planes,
+                            .channels = channels,
+                            .pixel_stride = channels,
+                            .row_stride = input.row_bytes / sizeof(float),
+                            .plane_stride = sizes->input_plane};
     for (size_t y = 0; y < (size_t)tile.y.outputs; y += BLOCK) {
         for (size_t x = 0; x < (size_t)tile.x.outputs; x += BLOCK, patch.to += channels) {
-            patch.from = (const float *)(const void *)input.start + y * patch.row_stride + x * channels;
+            patch.from =
+                (const float *)(const void *)input.start + y * patch.row_stride + x * channels;
             job->kernels->f32->patch_to_planes(&patch);
         }
     }
 }
 
-static void gather_blocks(const midge_tiled_job *job, const midge_tile *tile, const layout *sizes, midge_part columns, const float *planes) {
+static void gather_blocks(const midge_tiled_job *job, const midge_tile *tile, const layout *sizes,
+                          midge_part columns, const float *planes) {
     const midge_convolution *shape = &job->params->shape;
     const size_t channels = (size_t)shape->output_channels;
     const size_t height = (size_t)tile->y.outputs, width = (size_t)tile->x.outputs;
-    const uint8_t *biases = job->weights + PLANES * midge_panels_bytes(job->products, (uint32_t)channels, (uint64_t)shape->input_channels);
+    const uint8_t *biases =
+        job->weights + PLANES * midge_panels_bytes(job->products, (uint32_t)channels,
+                                                   (uint64_t)shape->input_channels);
     midge_winograd block = {
         .from = planes,
         .channels = columns.count,
@@ -73,7 +89,8 @@ static void gather_blocks(const midge_tiled_job *job, const midge_tile *tile, co
     };
     for (size_t y = 0; y < height; y += BLOCK) {
         for (size_t x = 0; x < width; x += BLOCK, block.from += sizes->product_row) {
-            block.to = (float *)(void *)tile->results + y * block.row_stride + x * channels + columns.first;
+            block.to = (float *)(void *)tile->results + y * block.row_stride + x * channels +
+                       columns.first;
             block.height = height - y;
             block.width = width - x;
             job->kernels->f32->planes_to_block(&block);
@@ -101,13 +118,17 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     };
     for (uint32_t row = 0; row < gemm.rows; row++)
         offsets[row] = row * gemm.run_words * MIDGE_WORD_BYTES;
-    gemm.weights = job->weights + PLANES * midge_panels_bytes(job->products, (uint32_t)tile.columns.first, gemm.run_words);
+    gemm.weights =
+        job->weights +
+        PLANES * midge_panels_bytes(job->products, (uint32_t)tile.columns.first, gemm.run_words);
 
-    const size_t end = tile.columns.first + tile.columns.count, panel = midge_panel_columns(job->products);
+    const size_t end = tile.columns.first + tile.columns.count,
+                 panel = midge_panel_columns(job->products);
     for (size_t first = tile.columns.first; first < end; first += panel) {
         const midge_part columns = {first, MIDGE_MIN(end - first, panel)};
         gemm.columns = (uint32_t)midge_round_up(columns.count, job->products->lanes);
-        const size_t panel_bytes = (size_t)midge_panels_bytes(job->products, gemm.columns, gemm.run_words);
+        const size_t panel_bytes =
+            (size_t)midge_panels_bytes(job->products, gemm.columns, gemm.run_words);
         for (size_t plane = 0; plane < PLANES; plane++, gemm.weights += panel_bytes) {
             gemm.input = (const uint8_t *)(inputs + plane * sizes.input_plane);
             gemm.output = (uint8_t *)(products + plane * sizes.product_plane);
