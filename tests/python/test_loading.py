@@ -33,7 +33,9 @@ def test_arguments_are_literts(method):
         parameters = inspect.signature(getattr(runtime.Interpreter, method)).parameters
         return [(p.name, p.kind, repr(p.default)) for p in parameters.values()]
 
-    assert arguments(midge) == arguments(litert)
+    # Midge's own take only keywords, so that LiteRT can add positional ones.
+    own = {"__init__": [("small_weights", inspect.Parameter.KEYWORD_ONLY, "False")]}
+    assert arguments(midge) == arguments(litert) + own.get(method, [])
 
 
 def test_resolver_types_are_literts():
