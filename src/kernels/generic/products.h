@@ -41,7 +41,7 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
     words sums[MAX_TILE_VECTORS];
     UNROLLED
     for (size_t row = 0; row < height; row++)
-        rows[row] = job->input + job->row_offsets[at->first_row + row];
+        rows[row] = as_computed(job->input + job->row_offsets[at->first_row + row]);
     UNROLLED
     for (size_t i = 0; i < (height + height % STEP_WORDS) * vectors; i++)
         sums[i] = load_words(at->panel + i % vectors * VECTOR_BYTES);

@@ -33,6 +33,14 @@ INLINE void prefetch(uintptr_t address) {
 #endif
 }
 
+// Hides how an address was made. GCC would keep the parts of each in registers, and run out.
+INLINE const uint8_t *as_computed(const uint8_t *address) {
+#if defined(__GNUC__)
+    __asm__("" : "+r"(address));
+#endif
+    return address;
+}
+
 // As midge_product_kernels has it. A file that needs more says so before its vector.h.
 #ifndef STEP_WORDS
 #define STEP_WORDS 1
