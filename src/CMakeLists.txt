@@ -47,6 +47,13 @@ endif()
 set_property(SOURCE kernels/neon/arrays.c kernels/neon/f32.c kernels/neon/q8.c
   PROPERTY COMPILE_OPTIONS ${neon})
 
+# Where the portable vectors share a place on the stack, GCC 12 can read one before it is written.
+check_symbol_exists(__arm__ "" MIDGE_ARM)
+if(MIDGE_ARM)
+  set_property(SOURCE kernels/portable/arrays.c kernels/portable/f32.c kernels/portable/q8.c
+    PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fstack-reuse=none>)
+endif()
+
 # The command, the extension and the tests link this, and see the headers in src/.
 add_library(midge_internal OBJECT ${sources})
 target_include_directories(midge_internal PUBLIC . ../include)
