@@ -23,10 +23,6 @@ typedef struct {
 
 enum { OUTPUT = 2 };
 
-static bool is_needed(const midge_link *link) {
-    return link->is_kept || link->last_use;
-}
-
 static uint8_t element_bytes(const midge_tensor *tensor) {
     return (uint8_t)midge_type_size(tensor->type);
 }
@@ -176,7 +172,7 @@ midge_status midge_emit_head(midge_fused *fused, uint32_t member, const midge_he
         head->operands[head->output] = self.locations[0][OUTPUT].operand;
     }
     for (uint32_t i = self.first_map; i < self.links.count; i++) {
-        if (is_needed(&self.links.items[i]))
+        if (midge_is_needed(&self.links.items[i]))
             MIDGE_TRY(locate_link(&self, i));
     }
 
@@ -188,7 +184,7 @@ midge_status midge_emit_head(midge_fused *fused, uint32_t member, const midge_he
     MIDGE_TRY(midge_emit(node, head->kind, head->params, head->params_size, head->operands));
     const midge_block_start start = midge_begin_block(node);
     for (uint32_t i = self.first_map; i < self.links.count; i++) {
-        if (is_needed(&self.links.items[i]))
+        if (midge_is_needed(&self.links.items[i]))
             MIDGE_TRY(emit_link(&self.links.items[i], self.locations[i]));
     }
     midge_end_block(node, start);

@@ -114,7 +114,7 @@ static void find_uses(midge_links *links, uint32_t last_node) {
                         link->node->graph->tensors[link->output.index].last_reader > last_node;
         for (uint32_t later = i + 1; later < links->count; later++) {
             const midge_link *reader = &links->items[later];
-            if ((reader->is_kept || reader->last_use) && reads(reader, &link->output))
+            if (midge_is_needed(reader) && reads(reader, &link->output))
                 link->last_use = later;
         }
     }

@@ -17,6 +17,10 @@ typedef struct midge_link {
     uint32_t last_use; // By another link. 0 if there is none.
 } midge_link;
 
+static inline bool midge_is_needed(const midge_link *link) {
+    return link->is_kept || link->last_use;
+}
+
 typedef struct midge_links {
     midge_link items[MIDGE_MAX_FUSED];
     uint32_t count;

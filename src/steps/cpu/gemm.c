@@ -121,13 +121,5 @@ static midge_status run(const midge_call *call) {
     return midge_run_tiled(call, run_tile);
 }
 
-static const char *name_f32(const midge_kernels *kernels) {
-    return kernels->f32->products.gemm_name;
-}
-
-static const char *name_q8(const midge_kernels *kernels) {
-    return kernels->q8->products.gemm_name;
-}
-
-const midge_step_kind midge_step_gemm_f32 = MIDGE_TILED_KIND("gemm_f32", name_f32);
-const midge_step_kind midge_step_gemm_q8 = MIDGE_TILED_KIND("gemm_q8", name_q8);
+const midge_step_kind midge_step_gemm_f32 = MIDGE_TILED_KIND("gemm_f32", midge_gemm_name_f32);
+const midge_step_kind midge_step_gemm_q8 = MIDGE_TILED_KIND("gemm_q8", midge_gemm_name_q8);

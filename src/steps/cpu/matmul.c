@@ -193,15 +193,7 @@ static midge_status run(const midge_call *call) {
     return MIDGE_OK;
 }
 
-static const char *name_f32(const midge_kernels *kernels) {
-    return kernels->f32->products.gemm_name;
-}
-
-static const char *name_q8(const midge_kernels *kernels) {
-    return kernels->q8->products.gemm_name;
-}
-
 const midge_step_kind midge_step_matmul_f32 = {run, "matmul_f32", MIDGE_MATMUL_OPERANDS, true,
-                                               name_f32};
+                                               midge_gemm_name_f32};
 const midge_step_kind midge_step_matmul_q8 = {run, "matmul_q8", MIDGE_MATMUL_OPERANDS, true,
-                                              name_q8};
+                                              midge_gemm_name_q8};

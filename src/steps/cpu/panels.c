@@ -15,3 +15,11 @@ void midge_place_columns(const midge_array_kernels *kernels, midge_columns colum
         kernels->copy_rows(&(midge_move){columns.start + i * column_bytes, (ptrdiff_t)step,
                                          to + i * step, stride, column_bytes / step, step});
 }
+
+const char *midge_gemm_name_f32(const midge_kernels *kernels) {
+    return kernels->f32->products.gemm_name;
+}
+
+const char *midge_gemm_name_q8(const midge_kernels *kernels) {
+    return kernels->q8->products.gemm_name;
+}

@@ -31,4 +31,8 @@ typedef struct midge_columns {
 void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
                          size_t step_words, size_t first, size_t width, uint8_t *weights);
 
+// The kernel_name of the steps that multiply by panels.
+const char *midge_gemm_name_f32(const midge_kernels *kernels);
+const char *midge_gemm_name_q8(const midge_kernels *kernels);
+
 #endif
