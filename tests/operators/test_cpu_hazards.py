@@ -8,6 +8,7 @@ import pytest
 from rig import Draw, Node, constant, run, serialize
 from rig.case import BEST, REFERENCE, THREADED
 from rig.compare import assert_same
+from rig.control import Block
 from rig.description import scaled
 from rig.library import ON_HEAP, buffer_size, interpreter
 from rig.recurrent import Cell, draw_bias, draw_weights, recurrent_node, variable
@@ -169,3 +170,92 @@ def test_a_nan_stays_in_its_image(seed):
     for configuration in (PORTABLE, THREADED):
         for (y,) in run(node, configuration):
             assert np.isfinite(y[::2]).all()
+
+
+class Tangle:
+    """Interleaved branches of element-wise nodes, among aliases, copies, layers and calls."""
+
+    def __init__(self, draw, dtype):
+        self.draw, self.dtype = draw, dtype
+        side = draw.choice(1, 4, 12, 40)
+        self.shape = (draw.integer(1, 2), draw.integer(1, side), side, draw.channels(20))
+        self.has_layers = dtype != "float32" or draw.flag()
+
+    def fresh(self, block, operator, *inputs, **options):
+        block.nodes.append(Node(operator, inputs, [self.draw.output(self.dtype)], **options))
+        return block.nodes[-1].outputs[0]
+
+    def binary(self, block, x, pool):
+        draw = self.draw
+        shape = draw.choice((), draw.broadcastable(self.shape))
+        other = draw.choice(*pool) if draw.flag() else draw.constant(self.dtype, shape)
+        inputs = draw.permutation([x, other])
+        if draw.flag():
+            operator = draw.choice("ADD", "SUB", "MUL")
+            return self.fresh(block, operator, *inputs, fused_activation_function=draw.activation())
+        if self.dtype != "float32":
+            return self.fresh(block, "PRELU", x, other)
+        return self.fresh(block, draw.choice("MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE"), *inputs)
+
+    def unary(self, block, x, pool):
+        return self.fresh(block, self.draw.choice("RELU", "RELU6", "RELU_N1_TO_1"), x)
+
+    def alias(self, block, x, pool):
+        return block.apply("RESHAPE", x, constant(self.shape))
+
+    def copy(self, block, x, pool):
+        return block.apply("REVERSE_V2", x, constant([self.draw.integer(0, 3)]))
+
+    def head(self, block, x, pool):
+        if not self.has_layers:
+            return self.alias(block, x, pool)
+        x.shape, depth = self.shape, self.shape[3]
+        operator = self.draw.choice("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV")
+        first = [constant(self.shape)] * (operator == "TRANSPOSE_CONV")
+        taps = [self.draw.integer(1, 3) for _ in "yx"]
+        options = {"stride_h": 1, "stride_w": 1}
+        node = layer(self.draw, operator, self.dtype, x, depth, taps, *first, **options)
+        block.nodes.append(node)
+        return node.outputs[0]
+
+    def call(self, block, x, pool):
+        def body(inner, _, *values):
+            grown = self.grow(inner, list(values), calls=False)
+            results = grown[-1], self.draw.choice(*grown)
+            return [self.like(inner, *pair) for pair in zip(results, values, strict=True)]
+
+        values = [x, self.draw.choice(*pool)]
+        for value in values:
+            value.shape = self.shape
+        return self.draw.choice(*block.repeat(constant(2), body, *values))
+
+    def like(self, block, x, model):
+        if self.dtype == "float32":
+            return x
+        block.nodes.append(Node("QUANTIZE", [x], [model.like()]))
+        return block.nodes[-1].outputs[0]
+
+    def grow(self, block, pool, calls=True):
+        kinds = [self.binary] * 4 + [self.unary, self.alias] * 2 + [self.copy, self.head]
+        for _ in range(self.draw.integer(2, 30 if calls else 8)):
+            kind = self.call if calls and self.draw.one_in(25) else self.draw.choice(*kinds)
+            x = self.draw.choice(*pool[-self.draw.choice(1, 2, 4) :])
+            pool.append(kind(block, x, pool[-self.draw.choice(2, 30) :]))
+            if self.dtype == "float32" and self.has_layers and kind == self.binary:
+                pool[-1] = self.fresh(block, "RELU_N1_TO_1", pool[-1])
+        return pool
+
+
+@pytest.mark.parametrize("seed", range(scaled(120)))
+def test_tangled_graphs(seed):
+    draw, block = Draw.seeded(seed), Block()
+    tangle = Tangle(draw, draw.choice("float32", "int8"))
+    inputs = [draw.input(tangle.dtype, tangle.shape) for _ in range(2)]
+    if not tangle.has_layers:
+        for x in inputs:
+            x.feeds[1].flat[::3] = draw.rng.choice(
+                [np.nan, np.inf, -np.inf], (x.feeds[1].size + 2) // 3
+            )
+    pool = tangle.grow(block, list(inputs))
+    seen = [value for value in pool[2:-1] if draw.one_in(8)]
+    assert_like_reference(block.graph(inputs, [*seen, pool[-1]]))
