@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from rig import Case, Graph, Node, constant, describe
+from rig import Case, Graph, Node, Oracle, constant, describe
 from rig.weighted import avoid_ties, draw_layer, draw_scheme, input_type, is_hybrid
 
 # Sums of thousands of terms, through several layers.
@@ -90,7 +90,7 @@ class Network:
 
 @describe("ADD", "float32 int8 uint8", examples=180)
 def test_networks(draw, operator, dtype):
-    return Case(Network(draw, dtype).graph(), tolerance=TOLERANCE)
+    return Case(Network(draw, dtype).graph(), Oracle.UNSHARED, TOLERANCE)
 
 
 @describe("CONV_2D", "float32 int8 uint8 int16*int8 float32*int8", examples=100)

@@ -20,6 +20,7 @@ from rig.dtypes import Array
 
 class Oracle(Enum):
     REFERENCE = "BUILTIN_REF"
+    UNSHARED = "BUILTIN_REF unshared"  # The same, with no tensor in the memory of another.
     BUILTIN = "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
     XNNPACK = "BUILTIN"
     MICRO = "tflite-micro"

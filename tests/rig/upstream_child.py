@@ -23,8 +23,13 @@ def settable(array: Any) -> Any:
     return array
 
 
-def run_litert(resolver: str, file: bytes, feeds: list[Arrays]) -> Iterator[Arrays]:
-    net = Interpreter(model_content=file, experimental_op_resolver_type=OpResolverType[resolver])
+def run_litert(oracle: str, file: bytes, feeds: list[Arrays]) -> Iterator[Arrays]:
+    resolver, _, manner = oracle.partition(" ")
+    net = Interpreter(
+        model_content=file,
+        experimental_op_resolver_type=OpResolverType[resolver],
+        experimental_preserve_all_tensors=manner == "unshared",
+    )
     net.allocate_tensors()
     for inputs in feeds:
         for port, array in zip(net.get_input_details(), inputs, strict=True):
