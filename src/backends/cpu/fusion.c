@@ -98,7 +98,8 @@ static midge_status hold_inputs(midge_fused *fused) {
 }
 
 static midge_status start_group(const grouping *self, uint32_t first) {
-    midge_fused fused = {{node_at(self, first)}, 1};
+    midge_fused fused = {.count = 1};
+    fused.nodes[0] = node_at(self, first);
     bool grows = can_grow(&fused);
     for (uint32_t index = first + 1, passed = 0;
          grows && index < self->partition->end && passed <= MAX_PASSED; index++) {
