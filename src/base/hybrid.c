@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/round.h"
+
 // The least and greatest of the values and 0. Both are NaN if a value is not finite.
 static midge_range find_range(const float *values, size_t count, size_t stride) {
     midge_range range = {0.0f, 0.0f};
@@ -22,7 +24,7 @@ static midge_row_format asymmetric_format(midge_range range) {
     const double above = (double)range.max / scale;
     const double zero_point =
         below - INT8_MIN < above + INT8_MAX ? INT8_MIN + below : INT8_MAX - above;
-    return (midge_row_format){(float)scale, (int32_t)round(zero_point)};
+    return (midge_row_format){(float)scale, (int32_t)midge_round(zero_point)};
 }
 
 midge_row_format midge_row_format_for(midge_range range, bool asymmetric, float *factor) {
@@ -46,7 +48,7 @@ midge_row_format midge_quantize_row(const float *values, size_t count, size_t st
     const midge_q16 bounds = {0, asymmetric ? INT8_MIN : -INT8_MAX, INT8_MAX};
     for (size_t i = 0; i < count; i++) {
         const float steps = (float)format.zero_point + values[i * stride] * factor;
-        row[i * stride] = (int8_t)midge_q16_store_float(roundf(steps), bounds);
+        row[i * stride] = (int8_t)midge_q16_store_float(midge_roundf(steps), bounds);
     }
     return format;
 }

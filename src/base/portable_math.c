@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/round.h"
+
 #define COS_30 0.8660254037844386
 #define LN_2 0.6931471805599453
 #define SQRT_PI 1.772453850905516
@@ -64,7 +66,7 @@ midge_phasor midge_portable_phasor(double angle) {
                                        -1, -COS_30, -0.5, 0, 0.5,  COS_30};
     // 30 degrees in two parts, the first so short that its multiples are exact.
     const double coarse = 0x1.0c152382p-1, fine = 0x1.ae6cb08cb7666p-34;
-    const double hours = round(fabs(angle) / coarse);
+    const double hours = midge_round(fabs(angle) / coarse);
     const double rest = fabs(angle) - hours * coarse - hours * fine;
 
     double cosine = 1.0, sine = 1.0;

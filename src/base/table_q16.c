@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/round.h"
+
 // Rounding the double result of one operation on floats gives that operation's float result.
 static double fit(const midge_curve_q16 *curve, double value) {
     return curve->in_float32 ? (double)(float)value : value;
@@ -24,16 +26,16 @@ static int16_t saturate(double whole) {
 void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve) {
     const double first = fit(curve, curve->input_scale * (INT16_MIN - curve->input_zero_point));
     const double last = fit(curve, curve->input_scale * (INT16_MAX - curve->input_zero_point));
-    const double width = fit(curve, last - first) / MIDGE_TABLE_Q16_SEGMENTS;
+    const double width = fit(curve, last - first) / (double)MIDGE_TABLE_Q16_SEGMENTS;
 
     // Each point moves to halve the error in the middle of the segment that it starts.
     for (int32_t i = 0; i < MIDGE_TABLE_Q16_SEGMENTS; i++) {
         const double x = fit(curve, first + fit(curve, i * width));
-        const double left = round(height_at(curve, x));
-        const double middle = round(height_at(curve, fit(curve, x + width / 2)));
+        const double left = midge_round(height_at(curve, x));
+        const double middle = midge_round(height_at(curve, fit(curve, x + width / 2)));
         const double right = height_at(curve, fit(curve, first + fit(curve, (i + 1) * width)));
-        const double error = fit(curve, round(fit(curve, left + right) / 2) - middle);
-        table->points[i] = saturate(left - round(error / 2));
+        const double error = fit(curve, midge_round(fit(curve, left + right) / 2) - middle);
+        table->points[i] = saturate(left - midge_round(error / 2));
     }
-    table->points[MIDGE_TABLE_Q16_SEGMENTS] = saturate(round(height_at(curve, last)));
+    table->points[MIDGE_TABLE_Q16_SEGMENTS] = saturate(midge_round(height_at(curve, last)));
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/round.h"
+
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point) {
     const int64_t values = (int64_t)1 << MIDGE_MIN(midge_type_bits(tensor->type), 32);
@@ -96,7 +98,7 @@ midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {
 }
 
 static float bound_in_steps(float bound, float scale) {
-    return midge_is_open(bound) ? bound : roundf(bound / scale);
+    return midge_is_open(bound) ? bound : midge_roundf(bound / scale);
 }
 
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range) {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/float16.h"
+#include "base/round.h"
 #include "steps/batch.h"
 #include "steps/unary_quantized.h"
 
@@ -32,7 +33,7 @@ static void quantize_batch(midge_batch at, midge_type type, midge_channel_scale 
     const midge_q16 format = {(int16_t)channel.zero_point, INT16_MIN, INT16_MAX};
     int32_t values[MIDGE_BATCH];
     for (size_t i = 0; i < at.count; i++)
-        values[i] = midge_q16_store_float(roundf(reals[i] / channel.scale), format);
+        values[i] = midge_q16_store_float(midge_roundf(reals[i] / channel.scale), format);
     midge_batch_store(at, type, output, values);
 }
 

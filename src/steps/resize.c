@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/round.h"
+
 // The input pixels around an output pixel, as corners[y][x].
 typedef struct {
     const void *corners[2][2];
@@ -34,7 +36,7 @@ midge_sample midge_sample_nearest(const midge_resize_params *params, midge_resiz
                                   int32_t output) {
     const float position = real_position(params, axis, output);
     const int32_t index =
-        inside(axis, (int64_t)(params->align_corners ? roundf(position) : position));
+        inside(axis, (int64_t)(params->align_corners ? midge_roundf(position) : position));
     return (midge_sample){.lower = index, .upper = index};
 }
 

@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "base/gelu.h"
+#include "base/round.h"
 #include "base/type.h"
 
 static float fake_quant(float x, const midge_unary_params *params) {
     const float offset = midge_range_clamp(x, params->range) - params->range.min;
-    return roundf(offset * (1.0f / params->factor)) * params->factor + params->range.min;
+    return midge_roundf(offset * (1.0f / params->factor)) * params->factor + params->range.min;
 }
 
 static MIDGE_ALWAYS_INLINE float apply(midge_unary_function function, float x,

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/round.h"
 #include "harness.h"
 
 enum { MOST_CHANNELS = 192 };
@@ -35,9 +36,10 @@ static uint8_t pooled_byte(midge_pool_function function, const midge_pool *job, 
         sum += value;
         greatest = MIDGE_MAX(greatest, value);
     }
-    return midge_q8_store(function == MIDGE_POOL_MAX_Q8   ? greatest
-                          : function == MIDGE_POOL_SUM_Q8 ? midge_rescale(sum, job->multiplier)
-                                                          : (int32_t)round((double)sum / taps),
+    return midge_q8_store(function == MIDGE_POOL_MAX_Q8 ? greatest
+                          : function == MIDGE_POOL_SUM_Q8
+                              ? midge_rescale(sum, job->multiplier)
+                              : (int32_t)midge_round((double)sum / taps),
                           job->output_format);
 }
 
@@ -94,8 +96,9 @@ static midge_sample draw_sample(bool is_fixed, uint32_t inputs) {
 
 static float share(midge_blend_function function, midge_sample sample, bool is_upper) {
     const float upper = function == MIDGE_BLEND_NEAREST ? 0.0f
-                        : function == MIDGE_BLEND_I8 ? (float)sample.weight.fixed / MIDGE_SAMPLE_ONE
-                                                     : sample.weight.real;
+                        : function == MIDGE_BLEND_I8
+                            ? (float)sample.weight.fixed / (float)MIDGE_SAMPLE_ONE
+                            : sample.weight.real;
     return is_upper ? upper : 1.0f - upper;
 }
 
@@ -121,7 +124,7 @@ static double blended(midge_blend_function function, const midge_blend *job, siz
         rounded += (float)value * down * across;
     }
     return function == MIDGE_BLEND_U8   ? (double)truncf(rounded + 0.5f)
-           : function == MIDGE_BLEND_I8 ? round(sum)
+           : function == MIDGE_BLEND_I8 ? midge_round(sum)
                                         : sum;
 }
 

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/round.h"
 #include "harness.h"
 
 enum { MOST_ELEMENTS = 512, BYTE_PAIRS = 1 << 16 };
@@ -210,10 +211,10 @@ static midge_map_numbers draw_conversion(void) {
 
 static uint8_t quantized(bool is_row, float x, float scale, midge_q8 format) {
     if (!is_row)
-        return midge_q8_store_float(roundf(x / scale), format);
+        return midge_q8_store_float(midge_roundf(x / scale), format);
     const float steps = (float)(format.zero_point + INT8_MIN) + x * scale;
     format.zero_point = -INT8_MIN;
-    return midge_q8_store_float(roundf(steps), format);
+    return midge_q8_store_float(midge_roundf(steps), format);
 }
 
 static void check_quantize(bool is_row, midge_map_kernel *kernel) {

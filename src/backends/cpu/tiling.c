@@ -136,7 +136,7 @@ static void tile_depthwise(midge_tiled_params *params, const midge_product_kerne
 }
 
 bool midge_scratch_fits(double bytes, uint32_t threads) {
-    return bytes <= MAX_WORKER_BYTES && bytes * threads <= MAX_SCRATCH_BYTES;
+    return bytes <= (double)MAX_WORKER_BYTES && bytes * threads <= (double)MAX_SCRATCH_BYTES;
 }
 
 bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads) {

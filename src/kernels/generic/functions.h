@@ -50,7 +50,7 @@ INLINE exponential split_exponential(f32s x) {
     static const float fit[] = {0.00138825271f, 0.00836652238f, 0.0416672006f, 0.166665435f,
                                 0.49999997f};
     // Adding this leaves the nearest integer in the low bits.
-    const f32s rounder = f32_splat(0x1.8p23f + EXPONENT_BIAS);
+    const f32s rounder = f32_splat(0x1.8p23f + (float)EXPONENT_BIAS);
     const f32s rounded = f32_multiply_add(rounder, x, f32_splat(1.44269504f));
     const f32s power = f32_sub(rounded, rounder);
     const f32s r = f32_multiply_add(f32_multiply_add(x, power, f32_splat(-LN2_HIGH)), power,

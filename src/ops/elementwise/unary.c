@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "base/round.h"
+
 // The range is moved so that zero falls on one of its steps.
 static midge_status read_fake_quant(midge_node *node, midge_unary_params *params) {
     const int32_t bits = midge_option(node, TFL_FAKE_QUANT_OPTIONS_NUM_BITS);
@@ -18,7 +20,7 @@ static midge_status read_fake_quant(midge_node *node, midge_unary_params *params
     const float step = (max - min) / steps;
     if (!isnormal(step) || step < 0.0f)
         return midge_invalid(node, "needs a finite min and max, with min below max");
-    const float zero = roundf(midge_range_clamp(-min / step, (midge_range){0.0f, steps}));
+    const float zero = midge_roundf(midge_range_clamp(-min / step, (midge_range){0.0f, steps}));
     params->range = (midge_range){-zero * step, (steps - zero) * step};
     params->factor = step;
     return MIDGE_OK;

@@ -9,6 +9,7 @@
 #include "base/activation_q16.h"
 #include "base/gelu.h"
 #include "base/portable_math.h"
+#include "base/round.h"
 #include "base/table_q16.h"
 #include "ops/elementwise/unary.h"
 
@@ -228,7 +229,7 @@ static uint8_t curve_at_q8(const unary_node *unary, uint8_t element) {
                                     format);
     default: {
         const float y = (float)curve_of(unary)((double)(input->scale * (float)value));
-        return midge_q8_store_float(roundf(y * (1.0f / output->scale)), format);
+        return midge_q8_store_float(midge_roundf(y * (1.0f / output->scale)), format);
     }
     }
 }
@@ -291,7 +292,7 @@ midge_status midge_lower_sigmoid_q16(midge_node *node) {
     const bool is_tanh = unary.params.function == MIDGE_UNARY_TANH;
 
     // A scale close to 2^-12, or for TANH to 2^-11, is taken as exactly that.
-    double multiplier = (double)unary.input.scale * MIDGE_ACTIVATION_Q16_ONE;
+    double multiplier = (double)unary.input.scale * (double)MIDGE_ACTIVATION_Q16_ONE;
     int exponent;
     if (midge_is_power_of_two(unary.input.scale, &exponent) &&
         (exponent == -12 || (exponent == -11 && is_tanh)))

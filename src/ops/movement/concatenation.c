@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/round.h"
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
 #include "ops/movement/list_write.h"
@@ -91,7 +92,7 @@ static midge_status rescale(midge_node *node, uint32_t position, const midge_ten
     uint8_t table[MIDGE_LOOKUP_BYTES];
     for (size_t byte = 0; byte < sizeof table; byte++)
         table[byte] =
-            midge_q8_store_float(roundf((float)byte * factor + offset), midge_q8_of(output));
+            midge_q8_store_float(midge_roundf((float)byte * factor + offset), midge_q8_of(output));
 
     const midge_count_params params = {(uint32_t)input.bytes};
     const midge_operand operands[] = {from->start, midge_scratch(node, input.bytes),

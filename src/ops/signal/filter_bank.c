@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/portable_math.h"
+#include "base/round.h"
 #include "ops/custom.h"
 #include "steps/signal/front_end.h"
 
@@ -161,8 +162,9 @@ static midge_status fill_log_table(midge_node *node, const midge_recipe *recipe,
     (void)node;
     uint16_t *table = constant;
     for (size_t i = 0; i < recipe->bytes / sizeof *table; i++) {
-        const double x = (double)i / MIDGE_LOG_SEGMENTS;
-        table[i] = (uint16_t)round((midge_portable_log(1 + x) / midge_portable_log(2) - x) * 65536);
+        const double x = (double)i / (double)MIDGE_LOG_SEGMENTS;
+        table[i] =
+            (uint16_t)midge_round((midge_portable_log(1 + x) / midge_portable_log(2) - x) * 65536);
     }
     return MIDGE_OK;
 }

@@ -24,10 +24,10 @@ double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
     const midge_window *window = &params->shape.window;
     const double row =
         (double)midge_inputs_under(&window->x, params->tile_width) * params->shape.input_channels;
-    const double rows = (double)midge_tap_layers(window, products) * MIDGE_WORD_BYTES +
+    const double rows = (double)midge_tap_layers(window, products) * (double)MIDGE_WORD_BYTES +
                         (double)midge_input_bytes(params);
     return (double)table_bytes(window, products) +
-           (params->type == MIDGE_TILED_F32 ? 0 : row * rows + MIDGE_STAGING_SLACK);
+           (params->type == MIDGE_TILED_F32 ? 0 : row * rows + (double)MIDGE_STAGING_SLACK);
 }
 
 typedef struct {

@@ -38,9 +38,9 @@ double midge_gemm_scratch_bytes(const midge_tiled_params *params,
     const midge_runs runs = midge_runs_of(shape, products);
     const double staged = (double)midge_inputs_under(&shape->window.y, params->tile_height) *
                           midge_inputs_under(&shape->window.x, params->tile_width) *
-                          shape->input_channels * MIDGE_WORD_BYTES / products->depth;
+                          shape->input_channels * (double)MIDGE_WORD_BYTES / products->depth;
     return (double)table_bytes(params, &runs) +
-           (may_stage(params, products) ? staged + MIDGE_STAGING_SLACK : 0);
+           (may_stage(params, products) ? staged + (double)MIDGE_STAGING_SLACK : 0);
 }
 
 static uint32_t *write_grid(uint32_t *offsets, uint32_t height, uint32_t y_stride, uint32_t width,

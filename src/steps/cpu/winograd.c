@@ -44,8 +44,8 @@ double midge_winograd_scratch_bytes(const midge_tiled_params *params,
     const layout sizes = layout_of(params, products);
     const double staged = (double)inputs_under_blocks(params->tile_height) *
                           inputs_under_blocks(params->tile_width) * params->shape.input_channels;
-    return ((double)sizes.table + PLANES * (double)(sizes.input_plane + sizes.product_plane) +
-            staged + 1) *
+    return ((double)sizes.table +
+            (double)PLANES * (double)(sizes.input_plane + sizes.product_plane) + staged + 1) *
            sizeof(float);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/portable_math.h"
+#include "base/round.h"
 #include "steps/recurrent/lstm_integer.h"
 
 static const midge_q16 all_of_int16 = {0, INT16_MIN, INT16_MAX};
@@ -23,7 +24,7 @@ static void normalize(const int16_t *weights, const int32_t *bias, float scale, 
     for (int32_t i = 0; i < count; i++) {
         const float weighted = ((float)values[i] - mean) * factor * (float)weights[i] * scale;
         const float real = weighted + (float)bias[i] * (scale * 0x1p-10f);
-        values[i] = midge_q16_store_float(roundf(real * 0x1p12f), all_of_int16);
+        values[i] = midge_q16_store_float(midge_roundf(real * 0x1p12f), all_of_int16);
     }
 }
 
