@@ -23,6 +23,10 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
   # A fused multiply-add rounds differently, and some integer results pass through floats.
   -ffp-contract=off)
+# MinGW's isnan(double) has a branch for floats that is never taken, and GCC warns about it.
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-float-conversion)
+endif()
 
 add_subdirectory(src)
 if(MIDGE_BUILD_CLI)

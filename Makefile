@@ -6,6 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
+WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude
 # It gets one file at a time, since its analyser carries state from one to the next.
@@ -65,7 +66,7 @@ lint: develop
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
 		sed 's/$$/ is in operators.def more than once/' | grep .
 	@printf '%s\n' $(ARM_FILES) | $(TIDY) -- $(ARM_FLAGS)
-	@printf '%s\n' $(filter-out $(ARM_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
+	@printf '%s\n' $(filter-out $(ARM_FILES) $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
 
 format: venv
 	@tools/need clang-format

@@ -1,11 +1,17 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/os/posix\\.c$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/os/windows\\.c$")
+endif()
+
 # CMake calls a machine without an operating system "Generic".
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   list(FILTER sources EXCLUDE REGEX "/os/(posix|pool)\\.c$")
   list(FILTER sources EXCLUDE REGEX "/runtime/(inspect|model|on_heap|program|store)\\.c$")
   set(system_libraries m)
-else()
+elseif(NOT WIN32)
   find_package(Threads REQUIRED)
   set(system_libraries m Threads::Threads)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -16,6 +22,11 @@ include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" MIDGE_X86_64)
 if(MIDGE_X86_64)
   set(avx2 -mavx2 -mfma)
+  # On Windows, GCC spills 32 and 64 bytes to slots that it aligns only to 16 (its bug 54412).
+  if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    list(APPEND avx2 -Wa,-muse-unaligned-vector-move)
+  endif()
+  set(MIDGE_AVX2_OPTIONS ${avx2} PARENT_SCOPE)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   set_property(SOURCE kernels/avx2/arrays.c kernels/avx2/f32.c kernels/avx2/q8.c
     PROPERTY COMPILE_OPTIONS ${avx2})
@@ -59,6 +70,9 @@ add_library(midge_internal OBJECT ${sources})
 target_include_directories(midge_internal PUBLIC . ../include)
 target_link_libraries(midge_internal PUBLIC ${system_libraries})
 target_compile_options(midge_internal PRIVATE -ffunction-sections -fdata-sections)
+if(WIN32 AND BUILD_SHARED_LIBS)
+  target_compile_definitions(midge_internal PRIVATE MIDGE_BUILDING_DLL)
+endif()
 if(NOT MIDGE_MESSAGES)
   target_compile_definitions(midge_internal PUBLIC MIDGE_NO_MESSAGES)
 endif()
@@ -72,4 +86,5 @@ set_target_properties(midge PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION 0
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

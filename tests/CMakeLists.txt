@@ -3,19 +3,31 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   return()
 endif()
 
-if(UNIX)
-  add_subdirectory(kernels)
-  add_executable(run_model emulated/run_model.c)
-  target_link_libraries(run_model PRIVATE midge_internal)
-  if(CMAKE_CROSSCOMPILING) # The rest needs a cmocka for the other machine.
-    return()
-  endif()
+add_subdirectory(kernels)
+add_executable(run_model emulated/run_model.c)
+target_link_libraries(run_model PRIVATE midge_internal)
+if(UNIX AND CMAKE_CROSSCOMPILING) # The rest needs a cmocka for the other machine.
+  return()
 endif()
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+find_package(PkgConfig REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+else()
+  pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+endif()
+
+# Debian has no cmocka for Windows, but its header is the same for every machine.
+if(NOT cmocka_FOUND)
+  message(WARNING "Without a cmocka for Windows, the unit tests are compiled but not linked.")
+  configure_file(/usr/include/cmocka.h cmocka/cmocka.h COPYONLY)
+  add_library(unit_tests OBJECT ${unit_tests})
+  target_include_directories(unit_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cmocka)
+  target_link_libraries(unit_tests PRIVATE midge_internal)
+  return()
+endif()
+
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

@@ -27,7 +27,10 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__) && !defined(_WIN32)
+// There is no dllimport, since the address of an imported row would not be a constant.
+#if defined(_WIN32) && defined(MIDGE_BUILDING_DLL)
+#define MIDGE_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define MIDGE_API __attribute__((visibility("default")))
 #else
 #define MIDGE_API
@@ -176,7 +179,8 @@ typedef struct midge_options {
 
 // On the heap -------------------------------------------------------------------------------------
 
-// Maps a file and checks it. The file must not change while the model is in use.
+// Maps a file and checks it. The file must not change while the model is in use. On Windows,
+// `path` is UTF-8.
 MIDGE_API midge_status midge_model_open(const char *path, midge_model **model, midge_error *error);
 
 // Checks a file that is in memory, at any address. The bytes are not copied: they must outlive

@@ -11,7 +11,10 @@
 #error "Midge reads weights in place, so it needs a little-endian machine"
 #endif
 
-#if defined(__GNUC__)
+// To MinGW's GCC, "printf" means Microsoft's, which has no %zu.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define MIDGE_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))
+#elif defined(__GNUC__)
 #define MIDGE_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #else
 #define MIDGE_PRINTF(format_at, values_at)

@@ -1,3 +1,5 @@
+#define _DARWIN_C_SOURCE // For the BSD types in <sys/sysctl.h>.
+
 #include "os/os.h"
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -6,28 +8,84 @@
 #include <sys/auxv.h>
 #endif
 
-uint32_t midge_os_cpu_features(void) {
-    uint32_t features = 0;
+#ifdef __APPLE__
+#include <stdlib.h>
+#include <sys/sysctl.h>
+
+// A name that this release of macOS does not know counts as absent.
+static bool apple_has(const char *name) {
+    int value = 0;
+    size_t size = sizeof value;
+    return sysctlbyname(name, &value, &size, NULL, 0) == 0 && value;
+}
+#endif
+
 #if defined(__x86_64__) && defined(__GNUC__)
-    // The compiler's runtime also checks that the operating system saves the wide registers.
+
+#ifdef __APPLE__
+// Before Darwin 21.3, which is macOS 12.2, a signal could corrupt the mask registers.
+static bool keeps_mask_registers(void) {
+    char release[64] = "", *rest;
+    size_t size = sizeof release - 1;
+    if (sysctlbyname("kern.osrelease", release, &size, NULL, 0) != 0)
+        return false;
+    const long major = strtol(release, &rest, 10);
+    return major > 21 || (major == 21 && *rest == '.' && strtol(rest + 1, NULL, 10) >= 3);
+}
+
+static bool has_avx2(void) {
+    return apple_has("hw.optional.avx2_0") && apple_has("hw.optional.fma");
+}
+
+// macOS turns AVX-512 on for a thread at its first use, and until then XCR0 says that it is off.
+static bool has_avx512(void) {
+    return apple_has("hw.optional.avx512f") && apple_has("hw.optional.avx512bw") &&
+           apple_has("hw.optional.avx512dq") && apple_has("hw.optional.avx512vl") &&
+           keeps_mask_registers();
+}
+#else
+// The compiler's runtime also checks that the operating system saves the wide registers.
+static bool has_avx2(void) {
     __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        features |= MIDGE_CPU_AVX2;
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        features |= MIDGE_CPU_AVX512;
-    if (__builtin_cpu_supports("avx512vnni"))
-        features |= MIDGE_CPU_AVX512_VNNI;
-    // Clang's runtime has no name for this one. It uses the registers of AVX2.
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+static bool has_avx512(void) {
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
+#endif
+
+uint32_t midge_os_cpu_features(void) {
+    uint32_t features = has_avx2() ? MIDGE_CPU_AVX2 : 0;
     unsigned eax, ebx, ecx, edx;
+    if (has_avx512()) {
+        features |= MIDGE_CPU_AVX512;
+        if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & bit_AVX512VNNI))
+            features |= MIDGE_CPU_AVX512_VNNI;
+    }
+    // Clang's runtime has no name for this one. It uses the registers of AVX2.
     if (__get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI))
         features |= MIDGE_CPU_AVX_VNNI;
-#elif defined(__aarch64__)
+    return features;
+}
+
+#else
+
+uint32_t midge_os_cpu_features(void) {
+    uint32_t features = 0;
+#if defined(__aarch64__)
     features |= MIDGE_CPU_NEON;
-#ifdef __linux__
+#if defined(__linux__)
     if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
         features |= MIDGE_CPU_NEON_DOT;
     if (getauxval(AT_HWCAP2) & HWCAP2_I8MM)
+        features |= MIDGE_CPU_NEON_I8MM;
+#elif defined(__APPLE__)
+    if (apple_has("hw.optional.arm.FEAT_DotProd"))
+        features |= MIDGE_CPU_NEON_DOT;
+    if (apple_has("hw.optional.arm.FEAT_I8MM"))
         features |= MIDGE_CPU_NEON_I8MM;
 #endif
 #elif defined(MIDGE_HAS_NEON_KERNELS)
@@ -36,3 +94,5 @@ uint32_t midge_os_cpu_features(void) {
 #endif
     return features;
 }
+
+#endif

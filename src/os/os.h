@@ -9,7 +9,7 @@
 
 // 1 where there is a heap, files and threads. Without them, only midge_os_cpu_features exists.
 #ifndef MIDGE_HOSTED
-#if defined(__unix__) || defined(__APPLE__)
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
 #define MIDGE_HOSTED 1
 #else
 #define MIDGE_HOSTED 0
@@ -31,6 +31,9 @@ typedef struct midge_mapping {
     size_t size;
 } midge_mapping;
 
+enum { MIDGE_PATH_IN_MESSAGE = 256 }; // Bytes, which leave room for the cause.
+
+// On Windows, `path` is UTF-8.
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error);
 void midge_os_unmap(midge_mapping mapping);
 

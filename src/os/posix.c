@@ -1,5 +1,7 @@
 #define _POSIX_C_SOURCE 200809L
-#define _DEFAULT_SOURCE // For madvise.
+// For madvise, which POSIX lacks.
+#define _DEFAULT_SOURCE
+#define _DARWIN_C_SOURCE
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +37,11 @@ const midge_heap midge_os_heap = {allocate_aligned, free};
 
 uint64_t midge_os_now(void) {
     struct timespec now;
+#ifdef __APPLE__
+    clock_gettime(CLOCK_UPTIME_RAW, &now); // Its CLOCK_MONOTONIC counts whole microseconds.
+#else
     clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
@@ -62,7 +68,8 @@ midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error 
     if (descriptor >= 0)
         close(descriptor);
     if (reason)
-        return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %s: %s", path, reason);
+        return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %.*s: %s", MIDGE_PATH_IN_MESSAGE,
+                          path, reason);
     return MIDGE_OK;
 }
 

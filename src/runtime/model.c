@@ -37,7 +37,7 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
     const midge_status status = midge_model_from_bytes(mapping.bytes, mapping.size, model, error);
     if (status != MIDGE_OK) {
         midge_os_unmap(mapping);
-        midge_error_prepend(error, "%.*s: ", 256, path);
+        midge_error_prepend(error, "%.*s: ", MIDGE_PATH_IN_MESSAGE, path);
         return status;
     }
     (*model)->mapping = mapping;

@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 #include "midge/midge.h"
 
@@ -35,6 +39,10 @@ int main(int argc, char **argv) {
         fputs("Usage: run_model MODEL THREADS\n", stderr);
         return 2;
     }
+#ifdef _WIN32
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+#endif
     midge_options options = MIDGE_OPTIONS_INIT;
     options.threads = (uint32_t)strtoul(argv[2], NULL, 10);
     midge_error error;

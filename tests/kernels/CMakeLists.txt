@@ -12,6 +12,6 @@ if(MIDGE_X86_64)
     ${PROJECT_SOURCE_DIR}/src/kernels/avx2/q8_vnni_wide.c)
   target_sources(test_kernels PRIVATE ${twins})
   set_source_files_properties(${twins} PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mfma;-mavx512vl;-mavx512vnni"
+    COMPILE_OPTIONS "${MIDGE_AVX2_OPTIONS};-mavx512vl;-mavx512vnni"
     COMPILE_DEFINITIONS "midge_q8_avxvnni=q8_evex;midge_q8_avxvnni_wide=q8_evex_wide")
 endif()

@@ -1,4 +1,4 @@
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS.
+#define _DEFAULT_SOURCE // For MAP_ANONYMOUS.
 
 #include "harness.h"
 
@@ -7,9 +7,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <sys/mman.h>
+#endif
 
 #include "random.h"
 
@@ -25,7 +29,7 @@ static size_t slots_used;
 static void report_fault(int number) {
     static const char message[] = ": touched memory outside its buffers\n";
     (void)number;
-    (void)!write(STDERR_FILENO, title, strlen(title));
+    (void)!write(STDERR_FILENO, title, (unsigned)strlen(title));
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(1);
 }
@@ -62,10 +66,16 @@ bool runs_again(double operations) {
 // Buffers -----------------------------------------------------------------------------------------
 
 static uint8_t *map_slot(void) {
+#ifdef _WIN32
+    uint8_t *pages = VirtualAlloc(NULL, SLOT_BYTES + 2 * GUARD_BYTES, MEM_RESERVE, PAGE_NOACCESS);
+    if (!pages || !VirtualAlloc(pages + GUARD_BYTES, SLOT_BYTES, MEM_COMMIT, PAGE_READWRITE))
+        abort();
+#else
     uint8_t *pages =
         mmap(NULL, SLOT_BYTES + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED || mprotect(pages + GUARD_BYTES, SLOT_BYTES, PROT_READ | PROT_WRITE))
         abort();
+#endif
     signal(SIGSEGV, report_fault);
     return pages + GUARD_BYTES;
 }

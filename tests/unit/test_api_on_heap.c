@@ -2,7 +2,7 @@
 
 #include "digits.h"
 
-#include <pthread.h>
+#include "os/os.h"
 
 static midge_interpreter *create(const midge_options *options) {
     midge_interpreter *net;
@@ -94,14 +94,20 @@ static void a_cancel_does_not_reach_a_later_invoke(void **state) {
     midge_interpreter_free(net);
 }
 
-static void *use_shared_model(void *model) {
+typedef struct {
+    midge_model *model;
+    midge_thread *thread;
+    bool works;
+} sharer;
+
+static void use_shared_model(void *argument) {
+    sharer *self = argument;
     midge_options options = MIDGE_OPTIONS_INIT;
     options.threads = 2;
     midge_interpreter *net;
-    const bool works =
-        !midge_interpreter_create(model, &options, &net, NULL) && tells_0_from_1(net);
+    self->works =
+        !midge_interpreter_create(self->model, &options, &net, NULL) && tells_0_from_1(net);
     midge_interpreter_free(net);
-    return works ? model : NULL;
 }
 
 // Each model is new, so that the threads race to pack its weights.
@@ -111,13 +117,15 @@ static void threads_share_a_model(void **state) {
     for (int trial = 0; trial < 20; trial++) {
         midge_model *model;
         assert_ok(midge_model_from_bytes(digits.bytes, digits.size, &model, &error));
-        pthread_t threads[THREADS];
-        for (int i = 0; i < THREADS; i++)
-            assert_false(pthread_create(&threads[i], NULL, use_shared_model, model));
+        sharer sharers[THREADS];
         for (int i = 0; i < THREADS; i++) {
-            void *result;
-            assert_false(pthread_join(threads[i], &result));
-            assert_non_null(result);
+            sharers[i] = (sharer){model};
+            sharers[i].thread = midge_thread_start(use_shared_model, &sharers[i]);
+            assert_non_null(sharers[i].thread);
+        }
+        for (int i = 0; i < THREADS; i++) {
+            midge_thread_join(sharers[i].thread);
+            assert_true(sharers[i].works);
         }
         midge_model_free(model);
     }

@@ -5,9 +5,13 @@
 #include "unit.h"
 
 #include <stdatomic.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#endif
 
 #include "os/os.h"
 #include "os/pool.h"
@@ -59,7 +63,11 @@ static midge_parallel *pool_of(uint32_t threads) {
 }
 
 static void let_workers_fall_asleep(void) {
+#ifdef _WIN32
+    Sleep(5);
+#else
     nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+#endif
 }
 
 static void every_task_runs_once(void **state) {
@@ -96,6 +104,7 @@ static void a_pool_ends_before_its_workers_have_started(void **state) {
     midge_pool_free(NULL);
 }
 
+#ifndef _WIN32
 static void the_child_of_a_fork_works_alone(void **state) {
     (void)state;
     midge_parallel *pool = pool_of(3);
@@ -109,13 +118,16 @@ static void the_child_of_a_fork_works_alone(void **state) {
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(has_worked && status == 0);
 }
+#endif
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_task_runs_once),
         cmocka_unit_test(every_worker_joins_in_even_after_sleeping),
         cmocka_unit_test(a_pool_ends_before_its_workers_have_started),
+#ifndef _WIN32
         cmocka_unit_test(the_child_of_a_fork_works_alone),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,190 @@
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include <malloc.h>
+#include <process.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "os/os.h"
+
+// _aligned_malloc takes a size of 0 for a fault, and adds its padding to the size.
+static void *allocate_aligned(size_t size) {
+    return size > PTRDIFF_MAX ? NULL : _aligned_malloc(size + !size, MIDGE_HEAP_ALIGNMENT);
+}
+
+static void release_aligned(void *block) {
+    _aligned_free(block);
+}
+
+const midge_heap midge_os_heap = {allocate_aligned, release_aligned};
+
+uint64_t midge_os_now(void) {
+    LARGE_INTEGER counter, frequency;
+    QueryPerformanceCounter(&counter);
+    QueryPerformanceFrequency(&frequency);
+    const uint64_t ticks = (uint64_t)counter.QuadPart, rate = (uint64_t)frequency.QuadPart;
+    // Whole seconds apart, or the product would overflow within an hour of starting.
+    return ticks / rate * 1000000000 + ticks % rate * 1000000000 / rate;
+}
+
+// Files -------------------------------------------------------------------------------------------
+
+typedef struct {
+    const char *text; // Where Windows has no code for it.
+    DWORD code;
+} cause;
+
+static cause last_cause(void) {
+    return (cause){.code = GetLastError()};
+}
+
+static cause open_file(const char *path, HANDLE *file) {
+    const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
+    if (length == 0)
+        return (cause){"The path is not UTF-8"};
+    wchar_t *wide = calloc((size_t)length, sizeof *wide);
+    if (!wide)
+        return (cause){.code = ERROR_NOT_ENOUGH_MEMORY};
+    MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length);
+    // Without backup semantics, a directory would fail as "Access is denied".
+    *file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                        NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    const cause failure = *file == INVALID_HANDLE_VALUE ? last_cause() : (cause){0};
+    free(wide);
+    return failure;
+}
+
+static cause map_file(HANDLE file, midge_mapping *mapping) {
+    if (GetFileType(file) != FILE_TYPE_DISK)
+        return (cause){"Not a regular file"};
+    BY_HANDLE_FILE_INFORMATION status;
+    if (!GetFileInformationByHandle(file, &status))
+        return last_cause();
+    if (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)
+        return (cause){"Is a directory"};
+    const uint64_t size = (uint64_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
+    *mapping = (midge_mapping){NULL, (size_t)size};
+    if (size == 0)
+        return (cause){0};
+
+    HANDLE section = CreateFileMappingW(file, NULL, PAGE_READONLY, status.nFileSizeHigh,
+                                        status.nFileSizeLow, NULL);
+    if (!section)
+        return last_cause();
+    mapping->bytes = MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0);
+    const cause failure = mapping->bytes ? (cause){0} : last_cause();
+    CloseHandle(section); // The view keeps the file open.
+    return failure;
+}
+
+// The text is in the user's language. The number is the same in all of them.
+static void append_system_message(midge_error *error, DWORD code) {
+    wchar_t wide[256];
+    char text[3 * MIDGE_COUNT(wide)];
+    const DWORD flags = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS |
+                        FORMAT_MESSAGE_MAX_WIDTH_MASK; // A space in place of each line's end.
+    const DWORD length = FormatMessageW(flags, NULL, code, 0, wide, MIDGE_COUNT(wide), NULL);
+    const int bytes =
+        WideCharToMultiByte(CP_UTF8, 0, wide, (int)length, text, sizeof text, NULL, NULL);
+    midge_error_append(error, "%.*s(error %lu)", bytes, text, code);
+}
+
+midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error) {
+    HANDLE file = INVALID_HANDLE_VALUE;
+    cause failure = open_file(path, &file);
+    if (file != INVALID_HANDLE_VALUE) {
+        failure = map_file(file, mapping);
+        CloseHandle(file);
+    }
+    if (!failure.text && !failure.code)
+        return MIDGE_OK;
+    midge_error_start(error, MIDGE_ERROR_SYSTEM);
+    midge_error_append(error, "cannot read %.*s: ", MIDGE_PATH_IN_MESSAGE, path);
+    if (failure.text)
+        midge_error_append(error, "%s", failure.text);
+    else
+        append_system_message(error, failure.code);
+    return MIDGE_ERROR_SYSTEM;
+}
+
+// Unlocking pages that are not locked takes them out of the working set.
+void midge_os_evict(midge_mapping mapping) {
+    if (mapping.bytes)
+        VirtualUnlock(mapping.bytes, mapping.size);
+}
+
+void midge_os_unmap(midge_mapping mapping) {
+    if (mapping.bytes)
+        UnmapViewOfFile(mapping.bytes);
+}
+
+// Threads -----------------------------------------------------------------------------------------
+
+struct midge_monitor {
+    SRWLOCK lock;
+    CONDITION_VARIABLE condition;
+};
+
+midge_monitor *midge_monitor_create(void) {
+    midge_monitor *monitor = malloc(sizeof *monitor);
+    if (monitor)
+        *monitor = (midge_monitor){SRWLOCK_INIT, CONDITION_VARIABLE_INIT};
+    return monitor;
+}
+
+void midge_monitor_free(midge_monitor *monitor) {
+    free(monitor);
+}
+
+void midge_monitor_lock(midge_monitor *monitor) {
+    AcquireSRWLockExclusive(&monitor->lock);
+}
+
+void midge_monitor_unlock(midge_monitor *monitor) {
+    ReleaseSRWLockExclusive(&monitor->lock);
+}
+
+void midge_monitor_wait(midge_monitor *monitor) {
+    SleepConditionVariableSRW(&monitor->condition, &monitor->lock, INFINITE, 0);
+}
+
+void midge_monitor_wake_all(midge_monitor *monitor) {
+    WakeAllConditionVariable(&monitor->condition);
+}
+
+struct midge_thread {
+    HANDLE handle;
+    void (*function)(void *);
+    void *argument;
+};
+
+static unsigned __stdcall thread_main(void *self) {
+    const midge_thread *thread = self;
+    thread->function(thread->argument);
+    return 0;
+}
+
+midge_thread *midge_thread_start(void (*function)(void *), void *argument) {
+    midge_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (midge_thread){.function = function, .argument = argument};
+    const uintptr_t handle = _beginthreadex(NULL, 0, thread_main, thread, 0, NULL);
+    if (!handle) {
+        free(thread);
+        return NULL;
+    }
+    thread->handle = (HANDLE)handle; // NOLINT(performance-no-int-to-ptr)
+    return thread;
+}
+
+void midge_thread_join(midge_thread *thread) {
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+    free(thread);
+}
+
+void midge_thread_yield(void) {
+    SwitchToThread();
+}
