@@ -7,7 +7,7 @@
 
 enum {
     SPIN_NANOSECONDS = 300000, // Long enough to bridge the serial steps between two parallel ones.
-    POLLS_PER_YIELD = 256,
+    POLLS_PER_YIELD = 16384, // A few microseconds. A thread that is in a system call answers late.
 };
 
 typedef struct pool pool;

@@ -60,9 +60,11 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
         midge_divide_up((size_t)shape->group_outputs, midge_panel_columns(products));
     const size_t all_pixels = midge_window_pixels(window);
     const bool may_split = !holds && shape->group_outputs == shape->output_channels;
+    // Threads that share columns read each other's pixels, and those that share pixels all weights.
     const bool shares_columns =
         may_split && (all_pixels < (size_t)products->tile_rows * threads ||
-                      (panels >= 4 * (size_t)threads && weight_bytes > all_pixels * pixel_bytes));
+                      ((panels % threads == 0 || panels >= 4 * (size_t)threads) &&
+                       weight_bytes > (uint64_t)all_pixels * (pixel_bytes + result_bytes)));
     const size_t parts = midge_divide_up(MIDGE_MIN(pixels, all_pixels) * result_bytes, L2_SHARE);
     params->column_parts =
         may_split ? (uint32_t)MIDGE_MIN(panels, midge_round_up(parts, shares_columns ? threads : 1))
@@ -72,8 +74,10 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const size_t width = (size_t)window->x.output;
     if (width > 2 * pixels || window->y.output == 1) {
         params->tile_height = 1;
+        // With few tiles, it matters more that they are equal than that the kernels' fill them.
+        const size_t tiles = part_count(window, window->x.output, pixels, sharers);
         params->tile_width = even_share(
-            window->x.output, part_count(window, window->x.output, pixels, sharers), ROW_MULTIPLE);
+            window->x.output, tiles, tiles < 8 * (size_t)sharers && sharers > 1 ? 1 : ROW_MULTIPLE);
     } else {
         params->tile_height = even_share(
             window->y.output,

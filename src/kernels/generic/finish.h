@@ -79,27 +79,42 @@ FINISH_BYTES(finish_rectified, MIDGE_RESCALE_RECTIFIED)
 FINISH_BYTES(finish_signed, MIDGE_RESCALE_SIGNED)
 FINISH_BYTES(finish_general, MIDGE_RESCALE_GENERAL)
 
-INLINE void finish_hybrid_vector(const finishing *job, size_t first, size_t count,
-                                 midge_range range) {
-    const uint8_t *channels = job->rescalers + first / LANES * job->rescaler_stride;
-    const i32s weight_sums = i32_load(channels + (size_t)MIDGE_HYBRID_WEIGHT_SUMS * VECTOR_BYTES);
-    const f32s scales = load_floats(channels + (size_t)MIDGE_HYBRID_SCALES * VECTOR_BYTES, LANES);
-    const f32s biases = load_floats(channels + (size_t)MIDGE_HYBRID_BIASES * VECTOR_BYTES, LANES);
+// Some whole vectors of channels, or one that may be a part.
+INLINE void finish_hybrid_vectors(const finishing *job, size_t first, size_t vectors, size_t lanes,
+                                  midge_range range) {
+    i32s weight_sums[4];
+    f32s scales[4], biases[4];
+    UNROLLED
+    for (size_t i = 0; i < vectors; i++) {
+        const uint8_t *channels = job->rescalers + (first / LANES + i) * job->rescaler_stride;
+        weight_sums[i] = i32_load(channels + (size_t)MIDGE_HYBRID_WEIGHT_SUMS * VECTOR_BYTES);
+        scales[i] = load_floats(channels + (size_t)MIDGE_HYBRID_SCALES * VECTOR_BYTES, LANES);
+        biases[i] = load_floats(channels + (size_t)MIDGE_HYBRID_BIASES * VECTOR_BYTES, LANES);
+    }
     const size_t width = midge_round_up(job->columns, LANES);
     for (size_t row = 0; row < job->rows; row++) {
-        const midge_row_format format = job->formats[row * job->format_stride];
-        const i32s sum = i32_sub(i32_load(job->sums + (row * width + first) * MIDGE_WORD_BYTES),
-                                 i32_multiply(weight_sums, i32_splat(format.zero_point)));
-        const f32s value = f32_multiply_add(biases, f32_multiply(f32_from_i32(sum), scales),
-                                            f32_splat(format.scale));
-        store_floats(job->output + row * job->output_stride + first * sizeof(float),
-                     f32_clamp(value, range), count);
+        const midge_row_format *format = &job->formats[row * job->format_stride];
+        const i32s zero_point = i32_splat(format->zero_point);
+        const f32s scale = f32_splat(format->scale);
+        const uint8_t *sums = job->sums + (row * width + first) * MIDGE_WORD_BYTES;
+        uint8_t *output = job->output + row * job->output_stride + first * sizeof(float);
+        UNROLLED
+        for (size_t i = 0; i < vectors; i++) {
+            const i32s sum = i32_sub(i32_load(sums + i * VECTOR_BYTES),
+                                     i32_multiply(weight_sums[i], zero_point));
+            const f32s value =
+                f32_multiply_add(biases[i], f32_multiply(f32_from_i32(sum), scales[i]), scale);
+            store_floats(output + i * VECTOR_BYTES, f32_clamp(value, range), lanes);
+        }
     }
 }
 
 static NOT_INLINE void finish_hybrid(const finishing *shared_job, midge_range range) {
     const finishing job = *shared_job;
-    FOR_PIECES(job.columns, LANES, finish_hybrid_vector(&job, first, count, range));
+    if (job.columns == PANEL_COLUMNS)
+        finish_hybrid_vectors(&job, 0, PANEL_VECTORS, LANES, range);
+    else
+        FOR_PIECES(job.columns, LANES, finish_hybrid_vectors(&job, first, 1, count, range));
 }
 
 INLINE size_t output_bytes(const midge_epilogue *epilogue) {

@@ -99,17 +99,14 @@ INLINE f32s f32_tanh(f32s x) {
     return f32_times_sign(f32_abs(f32_divide(m, f32_add(m, f32_splat(2.0f)))), x);
 }
 
-// The normal distribution function, to within 1e-7: Abramowitz and Stegun, formula 7.1.26.
+// The normal distribution function, to within about 1e-7.
 INLINE f32s f32_normal(f32s x) {
-    static const float fit[] = {1.061405429f, -1.453152027f, 1.421413741f, -0.284496736f,
-                                0.254829592f};
-    const f32s one = f32_splat(1.0f);
-    const f32s t =
-        f32_divide(one, f32_multiply_add(one, f32_abs(x), f32_splat(0.3275911f * 0.70710678f)));
-    const f32s bell = decay(f32_multiply(f32_multiply(x, x), f32_splat(-0.5f)));
-    const f32s tail = f32_multiply(f32_multiply(polynomial(t, fit, MIDGE_COUNT(fit)), bell),
-                                   f32_multiply(t, f32_splat(0.5f)));
-    return where_negative(x, tail, f32_sub(one, tail));
+    // A minimax fit of the logarithm of its tail, up to 6. It goes on falling after that.
+    static const float fit[] = {-1.10055942e-06f, 1.75110981e-05f, -8.56395854e-05f,
+                                -0.000191259038f, 0.00500894617f,  -0.0364553183f,
+                                -0.318280548f,    -0.797886908f,   -0.693147182f};
+    const f32s tail = decay(polynomial(f32_abs(x), fit, MIDGE_COUNT(fit)));
+    return where_negative(x, tail, f32_sub(f32_splat(1.0f), tail));
 }
 
 // x = 2^power * m, with m near 1, and log(m) = 2 * atanh((m - 1) / (m + 1)).

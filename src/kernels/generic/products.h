@@ -83,9 +83,9 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
 INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, block *at) {
     const size_t next_panel = panel_bytes(vectors, (size_t)job->runs * job->run_words);
     while (at->rows >= height) {
-        // Successive tiles fetch the next panel between them, so that it never waits for memory.
-        gemm_tile(height, vectors, job, at,
-                  next_panel + at->first_row / TILE_ROWS % vectors * VECTOR_BYTES);
+        // The first tiles fetch the next panel between them, so that it never waits for memory.
+        const size_t tile = at->first_row / TILE_ROWS;
+        gemm_tile(height, vectors, job, at, tile < vectors ? next_panel + tile * VECTOR_BYTES : 0);
         at->first_row += height;
         at->rows -= height;
         at->sums += height * at->sums_stride;
@@ -121,10 +121,10 @@ GEMM_BLOCK(4)
 INLINE void gemm_block(const midge_gemm *job, block at, size_t vectors) {
     static void (*const tiles[][5])(const midge_gemm *, block *) = {
         GEMM_HEIGHTS(1), GEMM_HEIGHTS(2), GEMM_HEIGHTS(3), GEMM_HEIGHTS(4)};
-    // A lone row is slow, so it shares the rows of the last whole tile.
+    // One or two rows are slow, so they share the rows of the last whole tile.
     const size_t tall = vectors < PANEL_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
     const size_t over = vectors < PANEL_VECTORS ? at.rows % NARROW_TILE_ROWS : at.rows % TILE_ROWS;
-    size_t rest = over == 1 && at.rows > tall ? tall + 1 : over;
+    size_t rest = over && over <= 2 && at.rows > tall ? tall + over : over;
     at.rows -= rest;
     if (at.rows)
         tiles[vectors - 1][0](job, &at);

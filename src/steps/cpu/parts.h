@@ -7,7 +7,7 @@
 
 enum {
     // Work is counted in vector operations. Less than this is over before another thread can help.
-    MIDGE_MIN_PARALLEL_WORK = 12000,
+    MIDGE_MIN_PARALLEL_WORK = 7000,
     MIDGE_MAX_PARTS = 64,
 };
 
