@@ -8,7 +8,8 @@ DIGITS := examples/digits
 C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
-ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude
+ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \
+	-isystem /usr/aarch64-linux-gnu/include
 # It gets one file at a time, since its analyser carries state from one to the next.
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 

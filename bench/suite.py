@@ -130,8 +130,7 @@ def start(runtime: str, model: Path, threads: int) -> Invoke:
 
 def count_products(model: Path) -> dict[str, int]:
     """The multiply-adds of a direct computation of the layers, by the kind of their weights."""
-    resolver = litert.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    net = load(litert.Interpreter, model, experimental_op_resolver_type=resolver)
+    net = load(litert.Interpreter, model)
     tensors = {tensor["index"]: tensor for tensor in net.get_tensor_details()}
     counts = {"float": 0, "integer": 0}
     for node in net._get_ops_details():

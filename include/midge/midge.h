@@ -175,7 +175,7 @@ typedef struct midge_options {
 } midge_options;
 
 #define MIDGE_OPTIONS_INIT                                                                         \
-    { sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, NULL, NULL }
+    { sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL }
 
 // On the heap -------------------------------------------------------------------------------------
 
