@@ -12,6 +12,11 @@
 enum { MIN_RUNS = 5, DEFAULT_NANOSECONDS = 1000000000 };
 
 typedef struct {
+    const char *kernel; // That of its last step. NULL if it has no steps, as a RESHAPE may not.
+    uint64_t nanoseconds;
+} node_profile;
+
+typedef struct {
     const cli_options *options;
     cli_session session;
     uint64_t first_nanoseconds;
@@ -20,7 +25,7 @@ typedef struct {
     uint32_t runs;
     uint64_t total_nanoseconds;
 
-    midge_node_profile *profile; // Summed over as many runs again.
+    node_profile *profile; // Summed over as many runs again.
     uint64_t profiled_nanoseconds;
 } bench_job;
 
@@ -57,12 +62,23 @@ static cli_status measure_latency(bench_job *job) {
     return CLI_OK;
 }
 
+static uint64_t read_clock(void *profile) {
+    (void)profile;
+    return midge_os_now();
+}
+
+static void add_step(void *profile, int32_t node, const char *kernel, uint64_t nanoseconds) {
+    node_profile *own = (node_profile *)profile + node;
+    *own = (node_profile){kernel, own->nanoseconds + nanoseconds};
+}
+
 static cli_status measure_layers(bench_job *job) {
     const uint32_t count = job->session.entry.subgraph.nodes.count;
     job->profile = allocate(count, sizeof *job->profile);
+    const midge_profiler profiler = {read_clock, add_step, job->profile};
     midge_error error;
     for (uint32_t run = 0; run < job->runs; run++) {
-        if (midge_invoke_profiled(job->session.interpreter, job->profile, &error))
+        if (midge_invoke_profiled(job->session.interpreter, &profiler, &error))
             return fail_with(&error);
     }
     for (uint32_t node = 0; node < count; node++)
@@ -112,7 +128,7 @@ static layer layer_at(const bench_job *job, uint32_t index) {
     const cli_session *session = &job->session;
     const midge_file_node node = midge_file_node_at(&session->entry.subgraph, index);
     const int32_t output = node.outputs.count ? midge_vector_int32(node.outputs, 0) : -1;
-    const midge_node_profile *profile = &job->profile[index];
+    const node_profile *profile = &job->profile[index];
     return (layer){
         .name =
             midge_opcode_name(midge_file_opcode(session->entry.subgraph.file, node.opcode_index)),

@@ -134,7 +134,8 @@ typedef struct midge_interpreter midge_interpreter;
 typedef struct midge_options {
     size_t size; // Of this struct, as the caller was compiled.
 
-    // Back ends in order of preference, such as "cpu,reference" (the default) or "reference".
+    // Back ends in order of preference, such as "cpu,reference" (the default), "mcu" or
+    // "reference". With a table of operators, the default is those that have rows in it.
     // A node that no listed back end claims falls to "reference".
     const char *backends;
 
@@ -172,10 +173,22 @@ typedef struct midge_options {
     // Another interpreter of the same model whose state this one shares, as the signatures of a
     // model expect to. Both are on the heap, and together they serve one thread at a time.
     midge_interpreter *share_state_with;
+
+    // The interpreter that was last made in the same buffer. It keeps working, and this one needs
+    // no activation memory of its own. So making or invoking either overwrites the inputs and the
+    // outputs of the other.
+    const midge_interpreter *share_activations_with;
+
+    // If it is not 0, the "mcu" back end keeps only a few rows of a larger tensor that passes from
+    // one convolution or pool to the next. `midge compile --interpreter --max-ram` finds a value.
+    size_t max_tensor_bytes;
 } midge_options;
 
 #define MIDGE_OPTIONS_INIT                                                                         \
-    { sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL }
+    {                                                                                              \
+        sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL,      \
+            NULL, 0                                                                                \
+    }
 
 // On the heap -------------------------------------------------------------------------------------
 
@@ -225,7 +238,7 @@ MIDGE_API midge_status midge_interpreter_create_in(void *buffer, size_t buffer_s
                                                    midge_error *error);
 
 // The smallest buffer in which midge_interpreter_create_in succeeds, when the buffer and the model
-// each start at a multiple of 8. With the "reference" back end it is the same on every machine.
+// each start at a multiple of 8. Without the "cpu" back end it is the same on every machine.
 // This function itself uses the heap.
 MIDGE_API midge_status midge_model_buffer_size(const midge_model *model,
                                                const midge_options *options, size_t *size,
@@ -249,6 +262,17 @@ MIDGE_API midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int
 
 // Computes the outputs from the inputs.
 MIDGE_API midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error);
+
+typedef struct midge_profiler {
+    uint64_t (*clock)(void *user); // In any unit. If it wraps at 32 bits, so do the ticks.
+    // Called after each step of the plan, of which a node may have several or none.
+    void (*report)(void *user, int32_t node, const char *kernel, uint64_t ticks);
+    void *user;
+} midge_profiler;
+
+// The same, timing each step. The time that `report` takes is left out.
+MIDGE_API midge_status midge_invoke_profiled(midge_interpreter *interpreter,
+                                             const midge_profiler *profiler, midge_error *error);
 
 // Makes the invoke in progress, if there is one, fail before its next step. Any thread or signal
 // handler may call this.

@@ -5,6 +5,7 @@
 // A row's name is the operator's, and then the type of its first input where there is a choice:
 // f32, f16, or q8 for int8 and uint8. docs/operators.md lists their types. These rows belong to the
 // "reference" back end. The one row midge_op_cpu adds the "cpu" back end, for all that are listed.
+// Rows that end in mcu belong to that back end, and need no others for the nodes that they take.
 
 #ifndef MIDGE_OPERATORS_H
 #define MIDGE_OPERATORS_H

@@ -22,6 +22,11 @@ static inline int32_t midge_q8_load(uint8_t element, midge_q8 format) {
     return (element ^ format.flip) - format.zero_point;
 }
 
+// That of an int8, as the file has it.
+static inline int32_t midge_q8_signed_zero_point(midge_q8 format) {
+    return format.zero_point + INT8_MIN;
+}
+
 // The value plus the zero point, clamped.
 static inline uint8_t midge_q8_store(int32_t value, midge_q8 format) {
     value = midge_clamp(value, format.min - format.zero_point, format.max - format.zero_point);

@@ -2,7 +2,7 @@
 // buffer.
 //
 //     | lasting -->                        <-- temporary |    while planning
-//     | lasting    | activations                         |    afterwards
+//     | lasting    |                       | activations |    afterwards
 
 #ifndef MIDGE_BASE_MEMORY_H
 #define MIDGE_BASE_MEMORY_H

@@ -10,13 +10,27 @@ midge_vector midge_file_vector(midge_file file, midge_field field) {
     return midge_table_vector(midge_flatbuffer_root(file.bytes), field);
 }
 
-bool midge_file_has_metadata(midge_file file, const char *name) {
+static midge_table find_metadata(midge_file file, const char *name) {
     const midge_vector entries = midge_file_vector(file, TFL_MODEL_METADATA);
     for (uint32_t i = 0; i < entries.count; i++) {
-        if (!strcmp(midge_table_string(midge_vector_table(entries, i), TFL_METADATA_NAME), name))
-            return true;
+        const midge_table entry = midge_vector_table(entries, i);
+        if (!strcmp(midge_table_string(entry, TFL_METADATA_NAME), name))
+            return entry;
     }
-    return false;
+    return (midge_table){NULL};
+}
+
+bool midge_file_has_metadata(midge_file file, const char *name) {
+    return find_metadata(file, name).start != NULL;
+}
+
+midge_vector midge_file_metadata(midge_file file, const char *name) {
+    const midge_table entry = find_metadata(file, name);
+    if (!entry.start)
+        return (midge_vector){NULL, 0};
+    const midge_extent buffer =
+        midge_file_buffer(file, (uint32_t)midge_table_integer(entry, TFL_METADATA_BUFFER));
+    return (midge_vector){file.bytes + buffer.offset, (uint32_t)buffer.size};
 }
 
 midge_subgraph midge_file_subgraph(midge_file file, uint32_t index) {

@@ -18,6 +18,9 @@ midge_vector midge_file_vector(midge_file file, midge_field field);
 
 bool midge_file_has_metadata(midge_file file, const char *name);
 
+// The bytes of that metadata, which are absent if there is none.
+midge_vector midge_file_metadata(midge_file file, const char *name);
+
 // Subgraphs ---------------------------------------------------------------------------------------
 
 typedef struct midge_subgraph {

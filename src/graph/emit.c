@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/fold.h"
+#include "graph/offline.h"
 
 static const midge_operand no_operand = {MIDGE_REGION_NONE, 0};
 
@@ -12,6 +13,13 @@ static midge_operand note_failure(midge_node *node, midge_status status) {
     return no_operand;
 }
 
+static void record_memory(const midge_node *node, const midge_tensor *tensor, const void *address,
+                          size_t bytes) {
+    midge_recorder *recorder = node->graph->settings->recorder;
+    if (recorder && node->emitter)
+        recorder->note(recorder, node, tensor, address, bytes);
+}
+
 midge_operand midge_operand_at(midge_node *node, void *address) {
     midge_operand place;
     if (!address || !midge_graph_place(node->graph, address, &place))
@@ -19,9 +27,10 @@ midge_operand midge_operand_at(midge_node *node, void *address) {
     return place;
 }
 
-midge_operand midge_file_operand(const midge_node *node, const void *address) {
+midge_operand midge_file_operand(const midge_node *node, const void *address, size_t bytes) {
     if (!address)
         return no_operand;
+    record_memory(node, NULL, address, bytes);
     const ptrdiff_t offset = (const uint8_t *)address - node->graph->file.file.bytes;
     return (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
 }
@@ -33,7 +42,7 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
     if (!emitter) {
         const midge_context context = {.regions = midge_graph_regions(node->graph),
                                        .error = node->error};
-        return kind->run(&(midge_call){params, operands, &context, NULL});
+        return kind->run(&(midge_call){params, operands, &context, NULL, NULL});
     }
 
     const size_t params_offset = midge_step_params_offset(kind);
@@ -48,6 +57,7 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
     if (params_size)
         memcpy((uint8_t *)step + params_offset, params, params_size);
     midge_emitter_append(emitter, step, step, 1);
+    record_memory(node, NULL, step, params_offset + params_size);
     return MIDGE_OK;
 }
 
@@ -72,8 +82,7 @@ void midge_end_block(const midge_node *node, midge_block_start start) {
 
 // Buffers -----------------------------------------------------------------------------------------
 
-// NULL unless the operand is in a buffer of the range that is being lowered.
-static midge_buffer *buffer_of(const midge_node *node, midge_operand operand) {
+midge_buffer *midge_buffer_of(const midge_node *node, midge_operand operand) {
     if (operand.region < MIDGE_PENDING ||
         operand.region - MIDGE_PENDING < node->emitter->first_buffer)
         return NULL;
@@ -114,12 +123,22 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
 
 static midge_operand runtime_operand(midge_node *node, const midge_tensor *tensor) {
     midge_tensor_record *record = &node->graph->tensors[tensor->index];
-    if (record->place.region == MIDGE_REGION_NONE)
+    const bool is_new = record->place.region == MIDGE_REGION_NONE;
+    if (is_new)
         record->place = midge_scratch(node, tensor->bytes);
-    midge_buffer *buffer = buffer_of(node, record->place);
+    midge_buffer *buffer = midge_buffer_of(node, record->place);
+    const int32_t offset = midge_offline_offset(node->graph, tensor);
+    if (buffer && is_new && offset >= 0)
+        *buffer = (midge_buffer){(uint32_t)tensor->bytes, buffer->first, buffer->last,
+                                 (uint32_t)offset, .is_fixed = true};
     if (buffer)
         buffer->last = MIDGE_MAX(buffer->last, MIDGE_MAX(record->last_reader, node->index));
     return record->place;
+}
+
+static bool offline_plan_lets_share(const midge_node *node, const midge_tensor *a,
+                                    const midge_tensor *b) {
+    return midge_offline_offset(node->graph, a) == midge_offline_offset(node->graph, b);
 }
 
 static void share_place(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
@@ -128,10 +147,11 @@ static void share_place(midge_node *node, const midge_tensor *output, const midg
 }
 
 bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
-    if (!node->emitter || midge_node_is_variable(node, input))
+    if (!node->emitter || midge_node_is_variable(node, input) ||
+        !offline_plan_lets_share(node, output, input))
         return false;
     // An output that the caller sees must not change when the caller sets an input.
-    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, input));
+    const midge_buffer *buffer = midge_buffer_of(node, midge_operand_of(node, input));
     if (node->graph->tensors[output->index].last_reader == MIDGE_FOREVER &&
         (!buffer || buffer->last == MIDGE_FOREVER))
         return false;
@@ -141,9 +161,10 @@ bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tenso
 
 void midge_overwrite(midge_node *node, const midge_tensor *output, const midge_tensor *input) {
     if (!node->emitter || output->bytes != input->bytes ||
+        !offline_plan_lets_share(node, output, input) ||
         node->graph->tensors[output->index].place.region != MIDGE_REGION_NONE)
         return;
-    const midge_buffer *buffer = buffer_of(node, midge_operand_of(node, input));
+    const midge_buffer *buffer = midge_buffer_of(node, midge_operand_of(node, input));
     if (buffer && buffer->last == node->index)
         share_place(node, output, input);
 }
@@ -152,6 +173,17 @@ void midge_overwrite_input(midge_node *node, uint32_t position) {
     const midge_tensor input = midge_node_input(node, position);
     const midge_tensor output = midge_node_output(node, 0);
     midge_overwrite(node, &output, &input);
+}
+
+void midge_allow_overlap(midge_node *node, midge_operand output, midge_operand input,
+                         midge_overlap overlap) {
+    midge_buffer *written = midge_buffer_of(node, output);
+    const midge_buffer *read = midge_buffer_of(node, input);
+    if (!written || !read || read->last != node->index || input.offset ||
+        written - read > UINT16_MAX)
+        return;
+    written->overlapped = (uint16_t)(written - read);
+    written->overlap = overlap;
 }
 
 // Constants ---------------------------------------------------------------------------------------
@@ -172,6 +204,7 @@ static midge_operand derive(midge_node *node, uint32_t source, bool is_transient
     const midge_status status = store ? store->get(store, node, source, recipe, &constant)
                                       : recipe->fill(node, recipe, constant);
     midge_release_scratch(graph, mark);
+    record_memory(node, NULL, constant, recipe->bytes);
     return status == MIDGE_OK ? midge_operand_at(node, constant) : note_failure(node, status);
 }
 
@@ -200,6 +233,9 @@ midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
     midge_tensor_record *record = &node->graph->tensors[tensor->index];
     if (record->origin == MIDGE_ORIGIN_RUNTIME)
         return runtime_operand(node, tensor);
+    if (record->origin == MIDGE_ORIGIN_CONSTANT)
+        record_memory(node, tensor, midge_address(midge_graph_regions(node->graph), record->place),
+                      tensor->bytes);
     if (record->origin == MIDGE_ORIGIN_CONSTANT || record->origin == MIDGE_ORIGIN_STATE)
         return record->place;
 

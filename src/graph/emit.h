@@ -29,7 +29,7 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes);
 midge_operand midge_operand_at(midge_node *node, void *address);
 
 // The operand for bytes of the model's file, or an omitted one for NULL.
-midge_operand midge_file_operand(const midge_node *node, const void *address);
+midge_operand midge_file_operand(const midge_node *node, const void *address, size_t bytes);
 
 // Tries to make `output` another name for the bytes of `input`. If not, they must be copied.
 bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input);
@@ -40,6 +40,17 @@ void midge_overwrite_input(midge_node *node, uint32_t position);
 
 // The same for any two tensors that are live while the node runs.
 void midge_overwrite(midge_node *node, const midge_tensor *output, const midge_tensor *input);
+
+// How far an output must start from the start of an input that it overlaps: at least `before` bytes
+// before it, or at least `after` bytes after.
+typedef struct midge_overlap {
+    int32_t before;
+    int32_t after;
+} midge_overlap;
+
+// Lets the layout overlap the node's output and an input, if nothing reads the input later.
+void midge_allow_overlap(midge_node *node, midge_operand output, midge_operand input,
+                         midge_overlap overlap);
 
 // Blocks ------------------------------------------------------------------------------------------
 
@@ -85,7 +96,20 @@ typedef struct midge_buffer {
     uint32_t last;
     uint32_t offset; // For the layout, as is `next`.
     uint32_t next;
+    bool is_fixed;       // The file's offline plan has set its offset, and its size is exact.
+    uint16_t overlapped; // If not 0, the buffer so many before this one is an input with `overlap`.
+    midge_overlap overlap;
 } midge_buffer;
+
+// NULL unless the operand is in a buffer of the range that is being lowered.
+midge_buffer *midge_buffer_of(const midge_node *node, midge_operand operand);
+
+// Told of the memory that a plan reads but does not write, so that the plan can be printed.
+typedef struct midge_recorder {
+    // `tensor` is NULL for a step, and for a constant that is not one of the model's.
+    void (*note)(struct midge_recorder *self, const midge_node *node, const midge_tensor *tensor,
+                 const void *address, size_t bytes);
+} midge_recorder;
 
 typedef struct midge_emitter {
     midge_list buffers;    // Of midge_buffer. Temporary.

@@ -24,6 +24,8 @@ typedef struct midge_settings {
     bool overwrite_inputs;
     bool keep_all_tensors;
     bool small_weights;
+    size_t max_tensor_bytes;
+    struct midge_recorder *recorder; // May be NULL.
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
     midge_state *state;
     struct midge_evaluator *evaluator; // NULL in a caller's buffer.
@@ -80,9 +82,10 @@ typedef struct midge_graph {
 
     midge_tensor_record *tensors; // Temporary, as are the nodes.
     midge_node_record *nodes;
-    uint32_t prepared; // The number of nodes prepared so far.
-    bool awaits_data;  // Preparing the next node takes values that only a run will give.
-    bool is_live;      // A run is under way, and has run every node prepared so far.
+    const uint8_t *offline_plan; // NULL unless it follows one. See graph/offline.h.
+    uint32_t prepared;           // The number of nodes prepared so far.
+    bool awaits_data;            // Preparing the next node takes values that only a run will give.
+    bool is_live;                // A run is under way, and has run every node prepared so far.
 } midge_graph;
 
 // Takes a graph whose members up to `root` are set. With no root, it becomes its own. Refuses a

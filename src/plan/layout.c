@@ -1,6 +1,6 @@
 // Buffers are placed one at a time, each in the lowest gap that is free for its whole life. How
 // well that packs depends on their order, so a few orders are tried, until one meets the bound that
-// no layout can beat: the most bytes that are live at once.
+// no layout can beat without overlaps: the most bytes that are live at once.
 
 #include "plan/layout.h"
 
@@ -17,6 +17,7 @@ typedef struct {
     midge_buffer *buffers;
     uint32_t *order; // Buffer numbers.
     uint32_t count;
+    uint32_t alignment;
 } layout;
 
 // Orders ------------------------------------------------------------------------------------------
@@ -56,22 +57,65 @@ static void sort(const layout *work, sort_key *key) {
 
 // Placing -----------------------------------------------------------------------------------------
 
+static bool live_together(const midge_buffer *a, const midge_buffer *b) {
+    return a->first <= b->last && b->first <= a->last;
+}
+
+static bool may_overlap(const midge_buffer *output, const midge_buffer *input) {
+    return output - input == output->overlapped && input->last == output->first;
+}
+
+// How far `buffer` must start from the start of `other`, one way or the other.
+typedef struct {
+    int64_t before;
+    int64_t after;
+} clearance;
+
+static clearance clearance_of(const midge_buffer *buffer, const midge_buffer *other) {
+    if (may_overlap(buffer, other))
+        return (clearance){buffer->overlap.before, buffer->overlap.after};
+    if (may_overlap(other, buffer))
+        return (clearance){other->overlap.after, other->overlap.before};
+    return (clearance){buffer->bytes, other->bytes};
+}
+
+// `lowest` heads a list of the placed buffers, by offset.
+static uint64_t lowest_gap(const layout *work, uint32_t lowest, const midge_buffer *buffer) {
+    int64_t offset = 0;
+    // Moving up can close in on a buffer that it was overlapping harmlessly.
+    bool is_overlapping = false;
+    for (uint32_t at = lowest; at != END && work->buffers[at].offset < offset + buffer->bytes;) {
+        const midge_buffer *other = &work->buffers[at];
+        at = other->next;
+        if (!live_together(buffer, other))
+            continue;
+        const clearance clear = clearance_of(buffer, other);
+        if (offset + clear.before <= other->offset) {
+            is_overlapping = true;
+        } else if (offset < other->offset + clear.after) {
+            offset =
+                (other->offset + clear.after + work->alignment - 1) & -(int64_t)work->alignment;
+            at = is_overlapping ? lowest : at;
+            is_overlapping = false;
+        }
+    }
+    return (uint64_t)offset;
+}
+
 // The functions below return the bytes spanned. Past 32 bits the offsets are meaningless.
 
 static uint64_t place_in_order(const layout *work, sort_key *key) {
     sort(work, key);
     uint64_t total = 0;
-    uint32_t lowest = END; // Heads a list of the placed buffers, by offset.
-    for (uint32_t i = 0; i < work->count && total <= UINT32_MAX; i++) {
-        midge_buffer *buffer = &work->buffers[work->order[i]];
-        uint64_t offset = 0;
-        for (uint32_t at = lowest; at != END; at = work->buffers[at].next) {
-            const midge_buffer *other = &work->buffers[at];
-            if (other->offset >= offset + buffer->bytes)
-                break;
-            if (other->first <= buffer->last && buffer->first <= other->last)
-                offset = MIDGE_MAX(offset, (uint64_t)other->offset + other->bytes);
-        }
+    uint32_t lowest = END;
+    // The first time round is for the fixed buffers, and the second for the others.
+    for (uint32_t i = 0; i < 2 * work->count && total <= UINT32_MAX; i++) {
+        const uint32_t number = work->order[i % work->count];
+        midge_buffer *buffer = &work->buffers[number];
+        if (buffer->is_fixed != (i < work->count))
+            continue;
+        const uint64_t offset =
+            buffer->is_fixed ? buffer->offset : lowest_gap(work, lowest, buffer);
         buffer->offset = (uint32_t)offset;
         total = MIDGE_MAX(total, offset + buffer->bytes);
 
@@ -79,7 +123,7 @@ static uint64_t place_in_order(const layout *work, sort_key *key) {
         while (*link != END && work->buffers[*link].offset < offset)
             link = &work->buffers[*link].next;
         buffer->next = *link;
-        *link = work->order[i];
+        *link = number;
     }
     return total;
 }
@@ -115,12 +159,15 @@ static uint64_t place_by_reuse(const layout *births, const layout *deaths) {
     return total;
 }
 
+// 0 if overlaps may go below it.
 static uint64_t most_live_bytes(const layout *births, const layout *deaths) {
     uint64_t live = 0, most = 0;
     for (uint32_t born = 0, dead = 0; born < births->count; born++) {
         const midge_buffer *buffer = &births->buffers[births->order[born]];
         for (; deaths->buffers[deaths->order[dead]].last < buffer->first; dead++)
             live -= deaths->buffers[deaths->order[dead]].bytes;
+        if (buffer->overlapped)
+            return 0;
         live += buffer->bytes;
         most = MIDGE_MAX(most, live);
     }
@@ -143,22 +190,40 @@ static uint64_t place_in_best_order(const layout *work, uint64_t bound) {
     return place_in_order(work, best_order);
 }
 
+static midge_status check_fixed(const midge_buffer *buffers, uint32_t count, midge_error *error) {
+    for (const midge_buffer *a = buffers; a < buffers + count; a++) {
+        for (const midge_buffer *b = buffers; a->is_fixed && b < a; b++) {
+            if (b->is_fixed && live_together(a, b) && a->offset < b->offset + b->bytes &&
+                b->offset < a->offset + a->bytes)
+                return midge_fail(error, MIDGE_ERROR_MODEL,
+                                  "the offline memory plan overlaps two tensors that are live at "
+                                  "node %u: %u bytes at offset %u, and %u at %u",
+                                  (unsigned)MIDGE_MAX(a->first, b->first), (unsigned)b->bytes,
+                                  (unsigned)b->offset, (unsigned)a->bytes, (unsigned)a->offset);
+        }
+    }
+    return MIDGE_OK;
+}
+
 midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
                            uint32_t *total, midge_error *error) {
     uint32_t *orders = midge_allocate(memory, MIDGE_TEMPORARY, count, 2 * sizeof *orders);
     if (!orders)
         return MIDGE_ERROR_MEMORY;
-    const layout births = {buffers, orders, count};
-    const layout deaths = {buffers, orders + count, count};
+    const uint32_t alignment = (uint32_t)midge_memory_alignment(memory);
+    const layout births = {buffers, orders, count, alignment};
+    const layout deaths = {buffers, orders + count, count, alignment};
+    if (count <= MOST_BUFFERS_FOR_GAPS)
+        MIDGE_TRY(check_fixed(buffers, count, error));
     sort(&births, by_time);
     sort(&deaths, by_death);
 
     const uint64_t bytes = count <= MOST_BUFFERS_FOR_GAPS
                                ? place_in_best_order(&births, most_live_bytes(&births, &deaths))
                                : place_by_reuse(&births, &deaths);
-    if (bytes > UINT32_MAX)
+    if (bytes > UINT32_MAX - alignment)
         return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
                           "the activations are past the limit of 4 GiB");
-    *total = (uint32_t)bytes;
+    *total = (uint32_t)midge_round_up((size_t)bytes, alignment);
     return MIDGE_OK;
 }

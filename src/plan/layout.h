@@ -6,7 +6,7 @@
 #include "graph/emit.h"
 
 // Sets each buffer's offset, and `total` to the bytes that they span. The sizes are multiples of
-// the memory's alignment, and so are the offsets.
+// the memory's alignment, and so are the offsets, except those of fixed buffers.
 midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
                            uint32_t *total, midge_error *error);
 

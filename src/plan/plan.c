@@ -206,10 +206,3 @@ midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
                       &(placement){&emitter, start.region});
     return MIDGE_OK;
 }
-
-midge_status midge_plan_allocate(const midge_plan *plan, midge_memory *memory,
-                                 midge_region *regions) {
-    uint8_t *base = midge_allocate(memory, MIDGE_LASTING, plan->activation_bytes, 1);
-    regions[plan->activation_region].base = base;
-    return base ? MIDGE_OK : MIDGE_ERROR_MEMORY;
-}

@@ -15,8 +15,4 @@ typedef struct midge_plan {
 // data. The first range also places the inputs, in MIDGE_REGION_ACTIVATIONS.
 midge_status midge_plan_range(midge_graph *graph, midge_plan *plan);
 
-// Allocates the plan's activations from lasting memory, and sets their region's base.
-midge_status midge_plan_allocate(const midge_plan *plan, midge_memory *memory,
-                                 midge_region *regions);
-
 #endif

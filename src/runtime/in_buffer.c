@@ -3,14 +3,17 @@
 #include <string.h>
 
 #include "graph/emit.h"
+#include "graph/offline.h"
+#include "plan/backend.h"
 #include "plan/plan.h"
 #include "runtime/interpreter.h"
 #include "runtime/settings.h"
 
 // These hold on every machine, which is what makes a buffer's size the same on all of them.
-_Static_assert(sizeof(midge_buffer_interpreter) == 56, "the size depends on the machine");
+_Static_assert(sizeof(midge_buffer_interpreter) == 64, "the size depends on the machine");
 _Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
 _Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");
+_Static_assert(sizeof(midge_buffer) == 32, "the size depends on the machine");
 _Static_assert(sizeof(midge_cell) == 64, "the size depends on the machine");
 _Static_assert(sizeof(midge_region) == 8, "the size depends on the machine");
 _Static_assert(offsetof(midge_step, operands) == 20, "the size depends on the machine");
@@ -50,8 +53,17 @@ static midge_status keep_cells(const midge_state *state, midge_buffer_interprete
     return MIDGE_OK;
 }
 
+// An offline plan is for the file's shapes, and for nodes that run in the file's order.
+static bool can_follow_offline_plan(const midge_options *options, const midge_settings *settings) {
+    for (uint32_t i = 0; i < settings->backend_count; i++) {
+        if (settings->backends[i]->moves_nodes)
+            return false;
+    }
+    return !options->input_shapes && !settings->max_tensor_bytes && !settings->recorder;
+}
+
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
-                                   midge_memory *memory, bool *is_exact,
+                                   midge_recorder *recorder, midge_memory *memory, bool *is_exact,
                                    midge_interpreter **interpreter, midge_error *error) {
     *is_exact = false;
     midge_options options;
@@ -65,12 +77,22 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
             error, MIDGE_ERROR_ARGUMENT,
             "threads, keep_all_tensors and share_state_with need an interpreter on the heap");
 
+    const midge_buffer_interpreter *earlier = (const void *)options.share_activations_with;
+    if (earlier && earlier->base.on_heap)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "share_activations_with must be an interpreter in a buffer");
+    if (earlier && !midge_allocate(memory, MIDGE_LASTING, earlier->lasting_bytes, 1))
+        return MIDGE_ERROR_MEMORY;
+
     midge_state state = {.memory = memory};
+    settings.recorder = recorder;
     settings.state = &state;
     const midge_entry entry = midge_file_entry(file, signature);
     midge_graph graph = {.settings = &settings, .memory = memory, .error = error};
     midge_plan plan;
     MIDGE_TRY(midge_start_entry(&graph, &entry, options.input_shapes));
+    if (can_follow_offline_plan(&options, &settings))
+        MIDGE_TRY(midge_follow_offline_plan(&graph));
     MIDGE_TRY(midge_plan_range(&graph, &plan));
 
     midge_buffer_interpreter *self = midge_allocate(
@@ -88,13 +110,33 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
 
     *is_exact = true;
     midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
-    MIDGE_TRY(midge_plan_allocate(&plan, memory, graph.regions.items));
+    self->lasting_bytes = (uint32_t)memory->used[MIDGE_LASTING];
+    self->activation_bytes =
+        MIDGE_MAX(plan.activation_bytes, earlier ? earlier->activation_bytes : 0);
+    uint8_t *activations = midge_allocate(memory, MIDGE_TEMPORARY, self->activation_bytes, 1);
+    if (!activations)
+        return MIDGE_ERROR_MEMORY;
+    midge_graph_regions(&graph)[MIDGE_REGION_ACTIVATIONS].base = activations;
     for (size_t i = 0; i < entry.inputs.count; i++) {
         const midge_tensor input = midge_input(&self->base, i);
         midge_clear_input(&entry.subgraph, &input);
     }
     *interpreter = &self->base;
     return MIDGE_OK;
+}
+
+static midge_status check_same_buffer(const midge_options *given, const midge_memory *memory,
+                                      midge_error *error) {
+    midge_options options;
+    MIDGE_TRY(midge_copy_options(given, &options, error));
+    const midge_buffer_interpreter *earlier = (const void *)options.share_activations_with;
+    if (!earlier || earlier->base.on_heap ||
+        (earlier->regions[MIDGE_REGION_DERIVED].base == memory->buffer &&
+         earlier->regions[MIDGE_REGION_ACTIVATIONS].base + earlier->activation_bytes ==
+             memory->buffer + memory->capacity))
+        return MIDGE_OK;
+    return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                      "share_activations_with was made in another buffer, or with another size");
 }
 
 midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const void *model_bytes,
@@ -111,9 +153,10 @@ midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const
     const size_t skipped = (size_t)(0 - (uintptr_t)buffer) % MIDGE_BUFFER_ALIGNMENT;
     const size_t start = MIDGE_MIN(skipped, buffer_size);
     midge_memory memory = midge_memory_in_buffer((uint8_t *)buffer + start, buffer_size - start);
+    MIDGE_TRY(check_same_buffer(options, &memory, error));
     bool is_exact;
     const midge_status status =
-        midge_build_in_buffer(file, options, &memory, &is_exact, interpreter, error);
+        midge_build_in_buffer(file, options, NULL, &memory, &is_exact, interpreter, error);
     if (status != MIDGE_ERROR_MEMORY || !error)
         return status;
 

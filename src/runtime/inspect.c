@@ -40,26 +40,3 @@ const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t no
     const midge_node_record *record = &graph->nodes[node];
     return record->folded ? "folded" : graph->settings->backends[record->backend]->name;
 }
-
-typedef struct {
-    midge_observer base;
-    midge_node_profile *profile;
-    uint64_t step_start;
-} profiler;
-
-static void step_done(midge_observer *observer, const midge_step *step,
-                      const midge_context *context) {
-    profiler *self = (profiler *)observer;
-    const uint64_t now = midge_os_now();
-    const midge_step_kind *kind = step->kind;
-    midge_node_profile *node = &self->profile[step->node];
-    node->kernel = kind->kernel_name ? kind->kernel_name(context->kernels) : kind->name;
-    node->nanoseconds += now - self->step_start;
-    self->step_start = now;
-}
-
-midge_status midge_invoke_profiled(midge_interpreter *interpreter, midge_node_profile *profile,
-                                   midge_error *error) {
-    profiler self = {{step_done}, profile, midge_os_now()};
-    return midge_invoke_observed(interpreter, &self.base, error);
-}

@@ -28,13 +28,4 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter);
 // planned because it awaits data.
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node);
 
-typedef struct midge_node_profile {
-    const char *kernel;   // That of its last step. NULL if it has no steps, as a RESHAPE may not.
-    uint64_t nanoseconds; // Each invoke adds to it.
-} midge_node_profile;
-
-// midge_invoke, with an entry in `profile` for each node of the subgraph that it runs.
-midge_status midge_invoke_profiled(midge_interpreter *interpreter, midge_node_profile *profile,
-                                   midge_error *error);
-
 #endif

@@ -101,8 +101,8 @@ void midge_clear_input(const midge_subgraph *subgraph, const midge_tensor *input
         memset(input->data, 0, input->bytes);
 }
 
-midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observer *observer,
-                                   midge_error *error) {
+static midge_status invoke_observed(midge_interpreter *interpreter, midge_observer *observer,
+                                    midge_error *error) {
     if (!interpreter)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the interpreter is NULL");
     atomic_store_explicit(&interpreter->cancelled, false, memory_order_relaxed);
@@ -120,7 +120,33 @@ midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observe
 }
 
 midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error) {
-    return midge_invoke_observed(interpreter, NULL, error);
+    return invoke_observed(interpreter, NULL, error);
+}
+
+typedef struct {
+    midge_observer base;
+    const midge_profiler *profiler;
+    uint64_t step_start;
+} stopwatch;
+
+static void report_step(midge_observer *observer, const midge_step *step,
+                        const midge_context *context) {
+    stopwatch *self = (stopwatch *)observer;
+    const midge_profiler *profiler = self->profiler;
+    const uint64_t ticks = profiler->clock(profiler->user) - self->step_start;
+    const midge_step_kind *kind = step->kind;
+    profiler->report(profiler->user, (int32_t)step->node,
+                     kind->kernel_name ? kind->kernel_name(context->kernels) : kind->name, ticks);
+    self->step_start = profiler->clock(profiler->user);
+}
+
+midge_status midge_invoke_profiled(midge_interpreter *interpreter, const midge_profiler *profiler,
+                                   midge_error *error) {
+    if (!profiler || !profiler->clock || !profiler->report)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the profiler or one of its functions is NULL");
+    stopwatch watch = {{report_step}, profiler, profiler->clock(profiler->user)};
+    return invoke_observed(interpreter, &watch.base, error);
 }
 
 void midge_cancel(midge_interpreter *interpreter) {
@@ -137,7 +163,7 @@ void midge_reset(midge_interpreter *interpreter) {
     }
     const midge_buffer_interpreter *self = in_buffer(interpreter);
     uint8_t *base = self->regions[MIDGE_REGION_DERIVED].base;
-    const midge_cell_extent *cells = (const void *)(base + self->cells_offset);
+    const midge_cell_extent *cells = midge_cells_of(self);
     for (uint32_t i = 0; i < self->cell_count; i++)
         memset(base + cells[i].offset, (int)cells[i].initial, cells[i].bytes);
 }

@@ -35,8 +35,15 @@ typedef struct midge_buffer_interpreter {
     MIDGE_WIDE(const struct midge_kernels *, kernels);
     uint32_t cells_offset; // Of an array of midge_cell_extent, in MIDGE_REGION_DERIVED.
     uint32_t cell_count;
+    // These include the interpreters that it shares activations with.
+    uint32_t lasting_bytes;      // From the start of the buffer.
+    uint32_t activation_bytes;   // Up to its end.
     midge_tensor_record ports[]; // The inputs, and then the outputs.
 } midge_buffer_interpreter;
+
+static inline const midge_cell_extent *midge_cells_of(const midge_buffer_interpreter *self) {
+    return (const void *)(self->regions[MIDGE_REGION_DERIVED].base + self->cells_offset);
+}
 
 // Starts the graph of a signature, whose other members up to `error` are set. `input_shapes` may be
 // NULL.
@@ -44,17 +51,15 @@ midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
                                const midge_shape *input_shapes);
 
 // Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
-// next, and `is_exact` says whether it will do.
+// next, and `is_exact` says whether it will do. A plan that has a recorder is for printing, so it
+// need not follow an offline one.
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
-                                   midge_memory *memory, bool *is_exact,
-                                   midge_interpreter **interpreter, midge_error *error);
+                                   struct midge_recorder *recorder, midge_memory *memory,
+                                   bool *is_exact, midge_interpreter **interpreter,
+                                   midge_error *error);
 
 // So that an invoke before the inputs are set reads no indeterminate memory. Strings and variables
 // are left alone.
 void midge_clear_input(const midge_subgraph *subgraph, const midge_tensor *input);
-
-// midge_invoke, with an observer that may be NULL.
-midge_status midge_invoke_observed(midge_interpreter *interpreter, midge_observer *observer,
-                                   midge_error *error);
 
 #endif

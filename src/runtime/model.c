@@ -57,6 +57,15 @@ void midge_model_free(midge_model *model) {
     midge_os_heap.release(model);
 }
 
+midge_status midge_grow_buffer(const midge_memory *tried, bool is_exact, size_t *capacity,
+                               midge_error *error) {
+    if (tried->peak >= UINT32_MAX)
+        return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
+                          "the model is past the limit of 4 GiB for a buffer");
+    *capacity = is_exact ? tried->peak : MIDGE_MIN(tried->peak, UINT32_MAX / 2) * 2 + 1;
+    return MIDGE_OK;
+}
+
 // The way to be exact is to do what the device will do, in ever larger buffers.
 midge_status midge_model_buffer_size(const midge_model *model, const midge_options *options,
                                      size_t *size, midge_error *error) {
@@ -69,19 +78,16 @@ midge_status midge_model_buffer_size(const midge_model *model, const midge_optio
         midge_memory memory = midge_memory_in_buffer(buffer, capacity);
         midge_interpreter *interpreter;
         bool is_exact;
-        const midge_status status =
-            midge_build_in_buffer(model->file, options, &memory, &is_exact, &interpreter, error);
+        const midge_status status = midge_build_in_buffer(model->file, options, NULL, &memory,
+                                                          &is_exact, &interpreter, error);
         midge_os_heap.release(buffer);
 
         if (status != MIDGE_OK && status != MIDGE_ERROR_MEMORY)
             return status;
-        if (memory.peak >= UINT32_MAX)
-            return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
-                              "the model is past the limit of 4 GiB for a buffer");
+        MIDGE_TRY(midge_grow_buffer(&memory, is_exact, &capacity, error));
         if (is_exact) {
-            *size = memory.peak;
+            *size = capacity;
             return MIDGE_OK;
         }
-        capacity = MIDGE_MIN(memory.peak, UINT32_MAX / 2) * 2 + 1;
     }
 }

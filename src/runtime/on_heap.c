@@ -128,6 +128,9 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
                           midge_error *error) {
     midge_options options;
     MIDGE_TRY(midge_copy_options(given, &options, error));
+    if (options.share_activations_with)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "share_activations_with needs an interpreter in a buffer");
     MIDGE_TRY(midge_read_settings(&options, &self->settings, error));
     MIDGE_TRY(
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));

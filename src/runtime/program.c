@@ -18,7 +18,9 @@ static void *duplicate(midge_memory *memory, const void *items, size_t count, si
 
 static midge_status plan_next_range(midge_graph *graph, midge_plan *plan) {
     MIDGE_TRY(midge_plan_range(graph, plan));
-    return midge_plan_allocate(plan, graph->memory, midge_graph_regions(graph));
+    uint8_t *base = midge_allocate(graph->memory, MIDGE_LASTING, plan->activation_bytes, 1);
+    midge_graph_regions(graph)[plan->activation_region].base = base;
+    return base ? MIDGE_OK : MIDGE_ERROR_MEMORY;
 }
 
 // String inputs -----------------------------------------------------------------------------------

@@ -7,6 +7,12 @@
 
 enum { MAX_THREADS = 256 };
 
+#ifdef MIDGE_SINGLE_FILE // It lacks the other.
+#define USUAL_BACKEND "mcu"
+#else
+#define USUAL_BACKEND "cpu"
+#endif
+
 midge_status midge_copy_options(const midge_options *given, midge_options *options,
                                 midge_error *error) {
     *options = (midge_options)MIDGE_OPTIONS_INIT;
@@ -135,9 +141,11 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
         .overwrite_inputs = options->overwrite_inputs,
         .keep_all_tensors = options->keep_all_tensors,
         .small_weights = options->small_weights,
+        .max_tensor_bytes = options->max_tensor_bytes,
     };
     MIDGE_TRY(choose_operators(options, settings, error));
-    MIDGE_TRY(choose_backends(options->backends, settings, error));
+    const char *by_default = options->operators ? NULL : USUAL_BACKEND;
+    MIDGE_TRY(choose_backends(options->backends ? options->backends : by_default, settings, error));
     return choose_cpu_features(options->instruction_set, settings, error);
 }
 

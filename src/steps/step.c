@@ -21,7 +21,7 @@ midge_status midge_run_block(const midge_step *first, uint32_t count,
     for (const midge_step *step = first; step && count;) {
         const void *params = midge_step_params(step);
         const midge_status status =
-            step->kind->run(&(midge_call){params, step->operands, context, step->next});
+            step->kind->run(&(midge_call){params, step->operands, context, step->next, NULL});
         if (status != MIDGE_OK && context->error)
             context->error->node = (int32_t)step->node;
         MIDGE_TRY(status);

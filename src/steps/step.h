@@ -50,6 +50,7 @@ typedef struct midge_call {
     const midge_operand *operands;
     const midge_context *context;
     const struct midge_step *following; // Where the step's block starts, if it has one.
+    const int32_t *row; // From a step that runs its block by rows: the one to compute. Else NULL.
 } midge_call;
 
 static inline void *midge_call_operand(const midge_call *call, size_t position) {
@@ -68,10 +69,15 @@ typedef struct midge_step_kind {
     const char *(*kernel_name)(const struct midge_kernels *kernels);
 } midge_step_kind;
 
+// A printed plan declares each of its steps with these members, and then with the rest at their
+// size.
+#define MIDGE_STEP_HEAD                                                                            \
+    MIDGE_WIDE(const midge_step_kind *, kind);                                                     \
+    MIDGE_WIDE(struct midge_step *, next);                                                         \
+    uint32_t node /* In the outermost subgraph. */
+
 typedef struct midge_step {
-    MIDGE_WIDE(const midge_step_kind *, kind);
-    MIDGE_WIDE(struct midge_step *, next);
-    uint32_t node;            // In the outermost subgraph.
+    MIDGE_STEP_HEAD;
     midge_operand operands[]; // The parameters follow them.
 } midge_step;
 

@@ -92,8 +92,9 @@ static void compute_real(const void *argument, const midge_sum *sum) {
                      (double)midge_range_clamp(total, real->range));
 }
 
-// Integers. Sums are unsigned, so that they wrap as they do in vector registers.
-// -------------------
+// Integers ----------------------------------------------------------------------------------------
+
+// Sums are unsigned, so that they wrap as they do in vector registers.
 
 static midge_multiplier multiplier_of(const arrays *work, int32_t count, int32_t channel) {
     const int32_t *mantissas = midge_call_operand(work->call, MIDGE_WEIGHTED_MULTIPLIERS);

@@ -14,6 +14,11 @@ typedef struct midge_window_axis {
     int32_t padding; // Before the first input.
 } midge_window_axis;
 
+// From the first tap to just past the last.
+static inline int64_t midge_window_span(const midge_window_axis *axis) {
+    return (int64_t)(axis->taps - 1) * axis->dilation + 1;
+}
+
 typedef struct midge_window {
     int32_t batches;
     midge_window_axis y;

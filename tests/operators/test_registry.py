@@ -1,4 +1,4 @@
-"""Every row of the operator table is run by some description."""
+"""Every reference row of the operator table is run by some description."""
 
 import importlib
 import pkgutil
@@ -18,7 +18,7 @@ from rig.library import Configuration, interpreter
 from rig.options import squash
 
 REGISTRY = (REPOSITORY / "include/midge/operators.def").read_text()
-ROWS = re.findall(r"^MIDGE_OPERATOR\((?!midge_op_cpu\))(\w+)\)", REGISTRY, re.MULTILINE)
+ROWS = re.findall(r"^MIDGE_OPERATOR\((?!midge_op_cpu\)|\w+_mcu\))(\w+)\)", REGISTRY, re.MULTILINE)
 
 
 @cache

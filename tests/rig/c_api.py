@@ -65,6 +65,8 @@ class Options(ctypes.Structure):
         ("small_weights", c_bool),
         ("signature", c_char_p),
         ("share_state_with", c_void_p),
+        ("share_activations_with", c_void_p),
+        ("max_tensor_bytes", c_size_t),
     )
 
 

@@ -27,7 +27,7 @@ BEST = Configuration()
 THREADED = Configuration(threads=2, on_heap=True)
 CONFIGURATIONS = (
     REFERENCE,
-    replace(REFERENCE, overwrite_inputs=True),
+    Configuration(backends="mcu", overwrite_inputs=True),  # It leaves most nodes to the reference.
     Configuration(instruction_set="portable"),
     BEST,
     replace(BEST, overwrite_inputs=True),

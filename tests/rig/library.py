@@ -38,6 +38,7 @@ class Configuration:
     model_offset: int = 0  # How far past an aligned address the model starts.
     rows: Sequence[str] | None = None  # The operator table, by its symbols.
     signature: str | None = None
+    max_tensor_bytes: int = 0
 
     def options(self) -> c_api.Options:
         options = c_api.Options(
@@ -47,6 +48,7 @@ class Configuration:
             threads=self.threads,
             overwrite_inputs=self.overwrite_inputs,
             signature=self.signature and self.signature.encode(),
+            max_tensor_bytes=self.max_tensor_bytes,
         )
         if self.rows is not None:
             addresses = [ctypes.addressof(c_void_p.in_dll(midge(), row)) for row in self.rows]

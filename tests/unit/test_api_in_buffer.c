@@ -92,6 +92,66 @@ static void what_needs_a_heap_is_refused(void **state) {
                  MIDGE_ERROR_ARGUMENT, "on the heap");
 }
 
+static void interpreters_share_activations(void **state) {
+    (void)state;
+    midge_options options = {sizeof options, .backends = "mcu", .overwrite_inputs = true};
+    const size_t alone[] = {size_for(&firmware), size_for(&options)};
+    midge_interpreter *first, *second, *third;
+    assert_ok(create(ample, sizeof ample, &firmware, &first));
+    options.share_activations_with = first;
+    const size_t size = size_for(&options);
+    assert_in_range(size, alone[0] + 1, alone[0] + alone[1] - 1000);
+
+    for (size_t spare = 0; spare <= 8; spare += 8) {
+        uint8_t *buffer = memset(exact_block(size - 8 + spare), 0xA5, size - 8 + spare);
+        assert_ok(create(buffer, size - 8 + spare, &firmware, &first));
+        options.share_activations_with = first;
+        assert_int_equal(create(buffer, size - 8 + spare, &options, &second),
+                         spare ? MIDGE_OK : MIDGE_ERROR_MEMORY);
+        assert_true(spare ? tells_0_from_1(second) : error.bytes_needed == size);
+        assert_true(tells_0_from_1(first));
+        assert_true(!spare || tells_0_from_1(second));
+
+        assert_fails(create(ample, sizeof ample, &options, &third), MIDGE_ERROR_ARGUMENT,
+                     "another buffer");
+        assert_fails(create(buffer, size - 16, &options, &third), MIDGE_ERROR_ARGUMENT,
+                     "another size");
+        assert_fails(midge_interpreter_create(digits.model, &options, &third, &error),
+                     MIDGE_ERROR_ARGUMENT, "in a buffer");
+        free(buffer);
+    }
+}
+
+typedef struct {
+    uint64_t now;
+    int32_t next_node;
+    const char *last_kernel;
+} stopwatch;
+
+static uint64_t tick(void *user) {
+    return ((stopwatch *)user)->now += 7;
+}
+
+static void take_report(void *user, int32_t node, const char *kernel, uint64_t ticks) {
+    stopwatch *watch = user;
+    assert_int_equal(node, watch->next_node++);
+    assert_int_equal(ticks, 7);
+    watch->last_kernel = kernel;
+    watch->now += 1000; // The next step must not be charged with this.
+}
+
+static void the_profiler_times_each_step_with_the_callers_clock(void **state) {
+    (void)state;
+    midge_interpreter *net;
+    assert_ok(create(ample, sizeof ample, &firmware, &net));
+    stopwatch watch = {UINT64_MAX - 10};
+    assert_ok(midge_invoke_profiled(net, &(midge_profiler){tick, take_report, &watch}, &error));
+    assert_true(watch.next_node >= 3);
+    assert_string_equal(watch.last_kernel, "softmax_q8");
+    assert_fails(midge_invoke_profiled(net, &(midge_profiler){tick}, &error), MIDGE_ERROR_ARGUMENT,
+                 "NULL");
+}
+
 // Returns whether it ran. Takes the bytes.
 static bool runs_or_is_refused(uint8_t *bytes, size_t size, const midge_options *options) {
     midge_interpreter *net;
@@ -127,6 +187,8 @@ static void a_damaged_model_runs_or_is_refused(void **state) {
 
 int main(void) {
     midge_options few_rows = firmware, defaults = MIDGE_OPTIONS_INIT;
+    midge_options rolling = {sizeof rolling, "mcu", .overwrite_inputs = true,
+                             .max_tensor_bytes = 1};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(every_smaller_buffer_is_refused_with_a_true_figure, &few_rows),
         cmocka_unit_test_prestate(every_smaller_buffer_is_refused_with_a_true_figure, &defaults),
@@ -134,9 +196,12 @@ int main(void) {
         cmocka_unit_test(the_model_may_be_at_any_address),
         cmocka_unit_test(missing_rows_are_all_named),
         cmocka_unit_test(what_needs_a_heap_is_refused),
+        cmocka_unit_test(interpreters_share_activations),
+        cmocka_unit_test(the_profiler_times_each_step_with_the_callers_clock),
         cmocka_unit_test(a_truncated_model_is_refused),
         cmocka_unit_test_prestate(a_damaged_model_runs_or_is_refused, &few_rows),
         cmocka_unit_test_prestate(a_damaged_model_runs_or_is_refused, &defaults),
+        cmocka_unit_test_prestate(a_damaged_model_runs_or_is_refused, &rolling),
     };
     return cmocka_run_group_tests(tests, load_digits, free_digits);
 }

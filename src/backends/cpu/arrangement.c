@@ -79,18 +79,9 @@ static bool read_numbers(const midge_node *node, midge_arrangement *layer) {
 // Rewritings --------------------------------------------------------------------------------------
 
 static bool take_in_pad(const midge_node *node, const midge_node *pad, midge_window *window) {
-    const midge_pad_options *amounts = pad->options;
-    const midge_tensor input = midge_node_input(pad, 0);
     const midge_weighted *weighted = midge_weighted_of(node);
-    if (weighted->geometry != MIDGE_GEOMETRY_CONVOLUTION || weighted->is_transposed ||
-        !input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
-        amounts->after[0] || amounts->before[3] || amounts->after[3])
-        return false;
-    window->y.input = input.shape.dims[1];
-    window->x.input = input.shape.dims[2];
-    window->y.padding += amounts->before[1];
-    window->x.padding += amounts->before[2];
-    return true;
+    return weighted->geometry == MIDGE_GEOMETRY_CONVOLUTION && !weighted->is_transposed &&
+           midge_take_in_pad(pad, window);
 }
 
 static void widen_pixels(midge_convolution *shape, int32_t pixels) {

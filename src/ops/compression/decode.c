@@ -99,9 +99,10 @@ static midge_status lower(midge_node *node) {
         decoding found;
         MIDGE_TRY(describe(node, i, &found));
         const midge_operand operands[] = {
-            midge_file_operand(node, found.sources.stream),
-            midge_file_operand(node, found.sources.table),
-            midge_file_operand(node, found.sources.zero_points),
+            midge_file_operand(node, found.sources.stream, found.params.stream_bytes),
+            midge_file_operand(node, found.sources.table, found.params.table_bytes),
+            midge_file_operand(node, found.sources.zero_points,
+                               found.params.zero_point_count * sizeof(int64_t)),
             midge_output_operand(node, i),
         };
         MIDGE_TRY(

@@ -81,12 +81,14 @@ static midge_status lower_lookup(midge_node *node) {
         return midge_move_elements(node, move_rows);
     const midge_tensor table = midge_node_input(node, TABLE);
     midge_blockwise blockwise;
-    const void *scales = midge_file_blockwise(&node->graph->file, table.index, &blockwise)
-                             ? blockwise.scales.data
-                             : (const void *)midge_node_quantization(node, &table).scales.items;
-    const midge_operand operands[] = {
-        midge_input_operand(node, IDS), midge_operand_of(node, &table),
-        midge_file_operand(node, scales), midge_output_operand(node, 0)};
+    const midge_vector plain = midge_node_quantization(node, &table).scales;
+    const midge_operand scales =
+        midge_file_blockwise(&node->graph->file, table.index, &blockwise)
+            ? midge_file_operand(node, blockwise.scales.data, blockwise.scales.bytes)
+            : midge_file_operand(node, plain.items, plain.count * sizeof(float));
+    const midge_operand operands[] = {midge_input_operand(node, IDS),
+                                      midge_operand_of(node, &table), scales,
+                                      midge_output_operand(node, 0)};
     return midge_emit(node, &midge_step_embed_hybrid, node->options,
                       sizeof(midge_embed_hybrid_params), operands);
 }

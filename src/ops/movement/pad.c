@@ -125,13 +125,26 @@ static midge_status lower_mirror(midge_node *node) {
     return MIDGE_OK;
 }
 
-static const midge_op_def pad_def = {
+const midge_op_def midge_pad_def = {
     TFL_OP_PAD, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
 static const midge_op_def padv2_def = {
     TFL_OP_PADV2, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
 static const midge_op_def mirror_def = {
     TFL_OP_MIRROR_PAD, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_mirror};
 
-const midge_operator midge_op_pad = {&pad_def, MIDGE_SET_PLAIN, .lower = lower_pad};
+const midge_operator midge_op_pad = {&midge_pad_def, MIDGE_SET_PLAIN, .lower = lower_pad};
 const midge_operator midge_op_padv2 = {&padv2_def, MIDGE_SET_PLAIN, .lower = lower_pad};
 const midge_operator midge_op_mirror_pad = {&mirror_def, MIDGE_SET_PLAIN, .lower = lower_mirror};
+
+bool midge_take_in_pad(const midge_node *pad, midge_window *window) {
+    const midge_pad_options *amounts = pad->options;
+    const midge_tensor input = midge_node_input(pad, 0);
+    if (!input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
+        amounts->after[0] || amounts->before[3] || amounts->after[3])
+        return false;
+    window->y.input = input.shape.dims[1];
+    window->x.input = input.shape.dims[2];
+    window->y.padding += amounts->before[1];
+    window->x.padding += amounts->before[2];
+    return true;
+}

@@ -3,11 +3,18 @@
 #ifndef MIDGE_OPS_MOVEMENT_PAD_H
 #define MIDGE_OPS_MOVEMENT_PAD_H
 
-#include "midge/midge.h"
+#include "graph/node.h"
+#include "steps/window.h"
 
 typedef struct midge_pad_options {
     int32_t before[MIDGE_MAX_RANK];
     int32_t after[MIDGE_MAX_RANK];
 } midge_pad_options;
+
+extern const midge_op_def midge_pad_def;
+
+// Changes the window of a convolution that reads a PAD's output into one that reads its input.
+// Returns false if the PAD does more than put zeros around images.
+bool midge_take_in_pad(const midge_node *pad, midge_window *window);
 
 #endif

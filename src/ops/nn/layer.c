@@ -108,6 +108,11 @@ static midge_status fill_multipliers(midge_node *node, const midge_recipe *recip
     return MIDGE_OK;
 }
 
+midge_operand midge_multipliers_operand(midge_node *node, int32_t count) {
+    const size_t bytes = (size_t)count * (sizeof(int32_t) + sizeof(int8_t));
+    return midge_derive(node, &(midge_recipe){fill_multipliers, &count, .bytes = bytes});
+}
+
 // Fills in the operands that every kind has, apart from the input.
 static void find_operands(midge_node *node, midge_operand *operands) {
     const midge_tensor weights = midge_weighted_weights(node);
@@ -129,16 +134,11 @@ midge_status midge_emit_weighted_integers(midge_node *node, const midge_step_kin
                                           const void *params, size_t params_size) {
     const midge_weighted *weighted = midge_weighted_of(node);
     const int32_t count = weighted->is_per_channel ? weighted->channels : 1;
-    const midge_recipe multipliers = {
-        .fill = fill_multipliers,
-        .argument = &count,
-        .bytes = (size_t)count * (sizeof(int32_t) + sizeof(int8_t)),
-    };
     midge_operand operands[MIDGE_WEIGHTED_MULTIPLIERS + 1] = {
         midge_input_operand(node, node->def->data_input)};
     find_operands(node, operands);
     if (weighted->types.output != MIDGE_INT32)
-        operands[MIDGE_WEIGHTED_MULTIPLIERS] = midge_derive(node, &multipliers);
+        operands[MIDGE_WEIGHTED_MULTIPLIERS] = midge_multipliers_operand(node, count);
     return midge_emit(node, kind, params, params_size, operands);
 }
 
@@ -211,6 +211,9 @@ midge_status midge_lower_layer_hybrid(midge_node *node) {
     midge_operand operands[MIDGE_WEIGHTED_ROW_FORMATS + 1];
     MIDGE_TRY(quantize_input(node, &params.layer, operands));
     find_operands(node, operands);
-    operands[MIDGE_WEIGHTED_SCALES] = midge_file_operand(node, scales.weights);
+    const size_t scale_count =
+        weighted->is_per_channel ? (size_t)weighted->channels * weighted->blocks : 1;
+    operands[MIDGE_WEIGHTED_SCALES] = midge_file_operand(
+        node, scales.weights, scale_count * midge_type_size(scales.weights_type));
     return midge_emit(node, &midge_step_layer_hybrid, &params, used_size(&params), operands);
 }

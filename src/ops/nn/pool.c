@@ -1,7 +1,7 @@
 // AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D. Quantised ones work on raw values, and don't
 // rescale.
 
-#include "steps/pool.h"
+#include "ops/nn/pool.h"
 #include "ops/elementwise/cast.h"
 #include "ops/nn/window.h"
 #include "ops/quantized.h"
@@ -67,19 +67,27 @@ static midge_status lower_l2(midge_node *node) {
 
 static const midge_op_def l2 = {
     TFL_OP_L2_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
-static const midge_op_def average = {TFL_OP_AVERAGE_POOL_2D,
-                                     {1, 1, 1},
-                                     .options_size = sizeof(midge_pool_params),
-                                     .prepare = prepare};
-static const midge_op_def max = {
+const midge_op_def midge_average_pool_2d_def = {TFL_OP_AVERAGE_POOL_2D,
+                                                {1, 1, 1},
+                                                .options_size = sizeof(midge_pool_params),
+                                                .prepare = prepare};
+const midge_op_def midge_max_pool_2d_def = {
     TFL_OP_MAX_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
 
-const midge_operator midge_op_average_pool_2d_f32 = {&average, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_average_pool_2d_q8 = {&average, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_average_pool_2d_q16 = {&average, MIDGE_SET_Q16, .lower = lower_q16};
-const midge_operator midge_op_average_pool_2d_f16 = {&average, MIDGE_SET_F16, .lower = lower_f16};
-const midge_operator midge_op_max_pool_2d_f32 = {&max, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_max_pool_2d_q8 = {&max, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_max_pool_2d_q16 = {&max, MIDGE_SET_Q16, .lower = lower_q16};
-const midge_operator midge_op_max_pool_2d_f16 = {&max, MIDGE_SET_F16, .lower = lower_f16};
+const midge_operator midge_op_average_pool_2d_f32 = {&midge_average_pool_2d_def, MIDGE_SET_F32,
+                                                     .lower = lower_f32};
+const midge_operator midge_op_average_pool_2d_q8 = {&midge_average_pool_2d_def, MIDGE_SET_Q8,
+                                                    .lower = lower_q8};
+const midge_operator midge_op_average_pool_2d_q16 = {&midge_average_pool_2d_def, MIDGE_SET_Q16,
+                                                     .lower = lower_q16};
+const midge_operator midge_op_average_pool_2d_f16 = {&midge_average_pool_2d_def, MIDGE_SET_F16,
+                                                     .lower = lower_f16};
+const midge_operator midge_op_max_pool_2d_f32 = {&midge_max_pool_2d_def, MIDGE_SET_F32,
+                                                 .lower = lower_f32};
+const midge_operator midge_op_max_pool_2d_q8 = {&midge_max_pool_2d_def, MIDGE_SET_Q8,
+                                                .lower = lower_q8};
+const midge_operator midge_op_max_pool_2d_q16 = {&midge_max_pool_2d_def, MIDGE_SET_Q16,
+                                                 .lower = lower_q16};
+const midge_operator midge_op_max_pool_2d_f16 = {&midge_max_pool_2d_def, MIDGE_SET_F16,
+                                                 .lower = lower_f16};
 const midge_operator midge_op_l2_pool_2d = {&l2, MIDGE_SET_F32, .lower = lower_l2};

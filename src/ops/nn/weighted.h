@@ -128,9 +128,12 @@ float midge_weight_scale(const midge_weighted_scales *scales, int32_t channel, i
 // The factor from a channel's sums to its outputs.
 midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, int32_t channel);
 
-// Constants for packing. They are aligned, and may be in temporary memory, so read them in a
-// recipe's `fill`.
-// ---------------------------------------------------------------------------------
+// Those of the first `count` channels: their int32 mantissas, and then their int8 exponents.
+midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
+
+// Constants for packing ---------------------------------------------------------------------------
+
+// They are aligned, and may be in temporary memory, so read them in a recipe's `fill`.
 
 typedef struct midge_weights {
     const void *data;   // float if they are floats, int16_t if they are that, and otherwise int8_t.

@@ -10,7 +10,7 @@ midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
             node, "has window size %d, stride %d and dilation %d, expected each to be at least 1",
             (int)axis->taps, (int)axis->stride, (int)axis->dilation);
     // This keeps every coordinate of the padded input inside 32 bits.
-    const int64_t span = (int64_t)(axis->taps - 1) * axis->dilation + 1;
+    const int64_t span = midge_window_span(axis);
     if (span + input > INT32_MAX)
         return midge_unsupported(node, "has a window that spans %lld inputs, which is too many",
                                  (long long)span);

@@ -1,0 +1,24 @@
+// The back end for microcontrollers: int8 kernels that read weights in place, and plans that need
+// little RAM. Each operator has a row of its own, so firmware links only the kernels that it uses.
+
+#ifndef MIDGE_BACKENDS_MCU_MCU_H
+#define MIDGE_BACKENDS_MCU_MCU_H
+
+#include "plan/backend.h"
+#include "steps/mcu/steps.h"
+
+extern const midge_backend midge_mcu_backend;
+
+// Whether a node that this back end has claimed is lowered to one midge_mcu_layer, which reads
+// nothing but constants and its first input.
+bool midge_mcu_is_plain_layer(const midge_node *node);
+
+// Whether it is a PAD, which the layer after it takes in if this back end has claimed it.
+static inline bool midge_mcu_is_pad(const midge_node *node) {
+    return node->def->code == TFL_OP_PAD;
+}
+
+// Finds the node right after `node`, if that takes its output as first input and no other reads it.
+bool midge_mcu_only_reader(const midge_node *node, midge_node *reader);
+
+#endif

@@ -1,0 +1,16 @@
+// The metadata OfflineMemoryAllocation, in which a tool such as Vela gives tensors their offsets
+// among the activations.
+
+#ifndef MIDGE_GRAPH_OFFLINE_H
+#define MIDGE_GRAPH_OFFLINE_H
+
+#include "graph/graph.h"
+
+// Checks the file's plan, if it has one, and has a graph that has just started follow it. Whether
+// live tensors overlap is left to the layout.
+midge_status midge_follow_offline_plan(midge_graph *graph);
+
+// The offset of a tensor that is computed or given, or -1 if it is left to the layout.
+int32_t midge_offline_offset(const midge_graph *graph, const midge_tensor *tensor);
+
+#endif

@@ -1,0 +1,43 @@
+#include "base/error.h"
+#include "steps/mcu/steps.h"
+
+typedef struct {
+    const midge_step *step;
+    int32_t next_row;
+} stage;
+
+static const midge_window_axis *rows_of(const stage *layer) {
+    return &((const midge_mcu_layer *)midge_step_params(layer->step))->window.y;
+}
+
+// How many rows of its input there must be before a layer can compute its next.
+static int32_t rows_needed(const stage *layer) {
+    const midge_window_axis *y = rows_of(layer);
+    const int64_t end = (int64_t)layer->next_row * y->stride - y->padding + midge_window_span(y);
+    return (int32_t)MIDGE_MIN(end, y->input);
+}
+
+// A layer computes a row only when the next one is waiting for it, so none is overwritten too soon.
+static midge_status run_roll(const midge_call *call) {
+    const uint32_t count = ((const midge_mcu_roll *)call->params)->block_steps;
+    stage stages[MIDGE_MCU_MOST_ROLLED] = {{call->following, 0}};
+    for (uint32_t i = 1; i < count; i++)
+        stages[i].step = stages[i - 1].step->next;
+
+    stage *const last = &stages[count - 1];
+    for (stage *at = last; last->next_row < rows_of(last)->output;) {
+        if (at > stages && at[-1].next_row < rows_needed(at)) {
+            at--;
+            continue;
+        }
+        const midge_step *step = at->step;
+        MIDGE_TRY(step->kind->run(&(midge_call){midge_step_params(step), step->operands,
+                                                call->context, NULL, &at->next_row}));
+        at->next_row++;
+        at += at < last;
+    }
+    return MIDGE_OK;
+}
+
+const midge_step_kind midge_step_mcu_roll = {
+    .run = run_roll, .name = "mcu_roll", .has_block = true};

@@ -1,0 +1,98 @@
+"""The "mcu" back end gives the reference's bits, however it overlaps and rolls tensors."""
+
+from dataclasses import replace
+
+import pytest
+
+from rig import Draw, Graph, Node, constant, serialize
+from rig.c_api import REPOSITORY
+from rig.compare import assert_same
+from rig.description import scaled
+from rig.library import Configuration, buffer_size, run
+from rig.networks import Network, draw_network
+from rig.weighted import draw_layer
+
+MCU = Configuration(backends="mcu", overwrite_inputs=True)
+ROLLING = replace(MCU, max_tensor_bytes=1)
+REFERENCE = Configuration(backends="reference", overwrite_inputs=True)
+
+
+def assert_agrees(model, *configurations):
+    expected = run(model, REFERENCE)
+    for configuration in configurations:
+        assert_same(run(model, configuration), expected)
+
+
+@pytest.mark.parametrize("seed", range(scaled(300)))
+def test_networks(seed):
+    draw = Draw.seeded(seed)
+    nodes = draw_network(draw)
+    outputs = {nodes[-1].outputs[0]: None}
+    if draw.one_in(4):
+        outputs[draw.choice(*nodes).outputs[0]] = None
+    assert_agrees(
+        Graph(nodes, outputs=outputs),
+        MCU,
+        ROLLING,
+        replace(MCU, max_tensor_bytes=draw.integer(50, 2000), overwrite_inputs=False),
+        replace(ROLLING, on_heap=True),
+        replace(ROLLING, backends="mcu,cpu"),
+    )
+
+
+def chain(draw, length, shape=(1, 24, 24, 8)):
+    """Of 3x3 convolutions that keep the shape."""
+    net = Network(draw, shape)
+    for _ in range(length):
+        weights, _, y = draw_layer(draw, net.x, (shape[3], 3, 3, shape[3]), per_channel=True)
+        weights.data, weights.feeds = draw.values("int8", weights.shape, -127), ()
+        y.quantization = draw.quantization("int8", 0.05)
+        net.add("CONV_2D", [weights], y, shape, padding="SAME", stride_h=1, stride_w=1)
+    return net
+
+
+def test_a_chain_of_layers_needs_little_more_than_one_tensor(draw):
+    file = serialize(chain(draw, 4, (1, 64, 64, 8)).nodes)
+    assert buffer_size(file, REFERENCE) > 2 * 64 * 64 * 8
+    assert buffer_size(file, MCU) < 1.15 * 64 * 64 * 8
+
+
+def test_a_chain_longer_than_one_roll(draw):
+    assert_agrees(chain(draw, 40).nodes, ROLLING)
+
+
+def test_rolling_keeps_only_rows_of_a_large_tensor(draw):
+    net = Network(draw, (1, 64, 64, 1))
+    weights, _, y = draw_layer(draw, net.x, (32, 1, 1, 1), per_channel=True)
+    weights.data, weights.feeds = draw.values("int8", weights.shape, -127), ()
+    net.add("CONV_2D", [weights], y, (1, 64, 64, 32), padding="SAME", stride_h=1, stride_w=1)
+    window = {"filter_height": 4, "filter_width": 4, "stride_h": 4, "stride_w": 4}
+    net.add("MAX_POOL_2D", [], y.like(), (1, 16, 16, 32), padding="VALID", **window)
+    file = serialize(net.nodes)
+    assert buffer_size(file, MCU) > 64 * 64 * 32
+    assert buffer_size(file, ROLLING) < 64 * 64 + 4 * 64 * 32 + 16 * 16 * 32 + 1500
+    assert_agrees(net.nodes, ROLLING)
+
+
+def test_each_row_needs_no_other(draw):
+    net = chain(draw, 1, (1, 6, 6, 4))
+    shortcut = net.x
+    net.add("PAD", [constant([[0, 0], [1, 1], [1, 1], [0, 0]])], net.x.like(), (1, 8, 8, 4))
+    place = {"padding": "VALID", "stride_h": 1, "stride_w": 1}
+    weights = draw.constant("int8", (1, 3, 3, 4), draw.quantization("int8", 0.002, 0))
+    net.add("DEPTHWISE_CONV_2D", [weights], net.x.like(), (1, 6, 6, 4), **place)
+    net.add("ADD", [shortcut], net.x.like(), net.shape)
+    for pool, side in ("MAX_POOL_2D", 5), ("AVERAGE_POOL_2D", 4):
+        net.add(
+            pool, [], net.x.like(), (1, side, side, 4), filter_height=2, filter_width=2, **place
+        )
+    net.fully_connected()
+    registry = (REPOSITORY / "include/midge/operators.def").read_text().split()
+    rows = [row[len("MIDGE_OPERATOR(") : -1] for row in registry if row.endswith("_mcu)")]
+    assert len(rows) == len(net.nodes)
+    assert_agrees(net.nodes, Configuration(rows=rows))
+
+
+def test_weights_that_are_also_the_input(draw):
+    x = draw.input("int8", (6, 6), draw.quantization("int8", 0.01, 0))
+    assert_agrees(Node("FULLY_CONNECTED", [x, x], [draw.output("int8")]), MCU)
