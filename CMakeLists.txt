@@ -30,6 +30,7 @@ endif()
 
 add_subdirectory(src)
 if(MIDGE_BUILD_CLI)
+  add_subdirectory(src/codegen)
   add_subdirectory(cli)
 endif()
 if(MIDGE_BUILD_EXAMPLES)

@@ -10,10 +10,15 @@ WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \
 	-isystem /usr/aarch64-linux-gnu/include
+BOARD_FILES = $(wildcard examples/firmware/*.c) $(filter-out %/main.c %/desktop.c,$(wildcard tests/firmware/*.c))
+BOARD_FLAGS := --target=thumbv8.1m.main-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -std=c11 -Isrc \
+	-Iinclude -Iexamples/firmware -Ibuild/lint -isystem /usr/include/newlib
+OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/desktop.c
 # It gets one file at a time, since its analyser carries state from one to the next.
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
-.PHONY: all demo develop test converters bench bench-resources bench-tools lint format clean build-tools test-tools venv
+.PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
+.PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
 all: build-tools
@@ -55,19 +60,37 @@ bench: bench-tools
 bench-resources: bench-tools
 	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
 
+test-firmware: firmware-tools
+	@tools/need gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc sox
+	$(PYTHON) -m pytest -q -n $(JOBS) tests/firmware
+
+bench-mcu: firmware-tools
+	PYTHONPATH=tests $(PYTHON) bench/mcu.py
+
+firmware-tools: develop
+	@tools/need gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+
+dist:
+	@tools/need python3
+	python3 tools/distribute.py build/dist
+
 lint: develop
-	@tools/need clang-format clang-tidy libc6-dev-arm64-cross shellcheck
+	@tools/need clang-format clang-tidy libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi shellcheck
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
-	shellcheck .ci/run tools/need
+	shellcheck .ci/run tools/need examples/firmware/listen
 	$(PYTHON) tools/generate_schema.py --check
 	$(PYTHON) tools/check_includes.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
 		sed 's/$$/ is in operators.def more than once/' | grep .
 	@printf '%s\n' $(ARM_FILES) | $(TIDY) -- $(ARM_FLAGS)
-	@printf '%s\n' $(filter-out $(ARM_FILES) $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
+	@for name in front_end speech; do build/midge compile $(DIGITS)/digits.tflite --name $$name -o build/lint >/dev/null; done
+	@printf '%s\n' $(BOARD_FILES) src/kernels/mcu/helium.c | $(TIDY) -- $(BOARD_FLAGS)
+	@echo src/kernels/mcu/dsp.c | $(TIDY) -- $(BOARD_FLAGS) -DMIDGE_MCU_KERNELS=MIDGE_MCU_DSP
+	@echo tests/firmware/desktop.c | $(TIDY) -- -Iexamples/firmware
+	@printf '%s\n' $(filter-out $(OTHER_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
 
 format: venv
 	@tools/need clang-format

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "base/shape.h"
 #include "census.h"
 #include "commands.h"
+#include "firmware.h"
 #include "runtime/inspect.h"
 #include "signatures.h"
 #include "tensor.h"
@@ -22,6 +24,10 @@ typedef struct {
     midge_error buffer_error; // Why not.
     size_t buffer_keeping_inputs;
     size_t buffer_overwriting_inputs;
+
+    const midge_target *target; // NULL unless one was asked for, and the model can run on it.
+    midge_firmware compiled;
+    midge_firmware interpreted;
 } model_facts;
 
 typedef struct {
@@ -104,6 +110,13 @@ static void print_memory(const model_facts *facts) {
     }
 }
 
+static void print_firmware(const model_facts *facts) {
+    printf("\non %s, in bytes\n  %10s  %10s\n", facts->target->name, "RAM", "weights");
+    printf("  %10zu  %10zu  compiled\n", facts->compiled.ram_bytes, facts->compiled.constant_bytes);
+    printf("  %10zu  %10zu  interpreter\n", facts->interpreted.ram_bytes,
+           facts->interpreted.constant_bytes);
+}
+
 static void print_report(const model_facts *facts) {
     text_print(stdout, facts->path);
     printf(": %zu bytes\n\n", midge_model_size(facts->model));
@@ -117,6 +130,8 @@ static void print_report(const model_facts *facts) {
         print_operator(&facts->operators.rows[i]);
     if (facts->interpreter)
         print_memory(facts);
+    if (facts->target)
+        print_firmware(facts);
 }
 
 // JSON --------------------------------------------------------------------------------------------
@@ -144,6 +159,11 @@ static json_t *buffer_json(const model_facts *facts) {
                      "overwriting_inputs", (json_int_t)facts->buffer_overwriting_inputs);
 }
 
+static json_t *modes_json(size_t compiled, size_t interpreter) {
+    return json_pack("{s:I, s:I}", "compiled", (json_int_t)compiled, "interpreter",
+                     (json_int_t)interpreter);
+}
+
 static json_t *report_json(const model_facts *facts) {
     json_t *inputs = json_array();
     for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
@@ -167,17 +187,34 @@ static json_t *report_json(const model_facts *facts) {
                         facts->interpreter ? heap_json(&facts->heap) : json_null());
     json_object_set_new(report, "buffer_bytes",
                         facts->fits_buffer ? buffer_json(facts) : json_null());
+    if (facts->target) {
+        json_object_set_new(report, "target", json_string(facts->target->name));
+        json_object_set_new(report, "ram_bytes",
+                            modes_json(facts->compiled.ram_bytes, facts->interpreted.ram_bytes));
+        json_object_set_new(
+            report, "weight_bytes",
+            modes_json(facts->compiled.constant_bytes, facts->interpreted.constant_bytes));
+    }
     return report;
 }
 
 // The command -------------------------------------------------------------------------------------
+
+static midge_status measure_firmware(const cli_options *options, model_facts *facts,
+                                     midge_error *error) {
+    MIDGE_TRY(firmware_fit(options, facts->model, MIDGE_MODE_COMPILED, &facts->compiled, error));
+    MIDGE_TRY(
+        firmware_fit(options, facts->model, MIDGE_MODE_INTERPRETER, &facts->interpreted, error));
+    facts->target = options->target;
+    return MIDGE_OK;
+}
 
 static cli_status describe(const cli_options *options, model_facts *facts) {
     midge_error error;
     if (midge_model_open(options->model, &facts->model, &error) ||
         midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
         return fail_with(&error);
-    const midge_status status =
+    midge_status status =
         midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
     if (status == MIDGE_ERROR_ARGUMENT)
         return fail_with(&error);
@@ -187,16 +224,20 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
         facts->heap = midge_interpreter_memory(facts->interpreter);
         facts->fits_buffer = measure_buffer(facts, options->interpreter);
     }
+    if (facts->interpreter && options->target)
+        status = measure_firmware(options, facts, &error);
     if (options->json)
         json_print(report_json(facts));
     else
         print_report(facts);
-    return status == MIDGE_OK ? CLI_OK : fail_with(&error);
+    return status == MIDGE_OK ? firmware_check_ram(options, &facts->compiled) : fail_with(&error);
 }
 
 cli_status command_info(const cli_options *options) {
     if (options->input_count)
         return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
+    if (options->max_ram && !options->target)
+        return fail_usage("--max-ram is for a microcontroller: name one with --target");
     model_facts facts = {.path = options->model};
     const cli_status status = describe(options, &facts);
     free(facts.operators.rows);

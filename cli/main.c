@@ -23,16 +23,21 @@ static const command_row commands[] = {
      "(JPEG, PNG, BMP), which is stretched to fit. Without --labels, --top or -o,\n"
      "prints a summary of each output."},
     {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
-     "Memory is for the back ends in use: on the heap, and in a fixed buffer."},
+     "Memory is for the back ends in use: on the heap, and in a fixed buffer.\n"
+     "With --target, it is also given for that microcontroller."},
     {"bench", COMMAND_BENCH, command_bench, "MODEL [INPUT...]",
      "Measure latency, and each layer's share",
      "INPUTs are as for run. Without them, the inputs are zeros."},
+    {"compile", COMMAND_COMPILE, command_compile, "MODEL -o DIR",
+     "Write a model as C for a microcontroller",
+     "The folder builds by itself, and uses no heap. The targets are portable,\n"
+     "cortex-m0, cortex-m4, cortex-m7, cortex-m33 and cortex-m55."},
 };
 
 static void print_overview(FILE *stream) {
     fputs("Usage: midge COMMAND [OPTION...]\n\nMidge runs .tflite models.\n\n", stream);
     for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++)
-        fprintf(stream, "  %-5s %-18s %s\n", row->name, row->operands, row->summary);
+        fprintf(stream, "  %-7s %-18s %s\n", row->name, row->operands, row->summary);
     fputs("\nmidge COMMAND --help lists its options. midge --version prints the version.\n",
           stream);
 }

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#include "codegen/codegen.h"
 
 // What getopt_long returns. An option with a short form has its letter.
 enum {
@@ -15,12 +18,16 @@ enum {
     OPTION_BACKENDS = FIRST_LONG_ONLY,
     OPTION_INSTRUCTION_SET,
     OPTION_SMALL_WEIGHTS,
+    OPTION_INTERPRETER,
     OPTION_JSON,
     OPTION_LABELS,
+    OPTION_MAX_RAM,
     OPTION_MEAN,
+    OPTION_NAME,
     OPTION_RUNS,
     OPTION_SIGNATURE,
     OPTION_STD,
+    OPTION_TARGET,
     OPTION_THREADS,
     OPTION_TOP,
     OPTION_WARMUP,
@@ -28,7 +35,8 @@ enum {
 
 enum {
     INVOKING_COMMANDS = COMMAND_RUN | COMMAND_BENCH,
-    ALL_COMMANDS = INVOKING_COMMANDS | COMMAND_INFO,
+    DESKTOP_COMMANDS = INVOKING_COMMANDS | COMMAND_INFO,
+    ALL_COMMANDS = DESKTOP_COMMANDS | COMMAND_COMPILE,
 };
 
 typedef struct {
@@ -43,17 +51,27 @@ static const option_row rows[] = {
     {OPTION_LABELS, COMMAND_RUN, "labels", "FILE", "show the top classes, named one to a line"},
     {OPTION_TOP, COMMAND_RUN, "top", "N", "how many classes to show (5 with --labels)"},
     {OPTION_OUTPUT, COMMAND_RUN, "output", "DIR", "save each output in DIR as a .npy file"},
+    {OPTION_OUTPUT, COMMAND_COMPILE, "output", "DIR", "the folder to write to"},
+    {OPTION_TARGET, COMMAND_COMPILE, "target", "NAME",
+     "the processor, such as cortex-m4 (portable)"},
+    {OPTION_TARGET, COMMAND_INFO, "target", "NAME", "a microcontroller, such as cortex-m4"},
+    {OPTION_MAX_RAM, COMMAND_COMPILE | COMMAND_INFO, "max-ram", "BYTES",
+     "run layers by rows to fit in this, such as 64K"},
+    {OPTION_NAME, COMMAND_COMPILE, "name", "NAME", "starts the names of files and symbols (model)"},
+    {OPTION_INTERPRETER, COMMAND_COMPILE, "interpreter", NULL,
+     "write what an interpreter needs, not a plan"},
     {OPTION_RUNS, COMMAND_BENCH, "runs", "N", "timed runs (as many as fit in a second)"},
     {OPTION_WARMUP, COMMAND_BENCH, "warmup", "N", "untimed runs after the first (2)"},
     {OPTION_MEAN, INVOKING_COMMANDS, "mean", "M", "a pixel x, 0 to 255, becomes (x - M) / S;"},
     {OPTION_STD, INVOKING_COMMANDS, "std", "S", "  each is one number, or three as R,G,B"},
     {OPTION_SIGNATURE, ALL_COMMANDS, "signature", "KEY",
      "the signature to use (the first subgraph)"},
-    {OPTION_THREADS, ALL_COMMANDS, "threads", "N", "threads that share the work (1)"},
-    {OPTION_BACKENDS, ALL_COMMANDS, "backends", "LIST", "in order of preference (cpu,reference)"},
-    {OPTION_INSTRUCTION_SET, ALL_COMMANDS, "instruction-set", "NAME",
+    {OPTION_THREADS, DESKTOP_COMMANDS, "threads", "N", "threads that share the work (1)"},
+    {OPTION_BACKENDS, DESKTOP_COMMANDS, "backends", "LIST",
+     "in order of preference (cpu,reference)"},
+    {OPTION_INSTRUCTION_SET, DESKTOP_COMMANDS, "instruction-set", "NAME",
      "the highest to use, such as portable (the best)"},
-    {OPTION_SMALL_WEIGHTS, ALL_COMMANDS, "small-weights", NULL,
+    {OPTION_SMALL_WEIGHTS, DESKTOP_COMMANDS, "small-weights", NULL,
      "save memory, at some cost in speed"},
     {OPTION_JSON, ALL_COMMANDS, "json", NULL, "print one line of JSON"},
     {OPTION_HELP, ALL_COMMANDS, "help", NULL, "print this help"},
@@ -81,6 +99,30 @@ static cli_status parse_count(const char *name, const char *text, uint32_t min, 
                           text);
     *count = (uint32_t)value;
     return CLI_OK;
+}
+
+static cli_status parse_size(const char *name, const char *text, uint32_t *bytes) {
+    static const struct {
+        const char *suffix;
+        long long bytes;
+    } units[] = {{"", 1}, {"K", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20}, {"MiB", 1 << 20}};
+    char *end;
+    const long long value = strtoll(text, &end, 10);
+    for (size_t i = 0; i < MIDGE_COUNT(units); i++) {
+        if (!strcasecmp(end, units[i].suffix) && value > 0 &&
+            value <= UINT32_MAX / units[i].bytes) {
+            *bytes = (uint32_t)(value * units[i].bytes);
+            return CLI_OK;
+        }
+    }
+    return fail_usage("--%s takes a whole number of bytes, or of KiB or MiB as in 64K or 1M, under "
+                      "4 GiB, not \"%s\"",
+                      name, text);
+}
+
+static cli_status parse_target(const char *text, const midge_target **target) {
+    midge_error error;
+    return midge_find_target(text, target, &error) ? fail_with(&error) : CLI_OK;
 }
 
 static cli_status parse_channels(const char *name, const char *text, channel_values *channels) {
@@ -126,6 +168,16 @@ static cli_status apply(const option_row *row, const char *value, cli_options *o
         return parse_count(row->name, value, 1, 256, &options->interpreter.threads);
     case OPTION_TOP:
         return parse_count(row->name, value, 1, INT32_MAX, &options->top);
+    case OPTION_MAX_RAM:
+        return parse_size(row->name, value, &options->max_ram);
+    case OPTION_TARGET:
+        return parse_target(value, &options->target);
+    case OPTION_NAME:
+        options->name = value;
+        break;
+    case OPTION_INTERPRETER:
+        options->for_interpreter = true;
+        break;
     case OPTION_BACKENDS:
         options->interpreter.backends = value;
         break;
@@ -194,7 +246,7 @@ static cli_status read_words(command_id command, int argc, char **argv, cli_opti
 }
 
 cli_status options_parse(command_id command, int argc, char **argv, cli_options *options) {
-    *options = (cli_options){.interpreter = MIDGE_OPTIONS_INIT, .warmup = 2};
+    *options = (cli_options){.interpreter = MIDGE_OPTIONS_INIT, .warmup = 2, .name = "model"};
     options->interpreter.threads = 1;
     size_t operand_count = 0;
     CLI_TRY(read_words(command, argc, argv, options, &operand_count));

@@ -5,7 +5,12 @@
 
 #include "status.h"
 
-typedef enum command_id { COMMAND_RUN = 1, COMMAND_INFO = 2, COMMAND_BENCH = 4 } command_id;
+typedef enum command_id {
+    COMMAND_RUN = 1,
+    COMMAND_INFO = 2,
+    COMMAND_BENCH = 4,
+    COMMAND_COMPILE = 8,
+} command_id;
 
 enum { MAX_RUNS = 1000000 };
 
@@ -32,6 +37,11 @@ typedef struct cli_options {
 
     uint32_t runs; // 0 if not given.
     uint32_t warmup;
+
+    const struct midge_target *target; // NULL if not given.
+    uint32_t max_ram;                  // 0 if not given.
+    const char *name;
+    bool for_interpreter;
 } cli_options;
 
 // `argv` starts with the command's name. The result points into it.

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/src/codegen/[^/]*$")
 
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX "/os/posix\\.c$")

@@ -20,6 +20,7 @@ ROWS = [
     ["src/plan"],
     ["src/backends"],
     ["src/runtime"],
+    ["src/codegen"],
     ["cli", "python"],
 ]
 # Folders above it that a folder must not know either.

@@ -1,0 +1,14 @@
+#include "firmware.h"
+
+midge_status firmware_fit(const cli_options *options, midge_model *model, midge_mode mode,
+                          midge_firmware *firmware, midge_error *error) {
+    return midge_fit_firmware(model, options->interpreter.signature, mode,
+                              options->max_ram ? options->max_ram : SIZE_MAX, firmware, error);
+}
+
+cli_status firmware_check_ram(const cli_options *options, const midge_firmware *firmware) {
+    if (!options->max_ram || firmware->ram_bytes <= options->max_ram)
+        return CLI_OK;
+    return fail("the model does not fit in %u bytes of RAM: the least that it can run in is %zu",
+                (unsigned)options->max_ram, firmware->ram_bytes);
+}

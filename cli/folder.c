@@ -1,0 +1,83 @@
+#include "folder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "os/os.h"
+
+typedef struct staged_file {
+    struct staged_file *older;
+    char *path;
+    char temporary[];
+} staged_file;
+
+char *folder_join(const char *path, const char *name) {
+    const size_t length = strlen(path), size = length + strlen(name) + sizeof "/";
+    char *joined = allocate(size, 1);
+    snprintf(joined, size, "%s%s%s", path, path[length - 1] == '/' ? "" : "/", name);
+    return joined;
+}
+
+static midge_status cannot(const char *action, const char *path, midge_error *error) {
+    const char *reason = strerror(errno);
+    return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot %s %.*s: %s", action,
+                      MIDGE_PATH_IN_MESSAGE, path, reason);
+}
+
+static midge_status make_directories(const char *path, midge_error *error) {
+    const size_t length = strlen(path);
+    char *prefix = allocate(length + 1, 1);
+    midge_status status = MIDGE_OK;
+    for (size_t i = 0; i < length && status == MIDGE_OK; i++) {
+        prefix[i] = path[i];
+        const bool ends_name = path[i + 1] == '/' || i + 1 == length;
+        if (ends_name && mkdir(prefix, 0777) != 0 && errno != EEXIST)
+            status = cannot("make the directory", prefix, error);
+    }
+    free(prefix);
+    return status;
+}
+
+static midge_status end_file(cli_folder *folder, midge_error *error) {
+    FILE *stream = folder->stream;
+    folder->stream = NULL;
+    const bool has_failed = stream && ferror(stream);
+    if (stream && (fclose(stream) != 0 || has_failed))
+        return cannot("write", folder->newest->path, error);
+    return MIDGE_OK;
+}
+
+FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
+    enum { SUFFIX_ROOM = 32 };
+    if (folder->newest ? end_file(folder, error) : make_directories(folder->path, error))
+        return NULL;
+    char *path = folder_join(folder->path, name);
+    const size_t size = strlen(path) + SUFFIX_ROOM;
+    staged_file *file = allocate(sizeof *file + size, 1);
+    file->older = folder->newest;
+    file->path = path;
+    snprintf(file->temporary, size, "%s.%ld.tmp", path, (long)getpid());
+    folder->newest = file;
+    folder->stream = fopen(file->temporary, "wbx");
+    if (!folder->stream)
+        (void)cannot("write", path, error);
+    return folder->stream;
+}
+
+midge_status folder_finish(cli_folder *folder, midge_status status, midge_error *error) {
+    const midge_status ending = end_file(folder, status == MIDGE_OK ? error : NULL);
+    status = status == MIDGE_OK ? ending : status;
+    for (staged_file *file; (file = folder->newest); free(file)) {
+        if (status == MIDGE_OK && rename(file->temporary, file->path) != 0)
+            status = cannot("write", file->path, error);
+        if (status != MIDGE_OK)
+            remove(file->temporary);
+        folder->newest = file->older;
+        free(file->path);
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+// Writing files into a folder, so that a failure leaves none of them half-written. Each has a
+// temporary name until all are complete.
+
+#ifndef MIDGE_CLI_FOLDER_H
+#define MIDGE_CLI_FOLDER_H
+
+#include <stdio.h>
+
+#include "status.h"
+
+typedef struct cli_folder {
+    const char *path;
+    struct staged_file *newest;
+    FILE *stream;
+} cli_folder;
+
+// The path of a file in it, to be freed.
+char *folder_join(const char *path, const char *name);
+
+// Ends the file before, and starts the next. The first call makes the folder. On failure, returns
+// NULL and fills `error`.
+FILE *folder_add(cli_folder *folder, const char *name, midge_error *error);
+
+// Gives the files their names if `status` is MIDGE_OK, and otherwise removes them. Returns the
+// first failure, which `error` describes.
+midge_status folder_finish(cli_folder *folder, midge_status status, midge_error *error);
+
+#endif

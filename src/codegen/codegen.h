@@ -1,0 +1,47 @@
+// Writing a model as C for firmware. Only the command links this folder.
+
+#ifndef MIDGE_CODEGEN_CODEGEN_H
+#define MIDGE_CODEGEN_CODEGEN_H
+
+#include <stdio.h>
+
+#include "base/common.h"
+#include "midge/midge.h"
+
+typedef struct midge_target {
+    const char *name;
+    const char *kernels; // The name of their file in kernels/mcu/, less ".c".
+    const char *kernels_macro;
+} midge_target;
+
+midge_status midge_find_target(const char *name, const midge_target **target, midge_error *error);
+
+typedef enum midge_mode {
+    MIDGE_MODE_COMPILED,    // The plan is printed, and the device only runs it.
+    MIDGE_MODE_INTERPRETER, // The device reads the file, and makes the plan itself.
+} midge_mode;
+
+// One way to put a model on a device. It needs the same RAM on every target.
+typedef struct midge_firmware {
+    const midge_model *model;
+    midge_mode mode;
+    midge_options options;
+    size_t ram_bytes;      // All but the stack.
+    size_t constant_bytes; // The flash that weights take.
+} midge_firmware;
+
+// Finds the fastest way that needs at most `max_ram`, or failing that, the one that needs least.
+// `signature` may be NULL.
+midge_status midge_fit_firmware(midge_model *model, const char *signature, midge_mode mode,
+                                size_t max_ram, midge_firmware *firmware, midge_error *error);
+
+typedef struct midge_folder {
+    // Ends the file before, and starts the next. On failure, returns NULL and fills `error`.
+    FILE *(*add_file)(struct midge_folder *self, const char *name, midge_error *error);
+} midge_folder;
+
+// `name` starts the names of the model's own files and symbols.
+midge_status midge_write_firmware(const midge_firmware *firmware, const midge_target *target,
+                                  const char *name, midge_folder *folder, midge_error *error);
+
+#endif

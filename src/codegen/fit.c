@@ -1,0 +1,63 @@
+// Fitting a model into RAM, by rolling ever smaller tensors.
+
+#include "codegen/codegen.h"
+#include "codegen/image.h"
+#include "runtime/model.h"
+
+static midge_status measure(midge_firmware *firmware, midge_error *error) {
+    if (firmware->mode == MIDGE_MODE_INTERPRETER) {
+        firmware->constant_bytes = firmware->model->size;
+        return midge_model_buffer_size(firmware->model, &firmware->options, &firmware->ram_bytes,
+                                       error);
+    }
+    midge_image image;
+    const midge_status status =
+        midge_image_make(firmware->model, &firmware->options, &image, error);
+    firmware->ram_bytes =
+        image.region_bytes[MIDGE_REGION_ACTIVATIONS] + image.region_bytes[MIDGE_REGION_STATE];
+    firmware->constant_bytes = image.region_bytes[MIDGE_REGION_CONSTANTS];
+    midge_image_free(&image);
+    return midge_explain_heap(status, error);
+}
+
+// The size of the largest image under `limit` that a run computes, or 0.
+static size_t next_size_down(const midge_interpreter *sizes, size_t limit) {
+    size_t largest = 0;
+    midge_tensor tensor;
+    for (int32_t index = 0; (tensor = midge_tensor_at(sizes, index)).index >= 0; index++) {
+        if (!tensor.data && tensor.shape.rank == 4 && tensor.bytes < limit)
+            largest = MIDGE_MAX(largest, tensor.bytes);
+    }
+    return largest;
+}
+
+// Rolling more can need more, since it keeps the input and the output of a longer chain alive.
+static midge_status roll_to_fit(const midge_interpreter *sizes, size_t max_ram,
+                                midge_firmware *best, midge_error *error) {
+    for (size_t size = next_size_down(sizes, SIZE_MAX); size > 1 && best->ram_bytes > max_ram;
+         size = next_size_down(sizes, size)) {
+        midge_firmware trial = *best;
+        trial.options.max_tensor_bytes = size - 1;
+        MIDGE_TRY(measure(&trial, error));
+        if (trial.ram_bytes < best->ram_bytes)
+            *best = trial;
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_fit_firmware(midge_model *model, const char *signature, midge_mode mode,
+                                size_t max_ram, midge_firmware *firmware, midge_error *error) {
+    *firmware = (midge_firmware){model, mode, MIDGE_OPTIONS_INIT};
+    firmware->options.backends = "mcu";
+    firmware->options.overwrite_inputs = true;
+    firmware->options.signature = signature;
+    MIDGE_TRY(measure(firmware, error));
+    if (firmware->ram_bytes <= max_ram)
+        return MIDGE_OK;
+
+    midge_interpreter *sizes; // On the heap, where it keeps the shapes of all its tensors.
+    MIDGE_TRY(midge_interpreter_create(model, &firmware->options, &sizes, error));
+    const midge_status status = roll_to_fit(sizes, max_ram, firmware, error);
+    midge_interpreter_free(sizes);
+    return status;
+}

@@ -1,0 +1,14 @@
+// Printing a step's parameters: by name for the commonest kinds, and as words for the rest.
+
+#ifndef MIDGE_CODEGEN_PARAMS_H
+#define MIDGE_CODEGEN_PARAMS_H
+
+#include "codegen/writer.h"
+
+// Declares the member `params`.
+void midge_declare_params(const midge_writer *out, const midge_step_kind *kind, size_t bytes);
+
+// Prints its initialiser, without the braces.
+void midge_print_params(const midge_writer *out, const midge_step *step, size_t bytes);
+
+#endif

@@ -1,0 +1,28 @@
+// The runtime's own sources, which the command carries so that it can put those that a plan needs
+// beside it. They are written into one folder, with their paths flattened into their names.
+
+#ifndef MIDGE_CODEGEN_SOURCES_H
+#define MIDGE_CODEGEN_SOURCES_H
+
+#include "codegen/writer.h"
+
+typedef struct midge_source {
+    const char *path; // As an #include has it.
+    const char *text;
+} midge_source;
+
+// The build makes these.
+extern const midge_source midge_sources[];
+extern const size_t midge_source_count;
+
+// These take a flag for each source. This one flags the header that declares a kind of step, and
+// the file that defines it.
+void midge_need_kind(const midge_step_kind *kind, bool *needed);
+
+// Prints an #include for each flagged header.
+void midge_print_includes(const midge_writer *out, const bool *needed);
+
+// Writes the flagged sources, and all that they need in turn.
+midge_status midge_write_sources(midge_writer *out, bool *needed);
+
+#endif

@@ -1,0 +1,128 @@
+#include "codegen/writer.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "runtime/model.h"
+
+midge_status midge_find_target(const char *name, const midge_target **target, midge_error *error) {
+    static const midge_target targets[] = {
+        {"portable", "portable", "MIDGE_MCU_PORTABLE"},
+        {"cortex-m0", "portable", "MIDGE_MCU_PORTABLE"},
+        {"cortex-m4", "dsp", "MIDGE_MCU_DSP"},
+        {"cortex-m7", "dsp", "MIDGE_MCU_DSP"},
+        {"cortex-m33", "dsp", "MIDGE_MCU_DSP"},
+        {"cortex-m55", "helium", "MIDGE_MCU_HELIUM"},
+    };
+    for (*target = targets; *target < targets + MIDGE_COUNT(targets); ++*target) {
+        if (!strcmp(name, (*target)->name))
+            return MIDGE_OK;
+    }
+    (void)midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no target \"%.*s\": choose from", 80,
+                     name);
+    for (size_t i = 0; i < MIDGE_COUNT(targets); i++)
+        midge_error_append(error, "%s %s", i ? "," : "", targets[i].name);
+    return MIDGE_ERROR_ARGUMENT;
+}
+
+void midge_print(const midge_writer *out, const char *format, ...) {
+    char expanded[4096];
+    size_t length = 0;
+    for (; *format && length + MIDGE_MAX_NAME < sizeof expanded - 1; format++) {
+        const char letter[] = {*format, 0};
+        for (const char *part = *format == '@'   ? out->name
+                                : *format == '$' ? out->capitals
+                                                 : letter;
+             *part;)
+            expanded[length++] = *part++;
+    }
+    expanded[length] = 0;
+    va_list values;
+    va_start(values, format);
+    vfprintf(out->file, expanded, values);
+    va_end(values);
+}
+
+void midge_print_remark(const midge_writer *out, const char *text) {
+    enum { MAX_LENGTH = 64 };
+    size_t length = 0;
+    for (; text[length] && length < MAX_LENGTH; length++) {
+        const char letter = text[length];
+        // "??/" is a backslash too.
+        fputc(letter < ' ' || letter > '~' || letter == '\\' || letter == '?' ? '_' : letter,
+              out->file);
+    }
+    fputs(text[length] ? "..." : "", out->file);
+}
+
+void midge_print_words(const midge_writer *out, size_t skipped, const uint8_t *bytes, size_t count,
+                       size_t multiple) {
+    enum { WORD = 4, LINE = 8 * WORD };
+    const size_t total = midge_round_up(skipped + count, multiple);
+    for (size_t at = 0; at < total; at += WORD) {
+        uint32_t word = 0;
+        for (size_t i = MIDGE_MAX(at, skipped); i < at + WORD && i < skipped + count; i++)
+            word |= (uint32_t)bytes[i - skipped] << (i - at) * 8;
+        const bool ends_line = (at + WORD) % LINE == 0 || at + WORD == total;
+        fprintf(out->file, "%s0x%08x,%s", at % LINE ? " " : "    ", (unsigned)word,
+                ends_line ? "\n" : "");
+    }
+}
+
+midge_status midge_start_file(midge_writer *out, const char *name) {
+    out->file = out->folder->add_file(out->folder, name, out->error);
+    return out->file ? MIDGE_OK : MIDGE_ERROR_SYSTEM;
+}
+
+midge_status midge_start_own_file(midge_writer *out, const char *suffix) {
+    char name[2 * MIDGE_MAX_NAME];
+    snprintf(name, sizeof name, "%s%s", out->name, suffix);
+    MIDGE_TRY(midge_start_file(out, name));
+    midge_print(out, "// Written by midge compile " MIDGE_VERSION ", for the target %s.\n",
+                out->target->name);
+    return MIDGE_OK;
+}
+
+midge_status midge_start_header(midge_writer *out) {
+    MIDGE_TRY(midge_start_own_file(out, ".h"));
+    midge_print(out, "\n#ifndef MIDGE_COMPILED_$_H\n#define MIDGE_COMPILED_$_H\n\n");
+    return MIDGE_OK;
+}
+
+void midge_start_declarations(const midge_writer *out) {
+    midge_print(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
+}
+
+void midge_end_header(const midge_writer *out) {
+    midge_print(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
+}
+
+static midge_status take_name(midge_writer *out) {
+    const size_t length = strlen(out->name);
+    bool is_valid = length <= MIDGE_MAX_NAME && isalpha((unsigned char)out->name[0]);
+    for (size_t i = 0; is_valid && i < length; i++) {
+        is_valid = isalnum((unsigned char)out->name[i]) || out->name[i] == '_';
+        out->capitals[i] = (char)toupper((unsigned char)out->name[i]);
+    }
+    if (!is_valid)
+        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT,
+                          "the name \"%.*s\" must be a letter and then letters, digits or "
+                          "underscores, at most %d in all",
+                          80, out->name, MIDGE_MAX_NAME);
+    if (!strcmp(out->capitals, "MIDGE") || !strncmp(out->capitals, "MIDGE_", strlen("MIDGE_")))
+        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT,
+                          "the name \"%s\" could clash with Midge's own files and symbols",
+                          out->name);
+    return MIDGE_OK;
+}
+
+midge_status midge_write_firmware(const midge_firmware *firmware, const midge_target *target,
+                                  const char *name, midge_folder *folder, midge_error *error) {
+    midge_writer out = {firmware, target, name, .folder = folder, .error = error};
+    MIDGE_TRY(take_name(&out));
+    return midge_explain_heap(firmware->mode == MIDGE_MODE_COMPILED
+                                  ? midge_write_compiled(&out)
+                                  : midge_write_for_interpreter(&out),
+                              error);
+}

@@ -1,0 +1,45 @@
+// What the printers of the two modes share.
+
+#ifndef MIDGE_CODEGEN_WRITER_H
+#define MIDGE_CODEGEN_WRITER_H
+
+#include "codegen/codegen.h"
+#include "codegen/image.h"
+
+enum { MIDGE_MAX_NAME = 48 };
+
+typedef struct midge_writer {
+    const midge_firmware *firmware;
+    const midge_target *target;
+    const char *name;
+    char capitals[MIDGE_MAX_NAME + 1]; // The name, for macros.
+    midge_folder *folder;
+    midge_error *error;
+    FILE *file;
+} midge_writer;
+
+midge_status midge_start_file(midge_writer *out, const char *name);
+
+// Starts the file whose name is the model's and then `suffix`, and says where it came from.
+midge_status midge_start_own_file(midge_writer *out, const char *suffix);
+
+// The same for the model's header, whose declarations go between these two.
+midge_status midge_start_header(midge_writer *out);
+void midge_start_declarations(const midge_writer *out);
+void midge_end_header(const midge_writer *out);
+
+// In `format`, '@' stands for the model's name and '$' for that in capitals.
+MIDGE_PRINTF(2, 3) void midge_print(const midge_writer *out, const char *format, ...);
+
+// For a comment. Whatever could end it, or is not ASCII, becomes '_'.
+void midge_print_remark(const midge_writer *out, const char *text);
+
+// Lines for an array of uint32_t that holds `skipped` zeros, the bytes, and zeros up to a multiple
+// of `multiple`. Compilers take words four times as fast as bytes.
+void midge_print_words(const midge_writer *out, size_t skipped, const uint8_t *bytes, size_t count,
+                       size_t multiple);
+
+midge_status midge_write_compiled(midge_writer *out);
+midge_status midge_write_for_interpreter(midge_writer *out);
+
+#endif

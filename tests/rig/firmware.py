@@ -1,0 +1,206 @@
+"""Builds what `midge compile` writes into an image, and runs that here or under QEMU."""
+
+import fcntl
+import hashlib
+import json
+import os
+import struct
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from rig.c_api import BUILD, REPOSITORY
+from rig.dtypes import Array, decode, encode, numpy_type
+
+OBJECTS = BUILD / "firmware"
+EXAMPLE = REPOSITORY / "examples/firmware"
+HARNESS = REPOSITORY / "tests/firmware"
+FLAGS = (
+    "-std=c11 -Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-initializers -Werror "
+    "-ffunction-sections -fdata-sections"
+)
+QEMU = (
+    "-display none -monitor none -serial none -nic none -icount shift=7,align=off,sleep=off "
+    "-semihosting-config enable=on,target=native -kernel"
+)
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    target: str
+    prefix: str = ""  # Of the toolchain's commands.
+    flags: str = ""
+    emulator: str = ""
+    flash_start: int = 0
+    ram_start: int = 0x2000_0000
+
+    def __str__(self) -> str:
+        return self.name
+
+
+ARM = "arm-none-eabi-"
+DESKTOP = Board("desktop", "portable")
+SANITIZED = Board(
+    "sanitized", "portable", flags="-fsanitize=address,undefined -fno-sanitize-recover=all"
+)
+M0 = Board("m0", "cortex-m0", ARM, "-mcpu=cortex-m0", "qemu-system-arm -M mps2-an385")
+M4 = Board(
+    "m4", "cortex-m4", ARM, "-mcpu=cortex-m4 -mfloat-abi=hard", "qemu-system-arm -M mps2-an386"
+)
+M55 = Board(
+    "m55", "cortex-m55", ARM, "-mcpu=cortex-m55 -mfloat-abi=hard", "qemu-system-arm -M mps3-an547"
+)
+RISCV = Board(
+    "rv32",
+    "portable",
+    "riscv64-unknown-elf-",
+    "-march=rv32imac -mabi=ilp32 --specs=picolibc.specs",
+    "qemu-system-riscv32 -M virt -bios none",
+    0x8000_0000,
+    0x8010_0000,
+)
+
+
+def output_of(*command: str | Path, cwd: Path | None = None) -> str:
+    # Only Python needs the sanitizer that may be preloaded.
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    done = subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=environment, timeout=900, check=False
+    )
+    assert done.returncode == 0, f"{command[0]} gave {done.returncode}:\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def midge(*words: str | Path) -> Any:
+    return json.loads(output_of(BUILD / "midge", *words, "--json"))
+
+
+@cache
+def _cache() -> Path:
+    """It has the single-file build, and is another folder whenever the sources change."""
+    paths = sorted(p for top in ("src", "include") for p in (REPOSITORY / top).rglob("*.*"))
+    paths += [REPOSITORY / "tools/distribute.py", BUILD / "midge"]
+    folder = OBJECTS / hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "zephyr").exists():
+            output_of(sys.executable, REPOSITORY / "tools/distribute.py", folder)
+    return folder
+
+
+def single_file() -> Path:
+    return _cache() / "single-file"
+
+
+def _compile_once(compiler: Sequence[str], source: Path) -> Path:
+    """For a source that is the same for every model."""
+    key = hashlib.sha256(repr(compiler).encode() + source.read_bytes()).hexdigest()[:16]
+    result = _cache() / f"{source.stem}-{key}.o"
+    with result.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not result.exists():
+            output_of(*compiler, f"-I{EXAMPLE}", "-c", source, "-o", result)
+    return result
+
+
+def _read_output(file: BinaryIO, port: Any) -> Array:
+    dtype, shape = port["type"], tuple(port["shape"])
+    return decode(dtype, shape, file.read(len(encode(dtype, np.zeros(shape, numpy_type(dtype))))))
+
+
+@dataclass
+class Run:
+    outputs: list[Array]
+    instructions: int
+    stack_bytes: int
+
+
+@dataclass
+class Image:
+    board: Board
+    path: Path
+    info: Any  # What `midge info` says of the model.
+
+    def symbols(self) -> dict[str, int]:
+        """With their sizes."""
+        lines = output_of(f"{self.board.prefix}nm", "-S", "-td", self.path).splitlines()
+        return {
+            words[-1]: int(words[1]) if len(words) == 4 else 0 for words in map(str.split, lines)
+        }
+
+    def sizes(self) -> tuple[int, int]:
+        """Of flash and of static RAM."""
+        text, data, bss = map(int, output_of(f"{self.board.prefix}size", self.path).split()[6:9])
+        return text + data, data + bss
+
+    def run(self, feeds: Sequence[Sequence[Array] | None]) -> list[Run]:
+        """An invoke for each list of inputs, and a reset for each None."""
+        folder, types = self.path.parent, [port["type"] for port in self.info["inputs"]]
+        commands = (b"r" if f is None else b"i" + b"".join(map(encode, types, f)) for f in feeds)
+        (folder / "inputs.bin").write_bytes(b"".join(commands))
+        emulator = f"{self.board.emulator} {QEMU}".split() if self.board.emulator else []
+        output_of(*emulator, self.path, cwd=folder)
+        runs = []
+        with (folder / "outputs.bin").open("rb") as file:
+            while cost := file.read(8):
+                outputs = [_read_output(file, port) for port in self.info["outputs"]]
+                runs.append(Run(outputs, *struct.unpack("<II", cost)))
+        return runs
+
+
+def _link(board: Board, folder: Path, compiler: Sequence[str], *inputs: str | Path) -> Path:
+    support = [
+        EXAMPLE / "board.c" if board.emulator else HARNESS / "desktop.c",
+        HARNESS / "meter.c",
+    ]
+    placing = f"-Wl,--gc-sections,--defsym=flash_start={board.flash_start},--defsym=ram_start={board.ram_start}"
+    bare = ["-nostartfiles", placing, f"-T{EXAMPLE / 'board.ld'}"] if board.emulator else []
+    objects = [_compile_once(compiler, source) for source in support]
+    output_of(
+        *compiler,
+        *bare,
+        f"-I{EXAMPLE}",
+        f"-I{folder}",
+        HARNESS / "harness.c",
+        *inputs,
+        *objects,
+        "-lm",
+        "-o",
+        folder / "image.elf",
+    )
+    return folder / "image.elf"
+
+
+def _compiler(board: Board, level: str) -> list[str]:
+    return f"{board.prefix}gcc {board.flags} {FLAGS} {level}".split()
+
+
+def build(board: Board, model: Path, folder: Path, *options: str, level: str = "-Os") -> Image:
+    """The options are those of `midge compile`. An interpreter comes from the single-file build."""
+    midge("compile", model, "--target", board.target, "-o", folder, *options)
+    info = midge("info", model, "--target", board.target, "--backends", "mcu")
+    compiler = _compiler(board, level)
+    inputs: list[str | Path] = [folder / "model.c", folder / "model_constants.c"]
+    if "--interpreter" in options:
+        library = _compile_once([*compiler, "-DMIDGE_NO_MESSAGES"], single_file() / "midge.c")
+        inputs += ["-DINTERPRETER", f"-I{single_file()}", library]
+    else:
+        for role in "inputs", "outputs":
+            inputs.append(
+                f"-D{role.upper()}=" + " ".join(f"PORT({i})" for i in range(len(info[role])))
+            )
+        inputs += [_compile_once(compiler, source) for source in sorted(folder.glob("midge_*.c"))]
+    return Image(board, _link(board, folder, compiler, *inputs), info)
+
+
+def build_without_model(board: Board, folder: Path, level: str = "-Os") -> Image:
+    folder.mkdir(parents=True, exist_ok=True)
+    return Image(board, _link(board, folder, _compiler(board, level)), None)
