@@ -1,4 +1,4 @@
-"""Measure Midge on emulated Cortex-M boards beside TFLite Micro's figures, and print Markdown tables."""
+"""Measure Midge on emulated Cortex-M boards beside TFLite Micro, and print Markdown tables."""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""Write the library as one C file and one header, by themselves and in the layouts of firmware tools.
+"""Write the library as one C file and one header, alone and in the layouts of firmware tools.
 
 The file has every operator and the "mcu" and "reference" back ends, but not the "cpu" one, whose
 kernels each need their own compiler flags.
@@ -162,9 +162,10 @@ def layouts(version: str) -> dict[str, tuple[str, dict[str, str]]]:
     }
     zephyr = {
         "zephyr/module.yml": "name: midge\nbuild:\n  cmake: zephyr\n  kconfig: zephyr/Kconfig\n",
-        "zephyr/Kconfig": f'config MIDGE\n\tbool "Midge"\n\tselect REQUIRES_FULL_LIBC\n\thelp\n\t  {SUMMARY}.\n',
+        "zephyr/Kconfig": 'config MIDGE\n\tbool "Midge"\n\tselect REQUIRES_FULL_LIBC\n',
         "zephyr/CMakeLists.txt": (
-            "if(CONFIG_MIDGE)\n  zephyr_include_directories(../src)\n  zephyr_library_named(midge)\n"
+            "if(CONFIG_MIDGE)\n  zephyr_include_directories(../src)\n"
+            "  zephyr_library_named(midge)\n"
             "  zephyr_library_sources(../src/midge.c)\n"
             "  zephyr_library_compile_definitions(MIDGE_HOSTED=0)\n"
             "  zephyr_library_compile_options(-std=gnu11)\nendif()\n"
@@ -172,7 +173,7 @@ def layouts(version: str) -> dict[str, tuple[str, dict[str, str]]]:
     }
     esp_idf = {
         "CMakeLists.txt": 'idf_component_register(SRCS "src/midge.c" INCLUDE_DIRS "src")\n',
-        "idf_component.yml": f'version: "{version}"\ndescription: "{SUMMARY}"\nlicense: "Apache-2.0"\n',
+        "idf_component.yml": f'version: "{version}"\ndescription: "{SUMMARY}"\n',
     }
     return {
         "single-file": (".", {}),

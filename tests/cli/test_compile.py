@@ -1,4 +1,4 @@
-"""`midge compile` and `midge info --target`. tests/firmware runs their results on emulated boards."""
+"""`midge compile` and `midge info --target`. tests/firmware has the emulated boards."""
 
 import re
 import resource

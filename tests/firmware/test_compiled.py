@@ -1,4 +1,4 @@
-"""Every operator, and every model of the corpus with fixed shapes, compiled and run on the desktop."""
+"""Every operator, and every corpus model with fixed shapes, compiled and run on the desktop."""
 
 import runpy
 import shutil

@@ -161,7 +161,10 @@ def _link(board: Board, folder: Path, compiler: Sequence[str], *inputs: str | Pa
         EXAMPLE / "board.c" if board.emulator else HARNESS / "desktop.c",
         HARNESS / "meter.c",
     ]
-    placing = f"-Wl,--gc-sections,--defsym=flash_start={board.flash_start},--defsym=ram_start={board.ram_start}"
+    placing = (
+        f"-Wl,--gc-sections,--defsym=flash_start={board.flash_start},"
+        f"--defsym=ram_start={board.ram_start}"
+    )
     bare = ["-nostartfiles", placing, f"-T{EXAMPLE / 'board.ld'}"] if board.emulator else []
     objects = [_compile_once(compiler, source) for source in support]
     output_of(

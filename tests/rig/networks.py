@@ -1,4 +1,4 @@
-"""Random int8 networks of the operators that the "mcu" back end takes, with a few that it doesn't."""
+"""Random int8 networks of the operators that the "mcu" back end takes, and a few others."""
 
 from math import prod
 from typing import Any
