@@ -5,7 +5,7 @@ PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
 DIGITS := examples/digits
-C_FILES = $(shell find bench cli examples include python src tests -name '*.[ch]')
+C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \

@@ -2,7 +2,7 @@
 
 midge_status firmware_fit(const cli_options *options, midge_model *model, midge_mode mode,
                           midge_firmware *firmware, midge_error *error) {
-    return midge_fit_firmware(model, options->interpreter.signature, mode,
+    return midge_fit_firmware(model, &options->interpreter, mode,
                               options->max_ram ? options->max_ram : SIZE_MAX, firmware, error);
 }
 

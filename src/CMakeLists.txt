@@ -14,7 +14,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)
-  set(system_libraries m Threads::Threads)
+  set(system_libraries m Threads::Threads ${CMAKE_DL_LIBS})
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 endif()
 

@@ -28,6 +28,10 @@ if(NOT cmocka_FOUND)
   return()
 endif()
 
+if(MIDGE_BUILD_COMPAT)
+  add_subdirectory(compat)
+endif()
+
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

@@ -20,7 +20,8 @@ ROWS = [
     ["src/plan"],
     ["src/backends"],
     ["src/runtime"],
-    ["src/codegen"],
+    ["src/codegen", "src/testing"],
+    ["compat"],
     ["cli", "python"],
 ]
 # Folders above it that a folder must not know either.
@@ -56,7 +57,7 @@ def folder_of(path: str) -> str:
 
 def resolve(root: Path, source: str, name: str) -> str | None:
     """The file of the project that an #include names, if it names one."""
-    bases = posixpath.dirname(source), "src", "include"
+    bases = posixpath.dirname(source), "src", "include", "compat", "compat/include"
     paths = (posixpath.normpath(posixpath.join(base, name)) for base in bases)
     return next((path for path in paths if (root / path).is_file()), None)
 

@@ -39,6 +39,7 @@ PREAMBLE = """\
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #endif
 """
+HEADERS = ("midge", "operators", "custom", "plugin", "testing")
 SUMMARY = "Runs .tflite models on microcontrollers, without a heap"
 
 INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
@@ -122,7 +123,7 @@ def join() -> tuple[str, str]:
     texts = {name: path.read_text() for name, path in paths.items() if not LEFT_OUT.match(name)}
     owners = Counter(private for text in texts.values() for private in private_names(text))
     joiner = Joiner()
-    header = joiner.header("midge/midge.h") + "\n" + joiner.header("midge/operators.h")
+    header = "\n".join(joiner.header(f"midge/{name}.h") for name in HEADERS)
     parts = [
         PREAMBLE,
         joiner.header("base/foreign_build.h"),

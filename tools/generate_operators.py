@@ -66,7 +66,7 @@ def read_rows(library: ctypes.CDLL) -> dict[str, list[str]]:
     rows = defaultdict(list)
     for symbol in sorted(re.findall(r"^MIDGE_OPERATOR\((\w+)\)", registry, re.MULTILINE)):
         row = Operator.in_dll(library, symbol)
-        if row.backend or not row.definition:
+        if row.backend or not row.definition or row.definition.contents.code < 0:
             continue
         definition = row.definition.contents
         text = f"`{symbol.removeprefix(PREFIX)}`"

@@ -1,4 +1,4 @@
-"""Write src/format/schema.h and schema.c from the schema module of the pinned LiteRT package.
+"""Write src/format/schema.[ch] and builtin_ops.h from the schema module of the pinned LiteRT package.
 
 The output holds facts only: enum values, and each field's slot, type and default.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ai_edge_litert import schema_py_generated as schema
 
-FOLDER = Path(__file__).resolve().parent.parent / "src" / "format"
+ROOT = Path(__file__).resolve().parent.parent
 BANNER = "// Written by tools/generate_schema.py. Do not edit.\n// clang-format off\n"
 SOURCE = inspect.getsource(schema)
 PREFIXES = {"BuiltinOperator": "OP", "ActivationFunctionType": "ACTIVATION"}
@@ -29,6 +29,7 @@ class Field:
     layout: str  # For the verifier: an initializer of midge_field_layout.
     scalar: str = "TYPE_NONE"
     default: int = 0
+    item_type: str = "TYPE_NONE"
 
 
 def upper_snake(name: str) -> str:
@@ -58,12 +59,23 @@ def reference_layout(table: str, field: str) -> str:
     return f"{{MIDGE_LAYOUT_VECTOR, {vector[1]}}}"
 
 
+def item_type(table: str, field: str) -> str:
+    """That of a vector of numbers, and otherwise STRING."""
+    accessor = inspect.getsource(getattr(getattr(schema, table), field))
+    found = re.search(r"Get\(flatbuffers.number_types.(\w+)Flags, a", accessor)
+    return found[1].upper() if found else "STRING"
+
+
 def read_fields(table: str) -> list[Field]:
     adder = rf"def {table}Add(\w+)\(builder.*\n\s*builder\.Prepend(\w+)Slot\((\d+), .*, (.+)\)"
     fields = []
     for name, kind, slot, text in re.findall(adder, SOURCE):
         if kind == "UOffsetTRelative":
-            fields.append(Field(name, int(slot), reference_layout(table, name)))
+            fields.append(
+                Field(
+                    name, int(slot), reference_layout(table, name), item_type=item_type(table, name)
+                )
+            )
             continue
         default = float(text)
         if not (default.is_integer() and -128 <= default <= 127):
@@ -89,6 +101,8 @@ def header(tables: dict[str, list[Field]], unions: list[str], enums: list[str]) 
         "extern const midge_schema midge_tflite_schema;\n",
         "// The names of the builtin operators by code, each ended by a NUL, and then an empty one."
         "\nextern const char midge_tflite_operator_names[];\n",
+        "// The fields of all the builtins' options, and then one without a name."
+        "\nextern const midge_named_field midge_tflite_options[];\n",
     ]
     for enum in enums:
         prefix = PREFIXES.get(enum, upper_snake(enum))
@@ -122,6 +136,14 @@ def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
         ]
         union_starts.append(len(union_members))
 
+    options = [
+        f'{{"{table}", "{upper_snake(field.name).lower()}", '
+        f"TFL_{upper_snake(table)}_{upper_snake(field.name)}, MIDGE_{field.item_type}}},"
+        for union in (schema.BuiltinOptions, schema.BuiltinOptions2)
+        for table in members(union)
+        for field in tables.get(table, [])
+    ]
+
     codes = members(schema.BuiltinOperator)
     names = "".join(f'\n    "{name}\\0"' for name in sorted(codes, key=codes.__getitem__))
     return "\n".join(
@@ -135,6 +157,7 @@ def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
             "const midge_schema midge_tflite_schema = "
             "{layouts, table_starts, union_members, union_starts};\n",
             f"const char midge_tflite_operator_names[] ={names};\n",
+            c_array("const midge_named_field midge_tflite_options[]", [*options, "{0},"]),
         ]
     )
 
@@ -143,13 +166,29 @@ def in_rows(numbers: list[int]) -> list[str]:
     return [" ".join(f"{n}," for n in numbers[i : i + 16]) for i in range(0, len(numbers), 16)]
 
 
+def builtin_codes() -> str:
+    """For programs that are written against TensorFlow Lite's headers."""
+    codes = [
+        f"kTfLiteBuiltin{''.join(map(str.capitalize, name.split('_')))} = {code},"
+        for name, code in members(schema.BuiltinOperator).items()
+    ]
+    return (
+        f"{BANNER}\n#ifndef TENSORFLOW_LITE_BUILTIN_OPS_H_\n#define TENSORFLOW_LITE_BUILTIN_OPS_H_\n\n"
+        "typedef enum {\n    " + "\n    ".join(codes) + "\n} TfLiteBuiltinOperator;\n\n#endif\n"
+    )
+
+
 def generate() -> dict[str, str]:
     classes = re.findall(r"^class (\w+)\(object\)", SOURCE, re.MULTILINE)
     tables = {name: read_fields(name) for name in classes if hasattr(schema, name + "T")}
     unions = [name for name in classes if hasattr(schema, name + "Creator")]
     others = {*tables, *unions, *(table + "T" for table in tables)}
     enums = [name for name in classes if name not in others]
-    return {"schema.h": header(tables, unions, enums), "schema.c": source(tables, unions)}
+    return {
+        "src/format/schema.h": header(tables, unions, enums),
+        "src/format/schema.c": source(tables, unions),
+        "compat/include/tensorflow/lite/builtin_ops.h": builtin_codes(),
+    }
 
 
 def main() -> int:
@@ -158,9 +197,9 @@ def main() -> int:
     check = parser.parse_args().check
     for name, text in generate().items():
         if not check:
-            (FOLDER / name).write_text(text)
-        elif (FOLDER / name).read_text() != text:
-            print(f"src/format/{name} is out of date: run tools/generate_schema.py")
+            (ROOT / name).write_text(text)
+        elif (ROOT / name).read_text() != text:
+            print(f"{name} is out of date: run tools/generate_schema.py")
             return 1
     return 0
 

@@ -126,11 +126,15 @@ MIDGE_API midge_string midge_string_at(const midge_tensor *tensor, size_t index)
 // One operator, for some types, on one back end. <midge/operators.h> declares them.
 typedef struct midge_operator midge_operator;
 
+typedef struct midge_custom_operator midge_custom_operator; // See <midge/custom.h>.
+typedef struct midge_plugin midge_plugin;                   // See <midge/plugin.h>.
+
 typedef struct midge_model midge_model;
 typedef struct midge_interpreter midge_interpreter;
 
 // Start from MIDGE_OPTIONS_INIT. Zero is every field's default, and later releases add fields at
-// the end. Only the operator table has to outlive the call that takes the options.
+// the end. Only the operator table, the custom operators and the plug-ins themselves have to
+// outlive the call that takes the options.
 typedef struct midge_options {
     size_t size; // Of this struct, as the caller was compiled.
 
@@ -182,13 +186,22 @@ typedef struct midge_options {
     // If it is not 0, the "mcu" back end keeps only a few rows of a larger tensor that passes from
     // one convolution or pool to the next. `midge compile --interpreter --max-ram` finds a value.
     size_t max_tensor_bytes;
+
+    // Lists that end with NULL. With a table of operators, they need its rows midge_op_custom and
+    // midge_op_plugins. Up to 4 plug-ins are offered each node in turn, before Midge's back ends.
+    const midge_custom_operator *const *custom_operators;
+    const midge_plugin *const *plugins;
+
+    // Told when a plug-in has claimed nothing or has failed, so that Midge runs the model itself.
+    void (*warn)(void *user, const char *message);
+    void *warn_user;
 } midge_options;
 
-#define MIDGE_OPTIONS_INIT                                                                         \
-    {                                                                                              \
-        sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL,      \
-            NULL, 0                                                                                \
-    }
+// clang-format off
+#define MIDGE_OPTIONS_INIT \
+    {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
+     NULL, NULL, NULL, NULL}
+// clang-format on
 
 // On the heap -------------------------------------------------------------------------------------
 
@@ -223,7 +236,7 @@ MIDGE_API midge_status midge_set_strings(midge_interpreter *interpreter, size_t 
                                          const midge_string *strings, size_t count,
                                          midge_error *error);
 
-// Accepts NULL, and an interpreter in a caller's buffer, for which it has nothing to do.
+// Accepts NULL. An interpreter in a buffer needs this only for custom operators and plug-ins.
 MIDGE_API void midge_interpreter_free(midge_interpreter *interpreter);
 
 // In a caller's buffer ----------------------------------------------------------------------------

@@ -51,7 +51,25 @@ void *midge_allocate(midge_memory *memory, midge_lifetime lifetime, size_t count
     return memory->buffer + memory->capacity - memory->used[lifetime];
 }
 
+bool midge_add_cleanup(midge_memory *memory, void (*function)(void *), void *argument) {
+    const size_t used = memory->used[MIDGE_LASTING];
+    midge_cleanup *cleanup = midge_allocate(memory, MIDGE_LASTING, 1, sizeof *cleanup);
+    if (!cleanup)
+        return false;
+    *cleanup = (midge_cleanup){
+        .older = memory->cleanups, .function = function, .argument = argument, .used_before = used};
+    memory->cleanups = cleanup;
+    return true;
+}
+
+void midge_clean_up(midge_cleanup **newest, size_t mark) {
+    for (; *newest && (*newest)->used_before >= mark; *newest = (*newest)->older)
+        (*newest)->function((*newest)->argument);
+}
+
 void midge_memory_rewind(midge_memory *memory, midge_lifetime lifetime, size_t mark) {
+    if (lifetime == MIDGE_LASTING)
+        midge_clean_up(&memory->cleanups, mark);
     while (memory->newest[lifetime] && memory->newest[lifetime]->used_before >= mark) {
         struct midge_block *block = memory->newest[lifetime];
         memory->newest[lifetime] = block->older;

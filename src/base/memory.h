@@ -27,6 +27,7 @@ typedef enum midge_lifetime {
 typedef struct midge_memory {
     const midge_heap *heap; // NULL in a caller's buffer.
     struct midge_block *newest[2];
+    struct midge_cleanup *cleanups; // The newest.
     uint8_t *buffer;
     size_t capacity;
     size_t used[2]; // By lifetime.
@@ -48,6 +49,22 @@ void *midge_allocate(midge_memory *memory, midge_lifetime lifetime, size_t count
 
 // Frees what was allocated since `memory->used[lifetime]` had the value `mark`.
 void midge_memory_rewind(midge_memory *memory, midge_lifetime lifetime, size_t mark);
+
+typedef struct midge_cleanup {
+    MIDGE_WIDE(struct midge_cleanup *, older);
+    union {
+        void (*function)(void *argument);
+        _Alignas(8) uint64_t function_width;
+    };
+    MIDGE_WIDE(void *, argument);
+    _Alignas(8) uint64_t used_before;
+} midge_cleanup;
+
+// Has `function` called when the lasting memory is rewound to what it is now, or further.
+bool midge_add_cleanup(midge_memory *memory, void (*function)(void *), void *argument);
+
+// Runs the cleanups that were added at `mark` or after, newest first.
+void midge_clean_up(midge_cleanup **newest, size_t mark);
 
 // An array that grows by doubling. The arrays that it outgrows stay until their stack is rewound.
 typedef struct midge_list {

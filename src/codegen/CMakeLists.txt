@@ -2,7 +2,9 @@ cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
 file(GLOB_RECURSE carried CONFIGURE_DEPENDS
   ${root}/base/*.[ch] ${root}/kernels/mcu/*.[ch] ${root}/steps/*.[ch])
 list(FILTER carried EXCLUDE REGEX "/steps/cpu/")
-list(APPEND carried ${PROJECT_SOURCE_DIR}/include/midge/midge.h)
+foreach(name IN ITEMS custom midge operation)
+  list(APPEND carried ${PROJECT_SOURCE_DIR}/include/midge/${name}.h)
+endforeach()
 
 add_custom_command(OUTPUT carried.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${carried}" -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/carry.cmake

@@ -31,8 +31,8 @@ typedef struct midge_firmware {
 } midge_firmware;
 
 // Finds the fastest way that needs at most `max_ram`, or failing that, the one that needs least.
-// `signature` may be NULL.
-midge_status midge_fit_firmware(midge_model *model, const char *signature, midge_mode mode,
+// Of the options, it takes the signature and the custom operators.
+midge_status midge_fit_firmware(midge_model *model, const midge_options *given, midge_mode mode,
                                 size_t max_ram, midge_firmware *firmware, midge_error *error);
 
 typedef struct midge_folder {

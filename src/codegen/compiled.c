@@ -6,6 +6,7 @@
 #include "base/shape.h"
 #include "codegen/params.h"
 #include "codegen/sources.h"
+#include "steps/foreign.h"
 
 static const char *const region_names[MIDGE_FIXED_REGIONS] = {
     [MIDGE_REGION_NONE] = "NONE",
@@ -230,6 +231,13 @@ static void print_plan(const midge_writer *out, const midge_image *image) {
     midge_print(out, "};\n");
 }
 
+static bool has_custom_steps(const midge_image *image) {
+    const midge_step *step = image->plan->steps;
+    while (step && step->kind != &midge_step_custom)
+        step = step->next;
+    return step != NULL;
+}
+
 static void print_functions(const midge_writer *out, const midge_image *image) {
     for (size_t i = 0; i < port_count(image); i++) {
         const port own = port_at(image, i);
@@ -238,15 +246,18 @@ static void print_functions(const midge_writer *out, const midge_image *image) {
         midge_print(out, " {\n    return (void *)(regions[%s].base + %u);\n}\n",
                     region_names[own.place.region], (unsigned)own.place.offset);
     }
-    midge_print(
-        out,
-        "\nint @_invoke(void) {\n    static const midge_context context = {.regions = regions};\n"
-        "    return (int)midge_run_steps(%s, &context);\n}\n\nvoid @_reset(void) {\n",
-        image->plan->steps ? "(const midge_step *)&plan" : "NULL");
+    midge_print(out,
+                "\nint @_invoke(void) {\n    static const midge_context context = {.regions = "
+                "regions%s};\n",
+                has_custom_steps(image) ? ", .custom_operators = midge_custom_operators" : "");
+    midge_print(out, "    return (int)midge_run_steps(%s, &context);\n}\n\nvoid @_reset(void) {\n",
+                image->plan->steps ? "(const midge_step *)&plan" : "NULL");
     uint32_t index = 0;
-    for (const midge_piece *cell; (cell = next_cell(image, &index));)
-        midge_print(out, "    memset(state + %u, %d, %zu);\n", (unsigned)cell->place.offset,
-                    *cell->start, cell->bytes);
+    for (const midge_piece *cell; (cell = next_cell(image, &index));) {
+        if (!cell->is_kept)
+            midge_print(out, "    memset(state + %u, %d, %zu);\n", (unsigned)cell->place.offset,
+                        *cell->start, cell->bytes);
+    }
     midge_print(out, "}\n");
 }
 

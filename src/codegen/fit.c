@@ -45,12 +45,13 @@ static midge_status roll_to_fit(const midge_interpreter *sizes, size_t max_ram,
     return MIDGE_OK;
 }
 
-midge_status midge_fit_firmware(midge_model *model, const char *signature, midge_mode mode,
+midge_status midge_fit_firmware(midge_model *model, const midge_options *given, midge_mode mode,
                                 size_t max_ram, midge_firmware *firmware, midge_error *error) {
     *firmware = (midge_firmware){model, mode, MIDGE_OPTIONS_INIT};
     firmware->options.backends = "mcu";
     firmware->options.overwrite_inputs = true;
-    firmware->options.signature = signature;
+    firmware->options.signature = given->signature;
+    firmware->options.custom_operators = given->custom_operators;
     MIDGE_TRY(measure(firmware, error));
     if (firmware->ram_bytes <= max_ram)
         return MIDGE_OK;

@@ -116,8 +116,10 @@ static void sort_memory(midge_image *image) {
     const uint8_t *buffer = plan->regions[MIDGE_REGION_DERIVED].base;
     const midge_cell_extent *cells = midge_cells_of(plan);
     for (uint32_t i = 0; i < plan->cell_count; i++)
-        add_piece(image,
-                  (midge_piece){buffer + cells[i].offset, cells[i].bytes, {MIDGE_REGION_STATE}});
+        add_piece(image, (midge_piece){buffer + cells[i].offset,
+                                       cells[i].bytes,
+                                       {MIDGE_REGION_STATE},
+                                       .is_kept = cells[i].initial < 0});
     const size_t inputs = midge_input_count(&plan->base), outputs = midge_output_count(&plan->base);
     for (size_t i = 0; i < outputs; i++) {
         const midge_tensor output = midge_output(&plan->base, i);

@@ -16,6 +16,7 @@ typedef struct midge_piece {
     size_t bytes;
     midge_operand place; // In the image. Steps and unused constants have none.
     bool is_step;
+    bool is_kept; // State that a reset leaves alone.
 
     // Where it is from. State has none of these.
     uint32_t subgraph;

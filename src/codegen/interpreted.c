@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codegen/writer.h"
+#include "midge/operators.h"
 #include "runtime/model.h"
 #include "runtime/settings.h"
 
@@ -22,6 +23,13 @@ typedef struct {
     bool is_dropped[ROW_COUNT];
 } search;
 
+static size_t row_number(const midge_operator *row) {
+    size_t number = 0;
+    while (midge_all_operators[number] != row)
+        number++;
+    return number;
+}
+
 static bool have_same_steps(const midge_image *one, const midge_image *other) {
     const midge_step *a = one->plan->steps, *b = other->plan->steps;
     for (; a && b && a->kind == b->kind; a = a->next)
@@ -34,6 +42,8 @@ static midge_status is_plan_unchanged(const search *work, bool *answer) {
     const midge_operator *rows[ROW_COUNT];
     midge_options options = work->firmware->options;
     options.backends = NULL;
+    options.custom_operators =
+        work->is_dropped[row_number(&midge_op_custom)] ? NULL : options.custom_operators;
     options.operators = rows;
     for (size_t i = 0; i < ROW_COUNT; i++) {
         if (!work->is_dropped[i])
@@ -64,7 +74,7 @@ static midge_status write_header(midge_writer *out) {
     MIDGE_TRY(midge_start_header(out));
     midge_print(out,
                 "#if __has_include(\"midge.h\") // The single-file build.\n#include \"midge.h\"\n"
-                "#else\n#include <midge/operators.h>\n#endif\n");
+                "#else\n#include <midge/custom.h>\n#include <midge/operators.h>\n#endif\n");
     midge_start_declarations(out);
     midge_print(out,
                 "// static _Alignas(8) uint8_t arena[$_ARENA_BYTES];\n"
@@ -102,6 +112,8 @@ static midge_status write_options(midge_writer *out, const bool *is_dropped) {
         "%s};\n\nconst midge_options @_options = {\n    .size = sizeof(midge_options),\n"
         "    .operators = operators,\n    .operator_count = %zu,\n    .overwrite_inputs = true,\n",
         count ? "" : "    NULL,\n", count);
+    if (!is_dropped[row_number(&midge_op_custom)])
+        midge_print(out, "    .custom_operators = midge_custom_operators,\n");
     if (options->max_tensor_bytes)
         midge_print(out, "    .max_tensor_bytes = %zu,\n", options->max_tensor_bytes);
     if (options->signature) {

@@ -1,5 +1,5 @@
 // What a source needs is read off its text, whose layout is strict: a definition starts in the
-// first column, and what uses it is indented.
+// first column, and in a header only what uses it is indented.
 
 #include "codegen/sources.h"
 
@@ -62,7 +62,9 @@ static bool is_used(const midge_source *source, const bool *needed) {
     for (const char *line = source->text; *line; line = next_line(line)) {
         const size_t count = read_definition(line, name) ? midge_source_count : 0;
         for (size_t i = 0; i < count; i++) {
-            if (needed[i] && has_name(midge_sources[i].text, name, true))
+            const midge_source *user = &midge_sources[i];
+            if (needed[i] && (has_name(user->text, name, true) ||
+                              (!is_header(user) && has_name(user->text, name, false))))
                 return true;
         }
     }

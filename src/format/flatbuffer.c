@@ -5,22 +5,6 @@
 #include "base/error.h"
 #include "base/type.h"
 
-static uint32_t field_table(midge_field field) {
-    return (uint32_t)field >> 21;
-}
-
-static uint32_t field_slot(midge_field field) {
-    return (uint32_t)field >> 13 & 0xFF;
-}
-
-static midge_type field_type(midge_field field) {
-    return (midge_type)(field >> 8 & 0x1F);
-}
-
-static int32_t field_default(midge_field field) {
-    return (field & 0x7F) - (field & 0x80);
-}
-
 static uint32_t load_u16(const uint8_t *at) {
     uint16_t value;
     memcpy(&value, at, sizeof value);
@@ -152,7 +136,7 @@ midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const mi
 // Accessors ---------------------------------------------------------------------------------------
 
 static const uint8_t *find_field(midge_table table, midge_field field) {
-    const uint32_t offset = table.start ? slot_offset(table.start, field_slot(field)) : 0;
+    const uint32_t offset = table.start ? slot_offset(table.start, midge_field_slot(field)) : 0;
     return offset ? table.start + offset : NULL;
 }
 
@@ -166,12 +150,12 @@ midge_table midge_flatbuffer_root(const uint8_t *bytes) {
 
 int64_t midge_table_integer(midge_table table, midge_field field) {
     const uint8_t *at = find_field(table, field);
-    return at ? midge_load_integer(field_type(field), at, 0) : field_default(field);
+    return at ? midge_load_integer(midge_field_type(field), at, 0) : midge_field_default(field);
 }
 
 float midge_table_float(midge_table table, midge_field field) {
     const uint8_t *at = find_field(table, field);
-    return at ? midge_vector_float((midge_vector){at, 1}, 0) : (float)field_default(field);
+    return at ? midge_vector_float((midge_vector){at, 1}, 0) : (float)midge_field_default(field);
 }
 
 const char *midge_table_string(midge_table table, midge_field field) {
@@ -190,11 +174,11 @@ midge_vector midge_table_vector(midge_table table, midge_field field) {
 
 midge_table midge_table_member(midge_table table, midge_field union_field,
                                const midge_schema *schema, midge_field wanted) {
-    const uint32_t slot = field_slot(union_field);
+    const uint32_t slot = midge_field_slot(union_field);
     const uint32_t number =
-        schema->fields[schema->table_starts[field_table(union_field)] + slot].detail;
+        schema->fields[schema->table_starts[midge_field_table(union_field)] + slot].detail;
     if (table.start &&
-        union_member(table.start, slot, schema, number) == (int32_t)field_table(wanted))
+        union_member(table.start, slot, schema, number) == (int32_t)midge_field_table(wanted))
         return midge_table_child(table, union_field);
     return (midge_table){NULL};
 }

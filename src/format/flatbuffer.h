@@ -15,6 +15,30 @@ typedef int32_t midge_field;
 #define MIDGE_FIELD(table, slot, type, initial)                                                    \
     ((table) << 21 | (slot) << 13 | (type) << 8 | ((initial)&0xFF))
 
+static inline uint32_t midge_field_table(midge_field field) {
+    return (uint32_t)field >> 21;
+}
+
+static inline uint32_t midge_field_slot(midge_field field) {
+    return (uint32_t)field >> 13 & 0xFF;
+}
+
+// MIDGE_TYPE_NONE unless it is a scalar.
+static inline midge_type midge_field_type(midge_field field) {
+    return (midge_type)(field >> 8 & 0x1F);
+}
+
+static inline int32_t midge_field_default(midge_field field) {
+    return (field & 0x7F) - (field & 0x80);
+}
+
+typedef struct midge_named_field {
+    const char *table;
+    const char *name;
+    midge_field field;
+    uint8_t item_type; // Of a vector, or MIDGE_STRING for a string. MIDGE_TYPE_NONE for a scalar.
+} midge_named_field;
+
 enum midge_layout_kind {
     MIDGE_LAYOUT_UNUSED,
     MIDGE_LAYOUT_SCALAR, // The detail is its size.

@@ -11,6 +11,9 @@ extern const midge_schema midge_tflite_schema;
 // The names of the builtin operators by code, each ended by a NUL, and then an empty one.
 extern const char midge_tflite_operator_names[];
 
+// The fields of all the builtins' options, and then one without a name.
+extern const midge_named_field midge_tflite_options[];
+
 enum {
     TFL_TENSOR_TYPE_FLOAT32 = 0,
     TFL_TENSOR_TYPE_FLOAT16 = 1,

@@ -237,6 +237,12 @@ midge_opcode midge_file_opcode(midge_file file, uint32_t index) {
                           midge_table_string(table, TFL_OPERATOR_CODE_CUSTOM_CODE)};
 }
 
+int32_t midge_file_opcode_version(midge_file file, uint32_t index) {
+    const midge_vector codes = midge_file_vector(file, TFL_MODEL_OPERATOR_CODES);
+    return (int32_t)midge_table_integer(midge_vector_table(codes, index),
+                                        TFL_OPERATOR_CODE_VERSION);
+}
+
 midge_file_node midge_file_node_at(const midge_subgraph *subgraph, uint32_t index) {
     const midge_table table = midge_vector_table(subgraph->nodes, index);
     return (midge_file_node){

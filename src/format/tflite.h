@@ -64,6 +64,11 @@ midge_tensor midge_entry_tensor(const midge_entry *entry, size_t port);
 
 // Tensors -----------------------------------------------------------------------------------------
 
+// Midge's types are the schema's, moved up to make room for MIDGE_TYPE_NONE.
+static inline int32_t midge_type_in_file(midge_type type) {
+    return (int32_t)type - 1;
+}
+
 typedef enum midge_storage {
     MIDGE_STORAGE_NONE, // The caller or a node supplies the data.
     MIDGE_STORAGE_DENSE,
@@ -115,6 +120,7 @@ typedef struct midge_opcode {
 const char *midge_opcode_name(midge_opcode opcode);
 
 midge_opcode midge_file_opcode(midge_file file, uint32_t index);
+int32_t midge_file_opcode_version(midge_file file, uint32_t index);
 
 typedef struct midge_file_node {
     midge_table table;

@@ -222,6 +222,10 @@ midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, u
     return midge_derive(node, &(midge_recipe){fill_with_bytes, bytes, variant, size});
 }
 
+midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size) {
+    return derive(node, node->index, true, &(midge_recipe){fill_with_bytes, bytes, .bytes = size});
+}
+
 static midge_status fill_with_tensor(midge_node *node, const midge_recipe *recipe, void *constant) {
     const midge_tensor *tensor = recipe->argument;
     return midge_copy_constant(node->graph, tensor->index, constant);

@@ -81,6 +81,9 @@ midge_operand midge_derive(midge_node *node, const midge_recipe *recipe);
 // A constant that is a copy of `bytes`, under the same rules.
 midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant);
 
+// The same for one that belongs to this plan alone, and so may depend on anything.
+midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size);
+
 typedef struct midge_store {
     // Finds the constant for `source` and the recipe, or else makes it by following the recipe.
     midge_status (*get)(struct midge_store *self, midge_node *node, uint32_t source,

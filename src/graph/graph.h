@@ -11,7 +11,9 @@
 #include "graph/state.h"
 #include "steps/step.h"
 
-enum { MIDGE_MAX_BACKENDS = 8 };
+enum { MIDGE_MAX_BACKENDS = 8, MIDGE_MAX_PLUGINS = 4 };
+
+struct midge_graph;
 
 // The caller's options, checked and with defaults filled in.
 typedef struct midge_settings {
@@ -19,6 +21,12 @@ typedef struct midge_settings {
     uint32_t operator_count;
     const midge_backend *backends[MIDGE_MAX_BACKENDS]; // In order of preference.
     uint32_t backend_count;
+    const midge_custom_operator *const *custom_operators; // May be NULL.
+    const char *(*name_of)(midge_opcode opcode); // Set with those. Other firmware needs no names.
+    // Finds the plug-in that claims a node, before it is prepared. NULL if there are no plug-ins.
+    bool (*find_claimant)(const struct midge_graph *graph, uint32_t node, uint8_t *backend);
+    // Set with that. Warns of those that are idle, and says whether one has failed since last time.
+    bool (*review_plugins)(const struct midge_settings *settings);
     uint32_t threads;
     uint32_t cpu_features; // Those that kernels may use.
     bool overwrite_inputs;
@@ -63,6 +71,7 @@ typedef struct midge_node_record {
     uint16_t row;    // In the operator table: the first that matches the node.
     uint8_t backend; // In the settings.
     bool folded;
+    bool is_claimed; // By the plug-in that is its back end.
 } midge_node_record;
 
 typedef struct midge_graph {

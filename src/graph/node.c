@@ -102,6 +102,8 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
 
 const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
     const midge_settings *settings = node->graph->settings;
+    if (node->def->code == MIDGE_CODE_FOREIGN)
+        return NULL;
     const midge_signature signature =
         midge_signature_of(&node->graph->file, &node->file, node->def);
     for (uint32_t i = node->graph->nodes[node->index].row; i < settings->operator_count;

@@ -9,8 +9,14 @@
 
 typedef struct midge_node midge_node;
 typedef struct midge_backend midge_backend;
+struct midge_memory;
+struct midge_settings;
 
 enum { MIDGE_ANY_COUNT = UINT8_MAX };
+
+// The codes of the definitions that serve any node: one that the caller has an operator for, and
+// one that a plug-in has claimed and Midge cannot prepare.
+enum { MIDGE_CODE_CALLERS = -1, MIDGE_CODE_FOREIGN = -2 };
 
 typedef struct midge_arity {
     uint8_t min_inputs; // These can't be omitted.
@@ -46,6 +52,11 @@ struct midge_operator {
     // Emits the node's steps. Not called if all its outputs are empty, or if `prepare` has given
     // them their values. May be NULL if it always does.
     midge_status (*lower)(midge_node *node);
+
+    // For a row that serves something in the options: adds that to the settings. The memory lasts
+    // as long as the interpreter.
+    midge_status (*open)(const midge_options *options, struct midge_settings *settings,
+                         struct midge_memory *memory, midge_error *error);
 };
 
 #endif

@@ -83,9 +83,12 @@ static midge_status check_inputs(const midge_node *node) {
     return MIDGE_OK;
 }
 
-static void set_output_origins(const midge_node *node, midge_origin origin) {
-    for (uint32_t i = 0; i < node->file.outputs.count; i++)
-        node->graph->tensors[midge_vector_int32(node->file.outputs, i)].origin = (uint8_t)origin;
+static void unset_outputs(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
+        const int32_t index = midge_vector_int32(node->file.outputs, i);
+        if (index >= 0)
+            node->graph->tensors[index].origin = MIDGE_ORIGIN_UNSET;
+    }
 }
 
 static midge_status take_outputs(const midge_node *node) {
@@ -116,26 +119,46 @@ static midge_status prepare_node(midge_node *node) {
     }
     const midge_status status = node->def->prepare(node);
     if (graph->awaits_data)
-        set_output_origins(node, MIDGE_ORIGIN_UNSET);
-    if (status != MIDGE_OK || graph->nodes[node->index].folded)
+        unset_outputs(node);
+    const midge_node_record *record = &graph->nodes[node->index];
+    if (status != MIDGE_OK || record->folded || record->is_claimed)
         return status;
     return midge_fold_if_constant(node);
+}
+
+// A node that a plug-in claims is prepared as usual, for its shapes. If Midge lacks what that
+// takes, it keeps those of the file.
+static midge_status prepare_next(midge_graph *graph, midge_node *node) {
+    const midge_settings *settings = graph->settings;
+    const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);
+    midge_node_record *record = &graph->nodes[graph->prepared];
+    *record =
+        (midge_node_record){.row = (uint16_t)midge_first_row(settings, &graph->file, &file_node)};
+    record->is_claimed = midge_is_claimed(graph, graph->prepared, &record->backend);
+    if (record->row < settings->operator_count) {
+        *node = midge_graph_node(graph, graph->prepared);
+        const midge_status status = prepare_node(node);
+        if (status != MIDGE_ERROR_UNSUPPORTED || !record->is_claimed || graph->awaits_data)
+            return status;
+        unset_outputs(node);
+    }
+    if (!record->is_claimed) // Its plug-in has failed since the operators were checked.
+        *record = (midge_node_record){.backend = (uint8_t)(settings->backend_count - 1),
+                                      .is_claimed = true};
+    record->row = (uint16_t)midge_row_with_code(settings, MIDGE_CODE_FOREIGN);
+    *node = midge_graph_node(graph, graph->prepared);
+    return prepare_node(node);
 }
 
 midge_status midge_graph_prepare(midge_graph *graph) {
     graph->awaits_data = false;
     for (; graph->prepared < graph->file.nodes.count; graph->prepared++) {
-        const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);
-        midge_node_record *record = &graph->nodes[graph->prepared];
-        *record = (midge_node_record){
-            .row = (uint16_t)midge_first_row(graph->settings, &graph->file, &file_node)};
-
-        midge_node node = midge_graph_node(graph, graph->prepared);
-        const midge_status status = prepare_node(&node);
+        midge_node node;
+        const midge_status status = prepare_next(graph, &node);
         if (graph->awaits_data && graph->memory->heap && !graph->is_live)
             return MIDGE_OK;
         MIDGE_TRY(midge_node_blame(&node, status));
-        graph->is_live &= record->folded;
+        graph->is_live &= graph->nodes[node.index].folded;
     }
     for (uint32_t i = 0; i < graph->file.outputs.count; i++)
         MIDGE_TRY(check_readable(graph, midge_vector_int32(graph->file.outputs, i)));

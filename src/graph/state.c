@@ -59,12 +59,13 @@ void midge_state_reset(midge_state *state) {
         midge_cell *cell = midge_state_cell(state, i);
         if (cell->is_elastic)
             empty(state, cell);
-        else if (cell->data)
+        else if (cell->data && cell->key.kind != MIDGE_CELL_INSTANCE)
             memset(cell->data, cell->initial, cell->bytes);
     }
 }
 
 void midge_state_release(midge_state *state) {
+    midge_memory_rewind(state->memory, MIDGE_LASTING, 0);
     for (uint32_t i = 0; i < state->cells.count; i++)
         empty(state, midge_state_cell(state, i));
     midge_memory_rewind(state->memory, MIDGE_TEMPORARY, 0);

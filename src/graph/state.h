@@ -10,6 +10,7 @@
 typedef enum midge_cell_kind {
     MIDGE_CELL_TENSOR,   // A variable tensor.
     MIDGE_CELL_NODE,     // What a node keeps for itself.
+    MIDGE_CELL_INSTANCE, // What a custom operator's `init` has made. A reset leaves it alone.
     MIDGE_CELL_ONCE,     // Whether a subgraph has run for CALL_ONCE.
     MIDGE_CELL_VARIABLE, // A resource variable, known by the first node that named it.
     MIDGE_CELL_TABLE,    // A hash table, known by its number.

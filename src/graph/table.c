@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "midge/custom.h"
+
 static midge_type input_type(const midge_subgraph *file, const midge_file_node *node,
                              uint32_t position) {
     const int32_t index =
@@ -28,11 +30,33 @@ static bool same_opcode(midge_opcode a, midge_opcode b) {
            (a.builtin != TFL_OP_CUSTOM || !strcmp(a.custom_name, b.custom_name));
 }
 
+uint32_t midge_row_with_code(const midge_settings *settings, int32_t code) {
+    const midge_operator *const *rows = settings->operators;
+    uint32_t i = 0;
+    while (i < settings->operator_count && !(rows[i]->def && rows[i]->def->code == code))
+        i++;
+    return i;
+}
+
+int32_t midge_find_custom_operator(const midge_settings *settings, midge_opcode opcode) {
+    const midge_custom_operator *const *list = settings->custom_operators;
+    const char *name = list ? settings->name_of(opcode) : NULL;
+    for (int32_t i = 0; name && list[i]; i++) {
+        if (!strcmp(list[i]->name, name))
+            return i;
+    }
+    return -1;
+}
+
 uint32_t midge_find_row(const midge_settings *settings, const midge_signature *signature,
                         uint32_t first) {
+    if (midge_find_custom_operator(settings, signature->opcode) >= 0) {
+        const uint32_t row = midge_row_with_code(settings, MIDGE_CODE_CALLERS);
+        return row >= first ? row : settings->operator_count;
+    }
     for (uint32_t i = first; i < settings->operator_count; i++) {
         const midge_operator *row = settings->operators[i];
-        if (row->def &&
+        if (row->def && row->def->code >= 0 &&
             same_opcode((midge_opcode){row->def->code, row->def->custom_name}, signature->opcode) &&
             fits(signature->type, row->types) && fits(signature->weight_type, row->weight_types))
             return i;
@@ -130,7 +154,9 @@ static void survey_subgraph(survey *found, const midge_subgraph *file) {
         const midge_file_node node = midge_file_node_at(file, index);
         if (found->next)
             queue_callees(found, &node);
-        if (midge_first_row(graph->settings, file, &node) < graph->settings->operator_count)
+        uint8_t backend;
+        if (midge_first_row(graph->settings, file, &node) < graph->settings->operator_count ||
+            (file->index == graph->file.index && midge_is_claimed(graph, index, &backend)))
             continue;
         if (found->count == 0 && graph->error) {
             midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);

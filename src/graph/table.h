@@ -27,4 +27,16 @@ uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *f
 // outermost graph, that takes in the subgraphs that it may call.
 midge_status midge_check_operators(const midge_graph *graph);
 
+// The first row whose definition has a code, or operator_count.
+uint32_t midge_row_with_code(const midge_settings *settings, int32_t code);
+
+// The position of the caller's own operator for an opcode, or -1.
+int32_t midge_find_custom_operator(const midge_settings *settings, midge_opcode opcode);
+
+// Whether a plug-in claims a node, and if so which back end that is.
+static inline bool midge_is_claimed(const midge_graph *graph, uint32_t node, uint8_t *backend) {
+    return graph->settings->find_claimant && !graph->caller &&
+           graph->settings->find_claimant(graph, node, backend);
+}
+
 #endif

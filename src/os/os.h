@@ -40,6 +40,14 @@ void midge_os_unmap(midge_mapping mapping);
 // Gives back the memory of the pages that have been read. Reading one again fetches it again.
 void midge_os_evict(midge_mapping mapping);
 
+// Libraries ---------------------------------------------------------------------------------------
+
+typedef struct midge_library midge_library;
+
+midge_status midge_library_open(const char *path, midge_library **library, midge_error *error);
+void *midge_library_symbol(midge_library *library, const char *name); // NULL if it has none.
+void midge_library_close(midge_library *library);
+
 // Threads -----------------------------------------------------------------------------------------
 
 typedef struct midge_monitor midge_monitor; // A lock with one condition.

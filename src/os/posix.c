@@ -3,6 +3,7 @@
 #define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -172,4 +173,19 @@ void midge_thread_join(midge_thread *thread) {
 
 void midge_thread_yield(void) {
     sched_yield();
+}
+
+// Libraries ---------------------------------------------------------------------------------------
+
+midge_status midge_library_open(const char *path, midge_library **library, midge_error *error) {
+    *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *library ? MIDGE_OK : midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot load %s", dlerror());
+}
+
+void *midge_library_symbol(midge_library *library, const char *name) {
+    return dlsym(library, name);
+}
+
+void midge_library_close(midge_library *library) {
+    dlclose(library);
 }

@@ -39,14 +39,21 @@ static cause last_cause(void) {
     return (cause){.code = GetLastError()};
 }
 
-static cause open_file(const char *path, HANDLE *file) {
+// The caller frees `wide`.
+static cause widen(const char *path, wchar_t **wide) {
     const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
-    if (length == 0)
-        return (cause){"The path is not UTF-8"};
-    wchar_t *wide = calloc((size_t)length, sizeof *wide);
+    *wide = length ? calloc((size_t)length, sizeof **wide) : NULL;
+    if (!*wide)
+        return length ? (cause){.code = ERROR_NOT_ENOUGH_MEMORY} : (cause){"The path is not UTF-8"};
+    MultiByteToWideChar(CP_UTF8, 0, path, -1, *wide, length);
+    return (cause){0};
+}
+
+static cause open_file(const char *path, HANDLE *file) {
+    wchar_t *wide;
+    const cause refusal = widen(path, &wide);
     if (!wide)
-        return (cause){.code = ERROR_NOT_ENOUGH_MEMORY};
-    MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length);
+        return refusal;
     // Without backup semantics, a directory would fail as "Access is denied".
     *file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                         NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
@@ -187,4 +194,33 @@ void midge_thread_join(midge_thread *thread) {
 
 void midge_thread_yield(void) {
     SwitchToThread();
+}
+
+// Libraries ---------------------------------------------------------------------------------------
+
+midge_status midge_library_open(const char *path, midge_library **library, midge_error *error) {
+    wchar_t *wide;
+    cause failure = widen(path, &wide);
+    *library = wide ? (midge_library *)LoadLibraryW(wide) : NULL;
+    failure = wide && !*library ? last_cause() : failure;
+    free(wide);
+    if (*library)
+        return MIDGE_OK;
+    (void)midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot load %.*s: %s", MIDGE_PATH_IN_MESSAGE, path,
+                     failure.text ? failure.text : "");
+    if (!failure.text)
+        append_system_message(error, failure.code);
+    return MIDGE_ERROR_SYSTEM;
+}
+
+void *midge_library_symbol(midge_library *library, const char *name) {
+    const union {
+        FARPROC function;
+        void *object;
+    } symbol = {GetProcAddress((HMODULE)library, name)};
+    return symbol.object;
+}
+
+void midge_library_close(midge_library *library) {
+    FreeLibrary((HMODULE)library);
 }

@@ -30,9 +30,10 @@ static midge_status assign_backend(const range *work, uint32_t index) {
             return MIDGE_OK;
         }
     }
-    return midge_node_blame(
-        &node, midge_unsupported(
-                   &node, "no back end claims it: add its reference row to the operator table"));
+    const char *reason = graph->nodes[index].is_claimed
+                             ? "its plug-in has failed, and Midge cannot run it"
+                             : "no back end claims it: add its reference row to the operator table";
+    return midge_node_blame(&node, midge_unsupported(&node, "%s", reason));
 }
 
 // On failure, `culprit` is the back end that failed.

@@ -10,7 +10,7 @@
 #include "runtime/settings.h"
 
 // These hold on every machine, which is what makes a buffer's size the same on all of them.
-_Static_assert(sizeof(midge_buffer_interpreter) == 64, "the size depends on the machine");
+_Static_assert(sizeof(midge_buffer_interpreter) == 80, "the size depends on the machine");
 _Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
 _Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");
 _Static_assert(sizeof(midge_buffer) == 32, "the size depends on the machine");
@@ -47,8 +47,9 @@ static midge_status keep_cells(const midge_state *state, midge_buffer_interprete
     for (uint32_t i = 0; i < state->cells.count; i++) {
         const midge_cell *cell = midge_state_cell(state, i);
         if (cell->data)
-            extents[self->cell_count++] = (midge_cell_extent){
-                (uint32_t)((const uint8_t *)cell->data - base), cell->bytes, cell->initial};
+            extents[self->cell_count++] =
+                (midge_cell_extent){(uint32_t)((const uint8_t *)cell->data - base), cell->bytes,
+                                    cell->key.kind == MIDGE_CELL_INSTANCE ? -1 : cell->initial};
     }
     return MIDGE_OK;
 }
@@ -62,9 +63,9 @@ static bool can_follow_offline_plan(const midge_options *options, const midge_se
     return !options->input_shapes && !settings->max_tensor_bytes && !settings->recorder;
 }
 
-midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
-                                   midge_recorder *recorder, midge_memory *memory, bool *is_exact,
-                                   midge_interpreter **interpreter, midge_error *error) {
+static midge_status build(midge_file file, const midge_options *given, midge_recorder *recorder,
+                          midge_memory *memory, bool *is_exact, midge_interpreter **interpreter,
+                          midge_error *error) {
     *is_exact = false;
     midge_options options;
     midge_settings settings;
@@ -83,6 +84,8 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                           "share_activations_with must be an interpreter in a buffer");
     if (earlier && !midge_allocate(memory, MIDGE_LASTING, earlier->lasting_bytes, 1))
         return MIDGE_ERROR_MEMORY;
+
+    MIDGE_TRY(midge_open_extensions(&options, &settings, memory, error));
 
     midge_state state = {.memory = memory};
     settings.recorder = recorder;
@@ -104,6 +107,8 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
         .steps = plan.steps,
         .regions = graph.regions.items,
         .kernels = graph.kernels,
+        .custom_operators = settings.custom_operators,
+        .cleanups = memory->cleanups,
     };
     MIDGE_TRY(keep_ports(&graph, &entry, self->ports));
     MIDGE_TRY(keep_cells(&state, self));
@@ -121,8 +126,18 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
         const midge_tensor input = midge_input(&self->base, i);
         midge_clear_input(&entry.subgraph, &input);
     }
+    midge_review_plugins(&settings);
     *interpreter = &self->base;
     return MIDGE_OK;
+}
+
+midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
+                                   midge_recorder *recorder, midge_memory *memory, bool *is_exact,
+                                   midge_interpreter **interpreter, midge_error *error) {
+    const midge_status status = build(file, given, recorder, memory, is_exact, interpreter, error);
+    if (status != MIDGE_OK)
+        midge_clean_up(&memory->cleanups, 0);
+    return status;
 }
 
 static midge_status check_same_buffer(const midge_options *given, const midge_memory *memory,

@@ -114,6 +114,7 @@ static midge_status invoke_observed(midge_interpreter *interpreter, midge_observ
         .kernels = self->kernels,
         .cancelled = &interpreter->cancelled,
         .observer = observer,
+        .custom_operators = self->custom_operators,
         .error = error,
     };
     return midge_run_steps(self->steps, &context);
@@ -164,11 +165,15 @@ void midge_reset(midge_interpreter *interpreter) {
     const midge_buffer_interpreter *self = in_buffer(interpreter);
     uint8_t *base = self->regions[MIDGE_REGION_DERIVED].base;
     const midge_cell_extent *cells = midge_cells_of(self);
-    for (uint32_t i = 0; i < self->cell_count; i++)
-        memset(base + cells[i].offset, (int)cells[i].initial, cells[i].bytes);
+    for (uint32_t i = 0; i < self->cell_count; i++) {
+        if (cells[i].initial >= 0)
+            memset(base + cells[i].offset, cells[i].initial, cells[i].bytes);
+    }
 }
 
 void midge_interpreter_free(midge_interpreter *interpreter) {
     if (interpreter && interpreter->on_heap)
         interpreter->on_heap->free(interpreter);
+    else if (interpreter)
+        midge_clean_up(&((midge_buffer_interpreter *)interpreter)->cleanups, 0);
 }

@@ -24,7 +24,7 @@ struct midge_interpreter {
 typedef struct midge_cell_extent {
     uint32_t offset; // In MIDGE_REGION_DERIVED.
     uint32_t bytes;
-    uint32_t initial;
+    int32_t initial; // Or -1 if a reset leaves it alone.
 } midge_cell_extent;
 
 // In a caller's buffer the graph is gone, and this is all that remains of it.
@@ -33,6 +33,8 @@ typedef struct midge_buffer_interpreter {
     MIDGE_WIDE(const midge_step *, steps);
     MIDGE_WIDE(const midge_region *, regions);
     MIDGE_WIDE(const struct midge_kernels *, kernels);
+    MIDGE_WIDE(const midge_custom_operator *const *, custom_operators);
+    MIDGE_WIDE(midge_cleanup *, cleanups);
     uint32_t cells_offset; // Of an array of midge_cell_extent, in MIDGE_REGION_DERIVED.
     uint32_t cell_count;
     // These include the interpreters that it shares activations with.

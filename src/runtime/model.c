@@ -80,6 +80,7 @@ midge_status midge_model_buffer_size(const midge_model *model, const midge_optio
         bool is_exact;
         const midge_status status = midge_build_in_buffer(model->file, options, NULL, &memory,
                                                           &is_exact, &interpreter, error);
+        midge_clean_up(&memory.cleanups, 0);
         midge_os_heap.release(buffer);
 
         if (status != MIDGE_OK && status != MIDGE_ERROR_MEMORY)

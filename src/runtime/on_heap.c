@@ -1,5 +1,7 @@
 #include "runtime/on_heap.h"
 
+#include <string.h>
+
 #include "base/shape.h"
 #include "os/pool.h"
 #include "runtime/model.h"
@@ -10,8 +12,14 @@
 static midge_status plan_next_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                       midge_error *error) {
     const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
-    midge_program_free(self->next_program);
-    return midge_program_create(&self->settings, &entry, input_shapes, &self->next_program, error);
+    midge_status status;
+    // The nodes of a plug-in that fails have not been folded, so a fresh plan for them is faster.
+    do {
+        midge_program_free(self->next_program);
+        status =
+            midge_program_create(&self->settings, &entry, input_shapes, &self->next_program, error);
+    } while (midge_review_plugins(&self->settings));
+    return status;
 }
 
 // A plan that is not known in full may yet change the shape of a variable.
@@ -55,11 +63,57 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
                 midge_program_take_inputs(member->next_program, member->program);
             unwanted = member->program;
             member->program = member->next_program;
+            midge_program_free(member->understudy);
+            member->understudy = NULL;
         }
         member->next_program = NULL;
         midge_program_free(unwanted);
     }
     return status;
+}
+
+// Running -----------------------------------------------------------------------------------------
+
+static void copy_tensors(midge_vector indices, const midge_graph *from, const midge_graph *to) {
+    for (uint32_t i = 0; i < indices.count; i++) {
+        const int32_t index = midge_vector_int32(indices, i);
+        const midge_tensor source = midge_graph_tensor(from, index);
+        if (to->tensors[index].origin == MIDGE_ORIGIN_RUNTIME && source.data)
+            memmove(midge_graph_tensor(to, index).data, source.data, source.bytes);
+    }
+}
+
+static midge_status run_understudy(midge_heap_interpreter *self) {
+    const midge_graph *shown = &self->program->graph, *actual = &self->understudy->graph;
+    copy_tensors(shown->file.inputs, shown, actual);
+    MIDGE_TRY(midge_program_run(self->understudy, &self->runner));
+    copy_tensors(shown->file.outputs, actual, shown);
+    return MIDGE_OK;
+}
+
+// Only tensors of a fixed size can be copied between two plans.
+static bool has_fixed_ports(const midge_program *program) {
+    const midge_subgraph *file = &program->graph.file;
+    for (uint32_t i = 0; i < file->inputs.count; i++) {
+        if (midge_file_tensor(file, midge_vector_int32(file->inputs, i)).type == MIDGE_STRING)
+            return false;
+    }
+    return !midge_program_awaits_data(program);
+}
+
+static midge_status run(midge_heap_interpreter *self) {
+    const midge_status status =
+        self->understudy ? run_understudy(self) : midge_program_run(self->program, &self->runner);
+    if (status == MIDGE_OK || !midge_review_plugins(&self->settings) ||
+        !has_fixed_ports(self->program))
+        return status;
+    const bool is_planned =
+        plan_next_program(self, self->program->input_shapes, NULL) == MIDGE_OK &&
+        has_fixed_ports(self->next_program);
+    midge_program_free(is_planned ? self->understudy : self->next_program);
+    self->understudy = is_planned ? self->next_program : self->understudy;
+    self->next_program = NULL;
+    return is_planned && !self->settings.overwrite_inputs ? run_understudy(self) : status;
 }
 
 // Hooks -------------------------------------------------------------------------------------------
@@ -69,7 +123,7 @@ static midge_status invoke(midge_interpreter *interpreter, midge_observer *obser
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     self->runner.context.observer = observer;
     self->runner.context.error = error;
-    return midge_explain_heap(midge_program_run(self->program, &self->runner), error);
+    return midge_explain_heap(run(self), error);
 }
 
 static void reset(midge_interpreter *interpreter) {
@@ -91,8 +145,10 @@ static void leave_family(midge_heap_interpreter *self) {
 static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     midge_program_free(self->program);
+    midge_program_free(self->understudy);
     if (self->family)
         leave_family(self);
+    midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
     midge_pool_free(self->runner.context.parallel);
     midge_model_free(self->model);
     midge_os_heap.release(self);
@@ -134,6 +190,7 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
     MIDGE_TRY(midge_read_settings(&options, &self->settings, error));
     MIDGE_TRY(
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
+    MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
     MIDGE_TRY(join_family(self, options.share_state_with, error));
     self->settings.store = self->model->store;
     self->settings.state = &self->family->state;
@@ -156,6 +213,7 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
     *self = (midge_heap_interpreter){
         .base = {.on_heap = &hooks, .file = model->file},
         .model = model,
+        .memory = midge_memory_on_heap(&midge_os_heap),
         .runner = midge_runner_start(&self->base.cancelled),
     };
 

@@ -17,9 +17,13 @@ typedef struct midge_heap_interpreter {
     midge_interpreter base;
     midge_model *model;
     midge_settings settings;
+    midge_memory memory; // For the settings.
     midge_runner runner;
     midge_program *program;
     midge_program *next_program; // While a resize is under way.
+    // Runs in the program's place once a plug-in has failed in a run, so that no tensor has to
+    // move.
+    midge_program *understudy;
     midge_family *family;
     struct midge_heap_interpreter *sibling;
 } midge_heap_interpreter;

@@ -160,6 +160,7 @@ static midge_status run_ranges(midge_graph *graph, midge_plan plan, const midge_
     for (;;) {
         context.regions = midge_graph_regions(graph);
         context.kernels = graph->kernels;
+        context.custom_operators = graph->settings->custom_operators;
         // An error in a callee is named by the node that evaluates it.
         MIDGE_TRY(graph->caller ? midge_run_block(plan.steps, UINT32_MAX, &context)
                                 : midge_run_steps(plan.steps, &context));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/reference/reference.h"
+#include "graph/table.h"
 #include "os/os.h"
 
 enum { MAX_THREADS = 256 };
@@ -147,6 +148,22 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
     const char *by_default = options->operators ? NULL : USUAL_BACKEND;
     MIDGE_TRY(choose_backends(options->backends ? options->backends : by_default, settings, error));
     return choose_cpu_features(options->instruction_set, settings, error);
+}
+
+midge_status midge_open_extensions(const midge_options *options, midge_settings *settings,
+                                   midge_memory *memory, midge_error *error) {
+    const bool has_plugins = options->plugins && *options->plugins;
+    for (uint32_t i = 0; i < settings->operator_count; i++) {
+        const midge_operator *row = settings->operators[i];
+        if (row->open && midge_row_with_code(settings, row->def->code) == i)
+            MIDGE_TRY(row->open(options, settings, memory, error));
+    }
+    if (options->custom_operators != settings->custom_operators ||
+        (has_plugins && !settings->find_claimant))
+        return midge_fail(
+            error, MIDGE_ERROR_ARGUMENT,
+            "custom operators and plug-ins need the rows midge_op_custom and midge_op_plugins");
+    return MIDGE_OK;
 }
 
 midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,

@@ -13,6 +13,14 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
 midge_status midge_read_settings(const midge_options *options, midge_settings *settings,
                                  midge_error *error);
 
+// Adds the custom operators and the plug-ins. `memory` must last as long as the interpreter.
+midge_status midge_open_extensions(const midge_options *options, midge_settings *settings,
+                                   midge_memory *memory, midge_error *error);
+
+static inline bool midge_review_plugins(const midge_settings *settings) {
+    return settings->review_plugins && settings->review_plugins(settings);
+}
+
 // `key` may be NULL, for MIDGE_NO_SIGNATURE.
 midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
                                   midge_error *error);

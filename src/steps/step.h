@@ -41,6 +41,7 @@ typedef struct midge_context {
     midge_parallel *parallel;            // NULL for one thread.
     const atomic_bool *cancelled;        // May be NULL, as may the rest.
     struct midge_observer *observer;
+    const midge_custom_operator *const *custom_operators;
     midge_error *error;
 } midge_context;
 

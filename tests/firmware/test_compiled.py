@@ -88,7 +88,7 @@ def test_operators(tmp_path, operator):
         case = description.draw_case(Draw.seeded(seed), description.operator, description.variant)
         model = as_model(case.model if isinstance(case, Case) else case)
         file, folder = serialize(model), tmp_path / str(seed)
-        if not has_fixed_shapes(file):
+        if not has_fixed_shapes(file) or any(t.dtype == "string" for t in model.main.outputs):
             continue
         folder.mkdir()
         (folder / "model.tflite").write_bytes(file)

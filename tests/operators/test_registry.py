@@ -18,7 +18,11 @@ from rig.library import Configuration, interpreter
 from rig.options import squash
 
 REGISTRY = (REPOSITORY / "include/midge/operators.def").read_text()
-ROWS = re.findall(r"^MIDGE_OPERATOR\((?!midge_op_cpu\)|\w+_mcu\))(\w+)\)", REGISTRY, re.MULTILINE)
+ROWS = re.findall(
+    r"^MIDGE_OPERATOR\((?!midge_op_(?:cpu|custom|plugins)\)|\w+_mcu\))(\w+)\)",
+    REGISTRY,
+    re.MULTILINE,
+)
 
 
 @cache

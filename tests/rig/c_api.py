@@ -67,6 +67,10 @@ class Options(ctypes.Structure):
         ("share_state_with", c_void_p),
         ("share_activations_with", c_void_p),
         ("max_tensor_bytes", c_size_t),
+        ("custom_operators", c_void_p),
+        ("plugins", c_void_p),
+        ("warn", c_void_p),
+        ("warn_user", c_void_p),
     )
 
 

@@ -1,0 +1,54 @@
+#include "c_api/options.h"
+#include "host/adapter.h"
+#include "tensorflow/lite/delegates/external/external_delegate.h"
+
+TfLiteStatus TfLiteExternalDelegateOptionsInsert(TfLiteExternalDelegateOptions *options,
+                                                 const char *key, const char *value) {
+    if (options->count < 0 || options->count >= kExternalDelegateMaxOptions)
+        return kTfLiteError;
+    options->keys[options->count] = key;
+    options->values[options->count++] = value;
+    return kTfLiteOk;
+}
+
+TfLiteExternalDelegateOptions TfLiteExternalDelegateOptionsDefault(const char *path) {
+    return (TfLiteExternalDelegateOptions){path, .insert = TfLiteExternalDelegateOptionsInsert};
+}
+
+// The caller gets a copy of the plug-in's struct, which can find the library again.
+typedef struct {
+    TfLiteDelegate base;
+    midge_delegate *loaded;
+} external;
+
+static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
+    TfLiteDelegate *original = midge_delegate_plugin(((external *)delegate)->loaded)->user;
+    return original->Prepare(context, original);
+}
+
+TfLiteDelegate *TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions *options) {
+    external *self = options ? malloc(sizeof *self) : NULL;
+    midge_error error;
+    if (self && midge_delegate_load(options->lib_path, options->keys, options->values,
+                                    (size_t)options->count, &self->loaded, &error) != MIDGE_OK) {
+        tflite_report(NULL, "%s", error.message);
+        free(self);
+        return NULL;
+    }
+    if (self) {
+        const TfLiteDelegate *original = midge_delegate_plugin(self->loaded)->user;
+        self->base = (TfLiteDelegate){original->data_,
+                                      original->Prepare ? prepare : NULL,
+                                      original->CopyFromBufferHandle,
+                                      original->CopyToBufferHandle,
+                                      original->FreeBufferHandle,
+                                      original->flags};
+    }
+    return (TfLiteDelegate *)self;
+}
+
+void TfLiteExternalDelegateDelete(TfLiteDelegate *delegate) {
+    if (delegate)
+        midge_delegate_free(((external *)delegate)->loaded);
+    free(delegate);
+}

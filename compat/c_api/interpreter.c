@@ -1,0 +1,291 @@
+#include "c_api/operators.h"
+#include "c_api/runner.h"
+#include "host/adapter.h"
+#include "midge/operators.h"
+#include "runtime/model.h"
+
+enum { MOST_THREADS = 256 };
+
+static tflite_runner *first_of(const TfLiteInterpreter *interpreter) {
+    return interpreter->runners[0];
+}
+
+// Making and freeing ------------------------------------------------------------------------------
+
+static void warn(void *reporter, const char *message) {
+    tflite_report(reporter, "%s", message);
+}
+
+static TfLiteStatus add_delegate(TfLiteInterpreter *self, TfLiteDelegate *delegate) {
+    const int32_t threads = tflite_stand_in_threads(delegate);
+    if (threads > 0)
+        self->options.threads = (uint32_t)MIDGE_MIN(threads, MOST_THREADS);
+    if (threads >= 0)
+        return kTfLiteOk;
+    size_t count = 0;
+    while (self->plugin_list[count])
+        count++;
+    if (count == TFLITE_MOST_DELEGATES)
+        return tflite_report(&self->reporter, "there are more than %d delegates",
+                             TFLITE_MOST_DELEGATES);
+    self->plugins[count] = tflite_plugin_for(delegate, "delegate");
+    self->plugin_list[count] = &self->plugins[count];
+    return kTfLiteOk;
+}
+
+// TensorFlow Lite refuses a builtin that it lacks here, and a custom operator only when it
+// allocates.
+static const char *find_missing_builtin(const TfLiteInterpreter *self, bool has_only_selected) {
+    const midge_file file = self->model->file;
+    for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {
+        const midge_opcode opcode = midge_file_opcode(file, i);
+        const char *name = midge_opcode_name(opcode);
+        bool is_there = name && (!has_only_selected || opcode.builtin == TFL_OP_CUSTOM);
+        for (size_t k = 0; name && self->operators[k]; k++)
+            is_there = is_there || self->operators[k]->name == name;
+        if (!is_there)
+            return name ? name : "one that is newer than Midge";
+    }
+    return NULL;
+}
+
+static TfLiteStatus start(TfLiteInterpreter *self, const TfLiteInterpreterOptions *options,
+                          bool has_only_selected) {
+    static const midge_operator *const no_builtins[] = {&midge_op_custom, &midge_op_plugins};
+    const midge_file file = self->model->file;
+    self->reporter = options->reporter;
+    self->can_cancel = options->can_cancel;
+    const char *fault =
+        options->fault ? options->fault : tflite_resolve_operators(file, options, &self->operators);
+    if (fault)
+        return tflite_report(&self->reporter, "%s", fault);
+    const char *missing = find_missing_builtin(self, has_only_selected);
+    if (missing)
+        return tflite_report(&self->reporter, "a builtin operator is missing: %s", missing);
+
+    self->options = (midge_options){
+        .size = sizeof self->options,
+        .operators = has_only_selected ? no_builtins : NULL,
+        .operator_count = MIDGE_COUNT(no_builtins),
+        .threads = (uint32_t)midge_clamp(options->threads, 1, MOST_THREADS),
+        .custom_operators = *self->operators ? self->operators : NULL,
+        .plugins = self->plugin_list,
+        .warn = warn,
+        .warn_user = &self->reporter,
+    };
+    for (size_t i = 0; i < options->delegate_count; i++)
+        TF_LITE_ENSURE_STATUS(add_delegate(self, options->delegates[i]));
+
+    const uint32_t count = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
+    const midge_entry entry = midge_file_entry(file, MIDGE_NO_SIGNATURE);
+    self->runners = calloc(count, sizeof(tflite_runner *));
+    self->subgraph_count = self->runners ? count : 0;
+    return self->runners && tflite_runner_for(self, &entry, NULL)
+               ? kTfLiteOk
+               : tflite_report(&self->reporter, TFLITE_NO_MEMORY);
+}
+
+static TfLiteInterpreter *create(const TfLiteModel *model, const TfLiteInterpreterOptions *options,
+                                 bool has_only_selected) {
+    TfLiteInterpreter *self = model ? calloc(1, sizeof *self) : NULL;
+    if (!self)
+        return NULL;
+    self->model = (midge_model *)model;
+    atomic_fetch_add(&self->model->holders, 1);
+    if (start(self, options ? options : &(TfLiteInterpreterOptions){0}, has_only_selected) ==
+        kTfLiteOk)
+        return self;
+    TfLiteInterpreterDelete(self);
+    return NULL;
+}
+
+TfLiteInterpreter *TfLiteInterpreterCreate(const TfLiteModel *model,
+                                           const TfLiteInterpreterOptions *options) {
+    return create(model, options, false);
+}
+
+TfLiteInterpreter *TfLiteInterpreterCreateWithSelectedOps(const TfLiteModel *model,
+                                                          const TfLiteInterpreterOptions *options) {
+    return create(model, options, true);
+}
+
+void TfLiteInterpreterDelete(TfLiteInterpreter *interpreter) {
+    if (!interpreter)
+        return;
+    for (uint32_t i = 0; i < interpreter->subgraph_count; i++)
+        tflite_runner_free(interpreter->runners[i]);
+    tflite_free_operators(interpreter->operators);
+    midge_model_free(interpreter->model);
+    free(interpreter->runners);
+    free(interpreter);
+}
+
+TfLiteStatus TfLiteInterpreterModifyGraphWithDelegate(const TfLiteInterpreter *interpreter,
+                                                      TfLiteDelegate *delegate) {
+    TF_LITE_ENSURE_STATUS(delegate ? add_delegate(first_of(interpreter)->owner, delegate)
+                                   : kTfLiteDelegateError);
+    const bool was_allocated = first_of(interpreter)->is_allocated;
+    for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
+        if (interpreter->runners[i])
+            tflite_runner_forget(interpreter->runners[i]);
+    }
+    return was_allocated ? tflite_runner_allocate(first_of(interpreter)) : kTfLiteOk;
+}
+
+// Finding tensors ---------------------------------------------------------------------------------
+
+static int32_t item_at(const TfLiteIntArray *list, int32_t position) {
+    return position >= 0 && position < list->size ? list->data[position] : -1;
+}
+
+int32_t TfLiteInterpreterGetInputTensorCount(const TfLiteInterpreter *interpreter) {
+    return first_of(interpreter)->inputs->size;
+}
+
+const int *TfLiteInterpreterInputTensorIndices(const TfLiteInterpreter *interpreter) {
+    return first_of(interpreter)->inputs->data;
+}
+
+int32_t TfLiteInterpreterGetInputTensorIndex(const TfLiteInterpreter *interpreter,
+                                             int32_t position) {
+    return item_at(first_of(interpreter)->inputs, position);
+}
+
+TfLiteTensor *TfLiteInterpreterGetInputTensor(const TfLiteInterpreter *interpreter,
+                                              int32_t position) {
+    return TfLiteInterpreterGetTensor(interpreter,
+                                      TfLiteInterpreterGetInputTensorIndex(interpreter, position));
+}
+
+int32_t TfLiteInterpreterGetOutputTensorCount(const TfLiteInterpreter *interpreter) {
+    return first_of(interpreter)->outputs->size;
+}
+
+const int *TfLiteInterpreterOutputTensorIndices(const TfLiteInterpreter *interpreter) {
+    return first_of(interpreter)->outputs->data;
+}
+
+int32_t TfLiteInterpreterGetOutputTensorIndex(const TfLiteInterpreter *interpreter,
+                                              int32_t position) {
+    return item_at(first_of(interpreter)->outputs, position);
+}
+
+const TfLiteTensor *TfLiteInterpreterGetOutputTensor(const TfLiteInterpreter *interpreter,
+                                                     int32_t position) {
+    return TfLiteInterpreterGetTensor(interpreter,
+                                      TfLiteInterpreterGetOutputTensorIndex(interpreter, position));
+}
+
+TfLiteTensor *TfLiteInterpreterGetTensor(const TfLiteInterpreter *interpreter, int index) {
+    return tflite_runner_tensor(first_of(interpreter), index);
+}
+
+TfLiteTensor *TfLiteInterpreterGetVariableTensor(const TfLiteInterpreter *interpreter,
+                                                 int32_t position) {
+    TfLiteTensor *tensor;
+    for (int index = 0; (tensor = TfLiteInterpreterGetTensor(interpreter, index)); index++) {
+        if (tensor->is_variable && position-- == 0)
+            break;
+    }
+    return tensor;
+}
+
+int32_t TfLiteInterpreterGetVariableTensorCount(const TfLiteInterpreter *interpreter) {
+    int32_t count = 0;
+    const TfLiteTensor *tensor;
+    for (int index = 0; (tensor = TfLiteInterpreterGetTensor(interpreter, index)); index++)
+        count += tensor->is_variable;
+    return count;
+}
+
+// Running -----------------------------------------------------------------------------------------
+
+TfLiteStatus TfLiteInterpreterResizeInputTensor(TfLiteInterpreter *interpreter, int32_t position,
+                                                const int *dims, int32_t rank) {
+    return tflite_runner_resize(first_of(interpreter),
+                                TfLiteInterpreterGetInputTensor(interpreter, position), dims, rank);
+}
+
+TfLiteStatus TfLiteInterpreterAllocateTensors(TfLiteInterpreter *interpreter) {
+    return tflite_runner_allocate(first_of(interpreter));
+}
+
+TfLiteStatus TfLiteInterpreterInvoke(TfLiteInterpreter *interpreter) {
+    return tflite_runner_invoke(first_of(interpreter));
+}
+
+TfLiteStatus TfLiteInterpreterCancel(const TfLiteInterpreter *interpreter) {
+    return tflite_runner_cancel(first_of(interpreter));
+}
+
+TfLiteStatus TfLiteInterpreterResetVariableTensors(TfLiteInterpreter *interpreter) {
+    for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
+        if (interpreter->runners[i])
+            midge_reset(interpreter->runners[i]->net);
+    }
+    return kTfLiteOk;
+}
+
+// The caller's memory -----------------------------------------------------------------------------
+
+static bool has_item(const TfLiteIntArray *list, int item) {
+    int position = 0;
+    while (position < list->size && list->data[position] != item)
+        position++;
+    return position < list->size;
+}
+
+TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(TfLiteInterpreter *interpreter,
+                                                           int index,
+                                                           const TfLiteCustomAllocation *allocation,
+                                                           int64_t flags) {
+    tflite_runner *runner = first_of(interpreter);
+    TfLiteTensor *tensor = tflite_runner_tensor(runner, index);
+    const bool is_port = has_item(runner->inputs, index) || has_item(runner->outputs, index);
+    if (!is_port || tensor->type == kTfLiteString || tensor->allocation_type == kTfLiteMmapRo)
+        return tflite_report(&interpreter->reporter,
+                             "tensor %d is not an input or an output of numbers", index);
+    const bool must_align = !(flags & kTfLiteCustomAllocationFlagsSkipAlignCheck);
+    if (!allocation || !allocation->data ||
+        (must_align && (uintptr_t)allocation->data % MIDGE_HEAP_ALIGNMENT))
+        return tflite_report(&interpreter->reporter,
+                             "a custom allocation is NULL, or is not aligned to 64");
+    tensor->allocation_type = kTfLiteCustom;
+    tensor->data.data = allocation->data;
+    runner->custom_sizes[index] = allocation->bytes;
+    return kTfLiteOk;
+}
+
+TfLiteStatus TfLiteInterpreterSetBufferHandle(TfLiteInterpreter *interpreter, TfLiteTensor *tensor,
+                                              TfLiteBufferHandle handle,
+                                              TfLiteOpaqueDelegate *delegate) {
+    if (!tensor || !delegate || (tensor->delegate && tensor->delegate != delegate))
+        return tflite_report(&interpreter->reporter,
+                             "a buffer handle needs a tensor that no other delegate has");
+    if (tensor->buffer_handle != kTfLiteNullBufferHandle && delegate->FreeBufferHandle)
+        delegate->FreeBufferHandle(&first_of(interpreter)->context.base, delegate,
+                                   &tensor->buffer_handle);
+    tensor->delegate = delegate;
+    tensor->buffer_handle = handle;
+    return kTfLiteOk;
+}
+
+TfLiteStatus TfLiteInterpreterGetBufferHandle(TfLiteInterpreter *interpreter, int index,
+                                              TfLiteBufferHandle *handle,
+                                              TfLiteOpaqueDelegate **delegate) {
+    const TfLiteTensor *tensor = TfLiteInterpreterGetTensor(interpreter, index);
+    if (!tensor)
+        return kTfLiteError;
+    *handle = tensor->buffer_handle;
+    *delegate = tensor->delegate;
+    return kTfLiteOk;
+}
+
+TfLiteStatus TfLiteInterpreterEnsureTensorDataIsReadable(TfLiteInterpreter *interpreter,
+                                                         int index) {
+    return TfLiteInterpreterGetTensor(interpreter, index) ? kTfLiteOk : kTfLiteError;
+}
+
+void TfLiteSetAllowBufferHandleOutput(const TfLiteInterpreter *interpreter, bool allow) {
+    (void)interpreter, (void)allow;
+}

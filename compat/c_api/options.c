@@ -1,0 +1,207 @@
+#include "c_api/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+TfLiteStatus tflite_report(const tflite_reporter *reporter, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (reporter && reporter->function) {
+        reporter->function(reporter->user_data, format, arguments);
+    } else {
+        fputs("ERROR: ", stderr);
+        vfprintf(stderr, format, arguments);
+        fputc('\n', stderr);
+    }
+    va_end(arguments);
+    return kTfLiteError;
+}
+
+TfLiteInterpreterOptions *TfLiteInterpreterOptionsCreate(void) {
+    return calloc(1, sizeof(TfLiteInterpreterOptions));
+}
+
+static tflite_added_operator *copy_operator(const tflite_added_operator *original,
+                                            const char *name) {
+    tflite_added_operator *copy = malloc(sizeof *copy + strlen(name) + 1);
+    if (copy) {
+        *copy = *original;
+        memcpy(copy->name, name, strlen(name) + 1);
+    }
+    return copy;
+}
+
+TfLiteInterpreterOptions *TfLiteInterpreterOptionsCopy(const TfLiteInterpreterOptions *options) {
+    TfLiteInterpreterOptions *copy = TfLiteInterpreterOptionsCreate();
+    if (!copy || !options)
+        return copy;
+    *copy = *options;
+    for (tflite_added_operator **link = &copy->operators; *link; link = &(*link)->older) {
+        *link = copy_operator(*link, (*link)->name);
+        if (!*link) {
+            TfLiteInterpreterOptionsDelete(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+void TfLiteInterpreterOptionsDelete(TfLiteInterpreterOptions *options) {
+    for (tflite_added_operator *added; options && (added = options->operators); free(added))
+        options->operators = added->older;
+    free(options);
+}
+
+void TfLiteInterpreterOptionsSetNumThreads(TfLiteInterpreterOptions *options, int32_t threads) {
+    options->threads = threads;
+}
+
+void TfLiteInterpreterOptionsAddDelegate(TfLiteInterpreterOptions *options,
+                                         TfLiteOpaqueDelegate *delegate) {
+    if (!delegate)
+        options->fault = "a delegate is NULL";
+    else if (options->delegate_count == TFLITE_MOST_DELEGATES)
+        options->fault = "there are more than 4 delegates";
+    else
+        options->delegates[options->delegate_count++] = delegate;
+}
+
+void TfLiteInterpreterOptionsSetErrorReporter(TfLiteInterpreterOptions *options,
+                                              void (*reporter)(void *user_data, const char *format,
+                                                               va_list arguments),
+                                              void *user_data) {
+    options->reporter = (tflite_reporter){reporter, user_data};
+}
+
+TfLiteStatus TfLiteInterpreterOptionsEnableCancellation(TfLiteInterpreterOptions *options,
+                                                        bool enable) {
+    options->can_cancel = enable;
+    return kTfLiteOk;
+}
+
+// Operators ---------------------------------------------------------------------------------------
+
+static void add_operator(TfLiteInterpreterOptions *options, int32_t code, const char *name,
+                         const TfLiteRegistration *registration, int32_t min_version,
+                         int32_t max_version) {
+    if (!registration)
+        return;
+    tflite_added_operator added = {options->operators, .code = code, min_version, max_version};
+    memcpy(&added.registration, registration, sizeof added.registration);
+    tflite_added_operator *copy = copy_operator(&added, name);
+    options->operators = copy ? copy : options->operators;
+    options->fault = copy ? options->fault : "out of memory";
+}
+
+void TfLiteInterpreterOptionsAddBuiltinOp(TfLiteInterpreterOptions *options,
+                                          TfLiteBuiltinOperator code,
+                                          const TfLiteRegistration *registration,
+                                          int32_t min_version, int32_t max_version) {
+    add_operator(options, (int32_t)code, "", registration, min_version, max_version);
+}
+
+void TfLiteInterpreterOptionsAddCustomOp(TfLiteInterpreterOptions *options, const char *name,
+                                         const TfLiteRegistration *registration,
+                                         int32_t min_version, int32_t max_version) {
+    add_operator(options, kTfLiteBuiltinCustom, name, registration, min_version, max_version);
+}
+
+void TfLiteInterpreterOptionsAddOperator(TfLiteInterpreterOptions *options, TfLiteOperator *op) {
+    (void)op;
+    options->fault = TFLITE_NO_OPAQUE_API;
+}
+
+typedef void (*any_function)(void);
+
+static tflite_resolver resolver_of(any_function builtin, any_function custom) {
+    return (tflite_resolver){(const void *(*)(void *, TfLiteBuiltinOperator, int))builtin,
+                             (const void *(*)(void *, const char *, int))custom};
+}
+
+static void set_resolvers(TfLiteInterpreterOptions *options, tflite_resolver plain,
+                          tflite_resolver opaque, void *user_data) {
+    options->resolver = plain;
+    options->opaque_resolver = opaque;
+    options->resolver_data = user_data;
+}
+
+static const tflite_resolver none = {NULL, NULL};
+
+void TfLiteInterpreterOptionsSetOpResolver(
+    TfLiteInterpreterOptions *options,
+    const TfLiteRegistration *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code,
+                                              int version),
+    const TfLiteRegistration *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(options, resolver_of((any_function)find_builtin, (any_function)find_custom), none,
+                  user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV1(
+    TfLiteInterpreterOptions *options,
+    const TfLiteRegistration_V1 *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code,
+                                                 int version),
+    const TfLiteRegistration_V1 *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(options, resolver_of((any_function)find_builtin, (any_function)find_custom), none,
+                  user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV2(
+    TfLiteInterpreterOptions *options,
+    const TfLiteRegistration_V2 *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code,
+                                                 int version),
+    const TfLiteRegistration_V2 *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(options, resolver_of((any_function)find_builtin, (any_function)find_custom), none,
+                  user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV3(
+    TfLiteInterpreterOptions *options,
+    const TfLiteRegistration_V3 *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code,
+                                                 int version),
+    const TfLiteRegistration_V3 *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(options, resolver_of((any_function)find_builtin, (any_function)find_custom), none,
+                  user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverExternal(
+    TfLiteInterpreterOptions *options,
+    const TfLiteOperator *(*find_builtin)(void *user_data, int code, int version),
+    const TfLiteOperator *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(options, none, resolver_of((any_function)find_builtin, (any_function)find_custom),
+                  user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverExternalWithFallback(
+    TfLiteInterpreterOptions *options,
+    const TfLiteOperator *(*find_builtin_operator)(void *user_data, int code, int version),
+    const TfLiteOperator *(*find_custom_operator)(void *user_data, const char *name, int version),
+    const TfLiteRegistration *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code,
+                                              int version),
+    const TfLiteRegistration *(*find_custom)(void *user_data, const char *name, int version),
+    void *user_data) {
+    set_resolvers(
+        options, resolver_of((any_function)find_builtin, (any_function)find_custom),
+        resolver_of((any_function)find_builtin_operator, (any_function)find_custom_operator),
+        user_data);
+}
+
+// Without effect ----------------------------------------------------------------------------------
+
+void TfLiteInterpreterOptionsSetUseNNAPI(TfLiteInterpreterOptions *options, bool enable) {
+    (void)options, (void)enable;
+}
+
+void TfLiteInterpreterOptionsSetEnableDelegateFallback(TfLiteInterpreterOptions *options,
+                                                       bool enable) {
+    (void)options, (void)enable;
+}
+
+void TfLiteInterpreterOptionsSetTelemetryProfiler(TfLiteInterpreterOptions *options,
+                                                  struct TfLiteTelemetryProfilerStruct *profiler) {
+    (void)options, (void)profiler;
+}

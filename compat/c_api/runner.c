@@ -1,0 +1,264 @@
+#include "c_api/runner.h"
+
+#include <string.h>
+
+#include "base/shape.h"
+#include "base/strings.h"
+
+static TfLiteStatus refuse(const tflite_runner *self, const char *reason) {
+    return tflite_report(&self->owner->reporter, "%s", reason);
+}
+
+static TfLiteStatus conclude(const tflite_runner *self, midge_status status,
+                             const midge_error *error) {
+    if (status == MIDGE_OK)
+        return kTfLiteOk;
+    refuse(self, error->message);
+    if (status == MIDGE_ERROR_CANCELLED)
+        return kTfLiteCancelled;
+    return strncmp(error->message, "missing operators", strlen("missing operators"))
+               ? kTfLiteError
+               : kTfLiteUnresolvedOps;
+}
+
+static TfLiteTensor *tensor_in(const tflite_runner *self, const TfLiteIntArray *list,
+                               int position) {
+    return &self->context.base.tensors[list->data[position]];
+}
+
+// Making and freeing ------------------------------------------------------------------------------
+
+static bool start(tflite_runner *self, const midge_entry *entry) {
+    const midge_subgraph *file = &entry->subgraph;
+    if (!tflite_context_open(&self->context, file, self->owner->options.threads))
+        return false;
+    self->inputs = TfLiteIntArrayCreate((int)entry->inputs.count);
+    self->outputs = tflite_array_of(file->outputs);
+    self->custom_sizes = calloc((size_t)file->tensors.count + 1, sizeof *self->custom_sizes);
+    bool is_whole = self->inputs && self->outputs && self->custom_sizes;
+    for (uint32_t i = 0; is_whole && i < entry->inputs.count; i++)
+        self->inputs->data[i] = midge_entry_port(entry, i).tensor;
+    for (uint32_t i = 0; is_whole && i < file->tensors.count; i++)
+        is_whole = tflite_describe(&self->context.base.tensors[i], file, (int32_t)i);
+    return is_whole;
+}
+
+tflite_runner *tflite_runner_for(const TfLiteInterpreter *owner, const midge_entry *entry,
+                                 const char *signature) {
+    tflite_runner **slot = &owner->runners[entry->subgraph.index];
+    if (*slot || !(*slot = calloc(1, sizeof **slot)))
+        return *slot;
+    (*slot)->owner = (TfLiteInterpreter *)owner;
+    (*slot)->signature = signature;
+    if (!start(*slot, entry)) {
+        tflite_runner_free(*slot);
+        *slot = NULL;
+    }
+    return *slot;
+}
+
+void tflite_runner_free(tflite_runner *runner) {
+    if (!runner)
+        return;
+    midge_interpreter_free(runner->net);
+    tflite_context_close(&runner->context);
+    free(runner->inputs);
+    free(runner->outputs);
+    free(runner->custom_sizes);
+    free(runner);
+}
+
+// Showing tensors ---------------------------------------------------------------------------------
+
+// An input of strings owns its data, which is handed over at each invoke.
+static bool is_string_input(const tflite_runner *self, const TfLiteTensor *tensor) {
+    for (int i = 0; tensor->type == kTfLiteString && i < self->inputs->size; i++) {
+        if (tensor == tensor_in(self, self->inputs, i))
+            return true;
+    }
+    return false;
+}
+
+static bool show(tflite_runner *self, int index) {
+    TfLiteTensor *tensor = &self->context.base.tensors[index];
+    if (tensor->allocation_type == kTfLiteMmapRo || is_string_input(self, tensor))
+        return true;
+    const midge_tensor actual = midge_tensor_at(self->net, index);
+    if (tensor->allocation_type == kTfLiteDynamic)
+        tensor->allocation_type = kTfLiteArenaRw;
+    if (tensor->allocation_type != kTfLiteCustom)
+        tensor->data.data = actual.data;
+    tensor->bytes = actual.bytes;
+    return tflite_set_shape(tensor, &actual.shape);
+}
+
+static bool show_all(tflite_runner *self) {
+    bool is_shown = true;
+    for (uint32_t i = 0; i < self->context.file.tensors.count; i++)
+        is_shown = show(self, (int)i) && is_shown;
+    return is_shown;
+}
+
+// Midge's memory may be about to move.
+static void hide_all(tflite_runner *self) {
+    for (uint32_t i = 0; i < self->context.file.tensors.count; i++) {
+        TfLiteTensor *tensor = &self->context.base.tensors[i];
+        if (tensor->allocation_type == kTfLiteArenaRw ||
+            tensor->allocation_type == kTfLiteArenaRwPersistent)
+            tensor->data.data = NULL;
+    }
+    self->is_allocated = false;
+}
+
+TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index) {
+    return (uint32_t)index < runner->context.file.tensors.count
+               ? &runner->context.base.tensors[index]
+               : NULL;
+}
+
+// Planning ----------------------------------------------------------------------------------------
+
+void tflite_runner_forget(tflite_runner *runner) {
+    hide_all(runner);
+    midge_interpreter_free(runner->net);
+    runner->net = NULL;
+}
+
+TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, const int *dims,
+                                  int32_t rank) {
+    if (!input || (rank && !dims))
+        return refuse(runner, "there is no such input, or no shape for it");
+    midge_shape shape = {rank};
+    for (int32_t axis = 0; axis < MIDGE_MIN(rank, MIDGE_MAX_RANK); axis++)
+        shape.dims[axis] = dims[axis];
+    midge_error error;
+    if (midge_shape_check(&shape, tflite_type_in_midge(input->type), &error) != MIDGE_OK)
+        return tflite_report(&runner->owner->reporter, "the input %s", error.message);
+    if (tflite_has_shape(input, &shape))
+        return kTfLiteOk;
+    hide_all(runner);
+    return tflite_set_shape(input, &shape) ? kTfLiteOk : refuse(runner, TFLITE_NO_MEMORY);
+}
+
+static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
+    if (self->net)
+        return midge_interpreter_resize(self->net, shapes, error);
+    const TfLiteInterpreter *owner = self->owner;
+    midge_options options = owner->options;
+    options.signature = self->signature;
+    options.input_shapes = shapes;
+    for (uint32_t i = 0; i < owner->subgraph_count; i++) {
+        if (owner->runners[i] && owner->runners[i]->net)
+            options.share_state_with = owner->runners[i]->net;
+    }
+    return midge_interpreter_create(owner->model, &options, &self->net, error);
+}
+
+static TfLiteStatus check_custom_size(const tflite_runner *self, const TfLiteTensor *tensor) {
+    const size_t given = self->custom_sizes[tensor - self->context.base.tensors];
+    if (tensor->allocation_type != kTfLiteCustom || tensor->bytes <= given)
+        return kTfLiteOk;
+    return tflite_report(&self->owner->reporter,
+                         "a tensor needs %zu bytes, but its custom allocation has %zu",
+                         tensor->bytes, given);
+}
+
+TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
+    if (!runner->is_allocated) {
+        midge_shape *shapes = calloc((size_t)runner->inputs->size + 1, sizeof *shapes);
+        if (!shapes)
+            return refuse(runner, TFLITE_NO_MEMORY);
+        for (int i = 0; i < runner->inputs->size; i++)
+            shapes[i] = tflite_shape_of(tensor_in(runner, runner->inputs, i)->dims);
+        midge_error error;
+        const midge_status status = plan(runner, shapes, &error);
+        free(shapes);
+        TF_LITE_ENSURE_STATUS(conclude(runner, status, &error));
+        runner->is_allocated = true;
+        // Planning one may move the tensors of those that share its state.
+        for (uint32_t i = 0; i < runner->owner->subgraph_count; i++) {
+            tflite_runner *each = runner->owner->runners[i];
+            if (each && each->is_allocated && !show_all(each))
+                return refuse(runner, TFLITE_NO_MEMORY);
+        }
+    }
+    for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)
+        TF_LITE_ENSURE_STATUS(check_custom_size(runner, &runner->context.base.tensors[i]));
+    return kTfLiteOk;
+}
+
+// Running -----------------------------------------------------------------------------------------
+
+static TfLiteStatus give_strings(tflite_runner *self, int position, const TfLiteTensor *input) {
+    const midge_tensor planned = midge_input(self->net, (size_t)position);
+    const midge_tensor given = {.type = MIDGE_STRING,
+                                .shape = planned.shape,
+                                .data = input->data.data,
+                                .bytes = input->bytes};
+    const size_t count = (size_t)midge_shape_count(&given.shape);
+    if (!given.data || !midge_strings_are_valid(given.data, given.bytes, count))
+        return tflite_report(&self->owner->reporter,
+                             "input %d does not hold %zu strings: resize it, and allocate again",
+                             position, count);
+    midge_string *strings = calloc(count + 1, sizeof *strings);
+    if (!strings)
+        return refuse(self, TFLITE_NO_MEMORY);
+    for (size_t i = 0; i < count; i++)
+        strings[i] = midge_string_at(&given, i);
+    midge_error error;
+    const midge_status status =
+        midge_set_strings(self->net, (size_t)position, strings, count, &error);
+    free(strings);
+    return conclude(self, status, &error);
+}
+
+static bool has_handle(const TfLiteTensor *tensor) {
+    return tensor->delegate && tensor->buffer_handle != kTfLiteNullBufferHandle;
+}
+
+static TfLiteStatus give_input(tflite_runner *self, int position) {
+    TfLiteTensor *input = tensor_in(self, self->inputs, position);
+    TF_LITE_ENSURE_STATUS(check_custom_size(self, input));
+    if (has_handle(input) && input->delegate->CopyFromBufferHandle)
+        TF_LITE_ENSURE_STATUS(input->delegate->CopyFromBufferHandle(
+            &self->context.base, input->delegate, input->buffer_handle, input));
+    if (input->allocation_type == kTfLiteCustom)
+        memcpy(midge_input(self->net, (size_t)position).data, input->data.data, input->bytes);
+    return input->type == kTfLiteString ? give_strings(self, position, input) : kTfLiteOk;
+}
+
+static TfLiteStatus take_output(tflite_runner *self, int position) {
+    TfLiteTensor *output = tensor_in(self, self->outputs, position);
+    TF_LITE_ENSURE_STATUS(check_custom_size(self, output));
+    if (output->allocation_type == kTfLiteCustom)
+        memcpy(output->data.data, midge_tensor_at(self->net, self->outputs->data[position]).data,
+               output->bytes);
+    if (has_handle(output) && output->delegate->CopyToBufferHandle)
+        return output->delegate->CopyToBufferHandle(&self->context.base, output->delegate,
+                                                    output->buffer_handle, output);
+    return kTfLiteOk;
+}
+
+TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
+    if (!runner->is_allocated)
+        return refuse(runner, "cannot invoke: allocate the tensors first");
+    for (int i = 0; i < runner->inputs->size; i++)
+        TF_LITE_ENSURE_STATUS(give_input(runner, i));
+    midge_error error;
+    const midge_status status = midge_invoke(runner->net, &error);
+    bool is_shown = true; // Even a run that fails can free the outputs of the one before.
+    for (int i = 0; i < runner->outputs->size; i++)
+        is_shown = show(runner, runner->outputs->data[i]) && is_shown;
+    TF_LITE_ENSURE_STATUS(is_shown ? conclude(runner, status, &error)
+                                   : refuse(runner, TFLITE_NO_MEMORY));
+    for (int i = 0; i < runner->outputs->size; i++)
+        TF_LITE_ENSURE_STATUS(take_output(runner, i));
+    return kTfLiteOk;
+}
+
+TfLiteStatus tflite_runner_cancel(const tflite_runner *runner) {
+    if (!runner->owner->can_cancel)
+        return kTfLiteError;
+    midge_cancel(runner->net);
+    return kTfLiteOk;
+}

@@ -1,0 +1,167 @@
+// Midge as a plug-in for LiteRT: its options, and which nodes it claims.
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "delegate/kernel.h"
+#include "runtime/inspect.h"
+#include "runtime/settings.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED TfLiteDelegate *tflite_plugin_create_delegate(const char *const *keys,
+                                                       const char *const *values, size_t count,
+                                                       void (*report)(const char *));
+EXPORTED void tflite_plugin_destroy_delegate(TfLiteDelegate *delegate);
+
+enum { MOST_THREADS = 256 };
+
+typedef struct {
+    TfLiteDelegate base;
+    uint32_t threads; // 0 for the host's.
+    char backends[64];
+} midge_as_delegate;
+
+// Claiming ----------------------------------------------------------------------------------------
+
+// The way to be sure is to plan the node by itself. Where the reference is among the back ends,
+// that alone is asked, since it packs no weights.
+static bool can_run(TfLiteContext *context, int index, const TfLiteNode *node,
+                    const tflite_handover *handover) {
+    const bool takes_all = strstr(handover->options.backends, "reference") != NULL;
+    const midge_options options = {sizeof options,
+                                   takes_all ? "reference" : handover->options.backends};
+    tflite_excerpt excerpt;
+    midge_interpreter *net = NULL;
+    bool is_supported = tflite_write_excerpt(context, &index, 1, node->outputs, handover->makers,
+                                             &excerpt, NULL) == MIDGE_OK &&
+                        midge_interpreter_create(excerpt.model, &options, &net, NULL) == MIDGE_OK;
+    if (is_supported) {
+        const uint32_t last =
+            midge_file_subgraph(midge_model_file(excerpt.model), 0).nodes.count - 1;
+        const char *backend = midge_node_backend(net, last); // NULL if its shapes depend on data.
+        const bool is_folded = backend && !strcmp(backend, "folded");
+        // The host does more with a SHAPE of its own, whose value it knows while preparing.
+        is_supported = is_folded ? excerpt.inputs->size == 0
+                                 : backend && (takes_all || strcmp(backend, "reference") != 0);
+    }
+    midge_interpreter_free(net);
+    tflite_free_excerpt(&excerpt);
+    return is_supported;
+}
+
+static bool expands_weights(const TfLiteContext *context, const TfLiteNode *node, int32_t code,
+                            const int *makers) {
+    if ((code != TFL_OP_DEQUANTIZE && code != TFL_OP_DENSIFY) || node->inputs->data[0] < 0)
+        return false;
+    const int input = node->inputs->data[0];
+    return context->tensors[input].allocation_type == kTfLiteMmapRo ||
+           (code == TFL_OP_DEQUANTIZE && makers[input] >= 0);
+}
+
+static TfLiteStatus claim(TfLiteContext *context, const tflite_handover *handover,
+                          TfLiteIntArray *nodes, bool *is_for_host) {
+    const int offered = nodes->size;
+    nodes->size = 0;
+    for (int i = 0; i < offered; i++) {
+        const int index = nodes->data[i];
+        TfLiteNode *node;
+        TfLiteRegistration *registration;
+        TF_LITE_ENSURE_STATUS(
+            context->GetNodeAndRegistration(context, index, &node, &registration));
+        const bool is_ours = node->outputs->size && tflite_can_write(context, node, registration) &&
+                             can_run(context, index, node, handover);
+        if (is_ours)
+            nodes->data[nodes->size++] = index;
+        if (is_ours && expands_weights(context, node, registration->builtin_code, handover->makers))
+            handover->makers[node->outputs->data[0]] = index;
+        for (int k = 0; k < node->inputs->size; k++) {
+            const int input = node->inputs->data[k];
+            if (input < 0)
+                continue;
+            is_for_host[input] = is_for_host[input] || !is_ours;
+            handover->is_kept[input] = handover->makers[input] >= 0 && !is_for_host[input];
+        }
+    }
+    return kTfLiteOk;
+}
+
+static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
+    const midge_as_delegate *self = delegate->data_;
+    TfLiteIntArray *plan;
+    TF_LITE_ENSURE_STATUS(context->GetExecutionPlan(context, &plan));
+    const size_t count = context->tensors_size + 1;
+    const tflite_handover handover = {
+        .options = {sizeof(midge_options), self->backends, .overwrite_inputs = true,
+                    .threads = self->threads
+                                   ? self->threads
+                                   : (uint32_t)midge_clamp(context->recommended_num_threads, 1,
+                                                           MOST_THREADS)},
+        .makers = malloc(count * sizeof(int)),
+        .is_kept = calloc(2 * count, sizeof(bool)),
+    };
+    TfLiteIntArray *nodes = TfLiteIntArrayCopy(plan);
+    TfLiteStatus status = kTfLiteError;
+    if (handover.makers && handover.is_kept && nodes) {
+        memset(handover.makers, -1, count * sizeof(int));
+        status = claim(context, &handover, nodes, handover.is_kept + count);
+    }
+    tflite_current_handover = &handover;
+    if (status == kTfLiteOk)
+        status = context->ReplaceNodeSubsetsWithDelegateKernels(context, tflite_midge_kernel, nodes,
+                                                                delegate);
+    tflite_current_handover = NULL;
+    free(nodes);
+    free(handover.makers);
+    free(handover.is_kept);
+    return status;
+}
+
+// Options -----------------------------------------------------------------------------------------
+
+static midge_status read_option(midge_as_delegate *self, const char *key, const char *value,
+                                midge_error *error) {
+    if (!strcmp(key, "backends")) {
+        if (snprintf(self->backends, sizeof self->backends, "%s", value) >=
+            (int)sizeof self->backends)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the list of backends is too long");
+        return midge_read_settings(&(midge_options){.backends = self->backends},
+                                   &(midge_settings){0}, error);
+    }
+    if (strcmp(key, "threads") != 0)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "there is no option \"%.*s\": choose from backends, threads", 80, key);
+    char *end;
+    const long threads = strtol(value, &end, 10);
+    self->threads = (uint32_t)threads;
+    if (*end || threads < 1 || threads > MOST_THREADS)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "threads takes a whole number from 1 to %d, not \"%.*s\"", MOST_THREADS,
+                          80, value);
+    return MIDGE_OK;
+}
+
+TfLiteDelegate *tflite_plugin_create_delegate(const char *const *keys, const char *const *values,
+                                              size_t count, void (*report)(const char *)) {
+    midge_as_delegate *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (midge_as_delegate){
+        {self, prepare, .flags = kTfLiteDelegateFlagsAllowDynamicTensors}, 0, "cpu,reference"};
+    for (size_t i = 0; i < count; i++) {
+        midge_error error;
+        if (read_option(self, keys[i], values[i], &error) == MIDGE_OK)
+            continue;
+        if (report)
+            report(error.message);
+        free(self);
+        return NULL;
+    }
+    return &self->base;
+}
+
+void tflite_plugin_destroy_delegate(TfLiteDelegate *delegate) {
+    free(delegate);
+}

@@ -1,0 +1,221 @@
+// A trial finds out which nodes the delegate wants. Then it is applied again to each partition by
+// itself, with the shapes of the plan. So a resize starts it afresh, as it does in TensorFlow Lite.
+
+#include "host/adapter.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/foreign/operation.h"
+#include "host/builtin_data.h"
+#include "host/delegation.h"
+
+typedef struct {
+    TfLiteDelegate *delegate;
+    bool has_had_trial;
+    bool *is_wanted; // For each node. NULL if the trial has failed.
+    char reason[256];
+} session;
+
+static const char *keep_reason(session *self, const char *reason) {
+    snprintf(self->reason, sizeof self->reason, "%s", reason);
+    return self->reason;
+}
+
+// Claiming ----------------------------------------------------------------------------------------
+
+// Midge expands sparse constants itself, and only some operators' options have structs here.
+static bool is_offered(const midge_subgraph *file, uint32_t index) {
+    const midge_file_node node = midge_file_node_at(file, index);
+    const int32_t code = midge_file_opcode(file->file, node.opcode_index).builtin;
+    return code != TFL_OP_DENSIFY && tflite_knows_options(code);
+}
+
+static void list_wanted(const tflite_delegation *trial, bool *is_wanted) {
+    for (int i = 0; i < trial->plan->size; i++) {
+        const uint32_t index = (uint32_t)trial->plan->data[i];
+        if (index < trial->context.file.nodes.count)
+            continue;
+        const TfLiteDelegateParams *params = trial->context.nodes[index]->node.builtin_data;
+        for (int k = 0; k < params->nodes_to_replace->size; k++)
+            is_wanted[params->nodes_to_replace->data[k]] = true;
+    }
+}
+
+static void hold_trial(session *self, const midge_graph *graph) {
+    const midge_subgraph *file = &graph->file;
+    tflite_delegation *trial = tflite_delegation_create(file, graph->settings->threads, true);
+    for (uint32_t i = 0; trial && i < file->nodes.count; i++) {
+        if (is_offered(file, i))
+            trial->plan->data[trial->plan->size++] = (int)i;
+    }
+    const char *reason = trial ? tflite_delegate(trial, self->delegate) : TFLITE_NO_MEMORY;
+    self->is_wanted = reason ? NULL : calloc(file->nodes.count, sizeof *self->is_wanted);
+    if (self->is_wanted)
+        list_wanted(trial, self->is_wanted);
+    else
+        keep_reason(self, reason ? reason : TFLITE_NO_MEMORY);
+    tflite_delegation_free(trial);
+    self->has_had_trial = true;
+}
+
+// After a failed trial it claims what it cannot lower, since that is where it can give its reason.
+static bool claims(void *argument, const midge_operation *operation) {
+    session *self = argument;
+    if (!self->has_had_trial)
+        hold_trial(self, midge_view_of(operation)->graph);
+    return !self->is_wanted || self->is_wanted[operation->node];
+}
+
+// Lowering ----------------------------------------------------------------------------------------
+
+typedef struct {
+    tflite_delegation *delegation;
+    size_t input_count;
+    size_t output_count;
+} program;
+
+static void free_program(void *argument) {
+    program *self = argument;
+    tflite_delegation_free(self->delegation);
+    free(self);
+}
+
+static const char *take_tensor(TfLiteContext *context, midge_tensor actual) {
+    if (actual.index < 0)
+        return NULL;
+    TfLiteTensor *tensor = &context->tensors[actual.index];
+    if (tensor->allocation_type == kTfLiteMmapRo)
+        return NULL;
+    if (!midge_type_bits(actual.type))
+        return "Midge gives delegates no strings, resources or variants";
+    if (!tflite_set_shape(tensor, &actual.shape) || (actual.data && !tflite_allocate(tensor)))
+        return TFLITE_NO_MEMORY;
+    if (actual.data) { // Midge has computed this constant.
+        memcpy(tensor->data.data, actual.data, actual.bytes);
+        tensor->allocation_type = kTfLiteMmapRo;
+    }
+    return NULL;
+}
+
+static const char *take_nodes(tflite_delegation *delegation,
+                              const midge_plugin_partition *partition) {
+    const char *reason = NULL;
+    for (size_t i = 0; i < partition->operation_count; i++) {
+        const midge_operation *operation = partition->operations[i];
+        delegation->plan->data[delegation->plan->size++] = operation->node;
+        for (size_t k = 0; !reason && k < operation->input_count; k++)
+            reason = take_tensor(&delegation->context.base, operation->input(operation, k));
+        for (size_t k = 0; !reason && k < operation->output_count; k++)
+            reason = take_tensor(&delegation->context.base, operation->output(operation, k));
+    }
+    for (size_t i = 0; i < partition->output_count; i++)
+        delegation->last_readers[partition->outputs[i].index] = UINT32_MAX;
+    return reason;
+}
+
+static bool allocate_all(TfLiteContext *context, const TfLiteIntArray *tensors) {
+    for (int i = 0; i < tensors->size; i++) {
+        if (tensors->data[i] >= 0 && !tflite_allocate(&context->tensors[tensors->data[i]]))
+            return false;
+    }
+    return true;
+}
+
+static const char *prepare_kernels(tflite_delegation *delegation,
+                                   const midge_plugin_partition *partition) {
+    tflite_context *context = &delegation->context;
+    for (int i = 0; i < delegation->plan->size; i++) {
+        if ((uint32_t)delegation->plan->data[i] < context->file.nodes.count)
+            return "it has declined a node, now that the shapes are known";
+        tflite_node *kernel = context->nodes[delegation->plan->data[i]];
+        const char *reason = tflite_prepare_node(context, kernel);
+        if (reason)
+            return reason;
+        if (!allocate_all(&context->base, kernel->node.inputs) ||
+            !allocate_all(&context->base, kernel->node.outputs))
+            return TFLITE_NO_MEMORY;
+    }
+    for (size_t i = 0; i < partition->output_count; i++) {
+        if (context->base.tensors[partition->outputs[i].index].bytes != partition->outputs[i].bytes)
+            return "it has given an output another size than Midge expects";
+    }
+    return NULL;
+}
+
+static const char *lower(void *argument, const midge_plugin_partition *partition, void **result) {
+    session *self = argument;
+    if (!self->is_wanted)
+        return self->reason;
+    const midge_graph *graph = midge_view_of(partition->operations[0])->graph;
+    program *made = malloc(sizeof *made);
+    if (!made)
+        return TFLITE_NO_MEMORY;
+    *made = (program){tflite_delegation_create(&graph->file, graph->settings->threads, false),
+                      partition->input_count, partition->output_count};
+    const char *reason =
+        made->delegation ? take_nodes(made->delegation, partition) : TFLITE_NO_MEMORY;
+    reason = reason ? reason : tflite_delegate(made->delegation, self->delegate);
+    reason = reason ? reason : prepare_kernels(made->delegation, partition);
+    if (!reason) {
+        *result = made;
+        return NULL;
+    }
+    keep_reason(self, reason);
+    free_program(made);
+    return self->reason;
+}
+
+// Running -----------------------------------------------------------------------------------------
+
+// A delegate has copies of the tensors. They are aligned and padded as it may expect, and stay put.
+
+static const char *fetch(tflite_context *context, const midge_tensor *wanted) {
+    TfLiteTensor *tensor = &context->base.tensors[wanted->index];
+    TfLiteDelegate *owner = tensor->delegate;
+    if (tensor->data_is_stale && owner && owner->CopyFromBufferHandle &&
+        owner->CopyFromBufferHandle(&context->base, owner, tensor->buffer_handle, tensor) !=
+            kTfLiteOk)
+        return tflite_reason(context, kTfLiteError, "it could not copy from its buffer");
+    tensor->data_is_stale = false;
+    if (tensor->bytes != wanted->bytes || !tensor->data.data)
+        return "it has changed the size of an output";
+    memcpy(wanted->data, tensor->data.data, wanted->bytes);
+    return NULL;
+}
+
+static const char *run(void *argument, const midge_tensor *inputs, const midge_tensor *outputs) {
+    const program *self = argument;
+    tflite_context *context = &self->delegation->context;
+    for (size_t i = 0; i < self->input_count; i++)
+        memcpy(context->base.tensors[inputs[i].index].data.data, inputs[i].data, inputs[i].bytes);
+    const char *reason = NULL;
+    for (int i = 0; !reason && i < self->delegation->plan->size; i++)
+        reason = tflite_invoke_node(context, context->nodes[self->delegation->plan->data[i]]);
+    for (size_t i = 0; !reason && i < self->output_count; i++)
+        reason = fetch(context, &outputs[i]);
+    for (size_t i = 0; !reason && i < self->input_count; i++)
+        reason =
+            context->base.tensors[inputs[i].index].is_variable ? fetch(context, &inputs[i]) : NULL;
+    return reason;
+}
+
+// Sessions ----------------------------------------------------------------------------------------
+
+static const char *open_session(void *delegate, void **result) {
+    session *self = *result = malloc(sizeof *self);
+    if (self)
+        *self = (session){delegate};
+    return self ? NULL : TFLITE_NO_MEMORY;
+}
+
+static void close_session(void *argument) {
+    free(((session *)argument)->is_wanted);
+    free(argument);
+}
+
+midge_plugin tflite_plugin_for(TfLiteDelegate *delegate, const char *name) {
+    return (midge_plugin){sizeof(midge_plugin), name,         delegate,     claims, lower, run,
+                          free_program,         open_session, close_session};
+}

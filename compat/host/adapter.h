@@ -1,0 +1,12 @@
+// A TensorFlow Lite delegate as one of Midge's plug-ins.
+
+#ifndef MIDGE_COMPAT_HOST_ADAPTER_H
+#define MIDGE_COMPAT_HOST_ADAPTER_H
+
+#include "midge/delegate.h"
+#include "midge/plugin.h"
+#include "tensorflow/lite/c/common.h"
+
+midge_plugin tflite_plugin_for(TfLiteDelegate *delegate, const char *name);
+
+#endif

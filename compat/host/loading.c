@@ -1,0 +1,84 @@
+// Loading a delegate plug-in.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "host/adapter.h"
+#include "os/os.h"
+
+typedef TfLiteDelegate *create_function(const char *const *keys, const char *const *values,
+                                        size_t count, void (*report)(const char *));
+typedef void destroy_function(TfLiteDelegate *delegate);
+
+struct midge_delegate {
+    midge_plugin plugin;
+    midge_library *library;
+    destroy_function *destroy;
+    char name[];
+};
+
+// A plug-in reports through a function that has no other argument.
+static _Thread_local midge_error *current_error;
+
+static void report(const char *message) {
+    midge_error_append(current_error, ": %s", message);
+}
+
+static midge_status create(midge_delegate *self, const char *path, const char *const *keys,
+                           const char *const *values, size_t count, midge_error *error) {
+    MIDGE_TRY(midge_library_open(path, &self->library, error));
+    const void *symbols[] = {midge_library_symbol(self->library, "tflite_plugin_create_delegate"),
+                             midge_library_symbol(self->library, "tflite_plugin_destroy_delegate")};
+    if (!symbols[0] || !symbols[1])
+        return midge_fail(error, MIDGE_ERROR_SYSTEM,
+                          "%.*s is not a delegate plug-in: it lacks tflite_plugin_%s_delegate",
+                          MIDGE_PATH_IN_MESSAGE, path, symbols[0] ? "destroy" : "create");
+    create_function *make;
+    memcpy(&make, &symbols[0], sizeof make);
+    memcpy(&self->destroy, &symbols[1], sizeof self->destroy);
+
+    midge_error refusal;
+    (void)midge_fail(&refusal, MIDGE_ERROR_UNSUPPORTED, "%.*s has made no delegate",
+                     MIDGE_PATH_IN_MESSAGE, path);
+    current_error = &refusal;
+    self->plugin = tflite_plugin_for(make(keys, values, count, report), self->name);
+    current_error = NULL;
+    return self->plugin.user ? MIDGE_OK
+                             : midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "%s", refusal.message);
+}
+
+midge_status midge_delegate_load(const char *path, const char *const *keys,
+                                 const char *const *values, size_t option_count,
+                                 midge_delegate **delegate, midge_error *error) {
+    if (delegate)
+        *delegate = NULL;
+    if (!path || !delegate || (option_count && (!keys || !values)))
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the path, the options or the result is NULL");
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    midge_delegate *self = calloc(1, sizeof *self + strlen(name) + 1);
+    if (!self)
+        return midge_fail(error, MIDGE_ERROR_MEMORY, "out of memory");
+    memcpy(self->name, name, strlen(name) + 1);
+    const midge_status status = create(self, path, keys, values, option_count, error);
+    if (status == MIDGE_OK)
+        *delegate = self;
+    else
+        midge_delegate_free(self);
+    return status;
+}
+
+const midge_plugin *midge_delegate_plugin(const midge_delegate *delegate) {
+    return delegate ? &delegate->plugin : NULL;
+}
+
+void midge_delegate_free(midge_delegate *delegate) {
+    if (!delegate)
+        return;
+    if (delegate->plugin.user)
+        delegate->destroy(delegate->plugin.user);
+    if (delegate->library)
+        midge_library_close(delegate->library);
+    free(delegate);
+}

@@ -1,0 +1,107 @@
+#include "host/tensors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/shape.h"
+
+// The two numberings differ only in where they have float16.
+TfLiteType tflite_type_of(midge_type type) {
+    if (type == MIDGE_FLOAT16)
+        return kTfLiteFloat16;
+    return (TfLiteType)(type > MIDGE_FLOAT16 && type <= MIDGE_INT8 ? type - 1 : type);
+}
+
+midge_type tflite_type_in_midge(TfLiteType type) {
+    if (type == kTfLiteFloat16 || (uint32_t)type > kTfLiteFloat8E5M2)
+        return type == kTfLiteFloat16 ? MIDGE_FLOAT16 : MIDGE_TYPE_NONE;
+    return (midge_type)(type > kTfLiteFloat32 && type < kTfLiteFloat16 ? type + 1 : type);
+}
+
+midge_shape tflite_shape_of(const TfLiteIntArray *dims) {
+    midge_shape shape = {dims ? dims->size : 0};
+    for (int32_t axis = 0; axis < MIDGE_MIN(shape.rank, MIDGE_MAX_RANK); axis++)
+        shape.dims[axis] = dims->data[axis];
+    return shape;
+}
+
+TfLiteIntArray *tflite_array_of(midge_vector numbers) {
+    TfLiteIntArray *array = TfLiteIntArrayCreate((int)numbers.count);
+    if (array && numbers.count)
+        memcpy(array->data, numbers.items, numbers.count * sizeof(int));
+    return array;
+}
+
+static TfLiteIntArray *dims_of(const midge_shape *shape) {
+    return tflite_array_of((midge_vector){(const uint8_t *)shape->dims, (uint32_t)shape->rank});
+}
+
+bool tflite_has_shape(const TfLiteTensor *tensor, const midge_shape *shape) {
+    const midge_shape own = tflite_shape_of(tensor->dims);
+    return tensor->dims && own.rank == shape->rank && midge_shape_equal(&own, shape);
+}
+
+bool tflite_set_shape(TfLiteTensor *tensor, const midge_shape *shape) {
+    if (!tflite_has_shape(tensor, shape)) {
+        TfLiteIntArray *dims = dims_of(shape);
+        if (!dims)
+            return false;
+        free(tensor->dims);
+        tensor->dims = dims;
+    }
+    const midge_type type = tflite_type_in_midge(tensor->type);
+    if (midge_type_bits(type))
+        tensor->bytes = midge_shape_bytes(shape, type);
+    return true;
+}
+
+static bool describe_scales(TfLiteTensor *tensor, const midge_subgraph *file, int32_t index) {
+    const midge_quantization found = midge_file_quantization(file, index);
+    midge_blockwise blocks;
+    if (midge_file_blockwise(file, index, &blocks)) {
+        TfLiteBlockwiseQuantization *blockwise = malloc(sizeof *blockwise);
+        tensor->quantization = (TfLiteQuantization){kTfLiteBlockwiseQuantization, blockwise};
+        if (blockwise)
+            *blockwise = (TfLiteBlockwiseQuantization){blocks.scales.index, -1, blocks.block_size,
+                                                       found.axis};
+        return blockwise != NULL;
+    }
+    if (!found.scales.count)
+        return true;
+    TfLiteAffineQuantization *affine = malloc(sizeof *affine);
+    if (!affine)
+        return false;
+    const int count = (int)found.scales.count;
+    *affine = (TfLiteAffineQuantization){TfLiteFloatArrayCreate(count), TfLiteIntArrayCreate(count),
+                                         found.axis};
+    tensor->quantization = (TfLiteQuantization){kTfLiteAffineQuantization, affine};
+    if (!affine->scale || !affine->zero_point)
+        return false;
+    for (int i = 0; i < count; i++) {
+        affine->scale->data[i] = midge_quantization_scale(&found, i);
+        affine->zero_point->data[i] = midge_quantization_zero_point(&found, i);
+    }
+    return true;
+}
+
+bool tflite_describe(TfLiteTensor *tensor, const midge_subgraph *file, int32_t index) {
+    const midge_tensor declared = midge_file_tensor(file, index);
+    const midge_shape signature = midge_file_shape_signature(file, index);
+    const bool is_variable = midge_file_storage(file, index) == MIDGE_STORAGE_VARIABLE;
+    *tensor = (TfLiteTensor){
+        .type = tflite_type_of(declared.type),
+        .data = {declared.data},
+        .dims = dims_of(&declared.shape),
+        .params = {declared.scale, declared.zero_point},
+        .allocation_type = declared.data                   ? kTfLiteMmapRo
+                           : declared.type == MIDGE_STRING ? kTfLiteDynamic
+                           : is_variable                   ? kTfLiteArenaRwPersistent
+                                                           : kTfLiteArenaRw,
+        .bytes = declared.bytes,
+        .name = declared.name,
+        .buffer_handle = kTfLiteNullBufferHandle,
+        .is_variable = is_variable,
+        .dims_signature = dims_of(&signature),
+    };
+    return tensor->dims && tensor->dims_signature && describe_scales(tensor, file, index);
+}

@@ -1,0 +1,1 @@
+#include "tensorflow/lite/c/builtin_op_data.h"

@@ -1,0 +1,111 @@
+// The caller's own operators. One row serves them all.
+
+#include <string.h>
+
+#include "backends/foreign/operation.h"
+#include "graph/table.h"
+#include "midge/operators.h"
+#include "steps/foreign.h"
+
+typedef struct {
+    MIDGE_WIDE(const void *, params);
+    _Alignas(8) uint64_t state_bytes;
+    uint64_t scratch_bytes;
+} needs;
+
+static uint32_t number_of(const midge_node *node) {
+    const midge_opcode opcode = midge_file_opcode(node->graph->file.file, node->file.opcode_index);
+    return (uint32_t)midge_find_custom_operator(node->graph->settings, opcode);
+}
+
+static midge_status prepare(midge_node *node) {
+    midge_graph *graph = node->graph;
+    const midge_custom_operator *code = graph->settings->custom_operators[number_of(node)];
+    const midge_node_view view = midge_view_node(graph, node->index, node);
+    const uint32_t outputs = node->file.outputs.count;
+    midge_shape *shapes = midge_allocate(graph->memory, MIDGE_TEMPORARY, outputs, sizeof *shapes);
+    void *params = midge_allocate(graph->memory, MIDGE_TEMPORARY, code->params_bytes, 1);
+    if (!shapes || !params)
+        return MIDGE_ERROR_MEMORY;
+    for (uint32_t i = 0; i < outputs; i++)
+        shapes[i] =
+            midge_file_tensor(&graph->file, midge_vector_int32(node->file.outputs, i)).shape;
+
+    midge_custom_preparation preparation = {&view.base, code->user, shapes,
+                                            memset(params, 0, code->params_bytes)};
+    const char *reason = code->prepare ? code->prepare(&preparation) : NULL;
+    // TensorFlow Lite's operators use the node itself, where their shapes depend on data.
+    if (graph->awaits_data)
+        return MIDGE_ERROR_UNSUPPORTED;
+    if (reason)
+        return midge_invalid(node, "%s", reason);
+    *(needs *)node->options =
+        (needs){.params = params, preparation.state_bytes, preparation.scratch_bytes};
+    return graph->nodes[node->index].folded ? MIDGE_OK : midge_set_foreign_outputs(node, shapes);
+}
+
+static void free_instance(void *cell) {
+    const midge_custom_instance *instance = cell;
+    if (instance->owner && instance->owner->free)
+        instance->owner->free(instance->owner->user, instance->data);
+}
+
+static midge_operand instance_operand(midge_node *node) {
+    midge_state *state = node->graph->settings->state;
+    const uint32_t cells = state->cells.count;
+    const midge_cell_key key = {MIDGE_CELL_INSTANCE, node->graph->file.index, node->index};
+    void *instance = midge_state_bytes(state, key, sizeof(midge_custom_instance), 0);
+    if (instance && state->cells.count > cells &&
+        !midge_add_cleanup(state->memory, free_instance, instance)) {
+        midge_state_cell(state, cells)->key.subgraph = MIDGE_NO_SUBGRAPH; // Nothing may find it.
+        instance = NULL;
+    }
+    return midge_operand_at(node, instance);
+}
+
+static midge_status lower(midge_node *node) {
+    const needs *own = node->options;
+    const midge_vector options = midge_custom_options(node);
+    const midge_custom_params params = {number_of(node), node->file.inputs.count,
+                                        node->file.outputs.count, options.count};
+    const midge_custom_operator *code = node->graph->settings->custom_operators[params.number];
+    const uint32_t count = params.input_count + params.output_count;
+
+    midge_operand operands[MIDGE_CUSTOM_OPERANDS];
+    operands[MIDGE_CUSTOM_TENSORS] = midge_scratch(node, (uint64_t)count * MIDGE_TENSOR_ROOM);
+    operands[MIDGE_CUSTOM_PARAMS] = midge_plan_constant(node, own->params, code->params_bytes);
+    operands[MIDGE_CUSTOM_STATE] = midge_node_state(node, own->state_bytes);
+    operands[MIDGE_CUSTOM_SCRATCH] = midge_scratch(node, own->scratch_bytes);
+    operands[MIDGE_CUSTOM_INSTANCE] = instance_operand(node);
+    operands[MIDGE_CUSTOM_OPTIONS] = midge_file_operand(node, options.items, options.count);
+    for (uint32_t i = 0; i < count; i++) {
+        const midge_tensor tensor = i < params.input_count
+                                        ? midge_node_input(node, i)
+                                        : midge_node_output(node, i - params.input_count);
+        MIDGE_TRY(midge_emit_description(node, operands[MIDGE_CUSTOM_TENSORS], i, &tensor));
+    }
+    return midge_emit(node, &midge_step_custom, &params, sizeof params, operands);
+}
+
+static midge_status take_list(const midge_options *options, midge_settings *settings,
+                              midge_memory *memory, midge_error *error) {
+    (void)memory;
+    for (size_t i = 0; options->custom_operators && options->custom_operators[i]; i++) {
+        const midge_custom_operator *code = options->custom_operators[i];
+        if (code->size < sizeof *code || !code->name || !code->run)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                              "custom operator %zu lacks its size, its name or its run function",
+                              i);
+    }
+    settings->custom_operators = options->custom_operators;
+    settings->name_of = midge_opcode_name;
+    return MIDGE_OK;
+}
+
+static const midge_op_def definition = {MIDGE_CODE_CALLERS,
+                                        {0, MIDGE_ANY_COUNT - 1, MIDGE_ANY_COUNT},
+                                        .has_effects = true,
+                                        .options_size = sizeof(needs),
+                                        .prepare = prepare};
+
+const midge_operator midge_op_custom = {&definition, .lower = lower, .open = take_list};

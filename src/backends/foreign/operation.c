@@ -1,0 +1,101 @@
+#include "backends/foreign/operation.h"
+
+#include "base/shape.h"
+#include "ops/custom.h"
+#include "steps/foreign.h"
+
+static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, size_t position) {
+    const int32_t index = position < list.count ? midge_vector_int32(list, (uint32_t)position) : -1;
+    if (index < 0)
+        return (midge_tensor){.index = -1, .name = ""};
+    if (!view->node)
+        return midge_file_tensor(&view->graph->file, index);
+    midge_tensor tensor = midge_graph_tensor(view->graph, index);
+    if (!midge_node_is_constant(view->node, &tensor) || midge_node_read(view->node, &tensor))
+        tensor.data = NULL;
+    return tensor;
+}
+
+static midge_tensor input_at(const midge_operation *self, size_t position) {
+    return tensor_at(midge_view_of(self), midge_view_of(self)->file.inputs, position);
+}
+
+static midge_tensor output_at(const midge_operation *self, size_t position) {
+    return tensor_at(midge_view_of(self), midge_view_of(self)->file.outputs, position);
+}
+
+static float scale_of(const midge_operation *self, const midge_tensor *tensor, size_t channel) {
+    const midge_subgraph *file = &midge_view_of(self)->graph->file;
+    if ((uint32_t)tensor->index >= file->tensors.count)
+        return 0;
+    const midge_vector scales = midge_file_quantization(file, tensor->index).scales;
+    channel = scales.count == 1 ? 0 : channel;
+    return channel < scales.count ? midge_vector_float(scales, (uint32_t)channel) : 0;
+}
+
+static midge_flex find_option(const midge_operation *self, const char *key) {
+    const midge_string bytes = self->custom_options;
+    return midge_flex_find(
+        midge_flex_root((midge_vector){(const uint8_t *)bytes.bytes, (uint32_t)bytes.size}), key);
+}
+
+static bool read_number(const midge_operation *self, const char *key, size_t item, double *value) {
+    const midge_flex option = find_option(self, key);
+    double found;
+    if (!(item == 0 && midge_flex_real(option, &found)) &&
+        !(item < midge_flex_count(option) &&
+          midge_flex_real(midge_flex_at(option, (uint32_t)item), &found)))
+        return false;
+    *value = found;
+    return true;
+}
+
+static midge_string read_text(const midge_operation *self, const char *key) {
+    const midge_vector bytes = midge_flex_bytes(find_option(self, key));
+    return (midge_string){(const char *)bytes.items, bytes.count};
+}
+
+midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node) {
+    const midge_file_node file = midge_file_node_at(&graph->file, index);
+    const midge_opcode opcode = midge_file_opcode(graph->file.file, file.opcode_index);
+    const midge_vector options = midge_file_custom_options(graph->file.file, &file);
+    const char *name = midge_opcode_name(opcode);
+    const midge_operation base = {
+        .name = name ? name : "",
+        .is_custom = opcode.builtin == TFL_OP_CUSTOM,
+        .version = midge_file_opcode_version(graph->file.file, file.opcode_index),
+        .node = (int32_t)index,
+        .input_count = file.inputs.count,
+        .output_count = file.outputs.count,
+        .custom_options = {(const char *)options.items, options.count},
+        .input = input_at,
+        .output = output_at,
+        .scale = scale_of,
+        .number = read_number,
+        .text = read_text,
+    };
+    return (midge_node_view){base, graph, file, node};
+}
+
+midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
+                                    const midge_tensor *tensor) {
+    const midge_describe_params params = {
+        (uint32_t)position, tensor->index,      (int32_t)tensor->type, (uint32_t)tensor->bytes,
+        tensor->scale,      tensor->zero_point, tensor->shape};
+    const midge_operand operands[] = {array, midge_operand_of(node, tensor)};
+    const size_t unused = (size_t)(MIDGE_MAX_RANK - tensor->shape.rank) * sizeof(int32_t);
+    return midge_emit(node, &midge_step_describe, &params, sizeof params - unused, operands);
+}
+
+midge_status midge_set_foreign_outputs(midge_node *node, const midge_shape *shapes) {
+    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
+        const midge_tensor output =
+            midge_file_tensor(&node->graph->file, midge_vector_int32(node->file.outputs, i));
+        if (!midge_type_bits(output.type))
+            return midge_unsupported_tensor(
+                node, &output, "has type %s, which only Midge's own operators can write",
+                midge_type_name(output.type));
+        MIDGE_TRY(midge_node_set_output(node, i, output.type, shapes ? &shapes[i] : &output.shape));
+    }
+    return MIDGE_OK;
+}

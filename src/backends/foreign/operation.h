@@ -1,0 +1,30 @@
+// What custom operators and plug-ins share: the public view of a node, and handing over tensors.
+
+#ifndef MIDGE_BACKENDS_FOREIGN_OPERATION_H
+#define MIDGE_BACKENDS_FOREIGN_OPERATION_H
+
+#include "midge/operation.h"
+#include "plan/backend.h"
+
+typedef struct midge_node_view {
+    midge_operation base;
+    const midge_graph *graph;
+    midge_file_node file;
+    midge_node *node; // NULL before it is being prepared. Then tensors are as the file has them.
+} midge_node_view;
+
+// Its options are those of a FlexBuffer.
+midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node);
+
+static inline const midge_node_view *midge_view_of(const midge_operation *operation) {
+    return (const midge_node_view *)operation;
+}
+
+// Emits the step that puts a tensor at `position` in `array`, which has MIDGE_TENSOR_ROOM for each.
+midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
+                                    const midge_tensor *tensor);
+
+// Gives each output a shape, and refuses one whose size no shape tells.
+midge_status midge_set_foreign_outputs(midge_node *node, const midge_shape *shapes);
+
+#endif

@@ -1,0 +1,278 @@
+// A plug-in as a back end. Each of its partitions becomes one step.
+
+#include "midge/plugin.h"
+
+#include <string.h>
+
+#include "backends/foreign/builtin_options.h"
+#include "midge/operators.h"
+#include "steps/foreign.h"
+
+typedef struct {
+    midge_backend base;
+    const midge_plugin *plugin;
+    void *session;
+    void (*warn)(void *user, const char *message);
+    void *warn_user;
+    bool is_open;
+    bool has_claimed;
+    bool has_failed;
+    bool is_dismissed; // A review has dealt with it.
+} hosted;
+
+static hosted *plugin_of(const midge_backend *backend) {
+    return (hosted *)backend;
+}
+
+static void warn(const hosted *self, const char *event, const char *reason) {
+    midge_error text;
+    (void)midge_fail(&text, MIDGE_OK, "the plug-in \"%.*s\" %s, so the model runs without it%s%s",
+                     80, self->base.name, event, *reason ? ": " : "", reason);
+    if (self->warn)
+        self->warn(self->warn_user, text.message);
+}
+
+static midge_status give_up(hosted *self, const char *reason, midge_error *error) {
+    self->has_failed = true;
+    warn(self, "has failed", reason);
+    return midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "the plug-in \"%.*s\" has failed: %s", 80,
+                      self->base.name, reason);
+}
+
+// Claiming ----------------------------------------------------------------------------------------
+
+static bool claims(const midge_backend *self, midge_node *node) {
+    const midge_node_record *record = &node->graph->nodes[node->index];
+    return record->is_claimed && node->graph->settings->backends[record->backend] == self &&
+           !plugin_of(self)->has_failed;
+}
+
+static bool find_claimant(const midge_graph *graph, uint32_t node, uint8_t *backend) {
+    const midge_node_view view = midge_view_with_builtin_options(graph, node, NULL);
+    for (uint8_t i = 0; graph->settings->backends[i]->claims == claims; i++) {
+        hosted *self = plugin_of(graph->settings->backends[i]);
+        if (!self->has_failed && self->plugin->claims(self->session, &view.base)) {
+            self->has_claimed = true;
+            *backend = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool review(const midge_settings *settings) {
+    bool has_new_failure = false;
+    for (size_t i = 0; settings->backends[i]->claims == claims; i++) {
+        hosted *self = plugin_of(settings->backends[i]);
+        if (self->is_dismissed || (self->has_claimed && !self->has_failed))
+            continue;
+        self->is_dismissed = true;
+        has_new_failure = has_new_failure || self->has_claimed;
+        if (!self->has_failed)
+            warn(self, "has claimed no node", "");
+    }
+    return has_new_failure;
+}
+
+// Running -----------------------------------------------------------------------------------------
+
+typedef struct {
+    hosted *backend;
+    void *program;
+    bool is_lowered;
+    size_t input_count;
+} lowered;
+
+static midge_status run(const midge_call *call) {
+    const midge_tensor *tensors = midge_call_operand(call, 0);
+    const lowered *own = midge_call_operand(call, 1);
+    const char *reason =
+        own->backend->plugin->run(own->program, tensors, tensors + own->input_count);
+    return reason ? give_up(own->backend, reason, call->context->error) : MIDGE_OK;
+}
+
+static const midge_step_kind step_kind = {.run = run, .name = "plugin", .operand_count = 2};
+
+static void free_program(void *argument) {
+    const lowered *own = argument;
+    if (own->is_lowered && own->backend->plugin->free)
+        own->backend->plugin->free(own->program);
+}
+
+// Lowering ----------------------------------------------------------------------------------------
+
+typedef struct {
+    midge_node node;
+    midge_node_view view;
+} member;
+
+typedef struct {
+    const midge_partition *partition;
+    member *members;
+    const midge_operation **operations;
+    size_t count;
+    midge_list tensors; // The inputs, and then the outputs.
+    uint32_t input_count;
+} survey;
+
+static void *allocate(const survey *work, size_t count, size_t item_size) {
+    return midge_allocate(work->partition->graph->memory, MIDGE_TEMPORARY, count, item_size);
+}
+
+static bool add_tensor(survey *work, midge_tensor tensor) {
+    midge_tensor *added = midge_list_grow(&work->tensors, work->partition->graph->memory,
+                                          MIDGE_TEMPORARY, sizeof tensor);
+    tensor.data = NULL;
+    if (added)
+        *added = tensor;
+    return added != NULL;
+}
+
+static bool find_members(survey *work) {
+    const midge_partition *partition = work->partition;
+    work->members = allocate(work, partition->end - partition->first, sizeof(member));
+    work->operations =
+        allocate(work, partition->end - partition->first, sizeof(const midge_operation *));
+    if (!work->members || !work->operations)
+        return false;
+    for (uint32_t index = partition->first; index < partition->end; index++) {
+        if (partition->graph->nodes[index].folded)
+            continue;
+        member *own = &work->members[work->count];
+        own->node = midge_graph_node(partition->graph, index);
+        own->view = midge_view_with_builtin_options(partition->graph, index, &own->node);
+        work->operations[work->count++] = &own->view.base;
+    }
+    return true;
+}
+
+static bool find_inputs(survey *work) {
+    const uint32_t count = work->partition->graph->file.tensors.count;
+    bool *is_known = allocate(work, count, sizeof *is_known);
+    if (!is_known)
+        return false;
+    memset(is_known, false, count);
+    for (const member *own = work->members; own < work->members + work->count; own++) {
+        for (uint32_t i = 0; i < own->node.file.inputs.count; i++) {
+            const midge_tensor input = midge_node_input(&own->node, i);
+            if (midge_node_is_constant(&own->node, &input) || is_known[input.index])
+                continue;
+            is_known[input.index] = true;
+            if (!add_tensor(work, input))
+                return false;
+        }
+        for (uint32_t i = 0; i < own->node.file.outputs.count; i++)
+            is_known[midge_vector_int32(own->node.file.outputs, i)] = true;
+    }
+    work->input_count = work->tensors.count;
+    return true;
+}
+
+static bool find_outputs(survey *work) {
+    const midge_partition *partition = work->partition;
+    for (const member *own = work->members; own < work->members + work->count; own++) {
+        for (uint32_t i = 0; i < own->node.file.outputs.count; i++) {
+            const midge_tensor output = midge_node_output(&own->node, i);
+            if (partition->graph->tensors[output.index].last_reader >= partition->end &&
+                !add_tensor(work, output))
+                return false;
+        }
+    }
+    return true;
+}
+
+// It runs at the time of the last node, so that its inputs and outputs are all live together.
+static midge_status emit(const survey *work, lowered *own) {
+    midge_node *last = &work->members[work->count - 1].node;
+    last->emitter = work->partition->emitter;
+    const midge_tensor *tensors = work->tensors.items;
+    const midge_operand array =
+        midge_scratch(last, (uint64_t)work->tensors.count * MIDGE_TENSOR_ROOM);
+    for (uint32_t i = 0; i < work->tensors.count; i++)
+        MIDGE_TRY(midge_emit_description(last, array, i, &tensors[i]));
+    return midge_emit(last, &step_kind, NULL, 0,
+                      (midge_operand[]){array, midge_operand_at(last, own)});
+}
+
+static midge_status lower(const midge_backend *backend, const midge_partition *partition) {
+    hosted *self = plugin_of(backend);
+    midge_memory *memory = partition->graph->memory;
+    survey work = {partition};
+    lowered *own = midge_allocate(memory, MIDGE_LASTING, 1, sizeof *own);
+    if (!own || !find_members(&work) || !find_inputs(&work) || !find_outputs(&work))
+        return MIDGE_ERROR_MEMORY;
+    *own = (lowered){self, .input_count = work.input_count};
+    if (!midge_add_cleanup(memory, free_program, own))
+        return MIDGE_ERROR_MEMORY;
+
+    const midge_tensor *tensors = work.tensors.items;
+    const midge_plugin_partition view = {work.operations,
+                                         work.count,
+                                         tensors,
+                                         work.input_count,
+                                         tensors ? tensors + work.input_count : NULL,
+                                         work.tensors.count - work.input_count};
+    const char *reason = self->plugin->lower(self->session, &view, &own->program);
+    own->is_lowered = !reason;
+    return reason ? give_up(self, reason, partition->graph->error) : emit(&work, own);
+}
+
+// Sessions ----------------------------------------------------------------------------------------
+
+static void close_session(void *argument) {
+    const hosted *self = argument;
+    if (self->is_open && self->plugin->close)
+        self->plugin->close(self->session);
+}
+
+static midge_status open_plugin(const midge_options *options, const midge_plugin *plugin,
+                                midge_memory *memory, const midge_backend **backend) {
+    hosted *self = midge_allocate(memory, MIDGE_LASTING, 1, sizeof *self);
+    if (!self)
+        return MIDGE_ERROR_MEMORY;
+    *self = (hosted){{plugin->name, claims, lower, .moves_nodes = true},
+                     plugin,
+                     plugin->user,
+                     options->warn,
+                     options->warn_user};
+    if (!midge_add_cleanup(memory, close_session, self))
+        return MIDGE_ERROR_MEMORY;
+    const char *reason = plugin->open ? plugin->open(plugin->user, &self->session) : NULL;
+    self->is_open = !reason;
+    if (reason)
+        (void)give_up(self, reason, NULL);
+    *backend = &self->base;
+    return MIDGE_OK;
+}
+
+static midge_status open_plugins(const midge_options *options, midge_settings *settings,
+                                 midge_memory *memory, midge_error *error) {
+    for (uint32_t i = 0; options->plugins && options->plugins[i]; i++) {
+        const midge_plugin *plugin = options->plugins[i];
+        if (i == MIDGE_MAX_PLUGINS || settings->backend_count == MIDGE_MAX_BACKENDS)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "there are more than %u plug-ins",
+                              (unsigned)i);
+        if (plugin->size < sizeof *plugin || !plugin->name || !plugin->claims || !plugin->lower ||
+            !plugin->run)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                              "plug-in %u lacks its size, its name or one of its functions",
+                              (unsigned)i);
+        for (uint32_t later = settings->backend_count++; later > i; later--)
+            settings->backends[later] = settings->backends[later - 1];
+        MIDGE_TRY(open_plugin(options, plugin, memory, &settings->backends[i]));
+        settings->find_claimant = find_claimant;
+        settings->review_plugins = review;
+    }
+    return MIDGE_OK;
+}
+
+static midge_status keep_shapes(midge_node *node) {
+    return midge_set_foreign_outputs(node, NULL);
+}
+
+static const midge_op_def foreign = {MIDGE_CODE_FOREIGN,
+                                     {0, MIDGE_ANY_COUNT - 1, MIDGE_ANY_COUNT},
+                                     .has_effects = true,
+                                     .prepare = keep_shapes};
+
+const midge_operator midge_op_plugins = {&foreign, .open = open_plugins};

@@ -1,0 +1,55 @@
+// Writing FlatBuffers into a buffer of a fixed size. It fills from the end, so whatever a table
+// refers to is written first.
+
+#ifndef MIDGE_FORMAT_FLAT_WRITER_H
+#define MIDGE_FORMAT_FLAT_WRITER_H
+
+#include "format/flatbuffer.h"
+
+enum { MIDGE_FLAT_ALIGNMENT = 16 };
+
+// What has been written goes by its distance from the end. 0 stands for nothing.
+typedef uint32_t midge_flat_ref;
+
+// Once it is full, it writes nothing more and returns 0.
+typedef struct midge_flat_writer {
+    uint8_t *end; // Aligned to MIDGE_FLAT_ALIGNMENT.
+    uint32_t room;
+    uint32_t used;
+    bool is_full;
+} midge_flat_writer;
+
+typedef struct midge_flat_value {
+    midge_field field;
+    int64_t bits; // An integer, the bits of a float, or a midge_flat_ref.
+} midge_flat_value;
+
+midge_flat_value midge_flat_float(midge_field field, float value);
+
+// Without `items`, they are zeros for the caller to replace. Vectors of bytes are aligned for any
+// type.
+midge_flat_ref midge_flat_vector(midge_flat_writer *out, const void *items, size_t count,
+                                 size_t item_size);
+
+static inline uint8_t *midge_flat_items(const midge_flat_writer *out, midge_flat_ref vector) {
+    return out->end - vector + sizeof(uint32_t);
+}
+
+// Fills in an item of a vector of 4-byte items.
+void midge_flat_link(const midge_flat_writer *out, midge_flat_ref vector, uint32_t index,
+                     midge_flat_ref table);
+
+midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text); // 0 for NULL.
+
+// The values are fields of one table, each at most once. A reference of 0 is left out.
+midge_flat_ref midge_flat_table(midge_flat_writer *out, const midge_flat_value *values,
+                                size_t count);
+
+// Returns where the file starts, or NULL if it did not fit. `identifier` has 4 characters.
+const uint8_t *midge_flat_finish(midge_flat_writer *out, midge_flat_ref root,
+                                 const char *identifier);
+
+// The tag that says that a union holds `table`, or 0 if it cannot.
+uint8_t midge_union_tag(const midge_schema *schema, uint32_t union_number, uint32_t table);
+
+#endif
