@@ -47,7 +47,8 @@ FEATURE_MACRO = re.compile(r"^#define _\w+_SOURCE\b.*\n", re.MULTILINE)
 COMMENT_OR_STRING = r'//.*|"(?:\\.|[^"\\\n])*"'
 # The sources are formatted, so what is declared for a whole file starts in the first column.
 DECLARATION = re.compile(
-    r"^(?:__attribute__\(\(.*?\)\)\s)?(?:static|typedef)\b[^=;({\[]*?(\w+)\s*[=;(\[]|^\} (\w+);",
+    r"^(?:__attribute__\(\(.*?\)\)\s)?(?:static|typedef)\b[^=;({\[]*?(\w+)\s*[=;(\[]"
+    r"|^(?:typedef enum \{.*)?\} (\w+);",
     re.MULTILINE,
 )
 ENUMERATION = re.compile(r"^(?:typedef )?enum[^{;(]*\{(.*?)\}", re.MULTILINE | re.DOTALL)

@@ -1,4 +1,4 @@
-"""Write src/format/schema.[ch] and builtin_ops.h from the schema module of the pinned LiteRT package.
+"""Write src/format/schema.[ch] and builtin_ops.h from the schema in the pinned LiteRT package.
 
 The output holds facts only: enum values, and each field's slot, type and default.
 """
@@ -173,7 +173,8 @@ def builtin_codes() -> str:
         for name, code in members(schema.BuiltinOperator).items()
     ]
     return (
-        f"{BANNER}\n#ifndef TENSORFLOW_LITE_BUILTIN_OPS_H_\n#define TENSORFLOW_LITE_BUILTIN_OPS_H_\n\n"
+        f"{BANNER}\n#ifndef TENSORFLOW_LITE_BUILTIN_OPS_H_\n"
+        "#define TENSORFLOW_LITE_BUILTIN_OPS_H_\n\n"
         "typedef enum {\n    " + "\n    ".join(codes) + "\n} TfLiteBuiltinOperator;\n\n#endif\n"
     )
 
