@@ -125,7 +125,7 @@ static const char *run_while_preparing(instance *self, midge_node *node) {
 
 static const char *prepare(midge_custom_preparation *preparation) {
     const midge_operation *operation = preparation->operation;
-    midge_node *node = midge_view_of(operation)->node;
+    midge_node *node = midge_node_view_of(operation)->node;
     instance *self = *(instance **)preparation->params = find_instance(preparation->user, node);
     if (!self)
         return TFLITE_NO_MEMORY;

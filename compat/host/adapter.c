@@ -64,7 +64,7 @@ static void hold_trial(session *self, const midge_graph *graph) {
 static bool claims(void *argument, const midge_operation *operation) {
     session *self = argument;
     if (!self->has_had_trial)
-        hold_trial(self, midge_view_of(operation)->graph);
+        hold_trial(self, midge_node_view_of(operation)->graph);
     return !self->is_wanted || self->is_wanted[operation->node];
 }
 
@@ -148,7 +148,7 @@ static const char *lower(void *argument, const midge_plugin_partition *partition
     session *self = argument;
     if (!self->is_wanted)
         return self->reason;
-    const midge_graph *graph = midge_view_of(partition->operations[0])->graph;
+    const midge_graph *graph = midge_node_view_of(partition->operations[0])->graph;
     program *made = malloc(sizeof *made);
     if (!made)
         return TFLITE_NO_MEMORY;

@@ -7,7 +7,7 @@ static const midge_named_field *find_field(const midge_operation *self, const ch
     for (const midge_named_field *known = midge_tflite_options; known->name; known++) {
         if (strcmp(known->name, key) != 0)
             continue;
-        *table = midge_file_options(&midge_view_of(self)->file, known->field);
+        *table = midge_file_options(&midge_node_view_of(self)->file, known->field);
         if (table->start)
             return known;
     }

@@ -17,15 +17,15 @@ static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, si
 }
 
 static midge_tensor input_at(const midge_operation *self, size_t position) {
-    return tensor_at(midge_view_of(self), midge_view_of(self)->file.inputs, position);
+    return tensor_at(midge_node_view_of(self), midge_node_view_of(self)->file.inputs, position);
 }
 
 static midge_tensor output_at(const midge_operation *self, size_t position) {
-    return tensor_at(midge_view_of(self), midge_view_of(self)->file.outputs, position);
+    return tensor_at(midge_node_view_of(self), midge_node_view_of(self)->file.outputs, position);
 }
 
 static float scale_of(const midge_operation *self, const midge_tensor *tensor, size_t channel) {
-    const midge_subgraph *file = &midge_view_of(self)->graph->file;
+    const midge_subgraph *file = &midge_node_view_of(self)->graph->file;
     if ((uint32_t)tensor->index >= file->tensors.count)
         return 0;
     const midge_vector scales = midge_file_quantization(file, tensor->index).scales;

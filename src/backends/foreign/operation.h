@@ -16,7 +16,7 @@ typedef struct midge_node_view {
 // Its options are those of a FlexBuffer.
 midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node);
 
-static inline const midge_node_view *midge_view_of(const midge_operation *operation) {
+static inline const midge_node_view *midge_node_view_of(const midge_operation *operation) {
     return (const midge_node_view *)operation;
 }
 
