@@ -102,7 +102,8 @@ clean:
 	rm -rf build
 
 build-tools:
-	@tools/need build-essential cmake ninja-build pkg-config libjansson-dev libstb-dev
+	@tools/need build-essential cmake ninja-build pkg-config libexif-dev libjansson-dev \
+		libsamplerate0-dev libsndfile1-dev libstb-dev libzip-dev
 
 test-tools: build-tools venv
 	@tools/need libcmocka-dev python3-dev

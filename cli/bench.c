@@ -195,7 +195,7 @@ static json_t *report_json(const bench_job *job) {
 // The command -------------------------------------------------------------------------------------
 
 static cli_status bench(bench_job *job) {
-    CLI_TRY(session_open(job->options, INPUTS_OPTIONAL, &job->session));
+    CLI_TRY(session_start(job->options, &job->session));
     CLI_TRY(measure_latency(job));
     CLI_TRY(measure_layers(job));
     if (job->options->json)

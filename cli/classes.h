@@ -3,14 +3,12 @@
 #ifndef MIDGE_CLI_CLASSES_H
 #define MIDGE_CLI_CLASSES_H
 
-#include "json.h"
-#include "labels.h"
+#include "answer.h"
 
 // How many scores are in a row, or 0 if the tensor is not shaped like scores.
 size_t classes_count(const midge_tensor *tensor);
 
-// These show the best `top` of each row. `labels` is empty, or names every class.
-void classes_print(const midge_tensor *scores, const label_list *labels, size_t top);
-json_t *classes_json(const midge_tensor *scores, const label_list *labels, size_t top);
+// Finds the best `top` of each row of the answer's tensor.
+void classes_find(size_t top, answer *result);
 
 #endif

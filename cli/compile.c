@@ -28,7 +28,7 @@ static void report(const cli_options *options, const midge_firmware *firmware, j
         return;
     }
     printf("Wrote %zu files for %s to ", json_array_size(names), options->target->name);
-    text_print(stdout, options->output_directory);
+    text_print(stdout, options->output);
     printf(". Build all the .c files%s, and include %s.h.\n",
            options->for_interpreter ? " with Midge" : "", options->name);
     printf("  %10zu  bytes of RAM, apart from the stack\n", firmware->ram_bytes);
@@ -44,7 +44,7 @@ static cli_status compile(const cli_options *options, midge_model *model) {
         return fail_with(&error);
     CLI_TRY(firmware_check_ram(options, &firmware));
 
-    destination folder = {{add_file}, {options->output_directory}, json_array()};
+    destination folder = {{add_file}, {options->output}, json_array()};
     midge_status status =
         midge_write_firmware(&firmware, options->target, options->name, &folder.base, &error);
     status = folder_finish(&folder.files, status, &error);
@@ -57,7 +57,7 @@ static cli_status compile(const cli_options *options, midge_model *model) {
 cli_status command_compile(const cli_options *given) {
     if (given->input_count)
         return fail_usage("compile takes one model, but was also given %s", given->inputs[0]);
-    if (!given->output_directory)
+    if (!given->output)
         return fail_usage("compile needs a folder to write to: give it with -o DIR");
     cli_options options = *given;
     midge_model *model;

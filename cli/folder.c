@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "os/os.h"
+#include "text.h"
 
 typedef struct staged_file {
     struct staged_file *older;
@@ -28,8 +29,8 @@ static midge_status cannot(const char *action, const char *path, midge_error *er
                       MIDGE_PATH_IN_MESSAGE, path, reason);
 }
 
-static midge_status make_directories(const char *path, midge_error *error) {
-    const size_t length = strlen(path);
+midge_status folder_make(const char *path, midge_error *error) {
+    const size_t length = path ? strlen(path) : 0;
     char *prefix = allocate(length + 1, 1);
     midge_status status = MIDGE_OK;
     for (size_t i = 0; i < length && status == MIDGE_OK; i++) {
@@ -53,9 +54,9 @@ static midge_status end_file(cli_folder *folder, midge_error *error) {
 
 FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     enum { SUFFIX_ROOM = 32 };
-    if (folder->newest ? end_file(folder, error) : make_directories(folder->path, error))
+    if (folder->newest ? end_file(folder, error) : folder_make(folder->path, error))
         return NULL;
-    char *path = folder_join(folder->path, name);
+    char *path = folder->path ? folder_join(folder->path, name) : text_copy(name);
     const size_t size = strlen(path) + SUFFIX_ROOM;
     staged_file *file = allocate(sizeof *file + size, 1);
     file->older = folder->newest;
@@ -80,4 +81,19 @@ midge_status folder_finish(cli_folder *folder, midge_status status, midge_error 
         free(file->path);
     }
     return status;
+}
+
+cli_status folder_write_file(const char *path, void (*write)(FILE *stream, const void *subject),
+                             const void *subject) {
+    struct stat old; // Renaming would replace a device or a link, where writing was meant.
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return fail("cannot write %s: it exists, and is not a regular file", path);
+    cli_folder folder = {NULL};
+    midge_error error;
+    FILE *stream = folder_add(&folder, path, &error);
+    if (stream)
+        write(stream, subject);
+    return folder_finish(&folder, stream ? MIDGE_OK : MIDGE_ERROR_SYSTEM, &error)
+               ? fail_with(&error)
+               : CLI_OK;
 }

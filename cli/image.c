@@ -4,34 +4,58 @@
 #include <stdlib.h>
 
 #include "base/shape.h"
-#include "pixels.h"
 #include "tensor.h"
 
-enum { HEIGHT_AXIS = 1, WIDTH_AXIS = 2, CHANNEL_AXIS = 3 };
+// The input's shape -------------------------------------------------------------------------------
 
-static int channel_count(const midge_shape *shape) {
-    return shape->rank > CHANNEL_AXIS ? shape->dims[CHANNEL_AXIS] : 1;
+enum { NO_AXIS = -1 };
+
+typedef struct {
+    int32_t rank;
+    int32_t batch;
+    int32_t height;
+    int32_t width;
+    int32_t channels;
+} axis_order;
+
+static const axis_order orders[] = {
+    {4, 0, 1, 2, 3},       // NHWC
+    {4, 0, 2, 3, 1},       // NCHW
+    {3, 0, 1, 2, NO_AXIS}, // NHW
+    {3, NO_AXIS, 0, 1, 2}, // HWC
+    {3, NO_AXIS, 1, 2, 0}, // CHW
+};
+
+static int32_t extent(const midge_shape *shape, int32_t axis) {
+    return axis == NO_AXIS ? 1 : shape->dims[axis];
 }
 
-static cli_status fit_shape(const char *path, const image_notes *notes,
-                            const midge_shape *signature, midge_tensor *array) {
-    midge_shape *shape = &array->shape;
-    const int channels = channel_count(shape);
-    if (shape->rank < 3 || shape->rank > 4 || shape->dims[0] != 1 ||
-        (channels != 1 && channels != 3) || midge_shape_count(shape) == 0 ||
-        !midge_type_in(array->type, INTEGER_TYPES | MIDGE_SET_F32))
-        return fail("%s: an image needs an input of float32 or integers, shaped [1, height, width] "
-                    "or [1, height, width, 1 or 3], but \"%s\" is %s %s: give it a .npy file",
-                    path, array->name, midge_type_name(array->type), midge_shape_text(shape).text);
+// An axis that is free has the extent 1 in the file, but is not that of the channels.
+static const axis_order *find_order(const input_port *port) {
+    const midge_shape *shape = &port->tensor.shape;
+    for (const axis_order *order = orders; order < orders + MIDGE_COUNT(orders); order++) {
+        const int32_t channels = extent(shape, order->channels);
+        if (order->rank == shape->rank && extent(shape, order->batch) == 1 &&
+            (channels == 1 || channels == RGB) && extent(&port->signature, order->channels) > 0)
+            return order;
+    }
+    return NULL;
+}
 
-    if (signature->dims[HEIGHT_AXIS] < 0)
-        shape->dims[HEIGHT_AXIS] = notes->height;
-    if (signature->dims[WIDTH_AXIS] < 0)
-        shape->dims[WIDTH_AXIS] = notes->width;
+static cli_status fit_shape(const char *path, const input_port *port, const axis_order *order,
+                            midge_tensor *array, cli_image *image) {
+    midge_shape *shape = &array->shape;
+    if (port->signature.dims[order->height] < 0)
+        shape->dims[order->height] = image->source.upright.height;
+    if (port->signature.dims[order->width] < 0)
+        shape->dims[order->width] = image->source.upright.width;
     midge_error error;
     if (midge_shape_check(shape, array->type, &error))
         return fail("%s: the image %s", path, error.message);
     array->bytes = midge_shape_bytes(shape, array->type);
+    image->input_width = shape->dims[order->width];
+    image->input_height = shape->dims[order->height];
+    image->has_channels_first = order->channels != NO_AXIS && order->channels < order->height;
     return CLI_OK;
 }
 
@@ -45,68 +69,105 @@ static double value_for(const channel_values *channels, int channel) {
     return channels->values[channels->count == 1 ? 0 : channel];
 }
 
-static double normalize(uint8_t pixel, int channel, const image_notes *notes) {
-    return (pixel - value_for(&notes->mean, channel)) / value_for(&notes->std, channel);
-}
-
 // An 8-bit input nearly always wants the pixels to span its range, whatever reals they then stand
 // for. Among the others the commonest wish is for reals from -1 to 1.
-static void assume_normalization(const midge_tensor *input, image_notes *notes) {
+static void assume_normalization(const midge_tensor *input, cli_image *image) {
     double mean = input->type == MIDGE_INT8 ? 128 : 0;
     double std = 1;
     if (tensor_is_quantized(input) && midge_type_in(input->type, MIDGE_SET_Q8)) {
         mean += input->zero_point;
         std /= (double)input->scale;
-    } else if (tensor_is_quantized(input) || input->type == MIDGE_FLOAT32) {
+    } else if (tensor_is_quantized(input) || midge_type_in(input->type, MIDGE_SET_REAL)) {
         mean = std = 127.5;
     }
-    notes->mean = all_channels(mean);
-    notes->std = all_channels(std);
+    image->mean = all_channels(mean);
+    image->std = all_channels(std);
+    image->normalization = FROM_ASSUMPTION;
+}
+
+static bool take_channels(midge_vector floats, size_t channels, bool may_be_zero,
+                          channel_values *values) {
+    if (floats.count != 1 && floats.count != channels)
+        return false;
+    values->count = floats.count;
+    for (uint32_t i = 0; i < floats.count; i++) {
+        values->values[i] = (double)midge_vector_float(floats, i);
+        if (!isfinite(values->values[i]) || (values->values[i] == 0 && !may_be_zero))
+            return false;
+    }
+    return true;
+}
+
+// Metadata speaks of real numbers, which plain integers cannot hold.
+static bool take_normalization(const input_port *port, size_t channels, cli_image *image) {
+    image->normalization = FROM_METADATA;
+    return (tensor_is_quantized(&port->tensor) ||
+            midge_type_in(port->tensor.type, MIDGE_SET_REAL)) &&
+           take_channels(port->metadata.mean, channels, true, &image->mean) &&
+           take_channels(port->metadata.std, channels, false, &image->std);
 }
 
 static cli_status choose_normalization(const char *path, const cli_options *options,
-                                       const midge_tensor *input, image_notes *notes) {
-    if (MIDGE_MAX(options->mean.count, options->std.count) > (size_t)channel_count(&input->shape))
+                                       const input_port *port, size_t channels, cli_image *image) {
+    if (MIDGE_MAX(options->mean.count, options->std.count) > channels)
         return fail_usage("%s: the input is grey, so --mean and --std take one number each", path);
-    notes->mean = options->mean.count ? options->mean : all_channels(0);
-    notes->std = options->std.count ? options->std : all_channels(1);
-    notes->is_assumed = !options->mean.count && !options->std.count;
-    if (notes->is_assumed)
-        assume_normalization(input, notes);
+    if (options->mean.count || options->std.count) {
+        image->mean = options->mean.count ? options->mean : all_channels(0);
+        image->std = options->std.count ? options->std : all_channels(1);
+        image->normalization = FROM_OPTIONS;
+    } else if (!take_normalization(port, channels, image)) {
+        assume_normalization(&port->tensor, image);
+    }
     return CLI_OK;
 }
 
-static void store_real(const midge_tensor *array, size_t index, double real) {
-    if (array->type == MIDGE_FLOAT32) {
-        ((float *)array->data)[index] = (float)real;
-        return;
+// By ITU-R BT.601. The weights add up to 1, so that a grey pixel keeps its value.
+static int luma(const uint8_t *rgb) {
+    return (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2] + 500) / 1000;
+}
+
+static void store_pixels(const picture *fitted, const cli_image *image, int channels,
+                         const midge_tensor *array) {
+    const int count = fitted->width * fitted->height;
+    for (int i = 0; i < count; i++) {
+        const uint8_t *rgb = fitted->rgb + (size_t)i * RGB;
+        for (int channel = 0; channel < channels; channel++) {
+            const int value = channels == RGB ? rgb[channel] : luma(rgb);
+            const int at = image->has_channels_first ? channel * count + i : i * channels + channel;
+            tensor_set_real(array, (size_t)at,
+                            (value - value_for(&image->mean, channel)) /
+                                value_for(&image->std, channel));
+        }
     }
-    const real_range range = integer_range(array->type);
-    const double whole = tensor_is_quantized(array)
-                             ? round(real / (double)array->scale) + array->zero_point
-                             : round(real);
-    midge_store_integer(array->type, array->data, index,
-                        (int64_t)fmin(fmax(whole, range.min), range.max));
 }
 
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
-                      const midge_shape *signature, midge_tensor *array, image_notes *notes) {
-    CLI_TRY(pixels_measure(file, path, &notes->width, &notes->height));
-    CLI_TRY(fit_shape(path, notes, signature, array));
-    CLI_TRY(choose_normalization(path, options, array, notes));
+                      const input_port *port, midge_tensor *array, cli_image *image) {
+    const axis_order *order = find_order(port);
+    if (!order || midge_shape_count(&array->shape) == 0 || !midge_type_in(array->type, REAL_TYPES))
+        return fail("%s: an image needs an input of numbers with a height, a width, and 1 or 3 "
+                    "channels before or after them, but \"%s\" is %s %s: give it a .npy file",
+                    path, array->name, midge_type_name(array->type),
+                    midge_shape_text(&array->shape).text);
+    const int channels = extent(&array->shape, order->channels);
+    CLI_TRY(choose_normalization(path, options, port, (size_t)channels, image));
+    CLI_TRY(pixels_decode(file, path, &image->source));
+    CLI_TRY(fit_shape(path, port, order, array, image));
 
-    const int channels = channel_count(&array->shape);
-    const size_t count = (size_t)midge_shape_count(&array->shape);
-    uint8_t *pixels = allocate(count, 1);
-    const cli_status status = pixels_decode(file, path, array->shape.dims[WIDTH_AXIS],
-                                            array->shape.dims[HEIGHT_AXIS], channels, pixels);
+    const picture fitted = {
+        image->input_width, image->input_height,
+        allocate((size_t)image->input_width * (size_t)image->input_height, RGB)};
+    const cli_status status = pixels_stretch(&image->source.upright, path, &fitted);
     if (status == CLI_OK) {
         array->data = allocate(array->bytes, 1);
-        for (size_t i = 0; i < count; i++)
-            store_real(array, i, normalize(pixels[i], (int)i % channels, notes));
+        store_pixels(&fitted, image, channels, array);
     }
-    free(pixels);
+    free(fitted.rgb);
     return status;
+}
+
+void image_free(cli_image *image) {
+    free(image->source.upright.rgb);
 }
 
 // Saying what was done ----------------------------------------------------------------------------
@@ -117,12 +178,13 @@ static void print_channels(const char *option, const channel_values *channels) {
         printf("%c%g", i ? ',' : ' ', channels->values[i]);
 }
 
-void image_notes_print(const image_notes *notes) {
-    printf(": %d x %d image, %s", notes->width, notes->height,
-           notes->is_assumed ? "assuming" : "with");
-    print_channels("--mean", &notes->mean);
-    print_channels("--std", &notes->std);
-    putchar('\n');
+void image_print(const cli_image *image) {
+    const photo *source = &image->source;
+    printf(": %d x %d image, %s%s%s", source->upright.width, source->upright.height,
+           source->was_turned ? "turned upright, " : "",
+           source->was_transparent ? "laid on white, " : "", origin_phrase(image->normalization));
+    print_channels("--mean", &image->mean);
+    print_channels("--std", &image->std);
 }
 
 static json_t *channels_json(const channel_values *channels) {
@@ -132,8 +194,10 @@ static json_t *channels_json(const channel_values *channels) {
     return list;
 }
 
-json_t *image_notes_json(const image_notes *notes) {
-    return json_pack("{s:i, s:i, s:o, s:o, s:s}", "width", notes->width, "height", notes->height,
-                     "mean", channels_json(&notes->mean), "std", channels_json(&notes->std),
-                     "normalization", notes->is_assumed ? "assumed" : "options");
+json_t *image_json(const cli_image *image) {
+    const picture *upright = &image->source.upright;
+    return json_pack("{s:i, s:i, s:o, s:o, s:s}", "width", upright->width, "height",
+                     upright->height, "mean", channels_json(&image->mean), "std",
+                     channels_json(&image->std), "normalization",
+                     origin_name(image->normalization));
 }

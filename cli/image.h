@@ -5,24 +5,28 @@
 
 #include "json.h"
 #include "options.h"
-#include "os/os.h"
+#include "pixels.h"
+#include "port.h"
 
-// What was done to an image. A pixel x, from 0 to 255, became the real number (x - mean) / std.
-typedef struct image_notes {
-    int width; // Of the file.
-    int height;
+// An image, and what was done to it. A pixel x, from 0 to 255, became (x - mean) / std.
+typedef struct cli_image {
+    photo source;
+    int input_width; // What it was stretched to.
+    int input_height;
+    bool has_channels_first;
     channel_values mean;
     channel_values std;
-    bool is_assumed; // The user gave neither of the two.
-} image_notes;
+    setting_origin normalization;
+} cli_image;
 
-// `array` comes as the model declares the input, and `signature` has -1 for its free axes, which
-// take the image's extents. Sets the shape, bytes and data, which the caller frees.
+// Sets the shape, bytes and data of `array`, which starts as the port's tensor. Free axes take the
+// image's extents. The caller frees the data and calls image_free, even on failure.
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
-                      const midge_shape *signature, midge_tensor *array, image_notes *notes);
+                      const input_port *port, midge_tensor *array, cli_image *image);
+void image_free(cli_image *image);
 
-// Finishes a line that began with the file's name.
-void image_notes_print(const image_notes *notes);
-json_t *image_notes_json(const image_notes *notes);
+// Continues a line that began with the file's name.
+void image_print(const cli_image *image);
+json_t *image_json(const cli_image *image);
 
 #endif

@@ -2,109 +2,138 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
+#include "array.h"
 #include "base/shape.h"
 #include "npy.h"
 #include "tensor.h"
 #include "text.h"
 
-static midge_shape without_ones(const midge_shape *shape) {
-    midge_shape result = {0};
-    for (int32_t axis = 0; axis < shape->rank; axis++) {
-        if (shape->dims[axis] != 1)
-            result.dims[result.rank++] = shape->dims[axis];
+// Which reader a file is for. Those that have none are here so that the refusal can name them.
+typedef struct {
+    size_t offset;
+    const char *magic;
+    input_kind kind;
+    const char *refusal;
+} file_form;
+
+static const file_form forms[] = {
+    {0, "PK\3\4", INPUT_NPZ},
+    {0, "\xFF\xD8\xFF", INPUT_IMAGE},
+    {0, "\x89PNG", INPUT_IMAGE},
+    {0, "BM", INPUT_IMAGE},
+    {0, "GIF8", INPUT_IMAGE},
+    {0, "P5\n", INPUT_IMAGE},
+    {0, "P6\n", INPUT_IMAGE},
+    {8, "WAVE", INPUT_SOUND},
+    {8, "AIF", INPUT_SOUND},
+    {0, "fLaC", INPUT_SOUND},
+    {0, "OggS", INPUT_SOUND},
+    {0, "ID3", INPUT_SOUND},
+    {8, "WEBP", INPUT_NONE, "a WebP image, which must be converted to PNG or JPEG"},
+    {0, "II*", INPUT_NONE, "a TIFF image, which must be converted to PNG or JPEG"},
+    {4, "ftyp", INPUT_NONE, "HEIC, AVIF, M4A or MP4, which must be converted to JPEG or WAV"},
+};
+
+static file_form recognize(midge_mapping file) {
+    for (const file_form *form = forms; form < forms + MIDGE_COUNT(forms); form++) {
+        const size_t length = strlen(form->magic);
+        if (file.size >= form->offset + length &&
+            !memcmp((const char *)file.bytes + form->offset, form->magic, length))
+            return *form;
     }
-    return result;
+    return (file_form){.kind = npy_has_magic(file) ? INPUT_NPY : INPUT_RAW};
 }
 
-// An array of the input's rank sets the shape. Any other must leave no doubt about its axes.
-static bool fit_shape(const midge_shape *given, midge_shape *shape) {
-    if (given->rank == shape->rank) {
-        *shape = *given;
-        return true;
-    }
-    const midge_shape given_core = without_ones(given);
-    const midge_shape core = without_ones(shape);
-    if (midge_shape_equal(&given_core, &core))
-        return true;
-    const bool lacks_batch_axis = given->rank > 0 && given->rank + 1 == shape->rank &&
-                                  shape->dims[0] == 1 &&
-                                  midge_shape_from_end(given, 0) == midge_shape_from_end(shape, 0);
-    if (lacks_batch_axis)
-        memcpy(shape->dims + 1, given->dims, (size_t)given->rank * sizeof shape->dims[0]);
-    return lacks_batch_axis;
+// Raw bytes can start like anything, so their usual names settle it.
+static bool is_named_raw(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (!strcasecmp(dot, ".bin") || !strcasecmp(dot, ".raw"));
 }
 
-static cli_status check_type(const char *path, midge_type given, const midge_tensor *input) {
-    if (given == input->type)
-        return CLI_OK;
-    const char *wanted = midge_type_name(input->type);
-    char remedy[128] = ", which .npy cannot hold";
-    if (tensor_is_quantized(input) && !midge_type_in(given, INTEGER_TYPES))
-        snprintf(remedy, sizeof remedy,
-                 ": save (x / %.9g + %d).round().clip(%.0f, %.0f).astype(\"%s\")",
-                 (double)input->scale, input->zero_point, integer_range(input->type).min,
-                 integer_range(input->type).max, wanted);
-    else if (npy_has_type(input->type))
-        snprintf(remedy, sizeof remedy, ": save x.astype(\"%s\")", wanted);
-    return fail("%s: the array is %s, but the input \"%s\" is %s%s", path, midge_type_name(given),
-                input->name, wanted, remedy);
-}
-
-static cli_status read_array(midge_mapping file, cli_input *input) {
-    midge_tensor given;
-    CLI_TRY(npy_read(file, input->path, &given));
-    input->array.data = given.data;
-    input->array.bytes = given.bytes;
-    CLI_TRY(check_type(input->path, given.type, &input->array));
-    if (!fit_shape(&given.shape, &input->array.shape))
-        return fail("%s: the array has the shape %s, but the input \"%s\" has %s", input->path,
-                    midge_shape_text(&given.shape).text, input->array.name,
-                    midge_shape_text(&input->declared_shape).text);
+static cli_status read_raw(midge_mapping file, const char *path, midge_tensor *array) {
+    if (!midge_type_in(array->type, MIDGE_SET_PLAIN) || file.size != array->bytes)
+        return fail(
+            "%s: not a JPEG, PNG, BMP, WAV, FLAC, .npy or .npz file, and as raw data its %zu "
+            "bytes are not the %zu of \"%s\", which is %s %s",
+            path, file.size, array->bytes, array->name, midge_type_name(array->type),
+            midge_shape_text(&array->shape).text);
+    array->data = memcpy(allocate(file.size, 1), file.bytes, file.size);
     return CLI_OK;
 }
 
-cli_status input_read(const cli_options *options, const midge_entry *entry, uint32_t position,
-                      cli_input *input) {
-    *input = (cli_input){.array = midge_entry_tensor(entry, position)};
-    input->array.data = NULL;
-    input->declared_shape = input->array.shape;
-    if (position >= options->input_count)
-        return CLI_OK;
+static cli_status read_file(midge_mapping file, const cli_options *options, const input_port *port,
+                            cli_input *input) {
+    const char *path = input->path;
+    if (file.size == 0)
+        return fail("%s: the file is empty", path);
+    const file_form form = recognize(file);
+    input->kind = is_named_raw(path) && file.size == input->array.bytes ? INPUT_RAW : form.kind;
+    switch (input->kind) {
+    case INPUT_RAW:
+        return read_raw(file, path, &input->array);
+    case INPUT_NPY:
+        return array_read_npy(file, path, &input->array);
+    case INPUT_NPZ:
+        return array_read_npz(file, path, port, &input->array);
+    case INPUT_IMAGE:
+        return image_read(file, path, options, port, &input->array, &input->image);
+    case INPUT_SOUND:
+        return sound_open(path, options, port, &input->array, &input->sound);
+    default:
+        return fail("%s: the file is %s", path, form.refusal);
+    }
+}
 
-    input->path = options->inputs[position];
+cli_status input_read(const char *path, const cli_options *options, const input_port *port,
+                      cli_input *input) {
+    *input = (cli_input){
+        .path = path,
+        .array = port->tensor,
+        .declared_shape = midge_entry_tensor(port->entry, port->position).shape,
+    };
+    if (!path)
+        return CLI_OK;
     midge_mapping file;
     midge_error error;
-    if (midge_os_map(input->path, &file, &error))
+    if (midge_os_map(path, &file, &error))
         return fail_with(&error);
-    if (file.size == 0)
-        return fail("%s: the file is empty", input->path);
-
-    const midge_shape signature = midge_file_shape_signature(&entry->subgraph, input->array.index);
-    input->is_image = !npy_has_magic(file);
-    const cli_status status = input->is_image ? image_read(file, input->path, options, &signature,
-                                                           &input->array, &input->image)
-                                              : read_array(file, input);
+    const cli_status status = read_file(file, options, port, input);
     midge_os_unmap(file);
     return status;
 }
 
 void input_free(cli_input *input) {
     free(input->array.data);
+    image_free(&input->image);
+    sound_close(&input->sound);
+    *input = (cli_input){0};
+}
+
+bool input_is_archive(const char *path) {
+    midge_mapping file;
+    if (midge_os_map(path, &file, NULL))
+        return false;
+    const input_kind kind = recognize(file).kind;
+    midge_os_unmap(file);
+    return kind == INPUT_NPZ;
 }
 
 bool input_is_resized(const cli_input *input) {
     return !midge_shape_equal(&input->array.shape, &input->declared_shape);
 }
 
-void input_print(size_t position, const cli_input *input) {
-    tensor_print("input", position, &input->array);
+void input_print(const cli_input *input) {
     printf("  ");
-    text_print(stdout, input->path ? input->path : "zeros");
-    if (input->is_image)
-        image_notes_print(&input->image);
-    else
-        putchar('\n');
+    text_print(stdout, input->path ? input->path : input->is_random ? "random values" : "zeros");
+    if (input->kind == INPUT_IMAGE)
+        image_print(&input->image);
+    else if (input->kind == INPUT_SOUND)
+        sound_print(&input->sound);
+    else if (input->kind == INPUT_RAW)
+        printf(": raw bytes");
+    putchar('\n');
     if (input_is_resized(input))
         printf("  resized from %s\n", midge_shape_text(&input->declared_shape).text);
 }
@@ -112,8 +141,10 @@ void input_print(size_t position, const cli_input *input) {
 json_t *input_json(const cli_input *input) {
     json_t *object = tensor_json(&input->array);
     json_object_set_new(object, "file", json_from_text(input->path));
-    if (input->is_image)
-        json_object_set_new(object, "image", image_notes_json(&input->image));
+    if (input->kind == INPUT_IMAGE)
+        json_object_set_new(object, "image", image_json(&input->image));
+    if (input->kind == INPUT_SOUND)
+        json_object_set_new(object, "sound", sound_json(&input->sound));
     if (input_is_resized(input))
         json_object_set_new(object, "resized_from", json_from_shape(&input->declared_shape));
     return object;

@@ -3,25 +3,40 @@
 #ifndef MIDGE_CLI_INPUT_H
 #define MIDGE_CLI_INPUT_H
 
-#include "format/tflite.h"
 #include "image.h"
+#include "sound.h"
+
+typedef enum input_kind {
+    INPUT_NONE, // Without a file, the input is zeros.
+    INPUT_RAW,
+    INPUT_NPY,
+    INPUT_NPZ,
+    INPUT_IMAGE,
+    INPUT_SOUND,
+} input_kind;
 
 typedef struct cli_input {
-    const char *path;   // NULL if the input is left as zeros.
+    const char *path;
+    input_kind kind;
     midge_tensor array; // The model's input, with the shape it is to have. Owns its data.
     midge_shape declared_shape;
-    bool is_image;
-    image_notes image;
+    bool is_random; // It has no file, and whoever set this has filled it.
+    cli_image image;
+    cli_sound sound;
 } cli_input;
 
-// Reads the file, if the options name one. Call input_free even if it fails.
-cli_status input_read(const cli_options *options, const midge_entry *entry, uint32_t position,
+// `path` may be NULL. Call input_free even if it fails.
+cli_status input_read(const char *path, const cli_options *options, const input_port *port,
                       cli_input *input);
 void input_free(cli_input *input);
 
+// Whether a file is a .npz, which serves all of a model's inputs.
+bool input_is_archive(const char *path);
+
 bool input_is_resized(const cli_input *input);
 
-void input_print(size_t position, const cli_input *input);
+// Prints where the input came from, and what was done to it.
+void input_print(const cli_input *input);
 json_t *input_json(const cli_input *input);
 
 #endif

@@ -34,9 +34,13 @@ json_t *json_from_shape(const midge_shape *shape) {
     return dims;
 }
 
-void json_print(json_t *value) {
-    // Escaping all but ASCII keeps control characters from a terminal. main checks the stream.
-    json_dumpf(value, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
-    putchar('\n');
+void json_write(FILE *stream, json_t *value) {
+    // Escaping all but ASCII keeps control characters from a terminal.
+    json_dumpf(value, stream, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
+    fputc('\n', stream);
     json_decref(value);
+}
+
+void json_print(json_t *value) {
+    json_write(stdout, value); // main checks the stream.
 }

@@ -14,7 +14,8 @@ json_t *json_from_text(const char *text); // Any bytes. NULL becomes null.
 json_t *json_from_real(double value);     // NaN and the infinities become null.
 json_t *json_from_shape(const midge_shape *shape);
 
-// Prints a value on one line of stdout, and frees it.
+// These print a value on one line, and free it.
+void json_write(FILE *stream, json_t *value);
 void json_print(json_t *value);
 
 #endif

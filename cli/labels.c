@@ -5,17 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/os.h"
-
-enum { MAX_MEBIBYTES = 64 };
+enum { MAX_INDEX_DIGITS = 6 };
 
 static bool starts_with(const char *bytes, size_t size, const char *prefix) {
     return size >= strlen(prefix) && !memcmp(bytes, prefix, strlen(prefix));
 }
 
 static cli_status decode(midge_mapping file, const char *path, char **text) {
-    if (file.size > (size_t)MAX_MEBIBYTES << 20)
-        return fail("%s: a label file is limited to %d MiB", path, MAX_MEBIBYTES);
+    if (file.size > MAX_LABEL_BYTES)
+        return fail("%s: a label file is limited to %d MiB", path, MAX_LABEL_BYTES >> 20);
     char *in = file.bytes;
     size_t in_left = file.size;
     const bool is_utf16 =
@@ -58,16 +56,63 @@ static void split_lines(label_list *labels) {
     }
 }
 
+// The name in a line such as "3 bird", "3: bird" or "3,bird", or NULL if it has another form.
+static const char *split_index(const char *line, size_t *index) {
+    const size_t digits = strspn(line, "0123456789");
+    const char *name = line + digits + strspn(line + digits, " \t");
+    if (*name == ':' || *name == ',' || (*name == '.' && is_blank(name[1])))
+        name += 1 + strspn(name + 1, " \t");
+    if (digits == 0 || digits > MAX_INDEX_DIGITS || name == line + digits || !*name)
+        return NULL;
+    *index = strtoul(line, NULL, 10);
+    return name;
+}
+
+// Numbers are indices, and not part of names such as "30 km/h", only if every line has one of its
+// own, and they count from 0 or 1 and skip fewer than they list.
+static void apply_indices(label_list *labels) {
+    size_t lowest = SIZE_MAX;
+    size_t highest = 0;
+    size_t index;
+    for (size_t i = 0; i < labels->count; i++) {
+        if (!split_index(labels->names[i], &index))
+            return;
+        lowest = MIDGE_MIN(lowest, index);
+        highest = MIDGE_MAX(highest, index);
+    }
+    if (lowest > 1 || highest >= 2 * labels->count)
+        return;
+
+    const char **names = (const char **)allocate(highest + 1, sizeof *names);
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *name = split_index(labels->names[i], &index);
+        if (names[index - lowest]) {
+            free((void *)names);
+            return;
+        }
+        names[index - lowest] = name;
+    }
+    free((void *)labels->names);
+    labels->names = names;
+    labels->count = highest + 1 - lowest;
+}
+
+cli_status labels_parse(midge_mapping file, const char *source, label_list *labels) {
+    labels->source = source;
+    CLI_TRY(decode(file, source, &labels->text));
+    split_lines(labels);
+    apply_indices(labels);
+    return labels->count ? CLI_OK : fail("%s: the file has no labels", source);
+}
+
 cli_status labels_read(const char *path, label_list *labels) {
     midge_mapping file;
     midge_error error;
     if (midge_os_map(path, &file, &error))
         return fail_with(&error);
-    const cli_status status = decode(file, path, &labels->text);
+    const cli_status status = labels_parse(file, path, labels);
     midge_os_unmap(file);
-    CLI_TRY(status);
-    split_lines(labels);
-    return labels->count ? CLI_OK : fail("%s: the file has no labels", path);
+    return status;
 }
 
 void labels_free(label_list *labels) {

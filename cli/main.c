@@ -18,10 +18,10 @@ typedef struct {
 } command_row;
 
 static const command_row commands[] = {
-    {"run", COMMAND_RUN, command_run, "MODEL INPUT...", "Run a model on images or tensors",
-     "Give one INPUT for each of the model's, in order: a .npy file, or an image\n"
-     "(JPEG, PNG, BMP), which is stretched to fit. Without --labels, --top or -o,\n"
-     "prints a summary of each output."},
+    {"run", COMMAND_RUN, command_run, "MODEL INPUT...", "Run a model on images, sounds or tensors",
+     "An INPUT is an image (JPEG, PNG, BMP), a sound (WAV, FLAC), a .npy or .npz\n"
+     "file, or raw bytes. Give one for each of the model's inputs, in order. A model\n"
+     "with one input runs on each of many files, and on the files in a folder."},
     {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
      "Memory is for the back ends in use: on the heap, and in a fixed buffer.\n"
      "With --target, it is also given for that microcontroller."},

@@ -8,96 +8,45 @@
 #include <strings.h>
 
 #include "codegen/codegen.h"
+#include "option_table.h"
 
-// What getopt_long returns. An option with a short form has its letter.
-enum {
-    OPERAND = 1,
-    OPTION_HELP = 'h',
-    OPTION_OUTPUT = 'o',
-    FIRST_LONG_ONLY = 256,
-    OPTION_BACKENDS = FIRST_LONG_ONLY,
-    OPTION_INSTRUCTION_SET,
-    OPTION_SMALL_WEIGHTS,
-    OPTION_INTERPRETER,
-    OPTION_JSON,
-    OPTION_LABELS,
-    OPTION_MAX_RAM,
-    OPTION_MEAN,
-    OPTION_NAME,
-    OPTION_RUNS,
-    OPTION_SIGNATURE,
-    OPTION_STD,
-    OPTION_TARGET,
-    OPTION_THREADS,
-    OPTION_TOP,
-    OPTION_WARMUP,
-};
+// What getopt_long returns for an operand, and for the first row of the table.
+enum { OPERAND = 1, FIRST_ROW = 256 };
 
-enum {
-    INVOKING_COMMANDS = COMMAND_RUN | COMMAND_BENCH,
-    DESKTOP_COMMANDS = INVOKING_COMMANDS | COMMAND_INFO,
-    ALL_COMMANDS = DESKTOP_COMMANDS | COMMAND_COMPILE,
-};
-
-typedef struct {
-    int id;
-    unsigned commands;
-    const char *name;
-    const char *value; // What the help calls it. NULL if the option takes none.
-    const char *help;
-} option_row;
-
-static const option_row rows[] = {
-    {OPTION_LABELS, COMMAND_RUN, "labels", "FILE", "show the top classes, named one to a line"},
-    {OPTION_TOP, COMMAND_RUN, "top", "N", "how many classes to show (5 with --labels)"},
-    {OPTION_OUTPUT, COMMAND_RUN, "output", "DIR", "save each output in DIR as a .npy file"},
-    {OPTION_OUTPUT, COMMAND_COMPILE, "output", "DIR", "the folder to write to"},
-    {OPTION_TARGET, COMMAND_COMPILE, "target", "NAME",
-     "the processor, such as cortex-m4 (portable)"},
-    {OPTION_TARGET, COMMAND_INFO, "target", "NAME", "a microcontroller, such as cortex-m4"},
-    {OPTION_MAX_RAM, COMMAND_COMPILE | COMMAND_INFO, "max-ram", "BYTES",
-     "run layers by rows to fit in this, such as 64K"},
-    {OPTION_NAME, COMMAND_COMPILE, "name", "NAME", "starts the names of files and symbols (model)"},
-    {OPTION_INTERPRETER, COMMAND_COMPILE, "interpreter", NULL,
-     "write what an interpreter needs, not a plan"},
-    {OPTION_RUNS, COMMAND_BENCH, "runs", "N", "timed runs (as many as fit in a second)"},
-    {OPTION_WARMUP, COMMAND_BENCH, "warmup", "N", "untimed runs after the first (2)"},
-    {OPTION_MEAN, INVOKING_COMMANDS, "mean", "M", "a pixel x, 0 to 255, becomes (x - M) / S;"},
-    {OPTION_STD, INVOKING_COMMANDS, "std", "S", "  each is one number, or three as R,G,B"},
-    {OPTION_SIGNATURE, ALL_COMMANDS, "signature", "KEY",
-     "the signature to use (the first subgraph)"},
-    {OPTION_THREADS, DESKTOP_COMMANDS, "threads", "N", "threads that share the work (1)"},
-    {OPTION_BACKENDS, DESKTOP_COMMANDS, "backends", "LIST",
-     "in order of preference (cpu,reference)"},
-    {OPTION_INSTRUCTION_SET, DESKTOP_COMMANDS, "instruction-set", "NAME",
-     "the highest to use, such as portable (the best)"},
-    {OPTION_SMALL_WEIGHTS, DESKTOP_COMMANDS, "small-weights", NULL,
-     "save memory, at some cost in speed"},
-    {OPTION_JSON, ALL_COMMANDS, "json", NULL, "print one line of JSON"},
-    {OPTION_HELP, ALL_COMMANDS, "help", NULL, "print this help"},
-};
+// An option's short form, or 0.
+static int letter_of(const option_row *row) {
+    return !strcmp(row->name, "help") || !strcmp(row->name, "output") ? row->name[0] : 0;
+}
 
 void options_print_help(command_id command) {
     enum { HELP_COLUMN = 30 };
-    for (const option_row *row = rows; row < rows + MIDGE_COUNT(rows); row++) {
+    for (const option_row *row = option_table; row->name; row++) {
         if (!(row->commands & command))
             continue;
-        int width = row->id < FIRST_LONG_ONLY ? printf("  -%c, ", row->id) : printf("      ");
-        width += printf("--%s %s", row->name, row->value ? row->value : "");
-        printf("%*s%s\n", HELP_COLUMN - width, "", row->help);
+        int width = letter_of(row) ? printf("  -%c, ", letter_of(row)) : printf("      ");
+        width += printf("--%s%s%s", row->name, row->value ? " " : "", row->value ? row->value : "");
+        printf("%*s%s\n", MIDGE_MAX(HELP_COLUMN - width, 2), "", row->help);
     }
 }
 
 // Values ------------------------------------------------------------------------------------------
 
-static cli_status parse_count(const char *name, const char *text, uint32_t min, uint32_t max,
-                              uint32_t *count) {
+static cli_status parse_count(const option_row *row, const char *text, uint32_t *count) {
     char *end;
     const long long value = strtoll(text, &end, 10);
-    if (end == text || *end || value < min || value > max)
-        return fail_usage("--%s takes a whole number from %u to %u, not \"%s\"", name, min, max,
-                          text);
+    if (end == text || *end || (double)value < row->min || (double)value > row->max)
+        return fail_usage("--%s takes a whole number from %.0f to %.0f, not \"%s\"", row->name,
+                          row->min, row->max, text);
     *count = (uint32_t)value;
+    return CLI_OK;
+}
+
+static cli_status parse_real(const option_row *row, const char *text, double *real) {
+    char *end;
+    *real = strtod(text, &end);
+    if (end == text || *end || !(*real >= row->min && *real <= row->max))
+        return fail_usage("--%s takes a number from %g to %g, not \"%s\"", row->name, row->min,
+                          row->max, text);
     return CLI_OK;
 }
 
@@ -152,79 +101,67 @@ static cli_status parse_divisors(const char *name, const char *text, channel_val
     return CLI_OK;
 }
 
-static cli_status apply(const option_row *row, const char *value, cli_options *options) {
-    if (row->value && !*value)
+static cli_status apply(const option_row *row, const char *text, cli_options *options) {
+    void *member = (char *)options + row->offset;
+    if (row->value && !*text)
         return fail_usage("--%s needs a value", row->name);
-    switch (row->id) {
-    case OPTION_MEAN:
-        return parse_channels(row->name, value, &options->mean);
-    case OPTION_STD:
-        return parse_divisors(row->name, value, &options->std);
-    case OPTION_RUNS:
-        return parse_count(row->name, value, 1, MAX_RUNS, &options->runs);
-    case OPTION_WARMUP:
-        return parse_count(row->name, value, 0, MAX_RUNS, &options->warmup);
-    case OPTION_THREADS:
-        return parse_count(row->name, value, 1, 256, &options->interpreter.threads);
-    case OPTION_TOP:
-        return parse_count(row->name, value, 1, INT32_MAX, &options->top);
-    case OPTION_MAX_RAM:
-        return parse_size(row->name, value, &options->max_ram);
-    case OPTION_TARGET:
-        return parse_target(value, &options->target);
-    case OPTION_NAME:
-        options->name = value;
+    switch (row->kind) {
+    case VALUE_NONE:
+        *(bool *)member = true;
         break;
-    case OPTION_INTERPRETER:
-        options->for_interpreter = true;
+    case VALUE_TEXT:
+        *(const char **)member = text;
         break;
-    case OPTION_BACKENDS:
-        options->interpreter.backends = value;
-        break;
-    case OPTION_SMALL_WEIGHTS:
-        options->interpreter.small_weights = true;
-        break;
-    case OPTION_INSTRUCTION_SET:
-        options->interpreter.instruction_set = value;
-        break;
-    case OPTION_SIGNATURE:
-        options->interpreter.signature = value;
-        break;
-    case OPTION_LABELS:
-        options->labels = value;
-        break;
-    case OPTION_OUTPUT:
-        options->output_directory = value;
-        break;
-    case OPTION_JSON:
-        options->json = true;
-        break;
-    default:
-        options->help = true;
+    case VALUE_COUNT:
+        return parse_count(row, text, member);
+    case VALUE_REAL:
+        return parse_real(row, text, member);
+    case VALUE_SIZE:
+        return parse_size(row->name, text, member);
+    case VALUE_TARGET:
+        return parse_target(text, (const midge_target **)member);
+    case VALUE_CHANNELS:
+        return parse_channels(row->name, text, member);
+    case VALUE_DIVISORS:
+        return parse_divisors(row->name, text, member);
     }
     return CLI_OK;
 }
 
 // Words -------------------------------------------------------------------------------------------
 
+// The caller frees the result.
+static struct option *list_for_getopt(command_id command) {
+    size_t count = 0;
+    while (option_table[count].name)
+        count++;
+    struct option *known = allocate(count + 1, sizeof *known);
+    struct option *next = known;
+    for (const option_row *row = option_table; row->name; row++) {
+        if (row->commands & command)
+            *next++ = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
+                                      FIRST_ROW + (int)(row - option_table)};
+    }
+    return known;
+}
+
 // The row for an option that getopt_long found in `word`, or NULL. It accepts abbreviations, but we
 // don't: a script that used one would break on the day that a new option made it ambiguous.
 static const option_row *find_row(command_id command, int id, const char *word) {
-    for (const option_row *row = rows; row < rows + MIDGE_COUNT(rows); row++) {
-        if (row->id == id && (row->commands & command))
-            return word[1] != '-' || strcspn(word + 2, "=") == strlen(row->name) ? row : NULL;
+    if (id >= FIRST_ROW) {
+        const option_row *row = &option_table[id - FIRST_ROW];
+        return strcspn(word + 2, "=") == strlen(row->name) ? row : NULL;
+    }
+    for (const option_row *row = option_table; row->name; row++) {
+        if (letter_of(row) == id && (row->commands & command))
+            return row;
     }
     return NULL;
 }
 
 // Gathers the operands from argv[1] on, over words that have been read.
-static cli_status read_words(command_id command, int argc, char **argv, cli_options *options,
-                             size_t *operand_count) {
-    struct option known[MIDGE_COUNT(rows) + 1] = {{0}};
-    for (size_t i = 0; i < MIDGE_COUNT(rows); i++)
-        known[i] = (struct option){rows[i].name, rows[i].value ? required_argument : no_argument,
-                                   NULL, rows[i].id};
-
+static cli_status read_words(command_id command, const struct option *known, int argc, char **argv,
+                             cli_options *options) {
     while (optind < argc && !options->help) {
         const char *word = argv[optind];
         // '-' returns operands in their turn, and ':' leaves the messages to us.
@@ -232,30 +169,37 @@ static cli_status read_words(command_id command, int argc, char **argv, cli_opti
         if (id == -1)
             break;
         if (id == OPERAND) {
-            argv[++*operand_count] = optarg;
+            options->inputs[options->input_count++] = optarg;
             continue;
         }
         const option_row *row = find_row(command, id == ':' ? optopt : id, word);
         if (!row)
             return fail_usage("%s has no option %s: see midge %s --help", argv[0], word, argv[0]);
-        CLI_TRY(apply(row, id == ':' ? "" : optarg, options));
+        CLI_TRY(apply(row, id == ':' || !optarg ? "" : optarg, options));
     }
     while (optind < argc) // Those after "--".
-        argv[++*operand_count] = argv[optind++];
+        options->inputs[options->input_count++] = argv[optind++];
     return CLI_OK;
 }
 
 cli_status options_parse(command_id command, int argc, char **argv, cli_options *options) {
-    *options = (cli_options){.interpreter = MIDGE_OPTIONS_INIT, .warmup = 2, .name = "model"};
+    *options = (cli_options){
+        .inputs = argv + 1,
+        .interpreter = MIDGE_OPTIONS_INIT,
+        .hop = -1,
+        .threshold = -1,
+        .warmup = 2,
+        .name = "model",
+    };
     options->interpreter.threads = 1;
-    size_t operand_count = 0;
-    CLI_TRY(read_words(command, argc, argv, options, &operand_count));
-    if (options->help)
-        return CLI_OK;
-    if (operand_count == 0)
+    struct option *known = list_for_getopt(command);
+    const cli_status status = read_words(command, known, argc, argv, options);
+    free(known);
+    if (status != CLI_OK || options->help || options->model)
+        return status;
+    if (options->input_count == 0)
         return fail_usage("%s needs a model: see midge %s --help", argv[0], argv[0]);
-    options->model = argv[1];
-    options->inputs = argv + 2;
-    options->input_count = operand_count - 1;
+    options->model = *options->inputs++;
+    options->input_count--;
     return CLI_OK;
 }

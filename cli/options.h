@@ -20,6 +20,7 @@ typedef struct channel_values {
     double values[3];
 } channel_values;
 
+// A real number is negative if it was not given, and anything else without a default is 0 or NULL.
 typedef struct cli_options {
     const char *model;
     char **inputs;
@@ -28,18 +29,25 @@ typedef struct cli_options {
     bool help;
     bool json;
     midge_options interpreter;
+    const char *output;
+
     channel_values mean;
     channel_values std;
+    uint32_t rate;
+    double hop;
 
     const char *labels;
-    const char *output_directory;
-    uint32_t top; // 0 if not given.
+    uint32_t top;
+    double threshold;
+    const char *draw;
+    bool values;
+    bool csv;
 
-    uint32_t runs; // 0 if not given.
+    uint32_t runs;
     uint32_t warmup;
 
-    const struct midge_target *target; // NULL if not given.
-    uint32_t max_ram;                  // 0 if not given.
+    const struct midge_target *target;
+    uint32_t max_ram;
     const char *name;
     bool for_interpreter;
 } cli_options;

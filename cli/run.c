@@ -1,120 +1,133 @@
-// midge run: one invoke, and what came of it.
+// midge run: an invoke for each file, or for each window of a sound, and what came of it.
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "classes.h"
 #include "commands.h"
+#include "draw.h"
+#include "folder.h"
+#include "paths.h"
+#include "progress.h"
+#include "results.h"
 #include "save.h"
-#include "session.h"
-#include "tensor.h"
 #include "text.h"
-#include "values.h"
-
-enum { DEFAULT_TOP = 5 };
 
 typedef struct {
     const cli_options *options;
     cli_session session;
-    label_list labels;
-    size_t top; // 0 if no classes are wanted.
+    reading meaning;
+    path_list files;
+    size_t runs;      // So far.
+    bool is_series;   // There are several runs, so what they write needs a name for each.
+    bool is_hopeless; // The fault was not the file's, and the next would meet it too.
 } run_job;
 
-static bool shows_classes(const run_job *job, const midge_tensor *output) {
-    const size_t count = classes_count(output);
-    return job->top && count && (!job->labels.count || job->labels.count == count);
+// Where this run writes what an option asks for, or NULL. The caller frees the result.
+static char *destination(const run_job *job, const char *asked, const char *extension) {
+    if (!asked || !job->is_series)
+        return asked ? text_copy(asked) : NULL;
+    const char *path = job->session.paths[0];
+    const char *slash = strrchr(path, '/');
+    return folder_join(asked, save_name(job->runs, slash ? slash + 1 : path, extension).text);
 }
 
-static bool shows_values(const run_job *job, const midge_tensor *output) {
-    return !shows_classes(job, output) && !job->options->output_directory &&
-           midge_type_in(output->type, REAL_TYPES);
+static cli_status draw(const run_job *job, const char *path) {
+    const cli_input *input = session_find_input(&job->session, INPUT_IMAGE);
+    if (!input)
+        return fail_usage("--draw is for images, and no input is one");
+    midge_error error;
+    if (job->is_series && folder_make(job->options->draw, &error))
+        return fail_with(&error);
+    const answer *boxes = reading_find(&job->meaning, ANSWER_BOXES);
+    const picture *canvas = &input->image.source.upright;
+    draw_answer(canvas, boxes ? boxes : reading_find(&job->meaning, ANSWER_MASK));
+    return folder_write_file(path, draw_write_png, canvas);
 }
 
-// Labels that are one line out give answers that look right and are wrong, so the count must match.
-static cli_status check_classes(const run_job *job) {
-    size_t most = 0;
-    for (size_t i = 0; i < midge_output_count(job->session.interpreter); i++) {
-        const midge_tensor output = midge_output(job->session.interpreter, i);
-        if (shows_classes(job, &output))
-            return CLI_OK;
-        most = MIDGE_MAX(most, classes_count(&output));
+static cli_status deliver(const run_job *job, const run_result *result) {
+    if (result->saved_in)
+        CLI_TRY(save_outputs(job->session.interpreter, result->saved_in));
+    if (result->drawn_as)
+        CLI_TRY(draw(job, result->drawn_as));
+    progress_hide();
+    if (job->options->json)
+        results_print_json(result);
+    else if (job->options->csv)
+        results_print_csv(result);
+    else
+        results_print_text(result);
+    return ferror(stdout) ? CLI_FAILED : CLI_OK; // main says why.
+}
+
+static cli_status run_once(run_job *job) {
+    CLI_TRY(session_invoke(&job->session));
+    char *saved_in = destination(job, job->options->output, "");
+    char *drawn_as = destination(job, job->options->draw, ".png");
+    const run_result result = {&job->session, &job->meaning, saved_in, drawn_as, job->runs++ == 0};
+    cli_status status = reading_update(&job->session, &job->meaning);
+    if (status == CLI_OK)
+        status = deliver(job, &result);
+    job->is_hopeless = status == CLI_FAILED;
+    free(saved_in);
+    free(drawn_as);
+    return status;
+}
+
+static cli_status run_files(run_job *job, char *const *paths, size_t count) {
+    cli_session *session = &job->session;
+    CLI_TRY(session_choose_files(session, paths, count));
+    CLI_TRY(session_feed(session));
+    if (!job->is_series)
+        CLI_TRY(session_check_options(session));
+    job->is_series |= session_has_next_window(session);
+    CLI_TRY(run_once(job));
+    while (session_has_next_window(session)) {
+        CLI_TRY(session_next_window(session));
+        CLI_TRY(run_once(job));
     }
-    if (most == 0)
-        return fail("no output is a row of class scores: save the outputs with -o DIR");
-    const size_t count = job->labels.count;
-    return fail("%s has %zu label%s, but the model scores %zu class%s%s", job->options->labels,
-                count, text_plural(count), most, most == 1 ? "" : "es",
-                count + 1 == most ? ": it may need a first line for the background" : "");
+    return CLI_OK;
 }
 
-static void print_output(const run_job *job, size_t position) {
-    const midge_tensor output = midge_output(job->session.interpreter, position);
-    tensor_print("output", position, &output);
-    if (shows_classes(job, &output))
-        classes_print(&output, &job->labels, job->top);
-    if (shows_values(job, &output))
-        values_print(&output);
-    if (job->options->output_directory) {
-        char *path = save_path(job->options->output_directory, position, output.name);
-        printf("  saved as ");
-        text_print(stdout, path);
-        putchar('\n');
-        free(path);
-    }
-}
-
-static json_t *output_json(const run_job *job, size_t position) {
-    const midge_tensor output = midge_output(job->session.interpreter, position);
-    json_t *object = tensor_json(&output);
-    if (shows_classes(job, &output))
-        json_object_set_new(object, "top", classes_json(&output, &job->labels, job->top));
-    if (shows_values(job, &output))
-        json_object_set_new(object, "values", values_json(&output));
-    if (job->options->output_directory) {
-        char *path = save_path(job->options->output_directory, position, output.name);
-        json_object_set_new(object, "file", json_from_text(path));
-        free(path);
-    }
-    return object;
-}
-
-static void print_report(const run_job *job) {
-    session_print_inputs(&job->session);
-    for (size_t i = 0; i < midge_output_count(job->session.interpreter); i++)
-        print_output(job, i);
-}
-
-static json_t *report_json(const run_job *job) {
-    json_t *outputs = json_array();
-    for (size_t i = 0; i < midge_output_count(job->session.interpreter); i++)
-        json_array_append_new(outputs, output_json(job, i));
-    return json_pack("{s:o, s:o, s:o}", "model", json_from_text(job->options->model), "inputs",
-                     session_inputs_json(&job->session), "outputs", outputs);
+// Each file makes a run of its own, unless together they are the inputs of one.
+static bool are_separate_runs(const run_job *job) {
+    const size_t inputs = job->session.input_count;
+    const path_list *files = &job->files;
+    if (inputs == 0 || files->count == 0)
+        return false;
+    return inputs == 1 || input_is_archive(files->paths[0]);
 }
 
 static cli_status run(run_job *job) {
     const cli_options *options = job->options;
-    CLI_TRY(session_open(options, INPUTS_REQUIRED, &job->session));
-    if (options->labels)
-        CLI_TRY(labels_read(options->labels, &job->labels));
-    CLI_TRY(session_invoke(&job->session));
-    if (job->top)
-        CLI_TRY(check_classes(job));
-    if (options->output_directory)
-        CLI_TRY(save_outputs(job->session.interpreter, options->output_directory));
+    path_list *files = &job->files;
+    CLI_TRY(session_open(options, &job->session));
+    CLI_TRY(reading_open(&job->session, &job->meaning));
+    cli_status status = paths_gather(options->inputs, options->input_count, files);
+    if (!are_separate_runs(job))
+        return status ? status : run_files(job, files->paths, files->count);
 
-    if (options->json)
-        json_print(report_json(job));
-    else
-        print_report(job);
-    return CLI_OK;
+    job->is_series = files->count > 1 || files->has_folder;
+    for (size_t i = 0; i < files->count && !job->is_hopeless && !job->session.cannot_run; i++) {
+        if (job->is_series)
+            progress_show(i, files->count);
+        const cli_status outcome = run_files(job, &files->paths[i], 1);
+        status = MIDGE_MAX(status, outcome);
+    }
+    progress_hide();
+    return status;
 }
 
 cli_status command_run(const cli_options *options) {
-    run_job job = {.options = options, .top = options->top};
-    if (options->labels && !options->top)
-        job.top = DEFAULT_TOP;
+    if (options->json && options->csv)
+        return fail_usage("choose one of --json and --csv");
+    if (options->values &&
+        (options->labels || options->top || options->draw || options->threshold >= 0))
+        return fail_usage("--values shows no classes, so it cannot go with --labels, --top, "
+                          "--threshold or --draw");
+    run_job job = {.options = options};
     const cli_status status = run(&job);
-    labels_free(&job.labels);
+    reading_close(&job.meaning);
     session_close(&job.session);
+    paths_free(&job.files);
     return status;
 }

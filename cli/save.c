@@ -5,31 +5,26 @@
 #include "folder.h"
 #include "npy.h"
 
-enum { MAX_NAME = 100 };
-
-typedef struct {
-    char text[MAX_NAME + 32]; // With a number and the punctuation around it.
-} file_name;
-
-// The position keeps apart names that differ only in what is replaced, cut off, or upper case.
-static file_name name_file(size_t position, const char *name) {
+// The number keeps apart names that differ only in what is replaced, cut off, or upper case.
+file_name save_name(size_t number, const char *name, const char *extension) {
     char safe[MAX_NAME + 1] = "";
     for (size_t i = 0; i < MAX_NAME && name[i]; i++)
         safe[i] = (char)(isalnum((unsigned char)name[i]) || name[i] == '-' ? name[i] : '_');
     file_name result;
-    snprintf(result.text, sizeof result.text, "%zu%s%s.npy", position, *safe ? "_" : "", safe);
+    snprintf(result.text, sizeof result.text, "%zu%s%s%s", number, *safe ? "_" : "", safe,
+             extension);
     return result;
 }
 
 char *save_path(const char *directory, size_t position, const char *name) {
-    return folder_join(directory, name_file(position, name).text);
+    return folder_join(directory, save_name(position, name, ".npy").text);
 }
 
 static midge_status write_outputs(const midge_interpreter *interpreter, cli_folder *folder,
                                   midge_error *error) {
     for (size_t i = 0; i < midge_output_count(interpreter); i++) {
         const midge_tensor output = midge_output(interpreter, i);
-        FILE *stream = folder_add(folder, name_file(i, output.name).text, error);
+        FILE *stream = folder_add(folder, save_name(i, output.name, ".npy").text, error);
         if (!stream)
             return MIDGE_ERROR_SYSTEM;
         npy_write(stream, &output);

@@ -5,6 +5,15 @@
 
 #include "status.h"
 
+enum { MAX_NAME = 100 };
+
+typedef struct file_name {
+    char text[MAX_NAME + 32]; // With a number, an extension and the punctuation around them.
+} file_name;
+
+// A name that is safe for a file, such as "0_net_scores.npy".
+file_name save_name(size_t number, const char *name, const char *extension);
+
 // Where an output goes, such as "DIR/0_scores.npy". The caller frees the result.
 char *save_path(const char *directory, size_t position, const char *name);
 

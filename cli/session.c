@@ -6,66 +6,112 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "runtime/inspect.h"
+#include "tensor.h"
 #include "text.h"
 
-static cli_status read_inputs(const cli_options *options, input_need need, cli_session *session) {
-    const uint32_t count = session->entry.inputs.count;
-    if (options->input_count != count && (options->input_count || need == INPUTS_REQUIRED))
-        return fail_usage("the model takes %u input%s, but was given %zu: see midge info %s", count,
-                          text_plural(count), options->input_count, options->model);
-    session->inputs = allocate(count, sizeof *session->inputs);
-    session->input_count = count;
-    bool has_image = false;
-    for (uint32_t i = 0; i < count; i++) {
-        CLI_TRY(input_read(options, &session->entry, i, &session->inputs[i]));
-        has_image |= session->inputs[i].is_image;
-    }
-    if (!has_image && (options->mean.count || options->std.count))
-        return fail_usage("--mean and --std are for images, and no input is one");
-    return CLI_OK;
+static input_port describe_input(const cli_session *session, uint32_t position) {
+    const midge_entry *entry = &session->entry;
+    input_port port = {entry, position, midge_entry_tensor(entry, position)};
+    port.tensor.data = NULL;
+    port.signature = midge_file_shape_signature(&entry->subgraph, port.tensor.index);
+    port.metadata = midge_metadata_of(&session->metadata, entry, position);
+    return port;
 }
 
-// A model that seems at odds with itself is more likely at odds with a resized input.
-static void blame_resized_input(const cli_session *session, midge_error *error) {
-    for (uint32_t i = 0; i < session->input_count; i++) {
-        const cli_input *input = &session->inputs[i];
-        if (input_is_resized(input))
-            midge_error_prepend(error, "%.*s has the shape %s in place of %s: ", 128, input->path,
-                                midge_shape_text(&input->array.shape).text,
-                                midge_shape_text(&input->declared_shape).text);
-    }
-}
-
-static cli_status create_interpreter(midge_options options, cli_session *session) {
-    midge_shape *shapes = allocate(session->input_count, sizeof *shapes);
-    for (uint32_t i = 0; i < session->input_count; i++)
-        shapes[i] = session->inputs[i].array.shape;
-    options.input_shapes = shapes;
+cli_status session_open(const cli_options *options, cli_session *session) {
+    *session = (cli_session){.options = options};
     midge_error error;
-    const midge_status status =
-        midge_interpreter_create(session->model, &options, &session->interpreter, &error);
-    free(shapes);
-    if (status == MIDGE_ERROR_MODEL)
-        blame_resized_input(session, &error);
-    return status == MIDGE_OK ? CLI_OK : fail_with(&error);
-}
-
-cli_status session_open(const cli_options *options, input_need need, cli_session *session) {
-    *session = (cli_session){0};
-    midge_error error;
-    uint64_t start = midge_os_now();
+    const uint64_t start = midge_os_now();
     if (midge_model_open(options->model, &session->model, &error))
         return fail_with(&error);
     session->load_nanoseconds = midge_os_now() - start;
 
     if (midge_model_entry(session->model, options->interpreter.signature, &session->entry, &error))
         return fail_with(&error);
-    CLI_TRY(read_inputs(options, need, session));
+    if (midge_metadata_read(midge_model_file(session->model), &session->metadata, &error))
+        complain("%s: going on without metadata: %s", options->model, error.message);
 
-    start = midge_os_now();
-    CLI_TRY(create_interpreter(options->interpreter, session));
+    const uint32_t count = session->input_count = session->entry.inputs.count;
+    session->ports = allocate(count, sizeof *session->ports);
+    session->paths = (const char **)allocate(count, sizeof *session->paths);
+    session->inputs = allocate(count, sizeof *session->inputs);
+    for (uint32_t i = 0; i < count; i++)
+        session->ports[i] = describe_input(session, i);
+    return CLI_OK;
+}
+
+void session_close(cli_session *session) {
+    for (uint32_t i = 0; i < session->input_count; i++)
+        input_free(&session->inputs[i]);
+    free(session->inputs);
+    free((void *)session->paths);
+    free(session->ports);
+    midge_interpreter_free(session->interpreter);
+    midge_model_free(session->model);
+}
+
+// Feeding -----------------------------------------------------------------------------------------
+
+cli_status session_choose_files(cli_session *session, char *const *paths, size_t count) {
+    const uint32_t wanted = session->input_count;
+    if (count != wanted && !(count == 1 && wanted && input_is_archive(paths[0])))
+        return fail_usage("the model takes %u input%s, but was given %zu: see midge info %s",
+                          wanted, text_plural(wanted), count, session->options->model);
+    for (uint32_t i = 0; i < wanted; i++)
+        session->paths[i] = paths[count == wanted ? i : 0];
+    return CLI_OK;
+}
+
+// A model that seems at odds with itself is more likely at odds with a resized input.
+static bool blame_resized_input(const cli_session *session, midge_error *error) {
+    bool is_any_resized = false;
+    for (const cli_input *input = session->inputs; input < session->inputs + session->input_count;
+         input++) {
+        if (!input_is_resized(input))
+            continue;
+        midge_error_prepend(error, "%.*s has the shape %s in place of %s: ", 128,
+                            input->path ? input->path : input->array.name,
+                            midge_shape_text(&input->array.shape).text,
+                            midge_shape_text(&input->declared_shape).text);
+        is_any_resized = true;
+    }
+    return is_any_resized;
+}
+
+static midge_status fit_interpreter(cli_session *session, const midge_shape *shapes,
+                                    midge_error *error) {
+    if (!session->interpreter) {
+        midge_options options = session->options->interpreter;
+        options.input_shapes = shapes;
+        return midge_interpreter_create(session->model, &options, &session->interpreter, error);
+    }
+    midge_reset(session->interpreter);
+    for (uint32_t i = 0; i < session->input_count; i++) {
+        const midge_tensor input = midge_input(session->interpreter, i);
+        if (!midge_shape_equal(&input.shape, &shapes[i]))
+            return midge_interpreter_resize(session->interpreter, shapes, error);
+    }
+    return MIDGE_OK;
+}
+
+static cli_status prepare(cli_session *session) {
+    midge_shape *shapes = allocate(session->input_count, sizeof *shapes);
+    for (uint32_t i = 0; i < session->input_count; i++)
+        shapes[i] = session->inputs[i].array.shape;
+    midge_error error;
+    const uint64_t start = midge_os_now();
+    const midge_status status = fit_interpreter(session, shapes, &error);
     session->load_nanoseconds += midge_os_now() - start;
+    free(shapes);
+    if (status == MIDGE_OK)
+        return CLI_OK;
+    const bool is_inputs_fault =
+        status == MIDGE_ERROR_MODEL && blame_resized_input(session, &error);
+    session->cannot_run = !is_inputs_fault && !session->interpreter;
+    return fail_with(&error);
+}
 
+static cli_status copy_inputs(const cli_session *session) {
     for (uint32_t i = 0; i < session->input_count; i++) {
         const midge_tensor *array = &session->inputs[i].array;
         const midge_tensor input = midge_input(session->interpreter, i);
@@ -79,22 +125,74 @@ cli_status session_open(const cli_options *options, input_need need, cli_session
     return CLI_OK;
 }
 
-void session_close(cli_session *session) {
-    for (uint32_t i = 0; i < session->input_count; i++)
+cli_status session_feed(cli_session *session) {
+    for (uint32_t i = 0; i < session->input_count; i++) {
         input_free(&session->inputs[i]);
-    free(session->inputs);
-    midge_interpreter_free(session->interpreter);
-    midge_model_free(session->model);
+        CLI_TRY(input_read(session->paths[i], session->options, &session->ports[i],
+                           &session->inputs[i]));
+    }
+    CLI_TRY(prepare(session));
+    return copy_inputs(session);
 }
+
+cli_status session_check_options(const cli_session *session) {
+    const cli_options *options = session->options;
+    if ((options->mean.count || options->std.count) && !session_find_input(session, INPUT_IMAGE))
+        return fail_usage("--mean and --std are for images, and no input is one");
+    if ((options->rate || options->hop > 0) && !session_find_input(session, INPUT_SOUND))
+        return fail_usage("--rate and --hop are for sounds, and no input is one");
+    return CLI_OK;
+}
+
+cli_status session_start(const cli_options *options, cli_session *session) {
+    CLI_TRY(session_open(options, session));
+    if (options->input_count)
+        CLI_TRY(session_choose_files(session, options->inputs, options->input_count));
+    CLI_TRY(session_feed(session));
+    return session_check_options(session);
+}
+
+const cli_input *session_find_input(const cli_session *session, input_kind kind) {
+    for (uint32_t i = 0; i < session->input_count; i++) {
+        if (session->inputs[i].kind == kind)
+            return &session->inputs[i];
+    }
+    return NULL;
+}
+
+bool session_has_next_window(const cli_session *session) {
+    for (uint32_t i = 0; i < session->input_count; i++) {
+        if (session->inputs[i].kind == INPUT_SOUND && !sound_has_next(&session->inputs[i].sound))
+            return false;
+    }
+    return session_find_input(session, INPUT_SOUND) != NULL;
+}
+
+cli_status session_next_window(cli_session *session) {
+    for (cli_input *input = session->inputs; input < session->inputs + session->input_count;
+         input++) {
+        if (input->kind == INPUT_SOUND)
+            CLI_TRY(sound_advance(&input->sound, &input->array));
+    }
+    return copy_inputs(session);
+}
+
+// Running and showing -----------------------------------------------------------------------------
 
 cli_status session_invoke(const cli_session *session) {
     midge_error error;
-    return midge_invoke(session->interpreter, &error) ? fail_with(&error) : CLI_OK;
+    if (midge_invoke(session->interpreter, &error) == MIDGE_OK)
+        return CLI_OK;
+    if (session->input_count && session->paths[0])
+        return fail("%s: %s", session->paths[0], error.message);
+    return fail_with(&error);
 }
 
 void session_print_inputs(const cli_session *session) {
-    for (uint32_t i = 0; i < session->input_count; i++)
-        input_print(i, &session->inputs[i]);
+    for (uint32_t i = 0; i < session->input_count; i++) {
+        tensor_print("input", i, &session->inputs[i].array);
+        input_print(&session->inputs[i]);
+    }
 }
 
 json_t *session_inputs_json(const cli_session *session) {

@@ -1,24 +1,49 @@
-// A model that is ready to invoke on the INPUTs of the command line.
+// A model, and an interpreter that has been fed from files.
 
 #ifndef MIDGE_CLI_SESSION_H
 #define MIDGE_CLI_SESSION_H
 
 #include "input.h"
 
+// It points into itself, and so must not be moved.
 typedef struct cli_session {
+    const cli_options *options;
     midge_model *model;
     midge_entry entry;
-    midge_interpreter *interpreter;
-    cli_input *inputs;
+    midge_metadata metadata;
+
     uint32_t input_count;
-    uint64_t load_nanoseconds; // To open and prepare the model, but not to read the INPUTs.
+    input_port *ports;
+    const char **paths; // The file for each input, or NULL for zeros.
+    cli_input *inputs;
+
+    midge_interpreter *interpreter; // NULL until the first feed.
+    bool cannot_run;                // Feeding has failed, and no other files would help.
+    uint64_t load_nanoseconds;      // To open and prepare the model, but not to read the files.
 } cli_session;
 
-typedef enum input_need { INPUTS_REQUIRED, INPUTS_OPTIONAL } input_need;
-
-// Call session_close even if it fails.
-cli_status session_open(const cli_options *options, input_need need, cli_session *session);
+// Opens the model. Call session_close even if it fails.
+cli_status session_open(const cli_options *options, cli_session *session);
 void session_close(cli_session *session);
+
+// Sets `paths` from one file for each input, or one .npz for all.
+cli_status session_choose_files(cli_session *session, char *const *paths, size_t count);
+
+// Reads `paths`, and leaves the interpreter with those inputs and with fresh state.
+cli_status session_feed(cli_session *session);
+
+// The three together, for the INPUTs of the command line if there are any.
+cli_status session_start(const cli_options *options, cli_session *session);
+
+// Fails if the options speak of a kind of file that was not fed.
+cli_status session_check_options(const cli_session *session);
+
+// The first input of a kind, or NULL.
+const cli_input *session_find_input(const cli_session *session, input_kind kind);
+
+// Sounds move on together, until the shortest ends. State is kept.
+bool session_has_next_window(const cli_session *session);
+cli_status session_next_window(cli_session *session);
 
 cli_status session_invoke(const cli_session *session);
 

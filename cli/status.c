@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "progress.h"
 #include "text.h"
 
 void complain(const char *format, ...) {
@@ -13,17 +14,29 @@ void complain(const char *format, ...) {
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
 
+    progress_hide();
     fflush(stdout); // Keeps the order when both streams go to one place.
     fputs("midge: ", stderr);
     text_print(stderr, message);
     fputc('\n', stderr);
 }
 
-void *allocate(size_t count, size_t item_size) {
-    void *block = calloc(MIDGE_MAX(count, 1), MIDGE_MAX(item_size, 1));
-    if (!block) {
-        complain("out of memory");
-        exit(CLI_FAILED);
-    }
+void exit_out_of_memory(void) {
+    complain("out of memory");
+    exit(CLI_FAILED);
+}
+
+static void *or_exit(void *block) {
+    if (!block)
+        exit_out_of_memory();
     return block;
+}
+
+void *allocate(size_t count, size_t item_size) {
+    return or_exit(calloc(MIDGE_MAX(count, 1), MIDGE_MAX(item_size, 1)));
+}
+
+void *make_room(void *items, size_t count, size_t item_size) {
+    const bool is_full = (count & (count - 1)) == 0;
+    return is_full ? or_exit(realloc(items, MIDGE_MAX(2 * count, 1) * item_size)) : items;
 }

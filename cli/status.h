@@ -24,8 +24,8 @@ typedef enum cli_status {
 // Prints one line on stderr. The arguments may hold any bytes.
 MIDGE_PRINTF(1, 2) void complain(const char *format, ...);
 
-#define fail(...) (complain(__VA_ARGS__), CLI_FAILED)
-#define fail_usage(...) (complain(__VA_ARGS__), CLI_USAGE)
+#define fail(...) (complain(__VA_ARGS__), (cli_status)CLI_FAILED)
+#define fail_usage(...) (complain(__VA_ARGS__), (cli_status)CLI_USAGE)
 
 // Reports an error from the library. A bad argument can only have come from the command line.
 static inline cli_status fail_with(const midge_error *error) {
@@ -33,7 +33,13 @@ static inline cli_status fail_with(const midge_error *error) {
     return error->status == MIDGE_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILED;
 }
 
+_Noreturn void exit_out_of_memory(void);
+
 // Cleared memory, to be given to free. Ends the program if there is none.
 void *allocate(size_t count, size_t item_size);
+
+// Likewise returns an array with room for one more item. It must have grown from NULL by this
+// alone.
+void *make_room(void *items, size_t count, size_t item_size);
 
 #endif

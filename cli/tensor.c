@@ -1,6 +1,6 @@
 #include "tensor.h"
 
-#include <string.h>
+#include <math.h>
 
 #include "base/shape.h"
 #include "text.h"
@@ -18,6 +18,31 @@ double tensor_real(const midge_tensor *tensor, size_t index) {
     const double whole = tensor->type == MIDGE_UINT64 ? (double)(uint64_t)integer : (double)integer;
     return tensor_is_quantized(tensor) ? (double)tensor->scale * (whole - tensor->zero_point)
                                        : whole;
+}
+
+static void store(const midge_tensor *tensor, size_t index, double element) {
+    if (midge_type_in(tensor->type, MIDGE_SET_REAL)) {
+        midge_store_real(tensor->type, tensor->data, index, element);
+        return;
+    }
+    const real_range range =
+        tensor->type == MIDGE_BOOL ? (real_range){0, 1} : integer_range(tensor->type);
+    midge_store_integer(tensor->type, tensor->data, index,
+                        (int64_t)fmin(fmax(round(element), range.min), range.max));
+}
+
+void tensor_set_real(const midge_tensor *tensor, size_t index, double real) {
+    store(tensor, index,
+          tensor_is_quantized(tensor) ? round(real / (double)tensor->scale) + tensor->zero_point
+                                      : real);
+}
+
+void tensor_randomize(const midge_tensor *tensor, real_range range) {
+    uint64_t state = (uint64_t)tensor->index;
+    for (size_t i = 0; i < (size_t)midge_shape_count(&tensor->shape); i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U; // Knuth's MMIX generator.
+        store(tensor, i, range.min + (range.max - range.min) * ldexp((double)(state >> 32), -32));
+    }
 }
 
 void tensor_print(const char *role, size_t position, const midge_tensor *tensor) {

@@ -9,8 +9,7 @@
 enum {
     INTEGER_TYPES = MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_UINT16) |
                     MIDGE_SET(MIDGE_UINT32) | MIDGE_SET(MIDGE_UINT64),
-    REAL_TYPES = INTEGER_TYPES | MIDGE_SET(MIDGE_BOOL) | MIDGE_SET(MIDGE_FLOAT16) |
-                 MIDGE_SET(MIDGE_FLOAT32) | MIDGE_SET(MIDGE_FLOAT64),
+    REAL_TYPES = INTEGER_TYPES | MIDGE_SET(MIDGE_BOOL) | MIDGE_SET_REAL,
 };
 
 // Converters leave scales on some float tensors, where they mean nothing.
@@ -28,6 +27,12 @@ real_range integer_range(midge_type type);
 
 // An element of a tensor with one of the REAL_TYPES, dequantised.
 double tensor_real(const midge_tensor *tensor, size_t index);
+
+// The reverse, which rounds and saturates.
+void tensor_set_real(const midge_tensor *tensor, size_t index, double real);
+
+// Fills such a tensor evenly from a range of elements as they are stored, the same way each time.
+void tensor_randomize(const midge_tensor *tensor, real_range range);
 
 // Prints a line such as "output 0  scores  int8 [1, 10]  scale 0.00390625, zero point -128".
 void tensor_print(const char *role, size_t position, const midge_tensor *tensor);

@@ -1,6 +1,7 @@
 #include "text.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "status.h"
 
@@ -25,18 +26,40 @@ static size_t decode(const char *text, uint32_t *code) {
     return *code >= smallest[length] && *code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
-int text_print(FILE *stream, const char *text) {
+typedef const char *const escapes[0x80]; // What replaces each ASCII character, or NULL.
+
+static int print_escaped(FILE *stream, const char *text, escapes replacements) {
     int printed = 0;
     for (; *text; printed++) {
         uint32_t code;
         const size_t length = decode(text, &code);
         if (!length || code < 0x20 || (code >= 0x7F && code < 0xA0))
             fputc('?', stream);
+        else if (length == 1 && replacements[code])
+            fputs(replacements[code], stream);
         else
             fwrite(text, 1, length, stream);
         text += MIDGE_MAX(length, 1);
     }
     return printed;
+}
+
+int text_print(FILE *stream, const char *text) {
+    static escapes none = {NULL};
+    return print_escaped(stream, text, none);
+}
+
+void text_print_html(FILE *stream, const char *text) {
+    static escapes entities = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
+    print_escaped(stream, text, entities);
+}
+
+void text_print_csv(FILE *stream, const char *text) {
+    static escapes quotes = {['"'] = "\"\""};
+    fputs(strspn(text + strspn(text, " "), "=+-@") ? "\"'" : "\"", stream);
+    print_escaped(stream, text, quotes);
+    fputc('"', stream);
 }
 
 void text_print_padded(const char *text, int width) {
@@ -56,4 +79,17 @@ char *text_as_utf8(const char *text) {
         text += MIDGE_MAX(length, 1);
     }
     return copy;
+}
+
+char *text_copy(const char *text) {
+    const size_t size = strlen(text) + 1;
+    return memcpy(allocate(size, 1), text, size);
+}
+
+bool text_has(const char *text, const char *part) {
+    for (; *text; text++) {
+        if (!strncasecmp(text, part, strlen(part)))
+            return true;
+    }
+    return false;
 }

@@ -3,6 +3,7 @@
 #ifndef MIDGE_CLI_TEXT_H
 #define MIDGE_CLI_TEXT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 // Prints '?' for control characters and for bytes that are not UTF-8. Returns how many characters
@@ -12,8 +13,20 @@ int text_print(FILE *stream, const char *text);
 // Prints to stdout likewise, then spaces up to `width` characters.
 void text_print_padded(const char *text, int width);
 
+// Prints likewise, as the content of an HTML element or of a quoted attribute.
+void text_print_html(FILE *stream, const char *text);
+
+// Prints likewise, as a field of CSV that no spreadsheet takes for a formula.
+void text_print_csv(FILE *stream, const char *text);
+
 // A copy, to be freed, with U+FFFD for each byte that is not UTF-8.
 char *text_as_utf8(const char *text);
+
+// A copy, to be freed.
+char *text_copy(const char *text);
+
+// Whether `text` has `part`, which is in lower case, in any case.
+bool text_has(const char *text, const char *part);
 
 static inline const char *text_plural(size_t count) {
     return count == 1 ? "" : "s";

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from rig import Node, Tensor, constant, serialize
+from rig.metadata import annotate, pack_metadata
 
 
 class Command:
@@ -34,6 +35,9 @@ class Command:
         (line,) = self.text(*words, "--json").splitlines()
         return json.loads(line, parse_constant=pytest.fail)
 
+    def json_lines(self, *words):
+        return [json.loads(line) for line in self.text(*words, "--json").splitlines()]
+
     def error(self, *words, status=1, **options):
         """The message of a failure. A sanitiser's report would be more than its one line."""
         result = self.start(*words, **options)
@@ -57,9 +61,13 @@ def digits():
 
 @pytest.fixture
 def save_model(tmp_path):
-    def save(source):
-        path = tmp_path / "model.tflite"
-        path.write_bytes(serialize(source))
+    """`inputs` and `outputs` go into the model's metadata, and `files` into its archive."""
+
+    def save(source, name="model.tflite", *, inputs=(), outputs=(), files=None):
+        metadata = pack_metadata(inputs, outputs) if inputs or outputs else None
+        plain = not metadata and not files
+        path = tmp_path / name
+        path.write_bytes(serialize(source) if plain else annotate(source, metadata, files or {}))
         return path
 
     return save
@@ -69,10 +77,10 @@ def save_model(tmp_path):
 def identity(save_model):
     """Saves a model whose output is its input, at any shape of the same rank."""
 
-    def save(dtype, shape, quantization=None, **details):
-        x = Tensor(dtype, shape, quantization, name="x", **details)
+    def save(dtype, shape, quantization=None, *, shape_signature=None, **extras):
+        x = Tensor(dtype, shape, quantization, name="x", shape_signature=shape_signature)
         y = Tensor(dtype, shape, quantization, name="y")
-        return save_model(Node("TRANSPOSE", [x, constant(np.arange(len(shape)))], [y]))
+        return save_model(Node("TRANSPOSE", [x, constant(np.arange(len(shape)))], [y]), **extras)
 
     return save
 

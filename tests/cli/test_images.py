@@ -2,9 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from rig import Quantization
+from rig.metadata import about
 
 SHAPE = (1, 16, 16, 3)
 PIXELS = np.random.default_rng(0).permutation(768).astype(np.uint8).reshape(SHAPE)
@@ -14,8 +15,8 @@ PIXELS = np.random.default_rng(0).permutation(768).astype(np.uint8).reshape(SHAP
 def seen(midge):
     """What a model is given for an image."""
 
-    def run(model, image, *options, name="x.png"):
-        image.save(name)
+    def run(model, image, *options, name="x.png", **how):
+        image.save(name, **how)
         midge.text("run", model, name, "-o", "out", *options)
         return np.load("out/0_y.npy")
 
@@ -31,6 +32,9 @@ def seen(midge):
         ("int8", Quantization(0.0187, -14), "", lambda x: x - 128),
         ("int32", None, "", lambda x: x),
         ("float32", None, "", lambda x: x / 127.5 - 1),
+        ("float64", None, "", lambda x: x / 127.5 - 1),
+        ("float16", None, "--std 256", lambda x: x / 256),
+        ("int16", Quantization(1 / 64, 0), "--std 1", lambda x: 64 * x),
         ("float32", None, "--std 255", lambda x: x / 255),
         ("float32", None, "--mean 100", lambda x: x - 100),
         ("float32", None, "--mean 1,2,3 --std 4,5,6", lambda x: (x - [1, 2, 3]) / [4, 5, 6]),
@@ -95,11 +99,108 @@ def test_an_image_cut_short(midge, identity, name):
     assert f"{name}: the image is " in midge.error("run", identity("uint8", SHAPE), name)
 
 
+@pytest.mark.parametrize(
+    ("shape", "signature", "axes"),
+    [
+        ((1, 3, 16, 16), None, (0, 3, 1, 2)),
+        ((1, 3, 1, 1), (1, 3, -1, -1), (0, 3, 1, 2)),
+        ((3, 16, 16), None, (0, 3, 1, 2)),
+        ((16, 16, 3), None, (0, 1, 2, 3)),
+    ],
+)
+def test_channels_first_and_no_batch(seen, identity, shape, signature, axes):
+    model = identity("float32", shape, shape_signature=signature)
+    result = seen(model, Image.fromarray(PIXELS[0]), "--mean", "1,2,3")
+    expected = (PIXELS - np.float32([1, 2, 3])).transpose(axes)
+    np.testing.assert_array_equal(result, expected if len(shape) == 4 else expected[0])
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation(seen, identity, orientation):
+    model = identity("uint8", (1, 1, 1, 3), shape_signature=(1, -1, -1, 3))
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    image = Image.fromarray(PIXELS[0, :9])
+    result = seen(model, image, name="x.jpg", exif=exif, subsampling=0, icc_profile=bytes(200))
+    expected = np.asarray(ImageOps.exif_transpose(Image.open("x.jpg")), float)
+    np.testing.assert_allclose(result[0], expected, atol=3)
+
+
+def test_lossless_forms_give_the_same_pixels(seen, identity):
+    model = identity("uint8", SHAPE)
+    palette = Image.fromarray(PIXELS[0]).quantize()
+    for mode, name in [("P", "x.png"), ("P", "x.bmp"), ("RGBA", "x.png"), ("RGBA", "x.bmp")]:
+        assert (seen(model, palette.convert(mode), name=name) == palette.convert("RGB")).all()
+    grey = PIXELS[0, :, :, 0]
+    assert (seen(model, Image.fromarray(grey * np.uint16(257))) == grey[..., np.newaxis]).all()
+
+
+def test_transparency_is_laid_on_white(midge, seen, identity):
+    model = identity("uint8", SHAPE)
+    image = Image.fromarray(PIXELS[0])
+    image.putalpha(Image.fromarray(PIXELS[0, ::-1, :, 0]))
+    expected = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    np.testing.assert_allclose(seen(model, image)[0], np.asarray(expected, float), atol=1)
+    assert "laid on white" in midge.text("run", model, "x.png")
+
+
+def test_normalization_from_metadata(midge, seen, identity):
+    model = identity("float32", SHAPE, inputs=[about(scaling=([1, 2, 3], [2, 4, 8]))])
+    image = Image.fromarray(PIXELS[0])
+    np.testing.assert_array_equal(seen(model, image), (PIXELS - np.float32([1, 2, 3])) / [2, 4, 8])
+    assert "with the model's --mean 1,2,3 --std 2,4,8" in midge.text("run", model, "x.png")
+    np.testing.assert_array_equal(seen(model, image, "--std", "2"), PIXELS / 2)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "scaling"),
+    [("float32", ([0], [0])), ("float32", ([1, 2], [1, 2])), ("uint8", ([127.5], [127.5]))],
+)
+def test_normalization_that_cannot_be_followed(midge, identity, dtype, scaling):
+    Image.new("RGB", (4, 4)).save("x.png")
+    assert "assuming" in midge.text(
+        "run", identity(dtype, SHAPE, inputs=[about(scaling=scaling)]), "x.png"
+    )
+
+
+def test_a_macaw_in_every_form(midge, corpus):
+    photo = Image.open(corpus / "inputs/parrot.jpg").reduce(2)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Path("all").mkdir()
+    photo.save("all/progressive.jpg", progressive=True)
+    photo.convert("CMYK").save("all/cmyk.jpg")
+    photo.transpose(Image.Transpose.ROTATE_90).save("all/turned.jpg", exif=exif)
+    photo.convert("RGBA").save("all/alpha.png")
+    photo.quantize().save("all/palette.png")
+    photo.save("all/plain.bmp")
+    model = corpus / "models/mobilenet_v1_025_224_f32.tflite"
+    lines = midge.json_lines("run", model, corpus / "inputs/parrot.jpg", "all")
+    assert [line["outputs"][0]["top"][0]["label"] for line in lines] == ["macaw"] * 7
+
+    grey = photo.convert("L")
+    grey.save("grey.png")
+    grey.convert("RGB").save("rgb.png")
+    Image.fromarray(np.asarray(grey) * np.uint16(257)).save("deep.png")
+    first, *rest = midge.json_lines("run", model, "rgb.png", "grey.png", "deep.png")
+    assert [line["outputs"] for line in rest] == [first["outputs"]] * 2
+
+
+@pytest.mark.parametrize(("name", "cause"), [("x.webp", "a WebP image"), ("x.tif", "a TIFF image")])
+def test_a_form_that_cannot_be_read_is_named(midge, identity, name, cause):
+    Image.fromarray(PIXELS[0]).save(name)
+    assert cause in midge.error("run", identity("uint8", SHAPE), name)
+
+
 def test_other_refusals(midge, identity):
     model = identity("uint8", SHAPE)
     Path("x.txt").write_text("a parrot")
-    assert "not a .npy file, nor a JPEG" in midge.error("run", model, "x.txt")
-    assert "Is a directory" in midge.error("run", model, ".")
+    assert "not a JPEG, PNG, BMP, WAV" in midge.error("run", model, "x.txt")
+    Image.new("L", (4, 4)).save("x.bmp")
+    file = bytearray(Path("x.bmp").read_bytes())
+    file[30] = 1  # Run-length encoding.
+    Path("x.bmp").write_bytes(file)
+    assert "RLE" in midge.error("run", model, "x.bmp")
     Image.new("L", (20000, 1)).save("x.png")
     assert "from 1 to 16384 pixels" in midge.error("run", model, "x.png")
     Image.new("L", (4, 4)).save("x.png")

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rig import Node, Quantization, Tensor
+from rig import Graph, Node, Quantization, Tensor
+from rig.writer import pack, to_schema
 
 
 def round_trip(midge, model):
@@ -113,3 +114,47 @@ def test_damage_never_crashes(midge, identity, save_array):
         Path("x.npy").write_bytes(damaged)
         result = midge.start("run", model, "x.npy")
         assert (result.returncode, result.stderr.count("\n")) in [(0, 0), (1, 1)], result.stderr
+
+
+@pytest.fixture
+def subtraction(save_model):
+    a, b = (Tensor("float32", (1,), name=name) for name in ["net/a:0", "b"])
+    return save_model(Node("SUB", [a, b], [Tensor("float32", (1,))]))
+
+
+def test_npz_goes_by_name(midge, subtraction):
+    five, three = np.float32([5]), np.array([3], ">f4")
+    np.savez("plain.npz", **{"b": three, "spare": three, "net/a:0": five})
+    np.savez_compressed("packed.npz", **{"b": five, "net/a:0": three})
+    np.savez("unnamed.npz", five, five)
+    lines = midge.json_lines("run", subtraction, "plain.npz", "packed.npz", "unnamed.npz")
+    assert [line["outputs"][0]["values"] for line in lines] == [[2], [-2], [0]]
+
+
+def test_npz_goes_by_the_names_in_a_signature(midge):
+    x, y = Tensor("float32", (1,), name="serving_default_x:0"), Tensor("float32", (1,))
+    model = to_schema(Graph([Node("NEG", [x], [y])], signature="serving_default"))
+    model.signatureDefs[0].inputs[0].name = "x"
+    Path("m.tflite").write_bytes(pack(model))
+    np.savez("x.npz", x=np.float32([4]))
+    assert midge.json("run", "m.tflite", "x.npz")["outputs"][0]["values"] == [-4]
+
+
+def test_npz_refusals(midge, subtraction):
+    np.savez("x.npz", b=np.float32([1]))
+    assert 'no array is named "net/a:0"' in midge.error("run", subtraction, "x.npz")
+    np.savez("x.npz", np.float32([1234]), np.float32([1]))
+    whole = Path("x.npz").read_bytes()
+    Path("x.npz").write_bytes(whole.replace(np.float32(1234).tobytes(), bytes(4)))
+    assert "arr_0.npy is damaged (CRC error)" in midge.error("run", subtraction, "x.npz")
+    Path("x.npz").write_bytes(whole[:-30])
+    assert "cut short" in midge.error("run", subtraction, "x.npz")
+
+
+def test_raw_bytes(midge, identity):
+    model = identity("uint8", (1, 4))
+    for name, content in [("x", b"\1\2\3\4"), ("x.bin", b"BM\0\1")]:
+        Path(name).write_bytes(content)
+        assert midge.json("run", model, name)["outputs"][0]["values"] == list(content)
+    Path("x.bin").write_bytes(bytes(16))
+    assert 'its 16 bytes are not the 4 of "x"' in midge.error("run", model, "x.bin")

@@ -29,6 +29,9 @@ def classify(identity, save_array):
         "\n ant \n\t\nhoney bee\t\ncafé\n\n\n".encode(),
         "\ufeffant\r\nhoney bee\r\ncafé\r\n".encode("utf-16-le"),
         "\ufeffant\nhoney bee\ncafé".encode("utf-16-be"),
+        "0 ant\n1  honey bee\n2\tcafé\n".encode(),
+        "2: café\r\n0:ant\r\n1, honey bee\r\n".encode("utf-8-sig"),
+        "1. ant\n2. honey bee\n3. café\n".encode(),
     ],
 )
 def test_label_files_as_people_save_them(midge, classify, labels):
@@ -51,6 +54,20 @@ def test_label_files_as_people_save_them(midge, classify, labels):
 )
 def test_label_files_that_would_mislead(midge, classify, labels, message):
     assert message in midge.error(*classify(labels))
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (b"0 ant\n2 cat\n", ["ant", None, "cat"]),
+        (b"30 km/h\n50 km/h\n70 km/h\n", ["30 km/h", "50 km/h", "70 km/h"]),
+        (b"1 cent\n1 euro\n2 euro\n", ["1 cent", "1 euro", "2 euro"]),
+        (b"0\n1\n2\n", ["0", "1", "2"]),
+    ],
+)
+def test_numbers_in_labels(midge, classify, labels, names):
+    top = midge.json(*classify(labels))["outputs"][0]["top"]
+    assert {entry["index"]: entry["label"] for entry in top} == dict(enumerate(names))
 
 
 def test_a_label_cannot_steer_the_terminal(midge, classify):

@@ -50,6 +50,11 @@ def test_the_manual_has_every_option_in_the_help(midge, command):
         ("run MODEL IMAGE --mean nan", "or three"),
         ("run MODEL IMAGE --mean 1,2,3", "the input is grey"),
         ("run MODEL IMAGE --std 0", "cannot be 0"),
+        ("run MODEL IMAGE --rate 8000", "are for sounds"),
+        ("run MODEL IMAGE --hop 0", "a number from 0.0001 to 3600"),
+        ("run MODEL IMAGE --threshold 0.5", "is for detectors"),
+        ("run MODEL IMAGE --json --csv", "choose one"),
+        ("run MODEL IMAGE --values --top 1", "cannot go with"),
         ("bench MODEL --std 2", "no input is one"),
     ],
 )

@@ -1,0 +1,18 @@
+// ZIP archives, through libzip: a .npz file, or the files that follow a model.
+
+#ifndef MIDGE_CLI_ARCHIVE_H
+#define MIDGE_CLI_ARCHIVE_H
+
+#include <zip.h>
+
+#include "os/os.h"
+#include "status.h"
+
+// NULL if the bytes do not end in a whole archive. They must outlive it. Close it with zip_discard.
+zip_t *archive_open(const void *bytes, size_t size);
+
+// `path` is the archive's, for messages. The caller frees `content->bytes`, even on failure.
+cli_status archive_extract(zip_t *archive, const char *path, const char *name, size_t max_size,
+                           midge_mapping *content);
+
+#endif

@@ -1,0 +1,29 @@
+// The objects that a detector has found, if it suppresses overlapping boxes itself.
+
+#ifndef MIDGE_CLI_BOXES_H
+#define MIDGE_CLI_BOXES_H
+
+#include "answer.h"
+#include "session.h"
+
+typedef enum detector_part {
+    PART_BOXES,
+    PART_CLASSES,
+    PART_SCORES,
+    PART_COUNT,
+    PARTS
+} detector_part;
+
+typedef struct detector {
+    size_t outputs[PARTS]; // Positions. That of the count is SIZE_MAX if there is none.
+    midge_box_format format;
+    double threshold;
+} detector;
+
+// Whether the model is one, going by outputs that have been computed.
+bool boxes_find_detector(const cli_session *session, detector *found);
+
+// Finds the best `top` that reach the threshold.
+void boxes_find(const cli_session *session, const detector *model, size_t top, answer *result);
+
+#endif

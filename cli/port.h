@@ -1,0 +1,28 @@
+// One of a model's inputs, with all that the model says about it.
+
+#ifndef MIDGE_CLI_PORT_H
+#define MIDGE_CLI_PORT_H
+
+#include "format/metadata.h"
+
+typedef struct input_port {
+    const midge_entry *entry;
+    uint32_t position;
+    midge_tensor tensor;   // Without data.
+    midge_shape signature; // -1 on each axis whose extent the model leaves free.
+    midge_tensor_metadata metadata;
+} input_port;
+
+// Who decided how a file becomes an input.
+typedef enum setting_origin { FROM_ASSUMPTION, FROM_METADATA, FROM_OPTIONS } setting_origin;
+
+// What goes before the setting in text.
+static inline const char *origin_phrase(setting_origin origin) {
+    return (const char *[]){"assuming", "with the model's", "with"}[origin];
+}
+
+static inline const char *origin_name(setting_origin origin) {
+    return (const char *[]){"assumed", "metadata", "options"}[origin];
+}
+
+#endif

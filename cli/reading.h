@@ -1,0 +1,27 @@
+// Deciding what each of a model's outputs means, from its metadata, its shape and the options.
+
+#ifndef MIDGE_CLI_READING_H
+#define MIDGE_CLI_READING_H
+
+#include "answer.h"
+#include "session.h"
+
+typedef struct reading {
+    size_t count;       // Of outputs.
+    answer *answers;    // For the last invoke.
+    label_list *packed; // For each output, from the archive that ends the model's file.
+    label_list common;  // For the rest. Those of --labels replace all of the model's own.
+    struct zip *archive;
+} reading;
+
+// Loads the labels. Call reading_close even if it fails.
+cli_status reading_open(const cli_session *session, reading *self);
+void reading_close(reading *self);
+
+// Call it after each invoke. It fails if the options ask for something that the model cannot give.
+cli_status reading_update(const cli_session *session, reading *self);
+
+// The first answer of a kind, or NULL.
+const answer *reading_find(const reading *self, answer_kind kind);
+
+#endif

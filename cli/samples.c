@@ -1,0 +1,104 @@
+#include "samples.h"
+
+#include <math.h>
+#include <samplerate.h>
+#include <sndfile.h>
+#include <stdlib.h>
+
+enum { BLOCK_FRAMES = 4096 };
+
+struct sample_stream {
+    const char *path;
+    SNDFILE *file;
+    SF_INFO info;
+    sf_count_t frames_read;
+    sound_format wanted;
+    double ratio;
+    SRC_STATE *resampler; // NULL if the rates are the same.
+    float *decoded;       // A block with the file's channels.
+    float *mixed;         // One with those that are wanted.
+};
+
+// If the numbers of channels differ, each of those wanted gets the mean of the file's.
+static size_t read_mixed(sample_stream *self, float *frames, size_t wanted) {
+    const size_t from = (size_t)self->info.channels;
+    const size_t to = self->wanted.channels;
+    const sf_count_t count = sf_readf_float(self->file, from == to ? frames : self->decoded,
+                                            (sf_count_t)MIDGE_MIN(wanted, BLOCK_FRAMES));
+    self->frames_read += count;
+    for (size_t frame = 0; from != to && frame < (size_t)count; frame++) {
+        float sum = 0;
+        for (size_t i = 0; i < from; i++)
+            sum += self->decoded[frame * from + i];
+        for (size_t i = 0; i < to; i++)
+            frames[frame * to + i] = sum / (float)from;
+    }
+    return (size_t)count;
+}
+
+static long supply_resampler(void *stream, float **frames) {
+    sample_stream *self = stream;
+    *frames = self->mixed;
+    return (long)read_mixed(self, self->mixed, BLOCK_FRAMES);
+}
+
+cli_status samples_open(const char *path, sound_format wanted, sample_stream **stream) {
+    sample_stream *self = *stream = allocate(1, sizeof *self);
+    *self = (sample_stream){.path = path, .wanted = wanted};
+    self->file = sf_open(path, SFM_READ, &self->info);
+    if (!self->file)
+        return fail("%s: the sound is damaged or of an unusual kind (%s)", path, sf_strerror(NULL));
+    self->decoded = allocate((size_t)self->info.channels * BLOCK_FRAMES, sizeof(float));
+    self->ratio = (double)wanted.rate / self->info.samplerate;
+    if (wanted.rate == (uint32_t)self->info.samplerate)
+        return CLI_OK;
+
+    if (!src_is_valid_ratio(self->ratio))
+        return fail("%s: cannot resample from %d Hz to %u Hz, which is over 256 times apart", path,
+                    self->info.samplerate, wanted.rate);
+    int problem;
+    self->mixed = allocate((size_t)wanted.channels * BLOCK_FRAMES, sizeof(float));
+    self->resampler = src_callback_new(supply_resampler, SRC_SINC_MEDIUM_QUALITY,
+                                       (int)wanted.channels, &problem, self);
+    return self->resampler ? CLI_OK : fail("%s: cannot resample: %s", path, src_strerror(problem));
+}
+
+void samples_close(sample_stream *stream) {
+    if (!stream)
+        return;
+    if (stream->resampler)
+        src_delete(stream->resampler);
+    if (stream->file)
+        sf_close(stream->file);
+    free(stream->decoded);
+    free(stream->mixed);
+    free(stream);
+}
+
+sound_format samples_file_format(const sample_stream *stream) {
+    return (sound_format){(uint32_t)stream->info.samplerate, (uint32_t)stream->info.channels};
+}
+
+int32_t samples_length(const sample_stream *stream) {
+    return (int32_t)fmin(round((double)stream->info.frames * stream->ratio), INT32_MAX);
+}
+
+cli_status samples_read(sample_stream *stream, float *frames, size_t wanted, size_t *count) {
+    *count = 0;
+    for (size_t piece = 1; piece && *count < wanted; *count += piece) {
+        float *next = frames + *count * stream->wanted.channels;
+        const size_t left = wanted - *count;
+        piece = stream->resampler
+                    ? (size_t)src_callback_read(stream->resampler, stream->ratio, (long)left, next)
+                    : read_mixed(stream, next, left);
+        if (sf_error(stream->file))
+            return fail("%s: the sound is damaged or cut short (%s)", stream->path,
+                        sf_strerror(stream->file));
+    }
+    // Only FLAC's header is exact, and only if its writer could go back to it.
+    const bool knows_length = (stream->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC &&
+                              stream->info.frames != SF_COUNT_MAX;
+    if (*count < wanted && knows_length && stream->frames_read < stream->info.frames)
+        return fail("%s: the sound is cut short", stream->path);
+    return CLI_OK;
+}
