@@ -33,6 +33,7 @@ develop: test-tools
 	cmake --build --preset develop -j $(JOBS)
 
 test: develop
+	@tools/need chromium
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
 

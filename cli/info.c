@@ -64,6 +64,7 @@ static size_t heap_total(const midge_memory_use *heap) {
 
 static bool measure_buffer(model_facts *facts, midge_options options) {
     options.threads = 1;
+    options.plugins = NULL; // A delegate has memory of its own, which nothing here could count.
     if (midge_model_buffer_size(facts->model, &options, &facts->buffer_keeping_inputs,
                                 &facts->buffer_error))
         return false;
@@ -88,8 +89,10 @@ static void print_operator(const census_row *row) {
         printf("unknown builtin %d", row->code);
     if (row->code == TFL_OP_CUSTOM)
         printf(" (custom)");
-    if (row->backend)
-        printf("  %s", row->backend);
+    if (row->backend) {
+        printf("  ");
+        text_print(stdout, row->backend);
+    }
     putchar('\n');
 }
 
@@ -143,9 +146,9 @@ static json_t *port_json(port shown) {
 }
 
 static json_t *operator_json(const census_row *row) {
-    return json_pack("{s:o, s:i, s:b, s:s?, s:I}", "name", json_from_text(row->name), "code",
-                     row->code, "custom", row->code == TFL_OP_CUSTOM, "backend", row->backend,
-                     "count", (json_int_t)row->count);
+    return json_pack("{s:o, s:i, s:b, s:o, s:I}", "name", json_from_text(row->name), "code",
+                     row->code, "custom", row->code == TFL_OP_CUSTOM, "backend",
+                     json_from_text(row->backend), "count", (json_int_t)row->count);
 }
 
 static json_t *heap_json(const midge_memory_use *heap) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "delegate.h"
 #include "json.h"
 
 typedef struct {
@@ -27,7 +28,17 @@ static const command_row commands[] = {
      "With --target, it is also given for that microcontroller."},
     {"bench", COMMAND_BENCH, command_bench, "MODEL [INPUT...]",
      "Measure latency, and each layer's share",
-     "INPUTs are as for run. Without them, the inputs are zeros."},
+     "INPUTs are as for run. Without them, the inputs are zeros. The options with\n"
+     "underscores are those of TensorFlow Lite's benchmark_model."},
+    {"report", COMMAND_REPORT, command_report, "MODEL [INPUT...] -o FILE",
+     "Write a web page about time and memory",
+     "The page has the layers, where the time goes, and the arena's buffers.\n"
+     "With --target, it is for that microcontroller, and has no times."},
+    {"compare", COMMAND_COMPARE, command_compare, "MODEL [INPUT...]",
+     "Find the first layer that differs",
+     "Compares the model with itself on the reference back end, or with another\n"
+     "version of it. INPUTs are as for run, and without them the inputs are random.\n"
+     "The exit status is 3 if a difference is past the tolerance."},
     {"compile", COMMAND_COMPILE, command_compile, "MODEL -o DIR",
      "Write a model as C for a microcontroller",
      "The folder builds by itself, and uses no heap. The targets are portable,\n"
@@ -37,20 +48,30 @@ static const command_row commands[] = {
 static void print_overview(FILE *stream) {
     fputs("Usage: midge COMMAND [OPTION...]\n\nMidge runs .tflite models.\n\n", stream);
     for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++)
-        fprintf(stream, "  %-7s %-18s %s\n", row->name, row->operands, row->summary);
+        fprintf(stream, "  %-7s %-25s %s\n", row->name, row->operands, row->summary);
     fputs("\nmidge COMMAND --help lists its options. midge --version prints the version.\n",
           stream);
+}
+
+static void print_help(const command_row *command) {
+    printf("Usage: midge %s %s [OPTION...]\n\n%s.\n%s\n\nOptions, with their defaults:\n",
+           command->name, command->operands, command->summary, command->details);
+    options_print_help(command->id);
 }
 
 static cli_status perform(const command_row *command, int argc, char **argv) {
     cli_options options;
     CLI_TRY(options_parse(command->id, argc, argv, &options));
-    if (!options.help)
-        return command->perform(&options);
-    printf("Usage: midge %s %s [OPTION...]\n\n%s.\n%s\n\nOptions, with their defaults:\n",
-           command->name, command->operands, command->summary, command->details);
-    options_print_help(command->id);
-    return CLI_OK;
+    if (options.help) {
+        print_help(command);
+        return CLI_OK;
+    }
+    cli_delegate delegate = {0};
+    cli_status status = delegate_open(&options, &delegate);
+    if (status == CLI_OK)
+        status = command->perform(&options);
+    delegate_close(&delegate);
+    return status;
 }
 
 static cli_status dispatch(int argc, char **argv) {

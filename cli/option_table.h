@@ -8,8 +8,10 @@
 // How a value is written, and the type of the member that takes it.
 typedef enum value_kind {
     VALUE_NONE,     // bool
+    VALUE_SWITCH,   // bool, which may be followed by =true or =false
     VALUE_TEXT,     // const char *
-    VALUE_COUNT,    // uint32_t, from `min` to `max`
+    VALUE_TEXTS,    // text_list
+    VALUE_COUNT,    // uint32_t, from `min` to `max`, with 0 for a negative one
     VALUE_REAL,     // double, likewise
     VALUE_SIZE,     // uint32_t
     VALUE_TARGET,   // const midge_target *

@@ -37,7 +37,7 @@ static cli_status parse_count(const option_row *row, const char *text, uint32_t 
     if (end == text || *end || (double)value < row->min || (double)value > row->max)
         return fail_usage("--%s takes a whole number from %.0f to %.0f, not \"%s\"", row->name,
                           row->min, row->max, text);
-    *count = (uint32_t)value;
+    *count = (uint32_t)MIDGE_MAX(value, 0);
     return CLI_OK;
 }
 
@@ -48,6 +48,13 @@ static cli_status parse_real(const option_row *row, const char *text, double *re
         return fail_usage("--%s takes a number from %g to %g, not \"%s\"", row->name, row->min,
                           row->max, text);
     return CLI_OK;
+}
+
+static cli_status parse_switch(const char *name, const char *text, bool *is_on) {
+    *is_on = !*text || !strcasecmp(text, "true") || !strcmp(text, "1");
+    if (*is_on || !strcasecmp(text, "false") || !strcmp(text, "0"))
+        return CLI_OK;
+    return fail_usage("--%s takes true or false, not \"%s\"", name, text);
 }
 
 static cli_status parse_size(const char *name, const char *text, uint32_t *bytes) {
@@ -101,6 +108,13 @@ static cli_status parse_divisors(const char *name, const char *text, channel_val
     return CLI_OK;
 }
 
+static cli_status append_text(const char *name, const char *text, text_list *list) {
+    if (list->count == MAX_REPEATS)
+        return fail_usage("--%s can be given at most %d times", name, MAX_REPEATS);
+    list->items[list->count++] = text;
+    return CLI_OK;
+}
+
 static cli_status apply(const option_row *row, const char *text, cli_options *options) {
     void *member = (char *)options + row->offset;
     if (row->value && !*text)
@@ -109,9 +123,13 @@ static cli_status apply(const option_row *row, const char *text, cli_options *op
     case VALUE_NONE:
         *(bool *)member = true;
         break;
+    case VALUE_SWITCH:
+        return parse_switch(row->name, text, member);
     case VALUE_TEXT:
         *(const char **)member = text;
         break;
+    case VALUE_TEXTS:
+        return append_text(row->name, text, member);
     case VALUE_COUNT:
         return parse_count(row, text, member);
     case VALUE_REAL:
@@ -138,9 +156,12 @@ static struct option *list_for_getopt(command_id command) {
     struct option *known = allocate(count + 1, sizeof *known);
     struct option *next = known;
     for (const option_row *row = option_table; row->name; row++) {
+        const int takes = row->value                  ? required_argument
+                          : row->kind == VALUE_SWITCH ? optional_argument
+                                                      : no_argument;
         if (row->commands & command)
-            *next++ = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
-                                      FIRST_ROW + (int)(row - option_table)};
+            *next++ =
+                (struct option){row->name, takes, NULL, FIRST_ROW + (int)(row - option_table)};
     }
     return known;
 }
@@ -189,12 +210,19 @@ cli_status options_parse(command_id command, int argc, char **argv, cli_options 
         .hop = -1,
         .threshold = -1,
         .warmup = 2,
+        .benchmark = {.min_secs = -1,
+                      .warmup_min_secs = -1,
+                      .max_secs = -1,
+                      .run_delay = -1,
+                      .run_frequency = -1},
+        .tolerance = -1,
         .name = "model",
     };
-    options->interpreter.threads = 1;
     struct option *known = list_for_getopt(command);
     const cli_status status = read_words(command, known, argc, argv, options);
     free(known);
+    options->interpreter.threads = MIDGE_MAX(options->interpreter.threads, 1);
+    options->model = options->benchmark.graph;
     if (status != CLI_OK || options->help || options->model)
         return status;
     if (options->input_count == 0)

@@ -10,15 +10,43 @@ typedef enum command_id {
     COMMAND_INFO = 2,
     COMMAND_BENCH = 4,
     COMMAND_COMPILE = 8,
+    COMMAND_REPORT = 16,
+    COMMAND_COMPARE = 32,
 } command_id;
 
-enum { MAX_RUNS = 1000000 };
+enum { MAX_RUNS = 1000000, MAX_REPEATS = 64 };
+
+// The values of an option that may be repeated.
+typedef struct text_list {
+    size_t count;
+    const char *items[MAX_REPEATS];
+} text_list;
 
 // One number for all of an image's channels, or one each for red, green and blue.
 typedef struct channel_values {
     size_t count; // 0 if the option was not given.
     double values[3];
 } channel_values;
+
+// Those flags of TensorFlow Lite's benchmark_model that have no option of ours to stand for.
+typedef struct benchmark_flags {
+    const char *graph;
+    double min_secs;
+    double warmup_min_secs;
+    double max_secs;
+    double run_delay;
+    double run_frequency;
+    bool dry_run;
+    const char *input_layer;
+    const char *input_layer_shape;
+    const char *input_layer_value_range;
+    const char *input_layer_value_files;
+    const char *profiling_output_csv_file;
+    bool report_peak_memory_footprint;
+    bool xnnpack_force_fp16;
+    const char *external_delegate_options;
+    bool ignored;
+} benchmark_flags;
 
 // A real number is negative if it was not given, and anything else without a default is 0 or NULL.
 typedef struct cli_options {
@@ -29,6 +57,8 @@ typedef struct cli_options {
     bool help;
     bool json;
     midge_options interpreter;
+    const char *delegate;
+    text_list delegate_options;
     const char *output;
 
     channel_values mean;
@@ -45,6 +75,12 @@ typedef struct cli_options {
 
     uint32_t runs;
     uint32_t warmup;
+    const char *trace;
+    benchmark_flags benchmark;
+
+    const char *against;
+    const char *against_backends;
+    double tolerance;
 
     const struct midge_target *target;
     uint32_t max_ram;

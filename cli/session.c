@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "runtime/inspect.h"
-#include "tensor.h"
 #include "text.h"
 
 static input_port describe_input(const cli_session *session, uint32_t position) {
@@ -133,6 +132,14 @@ cli_status session_feed(cli_session *session) {
     }
     CLI_TRY(prepare(session));
     return copy_inputs(session);
+}
+
+void session_randomize(cli_session *session, uint32_t position, real_range range) {
+    const midge_tensor input = midge_input(session->interpreter, position);
+    if (session->paths[position] || !midge_type_in(input.type, REAL_TYPES))
+        return;
+    tensor_randomize(&input, range);
+    session->inputs[position].is_random = true;
 }
 
 cli_status session_check_options(const cli_session *session) {

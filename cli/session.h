@@ -4,6 +4,7 @@
 #define MIDGE_CLI_SESSION_H
 
 #include "input.h"
+#include "tensor.h"
 
 // It points into itself, and so must not be moved.
 typedef struct cli_session {
@@ -34,6 +35,9 @@ cli_status session_feed(cli_session *session);
 
 // The three together, for the INPUTs of the command line if there are any.
 cli_status session_start(const cli_options *options, cli_session *session);
+
+// Fills an input that has been fed zeros, if it holds numbers. The range is of stored elements.
+void session_randomize(cli_session *session, uint32_t position, real_range range);
 
 // Fails if the options speak of a kind of file that was not fed.
 cli_status session_check_options(const cli_session *session);

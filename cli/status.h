@@ -10,7 +10,8 @@
 typedef enum cli_status {
     CLI_OK = 0,
     CLI_FAILED = 1,
-    CLI_USAGE = 2, // The command line is wrong.
+    CLI_USAGE = 2,     // The command line is wrong.
+    CLI_DIFFERENT = 3, // `compare` has found a difference.
 } cli_status;
 
 // Returns from the calling function if `call` fails.

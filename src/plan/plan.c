@@ -202,6 +202,7 @@ midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
     *plan = (midge_plan){.activation_region = start.region};
     MIDGE_TRY(plan_into(&work, start.region, &plan->activation_bytes));
     plan->steps = emitter.first;
+    plan->buffers = emitter.buffers;
     for (uint32_t i = 0; i < inputs.count; i++)
         resolve_place(&graph->tensors[midge_vector_int32(inputs, i)],
                       &(placement){&emitter, start.region});

@@ -9,6 +9,7 @@ typedef struct midge_plan {
     const midge_step *steps; // In lasting memory, with no pointer into the graph.
     uint32_t activation_region;
     uint32_t activation_bytes;
+    midge_list buffers; // Of midge_buffer, as they were laid out. Temporary.
 } midge_plan;
 
 // Prepares and lowers the next range of nodes: all that are left, or those before one that awaits

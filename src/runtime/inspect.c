@@ -40,3 +40,90 @@ const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t no
     const midge_node_record *record = &graph->nodes[node];
     return record->folded ? "folded" : graph->settings->backends[record->backend]->name;
 }
+
+// Arenas ------------------------------------------------------------------------------------------
+
+static int32_t find_tensor_at(const midge_graph *graph, midge_vector tensors, uint32_t offset) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        const midge_operand place = graph->tensors[midge_vector_int32(tensors, i)].place;
+        if (place.region == MIDGE_REGION_ACTIVATIONS && place.offset == offset)
+            return midge_vector_int32(tensors, i);
+    }
+    return -1;
+}
+
+static midge_arena_buffer describe_buffer(const midge_graph *graph, const midge_buffer *buffer) {
+    const uint32_t last_node = MIDGE_MAX(graph->prepared, 1) - 1;
+    midge_arena_buffer result = {buffer->offset, buffer->bytes, MIDGE_MIN(buffer->first, last_node),
+                                 MIDGE_MIN(buffer->last, last_node), -1};
+    if (result.first == 0)
+        result.tensor = find_tensor_at(graph, graph->file.inputs, buffer->offset);
+    for (uint32_t node = result.first;
+         result.tensor < 0 && node <= result.last && node < graph->prepared; node++)
+        result.tensor =
+            find_tensor_at(graph, midge_file_node_at(&graph->file, node).outputs, buffer->offset);
+    return result;
+}
+
+static midge_status describe_arena(const midge_graph *graph, const midge_plan *plan,
+                                   midge_arena *arena, midge_error *error) {
+    const midge_buffer *buffers = plan->buffers.items;
+    *arena = (midge_arena){
+        .buffers =
+            midge_os_heap.allocate(MIDGE_MAX(plan->buffers.count, 1) * sizeof *arena->buffers),
+        .bytes = plan->activation_bytes,
+        .nodes = graph->prepared,
+    };
+    if (!arena->buffers)
+        return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
+    for (uint32_t i = 0; i < plan->buffers.count; i++) {
+        if (buffers[i].bytes)
+            arena->buffers[arena->count++] = describe_buffer(graph, &buffers[i]);
+    }
+    return MIDGE_OK;
+}
+
+midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge_arena *arena,
+                                     midge_error *error) {
+    const midge_program *program = ((const midge_heap_interpreter *)interpreter)->program;
+    return describe_arena(midge_program_awaits_data(program) ? &program->graph_after_first
+                                                             : &program->graph,
+                          &program->first_range, arena, error);
+}
+
+static midge_status plan_arena(midge_file file, const midge_options *options, midge_memory *memory,
+                               midge_arena *arena, midge_error *error) {
+    midge_settings settings;
+    int32_t signature;
+    MIDGE_TRY(midge_read_settings(options, &settings, error));
+    MIDGE_TRY(midge_find_signature(file, options->signature, &signature, error));
+    midge_state state = {.memory = memory};
+    settings.state = &state;
+    const midge_entry entry = midge_file_entry(file, signature);
+    midge_graph graph = {.settings = &settings, .memory = memory, .error = error};
+    midge_plan plan;
+    MIDGE_TRY(midge_start_entry(&graph, &entry, options->input_shapes));
+    MIDGE_TRY(midge_plan_range(&graph, &plan));
+    return describe_arena(&graph, &plan, arena, error);
+}
+
+// The plan is made in a buffer, since on the heap it would have another alignment.
+midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
+                                  midge_arena *arena, midge_error *error) {
+    for (size_t capacity = 4096;;) {
+        void *buffer = midge_os_heap.allocate(capacity);
+        if (!buffer)
+            return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
+        midge_memory memory = midge_memory_in_buffer(buffer, capacity);
+        const midge_status status = plan_arena(model->file, options, &memory, arena, error);
+        midge_os_heap.release(buffer);
+        if (status != MIDGE_ERROR_MEMORY)
+            return status;
+        MIDGE_TRY(midge_grow_buffer(&memory, false, &capacity, error));
+    }
+}
+
+void midge_arena_free(midge_arena *arena) {
+    if (arena->buffers)
+        midge_os_heap.release(arena->buffers);
+}

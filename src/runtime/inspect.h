@@ -14,6 +14,29 @@ size_t midge_model_size(const midge_model *model);
 midge_status midge_model_entry(const midge_model *model, const char *signature, midge_entry *entry,
                                midge_error *error);
 
+// Memory for one or more tensors, or scratch, from one node to another.
+typedef struct midge_arena_buffer {
+    uint32_t offset;
+    uint32_t bytes;
+    uint32_t first;
+    uint32_t last;
+    int32_t tensor; // The first that it holds whole, or -1.
+} midge_arena_buffer;
+
+// Where a plan keeps its activations.
+typedef struct midge_arena {
+    midge_arena_buffer *buffers; // Free them with midge_arena_free.
+    uint32_t count;
+    uint32_t bytes;
+    uint32_t nodes; // How many it serves: not all, if shapes depend on data.
+} midge_arena;
+
+// That of firmware that is compiled with these options.
+midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
+                                  midge_arena *arena, midge_error *error);
+
+void midge_arena_free(midge_arena *arena); // Accepts a cleared one.
+
 // The rest take an interpreter on the heap.
 
 typedef struct midge_memory_use {
@@ -23,6 +46,9 @@ typedef struct midge_memory_use {
 } midge_memory_use;
 
 midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter);
+
+midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge_arena *arena,
+                                     midge_error *error);
 
 // The back end that has a node: "folded" if it was computed in advance, and NULL if it has not been
 // planned because it awaits data.

@@ -1,8 +1,12 @@
+import csv
 import json
+import re
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-from rig import Node, Tensor
+from rig import Node, Tensor, constant
 
 
 def test_info(midge, digits):
@@ -95,3 +99,84 @@ def test_bench_chooses_how_many_runs(midge, digits):
     report = midge.json("bench", digits / "digits.tflite", "--backends", "reference")
     assert report["runs"] >= 5
     assert {layer["backend"] for layer in report["layers"]} == {"reference"}
+
+
+def test_macs(midge, save_model):
+    def weights(*shape):
+        return constant(np.ones(shape), "float32")
+
+    def real(*shape):
+        return Tensor("float32", shape or None)
+
+    window = {"padding": "SAME", "stride_w": 2, "stride_h": 2}
+    image = real(1, 8, 8, 4)
+    model = save_model(
+        [
+            Node("CONV_2D", [image, weights(6, 3, 3, 2), weights(6)], [real()], **window),
+            Node("DEPTHWISE_CONV_2D", [image, weights(1, 3, 3, 4), weights(4)], [real()], **window),
+            Node(
+                "TRANSPOSE_CONV",
+                [constant([1, 16, 16, 5]), weights(5, 3, 3, 4), image],
+                [real()],
+                **window,
+            ),
+            Node("FULLY_CONNECTED", [image, weights(7, 4), None], [real()]),
+            Node("BATCH_MATMUL", [real(2, 3, 4), real(2, 4, 5)], [real()]),
+            Node("RELU", [image], [real()]),
+        ]
+    )
+    layers = midge.json("bench", model, "--runs", "1")["layers"]
+    assert [layer["macs"] for layer in layers] == [
+        4 * 4 * 6 * 3 * 3 * 2,
+        4 * 4 * 4 * 3 * 3,
+        8 * 8 * 4 * 5 * 3 * 3,
+        64 * 7 * 4,
+        2 * 3 * 4 * 5,
+        0,
+    ]
+
+
+def test_a_trace_nests_steps_in_invokes(midge, digits):
+    midge.text("bench", digits / "digits.tflite", "--runs=2", "--backends=reference", "--trace=t")
+    events = json.loads(Path("t").read_text())["traceEvents"]
+    names = ["invoke", "CONV_2D", "CONV_2D", "FULLY_CONNECTED", "SOFTMAX"]
+    assert [(event["name"], event["ph"]) for event in events] == [(name, "X") for name in names] * 2
+    for invoke, *steps in events[:5], events[5:]:
+        edges = [time for step in steps for time in (step["ts"], step["ts"] + step["dur"])]
+        edges = [invoke["ts"], *edges, invoke["ts"] + invoke["dur"]]
+        assert edges == sorted(edges)
+        assert [step["args"]["node"] for step in steps] == [0, 1, 2, 3]
+
+
+def test_a_command_line_of_benchmark_model(midge, digits):
+    words = [
+        "bench",
+        f"--graph={digits / 'digits.tflite'}",
+        *["--num_threads=-1", "--num_runs=3", "--warmup_runs=1", "--use_xnnpack=false"],
+        *["--enable_op_profiling=true", "--profiling_output_csv_file=layers.csv"],
+        *["--report_peak_memory_footprint", "--run_frequency=1000", "--max_secs=150"],
+    ]
+    text = midge.text(*words)
+    assert "the median of 3 runs on 1 thread" in text
+    assert re.search(
+        r"Inference timings in us: Init: \d+, First inference: \d+, Warmup \(avg\): [\d.]+, "
+        r"Inference \(avg\): [\d.]+\nMemory footprint delta.* init=[\d.]+ overall=[\d.]+",
+        text,
+    )
+    rows = list(csv.DictReader(Path("layers.csv").read_text().splitlines()))
+    assert (rows[0]["shape"], rows[2]["macs"]) == ("[1, 7, 7, 16]", "2880")
+    assert midge.json(*words, "--max_secs=1e-12")["runs"] == 1
+    report = midge.json(*words, "--dry_run=true")
+    assert (report["runs"], report["latency_ms"], report["layers"]) == (0, None, [])
+
+
+def test_the_input_layers_of_benchmark_model(midge, save_model):
+    """GATHER fails on an index out of range, which shows the values that it was given."""
+    table, indices = Tensor("float32", (1,)), Tensor("int32", (1,))
+    model = save_model(Node("GATHER", [table, indices], [Tensor("float32")]))
+    words = "bench", model, "--runs=1", "--input_layer=a,b:0", "--input_layer_shape=5,2:300"
+    report = midge.json(*words, "--input_layer_value_range=a,0,1:b:0,0,4")
+    assert report["layers"][0]["shape"] == [300, 2]
+    assert "index 5 is out of range" in midge.error(*words, "--input_layer_value_range=b:0,0,5")
+    np.full(300, 4, np.int32).tofile("b.bin")
+    assert "b.bin: raw bytes" in midge.text(*words, "--input_layer_value_files=b::0:b.bin")

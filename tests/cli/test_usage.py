@@ -15,13 +15,13 @@ def test_no_words_show_the_help_as_an_error(midge):
     assert (result.returncode, result.stdout, result.stderr) == (2, "", midge.text("--help"))
 
 
-@pytest.mark.parametrize("command", ["run", "info", "bench"])
+@pytest.mark.parametrize("command", ["run", "info", "bench", "report", "compare", "compile"])
 def test_the_manual_has_every_option_in_the_help(midge, command):
     text = midge.text(command, "--help")
     assert text.startswith(f"Usage: midge {command} MODEL")
-    options = set(re.findall(r"--[a-z-]+", text))
-    assert "--json" in options
-    assert options <= set(re.findall(r"--[a-z-]+", MANUAL.read_text()))
+    options = set(re.findall(r"--[a-z0-9_-]+", text))
+    assert "--signature" in options
+    assert options <= set(re.findall(r"--[a-z0-9_-]+", MANUAL.read_text()))
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,16 @@ def test_the_manual_has_every_option_in_the_help(midge, command):
         ("run MODEL IMAGE --threshold 0.5", "is for detectors"),
         ("run MODEL IMAGE --json --csv", "choose one"),
         ("run MODEL IMAGE --values --top 1", "cannot go with"),
+        ("report MODEL", "needs a file to write"),
+        ("report MODEL IMAGE -o r.html --target cortex-m4", "takes no INPUT"),
+        ("compare MODEL --against-backends gpu", 'no back end "gpu"'),
+        ("bench MODEL --dry_run=maybe", "takes true or false"),
+        ("bench MODEL --input_layer_shape=1,16:2", "takes 1 shape such as"),
+        ("bench MODEL --input_layer_shape=1,1,1,1,1,1,1,1,1", "takes 1 shape such as"),
+        ("bench MODEL --input_layer_shape=1,-16,16,1", "--input_layer_shape: the input"),
+        ("bench MODEL --input_layer_value_range=image,2,1", "takes NAME,LOW,HIGH"),
+        ("bench MODEL --input_layer_value_files=photo:x", 'no input is named "photo"'),
+        ("bench MODEL --input_layer_value_files=image", "takes NAME:FILE"),
         ("bench MODEL --std 2", "no input is one"),
     ],
 )

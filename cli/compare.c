@@ -1,0 +1,237 @@
+// midge compare: where two ways of computing a model part. Keeping every layer's result turns
+// fusion off, so the outputs are compared again, as an ordinary run computes them.
+
+#include <stdlib.h>
+
+#include "base/shape.h"
+#include "commands.h"
+#include "difference.h"
+#include "pairing.h"
+#include "text.h"
+#include "twins.h"
+
+// On one model, integers are promised to the bit, and float sums may be reordered. Between two,
+// some noise is the price of quantising.
+static const double float_tolerance = 1e-4;
+static const double two_model_tolerance = 0.1;
+
+typedef struct {
+    uint32_t number;           // Of the node, or of the model's output.
+    uint32_t partner;          // The same, on the second side.
+    const char *operator_name; // NULL for an output.
+    midge_tensor tensor;
+    difference gap;
+    bool is_past_tolerance;
+} comparison;
+
+typedef struct {
+    comparison *items;
+    size_t count;
+} comparison_list;
+
+typedef struct {
+    const cli_options *options;
+    twins kept; // With every layer's result.
+    twins ordinary;
+    comparison_list layers;
+    comparison_list outputs;
+    uint32_t unpaired; // Nodes that compute something, and were not compared.
+} compare_job;
+
+// Comparing ---------------------------------------------------------------------------------------
+
+static double tolerance_for(const cli_options *options, const difference *gap) {
+    if (options->tolerance >= 0)
+        return options->tolerance;
+    return options->against ? two_model_tolerance : gap->is_integer ? 0 : float_tolerance;
+}
+
+// Returns false if either side has nothing to show.
+static bool add(const compare_job *job, comparison_list *list, comparison item,
+                midge_tensor other) {
+    if (!item.tensor.data || !other.data || item.tensor.type == MIDGE_RESOURCE)
+        return false;
+    item.gap = difference_between(&item.tensor, &other);
+    item.is_past_tolerance = !(item.gap.relative <= tolerance_for(job->options, &item.gap));
+    list->items = make_room(list->items, list->count, sizeof item);
+    list->items[list->count++] = item;
+    return true;
+}
+
+static bool compare_node(compare_job *job, const layer *row, uint32_t partner) {
+    const cli_session *sides = job->kept.sides;
+    const midge_vector own = midge_file_node_at(&sides[0].entry.subgraph, row->node).outputs;
+    const midge_vector other = midge_file_node_at(&sides[1].entry.subgraph, partner).outputs;
+    bool has_compared = false;
+    for (uint32_t i = 0; i < MIDGE_MIN(own.count, other.count); i++) {
+        const comparison item = {row->node, partner, row->name,
+                                 midge_tensor_at(sides[0].interpreter, midge_vector_int32(own, i))};
+        has_compared |= add(job, &job->layers, item,
+                            midge_tensor_at(sides[1].interpreter, midge_vector_int32(other, i)));
+    }
+    return has_compared;
+}
+
+static void compare_layers(compare_job *job) {
+    const cli_session *sides = job->kept.sides;
+    int32_t *partners = job->options->against ? pairing_of_layers(&sides[0], &sides[1]) : NULL;
+    for (uint32_t node = 0; node < layer_count(&sides[0]); node++) {
+        const layer row = layer_at(&sides[0], node);
+        const int32_t partner = partners ? partners[node] : (int32_t)node;
+        if (!row.is_folded && (partner < 0 || !compare_node(job, &row, (uint32_t)partner)))
+            job->unpaired++;
+    }
+    free(partners);
+}
+
+static cli_status compare_outputs(compare_job *job) {
+    const cli_session *sides = job->ordinary.sides;
+    const uint32_t count = sides[0].entry.outputs.count;
+    if (count != sides[1].entry.outputs.count)
+        return fail("%s gives %u output%s, but %s gives %u", job->options->model, count,
+                    text_plural(count), job->options->against, sides[1].entry.outputs.count);
+    for (uint32_t i = 0; i < count; i++) {
+        const size_t partner = pairing_of_port(midge_output, &sides[0], i, &sides[1]);
+        const comparison item = {i, (uint32_t)partner, NULL, midge_output(sides[0].interpreter, i)};
+        add(job, &job->outputs, item, midge_output(sides[1].interpreter, partner));
+    }
+    return CLI_OK;
+}
+
+static const comparison *first_past_tolerance(const comparison_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].is_past_tolerance)
+            return &list->items[i];
+    }
+    return NULL;
+}
+
+static const comparison *first_difference(const compare_job *job) {
+    const comparison *in_layers = first_past_tolerance(&job->layers);
+    return in_layers ? in_layers : first_past_tolerance(&job->outputs);
+}
+
+// Text --------------------------------------------------------------------------------------------
+
+static void print_side(const char *role, const cli_options *options) {
+    printf("%s", role);
+    text_print(stdout, options->model);
+    printf(" on ");
+    if (options->interpreter.plugins) {
+        text_print(stdout, options->delegate);
+        putchar(',');
+    }
+    text_print(stdout,
+               options->interpreter.backends ? options->interpreter.backends : "cpu,reference");
+    putchar('\n');
+}
+
+static void print_table(const char *heading, const comparison_list *list) {
+    printf("\n%6s  %-23s  %-20s  %9s  %10s  %7s  %10s\n", heading, "", "shape", "differing",
+           "largest", "steps", "relative");
+    for (size_t i = 0; i < list->count; i++) {
+        const comparison *item = &list->items[i];
+        char steps[16] = "";
+        if (item->gap.steps > 0)
+            snprintf(steps, sizeof steps, "%.3g", item->gap.steps);
+        printf("%6u  ", item->number);
+        text_print_padded(item->operator_name ? item->operator_name : item->tensor.name, 23);
+        printf("  %-20s  %9zu  %10.3g  %7s  %10.3g%s\n", midge_shape_text(&item->tensor.shape).text,
+               item->gap.count, item->gap.largest, steps, item->gap.relative,
+               item->is_past_tolerance ? "  *" : "");
+    }
+}
+
+static void print_verdict(const compare_job *job) {
+    const comparison *first = first_difference(job);
+    putchar('\n');
+    if (job->unpaired)
+        printf("%u node%s had nothing to be compared with.\n", job->unpaired,
+               text_plural(job->unpaired));
+    if (!first) {
+        puts("No layer or output differs by more than the tolerance.");
+        return;
+    }
+    if (first->operator_name) {
+        printf("The first layer that differs is node %u, ", first->number);
+        text_print(stdout, first->operator_name);
+        printf(", in \"");
+    } else {
+        printf("No layer differs by itself, but an ordinary run does at output %u, \"",
+               first->number);
+    }
+    text_print(stdout, first->tensor.name);
+    printf("\":\n%zu of %zu values, by up to %.3g", first->gap.count, first->gap.total,
+           first->gap.largest);
+    if (first->gap.steps > 0)
+        printf(" (%.3g in quantisation steps)", first->gap.steps);
+    printf(". The relative error is %.3g, and the tolerance %g.\n", first->gap.relative,
+           tolerance_for(job->options, &first->gap));
+}
+
+static void print_report(const compare_job *job) {
+    print_side("compared  ", &job->kept.options[0]);
+    print_side("against   ", &job->kept.options[1]);
+    session_print_inputs(job->kept.leader);
+    print_table("node", &job->layers);
+    print_table("output", &job->outputs);
+    print_verdict(job);
+}
+
+// JSON --------------------------------------------------------------------------------------------
+
+static json_t *comparison_json(const comparison *item) {
+    json_t *object = tensor_json(&item->tensor);
+    json_object_set_new(object, item->operator_name ? "node" : "output",
+                        json_integer(item->number));
+    if (item->operator_name)
+        json_object_set_new(object, "operator", json_from_text(item->operator_name));
+    json_object_set_new(object, "against", json_integer(item->partner));
+    json_object_set_new(object, "differing", json_integer((json_int_t)item->gap.count));
+    json_object_set_new(object, "largest", json_from_real(item->gap.largest));
+    json_object_set_new(object, "steps", json_from_real(item->gap.steps));
+    json_object_set_new(object, "relative", json_from_real(item->gap.relative));
+    json_object_set_new(object, "past_tolerance", json_boolean(item->is_past_tolerance));
+    return object;
+}
+
+static json_t *list_json(const comparison_list *list) {
+    json_t *items = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(items, comparison_json(&list->items[i]));
+    return items;
+}
+
+static json_t *report_json(const compare_job *job) {
+    const comparison *first = first_difference(job);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "model",
+                     json_from_text(job->options->model), "against",
+                     json_from_text(job->kept.options[1].model), "inputs",
+                     session_inputs_json(job->kept.leader), "layers", list_json(&job->layers),
+                     "outputs", list_json(&job->outputs), "unpaired", (json_int_t)job->unpaired,
+                     "first", first ? comparison_json(first) : json_null());
+}
+
+// The command -------------------------------------------------------------------------------------
+
+static cli_status compare(compare_job *job) {
+    CLI_TRY(twins_run(job->options, false, &job->ordinary));
+    CLI_TRY(compare_outputs(job));
+    CLI_TRY(twins_run(job->options, true, &job->kept));
+    compare_layers(job);
+    if (job->options->json)
+        json_print(report_json(job));
+    else
+        print_report(job);
+    return first_difference(job) ? CLI_DIFFERENT : CLI_OK;
+}
+
+cli_status command_compare(const cli_options *options) {
+    compare_job job = {.options = options};
+    const cli_status status = compare(&job);
+    free(job.layers.items);
+    free(job.outputs.items);
+    twins_close(&job.kept);
+    twins_close(&job.ordinary);
+    return status;
+}

@@ -1,0 +1,21 @@
+// The TensorFlow Lite delegate plug-in that --delegate names.
+
+#ifndef MIDGE_CLI_DELEGATE_H
+#define MIDGE_CLI_DELEGATE_H
+
+#include "midge/delegate.h"
+#include "options.h"
+
+// It must outlive the interpreters that use the options.
+typedef struct cli_delegate {
+    midge_delegate *loaded;
+    const midge_plugin *plugins[2];
+    midge_error last_warning;
+} cli_delegate;
+
+// Takes a cleared one, and puts it first among the options' back ends. A plug-in that makes no
+// delegate is reported and left out. Call delegate_close even if it fails.
+cli_status delegate_open(cli_options *options, cli_delegate *delegate);
+void delegate_close(cli_delegate *delegate);
+
+#endif

@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from rig import Node, Quantization, Tensor, constant
+
+
+def differences(midge, *words):
+    result = midge.start("compare", *words, "--json")
+    assert (result.returncode, result.stderr) == (3, "")
+    return json.loads(result.stdout)
+
+
+@pytest.mark.parametrize("options", [[], ["--backends=mcu", "--against-backends=cpu"]])
+def test_back_ends_agree_to_the_bit(midge, digits, options):
+    report = midge.json("compare", digits / "digits.tflite", *options)
+    assert [(row["node"], row["differing"]) for row in report["layers"]] == [
+        (n, 0) for n in range(4)
+    ]
+    assert (report["outputs"][0]["differing"], report["unpaired"], report["first"]) == (0, 0, None)
+    text = midge.text("compare", digits / "digits.tflite", digits / "three.png", *options)
+    assert text.endswith("No layer or output differs by more than the tolerance.\n")
+
+
+def test_float_sums_differ_only_without_a_tolerance(midge, save_model):
+    weights = constant(np.random.default_rng(0).normal(size=(32, 8, 8, 16)), "float32")
+    x, y, z = Tensor("float32", (1, 9, 9, 16)), Tensor("float32"), Tensor("float32")
+    window = {"padding": "SAME", "stride_w": 1, "stride_h": 1}
+    bias = constant(np.ones(32), "float32")
+    model = save_model([Node("NEG", [x], [y]), Node("CONV_2D", [y, weights, bias], [z], **window)])
+    assert midge.json("compare", model)["first"] is None
+    assert differences(midge, model, "--tolerance", "0")["first"]["node"] == 1
+    assert midge.json("compare", model, "--tolerance=0", "--backends=reference")["first"] is None
+
+
+def test_the_first_difference_and_its_size(midge, save_model, save_array):
+    def save(name, addend):
+        x, a, b, c = Tensor("float32", (1,)), *(Tensor("float32", name=n) for n in "abc")
+        add = Node("ADD", [a, constant(addend, "float32")], [b])
+        return save_model([Node("ABS", [x], [a]), add, Node("NEG", [b], [c])], name)
+
+    words = save("a", [0, 0]), save_array([-3, 4], "f4"), "--against", save("b", [0, -2])
+    first = differences(midge, *words)["first"]
+    assert (first["node"], first["operator"], first["name"]) == (1, "ADD", "b")
+    assert (first["differing"], first["largest"], first["relative"]) == (1, 2, 0.4)
+    text = midge.start("compare", *words).stdout
+    assert 'is node 1, ADD, in "b":\n1 of 2 values, by up to 2.' in text
+    assert midge.json("compare", *words, "--tolerance", "0.5")["first"] is None
+    save("b", [0, np.nan])
+    assert differences(midge, *words, "--tolerance", "2")["first"]["largest"] is None
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+@pytest.mark.parametrize("files", [[], ["x.png"]])
+def test_a_float_model_against_its_quantised_version(midge, save_model, is_swapped, files):
+    def save(name, dtype, *scales):
+        shape = (1, 16, 16, 1)
+        x, a, b = (
+            Tensor(dtype, shape, scale and Quantization(scale, -128), name=f"{name}{i}")
+            for i, scale in enumerate(scales)
+        )
+        nodes = [Node("ADD", [x, x], [a]), Node("ADD", [a, a], [b])]
+        if dtype == "int8":
+            nodes.append(Node("DEQUANTIZE", [b], [Tensor("float32", shape)]))
+        return save_model(nodes, name)
+
+    def words(last_scale):
+        models = [
+            save("f", "float32", *[None] * 3),
+            save("q", "int8", 1 / 255, 2 / 255, last_scale),
+        ]
+        return models[is_swapped], *files, "--against", models[not is_swapped]
+
+    Image.fromarray(np.arange(256, dtype=np.uint8).reshape(16, 16)).save("x.png")
+    assert len(midge.json("compare", *words(4 / 255))["layers"]) == 2
+    first = differences(midge, *words(2 / 255))["first"]  # Its range is half of what it needs.
+    assert (first["node"], first["against"]) == (1, 1)
+    assert (first["largest"], first["steps"]) == pytest.approx((2, 255), rel=0.05)
+
+
+def test_models_that_cannot_be_compared(midge, identity, digits):
+    message = midge.error(
+        "compare", identity("float32", (3,)), "--against", digits / "digits.tflite"
+    )
+    assert "the models take different inputs" in message
+
+
+def test_a_converted_model_pairs_up(midge, corpus):
+    models = [corpus / f"models/mlperf_ic_resnet_{kind}.tflite" for kind in ["f32", "int8"]]
+    photo = corpus / "inputs/cat.bmp"
+    report = midge.json("compare", models[0], photo, "--against", models[1], "--tolerance", "0.5")
+    assert (len(report["layers"]), report["unpaired"]) == (16, 0)
