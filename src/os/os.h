@@ -64,6 +64,9 @@ typedef struct midge_thread midge_thread;
 midge_thread *midge_thread_start(void (*function)(void *), void *argument); // NULL on failure.
 void midge_thread_join(midge_thread *thread);
 
+// Differs in the child of a fork, which has none of the threads that its parent started.
+uint32_t midge_process_id(void);
+
 // Lets another thread have this processor, if one is waiting for it.
 void midge_thread_yield(void);
 

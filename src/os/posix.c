@@ -171,6 +171,10 @@ void midge_thread_join(midge_thread *thread) {
     free(thread);
 }
 
+uint32_t midge_process_id(void) {
+    return (uint32_t)getpid();
+}
+
 void midge_thread_yield(void) {
     sched_yield();
 }
