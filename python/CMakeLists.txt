@@ -23,7 +23,7 @@ else()
   # Links to the sources make the build folder's package importable, and never out of date.
   file(GLOB modules CONFIGURE_DEPENDS midge/*.py)
   file(MAKE_DIRECTORY ${package})
-  foreach(module IN LISTS modules)
+  foreach(module IN LISTS modules ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/midge/_stand_ins)
     cmake_path(GET module FILENAME name)
     file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
   endforeach()

@@ -18,13 +18,21 @@ typedef struct {
     PyObject *content; // The bytes that the model reads, or NULL if it has mapped a file.
 } py_model;
 
+// What the library has said while the GIL was released.
+typedef struct {
+    char messages[8][sizeof((midge_error *)NULL)->message];
+    size_t count;
+} py_warnings;
+
 // The interpreters of one model that share state. Planning one may move the tensors of another, so
 // they have their guards in common.
 typedef struct {
     PyObject base;
-    PyObject *arguments; // The constructor's, which own the model and the options' strings.
+    PyObject *arguments; // The constructor's, which own the model, the strings and the delegates.
     midge_model *model;
     midge_options options;
+    const midge_plugin **plugins;
+    py_warnings warnings;
     midge_interpreter **members; // The first subgraph's, then each signature's. NULL until planned.
     size_t member_count;
     Py_ssize_t loans;
@@ -50,6 +58,25 @@ typedef struct {
 
 // Runs no Python code.
 PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
+
+// Returns a capsule.
+PyObject *py_load_delegate(PyObject *module, PyObject *arguments);
+
+// The list for midge_options.plugins, from a tuple of those capsules. The caller frees it with
+// PyMem_Free.
+const midge_plugin **py_list_plugins(PyObject *delegates);
+
+// For midge_options.warn, with a py_warnings. It needs no GIL.
+void py_keep_warning(void *warnings, const char *message);
+
+// Returns false if one has become an exception.
+bool py_issue_warnings(py_warnings *warnings);
+
+// Invokes without the GIL, which the caller has released as `thread`. It takes the GIL for a moment
+// to handle signals, and to call `report` after each step unless that is NULL. If either raises an
+// exception, that is left set and the run is cancelled.
+midge_status py_run(midge_interpreter *interpreter, PyThreadState *thread, PyObject *report,
+                    midge_error *error);
 
 // The end of every tp_dealloc.
 void py_free_instance(PyObject *self);

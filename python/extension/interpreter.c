@@ -32,10 +32,11 @@ static PyThreadState *start_work(py_interpreter *self) {
     return PyEval_SaveThread();
 }
 
-static PyObject *finish_work(py_interpreter *self, PyThreadState *thread, midge_status status,
-                             const midge_error *error) {
-    PyEval_RestoreThread(thread);
+// The caller has taken the GIL back.
+static PyObject *finish_work(py_interpreter *self, midge_status status, const midge_error *error) {
     self->busy = false;
+    if (PyErr_Occurred() || !py_issue_warnings(&self->warnings))
+        return NULL;
     return status == MIDGE_OK ? Py_NewRef(Py_None) : py_raise(PyExc_RuntimeError, error);
 }
 
@@ -122,12 +123,16 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     midge_options options = MIDGE_OPTIONS_INIT;
     py_model *model;
     int keep_all_tensors, small_weights;
-    if (!PyArg_ParseTuple(arguments, "O!zzIpp", state->model_type, &model, &options.backends,
+    PyObject *delegates;
+    if (!PyArg_ParseTuple(arguments, "O!zzIppO!", state->model_type, &model, &options.backends,
                           &options.instruction_set, &options.threads, &keep_all_tensors,
-                          &small_weights))
+                          &small_weights, &PyTuple_Type, &delegates))
         return NULL;
     options.keep_all_tensors = keep_all_tensors;
     options.small_weights = small_weights;
+    const midge_plugin **plugins = py_list_plugins(delegates);
+    if (!plugins)
+        return NULL;
 
     const size_t count =
         (size_t)1 +
@@ -136,8 +141,12 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     py_interpreter *self = members ? (py_interpreter *)PyType_GenericAlloc(type, 0) : NULL;
     if (!self) {
         PyMem_Free(members);
+        PyMem_Free(plugins);
         return PyErr_NoMemory();
     }
+    options.plugins = self->plugins = plugins;
+    options.warn = py_keep_warning;
+    options.warn_user = &self->warnings;
     self->arguments = Py_NewRef(arguments);
     self->model = model->model;
     self->options = options;
@@ -151,6 +160,7 @@ static void interpreter_dealloc(PyObject *object) {
     for (size_t i = 0; i < self->member_count; i++)
         midge_interpreter_free(self->members[i]);
     PyMem_Free(self->members);
+    PyMem_Free(self->plugins);
     Py_DECREF(self->arguments);
     py_free_instance(object);
 }
@@ -175,10 +185,10 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     const midge_status status =
         interpreter ? midge_interpreter_resize(interpreter, shapes, &error)
                     : midge_interpreter_create(self->model, &options, &interpreter, &error);
-    PyObject *result = finish_work(self, thread, status, &error);
-    if (result)
+    PyEval_RestoreThread(thread);
+    if (status == MIDGE_OK)
         *target->interpreter = self->options.share_state_with = interpreter;
-    return result;
+    return finish_work(self, status, &error);
 }
 
 static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
@@ -193,15 +203,26 @@ static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
     return result;
 }
 
-static PyObject *interpreter_invoke(PyObject *object, PyObject *key) {
-    py_interpreter *self = (py_interpreter *)object;
+static PyObject *invoke(py_interpreter *self, PyObject *key, PyObject *report) {
     member target;
     PyThreadState *thread = find_member(self, key, &target) ? start_work(self) : NULL;
     if (!thread)
         return NULL;
     midge_error error;
-    const midge_status status = midge_invoke(*target.interpreter, &error);
-    return finish_work(self, thread, status, &error);
+    const midge_status status = py_run(*target.interpreter, thread, report, &error);
+    PyEval_RestoreThread(thread);
+    return finish_work(self, status, &error);
+}
+
+static PyObject *interpreter_invoke(PyObject *object, PyObject *key) {
+    return invoke((py_interpreter *)object, key, NULL);
+}
+
+static PyObject *interpreter_profile(PyObject *object, PyObject *arguments) {
+    PyObject *key, *report;
+    if (!PyArg_ParseTuple(arguments, "OO", &key, &report))
+        return NULL;
+    return invoke((py_interpreter *)object, key, report);
 }
 
 static PyObject *interpreter_cancel(PyObject *object, PyObject *Py_UNUSED(arguments)) {
@@ -286,6 +307,7 @@ static PyMethodDef methods[] = {
     {"keeps_all_tensors", interpreter_keeps_all_tensors, METH_NOARGS},
     {"plan", interpreter_plan, METH_VARARGS},
     {"invoke", interpreter_invoke, METH_O},
+    {"profile", interpreter_profile, METH_VARARGS},
     {"cancel", interpreter_cancel, METH_NOARGS},
     {"reset", interpreter_reset, METH_NOARGS},
     {"set_strings", interpreter_set_strings, METH_VARARGS},

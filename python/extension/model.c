@@ -69,6 +69,11 @@ static PyObject *vector_bytes(midge_vector vector, size_t element_size) {
                                      (Py_ssize_t)(vector.count * element_size));
 }
 
+static PyObject *model_content(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const size_t size = midge_model_size(((const py_model *)object)->model);
+    return PyBytes_FromStringAndSize((const char *)file_of(object).bytes, (Py_ssize_t)size);
+}
+
 static PyObject *model_subgraph_count(PyObject *object, PyObject *Py_UNUSED(arguments)) {
     return PyLong_FromSize_t(midge_file_vector(file_of(object), TFL_MODEL_SUBGRAPHS).count);
 }
@@ -85,6 +90,23 @@ static PyObject *model_ports(PyObject *object, PyObject *number) {
         return NULL;
     return Py_BuildValue("NN", vector_bytes(subgraph.inputs, sizeof(int32_t)),
                          vector_bytes(subgraph.outputs, sizeof(int32_t)));
+}
+
+static PyObject *model_nodes(PyObject *object, PyObject *number) {
+    midge_subgraph subgraph;
+    if (!find_subgraph(object, number, &subgraph))
+        return NULL;
+    PyObject *list = PyList_New((Py_ssize_t)subgraph.nodes.count);
+    for (uint32_t i = 0; list && i < subgraph.nodes.count; i++) {
+        const midge_file_node node = midge_file_node_at(&subgraph, i);
+        const char *name = midge_opcode_name(midge_file_opcode(subgraph.file, node.opcode_index));
+        PyObject *item =
+            Py_BuildValue("yNN", name ? name : "", vector_bytes(node.inputs, sizeof(int32_t)),
+                          vector_bytes(node.outputs, sizeof(int32_t)));
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
 }
 
 static PyObject *port_list(const midge_entry *entry, size_t first, uint32_t count) {
@@ -243,9 +265,11 @@ static PyObject *model_sparsity(PyObject *object, PyObject *arguments) {
 static PyMethodDef methods[] = {
     {"open", model_open, METH_O | METH_CLASS},
     {"from_bytes", model_from_bytes, METH_O | METH_CLASS},
+    {"content", model_content, METH_NOARGS},
     {"subgraph_count", model_subgraph_count, METH_NOARGS},
     {"tensor_count", model_tensor_count, METH_O},
     {"ports", model_ports, METH_O},
+    {"nodes", model_nodes, METH_O},
     {"signatures", model_signatures, METH_NOARGS},
     {"has_unknown_builtin", model_has_unknown_builtin, METH_NOARGS},
     {"tensor", model_tensor, METH_VARARGS},

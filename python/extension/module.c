@@ -73,10 +73,16 @@ static void free_module(void *module) {
     clear_module(module);
 }
 
+static PyMethodDef functions[] = {
+    {"load_delegate", py_load_delegate, METH_VARARGS},
+    {0},
+};
+
 static PyModuleDef definition = {
     .m_base = PyModuleDef_HEAD_INIT,
     .m_name = "midge._native",
     .m_size = sizeof(py_module_state),
+    .m_methods = functions,
     .m_slots = (PyModuleDef_Slot[]){{Py_mod_exec, fill_module}, {0}},
     .m_traverse = traverse_module,
     .m_clear = clear_module,

@@ -1,8 +1,18 @@
 """Midge runs .tflite models."""
 
-from midge._interpreter import Interpreter, OpResolverType
+from midge._delegates import Delegate, load_delegate
+from midge._interpreter import Interpreter, InterpreterWithCustomOps, OpResolverType
+from midge._model import Model
 from midge._native import VERSION as _VERSION
 from midge._signatures import SignatureRunner
 
-__all__ = ["Interpreter", "OpResolverType", "SignatureRunner"]
+__all__ = [
+    "Delegate",
+    "Interpreter",
+    "InterpreterWithCustomOps",
+    "Model",
+    "OpResolverType",
+    "SignatureRunner",
+    "load_delegate",
+]
 __version__ = _VERSION

@@ -34,6 +34,13 @@ def scalar_type(type_name: str) -> type[np.generic]:
     return _STAND_INS.get(type_name) or np.sctypeDict.get(type_name, np.uint16)
 
 
+def fits(shape: Shape, signature: list[int]) -> bool:
+    """An axis that is -1 in a shape signature may have any extent."""
+    return len(shape) == len(signature) and all(
+        allowed in (-1, extent) for allowed, extent in zip(signature, shape, strict=True)
+    )
+
+
 def view(type_name: str, shape: Shape, data: Data) -> Array:
     """An array that shares `data`, and keeps it alive."""
     if type_name in _WITHOUT_VIEWS:

@@ -1,4 +1,4 @@
-"""Descriptions of tensors, with LiteRT's keys and types."""
+"""Descriptions of tensors and operators, with LiteRT's keys and types."""
 
 from typing import Any, TypedDict
 
@@ -24,6 +24,33 @@ class TensorDetails(TypedDict):
     quantization: tuple[float, int]
     quantization_parameters: QuantizationParameters
     sparsity_parameters: dict[str, Any]
+
+
+class OperatorDetails(TypedDict):
+    index: int
+    op_name: str
+    inputs: Array
+    outputs: Array
+    operand_types: list[type[np.generic]]
+    result_types: list[type[np.generic]]
+
+
+def describe_operators(model: _native.Model, subgraph: int) -> list[OperatorDetails]:
+    def types(tensors: bytes) -> list[type[np.generic]]:
+        present = (index for index in _int32(tensors) if index >= 0)
+        return [_arrays.scalar_type(model.tensor(subgraph, index)[1]) for index in present]
+
+    return [
+        {
+            "index": index,
+            "op_name": name.decode(errors="replace"),
+            "inputs": _int32(inputs),
+            "outputs": _int32(outputs),
+            "operand_types": types(inputs),
+            "result_types": types(outputs),
+        }
+        for index, (name, inputs, outputs) in enumerate(model.nodes(subgraph))
+    ]
 
 
 def describe(model: _native.Model, subgraph: int, index: int, shape: Shape | None) -> TensorDetails:

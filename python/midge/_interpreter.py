@@ -2,17 +2,19 @@
 
 import enum
 import os
+import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from midge import _arrays, _native
 from midge._arrays import Array
-from midge._details import TensorDetails
+from midge._delegates import Delegate
+from midge._details import OperatorDetails, TensorDetails, describe_operators
+from midge._loading import choose_threads, load_content, make_plans
 from midge._signatures import SignatureRunner, by_name, read_signatures
 from midge._subgraph import Subgraph
-
-_MAX_THREADS = 256
 
 
 class OpResolverType(enum.Enum):
@@ -33,7 +35,7 @@ class Interpreter:
     Args:
         model_path: The model's file, which must not change while it is in use.
         model_content: The file's bytes, in place of a path.
-        experimental_delegates: Must be empty.
+        experimental_delegates: Up to 4 from `load_delegate`, which are offered each node in turn.
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
@@ -49,7 +51,7 @@ class Interpreter:
         self,
         model_path: str | os.PathLike[str] | None = None,
         model_content: bytes | bytearray | memoryview | None = None,
-        experimental_delegates: Sequence[object] | None = None,
+        experimental_delegates: Sequence[Delegate] | None = None,
         num_threads: int | None = None,
         experimental_op_resolver_type: OpResolverType = OpResolverType.AUTO,
         experimental_preserve_all_tensors: bool = False,
@@ -61,21 +63,22 @@ class Interpreter:
         *,
         small_weights: bool = False,
     ) -> None:
-        if experimental_delegates:
-            raise ValueError("delegates are not supported: leave out experimental_delegates")
-        threads = _choose_threads(num_threads)
-        backends = _choose_backends(experimental_op_resolver_type)
-        instruction_set = os.environ.get("MIDGE_INSTRUCTION_SET") or None
-
-        self._model = _load_model(model_path, model_content)
-        self._plans = _native.Interpreter(
-            self._model,
-            backends,
-            instruction_set,
-            threads,
-            experimental_preserve_all_tensors,
-            small_weights,
+        if bool(model_path) == bool(model_content):
+            raise ValueError(
+                "give exactly one of model_path and model_content, and not an empty one"
+            )
+        self._model = (
+            _native.Model.open(model_path) if model_path else load_content(model_content or b"")
         )
+        self._plans = make_plans(
+            self._model,
+            1 if num_threads is None else choose_threads("num_threads", num_threads),
+            backends=_choose_backends(experimental_op_resolver_type),
+            keep_all_tensors=experimental_preserve_all_tensors,
+            small_weights=small_weights,
+            delegates=experimental_delegates or (),
+        )
+        self._compress_zero_points = experimental_compress_quantization_zero_points
         self._main = Subgraph(self._model, self._plans, 0)
         self._subgraphs = {0: self._main}
         self._signatures = read_signatures(self._model)
@@ -97,6 +100,11 @@ class Interpreter:
 
     # Describing -----------------------------------------------------------------------------------
 
+    @property
+    def experimental_compress_quantization_zero_points(self) -> bool:
+        """The constructor's argument."""
+        return self._compress_zero_points
+
     def num_subgraphs(self) -> int:
         """The number of subgraphs. The first is the one that `invoke` runs."""
         return self._model.subgraph_count()
@@ -114,6 +122,10 @@ class Interpreter:
         count = self._model.tensor_count(subgraph_index)
         subgraph = self._subgraph(subgraph_index)
         return [subgraph.describe(index) for index in range(count)]
+
+    def _get_ops_details(self) -> list[OperatorDetails]:
+        """The nodes of the first subgraph. Private in LiteRT too, but widely used."""
+        return describe_operators(self._model, 0)
 
     def _subgraph(self, number: int) -> Subgraph:
         return self._subgraphs.get(number) or Subgraph(self._model, self._plans, number)
@@ -148,6 +160,7 @@ class Interpreter:
         Raises:
             RuntimeError: The tensors are not allocated, a view from `tensor` is alive, an
                 operator has refused its data, or `cancel` has stopped the run.
+            KeyboardInterrupt: Ctrl-C has stopped it.
         """
         self._main.invoke()
 
@@ -181,13 +194,9 @@ class Interpreter:
         Raises:
             ValueError: There is no such signature.
         """
-        keys = list(self._signatures)
-        key = keys[0] if signature_key is None and len(keys) == 1 else signature_key
-        if key is None or key not in self._signatures:
-            choices = f"one of {keys}" if keys else "a model that has signatures"
-            raise ValueError(f"signature_key is {key!r}, expected {choices}")
-        signature = self._signatures[key]
-        return SignatureRunner(self._subgraphs[signature.subgraph], signature)
+        if signature_key is None and len(self._signatures) == 1:
+            (signature_key,) = self._signatures
+        return SignatureRunner(self, signature_key)
 
     # Reading and writing --------------------------------------------------------------------------
 
@@ -216,25 +225,25 @@ class Interpreter:
         return lambda: _arrays.view(*self._main.find_data(tensor_index))
 
 
-def _load_model(
-    path: str | os.PathLike[str] | None, content: bytes | bytearray | memoryview | None
-) -> _native.Model:
-    if path and not content:
-        return _native.Model.open(path)
-    if content and not path:
-        # A model is checked once, so what could still change is copied.
-        frozen = content if isinstance(content, bytes) else memoryview(content).tobytes()
-        return _native.Model.from_bytes(frozen)
-    raise ValueError("give exactly one of model_path and model_content, and not an empty one")
+class InterpreterWithCustomOps(Interpreter):
+    """An Interpreter, for programs that name this class.
 
+    Registerers work on a C++ class of LiteRT's, so they are not called, and a warning says so. The
+    model runs if its custom operators are built into Midge or a delegate takes them.
+    """
 
-def _choose_threads(num_threads: int | None) -> int:
-    if num_threads is None:
-        return 1
-    if not isinstance(num_threads, int) or num_threads < 1:
-        raise ValueError(f"num_threads is {num_threads!r}, expected None or an int of at least 1")
-    # Programs pass os.cpu_count(), which must work on the largest servers too.
-    return min(num_threads, _MAX_THREADS)
+    def __init__(
+        self,
+        custom_op_registerers: Sequence[str | Callable[[int], object]] | None = None,
+        **kwargs: Any,  # noqa: ANN401 - Those of Interpreter.
+    ) -> None:
+        if custom_op_registerers:
+            warnings.warn(
+                "Midge cannot call custom_op_registerers, so the model has only Midge's operators",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+        super().__init__(**kwargs)
 
 
 def _choose_backends(resolver: OpResolverType) -> str | None:

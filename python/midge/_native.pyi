@@ -3,6 +3,7 @@
 The number of a subgraph or tensor that does not exist raises ValueError.
 """
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Self, TypeAlias, final
 
@@ -13,6 +14,9 @@ _Key: TypeAlias = bytes | None  # A signature's, or None for the first subgraph.
 
 VERSION: str
 
+def load_delegate(path: str | PathLike[str], options: tuple[bytes, ...], /) -> object:
+    """`options` has all the keys and then all the values."""
+
 @final
 class Model:
     """A checked file. It never changes, so threads may share it."""
@@ -21,10 +25,14 @@ class Model:
     def open(cls, path: str | PathLike[str], /) -> Self: ...
     @classmethod
     def from_bytes(cls, content: bytes, /) -> Self: ...
+    def content(self) -> bytes: ...
     def subgraph_count(self) -> int: ...
     def tensor_count(self, subgraph: int, /) -> int: ...
     def ports(self, subgraph: int, /) -> tuple[bytes, bytes]:
         """The tensor numbers of the inputs and of the outputs, as int32."""
+
+    def nodes(self, subgraph: int, /) -> list[tuple[bytes, bytes, bytes]]:
+        """The operator of each, and the tensor numbers of its inputs and outputs, as int32."""
 
     def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports]]:
         """The key, subgraph, inputs and outputs of each."""
@@ -70,6 +78,7 @@ class Interpreter:
         threads: int,
         keep_all_tensors: bool,
         small_weights: bool,
+        delegates: tuple[object, ...],
         /,
     ) -> Self: ...
     def check_idle(self) -> None:
@@ -82,6 +91,9 @@ class Interpreter:
         """Make a plan or resize it. The methods below need one."""
 
     def invoke(self, key: _Key, /) -> None: ...
+    def profile(self, key: _Key, report: Callable[[int, str, int], object], /) -> None:
+        """Invoke, reporting the node, the kernel and the nanoseconds of each step."""
+
     def set_strings(self, key: _Key, position: int, strings: tuple[bytes, ...], /) -> None: ...
     def shape(self, key: _Key, index: int, /) -> _Shape: ...
     def lend(self, key: _Key, index: int, /) -> tuple[str, _Shape, Loan | bytes | None]:

@@ -1,6 +1,6 @@
 """Signatures: a model's named functions, with named inputs and outputs."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from midge import _arrays, _native
 from midge._arrays import Array
 from midge._details import TensorDetails
-from midge._subgraph import Subgraph
+
+if TYPE_CHECKING:
+    from midge._interpreter import Interpreter
 
 Ports: TypeAlias = list[tuple[bytes, int]]
 
@@ -28,6 +30,13 @@ def read_signatures(model: _native.Model) -> dict[str, Signature]:
     return signatures
 
 
+def find_signature(signatures: dict[str, Signature], argument: str, key: str | None) -> Signature:
+    if key is None or key not in signatures:
+        choices = f"one of {list(signatures)}" if signatures else "a model that has signatures"
+        raise ValueError(f"{argument} is {key!r}, expected {choices}")
+    return signatures[key]
+
+
 def by_name(ports: Ports) -> dict[str, int]:
     """Tensor numbers, sorted by name as LiteRT has them."""
     return {name.decode(errors="replace"): index for name, index in sorted(ports)}
@@ -36,8 +45,13 @@ def by_name(ports: Ports) -> dict[str, int]:
 class SignatureRunner:
     """Runs one signature. `Interpreter.get_signature_runner` makes it."""
 
-    def __init__(self, subgraph: Subgraph, signature: Signature) -> None:
-        self._subgraph = subgraph
+    def __init__(
+        self, interpreter: "Interpreter | None" = None, signature_key: str | None = None
+    ) -> None:
+        if interpreter is None:
+            raise ValueError("a SignatureRunner needs an interpreter")
+        signature = find_signature(interpreter._signatures, "signature_key", signature_key)
+        self._subgraph = interpreter._subgraph(signature.subgraph)
         self._inputs = by_name(signature.inputs)
         self._outputs = by_name(signature.outputs)
 

@@ -1,6 +1,6 @@
 """One subgraph's tensors and plan, which the interpreter and its signature runners both use."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,6 +70,9 @@ class Subgraph:
             raise RuntimeError("cannot invoke: call allocate_tensors() first")
         self._plans.invoke(self._key)
 
+    def profile(self, report: Callable[[int, str, int], object]) -> None:
+        self._plans.profile(self._key, report)
+
     # Reading and writing --------------------------------------------------------------------------
 
     def write(self, index: int, value: ArrayLike) -> None:
@@ -135,9 +138,7 @@ def _read_shape(tensor_size: ArrayLike) -> Shape:
 
 def _check_signature(details: TensorDetails, shape: Shape) -> None:
     signature = details["shape_signature"].tolist()
-    if len(shape) != len(signature) or any(
-        allowed not in (-1, extent) for allowed, extent in zip(signature, shape, strict=True)
-    ):
+    if not _arrays.fits(shape, signature):
         raise RuntimeError(
             f"tensor {details['index']} ({details['name']!r}) cannot become {list(shape)}: "
             f"a strict resize changes only the axes that are -1 in {signature}"

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from ai_edge_litert import interpreter as litert
@@ -51,3 +55,35 @@ def ours(model):
     net = midge.Interpreter(model_content=model)
     net.allocate_tensors()
     return net
+
+
+@pytest.fixture(scope="session")
+def small_delegate(build_dir):
+    """The path of a plug-in that takes ADD and MUL of equal shapes."""
+    return str(build_dir / "tests/compat/libsmall_delegate.so")
+
+
+@pytest.fixture(scope="session")
+def delegable():
+    """As `model` is for one row, but with an ADD that `small_delegate` takes."""
+    x, total, y = (Tensor("float32", (1, 3)) for _ in range(3))
+    offsets = constant([[1, 2, 3]], "float32")
+    return serialize([Node("ADD", [x, offsets], [total]), Node("RELU", [total], [y])])
+
+
+@pytest.fixture
+def python(build_dir, tmp_path):
+    """Runs another Python, in `tmp_path`."""
+
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, *arguments],
+            env={**os.environ, "PYTHONPATH": str(build_dir / "python")},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+
+    return run

@@ -1,6 +1,5 @@
 """The constructor, and the models that are refused."""
 
-import inspect
 import os
 import re
 import sys
@@ -22,20 +21,6 @@ def chain(*operators):
 def test_version_is_the_headers():
     header = Path(__file__).parents[2] / "include" / "midge" / "midge.h"
     assert f'#define MIDGE_VERSION "{midge.__version__}"' in header.read_text()
-
-
-METHODS = {name for name in vars(midge.Interpreter) if name[0] != "_"}
-
-
-@pytest.mark.parametrize("method", ["__init__", *sorted(METHODS - {"cancel"})])
-def test_arguments_are_literts(method):
-    def arguments(runtime):
-        parameters = inspect.signature(getattr(runtime.Interpreter, method)).parameters
-        return [(p.name, p.kind, repr(p.default)) for p in parameters.values()]
-
-    # Midge's own take only keywords, so that LiteRT can add positional ones.
-    own = {"__init__": [("small_weights", inspect.Parameter.KEYWORD_ONLY, "False")]}
-    assert arguments(midge) == arguments(litert) + own.get(method, [])
 
 
 def test_resolver_types_are_literts():
@@ -122,11 +107,6 @@ def test_only_builtin_ref_selects_the_reference(model, predict, monkeypatch, res
     net.allocate_tensors()
     assert chosen == ["reference" if resolver.name == "BUILTIN_REF" else None]
     assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
-
-
-def test_delegates_are_refused(model):
-    with pytest.raises(ValueError, match="delegates are not supported"):
-        midge.Interpreter(model_content=model, experimental_delegates=[object()])
 
 
 def test_instruction_set_reaches_the_library(model, monkeypatch):

@@ -1,0 +1,78 @@
+// A run that looks up now and then for signals. Python's own handlers decide whether it goes on, so
+// Ctrl-C stops it, and a program that only takes note of a signal sees no difference.
+
+#include "extension.h"
+
+#include "os/os.h"
+
+enum {
+    STEPS_PER_LOOK = 8, // The steps of a small model take little longer than reading the clock.
+    NANOSECONDS_PER_CHECK = 50000000, // Getting the GIL can take 5 ms.
+};
+
+typedef struct {
+    midge_interpreter *interpreter;
+    PyThreadState *thread;
+    PyObject *report;
+    uint32_t steps;
+    uint64_t next_check; // 0 before the first look, and UINT64_MAX on a thread without signals.
+} watcher;
+
+static void leave_python(const watcher *self) {
+    if (PyErr_Occurred())
+        midge_cancel(self->interpreter);
+    PyEval_SaveThread();
+}
+
+// The stable ABI has no call for this.
+static bool is_main_thread(void) {
+    PyObject *threading = PyImport_ImportModule("threading");
+    PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
+    PyObject *number = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    const bool is_main = number && PyLong_AsUnsignedLong(number) == PyThread_get_thread_ident();
+    Py_XDECREF(number);
+    Py_XDECREF(thread);
+    Py_XDECREF(threading);
+    return is_main;
+}
+
+static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UNUSED(kernel),
+                          uint64_t Py_UNUSED(ticks)) {
+    watcher *self = user;
+    if (self->steps++ % STEPS_PER_LOOK)
+        return;
+    const uint64_t now = midge_os_now();
+    if (!self->next_check)
+        self->next_check = now + NANOSECONDS_PER_CHECK;
+    if (now < self->next_check)
+        return;
+    PyEval_RestoreThread(self->thread);
+    const bool goes_on = PyErr_CheckSignals() == 0 && is_main_thread();
+    leave_python(self);
+    self->next_check = goes_on ? midge_os_now() + NANOSECONDS_PER_CHECK : UINT64_MAX;
+}
+
+// Python handles signals as it runs `report`.
+static void report_step(void *user, int32_t node, const char *kernel, uint64_t ticks) {
+    const watcher *self = user;
+    PyEval_RestoreThread(self->thread);
+    Py_XDECREF(
+        PyObject_CallFunction(self->report, "isK", (int)node, kernel, (unsigned long long)ticks));
+    leave_python(self);
+}
+
+static uint64_t read_clock(void *Py_UNUSED(user)) {
+    return midge_os_now();
+}
+
+static uint64_t skip_clock(void *Py_UNUSED(user)) {
+    return 0;
+}
+
+midge_status py_run(midge_interpreter *interpreter, PyThreadState *thread, PyObject *report,
+                    midge_error *error) {
+    watcher self = {interpreter, thread, report};
+    const midge_profiler profiler = report ? (midge_profiler){read_clock, report_step, &self}
+                                           : (midge_profiler){skip_clock, check_signals, &self};
+    return midge_invoke_profiled(interpreter, &profiler, error);
+}

@@ -1,0 +1,44 @@
+"""What Interpreter and Model both start from."""
+
+import os
+from collections.abc import Sequence
+
+from midge import _native
+from midge._delegates import Delegate
+
+_MAX_THREADS = 256
+
+
+def load_content(content: bytes | bytearray | memoryview) -> _native.Model:
+    # A model is checked once, so what could still change is copied.
+    frozen = content if isinstance(content, bytes) else memoryview(content).tobytes()
+    return _native.Model.from_bytes(frozen)
+
+
+def choose_threads(argument: str, threads: int) -> int:
+    if not isinstance(threads, int) or threads < 1:
+        raise ValueError(f"{argument} is {threads!r}, expected an int of at least 1")
+    # Programs pass os.cpu_count(), which must work on the largest servers too.
+    return min(threads, _MAX_THREADS)
+
+
+def make_plans(
+    model: _native.Model,
+    threads: int,
+    *,
+    backends: str | None = None,
+    keep_all_tensors: bool = False,
+    small_weights: bool = False,
+    delegates: Sequence[Delegate] = (),
+) -> _native.Interpreter:
+    if not all(isinstance(delegate, Delegate) for delegate in delegates):
+        raise ValueError(f"the delegates are {delegates!r}, expected those of midge.load_delegate")
+    return _native.Interpreter(
+        model,
+        backends,
+        os.environ.get("MIDGE_INSTRUCTION_SET") or None,
+        threads,
+        keep_all_tensors,
+        small_weights,
+        tuple(delegate._handle for delegate in delegates),
+    )

@@ -1,0 +1,186 @@
+"""A model as a function of arrays."""
+
+import os
+import threading
+import weakref
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from midge import _arrays, _native
+from midge._arrays import Array
+from midge._conversion import Converter
+from midge._details import TensorDetails, describe, describe_operators
+from midge._loading import choose_threads, load_content, make_plans
+from midge._signatures import by_name, find_signature, read_signatures
+from midge._subgraph import Subgraph
+
+
+class Timing(NamedTuple):
+    node: int
+    operator: str
+    kernel: str
+    seconds: float
+
+
+class Model:
+    """A .tflite model to call with arrays: `scores = Model("model.tflite")(image)`.
+
+    Threads that share one take turns. A copy, whether pickled or in the child of a fork, starts
+    with fresh state and its own threads. A pickle holds the file's bytes.
+
+    Args:
+        source: The file's path or its bytes. A file must not change while it is in use.
+        threads: The threads that work on a call, the caller's included.
+        signature: The key of the signature to run. By default, the first subgraph runs.
+
+    Raises:
+        ValueError: An argument is wrong, or the model is missing or damaged.
+        RuntimeError: The model needs an operator that Midge lacks.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | bytes | bytearray | memoryview,
+        *,
+        threads: int = 1,
+        signature: str | None = None,
+    ) -> None:
+        if isinstance(source, str | os.PathLike):
+            self._file = _native.Model.open(source)
+        else:
+            self._file = load_content(source)
+        self._threads = choose_threads("threads", threads)
+        self._key = signature
+        self._signature = (
+            None
+            if signature is None
+            else find_signature(read_signatures(self._file), "signature", signature)
+        )
+        self._number = self._signature.subgraph if self._signature else 0
+        self._lock = threading.Lock()
+        self._subgraph: Subgraph | None = None
+        self._plan().allocate()
+        self._inputs = [(d["name"], d["index"], Converter(d)) for d in self.inputs]
+        self._outputs = [(d["index"], Converter(d)) for d in self.outputs]
+        _models.add(self)
+
+    def _plan(self) -> Subgraph:
+        if self._subgraph is None:
+            self._plans = make_plans(self._file, self._threads)
+            found = self._signature
+            entry = (found.key, (index for _, index in found.inputs)) if found else None
+            self._subgraph = Subgraph(self._file, self._plans, self._number, entry)
+        return self._subgraph
+
+    # Describing -----------------------------------------------------------------------------------
+
+    @property
+    def inputs(self) -> list[TensorDetails]:
+        """The details of each input as the file has them, in the order of a call's arguments."""
+        return self._describe(0)
+
+    @property
+    def outputs(self) -> list[TensorDetails]:
+        """The details of each output as the file has them, in the order of a call's results."""
+        return self._describe(1)
+
+    def _describe(self, side: int) -> list[TensorDetails]:
+        if self._signature is None:
+            indices = np.frombuffer(self._file.ports(0)[side], np.int32).tolist()
+            return [describe(self._file, 0, index, None) for index in indices]
+        ports = by_name((self._signature.inputs, self._signature.outputs)[side])
+        return [
+            {**describe(self._file, self._number, index, None), "name": name}
+            for name, index in ports.items()
+        ]
+
+    # Running --------------------------------------------------------------------------------------
+
+    def __call__(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Array | tuple[Array, ...]:
+        """Return the output, or a tuple of several. Quantised ones become float32.
+
+        A quantised input takes real values, or an array of its own type as it is. Shapes may vary
+        along the axes that are -1 in "shape_signature".
+
+        Raises:
+            ValueError: The inputs have other names, types or shapes than the model takes.
+            RuntimeError: An operator has refused its data.
+        """
+        with self._lock:
+            subgraph = self._feed(inputs, named)
+            subgraph.invoke()
+            results = tuple(
+                converter.from_tensor(_arrays.copy(*subgraph.find_data(index)))
+                for index, converter in self._outputs
+            )
+        return results[0] if len(results) == 1 else results
+
+    def profile(self, /, *inputs: ArrayLike, **named: ArrayLike) -> list[Timing]:
+        """Run once, and return the `node`, `operator`, `kernel` and `seconds` of each step."""
+        nanoseconds: Counter[tuple[int, str]] = Counter()
+        with self._lock:
+            self._feed(inputs, named).profile(
+                lambda node, kernel, ticks: nanoseconds.update({(node, kernel): ticks})
+            )
+        names = {d["index"]: d["op_name"] for d in describe_operators(self._file, self._number)}
+        return [
+            Timing(node, names.get(node, ""), kernel, ticks / 1e9)
+            for (node, kernel), ticks in nanoseconds.items()
+        ]
+
+    def reset(self) -> None:
+        """Forget all that earlier calls have left, such as the state of a streaming model."""
+        with self._lock:
+            if self._subgraph:
+                self._plans.reset()
+
+    def _feed(self, inputs: tuple[ArrayLike, ...], named: dict[str, ArrayLike]) -> Subgraph:
+        names = [name for name, _, _ in self._inputs]
+        rest = names[len(inputs) :]
+        if len(inputs) > len(names) or sorted(named) != sorted(rest):
+            raise ValueError(
+                f"the model takes {names}, "
+                f"but got {len(inputs)} by position and {list(named)} by name"
+            )
+        values = (*inputs, *(named[name] for name in rest))
+        tensors = {
+            index: converter.to_tensor(value)
+            for (_, index, converter), value in zip(self._inputs, values, strict=True)
+        }
+        subgraph = self._plan()
+        for index, tensor in tensors.items():
+            subgraph.resize(index, np.shape(tensor))
+        subgraph.allocate()
+        for index, tensor in tensors.items():
+            subgraph.write(index, tensor)
+        return subgraph
+
+    # Copies ---------------------------------------------------------------------------------------
+
+    def __getstate__(self) -> tuple[bytes, int, str | None]:
+        return self._file.content(), self._threads, self._key
+
+    def __setstate__(self, state: tuple[bytes, int, str | None]) -> None:
+        content, threads, signature = state
+        Model.__init__(self, content, threads=threads, signature=signature)
+
+    def _leave_parent(self) -> None:
+        """The next call plans again, with the packed weights that the parent has made."""
+        if self._lock.locked():  # A thread that is gone may hold the lock on those weights too.
+            self._lock = threading.Lock()
+            self._file = load_content(self._file.content())
+        self._subgraph = None
+
+
+_models: weakref.WeakSet[Model] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for model in _models:
+        model._leave_parent()
+
+
+os.register_at_fork(after_in_child=_after_fork)
