@@ -4,6 +4,7 @@ VENV := build/venv
 PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
+PREFIX ?= /usr/local
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
@@ -18,6 +19,7 @@ OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/deskto
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
+.PHONY: install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
@@ -28,12 +30,29 @@ all: build-tools
 demo: all
 	build/midge run $(DIGITS)/digits.tflite $(DIGITS)/three.png --labels $(DIGITS)/labels.txt
 
+install: all
+	cmake --install build --prefix "$(PREFIX)" >/dev/null
+
+deb: all
+	@tools/need dpkg-dev file
+	cpack --config build/CPackConfig.cmake -B build/packages
+
+# It builds the sdist, and the wheel from that.
+wheel: venv
+	@tools/need build-essential python3-dev
+	$(PYTHON) -m build --outdir build/packages
+
+test-packages: test-tools
+	@tools/need git man-db
+	rm -rf build/packages
+	$(MAKE) deb wheel
+	$(PYTHON) -m pytest -q tests/packages
+
 develop: test-tools
 	cmake --preset develop --log-level=WARNING >/dev/null
 	cmake --build --preset develop -j $(JOBS)
 
 test: develop
-	@tools/need chromium
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
@@ -81,7 +100,7 @@ lint: develop
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
-	shellcheck .ci/run tools/need examples/firmware/listen
+	shellcheck .ci/run packaging/completion.bash tools/need examples/firmware/listen
 	$(PYTHON) tools/generate_schema.py --check
 	$(PYTHON) tools/check_includes.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \

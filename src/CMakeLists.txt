@@ -81,7 +81,7 @@ endif()
 # What users link: static, or shared under BUILD_SHARED_LIBS.
 add_library(midge $<TARGET_OBJECTS:midge_internal>)
 add_library(midge::midge ALIAS midge)
-target_include_directories(midge PUBLIC ../include)
+target_include_directories(midge PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(midge PRIVATE ${system_libraries})
 set_target_properties(midge PROPERTIES
   VERSION ${PROJECT_VERSION}

@@ -13,7 +13,8 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("MIDGE_BUILD") or REPOSITORY / "build").resolve()
 SHARED = Path(os.environ.get("MIDGE_SHARED") or REPOSITORY.parent / "shared").resolve()
 
-collect_ignore = ["converters", "firmware"]  # Each has a make target, which names the folder.
+# Each has a make target, which names the folder.
+collect_ignore = ["converters", "firmware", "packages"]
 
 # Ahead of any installed copy.
 sys.path.insert(0, str(BUILD / "python"))

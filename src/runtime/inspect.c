@@ -33,8 +33,14 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter) 
     };
 }
 
+// After a plug-in has failed during a run, another program does the work.
+static const midge_program *working_program(const midge_interpreter *interpreter) {
+    const midge_heap_interpreter *self = (const midge_heap_interpreter *)interpreter;
+    return self->understudy ? self->understudy : self->program;
+}
+
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node) {
-    const midge_graph *graph = interpreter->on_heap->graph(interpreter);
+    const midge_graph *graph = &working_program(interpreter)->graph;
     if (node >= graph->prepared)
         return NULL;
     const midge_node_record *record = &graph->nodes[node];
@@ -85,7 +91,7 @@ static midge_status describe_arena(const midge_graph *graph, const midge_plan *p
 
 midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge_arena *arena,
                                      midge_error *error) {
-    const midge_program *program = ((const midge_heap_interpreter *)interpreter)->program;
+    const midge_program *program = working_program(interpreter);
     return describe_arena(midge_program_awaits_data(program) ? &program->graph_after_first
                                                              : &program->graph,
                           &program->first_range, arena, error);

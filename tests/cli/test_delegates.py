@@ -32,13 +32,15 @@ def test_every_command_takes_a_delegate(midge, plugin, files):
     assert ([row["node"] for row in report["layers"]], report["first"]) == ([0, 1], None)
 
 
-@pytest.mark.parametrize("stage", ["create", "claim", "Prepare", "init", "prepare"])
+@pytest.mark.parametrize("stage", ["create", "claim", "Prepare", "init", "prepare", "invoke"])
 def test_a_delegate_that_declines_or_fails_leaves_the_cpu(midge, plugin, files, stage):
     words = *files, "--json", "--delegate", plugin, "--delegate-option", f"fail={stage}"
     result = midge.start("run", *words)
     assert json.loads(result.stdout)["outputs"][0]["values"] == [-2, -4]
     assert (result.returncode, len(result.stderr.splitlines())) == (0, 1)
     assert midge.start("compare", *words).stderr == result.stderr
+    layers = json.loads(midge.start("bench", *words, "--runs=1").stdout)["layers"]
+    assert {layer["backend"] for layer in layers} <= {"cpu", "reference"}
 
 
 def test_the_flags_of_benchmark_model(midge, plugin, files):

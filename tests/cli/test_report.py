@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from html import unescape
 from pathlib import Path
@@ -32,6 +33,8 @@ onload = () => {
 
 
 def open_in_chromium():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
     Path("probe.html").write_text(PROBE)
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files"]
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]

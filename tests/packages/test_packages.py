@@ -1,0 +1,123 @@
+import re
+import shutil
+
+import pytest
+
+MODEL = "examples/digits/digits.tflite"
+PROJECT = """cmake_minimum_required(VERSION 3.21)
+project(app C)
+{}
+add_executable(app ../examples/classify.c)
+target_link_libraries(app PRIVATE midge::midge)
+"""
+THROUGH_TFLITE = """#include <stdio.h>
+#include <tensorflow/lite/c/c_api.h>
+int main(int argc, char **argv) {
+    TfLiteInterpreter *net = TfLiteInterpreterCreate(TfLiteModelCreateFromFile(argv[1]), NULL);
+    if (!net || TfLiteInterpreterAllocateTensors(net) || TfLiteInterpreterInvoke(net))
+        return 1;
+    printf("%zu", TfLiteTensorByteSize(TfLiteInterpreterGetOutputTensor(net, 0)));
+}
+"""
+
+
+def check_cmake_project(shell, name, preamble):
+    (shell.folder / name).mkdir()
+    (shell.folder / name / "CMakeLists.txt").write_text(PROJECT.format(preamble))
+    shell(f"cmake -S {name} -B {name}/build -G Ninja && cmake --build {name}/build")
+    assert shell(f"{name}/build/app {MODEL}").startswith("4, ")
+
+
+def check_library(shell, prefix):
+    shell.use_prefix(prefix)
+    check_cmake_project(shell, "finder", "find_package(midge 0.1 REQUIRED)")
+    assert f"midge_DIR:PATH={prefix}/" in shell("cat finder/build/CMakeCache.txt")
+    shell("cc examples/classify.c $(pkg-config --cflags --libs midge) -o plain")
+    assert shell(f"./plain {MODEL}").startswith("4, ")
+
+
+def check_python(shell, corpus):
+    assert "/venv/" in shell("python -c 'import midge; print(midge.__file__)'")
+    shell(f"python '{corpus}/check.py' --threads 2 '{corpus}/models/mlperf_vww_int8.tflite'")
+
+
+@pytest.fixture
+def deb(shell, build_dir):
+    """The prefix of the unpacked package. Installing it would change the machine."""
+    shell(f"dpkg-deb --extract '{build_dir}'/packages/midge_*.deb root")
+    shell.use_prefix(shell.folder / "root/usr")
+    return shell.folder / "root/usr"
+
+
+def test_the_deb(shell, deb, build_dir):
+    package = f"'{build_dir}'/packages/midge_*.deb"
+    assert "Inst midge" in shell(f"apt-get install --simulate --reinstall {package}")
+    assert "libsndfile1" in shell(f"dpkg-deb --field {package} Depends")
+    assert "class 3" in shell(f"{deb}/bin/midge run {MODEL} examples/digits/three.png --top 1")
+    check_library(shell, deb)
+
+
+def test_tensorflow_lites_api(shell, deb):
+    (shell.folder / "app.c").write_text(THROUGH_TFLITE)
+    shell("cc app.c $(pkg-config --cflags --libs midge-tflite) -o plain")
+    (shell.folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(app C)\nfind_package(midge REQUIRED)\n"
+        "add_executable(app app.c)\ntarget_link_libraries(app PRIVATE midge::tensorflowlite_c)\n"
+    )
+    shell("cmake -B build -G Ninja && cmake --build build")
+    assert shell(f"./plain {MODEL} && build/app {MODEL}") == "1010"
+    assert list(deb.glob("lib*/**/libmidge_delegate.so"))
+
+
+@pytest.mark.usefixtures("deb")
+def test_the_man_page_and_completion_have_every_option(shell):
+    def complete(*words):
+        return shell(
+            "source root/usr/share/bash-completion/completions/midge; complete -p midge >&2; "
+            f"COMP_WORDS=(midge {' '.join(map(repr, words))}); COMP_CWORD={len(words)}; set +e; "
+            '_midge midge "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}"'
+        ).split()
+
+    page = shell("MANWIDTH=80 man --warnings -M root/usr/share/man midge 2>warnings")
+    assert shell("cat warnings") == ""
+    for command in ["run", "info", "bench", "report", "compare", "compile"]:
+        options = re.findall(r"^ +(?:-., )?(--\S+)", shell(f"midge {command} --help"), re.MULTILINE)
+        section = re.search(rf"^   midge {command} MODEL.*?--help", page, re.MULTILINE | re.DOTALL)
+        assert set(options[: options.index("--help")]) <= set(section[0].split())
+        assert set(options) <= set(page.split())
+        assert complete(command, "-") == options
+    assert complete("comp") == ["compare", "compile"]
+    assert complete("info", "--target", "cortex-m5") == ["cortex-m55"]
+    assert complete("run", "") == []
+
+
+def test_fetch_content_and_a_static_library_that_has_been_moved(shell, repository):
+    check_cmake_project(
+        shell,
+        "fetcher",
+        "set(MIDGE_INSTALL ON CACHE BOOL x)\ninclude(FetchContent)\n"
+        f'FetchContent_Declare(midge SOURCE_DIR "{repository}")\nFetchContent_MakeAvailable(midge)',
+    )
+    shell("cmake --install fetcher/build --prefix first && mv first moved && rm -r fetcher")
+    assert list(shell.folder.glob("moved/lib*/**/libmidge.a"))
+    check_library(shell, shell.folder / "moved")
+
+
+def test_the_wheel(shell, build_dir, corpus):
+    shell.use_new_python()
+    shell(f"pip install '{build_dir}'/packages/midge-*-cp311-abi3-*.whl")
+    check_python(shell, corpus)
+
+
+def test_pip_from_a_git_url(shell, repository, corpus):
+    """A new repository has the files as they are now, committed or not."""
+    shutil.copytree(
+        repository, shell.folder / "clone", ignore=shutil.ignore_patterns("build", ".git")
+    )
+    shell(
+        "git init && git add . && git -c user.name=test -c user.email= commit -m All",
+        shell.folder / "clone",
+    )
+    shell.use_new_python()
+    shell("pip install git+file://$PWD/clone")
+    check_python(shell, corpus)
