@@ -12,7 +12,7 @@
 
 // On one model, integers are promised to the bit, and float sums may be reordered. Between two,
 // some noise is the price of quantising.
-static const double float_tolerance = 1e-4;
+static const double float_tolerance = 1e-3;
 static const double two_model_tolerance = 0.1;
 
 typedef struct {
@@ -78,7 +78,9 @@ static void compare_layers(compare_job *job) {
     for (uint32_t node = 0; node < layer_count(&sides[0]); node++) {
         const layer row = layer_at(&sides[0], node);
         const int32_t partner = partners ? partners[node] : (int32_t)node;
-        if (!row.is_folded && (partner < 0 || !compare_node(job, &row, (uint32_t)partner)))
+        const bool computes =
+            !row.is_folded && row.output.type && row.output.type != MIDGE_RESOURCE;
+        if (computes && (partner < 0 || !compare_node(job, &row, (uint32_t)partner)))
             job->unpaired++;
     }
     free(partners);

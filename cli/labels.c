@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "json.h"
+
 enum { MAX_INDEX_DIGITS = 6 };
 
 static bool starts_with(const char *bytes, size_t size, const char *prefix) {
@@ -103,6 +105,29 @@ cli_status labels_parse(midge_mapping file, const char *source, label_list *labe
     split_lines(labels);
     apply_indices(labels);
     return labels->count ? CLI_OK : fail("%s: the file has no labels", source);
+}
+
+cli_status labels_parse_json(midge_mapping file, const char *source, label_list *labels) {
+    json_error_t error;
+    json_t *root = json_loadb(file.bytes, file.size, 0, &error);
+    if (!root)
+        return fail("%s: line %d: %s", source, error.line, error.text);
+    const json_t *names = json_object_get(root, "names");
+    labels->source = source;
+    labels->count = json_object_size(names);
+    labels->names = (const char **)allocate(labels->count, sizeof *labels->names);
+    char *next = labels->text = allocate(file.size, 1); // No name is longer than it was in quotes.
+    for (size_t i = 0; i < labels->count; i++) {
+        char key[32];
+        snprintf(key, sizeof key, "%zu", i);
+        const char *name = json_string_value(json_object_get(names, key));
+        if (name) {
+            labels->names[i] = next;
+            next = stpcpy(next, name) + 1;
+        }
+    }
+    json_decref(root);
+    return CLI_OK;
 }
 
 cli_status labels_read(const char *path, label_list *labels) {

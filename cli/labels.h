@@ -18,6 +18,11 @@ typedef struct label_list {
 // These take a cleared list. Call labels_free even if they fail.
 cli_status labels_read(const char *path, label_list *labels);
 cli_status labels_parse(midge_mapping file, const char *source, label_list *labels);
+
+// Takes the "names" of an object such as {"names": {"0": "cat"}}, which Ultralytics writes. Without
+// them the list stays empty.
+cli_status labels_parse_json(midge_mapping file, const char *source, label_list *labels);
+
 void labels_free(label_list *labels);
 
 // NULL if the class has no name.

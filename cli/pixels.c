@@ -104,8 +104,9 @@ cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded) {
     if (in.ran_dry)
         status = fail("%s: the image is cut short", path);
     else if (!rgba)
-        status = fail("%s: the image is damaged or of an unusual kind (%s)", path,
-                      stbi_failure_reason());
+        status = fail("%s: the image is damaged, or of a kind such as a compressed BMP or a 12-bit "
+                      "or arithmetic-coded JPEG (%s)",
+                      path, stbi_failure_reason());
     else
         *decoded = develop(rgba, width, height, read_orientation(file));
     stbi_image_free(rgba);

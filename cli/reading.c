@@ -2,79 +2,31 @@
 
 #include <stdlib.h>
 
-#include "archive.h"
 #include "boxes.h"
 #include "classes.h"
 #include "masks.h"
-#include "runtime/inspect.h"
 #include "tensor.h"
 #include "text.h"
 
 enum { DEFAULT_TOP = 5 };
 
-// The model's own labels --------------------------------------------------------------------------
-
-// For an archive that no metadata explains.
-static const char *find_label_file(zip_t *archive) {
-    const char *name;
-    for (zip_uint64_t i = 0; (name = zip_get_name(archive, i, 0)); i++) {
-        if (text_has(name, "label") && text_has(name, ".txt"))
-            break;
-    }
-    return name;
-}
-
-// A failure is reported, but the model is still of use without them.
-static void unpack_labels(zip_t *archive, const char *path, const char *name, label_list *labels) {
-    midge_mapping file;
-    if (archive_extract(archive, path, name, MAX_LABEL_BYTES, &file) == CLI_OK)
-        (void)labels_parse(file, name, labels);
-    free(file.bytes);
-}
-
-static void unpack_all_labels(const cli_session *session, reading *self) {
-    const char *path = session->options->model;
-    zip_t *archive = self->archive =
-        archive_open(midge_model_file(session->model).bytes, midge_model_size(session->model));
-    const char *unexplained =
-        archive && !session->metadata.subgraphs.count ? find_label_file(archive) : NULL;
-    if (unexplained)
-        unpack_labels(archive, path, unexplained, &self->common);
-    for (size_t i = 0; i < self->count; i++) {
-        const char *name =
-            midge_metadata_of(&session->metadata, &session->entry, session->input_count + i).labels;
-        if (name && archive)
-            unpack_labels(archive, path, name, &self->packed[i]);
-        else if (name)
-            complain("%s: going on without %s: the archive after the model is missing or damaged",
-                     path, name);
-    }
-}
-
 cli_status reading_open(const cli_session *session, reading *self) {
     self->count = session->entry.outputs.count;
     self->answers = allocate(self->count, sizeof *self->answers);
-    self->packed = allocate(self->count, sizeof *self->packed);
     if (session->options->labels)
-        return labels_read(session->options->labels, &self->common);
+        return labels_read(session->options->labels, &self->given);
     if (!session->options->values)
-        unpack_all_labels(session, self);
+        own_labels_unpack(session, &self->own);
     return CLI_OK;
 }
 
 void reading_close(reading *self) {
-    for (size_t i = 0; i < self->count; i++) {
+    for (size_t i = 0; i < self->count; i++)
         answer_free(&self->answers[i]);
-        labels_free(&self->packed[i]);
-    }
-    labels_free(&self->common);
     free(self->answers);
-    free(self->packed);
-    if (self->archive)
-        zip_discard(self->archive);
+    labels_free(&self->given);
+    own_labels_free(&self->own);
 }
-
-// Answers -----------------------------------------------------------------------------------------
 
 static void read_detector(const cli_session *session, const detector *model, reading *self) {
     answer *boxes = &self->answers[model->outputs[PART_BOXES]];
@@ -122,9 +74,9 @@ static cli_status explain_no_classes(const cli_session *session, const reading *
     if (most == 0)
         return fail("no output is a row of class scores, a mask or a list of boxes: save the "
                     "outputs with -o DIR");
-    const size_t count = self->common.count;
-    return fail("%s has %zu label%s, but the model scores %zu class%s%s", self->common.source,
-                count, text_plural(count), most, most == 1 ? "" : "es",
+    const size_t count = self->given.count;
+    return fail("%s has %zu label%s, but the model scores %zu class%s%s", self->given.source, count,
+                text_plural(count), most, most == 1 ? "" : "es",
                 count + 1 == most ? ": it may need a first line for the background" : "");
 }
 
@@ -147,7 +99,7 @@ cli_status reading_update(const cli_session *session, reading *self) {
         answer *result = &self->answers[i];
         answer_free(result);
         result->tensor = midge_output(session->interpreter, i);
-        result->labels = self->packed[i].count ? &self->packed[i] : &self->common;
+        result->labels = options->labels ? &self->given : own_labels_of(&self->own, i);
         if (midge_type_in(result->tensor.type, REAL_TYPES) && (options->values || !options->output))
             result->kind = ANSWER_VALUES;
     }

@@ -4,14 +4,13 @@
 #define MIDGE_CLI_READING_H
 
 #include "answer.h"
-#include "session.h"
+#include "own_labels.h"
 
 typedef struct reading {
-    size_t count;       // Of outputs.
-    answer *answers;    // For the last invoke.
-    label_list *packed; // For each output, from the archive that ends the model's file.
-    label_list common;  // For the rest. Those of --labels replace all of the model's own.
-    struct zip *archive;
+    size_t count;     // Of outputs.
+    answer *answers;  // For the last invoke.
+    label_list given; // From --labels. They replace the model's own.
+    own_labels own;
 } reading;
 
 // Loads the labels. Call reading_close even if it fails.

@@ -40,7 +40,14 @@ static cli_status plan_for_target(report_job *job) {
         midge_firmware_arena(model, &facts->compiled.options, &facts->arena, &error))
         return fail_with(&error);
     options->interpreter = facts->compiled.options;
+    if (options->input_count)
+        CLI_TRY(session_choose_files(&job->session, options->inputs, options->input_count));
     CLI_TRY(session_feed(&job->session));
+    for (uint32_t i = 0; i < job->session.input_count; i++) {
+        if (input_is_resized(&job->session.inputs[i]))
+            return fail("%s would resize an input, but firmware has the model's own shapes",
+                        job->session.paths[i]);
+    }
     return timing_measure_profile(&job->session, 1, &job->measured);
 }
 
@@ -134,8 +141,6 @@ cli_status command_report(const cli_options *options) {
         return fail_usage("report needs a file to write: give it with -o report.html");
     if (options->max_ram && !options->target)
         return fail_usage("--max-ram is for a microcontroller: name one with --target");
-    if (options->target && options->input_count)
-        return fail_usage("with --target nothing is timed, so report takes no INPUT");
     report_job job = {*options, .facts = {.session = &job.session, .target = options->target}};
     const cli_status status = report(&job);
     free(job.facts.layers);

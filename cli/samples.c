@@ -4,6 +4,7 @@
 #include <samplerate.h>
 #include <sndfile.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { BLOCK_FRAMES = 4096 };
 
@@ -42,12 +43,26 @@ static long supply_resampler(void *stream, float **frames) {
     return (long)read_mixed(self, self->mixed, BLOCK_FRAMES);
 }
 
+// libsndfile reads what there is of a WAV file. One that was written to a pipe is whole, though its
+// header has a length of about 2 GiB or more.
+static bool is_cut_wav(const sample_stream *self) {
+    enum { LEAST_PLACEHOLDER = 0x7F000000 };
+    SF_CHUNK_INFO chunk = {"data", 4};
+    const SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(self->file, &chunk);
+    struct stat facts;
+    return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR &&
+           stat(self->path, &facts) == 0 && chunk.datalen > facts.st_size &&
+           chunk.datalen < LEAST_PLACEHOLDER;
+}
+
 cli_status samples_open(const char *path, sound_format wanted, sample_stream **stream) {
     sample_stream *self = *stream = allocate(1, sizeof *self);
     *self = (sample_stream){.path = path, .wanted = wanted};
     self->file = sf_open(path, SFM_READ, &self->info);
     if (!self->file)
         return fail("%s: the sound is damaged or of an unusual kind (%s)", path, sf_strerror(NULL));
+    if (is_cut_wav(self))
+        return fail("%s: the sound is cut short", path);
     self->decoded = allocate((size_t)self->info.channels * BLOCK_FRAMES, sizeof(float));
     self->ratio = (double)wanted.rate / self->info.samplerate;
     if (wanted.rate == (uint32_t)self->info.samplerate)
@@ -95,7 +110,7 @@ cli_status samples_read(sample_stream *stream, float *frames, size_t wanted, siz
             return fail("%s: the sound is damaged or cut short (%s)", stream->path,
                         sf_strerror(stream->file));
     }
-    // Only FLAC's header is exact, and only if its writer could go back to it.
+    // FLAC's header is exact, if its writer could go back to it.
     const bool knows_length = (stream->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC &&
                               stream->info.frames != SF_COUNT_MAX;
     if (*count < wanted && knows_length && stream->frames_read < stream->info.frames)

@@ -104,6 +104,12 @@ def test_the_page_for_a_chip(midge, digits):
     assert f"can run in is {figure(r'Activations share ([0-9,]+)')}" in result.stderr
 
 
+def test_a_chip_has_the_models_own_shapes(midge, identity, save_array):
+    words = "report", identity("int8", (2,)), "--target=cortex-m0", "-or.html"
+    midge.text(*words, save_array([1, 2], "i1"))
+    assert "would resize an input" in midge.error(*words, save_array([1, 2, 3], "i1"))
+
+
 def test_shapes_that_depend_on_data(midge, save_model, save_array):
     x, shape, y = Tensor("float32", (6,)), Tensor("int32", (2,)), Tensor("float32", (1, 6))
     arrays = save_array(range(6), "f4"), save_array([3, 2], "i4", "shape.npy")

@@ -1,5 +1,6 @@
 """Labels from the model, boxes, masks and drawings."""
 
+import json
 import random
 from pathlib import Path
 
@@ -28,6 +29,9 @@ def test_labels_come_from_the_model_unless_given(midge, identity, save_array):
     assert midge.json("run", model, scores, "--values")["outputs"][0]["values"] == [1, 3, 2]
     model = identity("float32", (1, 3), files={"readme.txt": "", "LabelMap.txt": "x\ny\nz"})
     assert best_label(midge, model, scores) == "y"
+    exported = json.dumps({"task": "classify", "names": {2: "c", 0: "a", 1: "café"}})
+    model = identity("float32", (1, 3), files={"metadata.json": exported})
+    assert best_label(midge, model, scores) == "café"
 
 
 def test_a_model_runs_without_the_labels_that_it_names(midge, identity, save_array):

@@ -96,12 +96,23 @@ def test_state_lasts_through_a_file_and_no_longer(midge, save_model):
     assert [values[0] for values in windows(midge, model, "x.wav", "x.wav")] == [0.25, 0.5] * 2
 
 
+@pytest.mark.parametrize("length", [0x7FFFF000, 0xFFFFFFFF])
+def test_a_wav_that_was_written_to_a_pipe(midge, identity, length):
+    soundfile.write("x.wav", RAMP, 16000)
+    file = bytearray(Path("x.wav").read_bytes())
+    assert file[36:40] == b"data"
+    file[4:8] = file[40:44] = length.to_bytes(4, "little")
+    Path("x.wav").write_bytes(file)
+    assert windows(midge, identity("int16", (40,)), "x.wav") == [RAMP.tolist()]
+
+
 def test_refusals(midge, identity):
     model = identity("float32", (16000,))
-    soundfile.write("x.flac", tone(16000, 0.5), 16000)
-    whole = Path("x.flac").read_bytes()
-    Path("x.flac").write_bytes(whole[: len(whole) // 2])
-    assert "cut short" in midge.error("run", model, "x.flac")
+    for name in "x.flac", "x.wav":
+        soundfile.write(name, tone(16000, 0.5), 16000)
+        whole = Path(name).read_bytes()
+        Path(name).write_bytes(whole[: len(whole) // 2])
+        assert "cut short" in midge.error("run", model, name)
     soundfile.write("x.wav", np.zeros(0), 16000)
     assert "no samples" in midge.error("run", model, "x.wav")
     Path("x.wav").write_bytes(Path("x.wav").read_bytes()[:30])

@@ -56,7 +56,6 @@ def test_the_manual_has_every_option_in_the_help(midge, command):
         ("run MODEL IMAGE --json --csv", "choose one"),
         ("run MODEL IMAGE --values --top 1", "cannot go with"),
         ("report MODEL", "needs a file to write"),
-        ("report MODEL IMAGE -o r.html --target cortex-m4", "takes no INPUT"),
         ("compare MODEL --against-backends gpu", 'no back end "gpu"'),
         ("bench MODEL --dry_run=maybe", "takes true or false"),
         ("bench MODEL --input_layer_shape=1,16:2", "takes 1 shape such as"),
