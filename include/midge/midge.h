@@ -243,7 +243,8 @@ MIDGE_API void midge_interpreter_free(midge_interpreter *interpreter);
 
 // Checks a model and makes an interpreter for it inside `buffer`, using no other memory but the
 // stack. The model is read in place, and must outlive the interpreter. Such an interpreter has one
-// thread and cannot be resized, and the shapes in its model cannot depend on data.
+// thread and cannot be resized, and the shapes in its model cannot depend on data. Success too
+// sets the error's `bytes_needed`, to the smallest size that would have done.
 MIDGE_API midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size,
                                                    const void *model_bytes, size_t model_size,
                                                    const midge_options *options,

@@ -172,12 +172,13 @@ midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const
     bool is_exact;
     const midge_status status =
         midge_build_in_buffer(file, options, NULL, &memory, &is_exact, interpreter, error);
-    if (status != MIDGE_ERROR_MEMORY || !error)
+    if ((status != MIDGE_OK && status != MIDGE_ERROR_MEMORY) || !error)
         return status;
 
     const size_t needed = MIDGE_MIN(memory.peak, SIZE_MAX - skipped) + skipped;
-    (void)midge_fail(error, status, "the buffer has %zu bytes, and the model needs %s%zu",
-                     buffer_size, is_exact ? "" : "at least ", needed);
+    if (status != MIDGE_OK)
+        (void)midge_fail(error, status, "the buffer has %zu bytes, and the model needs %s%zu",
+                         buffer_size, is_exact ? "" : "at least ", needed);
     error->bytes_needed = needed;
     error->bytes_are_exact = is_exact;
     return status;
