@@ -6,7 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
 PREFIX ?= /usr/local
 DIGITS := examples/digits
-C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]')
+C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]' -o -name '*.cc')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \
@@ -109,6 +109,7 @@ lint: develop
 	@for name in front_end speech; do build/midge compile $(DIGITS)/digits.tflite --name $$name -o build/lint >/dev/null; done
 	@printf '%s\n' $(BOARD_FILES) src/kernels/mcu/helium.c | $(TIDY) -- $(BOARD_FLAGS)
 	@echo src/kernels/mcu/dsp.c | $(TIDY) -- $(BOARD_FLAGS) -DMIDGE_MCU_KERNELS=MIDGE_MCU_DSP
+	@printf '%s\n' $(filter %.cc,$(C_FILES)) | $(TIDY) -- -std=c++11 -Iinclude -Icompat/include -Iexamples/firmware
 	@echo tests/firmware/desktop.c | $(TIDY) -- -Iexamples/firmware
 	@printf '%s\n' $(filter-out $(OTHER_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build
 

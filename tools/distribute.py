@@ -1,7 +1,7 @@
 """Write the library as one C file and one header, alone and in the layouts of firmware tools.
 
 The file has every operator and the "mcu" and "reference" back ends, but not the "cpu" one, whose
-kernels each need their own compiler flags.
+kernels each need their own compiler flags. The headers for TFLite Micro's programs go with it.
 """
 
 import argparse
@@ -40,6 +40,10 @@ PREAMBLE = """\
 #endif
 """
 HEADERS = ("midge", "operators", "custom", "plugin", "testing")
+FACADE = ROOT / "compat/include"
+FACADE_FILES = re.compile(
+    r"tensorflow/lite/(micro/|schema/|kernels/internal/|portable_|(core/)?c/(common|c_api_types))"
+)
 SUMMARY = "Runs .tflite models on microcontrollers, without a heap"
 
 INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
@@ -139,8 +143,18 @@ def join() -> tuple[str, str]:
     return header, "\n".join(parts)
 
 
+def facade() -> dict[str, str]:
+    """The texts by their paths, with the one header in place of Midge's several."""
+    paths = {path.relative_to(FACADE).as_posix(): path for path in sorted(FACADE.rglob("*.*"))}
+    return {
+        name: re.sub(r'#include "midge/\w+\.h"', '#include "midge.h"', path.read_text())
+        for name, path in paths.items()
+        if FACADE_FILES.match(name)
+    }
+
+
 def layouts(version: str) -> dict[str, tuple[str, dict[str, str]]]:
-    """For each: the folder of the two files, and the manifests by their paths."""
+    """For each: the folder of the sources, and the manifests by their paths."""
     properties = {
         "name": "Midge",
         "version": version,
@@ -195,8 +209,9 @@ def main() -> None:
     folder = parser.parse_args().folder
     header, source = join()
     (version,) = re.findall(r'#define MIDGE_VERSION "(.+)"', header)
+    library = {"midge.h": header, "midge.c": source, **facade()}
     for name, (sources, manifests) in layouts(version).items():
-        files = {f"{sources}/midge.h": header, f"{sources}/midge.c": source, **manifests}
+        files = {f"{sources}/{path}": text for path, text in library.items()} | manifests
         for path, text in files.items():
             (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / name / path).write_text(text)

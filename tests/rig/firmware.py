@@ -85,7 +85,9 @@ def midge(*words: str | Path) -> Any:
 @cache
 def _cache() -> Path:
     """It has the single-file build, and is another folder whenever the sources change."""
-    paths = sorted(p for top in ("src", "include") for p in (REPOSITORY / top).rglob("*.*"))
+    paths = sorted(
+        p for top in ("src", "include", "compat/include") for p in (REPOSITORY / top).rglob("*.*")
+    )
     paths += [REPOSITORY / "tools/distribute.py", BUILD / "midge"]
     folder = OBJECTS / hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
@@ -141,13 +143,17 @@ class Image:
         text, data, bss = map(int, output_of(f"{self.board.prefix}size", self.path).split()[6:9])
         return text + data, data + bss
 
+    def start(self) -> str:
+        """Runs it in its own folder, and returns what it prints."""
+        emulator = f"{self.board.emulator} {QEMU}".split() if self.board.emulator else []
+        return output_of(*emulator, self.path, cwd=self.path.parent)
+
     def run(self, feeds: Sequence[Sequence[Array] | None]) -> list[Run]:
         """An invoke for each list of inputs, and a reset for each None."""
         folder, types = self.path.parent, [port["type"] for port in self.info["inputs"]]
         commands = (b"r" if f is None else b"i" + b"".join(map(encode, types, f)) for f in feeds)
         (folder / "inputs.bin").write_bytes(b"".join(commands))
-        emulator = f"{self.board.emulator} {QEMU}".split() if self.board.emulator else []
-        output_of(*emulator, self.path, cwd=folder)
+        self.start()
         runs = []
         with (folder / "outputs.bin").open("rb") as file:
             while cost := file.read(8):
@@ -156,7 +162,13 @@ class Image:
         return runs
 
 
-def _link(board: Board, folder: Path, compiler: Sequence[str], *inputs: str | Path) -> Path:
+def _link(
+    board: Board,
+    folder: Path,
+    compiler: Sequence[str],
+    *inputs: str | Path,
+    main: Path = HARNESS / "harness.c",
+) -> Path:
     support = [
         EXAMPLE / "board.c" if board.emulator else HARNESS / "desktop.c",
         HARNESS / "meter.c",
@@ -172,7 +184,7 @@ def _link(board: Board, folder: Path, compiler: Sequence[str], *inputs: str | Pa
         *bare,
         f"-I{EXAMPLE}",
         f"-I{folder}",
-        HARNESS / "harness.c",
+        main,
         *inputs,
         *objects,
         "-lm",
@@ -202,6 +214,34 @@ def build(board: Board, model: Path, folder: Path, *options: str, level: str = "
             )
         inputs += [_compile_once(compiler, source) for source in sorted(folder.glob("midge_*.c"))]
     return Image(board, _link(board, folder, compiler, *inputs), info)
+
+
+def cxx_compiler(board: Board) -> list[str]:
+    flags = FLAGS.replace("-std=c11", "-std=c++11 -fno-exceptions -fno-rtti -Wshadow")
+    return f"{board.prefix}g++ {board.flags} {flags} -Os".split()
+
+
+def build_on_facade(board: Board, source: Path, model: Path, folder: Path) -> Image:
+    """A C++ program for TFLite Micro, which finds the model in `model_file`."""
+    content = ",".join(map(str, model.read_bytes()))
+    (folder / "model.c").write_text(
+        f"_Alignas(16) const unsigned char model_file[] = {{{content}}};\n"
+    )
+    includes = f"-I{single_file()}", f"-I{EXAMPLE}"
+    program = folder / "program.o"
+    output_of(
+        *cxx_compiler(board),
+        "-DTF_LITE_STRIP_ERROR_STRINGS",
+        *includes,
+        "-c",
+        source,
+        "-o",
+        program,
+    )
+    compiler = _compiler(board, "-Os")
+    library = _compile_once([*compiler, "-DMIDGE_NO_MESSAGES"], single_file() / "midge.c")
+    path = _link(board, folder, compiler, folder / "model.c", library, main=program)
+    return Image(board, path, None)
 
 
 def build_without_model(board: Board, folder: Path, level: str = "-Os") -> Image:
