@@ -35,6 +35,7 @@ typedef struct {
     py_warnings warnings;
     midge_interpreter **members; // The first subgraph's, then each signature's. NULL until planned.
     size_t member_count;
+    const midge_interpreter *brief; // A member whose runs are too short to need interrupting.
     Py_ssize_t loans;
     bool busy; // A thread is working on it without the GIL.
 } py_interpreter;
@@ -75,8 +76,8 @@ bool py_issue_warnings(py_warnings *warnings);
 // Invokes without the GIL, which the caller has released as `thread`. It takes the GIL for a moment
 // to handle signals, and to call `report` after each step unless that is NULL. If either raises an
 // exception, that is left set and the run is cancelled.
-midge_status py_run(midge_interpreter *interpreter, PyThreadState *thread, PyObject *report,
-                    midge_error *error);
+midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThreadState *thread,
+                    PyObject *report, midge_error *error);
 
 // The end of every tp_dealloc.
 void py_free_instance(PyObject *self);

@@ -181,6 +181,7 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
+    self->brief = NULL;
     midge_error error;
     const midge_status status =
         interpreter ? midge_interpreter_resize(interpreter, shapes, &error)
@@ -209,7 +210,7 @@ static PyObject *invoke(py_interpreter *self, PyObject *key, PyObject *report) {
     if (!thread)
         return NULL;
     midge_error error;
-    const midge_status status = py_run(*target.interpreter, thread, report, &error);
+    const midge_status status = py_run(self, *target.interpreter, thread, report, &error);
     PyEval_RestoreThread(thread);
     return finish_work(self, status, &error);
 }

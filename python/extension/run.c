@@ -4,6 +4,7 @@
 #include "extension.h"
 
 #include "os/os.h"
+#include "runtime/inspect.h"
 
 enum {
     STEPS_PER_LOOK = 8, // The steps of a small model take little longer than reading the clock.
@@ -15,7 +16,7 @@ typedef struct {
     PyThreadState *thread;
     PyObject *report;
     uint32_t steps;
-    uint64_t next_check; // 0 before the first look, and UINT64_MAX on a thread without signals.
+    uint64_t next_check; // UINT64_MAX on a thread without signals.
 } watcher;
 
 static void leave_python(const watcher *self) {
@@ -39,12 +40,7 @@ static bool is_main_thread(void) {
 static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UNUSED(kernel),
                           uint64_t Py_UNUSED(ticks)) {
     watcher *self = user;
-    if (self->steps++ % STEPS_PER_LOOK)
-        return;
-    const uint64_t now = midge_os_now();
-    if (!self->next_check)
-        self->next_check = now + NANOSECONDS_PER_CHECK;
-    if (now < self->next_check)
+    if (++self->steps % STEPS_PER_LOOK || midge_os_now() < self->next_check)
         return;
     PyEval_RestoreThread(self->thread);
     const bool goes_on = PyErr_CheckSignals() == 0 && is_main_thread();
@@ -69,10 +65,31 @@ static uint64_t skip_clock(void *Py_UNUSED(user)) {
     return 0;
 }
 
-midge_status py_run(midge_interpreter *interpreter, PyThreadState *thread, PyObject *report,
-                    midge_error *error) {
+// Then one run says nothing of how long the next will take.
+static bool has_control_flow(const midge_model *model) {
+    const midge_file file = midge_model_file(model);
+    for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {
+        const int32_t code = midge_file_opcode(file, i).builtin;
+        if (code == TFL_OP_WHILE || code == TFL_OP_IF || code == TFL_OP_STABLEHLO_CASE)
+            return true;
+    }
+    return false;
+}
+
+midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThreadState *thread,
+                    PyObject *report, midge_error *error) {
     watcher self = {interpreter, thread, report};
-    const midge_profiler profiler = report ? (midge_profiler){read_clock, report_step, &self}
-                                           : (midge_profiler){skip_clock, check_signals, &self};
-    return midge_invoke_profiled(interpreter, &profiler, error);
+    if (report)
+        return midge_invoke_profiled(interpreter, &(midge_profiler){read_clock, report_step, &self},
+                                     error);
+    if (owner->brief == interpreter)
+        return midge_invoke(interpreter, error);
+
+    // Watching slows the smallest models, so it ends once the runs are known to be short.
+    const uint64_t first_check = self.next_check = midge_os_now() + NANOSECONDS_PER_CHECK;
+    const midge_status status = midge_invoke_profiled(
+        interpreter, &(midge_profiler){skip_clock, check_signals, &self}, error);
+    if (status == MIDGE_OK && midge_os_now() < first_check && !has_control_flow(owner->model))
+        owner->brief = interpreter;
+    return status;
 }

@@ -39,6 +39,7 @@ def test_a_run_goes_on_until_a_signal_handler_raises(output_of):
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         net = midge.Model("model.tflite")
+        net(False)  # A short run, which must not make the next look safe to leave alone.
         for run in net, net.profile:
             signal.signal(signal.SIGVTALRM, take_note_and_then_interrupt)
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
