@@ -32,6 +32,11 @@ if(MIDGE_BUILD_COMPAT)
   add_subdirectory(compat)
 endif()
 
+if(MIDGE_BUILD_EXAMPLES AND NOT WIN32)
+  add_test(NAME example_plugin COMMAND plugin)
+  add_test(NAME example_custom_operator COMMAND test_moving_median)
+endif()
+
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

@@ -126,8 +126,13 @@ static TfLiteStatus add_kernel(tflite_delegation *self, const TfLiteRegistration
                        node->inputs && node->outputs && node->intermediates && node->builtin_data,
                        TFLITE_NO_MEMORY);
     memcpy(node->builtin_data, params, sizeof *params);
-    if (!self->is_trial && tflite_start_node(&self->context, kernel, node->builtin_data, 0))
+    const char *reason =
+        self->is_trial ? NULL : tflite_start_node(&self->context, kernel, node->builtin_data, 0);
+    if (reason) {
+        if (reason != self->context.message)
+            TF_LITE_KERNEL_LOG(context, "%s", reason);
         return kTfLiteError;
+    }
     put_in_plan(self->plan, params->nodes_to_replace, index);
     return kTfLiteOk;
 }

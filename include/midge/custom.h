@@ -58,6 +58,9 @@ struct midge_custom_operator {
 
 // Define this list, ended by NULL, in a library for `midge --custom-operators` and in firmware with
 // a compiled model. Both must have the same order.
+#if defined(__GNUC__) && !defined(_WIN32)
+__attribute__((visibility("default")))
+#endif
 extern const midge_custom_operator *const midge_custom_operators[];
 
 #ifdef __cplusplus

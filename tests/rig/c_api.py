@@ -68,7 +68,7 @@ class Options(ctypes.Structure):
         ("share_activations_with", c_void_p),
         ("max_tensor_bytes", c_size_t),
         ("custom_operators", c_void_p),
-        ("plugins", c_void_p),
+        ("plugins", POINTER(c_void_p)),
         ("warn", c_void_p),
         ("warn_user", c_void_p),
     )
@@ -95,6 +95,9 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "invoke": [c_int, c_void_p, _ERROR],
     "cancel": [None, c_void_p],
     "reset": [None, c_void_p],
+    "delegate_load": [c_int, c_char_p, c_void_p, c_void_p, c_size_t, _RESULT, _ERROR],
+    "delegate_plugin": [c_void_p, c_void_p],
+    "delegate_free": [None, c_void_p],
 }
 
 
