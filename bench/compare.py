@@ -6,9 +6,11 @@ time is the median of its invokes, and a ratio is the peer's time divided by Mid
 
 import argparse
 import json
+import multiprocessing
 import statistics
 import subprocess
 from collections.abc import Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +48,15 @@ def measure(model: Path, blocks: int, with_openvino: bool) -> Times:
     return dict(zip(invokes, time_in_turns(list(invokes.values()), blocks), strict=True))
 
 
+def measure_apart(model: Path, blocks: int, with_openvino: bool) -> Times:
+    """In a process of its own, so that a runtime's crash loses only this model."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        try:
+            return process.submit(measure, model, blocks, with_openvino).result()
+        except BrokenProcessPool as error:
+            raise CannotRunError("one of the runtimes has crashed") from error
+
+
 def ratio(times: Times, peer: str, threads: int) -> float:
     return times[peer, threads] / times["Midge", threads]
 
@@ -81,7 +92,7 @@ def report(
     results, refusals = {}, []
     for model in models:
         try:
-            results[model.stem] = measure(model, blocks, with_openvino=bool(peak))
+            results[model.stem] = measure_apart(model, blocks, with_openvino=bool(peak))
         except CannotRunError as error:
             refusals.append(f"- `{model.stem}`: {error}")
         else:
