@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "custom.h"
 #include "delegate.h"
 #include "json.h"
 
@@ -67,10 +68,15 @@ static cli_status perform(const command_row *command, int argc, char **argv) {
         return CLI_OK;
     }
     cli_delegate delegate = {0};
-    cli_status status = delegate_open(&options, &delegate);
+    midge_library *operators = NULL;
+    cli_status status = custom_operators_open(&options, &operators);
+    if (status == CLI_OK)
+        status = delegate_open(&options, &delegate);
     if (status == CLI_OK)
         status = command->perform(&options);
     delegate_close(&delegate);
+    if (operators)
+        midge_library_close(operators);
     return status;
 }
 

@@ -73,6 +73,8 @@ const option_row option_table[] = {
 
     {"signature", "KEY", "the signature to use (the first subgraph)",
      ALL, VALUE_TEXT, AT(interpreter.signature)},
+    {"custom-operators", "FILE", "a shared library with operators of your own",
+     ALL, VALUE_TEXT, AT(custom_operators)},
     {"threads", "N", "threads that share the work (1)",
      DESKTOP, VALUE_COUNT, AT(interpreter.threads), 1, 256},
     {"backends", "LIST", "in order of preference (cpu,reference)",

@@ -57,6 +57,7 @@ typedef struct cli_options {
     bool help;
     bool json;
     midge_options interpreter;
+    const char *custom_operators;
     const char *delegate;
     text_list delegate_options;
     const char *output;

@@ -1,4 +1,5 @@
-// A back end for an imaginary accelerator that negates floats, and a test of it against the reference.
+// A back end for an imaginary accelerator that negates floats, and a test of it against the
+// reference.
 
 #include <midge/plugin.h>
 #include <midge/testing.h>
@@ -30,7 +31,8 @@ static const char *run(void *program, const midge_tensor *inputs, const midge_te
     return NULL;
 }
 
-static const midge_plugin negator = {sizeof negator, "negator", .claims = claims, .lower = lower, .run = run, .free = free};
+static const midge_plugin negator = {sizeof negator, "negator",  .claims = claims,
+                                     .lower = lower, .run = run, .free = free};
 
 int main(void) {
     static uint8_t file_memory[4096], run_memory[16384];
@@ -40,7 +42,8 @@ int main(void) {
     int32_t last = midge_builder_tensor(builder, &row);
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
         const int32_t next = midge_builder_tensor(builder, &row);
-        midge_builder_node(builder, &(midge_test_node){names[i], MIDGE_TENSORS(last), MIDGE_TENSORS(next)});
+        midge_builder_node(builder,
+                           &(midge_test_node){names[i], MIDGE_TENSORS(last), MIDGE_TENSORS(next)});
         last = next;
     }
     midge_builder_end_subgraph(builder, MIDGE_TENSORS(0), MIDGE_TENSORS(last));
@@ -49,8 +52,9 @@ int main(void) {
     options.plugins = (const midge_plugin *[]){&negator, NULL};
     midge_string file;
     midge_error error;
-    const bool fails = midge_builder_finish(builder, &file, &error) ||
-                       midge_test_against_reference(file, &options, 0, run_memory, sizeof run_memory, &error);
+    const bool fails =
+        midge_builder_finish(builder, &file, &error) ||
+        midge_test_against_reference(file, &options, 0, run_memory, sizeof run_memory, &error);
     puts(fails ? error.message : "The plug-in agrees with the reference.");
     return fails;
 }

@@ -17,8 +17,8 @@ typedef struct {
 static const char *prepare(midge_custom_preparation *node) {
     const midge_operation *operation = node->operation;
     const midge_tensor input = operation->input(operation, 0);
-    if (operation->input_count != 1 || operation->output_count != 1 || input.type != MIDGE_FLOAT32 ||
-        operation->output(operation, 0).type != MIDGE_FLOAT32)
+    if (operation->input_count != 1 || operation->output_count != 1 ||
+        input.type != MIDGE_FLOAT32 || operation->output(operation, 0).type != MIDGE_FLOAT32)
         return "takes one float32 input and gives one float32 output";
     double window = 3;
     operation->number(operation, "window", 0, &window);

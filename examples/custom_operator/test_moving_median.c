@@ -19,9 +19,11 @@ static bool gives(midge_interpreter *net, float a, float b, float median_a, floa
 
 static midge_status create(double window, midge_interpreter **net) {
     static const midge_operator *const rows[] = {&midge_op_custom};
-    static const midge_options options = {sizeof options, .operators = rows, .operator_count = 1, .custom_operators = midge_custom_operators};
+    static const midge_options options = {sizeof options, .operators = rows, .operator_count = 1,
+                                          .custom_operators = midge_custom_operators};
     static const midge_test_tensor tensors[] = {{MIDGE_FLOAT32, {1, {2}}}, {MIDGE_FLOAT32}};
-    const midge_test_node node = {"MovingMedian", MIDGE_TENSORS(0), MIDGE_TENSORS(1), (const midge_test_option[]){{"window", window}, {NULL}}};
+    const midge_test_node node = {"MovingMedian", MIDGE_TENSORS(0), MIDGE_TENSORS(1),
+                                  (const midge_test_option[]){{"window", window}, {NULL}}};
     return midge_test_operator(&node, tensors, 2, &options, memory, sizeof memory, net, NULL);
 }
 
@@ -29,7 +31,8 @@ int main(void) {
     midge_interpreter *net;
     if (create(0, &net) != MIDGE_ERROR_MODEL || create(3, &net) != MIDGE_OK)
         return 1;
-    bool passes = gives(net, 1, 30, 1, 30) && gives(net, 9, 20, 9, 30) && gives(net, 5, 10, 5, 20) && gives(net, 7, 99, 7, 20);
+    bool passes = gives(net, 1, 30, 1, 30) && gives(net, 9, 20, 9, 30) &&
+                  gives(net, 5, 10, 5, 20) && gives(net, 7, 99, 7, 20);
     midge_reset(net);
     passes = passes && gives(net, -4, 0, -4, 0);
     midge_interpreter_free(net);

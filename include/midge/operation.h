@@ -14,8 +14,8 @@ extern "C" {
 typedef struct midge_operation midge_operation;
 
 struct midge_operation {
-    const char
-        *name; // A builtin's as in the schema, such as "CONV_2D", or a custom operator's own.
+    // A builtin's as in the schema, such as "CONV_2D", or a custom operator's own.
+    const char *name;
     bool is_custom;
     int32_t version;
     int32_t node; // Its number in the file.

@@ -57,8 +57,8 @@ typedef struct midge_test_option {
 } midge_test_option;
 
 typedef struct midge_test_node {
-    const char
-        *name; // A builtin's as in the schema, such as "CONV_2D", or else a custom operator's.
+    // A builtin's as in the schema, such as "CONV_2D", or else a custom operator's.
+    const char *name;
     midge_test_list inputs;
     midge_test_list outputs;
     // Up to 16, and then one without a key. A custom operator gets them as a FlexBuffer map.

@@ -1,6 +1,6 @@
 // Usage: client MODEL [DELEGATE [FAIL]]
-// Prints all that it sees of a model through TensorFlow Lite's C API, with whichever library it finds.
-// Lines that start with "values" have floats, which need only be close.
+// Prints all that it sees of a model through TensorFlow Lite's C API, with whichever library it
+// finds. Lines that start with "values" have floats, which need only be close.
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -45,8 +45,10 @@ static TfLiteStatus prepare_scale(TfLiteContext *context, TfLiteNode *node) {
     TfLiteTensor *temporary = &context->tensors[self->temporary];
     temporary->type = kTfLiteFloat32;
     temporary->allocation_type = kTfLiteArenaRw;
-    TF_LITE_ENSURE_STATUS(context->ResizeTensor(context, temporary, TfLiteIntArrayCopy(input->dims)));
-    return context->ResizeTensor(context, &context->tensors[node->outputs->data[0]], TfLiteIntArrayCopy(input->dims));
+    TF_LITE_ENSURE_STATUS(
+        context->ResizeTensor(context, temporary, TfLiteIntArrayCopy(input->dims)));
+    return context->ResizeTensor(context, &context->tensors[node->outputs->data[0]],
+                                 TfLiteIntArrayCopy(input->dims));
 }
 
 static TfLiteStatus invoke_scale(TfLiteContext *context, TfLiteNode *node) {
@@ -95,12 +97,14 @@ static TfLiteStatus invoke_builtin(TfLiteContext *context, TfLiteNode *node) {
 
 static void show_tensor(const TfLiteTensor *tensor) {
     const TfLiteQuantizationParams params = TfLiteTensorQuantizationParams(tensor);
-    printf("%s %s %zu bytes, %g %d,", TfLiteTensorName(tensor), TfLiteTypeGetName(TfLiteTensorType(tensor)),
-           TfLiteTensorByteSize(tensor), (double)params.scale, params.zero_point);
+    printf("%s %s %zu bytes, %g %d,", TfLiteTensorName(tensor),
+           TfLiteTypeGetName(TfLiteTensorType(tensor)), TfLiteTensorByteSize(tensor),
+           (double)params.scale, params.zero_point);
     for (int axis = 0; axis < TfLiteTensorNumDims(tensor); axis++)
         printf(" %d", TfLiteTensorDim(tensor, axis));
     if (tensor->quantization.type == kTfLiteAffineQuantization)
-        printf(", %d scales", ((TfLiteAffineQuantization *)tensor->quantization.params)->scale->size);
+        printf(", %d scales",
+               ((TfLiteAffineQuantization *)tensor->quantization.params)->scale->size);
     printf("\n");
 }
 
@@ -119,7 +123,8 @@ static void show_output(const TfLiteTensor *tensor) {
     SHOW(TfLiteTensorCopyToBuffer(tensor, values, tensor->bytes + 1));
     SHOW(TfLiteTensorCopyToBuffer(tensor, values, tensor->bytes));
     printf("values");
-    for (size_t i = 0; tensor->type == kTfLiteFloat32 && i < tensor->bytes / sizeof(float) && i < 20000; i++)
+    for (size_t i = 0;
+         tensor->type == kTfLiteFloat32 && i < tensor->bytes / sizeof(float) && i < 20000; i++)
         printf(" %.9g", (double)values[i]);
     printf("\n");
     free(values);
@@ -137,7 +142,8 @@ static void run(TfLiteInterpreter *net, int seed) {
 
 static void run_resized(TfLiteInterpreter *net) {
     const TfLiteTensor *input = TfLiteInterpreterGetInputTensor(net, 0);
-    if (!input->dims_signature || !input->dims_signature->size || input->dims_signature->data[0] != -1)
+    if (!input->dims_signature || !input->dims_signature->size ||
+        input->dims_signature->data[0] != -1)
         return;
     TfLiteIntArray *dims = TfLiteIntArrayCopy(input->dims);
     dims->data[0] = 3;
@@ -155,8 +161,10 @@ static void run_in_own_memory(TfLiteInterpreter *net) {
     const int index = TfLiteInterpreterGetInputTensorIndex(net, 0);
     if (TfLiteInterpreterGetTensor(net, index)->bytes > sizeof memory)
         return;
-    SHOW(TfLiteInterpreterSetCustomAllocationForTensor(net, index, &(TfLiteCustomAllocation){memory + 1, sizeof memory - 4}, 0));
-    SHOW(TfLiteInterpreterSetCustomAllocationForTensor(net, index, &(TfLiteCustomAllocation){memory, sizeof memory}, 0));
+    SHOW(TfLiteInterpreterSetCustomAllocationForTensor(
+        net, index, &(TfLiteCustomAllocation){memory + 1, sizeof memory - 4}, 0));
+    SHOW(TfLiteInterpreterSetCustomAllocationForTensor(
+        net, index, &(TfLiteCustomAllocation){memory, sizeof memory}, 0));
     SHOW(TfLiteInterpreterAllocateTensors(net));
     SHOW(TfLiteTensorData(TfLiteInterpreterGetTensor(net, index)) == memory);
     run(net, 7);
@@ -170,12 +178,15 @@ static void run_signature(const TfLiteInterpreter *net, const char *key) {
     SHOW(TfLiteSignatureRunnerAllocateTensors(runner));
     for (int i = 0; i < (int)TfLiteSignatureRunnerGetInputCount(runner); i++) {
         puts(TfLiteSignatureRunnerGetInputName(runner, i));
-        fill(TfLiteSignatureRunnerGetInputTensor(runner, TfLiteSignatureRunnerGetInputName(runner, i)), i);
+        fill(TfLiteSignatureRunnerGetInputTensor(runner,
+                                                 TfLiteSignatureRunnerGetInputName(runner, i)),
+             i);
     }
     SHOW(TfLiteSignatureRunnerInvoke(runner));
     for (int i = 0; i < (int)TfLiteSignatureRunnerGetOutputCount(runner); i++) {
         puts(TfLiteSignatureRunnerGetOutputName(runner, i));
-        show_output(TfLiteSignatureRunnerGetOutputTensor(runner, TfLiteSignatureRunnerGetOutputName(runner, i)));
+        show_output(TfLiteSignatureRunnerGetOutputTensor(
+            runner, TfLiteSignatureRunnerGetOutputName(runner, i)));
     }
     TfLiteSignatureRunnerDelete(runner);
 }
@@ -211,9 +222,12 @@ static void report(void *stream, const char *format, va_list arguments) {
 }
 
 // Not every build of TensorFlow Lite has the functions that load plug-ins.
-static TfLiteDelegate *load_delegate(void *library, const char *failure, void (**destroy)(TfLiteDelegate *)) {
-    TfLiteDelegate *(*create)(const char *const *, const char *const *, size_t, void (*)(const char *));
-    const void *symbols[] = {dlsym(library, "tflite_plugin_create_delegate"), dlsym(library, "tflite_plugin_destroy_delegate")};
+static TfLiteDelegate *load_delegate(void *library, const char *failure,
+                                     void (**destroy)(TfLiteDelegate *)) {
+    TfLiteDelegate *(*create)(const char *const *, const char *const *, size_t,
+                              void (*)(const char *));
+    const void *symbols[] = {dlsym(library, "tflite_plugin_create_delegate"),
+                             dlsym(library, "tflite_plugin_destroy_delegate")};
     memcpy(&create, &symbols[0], sizeof create);
     memcpy(destroy, &symbols[1], sizeof *destroy);
     return create((const char *[]){"fail"}, &failure, failure != NULL, NULL);
@@ -228,8 +242,11 @@ int main(int argc, char **argv) {
     TfLiteInterpreterOptionsSetErrorReporter(options, report, stderr);
     const TfLiteRegistration scale = {init, free_operator, prepare_scale, invoke_scale};
     TfLiteInterpreterOptionsAddCustomOp(options, "Scale", &scale, 1, 1);
-    TfLiteInterpreterOptionsAddCustomOp(options, "Positives", &(TfLiteRegistration){.prepare = prepare_positives, invoke_positives}, 1, 1);
-    TfLiteInterpreterOptionsAddBuiltinOp(options, kTfLiteBuiltinFakeQuant, &(TfLiteRegistration){.invoke = invoke_builtin}, 1, 2);
+    TfLiteInterpreterOptionsAddCustomOp(
+        options, "Positives", &(TfLiteRegistration){.prepare = prepare_positives, invoke_positives},
+        1, 1);
+    TfLiteInterpreterOptionsAddBuiltinOp(options, kTfLiteBuiltinFakeQuant,
+                                         &(TfLiteRegistration){.invoke = invoke_builtin}, 1, 2);
 
     void *library = argc > 2 ? dlopen(argv[2], RTLD_NOW) : NULL;
     void (*destroy)(TfLiteDelegate *) = NULL;
@@ -249,6 +266,7 @@ int main(int argc, char **argv) {
         destroy(delegate);
     const int *nodes_run = library ? dlsym(library, "small_delegate_nodes_run") : NULL;
     if (nodes_run)
-        printf("nodes run %d, kernels alive %d\n", *nodes_run, *(int *)dlsym(library, "small_delegate_kernels_alive"));
+        printf("nodes run %d, kernels alive %d\n", *nodes_run,
+               *(int *)dlsym(library, "small_delegate_kernels_alive"));
     return 0;
 }

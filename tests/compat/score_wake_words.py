@@ -20,12 +20,25 @@ chunks = [samples[start : start + 320] for start in range(0, len(samples), 320)]
 scores = {}
 for word in "alexa", "okay_nabu":
     if package == "micro":
-        net, features = micro.MicroWakeWord.from_builtin(micro.Model(word), **given), micro.MicroWakeWordFeatures()
-        found = [net.process_streaming_prob(f) for c in chunks for f in features.process_streaming(c)]
+        net, features = (
+            micro.MicroWakeWord.from_builtin(micro.Model(word), **given),
+            micro.MicroWakeWordFeatures(),
+        )
+        found = [
+            net.process_streaming_prob(f) for c in chunks for f in features.process_streaming(c)
+        ]
         scores[word] = {"cutoff": net.probability_cutoff, "probabilities": found}
     else:
-        net, features = opener.OpenWakeWord.from_builtin(opener.Model(word), **given), opener.OpenWakeWordFeatures.from_builtin(**given)
-        found = [p for c in chunks for f in features.process_streaming(c) for p in net.process_streaming(f)]
+        net, features = (
+            opener.OpenWakeWord.from_builtin(opener.Model(word), **given),
+            opener.OpenWakeWordFeatures.from_builtin(**given),
+        )
+        found = [
+            p
+            for c in chunks
+            for f in features.process_streaming(c)
+            for p in net.process_streaming(f)
+        ]
         scores[word] = {"cutoff": 0.5, "probabilities": list(map(float, found))}
     scores["is_midge"] = hasattr(net.lib, "TfLiteXNNPackDelegateInMemoryFilePath")
 print(json.dumps(scores))

@@ -13,7 +13,8 @@
 _Static_assert(sizeof(TfLiteTensor) == 112 && offsetof(TfLiteTensor, quantization) == 80, "layout");
 _Static_assert(sizeof(TfLiteNode) == 80 && offsetof(TfLiteNode, delegate) == 64, "layout");
 _Static_assert(sizeof(TfLiteRegistration) == 88 && sizeof(TfLiteRegistration_V1) == 64, "layout");
-_Static_assert(sizeof(TfLiteDelegate) == 56 && sizeof(TfLiteXNNPackDelegateOptions) == 64, "layout");
+_Static_assert(sizeof(TfLiteDelegate) == 56 && sizeof(TfLiteXNNPackDelegateOptions) == 64,
+               "layout");
 _Static_assert(sizeof(TfLiteContext) == 200 && offsetof(TfLiteContext, GetTensor) == 160, "layout");
 #endif
 
@@ -64,7 +65,8 @@ static void the_xnnpack_stand_in_gives_its_thread_count(void **state) {
     TfLiteXNNPackDelegateOptions settings = TfLiteXNNPackDelegateOptionsDefault();
     settings.num_threads = 3;
     int32_t *smallest = exact_copy(&settings, sizeof settings.num_threads);
-    TfLiteDelegate *delegates[] = {TfLiteXNNPackDelegateCreate((void *)smallest), TfLiteXNNPackDelegateCreate(NULL)};
+    TfLiteDelegate *delegates[] = {TfLiteXNNPackDelegateCreate((void *)smallest),
+                                   TfLiteXNNPackDelegateCreate(NULL)};
     TfLiteInterpreterOptions *options = make_options();
     TfLiteInterpreterOptionsAddDelegate(options, delegates[0]);
     TfLiteInterpreterOptionsAddDelegate(options, delegates[1]);
@@ -98,7 +100,8 @@ static void an_external_delegate_gets_its_options(void **state) {
 
 static void the_opaque_api_is_refused_in_words(void **state) {
     (void)state;
-    TfLiteOpaqueDelegate *delegate = TfLiteOpaqueDelegateCreate(&(TfLiteOpaqueDelegateBuilder){reported});
+    TfLiteOpaqueDelegate *delegate =
+        TfLiteOpaqueDelegateCreate(&(TfLiteOpaqueDelegateBuilder){reported});
     assert_ptr_equal(TfLiteOpaqueDelegateGetData(delegate), reported);
     TfLiteInterpreterOptions *options = make_options();
     TfLiteInterpreterOptionsAddDelegate(options, delegate);
@@ -119,14 +122,16 @@ static TfLiteStatus cancel(TfLiteContext *context, TfLiteNode *node) {
     return TfLiteInterpreterCancel(running);
 }
 
-static const TfLiteRegistration_V1 *find_builtin(void *user_data, TfLiteBuiltinOperator code, int version) {
+static const TfLiteRegistration_V1 *find_builtin(void *user_data, TfLiteBuiltinOperator code,
+                                                 int version) {
     (void)version;
     return code == kTfLiteBuiltinFullyConnected ? user_data : NULL;
 }
 
 static void a_resolvers_operator_can_cancel_the_run(void **state) {
     (void)state;
-    TfLiteRegistration_V1 *registration = exact_copy(&(TfLiteRegistration_V1){.invoke = cancel}, sizeof *registration);
+    TfLiteRegistration_V1 *registration =
+        exact_copy(&(TfLiteRegistration_V1){.invoke = cancel}, sizeof *registration);
     TfLiteInterpreterOptions *options = make_options();
     TfLiteInterpreterOptionsSetOpResolverV1(options, find_builtin, NULL, registration);
     TfLiteInterpreterOptionsEnableCancellation(options, true);
@@ -151,11 +156,14 @@ static void calls_out_of_order_or_range_fail(void **state) {
     assert_null(TfLiteInterpreterGetInputTensor(net, 1));
     assert_null(TfLiteInterpreterGetOutputTensor(net, -1));
     assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 1, (const int[]){1}, 1), kTfLiteError);
-    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){-1}, 1), kTfLiteError);
-    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[9]){1}, 9), kTfLiteError);
+    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){-1}, 1),
+                     kTfLiteError);
+    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[9]){1}, 9),
+                     kTfLiteError);
     assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){7}, 1), kTfLiteOk);
     assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteError);
-    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){2, 16, 16, 1}, 4), kTfLiteOk);
+    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){2, 16, 16, 1}, 4),
+                     kTfLiteOk);
     run_and_delete(net);
 }
 
@@ -165,7 +173,8 @@ static void a_clone_owns_its_parts(void **state) {
     TfLiteTensor clone = TfLiteTensorClone(*TfLiteInterpreterGetInputTensor(net, 0));
     TfLiteInterpreterDelete(net);
     assert_true(TfLiteIntArrayEqualsArray(clone.dims, 4, (const int[]){1, 16, 16, 1}));
-    assert_true(((TfLiteAffineQuantization *)clone.quantization.params)->scale->data[0] == clone.params.scale);
+    assert_true(((TfLiteAffineQuantization *)clone.quantization.params)->scale->data[0] ==
+                clone.params.scale);
 
     clone.allocation_type = kTfLiteDynamic;
     assert_int_equal(TfLiteTensorRealloc(4, &clone), kTfLiteOk);

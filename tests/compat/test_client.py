@@ -21,7 +21,13 @@ def see(build_dir, tmp_path):
             (tmp_path / "model.tflite").write_bytes(serialize(model))
             model = tmp_path / "model.tflite"
         environment = os.environ | {"LD_LIBRARY_PATH": str(library)}
-        done = subprocess.run([build_dir / "tests/compat/client", model, *words], capture_output=True, text=True, env=environment, check=False)
+        done = subprocess.run(
+            [build_dir / "tests/compat/client", model, *words],
+            capture_output=True,
+            text=True,
+            env=environment,
+            check=False,
+        )
         assert done.returncode == 0, done.stderr
         assert ("midge" in done.stderr.splitlines()[0]) == (library == build_dir)
         return done
@@ -50,8 +56,17 @@ def compare(see, build_dir):
 
 @pytest.mark.parametrize(
     "name",
-    ["mobilenet_v1_025_224_f32", "mlperf_ic_resnet_f32", "mlperf_ad_f32", "mp_face_detection_short_f16", "tflm_mnist_lstm_f32",
-     "dtln_1_f32", "mlperf_kws_int8", "mww_v2_okay_nabu", "tflm_hello_world_f32"],
+    [
+        "mobilenet_v1_025_224_f32",
+        "mlperf_ic_resnet_f32",
+        "mlperf_ad_f32",
+        "mp_face_detection_short_f16",
+        "tflm_mnist_lstm_f32",
+        "dtln_1_f32",
+        "mlperf_kws_int8",
+        "mww_v2_okay_nabu",
+        "tflm_hello_world_f32",
+    ],
 )
 def test_corpus_models(corpus, compare, name):
     assert "TfLiteInterpreterInvoke(net): 0" in compare(corpus / "models" / f"{name}.tflite")
@@ -64,13 +79,15 @@ def rows(name=""):
 def test_registered_operators(compare):
     x, scaled, filled, total = rows(), rows(), rows(), rows()
     kept, result = Tensor("float32", (1,)), Tensor("float32", (1,))
-    seen = compare([
-        Node("Scale", [x], [scaled], custom_options=b"\x03"),
-        Node("Positives", [scaled], [kept]),
-        Node("Scale", [kept], [result], custom_options=b"\x02"),
-        Node("FAKE_QUANT", [x], [filled], num_bits=5, min=0, max=1),
-        Node("SUB", [filled, x], [total]),
-    ])
+    seen = compare(
+        [
+            Node("Scale", [x], [scaled], custom_options=b"\x03"),
+            Node("Positives", [scaled], [kept]),
+            Node("Scale", [kept], [result], custom_options=b"\x02"),
+            Node("FAKE_QUANT", [x], [filled], num_bits=5, min=0, max=1),
+            Node("SUB", [filled, x], [total]),
+        ]
+    )
     assert "values 2.88" in seen
 
 
@@ -124,7 +141,9 @@ def test_a_delegate_that_declines_or_fails(see, build_dir, half_claimed, stage):
 
 
 def exports(library):
-    listing = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        ["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True
+    )
     return set(re.findall(r" [^A] (\S+)$", listing.stdout, re.MULTILINE))
 
 
@@ -132,5 +151,10 @@ def test_the_exports_are_those_of_the_headers(build_dir):
     headers = (Path(__file__).parents[2] / "compat/include").rglob("*.h")
     text = "".join(path.read_text() for path in headers)
     declared = re.findall(r"^TFL_CAPI_EXPORT[^(;]*?(\w+)\(", text, re.MULTILINE)
-    assert exports(build_dir / "libtensorflowlite_c.so") == {f"{name}@@VERS_1.0" for name in declared}
-    assert exports(build_dir / "libmidge_delegate.so") == {"tflite_plugin_create_delegate", "tflite_plugin_destroy_delegate"}
+    assert exports(build_dir / "libtensorflowlite_c.so") == {
+        f"{name}@@VERS_1.0" for name in declared
+    }
+    assert exports(build_dir / "libmidge_delegate.so") == {
+        "tflite_plugin_create_delegate",
+        "tflite_plugin_destroy_delegate",
+    }

@@ -11,7 +11,9 @@ import pytest
 
 def score(*words):
     script = Path(__file__).with_name("score_wake_words.py")
-    done = subprocess.run([sys.executable, script, *words], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, script, *words], capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -21,7 +23,10 @@ def score(*words):
 @pytest.mark.parametrize("said", ["alexa", "okay_nabu"])
 def test_the_same_detections(corpus, build_dir, package, tolerance, said):
     sound = corpus / "inputs" / f"{said}.wav"
-    ours, theirs = score(package, sound, build_dir / "libtensorflowlite_c.so"), score(package, sound)
+    ours, theirs = (
+        score(package, sound, build_dir / "libtensorflowlite_c.so"),
+        score(package, sound),
+    )
     assert (ours.pop("is_midge"), theirs.pop("is_midge")) == (True, False)
     for word in ours:
         a, b = (np.array(side[word]["probabilities"]) for side in (ours, theirs))

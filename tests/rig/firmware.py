@@ -198,15 +198,32 @@ def _compiler(board: Board, level: str) -> list[str]:
     return f"{board.prefix}gcc {board.flags} {FLAGS} {level}".split()
 
 
-def build(board: Board, model: Path, folder: Path, *options: str, level: str = "-Os") -> Image:
+def _library(compiler: Sequence[str]) -> list[str | Path]:
+    library = _compile_once([*compiler, "-DMIDGE_NO_MESSAGES"], single_file() / "midge.c")
+    return [f"-I{single_file()}", library]
+
+
+def build(
+    board: Board,
+    model: Path,
+    folder: Path,
+    *options: str,
+    level: str = "-Os",
+    custom_operators: Path | None = None,
+) -> Image:
     """The options are those of `midge compile`. An interpreter comes from the single-file build."""
-    midge("compile", model, "--target", board.target, "-o", folder, *options)
-    info = midge("info", model, "--target", board.target, "--backends", "mcu")
-    compiler = _compiler(board, level)
+    common: list[str | Path] = [model, "--target", board.target]
     inputs: list[str | Path] = [folder / "model.c", folder / "model_constants.c"]
+    if custom_operators:
+        headers = f"-I{REPOSITORY / 'include'}"
+        output_of("cc", "-shared", "-fPIC", headers, custom_operators, "-o", folder / "own.so")
+        common += ["--custom-operators", folder / "own.so"]
+        inputs += [headers, custom_operators]
+    midge("compile", *common, "-o", folder, *options)
+    info = midge("info", *common, "--backends", "mcu")
+    compiler = _compiler(board, level)
     if "--interpreter" in options:
-        library = _compile_once([*compiler, "-DMIDGE_NO_MESSAGES"], single_file() / "midge.c")
-        inputs += ["-DINTERPRETER", f"-I{single_file()}", library]
+        inputs += ["-DINTERPRETER", *_library(compiler)]
     else:
         for role in "inputs", "outputs":
             inputs.append(
@@ -239,9 +256,15 @@ def build_on_facade(board: Board, source: Path, model: Path, folder: Path) -> Im
         program,
     )
     compiler = _compiler(board, "-Os")
-    library = _compile_once([*compiler, "-DMIDGE_NO_MESSAGES"], single_file() / "midge.c")
-    path = _link(board, folder, compiler, folder / "model.c", library, main=program)
+    path = _link(board, folder, compiler, folder / "model.c", *_library(compiler), main=program)
     return Image(board, path, None)
+
+
+def build_program(board: Board, folder: Path, main: Path, *sources: Path) -> Image:
+    """A C program for the library, with the headers of the tree."""
+    compiler = _compiler(board, "-Os")
+    inputs = f"-I{REPOSITORY / 'include'}", *sources, *_library(compiler)
+    return Image(board, _link(board, folder, compiler, *inputs, main=main), None)
 
 
 def build_without_model(board: Board, folder: Path, level: str = "-Os") -> Image:

@@ -66,8 +66,10 @@ static const char *run_operator(const midge_custom_call *call) {
     return stage("run");
 }
 
-static const midge_custom_operator mine = {sizeof mine, "Mine", 0, &script, prepare, run_operator, init, free_instance};
-static const midge_custom_operator my_abs = {sizeof mine, "ABS", 0, &script, prepare, run_operator, init, free_instance};
+static const midge_custom_operator mine = {sizeof mine, "Mine",       0,    &script,
+                                           prepare,     run_operator, init, free_instance};
+static const midge_custom_operator my_abs = {sizeof mine, "ABS",        0,    &script,
+                                             prepare,     run_operator, init, free_instance};
 
 // The plug-in -------------------------------------------------------------------------------------
 
@@ -78,12 +80,14 @@ static bool claims(void *session, const midge_operation *operation) {
 
 static const char *lower(void *session, const midge_plugin_partition *partition, void **program) {
     (void)session;
-    assert_true(partition->operation_count == 1 && partition->input_count == 1 && partition->output_count == 1);
+    assert_true(partition->operation_count == 1 && partition->input_count == 1 &&
+                partition->output_count == 1);
     (*partition->operations)->number(*partition->operations, "alpha", 0, &script.option);
     return start("lower", program);
 }
 
-static const char *run_program(void *program, const midge_tensor *inputs, const midge_tensor *outputs) {
+static const char *run_program(void *program, const midge_tensor *inputs,
+                               const midge_tensor *outputs) {
     (void)program;
     scale(inputs, outputs);
     return stage("run");
@@ -94,7 +98,8 @@ static const char *open_session(void *user, void **session) {
     return start("open", session);
 }
 
-static const midge_plugin plugin = {sizeof plugin, "mine", NULL, claims, lower, run_program, stop, open_session, stop};
+static const midge_plugin plugin = {sizeof plugin, "mine", NULL,         claims, lower,
+                                    run_program,   stop,   open_session, stop};
 
 // Models ------------------------------------------------------------------------------------------
 
@@ -106,7 +111,8 @@ static void keep_warning(void *user, const char *message) {
 static const midge_custom_operator *const operators[] = {&mine, &my_abs, NULL};
 static const midge_plugin *const plugins[] = {&plugin, NULL};
 static const midge_options with_operators = {sizeof(midge_options), .custom_operators = operators};
-static const midge_options with_plugin = {sizeof(midge_options), .plugins = plugins, keep_warning, script.warning};
+static const midge_options with_plugin = {sizeof(midge_options), .plugins = plugins, keep_warning,
+                                          script.warning};
 
 // NEG, and then an operator with the option alpha = 0.5.
 static midge_string build(const char *name) {
@@ -114,17 +120,22 @@ static midge_string build(const char *name) {
     for (int i = 0; i < 3; i++)
         midge_builder_tensor(builder, &(midge_test_tensor){MIDGE_FLOAT32, {1, {2}}});
     midge_builder_node(builder, &(midge_test_node){"NEG", MIDGE_TENSORS(0), MIDGE_TENSORS(1)});
-    midge_builder_node(builder, &(midge_test_node){name, MIDGE_TENSORS(1), MIDGE_TENSORS(2), (const midge_test_option[]){{"alpha", 0.5}, {NULL}}, "LeakyReluOptions"});
+    midge_builder_node(builder,
+                       &(midge_test_node){name, MIDGE_TENSORS(1), MIDGE_TENSORS(2),
+                                          (const midge_test_option[]){{"alpha", 0.5}, {NULL}},
+                                          "LeakyReluOptions"});
     midge_builder_end_subgraph(builder, MIDGE_TENSORS(0), MIDGE_TENSORS(2));
     midge_string file;
     assert_ok(midge_builder_finish(builder, &file, &error));
     return file;
 }
 
-static midge_status create(bool is_on_heap, const char *name, const midge_options *options, midge_interpreter **net) {
+static midge_status create(bool is_on_heap, const char *name, const midge_options *options,
+                           midge_interpreter **net) {
     const midge_string file = build(name);
     if (!is_on_heap)
-        return midge_interpreter_create_in(run_memory, sizeof run_memory, file.bytes, file.size, options, net, &error);
+        return midge_interpreter_create_in(run_memory, sizeof run_memory, file.bytes, file.size,
+                                           options, net, &error);
     midge_model *model;
     assert_ok(midge_model_from_bytes(file.bytes, file.size, &model, &error));
     const midge_status status = midge_interpreter_create(model, options, net, &error);
@@ -166,7 +177,8 @@ static void an_instance_lasts_through_resets_and_resizes(void **on_heap) {
 static void an_operators_reason_is_in_the_error(void **on_heap) {
     midge_interpreter *net;
     script = (struct script){"prepare"};
-    assert_fails(create(*on_heap, "Mine", &with_operators, &net), MIDGE_ERROR_MODEL, "node 1 (Mine): prepare");
+    assert_fails(create(*on_heap, "Mine", &with_operators, &net), MIDGE_ERROR_MODEL,
+                 "node 1 (Mine): prepare");
     script.fails_at = "init";
     assert_ok(create(*on_heap, "Mine", &with_operators, &net));
     assert_fails(midge_invoke(net, &error), MIDGE_ERROR_MODEL, "node 1: Mine: init");
@@ -201,7 +213,8 @@ static void midge_takes_over_from_a_plugin_and_says_so(void **on_heap) {
     }
     script = (struct script){"lower", "Unknown"};
     midge_interpreter *net;
-    assert_fails(create(*on_heap, "Unknown", &with_plugin, &net), MIDGE_ERROR_UNSUPPORTED, "Unknown");
+    assert_fails(create(*on_heap, "Unknown", &with_plugin, &net), MIDGE_ERROR_UNSUPPORTED,
+                 "Unknown");
     assert_int_equal(script.alive, 0);
 }
 
@@ -209,10 +222,15 @@ static void the_kit_finds_a_plugin_that_is_wrong_or_idle(void **state) {
     (void)state;
     const midge_string file = build("RELU");
     script = (struct script){.claimed = "NEG", .factor = -1.001f};
-    assert_ok(midge_test_against_reference(file, &with_plugin, 0.01f, run_memory, sizeof run_memory, &error));
-    assert_fails(midge_test_against_reference(file, &with_plugin, 1e-5f, run_memory, sizeof run_memory, &error), MIDGE_ERROR_MODEL, "of output 0 differs");
+    assert_ok(midge_test_against_reference(file, &with_plugin, 0.01f, run_memory, sizeof run_memory,
+                                           &error));
+    assert_fails(midge_test_against_reference(file, &with_plugin, 1e-5f, run_memory,
+                                              sizeof run_memory, &error),
+                 MIDGE_ERROR_MODEL, "of output 0 differs");
     script.claimed = NULL;
-    assert_fails(midge_test_against_reference(file, &with_plugin, 1, run_memory, sizeof run_memory, &error), MIDGE_ERROR_MODEL, "claimed no node");
+    assert_fails(
+        midge_test_against_reference(file, &with_plugin, 1, run_memory, sizeof run_memory, &error),
+        MIDGE_ERROR_MODEL, "claimed no node");
     assert_int_equal(script.alive, 0);
 }
 
@@ -224,9 +242,12 @@ static void wrong_options_are_refused(void **state) {
     const midge_options options[] = {
         {size, .operators = rows, .operator_count = 1, .custom_operators = operators},
         {size, .operators = rows, .operator_count = 1, .plugins = plugins},
-        {size, .custom_operators = (const midge_custom_operator *[]){&(midge_custom_operator){sizeof mine, "NEG"}, NULL}},
+        {size,
+         .custom_operators =
+             (const midge_custom_operator *[]){&(midge_custom_operator){sizeof mine, "NEG"}, NULL}},
         {size, .plugins = (const midge_plugin *[]){&plugin, &(midge_plugin){0}, NULL}},
-        {size, .plugins = (const midge_plugin *[]){&plugin, &plugin, &plugin, &plugin, &plugin, NULL}},
+        {size,
+         .plugins = (const midge_plugin *[]){&plugin, &plugin, &plugin, &plugin, &plugin, NULL}},
     };
     for (size_t i = 0; i < 2 * sizeof options / sizeof options[0]; i++) {
         midge_interpreter *net;
