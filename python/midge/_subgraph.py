@@ -1,5 +1,6 @@
 """One subgraph's tensors and plan, which the interpreter and its signature runners both use."""
 
+import operator
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -47,6 +48,7 @@ class Subgraph:
 
     def resize(self, index: int, tensor_size: ArrayLike, strict: bool = False) -> None:
         self._plans.check_idle()
+        index = operator.index(index)
         shape = _read_shape(tensor_size)
         if index not in self._input_shapes:
             if index in self.outputs:
@@ -76,6 +78,7 @@ class Subgraph:
     # Reading and writing --------------------------------------------------------------------------
 
     def write(self, index: int, value: ArrayLike) -> None:
+        index = operator.index(index)
         shape = self._input_shapes.get(index)
         if shape is None:
             raise ValueError(self._not_an_input(index))
@@ -98,6 +101,7 @@ class Subgraph:
             _arrays.view(*self.find_data(index))[...] = array
 
     def find_data(self, index: int) -> tuple[str, Shape, Data]:
+        index = operator.index(index)
         data: Data | None
         if self._is_allocated:
             type_name, shape, data = self._plans.lend(self._key, index)

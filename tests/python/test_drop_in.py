@@ -137,6 +137,13 @@ def test_resizing_and_views(net):
     assert net.tensor(Y)().tolist() == net.get_tensor(Y).tolist() == [[2, 3, 0]] * 2
 
 
+def test_an_index_may_be_a_numpy_scalar(net):
+    net.allocate_tensors()
+    value = np.ones_like(net.get_tensor(X))
+    net.set_tensor(np.array(X), value)
+    assert net.get_tensor(np.int64(X)).tolist() == value.tolist()
+
+
 def under_a_view(call):
     return lambda net: (net.tensor(X)(), call(net))
 
