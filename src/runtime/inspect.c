@@ -103,6 +103,7 @@ static midge_status plan_arena(midge_file file, const midge_options *options, mi
     int32_t signature;
     MIDGE_TRY(midge_read_settings(options, &settings, error));
     MIDGE_TRY(midge_find_signature(file, options->signature, &signature, error));
+    MIDGE_TRY(midge_open_extensions(options, &settings, memory, error));
     midge_state state = {.memory = memory};
     settings.state = &state;
     const midge_entry entry = midge_file_entry(file, signature);
