@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "format/flexbuffer.h"
 #include "tensor.h"
 #include "text.h"
 
@@ -19,16 +20,21 @@ static bool keeps_values(int32_t builtin) {
            builtin == TFL_OP_RESHAPE;
 }
 
+static bool is_post_processing(midge_opcode opcode) {
+    return opcode.builtin == TFL_OP_CUSTOM &&
+           !strcmp(opcode.custom_name, "TFLite_Detection_PostProcess");
+}
+
 // The post-processing operator has a fixed order of outputs, which converters then shuffle.
-static detector_part part_by_producer(const midge_subgraph *subgraph, int32_t tensor) {
+static detector_part part_by_producer(const midge_subgraph *subgraph, int32_t tensor,
+                                      midge_file_node *producer) {
     for (uint32_t index = subgraph->nodes.count; index-- > 0;) {
-        const midge_file_node node = midge_file_node_at(subgraph, index);
+        const midge_file_node node = *producer = midge_file_node_at(subgraph, index);
         for (uint32_t i = 0; i < node.outputs.count; i++) {
             if (midge_vector_int32(node.outputs, i) != tensor)
                 continue;
             const midge_opcode opcode = midge_file_opcode(subgraph->file, node.opcode_index);
-            if (opcode.builtin == TFL_OP_CUSTOM && i < PARTS &&
-                !strcmp(opcode.custom_name, "TFLite_Detection_PostProcess"))
+            if (is_post_processing(opcode) && i < PARTS)
                 return (detector_part)i;
             if (!keeps_values(opcode.builtin) || node.inputs.count == 0)
                 return PARTS;
@@ -36,6 +42,16 @@ static detector_part part_by_producer(const midge_subgraph *subgraph, int32_t te
         }
     }
     return PARTS;
+}
+
+static size_t count_classes(const midge_subgraph *subgraph, int32_t classes) {
+    midge_file_node producer;
+    if (part_by_producer(subgraph, classes, &producer) != PART_CLASSES)
+        return 0;
+    const midge_flex options =
+        midge_flex_root(midge_file_custom_options(subgraph->file, &producer));
+    int64_t count;
+    return midge_flex_integer(midge_flex_find(options, "num_classes"), &count) ? (size_t)count : 0;
 }
 
 static detector_part part_by_name(const char *name) {
@@ -62,7 +78,8 @@ static detector_part part_of(const cli_session *session, size_t position) {
         return PARTS;
     if (said.box.form)
         return PART_BOXES;
-    const detector_part part = part_by_producer(&session->entry.subgraph, output.index);
+    const detector_part part =
+        part_by_producer(&session->entry.subgraph, output.index, &(midge_file_node){0});
     return part != PARTS ? part : part_by_name(said.name ? said.name : output.name);
 }
 
@@ -98,6 +115,7 @@ bool boxes_find_detector(const cli_session *session, detector *found) {
     const double asked = session->options->threshold;
     found->format = format.form ? format : top_left_bottom_right;
     found->threshold = asked >= 0 ? asked : said > 0 ? said : default_threshold;
+    found->class_count = count_classes(&session->entry.subgraph, parts[PART_CLASSES].index);
     // Pixels mean nothing without an image to measure them against.
     return !format.is_in_pixels || session_find_input(session, INPUT_IMAGE);
 }

@@ -18,6 +18,7 @@ typedef struct detector {
     size_t outputs[PARTS]; // Positions. That of the count is SIZE_MAX if there is none.
     midge_box_format format;
     double threshold;
+    size_t class_count; // 0 if the model does not say.
 } detector;
 
 // Whether the model is one, going by outputs that have been computed.

@@ -5,6 +5,7 @@
 
 #include "base/shape.h"
 #include "commands.h"
+#include "delegate.h"
 #include "difference.h"
 #include "pairing.h"
 #include "text.h"
@@ -220,6 +221,8 @@ static cli_status compare(compare_job *job) {
     CLI_TRY(twins_run(job->options, false, &job->ordinary));
     CLI_TRY(compare_outputs(job));
     CLI_TRY(twins_run(job->options, true, &job->kept));
+    if (delegate_is_left_out(job->options))
+        return fail("the model has run without the delegate, so there is nothing to compare");
     compare_layers(job);
     if (job->options->json)
         json_print(report_json(job));

@@ -81,3 +81,8 @@ cli_status delegate_open(cli_options *options, cli_delegate *delegate) {
 void delegate_close(cli_delegate *delegate) {
     midge_delegate_free(delegate->loaded);
 }
+
+bool delegate_is_left_out(const cli_options *options) {
+    const midge_error *last_warning = options->interpreter.warn_user;
+    return options->delegate && (!last_warning || *last_warning->message);
+}

@@ -18,4 +18,7 @@ typedef struct cli_delegate {
 cli_status delegate_open(cli_options *options, cli_delegate *delegate);
 void delegate_close(cli_delegate *delegate);
 
+// Whether the options name one that has not been made, has claimed nothing or has failed.
+bool delegate_is_left_out(const cli_options *options);
+
 #endif

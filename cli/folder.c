@@ -23,6 +23,12 @@ char *folder_join(const char *path, const char *name) {
     return joined;
 }
 
+bool folder_is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return path && other && stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static midge_status cannot(const char *action, const char *path, midge_error *error) {
     const char *reason = strerror(errno);
     return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot %s %.*s: %s", action,
@@ -57,6 +63,15 @@ FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     if (folder->newest ? end_file(folder, error) : folder_make(folder->path, error))
         return NULL;
     char *path = folder->path ? folder_join(folder->path, name) : text_copy(name);
+    // Renaming would fail on a folder, and replace a device or a link where writing was meant.
+    struct stat old;
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
+        (void)midge_fail(error, MIDGE_ERROR_SYSTEM,
+                         "cannot write %.*s: it exists, and is not a regular file",
+                         MIDGE_PATH_IN_MESSAGE, path);
+        free(path);
+        return NULL;
+    }
     const size_t size = strlen(path) + SUFFIX_ROOM;
     staged_file *file = allocate(sizeof *file + size, 1);
     file->older = folder->newest;
@@ -85,9 +100,6 @@ midge_status folder_finish(cli_folder *folder, midge_status status, midge_error 
 
 cli_status folder_write_file(const char *path, void (*write)(FILE *stream, const void *subject),
                              const void *subject) {
-    struct stat old; // Renaming would replace a device or a link, where writing was meant.
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
-        return fail("cannot write %s: it exists, and is not a regular file", path);
     cli_folder folder = {NULL};
     midge_error error;
     FILE *stream = folder_add(&folder, path, &error);

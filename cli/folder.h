@@ -17,6 +17,9 @@ typedef struct cli_folder {
 // The path of a file in it, to be freed.
 char *folder_join(const char *path, const char *name);
 
+// Whether both name one regular file. Either may be NULL.
+bool folder_is_same_file(const char *path, const char *other);
+
 // Makes a folder, and those above it, if need be. Accepts NULL.
 midge_status folder_make(const char *path, midge_error *error);
 

@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "custom.h"
 #include "delegate.h"
+#include "folder.h"
 #include "json.h"
 
 typedef struct {
@@ -60,6 +61,22 @@ static void print_help(const command_row *command) {
     options_print_help(command->id);
 }
 
+static cli_status protect_sources(const cli_options *options) {
+    const char *const written[] = {options->output, options->draw, options->trace,
+                                   options->benchmark.profiling_output_csv_file};
+    const char *const read[] = {options->model, options->labels, options->custom_operators,
+                                options->delegate};
+    for (size_t i = 0; i < MIDGE_COUNT(read) + options->input_count; i++) {
+        const char *source =
+            i < MIDGE_COUNT(read) ? read[i] : options->inputs[i - MIDGE_COUNT(read)];
+        for (size_t k = 0; k < MIDGE_COUNT(written); k++) {
+            if (folder_is_same_file(written[k], source))
+                return fail_usage("writing %s would replace a file that is read", written[k]);
+        }
+    }
+    return CLI_OK;
+}
+
 static cli_status perform(const command_row *command, int argc, char **argv) {
     cli_options options;
     CLI_TRY(options_parse(command->id, argc, argv, &options));
@@ -67,6 +84,7 @@ static cli_status perform(const command_row *command, int argc, char **argv) {
         print_help(command);
         return CLI_OK;
     }
+    CLI_TRY(protect_sources(&options));
     cli_delegate delegate = {0};
     midge_library *operators = NULL;
     cli_status status = custom_operators_open(&options, &operators);

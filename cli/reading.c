@@ -28,7 +28,19 @@ void reading_close(reading *self) {
     own_labels_free(&self->own);
 }
 
-static void read_detector(const cli_session *session, const detector *model, reading *self) {
+static cli_status refuse_labels(const label_list *labels, size_t classes) {
+    const size_t count = labels->count;
+    return fail("%s has %zu label%s, but the model scores %zu class%s%s", labels->source, count,
+                text_plural(count), classes, classes == 1 ? "" : "es",
+                count + 1 == classes ? ": it may need a first line for the background"
+                : count == classes + 1
+                    ? ": its first line may be for a background that the model lacks"
+                    : "");
+}
+
+static cli_status read_detector(const cli_session *session, const detector *model, reading *self) {
+    if (session->options->labels && model->class_count && self->given.count != model->class_count)
+        return refuse_labels(&self->given, model->class_count);
     answer *boxes = &self->answers[model->outputs[PART_BOXES]];
     for (size_t part = PARTS; part-- > 0;) {
         if (model->outputs[part] == SIZE_MAX)
@@ -39,6 +51,7 @@ static void read_detector(const cli_session *session, const detector *model, rea
             boxes->labels = own->labels;
     }
     boxes_find(session, model, session->options->top ? session->options->top : SIZE_MAX, boxes);
+    return CLI_OK;
 }
 
 static bool has_channels_first(const cli_session *session) {
@@ -74,10 +87,7 @@ static cli_status explain_no_classes(const cli_session *session, const reading *
     if (most == 0)
         return fail("no output is a row of class scores, a mask or a list of boxes: save the "
                     "outputs with -o DIR");
-    const size_t count = self->given.count;
-    return fail("%s has %zu label%s, but the model scores %zu class%s%s", self->given.source, count,
-                text_plural(count), most, most == 1 ? "" : "es",
-                count + 1 == most ? ": it may need a first line for the background" : "");
+    return refuse_labels(&self->given, most);
 }
 
 static cli_status check_wishes(const cli_session *session, const reading *self) {
@@ -108,7 +118,7 @@ cli_status reading_update(const cli_session *session, reading *self) {
 
     detector model;
     if (boxes_find_detector(session, &model)) {
-        read_detector(session, &model, self);
+        CLI_TRY(read_detector(session, &model, self));
     } else {
         for (size_t i = 0; i < self->count; i++)
             read_output(session, &self->answers[i]);

@@ -106,7 +106,8 @@ cli_status samples_read(sample_stream *stream, float *frames, size_t wanted, siz
         piece = stream->resampler
                     ? (size_t)src_callback_read(stream->resampler, stream->ratio, (long)left, next)
                     : read_mixed(stream, next, left);
-        if (sf_error(stream->file))
+        // What follows the last sample, such as a tag, is no fault.
+        if (sf_error(stream->file) && stream->frames_read < stream->info.frames)
             return fail("%s: the sound is damaged or cut short (%s)", stream->path,
                         sf_strerror(stream->file));
     }

@@ -101,7 +101,7 @@ cli_status sound_open(const char *path, const cli_options *options, const input_
     sound->frames = allocate(sound->hop + sound->window, sound->format.channels * sizeof(float));
     array->data = allocate(array->bytes, 1);
     CLI_TRY(fill(sound, array));
-    return sound->filled ? CLI_OK : fail("%s: the sound has no samples", path);
+    return sound->filled ? CLI_OK : fail("%s: the sound has no samples, going by its header", path);
 }
 
 void sound_close(cli_sound *sound) {

@@ -98,6 +98,25 @@ void midge_end_header(const midge_writer *out) {
     midge_print(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
 
+// In capitals, since some file systems ignore case.
+static const char *find_clash(const char *capitals) {
+    static const char *const headers[] = {
+        "ASSERT",  "COMPLEX", "CTYPE",  "ERRNO",  "FENV",   "FLOAT",       "INTTYPES", "ISO646",
+        "LIMITS",  "LOCALE",  "MATH",   "SETJMP", "SIGNAL", "STDALIGN",    "STDARG",   "STDATOMIC",
+        "STDBOOL", "STDDEF",  "STDINT", "STDIO",  "STDLIB", "STDNORETURN", "STRING",   "TGMATH",
+        "THREADS", "TIME",    "UCHAR",  "WCHAR",  "WCTYPE"};
+    for (size_t i = 0; i < MIDGE_COUNT(headers); i++) {
+        if (!strcmp(capitals, headers[i]))
+            return "a header of the C library";
+    }
+    const char *last_word = strrchr(capitals, '_');
+    if (last_word && !strcmp(last_word, "_CONSTANTS"))
+        return "the file that holds another model's weights";
+    if (!strcmp(capitals, "MIDGE") || !strncmp(capitals, "MIDGE_", strlen("MIDGE_")))
+        return "Midge's own files and symbols";
+    return NULL;
+}
+
 static midge_status take_name(midge_writer *out) {
     const size_t length = strlen(out->name);
     bool is_valid = length <= MIDGE_MAX_NAME && isalpha((unsigned char)out->name[0]);
@@ -110,10 +129,10 @@ static midge_status take_name(midge_writer *out) {
                           "the name \"%.*s\" must be a letter and then letters, digits or "
                           "underscores, at most %d in all",
                           80, out->name, MIDGE_MAX_NAME);
-    if (!strcmp(out->capitals, "MIDGE") || !strncmp(out->capitals, "MIDGE_", strlen("MIDGE_")))
-        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT,
-                          "the name \"%s\" could clash with Midge's own files and symbols",
-                          out->name);
+    const char *clash = find_clash(out->capitals);
+    if (clash)
+        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT, "the name \"%s\" could clash with %s",
+                          out->name, clash);
     return MIDGE_OK;
 }
 

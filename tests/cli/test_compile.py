@@ -158,6 +158,8 @@ def test_names_from_the_model_stay_text(midge, save_model, tmp_path, mode):
         (["-o", "out", "--name", "../up"], "must be a letter and then"),
         (["-o", "out", "--name", "x" * 49], "at most 48"),
         (["-o", "out", "--name", "midge_config"], "could clash"),
+        (["-o", "out", "--name", "kws_constants"], "could clash"),
+        (["-o", "out", "--name", "Float"], "could clash"),
         (["-o", "out", "--max-ram", "1.5K"], "whole number of bytes"),
         (["-o", "out", "--max-ram", "0"], "whole number of bytes"),
         (["-o", "out", "--max-ram", "4096M"], "under 4 GiB"),
@@ -174,6 +176,14 @@ def test_shapes_that_depend_on_data_are_refused(midge, save_model):
     draw = Draw.seeded()
     model = save_model(Node("WHERE", [draw.input("bool", (4,))], [draw.output("int64")]))
     assert "needs an interpreter on the heap" in midge.error("compile", model, "-o", "out")
+
+
+def test_a_folder_in_the_way_leaves_the_old_files(midge, digits):
+    Path("out/model.h").mkdir(parents=True)
+    Path("out/model.c").write_text("old")
+    assert "not a regular file" in midge.error("compile", digits / "digits.tflite", "-o", "out")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["model.c", "model.h"]
+    assert Path("out/model.c").read_text() == "old"
 
 
 def test_a_full_disk_leaves_the_old_files(midge, digits):

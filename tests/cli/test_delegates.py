@@ -38,7 +38,10 @@ def test_a_delegate_that_declines_or_fails_leaves_the_cpu(midge, plugin, files, 
     result = midge.start("run", *words)
     assert json.loads(result.stdout)["outputs"][0]["values"] == [-2, -4]
     assert (result.returncode, len(result.stderr.splitlines())) == (0, 1)
-    assert midge.start("compare", *words).stderr == result.stderr
+    compared = midge.start("compare", *words)
+    assert (compared.returncode, compared.stdout) == (1, "")
+    assert compared.stderr.startswith(result.stderr)
+    assert "nothing to compare" in compared.stderr
     layers = json.loads(midge.start("bench", *words, "--runs=1").stdout)["layers"]
     assert {layer["backend"] for layer in layers} <= {"cpu", "reference"}
 

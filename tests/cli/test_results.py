@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -158,6 +159,29 @@ def test_the_cat_is_found(midge, corpus):
     best = midge.json("run", model, corpus / "inputs/cat.bmp")["detections"][0]
     assert best["label"] == "cat"
     assert best["box"] == pytest.approx([0.09, 0.13, 0.71, 0.98], abs=0.02)
+
+
+def test_a_detectors_labels_must_match_its_classes(midge, corpus):
+    words = "run", corpus / "models/ssd_mobilenet_v1_coco_uint8.tflite", corpus / "inputs/cat.bmp"
+    labels = corpus / "inputs/coco_ssd_labels.txt"
+    assert midge.json(*words, "--labels", labels)["detections"][0]["label"] == "cat"
+    Path("more.txt").write_text("???\n" + labels.read_text())
+    complaint = midge.error(*words, "--labels", "more.txt")
+    assert "91 labels, but the model scores 90 classes: its first line" in complaint
+
+
+def test_no_output_replaces_a_file_that_is_read(midge, digits):
+    model, image = (
+        Path(shutil.copy(digits / name, ".")) for name in ("digits.tflite", "three.png")
+    )
+    for words in [
+        ("report", model, "-o", f"./{model}"),
+        ("bench", model, "--trace", model.resolve()),
+        ("bench", model, image, "--profiling_output_csv_file", image),
+        ("run", model, image, "--draw", image),
+    ]:
+        assert "would replace" in midge.error(*words, status=2)
+    assert all(path.read_bytes() == (digits / path).read_bytes() for path in (model, image))
 
 
 def test_the_bird_is_found(midge, corpus):

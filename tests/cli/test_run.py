@@ -156,8 +156,9 @@ def test_a_failed_save_leaves_the_old_file(midge, identity, save_array):
         assert [np.load(path).tolist() for path in Path("out").iterdir()] == [[9]]
 
 
-@pytest.mark.parametrize("directory", ["x.npy", "x.npy/below"])
+@pytest.mark.parametrize("directory", ["file", "file/below"])
 def test_a_file_in_the_way_of_the_directory(midge, identity, save_array, directory):
+    Path("file").touch()
     words = "run", identity("uint8", (1,)), save_array([9], "u1"), "-o", directory
     assert "Not a directory" in midge.error(*words)
 

@@ -106,6 +106,12 @@ def test_a_wav_that_was_written_to_a_pipe(midge, identity, length):
     assert windows(midge, identity("int16", (40,)), "x.wav") == [RAMP.tolist()]
 
 
+def test_a_flac_with_a_tag_at_its_end(midge, identity):
+    soundfile.write("x.flac", RAMP, 16000)
+    Path("x.flac").write_bytes(Path("x.flac").read_bytes() + b"TAG".ljust(128, b" "))
+    assert windows(midge, identity("int16", (40,)), "x.flac") == [RAMP.tolist()]
+
+
 def test_refusals(midge, identity):
     model = identity("float32", (16000,))
     for name in "x.flac", "x.wav":
