@@ -51,7 +51,8 @@ static void hold_trial(session *self, const midge_graph *graph) {
             trial->plan->data[trial->plan->size++] = (int)i;
     }
     const char *reason = trial ? tflite_delegate(trial, self->delegate) : TFLITE_NO_MEMORY;
-    self->is_wanted = reason ? NULL : calloc(file->nodes.count, sizeof *self->is_wanted);
+    self->is_wanted =
+        reason ? NULL : calloc((size_t)file->nodes.count + 1, sizeof *self->is_wanted);
     if (self->is_wanted)
         list_wanted(trial, self->is_wanted);
     else

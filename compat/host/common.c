@@ -126,8 +126,8 @@ void TfLiteTensorFree(TfLiteTensor *tensor) {
 
 // Changing tensors --------------------------------------------------------------------------------
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the tensor keeps `data`.
 void TfLiteTensorReset(TfLiteType type, const char *name, TfLiteIntArray *dims,
+                       // NOLINTNEXTLINE(readability-non-const-parameter): the tensor keeps `data`.
                        TfLiteQuantizationParams params, char *data, size_t bytes,
                        TfLiteAllocationType allocation_type, const void *allocation,
                        bool is_variable, TfLiteTensor *tensor) {

@@ -19,6 +19,7 @@ MIDGE_PRINTF(2, 3) static void report_error(TfLiteContext *context, const char *
         used + (size_t)snprintf(message + used, room - used, "%s", used ? "; " : ""), room - 1);
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misjudged in a file that is built twice.
     vsnprintf(message + start, room - start, format, arguments);
     va_end(arguments);
 }

@@ -267,10 +267,8 @@ static midge_status write_files(midge_writer *out, midge_image *image) {
     if (!needed)
         return MIDGE_ERROR_MEMORY;
     memset(needed, 0, midge_source_count * sizeof *needed);
-    const midge_step_kind *previous = NULL;
-    for (const midge_step *step = image->plan->steps; step;
-         previous = step->kind, step = step->next) {
-        if (step->kind != previous)
+    for (const midge_step *step = image->plan->steps; step; step = step->next) {
+        if (!step->next || step->next->kind != step->kind)
             midge_need_kind(step->kind, needed);
     }
 

@@ -111,8 +111,7 @@ static midge_flat_ref write_values(midge_flat_writer *flat, const scaling *work)
         midge_flat_vector(flat, NULL, midge_shape_bytes(&tensor->shape, tensor->type), 1);
     for (size_t i = 0; data && i < work->count; i++)
         midge_store_scaled(tensor->type, midge_flat_items(flat, data), i, tensor->values[i],
-                           work->channels ? work->scales[channel_of(work, i)] : 0,
-                           work->zero_point);
+                           work->scales ? work->scales[channel_of(work, i)] : 0, work->zero_point);
     return data;
 }
 

@@ -54,9 +54,9 @@ static void make_rings(const midge_node *node, uint32_t last, midge_step *layers
         const midge_window *window = &reader->window;
         const int32_t rows = (int32_t)MIDGE_MIN(midge_window_span(&window->y), window->y.input);
         layer_of(step)->output_rows = reader->input_rows = rows;
+        const int32_t bytes = rows * window->x.input * reader->input_channels;
         output->bytes =
-            (uint32_t)midge_round_up((size_t)(rows * window->x.input * reader->input_channels),
-                                     midge_memory_alignment(node->graph->memory));
+            (uint32_t)midge_round_up((size_t)bytes, midge_memory_alignment(node->graph->memory));
     }
 }
 

@@ -52,7 +52,7 @@ static midge_status emit(midge_node *node, const midge_step_kind *kind,
 }
 
 static size_t tap_count(const midge_convolution *shape) {
-    return (size_t)(shape->window.y.taps * shape->window.x.taps);
+    return (size_t)shape->window.y.taps * (size_t)shape->window.x.taps;
 }
 
 static midge_status emit_convolution(midge_node *node, const midge_convolution *shape,

@@ -123,6 +123,7 @@ INLINE void gemm_block(const midge_gemm *job, block at, size_t vectors) {
         GEMM_HEIGHTS(1), GEMM_HEIGHTS(2), GEMM_HEIGHTS(3), GEMM_HEIGHTS(4)};
     // One or two rows are slow, so they share the rows of the last whole tile.
     const size_t tall = vectors < PANEL_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
+    // NOLINTNEXTLINE(misc-redundant-expression): the two differ on some instruction sets.
     const size_t over = vectors < PANEL_VECTORS ? at.rows % NARROW_TILE_ROWS : at.rows % TILE_ROWS;
     size_t rest = over && over <= 2 && at.rows > tall ? tall + over : over;
     at.rows -= rest;

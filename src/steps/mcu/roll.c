@@ -21,10 +21,10 @@ static int32_t rows_needed(const stage *layer) {
 static midge_status run_roll(const midge_call *call) {
     const uint32_t count = ((const midge_mcu_roll *)call->params)->block_steps;
     stage stages[MIDGE_MCU_MOST_ROLLED] = {{call->following, 0}};
-    for (uint32_t i = 1; i < count; i++)
-        stages[i].step = stages[i - 1].step->next;
+    stage *last = stages;
+    for (uint32_t i = 1; i < count; i++, last++)
+        last[1].step = last->step->next;
 
-    stage *const last = &stages[count - 1];
     for (stage *at = last; last->next_row < rows_of(last)->output;) {
         if (at > stages && at[-1].next_row < rows_needed(at)) {
             at--;

@@ -51,7 +51,7 @@ typedef struct midge_mcu_layer {
 extern const midge_step_kind midge_step_mcu_convolution;
 
 static inline size_t midge_mcu_convolution_taps(const midge_window *window) {
-    return (size_t)(window->y.taps * (window->x.dilation == 1 ? 1 : window->x.taps));
+    return (size_t)window->y.taps * (window->x.dilation == 1 ? 1 : (size_t)window->x.taps);
 }
 
 // Weights are [y, x, channel], with a multiplier for each. The scratch is a tap for each y and x.
