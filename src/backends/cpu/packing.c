@@ -47,13 +47,28 @@ typedef struct {
     const void *weights;
     const uint8_t *biases;
     midge_weighted_scales scales; // Unless the weights are floats.
-    size_t words;                 // For each column.
-    uint8_t *columns;             // Room for a vector's worth.
+    midge_runs runs;
+    size_t words;     // For each column.
+    uint8_t *columns; // Room for a vector's worth.
 } packer;
 
+// Bytes have no room to lose their zero point, so the sums of the rows make up for it.
+static inline uint32_t convert_integers(const int8_t *restrict weights, size_t count, size_t stride,
+                                        int32_t zero_point, bool stay_bytes,
+                                        uint8_t *restrict elements) {
+    uint32_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (uint32_t)(weights[i * stride] - zero_point);
+    for (size_t i = 0; stay_bytes && i < count; i++)
+        elements[i] = (uint8_t)weights[i * stride];
+    for (size_t i = 0; !stay_bytes && i < count; i++)
+        ((int16_t *)(void *)elements)[i] = (int16_t)(weights[i * stride] - zero_point);
+    return sum;
+}
+
 // Converts the weights of one tap, or zeros if `tap` is negative, into elements. Returns the sum of
-// quantised ones.
-static int32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
+// quantised ones. A stride of 1 is spelt out, so that compilers vectorise it.
+static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
     const size_t count = (size_t)self->layer->params.shape.group_inputs,
                  stride = (size_t)self->layer->input_stride;
     const int32_t zero_point = self->layer->weights_zero_point;
@@ -62,24 +77,18 @@ static int32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
         memset(elements, depth == 4 ? zero_point : 0, count * MIDGE_WORD_BYTES / depth);
         return 0;
     }
-    if (depth == 1) {
-        const float *weights = (const float *)self->weights + tap;
-        for (size_t i = 0; i < count; i++)
-            ((float *)(void *)elements)[i] = weights[i * stride];
-        return 0;
+    if (depth > 1) {
+        const int8_t *weights = (const int8_t *)self->weights + tap;
+        return stride == 1
+                   ? convert_integers(weights, count, 1, zero_point, depth == 4, elements)
+                   : convert_integers(weights, count, stride, zero_point, depth == 4, elements);
     }
-    // Bytes have no room to lose their zero point, so the sums of the rows make up for it.
-    const int8_t *restrict weights = (const int8_t *)self->weights + tap;
-    uint32_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int8_t weight = weights[i * stride];
-        if (depth == 4)
-            elements[i] = (uint8_t)weight;
-        else
-            ((int16_t *)(void *)elements)[i] = (int16_t)(weight - zero_point);
-        sum += (uint32_t)(weight - zero_point);
-    }
-    return (int32_t)sum;
+    const float *weights = (const float *)self->weights + tap;
+    if (stride == 1)
+        memcpy(elements, weights, count * sizeof *weights);
+    for (size_t i = 0; stride != 1 && i < count; i++)
+        ((float *)(void *)elements)[i] = weights[i * stride];
+    return 0;
 }
 
 // The offset of a tap among the node's weights, or -1.
@@ -93,21 +102,23 @@ static ptrdiff_t tap_offset(const midge_tap_map *map, size_t tap, size_t pixel) 
 static uint32_t gather_column(const packer *self, size_t column, uint8_t *words) {
     const midge_arrangement *layer = self->layer;
     const midge_convolution *shape = &layer->params.shape;
-    const midge_runs runs = midge_runs_of(shape, self->products);
-    const size_t depth = self->products->depth, width = (size_t)shape->window.x.taps;
-    const size_t pixel = column / (size_t)layer->channels;
-    const ptrdiff_t channel = (ptrdiff_t)(column % (size_t)layer->channels) * layer->channel_stride;
+    // Divisions are few and have 32 bits, since wider ones are slow on many processors.
+    const uint32_t depth = self->products->depth, element_bytes = MIDGE_WORD_BYTES / depth;
+    const uint32_t pixel = (uint32_t)column / (uint32_t)layer->channels;
+    const ptrdiff_t channel =
+        (ptrdiff_t)((uint32_t)column % (uint32_t)layer->channels) * layer->channel_stride;
+    const size_t width = (size_t)shape->window.x.taps, run = (size_t)self->runs.words * depth;
+    const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE, adjoin = self->runs.taps > 1;
+    const size_t step = is_depthwise ? depth : adjoin ? (size_t)shape->group_inputs : run;
     uint32_t sum = 0;
-    for (size_t y = 0; y < (size_t)shape->window.y.taps; y++) {
+    for (uint32_t y = 0; y < (uint32_t)shape->window.y.taps; y++) {
         const ptrdiff_t row = tap_offset(&layer->y, y, pixel);
+        const size_t first =
+            is_depthwise ? y / depth * width * depth + y % depth : y * (adjoin ? run : width * run);
         for (size_t x = 0; x < width; x++) {
-            const size_t element =
-                layer->method == MIDGE_BY_DEPTHWISE ? (y / depth * width + x) * depth + y % depth
-                : runs.taps > 1 ? y * runs.words * depth + x * (size_t)shape->group_inputs
-                                : (y * width + x) * runs.words * depth;
             const ptrdiff_t tap = tap_offset(&layer->x, x, pixel);
-            sum += (uint32_t)convert(self, row < 0 || tap < 0 ? -1 : channel + row + tap,
-                                     words + element * MIDGE_WORD_BYTES / depth);
+            sum += convert(self, row < 0 || tap < 0 ? -1 : channel + row + tap,
+                           words + (first + x * step) * element_bytes);
         }
     }
     return sum;
@@ -138,7 +149,7 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
     midge_multiplier multipliers[MIDGE_MAX_LANES] = {{0}};
     for (size_t lane = 0; lane < count; lane++) {
         const uint32_t sum = gather_column(self, first + lane, self->columns + lane * column_bytes);
-        const int32_t channel = (int32_t)((first + lane) % (size_t)self->layer->channels);
+        const int32_t channel = (int32_t)(first + lane) % self->layer->channels;
         const uint8_t *bias = self->biases + (size_t)channel * MIDGE_WORD_BYTES;
         if (params->type == MIDGE_TILED_F32) {
             put_word(panel, lanes, vector, lane, bias);
@@ -190,7 +201,11 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     if (layer->method == MIDGE_BY_WINOGRAD)
         return midge_pack_winograd(layer, weights.data, biases, node->graph->memory, constant);
 
-    packer self = {layer, midge_layer_products(layer), weights.data, biases,
+    packer self = {layer,
+                   midge_layer_products(layer),
+                   weights.data,
+                   biases,
+                   .runs = midge_runs_of(&layer->params.shape, midge_layer_products(layer)),
                    .words = (size_t)words_per_column(layer)};
     if (layer->params.type != MIDGE_TILED_F32)
         self.scales = midge_weighted_scales_of(node);
