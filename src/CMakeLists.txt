@@ -9,8 +9,8 @@ endif()
 
 # CMake calls a machine without an operating system "Generic".
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-  list(FILTER sources EXCLUDE REGEX "/os/(posix|pool)\\.c$")
-  list(FILTER sources EXCLUDE REGEX "/runtime/(inspect|model|on_heap|program|store)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/os/(heap|posix|pool)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/runtime/(budget|inspect|model|on_heap|program|store|trial)\\.c$")
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)

@@ -15,12 +15,15 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "src"
 LEFT_OUT = re.compile(r"codegen/|backends/cpu/|steps/cpu/|kernels/(?!mcu/)")
 HEAP = (
+    "os/heap",
     "os/pool",
+    "runtime/budget",
     "runtime/inspect",
     "runtime/model",
     "runtime/on_heap",
     "runtime/program",
     "runtime/store",
+    "runtime/trial",
 )
 CONDITIONS = {
     **{f"{name}.c": "MIDGE_HOSTED" for name in HEAP},

@@ -105,8 +105,8 @@ bool tflite_allocate(TfLiteTensor *tensor) {
         tensor->allocation_type == kTfLitePersistentRo)
         return true;
     if (tensor->allocation)
-        midge_os_heap.release((void *)tensor->allocation);
-    void *block = midge_os_heap.allocate(tensor->bytes + SLACK);
+        midge_os_release((void *)tensor->allocation);
+    void *block = midge_os_allocate(tensor->bytes + SLACK);
     tensor->allocation = tensor->data.data = block ? memset(block, 0, tensor->bytes + SLACK) : NULL;
     return block != NULL;
 }
@@ -295,7 +295,7 @@ void tflite_context_close(tflite_context *context) {
             tensor->delegate->FreeBufferHandle(&context->base, tensor->delegate,
                                                &tensor->buffer_handle);
         if (tensor->allocation)
-            midge_os_heap.release((void *)tensor->allocation);
+            midge_os_release((void *)tensor->allocation);
         if (tensor->dims)
             TfLiteTensorFree(tensor);
     }

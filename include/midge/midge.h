@@ -47,7 +47,7 @@ typedef enum midge_status {
     MIDGE_OK = 0,
     MIDGE_ERROR_ARGUMENT = 1,    // The call itself is wrong.
     MIDGE_ERROR_SYSTEM = 2,      // The operating system refused a file or a thread.
-    MIDGE_ERROR_MEMORY = 3,      // The heap is exhausted, or the caller's buffer is too small.
+    MIDGE_ERROR_MEMORY = 3,      // The heap, max_memory or the caller's buffer has run out.
     MIDGE_ERROR_MODEL = 4,       // The model is damaged, or at odds with itself or its inputs.
     MIDGE_ERROR_UNSUPPORTED = 5, // The model needs something that Midge lacks, or is past a limit.
     MIDGE_ERROR_CANCELLED = 6,   // midge_cancel, or a waiting CIRCULAR_BUFFER, stopped the run.
@@ -195,12 +195,17 @@ typedef struct midge_options {
     // Told when a plug-in has claimed nothing or has failed, so that Midge runs the model itself.
     void (*warn)(void *user, const char *message);
     void *warn_user;
+
+    // If it is not 0, the most bytes of heap to hold at once for tensors, state, the plan and the
+    // weights that this interpreter packs. Any call that would need more fails instead. Those that
+    // share a state share the limit of the first. Set it for a model that you do not trust.
+    size_t max_memory;
 } midge_options;
 
 // clang-format off
 #define MIDGE_OPTIONS_INIT \
     {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
-     NULL, NULL, NULL, NULL}
+     NULL, NULL, NULL, NULL, 0}
 // clang-format on
 
 // On the heap -------------------------------------------------------------------------------------
@@ -253,7 +258,7 @@ MIDGE_API midge_status midge_interpreter_create_in(void *buffer, size_t buffer_s
 
 // The smallest buffer in which midge_interpreter_create_in succeeds, when the buffer and the model
 // each start at a multiple of 8. Without the "cpu" back end it is the same on every machine.
-// This function itself uses the heap.
+// This function itself uses the heap: up to twice that size, within max_memory.
 MIDGE_API midge_status midge_model_buffer_size(const midge_model *model,
                                                const midge_options *options, size_t *size,
                                                midge_error *error);

@@ -22,7 +22,7 @@ midge_memory midge_memory_in_buffer(void *buffer, size_t size) {
 }
 
 static void *allocate_block(midge_memory *memory, midge_lifetime lifetime, size_t size) {
-    struct midge_block *block = memory->heap->allocate(MIDGE_HEAP_ALIGNMENT + size);
+    struct midge_block *block = memory->heap->allocate(memory->heap, MIDGE_HEAP_ALIGNMENT + size);
     if (!block)
         return NULL;
     *block = (struct midge_block){memory->newest[lifetime], memory->used[lifetime]};
@@ -73,9 +73,16 @@ void midge_memory_rewind(midge_memory *memory, midge_lifetime lifetime, size_t m
     while (memory->newest[lifetime] && memory->newest[lifetime]->used_before >= mark) {
         struct midge_block *block = memory->newest[lifetime];
         memory->newest[lifetime] = block->older;
-        memory->heap->release(block);
+        const size_t size = memory->used[lifetime] - block->used_before;
+        memory->used[lifetime] = block->used_before;
+        memory->heap->release(memory->heap, block, size);
     }
     memory->used[lifetime] = mark;
+}
+
+void midge_memory_release(midge_memory *memory) {
+    midge_memory_rewind(memory, MIDGE_LASTING, 0);
+    midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
 }
 
 bool midge_list_reserve(midge_list *list, midge_memory *memory, midge_lifetime lifetime,

@@ -15,8 +15,9 @@ enum {
 };
 
 typedef struct midge_heap {
-    void *(*allocate)(size_t size); // Aligned to MIDGE_HEAP_ALIGNMENT. NULL when exhausted.
-    void (*release)(void *block);
+    // Aligned to MIDGE_HEAP_ALIGNMENT. NULL when exhausted.
+    void *(*allocate)(const struct midge_heap *self, size_t size);
+    void (*release)(const struct midge_heap *self, void *block, size_t size);
 } midge_heap;
 
 typedef enum midge_lifetime {
@@ -49,6 +50,9 @@ void *midge_allocate(midge_memory *memory, midge_lifetime lifetime, size_t count
 
 // Frees what was allocated since `memory->used[lifetime]` had the value `mark`.
 void midge_memory_rewind(midge_memory *memory, midge_lifetime lifetime, size_t mark);
+
+// Frees all that was allocated.
+void midge_memory_release(midge_memory *memory);
 
 typedef struct midge_cleanup {
     MIDGE_WIDE(struct midge_cleanup *, older);

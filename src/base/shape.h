@@ -1,12 +1,11 @@
-// Shapes, and the limit that keeps all arithmetic on them inside 32 bits.
+// Shapes, which are checked so that all arithmetic on them stays inside 32 bits.
 
 #ifndef MIDGE_BASE_SHAPE_H
 #define MIDGE_BASE_SHAPE_H
 
 #include "base/common.h"
+#include "base/limits.h"
 #include "midge/midge.h"
-
-#define MIDGE_MAX_TENSOR_BYTES (INT32_MAX - 1)
 
 // Refuses a rank out of range, a negative extent, and a tensor past the limit, as it does any
 // extent that has saturated. Empty axes count as 1 here, so that no product of a checked shape's

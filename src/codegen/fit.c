@@ -2,6 +2,7 @@
 
 #include "codegen/codegen.h"
 #include "codegen/image.h"
+#include "runtime/budget.h"
 #include "runtime/model.h"
 
 static midge_status measure(midge_firmware *firmware, midge_error *error) {
@@ -17,7 +18,7 @@ static midge_status measure(midge_firmware *firmware, midge_error *error) {
         image.region_bytes[MIDGE_REGION_ACTIVATIONS] + image.region_bytes[MIDGE_REGION_STATE];
     firmware->constant_bytes = image.region_bytes[MIDGE_REGION_CONSTANTS];
     midge_image_free(&image);
-    return midge_explain_heap(status, error);
+    return midge_explain_heap(NULL, status, error);
 }
 
 // The size of the largest image under `limit` that a run computes, or 0.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/model.h"
+#include "runtime/trial.h"
 
 static void add_piece(midge_image *image, midge_piece piece) {
     if (!piece.start || !piece.bytes)
@@ -137,32 +138,33 @@ static void sort_memory(midge_image *image) {
     lay_out(image);
 }
 
+typedef struct {
+    midge_image *image;
+    midge_file file;
+    const midge_options *options;
+} request;
+
+static midge_status plan_image(void *argument, midge_memory *buffer, midge_error *error) {
+    const request *wanted = argument;
+    midge_image *image = wanted->image;
+    midge_interpreter *plan;
+    bool is_exact;
+    image->pieces.count = 0;
+    MIDGE_TRY(midge_build_in_buffer(wanted->file, wanted->options, &image->recorder, buffer,
+                                    &is_exact, &plan, error));
+    image->plan = (const midge_buffer_interpreter *)plan;
+    return MIDGE_OK;
+}
+
 midge_status midge_image_make(const midge_model *model, const midge_options *options,
                               midge_image *image, midge_error *error) {
     *image = (midge_image){{note}, midge_memory_on_heap(&midge_os_heap)};
-    for (size_t capacity = 4096;;) {
-        void *buffer = midge_allocate(&image->memory, MIDGE_TEMPORARY, capacity, 1);
-        if (!buffer)
-            return MIDGE_ERROR_MEMORY;
-        midge_memory memory = midge_memory_in_buffer(buffer, capacity);
-        midge_interpreter *plan;
-        bool is_exact;
-        const midge_status status = midge_build_in_buffer(model->file, options, &image->recorder,
-                                                          &memory, &is_exact, &plan, error);
-        if (status == MIDGE_OK) {
-            image->plan = (const midge_buffer_interpreter *)plan;
-            sort_memory(image);
-            return image->is_exhausted ? MIDGE_ERROR_MEMORY : MIDGE_OK;
-        }
-        if (status != MIDGE_ERROR_MEMORY)
-            return status;
-        MIDGE_TRY(midge_grow_buffer(&memory, is_exact, &capacity, error));
-        image->pieces.count = 0;
-        midge_memory_rewind(&image->memory, MIDGE_TEMPORARY, 0);
-    }
+    MIDGE_TRY(midge_try_buffers(&image->memory, plan_image, &(request){image, model->file, options},
+                                error));
+    sort_memory(image);
+    return image->is_exhausted ? MIDGE_ERROR_MEMORY : MIDGE_OK;
 }
 
 void midge_image_free(midge_image *image) {
-    midge_memory_rewind(&image->memory, MIDGE_LASTING, 0);
-    midge_memory_rewind(&image->memory, MIDGE_TEMPORARY, 0);
+    midge_memory_release(&image->memory);
 }

@@ -23,6 +23,14 @@ static midge_status check_index(const checker *model, const char *what, int64_t 
                       (long long)index, (unsigned)count);
 }
 
+static midge_status check_count(const checker *model, const char *what, midge_vector items,
+                                uint32_t limit) {
+    if (items.count <= limit)
+        return MIDGE_OK;
+    return midge_fail(model->error, MIDGE_ERROR_UNSUPPORTED, "there are %u %s, and the limit is %u",
+                      (unsigned)items.count, what, (unsigned)limit);
+}
+
 static midge_status check_buffer_index(const checker *model, midge_table table, midge_field field) {
     const int64_t index = midge_table_integer(table, field);
     return index ? check_index(model, "buffer", index, model->buffer_count) : MIDGE_OK;
@@ -110,6 +118,8 @@ static midge_status about(const checker *model, const char *what, uint32_t index
 }
 
 static midge_status check_contents(const checker *model, const midge_subgraph *subgraph) {
+    MIDGE_TRY(check_count(model, "tensors", subgraph->tensors, MIDGE_MAX_TENSORS));
+    MIDGE_TRY(check_count(model, "nodes", subgraph->nodes, MIDGE_MAX_NODES));
     for (uint32_t i = 0; i < subgraph->tensors.count; i++)
         MIDGE_TRY(about(model, "tensor", i, check_tensor(model, subgraph, (int32_t)i)));
     for (uint32_t i = 0; i < subgraph->nodes.count; i++)
@@ -157,10 +167,11 @@ static midge_status check_model(const checker *model) {
     for (uint32_t i = 0; i < model->buffer_count; i++)
         MIDGE_TRY(about(model, "buffer", i, check_extent(model, midge_file_buffer(file, i))));
 
-    const uint32_t subgraph_count = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
-    if (subgraph_count == 0)
+    const midge_vector subgraphs = midge_file_vector(file, TFL_MODEL_SUBGRAPHS);
+    if (subgraphs.count == 0)
         return midge_fail(model->error, MIDGE_ERROR_MODEL, "the model has no subgraph");
-    for (uint32_t i = 0; i < subgraph_count; i++)
+    MIDGE_TRY(check_count(model, "subgraphs", subgraphs, MIDGE_MAX_SUBGRAPHS));
+    for (uint32_t i = 0; i < subgraphs.count; i++)
         MIDGE_TRY(check_subgraph(model, i));
 
     const midge_vector metadata = midge_file_vector(file, TFL_MODEL_METADATA);

@@ -1,11 +1,9 @@
 #include "graph/callee.h"
 
+#include "base/limits.h"
 #include "graph/fold.h"
 
 enum {
-    MAX_DEPTH = 16,
-    // Calls multiply: sixteen subgraphs that each call the next ten times would never be planned.
-    MAX_CALLEE_SIZE = 1 << 20,
     CALL_SIZE = 8, // A graph takes about as much memory as this many tensors and nodes.
     // A graph holds pointers, but must take the same room in a buffer on every machine.
     GRAPH_BYTES = 208,
@@ -24,8 +22,8 @@ midge_status midge_callee_find(midge_node *node, int32_t index, midge_subgraph *
         if (graph->file.index == (uint32_t)index)
             return midge_invalid(node, "calls subgraph %d from within itself", (int)index);
     }
-    if (depth > MAX_DEPTH)
-        return midge_unsupported(node, "nests calls past the limit of %d", MAX_DEPTH);
+    if (depth > MIDGE_MAX_CALL_DEPTH)
+        return midge_unsupported(node, "nests calls past the limit of %d", MIDGE_MAX_CALL_DEPTH);
     *subgraph = midge_file_subgraph(file, (uint32_t)index);
     return MIDGE_OK;
 }
@@ -47,9 +45,10 @@ midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph
                                 midge_graph **callee) {
     midge_graph *root = node->graph->root;
     root->callee_size += (size_t)CALL_SIZE + subgraph->tensors.count + subgraph->nodes.count;
-    if (root->callee_size > MAX_CALLEE_SIZE)
-        return midge_unsupported(
-            node, "takes called subgraphs past the limit of %d tensors and nodes", MAX_CALLEE_SIZE);
+    if (root->callee_size > MIDGE_MAX_CALLEE_SIZE)
+        return midge_unsupported(node,
+                                 "takes called subgraphs past the limit of %d tensors and nodes",
+                                 MIDGE_MAX_CALLEE_SIZE);
     *callee = midge_allocate(root->memory, MIDGE_TEMPORARY, 1, GRAPH_BYTES);
     if (!*callee)
         return MIDGE_ERROR_MEMORY;

@@ -121,16 +121,26 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
                             midge_state_bytes(node->graph->settings->state, key, (size_t)bytes, 0));
 }
 
+static midge_operand new_buffer(midge_node *node, const midge_tensor *tensor) {
+    const midge_operand place = midge_scratch(node, tensor->bytes);
+    midge_buffer *buffer = midge_buffer_of(node, place);
+    const int32_t offset = midge_offline_offset(node->graph, tensor);
+    if (buffer && offset >= 0)
+        *buffer = (midge_buffer){(uint32_t)tensor->bytes,
+                                 buffer->first,
+                                 buffer->last,
+                                 (uint32_t)offset,
+                                 .is_fixed = true,
+                                 .may_cover = node->graph->tensors[tensor->index].origin ==
+                                              MIDGE_ORIGIN_UNSET};
+    return place;
+}
+
 static midge_operand runtime_operand(midge_node *node, const midge_tensor *tensor) {
     midge_tensor_record *record = &node->graph->tensors[tensor->index];
-    const bool is_new = record->place.region == MIDGE_REGION_NONE;
-    if (is_new)
-        record->place = midge_scratch(node, tensor->bytes);
+    if (record->place.region == MIDGE_REGION_NONE)
+        record->place = new_buffer(node, tensor);
     midge_buffer *buffer = midge_buffer_of(node, record->place);
-    const int32_t offset = midge_offline_offset(node->graph, tensor);
-    if (buffer && is_new && offset >= 0)
-        *buffer = (midge_buffer){(uint32_t)tensor->bytes, buffer->first, buffer->last,
-                                 (uint32_t)offset, .is_fixed = true};
     if (buffer)
         buffer->last = MIDGE_MAX(buffer->last, MIDGE_MAX(record->last_reader, node->index));
     return record->place;
@@ -235,6 +245,8 @@ midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
     if (tensor->index < 0)
         return no_operand;
     midge_tensor_record *record = &node->graph->tensors[tensor->index];
+    if (record->origin == MIDGE_ORIGIN_UNSET) // A custom operator's scratch.
+        return new_buffer(node, tensor);
     if (record->origin == MIDGE_ORIGIN_RUNTIME)
         return runtime_operand(node, tensor);
     if (record->origin == MIDGE_ORIGIN_CONSTANT)

@@ -99,7 +99,8 @@ typedef struct midge_buffer {
     uint32_t last;
     uint32_t offset; // For the layout, as is `next`.
     uint32_t next;
-    bool is_fixed;       // The file's offline plan has set its offset, and its size is exact.
+    bool is_fixed;  // The file's offline plan has set its offset, and its size is exact.
+    bool may_cover; // With that: it is a custom operator's scratch, which may hold its tensors.
     uint16_t overlapped; // If not 0, the buffer so many before this one is an input with `overlap`.
     midge_overlap overlap;
 } midge_buffer;

@@ -57,7 +57,7 @@ static bool is_kept_input(const midge_graph *graph, int32_t tensor) {
 
 int32_t midge_offline_offset(const midge_graph *graph, const midge_tensor *tensor) {
     if (!graph->offline_plan || !tensor->bytes ||
-        graph->tensors[tensor->index].origin != MIDGE_ORIGIN_RUNTIME ||
+        graph->tensors[tensor->index].origin > MIDGE_ORIGIN_RUNTIME ||
         is_kept_input(graph, tensor->index))
         return -1;
     return planned_offset(graph, tensor->index);

@@ -72,12 +72,24 @@ static midge_status check_readable(midge_graph *graph, int32_t index) {
     return MIDGE_OK;
 }
 
+// A compiler such as Vela gives its operator working memory as inputs that nothing writes.
+static bool is_scratch(const midge_node *node, int32_t index) {
+    const midge_subgraph *file = &node->graph->file;
+    if (node->def->code >= 0 || node->graph->tensors[index].origin != MIDGE_ORIGIN_UNSET ||
+        midge_file_opcode(file->file, node->file.opcode_index).builtin != TFL_OP_CUSTOM)
+        return false;
+    const midge_tensor tensor = midge_file_tensor(file, index);
+    return tensor.bytes && midge_type_in(tensor.type, MIDGE_SET_PLAIN) &&
+           midge_file_storage(file, index) == MIDGE_STORAGE_NONE;
+}
+
 static midge_status check_inputs(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const int32_t index = midge_vector_int32(node->file.inputs, i);
-        if (index >= 0)
+        if (index >= 0 && !is_scratch(node, index))
             MIDGE_TRY(check_readable(node->graph, index));
-        else if (i < node->def->arity.min_inputs || node->def->arity.max_inputs == MIDGE_ANY_COUNT)
+        if (index < 0 &&
+            (i < node->def->arity.min_inputs || node->def->arity.max_inputs == MIDGE_ANY_COUNT))
             return midge_invalid(node, "input %u is omitted, but it is not optional", (unsigned)i);
     }
     return MIDGE_OK;

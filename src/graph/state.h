@@ -27,6 +27,7 @@ typedef struct midge_cell_key {
 typedef struct midge_cell {
     MIDGE_WIDE(void *, data); // NULL until it has a size.
     midge_cell_key key;
+    uint32_t children[2]; // For finding cells.
     uint32_t bytes;
     uint8_t initial; // The value of every byte after a reset.
     bool is_elastic; // It changes size during runs, no step addresses it, and a reset empties it.
@@ -52,8 +53,20 @@ static inline midge_cell *midge_state_cell(const midge_state *state, uint32_t nu
 // Finds a cell, or adds it without data.
 bool midge_state_find(midge_state *state, midge_cell_key key, uint32_t *number);
 
+// The same, for a cell that is known by more than its key.
+typedef struct midge_cell_search {
+    midge_cell_key key; // For a cell that has to be added.
+    uint64_t way;       // The same for all searches that one cell matches, and seldom for others.
+    bool (*matches)(const struct midge_cell_search *search, const midge_cell *cell);
+    const void *argument;
+} midge_cell_search;
+
+bool midge_state_search(midge_state *state, const midge_cell_search *search, uint32_t *number);
+
 // Gives a cell new data, all of its initial value. On failure it keeps the old.
 bool midge_state_allocate(midge_state *state, midge_cell *cell, size_t bytes);
+
+void midge_state_empty(const midge_state *state, midge_cell *cell);
 
 // The data of the cell with this key and size, which is added if there is none.
 void *midge_state_bytes(midge_state *state, midge_cell_key key, size_t bytes, uint8_t initial);

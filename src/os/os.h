@@ -19,7 +19,10 @@
 // The features that both the processor and the operating system support.
 uint32_t midge_os_cpu_features(void);
 
-extern const midge_heap midge_os_heap;
+void *midge_os_allocate(size_t size); // Aligned to MIDGE_HEAP_ALIGNMENT. NULL when exhausted.
+void midge_os_release(void *block);   // Accepts NULL.
+
+extern const midge_heap midge_os_heap; // Of those two.
 
 // Nanoseconds on a clock that never goes back.
 uint64_t midge_os_now(void);

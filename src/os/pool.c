@@ -123,7 +123,7 @@ static void run(midge_parallel *parallel, midge_task *task, const void *job, uin
 }
 
 midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midge_error *error) {
-    pool *self = midge_os_heap.allocate(sizeof *self + threads * sizeof self->workers[0]);
+    pool *self = midge_os_allocate(sizeof *self + threads * sizeof self->workers[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (pool){.base = {run},
@@ -155,5 +155,5 @@ void midge_pool_free(midge_parallel *parallel) {
     for (uint32_t i = 1; i < self->worker_count && self->workers[i].thread; i++)
         midge_thread_join(self->workers[i].thread);
     midge_monitor_free(self->monitor);
-    midge_os_heap.release(self);
+    midge_os_release(self);
 }

@@ -22,7 +22,7 @@
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 // Huge pages fault in faster and miss the TLB less. A block asks only for those that it fills.
-static void *allocate_aligned(size_t size) {
+void *midge_os_allocate(size_t size) {
     void *block;
     if (posix_memalign(&block, size < HUGE_PAGE_BYTES ? MIDGE_HEAP_ALIGNMENT : HUGE_PAGE_BYTES,
                        size))
@@ -34,7 +34,9 @@ static void *allocate_aligned(size_t size) {
     return block;
 }
 
-const midge_heap midge_os_heap = {allocate_aligned, free};
+void midge_os_release(void *block) {
+    free(block);
+}
 
 uint64_t midge_os_now(void) {
     struct timespec now;

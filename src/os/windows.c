@@ -9,15 +9,13 @@
 #include "os/os.h"
 
 // _aligned_malloc takes a size of 0 for a fault, and adds its padding to the size.
-static void *allocate_aligned(size_t size) {
+void *midge_os_allocate(size_t size) {
     return size > PTRDIFF_MAX ? NULL : _aligned_malloc(size + !size, MIDGE_HEAP_ALIGNMENT);
 }
 
-static void release_aligned(void *block) {
+void midge_os_release(void *block) {
     _aligned_free(block);
 }
-
-const midge_heap midge_os_heap = {allocate_aligned, release_aligned};
 
 uint64_t midge_os_now(void) {
     LARGE_INTEGER counter, frequency;

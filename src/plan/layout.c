@@ -190,10 +190,14 @@ static uint64_t place_in_best_order(const layout *work, uint64_t bound) {
     return place_in_order(work, best_order);
 }
 
+static bool is_exclusive(const midge_buffer *buffer) {
+    return buffer->is_fixed && !buffer->may_cover;
+}
+
 static midge_status check_fixed(const midge_buffer *buffers, uint32_t count, midge_error *error) {
     for (const midge_buffer *a = buffers; a < buffers + count; a++) {
-        for (const midge_buffer *b = buffers; a->is_fixed && b < a; b++) {
-            if (b->is_fixed && live_together(a, b) && a->offset < b->offset + b->bytes &&
+        for (const midge_buffer *b = buffers; is_exclusive(a) && b < a; b++) {
+            if (is_exclusive(b) && live_together(a, b) && a->offset < b->offset + b->bytes &&
                 b->offset < a->offset + a->bytes)
                 return midge_fail(error, MIDGE_ERROR_MODEL,
                                   "the offline memory plan overlaps two tensors that are live at "

@@ -14,7 +14,7 @@ _Static_assert(sizeof(midge_buffer_interpreter) == 80, "the size depends on the 
 _Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
 _Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");
 _Static_assert(sizeof(midge_buffer) == 32, "the size depends on the machine");
-_Static_assert(sizeof(midge_cell) == 64, "the size depends on the machine");
+_Static_assert(sizeof(midge_cell) == 72, "the size depends on the machine");
 _Static_assert(sizeof(midge_region) == 8, "the size depends on the machine");
 _Static_assert(offsetof(midge_step, operands) == 20, "the size depends on the machine");
 
@@ -63,17 +63,15 @@ static bool can_follow_offline_plan(const midge_options *options, const midge_se
     return !options->input_shapes && !settings->max_tensor_bytes && !settings->recorder;
 }
 
-static midge_status build(midge_file file, const midge_options *given, midge_recorder *recorder,
-                          midge_memory *memory, bool *is_exact, midge_interpreter **interpreter,
-                          midge_error *error) {
-    *is_exact = false;
+midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
+                                   midge_recorder *recorder, midge_memory *memory,
+                                   midge_draft *draft, midge_error *error) {
     midge_options options;
-    midge_settings settings;
-    int32_t signature;
+    midge_settings *settings = &draft->settings;
     MIDGE_TRY(midge_copy_options(given, &options, error));
-    MIDGE_TRY(midge_read_settings(&options, &settings, error));
-    MIDGE_TRY(midge_find_signature(file, options.signature, &signature, error));
-    if (settings.threads > 1 || settings.keep_all_tensors || options.share_state_with)
+    MIDGE_TRY(midge_read_settings(&options, settings, error));
+    MIDGE_TRY(midge_find_signature(file, options.signature, &draft->signature, error));
+    if (settings->threads > 1 || settings->keep_all_tensors || options.share_state_with)
         return midge_fail(
             error, MIDGE_ERROR_ARGUMENT,
             "threads, keep_all_tensors and share_state_with need an interpreter on the heap");
@@ -84,49 +82,54 @@ static midge_status build(midge_file file, const midge_options *given, midge_rec
                           "share_activations_with must be an interpreter in a buffer");
     if (earlier && !midge_allocate(memory, MIDGE_LASTING, earlier->lasting_bytes, 1))
         return MIDGE_ERROR_MEMORY;
+    draft->earlier = earlier;
 
-    MIDGE_TRY(midge_open_extensions(&options, &settings, memory, error));
+    MIDGE_TRY(midge_open_extensions(&options, settings, memory, error));
+    draft->state = (midge_state){.memory = memory};
+    settings->recorder = recorder;
+    settings->state = &draft->state;
+    draft->entry = midge_file_entry(file, draft->signature);
+    draft->graph = (midge_graph){.settings = settings, .memory = memory, .error = error};
+    MIDGE_TRY(midge_start_entry(&draft->graph, &draft->entry, options.input_shapes));
+    if (can_follow_offline_plan(&options, settings))
+        MIDGE_TRY(midge_follow_offline_plan(&draft->graph));
+    return midge_plan_range(&draft->graph, &draft->plan);
+}
 
-    midge_state state = {.memory = memory};
-    settings.recorder = recorder;
-    settings.state = &state;
-    const midge_entry entry = midge_file_entry(file, signature);
-    midge_graph graph = {.settings = &settings, .memory = memory, .error = error};
-    midge_plan plan;
-    MIDGE_TRY(midge_start_entry(&graph, &entry, options.input_shapes));
-    if (can_follow_offline_plan(&options, &settings))
-        MIDGE_TRY(midge_follow_offline_plan(&graph));
-    MIDGE_TRY(midge_plan_range(&graph, &plan));
-
+static midge_status finish(const midge_draft *draft, bool *is_exact,
+                           midge_interpreter **interpreter) {
+    const midge_graph *graph = &draft->graph;
+    const midge_entry *entry = &draft->entry;
+    midge_memory *memory = graph->memory;
     midge_buffer_interpreter *self = midge_allocate(
-        memory, MIDGE_LASTING, 1, sizeof *self + port_count(&entry) * sizeof self->ports[0]);
+        memory, MIDGE_LASTING, 1, sizeof *self + port_count(entry) * sizeof self->ports[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_buffer_interpreter){
-        .base = {.file = file, .signature = signature},
-        .steps = plan.steps,
-        .regions = graph.regions.items,
-        .kernels = graph.kernels,
-        .custom_operators = settings.custom_operators,
+        .base = {.file = graph->file.file, .signature = draft->signature},
+        .steps = draft->plan.steps,
+        .regions = graph->regions.items,
+        .kernels = graph->kernels,
+        .custom_operators = draft->settings.custom_operators,
         .cleanups = memory->cleanups,
     };
-    MIDGE_TRY(keep_ports(&graph, &entry, self->ports));
-    MIDGE_TRY(keep_cells(&state, self));
+    MIDGE_TRY(keep_ports(graph, entry, self->ports));
+    MIDGE_TRY(keep_cells(&draft->state, self));
 
     *is_exact = true;
     midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
     self->lasting_bytes = (uint32_t)memory->used[MIDGE_LASTING];
-    self->activation_bytes =
-        MIDGE_MAX(plan.activation_bytes, earlier ? earlier->activation_bytes : 0);
+    self->activation_bytes = MIDGE_MAX(draft->plan.activation_bytes,
+                                       draft->earlier ? draft->earlier->activation_bytes : 0);
     uint8_t *activations = midge_allocate(memory, MIDGE_TEMPORARY, self->activation_bytes, 1);
     if (!activations)
         return MIDGE_ERROR_MEMORY;
-    midge_graph_regions(&graph)[MIDGE_REGION_ACTIVATIONS].base = activations;
-    for (size_t i = 0; i < entry.inputs.count; i++) {
+    midge_graph_regions(graph)[MIDGE_REGION_ACTIVATIONS].base = activations;
+    for (size_t i = 0; i < entry->inputs.count; i++) {
         const midge_tensor input = midge_input(&self->base, i);
-        midge_clear_input(&entry.subgraph, &input);
+        midge_clear_input(&entry->subgraph, &input);
     }
-    midge_review_plugins(&settings);
+    midge_review_plugins(&draft->settings);
     *interpreter = &self->base;
     return MIDGE_OK;
 }
@@ -134,7 +137,11 @@ static midge_status build(midge_file file, const midge_options *given, midge_rec
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    midge_recorder *recorder, midge_memory *memory, bool *is_exact,
                                    midge_interpreter **interpreter, midge_error *error) {
-    const midge_status status = build(file, given, recorder, memory, is_exact, interpreter, error);
+    *is_exact = false;
+    midge_draft draft;
+    midge_status status = midge_draft_in_buffer(file, given, recorder, memory, &draft, error);
+    if (status == MIDGE_OK)
+        status = finish(&draft, is_exact, interpreter);
     if (status != MIDGE_OK)
         midge_clean_up(&memory->cleanups, 0);
     return status;

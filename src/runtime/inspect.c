@@ -5,6 +5,7 @@
 #include "runtime/on_heap.h"
 #include "runtime/settings.h"
 #include "runtime/store.h"
+#include "runtime/trial.h"
 
 midge_file midge_model_file(const midge_model *model) {
     return model->file;
@@ -75,13 +76,12 @@ static midge_status describe_arena(const midge_graph *graph, const midge_plan *p
                                    midge_arena *arena, midge_error *error) {
     const midge_buffer *buffers = plan->buffers.items;
     *arena = (midge_arena){
-        .buffers =
-            midge_os_heap.allocate(MIDGE_MAX(plan->buffers.count, 1) * sizeof *arena->buffers),
+        .buffers = midge_os_allocate(MIDGE_MAX(plan->buffers.count, 1) * sizeof *arena->buffers),
         .bytes = plan->activation_bytes,
         .nodes = graph->prepared,
     };
     if (!arena->buffers)
-        return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
+        return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
     for (uint32_t i = 0; i < plan->buffers.count; i++) {
         if (buffers[i].bytes)
             arena->buffers[arena->count++] = describe_buffer(graph, &buffers[i]);
@@ -97,40 +97,39 @@ midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge
                           &program->first_range, arena, error);
 }
 
-static midge_status plan_arena(midge_file file, const midge_options *options, midge_memory *memory,
-                               midge_arena *arena, midge_error *error) {
-    midge_settings settings;
-    int32_t signature;
-    MIDGE_TRY(midge_read_settings(options, &settings, error));
-    MIDGE_TRY(midge_find_signature(file, options->signature, &signature, error));
-    MIDGE_TRY(midge_open_extensions(options, &settings, memory, error));
-    midge_state state = {.memory = memory};
-    settings.state = &state;
-    const midge_entry entry = midge_file_entry(file, signature);
-    midge_graph graph = {.settings = &settings, .memory = memory, .error = error};
-    midge_plan plan;
-    MIDGE_TRY(midge_start_entry(&graph, &entry, options->input_shapes));
-    MIDGE_TRY(midge_plan_range(&graph, &plan));
-    return describe_arena(&graph, &plan, arena, error);
+typedef struct {
+    midge_file file;
+    const midge_options *options;
+    midge_arena *arena;
+} request;
+
+static void ignore(midge_recorder *self, const midge_node *node, const midge_tensor *tensor,
+                   const void *address, size_t bytes) {
+    (void)self, (void)node, (void)tensor, (void)address, (void)bytes;
+}
+
+static midge_status plan_arena(void *argument, midge_memory *buffer, midge_error *error) {
+    const request *wanted = argument;
+    midge_recorder printer = {ignore}; // With one, this is the plan that would be printed.
+    midge_draft draft;
+    midge_status status =
+        midge_draft_in_buffer(wanted->file, wanted->options, &printer, buffer, &draft, error);
+    if (status == MIDGE_OK)
+        status = describe_arena(&draft.graph, &draft.plan, wanted->arena, error);
+    midge_clean_up(&buffer->cleanups, 0);
+    return status;
 }
 
 // The plan is made in a buffer, since on the heap it would have another alignment.
 midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
                                   midge_arena *arena, midge_error *error) {
-    for (size_t capacity = 4096;;) {
-        void *buffer = midge_os_heap.allocate(capacity);
-        if (!buffer)
-            return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
-        midge_memory memory = midge_memory_in_buffer(buffer, capacity);
-        const midge_status status = plan_arena(model->file, options, &memory, arena, error);
-        midge_os_heap.release(buffer);
-        if (status != MIDGE_ERROR_MEMORY)
-            return status;
-        MIDGE_TRY(midge_grow_buffer(&memory, false, &capacity, error));
-    }
+    midge_memory owner = midge_memory_on_heap(&midge_os_heap);
+    const midge_status status =
+        midge_try_buffers(&owner, plan_arena, &(request){model->file, options, arena}, error);
+    midge_memory_release(&owner);
+    return midge_explain_heap(NULL, status, error);
 }
 
 void midge_arena_free(midge_arena *arena) {
-    if (arena->buffers)
-        midge_os_heap.release(arena->buffers);
+    midge_os_release(arena->buffers);
 }

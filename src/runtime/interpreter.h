@@ -3,7 +3,7 @@
 #ifndef MIDGE_RUNTIME_INTERPRETER_H
 #define MIDGE_RUNTIME_INTERPRETER_H
 
-#include "graph/graph.h"
+#include "plan/plan.h"
 
 // What an interpreter on the heap adds. Firmware calls nothing that would link it.
 typedef struct midge_heap_hooks {
@@ -51,6 +51,22 @@ static inline const midge_cell_extent *midge_cells_of(const midge_buffer_interpr
 // NULL.
 midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
                                const midge_shape *input_shapes);
+
+// A plan in a caller's buffer, with all that it was made from. Its members point to each other.
+typedef struct midge_draft {
+    midge_settings settings;
+    midge_state state;
+    int32_t signature;
+    midge_entry entry;
+    const midge_buffer_interpreter *earlier; // The one that it shares activations with, or NULL.
+    midge_graph graph;
+    midge_plan plan;
+} midge_draft;
+
+// The first half of midge_build_in_buffer. The caller runs memory->cleanups.
+midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
+                                   struct midge_recorder *recorder, midge_memory *memory,
+                                   midge_draft *draft, midge_error *error);
 
 // Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
 // next, and `is_exact` says whether it will do. A plan that has a recorder is for printing, so it

@@ -16,11 +16,4 @@ struct midge_model {
     atomic_size_t holders; // The caller and each interpreter.
 };
 
-// Describes a MIDGE_ERROR_MEMORY from the heap, and returns `status` whatever it is.
-midge_status midge_explain_heap(midge_status status, midge_error *error);
-
-// The size of buffer to try after midge_build_in_buffer has had one.
-midge_status midge_grow_buffer(const midge_memory *tried, bool is_exact, size_t *capacity,
-                               midge_error *error);
-
 #endif

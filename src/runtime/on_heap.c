@@ -116,6 +116,11 @@ static midge_status run(midge_heap_interpreter *self) {
     return is_planned && !self->settings.overwrite_inputs ? run_understudy(self) : status;
 }
 
+static midge_status explain(const midge_heap_interpreter *self, midge_status status,
+                            midge_error *error) {
+    return midge_explain_heap(self->family ? &self->family->budget : NULL, status, error);
+}
+
 // Hooks -------------------------------------------------------------------------------------------
 
 static midge_status invoke(midge_interpreter *interpreter, midge_observer *observer,
@@ -123,7 +128,7 @@ static midge_status invoke(midge_interpreter *interpreter, midge_observer *obser
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     self->runner.context.observer = observer;
     self->runner.context.error = error;
-    return midge_explain_heap(run(self), error);
+    return explain(self, run(self), error);
 }
 
 static void reset(midge_interpreter *interpreter) {
@@ -138,7 +143,7 @@ static void leave_family(midge_heap_interpreter *self) {
     *link = self->sibling;
     if (!family->first) {
         midge_state_release(&family->state);
-        midge_os_heap.release(family);
+        midge_os_release(family);
     }
 }
 
@@ -151,7 +156,7 @@ static void free_interpreter(midge_interpreter *interpreter) {
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
     midge_pool_free(self->runner.context.parallel);
     midge_model_free(self->model);
-    midge_os_heap.release(self);
+    midge_os_release(self);
 }
 
 static const midge_graph *graph_of(const midge_interpreter *interpreter) {
@@ -162,18 +167,28 @@ static const midge_heap_hooks hooks = {invoke, reset, free_interpreter, graph_of
 
 // The public functions ----------------------------------------------------------------------------
 
-static midge_status join_family(midge_heap_interpreter *self, const midge_interpreter *relative,
+static midge_family *found_family(size_t max_memory) {
+    midge_family *family = midge_os_allocate(sizeof *family);
+    if (family)
+        *family = (midge_family){.budget = midge_budget_of(max_memory),
+                                 .memory = midge_memory_on_heap(&family->budget.heap),
+                                 .state = {.memory = &family->memory}};
+    return family;
+}
+
+static midge_status join_family(midge_heap_interpreter *self, const midge_options *options,
                                 midge_error *error) {
-    const midge_heap_interpreter *other = (const midge_heap_interpreter *)relative;
-    if (relative && (!relative->on_heap || other->model != self->model))
+    const midge_heap_interpreter *other = (const void *)options->share_state_with;
+    if (other && (!other->base.on_heap || other->model != self->model))
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "share_state_with must be an interpreter of the same model, on the heap");
-    midge_family *family = relative ? other->family : midge_os_heap.allocate(sizeof *family);
+    if (other && options->max_memory &&
+        midge_budget_of(options->max_memory).limit != other->family->budget.limit)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "max_memory must be 0, or the same as that of share_state_with");
+    midge_family *family = other ? other->family : found_family(options->max_memory);
     if (!family)
         return MIDGE_ERROR_MEMORY;
-    if (!relative)
-        *family = (midge_family){.memory = midge_memory_on_heap(&midge_os_heap),
-                                 .state = {.memory = &family->memory}};
     self->family = family;
     self->sibling = family->first;
     family->first = self;
@@ -191,7 +206,7 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
     MIDGE_TRY(
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
     MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
-    MIDGE_TRY(join_family(self, options.share_state_with, error));
+    MIDGE_TRY(join_family(self, &options, error));
     self->settings.store = self->model->store;
     self->settings.state = &self->family->state;
     self->settings.evaluator = &self->runner.evaluator;
@@ -206,9 +221,9 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
         *interpreter = NULL;
     if (!model || !interpreter)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the model or the result is NULL");
-    midge_heap_interpreter *self = midge_os_heap.allocate(sizeof *self);
+    midge_heap_interpreter *self = midge_os_allocate(sizeof *self);
     if (!self)
-        return midge_explain_heap(MIDGE_ERROR_MEMORY, error);
+        return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
     atomic_fetch_add(&model->holders, 1);
     *self = (midge_heap_interpreter){
         .base = {.on_heap = &hooks, .file = model->file},
@@ -217,12 +232,12 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
         .runner = midge_runner_start(&self->base.cancelled),
     };
 
-    const midge_status status = start(self, options, error);
+    const midge_status status = explain(self, start(self, options, error), error);
     if (status == MIDGE_OK)
         *interpreter = &self->base;
     else
         free_interpreter(&self->base);
-    return midge_explain_heap(status, error);
+    return status;
 }
 
 midge_status midge_interpreter_resize(midge_interpreter *interpreter,
@@ -234,7 +249,7 @@ midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                           "an interpreter in a buffer cannot be resized: make it again, with "
                           "input_shapes in the options");
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
-    return midge_explain_heap(replace_program(self, input_shapes, error), error);
+    return explain(self, replace_program(self, input_shapes, error), error);
 }
 
 static midge_string string_in_array(const void *strings, size_t index) {
@@ -251,7 +266,12 @@ midge_status midge_set_strings(midge_interpreter *interpreter, size_t position,
     if (count != expected || (count && !strings))
         return midge_tensor_fail(error, &input, MIDGE_ERROR_ARGUMENT, "takes %zu strings, not %zu",
                                  expected, strings ? count : 0);
-    midge_program *program = ((midge_heap_interpreter *)interpreter)->program;
-    return midge_explain_heap(
-        midge_program_set_strings(program, input.index, string_in_array, strings, error), error);
+    for (size_t i = 0; i < count; i++) {
+        if (!strings[i].bytes && strings[i].size)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "string %zu is NULL, but has a size", i);
+    }
+    const midge_heap_interpreter *self = (const midge_heap_interpreter *)interpreter;
+    const midge_status status =
+        midge_program_set_strings(self->program, input.index, string_in_array, strings, error);
+    return explain(self, status, error);
 }

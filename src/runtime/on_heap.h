@@ -3,11 +3,13 @@
 #ifndef MIDGE_RUNTIME_ON_HEAP_H
 #define MIDGE_RUNTIME_ON_HEAP_H
 
+#include "runtime/budget.h"
 #include "runtime/interpreter.h"
 #include "runtime/program.h"
 
 // The interpreters that share one state. It goes with the last of them.
 typedef struct midge_family {
+    midge_budget budget;
     midge_memory memory;
     midge_state state;
     struct midge_heap_interpreter *first;

@@ -6,11 +6,6 @@
 #include "os/os.h"
 #include "runtime/interpreter.h"
 
-static void free_memory(midge_memory *memory) {
-    midge_memory_rewind(memory, MIDGE_LASTING, 0);
-    midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
-}
-
 static void *duplicate(midge_memory *memory, const void *items, size_t count, size_t item_size) {
     void *copy = midge_allocate(memory, MIDGE_TEMPORARY, count, item_size);
     return copy && items ? memcpy(copy, items, count * item_size) : copy;
@@ -43,7 +38,7 @@ static void *swap_strings(midge_program *program, int32_t index, void *data) {
 static void replace_strings(midge_program *program, int32_t index, void *data) {
     void *old = swap_strings(program, index, data);
     if (old)
-        midge_os_heap.release(old);
+        program->memory.heap->release(program->memory.heap, old, midge_strings_size(old));
 }
 
 midge_status midge_program_set_strings(midge_program *program, int32_t index,
@@ -55,7 +50,7 @@ midge_status midge_program_set_strings(midge_program *program, int32_t index,
     if (bytes > MIDGE_MAX_TENSOR_BYTES)
         return midge_tensor_fail(error, &input, MIDGE_ERROR_UNSUPPORTED,
                                  "would be past the limit of 2 GiB for a tensor");
-    void *data = midge_os_heap.allocate((size_t)bytes);
+    void *data = program->memory.heap->allocate(program->memory.heap, (size_t)bytes);
     if (!data)
         return MIDGE_ERROR_MEMORY;
     midge_strings_write(count, source, argument, data);
@@ -129,11 +124,11 @@ static midge_status build(midge_program *program, const midge_shape *input_shape
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,
                                   const midge_shape *input_shapes, midge_program **program,
                                   midge_error *error) {
-    midge_program *self = *program = midge_os_heap.allocate(sizeof *self);
+    midge_program *self = *program = midge_os_allocate(sizeof *self);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_program){
-        .memory = midge_memory_on_heap(&midge_os_heap),
+        .memory = midge_memory_on_heap(settings->state->memory->heap),
         .entry = *entry,
         .graph = {.settings = settings, .memory = &self->memory, .error = error},
     };
@@ -148,8 +143,8 @@ void midge_program_free(midge_program *program) {
         if (input.type == MIDGE_STRING)
             replace_strings(program, input.index, NULL);
     }
-    free_memory(&program->memory);
-    midge_os_heap.release(program);
+    midge_memory_release(&program->memory);
+    midge_os_release(program);
 }
 
 // Running -----------------------------------------------------------------------------------------
@@ -220,14 +215,14 @@ static midge_status call(midge_graph *graph, const midge_runner *runner,
 static midge_status evaluate(midge_evaluator *evaluator, midge_node *node,
                              const midge_subgraph *subgraph, const midge_tensor *arguments,
                              midge_values *results) {
-    midge_memory memory = midge_memory_on_heap(&midge_os_heap);
+    midge_memory memory = midge_memory_on_heap(node->graph->memory->heap);
     *results = (midge_values){.memory = memory};
     midge_graph graph = midge_callee_of(node, subgraph);
     graph.memory = &memory;
     graph.root = NULL;
     graph.is_live = true;
     const midge_status status = call(&graph, (const midge_runner *)evaluator, arguments, results);
-    free_memory(&memory);
+    midge_memory_release(&memory);
     return status;
 }
 

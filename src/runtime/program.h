@@ -23,7 +23,7 @@ typedef struct midge_program {
     size_t used_after_first[2];
 } midge_program;
 
-// Sets `program` even on failure, for the caller to free.
+// Uses the heap of the settings' state. Sets `program` even on failure, for the caller to free.
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,
                                   const midge_shape *input_shapes, midge_program **program,
                                   midge_error *error);

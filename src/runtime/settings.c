@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "backends/reference/reference.h"
+#include "base/limits.h"
 #include "graph/table.h"
 #include "os/os.h"
-
-enum { MAX_THREADS = 256 };
 
 #ifdef MIDGE_SINGLE_FILE // It lacks the other.
 #define USUAL_BACKEND "mcu"
@@ -134,9 +133,9 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
 
 midge_status midge_read_settings(const midge_options *options, midge_settings *settings,
                                  midge_error *error) {
-    if (options->threads > MAX_THREADS)
+    if (options->threads > MIDGE_MAX_THREADS)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "%u threads are past the limit of %d",
-                          (unsigned)options->threads, MAX_THREADS);
+                          (unsigned)options->threads, MIDGE_MAX_THREADS);
     *settings = (midge_settings){
         .threads = MIDGE_MAX(options->threads, 1),
         .overwrite_inputs = options->overwrite_inputs,

@@ -1,10 +1,13 @@
 #include "runtime/store.h"
 
+#include <string.h>
+
+#include "runtime/budget.h"
+
 enum { EVICTION_BYTES = 1 << 20 }; // Of constants, between one eviction and the next.
 
 typedef struct entry {
-    struct entry *next; // With the same source.
-    uint32_t subgraph;
+    struct entry *next;  // With the same source.
     midge_recipe recipe; // Its argument is stale, and no part of the key.
     void *constant;
 } entry;
@@ -13,40 +16,48 @@ typedef struct {
     midge_store base;
     midge_monitor *monitor;
     midge_memory memory;
-    midge_list by_source; // Of entry pointers. Sources are small numbers, so they need no hash.
+    // For each subgraph, a list with the first entry of each source. Both are small numbers, so
+    // they need no hash.
+    midge_list by_subgraph;
     size_t constant_bytes;
     midge_mapping source;
 } store;
 
-static entry **find_list(store *self, uint32_t source) {
-    while (self->by_source.count <= source) {
-        entry **list =
-            midge_list_grow(&self->by_source, &self->memory, MIDGE_LASTING, sizeof(entry *));
-        if (!list)
+// Returns an item of a list, after adding cleared ones up to it.
+static void *item_at(store *self, midge_list *list, uint32_t index, size_t item_size) {
+    while (list->count <= index) {
+        void *item = midge_list_grow(list, &self->memory, MIDGE_LASTING, item_size);
+        if (!item)
             return NULL;
-        *list = NULL;
+        memset(item, 0, item_size);
     }
-    return (entry **)self->by_source.items + source;
+    return (uint8_t *)list->items + index * item_size;
 }
 
-static bool matches(const entry *item, uint32_t subgraph, const midge_recipe *recipe) {
-    return item->subgraph == subgraph && item->recipe.fill == recipe->fill &&
-           item->recipe.variant == recipe->variant && item->recipe.bytes == recipe->bytes;
+static entry **find_list(store *self, uint32_t subgraph, uint32_t source) {
+    midge_list *by_source = item_at(self, &self->by_subgraph, subgraph, sizeof *by_source);
+    return by_source ? item_at(self, by_source, source, sizeof(entry *)) : NULL;
+}
+
+static bool same_recipe(const midge_recipe *a, const midge_recipe *b) {
+    return a->fill == b->fill && a->variant == b->variant && a->bytes == b->bytes;
 }
 
 static midge_status get_locked(store *self, midge_node *node, uint32_t source,
                                const midge_recipe *recipe, void **constant) {
-    const uint32_t subgraph = node->graph->file.index;
-    entry **list = find_list(self, source);
+    entry **list = find_list(self, node->graph->file.index, source);
     if (!list)
         return MIDGE_ERROR_MEMORY;
     for (const entry *item = *list; item; item = item->next) {
-        if (matches(item, subgraph, recipe)) {
+        if (same_recipe(&item->recipe, recipe)) {
             *constant = item->constant;
             return MIDGE_OK;
         }
     }
 
+    const midge_heap *payer = node->graph->memory->heap;
+    if (!midge_budget_spend(payer, recipe->bytes))
+        return MIDGE_ERROR_MEMORY;
     const size_t mark = self->memory.used[MIDGE_LASTING];
     entry *item = midge_allocate(&self->memory, MIDGE_LASTING, 1, sizeof *item);
     *constant = midge_allocate(&self->memory, MIDGE_LASTING, recipe->bytes, 1);
@@ -54,9 +65,10 @@ static midge_status get_locked(store *self, midge_node *node, uint32_t source,
         item && *constant ? recipe->fill(node, recipe, *constant) : MIDGE_ERROR_MEMORY;
     if (status != MIDGE_OK) {
         midge_memory_rewind(&self->memory, MIDGE_LASTING, mark);
+        midge_budget_refund(payer, recipe->bytes);
         return status;
     }
-    *item = (entry){*list, subgraph, *recipe, *constant};
+    *item = (entry){*list, *recipe, *constant};
     *list = item;
     if (self->constant_bytes % EVICTION_BYTES + recipe->bytes >= EVICTION_BYTES)
         midge_os_evict(self->source);
@@ -75,7 +87,7 @@ static midge_status get(midge_store *handle, midge_node *node, uint32_t source,
 
 midge_store *midge_store_create(void) {
     midge_monitor *monitor = midge_monitor_create();
-    store *self = monitor ? midge_os_heap.allocate(sizeof *self) : NULL;
+    store *self = monitor ? midge_os_allocate(sizeof *self) : NULL;
     if (!self) {
         midge_monitor_free(monitor);
         return NULL;
@@ -91,7 +103,7 @@ void midge_store_free(midge_store *handle) {
         return;
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
     midge_monitor_free(self->monitor);
-    midge_os_heap.release(self);
+    midge_os_release(self);
 }
 
 void midge_store_set_source(midge_store *handle, midge_mapping file) {

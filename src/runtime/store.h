@@ -1,5 +1,6 @@
 // One copy of each packed or folded constant, for all the interpreters of a model. Entries are
-// filled under a lock, and never change or go until the store does.
+// filled under a lock, and never change or go until the store does. Each counts against the budget
+// of the interpreter that first wants it.
 
 #ifndef MIDGE_RUNTIME_STORE_H
 #define MIDGE_RUNTIME_STORE_H

@@ -71,6 +71,7 @@ class Options(ctypes.Structure):
         ("plugins", POINTER(c_void_p)),
         ("warn", c_void_p),
         ("warn_user", c_void_p),
+        ("max_memory", c_size_t),
     )
 
 

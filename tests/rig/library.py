@@ -39,6 +39,7 @@ class Configuration:
     rows: Sequence[str] | None = None  # The operator table, by its symbols.
     signature: str | None = None
     max_tensor_bytes: int = 0
+    max_memory: int = 0
     plugins: Sequence[int] = ()  # Their addresses.
 
     def options(self) -> c_api.Options:
@@ -50,6 +51,7 @@ class Configuration:
             overwrite_inputs=self.overwrite_inputs,
             signature=self.signature and self.signature.encode(),
             max_tensor_bytes=self.max_tensor_bytes,
+            max_memory=self.max_memory,
             plugins=(c_void_p * (len(self.plugins) + 1))(*self.plugins),
         )
         if self.rows is not None:

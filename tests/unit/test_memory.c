@@ -5,23 +5,28 @@
 #include "base/memory.h"
 #include "os/os.h"
 
-static size_t live_blocks, most_blocks;
+static size_t live_blocks, live_bytes, most_blocks;
 
-static void *allocate(size_t size) {
+static void *allocate(const midge_heap *self, size_t size) {
+    (void)self;
     if (live_blocks == most_blocks)
         return NULL;
     live_blocks++;
-    return midge_os_heap.allocate(size);
+    live_bytes += size;
+    return midge_os_allocate(size);
 }
 
-static void release(void *block) {
+static void release(const midge_heap *self, void *block, size_t size) {
+    (void)self;
     live_blocks--;
-    midge_os_heap.release(block);
+    live_bytes -= size;
+    assert_int_equal(live_bytes == 0, live_blocks == 0);
+    midge_os_release(block);
 }
 
 static midge_memory heap_of(size_t blocks) {
     static const midge_heap heap = {allocate, release};
-    live_blocks = 0;
+    live_blocks = live_bytes = 0;
     most_blocks = blocks;
     return midge_memory_on_heap(&heap);
 }

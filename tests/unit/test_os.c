@@ -48,13 +48,13 @@ static void assert_unreadable(const char *path, const char *reason) {
 static void blocks_are_aligned(void **state) {
     (void)state;
     for (size_t size = 0; size < 8 << 20; size = 3 * size + 1) {
-        void *block = midge_os_heap.allocate(size);
+        void *block = midge_os_allocate(size);
         assert_non_null(block);
         assert_int_equal((uintptr_t)block % MIDGE_HEAP_ALIGNMENT, 0);
         memset(block, 1, size);
-        midge_os_heap.release(block);
+        midge_os_release(block);
     }
-    midge_os_heap.release(NULL);
+    midge_os_release(NULL);
 }
 
 static void a_file_keeps_its_bytes_when_evicted(void **state) {

@@ -52,15 +52,15 @@ static void free_instance(void *cell) {
 
 static midge_operand instance_operand(midge_node *node) {
     midge_state *state = node->graph->settings->state;
-    const uint32_t cells = state->cells.count;
     const midge_cell_key key = {MIDGE_CELL_INSTANCE, node->graph->file.index, node->index};
-    void *instance = midge_state_bytes(state, key, sizeof(midge_custom_instance), 0);
-    if (instance && state->cells.count > cells &&
-        !midge_add_cleanup(state->memory, free_instance, instance)) {
-        midge_state_cell(state, cells)->key.subgraph = MIDGE_NO_SUBGRAPH; // Nothing may find it.
-        instance = NULL;
-    }
-    return midge_operand_at(node, instance);
+    uint32_t number;
+    if (!midge_state_find(state, key, &number))
+        return midge_operand_at(node, NULL);
+    midge_cell *cell = midge_state_cell(state, number);
+    if (!cell->data && midge_state_allocate(state, cell, sizeof(midge_custom_instance)) &&
+        !midge_add_cleanup(state->memory, free_instance, cell->data))
+        midge_state_empty(state, cell);
+    return midge_operand_at(node, cell->data);
 }
 
 static midge_status lower(midge_node *node) {

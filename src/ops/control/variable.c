@@ -7,28 +7,38 @@
 
 #include "ops/control/resource.h"
 
-static bool same_name(const midge_file_node *a, const midge_file_node *b, midge_field field) {
-    return !strcmp(midge_table_string(midge_file_options(a, field), field),
-                   midge_table_string(midge_file_options(b, field), field));
+static const char *name_of(const midge_file_node *handle, midge_field field) {
+    return midge_table_string(midge_file_options(handle, field), field);
 }
 
-static bool names_same_variable(const midge_node *node, midge_cell_key key) {
-    if (key.kind != MIDGE_CELL_VARIABLE || key.subgraph == MIDGE_NO_SUBGRAPH)
+static bool same_name(const midge_file_node *a, const midge_file_node *b, midge_field field) {
+    return !strcmp(name_of(a, field), name_of(b, field));
+}
+
+static bool is_named_by_node(const midge_cell_search *search, const midge_cell *cell) {
+    const midge_node *node = search->argument;
+    if (cell->key.kind != MIDGE_CELL_VARIABLE || cell->key.subgraph == MIDGE_NO_SUBGRAPH)
         return false;
-    const midge_subgraph subgraph = midge_file_subgraph(node->graph->file.file, key.subgraph);
-    const midge_file_node other = midge_file_node_at(&subgraph, key.index);
+    const midge_subgraph subgraph = midge_file_subgraph(node->graph->file.file, cell->key.subgraph);
+    const midge_file_node other = midge_file_node_at(&subgraph, cell->key.index);
     return same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME) &&
            same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_CONTAINER);
 }
 
+// FNV-1a.
+static uint32_t hash_text(uint32_t hash, const char *text) {
+    for (; *text; text++)
+        hash = (hash ^ (uint8_t)*text) * 16777619u;
+    return hash;
+}
+
 static midge_status prepare_handle(midge_node *node) {
-    midge_state *state = node->graph->settings->state;
-    uint32_t number = 0;
-    while (number < state->cells.count &&
-           !names_same_variable(node, midge_state_cell(state, number)->key))
-        number++;
-    const midge_cell_key key = {MIDGE_CELL_VARIABLE, node->graph->file.index, node->index};
-    if (number == state->cells.count && !midge_state_find(state, key, &number))
+    uint32_t hash = hash_text(2166136261u, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_CONTAINER));
+    hash = hash_text(hash, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME));
+    const midge_cell_search search = {
+        {MIDGE_CELL_VARIABLE, node->graph->file.index, node->index}, hash, is_named_by_node, node};
+    uint32_t number;
+    if (!midge_state_search(node->graph->settings->state, &search, &number))
         return MIDGE_ERROR_MEMORY;
     return midge_give_handle(node, number);
 }

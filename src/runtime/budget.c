@@ -1,0 +1,47 @@
+#include "runtime/budget.h"
+
+#include "base/error.h"
+#include "os/os.h"
+
+bool midge_budget_spend(const midge_heap *heap, size_t bytes) {
+    midge_budget *self = (midge_budget *)heap;
+    const size_t total = self->spent + MIDGE_MIN(bytes, SIZE_MAX - self->spent);
+    *(total <= self->limit ? &self->spent : &self->wanted) = total;
+    return total <= self->limit;
+}
+
+void midge_budget_refund(const midge_heap *heap, size_t bytes) {
+    ((midge_budget *)heap)->spent -= bytes;
+}
+
+static void *allocate(const midge_heap *heap, size_t size) {
+    if (!midge_budget_spend(heap, size))
+        return NULL;
+    void *block = midge_os_allocate(size);
+    if (!block)
+        midge_budget_refund(heap, size);
+    return block;
+}
+
+static void release(const midge_heap *heap, void *block, size_t size) {
+    midge_budget_refund(heap, size);
+    midge_os_release(block);
+}
+
+midge_budget midge_budget_of(size_t max_memory) {
+    const size_t most = SIZE_MAX - 1; // So that a total that has saturated is past it.
+    return (midge_budget){{allocate, release}, max_memory ? MIDGE_MIN(max_memory, most) : most};
+}
+
+midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error) {
+    const size_t wanted = budget ? budget->wanted : 0;
+    if (budget)
+        budget->wanted = 0;
+    if (status != MIDGE_ERROR_MEMORY)
+        return status;
+    if (!wanted)
+        return midge_fail(error, status, "out of memory");
+    return midge_fail(error, status,
+                      "the model needs at least %zu bytes of memory, and max_memory is %zu", wanted,
+                      budget->limit);
+}
