@@ -9,6 +9,6 @@ midge_status firmware_fit(const cli_options *options, midge_model *model, midge_
 cli_status firmware_check_ram(const cli_options *options, const midge_firmware *firmware) {
     if (!options->max_ram || firmware->ram_bytes <= options->max_ram)
         return CLI_OK;
-    return fail("the model does not fit in %u bytes of RAM: the least that it can run in is %zu",
-                (unsigned)options->max_ram, firmware->ram_bytes);
+    return fail("the model does not fit in %zu bytes of RAM: the least that it can run in is %zu",
+                options->max_ram, firmware->ram_bytes);
 }

@@ -153,15 +153,14 @@ cli_status image_read(midge_mapping file, const char *path, const cli_options *o
     CLI_TRY(choose_normalization(path, options, port, (size_t)channels, image));
     CLI_TRY(pixels_decode(file, path, &image->source));
     CLI_TRY(fit_shape(path, port, order, array, image));
+    CLI_TRY(port_allocate(path, options, array));
 
     const picture fitted = {
         image->input_width, image->input_height,
         allocate((size_t)image->input_width * (size_t)image->input_height, RGB)};
     const cli_status status = pixels_stretch(&image->source.upright, path, &fitted);
-    if (status == CLI_OK) {
-        array->data = allocate(array->bytes, 1);
+    if (status == CLI_OK)
         store_pixels(&fitted, image, channels, array);
-    }
     free(fitted.rgb);
     return status;
 }

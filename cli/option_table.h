@@ -13,7 +13,7 @@ typedef enum value_kind {
     VALUE_TEXTS,    // text_list
     VALUE_COUNT,    // uint32_t, from `min` to `max`, with 0 for a negative one
     VALUE_REAL,     // double, likewise
-    VALUE_SIZE,     // uint32_t
+    VALUE_SIZE,     // size_t
     VALUE_TARGET,   // const midge_target *
     VALUE_CHANNELS, // channel_values
     VALUE_DIVISORS, // The same, without 0

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,22 +58,24 @@ static cli_status parse_switch(const char *name, const char *text, bool *is_on) 
     return fail_usage("--%s takes true or false, not \"%s\"", name, text);
 }
 
-static cli_status parse_size(const char *name, const char *text, uint32_t *bytes) {
+static cli_status parse_size(const char *name, const char *text, size_t *bytes) {
     static const struct {
         const char *suffix;
-        long long bytes;
-    } units[] = {{"", 1}, {"K", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20}, {"MiB", 1 << 20}};
+        size_t bytes;
+    } units[] = {{"", 1},          {"K", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20},
+                 {"MiB", 1 << 20}, {"G", 1 << 30}, {"GiB", 1 << 30}};
     char *end;
-    const long long value = strtoll(text, &end, 10);
+    const long long value = strtoll(text, &end, 10); // LLONG_MAX if it is larger.
     for (size_t i = 0; i < MIDGE_COUNT(units); i++) {
-        if (!strcasecmp(end, units[i].suffix) && value > 0 &&
-            value <= UINT32_MAX / units[i].bytes) {
-            *bytes = (uint32_t)(value * units[i].bytes);
-            return CLI_OK;
-        }
+        if (strcasecmp(end, units[i].suffix) != 0 || value <= 0)
+            continue;
+        if (value == LLONG_MAX || (unsigned long long)value > SIZE_MAX / units[i].bytes)
+            return fail_usage("--%s %s is more than this machine can address", name, text);
+        *bytes = (size_t)value * units[i].bytes;
+        return CLI_OK;
     }
-    return fail_usage("--%s takes a whole number of bytes, or of KiB or MiB as in 64K or 1M, under "
-                      "4 GiB, not \"%s\"",
+    return fail_usage("--%s takes a whole number of bytes, or of KiB, MiB or GiB as in 64K, 1M or "
+                      "2G, not \"%s\"",
                       name, text);
 }
 

@@ -84,7 +84,7 @@ typedef struct cli_options {
     double tolerance;
 
     const struct midge_target *target;
-    uint32_t max_ram;
+    size_t max_ram;
     const char *name;
     bool for_interpreter;
 } cli_options;

@@ -4,6 +4,7 @@
 #define MIDGE_CLI_PORT_H
 
 #include "format/metadata.h"
+#include "options.h"
 
 typedef struct input_port {
     const midge_entry *entry;
@@ -12,6 +13,9 @@ typedef struct input_port {
     midge_shape signature; // -1 on each axis whose extent the model leaves free.
     midge_tensor_metadata metadata;
 } input_port;
+
+// Gives `array` zeroed data for its shape, which the model chose and so is held to --max-memory.
+cli_status port_allocate(const char *path, const cli_options *options, midge_tensor *array);
 
 // Who decided how a file becomes an input.
 typedef enum setting_origin { FROM_ASSUMPTION, FROM_METADATA, FROM_OPTIONS } setting_origin;

@@ -94,12 +94,12 @@ cli_status sound_open(const char *path, const cli_options *options, const input_
     CLI_TRY(samples_open(path, sound->format, &sound->stream));
     if (port->signature.dims[axis] < 0)
         CLI_TRY(take_whole(path, axis, sound, array));
+    CLI_TRY(port_allocate(path, options, array));
 
     sound->window = (size_t)midge_shape_count(&array->shape) / sound->format.channels;
     const double hop = fmin(fmax(round(options->hop * sound->format.rate), 1), INT32_MAX);
     sound->hop = options->hop > 0 ? (size_t)hop : sound->window;
     sound->frames = allocate(sound->hop + sound->window, sound->format.channels * sizeof(float));
-    array->data = allocate(array->bytes, 1);
     CLI_TRY(fill(sound, array));
     return sound->filled ? CLI_OK : fail("%s: the sound has no samples, going by its header", path);
 }

@@ -123,11 +123,13 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     midge_options options = MIDGE_OPTIONS_INIT;
     py_model *model;
     int keep_all_tensors, small_weights;
+    Py_ssize_t max_memory;
     PyObject *delegates;
-    if (!PyArg_ParseTuple(arguments, "O!zzIppO!", state->model_type, &model, &options.backends,
-                          &options.instruction_set, &options.threads, &keep_all_tensors,
-                          &small_weights, &PyTuple_Type, &delegates))
+    if (!PyArg_ParseTuple(arguments, "O!zzInppO!", state->model_type, &model, &options.backends,
+                          &options.instruction_set, &options.threads, &max_memory,
+                          &keep_all_tensors, &small_weights, &PyTuple_Type, &delegates))
         return NULL;
+    options.max_memory = (size_t)max_memory;
     options.keep_all_tensors = keep_all_tensors;
     options.small_weights = small_weights;
     const midge_plugin **plugins = py_list_plugins(delegates);

@@ -40,6 +40,8 @@ class Interpreter:
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
         small_weights: Gives up Winograd's method, whose packed weights are four times as large.
+        max_memory: The most bytes for tensors, state, plans and packed weights. A call that would
+            need more raises MemoryError.
 
     The other arguments tune LiteRT's internals, and have no effect.
 
@@ -62,6 +64,7 @@ class Interpreter:
         experimental_force_delegate_node_profiling: bool = False,
         *,
         small_weights: bool = False,
+        max_memory: int | None = None,
     ) -> None:
         if bool(model_path) == bool(model_content):
             raise ValueError(
@@ -73,6 +76,7 @@ class Interpreter:
         self._plans = make_plans(
             self._model,
             1 if num_threads is None else choose_threads("num_threads", num_threads),
+            max_memory=max_memory,
             backends=_choose_backends(experimental_op_resolver_type),
             keep_all_tensors=experimental_preserve_all_tensors,
             small_weights=small_weights,

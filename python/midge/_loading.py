@@ -1,6 +1,7 @@
 """What Interpreter and Model both start from."""
 
 import os
+import sys
 from collections.abc import Sequence
 
 from midge import _native
@@ -16,16 +17,21 @@ def load_content(content: bytes | bytearray | memoryview) -> _native.Model:
 
 
 def choose_threads(argument: str, threads: int) -> int:
-    if not isinstance(threads, int) or threads < 1:
-        raise ValueError(f"{argument} is {threads!r}, expected an int of at least 1")
     # Programs pass os.cpu_count(), which must work on the largest servers too.
-    return min(threads, _MAX_THREADS)
+    return _read_count(argument, threads, _MAX_THREADS)
+
+
+def _read_count(argument: str, count: int, most: int) -> int:
+    if not isinstance(count, int) or count < 1:
+        raise ValueError(f"{argument} is {count!r}, expected an int of at least 1")
+    return min(count, most)
 
 
 def make_plans(
     model: _native.Model,
     threads: int,
     *,
+    max_memory: int | None,
     backends: str | None = None,
     keep_all_tensors: bool = False,
     small_weights: bool = False,
@@ -38,6 +44,7 @@ def make_plans(
         backends,
         os.environ.get("MIDGE_INSTRUCTION_SET") or None,
         threads,
+        0 if max_memory is None else _read_count("max_memory", max_memory, sys.maxsize),
         keep_all_tensors,
         small_weights,
         tuple(delegate._handle for delegate in delegates),

@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,10 +35,12 @@ class Model:
         source: The file's path or its bytes. A file must not change while it is in use.
         threads: The threads that work on a call, the caller's included.
         signature: The key of the signature to run. By default, the first subgraph runs.
+        max_memory: The most bytes for tensors, state, the plan and packed weights.
 
     Raises:
         ValueError: An argument is wrong, or the model is missing or damaged.
         RuntimeError: The model needs an operator that Midge lacks.
+        MemoryError: It needs more than `max_memory`.
     """
 
     def __init__(
@@ -47,12 +49,14 @@ class Model:
         *,
         threads: int = 1,
         signature: str | None = None,
+        max_memory: int | None = None,
     ) -> None:
         if isinstance(source, str | os.PathLike):
             self._file = _native.Model.open(source)
         else:
             self._file = load_content(source)
         self._threads = choose_threads("threads", threads)
+        self._max_memory = max_memory
         self._key = signature
         self._signature = (
             None
@@ -69,7 +73,7 @@ class Model:
 
     def _plan(self) -> Subgraph:
         if self._subgraph is None:
-            self._plans = make_plans(self._file, self._threads)
+            self._plans = make_plans(self._file, self._threads, max_memory=self._max_memory)
             found = self._signature
             entry = (found.key, (index for _, index in found.inputs)) if found else None
             self._subgraph = Subgraph(self._file, self._plans, self._number, entry)
@@ -108,6 +112,7 @@ class Model:
         Raises:
             ValueError: The inputs have other names, types or shapes than the model takes.
             RuntimeError: An operator has refused its data.
+            MemoryError: These inputs need more than `max_memory`.
         """
         with self._lock:
             subgraph = self._feed(inputs, named)
@@ -160,12 +165,12 @@ class Model:
 
     # Copies ---------------------------------------------------------------------------------------
 
-    def __getstate__(self) -> tuple[bytes, int, str | None]:
-        return self._file.content(), self._threads, self._key
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._file.content(), self._threads, self._key, self._max_memory
 
-    def __setstate__(self, state: tuple[bytes, int, str | None]) -> None:
-        content, threads, signature = state
-        Model.__init__(self, content, threads=threads, signature=signature)
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        names = "source", "threads", "signature", "max_memory"  # An older pickle has fewer.
+        Model.__init__(self, **dict(zip(names, state, strict=False)))
 
     def _leave_parent(self) -> None:
         """The next call plans again, with the packed weights that the parent has made."""

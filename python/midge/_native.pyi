@@ -76,6 +76,7 @@ class Interpreter:
         backends: str | None,
         instruction_set: str | None,
         threads: int,
+        max_memory: int,  # 0 for no limit.
         keep_all_tensors: bool,
         small_weights: bool,
         delegates: tuple[object, ...],

@@ -31,7 +31,8 @@ typedef struct midge_firmware {
 } midge_firmware;
 
 // Finds the fastest way that needs at most `max_ram`, or failing that, the one that needs least.
-// Of the options, it takes the signature and the custom operators.
+// Of the options, it takes the signature, the custom operators and max_memory, which bounds the
+// heap that planning takes here.
 midge_status midge_fit_firmware(midge_model *model, const midge_options *given, midge_mode mode,
                                 size_t max_ram, midge_firmware *firmware, midge_error *error);
 

@@ -265,7 +265,7 @@ static midge_status write_files(midge_writer *out, midge_image *image) {
     bool *needed =
         midge_allocate(&image->memory, MIDGE_LASTING, midge_source_count, sizeof *needed);
     if (!needed)
-        return MIDGE_ERROR_MEMORY;
+        return midge_explain_heap(&image->budget, MIDGE_ERROR_MEMORY, out->error);
     memset(needed, 0, midge_source_count * sizeof *needed);
     for (const midge_step *step = image->plan->steps; step; step = step->next) {
         if (!step->next || step->next->kind != step->kind)

@@ -2,7 +2,6 @@
 
 #include "codegen/codegen.h"
 #include "codegen/image.h"
-#include "runtime/budget.h"
 #include "runtime/model.h"
 
 static midge_status measure(midge_firmware *firmware, midge_error *error) {
@@ -18,7 +17,7 @@ static midge_status measure(midge_firmware *firmware, midge_error *error) {
         image.region_bytes[MIDGE_REGION_ACTIVATIONS] + image.region_bytes[MIDGE_REGION_STATE];
     firmware->constant_bytes = image.region_bytes[MIDGE_REGION_CONSTANTS];
     midge_image_free(&image);
-    return midge_explain_heap(NULL, status, error);
+    return status;
 }
 
 // The size of the largest image under `limit` that a run computes, or 0.
@@ -53,6 +52,7 @@ midge_status midge_fit_firmware(midge_model *model, const midge_options *given, 
     firmware->options.overwrite_inputs = true;
     firmware->options.signature = given->signature;
     firmware->options.custom_operators = given->custom_operators;
+    firmware->options.max_memory = given->max_memory;
     MIDGE_TRY(measure(firmware, error));
     if (firmware->ram_bytes <= max_ram)
         return MIDGE_OK;

@@ -158,11 +158,15 @@ static midge_status plan_image(void *argument, midge_memory *buffer, midge_error
 
 midge_status midge_image_make(const midge_model *model, const midge_options *options,
                               midge_image *image, midge_error *error) {
-    *image = (midge_image){{note}, midge_memory_on_heap(&midge_os_heap)};
-    MIDGE_TRY(midge_try_buffers(&image->memory, plan_image, &(request){image, model->file, options},
-                                error));
-    sort_memory(image);
-    return image->is_exhausted ? MIDGE_ERROR_MEMORY : MIDGE_OK;
+    *image = (midge_image){
+        {note}, midge_budget_of(options->max_memory), midge_memory_on_heap(&image->budget.heap)};
+    midge_status status = midge_try_buffers(&image->memory, plan_image,
+                                            &(request){image, model->file, options}, error);
+    if (status == MIDGE_OK) {
+        sort_memory(image);
+        status = image->is_exhausted ? MIDGE_ERROR_MEMORY : MIDGE_OK;
+    }
+    return midge_explain_heap(&image->budget, status, error);
 }
 
 void midge_image_free(midge_image *image) {

@@ -5,6 +5,7 @@
 #define MIDGE_CODEGEN_IMAGE_H
 
 #include "graph/emit.h"
+#include "runtime/budget.h"
 #include "runtime/interpreter.h"
 
 // The regions of an image.
@@ -25,9 +26,11 @@ typedef struct midge_piece {
     const char *tensor_name; // NULL if it is not a tensor.
 } midge_piece;
 
+// It points into itself, and so must not be moved.
 typedef struct midge_image {
     midge_recorder recorder;
-    midge_memory memory; // On the heap. Whatever prints the image may use it too.
+    midge_budget budget;
+    midge_memory memory; // From the budget. Whatever prints the image may use it too.
     bool is_exhausted;
     const midge_buffer_interpreter *plan;
     midge_list pieces; // By address.

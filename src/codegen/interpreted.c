@@ -38,7 +38,7 @@ static bool have_same_steps(const midge_image *one, const midge_image *other) {
            one->plan->activation_bytes == other->plan->activation_bytes;
 }
 
-static midge_status is_plan_unchanged(const search *work, bool *answer) {
+static midge_status is_plan_unchanged(const search *work, bool *answer, midge_error *error) {
     const midge_operator *rows[ROW_COUNT];
     midge_options options = work->firmware->options;
     options.backends = NULL;
@@ -50,19 +50,19 @@ static midge_status is_plan_unchanged(const search *work, bool *answer) {
             rows[options.operator_count++] = midge_all_operators[i];
     }
     midge_image image;
-    const midge_status status = midge_image_make(work->firmware->model, &options, &image, NULL);
+    const midge_status status = midge_image_make(work->firmware->model, &options, &image, error);
     *answer = status == MIDGE_OK && have_same_steps(&image, &work->with_all);
     midge_image_free(&image);
     return status == MIDGE_ERROR_MEMORY ? status : MIDGE_OK;
 }
 
 // Most rows are not needed, so they are tried in runs that double while they can go.
-static midge_status drop_rows(search *work) {
+static midge_status drop_rows(search *work, midge_error *error) {
     for (size_t first = 0, count = 1; first < ROW_COUNT;) {
         count = MIDGE_MIN(count, ROW_COUNT - first);
         bool can_go;
         memset(work->is_dropped + first, true, count);
-        MIDGE_TRY(is_plan_unchanged(work, &can_go));
+        MIDGE_TRY(is_plan_unchanged(work, &can_go, error));
         memset(work->is_dropped + first, can_go, count);
         first += can_go || count == 1 ? count : 0;
         count = can_go ? 2 * count : midge_divide_up(count, 2);
@@ -139,7 +139,7 @@ midge_status midge_write_for_interpreter(midge_writer *out) {
     midge_status status =
         midge_image_make(out->firmware->model, &out->firmware->options, &work.with_all, out->error);
     if (status == MIDGE_OK)
-        status = drop_rows(&work);
+        status = drop_rows(&work, out->error);
     midge_image_free(&work.with_all);
     MIDGE_TRY(status);
     MIDGE_TRY(write_header(out));

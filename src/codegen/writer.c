@@ -4,8 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "runtime/budget.h"
-#include "runtime/model.h"
+#include "base/error.h"
 
 midge_status midge_find_target(const char *name, const midge_target **target, midge_error *error) {
     static const midge_target targets[] = {
@@ -141,9 +140,6 @@ midge_status midge_write_firmware(const midge_firmware *firmware, const midge_ta
                                   const char *name, midge_folder *folder, midge_error *error) {
     midge_writer out = {firmware, target, name, .folder = folder, .error = error};
     MIDGE_TRY(take_name(&out));
-    return midge_explain_heap(NULL,
-                              firmware->mode == MIDGE_MODE_COMPILED
-                                  ? midge_write_compiled(&out)
-                                  : midge_write_for_interpreter(&out),
-                              error);
+    return firmware->mode == MIDGE_MODE_COMPILED ? midge_write_compiled(&out)
+                                                 : midge_write_for_interpreter(&out);
 }

@@ -162,7 +162,7 @@ def test_names_from_the_model_stay_text(midge, save_model, tmp_path, mode):
         (["-o", "out", "--name", "Float"], "could clash"),
         (["-o", "out", "--max-ram", "1.5K"], "whole number of bytes"),
         (["-o", "out", "--max-ram", "0"], "whole number of bytes"),
-        (["-o", "out", "--max-ram", "4096M"], "under 4 GiB"),
+        (["-o", "out", "--max-ram", "17179869184G"], "more than this machine can address"),
         (["-o", "out", "--signature", "none"], "no signature"),
         (["-o", "out", "another.tflite"], "takes one model"),
     ],
