@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "folder.h"
+#include "paths.h"
 #include "text.h"
 
 cli_status custom_operators_open(cli_options *options, midge_library **library) {
@@ -11,7 +11,7 @@ cli_status custom_operators_open(cli_options *options, midge_library **library) 
     if (!given)
         return CLI_OK;
     // The loader would look for a bare name everywhere but in this folder.
-    char *path = strchr(given, '/') ? text_copy(given) : folder_join(".", given);
+    char *path = strchr(given, '/') ? text_copy(given) : paths_join(".", given);
     midge_error error;
     const midge_status status = midge_library_open(path, library, &error);
     free(path);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "os/os.h"
+#include "paths.h"
 #include "text.h"
 
 typedef struct staged_file {
@@ -16,17 +17,12 @@ typedef struct staged_file {
     char temporary[];
 } staged_file;
 
-char *folder_join(const char *path, const char *name) {
-    const size_t length = strlen(path), size = length + strlen(name) + sizeof "/";
-    char *joined = allocate(size, 1);
-    snprintf(joined, size, "%s%s%s", path, path[length - 1] == '/' ? "" : "/", name);
-    return joined;
-}
+// Running out of memory ends the program, perhaps in the middle of a file.
+static cli_folder *unfinished;
 
-bool folder_is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return path && other && stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+void folder_abandon(void) {
+    if (unfinished)
+        (void)folder_finish(unfinished, MIDGE_ERROR_MEMORY, NULL);
 }
 
 static midge_status cannot(const char *action, const char *path, midge_error *error) {
@@ -62,7 +58,7 @@ FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     enum { SUFFIX_ROOM = 32 };
     if (folder->newest ? end_file(folder, error) : folder_make(folder->path, error))
         return NULL;
-    char *path = folder->path ? folder_join(folder->path, name) : text_copy(name);
+    char *path = folder->path ? paths_join(folder->path, name) : text_copy(name);
     // Renaming would fail on a folder, and replace a device or a link where writing was meant.
     struct stat old;
     if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
@@ -78,6 +74,7 @@ FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     file->path = path;
     snprintf(file->temporary, size, "%s.%ld.tmp", path, (long)getpid());
     folder->newest = file;
+    unfinished = folder;
     folder->stream = fopen(file->temporary, "wbx");
     if (!folder->stream)
         (void)cannot("write", path, error);
@@ -95,6 +92,7 @@ midge_status folder_finish(cli_folder *folder, midge_status status, midge_error 
         folder->newest = file->older;
         free(file->path);
     }
+    unfinished = NULL;
     return status;
 }
 

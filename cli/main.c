@@ -1,8 +1,8 @@
 // The midge command. docs/command.md is its manual.
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -10,6 +10,7 @@
 #include "delegate.h"
 #include "folder.h"
 #include "json.h"
+#include "paths.h"
 
 typedef struct {
     const char *name;
@@ -70,7 +71,7 @@ static cli_status protect_sources(const cli_options *options) {
         const char *source =
             i < MIDGE_COUNT(read) ? read[i] : options->inputs[i - MIDGE_COUNT(read)];
         for (size_t k = 0; k < MIDGE_COUNT(written); k++) {
-            if (folder_is_same_file(written[k], source))
+            if (paths_are_same_file(written[k], source))
                 return fail_usage("writing %s would replace a file that is read", written[k]);
         }
     }
@@ -120,9 +121,9 @@ static cli_status dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // Past a file size limit, a write fails and we can clear up.
+    atexit(folder_abandon);
     json_start();
     const cli_status status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return fail("cannot write to standard output: %s", strerror(errno));
-    return (int)status;
+    const int cause = flush_output();
+    return (int)(cause ? fail("cannot write to standard output: %s", strerror(cause)) : status);
 }

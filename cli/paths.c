@@ -2,12 +2,25 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "folder.h"
 #include "text.h"
+
+char *paths_join(const char *folder, const char *name) {
+    const size_t length = strlen(folder), size = length + strlen(name) + sizeof "/";
+    char *joined = allocate(size, 1);
+    snprintf(joined, size, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
+    return joined;
+}
+
+bool paths_are_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return path && other && stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
 
 static void append(path_list *list, char *path) {
     list->paths = (char **)make_room((void *)list->paths, list->count, sizeof *list->paths);
@@ -25,7 +38,7 @@ static cli_status list_folder(const char *path, path_list *folders, path_list *f
     if (!folder)
         return fail("cannot read %s: %s", path, strerror(errno));
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        char *below = folder_join(path, entry->d_name);
+        char *below = paths_join(path, entry->d_name);
         if (entry->d_name[0] != '.' && is_folder(below, lstat))
             append(folders, below);
         else if (entry->d_name[0] != '.' && !is_folder(below, stat))

@@ -11,7 +11,6 @@ void progress_show(size_t done, size_t total) {
     const size_t width = sizeof bar - 1;
     if (!isatty(STDERR_FILENO))
         return;
-    fflush(stdout);
     fprintf(stderr, "\r[%-*.*s] %zu of %zu", (int)width, (int)(width * done / total), bar, done,
             total);
     is_shown = true;

@@ -28,7 +28,7 @@ static char *destination(const run_job *job, const char *asked, const char *exte
         return asked ? text_copy(asked) : NULL;
     const char *path = job->session.paths[0];
     const char *slash = strrchr(path, '/');
-    return folder_join(asked, save_name(job->runs, slash ? slash + 1 : path, extension).text);
+    return paths_join(asked, save_name(job->runs, slash ? slash + 1 : path, extension).text);
 }
 
 static cli_status draw(const run_job *job, const char *path) {
@@ -56,7 +56,7 @@ static cli_status deliver(const run_job *job, const run_result *result) {
         results_print_csv(result);
     else
         results_print_text(result);
-    return ferror(stdout) ? CLI_FAILED : CLI_OK; // main says why.
+    return flush_output() ? CLI_FAILED : CLI_OK;
 }
 
 static cli_status run_once(run_job *job) {

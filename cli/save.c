@@ -4,6 +4,7 @@
 
 #include "folder.h"
 #include "npy.h"
+#include "paths.h"
 
 // The number keeps apart names that differ only in what is replaced, cut off, or upper case.
 file_name save_name(size_t number, const char *name, const char *extension) {
@@ -17,7 +18,7 @@ file_name save_name(size_t number, const char *name, const char *extension) {
 }
 
 char *save_path(const char *directory, size_t position, const char *name) {
-    return folder_join(directory, save_name(position, name, ".npy").text);
+    return paths_join(directory, save_name(position, name, ".npy").text);
 }
 
 static midge_status write_outputs(const midge_interpreter *interpreter, cli_folder *folder,

@@ -1,11 +1,19 @@
 #include "status.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "progress.h"
 #include "text.h"
+
+int flush_output(void) {
+    static int cause; // A stream remembers that it has failed, but not why.
+    if (!cause && (fflush(stdout) != 0 || ferror(stdout)))
+        cause = errno ? errno : EIO;
+    return cause;
+}
 
 void complain(const char *format, ...) {
     char message[8192];
@@ -15,7 +23,7 @@ void complain(const char *format, ...) {
     va_end(values);
 
     progress_hide();
-    fflush(stdout); // Keeps the order when both streams go to one place.
+    flush_output(); // Keeps the order when both streams go to one place.
     fputs("midge: ", stderr);
     text_print(stderr, message);
     fputc('\n', stderr);

@@ -22,6 +22,9 @@ typedef enum cli_status {
             return tried;                                                                          \
     } while (0)
 
+// Flushes stdout. Returns 0, or the errno of its first failure, which main reports.
+int flush_output(void);
+
 // Prints one line on stderr. The arguments may hold any bytes.
 MIDGE_PRINTF(1, 2) void complain(const char *format, ...);
 

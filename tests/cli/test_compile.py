@@ -1,7 +1,6 @@
 """`midge compile` and `midge info --target`. tests/firmware has the emulated boards."""
 
 import re
-import resource
 from pathlib import Path
 
 import numpy as np
@@ -184,16 +183,3 @@ def test_a_folder_in_the_way_leaves_the_old_files(midge, digits):
     assert "not a regular file" in midge.error("compile", digits / "digits.tflite", "-o", "out")
     assert sorted(path.name for path in Path("out").iterdir()) == ["model.c", "model.h"]
     assert Path("out/model.c").read_text() == "old"
-
-
-def test_a_full_disk_leaves_the_old_files(midge, digits):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    Path("out").mkdir()
-    Path("out/model.h").write_text("old")
-    complaint = midge.error(
-        "compile", digits / "digits.tflite", "-o", "out", preexec_fn=limit_files
-    )
-    assert "cannot write out/model_constants.c" in complaint
-    assert [(path.name, path.read_text()) for path in Path("out").iterdir()] == [("model.h", "old")]

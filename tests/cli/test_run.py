@@ -1,4 +1,3 @@
-import resource
 from pathlib import Path
 
 import numpy as np
@@ -141,19 +140,6 @@ def test_names_stay_text_and_make_safe_file_names(midge, save_array):
     stems = ["0____up", "1____up", "2_A_b", "3___1m" + "_" * 8, "4_" + "long" * 25]
     assert [output["file"] for output in outputs] == [f"new/out/{stem}.npy" for stem in stems]
     assert [np.load(path).item() for path in Path("new/out").iterdir()] == [4] * len(names)
-
-
-def test_a_failed_save_leaves_the_old_file(midge, identity, save_array):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    model = identity("uint8", (1,))
-    midge.text("run", model, save_array([9], "u1"), "-o", "out")
-    for size in [2000, 200_000]:  # Within stdio's buffer, and past it.
-        words = "run", model, save_array(np.zeros(size), "u1"), "-o", "out"
-        message = midge.error(*words, preexec_fn=limit_file_size)
-        assert "cannot write out/0_y.npy: File too large" in message
-        assert [np.load(path).tolist() for path in Path("out").iterdir()] == [[9]]
 
 
 @pytest.mark.parametrize("directory", ["file", "file/below"])

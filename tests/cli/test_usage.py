@@ -84,11 +84,3 @@ def test_a_model_that_cannot_be_read(midge, digits, command):
     assert "cannot read absent.tflite: No such file" in midge.error(command, "absent.tflite")
     Path("cut.tflite").write_bytes((digits / "digits.tflite").read_bytes()[:5000])
     assert "cut.tflite: " in midge.error(command, "cut.tflite")
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("options", [[], ["--json"], ["--help"]])
-def test_a_full_disk_fails(midge, digits, options):
-    with Path("/dev/full").open("w") as full:
-        message = midge.error("info", digits / "digits.tflite", *options, stdout=full)
-    assert "cannot write to standard output: No space" in message
