@@ -1,6 +1,7 @@
 #include "boxes.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/shape.h"
@@ -25,33 +26,37 @@ static bool is_post_processing(midge_opcode opcode) {
            !strcmp(opcode.custom_name, "TFLite_Detection_PostProcess");
 }
 
-// The post-processing operator has a fixed order of outputs, which converters then shuffle.
-static detector_part part_by_producer(const midge_subgraph *subgraph, int32_t tensor,
-                                      midge_file_node *producer) {
-    for (uint32_t index = subgraph->nodes.count; index-- > 0;) {
-        const midge_file_node node = *producer = midge_file_node_at(subgraph, index);
-        for (uint32_t i = 0; i < node.outputs.count; i++) {
-            if (midge_vector_int32(node.outputs, i) != tensor)
-                continue;
-            const midge_opcode opcode = midge_file_opcode(subgraph->file, node.opcode_index);
-            if (is_post_processing(opcode) && i < PARTS)
-                return (detector_part)i;
-            if (!keeps_values(opcode.builtin) || node.inputs.count == 0)
-                return PARTS;
-            tensor = midge_vector_int32(node.inputs, 0);
-        }
-    }
-    return PARTS;
-}
+// What a tensor holds, if it comes from the post-processing operator.
+typedef struct {
+    bool is_known;
+    detector_part part;
+    size_t class_count;
+} origin;
 
-static size_t count_classes(const midge_subgraph *subgraph, int32_t classes) {
-    midge_file_node producer;
-    if (part_by_producer(subgraph, classes, &producer) != PART_CLASSES)
-        return 0;
-    const midge_flex options =
-        midge_flex_root(midge_file_custom_options(subgraph->file, &producer));
+static size_t count_classes(midge_file file, const midge_file_node *node) {
+    const midge_flex options = midge_flex_root(midge_file_custom_options(file, node));
     int64_t count;
     return midge_flex_integer(midge_flex_find(options, "num_classes"), &count) ? (size_t)count : 0;
+}
+
+// That operator has a fixed order of outputs, which converters then shuffle. The result is by
+// tensor, and the caller frees it.
+static origin *trace_origins(const midge_subgraph *subgraph) {
+    origin *origins = allocate(subgraph->tensors.count, sizeof *origins);
+    for (uint32_t index = 0; index < subgraph->nodes.count; index++) {
+        const midge_file_node node = midge_file_node_at(subgraph, index);
+        const midge_opcode opcode = midge_file_opcode(subgraph->file, node.opcode_index);
+        const int32_t input = node.inputs.count ? midge_vector_int32(node.inputs, 0) : -1;
+        for (uint32_t i = 0; i < MIDGE_MIN(node.outputs.count, PARTS); i++) {
+            const int32_t output = midge_vector_int32(node.outputs, i);
+            if (output >= 0 && is_post_processing(opcode))
+                origins[output] =
+                    (origin){true, (detector_part)i, count_classes(subgraph->file, &node)};
+            else if (output >= 0 && input >= 0 && keeps_values(opcode.builtin))
+                origins[output] = origins[input];
+        }
+    }
+    return origins;
 }
 
 static detector_part part_by_name(const char *name) {
@@ -71,16 +76,29 @@ static midge_tensor_metadata metadata_of(const cli_session *session, size_t outp
     return midge_metadata_of(&session->metadata, &session->entry, session->input_count + output);
 }
 
-static detector_part part_of(const cli_session *session, size_t position) {
+static detector_part part_of(const cli_session *session, const origin *origins, size_t position) {
     const midge_tensor output = midge_output(session->interpreter, position);
     const midge_tensor_metadata said = metadata_of(session, position);
     if (!midge_type_in(output.type, REAL_TYPES))
         return PARTS;
     if (said.box.form)
         return PART_BOXES;
-    const detector_part part =
-        part_by_producer(&session->entry.subgraph, output.index, &(midge_file_node){0});
-    return part != PARTS ? part : part_by_name(said.name ? said.name : output.name);
+    const origin *source = &origins[output.index];
+    return source->is_known ? source->part : part_by_name(said.name ? said.name : output.name);
+}
+
+static detector assign_parts(const cli_session *session) {
+    detector found = {{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX}};
+    origin *origins = trace_origins(&session->entry.subgraph);
+    for (size_t i = midge_output_count(session->interpreter); i-- > 0;) {
+        const detector_part part = part_of(session, origins, i);
+        if (part != PARTS)
+            found.outputs[part] = i;
+        if (part == PART_CLASSES)
+            found.class_count = origins[midge_output(session->interpreter, i).index].class_count;
+    }
+    free(origins);
+    return found;
 }
 
 static size_t element_count(const midge_tensor *tensor) {
@@ -93,12 +111,7 @@ static void get_parts(const cli_session *session, const detector *model, midge_t
 }
 
 bool boxes_find_detector(const cli_session *session, detector *found) {
-    *found = (detector){{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX}};
-    for (size_t i = midge_output_count(session->interpreter); i-- > 0;) {
-        const detector_part part = part_of(session, i);
-        if (part != PARTS)
-            found->outputs[part] = i;
-    }
+    *found = assign_parts(session);
     midge_tensor parts[PARTS];
     get_parts(session, found, parts);
     const size_t count = element_count(&parts[PART_SCORES]);
@@ -115,7 +128,6 @@ bool boxes_find_detector(const cli_session *session, detector *found) {
     const double asked = session->options->threshold;
     found->format = format.form ? format : top_left_bottom_right;
     found->threshold = asked >= 0 ? asked : said > 0 ? said : default_threshold;
-    found->class_count = count_classes(&session->entry.subgraph, parts[PART_CLASSES].index);
     // Pixels mean nothing without an image to measure them against.
     return !format.is_in_pixels || session_find_input(session, INPUT_IMAGE);
 }

@@ -97,13 +97,13 @@ static void write_buffer(const plot *chart, const page_facts *facts,
 }
 
 static void write_peak(const plot *chart, const page_facts *facts) {
-    const uint32_t node = facts->peak_node;
+    const uint32_t node = facts->peak.node;
     const double x = x_of(chart, node + 0.5);
     fprintf(chart->stream,
             "<path class=\"peak\" d=\"M%.1f %dV%.1f\"/><text id=\"peak\" x=\"%.1f\" y=\"14\" "
             "text-anchor=\"%s\">peak: %s bytes in use at node %u</text>\n",
             x, TOP_MARGIN - 8, y_of(chart, 0), x, 2 * node < chart->nodes ? "start" : "end",
-            html_count(facts->layers[node].live_bytes).text, node);
+            html_count(facts->peak.bytes).text, node);
 }
 
 void charts_write_arena(FILE *stream, const page_facts *facts) {

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "delegate.h"
 #include "difference.h"
+#include "layers.h"
 #include "pairing.h"
 #include "text.h"
 #include "twins.h"
@@ -93,11 +94,13 @@ static cli_status compare_outputs(compare_job *job) {
     if (count != sides[1].entry.outputs.count)
         return fail("%s gives %u output%s, but %s gives %u", job->options->model, count,
                     text_plural(count), job->options->against, sides[1].entry.outputs.count);
+    int32_t *partners = pairing_of_outputs(&sides[0], &sides[1]);
     for (uint32_t i = 0; i < count; i++) {
-        const size_t partner = pairing_of_port(midge_output, &sides[0], i, &sides[1]);
-        const comparison item = {i, (uint32_t)partner, NULL, midge_output(sides[0].interpreter, i)};
+        const uint32_t partner = (uint32_t)partners[i];
+        const comparison item = {i, partner, NULL, midge_output(sides[0].interpreter, i)};
         add(job, &job->outputs, item, midge_output(sides[1].interpreter, partner));
     }
+    free(partners);
     return CLI_OK;
 }
 
@@ -221,7 +224,8 @@ static cli_status compare(compare_job *job) {
     CLI_TRY(twins_run(job->options, false, &job->ordinary));
     CLI_TRY(compare_outputs(job));
     CLI_TRY(twins_run(job->options, true, &job->kept));
-    if (delegate_is_left_out(job->options))
+    if (job->options->delegate &&
+        !(delegate_has_run(&job->ordinary.sides[0]) && delegate_has_run(&job->kept.sides[0])))
         return fail("the model has run without the delegate, so there is nothing to compare");
     compare_layers(job);
     if (job->options->json)

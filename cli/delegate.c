@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "layers.h"
+#include "midge/plugin.h"
 #include "text.h"
 
 typedef struct {
@@ -82,7 +84,12 @@ void delegate_close(cli_delegate *delegate) {
     midge_delegate_free(delegate->loaded);
 }
 
-bool delegate_is_left_out(const cli_options *options) {
-    const midge_error *last_warning = options->interpreter.warn_user;
-    return options->delegate && (!last_warning || *last_warning->message);
+bool delegate_has_run(const cli_session *session) {
+    const midge_plugin *const *plugins = session->options->interpreter.plugins;
+    for (uint32_t node = 0; plugins && node < layer_count(session); node++) {
+        // The very pointer, since a plug-in may have the name of one of Midge's back ends.
+        if (layer_at(session, node).backend == plugins[0]->name)
+            return true;
+    }
+    return false;
 }

@@ -4,7 +4,7 @@
 #define MIDGE_CLI_DELEGATE_H
 
 #include "midge/delegate.h"
-#include "options.h"
+#include "session.h"
 
 // It must outlive the interpreters that use the options.
 typedef struct cli_delegate {
@@ -18,7 +18,7 @@ typedef struct cli_delegate {
 cli_status delegate_open(cli_options *options, cli_delegate *delegate);
 void delegate_close(cli_delegate *delegate);
 
-// Whether the options name one that has not been made, has claimed nothing or has failed.
-bool delegate_is_left_out(const cli_options *options);
+// Whether it has computed any node of the session's latest invoke.
+bool delegate_has_run(const cli_session *session);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "codegen/codegen.h"
 #include "layers.h"
-#include "runtime/inspect.h"
+#include "peak.h"
 #include "timing.h"
 
 // All the nodes of one operator.
@@ -19,9 +19,8 @@ typedef struct operator_total {
 typedef struct page_layer {
     layer facts;
     node_time time;
-    double share;      // Of the cost.
-    size_t rank;       // Of its operator, among the totals.
-    size_t live_bytes; // Of the arena, while it runs.
+    double share; // Of the cost.
+    size_t rank;  // Of its operator, among the totals.
 } page_layer;
 
 typedef struct page_facts {
@@ -33,7 +32,7 @@ typedef struct page_facts {
     operator_total *totals; // The costliest first.
     size_t total_count;
     midge_arena arena;
-    uint32_t peak_node; // The first with the most live bytes.
+    arena_peak peak;
 
     const midge_target *target; // NULL for this machine, and then the rest is unset.
     midge_firmware compiled;

@@ -94,33 +94,6 @@ static void rank_operators(page_facts *facts) {
         row->rank = find_total(facts, row->facts.name);
 }
 
-static int lowest_first(const void *left, const void *right) {
-    const midge_arena_buffer *a = left;
-    const midge_arena_buffer *b = right;
-    return (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-// Buffers that are live together may overlap, so their sizes cannot just be added.
-static void find_peak(page_facts *facts) {
-    const midge_arena *arena = &facts->arena;
-    qsort(arena->buffers, arena->count, sizeof *arena->buffers, lowest_first);
-    size_t *reached = allocate(facts->layer_count, sizeof *reached);
-    for (const midge_arena_buffer *buffer = arena->buffers; buffer < arena->buffers + arena->count;
-         buffer++) {
-        for (uint32_t node = buffer->first; node <= buffer->last && node < facts->layer_count;
-             node++) {
-            const size_t start = MIDGE_MAX(reached[node], buffer->offset);
-            reached[node] = MIDGE_MAX(start, (size_t)buffer->offset + buffer->bytes);
-            facts->layers[node].live_bytes += reached[node] - start;
-        }
-    }
-    free(reached);
-    for (uint32_t node = 0; node < facts->layer_count; node++) {
-        if (facts->layers[node].live_bytes > facts->layers[facts->peak_node].live_bytes)
-            facts->peak_node = node;
-    }
-}
-
 // The command -------------------------------------------------------------------------------------
 
 static cli_status report(report_job *job) {
@@ -128,7 +101,7 @@ static cli_status report(report_job *job) {
     CLI_TRY(options->target ? plan_for_target(job) : measure_here(job));
     list_layers(&job->measured, &job->facts);
     rank_operators(&job->facts);
-    find_peak(&job->facts);
+    job->facts.peak = peak_find(&job->facts.arena);
     CLI_TRY(folder_write_file(options->output, page_write, &job->facts));
     printf("Wrote ");
     text_print(stdout, options->output);

@@ -1,5 +1,6 @@
 #include "twins.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/shape.h"
@@ -54,20 +55,29 @@ static cli_status copy_values(const midge_tensor *from, const midge_tensor *to) 
     return CLI_OK;
 }
 
-static cli_status follow(const cli_session *leader, cli_session *follower) {
-    for (uint32_t i = 0; i < leader->input_count; i++) {
+// `sources` has the leader's position for each of the follower's inputs.
+static cli_status follow(const cli_session *leader, const int32_t *sources, cli_session *follower) {
+    for (uint32_t i = 0; i < follower->input_count; i++) {
+        const cli_input *source = &leader->inputs[sources[i]];
         follower->paths[i] = NULL;
-        if (input_is_resized(&leader->inputs[i]))
-            follower->ports[i].tensor.shape = leader->inputs[i].array.shape;
+        if (input_is_resized(source))
+            follower->ports[i].tensor.shape = source->array.shape;
     }
     CLI_TRY(session_feed(follower));
     for (uint32_t i = 0; i < follower->input_count; i++) {
+        const midge_tensor from = midge_input(leader->interpreter, (size_t)sources[i]);
         const midge_tensor to = midge_input(follower->interpreter, i);
-        const midge_tensor from =
-            midge_input(leader->interpreter, pairing_of_port(midge_input, follower, i, leader));
         CLI_TRY(copy_values(&from, &to));
     }
     return CLI_OK;
+}
+
+static cli_status feed_the_same_files(const cli_session *first, cli_session *second) {
+    int32_t *sources = pairing_of_inputs(second, first);
+    for (uint32_t i = 0; i < second->input_count; i++)
+        second->paths[i] = first->paths[sources[i]];
+    free(sources);
+    return session_feed(second);
 }
 
 static void choose_options(const cli_options *options, bool keep_all_tensors, twins *pair) {
@@ -95,13 +105,14 @@ cli_status twins_run(const cli_options *options, bool keep_all_tensors, twins *p
     if (should_second_lead(pair)) {
         follower = &pair->sides[0];
         leader = &pair->sides[1];
-        for (uint32_t i = 0; i < leader->input_count; i++)
-            leader->paths[i] = follower->paths[i];
-        CLI_TRY(session_feed(leader));
+        CLI_TRY(feed_the_same_files(follower, leader));
     }
     pair->leader = leader;
     fill_unfed_inputs(leader);
-    CLI_TRY(follow(leader, follower));
+    int32_t *sources = pairing_of_inputs(follower, leader);
+    const cli_status status = follow(leader, sources, follower);
+    free(sources);
+    CLI_TRY(status);
     CLI_TRY(session_invoke(leader));
     return session_invoke(follower);
 }

@@ -80,6 +80,19 @@ def test_a_float_model_against_its_quantised_version(midge, save_model, is_swapp
     assert (first["largest"], first["steps"]) == pytest.approx((2, 255), rel=0.05)
 
 
+def test_names_outrank_order_and_a_resize_follows_them(midge, save_model, save_array):
+    def save(name, order):
+        ports = [
+            (Tensor("float32", (1,), name=n), Tensor("float32", name=n.upper())) for n in order
+        ]
+        return save_model([Node("NEG", [x], [y]) for x, y in ports], name)
+
+    arrays = save_array([1, 2, 3], "f4", "a.npy"), save_array([4], "f4", "b.npy")
+    report = midge.json("compare", save("ab", "ab"), *arrays, "--against", save("ba", "ba"))
+    for rows in report["layers"], report["outputs"]:
+        assert [(row["against"], row["shape"]) for row in rows] == [(1, [3]), (0, [1])]
+
+
 def test_models_that_cannot_be_compared(midge, identity, digits):
     message = midge.error(
         "compare", identity("float32", (3,)), "--against", digits / "digits.tflite"

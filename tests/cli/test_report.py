@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import defaultdict
 from html import unescape
 from pathlib import Path
 
@@ -87,6 +88,19 @@ def test_the_page_in_a_browser(midge, save_model):
 
 def figure(pattern):
     return int(re.search(pattern, Path("r.html").read_text())[1].replace(",", ""))
+
+
+@pytest.mark.parametrize("options", [["--runs=1"], ["--target=cortex-m4"]])
+def test_the_peak_counts_each_byte_once(midge, digits, options):
+    midge.text("report", digits / "digits.tflite", *options, "-o", "r.html")
+    page = Path("r.html").read_text().replace(",", "")
+    in_use = defaultdict(set)
+    for numbers in re.findall(r"(\d+) bytes at (\d+) nodes (\d+) to (\d+)", page):
+        size, offset, first, last = map(int, numbers)
+        for node in range(first, last + 1):
+            in_use[node].update(range(offset, offset + size))
+    node = max(sorted(in_use), key=lambda node: len(in_use[node]))
+    assert f"peak: {len(in_use[node])} bytes in use at node {node}<" in page
 
 
 def test_the_page_for_a_chip(midge, digits):
