@@ -94,25 +94,15 @@ static midge_shape *read_shapes(PyObject *tuple, uint32_t count) {
     return shapes;
 }
 
-// Takes a key and a tensor's number.
-static bool find_tensor(const py_interpreter *self, PyObject *arguments, member *owner,
+static bool find_tensor(const py_interpreter *self, PyObject *key, PyObject *number, member *owner,
                         midge_tensor *tensor) {
-    PyObject *key, *number;
     uint32_t index;
-    if (!PyArg_ParseTuple(arguments, "OO", &key, &number) || !find_member(self, key, owner) ||
+    if (!find_member(self, key, owner) ||
         !py_read_index(number, "tensor", owner->entry.subgraph.tensors.count, &index) ||
         !check_not_busy(self))
         return false;
     *tensor = midge_tensor_at(*owner->interpreter, (int32_t)index);
     return true;
-}
-
-static bool is_input(const midge_subgraph *subgraph, int32_t index) {
-    for (uint32_t i = 0; i < subgraph->inputs.count; i++) {
-        if (midge_vector_int32(subgraph->inputs, i) == index)
-            return true;
-    }
-    return false;
 }
 
 // Methods -----------------------------------------------------------------------------------------
@@ -282,24 +272,29 @@ static PyObject *interpreter_set_strings(PyObject *object, PyObject *arguments) 
 }
 
 static PyObject *interpreter_shape(PyObject *object, PyObject *arguments) {
+    PyObject *key, *number;
     member owner;
     midge_tensor tensor;
-    if (!find_tensor((py_interpreter *)object, arguments, &owner, &tensor))
+    if (!PyArg_ParseTuple(arguments, "OO", &key, &number) ||
+        !find_tensor((py_interpreter *)object, key, number, &owner, &tensor))
         return NULL;
     return py_shape_tuple(&tensor.shape);
 }
 
 static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
+    PyObject *key, *number;
+    Py_ssize_t position;
     member owner;
     midge_tensor tensor;
-    if (!find_tensor(self, arguments, &owner, &tensor))
+    if (!PyArg_ParseTuple(arguments, "OOn", &key, &number, &position) ||
+        !find_tensor(self, key, number, &owner, &tensor))
         return NULL;
+    const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index;
     // The loan comes first: until it exists, another thread could move the tensor.
-    PyObject *loan =
-        tensor.data && tensor.type != MIDGE_STRING
-            ? py_loan_create(self, &tensor, is_input(&owner.entry.subgraph, tensor.index))
-            : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
+    PyObject *loan = tensor.data && tensor.type != MIDGE_STRING
+                         ? py_loan_create(self, &tensor, is_input)
+                         : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
     if (!loan)
         return NULL;
     return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), loan);

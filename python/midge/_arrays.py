@@ -68,6 +68,9 @@ def _split_strings(shape: Shape, data: bytes) -> Array:
     """The data starts with a count, and then the offsets of each string and of the end."""
     count = math.prod(shape)
     offsets = np.frombuffer(data, np.int32, count + 1, offset=4).tolist() if count else []
+    # No plan need have checked a constant, and strings that overlap could fill any memory.
+    if offsets != sorted(offsets) or not all(0 <= offset <= len(data) for offset in offsets):
+        raise ValueError("the strings of a tensor are damaged: they overlap, or lie outside it")
     strings = [data[start:end] for start, end in itertools.pairwise(offsets)]
     return np.array(strings, object).reshape(shape)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge._arrays import Array, fits
+from midge._arrays import Array, Shape, fits
 from midge._details import TensorDetails
 
 
@@ -16,10 +16,13 @@ class Converter:
         self._signature = details["shape_signature"].tolist()
         parameters = details["quantization_parameters"]
         scales = parameters["scales"]
-        self._is_quantized = self._dtype.kind in "iu" and scales.size > 0 and bool(scales.all())
-        later_axes = details["shape"].size - 1 - parameters["quantized_dimension"]
-        shape = (-1, *(1,) * later_axes) if scales.size > 1 else ()
+        self._is_quantized = (
+            self._dtype.kind in "iu"
+            and scales.size > 0
+            and bool(scales.all() and np.isfinite(scales).all())
+        )
         if self._is_quantized:
+            shape = _shape_of_scales(details)
             self._scale = scales.reshape(shape)
             self._zero_point = parameters["zero_points"].reshape(shape).astype(np.float64)
 
@@ -61,3 +64,16 @@ class Converter:
         if not self._is_quantized:
             return array
         return np.asarray((array - self._zero_point) * self._scale, np.float32)
+
+
+def _shape_of_scales(details: TensorDetails) -> Shape:
+    """That in which they broadcast to the tensor."""
+    parameters = details["quantization_parameters"]
+    count, axis = parameters["scales"].size, parameters["quantized_dimension"]
+    rank = details["shape"].size
+    if parameters["zero_points"].size != count or (count > 1 and not 0 <= axis < rank):
+        raise ValueError(
+            f"tensor {details['name']!r} is quantised neither as a whole nor along an axis: "
+            "use midge.Interpreter, which converts nothing"
+        )
+    return (count, *(1,) * (rank - 1 - axis)) if count > 1 else ()

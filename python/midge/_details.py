@@ -58,9 +58,10 @@ def describe(model: _native.Model, subgraph: int, index: int, shape: Shape | Non
     name, type_name, declared_shape, signature = model.tensor(subgraph, index)
     if shape is None:
         shape = declared_shape
-    parameters = _blockwise(model, subgraph, index) or _affine(model, subgraph, index)
+    blockwise = _blockwise(model, subgraph, index)
+    parameters = blockwise or _affine(model, subgraph, index)
     scales, zero_points = parameters["scales"], parameters["zero_points"]
-    per_tensor = scales.size == 1 and not parameters["block_size"]
+    per_tensor = scales.size == 1 and not blockwise
     return {
         "name": name.decode(errors="replace"),
         "index": index,

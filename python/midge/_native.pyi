@@ -97,5 +97,10 @@ class Interpreter:
 
     def set_strings(self, key: _Key, position: int, strings: tuple[bytes, ...], /) -> None: ...
     def shape(self, key: _Key, index: int, /) -> _Shape: ...
-    def lend(self, key: _Key, index: int, /) -> tuple[str, _Shape, Loan | bytes | None]:
-        """The type and shape, and any data. Strings move when they are set, so they are copied."""
+    def lend(
+        self, key: _Key, index: int, position: int, /
+    ) -> tuple[str, _Shape, Loan | bytes | None]:
+        """The type and shape, and any data. Strings move when they are set, so they are copied.
+
+        `position` is the tensor's among the inputs, or -1.
+        """

@@ -29,6 +29,7 @@ class Subgraph:
         self._key = signature[0] if signature else None
         self.inputs: list[int] = list(signature[1]) if signature else inputs
         self.outputs: list[int] = outputs
+        self._positions = {index: position for position, index in enumerate(self.inputs)}
         self._input_types: dict[int, str] = {}
         self._input_shapes: dict[int, Shape] = {}
         for index in self.inputs:
@@ -96,7 +97,7 @@ class Subgraph:
                 f"but the value is {array.dtype}{list(array.shape)}"
             )
         if dtype is np.bytes_ and self._is_allocated:
-            self._plans.set_strings(self._key, self.inputs.index(index), tuple(array.flat))
+            self._plans.set_strings(self._key, self._positions[index], tuple(array.flat))
         else:
             _arrays.view(*self.find_data(index))[...] = array
 
@@ -104,7 +105,9 @@ class Subgraph:
         index = operator.index(index)
         data: Data | None
         if self._is_allocated:
-            type_name, shape, data = self._plans.lend(self._key, index)
+            type_name, shape, data = self._plans.lend(
+                self._key, index, self._positions.get(index, -1)
+            )
         else:
             _, type_name, shape, _ = self._model.tensor(self._number, index)
             is_input = index in self._input_shapes

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +10,8 @@ import numpy as np
 import pytest
 
 import midge
-from rig import Graph, Tensor, serialize
+from rig import Graph, Model, Tensor, serialize
+from rig.control import Block
 
 X, OFFSETS, SUM, Y = range(4)
 MOVES = {
@@ -117,3 +119,39 @@ def test_threads_that_share_an_interpreter_only_get_exceptions(ours, predict):
     ours.resize_tensor_input(X, [1, 3])
     ours.allocate_tensors()
     assert predict(ours, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_calls_in_any_order_from_two_threads_only_get_exceptions():
+    """A variable whose size depends on data, and strings, are the memory that moves most."""
+    block, x, text = Block(), Tensor("int32", (2,), name="x"), Tensor("string", (2,), name="text")
+    block.assign("kept", block.distinct(x))
+    y = block.read("kept", x)
+    y.name = "y"
+    echo = Graph([], [text], [text], signature="echo")
+    content = serialize(Model(block.graph([x], [y], signature="keep"), echo))
+    net = midge.Interpreter(model_content=content, experimental_preserve_all_tensors=True)
+    keep = net.get_signature_runner("keep")
+
+    def work(seed):
+        draw = random.Random(seed)
+        calls = [
+            lambda _: net.allocate_tensors(),
+            lambda _: net.invoke(),
+            lambda _: net.cancel(),
+            lambda _: net.reset_all_variables(),
+            lambda n: net.resize_tensor_input(0, [n]),
+            lambda n: net.set_tensor(n, np.arange(2, dtype=np.int32)),
+            lambda n: (net.tensor(n)(), net.reset_all_variables())[0].copy(),
+            net.get_tensor,
+            net.get_tensor_details,
+            lambda n: net.get_tensor(0, n),
+            lambda n: keep(x=np.arange(n % 1000, dtype=np.int32)),
+            lambda n: net.get_signature_runner("echo")(text=[b"word"] * (n % 1000)),
+        ]
+        for _ in range(2000):
+            with contextlib.suppress(RuntimeError, ValueError):
+                draw.choice(calls)(draw.choice([*range(-1, 7), 2**31, -(2**63), 2**70]))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(work, range(2)))
+    assert keep(x=np.array([5, 5, 7], np.int32))["y"].tolist() == [5, 7]
