@@ -147,8 +147,7 @@ static cli_status load(bench_job *job) {
     const cli_options *options = job->options;
     cli_session *session = &job->session;
     CLI_TRY(session_open(options, session));
-    if (options->input_count)
-        CLI_TRY(session_choose_files(session, options->inputs, options->input_count));
+    CLI_TRY(session_choose_operands(session));
     CLI_TRY(input_layers_read(session, &job->given));
     CLI_TRY(session_feed(session));
     input_layers_fill(session, &job->given);

@@ -1,5 +1,11 @@
 #include "firmware.h"
 
+cli_status firmware_check_options(const cli_options *options) {
+    if (options->max_ram && !options->target)
+        return fail_usage("--max-ram is for a microcontroller: name one with --target");
+    return CLI_OK;
+}
+
 midge_status firmware_fit(const cli_options *options, midge_model *model, midge_mode mode,
                           midge_firmware *firmware, midge_error *error) {
     return midge_fit_firmware(model, &options->interpreter, mode,

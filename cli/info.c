@@ -239,8 +239,7 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
 cli_status command_info(const cli_options *options) {
     if (options->input_count)
         return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
-    if (options->max_ram && !options->target)
-        return fail_usage("--max-ram is for a microcontroller: name one with --target");
+    CLI_TRY(firmware_check_options(options));
     model_facts facts = {.path = options->model};
     const cli_status status = describe(options, &facts);
     free(facts.operators.rows);

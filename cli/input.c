@@ -23,16 +23,16 @@ static const file_form forms[] = {
     {0, "\xFF\xD8\xFF", INPUT_IMAGE},
     {0, "\x89PNG", INPUT_IMAGE},
     {0, "BM", INPUT_IMAGE},
-    {0, "GIF8", INPUT_IMAGE},
-    {0, "P5\n", INPUT_IMAGE},
-    {0, "P6\n", INPUT_IMAGE},
     {8, "WAVE", INPUT_SOUND},
-    {8, "AIF", INPUT_SOUND},
     {0, "fLaC", INPUT_SOUND},
-    {0, "OggS", INPUT_SOUND},
-    {0, "ID3", INPUT_SOUND},
+    {0, "ID3", INPUT_SOUND}, // A tag, which may stand before FLAC.
+    {0, "GIF8", INPUT_NONE, "a GIF image, which must be converted to PNG or JPEG"},
+    {0, "P5\n", INPUT_NONE, "a PGM image, which must be converted to PNG or JPEG"},
+    {0, "P6\n", INPUT_NONE, "a PPM image, which must be converted to PNG or JPEG"},
     {8, "WEBP", INPUT_NONE, "a WebP image, which must be converted to PNG or JPEG"},
     {0, "II*", INPUT_NONE, "a TIFF image, which must be converted to PNG or JPEG"},
+    {8, "AIF", INPUT_NONE, "an AIFF sound, which must be converted to WAV or FLAC"},
+    {0, "OggS", INPUT_NONE, "an Ogg sound, which must be converted to WAV or FLAC"},
     {4, "ftyp", INPUT_NONE, "HEIC, AVIF, M4A or MP4, which must be converted to JPEG or WAV"},
 };
 

@@ -40,8 +40,7 @@ static cli_status plan_for_target(report_job *job) {
         midge_firmware_arena(model, &facts->compiled.options, &facts->arena, &error))
         return fail_with(&error);
     options->interpreter = facts->compiled.options;
-    if (options->input_count)
-        CLI_TRY(session_choose_files(&job->session, options->inputs, options->input_count));
+    CLI_TRY(session_choose_operands(&job->session));
     CLI_TRY(session_feed(&job->session));
     for (uint32_t i = 0; i < job->session.input_count; i++) {
         if (input_is_resized(&job->session.inputs[i]))
@@ -112,8 +111,7 @@ static cli_status report(report_job *job) {
 cli_status command_report(const cli_options *options) {
     if (!options->output)
         return fail_usage("report needs a file to write: give it with -o report.html");
-    if (options->max_ram && !options->target)
-        return fail_usage("--max-ram is for a microcontroller: name one with --target");
+    CLI_TRY(firmware_check_options(options));
     report_job job = {*options, .facts = {.session = &job.session, .target = options->target}};
     const cli_status status = report(&job);
     free(job.facts.layers);

@@ -43,6 +43,13 @@ static long supply_resampler(void *stream, float **frames) {
     return (long)read_mixed(self, self->mixed, BLOCK_FRAMES);
 }
 
+// libsndfile opens other kinds too, but does not say when they are cut short.
+static bool is_wav_or_flac(const SF_INFO *info) {
+    const int kind = info->format & SF_FORMAT_TYPEMASK;
+    return kind == SF_FORMAT_WAV || kind == SF_FORMAT_WAVEX || kind == SF_FORMAT_RF64 ||
+           kind == SF_FORMAT_FLAC;
+}
+
 // libsndfile reads what there is of a WAV file. One that was written to a pipe is whole, though its
 // header has a length of about 2 GiB or more.
 static bool is_cut_wav(const sample_stream *self) {
@@ -61,6 +68,9 @@ cli_status samples_open(const char *path, sound_format wanted, sample_stream **s
     self->file = sf_open(path, SFM_READ, &self->info);
     if (!self->file)
         return fail("%s: the sound is damaged or of an unusual kind (%s)", path, sf_strerror(NULL));
+    if (!is_wav_or_flac(&self->info))
+        return fail(
+            "%s: the sound is of a kind such as MP3, which must be converted to WAV or FLAC", path);
     if (is_cut_wav(self))
         return fail("%s: the sound is cut short", path);
     self->decoded = allocate((size_t)self->info.channels * BLOCK_FRAMES, sizeof(float));

@@ -8,8 +8,8 @@
 
 // The number keeps apart names that differ only in what is replaced, cut off, or upper case.
 file_name save_name(size_t number, const char *name, const char *extension) {
-    char safe[MAX_NAME + 1] = "";
-    for (size_t i = 0; i < MAX_NAME && name[i]; i++)
+    char safe[MAX_SAVED_NAME + 1] = "";
+    for (size_t i = 0; i < MAX_SAVED_NAME && name[i]; i++)
         safe[i] = (char)(isalnum((unsigned char)name[i]) || name[i] == '-' ? name[i] : '_');
     file_name result;
     snprintf(result.text, sizeof result.text, "%zu%s%s%s", number, *safe ? "_" : "", safe,

@@ -5,10 +5,10 @@
 
 #include "status.h"
 
-enum { MAX_NAME = 100 };
+enum { MAX_SAVED_NAME = 100 };
 
 typedef struct file_name {
-    char text[MAX_NAME + 32]; // With a number, an extension and the punctuation around them.
+    char text[MAX_SAVED_NAME + 32]; // With a number, an extension and the punctuation around them.
 } file_name;
 
 // A name that is safe for a file, such as "0_net_scores.npy".

@@ -61,6 +61,13 @@ cli_status session_choose_files(cli_session *session, char *const *paths, size_t
     return CLI_OK;
 }
 
+cli_status session_choose_operands(cli_session *session) {
+    const cli_options *options = session->options;
+    return options->input_count
+               ? session_choose_files(session, options->inputs, options->input_count)
+               : CLI_OK;
+}
+
 // A model that seems at odds with itself is more likely at odds with a resized input.
 static bool blame_resized_input(const cli_session *session, midge_error *error) {
     bool is_any_resized = false;
@@ -153,8 +160,7 @@ cli_status session_check_options(const cli_session *session) {
 
 cli_status session_start(const cli_options *options, cli_session *session) {
     CLI_TRY(session_open(options, session));
-    if (options->input_count)
-        CLI_TRY(session_choose_files(session, options->inputs, options->input_count));
+    CLI_TRY(session_choose_operands(session));
     CLI_TRY(session_feed(session));
     return session_check_options(session);
 }

@@ -30,10 +30,13 @@ void session_close(cli_session *session);
 // Sets `paths` from one file for each input, or one .npz for all.
 cli_status session_choose_files(cli_session *session, char *const *paths, size_t count);
 
+// The same for the INPUTs of the command line, if there are any.
+cli_status session_choose_operands(cli_session *session);
+
 // Reads `paths`, and leaves the interpreter with those inputs and with fresh state.
 cli_status session_feed(cli_session *session);
 
-// The three together, for the INPUTs of the command line if there are any.
+// Opens, feeds the INPUTs of the command line, and checks the options.
 cli_status session_start(const cli_options *options, cli_session *session);
 
 // Fills an input that has been fed zeros, if it holds numbers. The range is of stored elements.

@@ -38,7 +38,7 @@ typedef struct timed_step {
 
 typedef struct profile {
     node_time *nodes;
-    timed_step *steps; // The first few thousand, if the options ask for a trace.
+    timed_step *steps; // Those of the first runs, if the options ask for a trace.
     size_t step_count;
 } profile;
 

@@ -186,7 +186,15 @@ def test_a_macaw_in_every_form(midge, corpus):
     assert [line["outputs"] for line in rest] == [first["outputs"]] * 2
 
 
-@pytest.mark.parametrize(("name", "cause"), [("x.webp", "a WebP image"), ("x.tif", "a TIFF image")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("x.webp", "a WebP image"),
+        ("x.tif", "a TIFF image"),
+        ("x.gif", "a GIF image"),
+        ("x.ppm", "a PPM image"),
+    ],
+)
 def test_a_form_that_cannot_be_read_is_named(midge, identity, name, cause):
     Image.fromarray(PIXELS[0]).save(name)
     assert cause in midge.error("run", identity("uint8", SHAPE), name)

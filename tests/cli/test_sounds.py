@@ -129,6 +129,19 @@ def test_refusals(midge, identity):
         assert "such as a spectrogram" in midge.error("run", identity(dtype, shape), "x.wav")
 
 
+def test_other_kinds_are_named_and_a_tag_hides_none(midge, identity):
+    model = identity("int16", (40,))
+    tag = b"ID3\3\0\0\0\0\0\x10" + bytes(16)
+    for name, cause in ("x.ogg", "an Ogg sound"), ("x.aiff", "an AIFF sound"):
+        soundfile.write(name, RAMP, 16000)
+        assert cause in midge.error("run", model, name)
+    Path("tagged").write_bytes(tag + Path("x.aiff").read_bytes())
+    assert "must be converted to WAV or FLAC" in midge.error("run", model, "tagged")
+    soundfile.write("x.flac", RAMP, 16000)
+    Path("tagged").write_bytes(tag + Path("x.flac").read_bytes())
+    assert windows(midge, model, "tagged") == [RAMP.tolist()]
+
+
 def test_speech_in_every_form(midge, corpus):
     original = corpus / "inputs/yes_1000ms.wav"
     samples, _ = soundfile.read(original)
