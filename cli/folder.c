@@ -1,6 +1,7 @@
 #include "folder.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,6 +20,17 @@ typedef struct staged_file {
 
 // Running out of memory ends the program, perhaps in the middle of a file.
 static cli_folder *unfinished;
+
+// So would a signal, which therefore has to wait. The library's threads never take one.
+static void set_unfinished(cli_folder *folder) {
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGHUP);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    unfinished = folder;
+    pthread_sigmask(folder ? SIG_BLOCK : SIG_UNBLOCK, &endings, NULL);
+}
 
 void folder_abandon(void) {
     if (unfinished)
@@ -74,7 +86,7 @@ FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     file->path = path;
     snprintf(file->temporary, size, "%s.%ld.tmp", path, (long)getpid());
     folder->newest = file;
-    unfinished = folder;
+    set_unfinished(folder);
     folder->stream = fopen(file->temporary, "wbx");
     if (!folder->stream)
         (void)cannot("write", path, error);
@@ -92,7 +104,7 @@ midge_status folder_finish(cli_folder *folder, midge_status status, midge_error 
         folder->newest = file->older;
         free(file->path);
     }
-    unfinished = NULL;
+    set_unfinished(NULL);
     return status;
 }
 

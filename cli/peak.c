@@ -25,6 +25,7 @@ typedef struct {
     span *spans;
 } segment_tree;
 
+// NOLINTNEXTLINE(misc-no-recursion): each call halves the span.
 static void apply(const segment_tree *tree, size_t number, size_t first_edge, size_t last_edge,
                   const event *next) {
     const size_t low = tree->edges[first_edge], high = tree->edges[last_edge];

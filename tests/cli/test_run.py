@@ -1,9 +1,11 @@
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from rig import Node, Quantization, Tensor, serialize
+from rig import Node, Quantization, Tensor, constant, serialize
 
 
 @pytest.fixture
@@ -156,3 +158,15 @@ def test_a_photo_of_a_macaw(midge, corpus, model):
     top = report["outputs"][0]["top"]
     assert (len(top), top[0]["label"]) == (5, "macaw")
     assert top[0]["score"] > 0.85
+
+
+def test_a_signal_waits_for_the_file_that_is_being_written(midge, save_model, save_array):
+    size = 4_000_000
+    model = save_model(Node("TILE", [Tensor("uint8", (1,)), constant([size])], [Tensor("uint8")]))
+    words = midge.program, "run", model, *[save_array([7], "u1")] * 20, "-o", "out"
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(Path().glob("out/*/*")):
+            time.sleep(0.0005)
+        process.terminate()
+    saved = list(Path().glob("out/*/*"))
+    assert {(path.suffix, np.load(path).size) for path in saved} == {(".npy", size)}
