@@ -107,7 +107,8 @@ static void print_memory(const model_facts *facts) {
         printf("  %10zu  keeping the inputs\n", facts->buffer_keeping_inputs);
         printf("  %10zu  overwriting the inputs\n", facts->buffer_overwriting_inputs);
     } else {
-        printf("  not possible: ");
+        printf("  not %s: ",
+               facts->buffer_error.status == MIDGE_ERROR_MEMORY ? "measured" : "possible");
         text_print(stdout, facts->buffer_error.message);
         putchar('\n');
     }

@@ -2,6 +2,7 @@ import re
 import wave
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -31,6 +32,13 @@ def test_every_command_keeps_to_it(midge, save_model, save_array, line):
     assert re.fullmatch(r"midge: .* at least \d+ bytes.* max_memory is 65536\n", refusal.stderr)
     assert not Path("out").exists()
     midge.text(*words, "--max-memory", "1M")
+
+
+def test_info_does_not_call_impossible_what_it_could_not_measure(midge, save_model):
+    """The heap has room for the packed weights, but a trial buffer is twice their size."""
+    x, weights = Tensor("float32", (1, 512)), constant(np.ones((512, 512)), "float32")
+    model = save_model(Node("FULLY_CONNECTED", [x, weights, None], [x.like()]))
+    assert "not measured: the model needs" in midge.text("info", model, "--max-memory=1500K")
 
 
 def test_it_may_be_past_32_bits(midge, digits):
