@@ -53,7 +53,9 @@ void midge_library_close(midge_library *library);
 
 // Threads -----------------------------------------------------------------------------------------
 
-typedef struct midge_monitor midge_monitor; // A lock with one condition.
+// A lock with one condition. A fork waits for all of them to be unlocked, so a thread that holds
+// one must not lock, make or free another.
+typedef struct midge_monitor midge_monitor;
 
 midge_monitor *midge_monitor_create(void); // NULL on failure.
 void midge_monitor_free(midge_monitor *monitor);
@@ -65,10 +67,9 @@ void midge_monitor_wake_all(midge_monitor *monitor);
 typedef struct midge_thread midge_thread;
 
 midge_thread *midge_thread_start(void (*function)(void *), void *argument); // NULL on failure.
-void midge_thread_join(midge_thread *thread);
 
-// Differs in the child of a fork, which has none of the threads that its parent started.
-uint32_t midge_process_id(void);
+// The child of a fork has none of its parent's threads, and does not wait for them.
+void midge_thread_join(midge_thread *thread);
 
 // Lets another thread have this processor, if one is waiting for it.
 void midge_thread_yield(void);

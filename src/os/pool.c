@@ -25,7 +25,6 @@ struct pool {
     midge_parallel base;
     midge_monitor *monitor;
     uint32_t worker_count;
-    uint32_t process;
     midge_task *task; // Read only by a worker that has claimed a task of the loop.
     const void *job;
     atomic_uint loops_started;
@@ -89,14 +88,9 @@ static void worker_main(void *argument) {
     }
 }
 
-// After a fork the caller is the only worker left. The others may have held the monitor.
-static bool is_forked(const pool *self) {
-    return self->process != midge_process_id();
-}
-
 static void announce(pool *self) {
     atomic_fetch_add(&self->loops_started, 1);
-    if (atomic_load(&self->sleepers) && !is_forked(self)) {
+    if (atomic_load(&self->sleepers)) {
         midge_monitor_lock(self->monitor);
         midge_monitor_wake_all(self->monitor);
         midge_monitor_unlock(self->monitor);
@@ -104,6 +98,7 @@ static void announce(pool *self) {
 }
 
 // The caller waits for tasks, never for workers, so a worker that is slow to wake delays nothing.
+// Nor does one that a fork has left behind.
 static void run(midge_parallel *parallel, midge_task *task, const void *job, uint32_t count) {
     pool *self = (pool *)parallel;
     self->task = task;
@@ -126,10 +121,7 @@ midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midg
     pool *self = midge_os_allocate(sizeof *self + threads * sizeof self->workers[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
-    *self = (pool){.base = {run},
-                   .monitor = midge_monitor_create(),
-                   .worker_count = threads,
-                   .process = midge_process_id()};
+    *self = (pool){.base = {run}, .monitor = midge_monitor_create(), .worker_count = threads};
     for (uint32_t i = 0; i < threads; i++)
         self->workers[i] = (worker){.pool = self};
 
@@ -148,7 +140,7 @@ midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midg
 
 void midge_pool_free(midge_parallel *parallel) {
     pool *self = (pool *)parallel;
-    if (!self || is_forked(self))
+    if (!self)
         return;
     atomic_store(&self->stopping, true);
     announce(self);

@@ -9,7 +9,6 @@
 // `threads` counts the one that will call parallel->run.
 midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midge_error *error);
 
-// Accepts NULL. In the child of a fork it does nothing, since joining the workers would hang.
-void midge_pool_free(midge_parallel *parallel);
+void midge_pool_free(midge_parallel *parallel); // Accepts NULL.
 
 #endif

@@ -95,32 +95,70 @@ void midge_os_unmap(midge_mapping mapping) {
 struct midge_monitor {
     pthread_mutex_t mutex;
     pthread_cond_t condition;
-    pid_t process;
+    midge_monitor *next;
+    midge_monitor **link; // The pointer to this one.
 };
 
+// A fork holds every monitor, so that its child inherits nothing that is half changed.
+static struct {
+    pthread_mutex_t mutex;
+    pthread_once_t once;
+    bool sees_forks;
+    midge_monitor *first;
+} all_monitors = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_ONCE_INIT};
+
+static void before_fork(void) {
+    pthread_mutex_lock(&all_monitors.mutex);
+    for (midge_monitor *monitor = all_monitors.first; monitor; monitor = monitor->next)
+        pthread_mutex_lock(&monitor->mutex);
+}
+
+static void after_fork(void) {
+    for (midge_monitor *monitor = all_monitors.first; monitor; monitor = monitor->next)
+        pthread_mutex_unlock(&monitor->mutex);
+    pthread_mutex_unlock(&all_monitors.mutex);
+}
+
+// The threads that were waiting have not come along.
+static void after_fork_in_child(void) {
+    for (midge_monitor *monitor = all_monitors.first; monitor; monitor = monitor->next)
+        pthread_cond_init(&monitor->condition, NULL);
+    after_fork();
+}
+
+static void watch_for_forks(void) {
+    all_monitors.sees_forks = pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
+}
+
 midge_monitor *midge_monitor_create(void) {
-    midge_monitor *monitor = malloc(sizeof *monitor);
-    if (monitor)
-        *monitor = (midge_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, getpid()};
+    pthread_once(&all_monitors.once, watch_for_forks);
+    midge_monitor *monitor = all_monitors.sees_forks ? malloc(sizeof *monitor) : NULL;
+    if (!monitor)
+        return NULL;
+    pthread_mutex_lock(&all_monitors.mutex);
+    *monitor = (midge_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                               all_monitors.first, &all_monitors.first};
+    if (monitor->next)
+        monitor->next->link = &monitor->next;
+    all_monitors.first = monitor;
+    pthread_mutex_unlock(&all_monitors.mutex);
     return monitor;
 }
 
-// The child of a fork has none of its parent's other threads, and would wait for them for ever.
-static bool inherited(pid_t process) {
-    return process != getpid();
-}
-
 void midge_monitor_free(midge_monitor *monitor) {
-    if (monitor && !inherited(monitor->process)) {
-        pthread_cond_destroy(&monitor->condition);
-        pthread_mutex_destroy(&monitor->mutex);
-    }
+    if (!monitor)
+        return;
+    pthread_mutex_lock(&all_monitors.mutex);
+    *monitor->link = monitor->next;
+    if (monitor->next)
+        monitor->next->link = monitor->link;
+    pthread_mutex_unlock(&all_monitors.mutex);
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->mutex);
     free(monitor);
 }
 
 void midge_monitor_lock(midge_monitor *monitor) {
-    if (inherited(monitor->process))
-        *monitor = (midge_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, getpid()};
     pthread_mutex_lock(&monitor->mutex);
 }
 
@@ -168,13 +206,9 @@ midge_thread *midge_thread_start(void (*function)(void *), void *argument) {
 }
 
 void midge_thread_join(midge_thread *thread) {
-    if (!inherited(thread->process))
+    if (thread->process == getpid())
         pthread_join(thread->handle, NULL);
     free(thread);
-}
-
-uint32_t midge_process_id(void) {
-    return (uint32_t)getpid();
 }
 
 void midge_thread_yield(void) {

@@ -190,10 +190,6 @@ void midge_thread_join(midge_thread *thread) {
     free(thread);
 }
 
-uint32_t midge_process_id(void) {
-    return GetCurrentProcessId();
-}
-
 void midge_thread_yield(void) {
     SwitchToThread();
 }
