@@ -117,8 +117,10 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
             node, midge_unsupported(node, "needs %llu bytes of state, and the limit is 2 GiB",
                                     (unsigned long long)bytes));
     const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, node->index};
-    return midge_operand_at(node,
-                            midge_state_bytes(node->graph->settings->state, key, (size_t)bytes, 0));
+    midge_state *state = node->graph->settings->state;
+    return midge_operand_at(node, state->lease
+                                      ? state->lease(state, key, (size_t)bytes, node->graph->memory)
+                                      : midge_state_bytes(state, key, (size_t)bytes, 0));
 }
 
 static midge_operand new_buffer(midge_node *node, const midge_tensor *tensor) {

@@ -64,7 +64,7 @@ bool midge_state_allocate(midge_state *state, midge_cell *cell, size_t bytes) {
     return true;
 }
 
-// After a resize a node may want another size. The old cell stays, for plans that still use it.
+// A subgraph that is called with two shapes may want two sizes.
 void *midge_state_bytes(midge_state *state, midge_cell_key key, size_t bytes, uint8_t initial) {
     uint32_t number;
     if (!find_or_add(state, key, &bytes, &number))

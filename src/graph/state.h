@@ -32,12 +32,20 @@ typedef struct midge_cell {
     uint8_t initial; // The value of every byte after a reset.
     bool is_elastic; // It changes size during runs, no step addresses it, and a reset empties it.
     uint8_t type;    // Of a resource variable, as is the shape.
-    midge_shape shape;
+    union {
+        midge_shape shape;
+        struct { // For runtime/lease.c.
+            uint32_t leases;
+            uint32_t next;
+        };
+    };
 } midge_cell;
 
 typedef struct midge_state {
     midge_memory *memory; // In a caller's buffer the cells are temporary, and their data lasts.
     midge_list cells;
+    // On the heap, it takes the place of midge_state_bytes for a node's own state.
+    void *(*lease)(struct midge_state *state, midge_cell_key key, size_t bytes, midge_memory *plan);
     bool has_variables;
     // Some resource variable may change shape, so none can have a fixed place in a plan.
     bool variables_vary;

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "os/pool.h"
+#include "runtime/lease.h"
 #include "runtime/model.h"
 #include "runtime/settings.h"
 
@@ -172,7 +173,7 @@ static midge_family *found_family(size_t max_memory) {
     if (family)
         *family = (midge_family){.budget = midge_budget_of(max_memory),
                                  .memory = midge_memory_on_heap(&family->budget.heap),
-                                 .state = {.memory = &family->memory}};
+                                 .state = {.memory = &family->memory, .lease = midge_lease_state}};
     return family;
 }
 
