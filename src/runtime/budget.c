@@ -3,28 +3,21 @@
 #include "base/error.h"
 #include "os/os.h"
 
-bool midge_budget_spend(const midge_heap *heap, size_t bytes) {
-    midge_budget *self = (midge_budget *)heap;
-    const size_t total = self->spent + MIDGE_MIN(bytes, SIZE_MAX - self->spent);
-    *(total <= self->limit ? &self->spent : &self->wanted) = total;
-    return total <= self->limit;
-}
-
-void midge_budget_refund(const midge_heap *heap, size_t bytes) {
-    ((midge_budget *)heap)->spent -= bytes;
-}
-
 static void *allocate(const midge_heap *heap, size_t size) {
-    if (!midge_budget_spend(heap, size))
+    midge_budget *self = (midge_budget *)heap;
+    const size_t total = self->spent + MIDGE_MIN(size, SIZE_MAX - self->spent);
+    if (total > self->limit) {
+        self->wanted = total;
         return NULL;
+    }
     void *block = midge_os_allocate(size);
-    if (!block)
-        midge_budget_refund(heap, size);
+    if (block)
+        self->spent = total;
     return block;
 }
 
 static void release(const midge_heap *heap, void *block, size_t size) {
-    midge_budget_refund(heap, size);
+    ((midge_budget *)heap)->spent -= size;
     midge_os_release(block);
 }
 

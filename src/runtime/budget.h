@@ -1,4 +1,4 @@
-// The heap, up to the `max_memory` of the caller's options.
+// The heap, up to the `max_memory` of the caller's options. Its blocks are those of midge_os_heap.
 
 #ifndef MIDGE_RUNTIME_BUDGET_H
 #define MIDGE_RUNTIME_BUDGET_H
@@ -14,10 +14,6 @@ typedef struct midge_budget {
 } midge_budget;
 
 midge_budget midge_budget_of(size_t max_memory); // 0 for no limit.
-
-// For memory that comes from elsewhere. `heap` is a budget's.
-bool midge_budget_spend(const midge_heap *heap, size_t bytes);
-void midge_budget_refund(const midge_heap *heap, size_t bytes);
 
 // Describes a MIDGE_ERROR_MEMORY, and returns `status` whatever it is. `budget` may be NULL.
 midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error);

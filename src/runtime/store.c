@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/budget.h"
-
 enum { EVICTION_BYTES = 1 << 20 }; // Of constants, between one eviction and the next.
 
 typedef struct entry {
@@ -55,9 +53,6 @@ static midge_status get_locked(store *self, midge_node *node, uint32_t source,
         }
     }
 
-    const midge_heap *payer = node->graph->memory->heap;
-    if (!midge_budget_spend(payer, recipe->bytes))
-        return MIDGE_ERROR_MEMORY;
     const size_t mark = self->memory.used[MIDGE_LASTING];
     entry *item = midge_allocate(&self->memory, MIDGE_LASTING, 1, sizeof *item);
     *constant = midge_allocate(&self->memory, MIDGE_LASTING, recipe->bytes, 1);
@@ -65,7 +60,6 @@ static midge_status get_locked(store *self, midge_node *node, uint32_t source,
         item && *constant ? recipe->fill(node, recipe, *constant) : MIDGE_ERROR_MEMORY;
     if (status != MIDGE_OK) {
         midge_memory_rewind(&self->memory, MIDGE_LASTING, mark);
-        midge_budget_refund(payer, recipe->bytes);
         return status;
     }
     *item = (entry){*list, *recipe, *constant};
@@ -80,7 +74,9 @@ static midge_status get(midge_store *handle, midge_node *node, uint32_t source,
                         const midge_recipe *recipe, void **constant) {
     store *self = (store *)handle;
     midge_monitor_lock(self->monitor);
+    self->memory.heap = node->graph->memory->heap; // A budget, whose blocks are the system's.
     const midge_status status = get_locked(self, node, source, recipe, constant);
+    self->memory.heap = &midge_os_heap;
     midge_monitor_unlock(self->monitor);
     return status;
 }
