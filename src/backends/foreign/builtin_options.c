@@ -4,7 +4,7 @@
 
 static const midge_named_field *find_field(const midge_operation *self, const char *key,
                                            midge_table *table) {
-    for (const midge_named_field *known = midge_tflite_options; known->name; known++) {
+    for (const midge_named_field *known = midge_tflite_options; key && known->name; known++) {
         if (strcmp(known->name, key) != 0)
             continue;
         *table = midge_file_options(&midge_node_view_of(self)->file, known->field);

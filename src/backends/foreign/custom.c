@@ -31,6 +31,7 @@ static midge_status prepare(midge_node *node) {
         shapes[i] =
             midge_file_tensor(&graph->file, midge_vector_int32(node->file.outputs, i)).shape;
 
+    MIDGE_TRY(code->prepare ? midge_expand_constants(node) : MIDGE_OK);
     midge_custom_preparation preparation = {&view.base, code->user, shapes,
                                             memset(params, 0, code->params_bytes)};
     const char *reason = code->prepare ? code->prepare(&preparation) : NULL;
@@ -63,6 +64,26 @@ static midge_operand instance_operand(midge_node *node) {
     return midge_operand_at(node, cell->data);
 }
 
+static bool covers(const midge_buffer *scratch, const midge_buffer *buffer) {
+    return buffer->is_fixed && !buffer->may_cover && buffer->offset >= scratch->offset &&
+           buffer->offset + buffer->bytes <= scratch->offset + scratch->bytes;
+}
+
+// Vela's operator is a whole network, so its offline plan puts outputs where inputs were. One that
+// is inside the scratch needs no room of its own until the next node.
+static void postpone_covered_outputs(const midge_node *node, uint32_t first_buffer) {
+    const midge_list *list = &node->emitter->buffers;
+    midge_buffer *buffers = list->items;
+    for (uint32_t scratch = first_buffer; scratch < list->count; scratch++) {
+        for (uint32_t i = first_buffer; buffers[scratch].may_cover && i < list->count; i++) {
+            if (covers(&buffers[scratch], &buffers[i])) {
+                buffers[i].first = node->index + 1;
+                buffers[i].last = MIDGE_MAX(buffers[i].last, buffers[i].first);
+            }
+        }
+    }
+}
+
 static midge_status lower(midge_node *node) {
     const needs *own = node->options;
     const midge_vector options = midge_custom_options(node);
@@ -78,12 +99,14 @@ static midge_status lower(midge_node *node) {
     operands[MIDGE_CUSTOM_SCRATCH] = midge_scratch(node, own->scratch_bytes);
     operands[MIDGE_CUSTOM_INSTANCE] = instance_operand(node);
     operands[MIDGE_CUSTOM_OPTIONS] = midge_file_operand(node, options.items, options.count);
+    const uint32_t first_buffer = node->emitter->buffers.count;
     for (uint32_t i = 0; i < count; i++) {
         const midge_tensor tensor = i < params.input_count
                                         ? midge_node_input(node, i)
                                         : midge_node_output(node, i - params.input_count);
         MIDGE_TRY(midge_emit_description(node, operands[MIDGE_CUSTOM_TENSORS], i, &tensor));
     }
+    postpone_covered_outputs(node, first_buffer);
     return midge_emit(node, &midge_step_custom, &params, sizeof params, operands);
 }
 

@@ -11,7 +11,7 @@ static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, si
     if (!view->node)
         return midge_file_tensor(&view->graph->file, index);
     midge_tensor tensor = midge_graph_tensor(view->graph, index);
-    if (!midge_node_is_constant(view->node, &tensor) || midge_node_read(view->node, &tensor))
+    if (!midge_node_is_constant(view->node, &tensor))
         tensor.data = NULL;
     return tensor;
 }
@@ -26,7 +26,7 @@ static midge_tensor output_at(const midge_operation *self, size_t position) {
 
 static float scale_of(const midge_operation *self, const midge_tensor *tensor, size_t channel) {
     const midge_subgraph *file = &midge_node_view_of(self)->graph->file;
-    if ((uint32_t)tensor->index >= file->tensors.count)
+    if (!tensor || (uint32_t)tensor->index >= file->tensors.count)
         return 0;
     const midge_vector scales = midge_file_quantization(file, tensor->index).scales;
     channel = scales.count == 1 ? 0 : channel;
@@ -40,6 +40,8 @@ static midge_flex find_option(const midge_operation *self, const char *key) {
 }
 
 static bool read_number(const midge_operation *self, const char *key, size_t item, double *value) {
+    if (!key)
+        return false;
     const midge_flex option = find_option(self, key);
     double found;
     if (!(item == 0 && midge_flex_real(option, &found)) &&
@@ -51,6 +53,8 @@ static bool read_number(const midge_operation *self, const char *key, size_t ite
 }
 
 static midge_string read_text(const midge_operation *self, const char *key) {
+    if (!key)
+        return (midge_string){NULL, 0};
     const midge_vector bytes = midge_flex_bytes(find_option(self, key));
     return (midge_string){(const char *)bytes.items, bytes.count};
 }
@@ -75,6 +79,20 @@ midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_
         .text = read_text,
     };
     return (midge_node_view){base, graph, file, node};
+}
+
+midge_status midge_expand_constants(midge_node *node) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        midge_tensor input = midge_node_input(node, i);
+        if (!input.bytes || node->graph->tensors[input.index].origin != MIDGE_ORIGIN_DEFERRED)
+            continue;
+        MIDGE_TRY(midge_node_read(node, &input));
+        midge_tensor_record *record = &node->graph->tensors[input.index];
+        if (!midge_graph_place(node->graph, input.data, &record->place))
+            return MIDGE_ERROR_MEMORY;
+        record->origin = MIDGE_ORIGIN_LOOSE;
+    }
+    return MIDGE_OK;
 }
 
 midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,

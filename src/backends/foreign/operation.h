@@ -20,6 +20,9 @@ static inline const midge_node_view *midge_node_view_of(const midge_operation *o
     return (const midge_node_view *)operation;
 }
 
+// Computes the node's deferred constants, since its view has no way to report a failure.
+midge_status midge_expand_constants(midge_node *node);
+
 // Emits the step that puts a tensor at `position` in `array`, which has MIDGE_TENSOR_ROOM for each.
 midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
                                     const midge_tensor *tensor);

@@ -2,9 +2,8 @@
 
 #include "midge/plugin.h"
 
-#include <string.h>
-
 #include "backends/foreign/builtin_options.h"
+#include "base/sort.h"
 #include "midge/operators.h"
 #include "steps/foreign.h"
 
@@ -34,6 +33,7 @@ static void warn(const hosted *self, const char *event, const char *reason) {
 
 static midge_status give_up(hosted *self, const char *reason, midge_error *error) {
     self->has_failed = true;
+    self->is_dismissed = false; // The last review may have been followed by no new plan.
     warn(self, "has failed", reason);
     return midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "the plug-in \"%.*s\" has failed: %s", 80,
                       self->base.name, reason);
@@ -146,23 +146,50 @@ static bool find_members(survey *work) {
     return true;
 }
 
-static bool find_inputs(survey *work) {
-    const uint32_t count = work->partition->graph->file.tensors.count;
-    bool *is_known = allocate(work, count, sizeof *is_known);
-    if (!is_known)
-        return false;
-    memset(is_known, false, count);
+// A node's use of a tensor that is not constant.
+typedef struct {
+    int32_t tensor;
+    bool is_from_outside;
+} mention;
+
+static int compare_mentions(const void *mentions, uint32_t a, uint32_t b) {
+    return MIDGE_COMPARE(((const mention *)mentions)[a].tensor,
+                         ((const mention *)mentions)[b].tensor);
+}
+
+static uint32_t list_mentions(const survey *work, mention *mentions) {
+    uint32_t count = 0;
     for (const member *own = work->members; own < work->members + work->count; own++) {
         for (uint32_t i = 0; i < own->node.file.inputs.count; i++) {
             const midge_tensor input = midge_node_input(&own->node, i);
-            if (midge_node_is_constant(&own->node, &input) || is_known[input.index])
-                continue;
-            is_known[input.index] = true;
-            if (!add_tensor(work, input))
-                return false;
+            if (!midge_node_is_constant(&own->node, &input))
+                mentions[count++] = (mention){input.index, true};
         }
         for (uint32_t i = 0; i < own->node.file.outputs.count; i++)
-            is_known[midge_vector_int32(own->node.file.outputs, i)] = true;
+            mentions[count++] = (mention){midge_vector_int32(own->node.file.outputs, i), false};
+    }
+    return count;
+}
+
+// They are the tensors whose first mention is as an input.
+static bool find_inputs(survey *work) {
+    size_t most = 0;
+    for (const member *own = work->members; own < work->members + work->count; own++)
+        most += (size_t)own->node.file.inputs.count + own->node.file.outputs.count;
+    mention *mentions = allocate(work, most, sizeof *mentions);
+    uint32_t *order = allocate(work, most, sizeof *order);
+    if (!mentions || !order)
+        return false;
+    const uint32_t count = list_mentions(work, mentions);
+    midge_rank(order, count, compare_mentions, mentions);
+    for (uint32_t i = 1; i < count; i++) {
+        if (compare_mentions(mentions, order[i - 1], order[i]) == 0)
+            mentions[order[i]].is_from_outside = false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (mentions[i].is_from_outside &&
+            !add_tensor(work, midge_graph_tensor(work->partition->graph, mentions[i].tensor)))
+            return false;
     }
     work->input_count = work->tensors.count;
     return true;
@@ -204,6 +231,8 @@ static midge_status lower(const midge_backend *backend, const midge_partition *p
     *own = (lowered){self, .input_count = work.input_count};
     if (!midge_add_cleanup(memory, free_program, own))
         return MIDGE_ERROR_MEMORY;
+    for (size_t i = 0; i < work.count; i++)
+        MIDGE_TRY(midge_expand_constants(&work.members[i].node));
 
     const midge_tensor *tensors = work.tensors.items;
     const midge_plugin_partition view = {work.operations,
