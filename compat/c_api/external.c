@@ -4,7 +4,8 @@
 
 TfLiteStatus TfLiteExternalDelegateOptionsInsert(TfLiteExternalDelegateOptions *options,
                                                  const char *key, const char *value) {
-    if (options->count < 0 || options->count >= kExternalDelegateMaxOptions)
+    if (!options || !key || !value || options->count < 0 ||
+        options->count >= kExternalDelegateMaxOptions)
         return kTfLiteError;
     options->keys[options->count] = key;
     options->values[options->count++] = value;
@@ -27,24 +28,26 @@ static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
 }
 
 TfLiteDelegate *TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions *options) {
-    external *self = options ? malloc(sizeof *self) : NULL;
+    const bool is_valid =
+        options && options->count >= 0 && options->count <= kExternalDelegateMaxOptions;
+    external *self = is_valid ? malloc(sizeof *self) : NULL;
+    if (!self)
+        return NULL;
     midge_error error;
-    if (self && midge_delegate_load(options->lib_path, options->keys, options->values,
-                                    (size_t)options->count, &self->loaded, &error) != MIDGE_OK) {
+    if (midge_delegate_load(options->lib_path, options->keys, options->values,
+                            (size_t)options->count, &self->loaded, &error) != MIDGE_OK) {
         tflite_report(NULL, "%s", error.message);
         free(self);
         return NULL;
     }
-    if (self) {
-        const TfLiteDelegate *original = midge_delegate_plugin(self->loaded)->user;
-        self->base = (TfLiteDelegate){original->data_,
-                                      original->Prepare ? prepare : NULL,
-                                      original->CopyFromBufferHandle,
-                                      original->CopyToBufferHandle,
-                                      original->FreeBufferHandle,
-                                      original->flags};
-    }
-    return (TfLiteDelegate *)self;
+    const TfLiteDelegate *original = midge_delegate_plugin(self->loaded)->user;
+    self->base = (TfLiteDelegate){original->data_,
+                                  original->Prepare ? prepare : NULL,
+                                  original->CopyFromBufferHandle,
+                                  original->CopyToBufferHandle,
+                                  original->FreeBufferHandle,
+                                  original->flags};
+    return &self->base;
 }
 
 void TfLiteExternalDelegateDelete(TfLiteDelegate *delegate) {

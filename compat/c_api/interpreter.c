@@ -1,13 +1,12 @@
+#include "base/limits.h"
 #include "c_api/operators.h"
 #include "c_api/runner.h"
 #include "host/adapter.h"
 #include "midge/operators.h"
 #include "runtime/model.h"
 
-enum { MOST_THREADS = 256 };
-
 static tflite_runner *first_of(const TfLiteInterpreter *interpreter) {
-    return interpreter->runners[0];
+    return interpreter ? interpreter->runners[0] : NULL;
 }
 
 // Making and freeing ------------------------------------------------------------------------------
@@ -19,7 +18,7 @@ static void warn(void *reporter, const char *message) {
 static TfLiteStatus add_delegate(TfLiteInterpreter *self, TfLiteDelegate *delegate) {
     const int32_t threads = tflite_stand_in_threads(delegate);
     if (threads > 0)
-        self->options.threads = (uint32_t)MIDGE_MIN(threads, MOST_THREADS);
+        self->options.threads = (uint32_t)MIDGE_MIN(threads, MIDGE_MAX_THREADS);
     if (threads >= 0)
         return kTfLiteOk;
     size_t count = 0;
@@ -67,7 +66,7 @@ static TfLiteStatus start(TfLiteInterpreter *self, const TfLiteInterpreterOption
         .size = sizeof self->options,
         .operators = has_only_selected ? no_builtins : NULL,
         .operator_count = MIDGE_COUNT(no_builtins),
-        .threads = (uint32_t)midge_clamp(options->threads, 1, MOST_THREADS),
+        .threads = (uint32_t)midge_clamp(options->threads, 1, MIDGE_MAX_THREADS),
         .custom_operators = *self->operators ? self->operators : NULL,
         .plugins = self->plugin_list,
         .warn = warn,
@@ -122,8 +121,9 @@ void TfLiteInterpreterDelete(TfLiteInterpreter *interpreter) {
 
 TfLiteStatus TfLiteInterpreterModifyGraphWithDelegate(const TfLiteInterpreter *interpreter,
                                                       TfLiteDelegate *delegate) {
-    TF_LITE_ENSURE_STATUS(delegate ? add_delegate(first_of(interpreter)->owner, delegate)
-                                   : kTfLiteDelegateError);
+    TF_LITE_ENSURE_STATUS(interpreter && delegate
+                              ? add_delegate(first_of(interpreter)->owner, delegate)
+                              : kTfLiteDelegateError);
     const bool was_allocated = first_of(interpreter)->is_allocated;
     for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
         if (interpreter->runners[i])
@@ -134,21 +134,31 @@ TfLiteStatus TfLiteInterpreterModifyGraphWithDelegate(const TfLiteInterpreter *i
 
 // Finding tensors ---------------------------------------------------------------------------------
 
+static const TfLiteIntArray no_tensors = {0};
+
+static const TfLiteIntArray *inputs_of(const TfLiteInterpreter *interpreter) {
+    return interpreter ? first_of(interpreter)->inputs : &no_tensors;
+}
+
+static const TfLiteIntArray *outputs_of(const TfLiteInterpreter *interpreter) {
+    return interpreter ? first_of(interpreter)->outputs : &no_tensors;
+}
+
 static int32_t item_at(const TfLiteIntArray *list, int32_t position) {
     return position >= 0 && position < list->size ? list->data[position] : -1;
 }
 
 int32_t TfLiteInterpreterGetInputTensorCount(const TfLiteInterpreter *interpreter) {
-    return first_of(interpreter)->inputs->size;
+    return inputs_of(interpreter)->size;
 }
 
 const int *TfLiteInterpreterInputTensorIndices(const TfLiteInterpreter *interpreter) {
-    return first_of(interpreter)->inputs->data;
+    return inputs_of(interpreter)->data;
 }
 
 int32_t TfLiteInterpreterGetInputTensorIndex(const TfLiteInterpreter *interpreter,
                                              int32_t position) {
-    return item_at(first_of(interpreter)->inputs, position);
+    return item_at(inputs_of(interpreter), position);
 }
 
 TfLiteTensor *TfLiteInterpreterGetInputTensor(const TfLiteInterpreter *interpreter,
@@ -158,16 +168,16 @@ TfLiteTensor *TfLiteInterpreterGetInputTensor(const TfLiteInterpreter *interpret
 }
 
 int32_t TfLiteInterpreterGetOutputTensorCount(const TfLiteInterpreter *interpreter) {
-    return first_of(interpreter)->outputs->size;
+    return outputs_of(interpreter)->size;
 }
 
 const int *TfLiteInterpreterOutputTensorIndices(const TfLiteInterpreter *interpreter) {
-    return first_of(interpreter)->outputs->data;
+    return outputs_of(interpreter)->data;
 }
 
 int32_t TfLiteInterpreterGetOutputTensorIndex(const TfLiteInterpreter *interpreter,
                                               int32_t position) {
-    return item_at(first_of(interpreter)->outputs, position);
+    return item_at(outputs_of(interpreter), position);
 }
 
 const TfLiteTensor *TfLiteInterpreterGetOutputTensor(const TfLiteInterpreter *interpreter,
@@ -219,6 +229,8 @@ TfLiteStatus TfLiteInterpreterCancel(const TfLiteInterpreter *interpreter) {
 }
 
 TfLiteStatus TfLiteInterpreterResetVariableTensors(TfLiteInterpreter *interpreter) {
+    if (!interpreter)
+        return kTfLiteError;
     for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
         if (interpreter->runners[i])
             midge_reset(interpreter->runners[i]->net);
@@ -239,6 +251,8 @@ TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(TfLiteInterpreter *in
                                                            int index,
                                                            const TfLiteCustomAllocation *allocation,
                                                            int64_t flags) {
+    if (!interpreter)
+        return kTfLiteError;
     tflite_runner *runner = first_of(interpreter);
     TfLiteTensor *tensor = tflite_runner_tensor(runner, index);
     const bool is_port = has_item(runner->inputs, index) || has_item(runner->outputs, index);
@@ -259,6 +273,8 @@ TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(TfLiteInterpreter *in
 TfLiteStatus TfLiteInterpreterSetBufferHandle(TfLiteInterpreter *interpreter, TfLiteTensor *tensor,
                                               TfLiteBufferHandle handle,
                                               TfLiteOpaqueDelegate *delegate) {
+    if (!interpreter)
+        return kTfLiteError;
     if (!tensor || !delegate || (tensor->delegate && tensor->delegate != delegate))
         return tflite_report(&interpreter->reporter,
                              "a buffer handle needs a tensor that no other delegate has");
@@ -274,7 +290,7 @@ TfLiteStatus TfLiteInterpreterGetBufferHandle(TfLiteInterpreter *interpreter, in
                                               TfLiteBufferHandle *handle,
                                               TfLiteOpaqueDelegate **delegate) {
     const TfLiteTensor *tensor = TfLiteInterpreterGetTensor(interpreter, index);
-    if (!tensor)
+    if (!tensor || !handle || !delegate)
         return kTfLiteError;
     *handle = tensor->buffer_handle;
     *delegate = tensor->delegate;

@@ -1,4 +1,4 @@
-// Each node has a context to itself, in which only its own tensors are described.
+// Each node has a context to itself, so that it may do as it likes with its tensors.
 
 #include "c_api/operators.h"
 
@@ -9,17 +9,22 @@
 #include "base/strings.h"
 #include "host/context.h"
 
-typedef struct instance {
+typedef struct {
     tflite_context context;
     tflite_node *node;
-    uint32_t index;
-    struct instance *older;
 } instance;
+
+// An operator's nodes in one subgraph.
+typedef struct {
+    tflite_context whole;
+    instance *instances[]; // By node. NULL until it is first prepared.
+} site;
 
 typedef struct {
     midge_custom_operator base;
     TfLiteRegistration_V1 registration;
-    instance *instances;
+    site **sites; // By subgraph. NULL until they are needed, as is each of them.
+    uint32_t site_count;
 } registered;
 
 static TfLiteTensor *tensor_in(instance *self, const TfLiteIntArray *list, size_t position) {
@@ -28,37 +33,56 @@ static TfLiteTensor *tensor_in(instance *self, const TfLiteIntArray *list, size_
 
 // Starting ----------------------------------------------------------------------------------------
 
-static bool describe_all(instance *self, const TfLiteIntArray *list) {
-    for (int i = 0; i < list->size; i++) {
-        TfLiteTensor *tensor = tensor_in(self, list, (size_t)i);
-        if (tensor && !tensor->dims && !tflite_describe(tensor, &self->context.file, list->data[i]))
-            return false;
-    }
-    return true;
+static void free_instance(instance *self) {
+    if (self)
+        tflite_context_close(&self->context);
+    free(self);
 }
 
-static instance *find_instance(registered *code, const midge_node *node) {
-    const midge_graph *graph = node->graph;
-    instance *self = code->instances;
-    while (self && (self->index != node->index || self->context.file.index != graph->file.index))
-        self = self->older;
-    if (self || !(self = calloc(1, sizeof *self)))
+static void free_site(site *self) {
+    if (!self)
+        return;
+    for (uint32_t i = 0; i < self->whole.file.nodes.count; i++)
+        free_instance(self->instances[i]);
+    tflite_context_close(&self->whole);
+    free(self);
+}
+
+static site *make_site(const midge_graph *graph) {
+    site *self = calloc(1, sizeof *self + graph->file.nodes.count * sizeof(instance *));
+    if (self && tflite_context_open(&self->whole, &graph->file, graph->settings->threads))
         return self;
-    tflite_node *made = tflite_context_open(&self->context, &graph->file, graph->settings->threads)
-                            ? tflite_context_node(&self->context, node->index)
-                            : NULL;
-    if (!made || !describe_all(self, made->node.inputs) ||
-        !describe_all(self, made->node.outputs) || !describe_all(self, made->node.intermediates)) {
-        tflite_context_close(&self->context);
-        free(self);
+    free_site(self);
+    return NULL;
+}
+
+static site *find_site(registered *code, const midge_graph *graph) {
+    const uint32_t count = midge_file_vector(graph->file.file, TFL_MODEL_SUBGRAPHS).count;
+    if (!code->sites && !(code->sites = calloc(count, sizeof(site *))))
+        return NULL;
+    code->site_count = count;
+    site **slot = &code->sites[graph->file.index];
+    return *slot ? *slot : (*slot = make_site(graph));
+}
+
+static instance *make_instance(const registered *code, site *place, uint32_t index) {
+    instance *self = malloc(sizeof *self);
+    if (!self || !tflite_context_open_part(&self->context, &place->whole, index, 1) ||
+        !(self->node = tflite_context_node(&self->context, index))) {
+        free_instance(self);
         return NULL;
     }
     // The functions come before what says which operator it is, and that stays as the file has it.
-    memcpy(&made->registration, &code->registration, offsetof(TfLiteRegistration, builtin_code));
-    self->node = made;
-    self->index = node->index;
-    self->older = code->instances;
-    return code->instances = self;
+    memcpy(&self->node->registration, &code->registration,
+           offsetof(TfLiteRegistration, builtin_code));
+    return self;
+}
+
+static instance *find_instance(registered *code, const midge_node *node) {
+    site *place = find_site(code, node->graph);
+    if (place && !place->instances[node->index])
+        place->instances[node->index] = make_instance(code, place, node->index);
+    return place ? place->instances[node->index] : NULL;
 }
 
 // Preparing ---------------------------------------------------------------------------------------
@@ -129,6 +153,7 @@ static const char *prepare(midge_custom_preparation *preparation) {
     instance *self = *(instance **)preparation->params = find_instance(preparation->user, node);
     if (!self)
         return TFLITE_NO_MEMORY;
+    tflite_context_enter(&self->context);
     const TfLiteNode *own = &self->node->node;
     for (size_t i = 0; i < operation->input_count; i++) {
         const midge_tensor input = operation->input(operation, i);
@@ -157,6 +182,7 @@ static const char *prepare(midge_custom_preparation *preparation) {
 
 static const char *run(const midge_custom_call *call) {
     instance *self = *(instance *const *)call->params;
+    tflite_context_enter(&self->context);
     const TfLiteNode *own = &self->node->node;
     // It was last prepared for other shapes if two plans have this node.
     bool is_stale = false;
@@ -233,10 +259,9 @@ const char *tflite_resolve_operators(midge_file file, const TfLiteInterpreterOpt
 void tflite_free_operators(const midge_custom_operator **list) {
     for (size_t i = 0; list && list[i]; i++) {
         registered *code = list[i]->user;
-        for (instance *each; (each = code->instances); free(each)) {
-            code->instances = each->older;
-            tflite_context_close(&each->context);
-        }
+        for (uint32_t k = 0; k < code->site_count; k++)
+            free_site(code->sites[k]);
+        free(code->sites);
         free(code);
     }
     free(list);

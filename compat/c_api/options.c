@@ -53,11 +53,14 @@ void TfLiteInterpreterOptionsDelete(TfLiteInterpreterOptions *options) {
 }
 
 void TfLiteInterpreterOptionsSetNumThreads(TfLiteInterpreterOptions *options, int32_t threads) {
-    options->threads = threads;
+    if (options)
+        options->threads = threads;
 }
 
 void TfLiteInterpreterOptionsAddDelegate(TfLiteInterpreterOptions *options,
                                          TfLiteOpaqueDelegate *delegate) {
+    if (!options)
+        return;
     if (!delegate)
         options->fault = "a delegate is NULL";
     else if (options->delegate_count == TFLITE_MOST_DELEGATES)
@@ -70,13 +73,15 @@ void TfLiteInterpreterOptionsSetErrorReporter(TfLiteInterpreterOptions *options,
                                               void (*reporter)(void *user_data, const char *format,
                                                                va_list arguments),
                                               void *user_data) {
-    options->reporter = (tflite_reporter){reporter, user_data};
+    if (options)
+        options->reporter = (tflite_reporter){reporter, user_data};
 }
 
 TfLiteStatus TfLiteInterpreterOptionsEnableCancellation(TfLiteInterpreterOptions *options,
                                                         bool enable) {
-    options->can_cancel = enable;
-    return kTfLiteOk;
+    if (options)
+        options->can_cancel = enable;
+    return options ? kTfLiteOk : kTfLiteError;
 }
 
 // Operators ---------------------------------------------------------------------------------------
@@ -84,8 +89,12 @@ TfLiteStatus TfLiteInterpreterOptionsEnableCancellation(TfLiteInterpreterOptions
 static void add_operator(TfLiteInterpreterOptions *options, int32_t code, const char *name,
                          const TfLiteRegistration *registration, int32_t min_version,
                          int32_t max_version) {
-    if (!registration)
+    if (!options || !registration)
         return;
+    if (!name) {
+        options->fault = "the name of a custom operator is NULL";
+        return;
+    }
     tflite_added_operator added = {options->operators, .code = code, min_version, max_version};
     memcpy(&added.registration, registration, sizeof added.registration);
     tflite_added_operator *copy = copy_operator(&added, name);
@@ -108,7 +117,8 @@ void TfLiteInterpreterOptionsAddCustomOp(TfLiteInterpreterOptions *options, cons
 
 void TfLiteInterpreterOptionsAddOperator(TfLiteInterpreterOptions *options, TfLiteOperator *op) {
     (void)op;
-    options->fault = TFLITE_NO_OPAQUE_API;
+    if (options)
+        options->fault = TFLITE_NO_OPAQUE_API;
 }
 
 typedef void (*any_function)(void);
@@ -120,6 +130,8 @@ static tflite_resolver resolver_of(any_function builtin, any_function custom) {
 
 static void set_resolvers(TfLiteInterpreterOptions *options, tflite_resolver plain,
                           tflite_resolver opaque, void *user_data) {
+    if (!options)
+        return;
     options->resolver = plain;
     options->opaque_resolver = opaque;
     options->resolver_data = user_data;

@@ -35,11 +35,9 @@ static bool start(tflite_runner *self, const midge_entry *entry) {
     self->inputs = TfLiteIntArrayCreate((int)entry->inputs.count);
     self->outputs = tflite_array_of(file->outputs);
     self->custom_sizes = calloc((size_t)file->tensors.count + 1, sizeof *self->custom_sizes);
-    bool is_whole = self->inputs && self->outputs && self->custom_sizes;
+    const bool is_whole = self->inputs && self->outputs && self->custom_sizes;
     for (uint32_t i = 0; is_whole && i < entry->inputs.count; i++)
         self->inputs->data[i] = midge_entry_port(entry, i).tensor;
-    for (uint32_t i = 0; is_whole && i < file->tensors.count; i++)
-        is_whole = tflite_describe(&self->context.base.tensors[i], file, (int32_t)i);
     return is_whole;
 }
 
@@ -111,7 +109,7 @@ static void hide_all(tflite_runner *self) {
 }
 
 TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index) {
-    return (uint32_t)index < runner->context.file.tensors.count
+    return runner && (uint32_t)index < runner->context.file.tensors.count
                ? &runner->context.base.tensors[index]
                : NULL;
 }
@@ -126,6 +124,8 @@ void tflite_runner_forget(tflite_runner *runner) {
 
 TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, const int *dims,
                                   int32_t rank) {
+    if (!runner)
+        return kTfLiteError;
     if (!input || (rank && !dims))
         return refuse(runner, "there is no such input, or no shape for it");
     midge_shape shape = {rank};
@@ -163,25 +163,38 @@ static TfLiteStatus check_custom_size(const tflite_runner *self, const TfLiteTen
                          tensor->bytes, given);
 }
 
-TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
-    if (!runner->is_allocated) {
-        midge_shape *shapes = calloc((size_t)runner->inputs->size + 1, sizeof *shapes);
-        if (!shapes)
-            return refuse(runner, TFLITE_NO_MEMORY);
-        for (int i = 0; i < runner->inputs->size; i++)
-            shapes[i] = tflite_shape_of(tensor_in(runner, runner->inputs, i)->dims);
-        midge_error error;
-        const midge_status status = plan(runner, shapes, &error);
-        free(shapes);
-        TF_LITE_ENSURE_STATUS(conclude(runner, status, &error));
-        runner->is_allocated = true;
-        // Planning one may move the tensors of those that share its state.
-        for (uint32_t i = 0; i < runner->owner->subgraph_count; i++) {
-            tflite_runner *each = runner->owner->runners[i];
-            if (each && each->is_allocated && !show_all(each))
-                return refuse(runner, TFLITE_NO_MEMORY);
-        }
+// Planning one may move the tensors of those that share its state.
+static bool show_family(const TfLiteInterpreter *owner) {
+    bool is_shown = true;
+    for (uint32_t i = 0; i < owner->subgraph_count; i++) {
+        if (owner->runners[i] && owner->runners[i]->is_allocated)
+            is_shown = show_all(owner->runners[i]) && is_shown;
     }
+    return is_shown;
+}
+
+static TfLiteStatus plan_and_show(tflite_runner *self) {
+    midge_shape *shapes = calloc((size_t)self->inputs->size + 1, sizeof *shapes);
+    if (!shapes)
+        return refuse(self, TFLITE_NO_MEMORY);
+    for (int i = 0; i < self->inputs->size; i++)
+        shapes[i] = tflite_shape_of(tensor_in(self, self->inputs, i)->dims);
+    midge_error error;
+    const midge_status status = plan(self, shapes, &error);
+    free(shapes);
+    TF_LITE_ENSURE_STATUS(conclude(self, status, &error));
+    self->is_allocated = true;
+    if (show_family(self->owner))
+        return kTfLiteOk;
+    hide_all(self);
+    return refuse(self, TFLITE_NO_MEMORY);
+}
+
+TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
+    if (!runner)
+        return kTfLiteError;
+    if (!runner->is_allocated)
+        TF_LITE_ENSURE_STATUS(plan_and_show(runner));
     for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)
         TF_LITE_ENSURE_STATUS(check_custom_size(runner, &runner->context.base.tensors[i]));
     return kTfLiteOk;
@@ -240,6 +253,8 @@ static TfLiteStatus take_output(tflite_runner *self, int position) {
 }
 
 TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
+    if (!runner)
+        return kTfLiteError;
     if (!runner->is_allocated)
         return refuse(runner, "cannot invoke: allocate the tensors first");
     for (int i = 0; i < runner->inputs->size; i++)
@@ -257,7 +272,7 @@ TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
 }
 
 TfLiteStatus tflite_runner_cancel(const tflite_runner *runner) {
-    if (!runner->owner->can_cancel)
+    if (!runner || !runner->owner->can_cancel)
         return kTfLiteError;
     midge_cancel(runner->net);
     return kTfLiteOk;

@@ -38,9 +38,8 @@ tflite_runner *tflite_runner_for(const TfLiteInterpreter *owner, const midge_ent
                                  const char *signature);
 void tflite_runner_free(tflite_runner *runner);
 
-// NULL if there is no such tensor.
-TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index);
-
+// These five fail for a runner that is NULL.
+TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index); // NULL if there is none.
 TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, const int *dims,
                                   int32_t rank);
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner);

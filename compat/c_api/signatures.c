@@ -10,17 +10,22 @@ struct TfLiteSignatureRunner {
 };
 
 int32_t TfLiteInterpreterGetSignatureCount(const TfLiteInterpreter *interpreter) {
-    return (int32_t)midge_file_vector(interpreter->model->file, TFL_MODEL_SIGNATURE_DEFS).count;
+    return interpreter
+               ? (int32_t)midge_file_vector(interpreter->model->file, TFL_MODEL_SIGNATURE_DEFS)
+                     .count
+               : 0;
 }
 
 const char *TfLiteInterpreterGetSignatureKey(const TfLiteInterpreter *interpreter,
                                              int32_t position) {
-    return midge_model_signature(interpreter->model, (size_t)position);
+    return interpreter ? midge_model_signature(interpreter->model, (size_t)position) : NULL;
 }
 
 // Without a key it is the first signature, or if there is none, the first subgraph.
 TfLiteSignatureRunner *TfLiteInterpreterGetSignatureRunner(const TfLiteInterpreter *interpreter,
                                                            const char *key) {
+    if (!interpreter)
+        return NULL;
     const midge_file file = interpreter->model->file;
     int32_t number;
     if (midge_find_signature(file, key ? key : midge_file_signature_key(file, 0), &number, NULL) !=
@@ -48,11 +53,11 @@ typedef struct {
 } side;
 
 static side inputs_of(const TfLiteSignatureRunner *runner) {
-    return (side){runner, 0, runner->entry.inputs.count};
+    return (side){runner, 0, runner ? runner->entry.inputs.count : 0};
 }
 
 static side outputs_of(const TfLiteSignatureRunner *runner) {
-    return (side){runner, runner->entry.inputs.count, runner->entry.outputs.count};
+    return (side){runner, inputs_of(runner).count, runner ? runner->entry.outputs.count : 0};
 }
 
 static const char *name_in_file(side ports, size_t position) {
@@ -112,20 +117,24 @@ const TfLiteTensor *TfLiteSignatureRunnerGetOutputTensor(const TfLiteSignatureRu
 
 // Running -----------------------------------------------------------------------------------------
 
+static tflite_runner *subgraph_of(const TfLiteSignatureRunner *runner) {
+    return runner ? runner->subgraph : NULL;
+}
+
 TfLiteStatus TfLiteSignatureRunnerResizeInputTensor(TfLiteSignatureRunner *runner, const char *name,
                                                     const int *dims, int32_t rank) {
-    return tflite_runner_resize(runner->subgraph, tensor_named(inputs_of(runner), name), dims,
+    return tflite_runner_resize(subgraph_of(runner), tensor_named(inputs_of(runner), name), dims,
                                 rank);
 }
 
 TfLiteStatus TfLiteSignatureRunnerAllocateTensors(TfLiteSignatureRunner *runner) {
-    return tflite_runner_allocate(runner->subgraph);
+    return tflite_runner_allocate(subgraph_of(runner));
 }
 
 TfLiteStatus TfLiteSignatureRunnerInvoke(TfLiteSignatureRunner *runner) {
-    return tflite_runner_invoke(runner->subgraph);
+    return tflite_runner_invoke(subgraph_of(runner));
 }
 
 TfLiteStatus TfLiteSignatureRunnerCancel(TfLiteSignatureRunner *runner) {
-    return tflite_runner_cancel(runner->subgraph);
+    return tflite_runner_cancel(subgraph_of(runner));
 }

@@ -3,12 +3,18 @@
 #include "tensorflow/lite/c/c_api.h"
 #include "tensorflow/lite/c/common.h"
 
+// Asking for a tensor that does not exist gives NULL, which callers tend to pass on.
+static const TfLiteTensor *or_blank(const TfLiteTensor *tensor) {
+    static const TfLiteTensor blank = {kTfLiteNoType};
+    return tensor ? tensor : &blank;
+}
+
 TfLiteType TfLiteTensorType(const TfLiteTensor *tensor) {
-    return tensor->type;
+    return or_blank(tensor)->type;
 }
 
 int32_t TfLiteTensorNumDims(const TfLiteTensor *tensor) {
-    return tensor->dims ? tensor->dims->size : -1;
+    return or_blank(tensor)->dims ? tensor->dims->size : -1;
 }
 
 int32_t TfLiteTensorDim(const TfLiteTensor *tensor, int32_t axis) {
@@ -16,23 +22,23 @@ int32_t TfLiteTensorDim(const TfLiteTensor *tensor, int32_t axis) {
 }
 
 size_t TfLiteTensorByteSize(const TfLiteTensor *tensor) {
-    return tensor->bytes;
+    return or_blank(tensor)->bytes;
 }
 
 void *TfLiteTensorData(const TfLiteTensor *tensor) {
-    return tensor->data.data;
+    return or_blank(tensor)->data.data;
 }
 
 const char *TfLiteTensorName(const TfLiteTensor *tensor) {
-    return tensor->name;
+    return or_blank(tensor)->name;
 }
 
 TfLiteQuantizationParams TfLiteTensorQuantizationParams(const TfLiteTensor *tensor) {
-    return tensor->params;
+    return or_blank(tensor)->params;
 }
 
 static TfLiteStatus copy(const TfLiteTensor *tensor, void *to, const void *from, size_t size) {
-    if (size != tensor->bytes || (size && (!to || !from)))
+    if (!tensor || size != tensor->bytes || (size && (!to || !from)))
         return kTfLiteError;
     if (size)
         memmove(to, from, size);
@@ -40,10 +46,11 @@ static TfLiteStatus copy(const TfLiteTensor *tensor, void *to, const void *from,
 }
 
 TfLiteStatus TfLiteTensorCopyFromBuffer(TfLiteTensor *tensor, const void *bytes, size_t size) {
-    return tensor->allocation_type == kTfLiteMmapRo ? kTfLiteError
-                                                    : copy(tensor, tensor->data.data, bytes, size);
+    return or_blank(tensor)->allocation_type == kTfLiteMmapRo
+               ? kTfLiteError
+               : copy(tensor, TfLiteTensorData(tensor), bytes, size);
 }
 
 TfLiteStatus TfLiteTensorCopyToBuffer(const TfLiteTensor *tensor, void *bytes, size_t size) {
-    return copy(tensor, bytes, tensor->data.data, size);
+    return copy(tensor, bytes, TfLiteTensorData(tensor), size);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "delegate/kernel.h"
 #include "runtime/inspect.h"
 #include "runtime/settings.h"
@@ -15,8 +16,6 @@ EXPORTED TfLiteDelegate *tflite_plugin_create_delegate(const char *const *keys,
                                                        const char *const *values, size_t count,
                                                        void (*report)(const char *));
 EXPORTED void tflite_plugin_destroy_delegate(TfLiteDelegate *delegate);
-
-enum { MOST_THREADS = 256 };
 
 typedef struct {
     TfLiteDelegate base;
@@ -98,7 +97,7 @@ static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
                     .threads = self->threads
                                    ? self->threads
                                    : (uint32_t)midge_clamp(context->recommended_num_threads, 1,
-                                                           MOST_THREADS)},
+                                                           MIDGE_MAX_THREADS)},
         .makers = malloc(count * sizeof(int)),
         .is_kept = calloc(2 * count, sizeof(bool)),
     };
@@ -136,10 +135,10 @@ static midge_status read_option(midge_as_delegate *self, const char *key, const 
     char *end;
     const long threads = strtol(value, &end, 10);
     self->threads = (uint32_t)threads;
-    if (*end || threads < 1 || threads > MOST_THREADS)
+    if (*end || threads < 1 || threads > MIDGE_MAX_THREADS)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                          "threads takes a whole number from 1 to %d, not \"%.*s\"", MOST_THREADS,
-                          80, value);
+                          "threads takes a whole number from 1 to %d, not \"%.*s\"",
+                          MIDGE_MAX_THREADS, 80, value);
     return MIDGE_OK;
 }
 

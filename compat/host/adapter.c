@@ -13,6 +13,7 @@
 
 typedef struct {
     TfLiteDelegate *delegate;
+    tflite_host host; // From the trial on.
     bool has_had_trial;
     bool *is_wanted; // For each node. NULL if the trial has failed.
     char reason[256];
@@ -32,12 +33,13 @@ static bool is_offered(const midge_subgraph *file, uint32_t index) {
     return code != TFL_OP_DENSIFY && tflite_knows_options(code);
 }
 
-static void list_wanted(const tflite_delegation *trial, bool *is_wanted) {
+static void list_wanted(tflite_delegation *trial, bool *is_wanted) {
     for (int i = 0; i < trial->plan->size; i++) {
         const uint32_t index = (uint32_t)trial->plan->data[i];
         if (index < trial->context.file.nodes.count)
             continue;
-        const TfLiteDelegateParams *params = trial->context.nodes[index]->node.builtin_data;
+        const TfLiteDelegateParams *params =
+            tflite_context_node(&trial->context, index)->node.builtin_data;
         for (int k = 0; k < params->nodes_to_replace->size; k++)
             is_wanted[params->nodes_to_replace->data[k]] = true;
     }
@@ -45,7 +47,10 @@ static void list_wanted(const tflite_delegation *trial, bool *is_wanted) {
 
 static void hold_trial(session *self, const midge_graph *graph) {
     const midge_subgraph *file = &graph->file;
-    tflite_delegation *trial = tflite_delegation_create(file, graph->settings->threads, true);
+    tflite_delegation *trial =
+        tflite_host_open(&self->host, file, graph->settings->threads)
+            ? tflite_delegation_create(&self->host, 0, file->nodes.count, true)
+            : NULL;
     for (uint32_t i = 0; trial && i < file->nodes.count; i++) {
         if (is_offered(file, i))
             trial->plan->data[trial->plan->size++] = (int)i;
@@ -112,7 +117,7 @@ static const char *take_nodes(tflite_delegation *delegation,
             reason = take_tensor(&delegation->context.base, operation->output(operation, k));
     }
     for (size_t i = 0; i < partition->output_count; i++)
-        delegation->last_readers[partition->outputs[i].index] = UINT32_MAX;
+        delegation->host->last_readers[partition->outputs[i].index] = UINT32_MAX;
     return reason;
 }
 
@@ -130,7 +135,7 @@ static const char *prepare_kernels(tflite_delegation *delegation,
     for (int i = 0; i < delegation->plan->size; i++) {
         if ((uint32_t)delegation->plan->data[i] < context->file.nodes.count)
             return "it has declined a node, now that the shapes are known";
-        tflite_node *kernel = context->nodes[delegation->plan->data[i]];
+        tflite_node *kernel = tflite_context_node(context, (uint32_t)delegation->plan->data[i]);
         const char *reason = tflite_prepare_node(context, kernel);
         if (reason)
             return reason;
@@ -149,11 +154,12 @@ static const char *lower(void *argument, const midge_plugin_partition *partition
     session *self = argument;
     if (!self->is_wanted)
         return self->reason;
-    const midge_graph *graph = midge_node_view_of(partition->operations[0])->graph;
+    const uint32_t first = (uint32_t)partition->operations[0]->node;
+    const uint32_t last = (uint32_t)partition->operations[partition->operation_count - 1]->node;
     program *made = malloc(sizeof *made);
     if (!made)
         return TFLITE_NO_MEMORY;
-    *made = (program){tflite_delegation_create(&graph->file, graph->settings->threads, false),
+    *made = (program){tflite_delegation_create(&self->host, first, last + 1 - first, false),
                       partition->input_count, partition->output_count};
     const char *reason =
         made->delegation ? take_nodes(made->delegation, partition) : TFLITE_NO_MEMORY;
@@ -189,11 +195,13 @@ static const char *fetch(tflite_context *context, const midge_tensor *wanted) {
 static const char *run(void *argument, const midge_tensor *inputs, const midge_tensor *outputs) {
     const program *self = argument;
     tflite_context *context = &self->delegation->context;
+    const TfLiteIntArray *plan = self->delegation->plan;
+    tflite_context_enter(context);
     for (size_t i = 0; i < self->input_count; i++)
         memcpy(context->base.tensors[inputs[i].index].data.data, inputs[i].data, inputs[i].bytes);
     const char *reason = NULL;
-    for (int i = 0; !reason && i < self->delegation->plan->size; i++)
-        reason = tflite_invoke_node(context, context->nodes[self->delegation->plan->data[i]]);
+    for (int i = 0; !reason && i < plan->size; i++)
+        reason = tflite_invoke_node(context, tflite_context_node(context, (uint32_t)plan->data[i]));
     for (size_t i = 0; !reason && i < self->output_count; i++)
         reason = fetch(context, &outputs[i]);
     for (size_t i = 0; !reason && i < self->input_count; i++)
@@ -212,8 +220,10 @@ static const char *open_session(void *delegate, void **result) {
 }
 
 static void close_session(void *argument) {
-    free(((session *)argument)->is_wanted);
-    free(argument);
+    session *self = argument;
+    tflite_host_close(&self->host);
+    free(self->is_wanted);
+    free(self);
 }
 
 midge_plugin tflite_plugin_for(TfLiteDelegate *delegate, const char *name) {

@@ -34,9 +34,15 @@ const char *tflite_reason(const tflite_context *context, TfLiteStatus status,
 // Operators count on adding this many without the others moving.
 enum { SPARE_TENSORS = 16 };
 
+// While its part is entered, `other` is the whole's tensor. At other times it is the part's.
+typedef struct {
+    size_t index;
+    TfLiteTensor other;
+} own_tensor;
+
 static bool make_room(tflite_context *self, size_t added) {
     const size_t count = self->base.tensors_size;
-    if (count + added <= self->tensor_room)
+    if (count + added <= self->whole->tensor_room)
         return true;
     const size_t room = count + added + SPARE_TENSORS;
     TfLiteTensor *tensors = calloc(room, sizeof *tensors);
@@ -45,18 +51,50 @@ static bool make_room(tflite_context *self, size_t added) {
     if (count)
         memcpy(tensors, self->base.tensors, count * sizeof *tensors);
     free(self->base.tensors);
-    self->base.tensors = tensors;
-    self->tensor_room = room;
+    self->base.tensors = self->whole->base.tensors = tensors;
+    self->whole->tensor_room = room;
     return true;
 }
 
+// Leaves the part a blank tensor in place of the whole's.
+static bool take_place(tflite_context *part, size_t index) {
+    own_tensor *taken =
+        midge_list_grow(&part->own_tensors, &part->memory, MIDGE_LASTING, sizeof *taken);
+    if (!taken)
+        return false;
+    *taken = (own_tensor){index, part->base.tensors[index]};
+    part->base.tensors[index] = (TfLiteTensor){.buffer_handle = kTfLiteNullBufferHandle};
+    return true;
+}
+
+static void swap_tensors(tflite_context *part) {
+    own_tensor *owned = part->own_tensors.items;
+    part->base.tensors = part->whole->base.tensors;
+    for (uint32_t i = 0; i < part->own_tensors.count; i++) {
+        const TfLiteTensor present = part->base.tensors[owned[i].index];
+        part->base.tensors[owned[i].index] = owned[i].other;
+        owned[i].other = present;
+    }
+}
+
+void tflite_context_enter(tflite_context *part) {
+    tflite_context *whole = part->whole;
+    if (whole->occupant == part)
+        return;
+    if (whole->occupant)
+        swap_tensors(whole->occupant);
+    swap_tensors(part);
+    whole->occupant = part;
+}
+
 static TfLiteStatus add_tensors(TfLiteContext *context, int count, int *first) {
-    if (count < 0 || !make_room(own(context), (size_t)count))
-        return kTfLiteError;
+    TF_LITE_ENSURE_MSG(context, count >= 0 && make_room(own(context), (size_t)count),
+                       "out of memory for %d more tensors", count);
     if (first)
         *first = (int)context->tensors_size;
-    while (count--)
-        context->tensors[context->tensors_size++].buffer_handle = kTfLiteNullBufferHandle;
+    for (; count; count--, context->tensors_size++)
+        TF_LITE_ENSURE_MSG(context, take_place(own(context), context->tensors_size),
+                           TFLITE_NO_MEMORY);
     return kTfLiteOk;
 }
 
@@ -79,7 +117,8 @@ static TfLiteStatus resize_tensor(TfLiteContext *context, TfLiteTensor *tensor,
     if (!midge_type_bits(type))
         return kTfLiteOk;
     const size_t bytes = midge_shape_bytes(&shape, type);
-    TF_LITE_ENSURE_STATUS(TfLiteTensorResizeMaybeCopy(bytes, tensor, false));
+    TF_LITE_ENSURE_MSG(context, TfLiteTensorResizeMaybeCopy(bytes, tensor, false) == kTfLiteOk,
+                       TFLITE_NO_MEMORY);
     const bool is_lent =
         tensor->allocation_type != kTfLiteDynamic && tensor->allocation_type != kTfLitePersistentRo;
     if (is_lent && bytes != tensor->bytes)
@@ -104,8 +143,7 @@ bool tflite_allocate(TfLiteTensor *tensor) {
     if (tensor->data.data || tensor->allocation_type == kTfLiteDynamic ||
         tensor->allocation_type == kTfLitePersistentRo)
         return true;
-    if (tensor->allocation)
-        midge_os_release((void *)tensor->allocation);
+    midge_os_release((void *)tensor->allocation);
     void *block = midge_os_allocate(tensor->bytes + SLACK);
     tensor->allocation = tensor->data.data = block ? memset(block, 0, tensor->bytes + SLACK) : NULL;
     return block != NULL;
@@ -113,19 +151,23 @@ bool tflite_allocate(TfLiteTensor *tensor) {
 
 // Nodes -------------------------------------------------------------------------------------------
 
-static uint32_t node_room(const tflite_context *self) {
-    return 2 * self->file.nodes.count;
+// Added nodes are numbered from the end of the file's. NULL for a node that is not the context's.
+static tflite_node **slot_of(const tflite_context *self, uint32_t index) {
+    if (index - self->first_node < self->node_count)
+        return &self->nodes[index - self->first_node];
+    const uint32_t added = index - self->file.nodes.count;
+    return added < self->added_node_count ? &self->nodes[self->node_count + added] : NULL;
 }
 
-static tflite_node *make_node(tflite_context *self, uint32_t index) {
-    tflite_node *made = self->nodes[index] = calloc(1, sizeof *made);
+static tflite_node *make_node(tflite_node **slot) {
+    tflite_node *made = *slot = calloc(1, sizeof *made);
     if (made)
         made->node.temporaries = TfLiteIntArrayCreate(0);
     return made && made->node.temporaries ? made : NULL;
 }
 
-static void free_node(tflite_context *self, uint32_t index) {
-    tflite_node *node = self->nodes[index];
+static void free_node(tflite_context *self, tflite_node **slot) {
+    tflite_node *node = *slot;
     if (!node)
         return;
     if (node->is_started && node->registration.free)
@@ -136,7 +178,7 @@ static void free_node(tflite_context *self, uint32_t index) {
     free(node->node.temporaries);
     free(node->node.builtin_data);
     free(node);
-    self->nodes[index] = NULL;
+    *slot = NULL;
 }
 
 static bool describe_node(tflite_context *self, uint32_t index, tflite_node *made) {
@@ -158,18 +200,18 @@ static bool describe_node(tflite_context *self, uint32_t index, tflite_node *mad
 }
 
 tflite_node *tflite_context_node(tflite_context *context, uint32_t index) {
-    if (index < context->file.nodes.count && !context->nodes[index] &&
-        !(make_node(context, index) && describe_node(context, index, context->nodes[index])))
-        free_node(context, index);
-    return index < node_room(context) ? context->nodes[index] : NULL;
+    tflite_node **slot = slot_of(context, index);
+    if (slot && !*slot && index < context->file.nodes.count &&
+        !(make_node(slot) && describe_node(context, index, *slot)))
+        free_node(context, slot);
+    return slot ? *slot : NULL;
 }
 
 tflite_node *tflite_context_add_node(tflite_context *context, int *index) {
-    uint32_t next = context->file.nodes.count;
-    while (next < node_room(context) && context->nodes[next])
-        next++;
-    *index = (int)next;
-    return next < node_room(context) ? make_node(context, next) : NULL;
+    if (context->added_node_count == context->node_count)
+        return NULL;
+    *index = (int)(context->file.nodes.count + context->added_node_count++);
+    return make_node(slot_of(context, (uint32_t)*index));
 }
 
 static TfLiteStatus get_node(TfLiteContext *context, int index, TfLiteNode **node,
@@ -253,15 +295,17 @@ static TfLiteStatus release_subgraph(TfLiteContext *context, int subgraph) {
     return acquire_subgraph(context, subgraph, &(TfLiteContext *){NULL});
 }
 
-bool tflite_context_open(tflite_context *context, const midge_subgraph *file, uint32_t threads) {
-    *context = (tflite_context){
+// Opening and closing -----------------------------------------------------------------------------
+
+static tflite_context blank_context(const midge_subgraph *file, int threads) {
+    return (tflite_context){
         .base =
             {
                 .ResizeTensor = resize_tensor,
                 .ReportError = report_error,
                 .AddTensors = add_tensors,
                 .GetNodeAndRegistration = get_node,
-                .recommended_num_threads = (int)threads,
+                .recommended_num_threads = threads,
                 .GetExternalContext = get_external,
                 .SetExternalContext = set_external,
                 .AllocatePersistentBuffer = allocate_persistent,
@@ -278,28 +322,81 @@ bool tflite_context_open(tflite_context *context, const midge_subgraph *file, ui
         .file = *file,
         .memory = midge_memory_on_heap(&midge_os_heap),
     };
-    context->nodes = calloc((size_t)node_room(context) + 1, sizeof(tflite_node *));
-    if (!context->nodes || !make_room(context, (size_t)file->tensors.count + SPARE_TENSORS))
-        return false;
-    context->base.tensors_size = file->tensors.count;
+}
+
+bool tflite_context_open(tflite_context *context, const midge_subgraph *file, uint32_t threads) {
+    *context = blank_context(file, (int)threads);
+    context->whole = context;
+    bool is_whole = make_room(context, (size_t)file->tensors.count + SPARE_TENSORS);
+    context->base.tensors_size = is_whole ? file->tensors.count : 0;
+    for (uint32_t i = 0; is_whole && i < file->tensors.count; i++)
+        is_whole = tflite_describe(&context->base.tensors[i], file, (int32_t)i);
+    return is_whole;
+}
+
+// A tensor without a shape is blank, so it has been taken already.
+static bool take_places(tflite_context *part, midge_vector tensors) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        const int32_t index = midge_vector_int32(tensors, i);
+        if (index >= 0 && part->base.tensors[index].dims && !take_place(part, (size_t)index))
+            return false;
+    }
     return true;
 }
 
-void tflite_context_close(tflite_context *context) {
-    for (uint32_t i = 0; context->nodes && i < node_room(context); i++)
-        free_node(context, i);
-    for (size_t i = 0; i < context->base.tensors_size; i++) {
-        TfLiteTensor *tensor = &context->base.tensors[i];
-        if (tensor->delegate && tensor->delegate->FreeBufferHandle &&
-            tensor->buffer_handle != kTfLiteNullBufferHandle)
-            tensor->delegate->FreeBufferHandle(&context->base, tensor->delegate,
-                                               &tensor->buffer_handle);
-        if (tensor->allocation)
-            midge_os_release((void *)tensor->allocation);
-        if (tensor->dims)
-            TfLiteTensorFree(tensor);
+bool tflite_context_open_part(tflite_context *part, tflite_context *whole, uint32_t first_node,
+                              uint32_t node_count) {
+    *part = blank_context(&whole->file, whole->base.recommended_num_threads);
+    part->base.tensors_size = whole->base.tensors_size;
+    part->whole = whole;
+    part->first_node = first_node;
+    part->nodes = calloc((size_t)2 * node_count + 1, sizeof(tflite_node *));
+    part->node_count = part->nodes ? node_count : 0;
+    tflite_context_enter(part);
+
+    bool is_whole = part->nodes != NULL;
+    for (uint32_t i = 0; is_whole && i < node_count; i++) {
+        const midge_file_node node = midge_file_node_at(&part->file, first_node + i);
+        is_whole = take_places(part, node.inputs) && take_places(part, node.outputs) &&
+                   take_places(part, midge_table_vector(node.table, TFL_OPERATOR_INTERMEDIATES));
     }
-    free(context->nodes);
-    free(context->base.tensors);
-    midge_memory_rewind(&context->memory, MIDGE_LASTING, 0);
+    const own_tensor *owned = part->own_tensors.items;
+    for (uint32_t i = 0; is_whole && i < part->own_tensors.count; i++)
+        is_whole = tflite_describe(&part->base.tensors[owned[i].index], &part->file,
+                                   (int32_t)owned[i].index);
+    return is_whole;
+}
+
+static void free_tensor(TfLiteContext *context, size_t index) {
+    TfLiteTensor *tensor = &context->tensors[index];
+    if (tensor->delegate && tensor->delegate->FreeBufferHandle &&
+        tensor->buffer_handle != kTfLiteNullBufferHandle)
+        tensor->delegate->FreeBufferHandle(context, tensor->delegate, &tensor->buffer_handle);
+    midge_os_release((void *)tensor->allocation);
+    TfLiteTensorFree(tensor);
+}
+
+static void close_part(tflite_context *part) {
+    tflite_context_enter(part);
+    for (uint32_t i = 0; i < part->node_count + part->added_node_count; i++)
+        free_node(part, &part->nodes[i]);
+    free(part->nodes);
+    for (uint32_t i = 0; i < part->own_tensors.count; i++)
+        free_tensor(&part->base, ((const own_tensor *)part->own_tensors.items)[i].index);
+    swap_tensors(part);
+    part->whole->occupant = NULL;
+}
+
+static void close_whole(tflite_context *whole) {
+    for (size_t i = 0; i < whole->base.tensors_size; i++)
+        free_tensor(&whole->base, i);
+    free(whole->base.tensors);
+}
+
+void tflite_context_close(tflite_context *context) {
+    if (context->whole == context)
+        close_whole(context);
+    else if (context->whole)
+        close_part(context);
+    midge_memory_release(&context->memory);
 }

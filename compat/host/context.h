@@ -1,4 +1,7 @@
 // A TfLiteContext over one subgraph of a file, for a delegate or a custom operator to work in.
+//
+// Those find tensors by the file's numbers, in an array as long as the subgraph's. So that there is
+// not one array for each, their contexts are *parts* of a whole, and take turns with its array.
 
 #ifndef MIDGE_COMPAT_HOST_CONTEXT_H
 #define MIDGE_COMPAT_HOST_CONTEXT_H
@@ -16,16 +19,34 @@ typedef struct tflite_context {
     TfLiteContext base;
     midge_subgraph file;
     midge_memory memory; // What lives as long as the context.
-    size_t tensor_room;
-    tflite_node *
-        *nodes; // The file's, made when they are asked for, and then room for as many again.
+
+    struct tflite_context *whole; // Itself, unless it is a part.
+    struct tflite_context
+        *occupant;          // Of a whole: the part whose tensors are in its array, or NULL.
+    size_t tensor_room;     // Of a whole.
+    midge_list own_tensors; // Of a part.
+
+    uint32_t first_node;
+    uint32_t node_count;
+    uint32_t added_node_count;
+    // The file's, made when they are asked for, and then room to add as many again.
+    tflite_node **nodes;
+
     TfLiteExternalContext *externals[kTfLiteMaxExternalContexts];
     char message[256]; // What has been reported since the last call into an operator or a delegate.
 } tflite_context;
 
-// Its tensors are all zeros until they are described. Call tflite_context_close even if this fails.
+// Describes every tensor, and has no nodes. Call tflite_context_close even if this fails.
 bool tflite_context_open(tflite_context *context, const midge_subgraph *file, uint32_t threads);
-void tflite_context_close(tflite_context *context);
+
+// The same for some nodes, with its own copies of their tensors. It is closed before the whole.
+bool tflite_context_open_part(tflite_context *part, tflite_context *whole, uint32_t first_node,
+                              uint32_t node_count);
+
+// Call it before using a part, unless that is the last one to have been opened or entered.
+void tflite_context_enter(tflite_context *part);
+
+void tflite_context_close(tflite_context *context); // Accepts a cleared one.
 
 // NULL on failure.
 tflite_node *tflite_context_node(tflite_context *context, uint32_t index);

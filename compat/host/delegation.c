@@ -25,9 +25,9 @@ static TfLiteIntArray *make_array(tflite_delegation *self, size_t room) {
     return array;
 }
 
-// `marks` has, for each tensor, the last partition that met it.
-static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *params, int *marks,
-                         int mark) {
+static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *params) {
+    size_t *marks = self->host->marks;
+    const size_t mark = ++self->host->partition_count;
     const TfLiteIntArray *nodes = params->nodes_to_replace;
     const uint32_t last = (uint32_t)nodes->data[nodes->size - 1];
     for (int i = 0; i < nodes->size; i++) {
@@ -41,13 +41,13 @@ static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *pa
                 continue;
             marks[index] = mark;
             TfLiteIntArray *list = is_input ? params->input_tensors : params->output_tensors;
-            if (is_input || self->last_readers[index] > last)
+            if (is_input || self->host->last_readers[index] > last)
                 list->data[list->size++] = index;
         }
     }
 }
 
-static bool add_partition(tflite_delegation *self, const int *nodes, int count, int *marks) {
+static bool add_partition(tflite_delegation *self, const int *nodes, int count) {
     size_t inputs = 0, outputs = 0;
     for (int i = 0; i < count; i++) {
         const midge_file_node node = midge_file_node_at(&self->context.file, (uint32_t)nodes[i]);
@@ -64,31 +64,33 @@ static bool add_partition(tflite_delegation *self, const int *nodes, int count, 
         return false;
     params->nodes_to_replace->size = count;
     memcpy(params->nodes_to_replace->data, nodes, (size_t)count * sizeof *nodes);
-    list_tensors(self, params, marks, (int)self->previews.count);
+    list_tensors(self, params);
     return true;
+}
+
+// Among the delegation's nodes of the file. Any other comes just after them.
+static uint32_t position_of(const tflite_delegation *self, int node) {
+    return MIDGE_MIN((uint32_t)node - self->context.first_node, self->context.node_count);
 }
 
 static TfLiteStatus preview(TfLiteContext *context, const TfLiteIntArray *nodes,
                             TfLiteDelegateParams **partitions, int *count) {
     tflite_delegation *self = own(context);
-    const uint32_t node_count = self->context.file.nodes.count;
-    bool *is_wanted = calloc((size_t)2 * node_count + 1, sizeof *is_wanted);
-    int *marks = calloc((size_t)self->context.file.tensors.count + 1, sizeof *marks);
-    bool is_done = is_wanted && marks;
-    for (int i = 0; is_done && i < nodes->size; i++) {
-        if ((uint32_t)nodes->data[i] < node_count)
-            is_wanted[nodes->data[i]] = true;
-    }
+    bool *is_wanted = calloc((size_t)self->context.node_count + 1, sizeof *is_wanted);
+    bool is_done = is_wanted != NULL;
+    for (int i = 0; is_done && i < nodes->size; i++)
+        is_wanted[position_of(self, nodes->data[i])] = true;
+    if (is_done)
+        is_wanted[self->context.node_count] = false;
     self->previews = (midge_list){NULL, 0, 0};
     const int *plan = self->plan->data;
     for (int first = 0, end = 0; is_done && first < self->plan->size;
          first = MIDGE_MAX(end, first + 1)) {
-        for (end = first; end < self->plan->size && is_wanted[plan[end]];)
+        for (end = first; end < self->plan->size && is_wanted[position_of(self, plan[end])];)
             end++;
-        is_done = end == first || add_partition(self, plan + first, end - first, marks);
+        is_done = end == first || add_partition(self, plan + first, end - first);
     }
     free(is_wanted);
-    free(marks);
     *partitions = self->previews.items;
     *count = (int)self->previews.count;
     TF_LITE_ENSURE_MSG(context, is_done, TFLITE_NO_MEMORY);
@@ -166,39 +168,49 @@ static void set_reader(uint32_t *last_readers, midge_vector tensors, uint32_t re
     }
 }
 
-static bool start(tflite_delegation *self, const midge_subgraph *file) {
+bool tflite_host_open(tflite_host *host, const midge_subgraph *file, uint32_t threads) {
+    const size_t count = (size_t)file->tensors.count + 1;
+    *host = (tflite_host){.last_readers = calloc(count, sizeof *host->last_readers),
+                          .marks = calloc(count, sizeof *host->marks)};
+    if (!host->last_readers || !host->marks)
+        return false;
+    for (uint32_t i = 0; i < file->nodes.count; i++)
+        set_reader(host->last_readers, midge_file_node_at(file, i).inputs, i);
+    set_reader(host->last_readers, file->outputs, UINT32_MAX);
+    return tflite_context_open(&host->whole, file, threads);
+}
+
+void tflite_host_close(tflite_host *host) {
+    tflite_context_close(&host->whole);
+    free(host->last_readers);
+    free(host->marks);
+}
+
+static bool start(tflite_delegation *self) {
     TfLiteContext *context = &self->context.base;
     context->GetExecutionPlan = get_plan;
     context->PreviewDelegatePartitioning = preview;
     context->ReplaceNodeSubsetsWithDelegateKernels = replace;
-    self->plan = make_array(self, file->nodes.count);
-    self->plan_copy = make_array(self, file->nodes.count);
-    self->last_readers = calloc((size_t)file->tensors.count + 1, sizeof *self->last_readers);
-    bool is_whole = self->plan && self->plan_copy && self->last_readers;
-    for (uint32_t i = 0; is_whole && i < file->tensors.count; i++)
-        is_whole = tflite_describe(&context->tensors[i], file, (int32_t)i);
-    for (uint32_t i = 0; is_whole && i < file->nodes.count; i++)
-        set_reader(self->last_readers, midge_file_node_at(file, i).inputs, i);
-    if (is_whole)
-        set_reader(self->last_readers, file->outputs, UINT32_MAX);
-    return is_whole;
+    self->plan = make_array(self, self->context.node_count);
+    self->plan_copy = make_array(self, self->context.node_count);
+    return self->plan && self->plan_copy;
 }
 
-tflite_delegation *tflite_delegation_create(const midge_subgraph *file, uint32_t threads,
-                                            bool is_trial) {
-    tflite_delegation *self = calloc(1, sizeof *self);
-    if (self && tflite_context_open(&self->context, file, threads) && start(self, file)) {
-        self->is_trial = is_trial;
+tflite_delegation *tflite_delegation_create(tflite_host *host, uint32_t first_node,
+                                            uint32_t node_count, bool is_trial) {
+    tflite_delegation *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (tflite_delegation){.host = host, .is_trial = is_trial};
+    if (tflite_context_open_part(&self->context, &host->whole, first_node, node_count) &&
+        start(self))
         return self;
-    }
     tflite_delegation_free(self);
     return NULL;
 }
 
 void tflite_delegation_free(tflite_delegation *delegation) {
-    if (!delegation)
-        return;
-    tflite_context_close(&delegation->context);
-    free(delegation->last_readers);
+    if (delegation)
+        tflite_context_close(&delegation->context);
     free(delegation);
 }

@@ -53,9 +53,11 @@ midge_status midge_delegate_load(const char *path, const char *const *keys,
                                  midge_delegate **delegate, midge_error *error) {
     if (delegate)
         *delegate = NULL;
-    if (!path || !delegate || (option_count && (!keys || !values)))
-        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                          "the path, the options or the result is NULL");
+    bool has_options = true;
+    for (size_t i = 0; has_options && i < option_count; i++)
+        has_options = keys && values && keys[i] && values[i];
+    if (!path || !delegate || !has_options)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the path, an option or the result is NULL");
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     midge_delegate *self = calloc(1, sizeof *self + strlen(name) + 1);
     if (!self)

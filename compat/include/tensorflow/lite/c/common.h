@@ -19,21 +19,24 @@ typedef struct TfLiteRegistration TfLiteRegistration;
 // Arrays ------------------------------------------------------------------------------------------
 
 // Flexible arrays are an extension to C++.
-#ifdef __GNUC__
-#define TFLITE_FLEXIBLE __extension__
-#else
-#define TFLITE_FLEXIBLE
+#if defined(__cplusplus) && defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
 #endif
 
 typedef struct TfLiteIntArray {
     int size;
-    TFLITE_FLEXIBLE int data[];
+    int data[];
 } TfLiteIntArray;
 
 typedef struct TfLiteFloatArray {
     int size;
-    TFLITE_FLEXIBLE float data[];
+    float data[];
 } TfLiteFloatArray;
+
+#if defined(__cplusplus) && defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 // They come from malloc, so one library may free another's.
 TFL_CAPI_EXPORT size_t TfLiteIntArrayGetSizeInBytes(int size);
