@@ -39,6 +39,10 @@ static midge_status choose_operators(const midge_options *options, midge_setting
         settings->operator_count = (uint32_t)midge_all_operator_count;
         return MIDGE_OK;
     }
+    for (size_t i = 0; options->operator_count <= UINT16_MAX && i < options->operator_count; i++) {
+        if (!options->operators[i])
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "row %zu of the operators is NULL", i);
+    }
 #endif
     if (!options->operators || options->operator_count > UINT16_MAX)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,

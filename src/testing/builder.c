@@ -15,8 +15,15 @@ midge_builder *midge_builder_start(void *memory, size_t size) {
     return builder;
 }
 
+static size_t count_of(midge_builder *builder, midge_test_list list) {
+    if (!list.items && list.count)
+        midge_builder_refuse(builder, "a list", "is NULL, but has a count");
+    return list.items ? list.count : 0;
+}
+
 static midge_flat_ref write_list(midge_builder *builder, midge_test_list list) {
-    return midge_flat_vector(&builder->out.flat, list.items, list.count, sizeof *list.items);
+    return midge_flat_vector(&builder->out.flat, list.items, count_of(builder, list),
+                             sizeof *list.items);
 }
 
 static midge_opcode opcode_named(const char *name) {
@@ -32,8 +39,8 @@ static midge_opcode opcode_named(const char *name) {
 void midge_builder_node(midge_builder *builder, const midge_test_node *node) {
     if (!builder)
         return;
-    const size_t option_count = midge_test_option_count(node->options);
-    if (!node->name || option_count > MIDGE_MOST_TEST_OPTIONS) {
+    const size_t option_count = node ? midge_test_option_count(node->options) : 0;
+    if (!node || !node->name || option_count > MIDGE_MOST_TEST_OPTIONS) {
         midge_builder_refuse(builder, "a node", "has no name, or more than 16 options");
         return;
     }
@@ -59,6 +66,7 @@ void midge_builder_end_subgraph(midge_builder *builder, midge_test_list inputs,
 void midge_builder_offline_plan(midge_builder *builder, midge_test_list offsets) {
     if (!builder)
         return;
+    offsets.count = count_of(builder, offsets);
     midge_flat_writer *flat = &builder->out.flat;
     const int32_t header[] = {1, 1, (int32_t)offsets.count}; // The first two are ignored.
     const midge_flat_ref words =
@@ -70,6 +78,8 @@ void midge_builder_offline_plan(midge_builder *builder, midge_test_list offsets)
 }
 
 midge_status midge_builder_finish(midge_builder *builder, midge_string *file, midge_error *error) {
+    if (!file)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the result is NULL");
     *file = (midge_string){NULL, 0};
     const midge_vector bytes =
         builder ? midge_finish_writing(&builder->out) : (midge_vector){NULL, 0};

@@ -14,7 +14,11 @@ enum { MOST_INPUTS = 32 };
 midge_status midge_test_operator(const midge_test_node *node, const midge_test_tensor *tensors,
                                  size_t tensor_count, const midge_options *options, void *memory,
                                  size_t size, midge_interpreter **interpreter, midge_error *error) {
-    *interpreter = NULL;
+    if (interpreter)
+        *interpreter = NULL;
+    if (!node || (!tensors && tensor_count) || !interpreter)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the node, the tensors or the result is NULL");
     if (node->inputs.count > MOST_INPUTS)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the node has more than %d inputs",
                           MOST_INPUTS);
@@ -24,7 +28,7 @@ midge_status midge_test_operator(const midge_test_node *node, const midge_test_t
     midge_builder_node(builder, node);
     int32_t inputs[MOST_INPUTS];
     size_t input_count = 0;
-    for (size_t i = 0; i < node->inputs.count; i++) {
+    for (size_t i = 0; node->inputs.items && i < node->inputs.count; i++) {
         const size_t number = (size_t)node->inputs.items[i];
         if (number < tensor_count && !tensors[number].is_constant && !tensors[number].is_variable)
             inputs[input_count++] = (int32_t)number;
@@ -111,6 +115,8 @@ static void keep_warning(void *warning, const char *message) {
 midge_status midge_test_against_reference(midge_string file, const midge_options *options,
                                           float tolerance, void *memory, size_t size,
                                           midge_error *error) {
+    if (!memory)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the memory is NULL");
     midge_options sides[2];
     midge_error warning = {MIDGE_OK};
     MIDGE_TRY(midge_copy_options(options, &sides[0], error));

@@ -119,8 +119,8 @@ int32_t midge_builder_tensor(midge_builder *builder, const midge_test_tensor *te
     if (!builder)
         return -1;
     scaling work = {tensor, .run = 1};
-    const bool is_valid =
-        tensor->type && midge_shape_check(&tensor->shape, tensor->type, NULL) == MIDGE_OK;
+    const bool is_valid = tensor && tensor->type && (unsigned)tensor->type < MIDGE_TYPE_COUNT &&
+                          midge_shape_check(&tensor->shape, tensor->type, NULL) == MIDGE_OK;
     const char *fault = is_valid ? count_channels(builder, &work) : "has no valid type and shape";
     if (fault) {
         midge_builder_refuse(builder, "a tensor", fault);

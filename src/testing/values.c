@@ -26,13 +26,13 @@ double midge_load_as_double(midge_type type, const void *array, size_t index) {
 }
 
 void midge_test_write(const midge_tensor *tensor, const float *values) {
-    for (size_t i = 0; i < midge_number_count(tensor); i++)
+    for (size_t i = 0; values && i < midge_number_count(tensor); i++)
         midge_store_scaled(tensor->type, tensor->data, i, values[i], tensor->scale,
                            tensor->zero_point);
 }
 
 void midge_test_read(const midge_tensor *tensor, float *values) {
-    for (size_t i = 0; i < midge_number_count(tensor); i++) {
+    for (size_t i = 0; values && i < midge_number_count(tensor); i++) {
         const double element = midge_load_as_double(tensor->type, tensor->data, i);
         values[i] =
             (float)(tensor->scale > 0 ? (element - tensor->zero_point) * (double)tensor->scale
@@ -41,6 +41,7 @@ void midge_test_read(const midge_tensor *tensor, float *values) {
 }
 
 size_t midge_number_count(const midge_tensor *tensor) {
-    return midge_is_number(tensor->type) && tensor->data ? (size_t)midge_shape_count(&tensor->shape)
-                                                         : 0;
+    return tensor && midge_is_number(tensor->type) && tensor->data
+               ? (size_t)midge_shape_count(&tensor->shape)
+               : 0;
 }

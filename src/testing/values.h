@@ -6,7 +6,7 @@
 #include "base/type.h"
 
 static inline bool midge_is_number(midge_type type) {
-    return type <= MIDGE_UINT4 && midge_type_bits(type) && type != MIDGE_COMPLEX64 &&
+    return (unsigned)type <= MIDGE_UINT4 && midge_type_bits(type) && type != MIDGE_COMPLEX64 &&
            type != MIDGE_COMPLEX128 && type != MIDGE_RESOURCE;
 }
 
