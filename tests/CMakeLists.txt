@@ -28,20 +28,29 @@ if(NOT cmocka_FOUND)
   return()
 endif()
 
+# Takes the source, and then the libraries.
+function(add_cmocka_test source)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
+  target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::cmocka)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # Only to end a hang.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+foreach(source IN LISTS unit_tests)
+  add_cmocka_test(${source} midge_internal)
+endforeach()
+
 if(MIDGE_BUILD_COMPAT)
   add_subdirectory(compat)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # For its linker's --wrap.
+    add_subdirectory(faults)
+  endif()
 endif()
 
 if(MIDGE_BUILD_EXAMPLES AND NOT WIN32)
   add_test(NAME example_plugin COMMAND plugin)
   add_test(NAME example_custom_operator COMMAND test_moving_median)
 endif()
-
-foreach(source IN LISTS unit_tests)
-  cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE midge_internal PkgConfig::cmocka)
-  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  # Only to end a hang.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
-endforeach()

@@ -92,6 +92,12 @@ static void an_external_delegate_gets_its_options(void **state) {
     run_and_delete(net);
     TfLiteExternalDelegateDelete(delegate);
 
+    assert_int_equal(settings.insert(&settings, NULL, ""), kTfLiteError);
+    settings.count = -1;
+    assert_null(TfLiteExternalDelegateCreate(&settings));
+    settings.count = 1;
+    settings.values[0] = NULL;
+    assert_null(TfLiteExternalDelegateCreate(&settings));
     settings.values[0] = "create";
     assert_null(TfLiteExternalDelegateCreate(&settings));
     settings.lib_path = "no such library";
@@ -167,6 +173,148 @@ static void calls_out_of_order_or_range_fail(void **state) {
     run_and_delete(net);
 }
 
+static void a_resize_takes_the_data_away_until_the_next_allocation(void **state) {
+    (void)state;
+    TfLiteInterpreter *net = create(make_options());
+    const TfLiteTensor *output = TfLiteInterpreterGetOutputTensor(net, 0);
+    int8_t scores[20];
+    assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+    assert_int_equal(TfLiteTensorCopyToBuffer(output, scores, 10), kTfLiteOk);
+    assert_int_equal(TfLiteTensorCopyToBuffer(output, scores, 20), kTfLiteError);
+    assert_int_equal(TfLiteTensorCopyToBuffer(output, NULL, 10), kTfLiteError);
+    assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){2, 16, 16, 1}, 4),
+                     kTfLiteOk);
+    assert_int_equal(TfLiteTensorCopyToBuffer(output, scores, 10), kTfLiteError);
+    assert_int_equal(TfLiteInterpreterInvoke(net), kTfLiteError);
+    assert_contains(reported, "allocate the tensors first");
+    assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+    assert_int_equal(TfLiteTensorCopyToBuffer(output, scores, 20), kTfLiteOk);
+    TfLiteInterpreterDelete(net);
+}
+
+static void assert_all_fail(const TfLiteStatus *statuses, size_t size) {
+    for (size_t i = 0; i < size / sizeof *statuses; i++) {
+        if (statuses[i] == kTfLiteOk)
+            fail_msg("call %zu has succeeded", i);
+    }
+}
+
+// Any index is wrong for an interpreter that is NULL.
+static void try_index(TfLiteInterpreter *net, int index) {
+    TfLiteSignatureRunner *runner = TfLiteInterpreterGetSignatureRunner(net, NULL);
+    TfLiteTensor *tensor = TfLiteInterpreterGetTensor(net, index);
+    assert_false(tensor || TfLiteInterpreterGetInputTensor(net, index) ||
+                 TfLiteInterpreterGetOutputTensor(net, index) ||
+                 TfLiteInterpreterGetVariableTensor(net, index) ||
+                 TfLiteInterpreterGetSignatureKey(net, index) ||
+                 TfLiteInterpreterGetSignatureRunner(net, "absent") ||
+                 TfLiteSignatureRunnerGetInputName(runner, index) ||
+                 TfLiteSignatureRunnerGetOutputName(runner, index) ||
+                 TfLiteSignatureRunnerGetInputTensor(runner, NULL) ||
+                 TfLiteSignatureRunnerGetOutputTensor(runner, "absent"));
+    assert_false(TfLiteTensorType(tensor) || TfLiteTensorByteSize(tensor) ||
+                 TfLiteTensorData(tensor) || TfLiteTensorName(tensor) ||
+                 TfLiteTensorQuantizationParams(tensor).zero_point);
+    assert_int_equal(TfLiteTensorNumDims(tensor), -1);
+    assert_int_equal(TfLiteTensorDim(TfLiteInterpreterGetInputTensor(net, 0), index), -1);
+    assert_int_equal(TfLiteInterpreterGetInputTensorIndex(net, index), -1);
+    assert_int_equal(TfLiteInterpreterGetOutputTensorIndex(net, index), -1);
+
+    const int dims[9] = {1};
+    TfLiteOpaqueDelegate *delegate = NULL;
+    const TfLiteStatus statuses[] = {
+        TfLiteInterpreterResizeInputTensor(net, index, dims, 1),
+        TfLiteInterpreterResizeInputTensor(net, 0, dims, index),
+        TfLiteInterpreterResizeInputTensor(net, 0, NULL, 1),
+        TfLiteSignatureRunnerResizeInputTensor(runner, "absent", dims, 1),
+        TfLiteInterpreterSetCustomAllocationForTensor(net, index, NULL, 0),
+        TfLiteInterpreterSetCustomAllocationForTensor(net, 0, NULL, 0),
+        TfLiteInterpreterSetBufferHandle(net, tensor, 0, delegate),
+        TfLiteInterpreterGetBufferHandle(net, index, &(TfLiteBufferHandle){0}, &delegate),
+        TfLiteInterpreterGetBufferHandle(net, 0, NULL, NULL),
+        TfLiteInterpreterEnsureTensorDataIsReadable(net, index),
+        TfLiteInterpreterModifyGraphWithDelegate(net, NULL),
+        TfLiteInterpreterInvoke(net),
+        TfLiteInterpreterCancel(net),
+        TfLiteSignatureRunnerInvoke(runner),
+        TfLiteSignatureRunnerCancel(runner),
+        TfLiteTensorCopyFromBuffer(tensor, dims, 0),
+        TfLiteTensorCopyToBuffer(tensor, reported, 0),
+    };
+    assert_all_fail(statuses, sizeof statuses);
+    TfLiteSignatureRunnerDelete(runner);
+}
+
+static void indices_out_of_range_give_nothing(void **state) {
+    (void)state;
+    TfLiteInterpreter *net = create(make_options());
+    const int indices[] = {INT32_MIN, -1, 1000, INT32_MAX};
+    for (size_t i = 0; i < sizeof indices / sizeof indices[0]; i++)
+        try_index(net, indices[i]);
+    TfLiteSignatureRunner *outliving = TfLiteInterpreterGetSignatureRunner(net, NULL);
+    run_and_delete(net);
+    TfLiteSignatureRunnerDelete(outliving);
+}
+
+static void a_handle_that_is_null_has_nothing_and_does_nothing(void **state) {
+    (void)state;
+    try_index(NULL, 0);
+    assert_false(TfLiteInterpreterCreate(NULL, NULL) || TfLiteModelCreate(NULL, 1) ||
+                 TfLiteModelCreateFromFile(NULL) || TfLiteExternalDelegateCreate(NULL));
+    assert_false(
+        TfLiteInterpreterGetInputTensorCount(NULL) || TfLiteInterpreterGetOutputTensorCount(NULL) ||
+        TfLiteInterpreterGetVariableTensorCount(NULL) || TfLiteInterpreterGetSignatureCount(NULL) ||
+        TfLiteSignatureRunnerGetInputCount(NULL) || TfLiteSignatureRunnerGetOutputCount(NULL));
+    const TfLiteStatus statuses[] = {
+        TfLiteInterpreterAllocateTensors(NULL),
+        TfLiteInterpreterResetVariableTensors(NULL),
+        TfLiteSignatureRunnerAllocateTensors(NULL),
+        TfLiteInterpreterOptionsEnableCancellation(NULL, true),
+        TfLiteExternalDelegateOptionsInsert(NULL, "", ""),
+    };
+    assert_all_fail(statuses, sizeof statuses);
+
+    const TfLiteRegistration registration = {.invoke = cancel};
+    TfLiteInterpreterOptionsSetNumThreads(NULL, 1);
+    TfLiteInterpreterOptionsSetErrorReporter(NULL, report, NULL);
+    TfLiteInterpreterOptionsSetOpResolverV1(NULL, find_builtin, NULL, NULL);
+    TfLiteInterpreterOptionsAddDelegate(NULL, NULL);
+    TfLiteInterpreterOptionsAddOperator(NULL, NULL);
+    TfLiteInterpreterOptionsAddCustomOp(NULL, "", &registration, 1, 1);
+    TfLiteInterpreterOptions *options = make_options();
+    TfLiteInterpreterOptionsAddCustomOp(options, NULL, &registration, 1, 1);
+    assert_null(create(options));
+    assert_contains(reported, "name of a custom operator is NULL");
+}
+
+// Its inputs are commands, weights, two of scratch, and the image.
+static TfLiteStatus mock_ethos_u(TfLiteContext *context, TfLiteNode *node) {
+    const TfLiteTensor *tensors = context->tensors;
+    const int *inputs = node->inputs->data;
+    memset(tensors[inputs[2]].data.data, 20, tensors[inputs[2]].bytes);
+    memset(tensors[inputs[3]].data.data, 3, tensors[inputs[3]].bytes);
+    *tensors[node->outputs->data[0]].data.int8 =
+        (int8_t)(*tensors[inputs[2]].data.int8 + *tensors[inputs[4]].data.int8);
+    return kTfLiteOk;
+}
+
+static void an_operator_gets_the_scratch_of_a_model_from_vela(void **state) {
+    (void)state;
+    TfLiteModel *model =
+        TfLiteModelCreateFromFile(corpus_path("refuse/refuse_vela_person_detect.tflite"));
+    TfLiteInterpreterOptions *options = make_options();
+    TfLiteInterpreterOptionsAddCustomOp(options, "ethos-u",
+                                        &(TfLiteRegistration){.invoke = mock_ethos_u}, 1, 1);
+    TfLiteInterpreter *net = TfLiteInterpreterCreate(model, options);
+    assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+    *TfLiteInterpreterGetInputTensor(net, 0)->data.int8 = 100;
+    assert_int_equal(TfLiteInterpreterInvoke(net), kTfLiteOk);
+    assert_int_equal(*TfLiteInterpreterGetOutputTensor(net, 0)->data.int8, 120);
+    TfLiteInterpreterDelete(net);
+    TfLiteInterpreterOptionsDelete(options);
+    TfLiteModelDelete(model);
+}
+
 static void a_clone_owns_its_parts(void **state) {
     (void)state;
     TfLiteInterpreter *net = create(make_options());
@@ -197,6 +345,10 @@ int main(void) {
         cmocka_unit_test(the_opaque_api_is_refused_in_words),
         cmocka_unit_test(a_resolvers_operator_can_cancel_the_run),
         cmocka_unit_test(calls_out_of_order_or_range_fail),
+        cmocka_unit_test(a_resize_takes_the_data_away_until_the_next_allocation),
+        cmocka_unit_test(indices_out_of_range_give_nothing),
+        cmocka_unit_test(a_handle_that_is_null_has_nothing_and_does_nothing),
+        cmocka_unit_test(an_operator_gets_the_scratch_of_a_model_from_vela),
         cmocka_unit_test(a_clone_owns_its_parts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,17 +3,11 @@
 #ifndef MIDGE_TESTS_DIGITS_H
 #define MIDGE_TESTS_DIGITS_H
 
-#include "unit.h"
+#include "api.h"
 
 #include <stdio.h>
 
-#include <midge/midge.h>
-
-#define DIGITS_PATH "examples/digits/digits.tflite"
-
 enum { SIDE = 16, PIXELS = SIDE * SIDE, DIGITS = 10 };
-
-static midge_error error;
 
 // The file's bytes and a model of them, from load_digits until free_digits.
 static struct {
@@ -37,19 +31,6 @@ static inline int free_digits(void **state) {
     midge_model_free(digits.model);
     return 0;
 }
-
-#define assert_ok(call)                                                                            \
-    do {                                                                                           \
-        if ((call) != MIDGE_OK)                                                                    \
-            fail_msg("%s", error.message);                                                         \
-    } while (0)
-
-#define assert_fails(call, expected_status, reason)                                                \
-    do {                                                                                           \
-        assert_int_equal(call, expected_status);                                                   \
-        assert_int_equal(error.status, expected_status);                                           \
-        assert_contains(error.message, reason);                                                    \
-    } while (0)
 
 // A 0 or a 1, black on white.
 static inline void draw_digit(int digit, int8_t *pixels) {

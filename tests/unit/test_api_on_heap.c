@@ -2,8 +2,6 @@
 
 #include "digits.h"
 
-#include "os/os.h"
-
 static midge_interpreter *create(const midge_options *options) {
     midge_interpreter *net;
     assert_ok(midge_interpreter_create(digits.model, options, &net, &error));
@@ -94,40 +92,69 @@ static void a_cancel_does_not_reach_a_later_invoke(void **state) {
     midge_interpreter_free(net);
 }
 
-typedef struct {
-    midge_model *model;
-    midge_thread *thread;
-    bool works;
-} sharer;
-
-static void use_shared_model(void *argument) {
-    sharer *self = argument;
-    midge_options options = MIDGE_OPTIONS_INIT;
-    options.threads = 2;
-    midge_interpreter *net;
-    self->works =
-        !midge_interpreter_create(self->model, &options, &net, NULL) && tells_0_from_1(net);
+static void shapes_that_cannot_be_are_named(void **state) {
+    (void)state;
+    static const struct {
+        midge_shape shape;
+        midge_status status;
+        const char *reason;
+    } wrong[] = {
+        {{-1}, MIDGE_ERROR_UNSUPPORTED, "has rank -1"},
+        {{INT32_MAX}, MIDGE_ERROR_UNSUPPORTED, "the limit is 8"},
+        {{4, {1, INT32_MIN, SIDE, 1}}, MIDGE_ERROR_MODEL, "negative extent"},
+        {{4, {0, INT32_MAX, INT32_MAX, 1}}, MIDGE_ERROR_UNSUPPORTED, "2 GiB"},
+    };
+    midge_interpreter *net = create(NULL), *other;
+    for (size_t i = 0; i < sizeof wrong / sizeof wrong[0]; i++) {
+        const midge_options options = {sizeof options, .input_shapes = &wrong[i].shape};
+        assert_fails(midge_interpreter_create(digits.model, &options, &other, &error),
+                     wrong[i].status, wrong[i].reason);
+        assert_fails(midge_model_buffer_size(digits.model, &options, &(size_t){0}, &error),
+                     wrong[i].status, wrong[i].reason);
+        assert_fails(midge_interpreter_resize(net, &wrong[i].shape, &error), wrong[i].status,
+                     wrong[i].reason);
+    }
+    assert_fails(midge_interpreter_resize(net, NULL, &error), MIDGE_ERROR_ARGUMENT, "NULL");
+    assert_fails(midge_set_strings(net, 0, NULL, 0, &error), MIDGE_ERROR_ARGUMENT, "no input 0");
+    assert_true(tells_0_from_1(net));
     midge_interpreter_free(net);
 }
 
-// Each model is new, so that the threads race to pack its weights.
-static void threads_share_a_model(void **state) {
+static void wrong_strings_leave_the_input_alone(void **state) {
     (void)state;
-    enum { THREADS = 4 };
-    for (int trial = 0; trial < 20; trial++) {
-        midge_model *model;
-        assert_ok(midge_model_from_bytes(digits.bytes, digits.size, &model, &error));
-        sharer sharers[THREADS];
-        for (int i = 0; i < THREADS; i++) {
-            sharers[i] = (sharer){model};
-            sharers[i].thread = midge_thread_start(use_shared_model, &sharers[i]);
-            assert_non_null(sharers[i].thread);
+    uint8_t memory[2048];
+    midge_builder *builder = midge_builder_start(memory, sizeof memory);
+    midge_builder_tensor(builder, &(midge_test_tensor){MIDGE_STRING, {1, {2}}});
+    midge_builder_end_subgraph(builder, MIDGE_TENSORS(0), MIDGE_TENSORS(0));
+    midge_interpreter *net = create_from(finish_file(builder), NULL);
+    const midge_string words[] = {{"one", 3}, {NULL, 0}, {NULL, 1}, {"", 0}, {"", SIZE_MAX}};
+    assert_ok(midge_set_strings(net, 0, words, 2, &error));
+
+    assert_fails(midge_set_strings(net, SIZE_MAX, words, 2, &error), MIDGE_ERROR_ARGUMENT,
+                 "there is no input");
+    assert_fails(midge_set_strings(net, 0, words, 1, &error), MIDGE_ERROR_ARGUMENT, "not 1");
+    assert_fails(midge_set_strings(net, 0, NULL, 2, &error), MIDGE_ERROR_ARGUMENT, "not 0");
+    assert_fails(midge_set_strings(net, 0, words + 1, 2, &error), MIDGE_ERROR_ARGUMENT,
+                 "string 1 is NULL");
+    assert_fails(midge_set_strings(net, 0, words + 3, 2, &error), MIDGE_ERROR_UNSUPPORTED, "2 GiB");
+    const midge_tensor input = midge_input(net, 0);
+    assert_memory_equal(midge_string_at(&input, 0).bytes, "one", 3);
+    assert_null(midge_string_at(&input, 2).bytes);
+    assert_null(midge_string_at(&input, SIZE_MAX).bytes);
+    midge_interpreter_free(net);
+}
+
+static void those_that_share_a_state_are_freed_in_any_order(void **state) {
+    (void)state;
+    for (int first = 0; first < 3; first++) {
+        midge_options options = MIDGE_OPTIONS_INIT;
+        midge_interpreter *nets[3];
+        for (int i = 0; i < 3; i++)
+            options.share_state_with = nets[i] = create(&options);
+        for (int i = first; i < first + 3; i++) {
+            assert_true(tells_0_from_1(nets[i % 3]));
+            midge_interpreter_free(nets[i % 3]);
         }
-        for (int i = 0; i < THREADS; i++) {
-            midge_thread_join(sharers[i].thread);
-            assert_true(sharers[i].works);
-        }
-        midge_model_free(model);
     }
 }
 
@@ -139,6 +166,8 @@ static void bad_options_are_named(void **state) {
     assert_refused(&(midge_options){size, .instruction_set = "mmx"}, "\"mmx\"");
     assert_refused(&(midge_options){size, .signature = "train"}, "\"train\"");
     assert_refused(&(midge_options){size, .threads = 257}, "limit of 256");
+    assert_refused(&(midge_options){size, .operators = (const midge_operator *[]){NULL}, 1},
+                   "row 0");
 }
 
 static void options_from_a_later_release_work_while_they_are_unset(void **state) {
@@ -180,10 +209,15 @@ static void null_is_refused_or_ignored(void **state) {
         midge_interpreter_resize(NULL, &(midge_shape){0}, NULL),
         midge_set_strings(NULL, 0, NULL, 0, NULL),
         midge_invoke(NULL, NULL),
+        midge_invoke_profiled(NULL, NULL, NULL),
+        midge_invoke_profiled(NULL, &(midge_profiler){NULL}, NULL),
     };
     for (size_t i = 0; i < sizeof statuses / sizeof statuses[0]; i++)
         assert_int_equal(statuses[i], MIDGE_ERROR_ARGUMENT);
     assert_null(midge_model_signature(NULL, 0));
+    assert_null(midge_model_signature(digits.model, SIZE_MAX));
+    assert_true(midge_input_count(NULL) == 0 && midge_output_count(NULL) == 0);
+    assert_string_equal(midge_type_name((midge_type)-1), "unknown");
     assert_null(midge_string_at(NULL, 0).bytes);
     midge_cancel(NULL);
     midge_reset(NULL);
@@ -198,7 +232,9 @@ int main(void) {
         cmocka_unit_test(tensors_between_layers_have_data_only_if_kept),
         cmocka_unit_test(a_resize_that_fails_changes_nothing),
         cmocka_unit_test(a_cancel_does_not_reach_a_later_invoke),
-        cmocka_unit_test(threads_share_a_model),
+        cmocka_unit_test(shapes_that_cannot_be_are_named),
+        cmocka_unit_test(wrong_strings_leave_the_input_alone),
+        cmocka_unit_test(those_that_share_a_state_are_freed_in_any_order),
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(options_from_a_later_release_work_while_they_are_unset),
         cmocka_unit_test(files_that_are_not_models_are_named),

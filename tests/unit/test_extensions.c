@@ -1,11 +1,12 @@
 // Custom operators and plug-ins, on the heap and in a buffer.
 
-#include "digits.h"
+#include "api.h"
+
+#include <stdio.h>
 
 #include <midge/custom.h>
 #include <midge/operators.h>
 #include <midge/plugin.h>
-#include <midge/testing.h>
 
 static uint8_t file_memory[8192], run_memory[1 << 15];
 
@@ -41,11 +42,23 @@ static void stop(void *made) {
     script.alive--;
 }
 
+static void ask_for_what_is_not_there(const midge_operation *node) {
+    const midge_tensor input = node->input(node, 0), none = node->input(node, SIZE_MAX);
+    double value = 7;
+    assert_true(none.type == MIDGE_TYPE_NONE && node->output(node, 1).type == MIDGE_TYPE_NONE);
+    assert_true(node->scale(node, &none, 0) == 0 && node->scale(node, &input, SIZE_MAX) == 0 &&
+                node->scale(node, NULL, 0) == 0);
+    assert_false(node->number(node, "alpha", SIZE_MAX, &value) ||
+                 node->number(node, NULL, 0, &value) || value != 7);
+    assert_true(!node->text(node, "alpha").bytes && !node->text(node, NULL).bytes);
+}
+
 // The operator ------------------------------------------------------------------------------------
 
 static const char *prepare(midge_custom_preparation *node) {
     node->output_shapes[0] = node->operation->input(node->operation, 0).shape;
     node->operation->number(node->operation, "alpha", 0, &script.option);
+    ask_for_what_is_not_there(node->operation);
     return stage("prepare");
 }
 
@@ -83,6 +96,7 @@ static const char *lower(void *session, const midge_plugin_partition *partition,
     assert_true(partition->operation_count == 1 && partition->input_count == 1 &&
                 partition->output_count == 1);
     (*partition->operations)->number(*partition->operations, "alpha", 0, &script.option);
+    ask_for_what_is_not_there(*partition->operations);
     return start("lower", program);
 }
 
@@ -120,14 +134,10 @@ static midge_string build(const char *name) {
     for (int i = 0; i < 3; i++)
         midge_builder_tensor(builder, &(midge_test_tensor){MIDGE_FLOAT32, {1, {2}}});
     midge_builder_node(builder, &(midge_test_node){"NEG", MIDGE_TENSORS(0), MIDGE_TENSORS(1)});
-    midge_builder_node(builder,
-                       &(midge_test_node){name, MIDGE_TENSORS(1), MIDGE_TENSORS(2),
-                                          (const midge_test_option[]){{"alpha", 0.5}, {NULL}},
-                                          "LeakyReluOptions"});
+    midge_builder_node(builder, &(midge_test_node){name, MIDGE_TENSORS(1), MIDGE_TENSORS(2),
+                                                   OPTIONS({"alpha", 0.5}), "LeakyReluOptions"});
     midge_builder_end_subgraph(builder, MIDGE_TENSORS(0), MIDGE_TENSORS(2));
-    midge_string file;
-    assert_ok(midge_builder_finish(builder, &file, &error));
-    return file;
+    return finish_file(builder);
 }
 
 static midge_status create(bool is_on_heap, const char *name, const midge_options *options,

@@ -1,20 +1,15 @@
 // The test kit: the models that it builds, and what it says of them.
 
-#include "digits.h"
-
-#include <midge/testing.h>
+#include "api.h"
 
 #include "format/flexbuffer.h"
 #include "format/tflite.h"
 
 static uint8_t file_memory[8192], run_memory[1 << 15];
 
-#define OPTIONS(...) ((const midge_test_option[]){__VA_ARGS__, {NULL}})
-
 static midge_interpreter *finish(midge_builder *builder, const midge_options *options) {
-    midge_string file;
+    const midge_string file = finish_file(builder);
     midge_interpreter *net;
-    assert_ok(midge_builder_finish(builder, &file, &error));
     assert_ok(midge_interpreter_create_in(run_memory, sizeof run_memory, file.bytes, file.size,
                                           options, &net, &error));
     return net;
@@ -144,9 +139,8 @@ static void a_custom_operators_options_are_a_flexbuffer(void **state) {
                        &(midge_test_node){"Mine", .options = OPTIONS({"z", -7}, {"list", 1},
                                                                      {"list", 2.5}, {"a", 0.5})});
     midge_builder_end_subgraph(builder, (midge_test_list){NULL}, (midge_test_list){NULL});
-    midge_string bytes;
+    const midge_string bytes = finish_file(builder);
     midge_file file;
-    assert_ok(midge_builder_finish(builder, &bytes, &error));
     assert_ok(midge_file_read(bytes.bytes, bytes.size, &file, &error));
     const midge_subgraph subgraph = midge_file_subgraph(file, 0);
     const midge_file_node node = midge_file_node_at(&subgraph, 0);
@@ -168,6 +162,8 @@ static void the_first_fault_is_kept(void **state) {
         const char *reason;
     } faults[] = {
         {{MIDGE_TYPE_NONE}, "no valid type"},
+        {{(midge_type)99}, "no valid type"},
+        {{MIDGE_INT8, {9}}, "no valid type"},
         {{MIDGE_INT8, {1, {-1}}}, "no valid type"},
         {{MIDGE_INT8, .is_constant = true}, "needs values"},
         {{MIDGE_STRING, .is_constant = true}, "floats cannot fill"},
@@ -184,6 +180,45 @@ static void the_first_fault_is_kept(void **state) {
         assert_fails(midge_builder_finish(builder, &(midge_string){NULL}, &error),
                      MIDGE_ERROR_ARGUMENT, faults[i].reason);
     }
+}
+
+static void null_and_wrong_numbers_are_refused(void **state) {
+    (void)state;
+    const size_t size = sizeof run_memory;
+    const midge_test_node nodes[] = {{"NEG", {NULL, 1}}, {NULL}, {"NEG", MIDGE_TENSORS(5)}};
+    const char *const reasons[] = {"is NULL, but has a count", "has no name", "tensor 5"};
+    midge_interpreter *net;
+    for (size_t i = 0; i < 3; i++) {
+        assert_true(
+            midge_test_operator(&nodes[i], &number, 1, NULL, run_memory, size, &net, &error));
+        assert_contains(error.message, reasons[i]);
+    }
+
+    midge_builder *builders[3];
+    for (size_t i = 0; i < 3; i++)
+        builders[i] = midge_builder_start(file_memory + 2048 * i, 2048);
+    assert_int_equal(midge_builder_tensor(builders[0], NULL), -1);
+    midge_builder_node(builders[1], NULL);
+    midge_builder_offline_plan(builders[2], (midge_test_list){NULL, 1});
+    midge_string file;
+    const midge_status statuses[] = {
+        midge_builder_finish(builders[0], &file, NULL),
+        midge_builder_finish(builders[1], &file, NULL),
+        midge_builder_finish(builders[2], &file, NULL),
+        midge_builder_finish(NULL, NULL, NULL),
+        midge_test_operator(NULL, &number, 1, NULL, run_memory, size, &net, NULL),
+        midge_test_operator(nodes, NULL, 1, NULL, run_memory, size, &net, NULL),
+        midge_test_operator(nodes, &number, 1, NULL, run_memory, size, NULL, NULL),
+        midge_test_against_reference((midge_string){NULL}, NULL, 0, run_memory, size, NULL),
+        midge_test_against_reference((midge_string){"", 0}, NULL, 0, NULL, size, NULL),
+    };
+    for (size_t i = 0; i < sizeof statuses / sizeof statuses[0]; i++)
+        assert_int_equal(statuses[i], MIDGE_ERROR_ARGUMENT);
+
+    float value = 7;
+    midge_test_read(NULL, &value);
+    midge_test_write(&(midge_tensor){.type = MIDGE_FLOAT32, .data = &value}, NULL);
+    assert_true(value == 7);
 }
 
 static void memory_of_any_size_is_used_or_refused(void **state) {
@@ -212,6 +247,7 @@ int main(void) {
         cmocka_unit_test(lists_and_offline_plans_reach_the_file),
         cmocka_unit_test(a_custom_operators_options_are_a_flexbuffer),
         cmocka_unit_test(the_first_fault_is_kept),
+        cmocka_unit_test(null_and_wrong_numbers_are_refused),
         cmocka_unit_test(memory_of_any_size_is_used_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,9 +8,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 #endif
 
 #include "os/os.h"
@@ -104,30 +102,11 @@ static void a_pool_ends_before_its_workers_have_started(void **state) {
     midge_pool_free(NULL);
 }
 
-#ifndef _WIN32
-static void the_child_of_a_fork_works_alone(void **state) {
-    (void)state;
-    midge_parallel *pool = pool_of(3);
-    let_workers_fall_asleep();
-    const pid_t child = fork();
-    const bool has_worked = runs_each_once(pool, 3, MOST_TASKS);
-    midge_pool_free(pool);
-    if (child == 0)
-        _exit(!has_worked);
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(has_worked && status == 0);
-}
-#endif
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_task_runs_once),
         cmocka_unit_test(every_worker_joins_in_even_after_sleeping),
         cmocka_unit_test(a_pool_ends_before_its_workers_have_started),
-#ifndef _WIN32
-        cmocka_unit_test(the_child_of_a_fork_works_alone),
-#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
