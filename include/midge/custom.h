@@ -20,7 +20,7 @@ typedef struct midge_custom_preparation {
     // The rest are for `prepare` to fill.
     midge_shape *output_shapes; // At first, those in the file.
     void *params;         // `params_bytes` of zeros. Keep pointers out, since it may be printed.
-    size_t state_bytes;   // Kept from run to run. It is zero at first and after a reset.
+    size_t state_bytes;   // Kept between runs. Zero at first, after a reset and at a new size.
     size_t scratch_bytes; // For one run. It shares memory with other nodes' tensors.
 } midge_custom_preparation;
 

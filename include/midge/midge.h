@@ -14,7 +14,8 @@
 //
 // Without a heap, midge_interpreter_create_in replaces the first two calls.
 //
-// Any number of threads may share a model. An interpreter serves one thread at a time.
+// Any number of threads may share a model. An interpreter serves one thread at a time. The child of
+// a fork may use any model, and on one thread any interpreter that was not in use at the time.
 
 #ifndef MIDGE_MIDGE_H
 #define MIDGE_MIDGE_H
@@ -198,7 +199,8 @@ typedef struct midge_options {
 
     // If it is not 0, the most bytes of heap to hold at once for tensors, state, the plan and the
     // weights that this interpreter packs. Any call that would need more fails instead. Those that
-    // share a state share the limit of the first. Set it for a model that you do not trust.
+    // share a state share the limit of the first. Set it for a model that you do not trust. It
+    // leaves out threads' stacks, and what custom operators, plug-ins and delegates allocate.
     size_t max_memory;
 } midge_options;
 
@@ -231,7 +233,7 @@ MIDGE_API midge_status midge_interpreter_create(midge_model *model, const midge_
                                                 midge_error *error);
 
 // Plans again for new shapes, one for each input. On success all tensors move and the inputs are
-// zero, while state is kept. On failure nothing changes.
+// zero. State is kept, unless it is a node's own and changes size. On failure nothing changes.
 MIDGE_API midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                                                 const midge_shape *input_shapes,
                                                 midge_error *error);
