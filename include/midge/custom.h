@@ -13,6 +13,7 @@
 extern "C" {
 #endif
 
+// Only Midge makes these two, and later releases add fields at their ends.
 typedef struct midge_custom_preparation {
     const midge_operation *operation;
     void *user;
@@ -51,7 +52,8 @@ struct midge_custom_operator {
     const char *(*run)(const midge_custom_call *call);
 
     // For what is not plain data, such as a peripheral. `init` is called before a node's first run,
-    // with its custom options, and `free` when the interpreter is freed. Either may be NULL.
+    // with its custom options, and `free` when the last interpreter that shares its state is freed.
+    // Either may be NULL.
     const char *(*init)(void *user, midge_string options, void **instance);
     void (*free)(void *user, void *instance);
 };

@@ -134,8 +134,8 @@ typedef struct midge_model midge_model;
 typedef struct midge_interpreter midge_interpreter;
 
 // Start from MIDGE_OPTIONS_INIT. Zero is every field's default, and later releases add fields at
-// the end. Only the operator table, the custom operators and the plug-ins themselves have to
-// outlive the call that takes the options.
+// the end. The operator table, the custom operators and their list, each plug-in and `warn_user`
+// must last as long as the interpreter. The rest need not outlive the call that takes them.
 typedef struct midge_options {
     size_t size; // Of this struct, as the caller was compiled.
 

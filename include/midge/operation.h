@@ -1,6 +1,6 @@
 // A node of the model, as a custom operator or a plug-in sees it. Its functions are members, so
 // that code which uses them links nothing of Midge's. It is valid only during the call that gets
-// it.
+// it. Only Midge makes one, and later releases add members at the end.
 
 #ifndef MIDGE_OPERATION_H
 #define MIDGE_OPERATION_H

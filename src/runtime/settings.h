@@ -5,7 +5,8 @@
 
 #include "graph/graph.h"
 
-// `given` may be NULL, or from a later release.
+// `given` may be NULL, or from a later release. It cannot be from an earlier one until the struct
+// grows: then the first release's size must stay the least, with zeros for what is missing.
 midge_status midge_copy_options(const midge_options *given, midge_options *options,
                                 midge_error *error);
 

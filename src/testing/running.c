@@ -28,7 +28,7 @@ midge_status midge_test_operator(const midge_test_node *node, const midge_test_t
     midge_builder_node(builder, node);
     int32_t inputs[MOST_INPUTS];
     size_t input_count = 0;
-    for (size_t i = 0; node->inputs.items && i < node->inputs.count; i++) {
+    for (size_t i = 0; tensors && node->inputs.items && i < node->inputs.count; i++) {
         const size_t number = (size_t)node->inputs.items[i];
         if (number < tensor_count && !tensors[number].is_constant && !tensors[number].is_variable)
             inputs[input_count++] = (int32_t)number;

@@ -6,11 +6,16 @@ target_link_options(faults INTERFACE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=posix_memalign,--wrap=free,--wrap=pthread_create)
 
 foreach(name IN ITEMS test_exhaustion test_growth test_tflite_exhaustion)
-  add_cmocka_test(${name}.c faults midge_host midge_internal)
+  add_cmocka_test(${name}.c faults midge_internal)
   target_compile_definitions(${name} PRIVATE "SMALL_DELEGATE=\"$<TARGET_FILE:small_delegate>\"")
   add_dependencies(${name} small_delegate)
 endforeach()
+target_link_libraries(test_exhaustion PRIVATE midge_host)
+target_link_libraries(test_growth PRIVATE midge_host)
 
-# The linker wraps nothing inside a shared library.
-file(GLOB library_sources CONFIGURE_DEPENDS ../../compat/c_api/*.c ../../compat/delegate/*.c)
-target_sources(test_tflite_exhaustion PRIVATE ${library_sources})
+# The linker wraps nothing inside a shared library, so this takes their objects.
+target_include_directories(test_tflite_exhaustion PRIVATE ../../compat ../../compat/include)
+target_link_libraries(test_tflite_exhaustion PRIVATE
+  $<TARGET_OBJECTS:tensorflowlite_c>
+  "$<FILTER:$<TARGET_OBJECTS:midge_delegate>,INCLUDE,/delegate/[^/]*$>")
+add_dependencies(test_tflite_exhaustion tensorflowlite_c midge_delegate)

@@ -1,5 +1,5 @@
 // The linker sends the program's calls for memory and threads through heap.c, which counts them
-// and can refuse them. Only the main thread may make such calls.
+// and can refuse them. Only the main thread may make such calls. Nothing in Midge calls realloc.
 
 #ifndef MIDGE_TESTS_HEAP_H
 #define MIDGE_TESTS_HEAP_H

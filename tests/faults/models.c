@@ -107,7 +107,7 @@ static int32_t sparse_weights(void) {
     return apply("DENSIFY", MIDGE_TENSORS(sparse), MIDGE_FLOAT32, parts.shape);
 }
 
-static midge_string letter(const void *letters, size_t index) {
+midge_string letter(const void *letters, size_t index) {
     return (midge_string){(const char *)letters + index, 1};
 }
 

@@ -14,7 +14,7 @@ model_builder layers_model;   // Float layers, with weights that are sparse or f
 model_builder deep_model;     // Many layers, each with few weights.
 model_builder where_model;    // A shape that depends on data.
 model_builder growing_model;  // A loop whose value doubles in size.
-model_builder variable_model; // The signature "put" assigns a variable, and "get" adds it on.
+model_builder variable_model; // The signature "put" assigns a variable, and "get" appends it.
 model_builder table_model;    // Looks up strings in a hash table that CALL_ONCE fills.
 model_builder delay_model;    // State for each row of the input.
 model_builder custom_model;   // The custom operator "Sum", of the input and a float16 constant.
@@ -29,6 +29,9 @@ extern const midge_custom_operator *const sum_operators[];
 // Takes ADD, and keeps a copy of its constant. The second fails whenever it runs.
 extern const midge_plugin *const adding_plugins[];
 extern const midge_plugin *const failing_plugins[];
+
+// A source of strings, each of one letter.
+midge_string letter(const void *letters, size_t index);
 
 // Gives an input of numbers values that are not all alike.
 void fill_input(const midge_tensor *input);

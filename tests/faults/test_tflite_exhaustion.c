@@ -116,10 +116,6 @@ static TfLiteInterpreter *create(const TfLiteRegistration *sum) {
     return made.options ? TfLiteInterpreterCreate(made.model, made.options) : NULL;
 }
 
-static midge_string letter(const void *letters, size_t index) {
-    return (midge_string){(const char *)letters + index, 1};
-}
-
 static void fill(TfLiteTensor *input) {
     static const char letters[] = "acezdbba";
     if (input->type == kTfLiteString) {
