@@ -7,7 +7,7 @@
 #include "backends/foreign/operation.h"
 #include "base/shape.h"
 #include "base/strings.h"
-#include "host/context.h"
+#include "host/nodes.h"
 
 typedef struct {
     tflite_context context;

@@ -48,12 +48,6 @@ void tflite_context_enter(tflite_context *part);
 
 void tflite_context_close(tflite_context *context); // Accepts a cleared one.
 
-// NULL on failure.
-tflite_node *tflite_context_node(tflite_context *context, uint32_t index);
-
-// Adds a node that is not the file's, with no tensors yet. NULL on failure.
-tflite_node *tflite_context_add_node(tflite_context *context, int *index);
-
 // Gives a tensor memory of its size, unless it is a constant or owns its data.
 bool tflite_allocate(TfLiteTensor *tensor);
 

@@ -3,7 +3,7 @@
 #ifndef MIDGE_COMPAT_HOST_DELEGATION_H
 #define MIDGE_COMPAT_HOST_DELEGATION_H
 
-#include "host/context.h"
+#include "host/nodes.h"
 
 // What the delegations of one subgraph share.
 typedef struct tflite_host {

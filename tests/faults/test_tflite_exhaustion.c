@@ -74,6 +74,33 @@ static TfLiteStatus add(TfLiteContext *context, TfLiteNode *node) {
     return kTfLiteOk;
 }
 
+// It adds so many tensors that they all have to move, and keeps the last as a temporary.
+static TfLiteStatus prepare_with_temporary(TfLiteContext *context, TfLiteNode *node) {
+    enum { ADDED = 40 };
+    if (!node->temporaries->size) {
+        int first;
+        TF_LITE_ENSURE_STATUS(context->AddTensors(context, ADDED, &first));
+        TfLiteIntArray *list = TfLiteIntArrayCreate(1);
+        TF_LITE_ENSURE_MSG(context, list, "out of memory");
+        list->data[0] = first + ADDED - 1;
+        TfLiteIntArrayFree(node->temporaries);
+        node->temporaries = list;
+    }
+    TfLiteTensor *temporary = tensor_in(context, node->temporaries, 0);
+    temporary->allocation_type = kTfLiteArenaRw;
+    temporary->bytes = sizeof(int);
+    return shape_output(context, node);
+}
+
+// The temporary remembers which node it belongs to.
+static TfLiteStatus add_with_temporary(TfLiteContext *context, TfLiteNode *node) {
+    int *owner = tensor_in(context, node->temporaries, 0)->data.i32;
+    assert_true(*owner == 0 || *owner == node->outputs->data[0]);
+    *owner = node->outputs->data[0];
+    return add(context, node);
+}
+
+static const TfLiteRegistration roomy_sum = {.prepare = prepare_with_temporary, add_with_temporary};
 static const TfLiteRegistration fixed_sum = {.prepare = shape_output, add};
 static const TfLiteRegistration dynamic_sum = {.prepare = make_output_dynamic, add};
 
@@ -170,6 +197,10 @@ static void live(const void *argument) {
         run_signature("get");
 }
 
+static midge_string two_sums_model(void) {
+    return alternating_model("Sum", 2);
+}
+
 static const life lives[] = {
     {"int8 on threads", digits_model, STAND_IN},
     {"a shape that depends on data", where_model},
@@ -177,6 +208,7 @@ static const life lives[] = {
     {"strings", table_model},
     {"an operator", custom_model, .sum = &fixed_sum},
     {"an operator with a dynamic output", custom_model, .sum = &dynamic_sum},
+    {"operators with temporaries", two_sums_model, .sum = &roomy_sum},
     {"an external delegate", sums_model, EXTERNAL},
     {"Midge as the delegate", sums_model, MIDGE},
 };
