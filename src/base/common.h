@@ -20,8 +20,16 @@
 #define MIDGE_PRINTF(format_at, values_at)
 #endif
 
-// With a sanitizer's checks in every inlined copy, GCC takes many minutes over one file of kernels.
-#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define MIDGE_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define MIDGE_SANITIZED
+#endif
+#endif
+
+// With a sanitizer's checks in every inlined copy, one file of kernels takes minutes to compile.
+#if defined(__GNUC__) && !defined(MIDGE_SANITIZED)
 #define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define MIDGE_ALWAYS_INLINE inline

@@ -72,7 +72,7 @@ static void unfold(midge_node *node) {
 
 midge_status midge_fold_if_constant(midge_node *node) {
     midge_graph *graph = node->graph;
-    if (node->def->has_effects)
+    if (node->def->has_effects || node->def->is_costly)
         return MIDGE_OK;
     uint8_t deferrals = 0;
     uint64_t input_bytes = 0;

@@ -27,11 +27,13 @@ typedef struct midge_arity {
 typedef struct midge_op_def {
     int32_t code; // TFL_OP_*.
     midge_arity arity;
-    uint8_t data_input;      // The input that a row's `types` are about: 0, 1 or 2.
-    uint8_t weights_input;   // The one that its `weight_types` are about. 0 stands for the second.
-    bool expands_weights;    // Its one output, if constant, is computed only where it is wanted.
-    bool saves_memory;       // With that: in a caller's buffer, each run computes a large output.
-    bool has_effects;        // It keeps state or calls subgraphs: it is never folded or left out.
+    uint8_t data_input;    // The input that a row's `types` are about: 0, 1 or 2.
+    uint8_t weights_input; // The one that its `weight_types` are about. 0 stands for the second.
+    bool expands_weights;  // Its one output, if constant, is computed only where it is wanted.
+    bool saves_memory;     // With that: in a caller's buffer, each run computes a large output.
+    bool has_effects;      // It keeps state or calls subgraphs: it is never folded or left out.
+    bool
+        is_costly; // Its work may far exceed its size. It is left to a run, which can be cancelled.
     uint16_t options_size;   // Of node->options, which `prepare` fills and every back end reads.
     const char *custom_name; // For TFL_OP_CUSTOM.
 

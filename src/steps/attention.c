@@ -48,7 +48,7 @@ static midge_status run_attention(const midge_call *call) {
 
     for (int32_t batch = 0; batch < params.batches; batch++) {
         for (int32_t position = 0; position < params.queries; position++) {
-            for (int32_t head = 0; head < params.heads; head++) {
+            for (int32_t head = 0; head < params.heads && midge_goes_on(call); head++) {
                 const int32_t shared =
                     batch * params.key_batch_stride + head / group * params.depth;
                 const int32_t row = batch * strides[0] + head * strides[1] + position * strides[2];

@@ -70,15 +70,15 @@ static midge_sum moved(midge_sum sum, const midge_axis *axis, ptrdiff_t steps) {
 }
 
 // Returns the number of the next output.
-static size_t visit_row(const midge_layer *layer, midge_sum row, midge_sum_visitor *visit,
-                        const void *argument) {
+static size_t visit_row(const midge_call *call, const midge_layer *layer, midge_sum row,
+                        midge_sum_visitor *visit, const void *argument) {
     int32_t pixels = 1;
     for (int32_t i = 0; i < layer->window_rank; i++)
         pixels *= layer->axes[i].window.output;
 
     midge_loop terms;
     row.terms = &terms;
-    for (int32_t pixel = 0; pixel < pixels; pixel++) {
+    for (int32_t pixel = 0; pixel < pixels && midge_goes_on(call); pixel++) {
         midge_sum first = row;
         place_window(layer, pixel, &terms, &first);
         for (int32_t group = 0; group < layer->groups.extent; group++) {
@@ -93,14 +93,15 @@ static size_t visit_row(const midge_layer *layer, midge_sum row, midge_sum_visit
     return row.output;
 }
 
-void midge_visit_sums(const midge_layer *layer, midge_sum_visitor *visit, const void *argument) {
+void midge_visit_sums(const midge_call *call, const midge_layer *layer, midge_sum_visitor *visit,
+                      const void *argument) {
     const midge_axis *rows = &layer->rows.axes[0];
     midge_sum first = {0};
     for (midge_cursor at = midge_cursor_start(&layer->rows); !at.done; midge_cursor_next(&at)) {
         first.input = at.offsets[MIDGE_LAYER_INPUT];
         first.weights = at.offsets[MIDGE_LAYER_WEIGHTS];
         first.row = at.offsets[MIDGE_LAYER_ROW];
-        for (int32_t i = 0; i < rows->extent; i++)
-            first.output = visit_row(layer, moved(first, rows, i), visit, argument);
+        for (int32_t i = 0; i < rows->extent && midge_goes_on(call); i++)
+            first.output = visit_row(call, layer, moved(first, rows, i), visit, argument);
     }
 }

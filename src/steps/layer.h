@@ -5,6 +5,7 @@
 #define MIDGE_STEPS_LAYER_H
 
 #include "steps/loop.h"
+#include "steps/step.h"
 #include "steps/window.h"
 
 // What a layer's strides step through, in elements.
@@ -45,6 +46,7 @@ typedef struct midge_sum {
 
 typedef void midge_sum_visitor(const void *argument, const midge_sum *sum);
 
-void midge_visit_sums(const midge_layer *layer, midge_sum_visitor *visit, const void *argument);
+void midge_visit_sums(const midge_call *call, const midge_layer *layer, midge_sum_visitor *visit,
+                      const void *argument);
 
 #endif

@@ -9,7 +9,7 @@ void *midge_address(const midge_region *regions, midge_operand operand) {
 }
 
 static midge_status check_cancelled(const midge_context *context) {
-    if (context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed))
+    if (midge_is_cancelled(context))
         return midge_fail(context->error, MIDGE_ERROR_CANCELLED, "the run was cancelled");
     return MIDGE_OK;
 }

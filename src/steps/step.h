@@ -58,6 +58,16 @@ static inline void *midge_call_operand(const midge_call *call, size_t position) 
     return midge_address(call->context->regions, call->operands[position]);
 }
 
+static inline bool midge_is_cancelled(const midge_context *context) {
+    return context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed);
+}
+
+// A step that may take much longer than one pass over its operands asks this as it goes, and just
+// returns if it is false. The run loop then fails.
+static inline bool midge_goes_on(const midge_call *call) {
+    return !midge_is_cancelled(call->context);
+}
+
 // Each kind documents its parameters, which are plain data of fixed width, and its operands.
 typedef struct midge_step_kind {
     // Neither allocates nor checks shapes. Only bad data can make it fail.

@@ -28,7 +28,7 @@ static midge_status run_layer(const midge_call *call, const midge_layer *layer,
         .bias = midge_call_operand(call, MIDGE_WEIGHTED_BIAS),
         .output = midge_call_operand(call, MIDGE_WEIGHTED_OUTPUT),
     };
-    midge_visit_sums(layer, arithmetic, &work);
+    midge_visit_sums(call, layer, arithmetic, &work);
     return MIDGE_OK;
 }
 

@@ -1,10 +1,7 @@
 """Every reference row of the operator table is run by some description."""
 
-import importlib
-import pkgutil
 import re
 from functools import cache
-from pathlib import Path
 from random import Random
 
 import hypothesis
@@ -13,7 +10,7 @@ from hypothesis import strategies
 
 from rig import MidgeError, serialize
 from rig.c_api import REPOSITORY
-from rig.description import SETTINGS
+from rig.description import SETTINGS, all_descriptions
 from rig.library import Configuration, interpreter
 from rig.options import squash
 
@@ -28,10 +25,8 @@ ROWS = re.findall(
 @cache
 def descriptions_by_operator():
     found = {}
-    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
-        for test in vars(importlib.import_module(module.name)).values():
-            for description in getattr(test, "descriptions", ()):
-                found.setdefault(squash(description.operator), []).append(description)
+    for description in all_descriptions():
+        found.setdefault(squash(description.operator), []).append(description)
     return found
 
 

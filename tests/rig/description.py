@@ -1,8 +1,10 @@
 """Turns a function that draws one valid case into property tests."""
 
+import importlib
 import os
+import pkgutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,6 +13,7 @@ import hypothesis
 import pytest
 from hypothesis import strategies
 
+from rig.c_api import REPOSITORY
 from rig.case import Case, Disguise, check
 from rig.draw import Draw
 from rig.model import ModelLike, as_model
@@ -118,3 +121,9 @@ def describe(
         return test
 
     return decorate
+
+
+def all_descriptions() -> Iterator[Description]:
+    for module in pkgutil.walk_packages([str(REPOSITORY / "tests/operators")], "operators."):
+        for test in vars(importlib.import_module(module.name)).values():
+            yield from getattr(test, "descriptions", ())

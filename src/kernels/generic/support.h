@@ -16,7 +16,9 @@
 #endif
 
 // Put before a loop over registers, whose count is a constant once its function is inlined.
-#if defined(__clang__)
+#if defined(MIDGE_SANITIZED)
+#define UNROLLED
+#elif defined(__clang__)
 #define UNROLLED _Pragma("unroll")
 #elif defined(__GNUC__)
 #define UNROLLED _Pragma("GCC unroll 32")

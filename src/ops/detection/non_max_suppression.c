@@ -60,10 +60,12 @@ static midge_status lower(midge_node *node) {
 
 // Limits of NON_MAX_SUPPRESSION_V4: as in LiteRT, a box without area cannot suppress itself, and so
 // is chosen repeatedly.
-static const midge_op_def hard = {TFL_OP_NON_MAX_SUPPRESSION_V4, {5, 5, 2}, .prepare = prepare};
+static const midge_op_def hard = {
+    TFL_OP_NON_MAX_SUPPRESSION_V4, {5, 5, 2}, .is_costly = true, .prepare = prepare};
 
 // Limits of NON_MAX_SUPPRESSION_V5: those of NON_MAX_SUPPRESSION_V4.
-static const midge_op_def soft = {TFL_OP_NON_MAX_SUPPRESSION_V5, {6, 6, 3}, .prepare = prepare};
+static const midge_op_def soft = {
+    TFL_OP_NON_MAX_SUPPRESSION_V5, {6, 6, 3}, .is_costly = true, .prepare = prepare};
 
 const midge_operator midge_op_non_max_suppression_v4 = {&hard, MIDGE_SET_F32, .lower = lower};
 const midge_operator midge_op_non_max_suppression_v5 = {&soft, MIDGE_SET_F32, .lower = lower};

@@ -114,6 +114,7 @@ static midge_status lower(midge_node *node) {
 // Limits of TFLite_Detection_PostProcess: the batch is 1.
 static const midge_op_def postprocess = {TFL_OP_CUSTOM,
                                          {3, 3, 4},
+                                         .is_costly = true,
                                          .options_size = sizeof(midge_detection_params),
                                          .custom_name = "TFLite_Detection_PostProcess",
                                          .prepare = prepare};

@@ -163,6 +163,7 @@ static midge_status lower_sparse(midge_node *node) {
 // fails the run.
 static const midge_op_def sparse = {TFL_OP_EMBEDDING_LOOKUP_SPARSE,
                                     {5, 5, 1},
+                                    .is_costly = true,
                                     .options_size = sizeof(midge_embed_bags_params),
                                     .prepare = prepare_sparse};
 

@@ -81,6 +81,7 @@ static midge_status lower_unpool(midge_node *node) {
 // the rows of a window. XNNPACK puts the bits of integers in their place.
 static const midge_op_def pool = {TFL_OP_CUSTOM,
                                   {1, 1, 2},
+                                  .is_costly = true,
                                   .options_size = sizeof(midge_pool_params),
                                   .custom_name = "MaxPoolingWithArgmax2D",
                                   .prepare = prepare_pool};

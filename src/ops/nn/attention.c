@@ -81,6 +81,7 @@ static midge_status lower(midge_node *node) {
 
 static const midge_op_def attention = {TFL_OP_CUSTOM,
                                        {3, 4, 1},
+                                       .is_costly = true,
                                        .options_size = sizeof(midge_attention_params),
                                        .custom_name = "odml.scaled_dot_product_attention",
                                        .prepare = prepare};

@@ -71,6 +71,7 @@ static midge_status lower_q8(midge_node *node) {
 
 const midge_op_def midge_batch_matmul_def = {TFL_OP_BATCH_MATMUL,
                                              {2, 2, 1},
+                                             .is_costly = true,
                                              .options_size = sizeof(midge_matmul_options),
                                              .prepare = prepare};
 

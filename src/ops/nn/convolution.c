@@ -123,10 +123,12 @@ static midge_status lower_q8(midge_node *node) {
 
 const midge_op_def midge_conv_2d_def = {TFL_OP_CONV_2D,
                                         {2, 3, 1},
+                                        .is_costly = true,
                                         .options_size = sizeof(midge_convolution_options),
                                         .prepare = prepare_conv};
 const midge_op_def midge_depthwise_conv_2d_def = {TFL_OP_DEPTHWISE_CONV_2D,
                                                   {2, 3, 1},
+                                                  .is_costly = true,
                                                   .options_size = sizeof(midge_convolution_options),
                                                   .prepare = prepare_depthwise};
 

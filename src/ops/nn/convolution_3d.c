@@ -64,11 +64,13 @@ static midge_status prepare_transposed(midge_node *node) {
 
 const midge_op_def midge_conv_3d_def = {TFL_OP_CONV_3D,
                                         {2, 3, 1},
+                                        .is_costly = true,
                                         .options_size = sizeof(midge_convolution_3d_options),
                                         .prepare = prepare_forward};
 const midge_op_def midge_conv_3d_transpose_def = {
     TFL_OP_CONV_3D_TRANSPOSE,
     {3, 4, 1},
+    .is_costly = true,
     .data_input = 2,
     .options_size = sizeof(midge_convolution_3d_options),
     .prepare = prepare_transposed,

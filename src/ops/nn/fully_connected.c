@@ -93,9 +93,8 @@ static midge_status lower_q8(midge_node *node) {
 // Limits of FULLY_CONNECTED: blockwise weights need a float32 input, and have no zero points and
 // at most 65,535 blocks in a row. The option quant_spec is refused.
 const midge_op_def midge_fully_connected_def = {
-    TFL_OP_FULLY_CONNECTED,
-    {2, 3, MIDGE_ANY_COUNT},
-    .options_size = sizeof(midge_fully_connected_options),
+    TFL_OP_FULLY_CONNECTED, {2, 3, MIDGE_ANY_COUNT},
+    .is_costly = true,      .options_size = sizeof(midge_fully_connected_options),
     .prepare = prepare,
 };
 

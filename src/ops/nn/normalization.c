@@ -60,6 +60,7 @@ static const midge_op_def l2 = {TFL_OP_L2_NORMALIZATION,
                                 .prepare = prepare_l2};
 static const midge_op_def local = {TFL_OP_LOCAL_RESPONSE_NORMALIZATION,
                                    {1, 1, 1},
+                                   .is_costly = true,
                                    .options_size = sizeof(midge_local_norm_params),
                                    .prepare = prepare_local};
 

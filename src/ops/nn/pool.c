@@ -65,14 +65,21 @@ static midge_status lower_l2(midge_node *node) {
     return midge_emit_unary(node, &midge_step_l2_pool, node->options, sizeof(midge_pool_params));
 }
 
-static const midge_op_def l2 = {
-    TFL_OP_L2_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
+static const midge_op_def l2 = {TFL_OP_L2_POOL_2D,
+                                {1, 1, 1},
+                                .is_costly = true,
+                                .options_size = sizeof(midge_pool_params),
+                                .prepare = prepare};
 const midge_op_def midge_average_pool_2d_def = {TFL_OP_AVERAGE_POOL_2D,
                                                 {1, 1, 1},
+                                                .is_costly = true,
                                                 .options_size = sizeof(midge_pool_params),
                                                 .prepare = prepare};
-const midge_op_def midge_max_pool_2d_def = {
-    TFL_OP_MAX_POOL_2D, {1, 1, 1}, .options_size = sizeof(midge_pool_params), .prepare = prepare};
+const midge_op_def midge_max_pool_2d_def = {TFL_OP_MAX_POOL_2D,
+                                            {1, 1, 1},
+                                            .is_costly = true,
+                                            .options_size = sizeof(midge_pool_params),
+                                            .prepare = prepare};
 
 const midge_operator midge_op_average_pool_2d_f32 = {&midge_average_pool_2d_def, MIDGE_SET_F32,
                                                      .lower = lower_f32};

@@ -93,12 +93,14 @@ static midge_status prepare_custom(midge_node *node) {
 
 const midge_op_def midge_transpose_conv_def = {TFL_OP_TRANSPOSE_CONV,
                                                {3, 4, 1},
+                                               .is_costly = true,
                                                .data_input = 2,
                                                .options_size = sizeof(midge_convolution_options),
                                                .prepare = prepare_builtin};
 const midge_op_def midge_transpose_conv_bias_def = {
     TFL_OP_CUSTOM,
     {2, 3, 1},
+    .is_costly = true,
     .options_size = sizeof(midge_convolution_options),
     .custom_name = "Convolution2DTransposeBias",
     .prepare = prepare_custom,

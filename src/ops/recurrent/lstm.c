@@ -215,9 +215,13 @@ static midge_status lower_moment_q8(midge_node *node) {
 //
 // Limits of UNIDIRECTIONAL_SEQUENCE_LSTM: int8 has LiteRT's rounding, which TFLite Micro's differs
 // from. int16 has no coupled input gate, peepholes, normalisation or projection.
-static const midge_op_def lstm = {
-    TFL_OP_LSTM,         {1, 24, MIDGE_ANY_COUNT},           .weights_input = FORGET_WEIGHTS,
-    .has_effects = true, .options_size = sizeof(midge_pass), .prepare = prepare_moment};
+static const midge_op_def lstm = {TFL_OP_LSTM,
+                                  {1, 24, MIDGE_ANY_COUNT},
+                                  .is_costly = true,
+                                  .weights_input = FORGET_WEIGHTS,
+                                  .has_effects = true,
+                                  .options_size = sizeof(midge_pass),
+                                  .prepare = prepare_moment};
 static const midge_op_def unidirectional = {
     TFL_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, {1, 24, 1},
     .weights_input = FORGET_WEIGHTS,     .has_effects = true,

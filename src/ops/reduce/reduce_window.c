@@ -155,13 +155,17 @@ static midge_status lower_stablehlo(midge_node *node) {
     return emit_fold(node, &options->fold, padded);
 }
 
-static const midge_op_def reduce_window = {
-    TFL_OP_REDUCE_WINDOW, {5, 5, 1}, .options_size = sizeof(midge_fold_params), .prepare = prepare};
+static const midge_op_def reduce_window = {TFL_OP_REDUCE_WINDOW,
+                                           {5, 5, 1},
+                                           .is_costly = true,
+                                           .options_size = sizeof(midge_fold_params),
+                                           .prepare = prepare};
 
 // Limits of STABLEHLO_REDUCE_WINDOW: It folds one input. The body is a single add, multiply,
 // minimum, maximum, logical and, or logical or.
 static const midge_op_def stablehlo = {TFL_OP_STABLEHLO_REDUCE_WINDOW,
                                        {2, 2, 1},
+                                       .is_costly = true,
                                        .options_size = sizeof(stablehlo_options),
                                        .prepare = prepare_stablehlo};
 

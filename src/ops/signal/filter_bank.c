@@ -48,6 +48,7 @@ static midge_status lower_bank(midge_node *node) {
 
 static const midge_op_def bank = {TFL_OP_CUSTOM,
                                   {6, 6, 1},
+                                  .is_costly = true,
                                   .options_size = sizeof(midge_filter_bank_params),
                                   .custom_name = "SignalFilterBank",
                                   .prepare = prepare_bank};

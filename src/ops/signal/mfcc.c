@@ -50,10 +50,8 @@ static midge_status lower(midge_node *node) {
 }
 
 // Limits of Mfcc: as in LiteRT, an upper frequency beyond the spectrum gives all zeros.
-static const midge_op_def mfcc = {TFL_OP_CUSTOM,
-                                  {2, 2, 1},
-                                  .options_size = sizeof(midge_mfcc_params),
-                                  .custom_name = "Mfcc",
-                                  .prepare = prepare};
+static const midge_op_def mfcc = {TFL_OP_CUSTOM,         {2, 2, 1},
+                                  .is_costly = true,     .options_size = sizeof(midge_mfcc_params),
+                                  .custom_name = "Mfcc", .prepare = prepare};
 
 const midge_operator midge_op_mfcc = {&mfcc, MIDGE_SET_F32, .lower = lower};

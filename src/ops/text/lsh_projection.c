@@ -49,7 +49,10 @@ static midge_status lower(midge_node *node) {
 }
 
 // Limits of LSH_PROJECTION: the rows that are hashed may have any type.
-static const midge_op_def lsh_projection = {
-    TFL_OP_LSH_PROJECTION, {2, 3, 1}, .options_size = sizeof(midge_lsh_params), .prepare = prepare};
+static const midge_op_def lsh_projection = {TFL_OP_LSH_PROJECTION,
+                                            {2, 3, 1},
+                                            .is_costly = true,
+                                            .options_size = sizeof(midge_lsh_params),
+                                            .prepare = prepare};
 
 const midge_operator midge_op_lsh_projection = {&lsh_projection, MIDGE_SET_F32, .lower = lower};

@@ -142,6 +142,8 @@ static void pack(const product *self, uint8_t *panel) {
 
 static void multiply(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
+    if (!midge_goes_on(call))
+        return;
     const midge_matmul_params *params = call->params;
     const size_t number = task / params->row_parts, size = params->is_float ? sizeof(float) : 1;
     const midge_cursor batch = midge_cursor_at(&params->batches, number);
@@ -164,7 +166,8 @@ static void multiply(const void *job, uint32_t task, uint32_t worker) {
     int32_t terms[TILE_ROWS];
     for (size_t i = 0; i < TILE_ROWS; i++)
         offsets[i] = (uint32_t)(i * self.words * MIDGE_WORD_BYTES);
-    for (size_t row = rows.first; row < rows.first + rows.count; row += TILE_ROWS) {
+    for (size_t row = rows.first; row < rows.first + rows.count && midge_goes_on(call);
+         row += TILE_ROWS) {
         const size_t first = (number * params->rows + row) * params->columns;
         midge_gemm gemm = {
             .input = left + ((size_t)batch.offsets[0] * params->rows + row) * row_bytes,

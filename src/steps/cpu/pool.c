@@ -4,6 +4,8 @@
 #include "steps/cpu/substitutes.h"
 #include "steps/cpu/sum.h"
 
+enum { MOST_TAPS_IN_A_RUN = 1024 }; // Larger windows go one at a time, so that a cancel is heard.
+
 typedef struct {
     midge_parts parts;
     midge_pool_function function;
@@ -20,7 +22,7 @@ static midge_pool pool_from(const pooling *job, uint32_t pixel) {
     const int32_t columns = patch.x.end - patch.x.first, rows = patch.y.end - patch.y.first;
     const int32_t rest_of_row = window->x.output - (int32_t)(pixel % (uint32_t)window->x.output);
     const int32_t inside =
-        columns < window->x.taps
+        columns < window->x.taps || rows * columns > MOST_TAPS_IN_A_RUN
             ? 1
             : (window->x.input - patch.x.origin - columns) / window->x.stride + 1;
     return (midge_pool){
@@ -47,7 +49,7 @@ static void pool_rows(const void *argument, uint32_t task, uint32_t worker) {
     const midge_window *window = &((const midge_pool_params *)job->parts.call->params)->window;
     const midge_part pixels = midge_part_of(midge_window_pixels(window), (size_t)window->x.output,
                                             job->parts.count, task);
-    for (size_t done = 0; done < pixels.count;) {
+    for (size_t done = 0; done < pixels.count && midge_goes_on(job->parts.call);) {
         const midge_pool pool = pool_from(job, (uint32_t)(pixels.first + done));
         job->parts.call->context->kernels->arrays->pools[job->function](&pool);
         done += pool.pixels;

@@ -6,6 +6,12 @@ static uint32_t tiles_along(const midge_window_axis *axis, int32_t size) {
     return ((uint32_t)axis->output + (uint32_t)size - 1) / (uint32_t)size;
 }
 
+static void run_task(const void *argument, uint32_t task, uint32_t worker) {
+    const midge_tiled_job *job = argument;
+    if (midge_goes_on(job->call))
+        job->task(job, task, worker);
+}
+
 midge_status midge_run_tiled(const midge_call *call, midge_task *task) {
     const midge_tiled_params *params = call->params;
     const midge_window *window = &params->shape.window;
@@ -19,11 +25,12 @@ midge_status midge_run_tiled(const midge_call *call, midge_task *task) {
         .output = midge_call_operand(call, MIDGE_TILED_OUTPUT),
         .scratch = midge_call_operand(call, MIDGE_TILED_SCRATCH),
         .extra = midge_call_operand(call, MIDGE_TILED_EXTRA),
+        .task = task,
     };
     const uint32_t tiles = (uint32_t)window->batches *
                            tiles_along(&window->y, params->tile_height) *
                            tiles_along(&window->x, params->tile_width);
-    midge_parallel_for(params->is_parallel ? call->context->parallel : NULL, task, &job,
+    midge_parallel_for(params->is_parallel ? call->context->parallel : NULL, run_task, &job,
                        tiles * params->column_parts);
     return MIDGE_OK;
 }

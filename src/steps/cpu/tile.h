@@ -20,6 +20,7 @@ typedef struct midge_tiled_job {
     uint8_t *output;
     uint8_t *scratch;
     const void *extra;
+    midge_task *task;
 } midge_tiled_job;
 
 // Runs `task` for each part of the columns of each tile.

@@ -28,7 +28,8 @@ static MIDGE_ALWAYS_INLINE midge_status midge_mcu_sweep(const midge_call *call, 
         (int64_t)call->operands[MIDGE_MCU_INPUT].offset - call->operands[MIDGE_MCU_OUTPUT].offset;
     const bool is_forward = gap >= layer->lead;
     const uint32_t move = is_forward ? stride : 0 - stride;
-    for (uint32_t at = is_forward ? 0 : (count - 1) / stride * stride; at < count; at += move)
+    for (uint32_t at = is_forward ? 0 : (count - 1) / stride * stride;
+         at < count && midge_goes_on(call); at += move)
         compute(work, first + at, MIDGE_MIN(count - at, stride), output + at * channels);
     midge_mcu_clamp(output, count * channels, layer->numbers.min, layer->numbers.max);
     return MIDGE_OK;

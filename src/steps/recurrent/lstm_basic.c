@@ -37,7 +37,7 @@ static midge_status run_f32(const midge_call *call) {
     float *new_cell = midge_call_operand(call, MIDGE_BASIC_NEW_CELL);
     float *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
-    for (size_t batch = 0; batch < (size_t)params->batches; batch++) {
+    for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
         float *gates = row_of(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(float));
         midge_start_sums(midge_call_operand(call, MIDGE_BASIC_BIAS), gates, matrix.rows);
         midge_add_product_f32(matrix, join(call, batch, sizeof(float)), gates);
@@ -64,7 +64,7 @@ static midge_status run_q8(const midge_call *call) {
     int16_t *new_cell = midge_call_operand(call, MIDGE_BASIC_NEW_CELL);
     uint8_t *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
-    for (size_t batch = 0; batch < (size_t)params->batches; batch++) {
+    for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
         int16_t *gates = row_of(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(int16_t));
         midge_product_u8(matrix, params->weights_zero_point,
                          midge_call_operand(call, MIDGE_BASIC_BIAS),

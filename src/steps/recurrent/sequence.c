@@ -12,7 +12,7 @@ midge_status midge_run_sequence(const midge_call *call, size_t element_size,
     const size_t batches = (size_t)sequence->batches;
     const size_t times = (size_t)sequence->times;
     for (size_t batch = 0; batch < batches; batch++) {
-        for (size_t elapsed = 0; elapsed < times; elapsed++) {
+        for (size_t elapsed = 0; elapsed < times && midge_goes_on(call); elapsed++) {
             const size_t time = sequence->is_backward ? times - 1 - elapsed : elapsed;
             const size_t row =
                 sequence->is_time_major ? time * batches + batch : batch * times + time;

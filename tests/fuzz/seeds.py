@@ -1,0 +1,96 @@
+"""Writes the seeds of each fuzz target into a folder of its name: seeds.py FOLDER"""
+
+import io
+import sys
+from array import array
+from itertools import islice, product
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from flatbuffers import flexbuffers
+
+import conftest  # noqa: F401  It finds the built package, which some descriptions import.
+from rig import Case, Draw, serialize
+from rig.description import all_descriptions
+from rig.metadata import about, pack_metadata
+from rig.model import Model, as_model
+
+MODELS_PER_DESCRIPTION = 3
+MOST_DRAWS = 20
+MOST_BYTES = 6000  # Of a file and its inputs. Large ones would take most of the time.
+
+
+def with_offline_plan(model):
+    """A plan that gives every other tensor a place of its own."""
+    count = tensor_count(model)
+    offsets = [-1 if i % 2 else i * 4096 for i in range(count)]
+    plan = np.array([1, len(model.graphs), count, *offsets], np.int32).tobytes()
+    return Model(*model.graphs, metadata={"OfflineMemoryAllocation": plan})
+
+
+def tensor_count(model):
+    file = schema.ModelT.InitFromPackedBuf(serialize(model))
+    return sum(len(subgraph.tensors or ()) for subgraph in file.subgraphs)
+
+
+def small_models(description, first_seed):
+    for seed in range(first_seed, first_seed + MOST_DRAWS):
+        case = description.draw_case(Draw.seeded(seed), description.operator, description.variant)
+        model = as_model(case.model if isinstance(case, Case) else case)
+        file = serialize(with_offline_plan(model) if seed % 16 == 0 else model)
+        if len(file) + sum(x.feeds[0].nbytes for x in model.main.inputs) <= MOST_BYTES:
+            yield file
+
+
+def models():
+    for number, description in enumerate(all_descriptions()):
+        yield from islice(small_models(description, number), MODELS_PER_DESCRIPTION)
+
+
+def options():
+    values = [
+        True,
+        -1,
+        70000,
+        1 << 40,
+        0.5,
+        0.1,
+        "text",
+        b"blob",
+        [1, 2.5, "x"],
+        array("i", range(5)),
+    ]
+    for value in values:
+        yield flexbuffers.Dumps(value)
+        yield flexbuffers.Dumps({"alpha": value, "max_detections": 3, "z": {"window_size": value}})
+
+
+def metadata():
+    image = about("image", scaling=([127.5] * 3, [127.5] * 3))
+    boxes = about("location", box=([1, 0, 3, 2], 1, 0))
+    scores = about("score", labels="labels.txt", threshold=0.5)
+    yield pack_metadata([image], [boxes, scores])
+    yield pack_metadata([about("sound", audio=(16000, 1))], [scores])
+
+
+def arrays():
+    dtypes = ["?", "i1", "u1", "<i2", ">u2", "<i4", ">i8", "<f2", "<f4", ">f8", ">c8", "<c16", "S3"]
+    for dtype, shape, order, version in product(dtypes, [(), (0,), (2, 1, 3)], "CF", (1, 2, 3)):
+        stream = io.BytesIO()
+        np.lib.format.write_array(stream, np.ones(shape, dtype, order), (version, 0))
+        yield stream.getvalue()
+
+
+def main():
+    files = list(models())
+    seeds = {"graph": files, "tflite": files, "flexbuffer": options()}
+    for target, contents in (seeds | {"metadata": metadata(), "npy": arrays()}).items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(contents):
+            (folder / str(number)).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()
