@@ -1,4 +1,4 @@
-// Usage: damage MODEL TRUNCATIONS CORRUPTIONS
+// Usage: damage MODEL TRUNCATIONS CORRUPTIONS MAX_MEMORY
 //
 // Runs damaged copies of a model, the same ones each time, and prints how many ran, were refused
 // and were cancelled. It fails if one crashes, fails without a reason, or hangs.
@@ -15,15 +15,14 @@
 
 enum { CANCEL_MILLISECONDS = 1000, HANG_SECONDS = 10, WEIGHTS_BYTES = 256 };
 
-#define MAX_MEMORY ((size_t)2 << 30)
-
+static size_t max_memory;
 static unsigned ran, refused, cancelled;
 
 static void try_copy(const uint8_t *bytes, size_t size, uint64_t seed) {
     alarm(HANG_SECONDS);
     midge_model *model = open_model(bytes, size);
     midge_options options = MIDGE_OPTIONS_INIT;
-    options.max_memory = MAX_MEMORY;
+    options.max_memory = max_memory;
     options.backends = seed % 4 == 0 ? "mcu" : NULL;
     subject copy =
         model ? subject_on_heap(model, &options) : (subject){.status = MIDGE_ERROR_MODEL};
@@ -73,9 +72,10 @@ static uint8_t *copy_of(const void *bytes, size_t size) {
 }
 
 int main(int count, char **arguments) {
-    require(count == 4, "expected MODEL TRUNCATIONS CORRUPTIONS");
+    require(count == 5, "expected MODEL TRUNCATIONS CORRUPTIONS MAX_MEMORY");
     const size_t truncations = strtoul(arguments[2], NULL, 10);
     const size_t corruptions = strtoul(arguments[3], NULL, 10);
+    max_memory = strtoul(arguments[4], NULL, 10);
     midge_mapping file;
     midge_error error;
     require(!midge_os_map(arguments[1], &file, &error), "%s", error.message);

@@ -5,13 +5,14 @@ import sys
 from array import array
 from itertools import islice, product
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 
 import conftest  # noqa: F401  It finds the built package, which some descriptions import.
-from rig import Case, Draw, serialize
+from rig import serialize
 from rig.description import all_descriptions
 from rig.metadata import about, pack_metadata
 from rig.model import Model, as_model
@@ -36,8 +37,7 @@ def tensor_count(model):
 
 def small_models(description, first_seed):
     for seed in range(first_seed, first_seed + MOST_DRAWS):
-        case = description.draw_case(Draw.seeded(seed), description.operator, description.variant)
-        model = as_model(case.model if isinstance(case, Case) else case)
+        model = as_model(description.example(Random(seed)).case.model)
         file = serialize(with_offline_plan(model) if seed % 16 == 0 else model)
         if len(file) + sum(x.feeds[0].nbytes for x in model.main.inputs) <= MOST_BYTES:
             yield file

@@ -6,7 +6,7 @@ import pkgutil
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from random import Random
 from typing import Any
 
 import hypothesis
@@ -39,16 +39,10 @@ def scaled(example_count: int) -> int:
     return max(round(example_count * float(os.environ.get("MIDGE_EXAMPLES", "1"))), 1)
 
 
-@cache
-def _integers(low: int, high: int) -> strategies.SearchStrategy[int]:
-    return strategies.integers(0, high - low)
-
-
 @dataclass(repr=False)
 class Example:
     case: Case
     disguise: Disguise
-    seed: int
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """Hypothesis prints a failing example through this."""
@@ -62,33 +56,26 @@ class Description:
     variant: str
     example_count: int
 
+    def example(self, random: Random) -> Example:
+        draw = Draw(lambda low, high: low + random.randint(0, high - low))
+        disguise = draw.choice(*_DISGUISES)
+        case = self.draw_case(draw, self.operator, self.variant)
+        return Example(case if isinstance(case, Case) else Case(case), disguise)
+
     def examples(self) -> strategies.SearchStrategy[Example]:
+        # From one strategy for each integer, Hypothesis would make half its examples near copies.
         @strategies.composite
         def example(from_strategy: strategies.DrawFn) -> Example:
-            draw = Draw(lambda low, high: low + from_strategy(_integers(low, high)))
-            disguise = draw.choice(*_DISGUISES)
-            case = self.draw_case(draw, self.operator, self.variant)
-            return Example(case if isinstance(case, Case) else Case(case), disguise, draw.seed)
+            return self.example(from_strategy(strategies.randoms()))
 
         return example()
 
     def check(self) -> None:
-        passed_seeds: set[int] = set()
-        is_shrinking = False
-
         @hypothesis.seed(zlib.crc32(f"{self.draw_case.__name__} {self}".encode()))
         @hypothesis.settings(SETTINGS, max_examples=scaled(self.example_count))
         @hypothesis.given(self.examples())
         def agrees_with_oracle(example: Example) -> None:
-            nonlocal is_shrinking
-            # Left alone, Hypothesis spends half its examples on near copies, which share a seed.
-            hypothesis.assume(is_shrinking or example.seed not in passed_seeds)
-            try:
-                check(example.case, example.disguise)
-            except BaseException:
-                is_shrinking = True
-                raise
-            passed_seeds.add(example.seed)
+            check(example.case, example.disguise)
 
         agrees_with_oracle()
 

@@ -27,8 +27,7 @@ DRAWN: Any = object()
 class Draw:
     def __init__(self, integer: Callable[[int, int], int]) -> None:
         self.integer = integer  # From low to high, both included.
-        self.seed = integer(0, 2**32 - 1)
-        self.rng = np.random.default_rng(self.seed)
+        self.rng = np.random.default_rng(integer(0, 2**32 - 1))
 
     @classmethod
     def seeded(cls, seed: int = 0) -> "Draw":

@@ -1,5 +1,6 @@
 """From a model's objects to a .tflite file."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import flatbuffers
@@ -17,15 +18,21 @@ Item = TypeVar("Item")
 _FIRST_VERSIONS = {"BROADCAST_TO": 2}
 
 
-def _number(items: list[Item], item: Item) -> int:
-    """The item's place in a list that grows to hold it, even while a loop walks the list."""
-    if item not in items:
-        items.append(item)
-    return items.index(item)
+class _Numbered(list[Item]):
+    def __init__(self, items: Iterable[Item] = ()) -> None:
+        super().__init__(items)
+        self.places = {item: place for place, item in enumerate(self)}
+
+    def number(self, item: Item) -> int:
+        """The item's place in the list, which grows to hold it, even while a loop walks it."""
+        if item not in self.places:
+            self.places[item] = len(self)
+            self.append(item)
+        return self.places[item]
 
 
-def _tensor_number(tensors: list[Tensor], tensor: Tensor | None) -> int:
-    return -1 if tensor is None else _number(tensors, tensor)
+def _tensor_number(tensors: _Numbered[Tensor], tensor: Tensor | None) -> int:
+    return -1 if tensor is None else tensors.number(tensor)
 
 
 def _opcode(name: str, version: int) -> Any:
@@ -38,7 +45,7 @@ def _opcode(name: str, version: int) -> Any:
     )
 
 
-def _quantization(given: Quantization | Blockwise, tensors: list[Tensor]) -> Any:
+def _quantization(given: Quantization | Blockwise, tensors: _Numbered[Tensor]) -> Any:
     if isinstance(given, Blockwise):
         return schema.QuantizationParametersT(
             detailsType=schema.QuantizationDetails.BlockwiseQuantization,
@@ -66,15 +73,15 @@ def _signature(index: int, graph: Graph, subgraph: Any) -> Any:
 
 class _Writer:
     def __init__(self, graphs: list[Graph]) -> None:
-        self.graphs = list(graphs)
-        self.opcodes: list[tuple[str, int]] = []
+        self.graphs = _Numbered(graphs)
+        self.opcodes: _Numbered[tuple[str, int]] = _Numbered()
         self.buffers = [schema.BufferT()]
 
     def buffer(self, data: bytes) -> int:
         self.buffers.append(schema.BufferT(np.frombuffer(data, np.uint8)))
         return len(self.buffers) - 1
 
-    def tensor(self, index: int, tensors: list[Tensor]) -> Any:
+    def tensor(self, index: int, tensors: _Numbered[Tensor]) -> Any:
         tensor = tensors[index]
         table = schema.TensorT(
             shape=tensor.shape,
@@ -98,12 +105,12 @@ class _Writer:
             return [self.option(item) for item in value]
         if isinstance(value, np.generic):
             return value.item()
-        return _number(self.graphs, value) if isinstance(value, Graph) else value
+        return self.graphs.number(value) if isinstance(value, Graph) else value
 
-    def operator(self, node: Node, tensors: list[Tensor]) -> Any:
+    def operator(self, node: Node, tensors: _Numbered[Tensor]) -> Any:
         version = node.operator_version or _FIRST_VERSIONS.get(node.operator, 1)
         table = schema.OperatorT(
-            opcodeIndex=_number(self.opcodes, (node.operator, version)),
+            opcodeIndex=self.opcodes.number((node.operator, version)),
             inputs=[_tensor_number(tensors, t) for t in node.inputs],
             outputs=[_tensor_number(tensors, t) for t in node.outputs],
             intermediates=[_tensor_number(tensors, t) for t in node.intermediates] or None,
@@ -118,11 +125,11 @@ class _Writer:
         return table
 
     def subgraph(self, graph: Graph) -> Any:
-        tensors: list[Tensor] = []
+        tensors: _Numbered[Tensor] = _Numbered()
         table = schema.SubGraphT(
-            inputs=[_number(tensors, t) for t in graph.inputs],
+            inputs=[tensors.number(t) for t in graph.inputs],
             operators=[self.operator(node, tensors) for node in graph.nodes],
-            outputs=[_number(tensors, t) for t in graph.outputs],
+            outputs=[tensors.number(t) for t in graph.outputs],
         )
         table.tensors = [self.tensor(index, tensors) for index, _ in enumerate(tensors)]
         return table

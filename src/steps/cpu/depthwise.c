@@ -195,7 +195,7 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
         else
             compute_integers(&self);
         midge_finish_tile(job, &self.row);
-        if (++self.row.y.first == end)
+        if (++self.row.y.first == end || !midge_goes_on(job->call))
             break;
         self.row.pixel += (uint32_t)window->x.output;
         if (!params->holding_bytes)
