@@ -5,6 +5,8 @@ PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CONVERTERS := build/converters
 PREFIX ?= /usr/local
+FUZZ_TARGETS ?= flexbuffer graph metadata npy tflite
+FUZZ_ARGS ?= -max_total_time=60
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]' -o -name '*.cc')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
@@ -19,6 +21,7 @@ OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/deskto
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
+.PHONY: fuzz test-damaged coverage bench-scaling
 .PHONY: install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
@@ -56,6 +59,25 @@ test: develop
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
+fuzz: develop
+	@tools/need clang libclang-rt-dev llvm
+	cmake --preset fuzz --log-level=WARNING >/dev/null
+	cmake --build --preset fuzz -j $(JOBS)
+	PYTHONPATH=tests $(PYTHON) tests/fuzz/seeds.py build/fuzz/seeds
+	printf '%s\n' $(FUZZ_TARGETS) | xargs -I TARGET -P $(JOBS) tests/fuzz/run TARGET $(FUZZ_ARGS)
+
+test-damaged: develop
+	MIDGE_EXAMPLES=100 $(PYTHON) -m pytest -q -n $(JOBS) -rP tests/corpus/test_damaged.py
+
+coverage: test-tools
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check gcovr==8.9
+	cmake --preset coverage --log-level=WARNING >/dev/null
+	cmake --build --preset coverage -j $(JOBS)
+	find build/coverage -name '*.gcda' -delete
+	ctest --preset coverage -j $(JOBS)
+	MIDGE_BUILD=build/coverage $(PYTHON) -m pytest -q -n $(JOBS)
+	$(PYTHON) -m gcovr -j $(JOBS) --config tests/gcovr.cfg
+
 converters: develop $(CONVERTERS)/keras/converted $(CONVERTERS)/torch/converted
 	$(PYTHON) -m pytest -q -n $(JOBS) tests/converters
 
@@ -80,6 +102,9 @@ bench: bench-tools
 bench-resources: bench-tools
 	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
 
+bench-scaling: develop
+	PYTHONPATH=tests $(PYTHON) bench/scaling.py
+
 test-firmware: firmware-tools
 	@tools/need gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc sox
 	$(PYTHON) -m pytest -q -n $(JOBS) tests/firmware
@@ -100,7 +125,7 @@ lint: develop
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
-	shellcheck .ci/run packaging/completion.bash tools/need examples/firmware/listen
+	shellcheck .ci/run packaging/completion.bash tools/need examples/firmware/listen tests/fuzz/run
 	$(PYTHON) tools/generate_schema.py --check
 	$(PYTHON) tools/check_includes.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \

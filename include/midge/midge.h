@@ -295,8 +295,8 @@ typedef struct midge_profiler {
 MIDGE_API midge_status midge_invoke_profiled(midge_interpreter *interpreter,
                                              const midge_profiler *profiler, midge_error *error);
 
-// Makes the invoke in progress, if there is one, fail before its next step. Any thread or signal
-// handler may call this.
+// Makes the invoke in progress, if there is one, fail soon, even within a long step. Any thread or
+// signal handler may call this.
 MIDGE_API void midge_cancel(midge_interpreter *interpreter);
 
 // Forgets all that earlier invokes have left: variables, hash tables, the state of recurrent and

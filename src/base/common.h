@@ -21,15 +21,15 @@
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define MIDGE_SANITIZED
+#define MIDGE_INSTRUMENTED
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define MIDGE_SANITIZED
+#define MIDGE_INSTRUMENTED
 #endif
 #endif
 
 // With a sanitizer's checks in every inlined copy, one file of kernels takes minutes to compile.
-#if defined(__GNUC__) && !defined(MIDGE_SANITIZED)
+#if defined(__GNUC__) && !defined(MIDGE_INSTRUMENTED)
 #define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define MIDGE_ALWAYS_INLINE inline

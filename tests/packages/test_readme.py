@@ -36,9 +36,11 @@ def test_the_readme(shell, repository, tmp_path):
     assert "$ cc app.c" in text
 
 
-def test_the_readme_lists_every_page_and_its_links_lead_somewhere(repository):
+def test_the_readme_lists_every_page_and_all_links_lead_somewhere(repository):
     text = (repository / "README.md").read_text()
     listed = set(re.findall(r"^\| \[[^]]*\]\(docs/([\w-]+\.md)\)", text, re.MULTILINE))
     assert listed == {page.name for page in (repository / "docs").glob("*.md")}
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
-        assert (repository / target).exists()
+    for page in (*repository.glob("*.md"), *repository.glob("docs/*.md")):
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", prose):
+            assert (page.parent / target).exists(), page

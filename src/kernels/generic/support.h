@@ -16,7 +16,7 @@
 #endif
 
 // Put before a loop over registers, whose count is a constant once its function is inlined.
-#if defined(MIDGE_SANITIZED)
+#if defined(MIDGE_INSTRUMENTED)
 #define UNROLLED
 #elif defined(__clang__)
 #define UNROLLED _Pragma("unroll")
