@@ -93,6 +93,13 @@ def test_each_row_needs_no_other(draw):
     assert_agrees(net.nodes, Configuration(rows=rows))
 
 
+def test_the_cpu_back_end_leaves_a_node_whose_reference_row_it_lacks(draw):
+    net = Network(draw, (1, 4, 4, 2))
+    window = {"filter_height": 2, "filter_width": 2, "stride_h": 2, "stride_w": 2}
+    net.add("MAX_POOL_2D", [], net.x.like(), (1, 2, 2, 2), padding="VALID", **window)
+    assert_agrees(net.nodes, Configuration(rows=["midge_op_cpu", "midge_op_max_pool_2d_mcu"]))
+
+
 def test_weights_that_are_also_the_input(draw):
     x = draw.input("int8", (6, 6), draw.quantization("int8", 0.01, 0))
     assert_agrees(Node("FULLY_CONNECTED", [x, x], [draw.output("int8")]), MCU)

@@ -50,12 +50,17 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_sum_q8,
 };
 
-bool midge_has_substitutes(const midge_node *node) {
+static bool is_listed(const midge_node *node) {
     for (size_t i = 0; i < MIDGE_COUNT(operators); i++) {
         if (node->def->code == operators[i])
             return true;
     }
     return midge_is_renaming(node); // It has no steps, but would cut the partition in two.
+}
+
+// An operator table may have only another back end's row for the node.
+bool midge_has_substitutes(midge_node *node) {
+    return is_listed(node) && midge_node_row(node, NULL);
 }
 
 static void substitute(midge_step *step) {
