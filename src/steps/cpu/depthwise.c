@@ -89,7 +89,9 @@ static void compute_floats(const depthwise *self) {
     const midge_window *window = &shape->window;
     const size_t pixel_bytes = (size_t)shape->input_channels * sizeof(float);
     const midge_taps down = taps_inside(&window->y, self->row.y.first);
-    for (int32_t done = 0, pixels; done < self->row.x.outputs; done += pixels) {
+    // Under a wide window, each pixel lists taps of its own.
+    for (int32_t done = 0, pixels; done < self->row.x.outputs && midge_goes_on(self->job->call);
+         done += pixels) {
         const midge_taps across = taps_inside(&window->x, self->row.x.first + done);
         midge_tap *tap = self->taps;
         for (int32_t y = down.first; y < down.end; y++) {

@@ -4,7 +4,8 @@
 #include "steps/cpu/substitutes.h"
 #include "steps/cpu/sum.h"
 
-enum { MOST_TAPS_IN_A_RUN = 1024 }; // Larger windows go one at a time, so that a cancel is heard.
+// So that a cancel is heard, runs of pixels are short, and larger windows go one at a time.
+enum { MOST_PIXELS_IN_A_RUN = 1024, MOST_TAPS_IN_A_RUN = 1024 };
 
 typedef struct {
     midge_parts parts;
@@ -28,7 +29,7 @@ static midge_pool pool_from(const pooling *job, uint32_t pixel) {
     return (midge_pool){
         .input = (const uint8_t *)midge_call_operand(call, 0) +
                  midge_patch_pixel(window, &patch, patch.y.first, patch.x.first) * pixel_bytes,
-        .pixels = (size_t)MIDGE_MIN(inside, rest_of_row),
+        .pixels = (size_t)MIDGE_MIN(MIDGE_MIN(inside, rest_of_row), MOST_PIXELS_IN_A_RUN),
         .pixel_stride = (size_t)window->x.stride * pixel_bytes,
         .rows = (size_t)rows,
         .row_stride = (size_t)window->x.input * pixel_bytes,
