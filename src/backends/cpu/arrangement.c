@@ -2,12 +2,12 @@
 
 #include "backends/cpu/packing.h"
 #include "backends/cpu/tiling.h"
-#include "base/shape.h"
 #include "ops/movement/pad.h"
 #include "ops/nn/weighted.h"
 #include "steps/cpu/tile.h"
 
 enum { MAX_STRIDE = 256, MAX_COLUMNS = 1 << 24 }; // For the rewritings that multiply by a stride.
+enum { MAX_CHANNELS = 1 << 24 }; // Keeps the bytes of a tile's pixel inside 32 bits.
 
 // The node as a convolution -----------------------------------------------------------------------
 
@@ -43,7 +43,7 @@ static bool read_shape(const midge_node *node, midge_arrangement *layer) {
     layer->channel_stride = shape->channel_stride;
     layer->y = (midge_tap_map){0, 1, 0, window->y.taps, shape->tap_stride * window->x.taps};
     layer->x = (midge_tap_map){0, 1, 0, window->x.taps, shape->tap_stride};
-    return true;
+    return MIDGE_MAX(shape->input_channels, shape->output_channels) <= MAX_CHANNELS;
 }
 
 static bool read_numbers(const midge_node *node, midge_arrangement *layer) {

@@ -22,7 +22,7 @@ bool midge_is_packed_layer(const midge_node *node, const midge_node *pad) {
     midge_arrangement layer;
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         if (!midge_arrange(node, pad, phase, &layer) ||
-            (layer.params.has_wide_sums && !midge_sums_fit(node, &layer)))
+            (phase == 0 && layer.params.has_wide_sums && !midge_sums_fit(node, &layer)))
             return false;
     }
     return true;

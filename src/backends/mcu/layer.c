@@ -77,11 +77,18 @@ static midge_overlap find_overlap(const midge_mcu_layer *layer) {
     midge_overlap total = {output_stride, input_stride};
     for (const midge_window_axis *axis = axes; axis < axes + MIDGE_COUNT(axes); axis++) {
         midge_overlap most = {0, 0};
-        for (int32_t output = 0; output < axis->output; output++) {
+        // Along an axis, each distance changes steadily but for one bend, where the edge starts or
+        // ceases to cut windows off. So it is greatest at an end, or on either side of that.
+        const int32_t span = (int32_t)midge_window_span(axis);
+        const int32_t turns[] = {0, axis->padding / axis->stride,
+                                 (axis->input + axis->padding - span) / axis->stride,
+                                 axis->output - 1};
+        for (size_t i = 0; i < 2 * MIDGE_COUNT(turns); i++) {
+            const int32_t output =
+                midge_clamp(turns[i / 2] + (int32_t)(i % 2), 0, axis->output - 1);
             const int32_t origin = output * axis->stride - axis->padding;
             const int32_t first = MIDGE_MAX(origin, 0);
-            const int32_t last =
-                (int32_t)MIDGE_MIN(origin + midge_window_span(axis), axis->input) - 1;
+            const int32_t last = MIDGE_MIN(origin + span, axis->input) - 1;
             most.before = MIDGE_MAX(most.before, output * output_stride - first * input_stride);
             most.after = MIDGE_MAX(most.after, last * input_stride - output * output_stride);
         }

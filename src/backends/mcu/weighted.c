@@ -8,7 +8,9 @@
 #include "ops/nn/weighted.h"
 
 enum {
-    MOST_DEPTH = 1 << 24,         // Keeps the size of the scratch inside 32 bits.
+    // These keep the sizes of the scratch, the bias and the multipliers inside 32 bits.
+    MOST_DEPTH = 1 << 24,
+    MOST_CHANNELS = 1 << 24,
     MOST_TRANSPOSED_BYTES = 2048, // An interpreter keeps those weights in RAM.
 };
 
@@ -21,6 +23,7 @@ static bool claims_numbers(midge_node *node) {
     const size_t weight_bytes = midge_weighted_weights(node).bytes;
     return weighted->scheme == MIDGE_SCHEME_Q8 && !weighted->is_wide &&
            midge_weighted_input(node).bytes && midge_node_output(node, 0).bytes &&
+           weighted->channels <= MOST_CHANNELS &&
            weight_bytes / (size_t)weighted->channels <= MOST_DEPTH &&
            midge_q8_signed_zero_point(midge_weighted_q8_of(node).weights) == 0;
 }

@@ -9,8 +9,8 @@ midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_ker
         window->x.dilation == 1 && shape->group_inputs == shape->input_channels;
     const uint32_t taps = taps_adjoin ? (uint32_t)window->x.taps : 1;
     const uint32_t elements = taps * (uint32_t)shape->group_inputs;
-    return (midge_runs){(uint32_t)(window->y.taps * window->x.taps) / taps, taps, elements,
-                        (uint32_t)midge_words_for(products, elements)};
+    return (midge_runs){(uint32_t)window->y.taps * ((uint32_t)window->x.taps / taps), taps,
+                        elements, (uint32_t)midge_words_for(products, elements)};
 }
 
 static bool is_padded(const midge_window_axis *axis) {
