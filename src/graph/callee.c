@@ -5,6 +5,8 @@
 
 enum {
     CALL_SIZE = 8, // A graph takes about as much memory as this many tensors and nodes.
+    // A list can name one tensor any number of times, so this many of its items count as one more.
+    LIST_ITEMS = 16,
     // A graph holds pointers, but must take the same room in a buffer on every machine.
     GRAPH_BYTES = 208,
 };
@@ -41,10 +43,19 @@ midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgra
     };
 }
 
+// The file's check has bounded the lists, so this cannot overflow.
+static uint32_t size_of_call(const midge_subgraph *subgraph) {
+    uint32_t size = CALL_SIZE + subgraph->tensors.count + subgraph->nodes.count +
+                    (subgraph->inputs.count + subgraph->outputs.count) / LIST_ITEMS;
+    for (uint32_t i = 0; i < subgraph->nodes.count; i++)
+        size += midge_file_node_at(subgraph, i).inputs.count / LIST_ITEMS;
+    return size;
+}
+
 midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph,
                                 midge_graph **callee) {
     midge_graph *root = node->graph->root;
-    root->callee_size += (size_t)CALL_SIZE + subgraph->tensors.count + subgraph->nodes.count;
+    root->callee_size += size_of_call(subgraph);
     if (root->callee_size > MIDGE_MAX_CALLEE_SIZE)
         return midge_unsupported(node,
                                  "takes called subgraphs past the limit of %d tensors and nodes",

@@ -125,6 +125,7 @@ static midge_status start_input(midge_graph *graph, int32_t index) {
     *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_RUNTIME};
     if (graph->caller)
         return MIDGE_OK;
+    record->is_input = true;
     if (midge_file_storage(&graph->file, index) == MIDGE_STORAGE_VARIABLE)
         return midge_graph_bind_variable(graph, index);
 

@@ -64,6 +64,7 @@ typedef struct midge_tensor_record {
     uint8_t origin;
     bool is_transient; // A constant that holds for this plan only, such as an input's shape.
     uint8_t deferrals; // How many deferred nodes in a row lead to it.
+    bool is_input;     // Of the outermost graph.
 } midge_tensor_record;
 
 typedef struct midge_node_record {
@@ -82,12 +83,13 @@ typedef struct midge_graph {
     const struct midge_graph *caller; // NULL unless a node of another graph calls this one.
     uint32_t outer_node;              // If one does, the node of the outermost graph behind that.
 
-    // Graphs that are planned into one list of steps have one root, and share its next three
+    // Graphs that are planned into one list of steps have one root, and share its next four
     // members.
     struct midge_graph *root;
     midge_list regions;                  // Of midge_region. Lasting.
     const struct midge_kernels *kernels; // Lasting. The first back end to need them sets them.
-    size_t callee_size;                  // In tensors and nodes, counted once for each call.
+    uint32_t callee_size;                // In tensors and nodes, counted once for each call.
+    uint32_t callee_buffers; // Likewise, in those of their layouts that were large and tight.
 
     midge_tensor_record *tensors; // Temporary, as are the nodes.
     midge_node_record *nodes;

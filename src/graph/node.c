@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/shape.h"
+#include "base/limits.h"
 #include "graph/emit.h"
 #include "graph/fold.h"
 #include "graph/table.h"

@@ -46,13 +46,7 @@ midge_status midge_follow_offline_plan(midge_graph *graph) {
 
 // Such plans let inputs be overwritten, so an input that must survive lies elsewhere.
 static bool is_kept_input(const midge_graph *graph, int32_t tensor) {
-    if (graph->settings->overwrite_inputs || graph->tensors[tensor].last_reader != MIDGE_FOREVER)
-        return false;
-    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
-        if (midge_vector_int32(graph->file.inputs, i) == tensor)
-            return true;
-    }
-    return false;
+    return graph->tensors[tensor].is_input && !graph->settings->overwrite_inputs;
 }
 
 int32_t midge_offline_offset(const midge_graph *graph, const midge_tensor *tensor) {

@@ -209,20 +209,29 @@ static midge_status check_fixed(const midge_buffer *buffers, uint32_t count, mid
     return MIDGE_OK;
 }
 
-midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
-                           uint32_t *total, midge_error *error) {
+// A fixed output counts as born a node late if it lies inside its custom operator's scratch. Moved
+// elsewhere, it needs its room in time.
+static void ignore_offline_plan(midge_buffer *buffers, uint32_t count) {
+    for (midge_buffer *buffer = buffers; buffer < buffers + count; buffer++)
+        buffer->first -= buffer->is_fixed && buffer->first > 0;
+}
+
+static midge_status lay_out(midge_buffer *buffers, uint32_t count, bool is_tight,
+                            midge_memory *memory, uint32_t *total, midge_error *error) {
     uint32_t *orders = midge_allocate(memory, MIDGE_TEMPORARY, count, 2 * sizeof *orders);
     if (!orders)
         return MIDGE_ERROR_MEMORY;
     const uint32_t alignment = (uint32_t)midge_memory_alignment(memory);
     const layout births = {buffers, orders, count, alignment};
     const layout deaths = {buffers, orders + count, count, alignment};
-    if (count <= MOST_BUFFERS_FOR_GAPS)
+    if (is_tight)
         MIDGE_TRY(check_fixed(buffers, count, error));
+    else
+        ignore_offline_plan(buffers, count);
     sort(&births, by_time);
     sort(&deaths, by_death);
 
-    const uint64_t bytes = count <= MOST_BUFFERS_FOR_GAPS
+    const uint64_t bytes = is_tight
                                ? place_in_best_order(&births, most_live_bytes(&births, &deaths))
                                : place_by_reuse(&births, &deaths);
     if (bytes > UINT32_MAX - alignment)
@@ -230,4 +239,14 @@ midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *
                           "the activations are past the limit of 4 GiB");
     *total = (uint32_t)midge_round_up((size_t)bytes, alignment);
     return MIDGE_OK;
+}
+
+midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
+                           uint32_t *total, midge_error *error) {
+    return lay_out(buffers, count, count <= MOST_BUFFERS_FOR_GAPS, memory, total, error);
+}
+
+midge_status midge_lay_out_loosely(midge_buffer *buffers, uint32_t count, midge_memory *memory,
+                                   uint32_t *total, midge_error *error) {
+    return lay_out(buffers, count, false, memory, total, error);
 }

@@ -10,4 +10,8 @@
 midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
                            uint32_t *total, midge_error *error);
 
+// The same in n log n time, as the above does for thousands of buffers. It moves fixed ones too.
+midge_status midge_lay_out_loosely(midge_buffer *buffers, uint32_t count, midge_memory *memory,
+                                   uint32_t *total, midge_error *error);
+
 #endif

@@ -138,6 +138,18 @@ static void resolve_place(midge_tensor_record *record, const void *layout) {
     record->place = resolve(record->place, layout);
 }
 
+// The time for a tight layout grows with the square of the buffers, and calls multiply it. So the
+// callees that have more than a few share an allowance.
+static bool may_lay_out_tightly(const midge_graph *graph, uint32_t buffers) {
+    enum { FEW_BUFFERS = 64, ALLOWANCE = 1 << 16 };
+    if (!graph->caller || buffers <= FEW_BUFFERS)
+        return true;
+    if (buffers > ALLOWANCE - graph->root->callee_buffers)
+        return false;
+    graph->root->callee_buffers += buffers;
+    return true;
+}
+
 // Lowers the range and lays its buffers out from the start of `region`.
 static midge_status plan_into(range *work, uint32_t region, uint32_t *bytes) {
     midge_graph *graph = work->nodes.graph;
@@ -145,9 +157,10 @@ static midge_status plan_into(range *work, uint32_t region, uint32_t *bytes) {
     MIDGE_TRY(lower_range(work));
     if (!graph->awaits_data)
         MIDGE_TRY(place_visible_constants(work));
-    MIDGE_TRY(midge_lay_out((midge_buffer *)emitter->buffers.items + emitter->first_buffer,
-                            emitter->buffers.count - emitter->first_buffer, graph->memory, bytes,
-                            graph->error));
+    midge_buffer *buffers = (midge_buffer *)emitter->buffers.items + emitter->first_buffer;
+    const uint32_t count = emitter->buffers.count - emitter->first_buffer;
+    MIDGE_TRY((may_lay_out_tightly(graph, count) ? midge_lay_out : midge_lay_out_loosely)(
+        buffers, count, graph->memory, bytes, graph->error));
 
     const placement layout = {emitter, region};
     visit_outputs(work, resolve_place, &layout);

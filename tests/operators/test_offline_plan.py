@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import replace
+from itertools import pairwise
 from math import prod
 
 import pytest
@@ -87,6 +88,14 @@ def test_a_wrong_plan_is_refused_where_it_would_be_followed(nodes, offsets, coun
         run(model, FIRMWARE)
     assert refusal.value.status == Status.MODEL
     assert_same(run(model, Configuration()), run(nodes))
+
+
+def test_a_plan_for_more_tensors_than_can_be_checked_is_ignored(draw):
+    axes = constant([0])
+    values = [draw.input("float32", (10,))]
+    values += [values[0].like((10,)) for _ in range(4097)]
+    nodes = [Node("REVERSE_V2", [x, axes], [y]) for x, y in pairwise(values)]
+    assert_same(run(with_plan(nodes, [0] * (len(values) + 1)), FIRMWARE), run(nodes))
 
 
 @pytest.mark.parametrize("seed", range(scaled(60)))
