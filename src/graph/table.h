@@ -9,7 +9,7 @@
 typedef struct midge_signature {
     midge_opcode opcode;
     midge_type type;        // Of the data input, or MIDGE_TYPE_NONE.
-    midge_type weight_type; // Likewise, of the second.
+    midge_type weight_type; // Likewise, of the weights.
 } midge_signature;
 
 midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node,

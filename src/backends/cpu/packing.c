@@ -11,8 +11,7 @@
 static uint64_t words_per_column(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
     if (layer->method == MIDGE_BY_DEPTHWISE)
-        return (uint64_t)midge_tap_layers(&shape->window, midge_layer_products(layer)) *
-               (uint64_t)shape->window.x.taps;
+        return midge_depthwise_words(&shape->window, midge_layer_products(layer));
     const midge_runs runs = midge_runs_of(shape, midge_layer_products(layer));
     return (uint64_t)runs.count * runs.words;
 }

@@ -123,9 +123,7 @@ static void tile_depthwise(midge_tiled_params *params, const midge_product_kerne
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
     params->pixel_group = pixel_group(shape, products);
-    threads = decide_parallel(
-        params, products, (uint64_t)midge_tap_layers(window, products) * (uint64_t)window->x.taps,
-        threads);
+    threads = decide_parallel(params, products, midge_depthwise_words(window, products), threads);
 
     // Tiles are tall, since each starts by staging rows that the one above has staged too.
     const size_t width =

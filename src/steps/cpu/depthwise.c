@@ -10,13 +10,10 @@
 
 enum { TAP_BYTES = 16, MAX_DEPTH = 4 };
 
-static size_t word_count(const midge_window *window, const midge_product_kernels *products) {
-    return (size_t)midge_tap_layers(window, products) * (size_t)window->x.taps;
-}
-
 // The scratch memory holds the taps. For integers, the layers and a row of padding follow.
 static size_t table_bytes(const midge_window *window, const midge_product_kernels *products) {
-    return midge_round_up(word_count(window, products) * TAP_BYTES, MIDGE_STAGING_SLACK);
+    return midge_round_up((size_t)midge_depthwise_words(window, products) * TAP_BYTES,
+                          MIDGE_STAGING_SLACK);
 }
 
 double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
@@ -178,7 +175,7 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     self.taps = (midge_tap *)(void *)self.row.scratch;
     self.kernel = (midge_depthwise){
         .taps = self.taps,
-        .words = (uint32_t)word_count(window, job->products),
+        .words = midge_depthwise_words(window, job->products),
         .channels = channels,
         .input_stride = (size_t)window->x.stride * channels * MIDGE_WORD_BYTES,
         .weights = job->weights,

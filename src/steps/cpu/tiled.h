@@ -45,16 +45,16 @@ typedef struct midge_tiled_params {
     midge_convolution shape; // As computed, where an output pixel may stand for several.
     midge_placement placement;
     midge_epilogue epilogue;
-    midge_q8 input; // Its flip gives the bytes that the kernels take, and its zero point is one.
+    midge_q8
+        input; // Its flip gives the bytes that the kernels take, of which its zero point is one.
     midge_q16 q16_output;
     int32_t row_sum_factor;     // What the packed weights lack of their true values. Usually 0.
     uint32_t pixels_per_format; // Hybrid only: output pixels.
     int32_t tile_height;        // Above 1, gemm's tiles are as wide as the output.
     int32_t tile_width;
-    uint32_t column_parts; // How many tasks share a tile's output channels.
-    uint32_t pixel_group;  // For depthwise: how many pixels count as one, to fill the vectors.
-    uint32_t
-        holding_bytes; // If not 0, outputs wait in this much of the scratch before they are placed.
+    uint32_t column_parts;  // How many tasks share a tile's output channels.
+    uint32_t pixel_group;   // For depthwise: how many pixels count as one, to fill the vectors.
+    uint32_t holding_bytes; // If not 0, outputs wait in this much of the scratch to be placed.
     uint32_t worker_bytes;
     uint8_t type;
     bool uses_wide_kernels;
@@ -107,6 +107,12 @@ midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_ker
 static inline uint32_t midge_tap_layers(const midge_window *window,
                                         const midge_product_kernels *products) {
     return (uint32_t)midge_divide_up((size_t)window->y.taps, products->depth);
+}
+
+// For all the taps of a channel.
+static inline uint32_t midge_depthwise_words(const midge_window *window,
+                                             const midge_product_kernels *products) {
+    return midge_tap_layers(window, products) * (uint32_t)window->x.taps;
 }
 
 // What a thread needs for the tile size in `params`, apart from holding_bytes, if that is under
