@@ -67,6 +67,11 @@ static inline int16_t midge_saturate_int16(int64_t value) {
     return (int16_t)(value < INT16_MIN ? INT16_MIN : MIDGE_MIN(value, INT16_MAX));
 }
 
+// No allocation can have SIZE_MAX bytes, so one that a 32-bit machine cannot count still fails.
+static inline size_t midge_saturate_size(uint64_t bytes) {
+    return (size_t)MIDGE_MIN(bytes, SIZE_MAX);
+}
+
 static inline int32_t midge_saturate(int64_t value) {
     return (int32_t)(value < INT32_MIN ? INT32_MIN : MIDGE_MIN(value, INT32_MAX));
 }

@@ -96,7 +96,7 @@ void midge_store_integer(midge_type type, void *array, size_t index, int64_t val
         memcpy((uint8_t *)array + index * (bits / 8), &value, bits / 8);
         return;
     }
-    uint8_t *byte = (uint8_t *)array + index * bits / 8;
+    uint8_t *byte = (uint8_t *)array + index / (8 / bits);
     const size_t shift = index * bits % 8;
     const uint32_t lower = shift ? *byte & ((1u << shift) - 1) : 0;
     *byte = (uint8_t)(lower | ((uint32_t)value & ((1u << bits) - 1)) << shift);

@@ -6,8 +6,8 @@
 
 // The elements of one running total, in the order that they join it.
 typedef struct {
-    ptrdiff_t index;
-    ptrdiff_t stride;
+    size_t index;
+    size_t stride; // A negative one wraps around.
     int32_t left;
 } line;
 
@@ -25,11 +25,11 @@ static midge_status accumulate_lines(const midge_call *call, accumulator *accumu
 
     const int32_t axis = (int32_t)listed + (listed < 0 ? shape->rank : 0);
     const int32_t length = shape->dims[axis];
-    const int32_t stride = midge_shape_product(shape, axis + 1, shape->rank);
-    const int32_t count = midge_shape_count(shape);
-    for (int32_t block = 0; block < count; block += length * stride) {
-        for (int32_t first = block; first < block + stride; first++) {
-            const line at = params->reverse ? (line){first + (length - 1) * stride, -stride, length}
+    const size_t stride = (size_t)midge_shape_product(shape, axis + 1, shape->rank);
+    const size_t count = (size_t)midge_shape_count(shape), span = (size_t)length * stride;
+    for (size_t block = 0; block < count; block += span) {
+        for (size_t first = block; first < block + stride; first++) {
+            const line at = params->reverse ? (line){first + span - stride, 0 - stride, length}
                                             : (line){first, stride, length};
             accumulate(params, at, midge_call_operand(call, 0), midge_call_operand(call, 2));
         }
@@ -61,8 +61,8 @@ static void accumulate_integers(const midge_cumsum_params *params, line at, cons
                                 void *output) {
     for (uint64_t total = 0; at.left--; at.index += at.stride) {
         const uint64_t before = total;
-        total += (uint64_t)midge_load_integer(params->type, input, (size_t)at.index);
-        midge_store_integer(params->type, output, (size_t)at.index,
+        total += (uint64_t)midge_load_integer(params->type, input, at.index);
+        midge_store_integer(params->type, output, at.index,
                             (int64_t)(params->exclusive ? before : total));
     }
 }

@@ -96,8 +96,12 @@ bool midge_decode(const midge_decode_params *params, midge_decode_sources source
     };
     decoder self = {params, sources, output, .size = midge_type_size(params->type)};
     for (size_t element = 0; element < params->count; element++) {
+        const uint64_t start = self.position;
         if (!methods[params->method](&self, element))
             return false;
+        // A code of no bits repeats to the end, which a short stream must not take long to show.
+        if (!output && self.position == start)
+            break;
     }
     return true;
 }

@@ -56,9 +56,9 @@ static midge_status run_lsh(const midge_call *call) {
     const midge_lsh_params *params = call->params;
     const float *seed = midge_call_operand(call, 0);
     uint32_t *output = midge_call_operand(call, 3);
-    for (uint32_t i = 0; i < params->output_count && midge_goes_on(call); i++) {
+    for (uint32_t i = 0; i < params->output_count; i++) {
         uint32_t bits = 0;
-        for (uint32_t bit = 0; bit < params->output_bits; bit++)
+        for (uint32_t bit = 0; bit < params->output_bits && midge_goes_on(call); bit++)
             bits = bits << 1 | project(call, seed++);
         output[i] = bits + i * params->output_offset;
     }

@@ -17,7 +17,7 @@ from rig import (
     describe,
     serialize,
 )
-from rig.library import Configuration, buffer_size
+from rig.library import Configuration, buffer_size, run_file
 from rig.weighted import draw_layer
 
 LOOKUP, HUFFMAN, PRUNED = range(3)
@@ -114,6 +114,19 @@ def test_weights_stay_compressed_in_a_buffer(draw):
 
 TABLE = np.arange(4, dtype=np.int8)
 TOO_SOON = "ends too soon"
+
+
+def test_a_code_of_no_bits_fills_the_output():
+    inputs = pair(HUFFMAN, "0", np.full(2, 16 << 11 | 5, np.uint16))
+    node = Node("TFLM_DECODE", inputs, [Tensor("int8", (20,))])
+    assert run_file(serialize(node), [[]])[0][0].tolist() == [5] * 20
+
+
+def test_a_code_of_no_bits_is_checked_once():
+    """Checking every element before the fault at the end would take hours."""
+    inputs = pair(HUFFMAN, "0", np.full(2, 16 << 11, np.uint16)) * 1000 + pair(PRUNED, "", TABLE)
+    outputs = [Tensor("int8", (2**30,)) for _ in range(1001)]
+    assert_refused(Node("TFLM_DECODE", inputs, outputs), TOO_SOON)
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ static midge_status prepare(midge_node *node) {
 }
 
 static midge_status lower(midge_node *node) {
+    if (midge_node_output(node, 0).bytes == 0)
+        return MIDGE_OK;
     const bool is_f16 = midge_node_input(node, 0).type == MIDGE_FLOAT16;
     MIDGE_TRY(is_f16 ? midge_lower_dequantize_f16(node) : midge_lower_dequantize_integers(node));
     const midge_operand operands[] = {midge_output_operand(node, 0), midge_input_operand(node, 1)};

@@ -65,7 +65,7 @@ static midge_status lower_by_channel(midge_node *node, const midge_step_kind *ki
     const midge_recipe scales = {
         .fill = fill_channels,
         .argument = quantized,
-        .bytes = channels * sizeof(midge_channel_scale),
+        .bytes = midge_saturate_size((uint64_t)channels * sizeof(midge_channel_scale)),
     };
     const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
                                       midge_derive(node, &scales)};

@@ -75,8 +75,10 @@ static midge_status lower_sparse_to_dense(midge_node *node) {
     midge_indexing indexing = {&midge_step_scatter, .input = SPARSE_INDICES};
     midge_index_by_coordinates(&indexing, &points, &output.shape, &to);
     MIDGE_TRY(midge_fill_with_input(node, SPARSE_DEFAULT));
-    return midge_emit_indexed(node, output.type, &(midge_shape){1, {points.dims[0]}}, &from, &to,
-                              &indexing);
+    // Points without coordinates or values of their own are all alike, and may be very many.
+    const bool are_alike = output.shape.rank == 0 && values.shape.rank == 0;
+    const midge_shape box = {1, {are_alike ? MIDGE_MIN(points.dims[0], 1) : points.dims[0]}};
+    return midge_emit_indexed(node, output.type, &box, &from, &to, &indexing);
 }
 
 // Limits of SPARSE_TO_DENSE: An index that is negative or past the end fails the run. As in LiteRT,

@@ -25,13 +25,13 @@ midge_status midge_move_elements(midge_node *node, midge_mover *move) {
 // word later, of where each ends. Moving those two arrays picks out the output's strings.
 typedef struct {
     const char *bytes;
-    const int32_t *bounds[2];
+    const uint32_t *bounds[2];
 } picked_strings;
 
 static midge_string picked_string(const void *argument, size_t index) {
     const picked_strings *picked = argument;
-    const int32_t start = picked->bounds[0][index];
-    return (midge_string){picked->bytes + start, (size_t)(picked->bounds[1][index] - start)};
+    const uint32_t start = picked->bounds[0][index];
+    return (midge_string){picked->bytes + start, picked->bounds[1][index] - start};
 }
 
 static midge_status check_header_size(midge_node *node, const midge_tensor *tensor) {

@@ -90,6 +90,9 @@ midge_layer midge_layer_of(const midge_node *node) {
     }
     layer.blocks = weighted->blocks;
     layer.is_transposed = weighted->is_transposed;
+    // Empty weights may declare any number of taps, and a transposed layer would try them all.
+    for (int32_t i = 0; layer.depth.extent == 0 && i < layer.window_rank; i++)
+        layer.axes[i].window.taps = 0;
     return layer;
 }
 
@@ -109,7 +112,7 @@ static midge_status fill_multipliers(midge_node *node, const midge_recipe *recip
 }
 
 midge_operand midge_multipliers_operand(midge_node *node, int32_t count) {
-    const size_t bytes = (size_t)count * (sizeof(int32_t) + sizeof(int8_t));
+    const size_t bytes = midge_saturate_size((uint64_t)count * (sizeof(int32_t) + sizeof(int8_t)));
     return midge_derive(node, &(midge_recipe){fill_multipliers, &count, .bytes = bytes});
 }
 

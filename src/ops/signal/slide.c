@@ -114,9 +114,14 @@ static midge_status prepare_circular_buffer(midge_node *node) {
 }
 
 static midge_status lower(midge_node *node) {
-    const midge_slide_params *params = node->options;
+    midge_slide_params params = *(const midge_slide_params *)node->options;
     const midge_operand state = midge_node_state(
-        node, sizeof(midge_slide_state) + (uint64_t)params->rows * params->ring_bytes);
+        node, sizeof(midge_slide_state) + (uint64_t)params.rows * params.ring_bytes);
+    // An empty input may have any number of rows or hops, and only the lead has an effect.
+    if (midge_node_input(node, 0).bytes == 0) {
+        params.rows = 0;
+        params.hops = MIDGE_MIN(params.hops, params.lead + 1);
+    }
     const midge_operand operands[] = {
         midge_input_operand(node, 0),
         midge_output_operand(node, 0),
@@ -124,7 +129,7 @@ static midge_status lower(midge_node *node) {
         state,
         midge_operand_plus(state, sizeof(midge_slide_state)),
     };
-    return midge_emit(node, &midge_step_slide, params, sizeof *params, operands);
+    return midge_emit(node, &midge_step_slide, &params, sizeof params, operands);
 }
 
 // Limits of SignalFramer: a frame that isn't complete yet is all zeros.

@@ -27,13 +27,15 @@ static midge_status prepare(midge_node *node) {
     const bool is_dense = kind == TFL_LSH_PROJECTION_TYPE_DENSE;
     if (!is_dense && kind != TFL_LSH_PROJECTION_TYPE_SPARSE)
         return midge_invalid(node, "has projection type %d, expected sparse or dense", (int)kind);
+    // Empty rows all have one hash, so without weights their number makes no difference.
+    const int32_t item_count = items.bytes || weights.type ? items.shape.dims[0] : 1;
     const midge_shape shape = {1, {is_dense ? functions * bits : functions}};
     *(midge_lsh_params *)node->options = (midge_lsh_params){
         .output_count = (uint32_t)shape.dims[0],
         .output_bits = is_dense ? 1 : (uint32_t)bits,
         .output_offset = is_dense ? 0 : (uint32_t)((uint64_t)1 << bits),
-        .item_count = (uint32_t)items.shape.dims[0],
-        .item_bytes = (uint32_t)(items.bytes / (size_t)items.shape.dims[0]),
+        .item_count = (uint32_t)item_count,
+        .item_bytes = (uint32_t)(items.bytes / (size_t)item_count),
     };
     return midge_node_set_output(node, 0, MIDGE_INT32, &shape);
 }
