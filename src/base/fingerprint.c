@@ -63,8 +63,7 @@ static uint64_t hash_one_block(const uint8_t *key, size_t size) {
     return mix_ends(inner, outer[0], factor).hash;
 }
 
-// Longer keys
-// ---------------------------------------------------------------------------------------
+// Longer keys -------------------------------------------------------------------------------------
 
 typedef struct {
     uint64_t sum;

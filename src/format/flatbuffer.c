@@ -60,7 +60,7 @@ static bool verify_vector(verifier *file, uint64_t at, uint32_t item_size, uint3
     if (!contains(file, at, 4))
         return false;
     const uint64_t count = load_u32(file->bytes + at);
-    // Vectors of bytes are weights and names, which nothing walks once for each reference.
+    // Vectors of bytes are free, since converters share weights and names among tensors.
     return contains(file, at, 4 + count * item_size + terminator) &&
            spend(file, item_size > 1 ? count : 0);
 }

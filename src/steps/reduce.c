@@ -195,8 +195,8 @@ static void quantized_product(const midge_call *call, rows row, size_t output) {
         }
     }
     product = (int64_t)midge_rescale_wide(product, params->multiplier) + params->output_zero_point;
-    const int64_t lowest = midge_fold_identity(MIDGE_FOLD_MAX, type).integer;
-    const int64_t highest = midge_fold_identity(MIDGE_FOLD_MIN, type).integer;
+    const int64_t lowest = midge_type_lowest(type);
+    const int64_t highest = (int64_t)midge_type_highest(type);
     midge_store_integer(type, midge_call_operand(call, 1), output,
                         MIDGE_MAX(lowest, MIDGE_MIN(product, highest)));
 }

@@ -1,6 +1,6 @@
 // NON_MAX_SUPPRESSION_V4, and V5, which adds a sigma for soft suppression and gives scores too.
 
-#include "ops/op.h"
+#include "ops/movement/axes.h"
 #include "steps/box.h"
 #include "steps/suppression.h"
 
@@ -24,10 +24,8 @@ static midge_status prepare(midge_node *node) {
         MIDGE_TRY(midge_expect_count(node, &setting, 1));
     }
 
-    midge_tensor wanted = midge_node_input(node, MAX_OUTPUTS);
-    MIDGE_TRY(midge_expect_count(node, &wanted, 1));
-    MIDGE_TRY(midge_read_integers(node, &wanted));
-    const midge_shape list = {1, {midge_integer_at(&wanted, 0)}};
+    midge_shape list = {.rank = 1};
+    MIDGE_TRY(midge_read_list(node, MAX_OUTPUTS, 1, list.dims));
     MIDGE_TRY(midge_node_set_output(node, OUTPUT_INDICES, MIDGE_INT32, &list));
     if (is_soft(node))
         MIDGE_TRY(midge_node_set_output(node, OUTPUT_SCORES, MIDGE_FLOAT32, &list));

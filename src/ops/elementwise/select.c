@@ -53,10 +53,8 @@ static midge_status lower(midge_node *node) {
         midge_type_size(output.type),
         midge_broadcast_loop(&output.shape, (const midge_shape *[]){&condition, &x, &y}, 3),
     };
-    const midge_operand operands[] = {midge_input_operand(node, 0), midge_input_operand(node, 1),
-                                      midge_input_operand(node, 2), midge_output_operand(node, 0)};
-    return midge_emit(node, &midge_step_select, &params,
-                      sizeof params - midge_loop_unused_bytes(&params.loop), operands);
+    return midge_emit_plain(node, &midge_step_select, &params,
+                            sizeof params - midge_loop_unused_bytes(&params.loop));
 }
 
 // Limits of SELECT, SELECT_V2: quantised tensors are taken to have one scale and zero point.

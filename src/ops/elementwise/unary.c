@@ -151,10 +151,8 @@ static midge_status lower_sign(midge_node *node) {
 
 enum {
     SET_BOOL = MIDGE_SET(MIDGE_BOOL),
-    SET_I8 = MIDGE_SET(MIDGE_INT8),
-    SET_HALVES = MIDGE_SET(MIDGE_FLOAT16) | MIDGE_SET(MIDGE_BFLOAT16),
     SET_WIDE = MIDGE_SET(MIDGE_INT32) | MIDGE_SET(MIDGE_INT64),
-    SET_NEG_ANY = SET_HALVES | SET_WIDE,
+    SET_NEG_ANY = (int)MIDGE_SET_F16 | SET_WIDE,
     SET_SIGN = MIDGE_SET_REAL | MIDGE_SET(MIDGE_INT32),
 };
 
@@ -196,14 +194,14 @@ const midge_operator midge_op_leaky_relu_q16 = {&leaky_relu_def.def, MIDGE_SET_Q
 
 static const unary_def abs_def = UNARY_DEF(TFL_OP_ABS, MIDGE_UNARY_ABS);
 const midge_operator midge_op_abs_f32 = {&abs_def.def, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_abs_q8 = {&abs_def.def, SET_I8, .lower = lower_lines_or_int8};
+const midge_operator midge_op_abs_q8 = {&abs_def.def, MIDGE_SET_I8, .lower = lower_lines_or_int8};
 const midge_operator midge_op_abs_q16 = {&abs_def.def, MIDGE_SET_Q16,
                                          .lower = lower_lines_or_int16};
 const midge_operator midge_op_abs_any = {&abs_def.def, SET_WIDE, .lower = lower_integer};
 
 static const unary_def neg_def = UNARY_DEF(TFL_OP_NEG, MIDGE_UNARY_NEG);
 const midge_operator midge_op_neg_f32 = {&neg_def.def, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_neg_q8 = {&neg_def.def, SET_I8, .lower = lower_lines_or_int8};
+const midge_operator midge_op_neg_q8 = {&neg_def.def, MIDGE_SET_I8, .lower = lower_lines_or_int8};
 const midge_operator midge_op_neg_q16 = {&neg_def.def, MIDGE_SET_Q16,
                                          .lower = lower_lines_or_int16};
 const midge_operator midge_op_neg_any = {&neg_def.def, SET_NEG_ANY, .lower = lower_any};
@@ -221,19 +219,21 @@ const midge_operator midge_op_square_f32 = {&square_def.def, MIDGE_SET_F32, .low
 // Limits of SQRT, RSQRT: a negative quantised value is taken as zero.
 static const unary_def sqrt_def = UNARY_DEF(TFL_OP_SQRT, MIDGE_UNARY_SQRT);
 const midge_operator midge_op_sqrt_f32 = {&sqrt_def.def, MIDGE_SET_F32, .lower = lower_root_f32};
-const midge_operator midge_op_sqrt_q8 = {&sqrt_def.def, SET_I8, .lower = midge_lower_curve_q8};
+const midge_operator midge_op_sqrt_q8 = {&sqrt_def.def, MIDGE_SET_I8,
+                                         .lower = midge_lower_curve_q8};
 const midge_operator midge_op_sqrt_q16 = {&sqrt_def.def, MIDGE_SET_Q16,
                                           .lower = midge_lower_sqrt_q16};
 
 static const unary_def rsqrt_def = UNARY_DEF(TFL_OP_RSQRT, MIDGE_UNARY_RSQRT);
 const midge_operator midge_op_rsqrt_f32 = {&rsqrt_def.def, MIDGE_SET_F32, .lower = lower_root_f32};
-const midge_operator midge_op_rsqrt_q8 = {&rsqrt_def.def, SET_I8, .lower = midge_lower_curve_q8};
+const midge_operator midge_op_rsqrt_q8 = {&rsqrt_def.def, MIDGE_SET_I8,
+                                          .lower = midge_lower_curve_q8};
 const midge_operator midge_op_rsqrt_q16 = {&rsqrt_def.def, MIDGE_SET_Q16,
                                            .lower = midge_lower_curve_q16};
 
 static const unary_def exp_def = UNARY_DEF(TFL_OP_EXP, MIDGE_UNARY_EXP);
 const midge_operator midge_op_exp_f32 = {&exp_def.def, MIDGE_SET_F32, .lower = lower_exp_f32};
-const midge_operator midge_op_exp_q8 = {&exp_def.def, SET_I8, .lower = midge_lower_curve_q8};
+const midge_operator midge_op_exp_q8 = {&exp_def.def, MIDGE_SET_I8, .lower = midge_lower_curve_q8};
 const midge_operator midge_op_exp_q16 = {&exp_def.def, MIDGE_SET_Q16,
                                          .lower = midge_lower_curve_q16};
 
@@ -245,7 +245,8 @@ const midge_operator midge_op_logistic_q8 = {&logistic_def.def, MIDGE_SET_Q8,
                                              .lower = midge_lower_curve_q8};
 const midge_operator midge_op_logistic_q16 = {&logistic_def.def, MIDGE_SET_Q16,
                                               .lower = midge_lower_sigmoid_q16};
-const midge_operator midge_op_logistic_any = {&logistic_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_logistic_any = {&logistic_def.def, MIDGE_SET_F16,
+                                              .lower = lower_real};
 
 static const unary_def tanh_def = UNARY_DEF(TFL_OP_TANH, MIDGE_UNARY_TANH);
 const midge_operator midge_op_tanh_f32 = {&tanh_def.def, MIDGE_SET_F32, .lower = lower_tanh_f32};
@@ -253,11 +254,11 @@ const midge_operator midge_op_tanh_q8 = {&tanh_def.def, MIDGE_SET_Q8,
                                          .lower = midge_lower_curve_q8};
 const midge_operator midge_op_tanh_q16 = {&tanh_def.def, MIDGE_SET_Q16,
                                           .lower = midge_lower_sigmoid_q16};
-const midge_operator midge_op_tanh_any = {&tanh_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_tanh_any = {&tanh_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 static const unary_def elu_def = UNARY_DEF(TFL_OP_ELU, MIDGE_UNARY_ELU);
 const midge_operator midge_op_elu_f32 = {&elu_def.def, MIDGE_SET_F32, .lower = lower_tanh_f32};
-const midge_operator midge_op_elu_q8 = {&elu_def.def, SET_I8, .lower = midge_lower_curve_q8};
+const midge_operator midge_op_elu_q8 = {&elu_def.def, MIDGE_SET_I8, .lower = midge_lower_curve_q8};
 
 static const unary_def gelu_def = UNARY_DEF(TFL_OP_GELU, MIDGE_UNARY_GELU);
 const midge_operator midge_op_gelu_f32 = {&gelu_def.def, MIDGE_SET_F32, .lower = lower_gelu_f32};
@@ -265,26 +266,26 @@ const midge_operator midge_op_gelu_q8 = {&gelu_def.def, MIDGE_SET_Q8,
                                          .lower = midge_lower_curve_q8};
 const midge_operator midge_op_gelu_q16 = {&gelu_def.def, MIDGE_SET_Q16,
                                           .lower = midge_lower_curve_q16};
-const midge_operator midge_op_gelu_any = {&gelu_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_gelu_any = {&gelu_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 static const unary_def log_def = UNARY_DEF(TFL_OP_LOG, MIDGE_UNARY_LOG);
 const midge_operator midge_op_log_f32 = {&log_def.def, MIDGE_SET_F32, .lower = lower_log_f32};
-const midge_operator midge_op_log_q8 = {&log_def.def, SET_I8, .lower = midge_lower_curve_q8};
+const midge_operator midge_op_log_q8 = {&log_def.def, MIDGE_SET_I8, .lower = midge_lower_curve_q8};
 const midge_operator midge_op_log_q16 = {&log_def.def, MIDGE_SET_Q16,
                                          .lower = midge_lower_curve_q16};
 
 static const unary_def sin_def = UNARY_DEF(TFL_OP_SIN, MIDGE_UNARY_SIN);
 const midge_operator midge_op_sin_f32 = {&sin_def.def, MIDGE_SET_F32, .lower = lower_sine_f32};
-const midge_operator midge_op_sin_any = {&sin_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_sin_any = {&sin_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 static const unary_def cos_def = UNARY_DEF(TFL_OP_COS, MIDGE_UNARY_COS);
 const midge_operator midge_op_cos_f32 = {&cos_def.def, MIDGE_SET_F32, .lower = lower_sine_f32};
-const midge_operator midge_op_cos_any = {&cos_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_cos_any = {&cos_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 static const unary_def floor_def = UNARY_DEF(TFL_OP_FLOOR, MIDGE_UNARY_FLOOR);
 const midge_operator midge_op_floor_f32 = {&floor_def.def, MIDGE_SET_F32,
                                            .lower = lower_rounding_f32};
-const midge_operator midge_op_floor_any = {&floor_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_floor_any = {&floor_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 static const unary_def ceil_def = UNARY_DEF(TFL_OP_CEIL, MIDGE_UNARY_CEIL);
 const midge_operator midge_op_ceil_f32 = {&ceil_def.def, MIDGE_SET_F32,
@@ -293,7 +294,7 @@ const midge_operator midge_op_ceil_f32 = {&ceil_def.def, MIDGE_SET_F32,
 static const unary_def round_def = UNARY_DEF(TFL_OP_ROUND, MIDGE_UNARY_ROUND);
 const midge_operator midge_op_round_f32 = {&round_def.def, MIDGE_SET_F32,
                                            .lower = lower_rounding_f32};
-const midge_operator midge_op_round_any = {&round_def.def, SET_HALVES, .lower = lower_real};
+const midge_operator midge_op_round_any = {&round_def.def, MIDGE_SET_F16, .lower = lower_real};
 
 // Limits of FAKE_QUANT: narrow_range is not supported.
 static const unary_def fake_quant_def = UNARY_DEF(TFL_OP_FAKE_QUANT, MIDGE_UNARY_FAKE_QUANT);

@@ -25,7 +25,7 @@ static midge_status prepare_gather(midge_node *node) {
     midge_shape shape = indices.shape;
     for (int32_t i = 0; i < batch_rank; i++)
         shape.dims[i] = input.shape.dims[i];
-    MIDGE_TRY(midge_expect_dims(node, &indices, &shape));
+    MIDGE_TRY(midge_expect_shape(node, &indices, &shape));
     *(options *)node->options = (options){axis, batch_rank};
 
     shape.rank = 0;

@@ -16,7 +16,9 @@ static midge_status prepare_scatter_nd(midge_node *node) {
     MIDGE_TRY(midge_read_extents(node, SCATTER_SHAPE, &shape));
     MIDGE_TRY(midge_node_set_output(node, 0, updates.type, &shape));
     MIDGE_TRY(midge_shape_of_slices(node, &indices, &shape, &slices));
-    return midge_expect_dims(node, &updates, &slices);
+    if (slices.rank > MIDGE_MAX_RANK)
+        return midge_expect_rank(node, &updates, slices.rank);
+    return midge_expect_shape(node, &updates, &slices);
 }
 
 static midge_status lower_scatter_nd(midge_node *node) {

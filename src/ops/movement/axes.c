@@ -33,17 +33,6 @@ midge_status midge_insert_axis(midge_node *node, const midge_tensor *tensor, int
     return MIDGE_OK;
 }
 
-midge_status midge_expect_dims(midge_node *node, const midge_tensor *tensor,
-                               const midge_shape *shape) {
-    if (shape->rank > MIDGE_MAX_RANK)
-        return midge_expect_rank(node, tensor, shape->rank);
-    if (midge_shape_equal(&tensor->shape, shape))
-        return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has shape %s, expected %s",
-                                midge_shape_text(&tensor->shape).text,
-                                midge_shape_text(shape).text);
-}
-
 midge_status midge_expect_indices(midge_node *node, const midge_tensor *tensor) {
     return midge_type_in(tensor->type, MIDGE_SET_SIGNED)
                ? MIDGE_OK

@@ -16,9 +16,6 @@ midge_shape midge_shape_without(const midge_shape *shape, int32_t axis);
 midge_status midge_insert_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis,
                                int32_t extent, midge_shape *shape);
 
-midge_status midge_expect_dims(midge_node *node, const midge_tensor *tensor,
-                               const midge_shape *shape);
-
 // Checks that a tensor's type is a signed integer.
 midge_status midge_expect_indices(midge_node *node, const midge_tensor *tensor);
 

@@ -21,7 +21,7 @@ static midge_status stack(midge_node *node, int32_t axis) {
     for (uint32_t i = 1; i < node->file.inputs.count; i++) {
         const midge_tensor input = midge_node_input(node, i);
         MIDGE_TRY(midge_expect_type(node, &input, first.type));
-        MIDGE_TRY(midge_expect_dims(node, &input, &first.shape));
+        MIDGE_TRY(midge_expect_shape(node, &input, &first.shape));
     }
     midge_shape shape;
     MIDGE_TRY(midge_insert_axis(node, &first, &axis, (int32_t)node->file.inputs.count, &shape));

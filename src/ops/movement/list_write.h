@@ -1,7 +1,8 @@
 // TensorFlow's converter spells `list[i] = item`, which every loop over time steps has, as
 //
-//     CONCATENATION(SLICE(list, [0, ...], [i, -1, ...]), item, SLICE(list, [i + 1, 0, ...], [-1,
-//     ...]))
+//     CONCATENATION(SLICE(list, [0, ...], [i, -1, ...]),
+//                   item,
+//                   SLICE(list, [i + 1, 0, ...], [-1, ...]))
 //
 // The slices' shapes depend on i, but the result's does not. So the slices are left empty and the
 // concatenation reads the list itself, which lets the loop be planned once, even in a fixed buffer.

@@ -13,7 +13,7 @@ typedef midge_pad_options options;
 static midge_status prepare_shape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor paddings = midge_node_input(node, 1);
-    MIDGE_TRY(midge_expect_dims(node, &paddings, &(midge_shape){2, {input.shape.rank, 2}}));
+    MIDGE_TRY(midge_expect_shape(node, &paddings, &(midge_shape){2, {input.shape.rank, 2}}));
     MIDGE_TRY(paddings.type == MIDGE_BOOL ? midge_node_read(node, &paddings)
                                           : midge_read_integers(node, &paddings));
 

@@ -39,9 +39,7 @@ static midge_status lower_broadcast_args(midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     const midge_tensor b = midge_node_input(node, 1);
     const midge_broadcast_args_params params = {a.type, {a.shape.dims[0], b.shape.dims[0]}};
-    const midge_operand operands[] = {midge_operand_of(node, &a), midge_operand_of(node, &b),
-                                      midge_output_operand(node, 0)};
-    return midge_emit(node, &midge_step_broadcast_args, &params, sizeof params, operands);
+    return midge_emit_plain(node, &midge_step_broadcast_args, &params, sizeof params);
 }
 
 static const midge_op_def shape_def = {TFL_OP_SHAPE, {1, 1, 1}, .prepare = give_shape};

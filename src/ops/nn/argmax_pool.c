@@ -78,7 +78,8 @@ static midge_status lower_unpool(midge_node *node) {
 }
 
 // Limits of MaxPoolingWithArgmax2D: The indices are MediaPipe's, which are floats that count along
-// the rows of a window. XNNPACK puts the bits of integers in their place.
+// the rows of a window. XNNPACK puts the bits of integers in their place. A window has at most 2^24
+// pixels.
 static const midge_op_def pool = {TFL_OP_CUSTOM,
                                   {1, 1, 2},
                                   .is_costly = true,

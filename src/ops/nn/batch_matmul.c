@@ -2,27 +2,12 @@
 
 #include <math.h>
 
+#include "ops/elementwise/binary.h"
 #include "ops/nn/weighted.h"
 
 static midge_shape batches_of(midge_shape shape) {
     shape.rank -= 2;
     return shape;
-}
-
-// `operands` are the batches of the input and of the weights.
-static midge_loop loop_over(const midge_shape *batches, const midge_shape operands[2]) {
-    midge_loop loop = MIDGE_LOOP_ONCE;
-    int32_t matrices[] = {1, 1};
-    for (int32_t from_end = 0; from_end < batches->rank; from_end++) {
-        midge_axis axis = {.extent = midge_shape_from_end(batches, from_end)};
-        for (int i = 0; i < 2; i++) {
-            const int32_t extent = midge_shape_from_end(&operands[i], from_end);
-            axis.strides[i] = extent == 1 ? 0 : matrices[i];
-            matrices[i] *= extent;
-        }
-        midge_loop_wrap(&loop, axis);
-    }
-    return loop;
 }
 
 static midge_status prepare(midge_node *node) {
@@ -57,7 +42,8 @@ static midge_status prepare(midge_node *node) {
     options->shape = product;
     options->transposes_input = by_column;
     options->transposes_weights = by_output;
-    options->batches = loop_over(&batches, operands);
+    options->batches =
+        midge_broadcast_loop(&batches, (const midge_shape *[]){&operands[0], &operands[1]}, 2);
     options->weighted.range = (midge_range){-INFINITY, INFINITY};
     options->weighted.is_asymmetric =
         midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ASYMMETRIC_QUANTIZE_INPUTS);

@@ -1,5 +1,7 @@
 #include "ops/nn/window.h"
 
+#include "ops/movement/axes.h"
+
 midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
                               midge_window_axis *axis) {
     const bool pads = padding == TFL_PADDING_SAME;
@@ -59,13 +61,8 @@ midge_status midge_expect_channels(midge_node *node, const midge_tensor *images,
 }
 
 midge_status midge_read_transposed_shape(midge_node *node, int32_t rank, midge_shape *shape) {
-    midge_tensor extents = midge_node_input(node, 0);
-    MIDGE_TRY(midge_expect_count(node, &extents, rank));
-    MIDGE_TRY(midge_read_integers(node, &extents));
     *shape = (midge_shape){.rank = rank};
-    for (int32_t axis = 0; axis < rank; axis++)
-        shape->dims[axis] = midge_integer_at(&extents, axis);
-    return MIDGE_OK;
+    return midge_read_list(node, 0, rank, shape->dims);
 }
 
 midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *input,

@@ -37,16 +37,13 @@ static midge_status lower_normal(midge_node *node) {
 }
 
 static midge_status prepare_multinomial(midge_node *node) {
-    const midge_tensor logits = midge_node_input(node, 0);
-    midge_tensor samples = midge_node_input(node, 1);
+    const midge_tensor logits = midge_node_input(node, 0), output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_rank(node, &logits, 2));
     if (logits.shape.dims[1] == 0)
         return midge_invalid_tensor(node, &logits, "has no classes");
-    MIDGE_TRY(midge_expect_count(node, &samples, 1));
-    MIDGE_TRY(midge_read_integers(node, &samples));
-    const midge_shape shape = {2, {logits.shape.dims[0], midge_integer_at(&samples, 0)}};
-    const bool is_wide = midge_node_output(node, 0).type == MIDGE_INT64;
-    return midge_node_set_output(node, 0, is_wide ? MIDGE_INT64 : MIDGE_INT32, &shape);
+    midge_shape shape = {2, {logits.shape.dims[0]}};
+    MIDGE_TRY(midge_read_list(node, 1, 1, &shape.dims[1]));
+    return midge_node_set_output(node, 0, midge_index_type(&output), &shape);
 }
 
 static midge_status lower_multinomial(midge_node *node) {
@@ -69,11 +66,11 @@ static midge_status lower_multinomial(midge_node *node) {
     return midge_emit(node, &midge_step_multinomial, &params, sizeof params, operands);
 }
 
-// Limits of RANDOM_UNIFORM: without seeds, every interpreter draws the same sequence.
+// Limits of RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL: without seeds, every interpreter draws the same
+// sequence.
 static const midge_op_def uniform = {
     TFL_OP_RANDOM_UNIFORM, {1, 1, 1}, .has_effects = true, .prepare = prepare_fill};
 
-// Limits of RANDOM_STANDARD_NORMAL: without seeds, every interpreter draws the same sequence.
 static const midge_op_def normal = {
     TFL_OP_RANDOM_STANDARD_NORMAL, {1, 1, 1}, .has_effects = true, .prepare = prepare_fill};
 

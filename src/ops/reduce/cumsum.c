@@ -25,9 +25,7 @@ static midge_status emit(midge_node *node, const midge_step_kind *kind,
     params.exclusive = midge_option(node, TFL_CUMSUM_OPTIONS_EXCLUSIVE);
     params.reverse = midge_option(node, TFL_CUMSUM_OPTIONS_REVERSE);
     midge_overwrite_input(node, 0);
-    const midge_operand operands[] = {midge_input_operand(node, 0), midge_input_operand(node, 1),
-                                      midge_output_operand(node, 0)};
-    return midge_emit(node, kind, &params, sizeof params, operands);
+    return midge_emit_plain(node, kind, &params, sizeof params);
 }
 
 static midge_status lower_f32(midge_node *node) {

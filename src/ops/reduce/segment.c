@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "ops/movement/axes.h"
 #include "ops/reduce/function.h"
 #include "steps/accumulate.h"
 
@@ -19,18 +20,15 @@ static midge_status set_output(midge_node *node, int32_t segments) {
                                     midge_shape_text(&ids.shape).text,
                                     midge_shape_text(&data.shape).text);
 
-    // A rank past the limit is refused with the shape.
-    midge_shape shape = {1 + data.shape.rank - leading, {segments}};
-    for (int32_t axis = 1; axis < MIDGE_MIN(shape.rank, MIDGE_MAX_RANK); axis++)
-        shape.dims[axis] = data.shape.dims[leading + axis - 1];
+    midge_shape shape = {1, {segments}};
+    midge_shape_append_axes(&shape, &data.shape, leading, data.shape.rank);
     return midge_node_set_output(node, 0, data.type, &shape);
 }
 
 static midge_status prepare_unsorted(midge_node *node) {
-    midge_tensor count = midge_node_input(node, SEGMENT_COUNT);
-    MIDGE_TRY(midge_expect_count(node, &count, 1));
-    MIDGE_TRY(midge_read_integers(node, &count));
-    return set_output(node, midge_integer_at(&count, 0));
+    int32_t segments;
+    MIDGE_TRY(midge_read_list(node, SEGMENT_COUNT, 1, &segments));
+    return set_output(node, segments);
 }
 
 static midge_status prepare_sorted(midge_node *node) {

@@ -1,6 +1,6 @@
 // TOPK_V2: the k greatest values along the last axis, and their indices. The second input is k.
 
-#include "ops/op.h"
+#include "ops/movement/axes.h"
 #include "steps/search.h"
 
 enum { VALUES, INDICES };
@@ -8,15 +8,13 @@ enum { VALUES, INDICES };
 static midge_status prepare(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor indices = midge_node_output(node, INDICES);
-    midge_tensor k = midge_node_input(node, 1);
-    int32_t last = -1;
+    int32_t last = -1, k;
     MIDGE_TRY(midge_resolve_axis(node, &input, &last));
-    MIDGE_TRY(midge_expect_count(node, &k, 1));
-    MIDGE_TRY(midge_read_integers(node, &k));
+    MIDGE_TRY(midge_read_list(node, 1, 1, &k));
 
     const int32_t length = input.shape.dims[last];
     midge_shape shape = input.shape;
-    shape.dims[last] = MIDGE_MAX(midge_integer_at(&k, 0), 0);
+    shape.dims[last] = MIDGE_MAX(k, 0);
     if (shape.dims[last] > length)
         return midge_invalid(node, "wants %d values from rows of %d", (int)shape.dims[last],
                              (int)length);

@@ -53,8 +53,8 @@ static midge_status prepare(midge_node *node) {
     return MIDGE_OK;
 }
 
-// Limits of UNIQUE: the data decides the output's shape, so the interpreter must be on the heap.
-// All NaNs count as one value.
+// Limits of UNIQUE: the data decides the output's shape, so it must be constant unless the
+// interpreter is on the heap. All NaNs count as one value.
 static const midge_op_def unique = {TFL_OP_UNIQUE, {1, 1, 2}, .prepare = prepare};
 
 const midge_operator midge_op_unique = {&unique, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED};

@@ -30,7 +30,8 @@ static midge_status prepare(midge_node *node) {
     return MIDGE_OK;
 }
 
-// Limits of WHERE: the data decides the output's shape, so the interpreter must be on the heap.
+// Limits of WHERE: the data decides the output's shape, so it must be constant unless the
+// interpreter is on the heap.
 static const midge_op_def where = {TFL_OP_WHERE, {1, 1, 1}, .prepare = prepare};
 
 const midge_operator midge_op_where = {&where, MIDGE_SET(MIDGE_BOOL) | MIDGE_SET_F32 |

@@ -27,10 +27,7 @@ static midge_status lower_rows(midge_node *node) {
     const midge_find_rows_params params = {query_count,
                                            (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
                                            (uint32_t)output.bytes / query_count};
-    midge_operand operands[5];
-    for (uint32_t i = 0; i < MIDGE_COUNT(operands); i++)
-        operands[i] = i <= ROWS ? midge_input_operand(node, i) : midge_output_operand(node, i - 3);
-    return midge_emit(node, &midge_step_find_rows, &params, sizeof params, operands);
+    return midge_emit_plain(node, &midge_step_find_rows, &params, sizeof params);
 }
 
 static int32_t row_for(const midge_tensor *inputs, size_t query) {

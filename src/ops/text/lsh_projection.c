@@ -50,7 +50,7 @@ static midge_status lower(midge_node *node) {
     return midge_emit(node, &midge_step_lsh, params, sizeof *params, operands);
 }
 
-// Limits of LSH_PROJECTION: the rows that are hashed may have any type.
+// Limits of LSH_PROJECTION: a hash has at most 32 bits. The rows that are hashed may have any type.
 static const midge_op_def lsh_projection = {TFL_OP_LSH_PROJECTION,
                                             {2, 3, 1},
                                             .is_costly = true,
