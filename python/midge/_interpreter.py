@@ -171,7 +171,7 @@ class Interpreter:
     def cancel(self) -> None:
         """Stop the `invoke` or signature runner that another thread is in, if there is one.
 
-        That call raises RuntimeError before its next operator. Later calls run as usual.
+        That call soon raises RuntimeError. Later calls run as usual.
         """
         self._plans.cancel()
 
