@@ -97,6 +97,13 @@ def test_misused_tables_are_refused():
     assert_refused(find("int64", word, number), "has type string, expected int64", on_invoke=True)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int64"])
+def test_the_handle_of_a_table_has_the_type_of_one(dtype):
+    inputs = [constant(0, dtype), constant([b"key"], "string"), constant([0], "int64")]
+    find = Node("HASHTABLE_FIND", inputs, [Tensor("int64")])
+    assert_refused(find, f"has type {dtype}, expected resource", on_invoke=True)
+
+
 @describe("HASHTABLE_LOOKUP", "float32 uint8 int64 string")
 def test_hashtable_lookup(draw, operator, dtype):
     count = draw.integer(1, 20)

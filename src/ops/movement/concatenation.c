@@ -96,7 +96,7 @@ static midge_status rescale(midge_node *node, uint32_t position, const midge_ten
 
     const midge_count_params params = {(uint32_t)input.bytes};
     const midge_operand operands[] = {from->start, midge_scratch(node, input.bytes),
-                                      midge_constant(node, table, sizeof table, position)};
+                                      midge_plan_constant(node, table, sizeof table)};
     from->start = operands[1];
     return midge_emit(node, &midge_step_lookup, &params, sizeof params, operands);
 }
