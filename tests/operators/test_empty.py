@@ -3,11 +3,17 @@
 Those with many nodes would run for hours if their time went by those axes.
 """
 
+from contextlib import suppress
+from random import Random
+
 import numpy as np
 import pytest
 
-from rig import Graph, Node, Quantization, Tensor, constant, serialize
+from rig import Graph, MidgeError, Node, Quantization, Tensor, constant, run, serialize
+from rig.description import all_descriptions
+from rig.dtypes import numpy_type
 from rig.library import run_file
+from rig.model import as_model
 
 NODES = 1000
 
@@ -68,3 +74,34 @@ def test_a_circular_buffer_of_empty_slots():
     x = Tensor("int8", (2**30, 1, 1, 0))
     nodes = [Node("CIRCULAR_BUFFER", [x], [x.like(x.shape)], cycles_max=1) for _ in range(NODES)]
     assert {y.shape for y in outputs_of(nodes, x)} == {x.shape}
+
+
+def emptied(tensors, extent):
+    """Empties every axis that has this extent, which keeps most models consistent."""
+    for tensor in tensors:
+        if extent in tensor.shape:
+            tensor.shape = tuple(0 if size == extent else size for size in tensor.shape)
+            empty = np.zeros(tensor.shape, numpy_type(tensor.dtype))
+            tensor.data = None if tensor.data is None else empty
+            tensor.feeds = [empty] * len(tensor.feeds)
+
+
+def shaped_tensors(model):
+    used = (t for node in model.main.nodes for t in (*node.inputs, *node.outputs))
+    return [t for t in dict.fromkeys(used) if t and t.shape and not t.sparsity]
+
+
+def test_every_operator_takes_empty_axes_or_refuses_them():
+    runs = 0
+    for description in all_descriptions():
+        model = as_model(description.example(Random(1)).case.model)
+        tensors = shaped_tensors(model)
+        originals = [vars(tensor).copy() for tensor in tensors]
+        for extent in {size for tensor in tensors for size in tensor.shape}:
+            emptied(tensors, extent)
+            with suppress(MidgeError):
+                run(model)
+                runs += 1
+            for tensor, original in zip(tensors, originals, strict=True):
+                vars(tensor).update(original)
+    assert runs > 500
