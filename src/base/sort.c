@@ -35,13 +35,14 @@ void midge_queue_pop(midge_queue *queue) {
     midge_queue_settle(queue);
 }
 
-// Sorts the queue's items, after the numbers from its count up to `end` have each had the chance to
-// displace the last.
-static void sort_best(midge_queue queue, uint32_t *items, uint32_t end) {
-    queue.items = items;
-    queue.is_reversed = true;
+void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_comparison *compare,
+                      const void *argument) {
+    midge_queue queue = {items, wanted, compare, argument, .is_reversed = true};
+    for (uint32_t i = 0; i < wanted; i++)
+        items[i] = i;
     midge_queue_start(&queue);
-    for (uint32_t item = queue.count; queue.count && item < end; item++) {
+    // Each further number has the chance to displace the last.
+    for (uint32_t item = wanted; wanted && item < count; item++) {
         if (is_ahead(&queue, items[0], item)) {
             items[0] = item;
             midge_queue_settle(&queue);
@@ -49,18 +50,6 @@ static void sort_best(midge_queue queue, uint32_t *items, uint32_t end) {
     }
     while (queue.count > 1)
         midge_queue_pop(&queue);
-}
-
-void midge_sort(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument) {
-    sort_best((midge_queue){.count = count, .compare = compare, .argument = argument}, items, 0);
-}
-
-void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_comparison *compare,
-                      const void *argument) {
-    for (uint32_t i = 0; i < wanted; i++)
-        items[i] = i;
-    sort_best((midge_queue){.count = wanted, .compare = compare, .argument = argument}, items,
-              count);
 }
 
 void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument) {

@@ -10,10 +10,8 @@ typedef int midge_comparison(const void *argument, uint32_t a, uint32_t b);
 
 #define MIDGE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-// Sorts item numbers in n log n time. Ties go to the lower number, so the order is unique.
-void midge_sort(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument);
-
-// The same, after filling `items` with the numbers from 0.
+// Fills `items` with the numbers from 0, sorted in n log n time. Ties go to the lower number, so
+// the order is unique.
 void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument);
 
 // Fills `items` with only the first `wanted` numbers of that ranking, in n log wanted time.
