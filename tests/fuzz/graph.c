@@ -139,6 +139,7 @@ typedef struct {
     subject reference;
     contender contenders[2];
     likeness likeness;
+    uint32_t nodes;
 } contest;
 
 static void run_round(contest *self, uint64_t seed, input_values values) {
@@ -165,36 +166,45 @@ static void run_round(contest *self, uint64_t seed, input_values values) {
     }
 }
 
+// Otherwise it has yet to look at the nodes after one whose shape depends on data.
+static bool has_accepted_all(const contest *self) {
+    return self->reference.status == MIDGE_OK &&
+           (!self->nodes || midge_node_backend(self->reference.net, self->nodes - 1));
+}
+
 static void resize(contest *self, uint64_t seed) {
     contender *cpu = &self->contenders[0];
     subject_resize(&self->reference, seed);
     if (cpu->subject.net)
         subject_resize(&cpu->subject, seed);
-    require(self->reference.status || !cpu->subject.status || ran_out(&cpu->subject),
+    require(!cpu->subject.status || !cpu->subject.net || ran_out(&cpu->subject) ||
+                !has_accepted_all(self),
             "only cpu refuses: %s", cpu->subject.error.message);
     cpu->is_in_step &= cpu->subject.status == self->reference.status;
     self->contenders[1].is_in_step = false; // A buffer keeps its size.
 }
 
-static contender start_cpu(midge_model *model, midge_options options, uint64_t *seed) {
+static void start_cpu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
     static const char *const levels[] = {NULL, NULL, "portable", "avx2", "avxvnni", "avx512"};
     options.instruction_set = levels[random_bits(seed) % MIDGE_COUNT(levels)];
     options.threads = random_between(seed, 0, 15) ? 1 : 2;
     const subject cpu = subject_on_heap(model, &options);
-    require(cpu.net || ran_out(&cpu), "only cpu refuses: %s", cpu.error.message);
-    return (contender){"cpu", cpu, true};
+    require(cpu.net || ran_out(&cpu) || !has_accepted_all(self), "only cpu refuses: %s",
+            cpu.error.message);
+    self->contenders[0] = (contender){"cpu", cpu, true};
 }
 
 // It alone needs fixed shapes, and follows an offline plan.
-static contender start_mcu(midge_model *model, midge_options options, uint64_t *seed) {
+static void start_mcu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
     options.backends = "mcu";
     options.max_tensor_bytes = random_between(seed, 0, 1) ? 0 : 1u << random_between(seed, 0, 10);
     const subject mcu = subject_in_buffer(model, &options);
-    require(mcu.net || ran_out(&mcu) || strstr(mcu.error.message, "on the heap") ||
+    require(mcu.net || ran_out(&mcu) || !has_accepted_all(self) ||
+                strstr(mcu.error.message, "on the heap") ||
                 strstr(mcu.error.message, "offline memory plan") ||
                 strstr(mcu.error.message, "past the limit"),
             "only mcu refuses: %s", mcu.error.message);
-    return (contender){"mcu", mcu, true};
+    self->contenders[1] = (contender){"mcu", mcu, true};
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -204,15 +214,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint64_t seed = seed_of(bytes, size);
     midge_options options = MIDGE_OPTIONS_INIT;
     options.max_memory = MAX_MEMORY;
-    contest all = {.likeness = likeness_of(midge_model_file(model))};
+    const midge_file file = midge_model_file(model);
+    contest all = {.likeness = likeness_of(file),
+                   .nodes = midge_file_subgraph(file, 0).nodes.count};
     midge_options plain = options;
     plain.backends = "reference";
     plain.keep_all_tensors = all.likeness == CLOSE;
     all.reference = subject_on_heap(model, &plain);
     if (all.reference.net) {
         options.overwrite_inputs = random_between(&seed, 0, 1);
-        all.contenders[0] = start_cpu(model, options, &seed);
-        all.contenders[1] = start_mcu(model, options, &seed);
+        start_cpu(&all, model, options, &seed);
+        start_mcu(&all, model, options, &seed);
         run_round(&all, seed, TAME_VALUES);
         if (random_between(&seed, 0, 3) == 0)
             resize(&all, seed);

@@ -155,7 +155,14 @@ def test_large_images(draw, operator, dtype):
     if operator == "TRANSPOSE":
         return Node(operator, [x, constant(draw.permutation(range(4)))], [x.like()])
     if operator == "RESIZE_BILINEAR":
-        size = constant([draw.integer(1, 40), draw.integer(1, 600)])
+        width = draw.integer(1, 600)
+        # LiteRT's steps of 1/1024 would take it past the last column.
+        while (
+            dtype == "int8"
+            and (width - 0.5) * int(shape[2] * 1024 / width + 0.5) >= shape[2] * 1024
+        ):
+            width = width * 3 // 4
+        size = constant([draw.integer(1, 40), width])
         node = Node(operator, [x, size], [x.like()], half_pixel_centers=draw.flag())
     elif operator == "MEAN":
         axes = constant(draw.choice([1, 2], [3], [2], [0, 1, 2]))

@@ -1,7 +1,10 @@
 """`list[i] = item`, as TensorFlow's converter spells it, has a fixed shape."""
 
-from rig import Case, Node, assert_refused, check, constant, describe
+import pytest
+
+from rig import Case, MidgeError, Node, assert_refused, check, constant, describe, run
 from rig.control import Block, fed
+from rig.library import Configuration
 from rig.recurrent import variable
 
 
@@ -48,6 +51,17 @@ def test_index_outside_the_list(draw):
         draw.input("float32", (5, 3)), fed("int32", 5, 5), draw.input("float32", (1, 3))
     )
     assert_refused(block.nodes, "index 5", on_invoke=True)
+
+
+@pytest.mark.parametrize("overwrite_inputs", [False, True])
+def test_a_slice_cannot_be_an_input_too(draw, overwrite_inputs):
+    """The option decides whether this is taken for a write, and so when the fault is met."""
+    inputs = [draw.input("float32", (5, 3)), fed("int32", 2, 1), draw.input("float32", (1, 3))]
+    block, head, result = write(*inputs)
+    head.shape, head.feeds = inputs[2].shape, inputs[2].feeds
+    configuration = Configuration(on_heap=True, overwrite_inputs=overwrite_inputs)
+    with pytest.raises(MidgeError, match="already has a value"):
+        run(block.graph([*inputs, head], [result]), configuration)
 
 
 def test_a_list_that_changes_after_it_is_sliced(draw):

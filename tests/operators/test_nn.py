@@ -182,6 +182,18 @@ def test_resize_bilinear(draw, operator, dtype):
     return in_float32(draw_resize(draw, operator, dtype, *grid))
 
 
+def test_bilinear_steps_that_round_up_stop_at_the_last_column():
+    pixels = np.full((1, 2, 30, 1), 90)
+    pixels[0, 0] = -1
+    x = constant(pixels, "int8", Quantization(1))
+    check(
+        Case(
+            Node("RESIZE_BILINEAR", [x, constant([1, 489])], [x.like()]),
+            lambda _: np.full((1, 1, 489, 1), -1, np.int8),
+        )
+    )
+
+
 @describe("RESIZE_NEAREST_NEIGHBOR", "float32 float16 bfloat16 int8 uint8 int16 int32")
 def test_resize_nearest_neighbor(draw, operator, dtype):
     return Case(draw_resize(draw, operator, dtype, draw.flag(), draw.flag()), tolerance=0)
