@@ -69,13 +69,14 @@ fuzz: develop
 test-damaged: develop
 	MIDGE_EXAMPLES=100 $(PYTHON) -m pytest -q -n $(JOBS) -rP tests/corpus/test_damaged.py
 
+# On a full disk the counts could not be saved either, so those tests are left out.
 coverage: test-tools
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check gcovr==8.9
 	cmake --preset coverage --log-level=WARNING >/dev/null
 	cmake --build --preset coverage -j $(JOBS)
 	find build/coverage -name '*.gcda' -delete
 	ctest --preset coverage -j $(JOBS)
-	MIDGE_BUILD=build/coverage $(PYTHON) -m pytest -q -n $(JOBS)
+	MIDGE_BUILD=build/coverage $(PYTHON) -m pytest -q -n $(JOBS) --ignore tests/cli/test_full_disk.py
 	$(PYTHON) -m gcovr -j $(JOBS) --config tests/gcovr.cfg
 
 converters: develop $(CONVERTERS)/keras/converted $(CONVERTERS)/torch/converted

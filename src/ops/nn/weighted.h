@@ -136,11 +136,11 @@ midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
 // They are aligned, and may be in temporary memory, so read them in a recipe's `fill`.
 
 typedef struct midge_weights {
-    const void *data;   // float if they are floats, int16_t if they are that, and otherwise int8_t.
+    const void *data;   // float if they are floats, and otherwise int8_t.
     int32_t zero_point; // Of the data. uint8 weights and their zero point have 128 taken off.
 } midge_weights;
 
-// Gives constant weights dense and in the order of their shape, however they are stored.
+// Gives constant weights dense and in the order of their shape. Not for MIDGE_SCHEME_MIXED.
 midge_status midge_read_weights(midge_node *node, midge_weights *weights);
 
 // Gives a constant bias, or zeros for an omitted one: float if the output is, int64_t if the node's

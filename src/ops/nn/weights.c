@@ -107,39 +107,17 @@ static midge_status read_as(midge_node *node, midge_tensor tensor, midge_type ty
     return MIDGE_OK;
 }
 
-static midge_status unshuffle(midge_node *node, const midge_shape *shape, const void **weights) {
-    const size_t outputs = (size_t)shape->dims[0];
-    const size_t inputs = (size_t)shape->dims[1];
-    const int8_t *next = *weights;
-    int8_t *rows = allocate_elements(node, MIDGE_INT8, outputs * inputs);
-    if (!rows)
-        return MIDGE_ERROR_MEMORY;
-    for (size_t top = 0; top < outputs; top += MIDGE_SHUFFLED_OUTPUTS) {
-        for (size_t left = 0; left < inputs; left += MIDGE_SHUFFLED_INPUTS) {
-            for (size_t row = top; row < top + MIDGE_SHUFFLED_OUTPUTS; row++) {
-                memcpy(rows + row * inputs + left, next, MIDGE_SHUFFLED_INPUTS);
-                next += MIDGE_SHUFFLED_INPUTS;
-            }
-        }
-    }
-    *weights = rows;
-    return MIDGE_OK;
-}
-
 midge_status midge_read_weights(midge_node *node, midge_weights *weights) {
     const midge_weighted *weighted = midge_weighted_of(node);
     midge_tensor stored = midge_weighted_weights(node);
     stored.type = (midge_type)weighted->types.weights;
     const bool is_real = midge_type_in(stored.type, MIDGE_SET_FLOATS);
-    const midge_type type =
-        is_real ? MIDGE_FLOAT32 : (stored.type == MIDGE_INT16 ? MIDGE_INT16 : MIDGE_INT8);
+    const midge_type type = is_real ? MIDGE_FLOAT32 : MIDGE_INT8;
     weights->zero_point = 0;
     if (!midge_type_in(weighted->types.output, MIDGE_SET_FLOATS))
         weights->zero_point = midge_weighted_integer_of(node).weights_zero_point -
                               (stored.type == MIDGE_UINT8 ? UINT8_OFFSET : 0);
-    MIDGE_TRY(
-        read_as(node, stored, type, (size_t)midge_shape_count(&stored.shape), &weights->data));
-    return weighted->is_shuffled ? unshuffle(node, &stored.shape, &weights->data) : MIDGE_OK;
+    return read_as(node, stored, type, (size_t)midge_shape_count(&stored.shape), &weights->data);
 }
 
 midge_status midge_read_bias(midge_node *node, const void **bias) {
