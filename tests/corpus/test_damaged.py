@@ -20,7 +20,11 @@ def test_damaged_models(corpus, build_dir, part):
     models = sorted(path for path in corpus.rglob("*.tflite") if path.stat().st_size < MOST_BYTES)
     outcomes = []
     for path in models[part::PARTS]:
-        command = [build_dir / "tests/fuzz/damage", path, *map(str, (TRUNCATIONS, CORRUPTIONS, MAX_MEMORY))]
+        command = [
+            build_dir / "tests/fuzz/damage",
+            path,
+            *map(str, (TRUNCATIONS, CORRUPTIONS, MAX_MEMORY)),
+        ]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         assert result.returncode == 0, f"{path.name}: {result.stderr}"
         outcomes.append([int(count) for count in result.stdout.split()])
