@@ -16,7 +16,8 @@ midge_status midge_model_from_bytes(const void *bytes, size_t size, midge_model 
     midge_model *result = store ? midge_os_allocate(sizeof *result) : NULL;
     if (!result) {
         midge_store_free(store);
-        return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
+        midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
+        return MIDGE_ERROR_MEMORY;
     }
     *result = (midge_model){.file = file, .size = size, .store = store, .holders = 1};
     *model = result;

@@ -29,7 +29,7 @@ midge_field_layout slot_layout(const part *table, uint32_t slot) {
 static midge_field field_at(const part *table, uint32_t slot, int32_t initial) {
     const midge_field_layout layout = slot_layout(table, slot);
     const bool is_scalar = layout.kind == MIDGE_LAYOUT_SCALAR;
-    return MIDGE_FIELD(table->layout.detail, (int32_t)slot,
+    return MIDGE_FIELD(table->layout.detail, (uint8_t)slot,
                        (int32_t)(is_scalar ? integer_of_size(layout.detail) : MIDGE_TYPE_NONE),
                        initial);
 }
