@@ -33,6 +33,8 @@ def _matches(found: Array, expected: Array, tolerance: float | None) -> Array:
 def _difference(found: Array, expected: Array, tolerance: float | None) -> str | None:
     if (found.dtype, found.shape) != (expected.dtype, expected.shape):
         return f"is {found.dtype}{found.shape}, expected {expected.dtype}{expected.shape}"
+    if found.tobytes() == expected.tobytes():  # The usual case, and much quicker to tell.
+        return None
     matches = _matches(found, expected, tolerance)
     if matches.all():
         return None
