@@ -22,11 +22,11 @@ add_fuzz_target(metadata)
 add_fuzz_target(npy)
 add_fuzz_target(tflite)
 
-# The mutator's own coverage would mislead the search.
+set(cli ${PROJECT_SOURCE_DIR}/cli)
+target_include_directories(fuzz_npy PRIVATE ${cli})
+
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  target_sources(fuzz_npy PRIVATE ${cli}/npy.c ${cli}/progress.c ${cli}/status.c ${cli}/text.c)
+  # The mutator's own coverage would mislead the search.
   set_property(SOURCE graph.c mutate.c subject.c tree.c PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()
-
-set(cli ${PROJECT_SOURCE_DIR}/cli)
-target_sources(fuzz_npy PRIVATE ${cli}/npy.c ${cli}/progress.c ${cli}/status.c ${cli}/text.c)
-target_include_directories(fuzz_npy PRIVATE ${cli})
