@@ -200,7 +200,10 @@ static bool works_in_child(bool (*job)(void *), void *argument) {
     const pid_t child = fork();
     if (child == 0) {
         alarm(60); // Only to end a hang.
-        _exit(!job(argument));
+        // At an exit, ThreadSanitizer would blame the child for not joining its parent's threads.
+        if (job(argument))
+            execlp("true", "true", (char *)NULL);
+        _exit(1);
     }
     int status;
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
