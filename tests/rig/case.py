@@ -113,7 +113,7 @@ def check(case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES) ->
     expected = _judge(case.oracle, model, feeds)
 
     awaits_input = not folds and any(
-        t.decides_shape or t.dtype == "string" for t in model.main.inputs
+        (t.decides_shape and t.feeds[0].size) or t.dtype == "string" for t in model.main.inputs
     )
     on_heap = case.dynamic or awaits_input
     disguised = _disguised(model, disguise, expected[0])
