@@ -89,7 +89,7 @@ def test_reverse(draw, operator, dtype):
     axes = [axis - rank * draw.flag() for axis in chosen]
     node = Node(operator, [x, draw.parameter(axes)], [x.like()])
     are_adjacent = max(chosen) - min(chosen) < len(chosen)
-    by_litert = litert_has(dtype) and are_adjacent
+    by_litert = litert_has(dtype) and are_adjacent and all(x.shape)
     return moved(node, lambda v: np.flip(v[x], axes), by_litert=by_litert)
 
 
