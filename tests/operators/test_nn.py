@@ -179,7 +179,8 @@ def draw_resize(draw, operator, dtype, align_corners, half_pixel_centers):
 @describe("RESIZE_BILINEAR", f"float32 int8 uint8 int16 {HALVES}", examples=150)
 def test_resize_bilinear(draw, operator, dtype):
     grid = draw.choice((False, False), (True, False), (False, True))
-    return in_float32(draw_resize(draw, operator, dtype, *grid))
+    node = draw_resize(draw, operator, dtype, *grid)
+    return Case(node, tolerance=0) if dtype == "float32" else in_float32(node)
 
 
 def test_bilinear_steps_that_round_up_stop_at_the_last_column():

@@ -1,4 +1,4 @@
-// The kernels that resize images. Those for integers round as the reference steps do.
+// The kernels that resize images. They round as the reference steps do.
 
 #ifndef MIDGE_KERNELS_GENERIC_BLENDS_H
 #define MIDGE_KERNELS_GENERIC_BLENDS_H
@@ -12,28 +12,28 @@ typedef struct {
     midge_sample x;
 } cell;
 
+// Corners are counted down each column, which is the order in which the reference adds them.
+INLINE f32s add_corner(f32s sum, const cell *around, size_t corner, f32s values) {
+    const float down = around->y.weight.real, right = around->x.weight.real;
+    const f32s weighted = f32_multiply(values, f32_splat(corner % 2 ? down : 1.0f - down));
+    return f32_add(sum, f32_multiply(weighted, f32_splat(corner / 2 ? right : 1.0f - right)));
+}
+
 INLINE void blend_floats(const cell *around, size_t first, size_t count, uint8_t *output) {
-    const float down[] = {1.0f - around->y.weight.real, around->y.weight.real};
-    const float right[] = {1.0f - around->x.weight.real, around->x.weight.real};
-    f32s sum = f32_splat(0.0f);
+    f32s sum = f32_splat(-0.0f);
     UNROLLED
     for (size_t i = 0; i < 4; i++)
-        sum = f32_multiply_add(
-            sum, f32_from_bits(load_bytes(around->corners[i % 2][i / 2] + first, count)),
-            f32_splat(down[i % 2] * right[i / 2]));
+        sum = add_corner(sum, around, i,
+                         f32_from_bits(load_bytes(around->corners[i % 2][i / 2] + first, count)));
     store_bytes(output + first, f32_bits(sum), count);
 }
 
 INLINE i32s blend_unsigned(const cell *around, quarter part) {
-    const float down[] = {1.0f - around->y.weight.real, around->y.weight.real};
-    const float right[] = {1.0f - around->x.weight.real, around->x.weight.real};
-    f32s sum = f32_splat(0.0f);
+    f32s sum = f32_splat(-0.0f);
     UNROLLED
-    for (size_t i = 0; i < 4; i++) {
-        const f32s corner = f32_from_i32(load_unsigned(around->corners[i % 2][i / 2], part, 0));
-        sum = f32_add(sum, f32_multiply(f32_multiply(corner, f32_splat(down[i % 2])),
-                                        f32_splat(right[i / 2])));
-    }
+    for (size_t i = 0; i < 4; i++)
+        sum = add_corner(sum, around, i,
+                         f32_from_i32(load_unsigned(around->corners[i % 2][i / 2], part, 0)));
     return i32_truncate(f32_add(sum, f32_splat(0.5f)));
 }
 
