@@ -11,6 +11,7 @@ from rig.dtypes import numpy_type
 from rig.elementwise import every_value, fed
 from rig.library import run_file
 from rig.upstream import run_upstream
+from rig.weighted import rescale, store
 from rig.writer import serialize
 
 NOT_IN_REFERENCE = ("ELU", "CEIL", "ROUND")
@@ -113,9 +114,23 @@ def quantized(draw, operator, dtype):
     return unary(draw, operator, x, x.like() if is_alike else output_of(draw, operator, dtype))
 
 
-@describe("RELU RELU6 LEAKY_RELU LOGISTIC TANH", "int8 uint8 int16", examples=30)
+@describe("RELU RELU6 LOGISTIC TANH", "int8 uint8 int16", examples=30)
 def test_8_and_16_bits(draw, operator, dtype):
     return quantized(draw, operator, dtype)
+
+
+@describe("LEAKY_RELU", "int8 uint8 int16", examples=30)
+def test_quantized_leaky_relu(draw, operator, dtype):
+    """With a negative alpha, LiteRT rounds ties otherwise than TensorFlow 2.19."""
+    node = quantized(draw, operator, dtype).model
+    [x], [y], alpha = node.inputs, node.outputs, np.float32(node.options["alpha"])
+
+    def formula(values):
+        steps = values[x].astype(np.int64) - x.zero_point
+        factors = np.where(steps < 0, x.scale * -alpha / y.scale, x.scale / y.scale)
+        return store(rescale(abs(steps), factors), y)
+
+    return Case(node, formula) if alpha < 0 else node
 
 
 @describe("RELU_N1_TO_1 RELU_0_TO_1 HARD_SWISH GELU", "int8 uint8", examples=20)
@@ -191,6 +206,14 @@ def test_a_rising_function_rises_at_extreme_scales(operator):
             [-32767, 0, 32767],
         ),
         ("LEAKY_RELU", {"alpha": -0.5}, fed([-3, -1], "int8", Quantization(1)), (1, 0), [2, 1]),
+        ("LEAKY_RELU", {"alpha": -0.5}, fed([0, 2], "uint8", Quantization(1, 3)), (1, 0), [2, 1]),
+        (
+            "LEAKY_RELU",
+            {"alpha": -1.16595458984375},
+            fed([-24576, -8192], "int16", Quantization(1)),
+            (1, 0),
+            [28655, 9552],
+        ),
     ],
 )
 def test_quantized_edges(operator, options, x, output, expected):
