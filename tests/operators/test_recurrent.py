@@ -29,6 +29,7 @@ from rig.recurrent import (
     recurrent_node,
     variable,
 )
+from rig.weighted import avoid_ties
 
 WEIGHTS = "float32 int8 uint8"
 
@@ -108,6 +109,13 @@ def litert_is_right(node, cells, auxiliary):
     return not auxiliary or auxiliary.shape == x.shape or not (time_major or is_hybrid)
 
 
+def draw_rows(draw, shape, **bounds):
+    x = draw.input("float32", shape, **bounds)
+    if 0 not in shape:
+        avoid_ties(draw, x, shape[-1], **bounds)
+    return x
+
+
 def draw_layer(draw, operator, dtype, draw_cell, **options):
     batches, times, inputs = draw.integer(1, 3), draw.integer(1, 4), draw.channels(40)
     if draw.one_in(15):
@@ -118,7 +126,7 @@ def draw_layer(draw, operator, dtype, draw_cell, **options):
     if "SEQUENCE" in operator:
         options["time_major"] = draw.flag()
         leading = (times, batches) if options["time_major"] else (batches, times)
-    x = draw.input("float32", (*leading, inputs), low=-1, high=2)
+    x = draw_rows(draw, (*leading, inputs), low=-1, high=2)
 
     layer = Layer(dtype, batches, inputs, None, dtype == "float32" or draw.flag())
     units, auxiliary = [draw.channels(20)], None
@@ -127,8 +135,8 @@ def draw_layer(draw, operator, dtype, draw_cell, **options):
         units.append(draw.channels(20) if draw.one_in(4) else units[0])
         if draw.flag():
             layer.auxiliary_inputs = draw.choice(inputs, draw.channels(20), None)
-            auxiliary = draw.input(
-                "float32", (*leading, layer.auxiliary_inputs or inputs), low=-2, high=1
+            auxiliary = draw_rows(
+                draw, (*leading, layer.auxiliary_inputs or inputs), low=-2, high=1
             )
     cells = [draw_cell(draw, operator, layer, count) for count in units]
     outputs = [x.like() for _ in range(1 if options.get("merge_outputs") else len(cells))]
@@ -238,6 +246,8 @@ def test_svdf(draw, operator, variant):
         node.inputs[3] = None
     # Enough runs for the first features to leave the memory.
     x.feeds = [draw.values(x.dtype, shape) for _ in range(sizes[2] + 2)]
+    if variant in ("int8", "uint8"):
+        avoid_ties(draw, x, shape[1])
     return Case(node, oracle, 2e-5)
 
 

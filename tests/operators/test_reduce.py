@@ -36,7 +36,9 @@ def test_mean(draw, operator, dtype):
 def test_sum(draw, operator, dtype):
     x = draw.input(dtype, draw.shape())
     y = draw.output(dtype, quantization=draw.quantization(dtype, draw.scale(0.02, 1)))
-    return reduction(draw, operator, x, y)
+    if dtype == "float32":  # Back ends add in different orders, and these sums are exact in any.
+        x.feeds = [np.asarray(np.round(feed * 1024) / 1024) for feed in x.feeds]
+    return Case(reduction(draw, operator, x, y), tolerance=0)
 
 
 @describe("SUM", "int8 int16", examples=30)

@@ -80,7 +80,7 @@ def is_hybrid(scheme: str) -> bool:
     return is_real(input_type(scheme)) and not is_real(scheme.rpartition("*")[2])
 
 
-def avoid_ties(draw: Draw, x: Tensor, length: int, inner: int = 1) -> None:
+def avoid_ties(draw: Draw, x: Tensor, length: int, inner: int = 1, **bounds: Any) -> None:
     """Draws again the values that a hybrid operator could quantise either way.
 
     LiteRT's own kernels disagree about those. A row has `length` values that lie `inner` apart.
@@ -93,7 +93,7 @@ def avoid_ties(draw: Draw, x: Tensor, length: int, inner: int = 1) -> None:
             is_close = (np.abs(steps % 1 - 0.5) < 1e-3).any(axis=0)
             if not is_close.any():
                 break
-            rows[is_close] = draw.values(x.dtype, (int(is_close.sum()),))
+            rows[is_close] = draw.values(x.dtype, (int(is_close.sum()),), **bounds)
 
 
 def draw_scheme(
