@@ -64,6 +64,21 @@ def test_a_slice_cannot_be_an_input_too(draw, overwrite_inputs):
         run(block.graph([*inputs, head], [result]), configuration)
 
 
+@pytest.mark.parametrize("side", ["inputs", "outputs"])
+def test_any_tensor_of_a_write_may_be_found_omitted(draw, side):
+    """The slices look ahead, at nodes that nothing has checked yet."""
+    inputs = [draw.input("float32", (5, 3)), fed("int32", 2, 1), draw.input("float32", (1, 3))]
+    block, _, result = write(*inputs)
+    graph = block.graph(inputs, [result])
+    for node in graph.nodes:
+        tensors = getattr(node, side)
+        for position, tensor in enumerate(tensors):
+            tensors[position] = None
+            with pytest.raises(MidgeError, match=r"omitted|shape"):
+                run(graph, Configuration(on_heap=True))
+            tensors[position] = tensor
+
+
 def test_a_list_that_changes_after_it_is_sliced(draw):
     state = variable("float32", (3, 2))
     block, _, _ = write(state, fed("int32", 1, 1), draw.input("float32", (1, 2)))

@@ -23,8 +23,13 @@ static int32_t input_of(const site *node, uint32_t position) {
                                               : -1;
 }
 
+// -1 unless there is exactly one. A node that is not prepared yet may have omitted it.
+static int32_t output_of(const site *node) {
+    return node->file.outputs.count == 1 ? midge_vector_int32(node->file.outputs, 0) : -1;
+}
+
 static bool is(const site *node, int32_t code, uint32_t inputs) {
-    return node->file.outputs.count == 1 && node->file.inputs.count == inputs &&
+    return output_of(node) >= 0 && node->file.inputs.count == inputs &&
            midge_file_opcode(node->graph->file.file, node->file.opcode_index).builtin == code;
 }
 
@@ -36,7 +41,7 @@ static site producer(const site *reader, uint32_t position) {
     const int32_t tensor = input_of(reader, position);
     for (uint32_t back = 1; tensor >= 0 && back <= MIDGE_MIN(reader->index, REACH); back++) {
         const site node = site_at(reader->graph, reader->index - back);
-        if (node.file.outputs.count == 1 && midge_vector_int32(node.file.outputs, 0) == tensor)
+        if (output_of(&node) == tensor)
             return node;
     }
     return (site){reader->graph};
@@ -72,7 +77,7 @@ static site first_entry(const site *slice, uint32_t position, int32_t rest, int3
 }
 
 static bool is_only_reader(const site *reader, const site *writer) {
-    const int32_t tensor = midge_vector_int32(writer->file.outputs, 0);
+    const int32_t tensor = output_of(writer);
     for (uint32_t index = writer->index + 1; index < reader->index; index++) {
         const site node = site_at(reader->graph, index);
         for (uint32_t i = 0; i < node.file.inputs.count; i++) {
@@ -87,7 +92,7 @@ static bool is_only_reader(const site *reader, const site *writer) {
 // Whether the elements of the list, the item and the result mean the same, and fill whole bytes.
 static bool is_plain_copy(const site *join, const site *head) {
     const midge_subgraph *file = &join->graph->file;
-    const midge_tensor result = midge_file_tensor(file, midge_vector_int32(join->file.outputs, 0));
+    const midge_tensor result = midge_file_tensor(file, output_of(join));
     const int32_t sources[] = {input_of(head, 0), input_of(join, 0), input_of(join, 1),
                                input_of(join, 2)};
     for (size_t i = 0; i < MIDGE_COUNT(sources); i++) {
