@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Tensor, assert_refused, check, constant, describe
+from rig import Case, Node, Oracle, Tensor, assert_refused, check, constant, describe, run
 
 TYPE_CODES = {"float32": 0, "int32": 2, "int16": 7}
 
@@ -41,10 +41,25 @@ def test_signal_transform(draw, operator, dtype):
         widths = draw.choice(length, draw.integer(1, length)), length + 2
     else:
         widths = length + 2, length
-    x = draw.input(dtype, (*rows, widths[0]), None)
+    # TFLite Micro overflows on a bin of 2^30.
+    bounds = (
+        {"low": -(2**30), "high": 2**30} if (operator, dtype) == ("SignalRfft", "int32") else {}
+    )
+    x = draw.input(dtype, (*rows, widths[0]), None, **bounds)
     node = Node(operator, [x], [x.like((*rows, widths[1]))], T=TYPE_CODES[dtype], fft_length=length)
     # TFLite Micro works in float32, so its error grows with the length.
     return Case(node, Oracle.MICRO, tolerance=2e-6 * length**0.5)
+
+
+@pytest.mark.parametrize("length", [8, 20, 64])
+def test_int32_bins_on_which_tflite_micro_overflows(length):
+    square = np.int32(np.repeat([1, -1], length // 2) * (2**31 - 2**10))
+    x = Tensor("int32", (length,), feeds=[square, -square])
+    results = run(Node("SignalRfft", [x], [x.like()], fft_length=length))
+    for feed, [found] in zip(x.feeds, results, strict=True):
+        expected = (np.fft.rfft(np.float64(feed)) / length).view("f8")
+        assert abs(expected).max() > 2**30
+        np.testing.assert_allclose(found, expected, 0, 32)  # Each pass rounds a few times.
 
 
 @pytest.mark.parametrize("dtype", TYPE_CODES)
