@@ -92,7 +92,8 @@ def draw_input(draw, operator, dtype):
 def test_int8(draw, operator, dtype):
     x, options = draw_input(draw, operator, dtype)
     features = [feature for feature in FEATURES if draw.flag()]
-    cells = draw.channels(33)
+    # With 16 peepholes LiteRT turns to vector code, which rounds otherwise.
+    cells = draw.channels(15 if "peepholes" in features else 33)
     # LiteRT takes the length of the peepholes from the output.
     may_shrink = "projection" in features and "peepholes" not in features
     node, _ = integer_lstm(
@@ -127,6 +128,17 @@ def test_int16(draw, operator, dtype):
     )
     node.intermediates = []
     return Case(node, Oracle.MICRO)
+
+
+def test_int16_multiplies_its_scales_in_double(draw):
+    """In float32, this product would round to another multiplier of 16 bits."""
+    x = draw.input("int16", (8, 4, 16), Quantization(3.04e-05))
+    node, cell = integer_lstm(draw, x, 16, time_major=False)
+    node.intermediates = []
+    for weights, bias in zip(cell.weights, cell.biases, strict=True):
+        weights.quantization.scale = 0.00652
+        bias.quantization.scale = x.scale * weights.scale
+    check(Case(node, Oracle.MICRO))
 
 
 @describe("LSTM", "narrow", examples=30)

@@ -160,13 +160,22 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
                            sizeof params);
 }
 
+// TFLite Micro multiplies these scales in double.
+static midge_multiplier to_gate(const midge_node *node, uint32_t weights, uint32_t values) {
+    const double product = (double)scale_of(node, weights) * (double)scale_of(node, values);
+    return midge_multiplier_from_real(product / (double)gate_scale);
+}
+
 midge_status midge_lower_lstm_q16(midge_node *node) {
     const midge_pass *pass = node->options;
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
     midge_lstm_integer_params params;
     MIDGE_TRY(start_params(node, &params));
-    for (midge_gate gate = 0; gate < MIDGE_GATES; gate++)
-        scale_products(node, gate, gate_scale, gate_scale, &params);
+    for (midge_gate gate = 0; gate < MIDGE_GATES; gate++) {
+        params.gates[gate].input = to_gate(node, MIDGE_LSTM_WEIGHTS + gate, MIDGE_SEQUENCE_INPUT);
+        params.gates[gate].recurrent =
+            to_gate(node, MIDGE_LSTM_RECURRENT_WEIGHTS + gate, MIDGE_LSTM_STATE);
+    }
     params.to_kept = midge_multiplier_from_real(0x1p-15);
     params.to_added = midge_multiplier_from_real(0x1p-30 / (double)scale_of(node, MIDGE_LSTM_CELL));
     params.to_hidden = midge_multiplier_from_real(0x1p-30 / (double)state.scale);
