@@ -13,6 +13,18 @@ static uint64_t header_size(size_t count) {
     return ((uint64_t)count + 2) * sizeof(int32_t);
 }
 
+bool midge_strings_may_fit(const midge_heap *heap, size_t count) {
+    enum { FEW = 1 << 16 };
+    const uint64_t least = header_size(count);
+    if (!heap || count <= FEW || least > MIDGE_MAX_TENSOR_BYTES) // Measuring tells at once.
+        return true;
+    void *trial = heap->allocate(heap, (size_t)least);
+    if (!trial)
+        return false;
+    heap->release(heap, trial, (size_t)least);
+    return true;
+}
+
 uint64_t midge_strings_measure(size_t count, midge_string_source *source, const void *argument) {
     uint64_t bytes = header_size(count);
     for (size_t i = 0; i < count && bytes <= MIDGE_MAX_TENSOR_BYTES; i++) {

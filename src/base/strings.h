@@ -5,10 +5,14 @@
 #define MIDGE_BASE_STRINGS_H
 
 #include "base/common.h"
+#include "base/memory.h"
 #include "midge/midge.h"
 
 // Gives the strings to write, in order. It is called more than once for each.
 typedef midge_string midge_string_source(const void *argument, size_t index);
+
+// False if a heap has no room even for empty strings. That many could take seconds to measure.
+bool midge_strings_may_fit(const midge_heap *heap, size_t count);
 
 // The size of a tensor of these strings. Past MIDGE_MAX_TENSOR_BYTES it is not exact.
 uint64_t midge_strings_measure(size_t count, midge_string_source *source, const void *argument);

@@ -95,6 +95,8 @@ midge_status midge_give_strings(midge_node *node, uint32_t position, const midge
                                 midge_string_source *source, const void *argument) {
     MIDGE_TRY(midge_node_set_output(node, position, MIDGE_STRING, shape));
     const size_t count = (size_t)midge_shape_count(shape);
+    if (!midge_strings_may_fit(node->graph->memory->heap, count))
+        return MIDGE_ERROR_MEMORY;
     const uint64_t bytes = midge_strings_measure(count, source, argument);
     void *data;
     MIDGE_TRY(midge_node_give_output(node, position, MIDGE_STRING, shape, bytes, &data));

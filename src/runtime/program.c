@@ -46,6 +46,8 @@ midge_status midge_program_set_strings(midge_program *program, int32_t index,
                                        midge_error *error) {
     const midge_tensor input = midge_graph_tensor(&program->graph, index);
     const size_t count = (size_t)midge_shape_count(&input.shape);
+    if (!midge_strings_may_fit(program->memory.heap, count))
+        return MIDGE_ERROR_MEMORY;
     const uint64_t bytes = midge_strings_measure(count, source, argument);
     if (bytes > MIDGE_MAX_TENSOR_BYTES)
         return midge_tensor_fail(error, &input, MIDGE_ERROR_UNSUPPORTED,

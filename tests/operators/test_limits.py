@@ -189,3 +189,12 @@ def test_a_long_step_can_be_cancelled(node, backends):
                 midge().midge_cancel(net.handle)
         with pytest.raises(MidgeError, match="cancelled"):
             long.result()
+
+
+def test_more_strings_than_memory_allows_are_refused_before_they_are_measured():
+    """The size in the message is that of their offsets alone."""
+    words = constant([b"x" * 16], "string")
+    file = serialize(Node("TILE", [words, constant([10**8])], [words.like()]))
+    capped = Configuration(on_heap=True, max_memory=2**20)
+    with pytest.raises(MidgeError, match=r"at least 400\d{6} bytes"):
+        run_file(file, [[]], capped)
