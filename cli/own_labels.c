@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "archive.h"
-#include "runtime/inspect.h"
 #include "text.h"
 
 typedef cli_status label_parser(midge_mapping file, const char *source, label_list *labels);
@@ -33,8 +32,7 @@ void own_labels_unpack(const cli_session *session, own_labels *self) {
     const char *path = session->options->model;
     const size_t count = session->entry.outputs.count;
     *self = (own_labels){
-        .archive =
-            archive_open(midge_model_file(session->model).bytes, midge_model_size(session->model)),
+        .archive = archive_of_model(session->model),
         .bytes_left = MAX_LABEL_BYTES,
         .output_count = count,
         .by_output = allocate(count, sizeof *self->by_output),
