@@ -151,6 +151,7 @@ clean:
 build-tools:
 	@tools/need build-essential cmake ninja-build pkg-config libexif-dev libjansson-dev \
 		libsamplerate0-dev libsndfile1-dev libstb-dev libzip-dev
+	@tools/need libcsv-dev libyaml-dev
 
 test-tools: build-tools venv
 	@tools/need libcmocka-dev python3-dev

@@ -2,12 +2,17 @@ find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET
   jansson>=2.11 libexif libzip samplerate sndfile stb)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+find_library(csv_library csv REQUIRED) # libcsv has no file for pkg-config.
+find_path(csv_headers csv.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(midge_cli ${sources})
 target_compile_definitions(midge_cli PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(midge_cli PRIVATE
   midge_codegen midge_host midge_internal Iconv::Iconv PkgConfig::file_formats)
+target_link_libraries(midge_cli PRIVATE PkgConfig::yaml ${csv_library})
+target_include_directories(midge_cli SYSTEM PRIVATE ${csv_headers})
 set_target_properties(midge_cli PROPERTIES
   OUTPUT_NAME midge
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
