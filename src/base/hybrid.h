@@ -1,8 +1,11 @@
 // Hybrid operators have float32 activations and integer weights. They quantise each row of their
-// input to int8 as they run, with a scale that fits that row.
+// input to int8 as they run, with a scale that fits that row. Convolutions and matrix products give
+// each row a zero point too. In recurrent operators, an option decides that.
 
 #ifndef MIDGE_BASE_HYBRID_H
 #define MIDGE_BASE_HYBRID_H
+
+#include <math.h>
 
 #include "base/element.h"
 
@@ -13,7 +16,25 @@ typedef struct midge_row_format {
 } midge_row_format;
 
 // The format for values in a range that includes 0. *factor is what they are to be multiplied by.
-midge_row_format midge_row_format_for(midge_range range, bool asymmetric, float *factor);
+// It has no branches, so that compilers can turn a loop over rows into vector code.
+static inline midge_row_format midge_row_format_for(midge_range range, bool asymmetric,
+                                                    float *factor) {
+    const float magnitude = MIDGE_MAX(-range.min, range.max);
+    const bool has_range = magnitude > 0.0f; // False for NaN too.
+    const float min = has_range ? range.min : -1.0f, max = has_range ? range.max : 1.0f;
+
+    // The zero point is measured from the end of the range that is nearer to 0, which loses less.
+    const double step = ((double)max - (double)min) / UINT8_MAX;
+    const bool from_min = step - (double)min < (double)max;
+    const double zero = (from_min ? INT8_MIN : INT8_MAX) - (double)(from_min ? min : max) / step;
+    const int32_t zero_point = (int32_t)(zero + copysign(0x1.fffffffffffffp-2, zero));
+
+    const float scale = asymmetric ? (float)step : MIDGE_MAX(-min, max) / INT8_MAX;
+    const float inverse = asymmetric ? 1.0f / scale : INT8_MAX / MIDGE_MAX(-min, max);
+    *factor = has_range ? inverse : 0.0f;
+    return (midge_row_format){has_range ? scale : magnitude + 1.0f,
+                              has_range && asymmetric ? zero_point : 0};
+}
 
 // Quantises `count` values that lie `stride` apart, and spaces the results likewise. A symmetric
 // row spans -127 to 127, and an asymmetric one all of int8. A row of zeros gets the scale 1, and

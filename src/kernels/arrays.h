@@ -130,6 +130,30 @@ typedef struct midge_blend {
     uint8_t *output;
 } midge_blend;
 
+// Hybrid inputs -----------------------------------------------------------------------------------
+
+// midge_quantize_row, for rows that follow one another.
+typedef struct midge_row_quantization {
+    const float *input;
+    size_t rows;
+    size_t length;
+    bool is_asymmetric;
+    bool is_unsigned; // Adds 128 to the bytes and to the zero points.
+    uint8_t *output;
+    midge_row_format *formats;
+} midge_row_quantization;
+
+// Gives the format of the job's row `row`, and returns the numbers for MIDGE_MAP_QUANTIZE_ROW.
+static inline midge_map_numbers midge_set_row_format(const midge_row_quantization *job, size_t row,
+                                                     midge_row_format format, float factor) {
+    const uint8_t zero_point = (uint8_t)(format.zero_point - INT8_MIN);
+    job->formats[row] =
+        (midge_row_format){format.scale, job->is_unsigned ? zero_point : format.zero_point};
+    const midge_q8 bytes = {job->is_unsigned ? 0 : 0x80, zero_point, !job->is_asymmetric,
+                            UINT8_MAX};
+    return (midge_map_numbers){.conversion = {factor, bytes}};
+}
+
 // Moves -------------------------------------------------------------------------------------------
 
 typedef struct midge_move {
@@ -151,6 +175,7 @@ typedef struct midge_array_kernels {
     void (*softmax)(const float *input, size_t length, float beta, float *output);
     // The least and greatest of the values and 0. Both are NaN if a value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
+    void (*quantize_rows)(const midge_row_quantization *job);
 
     // For weights that are not packed. Both add to `sums`.
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);

@@ -172,8 +172,7 @@ static midge_status run_quantize_rows(const midge_call *call) {
     const size_t inner = (size_t)params->inner;
     for (size_t row = 0; row < (size_t)params->outer * inner; row++) {
         const size_t start = row / inner * inner * length + row % inner;
-        formats[row] =
-            midge_quantize_row(input + start, length, inner, params->is_asymmetric, output + start);
+        formats[row] = midge_quantize_row(input + start, length, inner, true, output + start);
     }
     return MIDGE_OK;
 }

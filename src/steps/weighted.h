@@ -90,12 +90,12 @@ extern const midge_step_kind midge_step_layer_integer;
 extern const midge_step_kind midge_step_layer_real;
 extern const midge_step_kind midge_step_layer_hybrid; // Its input is what the next kind writes.
 
-// The input as [outer, length, inner], with a row along each line of the middle axis.
+// The input as [outer, length, inner], with a row along each line of the middle axis. Every row
+// gets a zero point.
 typedef struct midge_quantize_rows_params {
     int32_t outer;
     int32_t length;
     int32_t inner;
-    int32_t is_asymmetric;
 } midge_quantize_rows_params;
 
 // Operands: float32 input, int8 output, and a midge_row_format for each row.

@@ -19,6 +19,12 @@ static inline int64_t midge_window_span(const midge_window_axis *axis) {
     return (int64_t)(axis->taps - 1) * axis->dilation + 1;
 }
 
+// Whether each output reads the input at its own position, and no other.
+static inline bool midge_is_one_to_one(const midge_window_axis *axis) {
+    return axis->taps == 1 && axis->output == axis->input && !axis->padding &&
+           (axis->stride == 1 || axis->input == 1);
+}
+
 typedef struct midge_window {
     int32_t batches;
     midge_window_axis y;

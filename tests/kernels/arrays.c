@@ -202,6 +202,36 @@ static void check_find_range(const midge_array_kernels *kernels) {
     expect_near(got.max, (double)(is_finite ? wanted.max : NAN), 0.0, 1);
 }
 
+static void check_quantize_rows(const midge_array_kernels *kernels) {
+    begin("quantize_rows");
+    const size_t rows = draw_size(70), length = draw_size(100), count = rows * length;
+    const float offset = (float)draw(-1, 1);
+    float *values = guarded_floats(count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = one_in(200) ? draw_any_float() : values[i] + offset;
+    if (one_in(4))
+        memset(values, 0, length * sizeof(float));
+    const size_t format_bytes = rows * sizeof(midge_row_format);
+    const midge_row_quantization job = {
+        values, rows, length, !one_in(2), one_in(2), guarded(count), guarded(format_bytes)};
+    RUN(count, kernels->quantize_rows(&job));
+
+    int8_t *wanted = guarded(length);
+    const int32_t shift = job.is_unsigned ? 128 : 0;
+    for (size_t row = 0; row < rows; row++) {
+        const midge_row_format format =
+            midge_quantize_row(values + row * length, length, 1, job.is_asymmetric, wanted);
+        if (current.flushes_subnormals && format.scale < FLT_MIN * 1024)
+            continue;
+        expect_near(job.formats[row].scale, (double)format.scale, 0.0, row);
+        expect_near((float)job.formats[row].zero_point, format.zero_point + shift, 0.0, row);
+        for (size_t i = 0; i < length; i++)
+            wanted[i] = (int8_t)(wanted[i] ^ shift);
+        // A scale of NaN makes every result NaN, whatever the bytes are.
+        expect_bytes(job.output + row * length, wanted, isnan(format.scale) ? 0 : length);
+    }
+}
+
 // Moves -------------------------------------------------------------------------------------------
 
 typedef enum { COPY, FILL, TRANSPOSE } movement;
@@ -263,6 +293,7 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_sum_rows(kernels);
     check_softmax(kernels);
     check_find_range(kernels);
+    check_quantize_rows(kernels);
     check_unpacked_products(kernels);
     check_move(kernels, "copy_rows", COPY, 1);
     check_move(kernels, "fill_rows of bytes", FILL, 1);

@@ -1,6 +1,7 @@
 import numpy as np
 
 from rig import Case, Node, Quantization, Tensor, describe
+from rig.hybrid import with_zero_points
 from rig.weighted import (
     SUM_TOLERANCE,
     avoid_ties,
@@ -50,7 +51,7 @@ def test_hybrid_batch_matmul(draw, operator, scheme):
             matrix = tensor.shape[-2:]
             array = np.broadcast_to(values[tensor], batches + matrix).reshape(-1, *matrix)
             flat[tensor.like(array.shape)] = array
-        result = widened(Node(operator, flat, node.outputs, **node.options))(flat)
+        result = with_zero_points(Node(operator, flat, node.outputs, **node.options))(flat)
         return result.reshape(batches + result.shape[1:])
 
     return Case(node, formula, SUM_TOLERANCE)
@@ -67,7 +68,7 @@ def test_batch_matmul_with_a_scale_for_each_column(draw, operator, scheme):
     twin = Node("FULLY_CONNECTED", [x, rows], [y], keep_num_dims=True)
     if is_hybrid(scheme):
         avoid_ties(draw, x, depth)
-    judge = widened(twin) if is_hybrid(scheme) else fully_connected_formula(twin)
+    judge = with_zero_points(twin) if is_hybrid(scheme) else fully_connected_formula(twin)
 
     def formula(values):
         return judge({x: values[x], rows: values[weights] if adj_y else values[weights].T})

@@ -5,6 +5,7 @@ from math import prod
 import numpy as np
 
 from rig import Case, Graph, Node, Oracle, constant, describe
+from rig.hybrid import conv_formula, conv_row_length
 from rig.weighted import avoid_ties, draw_layer, draw_scheme, input_type, is_hybrid
 
 # Sums of thousands of terms, through several layers.
@@ -103,8 +104,6 @@ def test_large_convolutions(draw, operator, scheme):
     width = draw.integer(1, min(pixels, draw.choice(12, 70, 1100)))
     height = draw.integer(1, min(pixels // width, 40))
     x = draw.input(input_type(scheme), (draw.integer(1, 2), height, width, depth))
-    if is_hybrid(scheme):
-        avoid_ties(draw, x, height * width * depth)
     weights, bias, y = draw_scheme(draw, scheme, x, (filters, *taps, depth))
     options = {
         "padding": "SAME",
@@ -113,7 +112,11 @@ def test_large_convolutions(draw, operator, scheme):
     }
     if x.dtype == "int16":
         options["quantized_bias_type"] = bias.dtype.upper()
-    return Case(Node(operator, [x, weights, bias], [y], **options), tolerance=TOLERANCE)
+    node = Node(operator, [x, weights, bias], [y], **options)
+    if not is_hybrid(scheme):
+        return Case(node, tolerance=TOLERANCE)
+    avoid_ties(draw, x, conv_row_length(node))
+    return Case(node, conv_formula(node), TOLERANCE)
 
 
 @describe("BATCH_MATMUL", "float32", examples=20)

@@ -100,7 +100,7 @@ def test_float_activations_with_int8_weights(draw, operator):
     is_conv = operator == "CONV_2D"
     shape = (8, 1, 1, 32) if is_conv else (8, 32)
     weights, bias, y = draw_layer(draw, x, shape, per_channel=True, weights_dtype="int8")
-    options = {"stride_h": 1, "stride_w": 1} if is_conv else {}
+    options = {"stride_h": 1, "stride_w": 1} if is_conv else {"asymmetric_quantize_inputs": True}
     check(Case(Node(operator, [x, weights, bias], [y], **options), tolerance=SUM_TOLERANCE))
 
 

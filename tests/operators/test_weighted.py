@@ -3,7 +3,8 @@
 import numpy as np
 from ai_edge_litert.schema_py_generated import FullyConnectedOptionsWeightsFormat as Format
 
-from rig import Blockwise, Case, Graph, Node, Oracle, Quantization, Tensor, describe
+from rig import Blockwise, Case, Graph, Node, Oracle, Quantization, Tensor, constant, describe
+from rig.hybrid import conv_formula, conv_row_length, with_zero_points
 from rig.weighted import (
     SUM_TOLERANCE,
     avoid_ties,
@@ -18,10 +19,10 @@ from rig.weighted import (
 from rig.window import draw_batch, draw_window
 
 COMMON = "float32 int8 uint8"
-RARER = "float32*int8 float32*int4 int8*int4 int16*int8 int16*int4"
+RARER = "int8*int4 int16*int8 int16*int4"
 # LiteRT's convolutions take none of these.
 NARROW = "float32*float16 float32*bfloat16 float16 bfloat16"
-TWO_BITS = "float32*int2 int8*int2 int16*int2"
+TWO_BITS = "int8*int2 int16*int2"
 
 
 def behind_dequantize(draw, node):
@@ -51,12 +52,13 @@ def conv_2d(draw, operator, scheme):
     groups = draw.choice(1, 1, 1, 2, 3)
     depth, filters = draw.channels(40 // groups), groups * draw.channels(40 // groups)
     x = draw_images(draw, scheme, (*image, groups * depth))
-    # LiteRT's hybrid kernel for groups reads a scale for each channel.
-    given = {"per_channel": True} if is_hybrid(scheme) and groups > 1 else {}
-    weights, bias, y = draw_scheme(draw, scheme, x, (filters, *taps, depth), **given)
+    weights, bias, y = draw_scheme(draw, scheme, x, (filters, *taps, depth))
     if x.dtype == "int16":
         options["quantized_bias_type"] = bias.dtype.upper()
-    return Node(operator, [x, weights, bias], [y], **options)
+    node = Node(operator, [x, weights, bias], [y], **options)
+    if is_hybrid(scheme):
+        avoid_ties(draw, x, conv_row_length(node))
+    return node
 
 
 @describe("CONV_2D", COMMON, examples=120)
@@ -67,6 +69,28 @@ def test_conv_2d(draw, operator, scheme):
 @describe("CONV_2D", RARER)
 def test_conv_2d_in_rarer_schemes(draw, operator, scheme):
     return Case(conv_2d(draw, operator, scheme), tolerance=SUM_TOLERANCE)
+
+
+@describe("CONV_2D", "float32*int8 float32*int4 float32*int2")
+def test_hybrid_conv_2d(draw, operator, scheme):
+    node = conv_2d(draw, operator, scheme)
+    return Case(node, conv_formula(node), SUM_TOLERANCE)
+
+
+@describe("CONV_2D", "float32*int8", examples=20)
+def test_hybrid_1x1_conv_2d_after_pad(draw, operator, scheme):
+    """Each pixel has a scale of its own, and so has each pixel that the PAD adds."""
+    depth, amounts = draw.channels(), [[0, 0], [draw.integer(0, 2), 1], [1, 0], [0, 0]]
+    x = draw.input("float32", (draw.integer(1, 2), draw.integer(1, 9), draw.integer(1, 9), depth))
+    avoid_ties(draw, x, depth)
+    padded = x.like(np.pad(x.feeds[0], amounts).shape)
+    weights, bias, y = draw_scheme(draw, scheme, padded, (draw.channels(), 1, 1, depth))
+    node = Node(operator, [padded, weights, bias], [y], padding="VALID", stride_h=1, stride_w=1)
+
+    def formula(values):
+        return conv_formula(node)({**values, padded: np.pad(values[x], amounts)})
+
+    return Case([Node("PAD", [x, constant(amounts)], [padded]), node], formula, SUM_TOLERANCE)
 
 
 @describe("CONV_2D", f"{NARROW} {TWO_BITS}", examples=0)
@@ -180,8 +204,7 @@ def test_hybrid_fully_connected(draw, operator, dtype):
         weights.dtype, weights.data, weights.feeds = dtype, values.view(dtype), ()
     if draw.one_in(4):
         node.options["fused_activation_function"] = draw.choice("TANH", "SIGN_BIT")
-    # LiteRT keeps the sums of the first weights that it sees.
-    return Case(node, widened(node) if weights.feeds else Oracle.REFERENCE, SUM_TOLERANCE)
+    return Case(node, with_zero_points(node), SUM_TOLERANCE)
 
 
 @describe("FULLY_CONNECTED", "blockwise", examples=30)

@@ -131,21 +131,16 @@ static bool take_phase(midge_arrangement *layer, int32_t phase) {
     return true;
 }
 
-static bool is_one_to_one(const midge_window_axis *axis) {
-    return axis->taps == 1 && axis->output == axis->input && !axis->padding &&
-           (axis->stride == 1 || axis->input == 1);
-}
-
 // Kernels run along rows, so those are best made long. Where each output pixel reads just its own
 // input pixel, all images are one row.
 static void lengthen_rows(midge_arrangement *layer) {
     midge_window *window = &layer->params.shape.window;
     const midge_window_axis single = {1, 1, 1, 1, 1, 0};
-    if (is_one_to_one(&window->y) && is_one_to_one(&window->x)) {
+    if (midge_is_one_to_one(&window->y) && midge_is_one_to_one(&window->x)) {
         const int32_t pixels = (int32_t)midge_window_pixels(window);
         *window = (midge_window){1, single, {pixels, pixels, 1, 1, 1, 0}};
         layer->variant.rows = MIDGE_ROWS_JOINED;
-    } else if (is_one_to_one(&window->x) && window->x.input == 1) {
+    } else if (midge_is_one_to_one(&window->x) && window->x.input == 1) {
         *window = (midge_window){window->batches, single, window->y};
         const midge_tap_map x = layer->x;
         layer->x = layer->y;

@@ -47,8 +47,7 @@ midge_rescaling midge_rescaling_of(const midge_node *node) {
 midge_status midge_quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
                                   midge_operand *bytes, midge_operand *formats) {
     const int32_t count = midge_shape_count(&input->shape), rows = midge_layer_of(node).input_rows;
-    const midge_quantize_rows_params params = {rows, count / rows, 1,
-                                               midge_weighted_of(node)->is_asymmetric};
+    const midge_quantize_rows_params params = {rows, count / rows, 1};
     *bytes = midge_scratch(last, (uint64_t)count);
     *formats = midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format));
     const midge_operand operands[] = {midge_operand_of(last, input), *bytes, *formats};

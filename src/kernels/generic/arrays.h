@@ -6,6 +6,7 @@
 #include "kernels/generic/blends.h"
 #include "kernels/generic/byte_maps.h"
 #include "kernels/generic/float_maps.h"
+#include "kernels/generic/hybrid.h"
 #include "kernels/generic/moves.h"
 #include "kernels/generic/pools.h"
 #include "kernels/generic/rows.h"
@@ -48,10 +49,10 @@
             },                                                                                     \
         .pools = {pool_sum_f32, pool_max_f32, pool_sum_q8, pool_average_q8, pool_max_q8},          \
         .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
-        .softmax = softmax, .find_range = find_range, .add_product_f32 = add_product_f32,          \
-        .add_product_hybrid = midge_add_product_hybrid, .copy_rows = copy_rows,                    \
-        .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \
-        .fill_rows = fill_rows,                                                                    \
+        .softmax = softmax, .find_range = find_range, .quantize_rows = quantize_rows,              \
+        .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
+        .copy_rows = copy_rows, .transpose_words = transpose_words,                                \
+        .transpose_bytes = transpose_bytes, .fill_rows = fill_rows,                                \
     }
 
 #endif

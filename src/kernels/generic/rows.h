@@ -84,24 +84,4 @@ static void add_product_f32(midge_matrix matrix, const float *vector, float *sum
         add_rows(1, weights + row * length, length, vector, sums + row);
 }
 
-typedef struct {
-    f32s below;
-    f32s above;
-    i32s finite; // Negative once a value is not.
-} extremes;
-
-INLINE extremes extend(extremes seen, f32s x) {
-    return (extremes){
-        f32_max_number(f32_negate(x), seen.below), f32_max_number(x, seen.above),
-        i32_min(seen.finite, i32_sub(f32_bits(f32_splat(FLT_MAX)), f32_bits(f32_abs(x))))};
-}
-
-static midge_range find_range(const float *values, size_t total) {
-    extremes seen = {f32_splat(0.0f), f32_splat(0.0f), i32_splat(0)};
-    FOR_PIECES(total, LANES, seen = extend(seen, load_floats(values + first, count)));
-    if (i32_any_negative(seen.finite))
-        return (midge_range){NAN, NAN};
-    return (midge_range){-f32_greatest(seen.below), f32_greatest(seen.above)};
-}
-
 #endif

@@ -142,6 +142,10 @@ bool midge_take_in_pad(const midge_node *pad, midge_window *window) {
     if (!input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
         amounts->after[0] || amounts->before[3] || amounts->after[3])
         return false;
+    // A hybrid 1x1 convolution takes each pixel for an image, so its window has other extents.
+    const midge_shape padded = midge_node_output(pad, 0).shape;
+    if (window->y.input != padded.dims[1] || window->x.input != padded.dims[2])
+        return false;
     window->y.input = input.shape.dims[1];
     window->x.input = input.shape.dims[2];
     window->y.padding += amounts->before[1];

@@ -45,8 +45,6 @@ static midge_status prepare(midge_node *node) {
     options->batches =
         midge_broadcast_loop(&batches, (const midge_shape *[]){&operands[0], &operands[1]}, 2);
     options->weighted.range = (midge_range){-INFINITY, INFINITY};
-    options->weighted.is_asymmetric =
-        midge_option(node, TFL_BATCH_MAT_MUL_OPTIONS_ASYMMETRIC_QUANTIZE_INPUTS);
     return midge_prepare_weighted(node, MIDGE_GEOMETRY_MATMUL, weights.shape.rank - 1 - by_output);
 }
 

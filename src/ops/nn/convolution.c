@@ -38,13 +38,17 @@ static midge_status prepare(midge_node *node, const option_fields *fields, int32
     return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, channel_axis);
 }
 
-static bool has_unequal_scales(const midge_node *node, const midge_tensor *weights) {
-    const midge_vector scales = midge_node_quantization(node, weights).scales;
-    for (uint32_t i = 1; i < scales.count; i++) {
-        if (midge_vector_float(scales, i) != midge_vector_float(scales, 0))
-            return true;
-    }
-    return false;
+// Whether each output pixel comes from all the channels of its own input pixel, and nothing else.
+static bool is_matrix_product(const midge_convolution *shape) {
+    return shape->group_inputs == shape->input_channels && midge_is_one_to_one(&shape->window.y) &&
+           midge_is_one_to_one(&shape->window.x);
+}
+
+// A hybrid convolution quantises each image with one scale. With a scale for each pixel instead, a
+// bright pixel costs the others no precision.
+static midge_window pixels_as_images(const midge_window *window) {
+    const midge_window_axis single = {1, 1, 1, 1, 1, 0};
+    return (midge_window){(int32_t)midge_window_pixels(window), single, single};
 }
 
 static midge_status prepare_conv(midge_node *node) {
@@ -71,9 +75,9 @@ static midge_status prepare_conv(midge_node *node) {
         .channel_stride = midge_shape_product(&weights.shape, 1, 4),
         .tap_stride = depth,
     };
-    // No option says how a hybrid node quantises its input. This is LiteRT's choice.
-    options->weighted.is_asymmetric = depth != inputs || has_unequal_scales(node, &weights);
     MIDGE_TRY(prepare(node, &fields, 0));
+    if (options->weighted.scheme == MIDGE_SCHEME_HYBRID && is_matrix_product(&options->shape))
+        options->shape.window = pixels_as_images(&options->shape.window);
     midge_read_bias_type(node, TFL_CONV2D_OPTIONS_QUANTIZED_BIAS_TYPE);
     return MIDGE_OK;
 }
@@ -105,7 +109,6 @@ static midge_status prepare_depthwise(midge_node *node) {
         .channel_stride = 1,
         .tap_stride = outputs,
     };
-    options->weighted.is_asymmetric = true;
     return prepare(node, &fields, 3);
 }
 

@@ -67,8 +67,6 @@ static midge_status prepare(midge_node *node) {
                                                   midge_node_output(node, 0).type == MIDGE_INT16);
     MIDGE_TRY(midge_node_set_output(node, 0, widens ? MIDGE_INT16 : input.type, &shape));
 
-    weighted->is_asymmetric =
-        midge_option(node, TFL_FULLY_CONNECTED_OPTIONS_ASYMMETRIC_QUANTIZE_INPUTS);
     MIDGE_TRY(midge_prepare_weighted(node, MIDGE_GEOMETRY_FULLY_CONNECTED, 0));
     midge_read_bias_type(node, TFL_FULLY_CONNECTED_OPTIONS_QUANTIZED_BIAS_TYPE);
     return read_activation(node, weighted);

@@ -187,7 +187,6 @@ static midge_status quantize_input(midge_node *node, const midge_layer *layer,
         .outer = layer->input_rows / inner,
         .length = count / layer->input_rows,
         .inner = inner,
-        .is_asymmetric = midge_weighted_of(node)->is_asymmetric,
     };
     const midge_operand own[] = {
         midge_operand_of(node, &input),

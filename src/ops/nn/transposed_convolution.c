@@ -32,7 +32,6 @@ static midge_status prepare(midge_node *node, const midge_shape *shape, int32_t 
                                               shape->dims[1 + i], axes[i]));
     }
     options->weighted.is_transposed = true;
-    options->weighted.is_asymmetric = true;
     return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, 0);
 }
 

@@ -45,7 +45,6 @@ static midge_status check_blockwise(midge_node *node, midge_weighted *weighted,
                                         UINT16_MAX);
     weighted->blocks = (uint16_t)blocks;
     weighted->is_per_channel = true;
-    weighted->is_asymmetric = true;
     return MIDGE_OK;
 }
 

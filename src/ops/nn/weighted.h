@@ -37,7 +37,6 @@ typedef struct midge_weighted {
     unsigned geometry : 2;
     unsigned curve : 2;      // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED has one.
     bool is_per_channel : 1; // Whether each output channel has its own scales.
-    bool is_asymmetric : 1;  // Hybrid: how the input is quantised, by the row or by the image.
     bool is_wide : 1;        // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
     bool product_is_float : 1; // Multipliers start from the scales' product in float, not double.
     bool is_shuffled : 1;      // The weights are stored in tiles.

@@ -9,14 +9,15 @@ static const midge_array_kernels *kernels_of(const midge_moment *moment) {
 
 static midge_row_format quantize(const midge_moment *moment, const float *vector, size_t count,
                                  int8_t *row) {
-    const bool is_asymmetric = moment->sequence->is_asymmetric;
-    midge_map_numbers numbers;
-    const midge_row_format format = midge_row_format_for(
-        kernels_of(moment)->find_range(vector, count), is_asymmetric, &numbers.conversion.scale);
-    numbers.conversion.format =
-        (midge_q8){0x80, (uint8_t)(format.zero_point - INT8_MIN), !is_asymmetric, UINT8_MAX};
-    kernels_of(moment)->maps[MIDGE_MAP_QUANTIZE_ROW]((const uint8_t *)vector, NULL, (uint8_t *)row,
-                                                     count, &numbers);
+    midge_row_format format;
+    kernels_of(moment)->quantize_rows(&(midge_row_quantization){
+        .input = vector,
+        .rows = 1,
+        .length = count,
+        .is_asymmetric = moment->sequence->is_asymmetric,
+        .output = (uint8_t *)row,
+        .formats = &format,
+    });
     return format;
 }
 

@@ -7,82 +7,89 @@
 
 enum { INPUT, OUTPUT, FORMATS, OPERANDS };
 
-// Long rows are done one at a time, with the threads sharing each.
+static midge_row_quantization job_for(const midge_call *call, midge_part rows) {
+    const size_t length = (size_t)((const midge_quantize_rows_params *)call->params)->length;
+    return (midge_row_quantization){
+        .input = (const float *)midge_call_operand(call, INPUT) + rows.first * length,
+        .rows = rows.count,
+        .length = length,
+        .is_asymmetric = true,
+        .is_unsigned = !call->context->kernels->q8->has_signed_inputs,
+        .output = (uint8_t *)midge_call_operand(call, OUTPUT) + rows.first * length,
+        .formats = (midge_row_format *)midge_call_operand(call, FORMATS) + rows.first,
+    };
+}
+
+// Few long rows: the threads share each one
+// --------------------------------------------------------
+
 typedef struct {
-    const midge_call *call;
-    size_t start;
+    const midge_array_kernels *kernels;
+    midge_row_quantization row;
     uint32_t parts;
     midge_range *ranges; // For each part.
     midge_map_numbers numbers;
-} row_job;
+} shared_row;
 
-static midge_part elements_of(const row_job *job, uint32_t task) {
-    const midge_quantize_rows_params *params = job->call->params;
-    midge_part part =
-        midge_part_of((size_t)params->length, (size_t)4 * MIDGE_MAX_LANES, job->parts, task);
-    part.first += job->start;
-    return part;
+static midge_part elements_of(const shared_row *job, uint32_t task) {
+    return midge_part_of(job->row.length, (size_t)4 * MIDGE_MAX_LANES, job->parts, task);
 }
 
 static void measure_part(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
-    const row_job *job = argument;
+    const shared_row *job = argument;
     const midge_part part = elements_of(job, task);
-    const float *input = midge_call_operand(job->call, INPUT);
-    job->ranges[task] =
-        job->call->context->kernels->arrays->find_range(input + part.first, part.count);
+    job->ranges[task] = job->kernels->find_range(job->row.input + part.first, part.count);
 }
 
 static void quantize_part(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
-    const row_job *job = argument;
+    const shared_row *job = argument;
     const midge_part part = elements_of(job, task);
-    const uint8_t *input = midge_call_operand(job->call, INPUT);
-    uint8_t *output = midge_call_operand(job->call, OUTPUT);
-    job->call->context->kernels->arrays->maps[MIDGE_MAP_QUANTIZE_ROW](
-        input + part.first * sizeof(float), NULL, output + part.first, part.count, &job->numbers);
+    job->kernels->maps[MIDGE_MAP_QUANTIZE_ROW]((const uint8_t *)(job->row.input + part.first), NULL,
+                                               job->row.output + part.first, part.count,
+                                               &job->numbers);
 }
 
-static void quantize_row(const midge_call *call, size_t row, uint32_t parts) {
-    const midge_quantize_rows_params *params = call->params;
+static void quantize_shared_row(const midge_call *call, size_t row, uint32_t parts) {
     midge_range ranges[MIDGE_MAX_PARTS];
-    row_job job = {call, row * (size_t)params->length, parts, ranges};
+    shared_row job = {call->context->kernels->arrays, job_for(call, (midge_part){row, 1}), parts,
+                      ranges};
     midge_parallel_for(call->context->parallel, measure_part, &job, parts);
     midge_range range = {0.0f, 0.0f};
     for (uint32_t i = 0; i < parts && !isnan(range.min); i++)
         range =
             (midge_range){MIDGE_MIN(range.min, ranges[i].min), MIDGE_MAX(range.max, ranges[i].max)};
 
-    midge_row_format format =
-        midge_row_format_for(range, params->is_asymmetric, &job.numbers.conversion.scale);
-    const bool is_signed = call->context->kernels->q8->has_signed_inputs;
-    const uint8_t zero_point = (uint8_t)(format.zero_point - INT8_MIN);
-    if (!is_signed)
-        format.zero_point = zero_point;
-    ((midge_row_format *)midge_call_operand(call, FORMATS))[row] = format;
-    job.numbers.conversion.format =
-        (midge_q8){is_signed ? 0x80 : 0, zero_point, !params->is_asymmetric, UINT8_MAX};
+    float factor;
+    const midge_row_format format = midge_row_format_for(range, true, &factor);
+    job.numbers = midge_set_row_format(&job.row, 0, format, factor);
     midge_parallel_for(call->context->parallel, quantize_part, &job, parts);
 }
 
-static void quantize_rows(const void *job, uint32_t task, uint32_t worker) {
+// Short rows: each thread takes some
+// ---------------------------------------------------------------
+
+static void quantize_own_rows(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
-    const midge_parts *parts = job;
+    const midge_parts *parts = argument;
     const midge_quantize_rows_params *params = parts->call->params;
-    const midge_part rows = midge_part_of((size_t)params->outer, 1, parts->count, task);
-    for (size_t i = 0; i < rows.count; i++)
-        quantize_row(parts->call, rows.first + i, 1);
+    const midge_row_quantization job =
+        job_for(parts->call, midge_part_of((size_t)params->outer, 1, parts->count, task));
+    parts->call->context->kernels->arrays->quantize_rows(&job);
 }
 
 static midge_status run(const midge_call *call) {
+    enum { WORK_FOR_A_FORMAT = 40 };
     const midge_quantize_rows_params *params = call->params;
     const size_t rows = (size_t)params->outer, length = (size_t)params->length;
     const uint64_t row_work = midge_work_for_bytes(length * sizeof(float));
     const uint32_t parts = midge_part_count(call->context, row_work, length);
     if (parts == 1)
-        return midge_run_parts(call, quantize_rows, 2 * row_work * rows, rows);
+        return midge_run_parts(call, quantize_own_rows, (2 * row_work + WORK_FOR_A_FORMAT) * rows,
+                               rows);
     for (size_t row = 0; row < rows; row++)
-        quantize_row(call, row, parts);
+        quantize_shared_row(call, row, parts);
     return MIDGE_OK;
 }
 
