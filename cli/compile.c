@@ -1,22 +1,10 @@
 // midge compile: a model as C sources for firmware.
 
 #include "commands.h"
+#include "compile_folder.h"
 #include "firmware.h"
-#include "folder.h"
 #include "json.h"
 #include "text.h"
-
-typedef struct {
-    midge_folder base;
-    cli_folder files;
-    json_t *names;
-} destination;
-
-static FILE *add_file(midge_folder *folder, const char *name, midge_error *error) {
-    destination *self = (destination *)folder;
-    json_array_append_new(self->names, json_string(name));
-    return folder_add(&self->files, name, error);
-}
 
 static void report(const cli_options *options, const midge_firmware *firmware, json_t *names) {
     if (options->json) {
@@ -36,7 +24,7 @@ static void report(const cli_options *options, const midge_firmware *firmware, j
            options->for_interpreter ? "the model" : "weights");
 }
 
-static cli_status compile(const cli_options *options, midge_model *model) {
+static cli_status compile(cli_options *options, midge_model *model) {
     const midge_mode mode = options->for_interpreter ? MIDGE_MODE_INTERPRETER : MIDGE_MODE_COMPILED;
     midge_firmware firmware;
     midge_error error;
@@ -44,13 +32,12 @@ static cli_status compile(const cli_options *options, midge_model *model) {
         return fail_with(&error);
     CLI_TRY(firmware_check_ram(options, &firmware));
 
-    destination folder = {{add_file}, {options->output}, json_array()};
-    midge_status status =
-        midge_write_firmware(&firmware, options->target, options->name, &folder.base, &error);
-    status = folder_finish(&folder.files, status, &error);
+    json_t *names = json_array();
+    const midge_status status = compile_folder_write(options->output, &firmware, options->name,
+                                                     &options->target, names, &error);
     if (status == MIDGE_OK)
-        report(options, &firmware, folder.names);
-    json_decref(folder.names);
+        report(options, &firmware, names);
+    json_decref(names);
     return status == MIDGE_OK ? CLI_OK : fail_with(&error);
 }
 
@@ -62,8 +49,7 @@ cli_status command_compile(const cli_options *given) {
     cli_options options = *given;
     midge_model *model;
     midge_error error;
-    if ((!options.target && midge_find_target("portable", &options.target, &error)) ||
-        midge_model_open(options.model, &model, &error))
+    if (midge_model_open(options.model, &model, &error))
         return fail_with(&error);
     const cli_status status = compile(&options, model);
     midge_model_free(model);

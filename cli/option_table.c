@@ -44,7 +44,7 @@ const option_row option_table[] = {
      REPORT, VALUE_TEXT, AT(output)},
     {"output", "DIR", "the folder to write to",
      COMPILE, VALUE_TEXT, AT(output)},
-    {"target", "NAME", "the processor, such as cortex-m4 (portable)",
+    {"target", "NAME", "the processor, such as cortex-m4 (the folder's, or portable)",
      COMPILE, VALUE_TARGET, AT(target)},
     {"target", "NAME", "a microcontroller, such as cortex-m4",
      INFO | REPORT, VALUE_TARGET, AT(target)},

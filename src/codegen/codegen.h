@@ -41,8 +41,26 @@ typedef struct midge_folder {
     FILE *(*add_file)(struct midge_folder *self, const char *name, midge_error *error);
 } midge_folder;
 
-// `name` starts the names of the model's own files and symbols.
+// A model's name starts the names of its own files and symbols.
+midge_status midge_check_model_name(const char *name, midge_error *error);
+
+// The name must have been checked.
 midge_status midge_write_firmware(const midge_firmware *firmware, const midge_target *target,
                                   const char *name, midge_folder *folder, midge_error *error);
+
+// The file that has the runtime's settings. Every compiled model of a folder shares it.
+#define MIDGE_CONFIG_FILE "midge_config.h"
+
+// What a file in the folder says of its origin.
+typedef struct midge_mark {
+    enum { MIDGE_WRITTEN_BY_OTHERS, MIDGE_WRITTEN_FOR_MODEL, MIDGE_WRITTEN_FOR_RUNTIME } role;
+    char target[32];         // "" if it does not say.
+    bool names_this_runtime; // It is a MIDGE_CONFIG_FILE for the sources that this command carries.
+} midge_mark;
+
+enum { MIDGE_MARK_BYTES = 4096 };
+
+// Takes the name of a .c or .h file, and a string of its first MIDGE_MARK_BYTES.
+midge_mark midge_read_mark(const char *name, const char *start);
 
 #endif

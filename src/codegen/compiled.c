@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "codegen/marks.h"
 #include "codegen/params.h"
 #include "codegen/sources.h"
 #include "steps/foreign.h"
@@ -80,16 +81,37 @@ static void declare_port(const midge_writer *out, const port *own) {
     midge_print(out, "\n");
 }
 
+// Only the file that defines the array knows its size, and it does so after including this header.
+// So sizeof cannot be used, but __builtin_object_size can: it is evaluated at the end of the file.
+static void declare_shared_arena(const midge_writer *out) {
+    midge_print(
+        out,
+        "// Models can share an arena: define $_ARENA, for the whole build, as the name of a\n"
+        "// uint8_t array that is aligned to 8. Include this header in the file that defines the\n"
+        "// array, which then does not compile if the array is too small.\n"
+        "#ifdef $_ARENA\n#ifdef __GNUC__\n"
+        "extern uint8_t $_ARENA[] __attribute__((aligned(8)));\n"
+        "void @_arena_is_too_small(void)\n"
+        "#if __has_attribute(error)\n"
+        "    __attribute__((error(\"the array $_ARENA is smaller than $_ARENA_BYTES\")))\n"
+        "#endif\n    ;\n"
+        "__attribute__((used)) static void @_check_arena(void) {\n"
+        "    if (__builtin_object_size($_ARENA, 0) < $_ARENA_BYTES)\n"
+        "        @_arena_is_too_small();\n}\n"
+        "#else\nextern uint8_t $_ARENA[];\n#endif\n#endif\n\n");
+}
+
 static midge_status write_header(midge_writer *out, const midge_image *image) {
     MIDGE_TRY(midge_start_header(out));
     midge_print(out, "#include <stdint.h>\n");
     midge_start_declarations(out);
     midge_print(out,
-                "// RAM, apart from the stack. Models can share an arena: build @.c with $_ARENA\n"
-                "// defined as the name of a uint8_t array that is large enough and aligned to 8.\n"
-                "#define $_ARENA_BYTES %zu\n#define $_STATE_BYTES %zu\n\n",
+                "// RAM, apart from the stack.\n#define $_ARENA_BYTES %zu\n"
+                "#define $_STATE_BYTES %zu\n\n",
                 image->region_bytes[MIDGE_REGION_ACTIVATIONS],
                 image->region_bytes[MIDGE_REGION_STATE]);
+    if (image->region_bytes[MIDGE_REGION_ACTIVATIONS])
+        declare_shared_arena(out);
     for (size_t i = 0; i < port_count(image); i++) {
         const port own = port_at(image, i);
         declare_port(out, &own);
@@ -167,7 +189,7 @@ static void print_regions(const midge_writer *out, const midge_image *image) {
     if (has_arena)
         midge_print(
             out,
-            "#ifdef $_ARENA\nextern uint8_t $_ARENA[];\n#else\n"
+            "#ifndef $_ARENA\n"
             "static _Alignas(8) uint8_t arena[$_ARENA_BYTES];\n#define $_ARENA arena\n#endif\n");
     midge_print(out, "\nenum { NONE, CONSTANTS, STATE, ARENA };\n\n"
                      "static const midge_region regions[] = {\n"
@@ -275,7 +297,8 @@ static midge_status write_files(midge_writer *out, midge_image *image) {
     MIDGE_TRY(write_header(out, image));
     MIDGE_TRY(write_constants(out, image));
     MIDGE_TRY(midge_start_own_file(out, ".c"));
-    midge_print(out, "\n#include \"midge_config.h\"\n\n#include <string.h>\n\n#include \"@.h\"\n"
+    midge_print_runtime_check(out, true);
+    midge_print(out, "\n#include <string.h>\n\n#include \"@.h\"\n"
                      "#include \"midge_steps_step.h\"\n");
     midge_print_includes(out, needed);
     print_regions(out, image);

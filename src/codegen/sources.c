@@ -6,14 +6,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "codegen/marks.h"
+
 #define INCLUDE "#include \""
 #define KERNELS "kernels/mcu/"
 
 enum { NAME_ROOM = 128 };
-
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
-}
 
 static bool is_header(const midge_source *source) {
     return source->path[strlen(source->path) - 1] == 'h';
@@ -46,15 +44,15 @@ static bool has_name(const char *text, const char *name, bool is_indented) {
 // Whether the line starts to define something that other files can use.
 static bool read_definition(const char *line, char name[NAME_ROOM]) {
     const char *end = line + strcspn(line, "([=\n");
-    if (!isalpha((unsigned char)*line) || *end == '\n' || starts_with(line, "static ") ||
-        starts_with(line, "typedef ") || starts_with(line, "enum "))
+    if (!isalpha((unsigned char)*line) || *end == '\n' || midge_starts_with(line, "static ") ||
+        midge_starts_with(line, "typedef ") || midge_starts_with(line, "enum "))
         return false;
     end -= end[-1] == ' ';
     const char *start = end;
     while (start > line && is_in_name(start[-1]))
         start--;
     snprintf(name, NAME_ROOM, "%.*s", (int)(end - start), start);
-    return starts_with(name, "midge_");
+    return midge_starts_with(name, "midge_");
 }
 
 static bool is_used(const midge_source *source, const bool *needed) {
@@ -89,8 +87,8 @@ void midge_need_kind(const midge_step_kind *kind, bool *needed) {
 }
 
 static bool is_for_another_target(const midge_source *source, const midge_target *target) {
-    return starts_with(source->path, KERNELS) &&
-           !starts_with(source->path + strlen(KERNELS), target->kernels);
+    return midge_starts_with(source->path, KERNELS) &&
+           !midge_starts_with(source->path + strlen(KERNELS), target->kernels);
 }
 
 static void add_what_they_need(const midge_target *target, bool *needed) {
@@ -131,9 +129,10 @@ static midge_status write_source(midge_writer *out, const midge_source *source) 
     char name[NAME_ROOM];
     MIDGE_TRY(midge_start_file(out, flatten(source->path, name)));
     if (!is_header(source))
-        midge_print(out, INCLUDE "midge_config.h\"\n\n");
+        midge_print_runtime_check(out, false);
+    midge_print(out, "\n");
     for (const char *line = source->text; *line; line = next_line(line)) {
-        if (starts_with(line, INCLUDE))
+        if (midge_starts_with(line, INCLUDE))
             midge_print(out, INCLUDE "%s\"\n", flatten(line + strlen(INCLUDE), name));
         else
             fwrite(line, 1, (size_t)(next_line(line) - line), out->file);
@@ -147,12 +146,12 @@ midge_status midge_write_sources(midge_writer *out, bool *needed) {
         if (needed[i] || !strcmp(midge_sources[i].path, "base/foreign_build.h"))
             MIDGE_TRY(write_source(out, &midge_sources[i]));
     }
-    MIDGE_TRY(midge_start_file(out, "midge_config.h"));
+    MIDGE_TRY(midge_start_file(out, MIDGE_CONFIG_FILE));
+    midge_print_runtime_id(out);
     midge_print(out,
-                "// How Midge " MIDGE_VERSION " is built for the target %s.\n\n"
-                "#ifndef MIDGE_NO_MESSAGES\n#define MIDGE_NO_MESSAGES\n#endif\n"
+                "\n#ifndef MIDGE_NO_MESSAGES\n#define MIDGE_NO_MESSAGES\n#endif\n"
                 "#ifndef MIDGE_MCU_KERNELS\n#define MIDGE_MCU_KERNELS %s\n#endif\n\n" INCLUDE
                 "midge_base_foreign_build.h\"\n",
-                out->target->name, out->target->kernels_macro);
+                out->target->kernels_macro);
     return MIDGE_OK;
 }

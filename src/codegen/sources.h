@@ -14,6 +14,7 @@ typedef struct midge_source {
 // The build makes these.
 extern const midge_source midge_sources[];
 extern const size_t midge_source_count;
+extern const char midge_sources_digest[]; // Of all their texts, as a hexadecimal constant of C.
 
 // These take a flag for each source. This one flags the header that declares a kind of step, and
 // the file that defines it.

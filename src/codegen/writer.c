@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "codegen/marks.h"
 
 midge_status midge_find_target(const char *name, const midge_target **target, midge_error *error) {
     static const midge_target targets[] = {
@@ -72,16 +73,16 @@ void midge_print_words(const midge_writer *out, size_t skipped, const uint8_t *b
 
 midge_status midge_start_file(midge_writer *out, const char *name) {
     out->file = out->folder->add_file(out->folder, name, out->error);
-    return out->file ? MIDGE_OK : MIDGE_ERROR_SYSTEM;
+    if (!out->file)
+        return MIDGE_ERROR_SYSTEM;
+    midge_print_mark(out);
+    return MIDGE_OK;
 }
 
 midge_status midge_start_own_file(midge_writer *out, const char *suffix) {
     char name[2 * MIDGE_MAX_NAME];
     snprintf(name, sizeof name, "%s%s", out->name, suffix);
-    MIDGE_TRY(midge_start_file(out, name));
-    midge_print(out, "// Written by midge compile " MIDGE_VERSION ", for the target %s.\n",
-                out->target->name);
-    return MIDGE_OK;
+    return midge_start_file(out, name);
 }
 
 midge_status midge_start_header(midge_writer *out) {
@@ -117,29 +118,35 @@ static const char *find_clash(const char *capitals) {
     return NULL;
 }
 
-static midge_status take_name(midge_writer *out) {
-    const size_t length = strlen(out->name);
-    bool is_valid = length <= MIDGE_MAX_NAME && isalpha((unsigned char)out->name[0]);
-    for (size_t i = 0; is_valid && i < length; i++) {
-        is_valid = isalnum((unsigned char)out->name[i]) || out->name[i] == '_';
-        out->capitals[i] = (char)toupper((unsigned char)out->name[i]);
-    }
+static void capitalise(const char *name, char capitals[MIDGE_MAX_NAME + 1]) {
+    do
+        *capitals++ = (char)toupper((unsigned char)*name);
+    while (*name++);
+}
+
+midge_status midge_check_model_name(const char *name, midge_error *error) {
+    const size_t length = strlen(name);
+    bool is_valid = length <= MIDGE_MAX_NAME && isalpha((unsigned char)name[0]);
+    for (size_t i = 0; is_valid && i < length; i++)
+        is_valid = isalnum((unsigned char)name[i]) || name[i] == '_';
     if (!is_valid)
-        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT,
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "the name \"%.*s\" must be a letter and then letters, digits or "
                           "underscores, at most %d in all",
-                          80, out->name, MIDGE_MAX_NAME);
-    const char *clash = find_clash(out->capitals);
+                          80, name, MIDGE_MAX_NAME);
+    char capitals[MIDGE_MAX_NAME + 1];
+    capitalise(name, capitals);
+    const char *clash = find_clash(capitals);
     if (clash)
-        return midge_fail(out->error, MIDGE_ERROR_ARGUMENT, "the name \"%s\" could clash with %s",
-                          out->name, clash);
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the name \"%s\" could clash with %s", name,
+                          clash);
     return MIDGE_OK;
 }
 
 midge_status midge_write_firmware(const midge_firmware *firmware, const midge_target *target,
                                   const char *name, midge_folder *folder, midge_error *error) {
     midge_writer out = {firmware, target, name, .folder = folder, .error = error};
-    MIDGE_TRY(take_name(&out));
+    capitalise(name, out.capitals);
     return firmware->mode == MIDGE_MODE_COMPILED ? midge_write_compiled(&out)
                                                  : midge_write_for_interpreter(&out);
 }

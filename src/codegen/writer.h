@@ -3,6 +3,8 @@
 #ifndef MIDGE_CODEGEN_WRITER_H
 #define MIDGE_CODEGEN_WRITER_H
 
+#include <string.h>
+
 #include "codegen/codegen.h"
 #include "codegen/image.h"
 
@@ -18,9 +20,14 @@ typedef struct midge_writer {
     FILE *file;
 } midge_writer;
 
+static inline bool midge_starts_with(const char *text, const char *start) {
+    return !strncmp(text, start, strlen(start));
+}
+
+// Starts a file, with the lines that say where it came from.
 midge_status midge_start_file(midge_writer *out, const char *name);
 
-// Starts the file whose name is the model's and then `suffix`, and says where it came from.
+// Starts the file whose name is the model's and then `suffix`.
 midge_status midge_start_own_file(midge_writer *out, const char *suffix);
 
 // The same for the model's header, whose declarations go between these two.

@@ -47,17 +47,23 @@ def test_the_folder_builds_by_itself_and_has_no_parser(midge, digits, tmp_path):
     assert not [path for path in Path("out").iterdir() if re.search("format|graph|dsp", path.name)]
 
 
-def test_two_models_live_in_one_image_and_share_an_arena(midge, digits, widening, tmp_path):
+@pytest.mark.parametrize("compiler", ["cc -O0", "cc -O2", "c++ -O1"])
+def test_two_models_share_an_arena_that_is_large_enough(midge, digits, widening, compiler):
     midge.text("compile", digits / "digits.tflite", "-o", "out", "--name", "digits")
     midge.text("compile", widening[1], "-o", "out", "--name", "Wide")
     Path("main.c").write_text(
-        '#include "digits.h"\n#include "Wide.h"\n_Alignas(8) uint8_t both[WIDE_ARENA_BYTES];\n'
+        '#include <stdalign.h>\n#include "digits.h"\n#include "Wide.h"\n'
+        "alignas(8) uint8_t both[WIDE_ARENA_BYTES + SPARE];\n"
         "int main(void) { return (uintptr_t)digits_input_0() - (uintptr_t)both >= sizeof both ||\n"
         "    digits_invoke() || Wide_invoke(); }\n"
     )
-    sharing = "-DDIGITS_ARENA=both", "-DWIDE_ARENA=both"
-    output_of("cc", "-Iout", *sharing, "main.c", *Path("out").glob("*.c"), "-lm", "-o", "program")
-    output_of(tmp_path / "program")
+    flags = "-Iout", "-DDIGITS_ARENA=both", "-DWIDE_ARENA=both"
+    with pytest.raises(AssertionError, match="WIDE_ARENA is smaller than WIDE_ARENA_BYTES"):
+        output_of(*compiler.split(), *flags, "-DSPARE=-1", "-c", "main.c")
+    for spare in 1, 0:
+        output_of(*compiler.split(), *flags, f"-DSPARE={spare}", "-c", "main.c")
+    output_of("cc", *flags, "main.o", *Path("out").glob("*.c"), "-lm", "-o", "program")
+    output_of("./program")
 
 
 @pytest.mark.parametrize("mode", [[], ["--interpreter"]])
@@ -175,11 +181,3 @@ def test_shapes_that_depend_on_data_are_refused(midge, save_model):
     draw = Draw.seeded()
     model = save_model(Node("WHERE", [draw.input("bool", (4,))], [draw.output("int64")]))
     assert "needs an interpreter on the heap" in midge.error("compile", model, "-o", "out")
-
-
-def test_a_folder_in_the_way_leaves_the_old_files(midge, digits):
-    Path("out/model.h").mkdir(parents=True)
-    Path("out/model.c").write_text("old")
-    assert "not a regular file" in midge.error("compile", digits / "digits.tflite", "-o", "out")
-    assert sorted(path.name for path in Path("out").iterdir()) == ["model.c", "model.h"]
-    assert Path("out/model.c").read_text() == "old"

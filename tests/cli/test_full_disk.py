@@ -67,12 +67,14 @@ def test_files_are_whole_or_as_they_were(midge, line):
     # Times vary in length. Elsewhere even the last byte, which only closing writes, can be denied.
     most = largest * 3 // 4 if "--runs" in line else largest - 1
 
-    for path in whole:
-        path.write_bytes(b"old")
+    # `compile` replaces only a file whose first line says that it wrote it.
+    old = {path: content.split(b"\n")[0] + b"old" for path, content in whole.items()}
+    for path, content in old.items():
+        path.write_bytes(content)
     for size in 0, largest // 2, most:
         message = midge.error(*line.split(), preexec_fn=room_for(size))
         assert re.fullmatch(r"midge: cannot write out/\S+: File too large", message)
-        assert contents() == dict.fromkeys(whole, b"old")
+        assert contents() == old
 
     for path in whole:
         path.unlink()

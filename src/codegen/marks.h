@@ -1,0 +1,18 @@
+// The lines by which a generated file says that Midge wrote it, for which target, and for which
+// version of the runtime. midge_read_mark, in codegen.h, reads them back.
+
+#ifndef MIDGE_CODEGEN_MARKS_H
+#define MIDGE_CODEGEN_MARKS_H
+
+#include "codegen/writer.h"
+
+// The first lines of every file.
+void midge_print_mark(const midge_writer *out);
+
+// The part of midge_config.h that identifies the runtime.
+void midge_print_runtime_id(const midge_writer *out);
+
+// Includes midge_config.h, and stops the build if it is another runtime's.
+void midge_print_runtime_check(const midge_writer *out, bool is_plan);
+
+#endif
