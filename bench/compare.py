@@ -2,59 +2,30 @@
 
 All runtimes get the same file, inputs and thread count, and take turns in short blocks. Each one's
 time is the median of its invokes, and a ratio is the peer's time divided by Midge's.
+
+Midge's outputs are compared with LiteRT's first. The exit status is 1 if Midge is wrong about any
+model, refuses it or crashes on it.
 """
 
 import argparse
+import importlib.metadata
 import json
-import multiprocessing
 import statistics
 import subprocess
-from collections.abc import Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import chart
-from suite import (
-    CORPUS_MODELS,
-    REPOSITORY,
-    SUITE,
-    CannotRunError,
-    count_products,
-    find_model,
-    start,
-)
-from timing import (
-    describe_cpu,
-    describe_versions,
-    milliseconds,
-    print_header,
-    print_row,
-    time_in_turns,
-)
+from machine import describe_cpu, describe_versions
+from measure import THREADS, RunError, Times, measure
+from runtimes import count_products
+from suite import CORPUS_MODELS, REPOSITORY, SUITE, find_model
+from tables import milliseconds, print_header, print_row
 
-THREADS = (1, 2)
-
-# Seconds, by runtime and number of threads.
-Times = dict[tuple[str, int], float]
-
-
-def measure(model: Path, blocks: int, with_openvino: bool) -> Times:
-    invokes = {
-        (runtime, n): start(runtime, model, n) for n in THREADS for runtime in ("Midge", "LiteRT")
-    }
-    with suppress(CannotRunError):
-        invokes |= {("OpenVINO", n): start("OpenVINO", model, n) for n in THREADS if with_openvino}
-    return dict(zip(invokes, time_in_turns(list(invokes.values()), blocks), strict=True))
-
-
-def measure_apart(model: Path, blocks: int, with_openvino: bool) -> Times:
-    """In a process of its own, so that a runtime's crash loses only this model."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        try:
-            return process.submit(measure, model, blocks, with_openvino).result()
-        except BrokenProcessPool as error:
-            raise CannotRunError("one of the runtimes has crashed") from error
+SUMMARIES: dict[str, Callable[[list[float]], float]] = {
+    "Geometric mean": statistics.geometric_mean,
+    "Median": statistics.median,
+    "Worst": min,
+}
 
 
 def ratio(times: Times, peer: str, threads: int) -> float:
@@ -81,35 +52,58 @@ def print_model(model: Path, times: Times, peak: dict[str, float] | None) -> Non
     print_row(*cells)
 
 
+def print_summaries(results: dict[str, Times], is_full: bool) -> None:
+    for name, summarise in SUMMARIES.items():
+        cells = [f"**{name}**"]
+        for n in THREADS:
+            figure = summarise([ratio(times, "LiteRT", n) for times in results.values()])
+            cells += ["", f"**{figure:.2f}**", *[""] * is_full]
+        print_row(*cells, *[""] * is_full)
+
+
 def report(
     group: str, models: Sequence[Path], blocks: int, peak: dict[str, float] | None
-) -> dict[str, Times]:
-    """With a peak, the table is a full one: it has each model's share of that, and OpenVINO."""
+) -> tuple[dict[str, Times], bool]:
+    """The times of each model, and whether Midge has failed on any.
+
+    With a peak, the table is a full one: it has each model's share of that, and OpenVINO.
+    """
     print(f"\n### {group}\n")
     peers = ["LiteRT ÷ Midge", "OpenVINO ÷ Midge"] if peak else ["LiteRT ÷ Midge"]
     columns = [cell for n in THREADS for cell in (f"ms, {n} thread{'s' * (n > 1)}", *peers)]
     print_header(1, "Model", *columns, *(["Share of peak"] if peak else []))
-    results, refusals = {}, []
+    results, failures = {}, {}
     for model in models:
         try:
-            results[model.stem] = measure_apart(model, blocks, with_openvino=bool(peak))
-        except CannotRunError as error:
-            refusals.append(f"- `{model.stem}`: {error}")
+            results[model.stem] = measure(model, blocks, with_openvino=bool(peak))
+        except RunError as error:
+            failures[model.stem] = error
         else:
             print_model(model, results[model.stem], peak)
-    if results and peak:
-        means = (
-            statistics.geometric_mean(ratio(t, "LiteRT", n) for t in results.values())
-            for n in THREADS
-        )
-        print_row(
-            "**Geometric mean**",
-            *(cell for mean in means for cell in ("", f"**{mean:.2f}**", "")),
-            "",
-        )
-    if refusals:
-        print("", *refusals, sep="\n")
-    return results
+    if len(results) > 1:
+        print_summaries(results, is_full=bool(peak))
+    if failures:
+        print(f"\nThe figures leave out {len(failures)} of {len(models)} models:\n")
+        print(*(f"- `{name}`: {error}" for name, error in failures.items()), sep="\n")
+    return results, any(error.runtime == "Midge" for error in failures.values())
+
+
+def report_suite(blocks: int, chart_path: Path | None) -> bool:
+    """Whether Midge has failed on any model."""
+    peak = measure_peak()
+    print(f"OpenVINO {importlib.metadata.version('openvino')}.")
+    print("Peak, in GMAC/s:", ", ".join(f"{kind} {rate / 1e9:.1f}" for kind, rate in peak.items()))
+    reports = [
+        report(group, [find_model(name) for name in members], blocks, peak)
+        for group, members in SUITE.items()
+    ]
+    if chart_path:
+        import chart
+
+        results = {name: times for group, _ in reports for name, times in group.items()}
+        ratios = {n: [ratio(times, "LiteRT", n) for times in results.values()] for n in THREADS}
+        chart.draw(list(results), ratios, chart_path)
+    return any(has_failed for _, has_failed in reports)
 
 
 def positive(text: str) -> int:
@@ -118,31 +112,24 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def main() -> None:
+def main(command_line: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help="paths or names, in place of the suite")
     parser.add_argument("--rest", action="store_true", help="the corpus's other models, likewise")
     parser.add_argument("--blocks", type=positive, default=10, help="per runtime (default: 10)")
     parser.add_argument("--chart", type=Path, help="an image file to draw the suite's ratios in")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(command_line)
     names = arguments.models
     if arguments.rest:
         in_suite = {name for members in SUITE.values() for name in members}
         names += sorted({path.stem for path in CORPUS_MODELS.glob("*.tflite")} - in_suite)
 
     print(describe_cpu(), describe_versions(), sep="\n")
-    if names:
-        report("Models", [find_model(name) for name in names], arguments.blocks, None)
-        return
-    peak = measure_peak()
-    print("Peak, in GMAC/s:", ", ".join(f"{kind} {rate / 1e9:.1f}" for kind, rate in peak.items()))
-    results: dict[str, Times] = {}
-    for group, members in SUITE.items():
-        results |= report(group, [find_model(name) for name in members], arguments.blocks, peak)
-    if arguments.chart:
-        ratios = {n: [ratio(times, "LiteRT", n) for times in results.values()] for n in THREADS}
-        chart.draw(list(results), ratios, arguments.chart)
+    if not names:
+        return int(report_suite(arguments.blocks, arguments.chart))
+    _, has_failed = report("Models", [find_model(name) for name in names], arguments.blocks, None)
+    return int(has_failed)
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

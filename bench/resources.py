@@ -5,6 +5,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -14,15 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import midge
-from suite import INTERPRETERS, choose_inputs, find_model, load
-from timing import (
-    describe_cpu,
-    describe_versions,
-    milliseconds,
-    print_header,
-    print_row,
-    time_in_turns,
-)
+from machine import describe_cpu, describe_versions
+from measure import check
+from runtimes import INTERPRETERS, choose_inputs, load
+from suite import find_model
+from tables import milliseconds, print_header, print_row
+from timing import time_in_turns
 
 MOBILENETS = ("mobilenet_v2_224_int8", "mobilenet_v2_f32")
 STARTERS: dict[str, Callable[..., Any]] = {
@@ -52,12 +50,15 @@ def start_once(runtime: str, model: Path, value: NDArray[Any]) -> tuple[float, i
 def report_start_up() -> None:
     print("\n### Start-up and memory\n")
     print_header(2, "Model", "Runtime", "To the first result (ms)", "Peak memory added (MB)")
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as processes:
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as processes:
         for name in (*MOBILENETS, "resnet_50_int8", "resnet_50_f32"):
             model = find_model(name)
+            check(model)
             (value,) = choose_inputs(model, midge.Interpreter(model).get_input_details())
             for runtime in STARTERS if name == "resnet_50_f32" else INTERPRETERS:
-                runs = [processes.apply(start_once, (runtime, model, value)) for _ in range(STARTS)]
+                start = partial(start_once, runtime, model, value)
+                runs = [processes.submit(start).result() for _ in range(STARTS)]
                 seconds, size = (statistics.median(column) for column in zip(*runs, strict=True))
                 print_row(f"`{name}`", runtime, milliseconds(seconds), f"{size / 1e6:.1f}")
 
