@@ -45,9 +45,7 @@ def disagreement(midge: Outputs, default: Outputs, reference: Outputs, noise: fl
     for position, (ours, *theirs) in enumerate(zip(midge, default, reference, strict=True)):
         error, spread = min(distance(ours, output) for output in theirs), distance(*theirs)
         if error > noise and spread > MOST_NOISE:
-            raise NoJudgeError(
-                f"its two sets of kernels are {spread:.2g} apart in output {position}"
-            )
+            raise NoJudgeError(f"its kernels are {spread:.2g} apart in output {position}")
         if error > (allowed := max(spread, noise)):
             return f"output {position} is {error:.2g} from LiteRT's, where {allowed:.2g} is allowed"
     return None
