@@ -10,6 +10,7 @@ option(MIDGE_BUILD_COMPAT "Build libtensorflowlite_c and the delegate" ${MIDGE_B
 option(MIDGE_BUILD_PYTHON "Build the Python extension" OFF)
 option(MIDGE_BUILD_TESTS "Build the C tests" OFF)
 option(MIDGE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(MIDGE_WERROR "Treat warnings as errors" OFF)
 option(MIDGE_MESSAGES "Keep the text of error messages" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -32,6 +33,9 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
   # A fused multiply-add rounds differently, and some integer results pass through floats.
   -ffp-contract=off)
+if(MIDGE_WERROR)
+  add_compile_options(-Werror)
+endif()
 # MinGW's isnan(double) has a branch for floats that is never taken, and GCC warns about it.
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-float-conversion)

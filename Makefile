@@ -3,6 +3,7 @@
 VENV := build/venv
 PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+WERROR ?= OFF
 CONVERTERS := build/converters
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= flexbuffer graph metadata npy tflite
@@ -21,13 +22,13 @@ OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/deskto
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
-.PHONY: fuzz test-damaged coverage bench-scaling
+.PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling
 .PHONY: install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
 all: build-tools
-	cmake --preset release --log-level=WARNING >/dev/null
+	cmake --preset release -DMIDGE_WERROR=$(WERROR) --log-level=WARNING >/dev/null
 	cmake --build --preset release -j $(JOBS)
 
 demo: all
@@ -52,12 +53,23 @@ test-packages: test-tools
 	$(PYTHON) -m pytest -q tests/packages
 
 develop: test-tools
-	cmake --preset develop --log-level=WARNING >/dev/null
+	cmake --preset develop -DMIDGE_WERROR=$(WERROR) --log-level=WARNING >/dev/null
 	cmake --build --preset develop -j $(JOBS)
 
 test: develop
 	ctest --preset develop -j $(JOBS)
 	$(PYTHON) -m pytest -q -n $(JOBS)
+
+# The test files with AREA in their path. The folders that are left out have targets of their own.
+AREA_TESTS = $(filter-out tests/converters/% tests/firmware/% tests/packages/%, \
+	$(shell find tests -path '*$(AREA)*' '(' -name 'test_*.py' -o -name 'test_*.c' ')'))
+AREA_PROGRAMS = $(basename $(notdir $(filter %.c,$(AREA_TESTS))))
+AREA_SCRIPTS = $(filter %.py,$(AREA_TESTS))
+
+test-area: develop
+	$(if $(and $(AREA),$(AREA_TESTS)),,$(error Set AREA to part of a test file's path, such as cli or recurrent))
+	$(if $(AREA_PROGRAMS),ctest --preset develop -j $(JOBS) -R "^($$(echo $(AREA_PROGRAMS) | tr ' ' '|'))")
+	$(if $(AREA_SCRIPTS),$(PYTHON) -m pytest -q -n $(JOBS) $(AREA_SCRIPTS))
 
 fuzz: develop
 	@tools/need clang libclang-rt-dev llvm
@@ -120,8 +132,9 @@ dist:
 	@tools/need python3
 	python3 tools/distribute.py build/dist
 
-lint: develop
-	@tools/need clang-format clang-tidy libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi shellcheck
+# The checks that need no build.
+lint-quick: venv
+	@tools/need clang-format shellcheck
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
@@ -131,6 +144,9 @@ lint: develop
 	$(PYTHON) tools/check_includes.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
 		sed 's/$$/ is in operators.def more than once/' | grep .
+
+lint: lint-quick develop
+	@tools/need clang-tidy libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi
 	@printf '%s\n' $(ARM_FILES) | $(TIDY) -- $(ARM_FLAGS)
 	@for name in front_end speech; do build/midge compile $(DIGITS)/digits.tflite --name $$name -o build/lint >/dev/null; done
 	@printf '%s\n' $(BOARD_FILES) src/kernels/mcu/helium.c | $(TIDY) -- $(BOARD_FLAGS)
