@@ -18,7 +18,7 @@ endfunction()
 # The library
 install(TARGETS midge EXPORT midge INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ../include/midge TYPE INCLUDE)
-install(FILES ../LICENSE ../README.md ../SECURITY.md TYPE DOC)
+install(FILES ../CHANGELOG.md ../LICENSE ../NOTICE ../README.md ../SECURITY.md TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
 set(libraries -lmidge)
