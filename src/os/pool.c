@@ -1,5 +1,6 @@
 #include "os/pool.h"
 
+#include <fenv.h>
 #include <stdatomic.h>
 
 #include "base/error.h"
@@ -25,8 +26,9 @@ struct pool {
     midge_parallel base;
     midge_monitor *monitor;
     uint32_t worker_count;
-    midge_task *task; // Read only by a worker that has claimed a task of the loop.
+    midge_task *task; // These three are read only by a worker that has claimed a task of the loop.
     const void *job;
+    fenv_t environment; // The caller's, with its rounding mode and whether it flushes subnormals.
     atomic_uint loops_started;
     atomic_uint sleepers;
     atomic_bool stopping;
@@ -51,8 +53,11 @@ static void work(pool *self, uint32_t me) {
     unsigned finished = 0;
     for (uint32_t i = 0; i < self->worker_count; i++) {
         worker *owner = &self->workers[(me + i) % self->worker_count];
-        for (uint32_t task; claim(owner, i == 0, &task); finished++)
+        for (uint32_t task; claim(owner, i == 0, &task); finished++) {
+            if (me && !finished)
+                fesetenv(&self->environment);
             self->task(self->job, task, me);
+        }
     }
     if (finished)
         atomic_fetch_sub(&self->unfinished, finished);
@@ -103,6 +108,7 @@ static void run(midge_parallel *parallel, midge_task *task, const void *job, uin
     pool *self = (pool *)parallel;
     self->task = task;
     self->job = job;
+    fegetenv(&self->environment);
     atomic_store(&self->unfinished, count);
     for (uint64_t i = 0; i < self->worker_count; i++) {
         const uint64_t first = count * i / self->worker_count;

@@ -4,11 +4,17 @@
 
 #include "unit.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <stdatomic.h>
 #ifdef _WIN32
 #include <windows.h>
 #else
 #include <time.h>
+#endif
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
 #endif
 
 #include "os/os.h"
@@ -23,6 +29,7 @@ typedef struct {
     atomic_bool is_busy[MOST_THREADS];
     atomic_bool shared_a_worker;
     atomic_uint arrived;
+    float quotients[MOST_THREADS][2];
 } record;
 
 static void count_run(const void *job, uint32_t task, uint32_t worker) {
@@ -42,6 +49,18 @@ static void meet(const void *job, uint32_t task, uint32_t worker) {
     atomic_fetch_add(&seen->arrived, 1);
     while (atomic_load(&seen->arrived) < seen->threads)
         midge_thread_yield();
+}
+
+// The first quotient shows the rounding mode, and the second whether subnormals are flushed.
+static void divide(float quotients[2]) {
+    const volatile float dividends[] = {1.0f, FLT_MIN};
+    for (size_t i = 0; i < 2; i++)
+        quotients[i] = dividends[i] / 3.0f;
+}
+
+static void meet_and_divide(const void *job, uint32_t task, uint32_t worker) {
+    meet(job, task, worker);
+    divide((*(record *const *)job)->quotients[worker]);
 }
 
 static bool runs_each_once(midge_parallel *pool, uint32_t threads, uint32_t count) {
@@ -95,6 +114,39 @@ static void every_worker_joins_in_even_after_sleeping(void **state) {
     midge_pool_free(pool);
 }
 
+// Returns false where this test does not know how.
+static bool flush_subnormals(void) {
+#if defined(__x86_64__)
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)1 << 24));
+#elif defined(__ARM_FP)
+    __asm__ volatile("vmsr fpscr, %0" : : "r"(1 << 24));
+#else
+    return false;
+#endif
+    return true;
+}
+
+static void workers_round_and_flush_as_the_caller_does(void **state) {
+    (void)state;
+    midge_parallel *pool = pool_of(MOST_THREADS);
+    float usual[2];
+    divide(usual);
+    for (int loop = 0; loop < 8; loop++) {
+        const bool flushes = loop & 1 && flush_subnormals(), rounds_down = loop & 2;
+        fesetround(rounds_down ? FE_DOWNWARD : FE_TONEAREST);
+        record seen = {.threads = MOST_THREADS}, *job = &seen;
+        midge_parallel_for(pool, meet_and_divide, &job, MOST_THREADS);
+        fesetenv(FE_DFL_ENV);
+        for (size_t worker = 0; worker < MOST_THREADS; worker++) {
+            assert_int_equal(seen.quotients[worker][0] < usual[0], rounds_down);
+            assert_int_equal(seen.quotients[worker][1] == 0.0f, flushes);
+        }
+    }
+    midge_pool_free(pool);
+}
+
 static void a_pool_ends_before_its_workers_have_started(void **state) {
     (void)state;
     for (int trial = 0; trial < 50; trial++)
@@ -106,6 +158,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_task_runs_once),
         cmocka_unit_test(every_worker_joins_in_even_after_sleeping),
+        cmocka_unit_test(workers_round_and_flush_as_the_caller_does),
         cmocka_unit_test(a_pool_ends_before_its_workers_have_started),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
