@@ -91,31 +91,31 @@ typedef struct midge_product_kernels {
     uint8_t header_words; // For each channel of a panel, before its weights.
 } midge_product_kernels;
 
-// Winograd's F(4, 3) makes a block of 4 by 4 outputs from a patch of 6 by 6 inputs. Both filter and
-// patch are evaluated at 0, at plus and minus two further points, and at infinity, so that each of
-// the 36 *planes* needs only a matrix product. These points lose less precision than 1 and 2.
-enum { MIDGE_WINOGRAD_BLOCK = 4, MIDGE_WINOGRAD_PATCH = 6, MIDGE_WINOGRAD_PLANES = 36 };
-#define MIDGE_WINOGRAD_NEAR 0.625f
-#define MIDGE_WINOGRAD_FAR 1.5f
+// Winograd's F(2, 3) makes a block of 2 by 2 outputs from a patch of 4 by 4 inputs. Both filter and
+// patch are evaluated at 0, 1, -1 and infinity, so that each of the 16 *planes* needs only a matrix
+// product. Each output is computed from its own 3 by 3 window alone. With larger blocks, the other
+// inputs of the patch would enter it and cancel, which fails for large values and for NaN.
+enum { MIDGE_WINOGRAD_BLOCK = 2, MIDGE_WINOGRAD_PATCH = 4, MIDGE_WINOGRAD_PLANES = 16 };
 
-// One patch or block, with strides in floats.
+// A row of patches or blocks, with strides in floats.
 typedef struct midge_winograd {
     const float *from;
     float *to;
     size_t channels;
+    size_t width; // In output pixels. If it is odd, only half of the last block is stored.
     size_t pixel_stride;
     size_t row_stride;
     size_t plane_stride;
-    size_t height; // The rest concerns blocks only: the part to store, and how to finish it.
-    size_t width;
+    size_t block_stride; // Within a plane.
+    size_t height; // The rest concerns blocks only: the rows to store, and how to finish them.
     const float *bias;
     midge_range range;
 } midge_winograd;
 
 typedef struct midge_f32_kernels {
     midge_product_kernels products;
-    void (*patch_to_planes)(const midge_winograd *job);
-    void (*planes_to_block)(const midge_winograd *job);
+    void (*patches_to_planes)(const midge_winograd *job);
+    void (*planes_to_blocks)(const midge_winograd *job);
     const char *winograd_name;
 } midge_f32_kernels;
 

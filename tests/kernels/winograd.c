@@ -8,19 +8,19 @@
 enum { BLOCK = MIDGE_WINOGRAD_BLOCK, PATCH = MIDGE_WINOGRAD_PATCH, PLANES = MIDGE_WINOGRAD_PLANES };
 
 // The last point is infinity.
-static const float points[PATCH - 1] = {0.0f, MIDGE_WINOGRAD_NEAR, -MIDGE_WINOGRAD_NEAR,
-                                        MIDGE_WINOGRAD_FAR, -MIDGE_WINOGRAD_FAR};
+static const float points[PATCH - 1] = {0.0f, 1.0f, -1.0f};
 
 typedef struct {
     double at[PATCH][PATCH];
 } matrix;
 
-// A point's row is the polynomial whose roots are the other finite points.
+// A point's row is the polynomial whose roots are the other finite points. That of 0 is negated,
+// so that it is 1 there.
 static matrix spreading(void) {
     matrix result = {{{0}}};
     for (size_t row = 0; row < PATCH; row++) {
         double *terms = result.at[row];
-        terms[0] = 1.0;
+        terms[0] = row ? 1.0 : -1.0;
         for (size_t root = 0; root < MIDGE_COUNT(points); root++) {
             for (size_t i = PATCH; root != row && i--;)
                 terms[i] = (i ? terms[i - 1] : 0.0) - (double)points[root] * terms[i];
@@ -52,60 +52,77 @@ static void expect_transformed(float got, const matrix *by, size_t y, size_t x, 
                 2.0 * (double)FLT_EPSILON * magnitude, y * PATCH + x);
 }
 
+static size_t block_count(const midge_winograd *job) {
+    return midge_divide_up(job->width, BLOCK);
+}
+
+static size_t patches_width(const midge_winograd *job) {
+    return span(block_count(job), BLOCK, PATCH);
+}
+
+static size_t plane_size(const midge_winograd *job) {
+    return span(block_count(job), job->block_stride, job->channels);
+}
+
 static midge_winograd draw_job(void) {
     midge_winograd job = {.channels = draw_size(48), .range = {-INFINITY, INFINITY}};
+    job.width = draw_size(6);
     job.pixel_stride = job.channels + draw_gap();
-    job.row_stride = PATCH * job.pixel_stride + draw_gap();
-    job.plane_stride = job.channels + draw_gap();
+    job.row_stride = patches_width(&job) * job.pixel_stride + draw_gap();
+    job.block_stride = job.channels + draw_gap();
+    job.plane_stride = plane_size(&job) + draw_gap();
     return job;
 }
 
-static void check_patch(const midge_f32_kernels *kernels) {
-    begin("patch_to_planes");
+static void check_patches(const midge_f32_kernels *kernels) {
+    begin("patches_to_planes");
     const matrix by = spreading();
     midge_winograd job = draw_job();
-    const size_t count = span(PLANES, job.plane_stride, job.channels);
-    job.from =
-        guarded_floats(span(PATCH, job.row_stride, span(PATCH, job.pixel_stride, job.channels)));
+    const size_t count = span(PLANES, job.plane_stride, plane_size(&job)),
+                 values = block_count(&job) * PLANES * job.channels;
+    job.from = guarded_floats(
+        span(PATCH, job.row_stride, span(patches_width(&job), job.pixel_stride, job.channels)));
     job.to = guarded_floats(count);
     float *rest = guarded_copy(job.to, count * sizeof(float));
-    RUN(PLANES * job.channels, kernels->patch_to_planes(&job));
-    for (size_t i = 0; i < PLANES * job.channels; i++) {
-        const size_t plane = i / job.channels, channel = i % job.channels,
-                     at = plane * job.plane_stride + channel;
-        expect_transformed(job.to[at], &by, plane / PATCH, plane % PATCH, job.from + channel,
-                           job.row_stride, job.pixel_stride, 0.0f, job.range);
+    RUN(values, kernels->patches_to_planes(&job));
+    for (size_t i = 0; i < values; i++) {
+        const size_t channel = i % job.channels, plane = i / job.channels % PLANES,
+                     patch = i / job.channels / PLANES;
+        const size_t at = plane * job.plane_stride + patch * job.block_stride + channel;
+        expect_transformed(job.to[at], &by, plane / PATCH, plane % PATCH,
+                           job.from + patch * BLOCK * job.pixel_stride + channel, job.row_stride,
+                           job.pixel_stride, 0.0f, job.range);
         rest[at] = job.to[at];
     }
     expect_bytes(job.to, rest, count * sizeof(float));
 }
 
-static void check_block(const midge_f32_kernels *kernels) {
-    begin("planes_to_block");
+static void check_blocks(const midge_f32_kernels *kernels) {
+    begin("planes_to_blocks");
     const matrix by = gathering();
     midge_winograd job = draw_job();
     job.height = one_in(2) ? (size_t)draw(1, BLOCK) : BLOCK;
-    job.width = one_in(2) ? (size_t)draw(1, BLOCK) : BLOCK;
     job.range = draw_range();
     job.bias = guarded_floats(job.channels);
     const size_t count =
         span(job.height, job.row_stride, span(job.width, job.pixel_stride, job.channels));
-    job.from = guarded_floats(span(PLANES, job.plane_stride, job.channels));
+    job.from = guarded_floats(span(PLANES, job.plane_stride, plane_size(&job)));
     job.to = guarded_floats(count);
     float *rest = guarded_copy(job.to, count * sizeof(float));
-    RUN(PLANES * job.channels, kernels->planes_to_block(&job));
+    RUN(block_count(&job) * PLANES * job.channels, kernels->planes_to_blocks(&job));
     for (size_t i = 0; i < job.height * job.width * job.channels; i++) {
         const size_t channel = i % job.channels, x = i / job.channels % job.width,
                      y = i / job.channels / job.width;
         const size_t at = y * job.row_stride + x * job.pixel_stride + channel;
-        expect_transformed(job.to[at], &by, y, x, job.from + channel, PATCH * job.plane_stride,
-                           job.plane_stride, job.bias[channel], job.range);
+        expect_transformed(
+            job.to[at], &by, y, x % BLOCK, job.from + x / BLOCK * job.block_stride + channel,
+            PATCH * job.plane_stride, job.plane_stride, job.bias[channel], job.range);
         rest[at] = job.to[at];
     }
     expect_bytes(job.to, rest, count * sizeof(float));
 }
 
 void check_winograd(const midge_f32_kernels *kernels) {
-    check_patch(kernels);
-    check_block(kernels);
+    check_patches(kernels);
+    check_blocks(kernels);
 }

@@ -170,7 +170,9 @@ static double gemm_cost(const midge_convolution *shape, const midge_product_kern
 }
 
 static double winograd_cost(const midge_convolution *shape, const midge_product_kernels *products) {
-    enum { PATCH_COST = 130, BLOCK_COST = 170, CACHED_WORDS = 1 << 14, COST_FROM_MEMORY = 12 };
+    // A vector of a patch takes 32 additions, 16 loads and 16 stores. One of a block takes a few
+    // less, but its 16 products must also be started and stored.
+    enum { PATCH_COST = 48, BLOCK_COST = 68, CACHED_WORDS = 1 << 14, COST_FROM_MEMORY = 12 };
     const double blocks =
         (double)midge_divide_up((size_t)shape->window.y.output, MIDGE_WINOGRAD_BLOCK) *
         (double)midge_divide_up((size_t)shape->window.x.output, MIDGE_WINOGRAD_BLOCK);
@@ -183,7 +185,7 @@ static double winograd_cost(const midge_convolution *shape, const midge_product_
 }
 
 // With few output channels, neighbouring pixels can fill the vectors, at the price of zero weights.
-// Those would pass one row's NaN or scale to its neighbours, so rows that are unrelated stay apart.
+// Windows one pixel wide merge only in 8-bit layers. In a hybrid one, each may have its own scale.
 static int32_t pixels_to_merge(const midge_arrangement *layer, double *cost) {
     const midge_convolution *shape = &layer->params.shape;
     const midge_product_kernels *products = midge_layer_products(layer);
@@ -225,6 +227,22 @@ static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
         layer->variant.merged_pixels = (uint8_t)pixels;
         *shape = with_pixels_merged(*shape, pixels);
     }
+}
+
+// A tap's number is linear in the pixel's and in its own, so the ends decide.
+static bool has_every_tap(const midge_tap_map *map, int32_t taps, int32_t pixels) {
+    const size_t tap = (size_t)taps - 1, pixel = (size_t)pixels - 1;
+    return midge_tap_offset(map, 0, 0) >= 0 && midge_tap_offset(map, tap, 0) >= 0 &&
+           midge_tap_offset(map, 0, pixel) >= 0 && midge_tap_offset(map, tap, pixel) >= 0;
+}
+
+static void note_zero_taps(midge_arrangement *layer) {
+    const midge_convolution *shape = &layer->params.shape;
+    const int32_t pixels = shape->output_channels / layer->channels;
+    if (layer->params.type == MIDGE_TILED_F32 &&
+        !(has_every_tap(&layer->y, shape->window.y.taps, pixels) &&
+          has_every_tap(&layer->x, shape->window.x.taps, pixels)))
+        layer->params.zero_taps = (midge_zero_taps){layer->channels, layer->y, layer->x};
 }
 
 static void place_in_order(midge_tiled_params *params) {
@@ -312,6 +330,7 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
         return false;
     if (!is_transposed && !is_depthwise && is_dense)
         choose_dense_method(layer, node->graph->settings->small_weights);
+    note_zero_taps(layer);
     params->pixels_per_format = midge_window_pixels(&shape->window) / (uint32_t)images;
     params->row_sum_factor =
         midge_layer_products(layer)->depth == 4 ? -layer->weights_zero_point : 0;

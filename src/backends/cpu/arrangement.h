@@ -8,17 +8,6 @@
 
 typedef enum midge_method { MIDGE_BY_GEMM, MIDGE_BY_DEPTHWISE, MIDGE_BY_WINOGRAD } midge_method;
 
-// Along one axis, where the computed convolution finds its weights among the node's. One of its
-// pixels may stand for several: tap t of the p-th is tap first + t * step + p * pixel_step, or has
-// the weight 0 if the node has no such tap.
-typedef struct midge_tap_map {
-    int32_t first;
-    int32_t step;
-    int32_t pixel_step;
-    int32_t taps;   // The node's.
-    int32_t stride; // From one of those to the next.
-} midge_tap_map;
-
 // How the node's pixels are put into longer rows.
 typedef enum midge_rows {
     MIDGE_ROWS_AS_GIVEN,

@@ -90,13 +90,6 @@ static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
     return 0;
 }
 
-// The offset of a tap among the node's weights, or -1.
-static ptrdiff_t tap_offset(const midge_tap_map *map, size_t tap, size_t pixel) {
-    const ptrdiff_t index =
-        map->first + (ptrdiff_t)tap * map->step + (ptrdiff_t)pixel * map->pixel_step;
-    return index >= 0 && index < map->taps ? index * map->stride : -1;
-}
-
 // Writes a column's words, and returns the sum of its quantised weights.
 static uint32_t gather_column(const packer *self, size_t column, uint8_t *words) {
     const midge_arrangement *layer = self->layer;
@@ -111,11 +104,11 @@ static uint32_t gather_column(const packer *self, size_t column, uint8_t *words)
     const size_t step = is_depthwise ? depth : adjoin ? (size_t)shape->group_inputs : run;
     uint32_t sum = 0;
     for (uint32_t y = 0; y < (uint32_t)shape->window.y.taps; y++) {
-        const ptrdiff_t row = tap_offset(&layer->y, y, pixel);
+        const ptrdiff_t row = midge_tap_offset(&layer->y, y, pixel);
         const size_t first =
             is_depthwise ? y / depth * width * depth + y % depth : y * (adjoin ? run : width * run);
         for (size_t x = 0; x < width; x++) {
-            const ptrdiff_t tap = tap_offset(&layer->x, x, pixel);
+            const ptrdiff_t tap = midge_tap_offset(&layer->x, x, pixel);
             sum += convert(self, row < 0 || tap < 0 ? -1 : channel + row + tap,
                            words + (first + x * step) * element_bytes);
         }

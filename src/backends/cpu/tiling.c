@@ -59,7 +59,8 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const size_t panels =
         midge_divide_up((size_t)shape->group_outputs, midge_panel_columns(products));
     const size_t all_pixels = midge_window_pixels(window);
-    const bool may_split = !holds && shape->group_outputs == shape->output_channels;
+    const bool may_split =
+        !holds && !params->zero_taps.channels && shape->group_outputs == shape->output_channels;
     // Threads that share columns read each other's pixels, and those that share pixels all weights.
     const bool shares_columns =
         may_split && (all_pixels < (size_t)products->tile_rows * threads ||
@@ -91,8 +92,8 @@ static void tile_winograd(midge_tiled_params *params, const midge_product_kernel
                           uint32_t threads) {
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
-    threads = decide_parallel(params, products, 3 * (uint64_t)shape->input_channels, threads);
-    const size_t blocks = (size_t)midge_clamp(shape->input_channels / 2, 16, 64);
+    threads = decide_parallel(params, products, 5 * (uint64_t)shape->input_channels, threads);
+    const size_t blocks = (size_t)midge_clamp(shape->input_channels, 48, 144);
     const size_t across = midge_divide_up((size_t)window->x.output, MIDGE_WINOGRAD_BLOCK);
     const size_t down = midge_divide_up((size_t)window->y.output, MIDGE_WINOGRAD_BLOCK);
     const size_t panels =

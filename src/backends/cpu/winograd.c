@@ -14,22 +14,17 @@ uint64_t midge_winograd_bytes(const midge_arrangement *layer) {
            (uint64_t)layer->channels * sizeof(float);
 }
 
-// Evaluates many filters of three taps at each point, over the product of that point's distances
-// from the others. Taps and results are arrays, which lie their strides apart.
+// Evaluates many filters of three taps at 0, 1, -1 and infinity, and halves the values at 1 and -1.
+// Taps and results are arrays, which lie their strides apart.
 static void evaluate(const float *restrict taps, size_t tap_stride, size_t count,
                      float *restrict results, size_t result_stride) {
-    const float a = MIDGE_WINOGRAD_NEAR, b = MIDGE_WINOGRAD_FAR;
-    const float near = 1 / (2 * a * a * (a * a - b * b)), far = 1 / (2 * b * b * (b * b - a * a));
-    const float factors[PATCH][TAPS] = {
-        {1 / (a * a * b * b), 0, 0},     {near, near * a, near * a * a},
-        {near, -near * a, near * a * a}, {far, far * b, far * b * b},
-        {far, -far * b, far * b * b},    {0, 0, 1},
-    };
-    for (size_t point = 0; point < PATCH; point++) {
-        const float *by = factors[point];
-        for (size_t i = 0; i < count; i++)
-            results[point * result_stride + i] =
-                by[0] * taps[i] + by[1] * taps[tap_stride + i] + by[2] * taps[2 * tap_stride + i];
+    for (size_t i = 0; i < count; i++) {
+        const float first = taps[i], middle = taps[tap_stride + i], last = taps[2 * tap_stride + i];
+        const float even = 0.5f * first + 0.5f * last, odd = 0.5f * middle;
+        results[i] = first;
+        results[result_stride + i] = even + odd;
+        results[2 * result_stride + i] = even - odd;
+        results[3 * result_stride + i] = last;
     }
 }
 

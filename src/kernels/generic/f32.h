@@ -63,6 +63,6 @@ static void depthwise(const midge_depthwise *job) {
 }
 
 #define F32_KERNELS                                                                                \
-    { PRODUCT_KERNELS("f32", 1), patch_to_planes, planes_to_block, KERNEL_NAME("winograd_f32") }
+    { PRODUCT_KERNELS("f32", 1), patches_to_planes, planes_to_blocks, KERNEL_NAME("winograd_f32") }
 
 #endif

@@ -2,6 +2,7 @@
 // where it lies in the staged tile.
 
 #include "steps/cpu/tile.h"
+#include "steps/cpu/zero_taps.h"
 
 midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_kernels *products) {
     const midge_window *window = &shape->window;
@@ -24,12 +25,17 @@ static bool may_stage(const midge_tiled_params *params, const midge_product_kern
 }
 
 // The scratch memory starts with the offsets of the rows and the runs, and then each row's term or
-// format.
+// format. The room that zero taps need follows, and then the staged tile.
 static size_t table_bytes(const midge_tiled_params *params, const midge_runs *runs) {
     const size_t pixels = (size_t)params->tile_height * (size_t)params->tile_width;
     return midge_round_up((pixels + runs->count) * sizeof(uint32_t) +
                               pixels * sizeof(midge_row_format),
                           MIDGE_STAGING_SLACK);
+}
+
+static size_t staging_offset(const midge_tiled_params *params, const midge_runs *runs) {
+    return table_bytes(params, runs) +
+           midge_round_up(midge_zero_taps_scratch_bytes(params), MIDGE_STAGING_SLACK);
 }
 
 double midge_gemm_scratch_bytes(const midge_tiled_params *params,
@@ -39,7 +45,7 @@ double midge_gemm_scratch_bytes(const midge_tiled_params *params,
     const double staged = (double)midge_inputs_under(&shape->window.y, params->tile_height) *
                           midge_inputs_under(&shape->window.x, params->tile_width) *
                           shape->input_channels * (double)MIDGE_WORD_BYTES / products->depth;
-    return (double)table_bytes(params, &runs) +
+    return (double)staging_offset(params, &runs) +
            (may_stage(params, products) ? staged + (double)MIDGE_STAGING_SLACK : 0);
 }
 
@@ -74,7 +80,7 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     const midge_tile tile = midge_tile_at(job, task, worker);
     const midge_runs runs = midge_runs_of(shape, products);
     const midge_staged input =
-        midge_stage_tile(job, &tile, tile.scratch + table_bytes(params, &runs));
+        midge_stage_tile(job, &tile, tile.scratch + staging_offset(params, &runs));
 
     uint32_t *row_offsets = (uint32_t *)(void *)tile.scratch;
     uint32_t *run_offsets = write_grid(
@@ -114,6 +120,8 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
                 ->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
         products->gemm(&gemm);
     }
+    if (params->zero_taps.channels)
+        midge_recompute_nans(job, &gemm, (void *)(tile.scratch + table_bytes(params, &runs)));
     midge_finish_tile(job, &tile);
 }
 

@@ -40,10 +40,36 @@ typedef struct midge_placement {
     int32_t kept;
 } midge_placement;
 
+// Along one axis, where the computed convolution finds its weights among the node's. One of its
+// pixels may stand for several: tap t of the p-th is tap first + t * step + p * pixel_step, or has
+// the weight 0 if the node has no such tap.
+typedef struct midge_tap_map {
+    int32_t first;
+    int32_t step;
+    int32_t pixel_step;
+    int32_t taps;   // The node's.
+    int32_t stride; // From one of those to the next.
+} midge_tap_map;
+
+// The offset of a tap among the node's weights, or -1.
+static inline ptrdiff_t midge_tap_offset(const midge_tap_map *map, size_t tap, size_t pixel) {
+    const ptrdiff_t index =
+        map->first + (ptrdiff_t)tap * map->step + (ptrdiff_t)pixel * map->pixel_step;
+    return index >= 0 && index < map->taps ? index * map->stride : -1;
+}
+
+// The taps that a float convolution multiplies by 0, because the node does not have them.
+typedef struct midge_zero_taps {
+    int32_t channels; // Of one of the node's output pixels, or 0 if there are no such taps.
+    midge_tap_map y;
+    midge_tap_map x;
+} midge_zero_taps;
+
 typedef struct midge_tiled_params {
     midge_chain chain;
     midge_convolution shape; // As computed, where an output pixel may stand for several.
     midge_placement placement;
+    midge_zero_taps zero_taps;
     midge_epilogue epilogue;
     midge_q8
         input; // Its flip gives the bytes that the kernels take, of which its zero point is one.
@@ -67,7 +93,7 @@ extern const midge_step_kind midge_step_gemm_q8; // For all the integer types.
 extern const midge_step_kind midge_step_depthwise_f32;
 extern const midge_step_kind midge_step_depthwise_q8;
 
-// The weights are, for each panel of channels, its 36 planes. Then come all the biases. Tiles
+// The weights are, for each panel of channels, its 16 planes. Then come all the biases. Tiles
 // start on multiples of the block.
 extern const midge_step_kind midge_step_winograd_f32;
 

@@ -1,5 +1,5 @@
-// A 3 by 3 convolution by Winograd's method, with a quarter of the multiplications. A tile's
-// patches become 36 matrices, with a row for each. These are multiplied by one panel of the weights
+// A 3 by 3 convolution by Winograd's method, with 4/9 of the multiplications. A tile's
+// patches become 16 matrices, with a row for each. These are multiplied by one panel of the weights
 // at a time, and the products become blocks of the output.
 
 #include <math.h>
@@ -56,17 +56,17 @@ static void spread_patches(const midge_tiled_job *job, midge_tile tile, const la
     const midge_staged input = midge_stage_tile(
         job, &tile, (uint8_t *)(planes + PLANES * (sizes->input_plane + sizes->product_plane)));
     const size_t channels = (size_t)job->params->shape.input_channels;
-    midge_winograd patch = {.to = planes,
-                            .channels = channels,
-                            .pixel_stride = channels,
-                            .row_stride = input.row_bytes / sizeof(float),
-                            .plane_stride = sizes->input_plane};
+    midge_winograd patches = {.to = planes,
+                              .channels = channels,
+                              .width = (size_t)tile.x.outputs,
+                              .pixel_stride = channels,
+                              .row_stride = input.row_bytes / sizeof(float),
+                              .plane_stride = sizes->input_plane,
+                              .block_stride = channels};
     for (size_t y = 0; y < (size_t)tile.y.outputs; y += BLOCK) {
-        for (size_t x = 0; x < (size_t)tile.x.outputs; x += BLOCK, patch.to += channels) {
-            patch.from =
-                (const float *)(const void *)input.start + y * patch.row_stride + x * channels;
-            job->kernels->f32->patch_to_planes(&patch);
-        }
+        patches.from = (const float *)(const void *)input.start + y * patches.row_stride;
+        job->kernels->f32->patches_to_planes(&patches);
+        patches.to += blocks_along(tile.x.outputs) * patches.block_stride;
     }
 }
 
@@ -74,27 +74,26 @@ static void gather_blocks(const midge_tiled_job *job, const midge_tile *tile, co
                           midge_part columns, const float *planes) {
     const midge_convolution *shape = &job->params->shape;
     const size_t channels = (size_t)shape->output_channels;
-    const size_t height = (size_t)tile->y.outputs, width = (size_t)tile->x.outputs;
+    const size_t height = (size_t)tile->y.outputs;
     const uint8_t *biases =
         job->weights + PLANES * midge_panels_bytes(job->products, (uint32_t)channels,
                                                    (uint64_t)shape->input_channels);
-    midge_winograd block = {
+    midge_winograd blocks = {
         .from = planes,
         .channels = columns.count,
+        .width = (size_t)tile->x.outputs,
         .pixel_stride = channels,
         .row_stride = (size_t)shape->window.x.output * channels,
         .plane_stride = sizes->product_plane,
+        .block_stride = sizes->product_row,
         .bias = (const float *)(const void *)biases + columns.first,
         .range = job->params->epilogue.range,
     };
     for (size_t y = 0; y < height; y += BLOCK) {
-        for (size_t x = 0; x < width; x += BLOCK, block.from += sizes->product_row) {
-            block.to = (float *)(void *)tile->results + y * block.row_stride + x * channels +
-                       columns.first;
-            block.height = height - y;
-            block.width = width - x;
-            job->kernels->f32->planes_to_block(&block);
-        }
+        blocks.to = (float *)(void *)tile->results + y * blocks.row_stride + columns.first;
+        blocks.height = height - y;
+        job->kernels->f32->planes_to_blocks(&blocks);
+        blocks.from += blocks_along(tile->x.outputs) * blocks.block_stride;
     }
 }
 
