@@ -7,6 +7,7 @@
 #define MIDGE_BASE_ELEMENT_H
 
 #include <float.h>
+#include <math.h>
 
 #include "base/common.h"
 
@@ -68,6 +69,10 @@ typedef struct midge_range {
 static inline bool midge_is_open(float bound) {
     return bound <= -FLT_MAX || bound >= FLT_MAX;
 }
+
+// For floats of any width. Unlike MIDGE_MAX and MIDGE_MIN, they give NaN if either value is NaN.
+#define MIDGE_MAXIMUM(a, b) ((a) > (b) || isnan(a) ? (a) : (b))
+#define MIDGE_MINIMUM(a, b) ((a) < (b) || isnan(a) ? (a) : (b))
 
 // NaN stays NaN.
 static inline float midge_range_clamp(float value, midge_range range) {

@@ -17,4 +17,12 @@ typedef struct midge_sample {
     } weight;
 } midge_sample;
 
+// Where both inputs are the same one, one of its weights may be 0 or negative, which turns an
+// infinity into NaN. A float result that is not finite is computed again with this sample.
+static inline midge_sample midge_with_positive_weights(midge_sample sample) {
+    if (sample.lower == sample.upper)
+        sample.weight.real = 0.5f;
+    return sample;
+}
+
 #endif

@@ -1,6 +1,6 @@
 #include "ops/op.h"
 
-#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "steps/copy.h"
@@ -65,8 +65,8 @@ midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, in
 
 midge_status midge_activation_range(midge_node *node, int32_t activation, midge_range *range) {
     static const midge_range ranges[] = {
-        [TFL_ACTIVATION_NONE] = {-FLT_MAX, FLT_MAX},
-        [TFL_ACTIVATION_RELU] = {0.0f, FLT_MAX},
+        [TFL_ACTIVATION_NONE] = {-INFINITY, INFINITY},
+        [TFL_ACTIVATION_RELU] = {0.0f, INFINITY},
         [TFL_ACTIVATION_RELU_N1_TO_1] = {-1.0f, 1.0f},
         [TFL_ACTIVATION_RELU6] = {0.0f, 6.0f},
     };

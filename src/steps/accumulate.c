@@ -2,18 +2,13 @@
 
 #include "base/error.h"
 
-static midge_status run_fold_segments(const midge_call *call) {
+static midge_status fold_rows(const midge_call *call, midge_fold_function function) {
     const midge_segment_params *params = call->params;
-    const midge_fold_function function = (midge_fold_function)params->function;
     const midge_type type = (midge_type)params->type;
     const size_t length = (size_t)params->row_length;
     const void *input = midge_call_operand(call, 0);
     const int32_t *segments = midge_call_operand(call, 1);
     void *output = midge_call_operand(call, 2);
-
-    const midge_number identity = midge_fold_identity(function, type);
-    for (size_t i = 0; i < (size_t)params->segments * length; i++)
-        midge_store_number(type, output, i, identity);
     for (size_t row = 0; row < (size_t)params->rows; row++) {
         if (segments[row] >= params->segments)
             return midge_fail(call->context->error, MIDGE_ERROR_MODEL,
@@ -24,6 +19,20 @@ static midge_status run_fold_segments(const midge_call *call) {
                             midge_load_number(type, input, row * length + i));
     }
     return MIDGE_OK;
+}
+
+static midge_status run_fold_segments(const midge_call *call) {
+    const midge_segment_params *params = call->params;
+    const midge_fold_function function = (midge_fold_function)params->function;
+    const midge_type type = (midge_type)params->type;
+    const midge_number identity = midge_fold_identity(function, type);
+    for (size_t i = 0; i < (size_t)params->segments * (size_t)params->row_length; i++)
+        midge_store_number(type, midge_call_operand(call, 2), i, identity);
+    // The identity of these is finite and would hide an infinity, so a segment that has rows
+    // starts from one of them.
+    if (function == MIDGE_FOLD_MIN || function == MIDGE_FOLD_MAX)
+        MIDGE_TRY(fold_rows(call, MIDGE_FOLD_LAST));
+    return fold_rows(call, function);
 }
 
 // The element of the output that an update goes to, or -1.

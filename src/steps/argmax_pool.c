@@ -14,8 +14,9 @@ static void keep_greater(const float *restrict values, float index, float *restr
                          float *restrict indices, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const float value = values[i], best = greatest[i], best_index = indices[i];
-        greatest[i] = value > best ? value : best;
-        indices[i] = value > best ? index : best_index;
+        const bool wins = !(value <= best) & !isnan(best); // The first NaN wins for good.
+        greatest[i] = wins ? value : best;
+        indices[i] = wins ? index : best_index;
     }
 }
 

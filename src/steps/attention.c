@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "steps/softmax.h"
+
 // One head of one query, and the first of the keys, values and mask entries that it attends to.
 typedef struct {
     const float *query;
@@ -28,7 +30,7 @@ static void attend(const midge_attention_params *params, view head, float *score
     }
     float sum = 0;
     for (size_t key = 0; key < keys; key++) {
-        scores[key] = expf(scores[key] - max);
+        scores[key] = expf(midge_below_greatest(scores[key], max));
         sum += scores[key];
     }
     memset(output, 0, depth * sizeof *output);

@@ -51,11 +51,11 @@ static float divide(float a, float b) {
 }
 
 static float maximum(float a, float b) {
-    return MIDGE_MAX(a, b);
+    return MIDGE_MAXIMUM(a, b);
 }
 
 static float minimum(float a, float b) {
-    return MIDGE_MIN(a, b);
+    return MIDGE_MINIMUM(a, b);
 }
 
 static midge_status span_f32(const midge_span *span) {
@@ -121,9 +121,9 @@ static midge_status run_pow_f32(const midge_call *call) {
 
 static double apply_real(const midge_binary_params *params, double a, double b) {
     if (params->function == MIDGE_BINARY_MAXIMUM)
-        return MIDGE_MAX(a, b);
+        return MIDGE_MAXIMUM(a, b);
     if (params->function == MIDGE_BINARY_MINIMUM)
-        return MIDGE_MIN(a, b);
+        return MIDGE_MINIMUM(a, b);
     const double result = params->function == MIDGE_BINARY_ADD ? a + b : a * b;
     return MIDGE_MIN((double)params->numbers.f32.max,
                      MIDGE_MAX((double)params->numbers.f32.min, result));

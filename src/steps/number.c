@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/element.h"
 #include "base/sort.h"
 
 static bool is_real(midge_type type) {
@@ -56,9 +57,9 @@ static double fold_reals(midge_fold_function function, double a, double b) {
     case MIDGE_FOLD_MUL:
         return a * b;
     case MIDGE_FOLD_MIN:
-        return a <= b ? a : b;
+        return MIDGE_MINIMUM(b, a);
     case MIDGE_FOLD_MAX:
-        return a >= b ? a : b;
+        return MIDGE_MAXIMUM(b, a);
     default:
         return (double)fold_integers(function, false, a != 0.0, b != 0.0);
     }

@@ -17,7 +17,7 @@ static float pool_f32(const midge_pool_params *params, const midge_patch *patch,
             const size_t pixel = midge_patch_pixel(&params->window, patch, y, x);
             const float value = input[pixel * (size_t)params->channels];
             sum += value;
-            max = MIDGE_MAX(value, max);
+            max = MIDGE_MAXIMUM(value, max);
         }
     }
     return params->pooling == MIDGE_POOL_MAX ? max : sum / (float)patch_area(patch);

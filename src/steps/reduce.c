@@ -100,10 +100,12 @@ static void extreme_f32(const midge_call *call, rows row, size_t output) {
     const float *input = midge_call_operand(call, 0);
     const float sign = params->function == MIDGE_FOLD_MAX ? 1.0f : -1.0f;
     float best = row.at.done ? -FLT_MAX : NAN;
+    bool has_nan = false; // It decides a value, but a position passes over it.
     int32_t position = 0;
     for (int32_t passed = 0; !row.at.done; midge_cursor_next(&row.at), passed += row.length) {
         for (int32_t i = 0; i < row.length; i++) {
             const float key = sign * input[index_in(&row, i)];
+            has_nan |= isnan(key) != 0;
             if (!(key <= best) && !isnan(key)) {
                 best = key;
                 position = passed + i;
@@ -114,7 +116,7 @@ static void extreme_f32(const midge_call *call, rows row, size_t output) {
     if (params->index_type)
         midge_store_integer((midge_type)params->index_type, outputs, output, position);
     else
-        ((float *)outputs)[output] = sign * best;
+        ((float *)outputs)[output] = has_nan ? NAN : sign * best;
 }
 
 static void extreme_q8(const midge_call *call, rows row, size_t output) {

@@ -78,9 +78,15 @@ static float interpolate(const cell *around, float top_left, float top_right, fl
 static void blend_f32(const cell *around, size_t pixel_bytes, void *output) {
     const float *top_left = around->corners[0][0], *top_right = around->corners[0][1];
     const float *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];
-    for (size_t i = 0; i < pixel_bytes / sizeof(float); i++)
-        ((float *)output)[i] =
+    const cell positive = {.y = midge_with_positive_weights(around->y),
+                           .x = midge_with_positive_weights(around->x)};
+    for (size_t i = 0; i < pixel_bytes / sizeof(float); i++) {
+        const float sum =
             interpolate(around, top_left[i], top_right[i], bottom_left[i], bottom_right[i]);
+        ((float *)output)[i] = isfinite(sum) ? sum
+                                             : interpolate(&positive, top_left[i], top_right[i],
+                                                           bottom_left[i], bottom_right[i]);
+    }
 }
 
 static void blend_u8(const cell *around, size_t pixel_bytes, void *output) {

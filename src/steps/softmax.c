@@ -20,7 +20,7 @@ static midge_status run_softmax_f32(const midge_call *call) {
         const float max = greatest_f32(input, params.depth);
         float sum = 0.0f;
         for (int32_t i = 0; i < params.depth; i++) {
-            output[i] = expf((input[i] - max) * params.beta);
+            output[i] = expf(midge_below_greatest(input[i], max) * params.beta);
             sum += output[i];
         }
         for (int32_t i = 0; i < params.depth; i++)
@@ -38,7 +38,7 @@ static midge_status run_log_softmax_f32(const midge_call *call) {
         const float max = greatest_f32(input, params.depth);
         float sum = 0.0f;
         for (int32_t i = 0; i < params.depth; i++) {
-            output[i] = (input[i] - max) * params.beta;
+            output[i] = midge_below_greatest(input[i], max) * params.beta;
             sum += expf(output[i]);
         }
         const float log_sum = logf(sum);

@@ -10,6 +10,11 @@
 #include "base/table_q16.h"
 #include "steps/step.h"
 
+// A score less the greatest of its row. If a mask has made them all -infinity, they count as equal.
+static inline float midge_below_greatest(float score, float greatest) {
+    return greatest == -INFINITY && score == greatest ? 0.0f : score - greatest;
+}
+
 typedef struct midge_softmax_f32_params {
     int32_t rows;
     int32_t depth;

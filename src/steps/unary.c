@@ -23,6 +23,8 @@ static MIDGE_ALWAYS_INLINE float apply(midge_unary_function function, float x,
     case MIDGE_UNARY_NEG:
         return -x;
     case MIDGE_UNARY_HARD_SWISH:
+        if (x > FLT_MAX / 8) // 6 * x could overflow.
+            return x;
         return x * midge_range_clamp(x + 3.0f, (midge_range){0.0f, 6.0f}) / 6.0f;
     case MIDGE_UNARY_SQUARE:
         return x * x;

@@ -22,7 +22,7 @@ static float pooled_float(bool is_max, const midge_pool *job, size_t index) {
     float result = is_max ? -INFINITY : 0.0f;
     for (size_t tap = 0; tap < job->rows * job->columns; tap++) {
         const float value = *(const float *)tap_of(job, sizeof(float), index, tap);
-        result = is_max ? MIDGE_MAX(value, result) : result + value;
+        result = is_max && !isunordered(value, result) ? fmaxf(value, result) : result + value;
     }
     return midge_range_clamp(is_max ? result : result / job->divisor, job->range);
 }

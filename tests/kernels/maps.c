@@ -61,9 +61,9 @@ static float exact_map(midge_map_function function, float x, float y,
     case MIDGE_MAP_DIV:
         return x / y;
     case MIDGE_MAP_MAXIMUM:
-        return x > y ? x : y;
+        return isunordered(x, y) ? NAN : fmaxf(x, y);
     case MIDGE_MAP_MINIMUM:
-        return x < y ? x : y;
+        return isunordered(x, y) ? NAN : fminf(x, y);
     case MIDGE_MAP_SQUARED_DIFFERENCE:
         return (x - y) * (x - y);
     case MIDGE_MAP_PRELU:
@@ -81,7 +81,8 @@ static float exact_map(midge_map_function function, float x, float y,
     case MIDGE_MAP_LEAKY_RELU:
         return x < 0.0f ? x * numbers->slope : x;
     case MIDGE_MAP_HARD_SWISH:
-        return x * midge_range_clamp(x + 3.0f, (midge_range){0.0f, 6.0f}) / 6.0f;
+        return x > FLT_MAX / 8 ? x
+                               : x * midge_range_clamp(x + 3.0f, (midge_range){0.0f, 6.0f}) / 6.0f;
     default:
         return x;
     }

@@ -134,13 +134,13 @@ def test_a_quantized_sum_may_outgrow_32_bits(draw):
 
 
 @pytest.mark.parametrize(("name", "sign"), [("MAX", 1), ("MIN", -1)])
-def test_nan_is_an_extreme_only_among_its_like(name, sign):
+def test_nan_decides_an_extreme_but_not_its_position(name, sign):
     rows = sign * np.float32([[np.nan, 1, 2], [2, np.nan, 1], [np.nan, -np.inf, -np.inf]])
     x = Tensor("float32", (4, 3), feeds=[np.float32([*rows, [np.nan] * 3])] * 2)
     position = Node(f"ARG_{name}", [x, constant(1)], [Tensor("int32")])
     check(Case(position, lambda _: np.int32([2, 0, 1, 0])))
     value = Node(f"REDUCE_{name}", [x, constant(1)], [x.like()])
-    check(Case(value, lambda _: sign * np.float32([2, 2, -np.inf, np.nan])))
+    check(Case(value, lambda _: np.float32([np.nan] * 4)))
 
 
 HALVES = Quantization(0.5)

@@ -57,6 +57,10 @@ INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     return _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }
 
+INLINE f32s keep_nan(f32s a, f32s otherwise) {
+    return _mm256_or_ps(_mm256_cmp_ps(a, a, _CMP_UNORD_Q), otherwise);
+}
+
 INLINE float f32_total(f32s a) {
     a += _mm256_permute2f128_ps(a, a, 1);
     a += _mm256_permute_ps(a, 0x4E);

@@ -44,6 +44,10 @@ INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, then);
 }
 
+INLINE f32s keep_nan(f32s a, f32s otherwise) {
+    return _mm512_mask_mov_ps(a, _mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), otherwise);
+}
+
 INLINE float f32_total(f32s a) {
     return _mm512_reduce_add_ps(a);
 }

@@ -19,12 +19,26 @@ INLINE f32s add_corner(f32s sum, const cell *around, size_t corner, f32s values)
     return f32_add(sum, f32_multiply(weighted, f32_splat(corner / 2 ? right : 1.0f - right)));
 }
 
-INLINE void blend_floats(const cell *around, size_t first, size_t count, uint8_t *output) {
+INLINE f32s weigh_floats(const cell *around, size_t first, size_t count) {
     f32s sum = f32_splat(-0.0f);
     UNROLLED
     for (size_t i = 0; i < 4; i++)
         sum = add_corner(sum, around, i,
                          f32_from_bits(load_bytes(around->corners[i % 2][i / 2] + first, count)));
+    return sum;
+}
+
+INLINE void blend_floats(const cell *around, size_t first, size_t count, uint8_t *output) {
+    f32s sum = weigh_floats(around, first, count);
+    const i32s is_finite =
+        i32_sub(f32_bits(f32_splat(FLT_MAX)), i32_and(f32_bits(sum), i32_splat(INT32_MAX)));
+    if (i32_any_negative(is_finite)) {
+        cell positive = *around;
+        positive.y = midge_with_positive_weights(around->y);
+        positive.x = midge_with_positive_weights(around->x);
+        sum = f32_from_bits(i32_where_negative(
+            is_finite, f32_bits(weigh_floats(&positive, first, count)), f32_bits(sum)));
+    }
     store_bytes(output + first, f32_bits(sum), count);
 }
 

@@ -32,7 +32,8 @@ INLINE f32s f32_square(f32s x) {
 
 INLINE f32s hard_swish(f32s x) {
     const f32s gate = f32_clamp(f32_add(x, f32_splat(3.0f)), (midge_range){0.0f, 6.0f});
-    return f32_divide(f32_multiply(x, gate), f32_splat(6.0f));
+    return f32_where_less(f32_splat(FLT_MAX / 8), x, x, // 6 * x could overflow.
+                          f32_divide(f32_multiply(x, gate), f32_splat(6.0f)));
 }
 
 // (1 + tanh(u)) / 2 is logistic(2u), with u = sqrt(2 / pi) * (x + 0.044715 x^3).
@@ -46,8 +47,8 @@ BINARY_MAP(map_add, f32_add(x, y))
 BINARY_MAP(map_sub, f32_sub(x, y))
 BINARY_MAP(map_mul, f32_multiply(x, y))
 BINARY_MAP(map_div, f32_divide(x, y))
-BINARY_MAP(map_maximum, f32_where_less(y, x, x, y))
-BINARY_MAP(map_minimum, f32_where_less(x, y, x, y))
+BINARY_MAP(map_maximum, f32_maximum(x, y))
+BINARY_MAP(map_minimum, f32_minimum(x, y))
 BINARY_MAP(map_squared_difference, f32_square(f32_sub(x, y)))
 BINARY_MAP(map_prelu, where_negative(x, f32_multiply(x, y), x))
 UNARY_MAP(map_clamp, f32_clamp(x, numbers.range))

@@ -19,7 +19,7 @@ INLINE void fold_floats(bool is_max, const uint8_t *tap, size_t vectors, size_t 
     UNROLLED
     for (size_t i = 0; i < vectors; i++) {
         const f32s value = load_floats(tap + i * VECTOR_BYTES, lanes);
-        totals[i] = is_max ? f32_max_number(value, totals[i]) : f32_add(totals[i], value);
+        totals[i] = is_max ? f32_maximum(value, totals[i]) : f32_add(totals[i], value);
     }
 }
 

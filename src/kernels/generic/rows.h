@@ -43,8 +43,15 @@ INLINE f32s exponentiate(const float *input, size_t count, f32s greatest, f32s b
 }
 
 static void softmax(const float *input, size_t length, float beta, float *output) {
-    const f32s greatest =
-        f32_splat(f32_greatest(fold_row(input, length, f32_splat(-FLT_MAX), f32_max_number)));
+    const f32s masked = f32_splat(-INFINITY);
+    const float most = f32_greatest(fold_row(input, length, masked, f32_max_number));
+    if (most == -INFINITY) { // The row is all masked, unless it holds NaN.
+        const bool has_nan = isnan(f32_total(fold_row(input, length, masked, f32_add)));
+        const f32s share = f32_splat(has_nan ? NAN : 1.0f / (float)length);
+        FOR_PIECES(length, LANES, store_floats(output + first, share, count));
+        return;
+    }
+    const f32s greatest = f32_splat(most);
     f32s sums = f32_splat(0.0f);
     FOR_PIECES(length, LANES,
                sums = f32_add(sums, exponentiate(input + first, count, greatest, f32_splat(beta),

@@ -43,6 +43,17 @@ INLINE f32s f32_max(f32s a, f32s b) {
     return X86(max_ps)(a, b);
 }
 
+// NaN where `a` is NaN.
+INLINE f32s keep_nan(f32s a, f32s otherwise);
+
+INLINE f32s f32_maximum(f32s a, f32s b) {
+    return keep_nan(a, f32_max(a, b));
+}
+
+INLINE f32s f32_minimum(f32s a, f32s b) {
+    return keep_nan(a, f32_min(a, b));
+}
+
 INLINE f32s f32_max_number(f32s a, f32s b) {
     return f32_max(a, b);
 }

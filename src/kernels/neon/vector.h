@@ -83,6 +83,14 @@ INLINE f32s f32_max(f32s a, f32s b) {
     return vmaxq_f32(a, b);
 }
 
+INLINE f32s f32_maximum(f32s a, f32s b) {
+    return vmaxq_f32(a, b);
+}
+
+INLINE f32s f32_minimum(f32s a, f32s b) {
+    return vminq_f32(a, b);
+}
+
 INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     return vbslq_f32(vcltq_f32(a, b), then, otherwise);
 }

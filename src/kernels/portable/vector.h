@@ -111,6 +111,15 @@ INLINE f32s f32_max(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MAX(a.lanes[i], b.lanes[i]));
 }
 
+// NaN in either comes through.
+INLINE f32s f32_maximum(f32s a, f32s b) {
+    RETURN_LANES(f32s, MIDGE_MAXIMUM(a.lanes[i], b.lanes[i]));
+}
+
+INLINE f32s f32_minimum(f32s a, f32s b) {
+    RETURN_LANES(f32s, MIDGE_MINIMUM(a.lanes[i], b.lanes[i]));
+}
+
 // NaN in `a` is passed over, and `b` has none.
 INLINE f32s f32_max_number(f32s a, f32s b) {
     return f32_max(a, b);
