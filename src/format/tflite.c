@@ -10,11 +10,18 @@ midge_vector midge_file_vector(midge_file file, midge_field field) {
     return midge_table_vector(midge_flatbuffer_root(file.bytes), field);
 }
 
+midge_vector midge_file_buffer_bytes(midge_file file, uint32_t index) {
+    const midge_extent buffer = midge_file_buffer(file, index);
+    return (midge_vector){file.bytes + buffer.offset, (uint32_t)buffer.size};
+}
+
 static midge_table find_metadata(midge_file file, const char *name) {
     const midge_vector entries = midge_file_vector(file, TFL_MODEL_METADATA);
     for (uint32_t i = 0; i < entries.count; i++) {
         const midge_table entry = midge_vector_table(entries, i);
-        if (!strcmp(midge_table_string(entry, TFL_METADATA_NAME), name))
+        if (!strcmp(midge_table_string(entry, TFL_METADATA_NAME), name) &&
+            midge_table_integer(entry, TFL_METADATA_BUFFER) <
+                midge_file_vector(file, TFL_MODEL_BUFFERS).count)
             return entry;
     }
     return (midge_table){NULL};
@@ -28,9 +35,7 @@ midge_vector midge_file_metadata(midge_file file, const char *name) {
     const midge_table entry = find_metadata(file, name);
     if (!entry.start)
         return (midge_vector){NULL, 0};
-    const midge_extent buffer =
-        midge_file_buffer(file, (uint32_t)midge_table_integer(entry, TFL_METADATA_BUFFER));
-    return (midge_vector){file.bytes + buffer.offset, (uint32_t)buffer.size};
+    return midge_file_buffer_bytes(file, (uint32_t)midge_table_integer(entry, TFL_METADATA_BUFFER));
 }
 
 midge_subgraph midge_file_subgraph(midge_file file, uint32_t index) {
@@ -62,7 +67,8 @@ midge_entry midge_file_entry(midge_file file, int32_t signature) {
     const midge_table table =
         midge_vector_table(midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS), (uint32_t)signature);
     const int64_t subgraph = midge_table_integer(table, TFL_SIGNATURE_DEF_SUBGRAPH_INDEX);
-    return (midge_entry){midge_file_subgraph(file, (uint32_t)subgraph),
+    const bool exists = subgraph < midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
+    return (midge_entry){midge_file_subgraph(file, exists ? (uint32_t)subgraph : 0),
                          midge_table_vector(table, TFL_SIGNATURE_DEF_INPUTS),
                          midge_table_vector(table, TFL_SIGNATURE_DEF_OUTPUTS), true};
 }
@@ -118,6 +124,15 @@ static midge_type tensor_type(midge_table table) {
     return (midge_type)(midge_table_integer(table, TFL_TENSOR_TYPE) + 1);
 }
 
+// Returns false, and gives the shape [0], if the file's shape is past the limits.
+static bool read_shape(midge_table table, midge_shape *shape) {
+    *shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
+    if (midge_shape_check(shape, tensor_type(table), NULL) == MIDGE_OK)
+        return true;
+    *shape = (midge_shape){.rank = 1};
+    return false;
+}
+
 static midge_extent tensor_buffer(const midge_subgraph *subgraph, midge_table table) {
     return midge_file_buffer(subgraph->file,
                              (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER));
@@ -132,10 +147,10 @@ midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor)
     if (midge_table_child(table, TFL_TENSOR_SPARSITY).start)
         return MIDGE_STORAGE_SPARSE;
     const midge_extent buffer = tensor_buffer(subgraph, table);
-    if (buffer.size == 0)
+    midge_shape shape;
+    if (buffer.size == 0 || !read_shape(table, &shape))
         return MIDGE_STORAGE_NONE;
     // midge_file_read accepts a short buffer only in a model that has compression metadata.
-    const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
     return buffer.size < midge_shape_bytes(&shape, tensor_type(table)) ? MIDGE_STORAGE_COMPRESSED
                                                                        : MIDGE_STORAGE_DENSE;
 }
@@ -146,8 +161,8 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
         .index = tensor,
         .type = tensor_type(table),
         .name = midge_table_string(table, TFL_TENSOR_NAME),
-        .shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE)),
     };
+    read_shape(table, &result.shape);
     result.bytes = midge_shape_bytes(&result.shape, result.type);
     if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE) {
         const midge_extent buffer = tensor_buffer(subgraph, table);
@@ -166,9 +181,10 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
 
 midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor) {
     const midge_table table = tensor_table(subgraph, tensor);
-    const midge_vector shape = midge_table_vector(table, TFL_TENSOR_SHAPE);
     const midge_vector signature = midge_table_vector(table, TFL_TENSOR_SHAPE_SIGNATURE);
-    return midge_file_shape(signature.count == shape.count ? signature : shape);
+    midge_shape shape;
+    read_shape(table, &shape);
+    return signature.count == (uint32_t)shape.rank ? midge_file_shape(signature) : shape;
 }
 
 midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32_t tensor) {

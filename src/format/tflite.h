@@ -1,5 +1,6 @@
 // A checked, zero-copy view of a .tflite file. Once midge_file_read has accepted a file, every
-// index in it is in range and every dense constant has all its bytes.
+// index in its subgraphs is in range and every dense constant has all its bytes. A signature is
+// checked only when it is chosen.
 
 #ifndef MIDGE_FORMAT_TFLITE_H
 #define MIDGE_FORMAT_TFLITE_H
@@ -16,6 +17,10 @@ midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, m
 // One of the model's own vectors, such as TFL_MODEL_SUBGRAPHS.
 midge_vector midge_file_vector(midge_file file, midge_field field);
 
+// The bytes of a buffer whose number is in range.
+midge_vector midge_file_buffer_bytes(midge_file file, uint32_t index);
+
+// An entry that names a buffer which does not exist counts as absent.
 bool midge_file_has_metadata(midge_file file, const char *name);
 
 // The bytes of that metadata, which are absent if there is none.
@@ -49,6 +54,9 @@ typedef struct midge_entry {
     bool has_aliases;
 } midge_entry;
 
+// Until a signature has passed this check, its entry is good only for the aliases.
+midge_status midge_file_check_signature(midge_file file, uint32_t signature, midge_error *error);
+
 midge_entry midge_file_entry(midge_file file, int32_t signature);
 
 typedef struct midge_port {
@@ -81,6 +89,7 @@ typedef enum midge_storage {
 midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor);
 
 // The tensor as the file declares it, with data if its storage is dense. The data may be unaligned.
+// A tensor that nothing uses may be past Midge's limits. It then has the shape [0], and no data.
 midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor);
 
 // The declared shape, with -1 on the axes that are meant to be resized.

@@ -31,11 +31,6 @@ static midge_status check_count(const checker *model, const char *what, midge_ve
                       (unsigned)items.count, what, (unsigned)limit);
 }
 
-static midge_status check_buffer_index(const checker *model, midge_table table, midge_field field) {
-    const int64_t index = midge_table_integer(table, field);
-    return index ? check_index(model, "buffer", index, model->buffer_count) : MIDGE_OK;
-}
-
 static midge_status check_extent(const checker *model, midge_extent extent) {
     if (extent.offset <= model->size && extent.size <= model->size - extent.offset)
         return MIDGE_OK;
@@ -43,6 +38,14 @@ static midge_status check_extent(const checker *model, midge_extent extent) {
                       "has %llu bytes at offset %llu, but the file is truncated to %zu bytes",
                       (unsigned long long)extent.size, (unsigned long long)extent.offset,
                       model->size);
+}
+
+// The checks write the end of a sentence. On failure, this puts its subject in front.
+static midge_status about(const checker *model, const char *what, uint32_t index,
+                          midge_status status) {
+    if (status != MIDGE_OK)
+        midge_error_prepend(model->error, "%s %u ", what, (unsigned)index);
+    return status;
 }
 
 static midge_status check_tensor_list(const checker *model, const midge_subgraph *subgraph,
@@ -55,6 +58,7 @@ static midge_status check_tensor_list(const checker *model, const midge_subgraph
     return MIDGE_OK;
 }
 
+// `shape` is NULL if it is past the limits.
 static midge_status check_quantization(const checker *model, const midge_subgraph *subgraph,
                                        int32_t tensor, const midge_shape *shape) {
     const midge_quantization found = midge_file_quantization(subgraph, tensor);
@@ -64,8 +68,9 @@ static midge_status check_quantization(const checker *model, const midge_subgrap
     if (found.zero_points.count > 1 && found.zero_points.count != scales)
         return midge_fail(model->error, MIDGE_ERROR_MODEL, "has %u scales but %u zero points",
                           (unsigned)scales, (unsigned)found.zero_points.count);
-    if (scales > 1 && (found.axis < 0 || found.axis >= shape->rank ||
-                       (uint32_t)shape->dims[found.axis] != scales))
+    if (shape && scales > 1 &&
+        (found.axis < 0 || found.axis >= shape->rank ||
+         (uint32_t)shape->dims[found.axis] != scales))
         return midge_fail(model->error, MIDGE_ERROR_MODEL,
                           "has %u scales along axis %d, which does not fit its shape %s",
                           (unsigned)scales, (int)found.axis, midge_shape_text(shape).text);
@@ -81,18 +86,18 @@ static midge_status check_tensor(const checker *model, const midge_subgraph *sub
                           (int)type_code);
     const midge_type type = (midge_type)(type_code + 1);
     const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
-    MIDGE_TRY(midge_shape_check(&shape, type, model->error));
-    MIDGE_TRY(check_buffer_index(model, table, TFL_TENSOR_BUFFER));
+    const bool is_within_limits = midge_shape_check(&shape, type, NULL) == MIDGE_OK;
+    const uint32_t buffer = (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER);
+    if (buffer)
+        MIDGE_TRY(check_index(model, "buffer", buffer, model->buffer_count));
 
     if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_COMPRESSED &&
-        !model->may_be_compressed) {
-        const uint32_t buffer = (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER);
+        !model->may_be_compressed)
         return midge_fail(
             model->error, MIDGE_ERROR_MODEL, "has %llu bytes of data, but %s%s takes %zu",
             (unsigned long long)midge_file_buffer(model->file, buffer).size, midge_type_name(type),
             midge_shape_text(&shape).text, midge_shape_bytes(&shape, type));
-    }
-    return check_quantization(model, subgraph, tensor, &shape);
+    return check_quantization(model, subgraph, tensor, is_within_limits ? &shape : NULL);
 }
 
 static midge_status check_node(const checker *model, const midge_subgraph *subgraph,
@@ -109,12 +114,32 @@ static midge_status check_node(const checker *model, const midge_subgraph *subgr
                                                        TFL_OPERATOR_LARGE_CUSTOM_OPTIONS_SIZE));
 }
 
-// The checks write the end of a sentence. On failure, this puts its subject in front.
-static midge_status about(const checker *model, const char *what, uint32_t index,
-                          midge_status status) {
-    if (status != MIDGE_OK)
-        midge_error_prepend(model->error, "%s %u ", what, (unsigned)index);
-    return status;
+static midge_status check_shapes(const checker *model, const midge_subgraph *subgraph,
+                                 midge_vector tensors) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        const int32_t index = midge_vector_int32(tensors, i);
+        if (index < 0)
+            continue;
+        const midge_table table = midge_vector_table(subgraph->tensors, (uint32_t)index);
+        const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
+        const midge_type type = (midge_type)(midge_table_integer(table, TFL_TENSOR_TYPE) + 1);
+        MIDGE_TRY(
+            about(model, "tensor", (uint32_t)index, midge_shape_check(&shape, type, model->error)));
+    }
+    return MIDGE_OK;
+}
+
+// The limits on shapes apply only to the tensors that something uses.
+static midge_status check_used_shapes(const checker *model, const midge_subgraph *subgraph) {
+    MIDGE_TRY(check_shapes(model, subgraph, subgraph->inputs));
+    for (uint32_t i = 0; i < subgraph->nodes.count; i++) {
+        const midge_file_node node = midge_file_node_at(subgraph, i);
+        MIDGE_TRY(check_shapes(model, subgraph, node.inputs));
+        MIDGE_TRY(check_shapes(model, subgraph, node.outputs));
+        MIDGE_TRY(check_shapes(model, subgraph,
+                               midge_table_vector(node.table, TFL_OPERATOR_INTERMEDIATES)));
+    }
+    return check_shapes(model, subgraph, subgraph->outputs);
 }
 
 static midge_status check_contents(const checker *model, const midge_subgraph *subgraph) {
@@ -124,7 +149,7 @@ static midge_status check_contents(const checker *model, const midge_subgraph *s
         MIDGE_TRY(about(model, "tensor", i, check_tensor(model, subgraph, (int32_t)i)));
     for (uint32_t i = 0; i < subgraph->nodes.count; i++)
         MIDGE_TRY(about(model, "node", i, check_node(model, subgraph, i)));
-    return MIDGE_OK;
+    return check_used_shapes(model, subgraph);
 }
 
 static midge_status check_subgraph(const checker *model, uint32_t index) {
@@ -156,6 +181,13 @@ static midge_status check_signature(const checker *model, midge_table signature)
     return MIDGE_OK;
 }
 
+midge_status midge_file_check_signature(midge_file file, uint32_t signature, midge_error *error) {
+    const checker model = {.file = file, .error = error};
+    const midge_vector signatures = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS);
+    return about(&model, "signature", signature,
+                 check_signature(&model, midge_vector_table(signatures, signature)));
+}
+
 static midge_status check_model(const checker *model) {
     const midge_file file = model->file;
     const int64_t version =
@@ -173,18 +205,6 @@ static midge_status check_model(const checker *model) {
     MIDGE_TRY(check_count(model, "subgraphs", subgraphs, MIDGE_MAX_SUBGRAPHS));
     for (uint32_t i = 0; i < subgraphs.count; i++)
         MIDGE_TRY(check_subgraph(model, i));
-
-    const midge_vector metadata = midge_file_vector(file, TFL_MODEL_METADATA);
-    for (uint32_t i = 0; i < metadata.count; i++) {
-        const midge_table entry = midge_vector_table(metadata, i);
-        MIDGE_TRY(
-            about(model, "metadata", i, check_buffer_index(model, entry, TFL_METADATA_BUFFER)));
-    }
-    const midge_vector signatures = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS);
-    for (uint32_t i = 0; i < signatures.count; i++) {
-        const midge_table signature = midge_vector_table(signatures, i);
-        MIDGE_TRY(about(model, "signature", i, check_signature(model, signature)));
-    }
     return MIDGE_OK;
 }
 

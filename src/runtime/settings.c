@@ -178,7 +178,7 @@ midge_status midge_find_signature(midge_file file, const char *key, int32_t *sig
     for (uint32_t i = 0; i < count; i++) {
         if (!strcmp(key, midge_file_signature_key(file, i))) {
             *signature = (int32_t)i;
-            return MIDGE_OK;
+            return midge_file_check_signature(file, i, error);
         }
     }
     (void)midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no signature \"%.*s\": %s", 80, key,

@@ -58,8 +58,10 @@ static void read_file(midge_file file) {
     }
     for (int32_t i = 0; midge_file_signature_key(file, (size_t)i); i++) {
         const midge_entry entry = midge_file_entry(file, i);
+        const bool is_sound = midge_file_check_signature(file, (uint32_t)i, NULL) == MIDGE_OK;
         for (size_t port = 0; port < (size_t)entry.inputs.count + entry.outputs.count; port++)
-            read_text(midge_entry_tensor(&entry, port).name);
+            read_text(is_sound ? midge_entry_tensor(&entry, port).name
+                               : midge_entry_port(&entry, port).alias);
     }
 }
 
