@@ -4,10 +4,8 @@
 #define MIDGE_CLI_CUSTOM_H
 
 #include "options.h"
-#include "os/os.h"
 
-// Adds its operators to the options. If `library` is set, even on failure, close it after the
-// interpreters are freed.
-cli_status custom_operators_open(cli_options *options, midge_library **library);
+// Loads it, and adds its operators to the options.
+cli_status custom_operators_open(cli_options *options);
 
 #endif

@@ -87,15 +87,12 @@ static cli_status perform(const command_row *command, int argc, char **argv) {
     }
     CLI_TRY(protect_sources(&options));
     cli_delegate delegate = {0};
-    midge_library *operators = NULL;
-    cli_status status = custom_operators_open(&options, &operators);
+    cli_status status = custom_operators_open(&options);
     if (status == CLI_OK)
         status = delegate_open(&options, &delegate);
     if (status == CLI_OK)
         status = command->perform(&options);
     delegate_close(&delegate);
-    if (operators)
-        midge_library_close(operators);
     return status;
 }
 

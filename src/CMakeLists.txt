@@ -10,7 +10,8 @@ endif()
 # CMake calls a machine without an operating system "Generic".
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   list(FILTER sources EXCLUDE REGEX "/os/(heap|posix|pool)\\.c$")
-  list(FILTER sources EXCLUDE REGEX "/runtime/(budget|inspect|model|on_heap|program|store|trial)\\.c$")
+  list(FILTER sources EXCLUDE REGEX
+    "/runtime/(budget|fallback|inspect|model|on_heap|program|restart|source|store|trial)\\.c$")
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)

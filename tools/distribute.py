@@ -18,10 +18,13 @@ HEAP = (
     "os/heap",
     "os/pool",
     "runtime/budget",
+    "runtime/fallback",
     "runtime/inspect",
     "runtime/model",
     "runtime/on_heap",
     "runtime/program",
+    "runtime/restart",
+    "runtime/source",
     "runtime/store",
     "runtime/trial",
 )

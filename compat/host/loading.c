@@ -13,7 +13,6 @@ typedef void destroy_function(TfLiteDelegate *delegate);
 
 struct midge_delegate {
     midge_plugin plugin;
-    midge_library *library;
     destroy_function *destroy;
     char name[];
 };
@@ -27,9 +26,11 @@ static void report(const char *message) {
 
 static midge_status create(midge_delegate *self, const char *path, const char *const *keys,
                            const char *const *values, size_t count, midge_error *error) {
-    MIDGE_TRY(midge_library_open(path, &self->library, error));
-    const void *symbols[] = {midge_library_symbol(self->library, "tflite_plugin_create_delegate"),
-                             midge_library_symbol(self->library, "tflite_plugin_destroy_delegate")};
+    // A plug-in may refer to functions that no host has, as long as it never calls them.
+    midge_library *library;
+    MIDGE_TRY(midge_library_open(path, MIDGE_BIND_LAZILY, &library, error));
+    const void *symbols[] = {midge_library_symbol(library, "tflite_plugin_create_delegate"),
+                             midge_library_symbol(library, "tflite_plugin_destroy_delegate")};
     if (!symbols[0] || !symbols[1])
         return midge_fail(error, MIDGE_ERROR_SYSTEM,
                           "%.*s is not a delegate plug-in: it lacks tflite_plugin_%s_delegate",
@@ -80,7 +81,5 @@ void midge_delegate_free(midge_delegate *delegate) {
         return;
     if (delegate->plugin.user)
         delegate->destroy(delegate->plugin.user);
-    if (delegate->library)
-        midge_library_close(delegate->library);
     free(delegate);
 }

@@ -47,7 +47,7 @@ MIDGE_API const char *midge_version(void);
 typedef enum midge_status {
     MIDGE_OK = 0,
     MIDGE_ERROR_ARGUMENT = 1,    // The call itself is wrong.
-    MIDGE_ERROR_SYSTEM = 2,      // The operating system refused a file or a thread.
+    MIDGE_ERROR_SYSTEM = 2,      // A file or a thread was refused, or the file has changed.
     MIDGE_ERROR_MEMORY = 3,      // The heap, max_memory or the caller's buffer has run out.
     MIDGE_ERROR_MODEL = 4,       // The model is damaged, or at odds with itself or its inputs.
     MIDGE_ERROR_UNSUPPORTED = 5, // The model needs something that Midge lacks, or is past a limit.
@@ -212,7 +212,9 @@ typedef struct midge_options {
 
 // On the heap -------------------------------------------------------------------------------------
 
-// Maps a file and checks it. The file must not change while the model is in use. On Windows,
+// Opens a file and checks it. A file of up to 1 MiB is read into memory. A larger one stays open
+// and mapped: if it is overwritten, then planning and invoking fail with MIDGE_ERROR_SYSTEM, and
+// the data of its constants must not be read. Renaming or deleting it does no harm. On Windows,
 // `path` is UTF-8.
 MIDGE_API midge_status midge_model_open(const char *path, midge_model **model, midge_error *error);
 

@@ -32,6 +32,7 @@ uint64_t midge_os_now(void);
 typedef struct midge_mapping {
     void *bytes; // Read-only. NULL for an empty file.
     size_t size;
+    intptr_t file; // The system's handle, which stays open while there are bytes.
 } midge_mapping;
 
 enum { MIDGE_PATH_IN_MESSAGE = 256 }; // Bytes, which leave room for the cause.
@@ -43,13 +44,31 @@ void midge_os_unmap(midge_mapping mapping);
 // Gives back the memory of the pages that have been read. Reading one again fetches it again.
 void midge_os_evict(midge_mapping mapping);
 
+// Copies from the file, and returns false if it is too short. Reading the mapping would then crash.
+bool midge_os_read(midge_mapping mapping, size_t offset, void *bytes, size_t size);
+
+// Keeps the present contents of some of a mapping, even if the file is cut short or replaced.
+bool midge_os_detach(midge_mapping mapping, size_t offset, size_t size);
+
+typedef struct midge_file_status {
+    uint64_t size;
+    uint64_t modified; // The time of the last write, which a program can set to anything.
+    uint64_t changed;  // The time of the last change of any kind, such as a write or a new name.
+} midge_file_status;
+
+bool midge_os_file_status(midge_mapping mapping, midge_file_status *status);
+
 // Libraries ---------------------------------------------------------------------------------------
 
 typedef struct midge_library midge_library;
 
-midge_status midge_library_open(const char *path, midge_library **library, midge_error *error);
+// When a library's calls to other libraries are looked up. Windows has no choice.
+typedef enum midge_binding { MIDGE_BIND_NOW, MIDGE_BIND_LAZILY } midge_binding;
+
+// A library stays loaded until the process ends, since it may have threads of its own.
+midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
+                                midge_error *error);
 void *midge_library_symbol(midge_library *library, const char *name); // NULL if it has none.
-void midge_library_close(midge_library *library);
 
 // Threads -----------------------------------------------------------------------------------------
 

@@ -38,6 +38,10 @@ void midge_os_release(void *block) {
     free(block);
 }
 
+static uint64_t nanoseconds_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 uint64_t midge_os_now(void) {
     struct timespec now;
 #ifdef __APPLE__
@@ -45,7 +49,7 @@ uint64_t midge_os_now(void) {
 #else
     clock_gettime(CLOCK_MONOTONIC, &now);
 #endif
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return nanoseconds_of(now);
 }
 
 // Files -------------------------------------------------------------------------------------------
@@ -57,7 +61,7 @@ static const char *map_descriptor(int descriptor, midge_mapping *mapping) {
         return strerror(errno);
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Not a regular file";
-    *mapping = (midge_mapping){NULL, (size_t)status.st_size};
+    *mapping = (midge_mapping){NULL, (size_t)status.st_size, descriptor};
     if (mapping->size == 0)
         return NULL;
     mapping->bytes = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -68,7 +72,7 @@ midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error 
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const char *reason = descriptor < 0 ? strerror(errno) : map_descriptor(descriptor, mapping);
-    if (descriptor >= 0)
+    if (descriptor >= 0 && (reason || !mapping->bytes))
         close(descriptor);
     if (reason)
         return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %.*s: %s", MIDGE_PATH_IN_MESSAGE,
@@ -86,8 +90,45 @@ void midge_os_evict(midge_mapping mapping) {
 }
 
 void midge_os_unmap(midge_mapping mapping) {
-    if (mapping.bytes)
-        munmap(mapping.bytes, mapping.size);
+    if (!mapping.bytes)
+        return;
+    munmap(mapping.bytes, mapping.size);
+    close((int)mapping.file);
+}
+
+bool midge_os_read(midge_mapping mapping, size_t offset, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = pread((int)mapping.file, (uint8_t *)bytes + done,
+                                    MIDGE_MIN(size - done, INT32_MAX), (off_t)(offset + done));
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+// The new pages are shared ones, because midge_os_evict would clear private ones.
+bool midge_os_detach(midge_mapping mapping, size_t offset, size_t size) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), start = offset - offset % page;
+    const size_t length = MIDGE_MIN(midge_round_up(offset + size, page), mapping.size) - start;
+    void *copy = mmap((uint8_t *)mapping.bytes + start, length, PROT_READ | PROT_WRITE,
+                      MAP_FIXED | MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return copy != MAP_FAILED && midge_os_read(mapping, start, copy, length);
+}
+
+bool midge_os_file_status(midge_mapping mapping, midge_file_status *status) {
+    struct stat found;
+    if (fstat((int)mapping.file, &found) != 0)
+        return false;
+#ifdef __APPLE__
+    const struct timespec modified = found.st_mtimespec, changed = found.st_ctimespec;
+#else
+    const struct timespec modified = found.st_mtim, changed = found.st_ctim;
+#endif
+    *status = (midge_file_status){(uint64_t)found.st_size, nanoseconds_of(modified),
+                                  nanoseconds_of(changed)};
+    return true;
 }
 
 // Threads -----------------------------------------------------------------------------------------
@@ -217,15 +258,12 @@ void midge_thread_yield(void) {
 
 // Libraries ---------------------------------------------------------------------------------------
 
-midge_status midge_library_open(const char *path, midge_library **library, midge_error *error) {
-    *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
+                                midge_error *error) {
+    *library = dlopen(path, RTLD_LOCAL | (binding == MIDGE_BIND_NOW ? RTLD_NOW : RTLD_LAZY));
     return *library ? MIDGE_OK : midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot load %s", dlerror());
 }
 
 void *midge_library_symbol(midge_library *library, const char *name) {
     return dlsym(library, name);
-}
-
-void midge_library_close(midge_library *library) {
-    dlclose(library);
 }

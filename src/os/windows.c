@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <process.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "os/os.h"
@@ -69,7 +70,7 @@ static cause map_file(HANDLE file, midge_mapping *mapping) {
     if (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)
         return (cause){"Is a directory"};
     const uint64_t size = (uint64_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
-    *mapping = (midge_mapping){NULL, (size_t)size};
+    *mapping = (midge_mapping){NULL, (size_t)size, (intptr_t)file};
     if (size == 0)
         return (cause){0};
 
@@ -79,7 +80,7 @@ static cause map_file(HANDLE file, midge_mapping *mapping) {
         return last_cause();
     mapping->bytes = MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0);
     const cause failure = mapping->bytes ? (cause){0} : last_cause();
-    CloseHandle(section); // The view keeps the file open.
+    CloseHandle(section); // The view keeps it alive.
     return failure;
 }
 
@@ -100,7 +101,8 @@ midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error 
     cause failure = open_file(path, &file);
     if (file != INVALID_HANDLE_VALUE) {
         failure = map_file(file, mapping);
-        CloseHandle(file);
+        if (failure.text || failure.code || !mapping->bytes)
+            CloseHandle(file);
     }
     if (!failure.text && !failure.code)
         return MIDGE_OK;
@@ -119,9 +121,39 @@ void midge_os_evict(midge_mapping mapping) {
         VirtualUnlock(mapping.bytes, mapping.size);
 }
 
+static HANDLE file_of(midge_mapping mapping) {
+    return (HANDLE)mapping.file; // NOLINT(performance-no-int-to-ptr)
+}
+
 void midge_os_unmap(midge_mapping mapping) {
-    if (mapping.bytes)
-        UnmapViewOfFile(mapping.bytes);
+    if (!mapping.bytes)
+        return;
+    UnmapViewOfFile(mapping.bytes);
+    CloseHandle(file_of(mapping));
+}
+
+// Windows lets nobody shorten or replace a file that is mapped, so these two have little to do.
+
+bool midge_os_read(midge_mapping mapping, size_t offset, void *bytes, size_t size) {
+    if (size)
+        memcpy(bytes, (const uint8_t *)mapping.bytes + offset, size);
+    return true;
+}
+
+bool midge_os_detach(midge_mapping mapping, size_t offset, size_t size) {
+    (void)mapping, (void)offset, (void)size;
+    return true;
+}
+
+bool midge_os_file_status(midge_mapping mapping, midge_file_status *status) {
+    FILE_BASIC_INFO times;
+    LARGE_INTEGER size;
+    if (!GetFileInformationByHandleEx(file_of(mapping), FileBasicInfo, &times, sizeof times) ||
+        !GetFileSizeEx(file_of(mapping), &size))
+        return false;
+    *status = (midge_file_status){(uint64_t)size.QuadPart, (uint64_t)times.LastWriteTime.QuadPart,
+                                  (uint64_t)times.ChangeTime.QuadPart};
+    return true;
 }
 
 // Threads -----------------------------------------------------------------------------------------
@@ -196,7 +228,9 @@ void midge_thread_yield(void) {
 
 // Libraries ---------------------------------------------------------------------------------------
 
-midge_status midge_library_open(const char *path, midge_library **library, midge_error *error) {
+midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
+                                midge_error *error) {
+    (void)binding;
     wchar_t *wide;
     cause failure = widen(path, &wide);
     *library = wide ? (midge_library *)LoadLibraryW(wide) : NULL;
@@ -217,8 +251,4 @@ void *midge_library_symbol(midge_library *library, const char *name) {
         void *object;
     } symbol = {GetProcAddress((HMODULE)library, name)};
     return symbol.object;
-}
-
-void midge_library_close(midge_library *library) {
-    FreeLibrary((HMODULE)library);
 }

@@ -34,10 +34,19 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter) 
     };
 }
 
+bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor,
+                         midge_shape *shape) {
+    const midge_graph *graph = interpreter->on_heap->graph(interpreter);
+    if (!graph->tensors[tensor].shape)
+        return false;
+    *shape = midge_graph_tensor(graph, (int32_t)tensor).shape;
+    return true;
+}
+
 // After a plug-in has failed during a run, another program does the work.
 static const midge_program *working_program(const midge_interpreter *interpreter) {
     const midge_heap_interpreter *self = (const midge_heap_interpreter *)interpreter;
-    return self->understudy ? self->understudy : self->program;
+    return self->fallback ? self->fallback : self->program;
 }
 
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node) {
@@ -123,11 +132,13 @@ static midge_status plan_arena(void *argument, midge_memory *buffer, midge_error
 // The plan is made in a buffer, since on the heap it would have another alignment.
 midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
                                   midge_arena *arena, midge_error *error) {
-    midge_memory owner = midge_memory_on_heap(&midge_os_heap);
+    MIDGE_TRY(midge_model_check(model, error));
+    midge_budget budget = midge_budget_of(options->max_memory);
+    midge_memory owner = midge_memory_on_heap(&budget.heap);
     const midge_status status =
         midge_try_buffers(&owner, plan_arena, &(request){model->file, options, arena}, error);
     midge_memory_release(&owner);
-    return midge_explain_heap(NULL, status, error);
+    return midge_explain_heap(&budget, status, error);
 }
 
 void midge_arena_free(midge_arena *arena) {

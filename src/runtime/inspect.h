@@ -10,6 +10,9 @@
 midge_file midge_model_file(const midge_model *model);
 size_t midge_model_size(const midge_model *model);
 
+// Fails if the model's file has changed. Call it before and after reading the data of a constant.
+midge_status midge_model_check(const midge_model *model, midge_error *error);
+
 // What an interpreter runs if its options have this `signature`.
 midge_status midge_model_entry(const midge_model *model, const char *signature, midge_entry *entry,
                                midge_error *error);
@@ -49,6 +52,9 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter);
 
 midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge_arena *arena,
                                      midge_error *error);
+
+// Returns false, and leaves `shape` alone, if a tensor has the shape that the file declares.
+bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor, midge_shape *shape);
 
 // The back end that has a node: "folded" if it was computed in advance, and NULL if it has not been
 // planned because it awaits data.

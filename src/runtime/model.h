@@ -6,12 +6,12 @@
 #include <stdatomic.h>
 
 #include "graph/emit.h"
-#include "os/os.h"
+#include "runtime/source.h"
 
 struct midge_model {
     midge_file file;
     size_t size;
-    midge_mapping mapping; // Empty if the bytes are the caller's.
+    midge_source source; // Cleared if the bytes are the caller's.
     midge_store *store;
     atomic_size_t holders; // The caller and each interpreter.
 };

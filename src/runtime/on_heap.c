@@ -1,17 +1,24 @@
 #include "runtime/on_heap.h"
 
-#include <string.h>
-
 #include "base/shape.h"
 #include "os/pool.h"
+#include "runtime/fallback.h"
+#include "runtime/inspect.h"
 #include "runtime/lease.h"
 #include "runtime/model.h"
 #include "runtime/settings.h"
 
+// Whatever has come of reading the weights, it is worthless if the file has changed meanwhile.
+static midge_status confirm(const midge_heap_interpreter *self, midge_status status,
+                            midge_error *error) {
+    MIDGE_TRY(midge_model_check(self->model, error));
+    return status;
+}
+
 // Planning ----------------------------------------------------------------------------------------
 
-static midge_status plan_next_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
-                                      midge_error *error) {
+midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                     midge_error *error) {
     const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
     midge_status status;
     // The nodes of a plug-in that fails have not been folded, so a fresh plan for them is faster.
@@ -36,7 +43,7 @@ static bool awaits_data(const midge_family *family) {
 static midge_status plan_family(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                 midge_error *error) {
     midge_state *state = &self->family->state;
-    MIDGE_TRY(plan_next_program(self, input_shapes, error));
+    MIDGE_TRY(midge_plan_next_program(self, input_shapes, error));
     if (state->variables_vary || !awaits_data(self->family))
         return MIDGE_OK;
 
@@ -45,15 +52,16 @@ static midge_status plan_family(midge_heap_interpreter *self, const midge_shape 
     if (!state->has_variables)
         return MIDGE_OK;
     for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling)
-        MIDGE_TRY(plan_next_program(
+        MIDGE_TRY(midge_plan_next_program(
             member, member == self ? input_shapes : member->program->input_shapes, error));
     return MIDGE_OK;
 }
 
 static midge_status replace_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                     midge_error *error) {
+    MIDGE_TRY(midge_model_check(self->model, error));
     const bool variables_varied = self->family->state.variables_vary;
-    const midge_status status = plan_family(self, input_shapes, error);
+    const midge_status status = confirm(self, plan_family(self, input_shapes, error), error);
     if (status != MIDGE_OK)
         self->family->state.variables_vary = variables_varied;
 
@@ -64,57 +72,13 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
                 midge_program_take_inputs(member->next_program, member->program);
             unwanted = member->program;
             member->program = member->next_program;
-            midge_program_free(member->understudy);
-            member->understudy = NULL;
+            midge_program_free(member->fallback);
+            member->fallback = NULL;
         }
         member->next_program = NULL;
         midge_program_free(unwanted);
     }
     return status;
-}
-
-// Running -----------------------------------------------------------------------------------------
-
-static void copy_tensors(midge_vector indices, const midge_graph *from, const midge_graph *to) {
-    for (uint32_t i = 0; i < indices.count; i++) {
-        const int32_t index = midge_vector_int32(indices, i);
-        const midge_tensor source = midge_graph_tensor(from, index);
-        if (to->tensors[index].origin == MIDGE_ORIGIN_RUNTIME && source.data)
-            memmove(midge_graph_tensor(to, index).data, source.data, source.bytes);
-    }
-}
-
-static midge_status run_understudy(midge_heap_interpreter *self) {
-    const midge_graph *shown = &self->program->graph, *actual = &self->understudy->graph;
-    copy_tensors(shown->file.inputs, shown, actual);
-    MIDGE_TRY(midge_program_run(self->understudy, &self->runner));
-    copy_tensors(shown->file.outputs, actual, shown);
-    return MIDGE_OK;
-}
-
-// Only tensors of a fixed size can be copied between two plans.
-static bool has_fixed_ports(const midge_program *program) {
-    const midge_subgraph *file = &program->graph.file;
-    for (uint32_t i = 0; i < file->inputs.count; i++) {
-        if (midge_file_tensor(file, midge_vector_int32(file->inputs, i)).type == MIDGE_STRING)
-            return false;
-    }
-    return !midge_program_awaits_data(program);
-}
-
-static midge_status run(midge_heap_interpreter *self) {
-    const midge_status status =
-        self->understudy ? run_understudy(self) : midge_program_run(self->program, &self->runner);
-    if (status == MIDGE_OK || !midge_review_plugins(&self->settings) ||
-        !has_fixed_ports(self->program))
-        return status;
-    const bool is_planned =
-        plan_next_program(self, self->program->input_shapes, NULL) == MIDGE_OK &&
-        has_fixed_ports(self->next_program);
-    midge_program_free(is_planned ? self->understudy : self->next_program);
-    self->understudy = is_planned ? self->next_program : self->understudy;
-    self->next_program = NULL;
-    return is_planned && !self->settings.overwrite_inputs ? run_understudy(self) : status;
 }
 
 static midge_status explain(const midge_heap_interpreter *self, midge_status status,
@@ -129,7 +93,8 @@ static midge_status invoke(midge_interpreter *interpreter, midge_observer *obser
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     self->runner.context.observer = observer;
     self->runner.context.error = error;
-    return explain(self, run(self), error);
+    MIDGE_TRY(midge_model_check(self->model, error));
+    return explain(self, confirm(self, midge_run_with_fallback(self), error), error);
 }
 
 static void reset(midge_interpreter *interpreter) {
@@ -151,7 +116,7 @@ static void leave_family(midge_heap_interpreter *self) {
 static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     midge_program_free(self->program);
-    midge_program_free(self->understudy);
+    midge_program_free(self->fallback);
     if (self->family)
         leave_family(self);
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);

@@ -25,9 +25,13 @@ typedef struct midge_heap_interpreter {
     midge_program *next_program; // While a resize is under way.
     // Runs in the program's place once a plug-in has failed in a run, so that no tensor has to
     // move.
-    midge_program *understudy;
+    midge_program *fallback;
     midge_family *family;
     struct midge_heap_interpreter *sibling;
 } midge_heap_interpreter;
+
+// Sets `next_program`, even on failure. `input_shapes` may be NULL.
+midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                     midge_error *error);
 
 #endif

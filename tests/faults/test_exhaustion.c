@@ -105,7 +105,9 @@ static const life lives[] = {
 static void survives_faults_and_limits(void **state) {
     file = ((const life *)*state)->build();
     sweep_faults(&(scenario){live, clean_up, *state});
-    sweep_budgets(&(scenario){live, clean_up, *state}, OVERHEAD);
+    // max_memory leaves out the model's file, which is on the heap if it was opened by its path.
+    const size_t copied = ((const life *)*state)->build == digits_model ? file.size : 0;
+    sweep_budgets(&(scenario){live, clean_up, *state}, OVERHEAD + copied);
 }
 
 // Other scenarios ---------------------------------------------------------------------------------

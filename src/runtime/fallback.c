@@ -1,0 +1,112 @@
+#include "runtime/fallback.h"
+
+#include <string.h>
+
+#include "runtime/settings.h"
+
+// Running the fallback ----------------------------------------------------------------------------
+
+static void copy_tensor(int32_t index, const midge_graph *from, const midge_graph *to) {
+    if (to->tensors[index].origin != MIDGE_ORIGIN_RUNTIME)
+        return;
+    const midge_tensor source = midge_graph_tensor(from, index);
+    const midge_tensor target = midge_graph_tensor(to, index);
+    if (source.data && target.data && source.bytes == target.bytes)
+        memmove(target.data, source.data, source.bytes);
+}
+
+static void copy_tensors(midge_vector indices, const midge_graph *from, const midge_graph *to) {
+    for (uint32_t i = 0; i < indices.count; i++)
+        copy_tensor(midge_vector_int32(indices, i), from, to);
+}
+
+// The caller goes on using the first program's tensors.
+static midge_status run_fallback(midge_heap_interpreter *self) {
+    const midge_graph *shown = &self->program->graph, *actual = &self->fallback->graph;
+    copy_tensors(shown->file.inputs, shown, actual);
+    MIDGE_TRY(midge_program_run(self->fallback, &self->runner));
+    copy_tensors(shown->file.outputs, actual, shown);
+    for (uint32_t i = 0; self->settings.keep_all_tensors && i < shown->file.tensors.count; i++)
+        copy_tensor((int32_t)i, actual, shown);
+    return MIDGE_OK;
+}
+
+// Planning it -------------------------------------------------------------------------------------
+
+// Only tensors of a fixed size can be copied between two plans.
+static bool has_fixed_ports(const midge_program *program) {
+    const midge_subgraph *file = &program->graph.file;
+    for (uint32_t i = 0; i < file->inputs.count; i++) {
+        if (midge_file_tensor(file, midge_vector_int32(file->inputs, i)).type == MIDGE_STRING)
+            return false;
+    }
+    return !midge_program_awaits_data(program);
+}
+
+// A plug-in may have given its own operators other shapes than Midge gives them.
+static bool has_same_outputs(const midge_graph *a, const midge_graph *b) {
+    for (uint32_t i = 0; i < a->file.outputs.count; i++) {
+        const int32_t index = midge_vector_int32(a->file.outputs, i);
+        if (midge_graph_tensor(a, index).bytes != midge_graph_tensor(b, index).bytes)
+            return false;
+    }
+    return true;
+}
+
+static bool plan_fallback(midge_heap_interpreter *self) {
+    const bool is_planned =
+        has_fixed_ports(self->program) &&
+        midge_plan_next_program(self, self->program->input_shapes, NULL) == MIDGE_OK &&
+        has_fixed_ports(self->next_program) &&
+        has_same_outputs(&self->program->graph, &self->next_program->graph);
+    midge_program_free(is_planned ? self->fallback : self->next_program);
+    self->fallback = is_planned ? self->next_program : self->fallback;
+    self->next_program = NULL;
+    return is_planned;
+}
+
+// Whether a run can be repeated -------------------------------------------------------------------
+
+static bool changes_state(midge_graph *graph, uint32_t index) {
+    const midge_node node = midge_graph_node(graph, index);
+    for (uint32_t i = 0; i < node.file.inputs.count; i++) {
+        const int32_t input = midge_vector_int32(node.file.inputs, i);
+        if (input >= 0 && graph->tensors[input].origin == MIDGE_ORIGIN_STATE)
+            return true;
+    }
+    // These two count as having effects, but running them a second time changes nothing.
+    return node.def->has_effects && node.def->code != TFL_OP_READ_VARIABLE &&
+           node.def->code != TFL_OP_CALL_ONCE;
+}
+
+static bool has_changed_state(midge_graph *graph, int32_t failed_node) {
+    for (int32_t index = 0; graph->settings->state->cells.count && index <= failed_node; index++) {
+        if (changes_state(graph, (uint32_t)index))
+            return true;
+    }
+    return false;
+}
+
+static midge_status recover(midge_heap_interpreter *self, midge_status status, midge_error *error) {
+    midge_program *failed = self->fallback ? self->fallback : self->program;
+    const bool is_too_late =
+        !midge_program_awaits_data(failed) && has_changed_state(&failed->graph, error->node);
+    if (!plan_fallback(self) || self->settings.overwrite_inputs)
+        return status;
+    if (!is_too_late)
+        return run_fallback(self);
+    midge_error_append(error, "; the run is not repeated, since it may have changed the state");
+    return status;
+}
+
+midge_status midge_run_with_fallback(midge_heap_interpreter *self) {
+    midge_context *context = &self->runner.context;
+    midge_error *const given = context->error, own;
+    context->error = given ? given : &own; // It tells which node has failed.
+    midge_status status =
+        self->fallback ? run_fallback(self) : midge_program_run(self->program, &self->runner);
+    while (status != MIDGE_OK && midge_review_plugins(&self->settings))
+        status = recover(self, status, context->error);
+    context->error = given;
+    return status;
+}

@@ -1,0 +1,34 @@
+// The file that a model was opened from, which another program may overwrite at any time.
+//
+// A small file is read into memory. Of a large one only the large buffers stay mapped, so it is
+// always safe to describe the model. Code that reads its weights checks the file first.
+
+#ifndef MIDGE_RUNTIME_SOURCE_H
+#define MIDGE_RUNTIME_SOURCE_H
+
+#include <stdatomic.h>
+
+#include "format/tflite.h"
+#include "os/os.h"
+
+typedef struct midge_source {
+    size_t size;
+    void *copy;            // All of a small file.
+    midge_mapping mapping; // The rest is for a large one.
+    midge_file_status first_status;
+    uint64_t sample_hash;
+    atomic_uint harmless_change; // A hash of the last `changed` time that was found harmless.
+    atomic_bool has_changed;
+    char path[MIDGE_PATH_IN_MESSAGE + 1];
+} midge_source;
+
+// Takes a cleared source, and checks the model in the file. Close the source even if this fails.
+midge_status midge_source_open(midge_source *source, const char *path, midge_file *file,
+                               midge_error *error);
+
+void midge_source_close(midge_source *source); // Accepts a cleared one, as does the next.
+
+// Fails if a mapped file has changed, at the cost of one system call. Any thread may call it.
+midge_status midge_source_check(midge_source *source, midge_error *error);
+
+#endif
