@@ -4,6 +4,7 @@
 #include "host/adapter.h"
 #include "midge/operators.h"
 #include "runtime/model.h"
+#include "runtime/restart.h"
 
 static tflite_runner *first_of(const TfLiteInterpreter *interpreter) {
     return interpreter ? interpreter->runners[0] : NULL;
@@ -22,8 +23,10 @@ static TfLiteStatus add_delegate(TfLiteInterpreter *self, TfLiteDelegate *delega
     if (threads >= 0)
         return kTfLiteOk;
     size_t count = 0;
-    while (self->plugin_list[count])
-        count++;
+    for (; self->plugin_list[count]; count++) {
+        if (self->plugins[count].user == delegate) // A call that has failed may be repeated.
+            return kTfLiteOk;
+    }
     if (count == TFLITE_MOST_DELEGATES)
         return tflite_report(&self->reporter, "there are more than %d delegates",
                              TFLITE_MOST_DELEGATES);
@@ -124,12 +127,15 @@ TfLiteStatus TfLiteInterpreterModifyGraphWithDelegate(const TfLiteInterpreter *i
     TF_LITE_ENSURE_STATUS(interpreter && delegate
                               ? add_delegate(first_of(interpreter)->owner, delegate)
                               : kTfLiteDelegateError);
-    const bool was_allocated = first_of(interpreter)->is_allocated;
     for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
         if (interpreter->runners[i])
-            tflite_runner_forget(interpreter->runners[i]);
+            interpreter->runners[i]->has_current_options = false;
     }
-    return was_allocated ? tflite_runner_allocate(first_of(interpreter)) : kTfLiteOk;
+    for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
+        if (interpreter->runners[i] && interpreter->runners[i]->is_allocated)
+            TF_LITE_ENSURE_STATUS(tflite_runner_allocate(interpreter->runners[i]));
+    }
+    return kTfLiteOk;
 }
 
 // Finding tensors ---------------------------------------------------------------------------------
@@ -231,10 +237,9 @@ TfLiteStatus TfLiteInterpreterCancel(const TfLiteInterpreter *interpreter) {
 TfLiteStatus TfLiteInterpreterResetVariableTensors(TfLiteInterpreter *interpreter) {
     if (!interpreter)
         return kTfLiteError;
-    for (uint32_t i = 0; i < interpreter->subgraph_count; i++) {
-        if (interpreter->runners[i])
-            midge_reset(interpreter->runners[i]->net);
-    }
+    midge_interpreter *net = tflite_any_net(interpreter);
+    if (net)
+        midge_reset_variable_tensors(net);
     return kTfLiteOk;
 }
 

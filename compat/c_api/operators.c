@@ -20,10 +20,12 @@ typedef struct {
     instance *instances[]; // By node. NULL until it is first prepared.
 } site;
 
-typedef struct {
+typedef struct registered {
     midge_custom_operator base;
     TfLiteRegistration_V1 registration;
-    site **sites; // By subgraph. NULL until they are needed, as is each of them.
+    int version;
+    struct registered *next; // In the order of the file's operator codes.
+    site **sites;            // By subgraph. NULL until they are needed, as is each of them.
     uint32_t site_count;
 } registered;
 
@@ -83,6 +85,14 @@ static instance *find_instance(registered *code, const midge_node *node) {
     if (place && !place->instances[node->index])
         place->instances[node->index] = make_instance(code, place, node->index);
     return place ? place->instances[node->index] : NULL;
+}
+
+// Midge finds the first operator with the node's name, but each version has its own registration.
+static registered *find_version(registered *first, const midge_operation *operation) {
+    while (first &&
+           (first->version != operation->version || strcmp(first->base.name, operation->name) != 0))
+        first = first->next;
+    return first;
 }
 
 // Preparing ---------------------------------------------------------------------------------------
@@ -150,7 +160,10 @@ static const char *run_while_preparing(instance *self, midge_node *node) {
 static const char *prepare(midge_custom_preparation *preparation) {
     const midge_operation *operation = preparation->operation;
     midge_node *node = midge_node_view_of(operation)->node;
-    instance *self = *(instance **)preparation->params = find_instance(preparation->user, node);
+    registered *code = find_version(preparation->user, operation);
+    if (!code)
+        return "it is registered, but not for this node's version";
+    instance *self = *(instance **)preparation->params = find_instance(code, node);
     if (!self)
         return TFLITE_NO_MEMORY;
     tflite_context_enter(&self->context);
@@ -251,6 +264,9 @@ const char *tflite_resolve_operators(midge_file file, const TfLiteInterpreterOpt
         *code = (registered){
             {sizeof code->base, midge_opcode_name(opcode), sizeof(instance *), code, prepare, run}};
         memcpy(&code->registration, registration, sizeof code->registration);
+        code->version = version;
+        if (next > *list)
+            ((registered *)next[-1]->user)->next = code;
         *next++ = &code->base;
     }
     return next ? NULL : TFLITE_NO_MEMORY;

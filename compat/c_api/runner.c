@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/shape.h"
 #include "base/strings.h"
+#include "runtime/restart.h"
 
 static TfLiteStatus refuse(const tflite_runner *self, const char *reason) {
     return tflite_report(&self->owner->reporter, "%s", reason);
@@ -116,12 +118,6 @@ TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index) {
 
 // Planning ----------------------------------------------------------------------------------------
 
-void tflite_runner_forget(tflite_runner *runner) {
-    hide_all(runner);
-    midge_interpreter_free(runner->net);
-    runner->net = NULL;
-}
-
 TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, const int *dims,
                                   int32_t rank) {
     if (!runner)
@@ -140,18 +136,45 @@ TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, co
     return tflite_set_shape(input, &shape) ? kTfLiteOk : refuse(runner, TFLITE_NO_MEMORY);
 }
 
-static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
-    if (self->net)
-        return midge_interpreter_resize(self->net, shapes, error);
+midge_interpreter *tflite_any_net(const TfLiteInterpreter *owner) {
+    for (uint32_t i = 0; i < owner->subgraph_count; i++) {
+        if (owner->runners[i] && owner->runners[i]->net)
+            return owner->runners[i]->net;
+    }
+    return NULL;
+}
+
+static void copy_inputs(const midge_interpreter *from, const midge_interpreter *to) {
+    for (size_t i = 0; i < midge_input_count(from); i++) {
+        const midge_tensor source = midge_input(from, i);
+        if (source.type != MIDGE_STRING && source.bytes)
+            memmove(midge_input(to, i).data, source.data, source.bytes);
+    }
+}
+
+// The new interpreter shares the state of the others, and of the one that it replaces.
+static midge_status replace_net(tflite_runner *self, const midge_shape *shapes,
+                                midge_error *error) {
     const TfLiteInterpreter *owner = self->owner;
     midge_options options = owner->options;
     options.signature = self->signature;
     options.input_shapes = shapes;
-    for (uint32_t i = 0; i < owner->subgraph_count; i++) {
-        if (owner->runners[i] && owner->runners[i]->net)
-            options.share_state_with = owner->runners[i]->net;
-    }
-    return midge_interpreter_create(owner->model, &options, &self->net, error);
+    options.share_state_with = tflite_any_net(owner);
+    midge_interpreter *net;
+    MIDGE_TRY(midge_interpreter_create(owner->model, &options, &net, error));
+    if (self->is_allocated)
+        copy_inputs(self->net, net);
+    midge_interpreter_free(self->net);
+    self->net = net;
+    self->has_current_options = true;
+    return MIDGE_OK;
+}
+
+// One that is allocated already keeps its shapes, and only takes up new options.
+static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
+    MIDGE_TRY(self->has_current_options ? midge_interpreter_resize(self->net, shapes, error)
+                                        : replace_net(self, shapes, error));
+    return self->is_allocated ? MIDGE_OK : midge_restart_sequences(self->net, error);
 }
 
 static TfLiteStatus check_custom_size(const tflite_runner *self, const TfLiteTensor *tensor) {
@@ -182,10 +205,9 @@ static TfLiteStatus plan_and_show(tflite_runner *self) {
     midge_error error;
     const midge_status status = plan(self, shapes, &error);
     free(shapes);
-    TF_LITE_ENSURE_STATUS(conclude(self, status, &error));
-    self->is_allocated = true;
+    self->is_allocated = self->is_allocated || status == MIDGE_OK;
     if (show_family(self->owner))
-        return kTfLiteOk;
+        return conclude(self, status, &error);
     hide_all(self);
     return refuse(self, TFLITE_NO_MEMORY);
 }
@@ -193,7 +215,7 @@ static TfLiteStatus plan_and_show(tflite_runner *self) {
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
     if (!runner)
         return kTfLiteError;
-    if (!runner->is_allocated)
+    if (!runner->is_allocated || !runner->has_current_options)
         TF_LITE_ENSURE_STATUS(plan_and_show(runner));
     for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)
         TF_LITE_ENSURE_STATUS(check_custom_size(runner, &runner->context.base.tensors[i]));

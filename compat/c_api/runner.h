@@ -31,12 +31,16 @@ struct tflite_runner {
     size_t *custom_sizes; // For each tensor that is kTfLiteCustom: what the caller has allocated.
     midge_interpreter *net;
     bool is_allocated;
+    bool has_current_options; // `net` exists, and no delegate has been added since it was made.
 };
 
 // NULL without memory.
 tflite_runner *tflite_runner_for(const TfLiteInterpreter *owner, const midge_entry *entry,
                                  const char *signature);
 void tflite_runner_free(tflite_runner *runner);
+
+// They all share one state, so any will do to reach it. NULL if none has been planned.
+midge_interpreter *tflite_any_net(const TfLiteInterpreter *owner);
 
 // These five fail for a runner that is NULL.
 TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index); // NULL if there is none.
@@ -45,8 +49,5 @@ TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, co
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner);
 TfLiteStatus tflite_runner_invoke(tflite_runner *runner);
 TfLiteStatus tflite_runner_cancel(const tflite_runner *runner);
-
-// Frees the plan, as when there is another delegate.
-void tflite_runner_forget(tflite_runner *runner);
 
 #endif

@@ -28,9 +28,13 @@ TfLiteSignatureRunner *TfLiteInterpreterGetSignatureRunner(const TfLiteInterpret
         return NULL;
     const midge_file file = interpreter->model->file;
     int32_t number;
-    if (midge_find_signature(file, key ? key : midge_file_signature_key(file, 0), &number, NULL) !=
-        MIDGE_OK)
+    midge_error error;
+    if (midge_find_signature(file, key ? key : midge_file_signature_key(file, 0), &number,
+                             &error) != MIDGE_OK) {
+        if (error.status != MIDGE_ERROR_ARGUMENT) // Programs try keys, to see which there are.
+            tflite_report(&interpreter->reporter, "%s", error.message);
         return NULL;
+    }
     const midge_entry entry = midge_file_entry(file, number);
     tflite_runner *subgraph =
         tflite_runner_for(interpreter, &entry, midge_file_signature_key(file, (size_t)number));
@@ -121,10 +125,23 @@ static tflite_runner *subgraph_of(const TfLiteSignatureRunner *runner) {
     return runner ? runner->subgraph : NULL;
 }
 
+static bool changes_only_free_axes(const TfLiteTensor *input, const int *dims, int32_t rank) {
+    const TfLiteIntArray *signature = input->dims_signature;
+    bool is_allowed = rank == input->dims->size;
+    for (int32_t axis = 0; is_allowed && axis < rank; axis++)
+        is_allowed = dims[axis] == input->dims->data[axis] ||
+                     (signature->size == rank && signature->data[axis] == -1);
+    return is_allowed;
+}
+
 TfLiteStatus TfLiteSignatureRunnerResizeInputTensor(TfLiteSignatureRunner *runner, const char *name,
                                                     const int *dims, int32_t rank) {
-    return tflite_runner_resize(subgraph_of(runner), tensor_named(inputs_of(runner), name), dims,
-                                rank);
+    TfLiteTensor *input = tensor_named(inputs_of(runner), name);
+    if (input && (dims || !rank) && !changes_only_free_axes(input, dims, rank))
+        return tflite_report(&runner->subgraph->owner->reporter,
+                             "a signature's input can change only along the axes that are -1 in "
+                             "its dims_signature");
+    return tflite_runner_resize(subgraph_of(runner), input, dims, rank);
 }
 
 TfLiteStatus TfLiteSignatureRunnerAllocateTensors(TfLiteSignatureRunner *runner) {

@@ -60,8 +60,27 @@ static bool expands_weights(const TfLiteContext *context, const TfLiteNode *node
            (code == TFL_OP_DEQUANTIZE && makers[input] >= 0);
 }
 
+// A host does not list its outputs, but they are the outputs of a partition that has every node.
+static TfLiteStatus mark_host_outputs(TfLiteContext *context, const TfLiteIntArray *all_nodes,
+                                      bool *is_for_host) {
+    if (!context->PreviewDelegatePartitioning) {
+        memset(is_for_host, true, context->tensors_size * sizeof *is_for_host);
+        return kTfLiteOk;
+    }
+    TfLiteDelegateParams *partitions;
+    int count;
+    TF_LITE_ENSURE_STATUS(
+        context->PreviewDelegatePartitioning(context, all_nodes, &partitions, &count));
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k < partitions[i].output_tensors->size; k++)
+            is_for_host[partitions[i].output_tensors->data[k]] = true;
+    }
+    return kTfLiteOk;
+}
+
 static TfLiteStatus claim(TfLiteContext *context, const tflite_handover *handover,
                           TfLiteIntArray *nodes, bool *is_for_host) {
+    TF_LITE_ENSURE_STATUS(mark_host_outputs(context, nodes, is_for_host));
     const int offered = nodes->size;
     nodes->size = 0;
     for (int i = 0; i < offered; i++) {

@@ -129,8 +129,7 @@ static bool allocate_all(TfLiteContext *context, const TfLiteIntArray *tensors) 
     return true;
 }
 
-static const char *prepare_kernels(tflite_delegation *delegation,
-                                   const midge_plugin_partition *partition) {
+static const char *prepare_kernels(tflite_delegation *delegation) {
     tflite_context *context = &delegation->context;
     for (int i = 0; i < delegation->plan->size; i++) {
         if ((uint32_t)delegation->plan->data[i] < context->file.nodes.count)
@@ -143,8 +142,13 @@ static const char *prepare_kernels(tflite_delegation *delegation,
             !allocate_all(&context->base, kernel->node.outputs))
             return TFLITE_NO_MEMORY;
     }
+    return NULL;
+}
+
+static const char *check_sizes(const TfLiteContext *context,
+                               const midge_plugin_partition *partition) {
     for (size_t i = 0; i < partition->output_count; i++) {
-        if (context->base.tensors[partition->outputs[i].index].bytes != partition->outputs[i].bytes)
+        if (context->tensors[partition->outputs[i].index].bytes != partition->outputs[i].bytes)
             return "it has given an output another size than Midge expects";
     }
     return NULL;
@@ -164,7 +168,8 @@ static const char *lower(void *argument, const midge_plugin_partition *partition
     const char *reason =
         made->delegation ? take_nodes(made->delegation, partition) : TFLITE_NO_MEMORY;
     reason = reason ? reason : tflite_delegate(made->delegation, self->delegate);
-    reason = reason ? reason : prepare_kernels(made->delegation, partition);
+    reason = reason ? reason : prepare_kernels(made->delegation);
+    reason = reason ? reason : check_sizes(&made->delegation->context.base, partition);
     if (!reason) {
         *result = made;
         return NULL;
@@ -172,6 +177,26 @@ static const char *lower(void *argument, const midge_plugin_partition *partition
     keep_reason(self, reason);
     free_program(made);
     return self->reason;
+}
+
+// The delegate is applied to the node by itself, to see how its `prepare` resizes the outputs.
+static bool infer_shapes(void *argument, const midge_operation *operation, midge_shape *shapes) {
+    session *self = argument;
+    if (!self->is_wanted)
+        return true; // Lowering will give the reason why its trial has failed.
+    tflite_delegation *delegation =
+        tflite_delegation_create(&self->host, (uint32_t)operation->node, 1, false);
+    for (size_t i = 0; i < operation->output_count; i++)
+        self->host.last_readers[operation->output(operation, i).index] = UINT32_MAX;
+    const bool is_known = delegation &&
+                          !take_nodes(delegation, &(midge_plugin_partition){&operation, 1}) &&
+                          !tflite_delegate(delegation, self->delegate) &&
+                          !prepare_kernels(delegation) && delegation->context.has_resized;
+    for (size_t i = 0; is_known && i < operation->output_count; i++)
+        shapes[i] = tflite_shape_of(
+            delegation->context.base.tensors[operation->output(operation, i).index].dims);
+    tflite_delegation_free(delegation);
+    return is_known;
 }
 
 // Running -----------------------------------------------------------------------------------------
@@ -227,6 +252,7 @@ static void close_session(void *argument) {
 }
 
 midge_plugin tflite_plugin_for(TfLiteDelegate *delegate, const char *name) {
-    return (midge_plugin){sizeof(midge_plugin), name,         delegate,     claims, lower, run,
-                          free_program,         open_session, close_session};
+    return (midge_plugin){
+        sizeof(midge_plugin), name,         delegate,      claims,      lower, run,
+        free_program,         open_session, close_session, infer_shapes};
 }

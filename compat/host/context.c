@@ -7,6 +7,7 @@
 #include "base/shape.h"
 #include "host/nodes.h"
 #include "os/os.h"
+#include "steps/foreign.h"
 
 static tflite_context *own(const TfLiteContext *context) {
     return (tflite_context *)context;
@@ -26,6 +27,8 @@ MIDGE_PRINTF(2, 3) static void report_error(TfLiteContext *context, const char *
 
 const char *tflite_reason(const tflite_context *context, TfLiteStatus status,
                           const char *otherwise) {
+    if (status == kTfLiteCancelled)
+        return midge_reason_cancelled;
     return status == kTfLiteOk ? NULL : *context->message ? context->message : otherwise;
 }
 
@@ -114,6 +117,9 @@ static TfLiteStatus resize_tensor(TfLiteContext *context, TfLiteTensor *tensor,
     if (dims != tensor->dims)
         free(tensor->dims);
     tensor->dims = dims;
+    if ((uintptr_t)tensor - (uintptr_t)context->tensors <
+        own(context)->file.tensors.count * sizeof *tensor)
+        own(context)->has_resized = true;
     if (!midge_type_bits(type))
         return kTfLiteOk;
     const size_t bytes = midge_shape_bytes(&shape, type);
@@ -161,6 +167,25 @@ static TfLiteStatus get_node(TfLiteContext *context, int index, TfLiteNode **nod
     return kTfLiteOk;
 }
 
+// Other nodes and the caller read an output as the file declares it.
+static TfLiteStatus check_outputs(tflite_context *context, const TfLiteNode *node) {
+    for (int i = 0; i < node->outputs->size; i++) {
+        const int index = node->outputs->data[i];
+        const TfLiteTensor *output = &context->base.tensors[index];
+        const midge_tensor declared = midge_file_tensor(&context->file, index);
+        TF_LITE_ENSURE_MSG(&context->base, output->type == tflite_type_of(declared.type),
+                           "it has given tensor %d the type %s, but the file declares %s", index,
+                           midge_type_name(tflite_type_in_midge(output->type)),
+                           midge_type_name(declared.type));
+        TF_LITE_ENSURE_MSG(&context->base,
+                           output->type == kTfLiteFloat32 ||
+                               tflite_has_declared_scales(output, &context->file, index),
+                           "it has given tensor %d another scale or zero point than the file's",
+                           index);
+    }
+    return kTfLiteOk;
+}
+
 const char *tflite_start_node(tflite_context *context, tflite_node *node, const void *buffer,
                               size_t length) {
     *context->message = '\0';
@@ -177,9 +202,10 @@ const char *tflite_prepare_node(tflite_context *context, tflite_node *node) {
     *context->message = '\0';
     if (!make_room(context, SPARE_TENSORS))
         return TFLITE_NO_MEMORY;
-    const TfLiteStatus status = node->registration.prepare
-                                    ? node->registration.prepare(&context->base, &node->node)
-                                    : kTfLiteOk;
+    TfLiteStatus status = node->registration.prepare
+                              ? node->registration.prepare(&context->base, &node->node)
+                              : kTfLiteOk;
+    status = status == kTfLiteOk ? check_outputs(context, &node->node) : status;
     const TfLiteIntArray *temporaries = node->node.temporaries;
     for (int i = 0; status == kTfLiteOk && temporaries && i < temporaries->size; i++) {
         TfLiteTensor *tensor = get_tensor(&context->base, temporaries->data[i]);
@@ -194,7 +220,9 @@ const char *tflite_invoke_node(tflite_context *context, tflite_node *node) {
     const TfLiteStatus status = node->registration.invoke
                                     ? node->registration.invoke(&context->base, &node->node)
                                     : kTfLiteError;
-    return tflite_reason(context, status, "its invoke function has failed");
+    return tflite_reason(context,
+                         status == kTfLiteOk ? check_outputs(context, &node->node) : status,
+                         "its invoke function has failed");
 }
 
 // The rest ----------------------------------------------------------------------------------------

@@ -32,6 +32,7 @@ typedef struct tflite_context {
     // The file's, made when they are asked for, and then room to add as many again.
     tflite_node **nodes;
 
+    bool has_resized; // ResizeTensor has been called for one of the file's tensors.
     TfLiteExternalContext *externals[kTfLiteMaxExternalContexts];
     char message[256]; // What has been reported since the last call into an operator or a delegate.
 } tflite_context;

@@ -1,5 +1,6 @@
 #include "host/tensors.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,4 +105,31 @@ bool tflite_describe(TfLiteTensor *tensor, const midge_subgraph *file, int32_t i
         .dims_signature = dims_of(&signature),
     };
     return tensor->dims && tensor->dims_signature && describe_scales(tensor, file, index);
+}
+
+// A file may hold a scale that is NaN.
+static bool same_scale(float a, float b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static bool same_scales(const TfLiteAffineQuantization *affine,
+                        const midge_quantization *declared) {
+    const int count = (int)declared->scales.count;
+    bool is_same = affine && affine->scale && affine->zero_point && affine->scale->size == count &&
+                   affine->zero_point->size == count &&
+                   (count == 1 || affine->quantized_dimension == declared->axis);
+    for (int i = 0; is_same && i < count; i++)
+        is_same = same_scale(affine->scale->data[i], midge_quantization_scale(declared, i)) &&
+                  affine->zero_point->data[i] == midge_quantization_zero_point(declared, i);
+    return is_same;
+}
+
+bool tflite_has_declared_scales(const TfLiteTensor *tensor, const midge_subgraph *file,
+                                int32_t index) {
+    const midge_tensor whole = midge_file_tensor(file, index);
+    const midge_quantization declared = midge_file_quantization(file, index);
+    return same_scale(tensor->params.scale, whole.scale) &&
+           tensor->params.zero_point == whole.zero_point &&
+           (tensor->quantization.type != kTfLiteAffineQuantization ||
+            same_scales(tensor->quantization.params, &declared));
 }

@@ -18,6 +18,10 @@ TfLiteIntArray *tflite_array_of(midge_vector numbers);
 // Fills a tensor that is all zeros. A constant that is sparse in the file has no data yet.
 bool tflite_describe(TfLiteTensor *tensor, const midge_subgraph *file, int32_t index);
 
+// Whether its scales and zero points are still those that tflite_describe gave it.
+bool tflite_has_declared_scales(const TfLiteTensor *tensor, const midge_subgraph *file,
+                                int32_t index);
+
 bool tflite_has_shape(const TfLiteTensor *tensor, const midge_shape *shape);
 
 // Sets the dims and, where those tell it, the size.

@@ -45,6 +45,11 @@ struct midge_plugin {
     // Each interpreter has a session, which outlasts its programs. Without `open`, that is `user`.
     const char *(*open)(void *user, void **session);
     void (*close)(void *session);
+
+    // For a claimed operator that Midge lacks, whose inputs have other shapes than in the file.
+    // Sets the shape of each output, which at first is the file's, or returns false if it cannot.
+    bool (*infer_shapes)(void *session, const midge_operation *operation,
+                         midge_shape *output_shapes);
 };
 
 #ifdef __cplusplus

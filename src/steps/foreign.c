@@ -5,6 +5,8 @@
 
 _Static_assert(sizeof(midge_tensor) <= MIDGE_TENSOR_ROOM, "the array is too small");
 
+const char midge_reason_cancelled[] = "cancelled";
+
 static midge_status run_describe(const midge_call *call) {
     const midge_describe_params *params = call->params;
     midge_tensor *tensor = (midge_tensor *)midge_call_operand(call, 0) + params->position;
@@ -44,8 +46,8 @@ static midge_status run_custom(const midge_call *call) {
             .user = code->user,
         });
     }
-    return reason ? midge_fail(call->context->error, MIDGE_ERROR_MODEL, "%.*s: %s", 80, code->name,
-                               reason)
+    return reason ? midge_fail(call->context->error, midge_status_of_reason(reason), "%.*s: %s", 80,
+                               code->name, reason)
                   : MIDGE_OK;
 }
 

@@ -9,6 +9,14 @@
 
 enum { MIDGE_TENSOR_ROOM = 80 }; // For a midge_tensor on any machine.
 
+// The reason, known by its address, with which TensorFlow Lite's operators and delegates cancel a
+// run.
+extern const char midge_reason_cancelled[];
+
+static inline midge_status midge_status_of_reason(const char *reason) {
+    return reason == midge_reason_cancelled ? MIDGE_ERROR_CANCELLED : MIDGE_ERROR_MODEL;
+}
+
 typedef struct midge_describe_params {
     uint32_t position;
     int32_t index;

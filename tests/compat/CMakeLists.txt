@@ -2,6 +2,11 @@ add_library(small_delegate MODULE small_delegate.c)
 target_include_directories(small_delegate PRIVATE ${PROJECT_SOURCE_DIR}/compat/include)
 target_link_libraries(small_delegate PRIVATE m)
 
+add_library(lazy_delegate MODULE lazy_delegate.c)
+target_include_directories(lazy_delegate PRIVATE ${PROJECT_SOURCE_DIR}/compat/include)
+target_link_options(lazy_delegate PRIVATE
+  $<IF:$<PLATFORM_ID:Darwin>,LINKER:-undefined$<COMMA>dynamic_lookup,LINKER:-z$<COMMA>lazy>)
+
 # LD_LIBRARY_PATH goes before its own path to the library.
 add_executable(client client.c)
 target_link_libraries(client PRIVATE tensorflowlite_c ${CMAKE_DL_LIBS})

@@ -29,6 +29,13 @@ static void *init(TfLiteContext *context, const char *options, size_t length) {
     return self;
 }
 
+// Its second version also changes the sign.
+static void *init_negative(TfLiteContext *context, const char *options, size_t length) {
+    scaler *self = init(context, options, length);
+    self->factor = -self->factor;
+    return self;
+}
+
 static void free_operator(TfLiteContext *context, void *self) {
     (void)context;
     free(self);
@@ -242,6 +249,9 @@ int main(int argc, char **argv) {
     TfLiteInterpreterOptionsSetErrorReporter(options, report, stderr);
     const TfLiteRegistration scale = {init, free_operator, prepare_scale, invoke_scale};
     TfLiteInterpreterOptionsAddCustomOp(options, "Scale", &scale, 1, 1);
+    TfLiteInterpreterOptionsAddCustomOp(
+        options, "Scale",
+        &(TfLiteRegistration){init_negative, free_operator, prepare_scale, invoke_scale}, 2, 2);
     TfLiteInterpreterOptionsAddCustomOp(
         options, "Positives", &(TfLiteRegistration){.prepare = prepare_positives, invoke_positives},
         1, 1);

@@ -1,7 +1,8 @@
-// A classic delegate plug-in for float ADD and MUL of equal shapes, which any host can load.
+// A classic delegate plug-in for float ADD and MUL of equal shapes, which any host can load. It
+// also has the custom operator Product, which multiplies.
 //
 // Its option `fail` names the stage at which to fail: create, claim, Prepare, init, prepare or
-// invoke.
+// invoke. With `cancel`, it cancels each run.
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,6 +46,11 @@ static TfLiteIntArray *copy_array(const TfLiteIntArray *array) {
     return memcpy(malloc(bytes), array, bytes);
 }
 
+static TfLiteFusedActivation activation_of(const TfLiteNode *node) {
+    return node->builtin_data ? ((TfLiteMulParams *)node->builtin_data)->activation
+                              : kTfLiteActNone;
+}
+
 static void *init(TfLiteContext *context, const char *buffer, size_t length) {
     (void)length;
     const TfLiteDelegateParams *params = (const void *)buffer;
@@ -56,10 +62,9 @@ static void *init(TfLiteContext *context, const char *buffer, size_t length) {
         TfLiteNode *node;
         TfLiteRegistration *registration;
         context->GetNodeAndRegistration(context, nodes->data[self->count], &node, &registration);
-        self->operations[self->count] =
-            (operation){node->inputs->data[0], node->inputs->data[1], node->outputs->data[0],
-                        registration->builtin_code == kTfLiteBuiltinMul,
-                        ((TfLiteMulParams *)node->builtin_data)->activation == kTfLiteActRelu};
+        self->operations[self->count] = (operation){
+            node->inputs->data[0], node->inputs->data[1], node->outputs->data[0],
+            registration->builtin_code != kTfLiteBuiltinAdd, activation_of(node) == kTfLiteActRelu};
     }
     small_delegate_kernels_alive++;
     return self;
@@ -88,6 +93,8 @@ static TfLiteStatus prepare(TfLiteContext *context, TfLiteNode *node) {
 static TfLiteStatus invoke(TfLiteContext *context, TfLiteNode *node) {
     TF_LITE_ENSURE_MSG(context, !fails_at(node->delegate, "invoke"), "asked to fail at %s",
                        "invoke");
+    if (fails_at(node->delegate, "cancel"))
+        return kTfLiteCancelled;
     const kernel *self = node->user_data;
     float **results = calloc(context->tensors_size, sizeof *results);
     for (const operation *each = self->operations; each < self->operations + self->count; each++) {
@@ -111,13 +118,17 @@ static TfLiteStatus invoke(TfLiteContext *context, TfLiteNode *node) {
     return kTfLiteOk;
 }
 
-static bool is_supported(const TfLiteContext *context, const TfLiteNode *node, int32_t code) {
-    if (code != kTfLiteBuiltinAdd && code != kTfLiteBuiltinMul)
+static bool is_supported(const TfLiteContext *context, const TfLiteNode *node,
+                         const TfLiteRegistration *registration) {
+    const int32_t code = registration->builtin_code;
+    const bool is_own =
+        code == kTfLiteBuiltinCustom && !strcmp(registration->custom_name, "Product");
+    if (code != kTfLiteBuiltinAdd && code != kTfLiteBuiltinMul && !is_own)
         return false;
     const TfLiteTensor *a = &context->tensors[node->inputs->data[0]],
                        *b = &context->tensors[node->inputs->data[1]];
     return a->type == kTfLiteFloat32 && a->dims->size == b->dims->size && a->bytes == b->bytes &&
-           ((TfLiteMulParams *)node->builtin_data)->activation <= kTfLiteActRelu;
+           activation_of(node) <= kTfLiteActRelu;
 }
 
 static TfLiteStatus claim(TfLiteContext *context, TfLiteDelegate *delegate) {
@@ -131,7 +142,7 @@ static TfLiteStatus claim(TfLiteContext *context, TfLiteDelegate *delegate) {
         TfLiteRegistration *registration;
         if (context->GetNodeAndRegistration(context, plan->data[i], &node, &registration) ==
                 kTfLiteOk &&
-            is_supported(context, node, registration->builtin_code))
+            is_supported(context, node, registration))
             claimed->data[claimed->size++] = plan->data[i];
     }
     const TfLiteRegistration registration = {

@@ -153,6 +153,84 @@ static void a_resolvers_operator_can_cancel_the_run(void **state) {
     free(registration);
 }
 
+// Operators in place of FULLY_CONNECTED -----------------------------------------------------------
+
+static TfLiteInterpreter *create_with(TfLiteRegistration registration) {
+    TfLiteInterpreterOptions *options = make_options();
+    TfLiteInterpreterOptionsAddBuiltinOp(options, kTfLiteBuiltinFullyConnected, &registration, 1,
+                                         99);
+    return create(options);
+}
+
+static TfLiteTensor *output_of(TfLiteContext *context, const TfLiteNode *node) {
+    return &context->tensors[node->outputs->data[0]];
+}
+
+static TfLiteStatus do_nothing(TfLiteContext *context, TfLiteNode *node) {
+    (void)context, (void)node;
+    return kTfLiteOk;
+}
+
+static TfLiteStatus say_cancelled(TfLiteContext *context, TfLiteNode *node) {
+    (void)context, (void)node;
+    return kTfLiteCancelled;
+}
+
+static TfLiteStatus make_dynamic(TfLiteContext *context, TfLiteNode *node) {
+    output_of(context, node)->allocation_type = kTfLiteDynamic;
+    return kTfLiteOk;
+}
+
+static TfLiteStatus change_type(TfLiteContext *context, TfLiteNode *node) {
+    output_of(context, node)->type = kTfLiteUInt8;
+    return kTfLiteOk;
+}
+
+static TfLiteStatus change_scale(TfLiteContext *context, TfLiteNode *node) {
+    output_of(context, node)->params.scale *= 2;
+    return kTfLiteOk;
+}
+
+static TfLiteStatus change_zero_points(TfLiteContext *context, TfLiteNode *node) {
+    TfLiteAffineQuantization *affine = output_of(context, node)->quantization.params;
+    affine->zero_point->data[0]++;
+    return kTfLiteOk;
+}
+
+static void an_operators_own_cancellation_is_passed_on(void **state) {
+    (void)state;
+    const TfLiteRegistration registrations[] = {{.invoke = say_cancelled},
+                                                {.prepare = make_dynamic, say_cancelled}};
+    for (size_t i = 0; i < 2; i++) {
+        TfLiteInterpreter *net = create_with(registrations[i]);
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+        assert_int_equal(TfLiteInterpreterInvoke(net), kTfLiteCancelled);
+        TfLiteInterpreterDelete(net);
+    }
+}
+
+static void an_output_must_keep_the_files_type_and_scale(void **state) {
+    (void)state;
+    TfLiteStatus (*const changes[])(TfLiteContext *, TfLiteNode *) = {change_type, change_scale,
+                                                                      change_zero_points};
+    for (size_t i = 0; i < 3; i++) {
+        const char *cause = i ? "another scale or zero point" : "uint8, but the file declares int8";
+        TfLiteInterpreter *net =
+            create_with((TfLiteRegistration){.prepare = changes[i], do_nothing});
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteError);
+        assert_contains(reported, cause);
+        TfLiteInterpreterDelete(net);
+
+        net = create_with((TfLiteRegistration){.invoke = changes[i]});
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+        assert_int_equal(TfLiteInterpreterInvoke(net), kTfLiteError);
+        assert_contains(reported, cause);
+        TfLiteInterpreterDelete(net);
+    }
+}
+
+// Wrong calls -------------------------------------------------------------------------------------
+
 static void calls_out_of_order_or_range_fail(void **state) {
     (void)state;
     TfLiteInterpreter *net = create(make_options());
@@ -344,6 +422,8 @@ int main(void) {
         cmocka_unit_test(an_external_delegate_gets_its_options),
         cmocka_unit_test(the_opaque_api_is_refused_in_words),
         cmocka_unit_test(a_resolvers_operator_can_cancel_the_run),
+        cmocka_unit_test(an_operators_own_cancellation_is_passed_on),
+        cmocka_unit_test(an_output_must_keep_the_files_type_and_scale),
         cmocka_unit_test(calls_out_of_order_or_range_fail),
         cmocka_unit_test(a_resize_takes_the_data_away_until_the_next_allocation),
         cmocka_unit_test(indices_out_of_range_give_nothing),

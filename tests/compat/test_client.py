@@ -91,6 +91,13 @@ def test_registered_operators(compare):
     assert "values 2.88" in seen
 
 
+def test_each_version_has_its_own_registration(compare):
+    x = rows()
+    compare(
+        [Node("Scale", [x], [rows()], custom_options=b"\x03", operator_version=v) for v in (1, 2)]
+    )
+
+
 def test_signatures(compare):
     def graph(operator, key):
         return Graph([Node(operator, [rows("z"), rows("a")], [rows("result")])], signature=key)

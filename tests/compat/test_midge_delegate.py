@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from ai_edge_litert import interpreter as litert
 
+import midge as package
 from corpus.test_cases import has_case
 from operators.test_registry import descriptions_by_operator
-from rig import Case, Draw, Node, Tensor, serialize
+from rig import Case, Draw, Graph, Node, Tensor, constant, serialize
 from rig.c_api import BUILD, midge
 from rig.compare import assert_same
 from rig.library import Configuration, call, run_file
@@ -73,6 +74,28 @@ def test_it_claims_what_its_backends_take():
     assert claimed(under_litert(file, backends="reference", threads=2)) == ["c"]
     assert claimed(under_litert(file, backends="cpu")) == ["a", "c"]
     assert claimed(under_litert(file, backends="mcu")) == []
+
+
+def with_dequantised_output():
+    x, weights, y = (Tensor("float32", (2,)) for _ in range(3))
+    nodes = [
+        Node("DEQUANTIZE", [constant([1.5, -2], "float16")], [weights]),
+        Node("ADD", [x, weights], [y]),
+    ]
+    return serialize(Graph(nodes, [x], [y, weights]))
+
+
+@pytest.mark.parametrize("host", [litert, package])
+def test_a_dequantised_constant_that_is_an_output(host):
+    net = host.Interpreter(
+        model_content=with_dequantised_output(),
+        experimental_delegates=[host.load_delegate(str(DELEGATE))],
+    )
+    net.allocate_tensors()
+    net.set_tensor(0, np.ones(2, np.float32))
+    net.invoke()
+    outputs = [net.get_tensor(details["index"]).tolist() for details in net.get_output_details()]
+    assert outputs == [[2.5, -1], [1.5, -2]]
 
 
 @pytest.mark.parametrize(

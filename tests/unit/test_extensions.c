@@ -211,6 +211,32 @@ static void a_plugin_runs_what_it_claims_even_if_midge_lacks_it(void **on_heap) 
     }
 }
 
+static bool infer_shapes(void *session, const midge_operation *operation, midge_shape *shapes) {
+    (void)session;
+    shapes[0] = operation->input(operation, 0).shape;
+    return true;
+}
+
+static void a_plugins_own_operator_has_new_shapes_only_if_it_tells_them(void **on_heap) {
+    midge_plugin shaping = plugin;
+    shaping.infer_shapes = infer_shapes;
+    midge_options options = {sizeof options, .input_shapes = &(midge_shape){1, {5}},
+                             .plugins = (const midge_plugin *[]){&shaping, NULL}};
+    script = (struct script){.claimed = "Unknown", .factor = 3};
+    midge_interpreter *net;
+    assert_ok(create(*on_heap, "Unknown", &options, &net));
+    assert_int_equal(midge_output(net, 0).bytes, 20);
+    assert_true(turns_4_into(net, -12));
+    finish(net);
+
+    shaping.size = offsetof(midge_plugin, infer_shapes); // As in the first release.
+    assert_fails(create(*on_heap, "Unknown", &options, &net), MIDGE_ERROR_UNSUPPORTED,
+                 "node 1 (Unknown): has an input whose shape is not the file's");
+    options.input_shapes = NULL;
+    assert_ok(create(*on_heap, "Unknown", &options, &net));
+    finish(net);
+}
+
 static void midge_takes_over_from_a_plugin_and_says_so(void **on_heap) {
     const char *const stages[] = {NULL, "open", "lower", "run"};
     for (size_t i = 0; i < (*on_heap ? 4u : 3u); i++) {
@@ -273,6 +299,7 @@ int main(void) {
         IN_BOTH(an_instance_lasts_through_resets_and_resizes),
         IN_BOTH(an_operators_reason_is_in_the_error),
         IN_BOTH(a_plugin_runs_what_it_claims_even_if_midge_lacks_it),
+        IN_BOTH(a_plugins_own_operator_has_new_shapes_only_if_it_tells_them),
         IN_BOTH(midge_takes_over_from_a_plugin_and_says_so),
         cmocka_unit_test(the_kit_finds_a_plugin_that_is_wrong_or_idle),
         cmocka_unit_test(wrong_options_are_refused),

@@ -22,15 +22,14 @@ static midge_status prepare(midge_node *node) {
     midge_graph *graph = node->graph;
     const midge_custom_operator *code = graph->settings->custom_operators[number_of(node)];
     const midge_node_view view = midge_view_node(graph, node->index, node);
-    const uint32_t outputs = node->file.outputs.count;
-    midge_shape *shapes = midge_allocate(graph->memory, MIDGE_TEMPORARY, outputs, sizeof *shapes);
+    midge_shape *shapes = midge_declared_output_shapes(node);
     void *params = midge_allocate(graph->memory, MIDGE_TEMPORARY, code->params_bytes, 1);
     if (!shapes || !params)
         return MIDGE_ERROR_MEMORY;
-    for (uint32_t i = 0; i < outputs; i++)
-        shapes[i] =
-            midge_file_tensor(&graph->file, midge_vector_int32(node->file.outputs, i)).shape;
 
+    if (!code->prepare && midge_has_free_output(node) && midge_has_reshaped_input(node))
+        return midge_unsupported(node, "has no prepare function to shape its outputs for an input "
+                                       "whose shape is not the file's");
     MIDGE_TRY(code->prepare ? midge_expand_constants(node) : MIDGE_OK);
     midge_custom_preparation preparation = {&view.base, code->user, shapes,
                                             memset(params, 0, code->params_bytes)};
@@ -39,7 +38,7 @@ static midge_status prepare(midge_node *node) {
     if (graph->awaits_data)
         return MIDGE_ERROR_UNSUPPORTED;
     if (reason)
-        return midge_invalid(node, "%s", reason);
+        return midge_fail(node->error, midge_status_of_reason(reason), "%s", reason);
     *(needs *)node->options =
         (needs){.params = params, preparation.state_bytes, preparation.scratch_bytes};
     return graph->nodes[node->index].folded ? MIDGE_OK : midge_set_foreign_outputs(node, shapes);

@@ -105,6 +105,36 @@ midge_status midge_emit_description(midge_node *node, midge_operand array, size_
     return midge_emit(node, &midge_step_describe, &params, sizeof params - unused, operands);
 }
 
+midge_shape *midge_declared_output_shapes(const midge_node *node) {
+    const midge_vector outputs = node->file.outputs;
+    midge_shape *shapes =
+        midge_allocate(node->graph->memory, MIDGE_TEMPORARY, outputs.count, sizeof *shapes);
+    for (uint32_t i = 0; shapes && i < outputs.count; i++)
+        shapes[i] = midge_file_tensor(&node->graph->file, midge_vector_int32(outputs, i)).shape;
+    return shapes;
+}
+
+bool midge_has_reshaped_input(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const int32_t index = midge_vector_int32(node->file.inputs, i);
+        if (index >= 0 && node->graph->tensors[index].shape)
+            return true;
+    }
+    return false;
+}
+
+bool midge_has_free_output(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
+        const midge_shape signature = midge_file_shape_signature(
+            &node->graph->file, midge_vector_int32(node->file.outputs, i));
+        for (int32_t axis = 0; axis < signature.rank; axis++) {
+            if (signature.dims[axis] < 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 midge_status midge_set_foreign_outputs(midge_node *node, const midge_shape *shapes) {
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output =
@@ -113,7 +143,7 @@ midge_status midge_set_foreign_outputs(midge_node *node, const midge_shape *shap
             return midge_unsupported_tensor(
                 node, &output, "has type %s, which only Midge's own operators can write",
                 midge_type_name(output.type));
-        MIDGE_TRY(midge_node_set_output(node, i, output.type, shapes ? &shapes[i] : &output.shape));
+        MIDGE_TRY(midge_node_set_output(node, i, output.type, &shapes[i]));
     }
     return MIDGE_OK;
 }

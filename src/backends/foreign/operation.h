@@ -27,6 +27,15 @@ midge_status midge_expand_constants(midge_node *node);
 midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
                                     const midge_tensor *tensor);
 
+// The shapes that the file declares for the node's outputs, in temporary memory. NULL without it.
+midge_shape *midge_declared_output_shapes(const midge_node *node);
+
+// Whether an input of the node has another shape than the file declares.
+bool midge_has_reshaped_input(const midge_node *node);
+
+// Whether the file says that the shape of an output may change.
+bool midge_has_free_output(const midge_node *node);
+
 // Gives each output a shape, and refuses one whose size no shape tells.
 midge_status midge_set_foreign_outputs(midge_node *node, const midge_shape *shapes);
 

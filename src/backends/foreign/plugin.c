@@ -88,6 +88,8 @@ static midge_status run(const midge_call *call) {
     const lowered *own = midge_call_operand(call, 1);
     const char *reason =
         own->backend->plugin->run(own->program, tensors, tensors + own->input_count);
+    if (reason == midge_reason_cancelled)
+        return midge_fail(call->context->error, MIDGE_ERROR_CANCELLED, "the run was cancelled");
     return reason ? give_up(own->backend, reason, call->context->error) : MIDGE_OK;
 }
 
@@ -281,8 +283,8 @@ static midge_status open_plugins(const midge_options *options, midge_settings *s
         if (i == MIDGE_MAX_PLUGINS || settings->backend_count == MIDGE_MAX_BACKENDS)
             return midge_fail(error, MIDGE_ERROR_ARGUMENT, "there are more than %u plug-ins",
                               (unsigned)i);
-        if (plugin->size < sizeof *plugin || !plugin->name || !plugin->claims || !plugin->lower ||
-            !plugin->run)
+        if (plugin->size < offsetof(midge_plugin, infer_shapes) || !plugin->name ||
+            !plugin->claims || !plugin->lower || !plugin->run)
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "plug-in %u lacks its size, its name or one of its functions",
                               (unsigned)i);
@@ -295,13 +297,66 @@ static midge_status open_plugins(const midge_options *options, midge_settings *s
     return MIDGE_OK;
 }
 
-static midge_status keep_shapes(midge_node *node) {
-    return midge_set_foreign_outputs(node, NULL);
+// Operators that Midge lacks ----------------------------------------------------------------------
+
+static bool is_resized(const midge_graph *graph) {
+    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
+        if (graph->tensors[midge_vector_int32(graph->file.inputs, i)].shape)
+            return true;
+    }
+    return false;
+}
+
+static bool fits_signature(const midge_shape *shape, const midge_shape *signature) {
+    bool fits = shape->rank == signature->rank;
+    for (int32_t axis = 0; fits && axis < shape->rank; axis++)
+        fits = signature->dims[axis] == -1 || signature->dims[axis] == shape->dims[axis];
+    return fits;
+}
+
+// Whether the file's shape signatures allow for the shapes of the node's inputs.
+static bool has_foreseen_inputs(const midge_node *node) {
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const midge_tensor input = midge_node_input(node, i);
+        if (input.index < 0)
+            continue;
+        const midge_shape signature = midge_file_shape_signature(&node->graph->file, input.index);
+        // A file may leave out the shape of a tensor that a node computes.
+        const bool is_left_out = signature.rank == 0 && !is_resized(node->graph);
+        if (!is_left_out && !fits_signature(&input.shape, &signature))
+            return false;
+    }
+    return true;
+}
+
+static bool infer_shapes(const hosted *self, midge_node *node, midge_shape *shapes) {
+    const midge_node_view view = midge_view_with_builtin_options(node->graph, node->index, node);
+    return self->plugin->size >= sizeof *self->plugin && self->plugin->infer_shapes &&
+           self->plugin->infer_shapes(self->session, &view.base, shapes);
+}
+
+static midge_status prepare_foreign(midge_node *node) {
+    const midge_graph *graph = node->graph;
+    const midge_backend *backend = graph->settings->backends[graph->nodes[node->index].backend];
+    midge_shape *shapes = midge_declared_output_shapes(node);
+    if (!shapes)
+        return MIDGE_ERROR_MEMORY;
+    // A node whose plug-in has failed is refused later, for that reason.
+    if (backend->claims != claims || !midge_has_reshaped_input(node))
+        return midge_set_foreign_outputs(node, shapes);
+    MIDGE_TRY(midge_expand_constants(node));
+    if (!infer_shapes(plugin_of(backend), node, shapes) &&
+        (midge_has_free_output(node) || !has_foreseen_inputs(node)))
+        return midge_unsupported(node,
+                                 "has an input whose shape is not the file's, and the plug-in "
+                                 "\"%.*s\" does not tell the shapes of its outputs",
+                                 80, backend->name);
+    return midge_set_foreign_outputs(node, shapes);
 }
 
 static const midge_op_def foreign = {MIDGE_CODE_FOREIGN,
                                      {0, MIDGE_ANY_COUNT - 1, MIDGE_ANY_COUNT},
                                      .has_effects = true,
-                                     .prepare = keep_shapes};
+                                     .prepare = prepare_foreign};
 
 const midge_operator midge_op_plugins = {&foreign, .open = open_plugins};
