@@ -10,12 +10,13 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include "format/flatbuffer.h"
 #include "midge/midge.h"
 
 typedef struct {
     PyObject base;
     midge_model *model;
-    PyObject *content; // The bytes that the model reads, or NULL if it has mapped a file.
+    PyObject *content; // The bytes that the model reads, or NULL if it has opened a file.
 } py_model;
 
 // What the library has said while the GIL was released.
@@ -23,6 +24,14 @@ typedef struct {
     char messages[8][sizeof((midge_error *)NULL)->message];
     size_t count;
 } py_warnings;
+
+// The plan of the first subgraph or of a signature.
+typedef struct {
+    midge_interpreter *interpreter; // NULL until it is planned.
+    // Each tensor's shape as it was last seen, for use while another thread is at work. The rank is
+    // -1 where the shape is the file's.
+    midge_shape *shapes;
+} py_member;
 
 // The interpreters of one model that share state. Planning one may move the tensors of another, so
 // they have their guards in common.
@@ -33,7 +42,7 @@ typedef struct {
     midge_options options;
     const midge_plugin **plugins;
     py_warnings warnings;
-    midge_interpreter **members; // The first subgraph's, then each signature's. NULL until planned.
+    py_member *members; // The first subgraph's, then each signature's.
     size_t member_count;
     const midge_interpreter *brief; // A member whose runs are too short to need interrupting.
     Py_ssize_t loans;
@@ -86,9 +95,13 @@ void py_free_instance(PyObject *self);
 // Returns NULL.
 PyObject *py_raise(PyObject *exception, const midge_error *error);
 
+// Raises RuntimeError and returns false if the model's file has changed.
+bool py_check_file(const midge_model *model);
+
 // Raises ValueError and returns false unless `object` is the number of one of `count` things.
 bool py_read_index(PyObject *object, const char *thing, uint32_t count, uint32_t *index);
 
+PyObject *py_extents_tuple(midge_vector extents); // Of int32.
 PyObject *py_shape_tuple(const midge_shape *shape);
 
 #endif

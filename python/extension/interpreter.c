@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "runtime/inspect.h"
+#include "runtime/restart.h"
 #include "runtime/settings.h"
 
 // Guards ------------------------------------------------------------------------------------------
@@ -46,6 +47,7 @@ typedef struct {
     const char *key;
     midge_entry entry;
     midge_interpreter **interpreter;
+    midge_shape **shapes;
 } member;
 
 static bool find_member(const py_interpreter *self, PyObject *key, member *found) {
@@ -60,7 +62,8 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
         return false;
     }
     found->entry = midge_file_entry(file, signature);
-    found->interpreter = &self->members[signature - MIDGE_NO_SIGNATURE];
+    found->interpreter = &self->members[signature - MIDGE_NO_SIGNATURE].interpreter;
+    found->shapes = &self->members[signature - MIDGE_NO_SIGNATURE].shapes;
     return true;
 }
 
@@ -95,14 +98,20 @@ static midge_shape *read_shapes(PyObject *tuple, uint32_t count) {
 }
 
 static bool find_tensor(const py_interpreter *self, PyObject *key, PyObject *number, member *owner,
-                        midge_tensor *tensor) {
-    uint32_t index;
+                        uint32_t *index) {
     if (!find_member(self, key, owner) ||
-        !py_read_index(number, "tensor", owner->entry.subgraph.tensors.count, &index) ||
-        !check_not_busy(self))
+        !py_read_index(number, "tensor", owner->entry.subgraph.tensors.count, index))
         return false;
-    *tensor = midge_tensor_at(*owner->interpreter, (int32_t)index);
-    return true;
+    if (!*owner->interpreter)
+        PyErr_SetString(PyExc_ValueError, "the subgraph has no plan");
+    return *owner->interpreter != NULL;
+}
+
+// No other thread may be at work.
+static void note_shape(const member *owner, uint32_t tensor) {
+    midge_shape *shape = &(*owner->shapes)[tensor];
+    if (!midge_planned_shape(*owner->interpreter, tensor, shape))
+        shape->rank = -1;
 }
 
 // Methods -----------------------------------------------------------------------------------------
@@ -129,7 +138,7 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     const size_t count =
         (size_t)1 +
         midge_file_vector(midge_model_file(model->model), TFL_MODEL_SIGNATURE_DEFS).count;
-    midge_interpreter **members = PyMem_Calloc(count, sizeof(midge_interpreter *));
+    py_member *members = PyMem_Calloc(count, sizeof *members);
     py_interpreter *self = members ? (py_interpreter *)PyType_GenericAlloc(type, 0) : NULL;
     if (!self) {
         PyMem_Free(members);
@@ -149,8 +158,10 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
 
 static void interpreter_dealloc(PyObject *object) {
     const py_interpreter *self = (py_interpreter *)object;
-    for (size_t i = 0; i < self->member_count; i++)
-        midge_interpreter_free(self->members[i]);
+    for (size_t i = 0; i < self->member_count; i++) {
+        midge_interpreter_free(self->members[i].interpreter);
+        PyMem_Free(self->members[i].shapes);
+    }
     PyMem_Free(self->members);
     PyMem_Free(self->plugins);
     Py_DECREF(self->arguments);
@@ -165,7 +176,11 @@ static PyObject *interpreter_keeps_all_tensors(PyObject *object, PyObject *Py_UN
     return PyBool_FromLong(((py_interpreter *)object)->options.keep_all_tensors);
 }
 
-static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes) {
+static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
+                      bool restarts) {
+    const uint32_t tensor_count = target->entry.subgraph.tensors.count;
+    if (!*target->shapes && !(*target->shapes = PyMem_Calloc(tensor_count, sizeof(midge_shape))))
+        return PyErr_NoMemory();
     midge_options options = self->options;
     options.signature = target->key;
     options.input_shapes = shapes;
@@ -175,23 +190,30 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
         return NULL;
     self->brief = NULL;
     midge_error error;
-    const midge_status status =
+    midge_status status =
         interpreter ? midge_interpreter_resize(interpreter, shapes, &error)
                     : midge_interpreter_create(self->model, &options, &interpreter, &error);
     PyEval_RestoreThread(thread);
-    if (status == MIDGE_OK)
-        *target->interpreter = self->options.share_state_with = interpreter;
+    if (status != MIDGE_OK)
+        return finish_work(self, status, &error);
+    *target->interpreter = self->options.share_state_with = interpreter;
+    for (uint32_t i = 0; i < tensor_count; i++)
+        note_shape(target, i);
+    if (restarts)
+        status = midge_restart_sequences(interpreter, &error);
     return finish_work(self, status, &error);
 }
 
 static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
     PyObject *key, *tuple;
+    int restarts;
     member target;
-    if (!PyArg_ParseTuple(arguments, "OO", &key, &tuple) || !find_member(self, key, &target))
+    if (!PyArg_ParseTuple(arguments, "OOp", &key, &tuple, &restarts) ||
+        !find_member(self, key, &target))
         return NULL;
     midge_shape *shapes = read_shapes(tuple, target.entry.inputs.count);
-    PyObject *result = shapes ? plan(self, &target, shapes) : NULL;
+    PyObject *result = shapes ? plan(self, &target, shapes, restarts) : NULL;
     PyMem_Free(shapes);
     return result;
 }
@@ -221,7 +243,7 @@ static PyObject *interpreter_profile(PyObject *object, PyObject *arguments) {
 static PyObject *interpreter_cancel(PyObject *object, PyObject *Py_UNUSED(arguments)) {
     const py_interpreter *self = (py_interpreter *)object;
     for (size_t i = 0; i < self->member_count; i++)
-        midge_cancel(self->members[i]);
+        midge_cancel(self->members[i].interpreter);
     Py_RETURN_NONE;
 }
 
@@ -272,13 +294,21 @@ static PyObject *interpreter_set_strings(PyObject *object, PyObject *arguments) 
 }
 
 static PyObject *interpreter_shape(PyObject *object, PyObject *arguments) {
+    const py_interpreter *self = (py_interpreter *)object;
     PyObject *key, *number;
     member owner;
-    midge_tensor tensor;
+    uint32_t index;
     if (!PyArg_ParseTuple(arguments, "OO", &key, &number) ||
-        !find_tensor((py_interpreter *)object, key, number, &owner, &tensor))
+        !find_tensor(self, key, number, &owner, &index))
         return NULL;
-    return py_shape_tuple(&tensor.shape);
+    if (!self->busy)
+        note_shape(&owner, index);
+    const midge_shape shape = (*owner.shapes)[index];
+    return shape.rank < 0 ? Py_NewRef(Py_None) : py_shape_tuple(&shape);
+}
+
+static bool is_in_file(const midge_model *model, const void *data) {
+    return (uintptr_t)data - (uintptr_t)midge_model_file(model).bytes < midge_model_size(model);
 }
 
 static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
@@ -286,9 +316,13 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     PyObject *key, *number;
     Py_ssize_t position;
     member owner;
-    midge_tensor tensor;
+    uint32_t index;
     if (!PyArg_ParseTuple(arguments, "OOn", &key, &number, &position) ||
-        !find_tensor(self, key, number, &owner, &tensor))
+        !find_tensor(self, key, number, &owner, &index) || !check_not_busy(self))
+        return NULL;
+    note_shape(&owner, index);
+    const midge_tensor tensor = midge_tensor_at(*owner.interpreter, (int32_t)index);
+    if (is_in_file(self->model, tensor.data) && !py_check_file(self->model))
         return NULL;
     const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index;
     // The loan comes first: until it exists, another thread could move the tensor.

@@ -69,9 +69,18 @@ static PyObject *vector_bytes(midge_vector vector, size_t element_size) {
                                      (Py_ssize_t)(vector.count * element_size));
 }
 
+// For what may be in the part of a file that stays mapped. Gives None if `bytes` is NULL.
+static PyObject *copy_from_file(const PyObject *object, const void *bytes, size_t size) {
+    const midge_model *model = ((const py_model *)object)->model;
+    PyObject *copy = py_check_file(model) ? Py_BuildValue("y#", bytes, (Py_ssize_t)size) : NULL;
+    if (copy && !py_check_file(model))
+        Py_CLEAR(copy);
+    return copy;
+}
+
 static PyObject *model_content(PyObject *object, PyObject *Py_UNUSED(arguments)) {
     const size_t size = midge_model_size(((const py_model *)object)->model);
-    return PyBytes_FromStringAndSize((const char *)file_of(object).bytes, (Py_ssize_t)size);
+    return copy_from_file(object, file_of(object).bytes, size);
 }
 
 static PyObject *model_subgraph_count(PyObject *object, PyObject *Py_UNUSED(arguments)) {
@@ -126,10 +135,13 @@ static PyObject *model_signatures(PyObject *object, PyObject *Py_UNUSED(argument
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (uint32_t i = 0; list && i < count; i++) {
         const midge_entry entry = midge_file_entry(file, (int32_t)i);
+        midge_error error;
+        const bool is_sound = midge_file_check_signature(file, i, &error) == MIDGE_OK;
         PyObject *item =
-            Py_BuildValue("yINN", midge_file_signature_key(file, i), (unsigned)entry.subgraph.index,
-                          port_list(&entry, 0, entry.inputs.count),
-                          port_list(&entry, entry.inputs.count, entry.outputs.count));
+            Py_BuildValue("yINNz", midge_file_signature_key(file, i),
+                          (unsigned)entry.subgraph.index, port_list(&entry, 0, entry.inputs.count),
+                          port_list(&entry, entry.inputs.count, entry.outputs.count),
+                          is_sound ? NULL : error.message);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
             Py_CLEAR(list);
     }
@@ -170,16 +182,18 @@ static PyObject *model_tensor(PyObject *object, PyObject *arguments) {
     if (!find_tensor(object, arguments, &found))
         return NULL;
     const midge_tensor *tensor = &found.tensor;
-    const midge_shape signature = midge_file_shape_signature(&found.subgraph, tensor->index);
+    const midge_vector shape = midge_table_vector(found.table, TFL_TENSOR_SHAPE);
+    const midge_vector signature = midge_table_vector(found.table, TFL_TENSOR_SHAPE_SIGNATURE);
     return Py_BuildValue("ysNN", tensor->name, midge_type_name(tensor->type),
-                         py_shape_tuple(&tensor->shape), py_shape_tuple(&signature));
+                         py_extents_tuple(shape),
+                         py_extents_tuple(signature.count == shape.count ? signature : shape));
 }
 
 static PyObject *model_constant(PyObject *object, PyObject *arguments) {
     found_tensor found;
     if (!find_tensor(object, arguments, &found))
         return NULL;
-    return Py_BuildValue("y#", found.tensor.data, (Py_ssize_t)found.tensor.bytes);
+    return copy_from_file(object, found.tensor.data, found.tensor.bytes);
 }
 
 static PyObject *model_quantization(PyObject *object, PyObject *arguments) {

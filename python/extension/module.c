@@ -1,5 +1,7 @@
 #include "extension.h"
 
+#include "runtime/inspect.h"
+
 void py_free_instance(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
     PyObject_Free(self);
@@ -15,6 +17,14 @@ PyObject *py_raise(PyObject *exception, const midge_error *error) {
     return PyErr_Format(exception, "%s", error->message);
 }
 
+bool py_check_file(const midge_model *model) {
+    midge_error error;
+    const bool is_unchanged = midge_model_check(model, &error) == MIDGE_OK;
+    if (!is_unchanged)
+        py_raise(PyExc_RuntimeError, &error);
+    return is_unchanged;
+}
+
 bool py_read_index(PyObject *object, const char *thing, uint32_t count, uint32_t *index) {
     const Py_ssize_t value = PyNumber_AsSsize_t(object, NULL);
     if (value == -1 && PyErr_Occurred())
@@ -28,14 +38,18 @@ bool py_read_index(PyObject *object, const char *thing, uint32_t count, uint32_t
     return true;
 }
 
-PyObject *py_shape_tuple(const midge_shape *shape) {
-    PyObject *tuple = PyTuple_New(shape->rank);
-    for (int32_t axis = 0; tuple && axis < shape->rank; axis++) {
-        PyObject *extent = PyLong_FromLong(shape->dims[axis]);
-        if (!extent || PyTuple_SetItem(tuple, axis, extent) < 0)
+PyObject *py_extents_tuple(midge_vector extents) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)extents.count);
+    for (uint32_t axis = 0; tuple && axis < extents.count; axis++) {
+        PyObject *extent = PyLong_FromLong(midge_vector_int32(extents, axis));
+        if (!extent || PyTuple_SetItem(tuple, (Py_ssize_t)axis, extent) < 0)
             Py_CLEAR(tuple);
     }
     return tuple;
+}
+
+PyObject *py_shape_tuple(const midge_shape *shape) {
+    return py_extents_tuple((midge_vector){(const uint8_t *)shape->dims, (uint32_t)shape->rank});
 }
 
 static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {

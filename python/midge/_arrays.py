@@ -34,6 +34,11 @@ def scalar_type(type_name: str) -> type[np.generic]:
     return _STAND_INS.get(type_name) or np.sctypeDict.get(type_name, np.uint16)
 
 
+def holds_bits(type_name: str) -> bool:
+    """Whether the tensor has floats, for which NumPy's stand-in is a type of integers."""
+    return "float" in type_name and issubclass(scalar_type(type_name), np.integer)
+
+
 def fits(shape: Shape, signature: list[int]) -> bool:
     """An axis that is -1 in a shape signature may have any extent."""
     return len(shape) == len(signature) and all(

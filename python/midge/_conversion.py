@@ -3,14 +3,19 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge._arrays import Array, Shape, fits
+from midge._arrays import Array, Shape, fits, holds_bits
 from midge._details import TensorDetails
+
+# A range that was measured on sample data may fall short of the values by this share of its width.
+_CALIBRATION_SLACK = 1 / 16
 
 
 class Converter:
     """For one input or output."""
 
-    def __init__(self, details: TensorDetails) -> None:
+    def __init__(self, details: TensorDetails, type_name: str) -> None:
+        self._type_name = type_name
+        self._holds_bits = holds_bits(type_name)
         self._name = details["name"]
         self._dtype = np.dtype(details["dtype"])
         self._signature = details["shape_signature"].tolist()
@@ -18,6 +23,7 @@ class Converter:
         scales = parameters["scales"]
         self._is_quantized = (
             self._dtype.kind in "iu"
+            and not self._holds_bits
             and scales.size > 0
             and bool(scales.all() and np.isfinite(scales).all())
         )
@@ -35,20 +41,34 @@ class Converter:
         if self._dtype.kind == "S":
             return value
         array = np.asarray(value)
-        if array.dtype == self._dtype and isinstance(value, np.ndarray | np.generic):
+        is_own_type = array.dtype == self._dtype or array.dtype.newbyteorder() == self._dtype
+        if is_own_type and isinstance(value, np.ndarray | np.generic):
             return array
+        if self._holds_bits:
+            raise ValueError(
+                f"input {self._name!r} is {self._type_name}, "
+                f"so it takes its bits as an array of {self._dtype}"
+            )
         if self._is_quantized and array.dtype.kind in "biuf":
             return self._quantize(array)
-        if self._dtype.kind in "iu" and array.dtype.kind in "iu":
-            converted = array.astype(self._dtype)
-            if not np.array_equal(converted, array):
-                raise ValueError(f"input {self._name!r} is {self._dtype}, which a value overflows")
-            return converted
-        if not np.can_cast(array.dtype, self._dtype, "same_kind"):
+        return self._cast(array)
+
+    def _cast(self, array: Array) -> Array:
+        are_integers = self._dtype.kind in "iu" and array.dtype.kind in "iu"
+        if not are_integers and not np.can_cast(array.dtype, self._dtype, "same_kind"):
             raise ValueError(
                 f"input {self._name!r} is {self._dtype}, and cannot take {array.dtype}"
             )
-        return array.astype(self._dtype)
+        with np.errstate(over="ignore"):
+            converted = array.astype(self._dtype)
+        if are_integers:
+            overflows = not np.array_equal(converted, array)
+        else:
+            infinite = np.isinf(converted)
+            overflows = bool(infinite.any()) and not np.isinf(array[infinite]).all()
+        if overflows:
+            raise ValueError(f"input {self._name!r} is {self._dtype}, which a value overflows")
+        return converted
 
     def _quantize(self, array: Array) -> Array:
         """As QUANTIZE does: a division in float32, and halves go away from zero."""
@@ -58,12 +78,34 @@ class Converter:
             steps = (array.astype(np.float32) / self._scale).astype(np.float64)
         levels = np.trunc(steps + np.copysign(0.5, steps)) + self._zero_point
         limits = np.iinfo(self._dtype.type)
+        if array.size and _is_unscaled(array, levels, limits.min, limits.max):
+            low = np.min((limits.min - self._zero_point) * self._scale)
+            high = np.max((limits.max - self._zero_point) * self._scale)
+            raise ValueError(
+                f"input {self._name!r} expects real values from {low:.4g} to {high:.4g}, or an "
+                f"array of {self._dtype} that is quantised already, but the value is "
+                f"{array.dtype} from {array.min():.4g} to {array.max():.4g}"
+            )
         return np.asarray(np.clip(levels, limits.min, limits.max), self._dtype)
 
     def from_tensor(self, array: Array) -> Array:
         if not self._is_quantized:
             return array
         return np.asarray((array - self._zero_point) * self._scale, np.float32)
+
+
+def _is_unscaled(array: Array, levels: Array, lowest: int, highest: int) -> bool:
+    """Whether values, which quantise to `levels`, are raw data and not just a few outliers."""
+    width = highest - lowest
+    if array.dtype.kind != "f":
+        slack = width * _CALIBRATION_SLACK
+        return bool(levels.min() < lowest - slack or levels.max() > highest + slack)
+    # Floats are clamped, unless they are an image's pixels and their mean is far out of range.
+    return bool(
+        array.ndim >= 3
+        and 0 <= array.min() <= array.max() <= 255
+        and levels.mean() > highest + width
+    )
 
 
 def _shape_of_scales(details: TensorDetails) -> Shape:

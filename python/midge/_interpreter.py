@@ -33,7 +33,7 @@ class Interpreter:
     serves one thread at a time.
 
     Args:
-        model_path: The model's file, which must not change while it is in use.
+        model_path: The model's file. If one of over 1 MiB is overwritten, calls raise RuntimeError.
         model_content: The file's bytes, in place of a path.
         experimental_delegates: Up to 4 from `load_delegate`, which are offered each node in turn.
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
@@ -87,7 +87,7 @@ class Interpreter:
         self._subgraphs = {0: self._main}
         self._signatures = read_signatures(self._model)
         for signature in self._signatures.values():
-            if signature.subgraph not in self._subgraphs:
+            if not signature.fault and signature.subgraph not in self._subgraphs:
                 self._subgraphs[signature.subgraph] = Subgraph(
                     self._model,
                     self._plans,
@@ -152,6 +152,8 @@ class Interpreter:
     def allocate_tensors(self) -> None:
         """Plan the model for its inputs' shapes, and zero the inputs, unless that is done already.
 
+        After a resize, recurrent operators start from fresh state. Resource variables stay.
+
         Raises:
             RuntimeError: The model needs an operator that Midge lacks, its shapes do not fit
                 together, or a view from `tensor` is alive.
@@ -196,7 +198,7 @@ class Interpreter:
         """A function that runs a signature. The key may be left out if there is only one.
 
         Raises:
-            ValueError: There is no such signature.
+            ValueError: There is no such signature, or it names a tensor that does not exist.
         """
         if signature_key is None and len(self._signatures) == 1:
             (signature_key,) = self._signatures

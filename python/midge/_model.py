@@ -32,7 +32,7 @@ class Model:
     with fresh state and its own threads. A pickle holds the file's bytes.
 
     Args:
-        source: The file's path or its bytes. A file must not change while it is in use.
+        source: The file's path or its bytes. If a file of over 1 MiB is overwritten, calls raise.
         threads: The threads that work on a call, the caller's included.
         signature: The key of the signature to run. By default, the first subgraph runs.
         max_memory: The most bytes for tensors, state, the plan and packed weights.
@@ -67,9 +67,13 @@ class Model:
         self._lock = threading.Lock()
         self._subgraph: Subgraph | None = None
         self._plan().allocate()
-        self._inputs = [(d["name"], d["index"], Converter(d)) for d in self.inputs]
-        self._outputs = [(d["index"], Converter(d)) for d in self.outputs]
+        self._inputs = [(d["name"], d["index"], self._converter(d)) for d in self.inputs]
+        self._outputs = [(d["index"], self._converter(d)) for d in self.outputs]
         _models.add(self)
+
+    def _converter(self, details: TensorDetails) -> Converter:
+        _, type_name, _, _ = self._file.tensor(self._number, details["index"])
+        return Converter(details, type_name)
 
     def _plan(self) -> Subgraph:
         if self._subgraph is None:
@@ -110,8 +114,8 @@ class Model:
         along the axes that are -1 in "shape_signature".
 
         Raises:
-            ValueError: The inputs have other names, types or shapes than the model takes.
-            RuntimeError: An operator has refused its data.
+            ValueError: The inputs have other names, types, shapes or ranges than the model takes.
+            RuntimeError: An operator has refused its data, or the file has changed.
             MemoryError: These inputs need more than `max_memory`.
         """
         with self._lock:
@@ -158,7 +162,7 @@ class Model:
         subgraph = self._plan()
         for index, tensor in tensors.items():
             subgraph.resize(index, np.shape(tensor))
-        subgraph.allocate()
+        subgraph.allocate(keeps_state=True)  # A stream's last chunk may be shorter.
         for index, tensor in tensors.items():
             subgraph.write(index, tensor)
         return subgraph
@@ -169,15 +173,15 @@ class Model:
         return self._file.content(), self._threads, self._key, self._max_memory
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        names = "source", "threads", "signature", "max_memory"  # An older pickle has fewer.
-        Model.__init__(self, **dict(zip(names, state, strict=False)))
+        source, threads, signature, max_memory = state
+        Model.__init__(self, source, threads=threads, signature=signature, max_memory=max_memory)
 
     def _leave_parent(self) -> None:
         """The next call plans again, with the packed weights that the parent has made."""
+        self._subgraph = None
         if self._lock.locked():  # A thread that is gone may hold the lock on those weights too.
             self._lock = threading.Lock()
             self._file = load_content(self._file.content())
-        self._subgraph = None
 
 
 _models: weakref.WeakSet[Model] = weakref.WeakSet()

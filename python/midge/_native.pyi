@@ -19,7 +19,10 @@ def load_delegate(path: str | PathLike[str], options: tuple[bytes, ...], /) -> o
 
 @final
 class Model:
-    """A checked file. It never changes, so threads may share it."""
+    """A checked file, which threads may share.
+
+    `content` and `constant` raise RuntimeError if a mapped file has changed.
+    """
 
     @classmethod
     def open(cls, path: str | PathLike[str], /) -> Self: ...
@@ -34,8 +37,8 @@ class Model:
     def nodes(self, subgraph: int, /) -> list[tuple[bytes, bytes, bytes]]:
         """The operator of each, and the tensor numbers of its inputs and outputs, as int32."""
 
-    def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports]]:
-        """The key, subgraph, inputs and outputs of each."""
+    def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports, str | None]]:
+        """The key, subgraph, inputs and outputs of each, and why it cannot be used, if it can't."""
 
     def has_unknown_builtin(self) -> bool:
         """Whether an operator code is newer than Midge's schema."""
@@ -68,7 +71,7 @@ class Loan:
 
 @final
 class Interpreter:
-    """Plans that share state. While a thread makes or invokes one, only `cancel` does not raise."""
+    """Plans that share state. While a thread works on one, only `cancel` and `shape` work."""
 
     def __new__(
         cls,
@@ -88,15 +91,20 @@ class Interpreter:
     def keeps_all_tensors(self) -> bool: ...
     def cancel(self) -> None: ...
     def reset(self) -> None: ...
-    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], /) -> None:
-        """Make a plan or resize it. The methods below need one."""
+    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], restarts: bool, /) -> None:
+        """Make a plan or resize it. The methods below need one.
+
+        With `restarts`, its variable tensors and its nodes' own state are reset.
+        """
 
     def invoke(self, key: _Key, /) -> None: ...
     def profile(self, key: _Key, report: Callable[[int, str, int], object], /) -> None:
         """Invoke, reporting the node, the kernel and the nanoseconds of each step."""
 
     def set_strings(self, key: _Key, position: int, strings: tuple[bytes, ...], /) -> None: ...
-    def shape(self, key: _Key, index: int, /) -> _Shape: ...
+    def shape(self, key: _Key, index: int, /) -> _Shape | None:
+        """None if it is as the file declares it."""
+
     def lend(
         self, key: _Key, index: int, position: int, /
     ) -> tuple[str, _Shape, Loan | bytes | None]:

@@ -20,6 +20,7 @@ class Signature(NamedTuple):
     subgraph: int
     inputs: Ports
     outputs: Ports
+    fault: str | None  # It names a subgraph or a tensor that does not exist.
 
 
 def read_signatures(model: _native.Model) -> dict[str, Signature]:
@@ -34,6 +35,8 @@ def find_signature(signatures: dict[str, Signature], argument: str, key: str | N
     if key is None or key not in signatures:
         choices = f"one of {list(signatures)}" if signatures else "a model that has signatures"
         raise ValueError(f"{argument} is {key!r}, expected {choices}")
+    if signatures[key].fault:
+        raise ValueError(f"{key!r} cannot run: {signatures[key].fault}")
     return signatures[key]
 
 

@@ -51,21 +51,25 @@ class Subgraph:
         self._plans.check_idle()
         index = operator.index(index)
         shape = _read_shape(tensor_size)
-        if index not in self._input_shapes:
-            if index in self.outputs:
-                return  # Programs often resize the outputs too, though these follow the inputs.
+        # Programs often resize the outputs too, though these follow the inputs.
+        if index not in self._input_shapes and index not in self.outputs:
             raise RuntimeError(self._not_an_input(index))
+        if shape and min(shape) < 0:
+            raise RuntimeError(
+                f"{self._name(index)} cannot become {list(shape)}, which has a negative extent"
+            )
         if strict:
             _check_signature(self.describe(index), shape)
-        if shape != self._input_shapes[index]:
+        if shape != self._input_shapes.get(index, shape):
             self._input_shapes[index] = shape
             self._is_allocated = False
 
-    def allocate(self) -> None:
+    def allocate(self, *, keeps_state: bool = False) -> None:
         if self._is_allocated:
             self._plans.check_idle()
         else:
-            self._plans.plan(self._key, tuple(self._input_shapes[index] for index in self.inputs))
+            shapes = tuple(self._input_shapes[index] for index in self.inputs)
+            self._plans.plan(self._key, shapes, not keeps_state)
             self._has_plan = self._is_allocated = True
 
     def invoke(self) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 import midge
-from rig import Node, Tensor, serialize
+from rig import Node, Tensor, serialize, stateful
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -24,6 +24,69 @@ def test_failure_warns_once_and_runs_on_the_cpu(delegable, predict, small_delega
         assert run_twice() == [[[2, 3, 0]]] * 2
     assert len(caught) == 1
     assert "midge/_" not in caught[0].filename
+
+
+def failing(file, small_delegate, **options):
+    delegates = [midge.load_delegate(small_delegate, {"fail": "invoke"})]
+    net = midge.Interpreter(model_content=file, experimental_delegates=delegates, **options)
+    net.allocate_tensors()
+    return net
+
+
+ZEROS = [[[0]] * 3]
+
+
+def test_a_run_that_has_changed_state_is_not_repeated(predict, small_delegate):
+    net = failing(serialize(stateful.counter()), small_delegate)
+    with pytest.warns(RuntimeWarning), pytest.raises(RuntimeError, match="not repeated"):
+        predict(net, ZEROS)
+    assert [predict(net, ZEROS)[0][0] for _ in range(2)] == [[2], [3]]
+
+
+def test_a_run_that_has_advanced_a_recurrent_layer_is_not_repeated(predict, small_delegate):
+    (layer,) = stateful.running_sum().nodes
+    (y,) = layer.outputs
+    square = Node("MUL", [y, y], [y.like(y.shape)], fused_activation_function="NONE")
+    net = failing(serialize([layer, square]), small_delegate)
+    with pytest.warns(RuntimeWarning), pytest.raises(RuntimeError, match="not repeated"):
+        predict(net, [[[1]] * 3])
+    assert predict(net, [[[1]] * 3]) == [[[16], [25], [36]]]
+
+
+def test_a_run_that_has_only_read_state_is_repeated(predict, small_delegate):
+    net = failing(serialize(stateful.counter(counts_first=False)), small_delegate)
+    with pytest.warns(RuntimeWarning):
+        assert [predict(net, ZEROS)[0][0] for _ in range(3)] == [[1], [2], [3]]
+
+
+def test_preserved_tensors_come_from_the_run_that_succeeds(delegable, predict, small_delegate):
+    net = failing(delegable, small_delegate, experimental_preserve_all_tensors=True)
+    with pytest.warns(RuntimeWarning):
+        predict(net, [[1, 1, -9]])
+    assert net.get_tensor(2).tolist() == [[2, 3, -6]]
+
+
+def test_a_delegates_own_operator_follows_a_resize(predict, small_delegate):
+    x, y, z = (Tensor("float32", (1,), shape_signature=(-1,)) for _ in range(3))
+    file = serialize([Node("Product", [x, x], [y]), Node("NEG", [y], [z])])
+    net = delegated(file, midge.load_delegate(small_delegate))
+    net.resize_tensor_input(0, [5])
+    net.allocate_tensors()
+    assert predict(net, range(5)) == [0, -1, -4, -9, -16]
+
+
+def test_a_library_stays_loaded_and_binds_lazily(python, build_dir):
+    done = python(
+        "-c",
+        f"""
+import ctypes, os, midge
+path = {str(build_dir / "tests/compat/liblazy_delegate.so")!r}
+delegate = midge.load_delegate(path)
+del delegate
+ctypes.CDLL(path, os.RTLD_NOLOAD | os.RTLD_LAZY)
+""",
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def test_warning_may_be_an_error(delegable, predict, small_delegate):

@@ -1,15 +1,19 @@
 """The constructor, and the models that are refused."""
 
+import copy
 import os
 import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from ai_edge_litert import interpreter as litert
+from ai_edge_litert import schema_py_generated as schema
 
 import midge
-from rig import Node, Tensor, serialize
+from rig import Graph, MidgeError, Model, Node, Tensor, serialize
+from rig.library import Configuration, run_file
 from rig.writer import pack, to_schema
 
 
@@ -133,3 +137,79 @@ def test_unknown_builtin_is_refused_by_the_constructor(runtime):
     table.operatorCodes[0].builtinCode = 9999
     with pytest.raises(ValueError, match="9999"):
         runtime.Interpreter(model_content=pack(table))
+
+
+# Parts of a file that nothing uses ----------------------------------------------------------------
+
+
+def allocated(runtime, table):
+    net = runtime.Interpreter(model_content=pack(table))
+    net.allocate_tensors()
+    return net
+
+
+@pytest.mark.parametrize(
+    "name", ["min_runtime_version", "TFLITE_METADATA", "OfflineMemoryAllocation"]
+)
+def test_metadata_may_name_a_buffer_that_is_gone(predict, name):
+    table = to_schema(chain("NEG"))
+    table.metadata = [schema.MetadataT(name, 99)]
+    assert predict(allocated(midge, table), [2]) == [-2]
+    assert run_file(pack(table), [[np.float32([2])]], Configuration()) == [[[-2]]]
+
+
+@pytest.mark.parametrize("stale", ["subgraph", "input", "output"])
+def test_a_stale_signature_stops_only_itself(predict, stale):
+    graphs = [Graph(chain("NEG"), signature="first"), Graph(chain("ABS"), signature="sound")]
+    table = to_schema(Model(*graphs))
+    broken = copy.deepcopy(table.signatureDefs[1])
+    broken.signatureKey = "stale"
+    if stale == "subgraph":
+        broken.subgraphIndex = 99
+    else:
+        (broken.inputs if stale == "input" else broken.outputs)[0].tensorIndex = 99
+    table.signatureDefs.insert(0, broken)
+
+    net = allocated(midge, table)
+    assert predict(net, [2]) == [-2]
+    assert list(net.get_signature_list()) == ["stale", "first", "sound"]
+    assert net.get_signature_runner("sound")(t0=np.float32([-3]))["t1"] == 3
+    cause = "signature 0 refers to (subgraph|tensor) 99"
+    with pytest.raises(ValueError, match=cause):
+        net.get_signature_runner("stale")
+    with pytest.raises(ValueError, match=cause):
+        midge.Model(pack(table), signature="stale")
+    with pytest.raises(MidgeError, match=cause):
+        run_file(pack(table), [], Configuration(signature="stale"))
+
+
+@pytest.mark.parametrize("shape", [[1] * 9, [2] * 40, [65536, 65536]])
+@pytest.mark.parametrize("has_data", [False, True])
+def test_limits_on_shapes_hold_only_for_tensors_in_use(predict, shape, has_data):
+    table = to_schema(chain("NEG"))
+    table.buffers.append(schema.BufferT(np.zeros(4, np.uint8)))
+    scales = schema.QuantizationParametersT(scale=[1, 2], zeroPoint=[0, 0])
+    unused = schema.TensorT(shape, buffer=int(has_data), quantization=scales, shapeSignature=shape)
+    table.subgraphs[0].tensors.append(unused)
+    net = midge.Interpreter(model_content=pack(table), experimental_preserve_all_tensors=True)
+    net.allocate_tensors()
+    assert predict(net, [2]) == [-2]
+    assert net.get_tensor_details()[2]["shape"].tolist() == shape
+    with pytest.raises(ValueError, match="has no data"):
+        net.get_tensor(2)
+
+    graph = table.subgraphs[0]
+    node = graph.operators[0]
+    uses = (
+        (graph, "inputs"),
+        (graph, "outputs"),
+        (node, "inputs"),
+        (node, "outputs"),
+        (node, "intermediates"),
+    )
+    for owner, field in uses:
+        before = getattr(owner, field)
+        setattr(owner, field, [2])
+        with pytest.raises(ValueError, match=r"tensor 2 has .*limit"):
+            midge.Interpreter(model_content=pack(table))
+        setattr(owner, field, before)

@@ -68,6 +68,47 @@ def test_only_an_array_of_the_inputs_type_is_taken_as_quantised():
     assert net([np.inf, -1e300]).tolist() == [63, -64.5]
 
 
+PHOTO = np.arange(0, 252, 21, np.uint8).reshape(1, 2, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "quantization", "value", "expected"),
+    [
+        ("int8", Quantization(1 / 128), PHOTO, "from -1 to 0.9922, or an array of int8"),
+        ("int8", Quantization(1 / 128), PHOTO.tolist(), "int64 from 0 to 231"),
+        ("int8", Quantization(1 / 128), PHOTO / np.float32(1.01), "float32 from 0 to 228.7"),
+        ("int8", Quantization(1 / 255, -128), PHOTO, "from 0 to 1,"),
+        ("int8", Quantization(1), PHOTO, "from -128 to 127,"),
+        ("int16", Quantization(1 / 32768), PHOTO, "from -1 to 1,"),
+        ("uint8", Quantization(1 / 128, 128), PHOTO.view(np.int8), "an array of uint8"),
+        ("int8", Quantization(1 / 128), np.array([-9000, 0], np.int16), "int16 from -9000 to 0"),
+    ],
+)
+def test_unscaled_data_for_a_quantised_input_is_refused(dtype, quantization, value, expected):
+    with pytest.raises(ValueError, match=f"'x' expects real values .*{expected}"):
+        identity(dtype, np.shape(value), quantization)(value)
+
+
+def test_pixels_that_fit_an_input_are_its_real_values():
+    assert (identity("int8", PHOTO.shape, Quantization(1, -128))(PHOTO) == PHOTO).all()
+    measured_range = identity("int8", PHOTO.shape, Quantization(225 / 255, -128))
+    assert measured_range(PHOTO).max() == pytest.approx(225)
+    white = np.ones(PHOTO.shape)
+    assert (identity("int8", PHOTO.shape, Quantization(1 / 128))(white) == 127 / 128).all()
+
+
+def test_byte_order_does_not_make_quantised_values_real():
+    net = identity("int16", (1,), Quantization(0.5))
+    assert [net(np.array([6], order + "i2")).item() for order in "<>"] == [3, 3]
+
+
+def test_floats_that_numpy_lacks_are_not_taken_for_integers():
+    net = identity("float8_e5m2", (1,), Quantization(0.5))
+    assert net(np.array([0x3C], np.int8)).tolist() == [0x3C]
+    with pytest.raises(ValueError, match="takes its bits as an array of int8"):
+        net([1])
+
+
 def test_a_scale_for_each_channel():
     net = identity("int8", (2, 2), Quantization([1, 10], 0, axis=0))
     assert net([[4.4, 16], [4.4, 16]]).tolist() == [[4, 16], [0, 20]]
@@ -75,6 +116,7 @@ def test_a_scale_for_each_channel():
 
 def test_other_types():
     assert identity("int32", (2,))([1, 2]).dtype == np.int32
+    assert identity("float16", (2,))([np.inf, 1]).tolist() == [np.inf, 1]
     assert identity("string", (2,))(["é", b"b"]).tolist() == ["é".encode(), b"b"]
     assert identity("int8", (), Quantization(0.5))(1.3).tolist() == 1.5
 
@@ -85,6 +127,8 @@ def test_other_types():
         ("int8", Quantization(1), [np.nan], "NaN"),
         ("int8", Quantization(1), ["1"], "cannot take <U1"),
         ("int8", None, [128], "overflows"),
+        ("float16", None, [70000], "overflows"),
+        ("float32", None, [1e39], "overflows"),
         ("int32", None, [0.5], "cannot take float64"),
         ("float32", None, [1j], "cannot take complex128"),
         ("float32", None, [1, 2], r"shape \[1\], but the value has \[2\]"),

@@ -99,6 +99,29 @@ def test_invoke_releases_the_gil_and_refuses_a_second_thread(ours):
     assert any("another thread" in run.result() for run in runs)
 
 
+def test_details_can_be_read_while_another_thread_invokes():
+    block, x, count = Block(), Tensor("float32", (1,)), Tensor("int32", ())
+    (y,) = block.repeat(count, lambda inner, _, x: [inner.apply("NEG", x)], x)
+    net = midge.Interpreter(model_content=serialize(block.graph([x, count], [y], signature="loop")))
+    net.resize_tensor_input(0, [5])
+    net.allocate_tensors()
+    net.set_tensor(1, np.int32(2**31 - 1))
+    runner = net.get_signature_runner()
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(net.invoke)
+        try:
+            with pytest.raises(RuntimeError, match="another thread"):  # noqa: PT012
+                while not run.done():
+                    net._plans.check_idle()
+            outputs = [*net.get_output_details(), *runner.get_output_details().values()]
+            assert [details["shape"].tolist() for details in outputs] == [[5], [5]]
+            assert net.get_tensor_details()[outputs[0]["index"]]["shape"].tolist() == [5]
+        finally:
+            while not run.done():
+                net.cancel()
+    assert "cancelled" in str(run.exception())
+
+
 def test_threads_that_share_an_interpreter_only_get_exceptions(ours, predict):
     def work(rows):
         calls = [
