@@ -1,9 +1,10 @@
 """Midge as a delegate of stock LiteRT, and of itself."""
 
 import ctypes
+import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from ctypes import POINTER, c_void_p
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from rig.c_api import BUILD, midge
 from rig.compare import assert_same
 from rig.library import Configuration, call, run_file
 from rig.model import as_model
+from rig.options import squash
 
 DELEGATE = BUILD / "libmidge_delegate.so"
 
@@ -112,26 +114,86 @@ def test_a_wrong_option_is_named(options, reason):
         litert.load_delegate(str(DELEGATE), options)
 
 
-@contextmanager
-def loaded():
-    delegate = ctypes.c_void_p()
+_LOWER = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_void_p, POINTER(c_void_p))
+_RUN = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p)
+
+
+class Partition(ctypes.Structure):
+    """The start of midge_plugin_partition. An operation starts with its name."""
+
+    _fields_ = (("operations", POINTER(POINTER(ctypes.c_char_p))), ("count", ctypes.c_size_t))
+
+
+class Plugin(ctypes.Structure):
+    """midge_plugin."""
+
+    _fields_ = (
+        ("before", c_void_p * 4),
+        ("lower", _LOWER),
+        ("run", _RUN),
+        ("after", c_void_p * 4),
+    )
+
+
+class Spy:
+    """Stands between Midge and a plug-in, and notes the operators that the plug-in has run."""
+
+    def __init__(self, address):
+        self.original = Plugin.from_address(address)
+        self.plugin = Plugin.from_buffer_copy(self.original)
+        self.plugin.lower, self.plugin.run = _LOWER(self.lower), _RUN(self.run)
+        self.programs, self.operators_run, self.failures = {}, set(), []
+
+    def note(self, reason):
+        self.failures += [ctypes.string_at(reason)] if reason else []
+        return reason
+
+    def lower(self, session, address, program):
+        reason = self.original.lower(session, address, program)
+        partition = Partition.from_address(address)
+        names = (partition.operations[i][0].decode() for i in range(partition.count))
+        self.programs[program[0]] = set(map(squash, names))
+        return self.note(reason)
+
+    def run(self, program, inputs, outputs):
+        self.operators_run |= self.programs[program]
+        return self.note(self.original.run(program, inputs, outputs))
+
+
+@pytest.fixture
+def spy():
+    delegate = c_void_p()
     call(midge().midge_delegate_load, bytes(DELEGATE), None, None, 0, delegate)
-    try:
-        yield midge().midge_delegate_plugin(delegate)
-    finally:
-        midge().midge_delegate_free(delegate)
+    yield Spy(midge().midge_delegate_plugin(delegate))
+    midge().midge_delegate_free(delegate)
+
+
+# The operators that never reach the delegate, or that it always leaves to its host.
+LEFT_TO_THE_HOST = re.compile(
+    "stablehlo.*|densify"  # Their options have no struct, or the host expands them.
+    "|if|while|callonce"
+    "|varhandle|(read|assign)variable|hashtable(import|find|size)?"  # They use resources.
+    "|.*sequencelstm|.*rnn|svdf"  # They use variable tensors.
+    "|unique|where|range|skipgram"  # Their shapes depend on data.
+    "|shape|rank"  # The host knows their values while it prepares.
+)
 
 
 @pytest.mark.parametrize("operator", descriptions_by_operator())
-def test_every_operator_survives_the_round_trip(operator):
+def test_every_operator_survives_the_round_trip(spy, operator):
     """From a file to TensorFlow Lite's structs in the host, and back to a file in the delegate."""
-    with loaded() as plugin:
-        for seed, description in enumerate(descriptions_by_operator()[operator] * 2):
-            case = description.draw_case(
-                Draw.seeded(seed), description.operator, description.variant
-            )
-            case = case if isinstance(case, Case) else Case(case)
-            model = as_model(case.model)
-            file = serialize(model)
-            found = run_file(file, model.feeds, Configuration(on_heap=True, plugins=(plugin,)))
-            assert_same(found, run_file(file, model.feeds), case.tolerance)
+    delegated = Configuration(on_heap=True, plugins=(ctypes.addressof(spy.plugin),))
+    descriptions = descriptions_by_operator()[operator]
+    must_run = not LEFT_TO_THE_HOST.fullmatch(operator)
+    for seed, description in enumerate(descriptions * 20):
+        # In some cases a shape depends on data, so it may take a few more to reach the delegate.
+        if seed >= 2 * len(descriptions) and (operator in spy.operators_run or not must_run):
+            break
+        case = description.draw_case(Draw.seeded(seed), description.operator, description.variant)
+        case = case if isinstance(case, Case) else Case(case)
+        model = as_model(case.model)
+        file = serialize(model)
+        found = run_file(file, model.feeds, delegated)
+        assert_same(found, run_file(file, model.feeds), case.tolerance)
+    assert spy.failures == []
+    assert (operator in spy.operators_run) == must_run
