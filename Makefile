@@ -165,8 +165,8 @@ clean:
 	rm -rf build
 
 build-tools:
-	@tools/need build-essential cmake ninja-build pkg-config libexif-dev libjansson-dev \
-		libsamplerate0-dev libsndfile1-dev libstb-dev libzip-dev
+	@tools/need build-essential cmake ninja-build pkg-config libgraphicsmagick1-dev \
+		libjansson-dev libsamplerate0-dev libsndfile1-dev libstb-dev libzip-dev zlib1g-dev
 	@tools/need libcsv-dev libyaml-dev
 
 test-tools: build-tools venv

@@ -1,7 +1,7 @@
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET
-  jansson>=2.11 libexif libzip samplerate sndfile stb)
+  GraphicsMagick jansson>=2.11 libzip samplerate sndfile stb zlib)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(csv_library csv REQUIRED) # libcsv has no file for pkg-config.
 find_path(csv_headers csv.h REQUIRED)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <stb_easy_font.h>
-#include <stb_image_write.h>
+#include <stdio.h>
 #include <string.h>
 
 // In units of the pen, which is wider on a larger picture.
@@ -130,15 +130,4 @@ void draw_answer(const picture *canvas, const answer *source) {
     }
     for (size_t i = source->count; i-- > 0;) // The best goes on top.
         draw_box(canvas, source, &source->findings[i]);
-}
-
-static void write_bytes(void *stream, void *bytes, int size) {
-    fwrite(bytes, 1, (size_t)size, stream);
-}
-
-void draw_write_png(FILE *stream, const void *canvas) {
-    const picture *image = canvas;
-    if (!stbi_write_png_to_func(write_bytes, stream, image->width, image->height, RGB, image->rgb,
-                                0))
-        exit_out_of_memory();
 }

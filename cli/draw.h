@@ -3,15 +3,10 @@
 #ifndef MIDGE_CLI_DRAW_H
 #define MIDGE_CLI_DRAW_H
 
-#include <stdio.h>
-
 #include "answer.h"
 #include "pixels.h"
 
 // Paints over the picture. Takes an answer of boxes, or a mask.
 void draw_answer(const picture *canvas, const answer *source);
-
-// For folder_write_file.
-void draw_write_png(FILE *stream, const void *canvas);
 
 #endif

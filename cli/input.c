@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,40 +11,19 @@
 #include "tensor.h"
 #include "text.h"
 
-// Which reader a file is for. Those that have none are here so that the refusal can name them.
+// Telling the kind --------------------------------------------------------------------------------
+
+// The first bytes of a file, which are enough for any signature but a sound's.
 typedef struct {
-    size_t offset;
-    const char *magic;
-    input_kind kind;
-    const char *refusal;
-} file_form;
+    uint8_t bytes[16];
+} file_head;
 
-static const file_form forms[] = {
-    {0, "PK\3\4", INPUT_NPZ},
-    {0, "\xFF\xD8\xFF", INPUT_IMAGE},
-    {0, "\x89PNG", INPUT_IMAGE},
-    {0, "BM", INPUT_IMAGE},
-    {8, "WAVE", INPUT_SOUND},
-    {0, "fLaC", INPUT_SOUND},
-    {0, "ID3", INPUT_SOUND}, // A tag, which may stand before FLAC.
-    {0, "GIF8", INPUT_NONE, "a GIF image, which must be converted to PNG or JPEG"},
-    {0, "P5\n", INPUT_NONE, "a PGM image, which must be converted to PNG or JPEG"},
-    {0, "P6\n", INPUT_NONE, "a PPM image, which must be converted to PNG or JPEG"},
-    {8, "WEBP", INPUT_NONE, "a WebP image, which must be converted to PNG or JPEG"},
-    {0, "II*", INPUT_NONE, "a TIFF image, which must be converted to PNG or JPEG"},
-    {8, "AIF", INPUT_NONE, "an AIFF sound, which must be converted to WAV or FLAC"},
-    {0, "OggS", INPUT_NONE, "an Ogg sound, which must be converted to WAV or FLAC"},
-    {4, "ftyp", INPUT_NONE, "HEIC, AVIF, M4A or MP4, which must be converted to JPEG or WAV"},
-};
+static midge_mapping read_head(input_source *source, file_head *head) {
+    return (midge_mapping){head->bytes, source_read(source, 0, head->bytes, sizeof head->bytes)};
+}
 
-static file_form recognize(midge_mapping file) {
-    for (const file_form *form = forms; form < forms + MIDGE_COUNT(forms); form++) {
-        const size_t length = strlen(form->magic);
-        if (file.size >= form->offset + length &&
-            !memcmp((const char *)file.bytes + form->offset, form->magic, length))
-            return *form;
-    }
-    return (file_form){.kind = npy_has_magic(file) ? INPUT_NPY : INPUT_RAW};
+static bool is_zip(midge_mapping head) {
+    return head.size >= 4 && !memcmp(head.bytes, "PK\3\4", 4);
 }
 
 // Raw bytes can start like anything, so their usual names settle it.
@@ -52,38 +32,91 @@ static bool is_named_raw(const char *path) {
     return dot && (!strcasecmp(dot, ".bin") || !strcasecmp(dot, ".raw"));
 }
 
-static cli_status read_raw(midge_mapping file, const char *path, midge_tensor *array) {
-    if (!midge_type_in(array->type, MIDGE_SET_PLAIN) || file.size != array->bytes)
+static bool fits_as_raw(const cli_input *input) {
+    const size_t bytes = input->array.bytes;
+    return midge_type_in(input->array.type, MIDGE_SET_PLAIN) &&
+           source_reaches(input->source, bytes) && !source_reaches(input->source, bytes + 1);
+}
+
+static cli_status refuse_unknown(const cli_input *input, const char *format) {
+    const midge_tensor *array = &input->array;
+    char size[64] = "it is longer than";
+    if (!source_is_pipe(input->source) || !source_reaches(input->source, array->bytes + 1))
+        snprintf(size, sizeof size, "its %" PRIu64 " bytes are not", source_size(input->source));
+    CLI_TRY(source_check(input->source));
+    return fail(
+        "%s: %s%s%snot an image, a sound, a .npy or a .npz file that Midge reads (see midge "
+        "run --help), and as raw data %s the %zu of \"%s\", which is %s %s",
+        input->path, *format ? "it starts like " : "", format, *format ? ", is " : "", size,
+        array->bytes, array->name, midge_type_name(array->type),
+        midge_shape_text(&array->shape).text);
+}
+
+// A file of the input's size is raw unless it also opens as an image or a sound.
+static cli_status choose_media_kind(midge_mapping head, cli_input *input) {
+    const image_format format = pixels_format(head);
+    if (format.is_enabled) {
+        midge_mapping file;
+        CLI_TRY(source_content(input->source, &file));
+        input->kind =
+            fits_as_raw(input) && !pixels_has_valid_header(file) ? INPUT_RAW : INPUT_IMAGE;
+        return CLI_OK;
+    }
+    input->sound.file = sound_file_open(input->source, input->path);
+    const sound_match match = sound_file_match(input->sound.file);
+    input->kind = match != SOUND_YES && fits_as_raw(input) ? INPUT_RAW : INPUT_SOUND;
+    if (input->kind == INPUT_RAW && match == SOUND_MAYBE &&
+        sound_file_decodes_to_end(input->sound.file))
         return fail(
-            "%s: not a JPEG, PNG, BMP, WAV, FLAC, .npy or .npz file, and as raw data its %zu "
-            "bytes are not the %zu of \"%s\", which is %s %s",
-            path, file.size, array->bytes, array->name, midge_type_name(array->type),
-            midge_shape_text(&array->shape).text);
-    array->data = memcpy(allocate(file.size, 1), file.bytes, file.size);
+            "%s: the file has the size of raw data, but also decodes as a sound: name it .bin "
+            "if it is raw, or else convert it to WAV",
+            input->path);
+    return input->kind == INPUT_SOUND && match == SOUND_NO ? refuse_unknown(input, format.name)
+                                                           : CLI_OK;
+}
+
+static cli_status choose_kind(cli_input *input) {
+    file_head storage;
+    const midge_mapping head = read_head(input->source, &storage);
+    CLI_TRY(source_check(input->source));
+    if (head.size == 0)
+        return fail("%s: the file is empty", input->path);
+    if (is_named_raw(input->path) && fits_as_raw(input))
+        input->kind = INPUT_RAW;
+    else if (npy_has_magic(head))
+        input->kind = INPUT_NPY;
+    else if (is_zip(head))
+        input->kind = INPUT_NPZ;
+    else
+        return choose_media_kind(head, input);
     return CLI_OK;
 }
 
-static cli_status read_file(midge_mapping file, const cli_options *options, const input_port *port,
-                            cli_input *input) {
+// Reading -----------------------------------------------------------------------------------------
+
+// Every kind but a sound is read at once.
+static cli_status read_whole(const cli_options *options, const input_port *port, cli_input *input) {
     const char *path = input->path;
-    if (file.size == 0)
-        return fail("%s: the file is empty", path);
-    const file_form form = recognize(file);
-    input->kind = is_named_raw(path) && file.size == input->array.bytes ? INPUT_RAW : form.kind;
+    midge_mapping file;
+    CLI_TRY(source_content(input->source, &file));
     switch (input->kind) {
-    case INPUT_RAW:
-        return read_raw(file, path, &input->array);
     case INPUT_NPY:
         return array_read_npy(file, path, &input->array);
     case INPUT_NPZ:
         return array_read_npz(file, path, port, &input->array);
     case INPUT_IMAGE:
         return image_read(file, path, options, port, &input->array, &input->image);
-    case INPUT_SOUND:
-        return sound_open(path, options, port, &input->array, &input->sound);
     default:
-        return fail("%s: the file is %s", path, form.refusal);
+        input->array.data = memcpy(allocate(file.size, 1), file.bytes, file.size);
+        return CLI_OK;
     }
+}
+
+static void close_file(cli_input *input) {
+    sound_close(&input->sound);
+    source_close(input->source);
+    input->sound = (cli_sound){0};
+    input->source = NULL;
 }
 
 cli_status input_read(const char *path, const cli_options *options, const input_port *port,
@@ -95,29 +128,27 @@ cli_status input_read(const char *path, const cli_options *options, const input_
     };
     if (!path)
         return CLI_OK;
-    midge_mapping file;
-    midge_error error;
-    if (midge_os_map(path, &file, &error))
-        return fail_with(&error);
-    const cli_status status = read_file(file, options, port, input);
-    midge_os_unmap(file);
+    input->source = source_open(path);
+    CLI_TRY(choose_kind(input));
+    if (input->kind == INPUT_SOUND)
+        return sound_open(path, options, port, &input->array, &input->sound);
+    const cli_status status = read_whole(options, port, input);
+    close_file(input);
     return status;
 }
 
 void input_free(cli_input *input) {
     free(input->array.data);
     image_free(&input->image);
-    sound_close(&input->sound);
+    close_file(input);
     *input = (cli_input){0};
 }
 
 bool input_is_archive(const char *path) {
-    midge_mapping file;
-    if (midge_os_map(path, &file, NULL))
-        return false;
-    const input_kind kind = recognize(file).kind;
-    midge_os_unmap(file);
-    return kind == INPUT_NPZ;
+    input_source *source = source_open(path);
+    const bool is_archive = is_zip(read_head(source, &(file_head){0}));
+    source_close(source);
+    return is_archive;
 }
 
 bool input_is_resized(const cli_input *input) {

@@ -17,6 +17,7 @@ typedef enum input_kind {
 
 typedef struct cli_input {
     const char *path;
+    input_source *source; // Open while a sound is being read.
     input_kind kind;
     midge_tensor array; // The model's input, with the shape it is to have. Owns its data.
     midge_shape declared_shape;

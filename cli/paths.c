@@ -32,7 +32,14 @@ static bool is_folder(const char *path, int (*examine)(const char *, struct stat
     return examine(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
-// Links to folders are passed over, since they can form a loop.
+// A path that cannot be examined counts as a file, so that reading it reports why.
+static bool is_file(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) != 0 || S_ISREG(facts.st_mode);
+}
+
+// Links to folders are passed over, since they can form a loop. So are named pipes, which may never
+// get a writer.
 static cli_status list_folder(const char *path, path_list *folders, path_list *files) {
     DIR *folder = opendir(path);
     if (!folder)
@@ -41,7 +48,7 @@ static cli_status list_folder(const char *path, path_list *folders, path_list *f
         char *below = paths_join(path, entry->d_name);
         if (entry->d_name[0] != '.' && is_folder(below, lstat))
             append(folders, below);
-        else if (entry->d_name[0] != '.' && !is_folder(below, stat))
+        else if (entry->d_name[0] != '.' && is_file(below))
             append(files, below);
         else
             free(below);
@@ -73,7 +80,7 @@ static cli_status list_tree(const char *root, path_list *files) {
 cli_status paths_gather(char *const *words, size_t count, path_list *list) {
     cli_status status = CLI_OK;
     for (size_t i = 0; i < count; i++) {
-        if (!is_folder(words[i], stat)) {
+        if (!strcmp(words[i], "-") || !is_folder(words[i], stat)) {
             append(list, text_copy(words[i]));
             continue;
         }

@@ -1,120 +1,153 @@
 #include "pixels.h"
 
-#include <libexif/exif-data.h>
-#include <limits.h>
-#include <stb_image.h>
+#include <magick/api.h>
 #include <stb_image_resize.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SIDE = 16384, RGBA = 4, OPAQUE = 255 };
+#include "image_fixes.h"
+#include "text.h"
 
-// A header that stb cannot read is left to the decoder, which gives the better reason.
-static cli_status check_size(midge_mapping file, const char *path) {
-    int width;
-    int height;
-    if (!stbi_info_from_memory(file.bytes, (int)MIDGE_MIN(file.size, INT_MAX), &width, &height,
-                               NULL))
-        return CLI_OK;
-    // A BMP whose first row is the top one states a negative height.
-    if (height < 0 && height > INT_MIN)
-        height = -height;
-    if (MIDGE_MIN(width, height) < 1 || MIDGE_MAX(width, height) > MAX_SIDE)
-        return fail("%s: the image is %d x %d, but a side must be from 1 to %d pixels", path, width,
-                    height, MAX_SIDE);
+enum { MAX_SIDE = 16384, RGBA = 4, OPAQUE = 255, SIGNATURE_BYTES = 16 };
+
+// GraphicsMagick knows many more formats, and would run other programs to read some of them.
+static const char *const enabled_formats[] = {"JPEG", "PNG",     "BMP", "WEBP", "GIF",
+                                              "TIFF", "BIGTIFF", "PGM", "PPM"};
+
+image_format pixels_format(midge_mapping file) {
+    image_format format = {"", false};
+    GetMagickFileFormat(file.bytes, MIDGE_MIN(file.size, SIGNATURE_BYTES), format.name,
+                        sizeof format.name, NULL);
+    for (size_t i = 0; i < MIDGE_COUNT(enabled_formats); i++)
+        format.is_enabled |= !strcmp(format.name, enabled_formats[i]);
+    return format;
+}
+
+// Calling GraphicsMagick --------------------------------------------------------------------------
+
+typedef struct {
+    ImageInfo *settings;
+    ExceptionInfo problem;
+    Image *image;
+} codec;
+
+static void codec_open(const char *format, codec *self) {
+    InitializeMagickEx(NULL, MAGICK_OPT_NO_SIGNAL_HANDER, NULL); // Only the first call does work.
+    SetMagickResourceLimit(ThreadsResource, 1); // Its idle threads would disturb the timings.
+    SetMagickResourceLimit(DiskResource, 0);    // No temporary files when memory is short.
+    *self = (codec){.settings = CloneImageInfo(NULL)};
+    GetExceptionInfo(&self->problem);
+    snprintf(self->settings->magick, MaxTextExtent, "%s", format);
+    snprintf(self->settings->filename, MaxTextExtent, "%s:", format);
+    self->settings->subrange = 1; // One frame.
+    // Some webcams pad every restart marker, and each padding is a warning.
+    AddDefinition(self->settings, "jpeg", "max-warnings", "1000000", &self->problem);
+}
+
+// Takes over the result of a call that makes an image, which is NULL if it failed.
+static bool codec_take(codec *self, Image *image) {
+    DestroyImageList(self->image);
+    self->image = image;
+    return image != NULL;
+}
+
+static void codec_close(codec *self) {
+    codec_take(self, NULL);
+    DestroyExceptionInfo(&self->problem);
+    DestroyImageInfo(self->settings);
+}
+
+static cli_status explain(const codec *self, const char *path) {
+    const ExceptionInfo *problem = &self->problem;
+    const char *reason = problem->reason ? problem->reason : "no reason is given";
+    if (problem->severity == ResourceLimitError || problem->severity == CacheError ||
+        text_has(reason, "memory"))
+        return fail("%s: out of memory to decode the image", path);
+    return fail("%s: the image is damaged, cut short, or of an unusual kind such as an animated "
+                "WebP or a 12-bit JPEG (%s)",
+                path, reason);
+}
+
+// Decoding ----------------------------------------------------------------------------------------
+
+static bool read_header(codec *self, midge_mapping file) {
+    return codec_take(self, PingBlob(self->settings, file.bytes, file.size, &self->problem));
+}
+
+bool pixels_has_valid_header(midge_mapping file) {
+    codec self;
+    codec_open(pixels_format(file).name, &self);
+    const bool is_valid = read_header(&self, file);
+    codec_close(&self);
+    return is_valid;
+}
+
+static cli_status read_upright(codec *self, midge_mapping file, const char *path, photo *decoded) {
+    midge_mapping png_exif = {NULL, 0};
+    if (!strcmp(self->settings->magick, "PNG"))
+        CLI_TRY(image_check_png(file, path, &png_exif));
+    if (!read_header(self, file))
+        return explain(self, path);
+    if (MIDGE_MAX(self->image->columns, self->image->rows) > MAX_SIDE)
+        return fail("%s: the image is %lu x %lu, but a side must be from 1 to %d pixels", path,
+                    self->image->columns, self->image->rows, MAX_SIDE);
+    if (!codec_take(self, BlobToImage(self->settings, file.bytes, file.size, &self->problem)))
+        return explain(self, path);
+    CLI_TRY(image_fix(file, path, png_exif, &self->problem, self->image));
+
+    const OrientationType orientation = self->image->orientation;
+    decoded->was_turned = orientation > TopLeftOrientation;
+    if ((decoded->was_turned &&
+         !codec_take(self, AutoOrientImage(self->image, orientation, &self->problem))) ||
+        !TransformColorspace(self->image, RGBColorspace))
+        return explain(self, path);
     return CLI_OK;
 }
 
-// stb takes the missing end of a BMP to be black. Feeding it ourselves shows when it runs dry.
-typedef struct {
-    const char *next;
-    size_t left;
-    bool ran_dry;
-} source;
-
-static void skip_bytes(void *user, int count) {
-    source *in = user;
-    const size_t skipped = MIDGE_MIN((size_t)count, in->left);
-    in->next += skipped;
-    in->left -= skipped;
-}
-
-static int read_bytes(void *user, char *bytes, int wanted) {
-    source *in = user;
-    in->ran_dry |= in->left == 0;
-    const int count = (int)MIDGE_MIN((size_t)wanted, in->left);
-    memcpy(bytes, in->next, (size_t)count);
-    skip_bytes(in, count);
-    return count;
-}
-
-static int is_at_end(void *user) {
-    return ((const source *)user)->left == 0;
-}
-
-// How the stored pixels become upright: first the swap, and then the flips.
-typedef struct {
-    bool swaps_axes;
-    bool flips_x;
-    bool flips_y;
-} turn;
-
-static turn read_orientation(midge_mapping file) {
-    static const turn turns[] = {[2] = {0, 1, 0}, [3] = {0, 1, 1}, [4] = {0, 0, 1}, [5] = {1, 0, 0},
-                                 [6] = {1, 1, 0}, [7] = {1, 1, 1}, [8] = {1, 0, 1}};
-    ExifData *exif = exif_data_new_from_data(file.bytes, (unsigned)MIDGE_MIN(file.size, INT_MAX));
-    if (!exif)
-        return turns[0];
-    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    size_t orientation = 0;
-    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort))
-        orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif));
-    exif_data_unref(exif);
-    return turns[orientation < MIDGE_COUNT(turns) ? orientation : 0];
-}
-
-static photo develop(const uint8_t *rgba, int width, int height, turn how) {
-    const picture upright = {how.swaps_axes ? height : width, how.swaps_axes ? width : height,
-                             allocate((size_t)width * (size_t)height, RGB)};
+// Returns whether any pixel is not opaque.
+static bool lay_on_white(const uint8_t *rgba, int count, uint8_t *rgb) {
     bool is_transparent = false;
-    for (int row = 0; row < height; row++) {
-        for (int column = 0; column < width; column++, rgba += RGBA) {
-            int x = how.swaps_axes ? row : column;
-            int y = how.swaps_axes ? column : row;
-            x = how.flips_x ? upright.width - 1 - x : x;
-            y = how.flips_y ? upright.height - 1 - y : y;
-            uint8_t *pixel = upright.rgb + (y * upright.width + x) * RGB;
-            const int alpha = rgba[RGB];
-            is_transparent |= alpha != OPAQUE;
-            for (int i = 0; i < RGB; i++)
-                pixel[i] = (uint8_t)((rgba[i] * alpha + OPAQUE / 2) / OPAQUE + OPAQUE - alpha);
-        }
+    for (; count > 0; count--, rgba += RGBA, rgb += RGB) {
+        const int alpha = rgba[RGB];
+        is_transparent |= alpha != OPAQUE;
+        for (int i = 0; i < RGB; i++)
+            rgb[i] = (uint8_t)((rgba[i] * alpha + OPAQUE / 2) / OPAQUE + OPAQUE - alpha);
     }
-    return (photo){upright, how.swaps_axes || how.flips_x || how.flips_y, is_transparent};
+    return is_transparent;
+}
+
+static cli_status export_pixels(codec *self, const char *path, photo *decoded) {
+    const Image *image = self->image;
+    const size_t row_bytes = image->columns * RGB;
+    picture *upright = &decoded->upright;
+    *upright = (picture){(int)image->columns, (int)image->rows, malloc(image->rows * row_bytes)};
+    if (!upright->rgb)
+        return fail("%s: out of memory to decode the image", path);
+    for (int y = 0; y < upright->height; y++) {
+        uint8_t rgba[MAX_SIDE * RGBA];
+        uint8_t *rgb = upright->rgb + (size_t)y * row_bytes;
+        if (!DispatchImage(image, 0, y, image->columns, 1, image->matte ? "RGBA" : "RGB", CharPixel,
+                           image->matte ? rgba : rgb, &self->problem))
+            return explain(self, path);
+        if (image->matte)
+            decoded->was_transparent |= lay_on_white(rgba, upright->width, rgb);
+    }
+    return CLI_OK;
 }
 
 cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded) {
-    CLI_TRY(check_size(file, path));
-    static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
-    source in = {file.bytes, file.size, false};
-    int width;
-    int height;
-    uint8_t *rgba = stbi_load_from_callbacks(&callbacks, &in, &width, &height, &(int){0}, RGBA);
-
-    cli_status status = CLI_OK;
-    if (in.ran_dry)
-        status = fail("%s: the image is cut short", path);
-    else if (!rgba)
-        status = fail("%s: the image is damaged, or of a kind such as a compressed BMP or a 12-bit "
-                      "or arithmetic-coded JPEG (%s)",
-                      path, stbi_failure_reason());
-    else
-        *decoded = develop(rgba, width, height, read_orientation(file));
-    stbi_image_free(rgba);
+    codec self;
+    codec_open(pixels_format(file).name, &self);
+    cli_status status = read_upright(&self, file, path, decoded);
+    if (status == CLI_OK)
+        status = export_pixels(&self, path, decoded);
+    codec_close(&self);
     return status;
 }
 
-// Catmull-Rom leaves an image of the right size as it is. So would the triangle filter, but that
-// one fails an assertion inside stb at some ratios.
+// Stretching and writing --------------------------------------------------------------------------
+
+// Catmull-Rom is Pillow's bicubic filter. It leaves an image of the right size as it is.
 cli_status pixels_stretch(const picture *whole, const char *path, const picture *stretched) {
     if (stbir_resize_uint8_generic(whole->rgb, whole->width, whole->height, 0, stretched->rgb,
                                    stretched->width, stretched->height, 0, RGB,
@@ -122,4 +155,23 @@ cli_status pixels_stretch(const picture *whole, const char *path, const picture 
                                    STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR, NULL))
         return CLI_OK;
     return fail("%s: out of memory to resize the image", path);
+}
+
+void pixels_write_png(FILE *stream, const void *canvas) {
+    const picture *source = canvas;
+    codec self;
+    codec_open("PNG24", &self);
+    size_t size = 0;
+    void *png = NULL;
+    if (codec_take(&self,
+                   ConstituteImage((unsigned long)source->width, (unsigned long)source->height,
+                                   "RGB", CharPixel, source->rgb, &self.problem))) {
+        snprintf(self.image->magick, MaxTextExtent, "%s", self.settings->magick);
+        png = ImageToBlob(self.settings, self.image, &size, &self.problem);
+    }
+    codec_close(&self);
+    if (!png)
+        exit_out_of_memory();
+    fwrite(png, 1, size, stream);
+    MagickFree(png);
 }

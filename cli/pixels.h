@@ -1,7 +1,9 @@
-// Decoding and stretching an image file, through stb and libexif. `path` is for messages.
+// Decoding, stretching and writing images. `path` is for messages: no library is given a file name.
 
 #ifndef MIDGE_CLI_PIXELS_H
 #define MIDGE_CLI_PIXELS_H
+
+#include <stdio.h>
 
 #include "os/os.h"
 #include "status.h"
@@ -21,9 +23,22 @@ typedef struct photo {
     bool was_transparent; // In part. It has been laid on white.
 } photo;
 
+// The format that a file's first bytes suggest.
+typedef struct image_format {
+    char name[16];   // Such as "PNG", or empty.
+    bool is_enabled; // It is one that Midge reads.
+} image_format;
+
+image_format pixels_format(midge_mapping file);
+
+// These take a file whose format is enabled. Of several frames or pages, the first is decoded.
+bool pixels_has_valid_header(midge_mapping file);
 cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded);
 
 // Fills `stretched`, which has its size and its memory.
 cli_status pixels_stretch(const picture *whole, const char *path, const picture *stretched);
+
+// Takes a picture, for folder_write_file.
+void pixels_write_png(FILE *stream, const void *canvas);
 
 #endif

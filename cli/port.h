@@ -14,7 +14,11 @@ typedef struct input_port {
     midge_tensor_metadata metadata;
 } input_port;
 
-// Gives `array` zeroed data for its shape, which the model chose and so is held to --max-memory.
+// Fails if `array` is larger than --max-memory.
+cli_status port_check_memory(const char *path, const cli_options *options,
+                             const midge_tensor *array);
+
+// Makes that check, and gives `array` zeroed data for its shape.
 cli_status port_allocate(const char *path, const cli_options *options, midge_tensor *array);
 
 // Who decided how a file becomes an input.

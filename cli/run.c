@@ -41,7 +41,7 @@ static cli_status draw(const run_job *job, const char *path) {
     const answer *boxes = reading_find(&job->meaning, ANSWER_BOXES);
     const picture *canvas = &input->image.source.upright;
     draw_answer(canvas, boxes ? boxes : reading_find(&job->meaning, ANSWER_MASK));
-    return folder_write_file(path, draw_write_png, canvas);
+    return folder_write_file(path, pixels_write_png, canvas);
 }
 
 static cli_status deliver(const run_job *job, const run_result *result) {

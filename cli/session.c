@@ -175,10 +175,10 @@ const cli_input *session_find_input(const cli_session *session, input_kind kind)
 
 bool session_has_next_window(const cli_session *session) {
     for (uint32_t i = 0; i < session->input_count; i++) {
-        if (session->inputs[i].kind == INPUT_SOUND && !sound_has_next(&session->inputs[i].sound))
-            return false;
+        if (session->inputs[i].kind == INPUT_SOUND && sound_has_next(&session->inputs[i].sound))
+            return true;
     }
-    return session_find_input(session, INPUT_SOUND) != NULL;
+    return false;
 }
 
 cli_status session_next_window(cli_session *session) {

@@ -48,7 +48,7 @@ cli_status session_check_options(const cli_session *session);
 // The first input of a kind, or NULL.
 const cli_input *session_find_input(const cli_session *session, input_kind kind);
 
-// Sounds move on together, until the shortest ends. State is kept.
+// Sounds move on together, until the longest ends. State is kept.
 bool session_has_next_window(const cli_session *session);
 cli_status session_next_window(cli_session *session);
 

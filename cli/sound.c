@@ -51,15 +51,35 @@ static bool takes_samples(const midge_tensor *input, const cli_sound *sound) {
            (midge_type_size(input->type) > 1 || sound->rate_origin != FROM_ASSUMPTION);
 }
 
-static cli_status take_whole(const char *path, int32_t axis, const cli_sound *sound,
-                             midge_tensor *array) {
+// Reads until `frames` holds `wanted` frames, or the sound is over.
+static cli_status read_up_to(cli_sound *sound, size_t wanted) {
+    const size_t channels = sound->format.channels;
+    if (wanted > sound->capacity) {
+        sound->frames = reallocate(sound->frames, wanted, channels * sizeof(float));
+        sound->capacity = wanted;
+    }
+    size_t count;
+    CLI_TRY(samples_read(sound->stream, sound->frames + sound->filled * channels,
+                         wanted - sound->filled, &count));
+    sound->filled += count;
+    return CLI_OK;
+}
+
+// A header may not give the length, so this reads until the end, or until the input is too large.
+static cli_status take_whole(const char *path, const cli_options *options, int32_t axis,
+                             cli_sound *sound, midge_tensor *array) {
+    enum { LEAST_READ = 4096 };
     const bool is_interleaved = axis == array->shape.rank - 1;
-    array->shape.dims[axis] = midge_saturate((int64_t)MIDGE_MAX(samples_length(sound->stream), 1) *
-                                             (is_interleaved ? sound->format.channels : 1));
-    midge_error error;
-    if (midge_shape_check(&array->shape, array->type, &error))
-        return fail("%s: the sound does not state its length, or %s", path, error.message);
-    array->bytes = midge_shape_bytes(&array->shape, array->type);
+    while (sound->filled == sound->capacity) {
+        CLI_TRY(read_up_to(sound, sound->filled + sound->filled / 4 + LEAST_READ));
+        array->shape.dims[axis] = midge_saturate((int64_t)MIDGE_MAX(sound->filled, 1) *
+                                                 (is_interleaved ? sound->format.channels : 1));
+        midge_error error;
+        if (midge_shape_check(&array->shape, array->type, &error))
+            return fail("%s: the sound %s", path, error.message);
+        array->bytes = midge_shape_bytes(&array->shape, array->type);
+        CLI_TRY(port_check_memory(path, options, array));
+    }
     return CLI_OK;
 }
 
@@ -73,17 +93,16 @@ static void store_window(const cli_sound *sound, const midge_tensor *array) {
         tensor_set_real(array, i, silence + (i < heard ? gain * (double)sound->frames[i] : 0));
 }
 
+// One frame past this window and this hop shows whether there is another window.
 static cli_status fill(cli_sound *sound, const midge_tensor *array) {
-    size_t count;
-    CLI_TRY(samples_read(sound->stream, sound->frames + sound->filled * sound->format.channels,
-                         sound->hop + sound->window - sound->filled, &count));
-    sound->filled += count;
+    CLI_TRY(read_up_to(sound, MIDGE_MAX(sound->hop, sound->window) + 1));
     store_window(sound, array);
     return CLI_OK;
 }
 
 cli_status sound_open(const char *path, const cli_options *options, const input_port *port,
                       midge_tensor *array, cli_sound *sound) {
+    CLI_TRY(sound_file_check(sound->file));
     choose_format(options, port, sound);
     const int32_t axis = find_time_axis(port, sound->format.channels);
     if (axis == NO_AXIS || !takes_samples(array, sound))
@@ -91,34 +110,33 @@ cli_status sound_open(const char *path, const cli_options *options, const input_
             "%s: a sound needs an input that is one row of samples, but \"%s\" is %s %s: if "
             "it takes features such as a spectrogram, give those in a .npy file",
             path, array->name, midge_type_name(array->type), midge_shape_text(&array->shape).text);
-    CLI_TRY(samples_open(path, sound->format, &sound->stream));
+    CLI_TRY(samples_open(sound->file, path, sound->format, &sound->stream));
     if (port->signature.dims[axis] < 0)
-        CLI_TRY(take_whole(path, axis, sound, array));
+        CLI_TRY(take_whole(path, options, axis, sound, array));
     CLI_TRY(port_allocate(path, options, array));
 
     sound->window = (size_t)midge_shape_count(&array->shape) / sound->format.channels;
     const double hop = fmin(fmax(round(options->hop * sound->format.rate), 1), INT32_MAX);
     sound->hop = options->hop > 0 ? (size_t)hop : sound->window;
-    sound->frames = allocate(sound->hop + sound->window, sound->format.channels * sizeof(float));
     CLI_TRY(fill(sound, array));
-    return sound->filled ? CLI_OK : fail("%s: the sound has no samples, going by its header", path);
+    return sound->filled ? CLI_OK : fail("%s: the sound has no samples", path);
 }
 
 void sound_close(cli_sound *sound) {
     samples_close(sound->stream);
+    sound_file_close(sound->file);
     free(sound->frames);
 }
 
-// A last window with only a sliver of new sound would report the silence that pads it.
 bool sound_has_next(const cli_sound *sound) {
-    const size_t new_start = MIDGE_MAX(sound->hop, sound->window);
-    return sound->filled >= new_start + midge_divide_up(MIDGE_MIN(sound->hop, sound->window), 4);
+    return sound->filled > MIDGE_MAX(sound->hop, sound->window);
 }
 
 cli_status sound_advance(cli_sound *sound, const midge_tensor *array) {
     const size_t channels = sound->format.channels;
+    sound_file_release(sound->file);
     sound->start += sound->hop;
-    sound->filled -= sound->hop;
+    sound->filled -= MIDGE_MIN(sound->hop, sound->filled);
     memmove(sound->frames, sound->frames + sound->hop * channels,
             sound->filled * channels * sizeof(float));
     return fill(sound, array);
@@ -130,7 +148,7 @@ time_span sound_span(const cli_sound *sound) {
 }
 
 void sound_print(const cli_sound *sound) {
-    const sound_format file = samples_file_format(sound->stream);
+    const sound_format file = sound_file_format(sound->file);
     const time_span span = sound_span(sound);
     printf(": %.3f to %.3f s", span.start, span.end);
     if (sound->start == 0)
@@ -139,7 +157,7 @@ void sound_print(const cli_sound *sound) {
 }
 
 json_t *sound_json(const cli_sound *sound) {
-    const sound_format file = samples_file_format(sound->stream);
+    const sound_format file = sound_file_format(sound->file);
     const time_span span = sound_span(sound);
     return json_pack("{s:f, s:f, s:I, s:I, s:I, s:s}", "start", span.start, "end", span.end,
                      "file_rate", (json_int_t)file.rate, "file_channels", (json_int_t)file.channels,

@@ -44,7 +44,11 @@ void *allocate(size_t count, size_t item_size) {
     return or_exit(calloc(MIDGE_MAX(count, 1), MIDGE_MAX(item_size, 1)));
 }
 
+void *reallocate(void *items, size_t count, size_t item_size) {
+    return or_exit(count <= SIZE_MAX / item_size ? realloc(items, count * item_size) : NULL);
+}
+
 void *make_room(void *items, size_t count, size_t item_size) {
     const bool is_full = (count & (count - 1)) == 0;
-    return is_full ? or_exit(realloc(items, MIDGE_MAX(2 * count, 1) * item_size)) : items;
+    return is_full ? reallocate(items, MIDGE_MAX(2 * count, 1), item_size) : items;
 }

@@ -42,6 +42,9 @@ _Noreturn void exit_out_of_memory(void);
 // Cleared memory, to be given to free. Ends the program if there is none.
 void *allocate(size_t count, size_t item_size);
 
+// Likewise changes the size of an array. The new items are not cleared.
+void *reallocate(void *items, size_t count, size_t item_size);
+
 // Likewise returns an array with room for one more item. It must have grown from NULL by this
 // alone.
 void *make_room(void *items, size_t count, size_t item_size);

@@ -62,7 +62,6 @@ def test_the_output_says_what_was_assumed(midge, identity):
     }
 
 
-# 21 and 23 pixels into 16 are ratios at which stb's triangle filter aborts.
 @pytest.mark.parametrize("size", [(1, 1), (5, 9), (21, 23), (300, 16)])
 def test_stretching_is_like_pillows(seen, identity, size):
     image = Image.fromarray(PIXELS[0, :2, :2]).resize(size, Image.Resampling.BILINEAR)
@@ -186,30 +185,6 @@ def test_a_macaw_in_every_form(midge, corpus):
     assert [line["outputs"] for line in rest] == [first["outputs"]] * 2
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("x.webp", "a WebP image"),
-        ("x.tif", "a TIFF image"),
-        ("x.gif", "a GIF image"),
-        ("x.ppm", "a PPM image"),
-    ],
-)
-def test_a_form_that_cannot_be_read_is_named(midge, identity, name, cause):
-    Image.fromarray(PIXELS[0]).save(name)
-    assert cause in midge.error("run", identity("uint8", SHAPE), name)
-
-
-def test_other_refusals(midge, identity):
-    model = identity("uint8", SHAPE)
-    Path("x.txt").write_text("a parrot")
-    assert "not a JPEG, PNG, BMP, WAV" in midge.error("run", model, "x.txt")
-    Image.new("L", (4, 4)).save("x.bmp")
-    file = bytearray(Path("x.bmp").read_bytes())
-    file[30] = 1  # Run-length encoding.
-    Path("x.bmp").write_bytes(file)
-    assert "RLE" in midge.error("run", model, "x.bmp")
-    Image.new("L", (20000, 1)).save("x.png")
-    assert "from 1 to 16384 pixels" in midge.error("run", model, "x.png")
+def test_an_input_that_takes_no_image(midge, identity):
     Image.new("L", (4, 4)).save("x.png")
     assert '"x" is float32 [1, 40]' in midge.error("run", identity("float32", (1, 40)), "x.png")

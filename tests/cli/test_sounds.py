@@ -41,7 +41,7 @@ def test_any_rate_and_channels(midge, identity, name, subtype, rate, channels):
     [
         (3, None, [0]),
         (32, None, [0, 16]),
-        (35, None, [0, 16]),
+        (33, None, [0, 16, 32]),
         (36, None, [0, 16, 32]),
         (40, 8, [0, 8, 16, 24]),
         (40, 30, [0, 30]),
@@ -129,19 +129,6 @@ def test_refusals(midge, identity):
         assert "such as a spectrogram" in midge.error("run", identity(dtype, shape), "x.wav")
 
 
-def test_other_kinds_are_named_and_a_tag_hides_none(midge, identity):
-    model = identity("int16", (40,))
-    tag = b"ID3\3\0\0\0\0\0\x10" + bytes(16)
-    for name, cause in ("x.ogg", "an Ogg sound"), ("x.aiff", "an AIFF sound"):
-        soundfile.write(name, RAMP, 16000)
-        assert cause in midge.error("run", model, name)
-    Path("tagged").write_bytes(tag + Path("x.aiff").read_bytes())
-    assert "must be converted to WAV or FLAC" in midge.error("run", model, "tagged")
-    soundfile.write("x.flac", RAMP, 16000)
-    Path("tagged").write_bytes(tag + Path("x.flac").read_bytes())
-    assert windows(midge, model, "tagged") == [RAMP.tolist()]
-
-
 def test_speech_in_every_form(midge, corpus):
     original = corpus / "inputs/yes_1000ms.wav"
     samples, _ = soundfile.read(original)
@@ -150,4 +137,5 @@ def test_speech_in_every_form(midge, corpus):
         soundfile.write(name, np.outer(resampled, [1, 1]), rate, "PCM_24")
     model = corpus / "models/yamnet.tflite"
     lines = midge.json_lines("run", model, original, "a.flac", "b.wav", "c.wav")
-    assert [line["outputs"][0]["top"][0]["label"] for line in lines] == ["Speech"] * 4
+    assert [line["inputs"][0]["sound"]["end"] for line in lines] == [0.975, 1] * 4
+    assert [line["outputs"][0]["top"][0]["label"] for line in lines[::2]] == ["Speech"] * 4
