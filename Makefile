@@ -119,7 +119,7 @@ bench-scaling: develop
 	PYTHONPATH=tests $(PYTHON) bench/scaling.py
 
 test-firmware: firmware-tools
-	@tools/need gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc sox
+	@tools/need clang gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc sox
 	$(PYTHON) -m pytest -q -n $(JOBS) tests/firmware
 
 bench-mcu: firmware-tools

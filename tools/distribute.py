@@ -44,6 +44,9 @@ PREAMBLE = """\
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #endif
+#ifdef __clang__ // It warns of a header's unused inline functions once they are in the main file.
+#pragma clang diagnostic ignored "-Wunused-function"
+#endif
 """
 HEADERS = ("midge", "operators", "custom", "plugin", "testing")
 FACADE = ROOT / "compat/include"

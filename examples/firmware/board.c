@@ -78,10 +78,11 @@ static void set_bits(uintptr_t address, uint32_t bits) {
 }
 
 void start(void) {
-#ifdef __ARM_FEATURE_UNALIGNED
+#if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
     set_bits(0xE000ED88, 0xF << 20); // CPACR: turns on floats and vectors.
-#else
-    set_bits(0xE000ED14, 1 << 3); // CCR: makes a larger core as strict about alignment as an M0.
+#endif
+#ifndef __ARM_FEATURE_UNALIGNED
+    set_bits(0xE000ED14, 1 << 3);    // CCR: traps unaligned accesses, as a Cortex-M0 does.
 #endif
     run();
 }

@@ -9,7 +9,7 @@ ENTRY(start)
 SECTIONS {
     .text : { KEEP(*(.start)) *(.text*) *(.rodata* .srodata*) } > FLASH
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
-    .data : ALIGN(8) { data_start = .; *(.data* .sdata*) data_end = .; } > RAM AT > FLASH
+    .data : ALIGN(8) { data_start = .; *(.data* .sdata*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH
     .bss : ALIGN(8) { bss_start = .; *(.bss* .sbss*) bss_end = .; } > RAM
     data_image = LOADADDR(.data);
     stack_top = ORIGIN(RAM) + LENGTH(RAM);

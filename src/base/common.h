@@ -76,4 +76,12 @@ static inline int32_t midge_saturate(int64_t value) {
     return (int32_t)(value < INT32_MIN ? INT32_MIN : MIDGE_MIN(value, INT32_MAX));
 }
 
+// Newlib's memcpy for a Cortex-M3 or later makes unaligned accesses, whatever flags its caller has.
+// Its memmove does not.
+#if defined(__thumb2__) && !defined(__ARM_FEATURE_UNALIGNED)
+#include <string.h>
+#undef memcpy
+#define memcpy memmove
+#endif
+
 #endif

@@ -105,7 +105,7 @@ static midge_status invoke_observed(midge_interpreter *interpreter, midge_observ
                                     midge_error *error) {
     if (!interpreter)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the interpreter is NULL");
-    atomic_store_explicit(&interpreter->cancelled, false, memory_order_relaxed);
+    MIDGE_WRITE_FLAG(&interpreter->cancelled, false);
     if (interpreter->on_heap)
         return interpreter->on_heap->invoke(interpreter, observer, error);
     const midge_buffer_interpreter *self = in_buffer(interpreter);
@@ -152,7 +152,7 @@ midge_status midge_invoke_profiled(midge_interpreter *interpreter, const midge_p
 
 void midge_cancel(midge_interpreter *interpreter) {
     if (interpreter)
-        atomic_store_explicit(&interpreter->cancelled, true, memory_order_relaxed);
+        MIDGE_WRITE_FLAG(&interpreter->cancelled, true);
 }
 
 void midge_reset(midge_interpreter *interpreter) {

@@ -7,9 +7,9 @@
 static int64_t extent_from_end(const midge_call *call, size_t operand, int32_t back) {
     const midge_broadcast_args_params *params = call->params;
     const int32_t axis = params->ranks[operand] - back;
-    return axis < 0
-               ? 1
-               : midge_load_integer(params->type, midge_call_operand(call, operand), (size_t)axis);
+    return axis < 0 ? 1
+                    : midge_load_integer((midge_type)params->type,
+                                         midge_call_operand(call, operand), (size_t)axis);
 }
 
 static midge_status run_broadcast_args(const midge_call *call) {
@@ -22,7 +22,7 @@ static midge_status run_broadcast_args(const midge_call *call) {
             return midge_fail(call->context->error, MIDGE_ERROR_MODEL,
                               "the extents %lld and %lld do not broadcast", (long long)a,
                               (long long)b);
-        midge_store_integer(params->type, midge_call_operand(call, 2), (size_t)axis,
+        midge_store_integer((midge_type)params->type, midge_call_operand(call, 2), (size_t)axis,
                             a == 1 ? b : a);
     }
     return MIDGE_OK;

@@ -3,6 +3,9 @@
 #ifndef MIDGE_STEPS_STEP_H
 #define MIDGE_STEPS_STEP_H
 
+// Newlib's <stdatomic.h>, which Clang uses, needs the types of <stdint.h> without including it.
+#include <stdint.h>
+
 #include <stdatomic.h>
 
 #include "base/parallel.h"
@@ -58,8 +61,18 @@ static inline void *midge_call_operand(const midge_call *call, size_t position) 
     return midge_address(call->context->regions, call->operands[position]);
 }
 
+// On a core without atomic instructions, such as a Cortex-M0, Clang would call functions that no
+// library there has. A plain access to one byte is atomic on such a core.
+#if defined(__clang__) && __CLANG_ATOMIC_BOOL_LOCK_FREE < 2
+#define MIDGE_READ_FLAG(flag) (*(const volatile bool *)(flag))
+#define MIDGE_WRITE_FLAG(flag, value) (*(volatile bool *)(flag) = (value))
+#else
+#define MIDGE_READ_FLAG(flag) atomic_load_explicit(flag, memory_order_relaxed)
+#define MIDGE_WRITE_FLAG(flag, value) atomic_store_explicit(flag, value, memory_order_relaxed)
+#endif
+
 static inline bool midge_is_cancelled(const midge_context *context) {
-    return context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed);
+    return context->cancelled && MIDGE_READ_FLAG(context->cancelled);
 }
 
 // A step that may take much longer than one pass over its operands asks this as it goes, and just

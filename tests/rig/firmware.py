@@ -40,6 +40,7 @@ class Board:
     emulator: str = ""
     flash_start: int = 0
     ram_start: int = 0x2000_0000
+    compiler: str = ""  # If it is not the toolchain's GCC, which still does the linking.
 
     def __str__(self) -> str:
         return self.name
@@ -57,6 +58,8 @@ M4 = Board(
 M55 = Board(
     "m55", "cortex-m55", ARM, "-mcpu=cortex-m55 -mfloat-abi=hard", "qemu-system-arm -M mps3-an547"
 )
+# With newlib's headers, and GCC's size of an enum.
+CLANG = "clang --target=arm-none-eabi -isystem /usr/include/newlib -fshort-enums"
 RISCV = Board(
     "rv32",
     "portable",
@@ -179,23 +182,18 @@ def _link(
     )
     bare = ["-nostartfiles", placing, f"-T{EXAMPLE / 'board.ld'}"] if board.emulator else []
     objects = [_compile_once(compiler, source) for source in support]
-    output_of(
-        *compiler,
-        *bare,
-        f"-I{EXAMPLE}",
-        f"-I{folder}",
-        main,
-        *inputs,
-        *objects,
-        "-lm",
-        "-o",
-        folder / "image.elf",
-    )
+    objects += [Path(word) for word in inputs if str(word).endswith(".o")]
+    options = [f"-I{EXAMPLE}", f"-I{folder}", *(w for w in inputs if str(w).startswith("-"))]
+    for source in main, *(Path(word) for word in inputs if Path(word).suffix == ".c"):
+        objects.append(folder / f"{source.stem}.o")
+        output_of(*compiler, *options, "-c", source, "-o", objects[-1])
+    linker = f"{board.prefix}gcc {board.flags}".split()
+    output_of(*linker, *bare, *objects, "-lm", "-o", folder / "image.elf")
     return folder / "image.elf"
 
 
 def _compiler(board: Board, level: str) -> list[str]:
-    return f"{board.prefix}gcc {board.flags} {FLAGS} {level}".split()
+    return f"{board.compiler or board.prefix + 'gcc'} {board.flags} {FLAGS} {level}".split()
 
 
 def _library(compiler: Sequence[str]) -> list[str | Path]:

@@ -1,12 +1,25 @@
 // The DSP extension works on words as pairs of int16. Four bytes widen to two pairs: the even bytes
 // and the odd ones. The innermost loops are in assembly, since GCC neither folds the rotation into
-// SXTB16 nor keeps all their values in registers.
+// SXTB16 nor keeps all their values in registers. Single instructions are too, since <arm_acle.h>
+// lacks them in older versions of GCC, such as Arduino's.
 
 #include "kernels/mcu/kernels.h"
 
 #if MIDGE_MCU_KERNELS == MIDGE_MCU_DSP
 
 #include "kernels/mcu/dsp.h"
+
+// Whether the assembly may load words from `start` and at multiples of `stride` from there. Under
+// -mno-unaligned-access, which is Clang's default, the processor may trap on unaligned ones.
+static MIDGE_ALWAYS_INLINE bool can_load_words(const int8_t *start, uint32_t stride) {
+#ifdef __ARM_FEATURE_UNALIGNED
+    (void)start;
+    (void)stride;
+    return true;
+#else
+    return ((uintptr_t)start | stride) % 4 == 0;
+#endif
+}
 
 static MIDGE_ALWAYS_INLINE uint32_t load_word(const int8_t *bytes) {
     uint32_t word;
@@ -27,19 +40,23 @@ typedef struct {
 } pairs;
 
 static MIDGE_ALWAYS_INLINE pairs widen(uint32_t word) {
-    pairs result = {.even = __sxtb16((int32_t)word)};
+    pairs result;
+    __asm__("sxtb16 %0, %1" : "=r"(result.even) : "r"(word));
     __asm__("sxtb16 %0, %1, ror #8" : "=r"(result.odd) : "r"(word));
     return result;
 }
 
 static MIDGE_ALWAYS_INLINE pairs widen_and_add(uint32_t word, int32_t pair) {
-    pairs result = {.even = __sxtab16(pair, (int32_t)word)};
+    pairs result;
+    __asm__("sxtab16 %0, %1, %2" : "=r"(result.even) : "r"(pair), "r"(word));
     __asm__("sxtab16 %0, %1, %2, ror #8" : "=r"(result.odd) : "r"(pair), "r"(word));
     return result;
 }
 
 static MIDGE_ALWAYS_INLINE uint32_t multiply_add(pairs a, pairs b, uint32_t sum) {
-    return (uint32_t)__smlad(a.odd, b.odd, __smlad(a.even, b.even, (int32_t)sum));
+    __asm__("smlad %0, %1, %2, %3" : "=r"(sum) : "r"(a.even), "r"(b.even), "r"(sum));
+    __asm__("smlad %0, %1, %2, %3" : "=r"(sum) : "r"(a.odd), "r"(b.odd), "r"(sum));
+    return sum;
 }
 
 // The pair that takes the zero point off an input.
@@ -78,6 +95,13 @@ void midge_mcu_multiply_tile(const midge_mcu_weights *weights, const void *tile,
         uint32_t a = (uint32_t)weights->bias[channel], b = a, c = a, d = a;
         const pairs *inputs = tile;
         uint32_t even, odd, x, y, words = weights->depth / 4;
+        for (; words && !can_load_words(row, 0); words--, row += 4) {
+            const pairs wide = widen(load_word(row));
+            a = multiply_add(*inputs++, wide, a);
+            b = multiply_add(*inputs++, wide, b);
+            c = multiply_add(*inputs++, wide, c);
+            d = multiply_add(*inputs++, wide, d);
+        }
         if (words)
             __asm__("1: ldr %[odd], [%[row]], #4\n"
                     "sxtb16 %[even], %[odd]\n"
@@ -133,13 +157,14 @@ void midge_mcu_multiply_vector(const midge_mcu_weights *weights, bool is_per_cha
                                const int8_t *input, int8_t *output) {
     const uint32_t depth = weights->depth;
     const int32_t offset = input_offset(weights);
+    const bool is_aligned = can_load_words(weights->values, depth) && can_load_words(input, 0);
     for (uint32_t first = 0; first < weights->channels; first += 2) {
         const uint32_t second = MIDGE_MIN(first + 1, weights->channels - 1);
         const int8_t *row_a = weights->values + first * depth;
         const int8_t *row_b = weights->values + second * depth;
         const int8_t *inputs = input;
         uint32_t a = bias_of(weights, first), b = bias_of(weights, second);
-        uint32_t even, odd, x, y, rounds = depth / 8;
+        uint32_t even, odd, x, y, rounds = is_aligned ? depth / 8 : 0;
         if (rounds)
             __asm__("1:" TWO_ROWS_TIMES_INPUT TWO_ROWS_TIMES_INPUT "subs %[rounds], #1\n"
                     "bne 1b"
@@ -148,8 +173,9 @@ void midge_mcu_multiply_vector(const midge_mcu_weights *weights, bool is_per_cha
                       [odd] "=&r"(odd), [x] "=&r"(x), [y] "=&r"(y)
                     : [offset] "r"(offset)
                     : "cc", "memory");
-        a += sum_products(inputs, weights->input_zero_point, row_a, depth % 8);
-        b += sum_products(inputs, weights->input_zero_point, row_b, depth % 8);
+        const uint32_t rest = is_aligned ? depth % 8 : depth;
+        a += sum_products(inputs, weights->input_zero_point, row_a, rest);
+        b += sum_products(inputs, weights->input_zero_point, row_b, rest);
         const int32_t zero_point = weights->output_zero_point;
         output[first] =
             finish_quickly(a, multiplier_at(weights, is_per_channel ? first : 0), zero_point);
@@ -167,32 +193,41 @@ void midge_mcu_gather(const midge_mcu_patch *patch, int8_t *window) {
 void midge_mcu_depthwise(const midge_mcu_weights *weights, const midge_mcu_patch *patch,
                          int8_t *output) {
     const int32_t offset = input_offset(weights);
-    const uint32_t whole = patch->tap_count ? patch->channels / 4 * 4 : 0;
+    const bool is_aligned =
+        can_load_words(patch->input, patch->channels) && can_load_words(weights->values, 0);
+    const uint32_t whole = patch->tap_count && is_aligned ? patch->channels / 4 * 4 : 0;
     for (uint32_t channel = 0; channel < whole; channel += 4) {
-        const uint32_t *bias = (const uint32_t *)weights->bias + channel;
-        uint32_t a = bias[0], b = bias[1], c = bias[2], d = bias[3];
+        // The loop takes 12 registers, which GCC cannot always find, so they are chosen here. Some
+        // builds reserve r9 or r10. r7 may be the frame pointer, so it is saved, not clobbered.
+        register uint32_t r0 __asm__("r0") = (uintptr_t)(weights->bias + channel);
+        register uint32_t r1 __asm__("r1"), r2 __asm__("r2"), r3 __asm__("r3");
+        register const int8_t *input __asm__("r4") = patch->input + channel;
+        register const int8_t *values __asm__("r5") =
+            weights->values + patch->first_weight + channel;
         // There is no register left to count in, so it goes back until it meets the first tap.
-        const midge_mcu_tap *tap = patch->taps + patch->tap_count;
-        uint32_t x, w, even_x, even_w;
-        __asm__(
-            "1: ldrd %[x], %[w], [%[tap], #-8]!\n"
-            "cmp %[w], #0\n"
-            "ldr %[x], [%[input], %[x]]\n"
-            "ldr %[w], [%[values], %[w]]\n"
-            "sxtab16 %[even_x], %[offset], %[x]\n"
-            "sxtab16 %[x], %[offset], %[x], ror #8\n"
-            "sxtb16 %[even_w], %[w]\n"
-            "sxtb16 %[w], %[w], ror #8\n"
-            "smlabb %[a], %[even_x], %[even_w], %[a]\n"
-            "smlabb %[b], %[x], %[w], %[b]\n"
-            "smlatt %[c], %[even_x], %[even_w], %[c]\n"
-            "smlatt %[d], %[x], %[w], %[d]\n"
-            "bne 1b"
-            : [a] "+r"(a), [b] "+r"(b), [c] "+r"(c), [d] "+r"(d), [tap] "+r"(tap), [x] "=&r"(x),
-              [w] "=&r"(w), [even_x] "=&r"(even_x), [even_w] "=&r"(even_w)
-            : [input] "r"(patch->input + channel),
-              [values] "r"(weights->values + patch->first_weight + channel), [offset] "r"(offset)
-            : "cc", "memory");
+        register const midge_mcu_tap *tap __asm__("r6") = patch->taps + patch->tap_count;
+        register int32_t r8 __asm__("r8") = offset;
+        // r7 has four inputs and lr their weights. The even ones widen into r11 and r12.
+        __asm__("push {r7}\n"
+                "ldm r0, {r0-r3}\n" // The sums start as the biases.
+                "1: ldrd r7, lr, [%[tap], #-8]!\n"
+                "cmp lr, #0\n"
+                "ldr r7, [%[input], r7]\n"
+                "ldr lr, [%[values], lr]\n"
+                "sxtab16 r11, %[offset], r7\n"
+                "sxtab16 r7, %[offset], r7, ror #8\n"
+                "sxtb16 r12, lr\n"
+                "sxtb16 lr, lr, ror #8\n"
+                "smlabb %[a], r11, r12, %[a]\n"
+                "smlabb %[b], r7, lr, %[b]\n"
+                "smlatt %[c], r11, r12, %[c]\n"
+                "smlatt %[d], r7, lr, %[d]\n"
+                "bne 1b\n"
+                "pop {r7}"
+                : [a] "+r"(r0), [b] "=&r"(r1), [c] "=&r"(r2), [d] "=&r"(r3), [tap] "+r"(tap)
+                : [input] "r"(input), [values] "r"(values), [offset] "r"(r8)
+                : "r11", "r12", "lr", "cc", "memory");
+        const uint32_t a = r0, b = r1, c = r2, d = r3; // A call would overwrite those registers.
         const int32_t *mantissas = weights->mantissas + channel;
         const int8_t *exponents = weights->exponents + channel;
         const int32_t zero_point = weights->output_zero_point;

@@ -3,8 +3,6 @@
 #ifndef MIDGE_KERNELS_MCU_DSP_H
 #define MIDGE_KERNELS_MCU_DSP_H
 
-#include <arm_acle.h>
-
 #include "kernels/mcu/scalar.h"
 
 // midge_rescale, for an exponent below 0. Twice the mantissa is 2^32 more than it is as a signed

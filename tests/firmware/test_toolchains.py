@@ -1,0 +1,71 @@
+"""Compiled models give the desktop's bits with other compilers and flags than the benchmark's."""
+
+from dataclasses import replace
+
+import pytest
+
+from rig import Draw, Node, firmware, run, serialize
+from rig.c_api import REPOSITORY
+from rig.compare import assert_same
+from rig.firmware import CLANG, M0, M4, M55, output_of
+from rig.model import as_model
+from rig.networks import draw_network
+
+SOFT_M4 = replace(M4, name="soft_m4", flags="-mcpu=cortex-m4 -mfloat-abi=soft")
+M7 = replace(
+    M4,
+    name="m7",
+    target="cortex-m7",
+    flags="-mcpu=cortex-m7 -mfloat-abi=hard",
+    emulator="qemu-system-arm -M mps2-an500",
+)
+CLANG_M0, CLANG_M4, CLANG_M55 = (
+    replace(board, name=f"clang_{board}", compiler=CLANG) for board in (M0, M4, M55)
+)
+
+
+@pytest.fixture
+def model(tmp_path):
+    """It has layers of odd sizes for every kernel, and one for the floating-point unit."""
+    draw = Draw.seeded(0)
+    nodes = [node for _ in range(25) for node in draw_network(draw, 2)]
+    x = draw.input("float32", (5,))
+    model = as_model([*nodes, Node("MUL", [x, x], [x.like((5,))])])
+    (tmp_path / "model.tflite").write_bytes(serialize(model))
+    return model
+
+
+# Where the compiler is told to avoid unaligned accesses, board.c makes the processor trap on them.
+# That is Clang's default.
+@pytest.mark.parametrize(
+    ("board", "flags"),
+    [
+        (M4, "-Os -mno-unaligned-access"),
+        (M4, "-O2 -fno-omit-frame-pointer"),
+        (SOFT_M4, "-O0 -mno-unaligned-access -ffixed-r9"),
+        (M7, "-O3 -fno-omit-frame-pointer -mno-unaligned-access"),
+        (M55, "-O2 -fno-omit-frame-pointer -mno-unaligned-access"),
+        (CLANG_M0, "-Os"),
+        (CLANG_M4, "-Os"),
+        (CLANG_M4, "-O2 -munaligned-access -fno-omit-frame-pointer"),
+        (CLANG_M55, "-O2"),
+    ],
+    ids=str,
+)
+def test_kernels(model, tmp_path, board, flags):
+    image = firmware.build(board, tmp_path / "model.tflite", tmp_path, level=flags)
+    assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+
+
+def test_the_interpreter_from_clang_on_a_core_that_traps(model, tmp_path):
+    image = firmware.build(CLANG_M4, tmp_path / "model.tflite", tmp_path, "--interpreter")
+    assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+
+
+def test_the_dsp_kernels_need_no_intrinsics(tmp_path):
+    """GCC 7, which Arduino's boards use, has an <arm_acle.h> without them."""
+    (tmp_path / "arm_acle.h").touch()
+    digits = REPOSITORY / "examples/digits/digits.tflite"
+    firmware.midge("compile", digits, "--target", M4.target, "-o", tmp_path)
+    compiler = f"{M4.prefix}gcc {M4.flags} {firmware.FLAGS} -Os -I{tmp_path}".split()
+    output_of(*compiler, "-c", "midge_kernels_mcu_dsp.c", cwd=tmp_path)
