@@ -39,6 +39,10 @@ typedef struct midge_subgraph {
 
 midge_subgraph midge_file_subgraph(midge_file file, uint32_t index);
 
+// Checks that the tensors which a subgraph uses are within the limits on shapes. midge_file_read
+// does this only for the first subgraph, since the others may never run.
+midge_status midge_file_check_shapes(const midge_subgraph *subgraph, midge_error *error);
+
 // Signatures --------------------------------------------------------------------------------------
 
 // NULL past the last.
@@ -89,7 +93,7 @@ typedef enum midge_storage {
 midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor);
 
 // The tensor as the file declares it, with data if its storage is dense. The data may be unaligned.
-// A tensor that nothing uses may be past Midge's limits. It then has the shape [0], and no data.
+// One that is past the limits on shapes has the shape [0], and no data.
 midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor);
 
 // The declared shape, with -1 on the axes that are meant to be resized.

@@ -129,7 +129,6 @@ static midge_status check_shapes(const checker *model, const midge_subgraph *sub
     return MIDGE_OK;
 }
 
-// The limits on shapes apply only to the tensors that something uses.
 static midge_status check_used_shapes(const checker *model, const midge_subgraph *subgraph) {
     MIDGE_TRY(check_shapes(model, subgraph, subgraph->inputs));
     for (uint32_t i = 0; i < subgraph->nodes.count; i++) {
@@ -142,6 +141,17 @@ static midge_status check_used_shapes(const checker *model, const midge_subgraph
     return check_shapes(model, subgraph, subgraph->outputs);
 }
 
+static midge_status in_subgraph(const checker *model, uint32_t index, midge_status status) {
+    if (status != MIDGE_OK && index > 0)
+        midge_error_prepend(model->error, "in subgraph %u, ", (unsigned)index);
+    return status;
+}
+
+midge_status midge_file_check_shapes(const midge_subgraph *subgraph, midge_error *error) {
+    const checker model = {.file = subgraph->file, .error = error};
+    return in_subgraph(&model, subgraph->index, check_used_shapes(&model, subgraph));
+}
+
 static midge_status check_contents(const checker *model, const midge_subgraph *subgraph) {
     MIDGE_TRY(check_count(model, "tensors", subgraph->tensors, MIDGE_MAX_TENSORS));
     MIDGE_TRY(check_count(model, "nodes", subgraph->nodes, MIDGE_MAX_NODES));
@@ -149,7 +159,7 @@ static midge_status check_contents(const checker *model, const midge_subgraph *s
         MIDGE_TRY(about(model, "tensor", i, check_tensor(model, subgraph, (int32_t)i)));
     for (uint32_t i = 0; i < subgraph->nodes.count; i++)
         MIDGE_TRY(about(model, "node", i, check_node(model, subgraph, i)));
-    return check_used_shapes(model, subgraph);
+    return subgraph->index == 0 ? midge_file_check_shapes(subgraph, model->error) : MIDGE_OK;
 }
 
 static midge_status check_subgraph(const checker *model, uint32_t index) {
@@ -158,10 +168,7 @@ static midge_status check_subgraph(const checker *model, uint32_t index) {
     for (size_t i = 0; i < MIDGE_COUNT(ports); i++)
         MIDGE_TRY(
             about(model, "subgraph", index, check_tensor_list(model, &subgraph, ports[i], false)));
-    const midge_status status = check_contents(model, &subgraph);
-    if (status != MIDGE_OK && index > 0)
-        midge_error_prepend(model->error, "in subgraph %u, ", (unsigned)index);
-    return status;
+    return in_subgraph(model, index, check_contents(model, &subgraph));
 }
 
 static midge_status check_signature(const checker *model, midge_table signature) {

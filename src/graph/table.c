@@ -181,6 +181,8 @@ midge_status midge_check_operators(const midge_graph *graph) {
     for (uint32_t i = found.last; i != NOT_QUEUED; i = found.next ? found.next[i] : NOT_QUEUED) {
         const midge_subgraph subgraph = midge_file_subgraph(file, i);
         survey_subgraph(&found, &subgraph);
+        if (i > 0 && !graph->caller && !found.count)
+            MIDGE_TRY(midge_file_check_shapes(&subgraph, graph->error));
     }
     midge_memory_rewind(graph->memory, MIDGE_TEMPORARY, mark);
     return found.count ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;

@@ -24,7 +24,7 @@ uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *f
                          const midge_file_node *node);
 
 // Refuses a graph that has nodes without a row, and names all their operators at once. For the
-// outermost graph, that takes in the subgraphs that it may call.
+// outermost graph, that takes in the subgraphs that it may call, and the limits on their shapes.
 midge_status midge_check_operators(const midge_graph *graph);
 
 // The first row whose definition has a code, or operator_count.

@@ -13,6 +13,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 import midge
 from rig import Graph, MidgeError, Model, Node, Tensor, serialize
+from rig.control import Block
 from rig.library import Configuration, run_file
 from rig.writer import pack, to_schema
 
@@ -213,3 +214,15 @@ def test_limits_on_shapes_hold_only_for_tensors_in_use(predict, shape, has_data)
         with pytest.raises(ValueError, match=r"tensor 2 has .*limit"):
             midge.Interpreter(model_content=pack(table))
         setattr(owner, field, before)
+
+
+def test_a_subgraph_past_the_limits_stops_only_what_runs_it(predict):
+    x, y = (Tensor("float32", (1,) * 9) for _ in range(2))
+    deep = Graph([Node("NEG", [x], [y])], signature="deep")
+    block, scalar = Block(), Tensor("float32", (1,), name="x")
+    caller = block.graph([scalar], block.composite(deep, scalar), signature="caller")
+    net = allocated(midge, to_schema(Model(Graph(chain("NEG")), deep, caller)))
+    assert predict(net, [2]) == [-2]
+    for key, name in ("deep", "t0"), ("caller", "x"):
+        with pytest.raises(RuntimeError, match="in subgraph 1, tensor 0 has rank 9"):
+            net.get_signature_runner(key)(**{name: np.float32([1])})
