@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "runtime/restart.h"
 
 _Thread_local const tflite_handover *tflite_current_handover;
 
@@ -71,7 +72,10 @@ static midge_status plan(const TfLiteContext *context, kernel *self, midge_error
     self->options.input_shapes = self->shapes;
     if (!self->net)
         return midge_interpreter_create(self->excerpt.model, &self->options, &self->net, error);
-    return is_current ? MIDGE_OK : midge_interpreter_resize(self->net, self->shapes, error);
+    if (is_current)
+        return MIDGE_OK;
+    MIDGE_TRY(midge_interpreter_resize(self->net, self->shapes, error));
+    return midge_restart_sequences(self->net, error);
 }
 
 static TfLiteStatus prepare(TfLiteContext *context, TfLiteNode *node) {

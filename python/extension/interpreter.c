@@ -57,7 +57,8 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
     const midge_file file = midge_model_file(self->model);
     int32_t signature;
     midge_error error;
-    if (midge_find_signature(file, found->key, &signature, &error) != MIDGE_OK) {
+    // Planning checks the signature, so that every later call need not.
+    if (midge_look_up_signature(file, found->key, &signature, &error) != MIDGE_OK) {
         py_raise(PyExc_ValueError, &error);
         return false;
     }

@@ -1,5 +1,6 @@
 """A model as a function of arrays."""
 
+import contextlib
 import os
 import threading
 import weakref
@@ -181,7 +182,8 @@ class Model:
         self._subgraph = None
         if self._lock.locked():  # A thread that is gone may hold the lock on those weights too.
             self._lock = threading.Lock()
-            self._file = load_content(self._file.content())
+            with contextlib.suppress(RuntimeError):  # The file has changed, as the next call says.
+                self._file = load_content(self._file.content())
 
 
 _models: weakref.WeakSet[Model] = weakref.WeakSet()

@@ -74,13 +74,15 @@ static bool changes_state(midge_graph *graph, uint32_t index) {
         if (input >= 0 && graph->tensors[input].origin == MIDGE_ORIGIN_STATE)
             return true;
     }
-    // These two count as having effects, but running them a second time changes nothing.
-    return node.def->has_effects && node.def->code != TFL_OP_READ_VARIABLE &&
-           node.def->code != TFL_OP_CALL_ONCE;
+    if (node.def->code == MIDGE_CODE_FOREIGN) // A plug-in's own operator may keep state itself.
+        return true;
+    // The last two count as having effects, but running them a second time changes nothing.
+    return graph->settings->state->cells.count && node.def->has_effects &&
+           node.def->code != TFL_OP_READ_VARIABLE && node.def->code != TFL_OP_CALL_ONCE;
 }
 
 static bool has_changed_state(midge_graph *graph, int32_t failed_node) {
-    for (int32_t index = 0; graph->settings->state->cells.count && index <= failed_node; index++) {
+    for (int32_t index = 0; index <= failed_node; index++) {
         if (changes_state(graph, (uint32_t)index))
             return true;
     }

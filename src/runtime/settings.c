@@ -169,8 +169,8 @@ midge_status midge_open_extensions(const midge_options *options, midge_settings 
     return MIDGE_OK;
 }
 
-midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
-                                  midge_error *error) {
+midge_status midge_look_up_signature(midge_file file, const char *key, int32_t *signature,
+                                     midge_error *error) {
     *signature = MIDGE_NO_SIGNATURE;
     if (!key)
         return MIDGE_OK;
@@ -178,7 +178,7 @@ midge_status midge_find_signature(midge_file file, const char *key, int32_t *sig
     for (uint32_t i = 0; i < count; i++) {
         if (!strcmp(key, midge_file_signature_key(file, i))) {
             *signature = (int32_t)i;
-            return midge_file_check_signature(file, i, error);
+            return MIDGE_OK;
         }
     }
     (void)midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no signature \"%.*s\": %s", 80, key,
@@ -186,4 +186,10 @@ midge_status midge_find_signature(midge_file file, const char *key, int32_t *sig
     for (uint32_t i = 0; i < count; i++)
         midge_error_append(error, "%s %.*s", i ? "," : "", 80, midge_file_signature_key(file, i));
     return MIDGE_ERROR_ARGUMENT;
+}
+
+midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
+                                  midge_error *error) {
+    MIDGE_TRY(midge_look_up_signature(file, key, signature, error));
+    return key ? midge_file_check_signature(file, (uint32_t)*signature, error) : MIDGE_OK;
 }

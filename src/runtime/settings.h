@@ -23,6 +23,10 @@ static inline bool midge_review_plugins(const midge_settings *settings) {
 }
 
 // `key` may be NULL, for MIDGE_NO_SIGNATURE.
+midge_status midge_look_up_signature(midge_file file, const char *key, int32_t *signature,
+                                     midge_error *error);
+
+// Looks a signature up, and checks that its subgraph and its tensors exist.
 midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
                                   midge_error *error);
 

@@ -80,6 +80,13 @@ static bool detach_around(midge_mapping mapping, midge_vector *buffers, size_t c
     return done == mapping.size || midge_os_detach(mapping, done, mapping.size - done);
 }
 
+// The command keeps pointers into this buffer.
+static bool detach_metadata(midge_mapping mapping, midge_file file) {
+    const midge_vector metadata = midge_file_metadata(file, "TFLITE_METADATA");
+    return metadata.count < LEAST_MAPPED_BYTES ||
+           midge_os_detach(mapping, (size_t)(metadata.items - file.bytes), metadata.count);
+}
+
 static bool detach_all_but_large_buffers(midge_mapping mapping, midge_file file) {
     const uint32_t total = midge_file_vector(file, TFL_MODEL_BUFFERS).count;
     const size_t least = MIDGE_MAX(LEAST_MAPPED_BYTES, mapping.size / MOST_MAPPED_BUFFERS);
@@ -91,7 +98,7 @@ static bool detach_all_but_large_buffers(midge_mapping mapping, midge_file file)
     }
     const bool is_done = large && detach_around(mapping, large, count);
     midge_os_release(large);
-    return is_done;
+    return is_done && detach_metadata(mapping, file);
 }
 
 static midge_status read_model(const midge_source *self, const void *bytes, midge_file *file,

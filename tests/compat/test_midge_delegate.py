@@ -100,6 +100,24 @@ def test_a_dequantised_constant_that_is_an_output(host):
     assert outputs == [[2.5, -1], [1.5, -2]]
 
 
+def test_a_resize_restarts_a_seeded_random_sequence():
+    x, noise, y = (Tensor("float32", (3,)) for _ in range(3))
+    nodes = [
+        Node("RANDOM_UNIFORM", [constant([3])], [noise], seed=1, seed2=2),
+        Node("ADD", [x, noise], [y]),
+    ]
+    net = under_litert(serialize(nodes))
+    assert claimed(net) == ["t3"]
+    results = []
+    for shape in [3], [1, 3]:
+        net.resize_tensor_input(0, shape)
+        net.allocate_tensors()
+        net.set_tensor(0, np.zeros(shape, np.float32))
+        net.invoke()
+        results.append(net.get_tensor(3).ravel().tolist())
+    assert results[0] == results[1]
+
+
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
