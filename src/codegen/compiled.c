@@ -310,8 +310,8 @@ static midge_status write_files(midge_writer *out, midge_image *image) {
 
 midge_status midge_write_compiled(midge_writer *out) {
     midge_image image;
-    midge_status status =
-        midge_image_make(out->firmware->model, &out->firmware->options, &image, out->error);
+    midge_status status = midge_image_make(out->firmware->model, &out->firmware->options,
+                                           MIDGE_MODE_COMPILED, &image, out->error);
     if (status == MIDGE_OK)
         status = write_files(out, &image);
     midge_image_free(&image);

@@ -12,7 +12,7 @@ static midge_status measure(midge_firmware *firmware, midge_error *error) {
     }
     midge_image image;
     const midge_status status =
-        midge_image_make(firmware->model, &firmware->options, &image, error);
+        midge_image_make(firmware->model, &firmware->options, MIDGE_MODE_COMPILED, &image, error);
     firmware->ram_bytes =
         image.region_bytes[MIDGE_REGION_ACTIVATIONS] + image.region_bytes[MIDGE_REGION_STATE];
     firmware->constant_bytes = image.region_bytes[MIDGE_REGION_CONSTANTS];

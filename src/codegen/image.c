@@ -142,6 +142,7 @@ typedef struct {
     midge_image *image;
     midge_file file;
     const midge_options *options;
+    midge_recorder *recorder;
 } request;
 
 static midge_status plan_image(void *argument, midge_memory *buffer, midge_error *error) {
@@ -150,18 +151,19 @@ static midge_status plan_image(void *argument, midge_memory *buffer, midge_error
     midge_interpreter *plan;
     bool is_exact;
     image->pieces.count = 0;
-    MIDGE_TRY(midge_build_in_buffer(wanted->file, wanted->options, &image->recorder, buffer,
+    MIDGE_TRY(midge_build_in_buffer(wanted->file, wanted->options, wanted->recorder, buffer,
                                     &is_exact, &plan, error));
     image->plan = (const midge_buffer_interpreter *)plan;
     return MIDGE_OK;
 }
 
 midge_status midge_image_make(const midge_model *model, const midge_options *options,
-                              midge_image *image, midge_error *error) {
+                              midge_mode mode, midge_image *image, midge_error *error) {
     *image = (midge_image){
         {note}, midge_budget_of(options->max_memory), midge_memory_on_heap(&image->budget.heap)};
-    midge_status status = midge_try_buffers(&image->memory, plan_image,
-                                            &(request){image, model->file, options}, error);
+    midge_recorder *recorder = mode == MIDGE_MODE_COMPILED ? &image->recorder : NULL;
+    midge_status status = midge_try_buffers(
+        &image->memory, plan_image, &(request){image, model->file, options, recorder}, error);
     if (status == MIDGE_OK) {
         sort_memory(image);
         status = image->is_exhausted ? MIDGE_ERROR_MEMORY : MIDGE_OK;

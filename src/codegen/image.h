@@ -4,6 +4,7 @@
 #ifndef MIDGE_CODEGEN_IMAGE_H
 #define MIDGE_CODEGEN_IMAGE_H
 
+#include "codegen/codegen.h"
 #include "graph/emit.h"
 #include "runtime/budget.h"
 #include "runtime/interpreter.h"
@@ -37,9 +38,10 @@ typedef struct midge_image {
     size_t region_bytes[MIDGE_FIXED_REGIONS];
 } midge_image;
 
-// Call midge_image_free even if this fails.
+// Call midge_image_free even if this fails. For an interpreter, the plan is the one that the device
+// will make, which follows any offline plan, and its steps and constants are not among the pieces.
 midge_status midge_image_make(const midge_model *model, const midge_options *options,
-                              midge_image *image, midge_error *error);
+                              midge_mode mode, midge_image *image, midge_error *error);
 void midge_image_free(midge_image *image);
 
 const midge_piece *midge_image_step(const midge_image *image, const midge_step *step);

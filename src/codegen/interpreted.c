@@ -50,7 +50,8 @@ static midge_status is_plan_unchanged(const search *work, bool *answer, midge_er
             rows[options.operator_count++] = midge_all_operators[i];
     }
     midge_image image;
-    const midge_status status = midge_image_make(work->firmware->model, &options, &image, error);
+    const midge_status status =
+        midge_image_make(work->firmware->model, &options, MIDGE_MODE_INTERPRETER, &image, error);
     *answer = status == MIDGE_OK && have_same_steps(&image, &work->with_all);
     midge_image_free(&image);
     return status == MIDGE_ERROR_MEMORY ? status : MIDGE_OK;
@@ -136,8 +137,8 @@ static midge_status write_file(midge_writer *out) {
 
 midge_status midge_write_for_interpreter(midge_writer *out) {
     search work = {out->firmware};
-    midge_status status =
-        midge_image_make(out->firmware->model, &out->firmware->options, &work.with_all, out->error);
+    midge_status status = midge_image_make(out->firmware->model, &out->firmware->options,
+                                           MIDGE_MODE_INTERPRETER, &work.with_all, out->error);
     if (status == MIDGE_OK)
         status = drop_rows(&work, out->error);
     midge_image_free(&work.with_all);

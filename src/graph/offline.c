@@ -4,15 +4,10 @@
 // for each tensor of each subgraph.
 enum { COUNT_WORD = 2, HEADER_WORDS = 3 };
 
-static int32_t planned_offset(const midge_graph *graph, int32_t tensor) {
-    const midge_vector offsets = {graph->offline_plan, graph->file.tensors.count};
-    return midge_vector_int32(offsets, (uint32_t)tensor);
-}
-
 static midge_status check_offsets(const midge_graph *graph) {
     for (int32_t index = 0; (uint32_t)index < graph->file.tensors.count; index++) {
         const midge_tensor tensor = midge_file_tensor(&graph->file, index);
-        const int32_t offset = planned_offset(graph, index);
+        const int32_t offset = midge_planned_offset(graph, graph->offline_plan, index);
         const int32_t size = (int32_t)midge_type_size(tensor.type);
         if (offset < -1 || (offset > 0 && offset % midge_clamp(size, 1, MIDGE_BUFFER_ALIGNMENT)))
             return midge_tensor_fail(graph->error, &tensor, MIDGE_ERROR_MODEL,
@@ -23,7 +18,7 @@ static midge_status check_offsets(const midge_graph *graph) {
     return MIDGE_OK;
 }
 
-midge_status midge_follow_offline_plan(midge_graph *graph) {
+midge_status midge_find_offline_plan(const midge_graph *graph, const uint8_t **plan) {
     const midge_file file = graph->file.file;
     const midge_vector bytes = midge_file_metadata(file, "OfflineMemoryAllocation");
     if (!bytes.items)
@@ -40,8 +35,13 @@ midge_status midge_follow_offline_plan(midge_graph *graph) {
             graph->error, MIDGE_ERROR_MODEL,
             "the offline memory plan does not have an offset for each of the %llu tensors",
             (unsigned long long)tensors);
-    graph->offline_plan = words.items + (size_t)(HEADER_WORDS + earlier) * sizeof(int32_t);
-    return check_offsets(graph);
+    *plan = words.items + (size_t)(HEADER_WORDS + earlier) * sizeof(int32_t);
+    return MIDGE_OK;
+}
+
+midge_status midge_follow_offline_plan(midge_graph *graph) {
+    MIDGE_TRY(midge_find_offline_plan(graph, &graph->offline_plan));
+    return graph->offline_plan ? check_offsets(graph) : MIDGE_OK;
 }
 
 // Such plans let inputs be overwritten, so an input that must survive lies elsewhere.
@@ -54,5 +54,5 @@ int32_t midge_offline_offset(const midge_graph *graph, const midge_tensor *tenso
         graph->tensors[tensor->index].origin > MIDGE_ORIGIN_RUNTIME ||
         is_kept_input(graph, tensor->index))
         return -1;
-    return planned_offset(graph, tensor->index);
+    return midge_planned_offset(graph, graph->offline_plan, tensor->index);
 }

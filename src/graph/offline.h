@@ -6,6 +6,15 @@
 
 #include "graph/graph.h"
 
+// Finds the graph's part of the file's plan. If the file has none, `*plan` is left alone.
+midge_status midge_find_offline_plan(const midge_graph *graph, const uint8_t **plan);
+
+// A tensor's offset as the plan gives it, which is -1 for none.
+static inline int32_t midge_planned_offset(const midge_graph *graph, const uint8_t *plan,
+                                           int32_t tensor) {
+    return midge_vector_int32((midge_vector){plan, graph->file.tensors.count}, (uint32_t)tensor);
+}
+
 // Checks the file's plan, if it has one, and has a graph that has just started follow it. Whether
 // live tensors overlap is left to the layout.
 midge_status midge_follow_offline_plan(midge_graph *graph);

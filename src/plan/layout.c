@@ -209,11 +209,17 @@ static midge_status check_fixed(const midge_buffer *buffers, uint32_t count, mid
     return MIDGE_OK;
 }
 
-// A fixed output counts as born a node late if it lies inside its custom operator's scratch. Moved
-// elsewhere, it needs its room in time.
-static void ignore_offline_plan(midge_buffer *buffers, uint32_t count) {
-    for (midge_buffer *buffer = buffers; buffer < buffers + count; buffer++)
-        buffer->first -= buffer->is_fixed && buffer->first > 0;
+// A loose layout ignores the offline plan, which an operator with scratch inputs depends on.
+static midge_status check_no_scratch(const midge_buffer *buffers, uint32_t count,
+                                     midge_error *error) {
+    for (const midge_buffer *buffer = buffers; buffer < buffers + count; buffer++) {
+        if (buffer->may_cover)
+            return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
+                              "node %u needs the offline memory plan, but a buffer follows one "
+                              "only for up to %d tensors",
+                              (unsigned)buffer->first, MOST_BUFFERS_FOR_GAPS);
+    }
+    return MIDGE_OK;
 }
 
 static midge_status lay_out(midge_buffer *buffers, uint32_t count, bool is_tight,
@@ -224,10 +230,8 @@ static midge_status lay_out(midge_buffer *buffers, uint32_t count, bool is_tight
     const uint32_t alignment = (uint32_t)midge_memory_alignment(memory);
     const layout births = {buffers, orders, count, alignment};
     const layout deaths = {buffers, orders + count, count, alignment};
-    if (is_tight)
-        MIDGE_TRY(check_fixed(buffers, count, error));
-    else
-        ignore_offline_plan(buffers, count);
+    MIDGE_TRY(is_tight ? check_fixed(buffers, count, error)
+                       : check_no_scratch(buffers, count, error));
     sort(&births, by_time);
     sort(&deaths, by_death);
 

@@ -70,7 +70,7 @@ midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
 
 // Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
 // next, and `is_exact` says whether it will do. A plan that has a recorder is for printing, so it
-// need not follow an offline one.
+// is laid out afresh, whatever the file's offline plan says.
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    struct midge_recorder *recorder, midge_memory *memory,
                                    bool *is_exact, midge_interpreter **interpreter,

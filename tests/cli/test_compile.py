@@ -1,6 +1,7 @@
 """`midge compile` and `midge info --target`. tests/firmware has the emulated boards."""
 
 import re
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -181,3 +182,16 @@ def test_shapes_that_depend_on_data_are_refused(midge, save_model):
     draw = Draw.seeded()
     model = save_model(Node("WHERE", [draw.input("bool", (4,))], [draw.output("int64")]))
     assert "needs an interpreter on the heap" in midge.error("compile", model, "-o", "out")
+
+
+def test_an_interpreter_gets_the_operators_that_an_offline_plan_takes(save_model, tmp_path):
+    """Without the plan, the convolution would take the PAD in."""
+    draw = Draw.seeded(1)
+    net = Network(draw, (1, 6, 6, 2))
+    net.add("PAD", [constant([[0, 0], [1, 1], [1, 1], [0, 0]])], net.x.like(), (1, 8, 8, 2))
+    weights, bias, y = draw_layer(draw, net.x, (4, 3, 3, 2), per_channel=True)
+    net.add("CONV_2D", [weights, bias], y, (1, 6, 6, 4), padding="VALID", stride_h=1, stride_w=1)
+    plan = struct.pack("<9i", 1, 1, 6, *[-1] * 6)
+    model = Model(Graph(net.nodes), metadata={"OfflineMemoryAllocation": plan})
+    image = firmware.build(DESKTOP, save_model(model), tmp_path, "--interpreter", level="-O0")
+    assert_same(results(image, model.feeds), run(model))

@@ -116,6 +116,35 @@ static void scratch_is_apart_from_all_that_is_live(void **state) {
     assert_adds_and_free(create_from(file, &keeping), 2);
 }
 
+static void the_plan_holds_inside_the_scratch_with_any_options(void **state) {
+    (void)state;
+    const midge_options options[] = {
+        with_operator,
+        {sizeof(midge_options), "mcu", .custom_operators = operators},
+        {sizeof(midge_options), "reference", .overwrite_inputs = true,
+         .custom_operators = operators},
+        {sizeof(midge_options), "mcu", .max_tensor_bytes = 4, .custom_operators = operators},
+    };
+    const midge_string file = build("ethos-u", MIDGE_TENSORS(64, 0, 0, 16, 32, 72));
+    for (size_t i = 0; i < 2 * sizeof options / sizeof options[0]; i++) {
+        seen.input = seen.output = -1;
+        if (i % 2)
+            assert_adds(file, &options[i / 2], 2);
+        else
+            assert_adds_and_free(create_from(file, &options[i / 2]), 2);
+        assert_true(seen.input == 16 && seen.output == 32);
+    }
+}
+
+static void a_tensor_inside_the_scratch_cannot_be_resized(void **state) {
+    (void)state;
+    const midge_string file = build("ethos-u", MIDGE_TENSORS(0, 0, 0, 16, 32, 72));
+    midge_interpreter *net = create_from(file, &with_operator);
+    assert_fails(midge_interpreter_resize(net, &(midge_shape){1, {1}}, &error),
+                 MIDGE_ERROR_UNSUPPORTED, "the offline memory plan has room for 8");
+    midge_interpreter_free(net);
+}
+
 // The two nodes are one partition, which has each scratch tensor once.
 static void a_plugin_has_scratch_among_its_inputs(void **state) {
     (void)state;
@@ -158,10 +187,15 @@ static void a_model_from_vela_runs_where_it_was_planned(void **state) {
     assert_ok(
         midge_os_map(corpus_path("refuse/refuse_vela_person_detect.tflite"), &mapping, &error));
     const midge_string file = {mapping.bytes, mapping.size};
-    assert_adds_and_free(create_from(file, &with_operator), 1);
-    assert_adds_and_free(create_from(file, &with_plugin), 1);
-    assert_adds(file, &as_planned, 1);
-    assert_true(seen.input == 0 && seen.output == 0);
+    const midge_options *const options[] = {
+        &with_operator, &with_plugin,
+        &(midge_options){sizeof(midge_options), "mcu", .custom_operators = operators}, &as_planned};
+    for (size_t i = 0; i < sizeof options / sizeof options[0]; i++) {
+        assert_adds_and_free(create_from(file, options[i]), 1);
+        assert_true(seen.input == 0 && seen.output == 0);
+        assert_adds(file, options[i], 1);
+        assert_true(seen.input == 0 && seen.output == 0);
+    }
     assert_in_range(error.bytes_needed, 74464, 74464 + 2048);
     midge_os_unmap(mapping);
 }
@@ -169,6 +203,8 @@ static void a_model_from_vela_runs_where_it_was_planned(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scratch_is_apart_from_all_that_is_live),
+        cmocka_unit_test(the_plan_holds_inside_the_scratch_with_any_options),
+        cmocka_unit_test(a_tensor_inside_the_scratch_cannot_be_resized),
         cmocka_unit_test(a_plugin_has_scratch_among_its_inputs),
         cmocka_unit_test(a_builtin_has_no_scratch_inputs),
         cmocka_unit_test(an_offline_plan_may_put_tensors_inside_the_scratch),

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/foreign/handover.h"
 #include "backends/foreign/operation.h"
 #include "graph/table.h"
 #include "midge/operators.h"
@@ -99,14 +100,11 @@ static midge_status lower(midge_node *node) {
     operands[MIDGE_CUSTOM_INSTANCE] = instance_operand(node);
     operands[MIDGE_CUSTOM_OPTIONS] = midge_file_operand(node, options.items, options.count);
     const uint32_t first_buffer = node->emitter->buffers.count;
-    for (uint32_t i = 0; i < count; i++) {
-        const midge_tensor tensor = i < params.input_count
-                                        ? midge_node_input(node, i)
-                                        : midge_node_output(node, i - params.input_count);
-        MIDGE_TRY(midge_emit_description(node, operands[MIDGE_CUSTOM_TENSORS], i, &tensor));
-    }
+    midge_handover handover = {node, NULL, params.input_count, count};
+    MIDGE_TRY(midge_hand_over(&handover, operands[MIDGE_CUSTOM_TENSORS]));
     postpone_covered_outputs(node, first_buffer);
-    return midge_emit(node, &midge_step_custom, &params, sizeof params, operands);
+    MIDGE_TRY(midge_emit(node, &midge_step_custom, &params, sizeof params, operands));
+    return midge_take_back(&handover);
 }
 
 static midge_status take_list(const midge_options *options, midge_settings *settings,

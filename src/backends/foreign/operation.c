@@ -2,7 +2,6 @@
 
 #include "base/shape.h"
 #include "ops/custom.h"
-#include "steps/foreign.h"
 
 static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, size_t position) {
     const int32_t index = position < list.count ? midge_vector_int32(list, (uint32_t)position) : -1;
@@ -93,16 +92,6 @@ midge_status midge_expand_constants(midge_node *node) {
         record->origin = MIDGE_ORIGIN_LOOSE;
     }
     return MIDGE_OK;
-}
-
-midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
-                                    const midge_tensor *tensor) {
-    const midge_describe_params params = {
-        (uint32_t)position, tensor->index,      (int32_t)tensor->type, (uint32_t)tensor->bytes,
-        tensor->scale,      tensor->zero_point, tensor->shape};
-    const midge_operand operands[] = {array, midge_operand_of(node, tensor)};
-    const size_t unused = (size_t)(MIDGE_MAX_RANK - tensor->shape.rank) * sizeof(int32_t);
-    return midge_emit(node, &midge_step_describe, &params, sizeof params - unused, operands);
 }
 
 midge_shape *midge_declared_output_shapes(const midge_node *node) {

@@ -1,4 +1,4 @@
-// What custom operators and plug-ins share: the public view of a node, and handing over tensors.
+// What custom operators and plug-ins share: the public view of a node, and its outputs' shapes.
 
 #ifndef MIDGE_BACKENDS_FOREIGN_OPERATION_H
 #define MIDGE_BACKENDS_FOREIGN_OPERATION_H
@@ -22,10 +22,6 @@ static inline const midge_node_view *midge_node_view_of(const midge_operation *o
 
 // Computes the node's deferred constants, since its view has no way to report a failure.
 midge_status midge_expand_constants(midge_node *node);
-
-// Emits the step that puts a tensor at `position` in `array`, which has MIDGE_TENSOR_ROOM for each.
-midge_status midge_emit_description(midge_node *node, midge_operand array, size_t position,
-                                    const midge_tensor *tensor);
 
 // The shapes that the file declares for the node's outputs, in temporary memory. NULL without it.
 midge_shape *midge_declared_output_shapes(const midge_node *node);

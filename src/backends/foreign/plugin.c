@@ -3,6 +3,7 @@
 #include "midge/plugin.h"
 
 #include "backends/foreign/builtin_options.h"
+#include "backends/foreign/handover.h"
 #include "base/sort.h"
 #include "midge/operators.h"
 #include "steps/foreign.h"
@@ -214,13 +215,13 @@ static bool find_outputs(survey *work) {
 static midge_status emit(const survey *work, lowered *own) {
     midge_node *last = &work->members[work->count - 1].node;
     last->emitter = work->partition->emitter;
-    const midge_tensor *tensors = work->tensors.items;
     const midge_operand array =
         midge_scratch(last, (uint64_t)work->tensors.count * MIDGE_TENSOR_ROOM);
-    for (uint32_t i = 0; i < work->tensors.count; i++)
-        MIDGE_TRY(midge_emit_description(last, array, i, &tensors[i]));
-    return midge_emit(last, &step_kind, NULL, 0,
-                      (midge_operand[]){array, midge_operand_at(last, own)});
+    midge_handover handover = {last, work->tensors.items, work->input_count, work->tensors.count};
+    MIDGE_TRY(midge_hand_over(&handover, array));
+    MIDGE_TRY(midge_emit(last, &step_kind, NULL, 0,
+                         (midge_operand[]){array, midge_operand_at(last, own)}));
+    return midge_take_back(&handover);
 }
 
 static midge_status lower(const midge_backend *backend, const midge_partition *partition) {
