@@ -101,6 +101,7 @@ static json_t *layers_json(const bench_job *job) {
 
 static json_t *report_json(const bench_job *job) {
     const latency *times = &job->times;
+    session_note_assumptions(&job->session);
     json_t *report = json_object();
     json_object_set_new(report, "model", json_from_text(job->options->model));
     json_object_set_new(report, "inputs", session_inputs_json(&job->session));

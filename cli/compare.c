@@ -210,6 +210,7 @@ static json_t *list_json(const comparison_list *list) {
 
 static json_t *report_json(const compare_job *job) {
     const comparison *first = first_difference(job);
+    session_note_assumptions(job->kept.leader);
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "model",
                      json_from_text(job->options->model), "against",
                      json_from_text(job->kept.options[1].model), "inputs",

@@ -100,11 +100,15 @@ static bool take_channels(midge_vector floats, size_t channels, bool may_be_zero
 
 // Metadata speaks of real numbers, which plain integers cannot hold.
 static bool take_normalization(const input_port *port, size_t channels, cli_image *image) {
+    if (!tensor_is_quantized(&port->tensor) && !midge_type_in(port->tensor.type, MIDGE_SET_REAL))
+        return false;
     image->normalization = FROM_METADATA;
-    return (tensor_is_quantized(&port->tensor) ||
-            midge_type_in(port->tensor.type, MIDGE_SET_REAL)) &&
-           take_channels(port->metadata.mean, channels, true, &image->mean) &&
-           take_channels(port->metadata.std, channels, false, &image->std);
+    if (take_channels(port->metadata.mean, channels, true, &image->mean) &&
+        take_channels(port->metadata.std, channels, false, &image->std))
+        return true;
+    image->mean = all_channels(0);
+    image->std = all_channels(255);
+    return port->is_ultralytics;
 }
 
 static cli_status choose_normalization(const char *path, const cli_options *options,

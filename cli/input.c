@@ -44,11 +44,13 @@ static cli_status refuse_unknown(const cli_input *input, const char *format) {
     if (!source_is_pipe(input->source) || !source_reaches(input->source, array->bytes + 1))
         snprintf(size, sizeof size, "its %" PRIu64 " bytes are not", source_size(input->source));
     CLI_TRY(source_check(input->source));
+    char likeness[64] = "";
+    if (*format)
+        snprintf(likeness, sizeof likeness, "it starts like %s, which is ", format);
     return fail(
-        "%s: %s%s%snot an image, a sound, a .npy or a .npz file that Midge reads (see midge "
-        "run --help), and as raw data %s the %zu of \"%s\", which is %s %s",
-        input->path, *format ? "it starts like " : "", format, *format ? ", is " : "", size,
-        array->bytes, array->name, midge_type_name(array->type),
+        "%s: %snot a JPEG, PNG, WebP, GIF, TIFF, BMP, WAV, FLAC, MP3, Ogg, AIFF, .npy or .npz "
+        "file, and as raw data %s the %zu of \"%s\", which is %s %s",
+        input->path, likeness, size, array->bytes, array->name, midge_type_name(array->type),
         midge_shape_text(&array->shape).text);
 }
 
@@ -179,4 +181,14 @@ json_t *input_json(const cli_input *input) {
     if (input_is_resized(input))
         json_object_set_new(object, "resized_from", json_from_shape(&input->declared_shape));
     return object;
+}
+
+void input_note_assumption(const cli_input *input) {
+    const cli_image *image = &input->image;
+    if (input->kind == INPUT_IMAGE && image->normalization == FROM_ASSUMPTION)
+        complain("assuming --mean %g --std %g, since the model gives no normalisation for \"%s\"",
+                 image->mean.values[0], image->std.values[0], input->array.name);
+    if (input->kind == INPUT_SOUND && input->sound.rate_origin == FROM_ASSUMPTION)
+        complain("assuming --rate %u, since the model gives no sample rate for \"%s\"",
+                 input->sound.format.rate, input->array.name);
 }

@@ -40,4 +40,7 @@ bool input_is_resized(const cli_input *input);
 void input_print(const cli_input *input);
 json_t *input_json(const cli_input *input);
 
+// Prints a line on stderr if the normalisation or the sample rate was assumed.
+void input_note_assumption(const cli_input *input);
+
 #endif

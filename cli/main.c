@@ -23,9 +23,11 @@ typedef struct {
 
 static const command_row commands[] = {
     {"run", COMMAND_RUN, command_run, "MODEL INPUT...", "Run a model on images, sounds or tensors",
-     "An INPUT is an image (JPEG, PNG, BMP), a sound (WAV, FLAC), a .npy or .npz\n"
-     "file, or raw bytes. Give one for each of the model's inputs, in order. A model\n"
-     "with one input runs on each of many files, and on the files in a folder."},
+     "An INPUT is an image (JPEG, PNG, WebP, GIF, TIFF, BMP), a sound (WAV, FLAC, MP3,\n"
+     "Ogg, Opus, AIFF and others), a .npy or .npz file, or raw bytes. It may be a\n"
+     "pipe, and - is standard input. Give one for each of the model's inputs, in\n"
+     "order. A model with one input runs on each of many files, and on the files in\n"
+     "a folder."},
     {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
      "Memory is for the back ends in use: on the heap, and in a fixed buffer.\n"
      "With --target, it is also given for that microcontroller."},

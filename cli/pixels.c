@@ -11,8 +11,8 @@
 enum { MAX_SIDE = 16384, RGBA = 4, OPAQUE = 255, SIGNATURE_BYTES = 16 };
 
 // GraphicsMagick knows many more formats, and would run other programs to read some of them.
-static const char *const enabled_formats[] = {"JPEG", "PNG",     "BMP", "WEBP", "GIF",
-                                              "TIFF", "BIGTIFF", "PGM", "PPM"};
+static const char *const enabled_formats[] = {"JPEG", "PNG",  "BMP",    "WEBP",
+                                              "GIF",  "TIFF", "BIGTIFF"};
 
 image_format pixels_format(midge_mapping file) {
     image_format format = {"", false};
@@ -82,26 +82,56 @@ bool pixels_has_valid_header(midge_mapping file) {
     return is_valid;
 }
 
-static cli_status read_upright(codec *self, midge_mapping file, const char *path, photo *decoded) {
+// What a viewer shows, and where the image is in it. A GIF's first frame may be only a part.
+static RectangleInfo canvas_of(const Image *image) {
+    const RectangleInfo page = image->page;
+    if (strcmp(image->magick, "GIF") != 0)
+        return (RectangleInfo){image->columns, image->rows, 0, 0};
+    return (RectangleInfo){MIDGE_MAX(page.width, image->columns + (unsigned long)page.x),
+                           MIDGE_MAX(page.height, image->rows + (unsigned long)page.y), page.x,
+                           page.y};
+}
+
+static cli_status check_header(const Image *header, const char *path) {
+    const RectangleInfo canvas = canvas_of(header);
+    if (MIDGE_MAX(canvas.width, canvas.height) > MAX_SIDE)
+        return fail("%s: the image is %lu x %lu, but a side must be from 1 to %d pixels", path,
+                    canvas.width, canvas.height, MAX_SIDE);
+    if (header->depth > 16)
+        return fail("%s: the image has %u-bit samples, which have no agreed range: save it with 8 "
+                    "or 16 bits, or as a .npy file",
+                    path, header->depth);
+    return CLI_OK;
+}
+
+static cli_status read_pixels(codec *self, midge_mapping file, const char *path) {
     midge_mapping png_exif = {NULL, 0};
     if (!strcmp(self->settings->magick, "PNG"))
         CLI_TRY(image_check_png(file, path, &png_exif));
     if (!read_header(self, file))
         return explain(self, path);
-    if (MIDGE_MAX(self->image->columns, self->image->rows) > MAX_SIDE)
-        return fail("%s: the image is %lu x %lu, but a side must be from 1 to %d pixels", path,
-                    self->image->columns, self->image->rows, MAX_SIDE);
+    CLI_TRY(check_header(self->image, path));
     if (!codec_take(self, BlobToImage(self->settings, file.bytes, file.size, &self->problem)))
         return explain(self, path);
-    CLI_TRY(image_fix(file, path, png_exif, &self->problem, self->image));
+    return image_fix(file, path, png_exif, &self->problem, self->image);
+}
 
+static bool fill_canvas(codec *self) {
+    Image *image = self->image;
+    const RectangleInfo canvas = canvas_of(image);
+    if (canvas.width == image->columns && canvas.height == image->rows)
+        return true;
+    image->background_color.opacity = TransparentOpacity;
+    image->compose = CopyCompositeOp;
+    return SetImageType(image, TrueColorMatteType) &&
+           codec_take(self, ExtentImage(image, &canvas, &self->problem));
+}
+
+static bool turn_upright(codec *self, photo *decoded) {
     const OrientationType orientation = self->image->orientation;
     decoded->was_turned = orientation > TopLeftOrientation;
-    if ((decoded->was_turned &&
-         !codec_take(self, AutoOrientImage(self->image, orientation, &self->problem))) ||
-        !TransformColorspace(self->image, RGBColorspace))
-        return explain(self, path);
-    return CLI_OK;
+    return !decoded->was_turned ||
+           codec_take(self, AutoOrientImage(self->image, orientation, &self->problem));
 }
 
 // Returns whether any pixel is not opaque.
@@ -117,6 +147,9 @@ static bool lay_on_white(const uint8_t *rgba, int count, uint8_t *rgb) {
 }
 
 static cli_status export_pixels(codec *self, const char *path, photo *decoded) {
+    if (!fill_canvas(self) || !turn_upright(self, decoded) ||
+        !TransformColorspace(self->image, RGBColorspace))
+        return explain(self, path);
     const Image *image = self->image;
     const size_t row_bytes = image->columns * RGB;
     picture *upright = &decoded->upright;
@@ -138,7 +171,7 @@ static cli_status export_pixels(codec *self, const char *path, photo *decoded) {
 cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded) {
     codec self;
     codec_open(pixels_format(file).name, &self);
-    cli_status status = read_upright(&self, file, path, decoded);
+    cli_status status = read_pixels(&self, file, path);
     if (status == CLI_OK)
         status = export_pixels(&self, path, decoded);
     codec_close(&self);

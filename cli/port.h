@@ -12,6 +12,8 @@ typedef struct input_port {
     midge_tensor tensor;   // Without data.
     midge_shape signature; // -1 on each axis whose extent the model leaves free.
     midge_tensor_metadata metadata;
+    bool is_ultralytics;  // The model is theirs, so an image goes from 0 to 1.
+    unsigned noted_kinds; // A bit for each input_kind whose assumptions have been reported.
 } input_port;
 
 // Fails if `array` is larger than --max-memory.

@@ -50,6 +50,8 @@ static cli_status deliver(const run_job *job, const run_result *result) {
     if (result->drawn_as)
         CLI_TRY(draw(job, result->drawn_as));
     progress_hide();
+    if (job->options->json || job->options->csv)
+        session_note_assumptions(&job->session);
     if (job->options->json)
         results_print_json(result);
     else if (job->options->csv)

@@ -7,6 +7,7 @@
 #include "base/shape.h"
 #include "runtime/inspect.h"
 #include "text.h"
+#include "ultralytics.h"
 
 static input_port describe_input(const cli_session *session, uint32_t position) {
     const midge_entry *entry = &session->entry;
@@ -34,8 +35,11 @@ cli_status session_open(const cli_options *options, cli_session *session) {
     session->ports = allocate(count, sizeof *session->ports);
     session->paths = (const char **)allocate(count, sizeof *session->paths);
     session->inputs = allocate(count, sizeof *session->inputs);
-    for (uint32_t i = 0; i < count; i++)
+    const bool is_ultralytics = ultralytics_made(session->model, options->model);
+    for (uint32_t i = 0; i < count; i++) {
         session->ports[i] = describe_input(session, i);
+        session->ports[i].is_ultralytics = is_ultralytics;
+    }
     return CLI_OK;
 }
 
@@ -205,6 +209,15 @@ void session_print_inputs(const cli_session *session) {
     for (uint32_t i = 0; i < session->input_count; i++) {
         tensor_print("input", i, &session->inputs[i].array);
         input_print(&session->inputs[i]);
+    }
+}
+
+void session_note_assumptions(const cli_session *session) {
+    for (uint32_t i = 0; i < session->input_count; i++) {
+        const cli_input *input = &session->inputs[i];
+        if (!(session->ports[i].noted_kinds & 1u << input->kind))
+            input_note_assumption(input);
+        session->ports[i].noted_kinds |= 1u << input->kind;
     }
 }
 

@@ -57,4 +57,7 @@ cli_status session_invoke(const cli_session *session);
 void session_print_inputs(const cli_session *session);
 json_t *session_inputs_json(const cli_session *session);
 
+// Says on stderr what the text would say was assumed, once for each input. For CSV and JSON.
+void session_note_assumptions(const cli_session *session);
+
 #endif

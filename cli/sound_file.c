@@ -100,8 +100,8 @@ cli_status sound_file_check(const sound_file *file) {
     const sound_decoder *decoder = &file->decoder;
     CLI_TRY(source_check(decoder->source));
     if (!decoder->file)
-        return fail("%s: the sound is damaged or of an unusual kind (%s)", file->path,
-                    sf_error_number(decoder->error));
+        return fail("%s: the sound is damaged, of an unusual kind, or several sounds joined (%s)",
+                    file->path, sf_error_number(decoder->error));
     const bool is_cut = file->is_plain
                             ? !source_is_pipe(decoder->source) &&
                                   source_size(decoder->source) < offset_of(file, file->stated)

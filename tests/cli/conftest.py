@@ -26,17 +26,21 @@ class Command:
             **options,
         )
 
-    def text(self, *words):
-        result = self.start(*words)
-        assert (result.returncode, result.stderr) == (0, "")
+    def text(self, *words, status=0, **options):
+        """The output of a run without errors. test_assumptions.py checks the notes allowed here."""
+        result = self.start(*words, **options)
+        errors = result.stderr.splitlines()
+        if "--json" in words or "--csv" in words:
+            errors = [line for line in errors if not line.startswith("midge: assuming --")]
+        assert (result.returncode, errors) == (status, [])
         return result.stdout
 
     def json(self, *words):
         (line,) = self.text(*words, "--json").splitlines()
         return json.loads(line, parse_constant=pytest.fail)
 
-    def json_lines(self, *words):
-        return [json.loads(line) for line in self.text(*words, "--json").splitlines()]
+    def json_lines(self, *words, **options):
+        return [json.loads(line) for line in self.text(*words, "--json", **options).splitlines()]
 
     def error(self, *words, status=1, **options):
         """The message of a failure. A sanitiser's report would be more than its one line."""

@@ -8,9 +8,7 @@ from rig import Node, Quantization, Tensor, constant
 
 
 def differences(midge, *words):
-    result = midge.start("compare", *words, "--json")
-    assert (result.returncode, result.stderr) == (3, "")
-    return json.loads(result.stdout)
+    return json.loads(midge.text("compare", *words, "--json", status=3))
 
 
 @pytest.mark.parametrize("options", [[], ["--backends=mcu", "--against-backends=cpu"]])

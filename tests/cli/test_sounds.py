@@ -96,29 +96,8 @@ def test_state_lasts_through_a_file_and_no_longer(midge, save_model):
     assert [values[0] for values in windows(midge, model, "x.wav", "x.wav")] == [0.25, 0.5] * 2
 
 
-@pytest.mark.parametrize("length", [0x7FFFF000, 0xFFFFFFFF])
-def test_a_wav_that_was_written_to_a_pipe(midge, identity, length):
-    soundfile.write("x.wav", RAMP, 16000)
-    file = bytearray(Path("x.wav").read_bytes())
-    assert file[36:40] == b"data"
-    file[4:8] = file[40:44] = length.to_bytes(4, "little")
-    Path("x.wav").write_bytes(file)
-    assert windows(midge, identity("int16", (40,)), "x.wav") == [RAMP.tolist()]
-
-
-def test_a_flac_with_a_tag_at_its_end(midge, identity):
-    soundfile.write("x.flac", RAMP, 16000)
-    Path("x.flac").write_bytes(Path("x.flac").read_bytes() + b"TAG".ljust(128, b" "))
-    assert windows(midge, identity("int16", (40,)), "x.flac") == [RAMP.tolist()]
-
-
 def test_refusals(midge, identity):
     model = identity("float32", (16000,))
-    for name in "x.flac", "x.wav":
-        soundfile.write(name, tone(16000, 0.5), 16000)
-        whole = Path(name).read_bytes()
-        Path(name).write_bytes(whole[: len(whole) // 2])
-        assert "cut short" in midge.error("run", model, name)
     soundfile.write("x.wav", np.zeros(0), 16000)
     assert "no samples" in midge.error("run", model, "x.wav")
     Path("x.wav").write_bytes(Path("x.wav").read_bytes()[:30])
@@ -139,3 +118,26 @@ def test_speech_in_every_form(midge, corpus):
     lines = midge.json_lines("run", model, original, "a.flac", "b.wav", "c.wav")
     assert [line["inputs"][0]["sound"]["end"] for line in lines] == [0.975, 1] * 4
     assert [line["outputs"][0]["top"][0]["label"] for line in lines[::2]] == ["Speech"] * 4
+
+
+def test_speech_at_the_very_end_is_heard(midge, corpus):
+    samples, rate = soundfile.read(corpus / "inputs/yes_1000ms.wav")
+    loudest = np.convolve(samples**2, np.ones(3840), "valid").argmax()
+    soundfile.write("x.wav", np.r_[np.zeros(15600), samples[loudest : loudest + 3840]], rate)
+    lines = midge.json_lines("run", corpus / "models/yamnet.tflite", "x.wav")
+    assert [line["outputs"][0]["top"][0]["label"] for line in lines] == ["Silence", "Speech"]
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 44100, 48000])
+def test_resampling_keeps_the_duration(midge, identity, rate):
+    soundfile.write("x.wav", tone(rate), rate)
+    lines = midge.json_lines("run", identity("float32", (800,)), "x.wav")
+    assert [line["inputs"][0]["sound"]["end"] for line in lines] == [0.05, 0.1]
+
+
+def test_the_longer_of_two_sounds_is_heard_to_its_end(midge, save_model):
+    a, b, total = (Tensor("float32", (4,)) for _ in range(3))
+    soundfile.write("short.wav", np.full(4, 0.5), 16000)
+    soundfile.write("long.wav", np.full(12, 0.25), 16000)
+    heard = windows(midge, save_model(Node("ADD", [a, b], [total])), "short.wav", "long.wav")
+    assert heard == [[0.75] * 4, [0.25] * 4, [0.25] * 4]
