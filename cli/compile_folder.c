@@ -15,6 +15,7 @@
 #include "folder.h"
 #include "os/os.h"
 #include "paths.h"
+#include "runtime/inspect.h"
 
 typedef struct {
     midge_folder base;
@@ -129,8 +130,10 @@ static midge_status write_into(destination *self, DIR *listing, const midge_firm
     for (const struct dirent *entry; (entry = readdir(listing));)
         MIDGE_TRY(note_file(self, entry->d_name, error));
     MIDGE_TRY(choose_target(self, target, error));
-    const midge_status status =
-        midge_write_firmware(firmware, *target, self->model, &self->base, error);
+    MIDGE_TRY(midge_model_check(firmware->model, error));
+    midge_status status = midge_write_firmware(firmware, *target, self->model, &self->base, error);
+    if (status == MIDGE_OK) // The weights may have changed while they were being printed.
+        status = midge_model_check(firmware->model, error);
     MIDGE_TRY(folder_finish(&self->files, status, error));
     remove_old_runtime_files(self, firmware->mode);
     return MIDGE_OK;

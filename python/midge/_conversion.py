@@ -54,6 +54,8 @@ class Converter:
         return self._cast(array)
 
     def _cast(self, array: Array) -> Array:
+        if np.can_cast(array.dtype, self._dtype, "safe"):
+            return array.astype(self._dtype)
         are_integers = self._dtype.kind in "iu" and array.dtype.kind in "iu"
         if not are_integers and not np.can_cast(array.dtype, self._dtype, "same_kind"):
             raise ValueError(

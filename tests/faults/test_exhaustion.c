@@ -6,6 +6,7 @@
 
 #include "heap.h"
 #include "models.h"
+#include "runtime/inspect.h"
 #include "runtime/on_heap.h"
 #include "sweep.h"
 
@@ -155,6 +156,17 @@ static void measure(const void *argument) {
     observe(&size, sizeof size);
 }
 
+static void lay_out(const void *argument) {
+    (void)argument;
+    const midge_options options = {sizeof options, .custom_operators = sum_operators,
+                                   .max_memory = max_memory};
+    midge_arena arena;
+    TRY(midge_model_from_bytes(file.bytes, file.size, &model, &error));
+    TRY(midge_firmware_arena(model, &options, &arena, &error));
+    observe(&arena.bytes, sizeof arena.bytes);
+    midge_arena_free(&arena);
+}
+
 static void measuring_a_buffer_survives_faults_and_limits(void **state) {
     (void)state;
     model_builder *const builders[] = {layers_model, custom_model};
@@ -162,6 +174,7 @@ static void measuring_a_buffer_survives_faults_and_limits(void **state) {
         file = builders[i]();
         sweep_faults(&(scenario){measure, clean_up});
         sweep_budgets(&(scenario){measure, clean_up}, OVERHEAD);
+        sweep_budgets(&(scenario){lay_out, clean_up}, OVERHEAD);
     }
 }
 
