@@ -46,7 +46,7 @@ struct midge_custom_operator {
     void *user;
 
     // Checks a node and states its needs. It is called whenever a plan is made, which for a
-    // compiled model is on the desktop. May be NULL.
+    // compiled model is on the desktop. May be NULL if the outputs always have the file's shapes.
     const char *(*prepare)(midge_custom_preparation *preparation);
 
     const char *(*run)(const midge_custom_call *call);

@@ -1,7 +1,7 @@
 // Back ends of your own, such as for an accelerator. docs/back-ends.md is the guide.
 //
 // A function that returns a string returns NULL on success, and otherwise the reason, which is
-// copied at once. A plug-in that fails is given nothing more, and Midge runs its nodes instead.
+// copied at once. Once a plug-in has failed, Midge runs its nodes instead wherever it can.
 
 #ifndef MIDGE_PLUGIN_H
 #define MIDGE_PLUGIN_H
