@@ -369,10 +369,10 @@ static void a_handle_that_is_null_has_nothing_and_does_nothing(void **state) {
 static TfLiteStatus mock_ethos_u(TfLiteContext *context, TfLiteNode *node) {
     const TfLiteTensor *tensors = context->tensors;
     const int *inputs = node->inputs->data;
-    memset(tensors[inputs[2]].data.data, 20, tensors[inputs[2]].bytes);
+    // The model's offline plan puts the input and the output at the start of the scratch.
+    const int8_t first = *tensors[inputs[2]].data.int8;
     memset(tensors[inputs[3]].data.data, 3, tensors[inputs[3]].bytes);
-    *tensors[node->outputs->data[0]].data.int8 =
-        (int8_t)(*tensors[inputs[2]].data.int8 + *tensors[inputs[4]].data.int8);
+    *tensors[inputs[2]].data.int8 = (int8_t)(first + 20);
     return kTfLiteOk;
 }
 
