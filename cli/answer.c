@@ -22,5 +22,6 @@ void answer_keep_best(answer *result, size_t first, size_t top) {
 void answer_free(answer *result) {
     free(result->findings);
     free(result->mask.classes);
+    free(result->image.rgb);
     *result = (answer){ANSWER_NONE};
 }

@@ -3,7 +3,8 @@
 #ifndef MIDGE_CLI_ANSWER_H
 #define MIDGE_CLI_ANSWER_H
 
-#include "labels.h"
+#include "label_list.h"
+#include "pixels.h"
 
 typedef enum answer_kind {
     ANSWER_NONE,
@@ -11,6 +12,7 @@ typedef enum answer_kind {
     ANSWER_CLASSES, // The best of each row.
     ANSWER_BOXES,   // Detected objects, for which other outputs give the classes and scores.
     ANSWER_MASK,    // A class for each pixel. A finding's score is its share of them.
+    ANSWER_PICTURE, // An image of its own.
 } answer_kind;
 
 enum { LEFT, TOP, RIGHT, BOTTOM, EDGES };
@@ -28,6 +30,13 @@ typedef struct class_map {
     uint16_t *classes;
 } class_map;
 
+// The values that stand for black and for white, in red, green and blue.
+typedef struct picture_scale {
+    double black[RGB];
+    double white[RGB];
+    bool is_stretched; // The values were on no usual scale, so this one was made to fit them.
+} picture_scale;
+
 typedef struct answer {
     answer_kind kind;
     midge_tensor tensor;
@@ -36,6 +45,8 @@ typedef struct answer {
     size_t count;
     double threshold; // The least score of a box.
     class_map mask;
+    picture image;
+    picture_scale scale;
 } answer;
 
 // Keeps the best `top` of the findings from `first` on. NaN is worst, and ties go to the lower

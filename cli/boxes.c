@@ -1,7 +1,6 @@
 #include "boxes.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/shape.h"
@@ -16,47 +15,19 @@ static const midge_box_format top_left_bottom_right = {MIDGE_BOX_EDGES, {1, 0, 3
 
 // Which output is which ---------------------------------------------------------------------------
 
-static bool keeps_values(int32_t builtin) {
-    return builtin == TFL_OP_QUANTIZE || builtin == TFL_OP_DEQUANTIZE || builtin == TFL_OP_CAST ||
-           builtin == TFL_OP_RESHAPE;
+// That operator has a fixed order of outputs, which converters then shuffle.
+static bool is_post_processing(const producer *source) {
+    return producer_is(source, TFL_OP_CUSTOM) && source->position < PARTS &&
+           !strcmp(source->opcode.custom_name, "TFLite_Detection_PostProcess");
 }
 
-static bool is_post_processing(midge_opcode opcode) {
-    return opcode.builtin == TFL_OP_CUSTOM &&
-           !strcmp(opcode.custom_name, "TFLite_Detection_PostProcess");
-}
-
-// What a tensor holds, if it comes from the post-processing operator.
-typedef struct {
-    bool is_known;
-    detector_part part;
-    size_t class_count;
-} origin;
-
-static size_t count_classes(midge_file file, const midge_file_node *node) {
-    const midge_flex options = midge_flex_root(midge_file_custom_options(file, node));
+static size_t count_classes(const midge_subgraph *subgraph, const producer *source) {
+    if (!is_post_processing(source))
+        return 0;
+    const midge_file_node node = midge_file_node_at(subgraph, source->node);
+    const midge_flex options = midge_flex_root(midge_file_custom_options(subgraph->file, &node));
     int64_t count;
     return midge_flex_integer(midge_flex_find(options, "num_classes"), &count) ? (size_t)count : 0;
-}
-
-// That operator has a fixed order of outputs, which converters then shuffle. The result is by
-// tensor, and the caller frees it.
-static origin *trace_origins(const midge_subgraph *subgraph) {
-    origin *origins = allocate(subgraph->tensors.count, sizeof *origins);
-    for (uint32_t index = 0; index < subgraph->nodes.count; index++) {
-        const midge_file_node node = midge_file_node_at(subgraph, index);
-        const midge_opcode opcode = midge_file_opcode(subgraph->file, node.opcode_index);
-        const int32_t input = node.inputs.count ? midge_vector_int32(node.inputs, 0) : -1;
-        for (uint32_t i = 0; i < MIDGE_MIN(node.outputs.count, PARTS); i++) {
-            const int32_t output = midge_vector_int32(node.outputs, i);
-            if (output >= 0 && is_post_processing(opcode))
-                origins[output] =
-                    (origin){true, (detector_part)i, count_classes(subgraph->file, &node)};
-            else if (output >= 0 && input >= 0 && keeps_values(opcode.builtin))
-                origins[output] = origins[input];
-        }
-    }
-    return origins;
 }
 
 static detector_part part_by_name(const char *name) {
@@ -76,28 +47,29 @@ static midge_tensor_metadata metadata_of(const cli_session *session, size_t outp
     return midge_metadata_of(&session->metadata, &session->entry, session->input_count + output);
 }
 
-static detector_part part_of(const cli_session *session, const origin *origins, size_t position) {
+static detector_part part_of(const cli_session *session, const producer *producers,
+                             size_t position) {
     const midge_tensor output = midge_output(session->interpreter, position);
     const midge_tensor_metadata said = metadata_of(session, position);
     if (!midge_type_in(output.type, REAL_TYPES))
         return PARTS;
     if (said.box.form)
         return PART_BOXES;
-    const origin *source = &origins[output.index];
-    return source->is_known ? source->part : part_by_name(said.name ? said.name : output.name);
+    const producer *source = &producers[output.index];
+    return is_post_processing(source) ? (detector_part)source->position
+                                      : part_by_name(said.name ? said.name : output.name);
 }
 
-static detector assign_parts(const cli_session *session) {
+static detector assign_parts(const cli_session *session, const producer *producers) {
     detector found = {{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX}};
-    origin *origins = trace_origins(&session->entry.subgraph);
     for (size_t i = midge_output_count(session->interpreter); i-- > 0;) {
-        const detector_part part = part_of(session, origins, i);
+        const detector_part part = part_of(session, producers, i);
         if (part != PARTS)
             found.outputs[part] = i;
         if (part == PART_CLASSES)
-            found.class_count = origins[midge_output(session->interpreter, i).index].class_count;
+            found.class_count = count_classes(
+                &session->entry.subgraph, &producers[midge_output(session->interpreter, i).index]);
     }
-    free(origins);
     return found;
 }
 
@@ -110,8 +82,17 @@ static void get_parts(const cli_session *session, const detector *model, midge_t
         parts[part] = midge_output(session->interpreter, model->outputs[part]);
 }
 
-bool boxes_find_detector(const cli_session *session, detector *found) {
-    *found = assign_parts(session);
+// A box may reach past the image, but not by several times its size.
+static bool has_only_fractions(const midge_tensor *boxes) {
+    for (size_t i = 0; i < element_count(boxes); i++) {
+        if (tensor_real(boxes, i) > 4)
+            return false;
+    }
+    return true;
+}
+
+bool boxes_find_detector(const cli_session *session, const producer *producers, detector *found) {
+    *found = assign_parts(session, producers);
     midge_tensor parts[PARTS];
     get_parts(session, found, parts);
     const size_t count = element_count(&parts[PART_SCORES]);
@@ -124,6 +105,10 @@ bool boxes_find_detector(const cli_session *session, detector *found) {
         return false;
 
     const midge_box_format format = metadata_of(session, found->outputs[PART_BOXES]).box;
+    // Detectors that give pixels do not agree on the order of the edges.
+    if (!format.form && !is_post_processing(&producers[parts[PART_BOXES].index]) &&
+        !has_only_fractions(&parts[PART_BOXES]))
+        return false;
     const double said = (double)metadata_of(session, found->outputs[PART_SCORES]).score_threshold;
     const double asked = session->options->threshold;
     found->format = format.form ? format : top_left_bottom_right;

@@ -4,6 +4,7 @@
 #define MIDGE_CLI_BOXES_H
 
 #include "answer.h"
+#include "producers.h"
 #include "session.h"
 
 typedef enum detector_part {
@@ -22,7 +23,7 @@ typedef struct detector {
 } detector;
 
 // Whether the model is one, going by outputs that have been computed.
-bool boxes_find_detector(const cli_session *session, detector *found);
+bool boxes_find_detector(const cli_session *session, const producer *producers, detector *found);
 
 // Finds the best `top` that reach the threshold.
 void boxes_find(const cli_session *session, const detector *model, size_t top, answer *result);

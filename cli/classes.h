@@ -4,9 +4,12 @@
 #define MIDGE_CLI_CLASSES_H
 
 #include "answer.h"
+#include "session.h"
 
-// How many scores are in a row, or 0 if the tensor is not shaped like scores.
-size_t classes_count(const midge_tensor *tensor);
+// How many scores are in a row of this output. 0 if it is not shaped like scores, or if the model
+// shows that it holds something else, such as boxes. `has_labels` says that there are labels for
+// that many classes, which counts in favour.
+size_t classes_count(const cli_session *session, size_t position, bool has_labels);
 
 // Finds the best `top` of each row of the answer's tensor.
 void classes_find(size_t top, answer *result);

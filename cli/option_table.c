@@ -18,13 +18,13 @@ enum { MAX_SECONDS = 1000000 };
 
 // clang-format off
 const option_row option_table[] = {
-    {"labels", "FILE", "name the classes, one to a line (the model's own)",
+    {"labels", "FILE", "names of the classes: a list, CSV, JSON or YAML (the model's own)",
      RUN, VALUE_TEXT, AT(labels)},
     {"top", "N", "how many to show (5 classes, or all objects)",
      RUN, VALUE_COUNT, AT(top), 1, INT32_MAX},
     {"threshold", "SCORE", "the least score of a detected object (0.5)",
      RUN, VALUE_REAL, AT(threshold), 0, 1},
-    {"draw", "FILE", "draw the boxes or the mask, as a PNG",
+    {"draw", "FILE", "draw the boxes, the mask or the picture, as a PNG",
      RUN, VALUE_TEXT, AT(draw)},
     {"values", NULL, "show the outputs' numbers, not what they mean",
      RUN, VALUE_NONE, AT(values)},

@@ -5,27 +5,33 @@
 #include "archive.h"
 #include "text.h"
 
-typedef cli_status label_parser(midge_mapping file, const char *source, label_list *labels);
-
-static void unpack(own_labels *self, const char *path, const char *name, label_parser *parse,
-                   label_list *labels) {
+static void unpack(own_labels *self, const char *path, const char *name, label_origin origin,
+                   label_file *labels) {
     midge_mapping file;
     if (archive_extract(self->archive, path, name, self->bytes_left, &file) == CLI_OK)
-        (void)parse(file, name, labels);
+        (void)labels_parse(file, name, origin, labels);
     self->bytes_left -= file.size;
     free(file.bytes);
 }
 
+// macOS adds a file such as "__MACOSX/._labels.txt" for each that it zips.
+static bool is_label_file(const char *name) {
+    const bool is_text = text_has(name, ".txt") || text_has(name, ".csv") ||
+                         text_has(name, ".json") || text_has(name, ".yaml");
+    return is_text && text_has(name, "label") && !text_has(name, "__macosx/");
+}
+
 static void unpack_unexplained(own_labels *self, const char *path) {
+    const char *chosen = NULL;
     const char *name;
     for (zip_uint64_t i = 0; (name = zip_get_name(self->archive, i, 0)); i++) {
-        if (text_has(name, "label") && text_has(name, ".txt")) {
-            unpack(self, path, name, labels_parse, &self->common);
-            return;
-        }
+        const bool is_better = !chosen || (text_has(name, ".txt") && !text_has(chosen, ".txt"));
+        chosen = is_label_file(name) && is_better ? name : chosen;
     }
-    if (zip_name_locate(self->archive, "metadata.json", 0) >= 0)
-        unpack(self, path, "metadata.json", labels_parse_json, &self->common);
+    if (chosen)
+        unpack(self, path, chosen, LABELS_IN_ARCHIVE, &self->common);
+    else if (zip_name_locate(self->archive, "metadata.json", 0) >= 0)
+        unpack(self, path, "metadata.json", LABELS_IN_SETTINGS, &self->common);
 }
 
 void own_labels_unpack(const cli_session *session, own_labels *self) {
@@ -43,7 +49,7 @@ void own_labels_unpack(const cli_session *session, own_labels *self) {
         const char *name =
             midge_metadata_of(&session->metadata, &session->entry, session->input_count + i).labels;
         if (name && self->archive)
-            unpack(self, path, name, labels_parse, &self->by_output[i]);
+            unpack(self, path, name, LABELS_IN_METADATA, &self->by_output[i]);
         else if (name)
             complain("%s: going on without %s: the archive after the model is missing or damaged",
                      path, name);
@@ -59,7 +65,7 @@ void own_labels_free(own_labels *self) {
         zip_discard(self->archive);
 }
 
-const label_list *own_labels_of(const own_labels *self, size_t output) {
-    const bool has_own = output < self->output_count && self->by_output[output].count;
+label_file *own_labels_of(own_labels *self, size_t output) {
+    const bool has_own = output < self->output_count && self->by_output[output].readings[0].count;
     return has_own ? &self->by_output[output] : &self->common;
 }

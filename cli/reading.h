@@ -5,12 +5,14 @@
 
 #include "answer.h"
 #include "own_labels.h"
+#include "producers.h"
 
 typedef struct reading {
     size_t count;     // Of outputs.
     answer *answers;  // For the last invoke.
-    label_list given; // From --labels. They replace the model's own.
+    label_file given; // From --labels. They replace the model's own.
     own_labels own;
+    producer *producers; // By tensor.
 } reading;
 
 // Loads the labels. Call reading_close even if it fails.
@@ -22,5 +24,8 @@ cli_status reading_update(const cli_session *session, reading *self);
 
 // The first answer of a kind, or NULL.
 const answer *reading_find(const reading *self, answer_kind kind);
+
+// The answer that --draw shows, or NULL.
+const answer *reading_to_draw(const reading *self);
 
 #endif

@@ -59,6 +59,15 @@ static void print_findings(const answer *source, const picture *image) {
         printf("  nothing reaches --threshold %g\n", source->threshold);
 }
 
+static void print_picture(const answer *source) {
+    const picture_scale *scale = &source->scale;
+    printf("  a %d x %d picture, with black at %.4g and white at %.4g%s\n", source->image.width,
+           source->image.height, scale->black[0], scale->white[0],
+           scale->is_stretched ? ", stretched to fit its values" : "");
+    if (scale->is_stretched)
+        puts("  if it looks wrong, the input may need another --mean and --std");
+}
+
 static void print_note(const char *phrase, const char *name) {
     printf("  %s ", phrase);
     text_print(stdout, name);
@@ -80,6 +89,8 @@ void results_print_text(const run_result *result) {
             tensor_print("output", i, &source->tensor);
         if (source->kind == ANSWER_VALUES)
             values_print(&source->tensor);
+        if (source->kind == ANSWER_PICTURE)
+            print_picture(source);
         print_findings(source, picture_of(result));
         if (result->is_first && source->findings && source->labels->count &&
             !session->options->labels)
@@ -126,6 +137,17 @@ static json_t *findings_json(const run_result *result, const answer *source) {
     return list;
 }
 
+static json_t *channels_json(const double *values) {
+    return json_pack("[o, o, o]", json_from_real(values[0]), json_from_real(values[1]),
+                     json_from_real(values[2]));
+}
+
+static json_t *picture_json(const answer *source) {
+    return json_pack("{s:i, s:i, s:o, s:o, s:b}", "width", source->image.width, "height",
+                     source->image.height, "black", channels_json(source->scale.black), "white",
+                     channels_json(source->scale.white), "stretched", source->scale.is_stretched);
+}
+
 static json_t *output_json(const run_result *result, size_t position) {
     const answer *source = &result->meaning->answers[position];
     json_t *object = tensor_json(&source->tensor);
@@ -135,6 +157,8 @@ static json_t *output_json(const run_result *result, size_t position) {
         json_object_set_new(object, "top", findings_json(result, source));
     if (source->kind == ANSWER_MASK)
         json_object_set_new(object, "segments", findings_json(result, source));
+    if (source->kind == ANSWER_PICTURE)
+        json_object_set_new(object, "picture", picture_json(source));
     if (source->findings && source->labels->count)
         json_object_set_new(object, "labels", json_from_text(source->labels->source));
     if (result->saved_in) {

@@ -32,15 +32,18 @@ static char *destination(const run_job *job, const char *asked, const char *exte
 }
 
 static cli_status draw(const run_job *job, const char *path) {
-    const cli_input *input = session_find_input(&job->session, INPUT_IMAGE);
-    if (!input)
-        return fail_usage("--draw is for images, and no input is one");
+    const answer *shown = reading_to_draw(&job->meaning);
+    const picture *canvas = &shown->image;
+    if (shown->kind != ANSWER_PICTURE) {
+        const cli_input *input = session_find_input(&job->session, INPUT_IMAGE);
+        if (!input)
+            return fail_usage("--draw is for images, and no input is one");
+        canvas = &input->image.source.upright;
+        draw_answer(canvas, shown);
+    }
     midge_error error;
     if (job->is_series && folder_make(job->options->draw, &error))
         return fail_with(&error);
-    const answer *boxes = reading_find(&job->meaning, ANSWER_BOXES);
-    const picture *canvas = &input->image.source.upright;
-    draw_answer(canvas, boxes ? boxes : reading_find(&job->meaning, ANSWER_MASK));
     return folder_write_file(path, pixels_write_png, canvas);
 }
 

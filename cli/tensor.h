@@ -17,6 +17,10 @@ static inline bool tensor_is_quantized(const midge_tensor *tensor) {
     return midge_type_in(tensor->type, INTEGER_TYPES) && tensor->scale > 0;
 }
 
+static inline bool tensor_is_plain_integer(const midge_tensor *tensor) {
+    return midge_type_in(tensor->type, INTEGER_TYPES) && !tensor_is_quantized(tensor);
+}
+
 typedef struct real_range {
     double min;
     double max;

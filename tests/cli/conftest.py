@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rig import Node, Tensor, constant, serialize
 from rig.metadata import annotate, pack_metadata
@@ -94,5 +95,23 @@ def save_array(tmp_path):
     def save(values, dtype=None, name="x.npy"):
         np.save(tmp_path / name, np.asarray(values, dtype))
         return name
+
+    return save
+
+
+@pytest.fixture
+def detector(save_model):
+    """Saves a model with fixed findings, of which its count admits three, and a 200 x 100 image."""
+
+    def save(box, names=("scores", "boxes", "num_detections", "classes"), **extras):
+        Image.new("RGB", (200, 100), (90, 90, 90)).save("x.png")
+        values = [[[0.25, 0.75, 0.625, 1]], [[box] * 4], [3], [[0, 2, 7, 1]]]
+        image = Tensor("float32", (1, 8, 16, 3))
+        nodes = [
+            Node("ABS", [constant(value, "float32")], [Tensor("float32", name=name)])
+            for name, value in zip(names, values, strict=True)
+        ]
+        nodes.append(Node("NEG", [image], [Tensor("float32")]))
+        return "run", save_model(nodes, **extras), "x.png"
 
     return save

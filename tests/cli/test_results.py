@@ -1,6 +1,5 @@
-"""Labels from the model, boxes, masks and drawings."""
+"""Boxes, masks and drawings."""
 
-import json
 import random
 import shutil
 from pathlib import Path
@@ -9,37 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rig import Node, Tensor, constant
+from rig import Node, Tensor
 from rig.metadata import about, annotate, pack_metadata
 
 NAMES = {"names.txt": "ant\nbee\ncat\n"}
 GREY = (90, 90, 90)
-
-
-def best_label(midge, *words):
-    return midge.json("run", *words)["outputs"][0]["top"][0]["label"]
-
-
-def test_labels_come_from_the_model_unless_given(midge, identity, save_array):
-    scores = save_array([[1, 3, 2]], "f4")
-    model = identity("float32", (1, 3), outputs=[about(labels="names.txt")], files=NAMES)
-    assert best_label(midge, model, scores) == "bee"
-    assert "named by the model's names.txt" in midge.text("run", model, scores)
-    Path("mine.txt").write_text("a\nb\nc")
-    assert best_label(midge, model, scores, "--labels", "mine.txt") == "b"
-    assert midge.json("run", model, scores, "--values")["outputs"][0]["values"] == [1, 3, 2]
-    model = identity("float32", (1, 3), files={"readme.txt": "", "LabelMap.txt": "x\ny\nz"})
-    assert best_label(midge, model, scores) == "y"
-    exported = json.dumps({"task": "classify", "names": {2: "c", 0: "a", 1: "café"}})
-    model = identity("float32", (1, 3), files={"metadata.json": exported})
-    assert best_label(midge, model, scores) == "café"
-
-
-def test_a_model_runs_without_the_labels_that_it_names(midge, identity, save_array):
-    model = identity("float32", (1, 3), outputs=[about(labels="absent.txt")], files=NAMES)
-    result = midge.start("run", model, save_array([[1, 3, 2]], "f4"))
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "  [1, 3, 2]")
-    assert "cannot extract absent.txt" in result.stderr
 
 
 def test_damaged_metadata_never_stops_a_model(midge):
@@ -60,24 +33,6 @@ def test_damaged_metadata_never_stops_a_model(midge):
         assert result.returncode == 0, result.stderr
         complaints += result.stderr
     assert "going on without metadata" in complaints
-
-
-@pytest.fixture
-def detector(save_model):
-    """Saves a model with fixed findings, of which its count admits three, and a 200 x 100 image."""
-
-    def save(box, names=("scores", "boxes", "num_detections", "classes"), **extras):
-        Image.new("RGB", (200, 100), GREY).save("x.png")
-        values = [[[0.25, 0.75, 0.625, 1]], [[box] * 4], [3], [[0, 2, 7, 1]]]
-        image = Tensor("float32", (1, 8, 16, 3))
-        nodes = [
-            Node("ABS", [constant(value, "float32")], [Tensor("float32", name=name)])
-            for name, value in zip(names, values, strict=True)
-        ]
-        nodes.append(Node("NEG", [image], [Tensor("float32")]))
-        return "run", save_model(nodes, **extras), "x.png"
-
-    return save
 
 
 def test_boxes_by_the_names_of_outputs(midge, detector):
