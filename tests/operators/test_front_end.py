@@ -26,7 +26,7 @@ def test_window(draw, operator, dtype):
 
 @describe("SignalFftAutoScale", "int16", examples=50)
 def test_auto_scale(draw, operator, dtype):
-    peak = 2 ** draw.integer(0, 15)
+    peak = min(2 ** draw.integer(0, 15), 32767)
     x = draw.input(dtype, (draw.channels(),), None, low=-peak, high=peak - 1)
     x.feeds[1][draw.integer(0, x.shape[0] - 1)] = -peak
     return Case(Node(operator, [x], [x.like(x.shape), Tensor("int32", ())]), Oracle.MICRO)
@@ -100,6 +100,7 @@ def test_spectral_subtraction(draw, operator, dtype):
         smoothing_bits=draw.integer(0, 12),
         clamping=draw.flag(),
     )
+    x.feeds = [feed >> node.options["smoothing_bits"] for feed in x.feeds]  # Or upstream wraps.
     return Case(node, Oracle.MICRO)
 
 
@@ -111,19 +112,54 @@ def pcan(x, noise, table, shift=6):
 def test_pcan(draw, operator, dtype):
     count = draw.channels()
     x, noise = (magnitudes(draw, dtype, count) for _ in range(2))
-    table = draw.operand("int16", (125,), None)
-    return Case(pcan(x, noise, table, draw.integer(0, 30)), Oracle.MICRO)
+    # These keep each gain positive, and its product within the 32 bits at which upstream wraps.
+    table, shift = draw.operand("int16", (125,), None, low=0, high=8000), draw.integer(0, 30)
+    offsets = np.where(np.arange(125) % 4 == 2, 16000, -4000).astype(np.int16)
+    for values in table.feeds or [table.data]:
+        values[2:] += offsets[2:]
+    x.feeds = [feed >> max(15 - shift, 0) for feed in x.feeds]
+    return Case(pcan(x, noise, table, shift), Oracle.MICRO)
 
 
 @describe("SignalFilterBankLog", "uint32", examples=40)
 def test_log(draw, operator, dtype):
     x = magnitudes(draw, dtype, 500)
-    options = {"input_correction_bits": draw.integer(0, 8), "output_scale": draw.integer(1, 4000)}
+    options = {"input_correction_bits": draw.integer(0, 8), "output_scale": draw.integer(1, 2900)}
+    x.feeds = [feed >> options["input_correction_bits"] for feed in x.feeds]  # Or upstream wraps.
     return Case(Node(operator, [x], [Tensor("int16", x.shape)], **options), Oracle.MICRO)
 
 
 def filled(dtype, count, value=1):
     return Tensor(dtype, (count,), feeds=[np.full(count, value, dtype)] * 2)
+
+
+def test_auto_scale_leaves_the_lowest_sample_alone():
+    x = constant([-32768, 3], "int16")
+    node = Node("SignalFftAutoScale", [x], [Tensor("int16"), Tensor("int32")])
+    check(Case(node, lambda _: [x.data, np.int32(0)]))
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(64, 1730), (3000, 32767)])
+def test_log_of_a_value_past_32_bits(scale, expected):
+    x, options = constant([2**31], "uint32"), {"input_correction_bits": 8, "output_scale": scale}
+    node = Node("SignalFilterBankLog", [x], [Tensor("int16")], **options)
+    check(Case(node, lambda _: np.int16([expected])))
+
+
+def test_pcan_saturates():
+    table = constant([4] * 125, "int16")
+    node = pcan(constant([2**30], "uint32"), constant([0], "uint32"), table, shift=0)
+    check(Case(node, lambda _: np.uint32([(2**32 - 1 >> 6) - 64])))
+
+
+def test_spectral_subtraction_saturates():
+    x = constant([2**24], "uint32")
+    weights = ("smoothing", "one_minus_smoothing", "min_signal_remaining")
+    weights += ("alternate_smoothing", "alternate_one_minus_smoothing")
+    options = {"num_channels": 1, "spectral_subtraction_bits": 14, "smoothing_bits": 10}
+    options |= dict.fromkeys(weights, 0) | {"clamping": False}
+    node = Node("SignalFilterBankSpectralSubtraction", [x], [x.like(), x.like()], **options)
+    check(Case(node, lambda _: [np.uint32([2**22 - 1]), np.uint32([0])]))
 
 
 def test_auto_scale_of_nothing():

@@ -3,7 +3,20 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Tensor, assert_refused, check, constant, describe, run
+from rig import (
+    Case,
+    Node,
+    Oracle,
+    Tensor,
+    assert_refused,
+    check,
+    constant,
+    describe,
+    run,
+    serialize,
+)
+from rig.model import as_model
+from rig.upstream import run_upstream
 
 TYPE_CODES = {"float32": 0, "int32": 2, "int16": 7}
 
@@ -41,10 +54,10 @@ def test_signal_transform(draw, operator, dtype):
         widths = draw.choice(length, draw.integer(1, length)), length + 2
     else:
         widths = length + 2, length
-    # TFLite Micro overflows on a bin of 2^30.
-    bounds = (
-        {"low": -(2**30), "high": 2**30} if (operator, dtype) == ("SignalRfft", "int32") else {}
-    )
+    # TFLite Micro overflows on louder signals, and on an int32 bin of 2^30.
+    loudest = 0.7 if (operator, dtype) == ("SignalRfft", "int16") else 0.49
+    peak = 8 if dtype == "float32" else int(loudest * np.iinfo(dtype).max)
+    bounds = {"low": -peak, "high": peak}
     x = draw.input(dtype, (*rows, widths[0]), None, **bounds)
     node = Node(operator, [x], [x.like((*rows, widths[1]))], T=TYPE_CODES[dtype], fft_length=length)
     # TFLite Micro works in float32, so its error grows with the length.
@@ -70,6 +83,42 @@ def test_two_points_on_which_tflite_micro_crashes(dtype):
     divisor = 1 if dtype == "float32" else 2  # In fixed point, both directions divide.
     check(Case(forward, lambda _: np.array([800, 0, 400, 0], dtype) // divisor))
     check(Case([forward, back], lambda values: values[x] // divisor))
+
+
+def loud_transform(draw, operator, dtype, length):
+    """A node whose rows reach full scale, and its results in real numbers."""
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    widths = (length, length + 2) if operator == "SignalRfft" else (length + 2, length)
+    rows = draw.values(dtype, (600, widths[0]))
+    tones = np.outer(draw.rng.integers(0, length, 300), np.arange(widths[0])) / length
+    rows[:300] = np.where(np.cos(2 * np.pi * (tones + draw.rng.random((300, 1)))) < 0, least, most)
+    rows[450:] = rows[450:] * 0.6
+    rows[0], rows[1] = least, most
+    x = Tensor(dtype, rows.shape, feeds=[rows, rows])
+    node = Node(operator, [x], [x.like((600, widths[1]))], T=TYPE_CODES[dtype], fft_length=length)
+    if operator == "SignalRfft":
+        exact = np.fft.rfft(np.float64(rows)).view(np.float64) / length
+    else:
+        exact = np.fft.irfft(np.float64(rows).view(np.complex128))
+    return node, np.clip(exact, least, most)
+
+
+@pytest.mark.parametrize("operator", ["SignalRfft", "SignalIrfft"])
+@pytest.mark.parametrize("dtype", ["int16", "int32"])
+@pytest.mark.parametrize("length", [2, 8, 12, 20, 32, 512])
+def test_a_fixed_point_transform_at_full_scale_does_not_wrap(draw, operator, dtype, length):
+    node, exact = loud_transform(draw, operator, dtype, length)
+    assert np.abs(run(node)[0][0] - exact).max() <= 32  # A wrap is worth 128 or more.
+
+
+@pytest.mark.parametrize("operator", ["SignalRfft", "SignalIrfft"])
+@pytest.mark.parametrize("length", [20, 32])
+def test_loud_rows_that_do_not_wrap_keep_the_bits_of_tflite_micro(draw, operator, length):
+    node, exact = loud_transform(draw, operator, "int16", length)
+    (theirs,), _ = run_upstream(Oracle.MICRO, serialize(node), as_model(node).feeds, 1)
+    is_right = np.abs(theirs - exact).max(axis=1) <= 32
+    assert 100 < is_right.sum() < len(is_right)
+    np.testing.assert_array_equal(run(node)[0][0][is_right], theirs[is_right])
 
 
 @pytest.mark.parametrize("length", [2, 6, 20])
@@ -115,14 +164,19 @@ def test_mfcc(draw, operator, dtype):
     x = draw.input(dtype, (draw.integer(1, 2), draw.integer(1, 4), draw.integer(2, 300)), low=0)
     rate = draw.operand("int32", draw.choice((), (1,)), low=7000, high=48000)
     low, bands = draw.integer(0, 1000) / 2, draw.integer(1, 45)
-    return mfcc(x, rate, low, low + draw.integer(10, 5000), bands, draw.integer(1, bands))
+    return mfcc(x, rate, low, low + draw.integer(10, 3000), bands, draw.integer(1, bands))
+
+
+def test_mfcc_past_the_end_of_the_spectrum_fails_the_run(draw):
+    node = mfcc(draw.input("float32", (1, 1, 129), low=0), constant(6000), high=4000.0)
+    assert_refused(node, "(Mfcc): the upper frequency limit is above half", on_invoke=True)
 
 
 @describe("aeq.hadamard_rotation", "float32", examples=40)
 def test_hadamard_rotation(draw, operator, dtype):
     size = 2 ** draw.integer(0, 8)
     x = draw.input(dtype, (*draw.shape(2, 3, empty=False)[:-1], size * draw.integer(1, 3)))
-    signs = draw.rng.choice([-1, 1], size).tolist()
+    signs = [1] * size
     node = Node(operator, [x], [x.like(x.shape)], hadamard_size=size, random_binary_vector=signs)
     return Case(node, Oracle.BUILTIN)
 
@@ -170,6 +224,10 @@ def unary(operator, *shape, **options):
         (mfcc(f32(1, 1, 9), constant(8000), bands=12), "dct_coefficient_count 13"),
         (unary("aeq.hadamard_rotation", 2, 6, hadamard_size=3), "expected a power of two"),
         (unary("aeq.hadamard_rotation", 2, 6, hadamard_size=4), "whole blocks of 4"),
+        (
+            unary("aeq.hadamard_rotation", 1, 2, hadamard_size=2, random_binary_vector=[1, -1]),
+            "has -1 in random_binary_vector",
+        ),
     ],
 )
 def test_refusal(faulty, cause):

@@ -4,12 +4,27 @@
 
 #include "ops/custom.h"
 
+// AI Edge Quantizer writes only ones here. LiteRT ignores the signs, so others have no meaning yet.
+static midge_status check_signs(midge_node *node) {
+    const midge_flex signs = midge_custom_option(node, "random_binary_vector");
+    const midge_vector bytes = midge_flex_bytes(signs);
+    for (uint32_t i = 0; i < MIDGE_MAX(midge_flex_count(signs), bytes.count); i++) {
+        int64_t sign = i < bytes.count ? (int8_t)bytes.items[i] : 0;
+        (void)midge_flex_integer(midge_flex_at(signs, i), &sign);
+        if (sign != 1)
+            return midge_unsupported(node, "has %lld in random_binary_vector, expected only ones",
+                                     (long long)sign);
+    }
+    return MIDGE_OK;
+}
+
 static midge_status prepare(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     int32_t size;
     MIDGE_TRY(midge_custom_integer(node, "hadamard_size", &size));
     if (!midge_has_single_bit(size))
         return midge_invalid(node, "has hadamard_size %d, expected a power of two", (int)size);
+    MIDGE_TRY(check_signs(node));
     const int32_t width = midge_shape_from_end(&input.shape, 0);
     if (width % size != 0)
         return midge_invalid_tensor(node, &input, "has rows of %d, expected whole blocks of %d",
@@ -24,7 +39,7 @@ static midge_status lower(midge_node *node) {
                                sizeof(midge_hadamard_params));
 }
 
-// Limits of aeq.hadamard_rotation: as in LiteRT, the option random_binary_vector has no effect.
+// Limits of aeq.hadamard_rotation: the option random_binary_vector holds only ones.
 static const midge_op_def hadamard = {TFL_OP_CUSTOM,
                                       {1, 1, 1},
                                       .options_size = sizeof(midge_hadamard_params),

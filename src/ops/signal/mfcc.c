@@ -49,8 +49,8 @@ static midge_status lower(midge_node *node) {
     return midge_emit(node, &midge_step_mfcc, params, sizeof *params, operands);
 }
 
-// Limits of Mfcc: as in LiteRT, an upper frequency beyond the spectrum gives all zeros. There are
-// at most 2^22 bands.
+// Limits of Mfcc: an upper frequency beyond the spectrum fails the run. There are at most 2^22
+// bands.
 static const midge_op_def mfcc = {TFL_OP_CUSTOM,         {2, 2, 1},
                                   .is_costly = true,     .options_size = sizeof(midge_mfcc_params),
                                   .custom_name = "Mfcc", .prepare = prepare};

@@ -122,7 +122,6 @@ static midge_status lower_irfft_fixed(midge_node *node) {
 }
 
 // Limits of SignalRfft: the length is even, has no prime factor above 5, and is at most 2^24.
-// In fixed point, a signal above 0.7 of full scale can wrap around, as it does in TFLite Micro.
 static const midge_op_def rfft = {TFL_OP_CUSTOM,
                                   {1, 1, 1},
                                   .options_size = sizeof(midge_fixed_fft_params),

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
+#include "base/fixed_point.h"
 #include "steps/signal/radix.h"
 
-// Both parts are in Q0.31. An int16 takes the top half, so that sums of either type wrap alike.
+// Both parts are in Q0.31. An int16 takes the top half, so that sums of either type overflow alike.
 typedef struct {
     uint32_t re;
     uint32_t im;
@@ -17,6 +18,7 @@ typedef struct {
     size_t half;   // The length of the complex transform.
     bool is_inverse;
     const void *roots;
+    uint32_t overflow; // Its top bit is set once any result has wrapped around.
 } fft;
 
 // Arithmetic --------------------------------------------------------------------------------------
@@ -42,16 +44,26 @@ static void store(const fft *self, void *array, size_t index, point value) {
     }
 }
 
-static point add(point a, point b) {
-    return (point){a.re + b.re, a.im + b.im};
+static uint32_t plus(fft *self, uint32_t a, uint32_t b) {
+    self->overflow |= (a ^ (a + b)) & (b ^ (a + b));
+    return a + b;
 }
 
-static point subtract(point a, point b) {
-    return (point){a.re - b.re, a.im - b.im};
+static uint32_t minus(fft *self, uint32_t a, uint32_t b) {
+    self->overflow |= (a ^ b) & (a ^ (a - b));
+    return a - b;
 }
 
-static point conjugate(point a) {
-    return (point){a.re, 0 - a.im};
+static point add(fft *self, point a, point b) {
+    return (point){plus(self, a.re, b.re), plus(self, a.im, b.im)};
+}
+
+static point subtract(fft *self, point a, point b) {
+    return (point){minus(self, a.re, b.re), minus(self, a.im, b.im)};
+}
+
+static point conjugate(fft *self, point a) {
+    return (point){a.re, minus(self, 0, a.im)};
 }
 
 static int64_t widen(uint32_t part) {
@@ -77,57 +89,82 @@ static uint32_t reciprocal(const fft *self, size_t divisor) {
     return (uint32_t)(INT32_MAX / divisor) & (0 - self->unit);
 }
 
-static point rotate(const fft *self, point a, size_t root_index) {
+// Unlike a product with one factor, a sum of two products may overflow.
+static uint32_t round_sum(fft *self, int64_t sum) {
+    const uint32_t rounded = round_product(self, sum);
+    self->overflow |= rounded ^ (uint32_t)((sum + ((int64_t)self->unit << 30)) >> 32);
+    return rounded;
+}
+
+static point rotate(fft *self, point a, size_t root_index) {
     const point root = load(self, self->roots, root_index);
-    return (point){
-        round_product(self, widen(a.re) * widen(root.re) - widen(a.im) * widen(root.im)),
-        round_product(self, widen(a.re) * widen(root.im) + widen(a.im) * widen(root.re))};
+    return (point){round_sum(self, widen(a.re) * widen(root.re) - widen(a.im) * widen(root.im)),
+                   round_sum(self, widen(a.re) * widen(root.im) + widen(a.im) * widen(root.re))};
+}
+
+// A point of an array, divided by 2^bits.
+static point load_quieter(const fft *self, const void *array, size_t index, int bits) {
+    const point a = load(self, array, index);
+    return bits ? scale(self, a, 1u << (31 - bits)) : a;
+}
+
+// Multiplies points by 2^bits, and saturates them.
+static void amplify(const fft *self, void *array, size_t count, int bits) {
+    for (size_t i = 0; i < count; i++) {
+        const point a = load(self, array, i);
+        store(self, array, i,
+              (point){(uint32_t)midge_shift_left_saturating((int32_t)a.re, bits),
+                      (uint32_t)midge_shift_left_saturating((int32_t)a.im, bits)});
+    }
 }
 
 // The complex transform ---------------------------------------------------------------------------
 
 // Gives centre + i * offset and centre - i * offset.
-static void straddle(point centre, point offset, point *above, point *below) {
-    const point turned = {0 - offset.im, offset.re};
-    *above = add(centre, turned);
-    *below = subtract(centre, turned);
+static void straddle(fft *self, point centre, point offset, point *above, point *below) {
+    *above = (point){minus(self, centre.re, offset.im), plus(self, centre.im, offset.re)};
+    *below = (point){plus(self, centre.re, offset.im), minus(self, centre.im, offset.re)};
 }
 
 // Transforms 2, 3, 4 or 5 points in place.
-static void butterfly(const fft *self, size_t radix, point *x) {
+static void butterfly(fft *self, size_t radix, point *x) {
     const point first = x[0];
     if (radix == 2) {
-        x[0] = add(first, x[1]);
-        x[1] = subtract(first, x[1]);
+        x[0] = add(self, first, x[1]);
+        x[1] = subtract(self, first, x[1]);
         return;
     }
-    const point sum = add(x[1], x[radix - 1]), gap = subtract(x[1], x[radix - 1]);
+    const point sum = add(self, x[1], x[radix - 1]), gap = subtract(self, x[1], x[radix - 1]);
     if (radix == 4) {
         const point middle = x[2];
-        x[0] = add(add(first, middle), sum);
-        x[2] = subtract(add(first, middle), sum);
-        straddle(subtract(first, middle), gap, &x[self->is_inverse ? 1 : 3],
+        x[0] = add(self, add(self, first, middle), sum);
+        x[2] = subtract(self, add(self, first, middle), sum);
+        straddle(self, subtract(self, first, middle), gap, &x[self->is_inverse ? 1 : 3],
                  &x[self->is_inverse ? 3 : 1]);
         return;
     }
     const point once = load(self, self->roots, self->half / radix);
     if (radix == 3) {
         const point mean = {halve(self, widen(sum.re)), halve(self, widen(sum.im))};
-        x[0] = add(first, sum);
-        straddle(subtract(first, mean), scale(self, gap, once.im), &x[1], &x[2]);
+        x[0] = add(self, first, sum);
+        straddle(self, subtract(self, first, mean), scale(self, gap, once.im), &x[1], &x[2]);
         return;
     }
     const point twice = load(self, self->roots, self->half / radix * 2);
-    const point inner_sum = add(x[2], x[3]), inner_gap = subtract(x[2], x[3]);
-    x[0] = add(first, add(sum, inner_sum));
-    straddle(add(first, add(scale(self, sum, once.re), scale(self, inner_sum, twice.re))),
-             add(scale(self, gap, once.im), scale(self, inner_gap, twice.im)), &x[1], &x[4]);
-    straddle(add(first, add(scale(self, sum, twice.re), scale(self, inner_sum, once.re))),
-             subtract(scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2], &x[3]);
+    const point inner_sum = add(self, x[2], x[3]), inner_gap = subtract(self, x[2], x[3]);
+    x[0] = add(self, first, add(self, sum, inner_sum));
+    straddle(
+        self,
+        add(self, first, add(self, scale(self, sum, once.re), scale(self, inner_sum, twice.re))),
+        add(self, scale(self, gap, once.im), scale(self, inner_gap, twice.im)), &x[1], &x[4]);
+    straddle(
+        self,
+        add(self, first, add(self, scale(self, sum, twice.re), scale(self, inner_sum, once.re))),
+        subtract(self, scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2], &x[3]);
 }
 
 // Stockham's algorithm. Returns whichever of the two arrays ends up with the result.
-static const void *transform(const fft *self, void *data, void *spare) {
+static const void *transform(fft *self, void *data, void *spare) {
     for (size_t done = 1, left = self->half; left > 1;) {
         const size_t radix = midge_fourier_radix(left);
         const uint32_t share = reciprocal(self, radix);
@@ -161,24 +198,25 @@ typedef struct {
     point odd;
 } parts;
 
-static parts split(const fft *self, const void *bins, size_t k) {
+static parts split(fft *self, point bin, point mirror, size_t k) {
     const uint32_t one_half = reciprocal(self, 2);
-    const point low = scale(self, load(self, bins, k), one_half);
-    const point high = scale(self, conjugate(load(self, bins, self->half - k)), one_half);
-    return (parts){add(low, high), rotate(self, subtract(low, high), self->half + k - 1)};
+    const point low = scale(self, bin, one_half);
+    const point high = scale(self, conjugate(self, mirror), one_half);
+    return (parts){add(self, low, high),
+                   rotate(self, subtract(self, low, high), self->half + k - 1)};
 }
 
-static point sum_and_gap(uint32_t a, uint32_t b) {
-    return (point){a + b, a - b};
+static point sum_and_gap(fft *self, uint32_t a, uint32_t b) {
+    return (point){plus(self, a, b), minus(self, a, b)};
 }
 
-static void untangle(const fft *self, const void *pairs, void *spectrum) {
+static void untangle(fft *self, const void *pairs, void *spectrum) {
     const point sums = scale(self, load(self, pairs, 0), reciprocal(self, 2));
-    const point ends = sum_and_gap(sums.re, sums.im);
+    const point ends = sum_and_gap(self, sums.re, sums.im);
     store(self, spectrum, 0, (point){ends.re, 0});
     store(self, spectrum, self->half, (point){ends.im, 0});
     for (size_t k = 1; k <= self->half / 2; k++) {
-        const parts bin = split(self, pairs, k);
+        const parts bin = split(self, load(self, pairs, k), load(self, pairs, self->half - k), k);
         const int64_t even_re = widen(bin.even.re), even_im = widen(bin.even.im);
         const int64_t odd_re = widen(bin.odd.re), odd_im = widen(bin.odd.im);
         store(self, spectrum, k,
@@ -188,38 +226,61 @@ static void untangle(const fft *self, const void *pairs, void *spectrum) {
     }
 }
 
-static void tangle(const fft *self, const void *spectrum, void *pairs) {
-    const point sums = sum_and_gap(load(self, spectrum, 0).re, load(self, spectrum, self->half).re);
+static void tangle(fft *self, const void *spectrum, int quieter, void *pairs) {
+    const point sums = sum_and_gap(self, load_quieter(self, spectrum, 0, quieter).re,
+                                   load_quieter(self, spectrum, self->half, quieter).re);
     store(self, pairs, 0, scale(self, sums, reciprocal(self, 2)));
     for (size_t k = 1; k <= self->half / 2; k++) {
-        const parts bin = split(self, spectrum, k);
-        store(self, pairs, k, add(bin.even, bin.odd));
-        store(self, pairs, self->half - k, conjugate(subtract(bin.even, bin.odd)));
+        const parts bin = split(self, load_quieter(self, spectrum, k, quieter),
+                                load_quieter(self, spectrum, self->half - k, quieter), k);
+        store(self, pairs, k, add(self, bin.even, bin.odd));
+        store(self, pairs, self->half - k, conjugate(self, subtract(self, bin.even, bin.odd)));
     }
 }
 
-static MIDGE_ALWAYS_INLINE midge_status run_rows(const midge_call *call, bool is_inverse) {
+// Transforms one row, after dividing it by 2^quieter.
+static MIDGE_ALWAYS_INLINE void transform_row(const midge_call *call, fft *self, const void *input,
+                                              int quieter, void *output) {
     const midge_fixed_fft_params *params = call->params;
     const size_t element = (size_t)params->element_bytes;
-    const size_t input_bytes = (size_t)params->input_width * element;
     const size_t signal_bytes = (size_t)params->length * element;
-    const fft self = {element == sizeof(int32_t) ? 1 : 1u << 16, (size_t)params->length / 2,
-                      is_inverse, midge_call_operand(call, 2)};
+    void *work = midge_call_operand(call, 3);
+    if (self->is_inverse) {
+        tangle(self, input, quieter, work);
+        memmove(output, transform(self, work, output), signal_bytes);
+        return;
+    }
+    memset(work, 0, signal_bytes);
+    memcpy(work, input, MIDGE_MIN((size_t)params->input_width * element, signal_bytes));
+    for (size_t i = 0; quieter && i < self->half; i++)
+        store(self, work, i, load_quieter(self, work, i, quieter));
+    untangle(self, transform(self, work, output), output);
+}
+
+// Two samples make one complex point, so a row above 0.7 of full scale can overflow on the way. It
+// is then transformed again at half its level, or at a quarter, which cannot overflow.
+static MIDGE_ALWAYS_INLINE midge_status run_rows(const midge_call *call, bool is_inverse) {
+    enum { MOST_BITS = 2 };
+    const midge_fixed_fft_params *params = call->params;
+    const size_t element = (size_t)params->element_bytes;
+    fft self = {element == sizeof(int32_t) ? 1 : 1u << 16, (size_t)params->length / 2, is_inverse,
+                midge_call_operand(call, 2)};
+    const size_t output_points = self.half + !is_inverse;
     const uint8_t *input = midge_call_operand(call, 0);
     uint8_t *output = midge_call_operand(call, 1);
-    void *work = midge_call_operand(call, 3);
 
-    for (int32_t row = 0; row < params->rows; row++, input += input_bytes) {
-        if (is_inverse) {
-            tangle(&self, input, work);
-            memmove(output, transform(&self, work, output), signal_bytes);
-            output += signal_bytes;
-        } else {
-            memset(work, 0, signal_bytes);
-            memcpy(work, input, MIDGE_MIN(input_bytes, signal_bytes));
-            untangle(&self, transform(&self, work, output), output);
-            output += signal_bytes + 2 * element;
+    for (int32_t row = 0; row < params->rows; row++) {
+        int quieter = 0;
+        for (;; quieter++) {
+            self.overflow = 0;
+            transform_row(call, &self, input, quieter, output);
+            if (!(self.overflow >> 31) || quieter == MOST_BITS)
+                break;
         }
+        if (quieter)
+            amplify(&self, output, output_points, quieter);
+        input += (size_t)params->input_width * element;
+        output += 2 * output_points * element;
     }
     return MIDGE_OK;
 }

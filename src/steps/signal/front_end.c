@@ -19,11 +19,10 @@ static midge_status run_auto_scale(const midge_call *call) {
     const int16_t *input = midge_call_operand(call, 0);
     int16_t *output = midge_call_operand(call, 1);
 
-    // A sample of -32768 wraps the peak, which starts the search afresh. TFLite Micro's does too.
-    int16_t peak = 0;
+    int32_t peak = 0;
     for (int32_t i = 0; i < count; i++)
-        peak = (int16_t)(input[i] > peak ? input[i] : MIDGE_MAX(peak, -input[i]));
-    const int32_t shift = peak > 0 ? 14 - midge_floor_log2((uint64_t)peak) : 0;
+        peak = MIDGE_MAX(peak, MIDGE_MAX(input[i], -input[i]));
+    const int32_t shift = peak > 0 ? MIDGE_MAX(14 - midge_floor_log2((uint64_t)peak), 0) : 0;
     for (int32_t i = 0; i < count; i++)
         output[i] = (int16_t)(input[i] * (1 << shift));
     *(int32_t *)midge_call_operand(call, 2) = shift;
@@ -101,6 +100,10 @@ static uint64_t times(uint32_t value, int32_t weight) {
     return (uint64_t)value * (uint32_t)weight;
 }
 
+static uint32_t saturate(uint64_t value) {
+    return (uint32_t)MIDGE_MIN(value, UINT32_MAX);
+}
+
 static midge_status run_denoise(const midge_call *call) {
     const midge_denoise_params params = *(const midge_denoise_params *)call->params;
     const uint32_t *input = midge_call_operand(call, 0);
@@ -108,12 +111,12 @@ static midge_status run_denoise(const midge_call *call) {
     uint32_t *noise = midge_call_operand(call, 3);
 
     for (int32_t i = 0; i < params.channels; i++) {
-        const uint32_t signal = input[i] << params.noise_bits;
+        const uint32_t signal = saturate((uint64_t)input[i] << params.noise_bits);
         const uint64_t blend = times(signal, params.signal_weights[i % 2]) +
                                times(noise[i], params.noise_weights[i % 2]);
-        const uint32_t mean = (uint32_t)(blend >> params.fraction_bits);
+        const uint32_t mean = saturate(blend >> params.fraction_bits);
         const uint32_t removed = MIDGE_MIN(mean, signal);
-        const uint32_t least = (uint32_t)(times(input[i], params.floor) >> params.fraction_bits);
+        const uint32_t least = saturate(times(input[i], params.floor) >> params.fraction_bits);
         output[i] = MIDGE_MAX((signal - removed) >> params.noise_bits, least);
         noise_output[i] = noise[i] = params.clamps_noise ? removed : mean;
     }
@@ -149,20 +152,22 @@ static midge_status run_pcan(const midge_call *call) {
         if (octave) {
             const int32_t along = mantissa(noise[i], octave, 10);
             const int32_t slope = table[last - 1] * 32 + (table[last] * along >> 5);
-            gain = (int16_t)(table[last - 2] + ((slope * along + (1 << 14)) >> 15));
+            gain = midge_saturate_int16(table[last - 2] +
+                                        (((int64_t)slope * along + (1 << 14)) >> 15));
         }
-        output[i] = compress((uint32_t)(times(input[i], gain) >> params.shift));
+        output[i] = compress(saturate(times(input[i], MIDGE_MAX(gain, 0)) >> params.shift));
     }
     return MIDGE_OK;
 }
 
-// In Q16. The step between entries of the table counts for 1/128 of what it should, as upstream.
-static uint32_t natural_log(uint32_t value, const uint16_t *table) {
+// Of value * 2^shift, in Q16. The step between entries of the table counts for 1/128 of what it
+// should, as upstream.
+static uint32_t natural_log(uint32_t value, int32_t shift, const uint16_t *table) {
     enum { LN_2 = 45426, SEGMENT = (1 << 16) / MIDGE_LOG_SEGMENTS };
     const int32_t octave = midge_floor_log2(value), along = mantissa(value, octave, 16);
     const uint16_t *ends = table + along / SEGMENT;
     const int32_t bulge = ends[0] + ((ends[1] - ends[0]) * (along % SEGMENT) >> 16);
-    return (uint32_t)((times(LN_2, (octave << 16) + along + bulge) + (1 << 15)) >> 16);
+    return (uint32_t)((times(LN_2, ((octave + shift) << 16) + along + bulge) + (1 << 15)) >> 16);
 }
 
 static midge_status run_filter_bank_log(const midge_call *call) {
@@ -171,8 +176,8 @@ static midge_status run_filter_bank_log(const midge_call *call) {
     int16_t *output = midge_call_operand(call, 1);
     const uint16_t *table = midge_call_operand(call, 2);
     for (int32_t i = 0; i < params.channels; i++) {
-        const uint32_t level = natural_log(MIDGE_MAX(input[i] << params.input_shift, 1), table);
-        const uint32_t scaled = (level * (uint32_t)params.output_scale + (1 << 15)) >> 16;
+        const uint32_t level = input[i] ? natural_log(input[i], params.input_shift, table) : 0;
+        const uint64_t scaled = (times(level, params.output_scale) + (1 << 15)) >> 16;
         output[i] = (int16_t)MIDGE_MIN(scaled, INT16_MAX);
     }
     return MIDGE_OK;

@@ -36,10 +36,10 @@ static midge_status run_mfcc(const midge_call *call) {
                           "the sample rate is %d, expected a positive one", (int)rate);
 
     const double bin_hertz = 0.5 * rate / (params->bins - 1);
-    if (params->high_hertz / bin_hertz >= params->bins) {
-        memset(output, 0, (size_t)params->frames * (size_t)params->coefficients * sizeof *output);
-        return MIDGE_OK;
-    }
+    if (params->high_hertz / bin_hertz >= params->bins)
+        return midge_fail(call->context->error, MIDGE_ERROR_MODEL,
+                          "the upper frequency limit is above half the sample rate of %d",
+                          (int)rate);
     const int32_t first = (int32_t)(params->low_hertz / bin_hertz + 1.5);
     const int32_t last = (int32_t)(params->high_hertz / bin_hertz);
 
