@@ -63,8 +63,7 @@ static midge_status run_suppress(const midge_call *call) {
             queue.items[queue.count++] = box;
     }
 
-    // Scores are brought up to date only at the head of the queue. A box that is chosen stays
-    // there, until it meets itself as a rival.
+    // Scores are brought up to date only at the head of the queue.
     const uint32_t wanted = MIDGE_MIN(params.wanted, queue.count);
     for (midge_queue_start(&queue);
          queue.count && self.chosen_count < wanted && midge_goes_on(call);) {
@@ -76,6 +75,7 @@ static midge_status run_suppress(const midge_call *call) {
             if (chosen_scores)
                 chosen_scores[self.chosen_count] = before;
             self.chosen[self.chosen_count++] = (int32_t)box;
+            midge_queue_pop(&queue);
         } else if (scores[box] > self.score_limit) {
             midge_queue_settle(&queue);
         } else {

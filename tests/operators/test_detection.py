@@ -82,8 +82,10 @@ def suppression(inputs):
 @describe("NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5", "float32", examples=50)
 def test_non_max_suppression(draw, operator, dtype):
     boxes = draw.input(dtype, (draw.integer(0, 60), 4))
-    if draw.flag():  # Some overlaps then equal the limit, and some boxes have no area.
+    if draw.flag():  # Some overlaps then equal the limit.
         boxes.feeds = [np.round(feed) for feed in boxes.feeds]
+        for feed in boxes.feeds:  # LiteRT chooses a box without area again and again.
+            feed[:, 2:] += feed[:, 2:] == feed[:, :2]
     inputs = [
         boxes,
         draw.input(dtype, boxes.shape[:1], low=-0.2, high=1),
@@ -127,6 +129,16 @@ def test_equal_scores_go_to_the_earlier_class_and_nan_to_none():
 
 def test_no_detections_may_be_wanted():
     check(postprocess(max_detections=0))
+
+
+@pytest.mark.parametrize("sigma", [[], [0.0], [0.5]])
+@pytest.mark.parametrize(("best", "limit"), [([1, 1, 1, 1], 0.5), ([5, 5, 6, 6], 1.5)])
+def test_no_box_is_chosen_twice(best, limit, sigma):
+    """Neither one without area, nor any under a limit that no overlap reaches."""
+    boxes, scores = fed([best, [0, 0, 2, 2]]), fed([0.9, 0.8])
+    node = suppression([boxes, scores, constant(3), *map(f32, (limit, 0, *sigma))])
+    chosen_scores = [np.float32([0.9, 0.8, 0])] * len(sigma)
+    check(Case(node, lambda values: [np.int32([0, 1, 0]), *chosen_scores, np.int32(2)]))
 
 
 def faulty_suppression(position, tensor):

@@ -56,12 +56,8 @@ static midge_status lower(midge_node *node) {
     return midge_emit(node, &midge_step_suppress, &params, sizeof params, operands);
 }
 
-// Limits of NON_MAX_SUPPRESSION_V4: as in LiteRT, a box without area cannot suppress itself, and so
-// is chosen repeatedly.
 static const midge_op_def hard = {
     TFL_OP_NON_MAX_SUPPRESSION_V4, {5, 5, 2}, .is_costly = true, .prepare = prepare};
-
-// Limits of NON_MAX_SUPPRESSION_V5: those of NON_MAX_SUPPRESSION_V4.
 static const midge_op_def soft = {
     TFL_OP_NON_MAX_SUPPRESSION_V5, {6, 6, 3}, .is_costly = true, .prepare = prepare};
 
