@@ -5,6 +5,9 @@
 
 #include "base/round.h"
 
+// The weights for int16. Those for int8 have MIDGE_SAMPLE_BITS, so that its sums fit 32 bits.
+enum { FINE_BITS = 20, FINE_ONE = 1 << FINE_BITS };
+
 // The input pixels around an output pixel, as corners[y][x].
 typedef struct {
     const void *corners[2][2];
@@ -49,17 +52,39 @@ midge_sample midge_sample_real(const midge_resize_params *params, midge_resize_a
         lower, inside(axis, (int64_t)ceilf(position)), {.real = position - (float)lower}};
 }
 
-midge_sample midge_sample_fixed(const midge_resize_params *params, midge_resize_axis axis,
-                                int32_t output) {
+// The position is an exact fraction, so no error grows along the axis. The weight is rounded to
+// `bits` bits. Ties go down, as in TensorFlow Lite.
+static midge_sample sample_exactly(const midge_resize_params *params, midge_resize_axis axis,
+                                   int32_t output, int bits) {
     const midge_resize_axis ratio = spacing(params, axis);
-    const int64_t pitch =
-        ((int64_t)ratio.input * MIDGE_SAMPLE_ONE + ratio.output / 2) / ratio.output;
-    const int64_t position =
-        output * pitch + (params->half_pixel_centers ? pitch / 2 - MIDGE_SAMPLE_ONE / 2 : 0);
-    const int32_t lower = inside(axis, position / MIDGE_SAMPLE_ONE);
-    const int32_t upper = inside(axis, (position + MIDGE_SAMPLE_ONE - 1) / MIDGE_SAMPLE_ONE);
-    return (midge_sample){
-        lower, upper, {.fixed = upper > lower ? (int32_t)(position % MIDGE_SAMPLE_ONE) : 0}};
+    const int64_t half = params->half_pixel_centers;
+    const int64_t denominator = 2 * (int64_t)ratio.output;
+    const int64_t numerator =
+        MIDGE_MAX((2 * (int64_t)output + half) * ratio.input - half * ratio.output, 0);
+    const int64_t whole = numerator / denominator, rest = numerator % denominator;
+    const int32_t lower = inside(axis, whole), upper = inside(axis, whole + (rest > 0));
+    const int64_t weight = ((rest << bits) + ratio.output - 1) / denominator;
+    return (midge_sample){lower, upper, {.fixed = upper > lower ? (int32_t)weight : 0}};
+}
+
+midge_sample midge_sample_i8(const midge_resize_params *params, midge_resize_axis axis,
+                             int32_t output) {
+    return sample_exactly(params, axis, output, MIDGE_SAMPLE_BITS);
+}
+
+static midge_sample sample_i16(const midge_resize_params *params, midge_resize_axis axis,
+                               int32_t output) {
+    return sample_exactly(params, axis, output, FINE_BITS);
+}
+
+// On a longer axis than this, a position in float32 could move a result by more than a step.
+midge_sample midge_sample_u8(const midge_resize_params *params, midge_resize_axis axis,
+                             int32_t output) {
+    enum { LONGEST_IN_FLOAT32 = 1 << 13 };
+    if (axis.input <= LONGEST_IN_FLOAT32)
+        return midge_sample_real(params, axis, output);
+    const midge_sample exact = sample_exactly(params, axis, output, FINE_BITS);
+    return (midge_sample){exact.lower, exact.upper, {.real = (float)exact.weight.fixed / FINE_ONE}};
 }
 
 static void blend_nearest(const cell *around, size_t pixel_bytes, void *output) {
@@ -119,13 +144,12 @@ static void blend_i16(const cell *around, size_t pixel_bytes, void *output) {
     const int16_t *top_left = around->corners[0][0], *top_right = around->corners[0][1];
     const int16_t *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];
     const int64_t down = around->y.weight.fixed;
-    const int32_t right = around->x.weight.fixed;
-    const int32_t one = MIDGE_SAMPLE_ONE * MIDGE_SAMPLE_ONE;
+    const int64_t right = around->x.weight.fixed;
+    const int64_t one = (int64_t)FINE_ONE * FINE_ONE;
     for (size_t i = 0; i < pixel_bytes / sizeof(int16_t); i++) {
-        const int32_t top = top_left[i] * (MIDGE_SAMPLE_ONE - right) + top_right[i] * right;
-        const int32_t bottom =
-            bottom_left[i] * (MIDGE_SAMPLE_ONE - right) + bottom_right[i] * right;
-        const int64_t value = top * (MIDGE_SAMPLE_ONE - down) + bottom * down;
+        const int64_t top = top_left[i] * (FINE_ONE - right) + top_right[i] * right;
+        const int64_t bottom = bottom_left[i] * (FINE_ONE - right) + bottom_right[i] * right;
+        const int64_t value = top * (FINE_ONE - down) + bottom * down;
         ((int16_t *)output)[i] = (int16_t)((value + (value < 0 ? -one : one) / 2) / one);
     }
 }
@@ -167,15 +191,15 @@ static midge_status run_bilinear_f32(const midge_call *call) {
 }
 
 static midge_status run_bilinear_u8(const midge_call *call) {
-    return resize(call, midge_sample_real, blend_u8);
+    return resize(call, midge_sample_u8, blend_u8);
 }
 
 static midge_status run_bilinear_i8(const midge_call *call) {
-    return resize(call, midge_sample_fixed, blend_i8);
+    return resize(call, midge_sample_i8, blend_i8);
 }
 
 static midge_status run_bilinear_i16(const midge_call *call) {
-    return resize(call, midge_sample_fixed, blend_i16);
+    return resize(call, sample_i16, blend_i16);
 }
 
 const midge_step_kind midge_step_resize_nearest = {

@@ -23,7 +23,7 @@ typedef struct midge_resize_params {
 // Where an output lies on one axis.
 typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis,
                                    int32_t output);
-midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_fixed;
+midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_u8, midge_sample_i8;
 
 // Operands: input, output. As in TensorFlow Lite, uint8 is interpolated in floating point and
 // the signed types in fixed point.

@@ -6,6 +6,7 @@ import numpy as np
 
 from rig import Case, Graph, Node, Oracle, constant, describe
 from rig.hybrid import conv_formula, conv_row_length
+from rig.resize import bilinear_formula
 from rig.weighted import avoid_ties, draw_layer, draw_scheme, input_type, is_hybrid
 
 # Sums of thousands of terms, through several layers.
@@ -159,14 +160,10 @@ def test_large_images(draw, operator, dtype):
         return Node(operator, [x, constant(draw.permutation(range(4)))], [x.like()])
     if operator == "RESIZE_BILINEAR":
         width = draw.integer(1, 600)
-        # LiteRT's steps of 1/1024 would take it past the last column.
-        while (
-            dtype == "int8"
-            and (width - 0.5) * int(shape[2] * 1024 / width + 0.5) >= shape[2] * 1024
-        ):
-            width = width * 3 // 4
         size = constant([draw.integer(1, 40), width])
         node = Node(operator, [x, size], [x.like()], half_pixel_centers=draw.flag())
+        if dtype == "int8":
+            return Case(node, bilinear_formula(node))
     elif operator == "MEAN":
         axes = constant(draw.choice([1, 2], [3], [2], [0, 1, 2]))
         node = Node(operator, [x, axes], [draw.output(dtype)])

@@ -3,8 +3,20 @@ import struct
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Quantization, Tensor, assert_refused, check, constant, describe
+from rig import (
+    Case,
+    Node,
+    Oracle,
+    Quantization,
+    Tensor,
+    assert_refused,
+    check,
+    constant,
+    describe,
+    run,
+)
 from rig.movement import fed
+from rig.resize import bilinear, bilinear_formula
 from rig.weighted import widened
 from rig.window import draw_batch, draw_window
 
@@ -180,10 +192,36 @@ def draw_resize(draw, operator, dtype, align_corners, half_pixel_centers):
 def test_resize_bilinear(draw, operator, dtype):
     grid = draw.choice((False, False), (True, False), (False, True))
     node = draw_resize(draw, operator, dtype, *grid)
+    if dtype in ("int8", "int16"):
+        return Case(node, bilinear_formula(node))
     return Case(node, tolerance=0) if dtype == "float32" else in_float32(node)
 
 
-def test_bilinear_steps_that_round_up_stop_at_the_last_column():
+GRIDS = [{}, {"align_corners": True}, {"half_pixel_centers": True}]
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16"])
+@pytest.mark.parametrize("widths", [(256, 1920), (1920, 257), (3, 5000), (100003, 30001)])
+def test_bilinear_is_within_a_step_of_the_formula(draw, dtype, grid, widths):
+    x, size = draw.input(dtype, (1, 2, widths[0], 1)), constant([3, widths[1]])
+    node = Node("RESIZE_BILINEAR", [x, size], [x.like()], **grid)
+    results = run(node)
+    for (found,), image in zip(results, x.feeds, strict=True):
+        assert np.abs(found - bilinear(image, size.data, node)).max() < 1
+    runs = iter(results)
+    check(Case(node, lambda _: next(runs)))
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.parametrize(("dtype", "width"), [("int8", 1024), ("int8", 64), ("int16", 512)])
+def test_bilinear_has_the_bits_of_litert_where_its_step_is_exact(draw, dtype, width, grid):
+    x = draw.input(dtype, (1, 5, 7, 3))
+    size = constant(np.add([8, width], "align_corners" in grid))
+    check(Node("RESIZE_BILINEAR", [x, size], [x.like()], **grid))
+
+
+def test_bilinear_stops_at_the_last_column():
     pixels = np.full((1, 2, 30, 1), 90)
     pixels[0, 0] = -1
     x = constant(pixels, "int8", Quantization(1))

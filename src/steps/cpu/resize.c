@@ -62,11 +62,11 @@ static midge_status run_f32(const midge_call *call) {
 }
 
 static midge_status run_u8(const midge_call *call) {
-    return resize(call, midge_sample_real, MIDGE_BLEND_U8);
+    return resize(call, midge_sample_u8, MIDGE_BLEND_U8);
 }
 
 static midge_status run_i8(const midge_call *call) {
-    return resize(call, midge_sample_fixed, MIDGE_BLEND_I8);
+    return resize(call, midge_sample_i8, MIDGE_BLEND_I8);
 }
 
 const midge_substitute midge_vector_resize_nearest =
