@@ -1,6 +1,7 @@
 """Write src/format/schema.[ch] and builtin_ops.h from the schema in the pinned LiteRT package.
 
-The output holds facts only: enum values, and each field's slot, type and default.
+The output holds facts only: enum values, each field's slot, type and default, and the newest
+version of each operator.
 """
 
 import argparse
@@ -10,12 +11,17 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import flatbuffers
 from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 ROOT = Path(__file__).resolve().parent.parent
 BANNER = "// Written by tools/generate_schema.py. Do not edit.\n// clang-format off\n"
 SOURCE = inspect.getsource(schema)
 PREFIXES = {"BuiltinOperator": "OP", "ActivationFunctionType": "ACTIVATION"}
+# The converter gives these versions to LSTMs with int16 activations, which only TFLite Micro runs.
+MICRO_VERSIONS = {"LSTM": 5, "UNIDIRECTIONAL_SEQUENCE_LSTM": 5}
+MOST_VERSIONS = 32
 SCALAR_SIZES = {
     "Bool": 1, "Int8": 1, "Uint8": 1, "Int16": 2, "Uint16": 2,
     "Int32": 4, "Uint32": 4, "Float32": 4, "Int64": 8, "Uint64": 8,
@@ -85,6 +91,29 @@ def read_fields(table: str) -> list[Field]:
     return fields
 
 
+def litert_has(code: int, version: int) -> bool:
+    """LiteRT refuses a model that lists an operator in a version for which it has no kernel."""
+    narrow = min(code, schema.BuiltinOperator.PLACEHOLDER_FOR_GREATER_OP_CODES)
+    opcode = schema.OperatorCodeT(deprecatedBuiltinCode=narrow, builtinCode=code, version=version)
+    graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
+    model = schema.ModelT(3, [opcode], [graph], buffers=[schema.BufferT()])
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    try:
+        Interpreter(
+            model_content=bytes(builder.Output()),
+            experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        )
+    except ValueError:
+        return False
+    return True
+
+
+def newest_version(name: str, code: int) -> int:
+    known = (version for version in range(1, MOST_VERSIONS) if litert_has(code, version))
+    return max([*known, MICRO_VERSIONS.get(name, 1)])
+
+
 def c_enum(items: list[str]) -> str:
     return "enum {\n" + "".join(f"    {item},\n" for item in items) + "};\n"
 
@@ -101,6 +130,8 @@ def header(tables: dict[str, list[Field]], unions: list[str], enums: list[str]) 
         "extern const midge_schema midge_tflite_schema;\n",
         "// The names of the builtin operators by code, each ended by a NUL, and then an empty one."
         "\nextern const char midge_tflite_operator_names[];\n",
+        "// By code, the newest version for which LiteRT or TFLite Micro has a kernel."
+        "\nextern const uint8_t midge_tflite_newest_versions[];\n",
         "// The fields of all the builtins' options, and then one without a name."
         "\nextern const midge_named_field midge_tflite_options[];\n",
     ]
@@ -145,7 +176,9 @@ def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
     ]
 
     codes = members(schema.BuiltinOperator)
-    names = "".join(f'\n    "{name}\\0"' for name in sorted(codes, key=codes.__getitem__))
+    by_code = sorted(codes, key=codes.__getitem__)
+    names = "".join(f'\n    "{name}\\0"' for name in by_code)
+    versions = [f"{newest_version(name, codes[name])}, // {name}" for name in by_code]
     return "\n".join(
         [
             BANNER,
@@ -157,6 +190,7 @@ def source(tables: dict[str, list[Field]], unions: list[str]) -> str:
             "const midge_schema midge_tflite_schema = "
             "{layouts, table_starts, union_members, union_starts};\n",
             f"const char midge_tflite_operator_names[] ={names};\n",
+            c_array("const uint8_t midge_tflite_newest_versions[]", versions),
             c_array("const midge_named_field midge_tflite_options[]", [*options, "{0},"]),
         ]
     )

@@ -57,16 +57,25 @@ static inline int32_t midge_rescale_sum(int64_t sum, midge_multiplier multiplier
     return midge_rescale((int32_t)sum, multiplier);
 }
 
-// The same for a sum of up to 48 bits, as 16-bit activations give: the multiplier is cut to 16
-// bits, and the product is rounded once and saturated.
+// The same for the 64-bit sums that 16-bit activations give: the multiplier is cut to 16 bits, and
+// the product is rounded once and saturated.
 static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multiplier) {
+    // The product must fit 64 bits.
+    for (; value >> 48 != value >> 63; value /= 2)
+        multiplier.exponent = MIDGE_MIN(multiplier.exponent + 1, 31);
     const int64_t mantissa = MIDGE_MIN(((int64_t)multiplier.mantissa + (1 << 15)) >> 16, INT16_MAX);
-    const int64_t product = (int64_t)((uint64_t)value * (uint64_t)mantissa);
+    const int64_t product = value * mantissa;
     const int32_t shift = 15 - multiplier.exponent;
     if (shift <= 0)
         return midge_shift_left_saturating(midge_saturate(product), -shift);
     const int64_t halves = product >> (shift - 1);
     return midge_saturate((halves >> 1) + (halves & 1));
+}
+
+// A sum of products, which is within 2^62, plus a bias of any size. The bias saturates first.
+static inline int64_t midge_add_bias(int64_t sum, int64_t bias) {
+    const int64_t most = INT64_MAX / 2;
+    return sum + MIDGE_MAX(MIDGE_MIN(bias, most), -most);
 }
 
 // exp(x) in Q0.31, for x <= 0 in Q5.26.

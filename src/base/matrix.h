@@ -13,12 +13,20 @@ typedef struct midge_matrix {
 
 // These are inline so that each instruction set can have them vectorised. Factors of 16 bits let a
 // compiler use the instructions that multiply and add in pairs.
-static inline uint32_t midge_dot_q8(const int8_t *weights, const int8_t *vector, int32_t zero_point,
-                                    int32_t count) {
-    uint32_t sum = 0;
-    for (int32_t i = 0; i < count; i++)
-        sum += (uint32_t)(weights[i] * (int16_t)(vector[i] - zero_point));
-    return sum;
+static inline int64_t midge_dot_q8(const int8_t *weights, const int8_t *vector, int32_t zero_point,
+                                   int32_t count) {
+    enum { MOST_TERMS = 1 << 16 }; // The sum of so many fits 32 bits.
+    int64_t total = 0;
+    for (; count > 0; count -= MOST_TERMS) {
+        const int32_t terms = MIDGE_MIN(count, MOST_TERMS);
+        int32_t sum = 0;
+        for (int32_t i = 0; i < terms; i++)
+            sum += weights[i] * (int16_t)(vector[i] - zero_point);
+        total += sum;
+        weights += terms;
+        vector += terms;
+    }
+    return total;
 }
 
 static inline void midge_add_product_hybrid(midge_matrix matrix, float scale, const int8_t *vector,
@@ -27,8 +35,7 @@ static inline void midge_add_product_hybrid(midge_matrix matrix, float scale, co
     const float factor = scale * format.scale;
     for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns)
         sums[row] +=
-            (float)(int32_t)midge_dot_q8(weights, vector, format.zero_point, matrix.columns) *
-            factor;
+            (float)midge_dot_q8(weights, vector, format.zero_point, matrix.columns) * factor;
 }
 
 #endif

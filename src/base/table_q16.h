@@ -25,7 +25,7 @@ void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve);
 
 static inline int16_t midge_table_q16_at(const midge_table_q16 *table, int16_t x) {
     const int16_t *left = &table->points[MIDGE_TABLE_Q16_SEGMENTS / 2 + (x >> 7)];
-    const int16_t rise = (int16_t)(left[1] - left[0]);
+    const int32_t rise = left[1] - left[0];
     return (int16_t)(left[0] + ((rise * (x & 127) + 64) >> 7));
 }
 

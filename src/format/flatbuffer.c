@@ -25,15 +25,34 @@ static uint32_t slot_offset(const uint8_t *table, uint32_t slot) {
     return entry + 2 <= load_u16(vtable) ? load_u16(vtable + entry) : 0;
 }
 
-// The table that a union field holds, or -1 for none and for a member newer than the schema.
+static uint32_t slot_count(const uint8_t *table) {
+    return (MIDGE_MAX(load_u16(table - (int32_t)load_u32(table)), 4) - 4) / 2;
+}
+
+// The bytes of the table itself. They are verified only if it has more slots than the schema.
+static uint32_t table_size(const uint8_t *table) {
+    return load_u16(table - (int32_t)load_u32(table) + 2);
+}
+
+// A union's member may be one of these in place of a table's number.
+enum { NO_MEMBER = -1, NEWER_MEMBER = UINT8_MAX };
+
+// The number of slots that the schema knows.
+static uint32_t known_slots(const midge_schema *schema, uint32_t table) {
+    return table == NEWER_MEMBER
+               ? 0
+               : (uint32_t)(schema->table_starts[table + 1] - schema->table_starts[table]);
+}
+
+// The table that a union field holds.
 static int32_t union_member(const uint8_t *table, uint32_t slot, const midge_schema *schema,
                             uint32_t union_number) {
     const uint32_t tag_offset = slot_offset(table, slot - 1);
     const uint32_t tag = tag_offset ? table[tag_offset] : 0;
     const uint16_t *starts = schema->union_starts + union_number;
-    if (tag == 0 || starts[0] + tag > starts[1])
-        return -1;
-    return schema->union_members[starts[0] + tag - 1];
+    if (tag == 0)
+        return NO_MEMBER;
+    return starts[0] + tag > starts[1] ? NEWER_MEMBER : schema->union_members[starts[0] + tag - 1];
 }
 
 // Verifying ---------------------------------------------------------------------------------------
@@ -98,15 +117,18 @@ static bool verify_table(verifier *file, uint64_t at, uint32_t table) {
     if (!contains(file, vtable, 4) || !contains(file, vtable, load_u16(file->bytes + vtable)))
         return false;
 
-    const uint16_t *starts = file->schema->table_starts + table;
-    for (uint32_t slot = 0; starts[0] + slot < starts[1]; slot++) {
-        midge_field_layout layout = file->schema->fields[starts[0] + slot];
+    const uint32_t known = known_slots(file->schema, table);
+    if (slot_count(start) > known &&
+        !(spend(file, slot_count(start)) && contains(file, at, table_size(start))))
+        return false;
+    for (uint32_t slot = 0; slot < known; slot++) {
+        midge_field_layout layout = file->schema->fields[file->schema->table_starts[table] + slot];
         const uint32_t offset = slot_offset(start, slot);
         if (!offset || layout.kind == MIDGE_LAYOUT_UNUSED)
             continue;
         if (layout.kind == MIDGE_LAYOUT_UNION) {
             const int32_t member = union_member(start, slot, file->schema, layout.detail);
-            if (member < 0)
+            if (member == NO_MEMBER)
                 continue;
             layout = (midge_field_layout){MIDGE_LAYOUT_TABLE, (uint8_t)member};
         }
@@ -172,15 +194,45 @@ midge_vector midge_table_vector(midge_table table, midge_field field) {
     return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
 }
 
-midge_table midge_table_member(midge_table table, midge_field union_field,
-                               const midge_schema *schema, midge_field wanted) {
+static int32_t member_of(midge_table table, midge_field union_field, const midge_schema *schema) {
     const uint32_t slot = midge_field_slot(union_field);
     const uint32_t number =
         schema->fields[schema->table_starts[midge_field_table(union_field)] + slot].detail;
-    if (table.start &&
-        union_member(table.start, slot, schema, number) == (int32_t)midge_field_table(wanted))
+    return table.start ? union_member(table.start, slot, schema, number) : NO_MEMBER;
+}
+
+midge_table midge_table_member(midge_table table, midge_field union_field,
+                               const midge_schema *schema, midge_field wanted) {
+    if (member_of(table, union_field, schema) == (int32_t)midge_field_table(wanted))
         return midge_table_child(table, union_field);
     return (midge_table){NULL};
+}
+
+// The field's size is not known, but it has at most 8 bytes and ends where a known field starts.
+static bool is_set(const uint8_t *table, uint32_t offset, uint32_t known) {
+    uint32_t end = MIDGE_MIN(offset + 8, table_size(table));
+    for (uint32_t slot = 0; slot < known; slot++) {
+        if (slot_offset(table, slot) > offset)
+            end = MIDGE_MIN(end, slot_offset(table, slot));
+    }
+    bool has_bits = offset >= end;
+    for (; offset < end; offset++)
+        has_bits |= table[offset] != 0;
+    return has_bits;
+}
+
+int32_t midge_table_newer_field(midge_table table, midge_field union_field,
+                                const midge_schema *schema) {
+    const int32_t member = member_of(table, union_field, schema);
+    const uint8_t *start = member == NO_MEMBER ? NULL : midge_table_child(table, union_field).start;
+    if (!start)
+        return -1;
+    const uint32_t known = known_slots(schema, (uint32_t)member);
+    for (uint32_t slot = known; slot < slot_count(start); slot++) {
+        if (slot_offset(start, slot) && is_set(start, slot_offset(start, slot), known))
+            return (int32_t)slot;
+    }
+    return -1;
 }
 
 int32_t midge_vector_int32(midge_vector vector, uint32_t index) {

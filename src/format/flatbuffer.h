@@ -91,6 +91,11 @@ midge_vector midge_table_vector(midge_table table, midge_field field);
 midge_table midge_table_member(midge_table table, midge_field union_field,
                                const midge_schema *schema, midge_field wanted);
 
+// The slot of a field that a union's member sets but the schema lacks, or -1 if there is none.
+// Writers leave out a field that has its default. One that is written as 0 counts as left out too.
+int32_t midge_table_newer_field(midge_table table, midge_field union_field,
+                                const midge_schema *schema);
+
 // `index` is below the count.
 int32_t midge_vector_int32(midge_vector vector, uint32_t index);
 float midge_vector_float(midge_vector vector, uint32_t index);

@@ -11,6 +11,9 @@ extern const midge_schema midge_tflite_schema;
 // The names of the builtin operators by code, each ended by a NUL, and then an empty one.
 extern const char midge_tflite_operator_names[];
 
+// By code, the newest version for which LiteRT or TFLite Micro has a kernel.
+extern const uint8_t midge_tflite_newest_versions[];
+
 // The fields of all the builtins' options, and then one without a name.
 extern const midge_named_field midge_tflite_options[];
 

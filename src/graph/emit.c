@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "graph/fold.h"
 #include "graph/offline.h"
+
+enum { NODE_MASK = (1 << MIDGE_NODE_BITS) - 1, OPCODE_MASK = (1 << MIDGE_OPCODE_BITS) - 1 };
 
 static const midge_operand no_operand = {MIDGE_REGION_NONE, 0};
 
@@ -52,7 +55,12 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
         return MIDGE_ERROR_MEMORY;
     step->kind = kind;
     step->next = NULL;
-    step->node = node->graph->caller ? node->graph->outer_node : node->index;
+    _Static_assert(MIDGE_MAX_NODES <= NODE_MASK + 1, "a step must be able to name any node");
+    const bool is_inner = node->graph->caller != NULL;
+    step->node = (is_inner ? node->graph->outer_node : node->index) & NODE_MASK;
+    step->inner_opcode =
+        (is_inner && node->file.opcode_index < OPCODE_MASK ? node->file.opcode_index + 1 : 0) &
+        OPCODE_MASK;
     memcpy(step->operands, operands, kind->operand_count * sizeof *operands);
     if (params_size)
         memcpy((uint8_t *)step + params_offset, params, params_size);

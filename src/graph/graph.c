@@ -33,6 +33,26 @@ void midge_blame_tensor(midge_error *error, const midge_tensor *tensor) {
     midge_error_prepend(error, "tensor %d ", (int)tensor->index);
 }
 
+void midge_blame_node(midge_error *error, const midge_subgraph *file, uint32_t index) {
+    midge_error_prepend(error, "node %u (%s): ", (unsigned)index,
+                        midge_opcode_name(midge_file_opcode(
+                            file->file, midge_file_node_at(file, index).opcode_index)));
+}
+
+midge_status midge_blame_step(midge_file file, const midge_subgraph *outermost, midge_status status,
+                              midge_error *error) {
+    if (status == MIDGE_OK || !error || error->node < 0)
+        return status;
+    const uint32_t inner_opcode = (uint32_t)error->node >> MIDGE_NODE_BITS;
+    error->node &= (1 << MIDGE_NODE_BITS) - 1;
+    if (inner_opcode)
+        midge_error_prepend(error, "in a subgraph's %s: ",
+                            midge_opcode_name(midge_file_opcode(file, inner_opcode - 1)));
+    if (outermost)
+        midge_blame_node(error, outermost, (uint32_t)error->node);
+    return status;
+}
+
 midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midge_shape *shape) {
     const midge_tensor declared = midge_file_tensor(&graph->file, index);
     const midge_status status = midge_shape_check(shape, declared.type, graph->error);

@@ -33,6 +33,7 @@ typedef struct midge_settings {
     bool keep_all_tensors;
     bool small_weights;
     size_t max_tensor_bytes;
+    uint64_t entropy; // Seeds the random operators that have no seeds. 0 in a caller's buffer.
     struct midge_recorder *recorder; // May be NULL.
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
     midge_state *state;
@@ -72,7 +73,8 @@ typedef struct midge_node_record {
     uint16_t row;    // In the operator table: the first that matches the node.
     uint8_t backend; // In the settings.
     bool folded;
-    bool is_claimed; // By the plug-in that is its back end.
+    bool is_claimed;  // By the plug-in that is its back end.
+    bool requantizes; // See graph/requantize.h. Of Midge's back ends, only the reference does that.
 } midge_node_record;
 
 typedef struct midge_graph {
@@ -128,6 +130,14 @@ midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index);
 
 // Puts "tensor 3 (name) " in front of an error's message.
 void midge_blame_tensor(midge_error *error, const midge_tensor *tensor);
+
+// The same with "node 3 (GATHER): ".
+void midge_blame_node(midge_error *error, const midge_subgraph *file, uint32_t index);
+
+// Returns the `status` of midge_run_steps. If a step has failed, the error first gains the names of
+// its node and operator. `outermost` is NULL if a calling node will add its own name.
+midge_status midge_blame_step(midge_file file, const midge_subgraph *outermost, midge_status status,
+                              midge_error *error);
 
 // Like midge_fail, with a message that reads on from the tensor's name.
 #define midge_tensor_fail(error, tensor, status, ...)                                              \

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "graph/emit.h"
 #include "graph/fold.h"
+#include "graph/requantize.h"
 #include "graph/table.h"
 
 midge_node midge_graph_node(midge_graph *graph, uint32_t index) {
@@ -26,9 +27,7 @@ midge_status midge_node_blame(const midge_node *node, midge_status status) {
     if (node->graph->caller && strlen(node->error->message) > sizeof node->error->message / 2 &&
         node->error->node >= 0)
         return status;
-    midge_error_prepend(
-        node->error, "node %u (%s): ", (unsigned)node->index,
-        midge_opcode_name(midge_file_opcode(node->graph->file.file, node->file.opcode_index)));
+    midge_blame_node(node->error, &node->graph->file, node->index);
     if (node->graph->caller)
         midge_error_prepend(node->error, "in subgraph %u, ", (unsigned)node->graph->file.index);
     node->error->node = (int32_t)node->index;
@@ -102,7 +101,7 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
 
 const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
     const midge_settings *settings = node->graph->settings;
-    if (node->def->code == MIDGE_CODE_FOREIGN)
+    if (node->def->code == MIDGE_CODE_FOREIGN || (backend && midge_node_requantizes(node)))
         return NULL;
     const midge_signature signature =
         midge_signature_of(&node->graph->file, &node->file, node->def);
@@ -125,6 +124,8 @@ midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
             midge_operand_of(node, &output); // It still needs a place.
     }
     if (has_work)
-        MIDGE_TRY(row->lower(node));
+        MIDGE_TRY(node->def->copied_inputs && midge_node_requantizes(node)
+                      ? midge_lower_requantizing(node, row)
+                      : row->lower(node));
     return node->emit_status;
 }

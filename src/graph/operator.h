@@ -18,6 +18,10 @@ enum { MIDGE_ANY_COUNT = UINT8_MAX };
 // one that a plug-in has claimed and Midge cannot prepare.
 enum { MIDGE_CODE_CALLERS = -1, MIDGE_CODE_FOREIGN = -2 };
 
+// For `copied_inputs`: the bit for one of the first seven inputs, and the value for all there are.
+#define MIDGE_COPIES(position) (1u << (position))
+enum { MIDGE_COPIES_ALL = UINT8_MAX };
+
 typedef struct midge_arity {
     uint8_t min_inputs; // These can't be omitted.
     uint8_t max_inputs; // Or MIDGE_ANY_COUNT, and then none can.
@@ -34,6 +38,9 @@ typedef struct midge_op_def {
     bool has_effects;      // It keeps state or calls subgraphs: it is never folded or left out.
     bool
         is_costly; // Its work may far exceed its size. It is left to a run, which can be cancelled.
+    // The inputs whose elements become the output's unchanged. graph/requantize.h converts them if
+    // their scale or zero point is not the output's.
+    uint8_t copied_inputs;
     uint16_t options_size;   // Of node->options, which `prepare` fills and every back end reads.
     const char *custom_name; // For TFL_OP_CUSTOM.
 

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "format/sparse.h"
 #include "graph/fold.h"
+#include "graph/requantize.h"
 #include "graph/table.h"
 
 static midge_status check_arity(const midge_node *node) {
@@ -18,6 +19,29 @@ static midge_status check_arity(const midge_node *node) {
         return midge_invalid(node, "has %u inputs, expected at most %d", inputs, arity.max_inputs);
     if (outputs != arity.outputs && arity.outputs != MIDGE_ANY_COUNT)
         return midge_invalid(node, "has %u outputs, expected %d", outputs, arity.outputs);
+    return MIDGE_OK;
+}
+
+// A newer converter may mean something by these that Midge would ignore. An operator that the
+// caller or a plug-in supplies answers for them itself.
+static midge_status check_age(const midge_node *node) {
+    static const midge_field unions[] = {TFL_OPERATOR_BUILTIN_OPTIONS,
+                                         TFL_OPERATOR_BUILTIN_OPTIONS2};
+    if (node->def->code < 0)
+        return MIDGE_OK;
+    const int32_t version =
+        midge_file_opcode_version(node->graph->file.file, node->file.opcode_index);
+    const int newest = midge_tflite_newest_versions[node->def->code];
+    if (version > newest)
+        return midge_unsupported(node, "has version %d, and the newest known is %d", (int)version,
+                                 newest);
+    for (size_t i = 0; i < MIDGE_COUNT(unions); i++) {
+        const int32_t slot =
+            midge_table_newer_field(node->file.table, unions[i], &midge_tflite_schema);
+        if (slot >= 0)
+            return midge_unsupported(
+                node, "sets field %d of its options, which is newer than Midge", (int)slot);
+    }
     return MIDGE_OK;
 }
 
@@ -117,6 +141,7 @@ static midge_status take_outputs(const midge_node *node) {
 }
 
 static midge_status prepare_node(midge_node *node) {
+    MIDGE_TRY(check_age(node));
     MIDGE_TRY(check_arity(node));
     MIDGE_TRY(check_inputs(node));
     MIDGE_TRY(take_outputs(node));
@@ -132,10 +157,10 @@ static midge_status prepare_node(midge_node *node) {
     const midge_status status = node->def->prepare(node);
     if (graph->awaits_data)
         unset_outputs(node);
+    MIDGE_TRY(status);
+    MIDGE_TRY(midge_check_copied_inputs(node));
     const midge_node_record *record = &graph->nodes[node->index];
-    if (status != MIDGE_OK || record->folded || record->is_claimed)
-        return status;
-    return midge_fold_if_constant(node);
+    return record->folded || record->is_claimed ? MIDGE_OK : midge_fold_if_constant(node);
 }
 
 // A node that a plug-in claims is prepared as usual, for its shapes. If Midge lacks what that

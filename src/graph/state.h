@@ -31,9 +31,14 @@ typedef struct midge_cell {
     uint32_t bytes;
     uint8_t initial; // The value of every byte after a reset.
     bool is_elastic; // It changes size during runs, no step addresses it, and a reset empties it.
-    uint8_t type;    // Of a resource variable, as is the shape.
+    // A resource variable has a type, a shape and a scale. Its zero point is `initial`.
+    uint8_t type;
+    uint8_t rank;
     union {
-        midge_shape shape;
+        struct {
+            int32_t dims[MIDGE_MAX_RANK];
+            float scale;
+        };
         struct { // For runtime/lease.c.
             uint32_t leases;
             uint32_t next;

@@ -86,10 +86,23 @@ midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
 
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other) {
-    if (tensor->scale == other->scale && tensor->zero_point == other->zero_point)
+    if (midge_quantized_alike(tensor, other))
         return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "must have the scale and zero point of tensor %d",
-                                (int)other->index);
+    return midge_unsupported_tensor(node, tensor, "must have the scale and zero point of tensor %d",
+                                    (int)other->index);
+}
+
+midge_status midge_expect_scale_throughout(midge_node *node, float scale) {
+    const midge_tensor wanted = {.type = midge_node_output(node, 0).type, .scale = scale};
+    const uint32_t inputs = node->file.inputs.count;
+    for (uint32_t i = 0; i <= inputs; i++) {
+        const midge_tensor tensor =
+            i < inputs ? midge_node_input(node, i) : midge_node_output(node, 0);
+        if (!midge_quantized_alike(&tensor, &wanted))
+            return midge_unsupported_tensor(
+                node, &tensor, "has a scale or zero point that the operator cannot apply");
+    }
+    return MIDGE_OK;
 }
 
 midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {

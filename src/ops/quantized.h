@@ -3,6 +3,7 @@
 #ifndef MIDGE_OPS_QUANTIZED_H
 #define MIDGE_OPS_QUANTIZED_H
 
+#include "graph/requantize.h"
 #include "ops/op.h"
 
 // Checks that a tensor has one scale, which is positive and finite, and a zero point in range.
@@ -23,8 +24,13 @@ midge_status midge_expect_no_zero_points(midge_node *node, const midge_tensor *t
 midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
                                  const midge_blockwise *found, int32_t *blocks);
 
+// Checks that midge_quantized_alike holds.
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other);
+
+// For a node that does arithmetic on the stored integers. Checks that each of its quantised tensors
+// has this scale and no zero point, since otherwise the result is not the real one.
+midge_status midge_expect_scale_throughout(midge_node *node, float scale);
 
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point);

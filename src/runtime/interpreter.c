@@ -117,7 +117,11 @@ static midge_status invoke_observed(midge_interpreter *interpreter, midge_observ
         .custom_operators = self->custom_operators,
         .error = error,
     };
-    return midge_run_steps(self->steps, &context);
+    const midge_status status = midge_run_steps(self->steps, &context);
+    if (status == MIDGE_OK)
+        return status;
+    const midge_subgraph subgraph = entry_of(interpreter).subgraph;
+    return midge_blame_step(interpreter->file, &subgraph, status, error);
 }
 
 midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error) {

@@ -158,9 +158,8 @@ static midge_status run_ranges(midge_graph *graph, midge_plan plan, const midge_
         context.regions = midge_graph_regions(graph);
         context.kernels = graph->kernels;
         context.custom_operators = graph->settings->custom_operators;
-        // An error in a callee is named by the node that evaluates it.
-        MIDGE_TRY(graph->caller ? midge_run_block(plan.steps, UINT32_MAX, &context)
-                                : midge_run_steps(plan.steps, &context));
+        MIDGE_TRY(midge_blame_step(graph->file.file, graph->caller ? NULL : &graph->file,
+                                   midge_run_steps(plan.steps, &context), context.error));
         if (!graph->awaits_data)
             return MIDGE_OK;
         graph->is_live = true;

@@ -34,8 +34,8 @@ static midge_status run_compare_f32(const midge_call *call) {
     return run(call, span_f32);
 }
 
-static inline int32_t real_value(int32_t element, midge_compared format) {
-    return midge_rescale((element - format.zero_point) * (1 << MIDGE_COMPARE_SHIFT), format.scale);
+static inline float real_value(int32_t element, midge_compared format) {
+    return format.scale * (float)(element - format.zero_point);
 }
 
 static midge_status span_quantized(const midge_span *span) {
@@ -48,8 +48,8 @@ static midge_status span_quantized(const midge_span *span) {
         midge_batch_load(at, (midge_type)params->type, span->a, a_values);
         midge_batch_load(at, (midge_type)params->type, span->b, b_values);
         for (size_t i = 0; i < at.count; i++) {
-            const int32_t a = real_value(a_values[i], params->a);
-            const int32_t b = real_value(b_values[i], params->b);
+            const float a = real_value(a_values[i], params->a);
+            const float b = real_value(b_values[i], params->b);
             *output++ = holds(params->orders, a < b, a == b, b < a);
         }
     }

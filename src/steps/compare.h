@@ -3,7 +3,6 @@
 #ifndef MIDGE_STEPS_COMPARE_H
 #define MIDGE_STEPS_COMPARE_H
 
-#include "base/fixed_point.h"
 #include "steps/loop.h"
 #include "steps/step.h"
 
@@ -15,12 +14,10 @@ enum {
     MIDGE_ORDER_NONE = 8, // Either is NaN.
 };
 
-// Quantised elements are compared as real values with this many fraction bits.
-enum { MIDGE_COMPARE_SHIFT = 8 };
-
+// Quantised elements are compared as the float32 values that DEQUANTIZE would give.
 typedef struct midge_compared {
     int32_t zero_point;
-    midge_multiplier scale;
+    float scale;
 } midge_compared;
 
 typedef struct midge_compare_params {

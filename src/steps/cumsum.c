@@ -48,7 +48,7 @@ static void accumulate_f32(const midge_cumsum_params *params, line at, const voi
 
 static void accumulate_q8(const midge_cumsum_params *params, line at, const void *input,
                           void *output) {
-    for (int64_t total = params->initial; at.left--; at.index += at.stride) {
+    for (int64_t total = 0; at.left--; at.index += at.stride) {
         const int64_t before = total;
         total += midge_q8_load(((const uint8_t *)input)[at.index], params->input);
         const int64_t wide = (params->exclusive ? before : total) * (1 << MIDGE_CUMSUM_SHIFT);

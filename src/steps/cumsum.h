@@ -21,7 +21,6 @@ typedef struct midge_cumsum_params {
     // Quantised only.
     midge_q8 input;
     midge_q8 output;
-    int32_t initial;
     midge_multiplier multiplier;
 } midge_cumsum_params;
 

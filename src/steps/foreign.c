@@ -46,9 +46,7 @@ static midge_status run_custom(const midge_call *call) {
             .user = code->user,
         });
     }
-    return reason ? midge_fail(call->context->error, midge_status_of_reason(reason), "%.*s: %s", 80,
-                               code->name, reason)
-                  : MIDGE_OK;
+    return reason ? midge_fail(call->context->error, midge_status_of_reason(reason), "%s", reason) : MIDGE_OK;
 }
 
 const midge_step_kind midge_step_describe = {

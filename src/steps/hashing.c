@@ -33,7 +33,7 @@ static midge_status run_find_rows(const midge_call *call) {
         if (found[i])
             memcpy(output, rows + (size_t)row * row_bytes, row_bytes);
         else
-            memset(output, 0, row_bytes);
+            memset(output, params->zero, row_bytes);
     }
     return MIDGE_OK;
 }

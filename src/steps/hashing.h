@@ -9,6 +9,7 @@ typedef struct midge_find_rows_params {
     uint32_t query_count;
     uint32_t key_count;
     uint32_t row_bytes;
+    uint8_t zero; // The value of each byte in a row of zeros.
 } midge_find_rows_params;
 
 // Copies the row whose key equals each query, or else writes zeros. Operands: int32 queries, int32

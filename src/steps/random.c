@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/portable_math.h"
 #include "base/type.h"
 
@@ -115,6 +116,9 @@ static midge_status run_multinomial(const midge_call *call) {
     size_t drawn = 0;
     for (int32_t row = 0; row < params->rows; row++, logits += params->classes) {
         accumulate_weights(logits, params->classes, sums);
+        if (sums[params->classes - 1] == 0)
+            return midge_fail(call->context->error, MIDGE_ERROR_MODEL,
+                              "row %d has no finite logit, and so no class to draw", (int)row);
         for (int32_t i = 0; i < params->samples; i++, drawn++) {
             const block bits = philox(&params->seed, *counter + drawn / 2);
             const uint32_t *pair = bits.words + drawn % 2 * 2;

@@ -22,8 +22,9 @@ midge_status midge_run_block(const midge_step *first, uint32_t count,
         const void *params = midge_step_params(step);
         const midge_status status =
             step->kind->run(&(midge_call){params, step->operands, context, step->next, NULL});
-        if (status != MIDGE_OK && context->error)
-            context->error->node = (int32_t)step->node;
+        midge_error *error = context->error;
+        if (status != MIDGE_OK && error && (!step->kind->has_block || error->node < 0))
+            error->node = (int32_t)step->node | (int32_t)step->inner_opcode << MIDGE_NODE_BITS;
         MIDGE_TRY(status);
         if (context->observer)
             context->observer->step_done(context->observer, step, context);
@@ -37,8 +38,5 @@ midge_status midge_run_block(const midge_step *first, uint32_t count,
 }
 
 midge_status midge_run_steps(const midge_step *first, const midge_context *context) {
-    const midge_status status = midge_run_block(first, UINT32_MAX, context);
-    if (status != MIDGE_OK && context->error && context->error->node >= 0)
-        midge_error_prepend(context->error, "node %d: ", (int)context->error->node);
-    return status;
+    return midge_run_block(first, UINT32_MAX, context);
 }

@@ -93,12 +93,16 @@ typedef struct midge_step_kind {
     const char *(*kernel_name)(const struct midge_kernels *kernels);
 } midge_step_kind;
 
+enum { MIDGE_NODE_BITS = 20, MIDGE_OPCODE_BITS = 11 };
+
 // A printed plan declares each of its steps with these members, and then with the rest at their
 // size.
 #define MIDGE_STEP_HEAD                                                                            \
     MIDGE_WIDE(const midge_step_kind *, kind);                                                     \
     MIDGE_WIDE(struct midge_step *, next);                                                         \
-    uint32_t node /* In the outermost subgraph. */
+    uint32_t node : MIDGE_NODE_BITS; /* In the outermost subgraph. */                              \
+    /* For a step of a called subgraph, 1 more than its own node's opcode index. Otherwise 0. */   \
+    uint32_t inner_opcode : MIDGE_OPCODE_BITS
 
 typedef struct midge_step {
     MIDGE_STEP_HEAD;
@@ -119,10 +123,11 @@ typedef struct midge_observer {
                       const midge_context *context);
 } midge_observer;
 
-// Runs a list of steps, and names the node in any error.
-midge_status midge_run_steps(const midge_step *first, const midge_context *context);
-
-// Runs `count` steps, counting those inside blocks, or fewer if the list ends.
+// Runs `count` steps, counting those inside blocks, or fewer if the list ends. If one fails, the
+// error's `node` holds the step's `node`, with its `inner_opcode` in the bits above.
 midge_status midge_run_block(const midge_step *first, uint32_t count, const midge_context *context);
+
+// The same for a whole list.
+midge_status midge_run_steps(const midge_step *first, const midge_context *context);
 
 #endif

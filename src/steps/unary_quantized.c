@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/activation_q16.h"
-#include "base/table_q16.h"
 #include "steps/batch.h"
 
 static midge_status run_lookup(const midge_call *call) {
@@ -20,9 +19,11 @@ static midge_status run_lookup_q16(const midge_call *call) {
     const size_t count = ((const midge_count_params *)call->params)->count;
     const int16_t *input = midge_call_operand(call, 0);
     int16_t *output = midge_call_operand(call, 1);
-    const midge_table_q16 *table = midge_call_operand(call, 2);
+    const midge_bounded_table *curve = midge_call_operand(call, 2);
     for (size_t i = 0; i < count; i++)
-        output[i] = midge_table_q16_at(table, input[i]);
+        output[i] =
+            (int16_t)(input[i] <= curve->bound ? curve->result
+                                               : midge_table_q16_at(&curve->table, input[i]));
     return MIDGE_OK;
 }
 

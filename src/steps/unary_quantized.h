@@ -7,6 +7,7 @@
 
 #include "base/element.h"
 #include "base/fixed_point.h"
+#include "base/table_q16.h"
 #include "steps/step.h"
 
 // Tables ------------------------------------------------------------------------------------------
@@ -15,8 +16,15 @@ typedef struct midge_count_params {
     uint32_t count;
 } midge_count_params;
 
+// LOG and RSQRT have no value up to zero, where the table's line would lean on positive inputs.
+typedef struct midge_bounded_table {
+    midge_table_q16 table;
+    int16_t bound; // Elements up to this one give `result`.
+    int16_t result;
+} midge_bounded_table;
+
 extern const midge_step_kind midge_step_lookup;     // Third operand: the result for each byte.
-extern const midge_step_kind midge_step_lookup_q16; // Third operand: a midge_table_q16.
+extern const midge_step_kind midge_step_lookup_q16; // Third operand: a midge_bounded_table.
 
 // Rescaling ---------------------------------------------------------------------------------------
 

@@ -94,7 +94,7 @@ static void compute_real(const void *argument, const midge_sum *sum) {
 
 // Integers ----------------------------------------------------------------------------------------
 
-// Sums are unsigned, so that they wrap as they do in vector registers.
+// Sums have 64 bits. The other back ends leave to these steps any node whose sums could pass 32.
 
 static midge_multiplier multiplier_of(const arrays *work, int32_t count, int32_t channel) {
     const int32_t *mantissas = midge_call_operand(work->call, MIDGE_WEIGHTED_MULTIPLIERS);
@@ -108,16 +108,16 @@ static void compute_q8(const void *argument, const midge_sum *sum) {
     const midge_weighted_q8 q8 = work->numbers->q8;
     const uint8_t *input = work->input;
     const uint8_t *weights = work->weights;
-    const uint32_t *bias = work->bias;
-    uint32_t total = bias ? bias[sum->channel] : 0;
+    const int32_t *bias = work->bias;
+    int64_t total = bias ? bias[sum->channel] : 0;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
         for (line term = line_at(sum, &at); term.count; advance(&term))
-            total += (uint32_t)(midge_q8_load(input[term.input], q8.input) *
-                                midge_q8_load(weights[term.weights], q8.weights));
+            total += (int32_t)(midge_q8_load(input[term.input], q8.input) *
+                               midge_q8_load(weights[term.weights], q8.weights));
     }
     const midge_multiplier multiplier = multiplier_of(work, q8.multiplier_count, sum->channel);
     ((uint8_t *)work->output)[sum->output] =
-        midge_q8_store(midge_rescale((int32_t)total, multiplier), q8.output);
+        midge_q8_store(midge_rescale_sum(total, multiplier), q8.output);
 }
 
 // The usual types skip the call.
@@ -129,14 +129,14 @@ static inline int64_t load_integer(uint8_t type, const void *array, size_t index
     return midge_load_integer(type, array, index);
 }
 
-static uint64_t sum_integers(const arrays *work, const midge_sum *sum, midge_weighted_types types,
-                             int32_t input_zero_point, int32_t weights_zero_point) {
-    uint64_t total = 0;
+static int64_t sum_integers(const arrays *work, const midge_sum *sum, midge_weighted_types types,
+                            int32_t input_zero_point, int32_t weights_zero_point) {
+    int64_t total = 0;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
         for (line term = line_at(sum, &at); term.count; advance(&term)) {
             const int64_t input = load_integer(types.input, work->input, term.input);
             const int64_t weight = load_integer(types.weights, work->weights, term.weights);
-            total += (uint64_t)((input - input_zero_point) * (weight - weights_zero_point));
+            total += (input - input_zero_point) * (weight - weights_zero_point);
         }
     }
     return total;
@@ -145,17 +145,18 @@ static uint64_t sum_integers(const arrays *work, const midge_sum *sum, midge_wei
 static void compute_integer(const void *argument, const midge_sum *sum) {
     const arrays *work = argument;
     const midge_weighted_integer *q = &work->numbers->integer;
-    uint64_t total = sum_integers(work, sum, q->types, q->input_zero_point, q->weights_zero_point);
+    int64_t total = sum_integers(work, sum, q->types, q->input_zero_point, q->weights_zero_point);
     if (work->bias)
-        total += (uint64_t)midge_load_integer(q->types.bias, work->bias, (size_t)sum->channel);
+        total = midge_add_bias(total,
+                               midge_load_integer(q->types.bias, work->bias, (size_t)sum->channel));
 
-    int32_t result = (int32_t)total;
+    int32_t result = midge_saturate(total);
     if (q->types.output != MIDGE_INT32) {
         const int32_t channels = work->layer->groups.extent * work->layer->channels.extent;
         const midge_multiplier multiplier =
             multiplier_of(work, q->is_per_channel ? channels : 1, sum->channel);
-        result = q->is_wide ? midge_rescale_wide((int64_t)total, multiplier)
-                            : midge_rescale(result, multiplier);
+        result = q->is_wide ? midge_rescale_wide(total, multiplier)
+                            : midge_rescale_sum(total, multiplier);
         result = midge_q16_store(result, q->output);
     }
     midge_store_integer(q->types.output, work->output, sum->output, result);
@@ -197,7 +198,7 @@ static void compute_hybrid(const void *argument, const midge_sum *sum) {
     midge_sum block = *sum;
     for (size_t i = 0; i < blocks; i++) {
         const float scale = row.scale * load_float(hybrid->scale_type, scales, first_scale + i);
-        total += (float)(int64_t)sum_integers(work, &block, types, row.zero_point, 0) * scale;
+        total += (float)sum_integers(work, &block, types, row.zero_point, 0) * scale;
         block.input += work->layer->depth.extent;
         block.weights += work->layer->depth.extent;
     }

@@ -37,14 +37,14 @@ typedef struct midge_weighted_types {
     uint8_t output;
 } midge_weighted_types;
 
-// Integers of any widths. An int32 output is the sum itself.
+// Integers of any widths. An int32 output is the sum itself, saturated.
 typedef struct midge_weighted_integer {
     midge_weighted_types types;
     int16_t input_zero_point;
     int16_t weights_zero_point;
     midge_q16 output;
     bool is_per_channel;
-    bool is_wide; // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
+    bool is_wide; // Sums go through midge_rescale_wide, not midge_rescale_sum.
 } midge_weighted_integer;
 
 // Floats of any widths.

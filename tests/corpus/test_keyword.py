@@ -11,6 +11,12 @@ from rig.writer import pack
 RUNS = 100  # Longer than the memory of any filter.
 
 
+def saturate(state, zero_point):
+    """TFLite Micro adds the zero point to an int8 and lets the sum wrap, where Midge saturates."""
+    features = (state.astype(int) - zero_point).astype(np.int8)
+    state[...] = np.clip(features.astype(int) + zero_point, -128, 127)
+
+
 def test_layers_and_their_state_agree_with_tflite_micro(corpus):
     file = (corpus / "models/tflm_keyword_scrambled_8bit.tflite").read_bytes()
     model = schema.ModelT.InitFromPackedBuf(file, 0)
@@ -24,6 +30,9 @@ def test_layers_and_their_state_agree_with_tflite_micro(corpus):
     feeds = [[rng.integers(-(2**15), 2**15, (1, 96), np.int16)] for _ in range(RUNS)]
 
     expected = run_upstream(Oracle.MICRO, file, feeds, len(graph.outputs))
+    for run in expected:
+        for state, index in zip(run, states, strict=False):
+            saturate(state, graph.tensors[index].quantization.zeroPoint[0])
     assert len({run[0].tobytes() for run in expected}) == RUNS, "the first state hardly changes"
     for configuration in (Configuration(), Configuration(backends="reference")):
         assert_same(run_file(file, feeds, configuration), expected)

@@ -29,8 +29,10 @@ def test_cumsum(draw, operator, dtype):
     if dtype != "int8":
         x = draw.input(dtype, draw.shape(min_rank=1))
         return Node(operator, [x, draw_axis(draw, len(x.shape))], [x.like()], **options)
-    # Only TFLite Micro has int8, and its totals overflow after 16 terms.
-    x = draw.input(dtype, tuple(min(n, 14) for n in draw.shape(1, 5, empty=False)))
+    # Only TFLite Micro has int8, and its totals overflow after 16 terms. They also start from
+    # the stored 0, which is right only without a zero point.
+    shape = tuple(min(n, 14) for n in draw.shape(1, 5, empty=False))
+    x = draw.input(dtype, shape, draw.quantization(dtype, zero_point=0))
     y = draw.output(dtype, x.shape, draw.quantization(dtype, x.scale * draw.scale(0.5, 8)))
     return Case(Node(operator, [x, draw_axis(draw, len(x.shape))], [y], **options), Oracle.MICRO)
 

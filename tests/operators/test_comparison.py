@@ -38,18 +38,18 @@ def test_plain(draw, operator, kind):
     return node
 
 
-@describe(" ".join(FUNCTIONS), "int8 uint8", examples=20)
+@describe(" ".join(FUNCTIONS), "int8 uint8 int16", examples=30)
 def test_quantized(draw, operator, dtype):
-    return comparison(draw, operator, dtype)
-
-
-@describe(" ".join(FUNCTIONS), "int16", examples=10)
-def test_int16(draw, operator, dtype):
-    node = comparison(draw, operator, dtype, low=-40, high=40)
+    """LiteRT rounds both sides to 1/256 first, and ignores some int16 scales."""
+    node = comparison(draw, operator, dtype, **{"low": -40, "high": 40} if dtype == "int16" else {})
     if draw.flag():
         node.inputs[1].quantization = node.inputs[0].quantization
-    is_alike = node.inputs[0].scale == node.inputs[1].scale
-    return with_formula(node) if is_alike and operator in ("EQUAL", "NOT_EQUAL") else node
+
+    def formula(values):
+        reals = (x.scale * (values[x].astype(np.float32) - x.zero_point) for x in node.inputs)
+        return FUNCTIONS[operator](*reals)
+
+    return Case(node, formula)
 
 
 @describe("EQUAL NOT_EQUAL", "bool string", examples=20)

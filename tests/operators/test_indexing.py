@@ -98,7 +98,7 @@ def test_scatter_nd(draw, operator, dtype):
     depth, outer = draw.integer(1, len(shape)), draw.shape(max_rank=2)
     index_type = draw.choice("int32", "int32", "int64")
     indices = draw_coordinates(draw, outer, shape[:depth], index_type)
-    updates = draw.input(dtype, outer + shape[depth:])
+    updates = draw.input(dtype, outer + shape[depth:], None)
     node = Node(operator, [indices, updates, draw.parameter(shape, index_type)], [updates.like()])
 
     def formula(v):

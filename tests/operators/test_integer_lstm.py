@@ -88,6 +88,13 @@ def draw_input(draw, operator, dtype):
     return x, {} if operator == "LSTM" else {"time_major": draw.flag()}
 
 
+def clipped_alike(node):
+    """LiteRT clips a projection's stored values, which is right only without a zero point."""
+    if node.options["proj_clip"] == 0.4:
+        node.outputs[0].quantization.zero_point = 0
+    return node
+
+
 @describe(f"LSTM {SEQUENCE}", "int8", examples=60)
 def test_int8(draw, operator, dtype):
     x, options = draw_input(draw, operator, dtype)
@@ -110,7 +117,7 @@ def test_int8(draw, operator, dtype):
     )
     if draw.flag():
         node.inputs[17] = None
-    return node
+    return clipped_alike(node)
 
 
 @describe(SEQUENCE, "int16", examples=40)
@@ -256,6 +263,28 @@ def test_a_narrow_cell_has_one_form(draw):
     node, _ = narrow_lstm(draw, draw.input("int8", (1, 3)), 4)
     node.inputs[20:] = []
     assert_refused(node, "has 12 intermediates, so it needs")
+
+
+def test_a_projection_is_clipped_around_its_zero_point(draw, x):
+    options = {"reach": 6.0, "proj_clip": 0.1, "time_major": False}
+    node, cell = integer_lstm(draw, x, 8, ["projection"], **options)
+    cell.state.quantization.scale, cell.state.quantization.zero_point = 0.0099, 50
+    found = np.array(run(node))
+    assert (found.min(), found.max()) == (40, 60)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+@pytest.mark.parametrize("activation", ["RELU", "NONE"])
+def test_only_tanh_is_taken_as_the_activation(draw, dtype, activation):
+    node, _ = integer_lstm(draw, draw.input(dtype, (1, 2, 3)), 4, time_major=False)
+    node.options["fused_activation_function"] = activation
+    assert_refused(node, f"({SEQUENCE}): is quantised, so its fused activation must be TANH")
+
+
+def test_an_output_in_another_scale_than_the_state_is_refused(draw, x):
+    node, _ = integer_lstm(draw, x, 4, time_major=False)
+    node.outputs[0].quantization = Quantization(1.0)
+    assert_refused(node, "must have the scale and zero point of")
 
 
 def test_the_full_kernel_takes_no_uint8(draw):

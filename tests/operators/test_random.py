@@ -42,6 +42,7 @@ def test_multinomial(draw, operator, dtype):
     logits = draw.operand("float32", (draw.integer(1, 4), draw.channels()), low=-3, high=3)
     for values in logits.feeds:
         values[draw.rng.random(values.shape) < 0.1] = draw.choice(-np.inf, np.inf, np.nan)
+        values[:, -1] = 0
     samples = draw.parameter(lambda: draw.integer(1, 30))
     node = Node(operator, [logits, samples], [Tensor(dtype)], **draw_seeds(draw))
     return Case(node, Oracle.BUILTIN)
@@ -99,6 +100,18 @@ def test_multinomial_distribution(seeds):
 def test_nodes_without_seeds_have_streams_of_their_own():
     first_run = run(Graph([fill("RANDOM_UNIFORM"), fill("RANDOM_UNIFORM")]))[0]
     assert_uniform_and_independent(np.ravel(first_run))
+
+
+@pytest.mark.parametrize("operator", ["RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL"])
+def test_interpreters_on_the_heap_differ_without_seeds(operator):
+    node = multinomial((1, 1000), 8) if operator == "MULTINOMIAL" else fill(operator, 8)
+    assert len({run(node)[0][0].tobytes() for _ in range(5)}) == 5
+
+
+def test_a_row_without_a_finite_logit_fails_the_run():
+    logits = constant([[0, 1], [-np.inf, np.nan]], "float32")
+    node = Node("MULTINOMIAL", [logits, constant(1)], [Tensor("int32")])
+    assert_refused(node, "(MULTINOMIAL): row 1 has no finite logit", on_invoke=True)
 
 
 def test_a_reset_starts_the_stream_again():

@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from rig import Node, Quantization, Tensor, assert_refused, check, constant, describe
+from rig import Node, assert_refused, check, constant, describe
 from rig.movement import SIZES, fed, moved, spread
 
 
@@ -69,7 +69,8 @@ def with_diagonals(matrices, diagonals):
 
 @describe("MATRIX_DIAG", f"{SIZES} bool complex128")
 def test_matrix_diag(draw, operator, dtype):
-    x = draw.input(dtype, (*draw.shape(max_rank=6)[:-1], draw.integer(0, 6)))
+    symmetric = draw.quantization(dtype, zero_point=0)  # LiteRT ignores a zero point.
+    x = draw.input(dtype, (*draw.shape(max_rank=6)[:-1], draw.integer(0, 6)), symmetric)
     zeros = np.zeros((*x.shape, x.shape[-1]), dtype)
     node = Node(operator, [x], [x.like()])
     return moved(node, lambda v: with_diagonals(zeros, v[x]), by_litert=dtype in SIZES.split())
@@ -156,14 +157,6 @@ ZERO = constant(0, "float32")
         (batches("SPACE_TO_BATCH_ND", ones(*[1] * 5), [1] * 4, [[0, 0]] * 4), "the limit is 3"),
         (batches("BATCH_TO_SPACE_ND", ones(3, 2, 1), [2], [[0, 0]]), "do not divide"),
         (batches("BATCH_TO_SPACE_ND", ones(2, 2, 1), [2], [[3, 2]]), "negative extent"),
-        (
-            Node(
-                "BATCH_TO_SPACE_ND",
-                [Tensor("int8", (1, 1, 1), Quantization(1)), constant([1]), constant([[0, 0]])],
-                [Tensor("int8", None, Quantization(2))],
-            ),
-            "must have the scale",
-        ),
         (unary("MATRIX_DIAG", ones()), "expected at least rank 1"),
         (unary("MATRIX_DIAG", ones(2**16)), "limit"),
         (unary("MATRIX_SET_DIAG", ones(2), ones(2)), "expected at least rank 2"),

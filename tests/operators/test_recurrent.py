@@ -12,7 +12,9 @@ from rig import (
     Oracle,
     Quantization,
     Sparsity,
+    Tensor,
     assert_refused,
+    constant,
     describe,
     run,
     serialize,
@@ -223,9 +225,11 @@ def test_svdf(draw, operator, variant):
     sizes = draw.integer(1, 3), draw.channels(20), draw.integer(1, 5)
     oracle = Oracle.MICRO if variant == "int8-state" else Oracle.REFERENCE
     if variant.endswith("state"):
-        state = draw.output(variant.removesuffix("-state"))
+        # Upstream lets a state with a zero point wrap, and leaves RELU to the output's range.
+        state = draw.output(variant.removesuffix("-state"), None, Quantization(draw.scale()))
         x = draw.input("int8", shape)
         node = svdf(draw, x, "int8", state, *sizes, fused_activation_function="RELU")
+        node.outputs[0].quantization.zero_point = -128
     else:
         x = draw.input("float32", shape)
         node = svdf(
@@ -328,6 +332,43 @@ def test_bad_options_are_refused(draw, operator, options, message):
     node = full_node(draw, operator)
     node.options |= options
     assert_refused(node, message)
+
+
+def unit_svdf(inputs, state, weight=1, memory=1, output_scale=1, **options):
+    """One filter whose weights are all alike, with a run for each input. Other scales are 1."""
+    one = Quantization(1)
+    x = Tensor("int8", (1, 1), one, feeds=[np.int8([[value]]) for value in inputs])
+    weights = [constant([[1]], "int8", one), constant([[weight] * memory], state.dtype, one)]
+    held = variable(state.dtype, (1, memory), state.quantization)
+    y = Tensor("int8", None, Quantization(output_scale))
+    return Node("SVDF", [x, *weights, None, held], [y], rank=1, **options)
+
+
+WIDE_STATE = Tensor("int16", None, Quantization(1))
+
+
+@pytest.mark.parametrize(
+    ("activation", "expected"),
+    [("NONE", [10, -10]), ("RELU", [10, 0]), ("RELU6", [6, 0]), ("RELU_N1_TO_1", [1, -1])],
+)
+def test_quantised_svdf_applies_its_activation(activation, expected):
+    node = unit_svdf([10, -10], WIDE_STATE, fused_activation_function=activation)
+    assert np.ravel(run(node)).tolist() == expected
+
+
+def test_quantised_svdf_refuses_tanh():
+    node = unit_svdf([10], WIDE_STATE, fused_activation_function="TANH")
+    assert_refused(node, "(SVDF): is int8, so its fused activation cannot be TANH")
+
+
+def test_quantised_svdf_sums_past_32_bits():
+    node = unit_svdf([1] * 4, Tensor("int16", None, Quantization(2**-15)), 32767, 4, 2**12)
+    assert np.ravel(run(node)).tolist() == [8, 16, 24, 32]
+
+
+def test_the_int8_state_of_svdf_saturates():
+    node = unit_svdf([20, -100], Tensor("int8", None, Quantization(1, -50)))
+    assert np.ravel(run(node)).tolist() == [20, -78]
 
 
 def test_svdf_without_memory_is_refused(draw):

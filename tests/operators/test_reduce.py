@@ -29,13 +29,18 @@ def reduction(draw, operator, x, output):
 def test_mean(draw, operator, dtype):
     bounds = {"low": -(2**50), "high": 2**50} if dtype == "int64" else {}
     x = draw.input(dtype, draw.shape(), **bounds)
-    return reduction(draw, operator, x, x.like() if draw.flag() else draw.output(dtype))
+    y = x.like() if draw.flag() else draw.output(dtype)
+    if 0 in x.shape:  # LiteRT makes the mean of nothing a stored 0.
+        y.quantization = draw.quantization(dtype, zero_point=0)
+    return reduction(draw, operator, x, y)
 
 
 @describe("SUM", "float32 uint8 int32 int64 bool", examples=50)
 def test_sum(draw, operator, dtype):
     x = draw.input(dtype, draw.shape())
     y = draw.output(dtype, quantization=draw.quantization(dtype, draw.scale(0.02, 1)))
+    if 0 in x.shape:  # LiteRT makes the sum of nothing a stored 0.
+        y.quantization = draw.quantization(dtype, zero_point=0)
     if dtype == "float32":  # Back ends add in different orders, and these sums are exact in any.
         x.feeds = [np.asarray(np.round(feed * 1024) / 1024) for feed in x.feeds]
     return Case(reduction(draw, operator, x, y), tolerance=0)
@@ -119,7 +124,7 @@ def test_position_of_extreme(draw, operator, dtype):
 @pytest.mark.parametrize("operator", ["MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN"])
 @pytest.mark.parametrize("dtype", ["float32", "uint8", "int32"])
 def test_reduction_of_nothing(draw, operator, dtype):
-    x = draw.input(dtype, (0, 3), draw.quantization(dtype, zero_point=7))
+    x = draw.input(dtype, (0, 3), draw.quantization(dtype, zero_point=0))
     check(Node(operator, [x, constant([0])], [x.like()], keep_dims=False))
 
 
@@ -156,7 +161,6 @@ HALVES = Quantization(0.5)
         ("SUM", Tensor("int8", (2,)), 0, Tensor("int8"), "no scale"),
         ("SUM", Tensor("int16", (2,), Quantization(1, 1)), 0, Tensor("int16"), "zero point 1"),
         ("REDUCE_PROD", Tensor("int8", (2,), HALVES), 0, Tensor("int8"), "no scale"),
-        ("REDUCE_MAX", Tensor("int8", (2,), HALVES), 0, Tensor("int8"), "scale and zero point"),
     ],
 )
 def test_refusal(operator, x, axes, y, cause):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from rig import MidgeError, Node, Quantization, Tensor, assert_refused, constant
+from rig import Graph, MidgeError, Node, Quantization, Tensor, assert_refused, constant, serialize
 from rig.c_api import Status
-from rig.library import interpreter
+from rig.library import Configuration, interpreter
 from rig.writer import pack, to_schema
 
 
@@ -36,6 +36,11 @@ def reduce_window(initial=None, size=(2,), stride=(1,), function="ADD"):
     return node("REDUCE_WINDOW", f32(4), initial or f32(), *geometry, reduce_function=function)
 
 
+def pool(operator, x):
+    return conv(x, operator=operator, filter_height=1, filter_width=5, padding="VALID")
+
+
+TOO_SMALL = "has a window that spans 5, but its input has only 3"
 BOTH_GRIDS = {"align_corners": True, "half_pixel_centers": True}
 
 INVALID = [
@@ -59,6 +64,19 @@ INVALID = [
     (conv(i8(1, 4, 4, 2), i8(2, 1, 1, 2, zero_point=1)), "zero point 1, expected 0"),
     (conv(f32(1, 4, 4, 2), f32(1, 1, 1, 3), operator="DEPTHWISE_CONV_2D"), "2 input channels"),
     (conv(f32(1, 4, 4, 2), operator="MAX_POOL_2D"), "window size 0"),
+    (conv(f32(1, 3, 9, 1), f32(1, 5, 5, 1), padding="VALID"), TOO_SMALL),
+    (conv(i8(1, 9, 3, 1), i8(1, 3, 3, 1), padding="VALID", dilation_w_factor=2), TOO_SMALL),
+    (
+        conv(f32(1, 3, 9, 1), f32(1, 5, 5, 1), operator="DEPTHWISE_CONV_2D", padding="VALID"),
+        TOO_SMALL,
+    ),
+    (
+        conv(f32(1, 3, 1, 1, 1), f32(5, 1, 1, 1, 1), operator="CONV_3D", padding=1, stride_d=1),
+        TOO_SMALL,
+    ),
+    (pool("MAX_POOL_2D", i8(1, 1, 3, 1)), TOO_SMALL),
+    (pool("AVERAGE_POOL_2D", f32(1, 1, 3, 1)), TOO_SMALL),
+    (pool("L2_POOL_2D", f32(1, 1, 3, 1)), TOO_SMALL),
     (node("FULLY_CONNECTED", f32(2, 5), f32(3, 4)), "expected rows of 4"),
     (node("FULLY_CONNECTED", f32(2, 2), f32(3, 4), keep_num_dims=True), "expected rows of 4"),
     (node("SOFTMAX", f32(), beta=1.0), "is a scalar"),
@@ -67,13 +85,11 @@ INVALID = [
     (node("RESIZE_BILINEAR", f32(1, 2, 2, 1), [3, 3], **BOTH_GRIDS), "both align_corners and"),
     (node("CONCATENATION", f32(2, 3), f32(2, 4), axis=0), "cannot join"),
     (node("CONCATENATION", f32(2), f32(2), axis=1), "no axis 1"),
-    (node("CONCATENATION", i8(2), i8(2, scale=0.25), axis=0), "scale and zero point of"),
     (node("PAD", f32(2), [[0, -1]]), "negative padding"),
     (node("PAD", f32(2, 2), [[0, 1]]), "has shape [1, 2], expected [2, 2]"),
     (node("MIRROR_PAD", f32(3), [[3, 0]], mode="REFLECT"), "can mirror 2 elements, not 3"),
     (node("MIRROR_PAD", f32(3), [[0, 4]], mode="SYMMETRIC"), "can mirror 3 elements, not 4"),
     (node("MIRROR_PAD", f32(3), [[0, 0]], mode=2), "expected REFLECT or SYMMETRIC"),
-    (node("MIRROR_PAD", i8(3), [[1, 1]], outputs=[i8(scale=1)]), "scale and zero point of"),
     (split([-1, -1]), "only one may be negative"),
     (split([-2, 6]), "the size -2"),
     (split([1, 2]), "add up to 3, but the axis has 4"),
@@ -137,3 +153,36 @@ def test_a_shape_that_depends_on_data_is_checked_on_invoke(draw):
     shape = Tensor("int32", (2,), feeds=[np.int32([4, 2])] * 2)
     faulty = node("RESHAPE", draw.input("float32", (6,)), shape)
     assert_refused(faulty, "cannot become [4, 2]", on_invoke=True)
+
+
+def test_a_window_waits_for_a_free_axis_to_be_resized():
+    x = Tensor("float32", (1, 1, 1, 1), shape_signature=(1, 1, -1, 1))
+    with interpreter(serialize(pool("MAX_POOL_2D", x))) as net:
+        with pytest.raises(MidgeError, match="spans 5, but its input has only 1"):
+            net.invoke([np.zeros(x.shape, np.float32)])
+        with pytest.raises(MidgeError, match=TOO_SMALL):
+            net.resize((1, 1, 3, 1))
+        net.resize((1, 1, 6, 1))
+        (found,) = net.invoke([np.arange(6, dtype=np.float32).reshape(1, 1, 6, 1)])
+        assert found.ravel().tolist() == [4, 5]
+
+
+@pytest.mark.parametrize("on_heap", [False, True])
+@pytest.mark.parametrize(
+    ("is_called", "names"),
+    [
+        (False, "node 1 (GATHER): "),
+        (True, "node 1 (STABLEHLO_COMPOSITE): in a subgraph's GATHER: "),
+    ],
+)
+def test_an_error_in_a_run_names_the_operator(on_heap, is_called, names):
+    index, positive = Tensor("int32", (1,)), Tensor("int32")
+    faulty = Node("GATHER", [constant([1, 2]), positive], [Tensor("int32")])
+    if is_called:
+        body = Graph([Node("GATHER", [constant([1, 2]), index.like((1,))], [Tensor("int32")])])
+        faulty = node("STABLEHLO_COMPOSITE", positive, decomposition_subgraph_index=body)
+    file = serialize([Node("ABS", [index], [positive]), faulty])
+    with interpreter(file, Configuration(on_heap=on_heap)) as net, pytest.raises(MidgeError) as bad:
+        net.invoke([np.int32([5])])
+    assert str(bad.value).startswith(names)
+    assert bad.value.node == 1

@@ -40,6 +40,7 @@ def test_unique(draw, operator, dtype):
 @describe("WHERE", "bool float32 int8 uint8 int32 uint32 int64", examples=70)
 def test_where(draw, operator, dtype):
     x = draw_with_ties(draw, dtype, draw.shape(min_rank=1))
+    x.quantization = draw.quantization(dtype, zero_point=0)  # LiteRT ignores a zero point.
     return Case(Node(operator, [x], [Tensor("int64")]), dynamic=0 not in x.shape)
 
 

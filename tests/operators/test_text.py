@@ -109,7 +109,7 @@ def test_hashtable_lookup(draw, operator, dtype):
     count = draw.integer(1, 20)
     keys = constant(np.sort(draw.values("int32", (count,), -15, 15)))
     row = () if dtype == "string" else draw.shape(max_rank=3, empty=False)
-    rows = draw.operand(dtype, (count, *row))
+    rows = draw.operand(dtype, (count, *row), draw.quantization(dtype, zero_point=0))
     queries = draw.input("int32", (draw.integer(1, 12),), low=-16, high=16)
     node = Node(operator, [queries, keys, rows], [rows.like(), Tensor("uint8")])
     return Case(node, dynamic=dtype == "string")

@@ -93,6 +93,8 @@ REFUSED = [
     (matmul(f32(2, 1, 1), f32(3, 1, 1)), "cannot multiply"),
     (matmul(f32(2**16, 1), f32(1, 2**16)), "limit"),
     (matmul(q("int16", 2, 2), q("int8", 2, 2), Tensor("int32")), "expected int16"),
+    (matmul(q("int8", 2, 2), q("int8", 2, 2), q("int32")), "the product of the inputs' scales"),
+    (matmul(q("int8", 1, 1, zero_point=1), q("int8", 1, 1), q("int32", scale=0.25)), "point 1"),
     (matmul(f32(2, 2), q("int8", 2, 2, scale=[1, 2])), "scales along axis 0"),
     (transposed([1, 3, 3]), "expected 4 elements"),
     (transposed([2, 3, 3, 3]), "expected a batch of 1 and 3 channels"),

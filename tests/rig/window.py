@@ -19,8 +19,6 @@ def draw_window(draw: Draw, *, dilates: bool) -> tuple[list[int], list[int], dic
             options[f"dilation_{side}_factor"] = dilation
         span = (count - 1) * dilation + 1
         image.append(draw.integer(0, 8) + (span if options["padding"] == "VALID" else 1))
-    if draw.one_in(16) and image[0] > 1 and options["padding"] == "VALID":
-        image[0] -= 1  # This may leave no room for the window.
     return image, taps, options
 
 

@@ -191,9 +191,9 @@ static void an_operators_reason_is_in_the_error(void **on_heap) {
                  "node 1 (Mine): prepare");
     script.fails_at = "init";
     assert_ok(create(*on_heap, "Mine", &with_operators, &net));
-    assert_fails(midge_invoke(net, &error), MIDGE_ERROR_MODEL, "node 1: Mine: init");
+    assert_fails(midge_invoke(net, &error), MIDGE_ERROR_MODEL, "node 1 (Mine): init");
     script.fails_at = "run";
-    assert_fails(midge_invoke(net, &error), MIDGE_ERROR_MODEL, "node 1: Mine: run");
+    assert_fails(midge_invoke(net, &error), MIDGE_ERROR_MODEL, "node 1 (Mine): run");
     finish(net);
 }
 

@@ -5,11 +5,13 @@
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/substitution.h"
+#include "graph/requantize.h"
 #include "midge/operators.h"
 
 static bool claims(const midge_backend *self, midge_node *node) {
     (void)self;
     return node->file.outputs.count && midge_node_output(node, 0).bytes &&
+           !midge_node_requantizes(node) &&
            (midge_is_map(node) || midge_is_packed_layer(node, NULL) || midge_is_matmul(node) ||
             midge_is_blockwise(node) || midge_has_substitutes(node));
 }

@@ -21,11 +21,10 @@ bool midge_is_packed_layer(const midge_node *node, const midge_node *pad) {
         return false;
     midge_arrangement layer;
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
-        if (!midge_arrange(node, pad, phase, &layer) ||
-            (phase == 0 && layer.params.has_wide_sums && !midge_sums_fit(node, &layer)))
+        if (!midge_arrange(node, pad, phase, &layer))
             return false;
     }
-    return true;
+    return midge_sums_fit(node);
 }
 
 bool midge_is_one_step(const midge_node *node) {

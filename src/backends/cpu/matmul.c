@@ -25,7 +25,8 @@ bool midge_is_matmul(const midge_node *node) {
                          weighted->types.input == MIDGE_INT8 && !weighted->is_per_channel;
     return (is_int8 || weighted->scheme == MIDGE_SCHEME_F32) &&
            weighted->types.weights == weighted->types.input && !options->transposes_input &&
-           options->shape.inputs > 0 && midge_scratch_fits((double)scratch_bytes(node), 1);
+           options->shape.inputs > 0 && midge_scratch_fits((double)scratch_bytes(node), 1) &&
+           midge_sums_fit(node);
 }
 
 static void read_numbers(const midge_node *node, midge_matmul_params *params) {

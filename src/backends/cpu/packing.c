@@ -1,6 +1,5 @@
 #include "backends/cpu/packing.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "backends/cpu/winograd.h"
@@ -227,31 +226,6 @@ midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
 
 // 16-bit inputs -----------------------------------------------------------------------------------
 
-// Weights that are yet to be expanded count as the largest that they could be.
-bool midge_sums_fit(const midge_node *node, const midge_arrangement *layer) {
-    const midge_tensor weights = midge_weighted_weights(node);
-    const ptrdiff_t taps = (ptrdiff_t)layer->y.taps * layer->x.taps,
-                    inputs = layer->params.shape.group_inputs;
-    const int64_t limit = INT32_MAX / -INT16_MIN;
-    if (taps * inputs <= limit / (abs(layer->weights_zero_point) - INT8_MIN))
-        return true;
-    if (!weights.data || weights.type != MIDGE_INT8)
-        return false;
-    for (ptrdiff_t channel = 0; channel < layer->channels; channel++) {
-        int64_t magnitude = 0;
-        for (ptrdiff_t tap = 0; tap < taps; tap++) {
-            const int8_t *run = (const int8_t *)weights.data + channel * layer->channel_stride +
-                                tap / layer->x.taps * layer->y.stride +
-                                tap % layer->x.taps * layer->x.stride;
-            for (ptrdiff_t i = 0; i < inputs; i++)
-                magnitude += abs(run[i * layer->input_stride] - layer->weights_zero_point);
-        }
-        if (magnitude > limit)
-            return false;
-    }
-    return true;
-}
-
 static midge_status fill_q16_channels(midge_node *node, const midge_recipe *recipe,
                                       void *constant) {
     const midge_weighted *weighted = midge_weighted_of(node);
@@ -261,10 +235,10 @@ static midge_status fill_q16_channels(midge_node *node, const midge_recipe *reci
     midge_q16_channel *columns = constant;
     for (size_t column = 0; column < recipe->bytes / sizeof *columns; column++) {
         const size_t channel = column % (size_t)weighted->channels;
-        columns[column] =
-            (midge_q16_channel){weighted->is_wide ? ((const int64_t *)biases)[channel]
-                                                  : ((const int32_t *)biases)[channel],
-                                midge_weighted_multiplier(&scales, (int32_t)channel)};
+        columns[column] = (midge_q16_channel){
+            weighted->is_wide ? midge_add_bias(0, ((const int64_t *)biases)[channel])
+                              : ((const int32_t *)biases)[channel],
+            midge_weighted_multiplier(&scales, (int32_t)channel)};
     }
     return MIDGE_OK;
 }

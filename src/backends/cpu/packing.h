@@ -9,9 +9,7 @@ uint64_t midge_packed_bytes(const midge_arrangement *layer);
 
 midge_operand midge_pack(midge_node *node, const midge_arrangement *layer);
 
-// For 16-bit inputs: whether no sum of products, in any phase, can outgrow 32 bits, and what
-// finishes each sum.
-bool midge_sums_fit(const midge_node *node, const midge_arrangement *layer);
+// For 16-bit inputs: what finishes each sum.
 midge_operand midge_pack_q16_channels(midge_node *node, const midge_arrangement *layer);
 
 #endif

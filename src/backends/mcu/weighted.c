@@ -25,7 +25,8 @@ static bool claims_numbers(midge_node *node) {
            midge_weighted_input(node).bytes && midge_node_output(node, 0).bytes &&
            weighted->channels <= MOST_CHANNELS &&
            weight_bytes / (size_t)weighted->channels <= MOST_DEPTH &&
-           midge_q8_signed_zero_point(midge_weighted_q8_of(node).weights) == 0;
+           midge_q8_signed_zero_point(midge_weighted_q8_of(node).weights) == 0 &&
+           midge_sums_fit(node);
 }
 
 static midge_mcu_numbers numbers_of(const midge_node *node) {

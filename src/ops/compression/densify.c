@@ -15,7 +15,10 @@ static midge_status lower(midge_node *node) {
     return midge_emit_same_bytes(node, &output, &input);
 }
 
-static const midge_op_def densify = {
-    TFL_OP_DENSIFY, {1, 1, 1}, .expands_weights = true, .prepare = prepare};
+static const midge_op_def densify = {TFL_OP_DENSIFY,
+                                     {1, 1, 1},
+                                     .expands_weights = true,
+                                     .prepare = prepare,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_densify = {&densify, MIDGE_SET_PLAIN, .lower = lower};

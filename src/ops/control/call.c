@@ -1,6 +1,7 @@
 #include "ops/control/call.h"
 
 #include "graph/fold.h"
+#include "graph/requantize.h"
 
 static midge_status expect_types(midge_node *node, const midge_subgraph *subgraph, bool of_inputs,
                                  uint32_t first) {
@@ -14,11 +15,16 @@ static midge_status expect_types(midge_node *node, const midge_subgraph *subgrap
     for (uint32_t i = 0; i < count; i++) {
         const midge_tensor ours =
             of_inputs ? midge_node_input(node, first + i) : midge_node_output(node, i);
-        const midge_type type = midge_file_tensor(subgraph, midge_vector_int32(theirs, i)).type;
+        const midge_tensor other = midge_file_tensor(subgraph, midge_vector_int32(theirs, i));
+        const midge_type type = other.type;
         if (ours.type != type)
             return midge_invalid_tensor(node, &ours, "has type %s, but subgraph %u has %s for it",
                                         midge_type_name(ours.type), (unsigned)subgraph->index,
                                         midge_type_name(type));
+        if (!midge_quantized_alike(&ours, &other))
+            return midge_unsupported_tensor(
+                node, &ours, "must have the scale and zero point that subgraph %u has for it",
+                (unsigned)subgraph->index);
         if (type == MIDGE_VARIANT)
             return midge_unsupported_tensor(node, &ours,
                                             "has type variant, which is not supported");

@@ -1,7 +1,7 @@
 // HASHTABLE, HASHTABLE_IMPORT, HASHTABLE_FIND and HASHTABLE_SIZE: tables from strings to int64 or
 // back, which are filled once and then searched by bisection.
 //
-// A table's cell has its keys' type, and as its shape the numbers of pairs and of distinct keys.
+// A table's cell has its keys' type, and as its `dims` the numbers of pairs and of distinct keys.
 // Its data is the pairs' int64s, the pair of each distinct key in order, and a tensor of their
 // strings.
 
@@ -26,7 +26,7 @@ static size_t strings_offset(size_t pairs) {
 }
 
 static table table_in(const midge_cell *cell) {
-    const size_t pairs = (size_t)cell->shape.dims[0], offset = strings_offset(pairs);
+    const size_t pairs = (size_t)cell->dims[0], offset = strings_offset(pairs);
     uint8_t *data = cell->data;
     const midge_tensor numbers = {
         .type = MIDGE_INT64, .data = data, .bytes = pairs * sizeof(int64_t)};
@@ -34,7 +34,7 @@ static table table_in(const midge_cell *cell) {
         .type = MIDGE_STRING, .data = data + offset, .bytes = cell->bytes - offset};
     const bool by_string = cell->type == MIDGE_STRING;
     return (table){by_string ? strings : numbers, by_string ? numbers : strings,
-                   (void *)(data + numbers.bytes), (uint32_t)cell->shape.dims[1]};
+                   (void *)(data + numbers.bytes), (uint32_t)cell->dims[1]};
 }
 
 // Any order will do, and strings are quickest to tell apart by size.
@@ -118,13 +118,14 @@ static midge_status prepare_import(midge_node *node) {
         return midge_unsupported(node, "is past the limit of 2 GiB for a hash table");
     if (!midge_state_allocate(node->graph->settings->state, cell, (size_t)bytes))
         return MIDGE_ERROR_MEMORY;
-    cell->shape = (midge_shape){2, {pairs}};
+    cell->dims[0] = pairs;
+    cell->dims[1] = 0;
     if (pairs == 0)
         return MIDGE_OK;
     const table self = table_in(cell);
     memcpy(self.keys.data, keys.data, keys.bytes);
     memcpy(self.values.data, values.data, values.bytes);
-    cell->shape.dims[1] = sort_keys(&self, (uint32_t)pairs);
+    cell->dims[1] = sort_keys(&self, (uint32_t)pairs);
     return MIDGE_OK;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ops/control/resource.h"
+#include "ops/quantized.h"
 
 static const char *name_of(const midge_file_node *handle, midge_field field) {
     return midge_table_string(midge_file_options(handle, field), field);
@@ -43,17 +44,32 @@ static midge_status prepare_handle(midge_node *node) {
     return midge_give_handle(node, number);
 }
 
+static midge_tensor value_of(const midge_cell *cell) {
+    midge_tensor value = {.type = (midge_type)cell->type,
+                          .shape = {cell->rank},
+                          .data = cell->data,
+                          .bytes = cell->bytes,
+                          .scale = cell->scale,
+                          .zero_point =
+                              cell->type == MIDGE_INT8 ? (int8_t)cell->initial : cell->initial};
+    memcpy(value.shape.dims, cell->dims, sizeof cell->dims);
+    return value;
+}
+
 static bool fits(const midge_cell *cell, const midge_tensor *value) {
-    return cell->data && cell->type == value->type && cell->bytes == value->bytes &&
-           midge_shape_equal(&cell->shape, &value->shape);
+    const midge_tensor held = value_of(cell);
+    return held.data && held.type == value->type && held.bytes == value->bytes &&
+           midge_shape_equal(&held.shape, &value->shape);
 }
 
 static midge_status shape_like(midge_state *state, midge_cell *cell, const midge_tensor *value) {
-    cell->initial = midge_initial_byte(value);
+    cell->initial = midge_type_in(value->type, MIDGE_SET_Q8) ? (uint8_t)value->zero_point : 0;
     if (!midge_state_allocate(state, cell, value->bytes))
         return MIDGE_ERROR_MEMORY;
     cell->type = (uint8_t)value->type;
-    cell->shape = value->shape;
+    cell->rank = (uint8_t)value->shape.rank;
+    memcpy(cell->dims, value->shape.dims, sizeof cell->dims);
+    cell->scale = value->scale;
     return MIDGE_OK;
 }
 
@@ -63,22 +79,27 @@ static midge_status find_variable(midge_node *node, const midge_tensor *value, m
     if (!midge_type_in(value->type, MIDGE_SET_PLAIN))
         return midge_unsupported_tensor(node, value, "has type %s, which a variable cannot have",
                                         midge_type_name(value->type));
+    if (value->type == MIDGE_INT16)
+        MIDGE_TRY(midge_expect_no_zero_points(node, value));
     state->has_variables = true;
     if (state->variables_vary)
         MIDGE_TRY(midge_node_await_run(node, "uses a variable"));
     MIDGE_TRY(midge_read_handle(node, MIDGE_CELL_VARIABLE, cell));
     (*cell)->is_elastic = state->variables_vary;
-    return (*cell)->data ? MIDGE_OK : shape_like(state, *cell, value);
+    if (!(*cell)->data)
+        return shape_like(state, *cell, value);
+    const midge_tensor held = value_of(*cell);
+    if (midge_quantized_alike(value, &held))
+        return MIDGE_OK;
+    return midge_unsupported_tensor(
+        node, value, "must have the scale and zero point that other nodes give its variable");
 }
 
 static midge_status prepare_read(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     midge_cell *cell;
     MIDGE_TRY(find_variable(node, &output, &cell));
-    const midge_tensor value = {.type = (midge_type)cell->type,
-                                .shape = cell->shape,
-                                .data = cell->data,
-                                .bytes = cell->bytes};
+    const midge_tensor value = value_of(cell);
     return cell->is_elastic ? midge_give_copy(node, 0, &value)
                             : midge_node_set_output(node, 0, value.type, &value.shape);
 }
@@ -117,7 +138,8 @@ static midge_status lower_assign(midge_node *node) {
 static const midge_op_def handle = {TFL_OP_VAR_HANDLE, {0, 0, 1}, .prepare = prepare_handle};
 // Limits of READ_VARIABLE, ASSIGN_VARIABLE: the value has any type of whole bytes but string. A
 // variable needs the heap if it changes shape, or if its handle is the result of a call. One that
-// has not been assigned reads as zeros.
+// has not been assigned reads as zeros. All its uses have one scale and zero point, and an int16
+// one has the zero point 0.
 static const midge_op_def read_def = {
     TFL_OP_READ_VARIABLE, {1, 1, 1}, .has_effects = true, .prepare = prepare_read};
 static const midge_op_def assign = {

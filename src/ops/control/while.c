@@ -1,6 +1,7 @@
 // WHILE. Its outputs hold the loop's values as it goes.
 
 #include "ops/control/call.h"
+#include "ops/quantized.h"
 
 typedef struct {
     midge_callee condition;
@@ -74,8 +75,9 @@ static midge_status find_calls(midge_node *node, midge_call_site *condition,
         return midge_invalid(node, "has %u inputs but %u outputs",
                              (unsigned)node->file.inputs.count, (unsigned)node->file.outputs.count);
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
-        const midge_tensor output = midge_node_output(node, i);
-        MIDGE_TRY(midge_expect_type(node, &output, midge_node_input(node, i).type));
+        const midge_tensor input = midge_node_input(node, i), output = midge_node_output(node, i);
+        MIDGE_TRY(midge_expect_type(node, &output, input.type));
+        MIDGE_TRY(midge_expect_same_quantization(node, &output, &input));
     }
     return MIDGE_OK;
 }

@@ -13,7 +13,8 @@ static midge_status prepare(midge_node *node) {
         MIDGE_TRY(midge_expect_type(node, &term, first.type));
         MIDGE_TRY(midge_expect_shape(node, &term, &first.shape));
         if (is_quantized)
-            MIDGE_TRY(midge_expect_same_quantization(node, &term, &first));
+            MIDGE_TRY(midge_expect_quantized(node, &term));
+        MIDGE_TRY(midge_expect_same_quantization(node, &term, &first));
     }
     MIDGE_TRY(midge_prepare_binary(node, MIDGE_BINARY_ADD, first.type));
     return is_quantized ? midge_expect_quantized_ends(node) : MIDGE_OK;

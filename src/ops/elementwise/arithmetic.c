@@ -16,7 +16,8 @@ static midge_binary_multipliers find_multipliers(midge_binary_function function,
                                                  const node_tensors *tensors) {
     const float a = tensors->a.scale, b = tensors->b.scale, output = tensors->output.scale;
     midge_binary_multipliers by = {0};
-    if (function == MIDGE_BINARY_MUL && tensors->output.type != tensors->a.type) {
+    if (function == MIDGE_BINARY_MUL && tensors->output.type != tensors->a.type &&
+        fabsf(a * b / output * 0x1p23f - 1.0f) < 0x1p-9f) {
         by.output = (midge_multiplier){1 << 16, -8}; // From Q0.30, by way of Q0.15, to Q0.7.
     } else if (function == MIDGE_BINARY_MUL) {
         by.output = midge_multiplier_from_real((double)(a * b / output));
@@ -169,7 +170,6 @@ enum {
 
 const midge_op_def midge_add_def = MIDGE_BINARY_DEF(TFL_OP_ADD, prepare_add);
 static const midge_op_def sub = MIDGE_BINARY_DEF(TFL_OP_SUB, prepare_sub);
-// Limits of MUL: int16 inputs with an 8-bit output are taken to have the scales 2^-15 and 2^-7.
 static const midge_op_def mul = MIDGE_BINARY_DEF(TFL_OP_MUL, prepare_mul);
 // Limits of DIV: an integer or quantised divisor of zero fails the run.
 static const midge_op_def division = MIDGE_BINARY_DEF(TFL_OP_DIV, prepare_div);

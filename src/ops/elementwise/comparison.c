@@ -23,17 +23,12 @@ static int16_t orders_of(const midge_node *node) {
     }
 }
 
-// Whether real values are compared, and not elements. That is too coarse for most int16 scales, so
-// they are heeded only where LiteRT heeds them and they differ.
+// Whether real values are compared. Elements of one scale and zero point are in the same order.
 static bool heeds_scales(const midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     const midge_tensor b = midge_node_input(node, 1);
-    if (a.scale == 0.0f && b.scale == 0.0f)
-        return false;
-    if (a.type != MIDGE_INT16)
-        return midge_type_in(a.type, MIDGE_SET_Q8);
-    return (node->def->code == TFL_OP_EQUAL || node->def->code == TFL_OP_NOT_EQUAL) &&
-           (a.scale != b.scale || a.zero_point != b.zero_point);
+    return midge_type_in(a.type, MIDGE_SET_Q8 | MIDGE_SET_Q16) &&
+           (a.scale != b.scale || a.zero_point != b.zero_point || a.scale < 0.0f);
 }
 
 static midge_status prepare(midge_node *node) {
@@ -43,6 +38,8 @@ static midge_status prepare(midge_node *node) {
     if (heeds_scales(node)) {
         MIDGE_TRY(midge_expect_quantized(node, &a));
         MIDGE_TRY(midge_expect_quantized(node, &b));
+    } else {
+        MIDGE_TRY(midge_expect_same_quantization(node, &b, &a));
     }
     midge_shape shape;
     MIDGE_TRY(midge_broadcast_inputs(node, &shape));
@@ -77,9 +74,8 @@ static midge_status prepare_strings(midge_node *node) {
 
 static midge_compared compared(const midge_node *node, uint32_t position) {
     const midge_tensor input = midge_node_input(node, position);
-    if (!heeds_scales(node))
-        return (midge_compared){0, midge_multiplier_from_real(1.0)};
-    return (midge_compared){input.zero_point, midge_multiplier_from_real((double)input.scale)};
+    return heeds_scales(node) ? (midge_compared){input.zero_point, input.scale}
+                              : (midge_compared){0, 1.0f};
 }
 
 static midge_status lower(midge_node *node, const midge_step_kind *kind) {
@@ -117,8 +113,6 @@ static const midge_op_def not_equal_strings = {
     TFL_OP_NOT_EQUAL, {2, 2, 1}, .prepare = prepare_strings};
 static const midge_op_def equal = {TFL_OP_EQUAL, {2, 2, 1}, .prepare = prepare};
 static const midge_op_def not_equal = {TFL_OP_NOT_EQUAL, {2, 2, 1}, .prepare = prepare};
-// Limits of LESS, LESS_EQUAL, GREATER, GREATER_EQUAL: int16 inputs are taken to have one scale and
-// zero point.
 static const midge_op_def less = {TFL_OP_LESS, {2, 2, 1}, .prepare = prepare};
 static const midge_op_def less_equal = {TFL_OP_LESS_EQUAL, {2, 2, 1}, .prepare = prepare};
 static const midge_op_def greater = {TFL_OP_GREATER, {2, 2, 1}, .prepare = prepare};

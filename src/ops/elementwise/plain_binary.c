@@ -1,4 +1,4 @@
-// The binary operators that work on elements as they are stored, whatever their quantisation.
+// The binary operators that work on elements as they are stored.
 
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"
@@ -26,6 +26,17 @@ static midge_status prepare(midge_node *node) {
     const midge_tensor b = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_type(node, &b, type));
     return midge_prepare_binary(node, functions[node->def->code], type);
+}
+
+// A sum or remainder keeps any scale that its terms share.
+static midge_status prepare_sum(midge_node *node) {
+    MIDGE_TRY(prepare(node));
+    return midge_expect_scale_throughout(node, midge_node_output(node, 0).scale);
+}
+
+static midge_status prepare_product(midge_node *node) {
+    MIDGE_TRY(prepare(node));
+    return midge_expect_scale_throughout(node, 1.0f);
 }
 
 static midge_status lower_extreme_q8(midge_node *node) {
@@ -59,12 +70,21 @@ enum {
     SET_STABLEHLO_ANY = (SET_BOOL | SET_INTEGERS | MIDGE_SET_REAL) & ~MIDGE_SET_F32,
 };
 
-// Limits of MAXIMUM, MINIMUM: quantised tensors are taken to have one scale and zero point.
-static const midge_op_def maximum = MIDGE_BINARY_DEF(TFL_OP_MAXIMUM, prepare);
-static const midge_op_def minimum = MIDGE_BINARY_DEF(TFL_OP_MINIMUM, prepare);
+#define EXTREME(code)                                                                              \
+    {                                                                                              \
+        code, {2, 2, 1}, .copied_inputs = MIDGE_COPIES_ALL,                                        \
+                         .options_size = sizeof(midge_binary_params), .prepare = prepare           \
+    }
+
+static const midge_op_def maximum = EXTREME(TFL_OP_MAXIMUM);
+static const midge_op_def minimum = EXTREME(TFL_OP_MINIMUM);
 // Limits of FLOOR_DIV, FLOOR_MOD: an integer divisor of zero fails the run.
-static const midge_op_def floor_div = MIDGE_BINARY_DEF(TFL_OP_FLOOR_DIV, prepare);
-static const midge_op_def floor_mod = MIDGE_BINARY_DEF(TFL_OP_FLOOR_MOD, prepare);
+//
+// Limits of FLOOR_DIV, STABLEHLO_MULTIPLY: quantised tensors need the scale 1 and the zero point 0.
+//
+// Limits of FLOOR_MOD, STABLEHLO_ADD: quantised tensors need one scale and the zero point 0.
+static const midge_op_def floor_div = MIDGE_BINARY_DEF(TFL_OP_FLOOR_DIV, prepare_product);
+static const midge_op_def floor_mod = MIDGE_BINARY_DEF(TFL_OP_FLOOR_MOD, prepare_sum);
 // Limits of POW: a negative int32 exponent fails the run.
 static const midge_op_def power = MIDGE_BINARY_DEF(TFL_OP_POW, prepare);
 static const midge_op_def arctangent = MIDGE_BINARY_DEF(TFL_OP_ATAN2, prepare);
@@ -72,10 +92,11 @@ static const midge_op_def logical_and = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_AND, pre
 static const midge_op_def logical_or = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_OR, prepare);
 static const midge_op_def bitwise_xor = MIDGE_BINARY_DEF(TFL_OP_BITWISE_XOR, prepare);
 static const midge_op_def right_shift = MIDGE_BINARY_DEF(TFL_OP_RIGHT_SHIFT, prepare);
-static const midge_op_def stablehlo_add = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_ADD, prepare);
-static const midge_op_def stablehlo_multiply = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MULTIPLY, prepare);
-static const midge_op_def stablehlo_maximum = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MAXIMUM, prepare);
-static const midge_op_def stablehlo_minimum = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MINIMUM, prepare);
+static const midge_op_def stablehlo_add = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_ADD, prepare_sum);
+static const midge_op_def stablehlo_multiply =
+    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MULTIPLY, prepare_product);
+static const midge_op_def stablehlo_maximum = EXTREME(TFL_OP_STABLEHLO_MAXIMUM);
+static const midge_op_def stablehlo_minimum = EXTREME(TFL_OP_STABLEHLO_MINIMUM);
 static const midge_op_def stablehlo_and = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_AND, prepare);
 static const midge_op_def stablehlo_shift_left =
     MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_SHIFT_LEFT, prepare);

@@ -47,9 +47,12 @@ static midge_status fill_channels(midge_node *node, const midge_recipe *recipe, 
     return MIDGE_OK;
 }
 
-// `quantized` is whichever end of the node is.
-static midge_status lower_by_channel(midge_node *node, const midge_step_kind *kind,
-                                     const midge_tensor *quantized) {
+// `quantized` is the tensor at whichever end of the step is.
+static midge_status emit_by_channel(midge_node *node, const midge_step_kind *kind,
+                                    const midge_tensor *quantized, midge_operand from,
+                                    midge_operand to) {
+    if (!quantized->bytes)
+        return node->emit_status;
     const midge_quantization quantization = midge_node_quantization(node, quantized);
     const midge_shape *shape = &quantized->shape;
     const int32_t count = midge_shape_count(shape);
@@ -65,16 +68,41 @@ static midge_status lower_by_channel(midge_node *node, const midge_step_kind *ki
     const midge_recipe scales = {
         .fill = fill_channels,
         .argument = quantized,
+        .variant = kind == &midge_step_quantize,
         .bytes = midge_saturate_size((uint64_t)channels * sizeof(midge_channel_scale)),
     };
-    const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
-                                      midge_derive(node, &scales)};
+    const midge_operand operands[] = {from, to, midge_derive(node, &scales)};
     return midge_emit(node, kind, &params, sizeof params, operands);
 }
 
-static midge_status lower_quantize_f32(midge_node *node) {
+midge_operand midge_float32_scratch(midge_node *node, const midge_tensor *tensor) {
+    return midge_scratch(node, (uint64_t)midge_shape_count(&tensor->shape) * sizeof(float));
+}
+
+midge_status midge_emit_dequantize(midge_node *node, const midge_tensor *input,
+                                   midge_operand reals) {
+    return emit_by_channel(node, &midge_step_dequantize, input, midge_operand_of(node, input),
+                           reals);
+}
+
+midge_status midge_emit_quantize(midge_node *node, midge_operand reals) {
     const midge_tensor output = midge_node_output(node, 0);
-    return lower_by_channel(node, &midge_step_quantize, &output);
+    return emit_by_channel(node, &midge_step_quantize, &output, reals,
+                           midge_operand_of(node, &output));
+}
+
+midge_status midge_emit_dequantized(midge_node *node, const midge_step_kind *kind,
+                                    const void *params, size_t params_size) {
+    const midge_tensor input = midge_node_input(node, 0), output = midge_node_output(node, 0);
+    const midge_operand reals[] = {midge_float32_scratch(node, &input),
+                                   midge_float32_scratch(node, &output)};
+    MIDGE_TRY(midge_emit_dequantize(node, &input, reals[0]));
+    MIDGE_TRY(midge_emit(node, kind, params, params_size, reals));
+    return midge_emit_quantize(node, reals[1]);
+}
+
+static midge_status lower_quantize_f32(midge_node *node) {
+    return midge_emit_quantize(node, midge_input_operand(node, 0));
 }
 
 static midge_status lower_quantize_q8(midge_node *node) {
@@ -84,7 +112,9 @@ static midge_status lower_quantize_q8(midge_node *node) {
 
 midge_status midge_lower_dequantize_integers(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    return lower_by_channel(node, &midge_step_dequantize, &input);
+    const midge_operand from = midge_operand_of(node, &input);
+    return emit_by_channel(node, &midge_step_dequantize, &input, from,
+                           midge_output_operand(node, 0));
 }
 
 midge_status midge_lower_dequantize_f16(midge_node *node) {

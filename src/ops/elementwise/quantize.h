@@ -1,4 +1,4 @@
-// DEQUANTIZE, for the operators that start with it.
+// QUANTIZE and DEQUANTIZE, for the operators that come down to them.
 
 #ifndef MIDGE_OPS_ELEMENTWISE_QUANTIZE_H
 #define MIDGE_OPS_ELEMENTWISE_QUANTIZE_H
@@ -9,5 +9,18 @@
 midge_status midge_prepare_dequantize(midge_node *node);
 midge_status midge_lower_dequantize_integers(midge_node *node);
 midge_status midge_lower_dequantize_f16(midge_node *node);
+
+// Room for a tensor's elements as float32.
+midge_operand midge_float32_scratch(midge_node *node, const midge_tensor *tensor);
+
+// These go from one of the node's inputs to float32, and from float32 to its first output. A node
+// may use each once.
+midge_status midge_emit_dequantize(midge_node *node, const midge_tensor *input,
+                                   midge_operand reals);
+midge_status midge_emit_quantize(midge_node *node, midge_operand reals);
+
+// Emits a float32 step for the first input and the output, which are quantised.
+midge_status midge_emit_dequantized(midge_node *node, const midge_step_kind *kind,
+                                    const void *params, size_t params_size);
 
 #endif

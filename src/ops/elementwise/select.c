@@ -57,11 +57,16 @@ static midge_status lower(midge_node *node) {
                             sizeof params - midge_loop_unused_bytes(&params.loop));
 }
 
-// Limits of SELECT, SELECT_V2: quantised tensors are taken to have one scale and zero point.
-static const midge_op_def select_v1 = {
-    TFL_OP_SELECT, {3, 3, 1}, .data_input = 1, .prepare = prepare};
-static const midge_op_def select_v2 = {
-    TFL_OP_SELECT_V2, {3, 3, 1}, .data_input = 1, .prepare = prepare};
+static const midge_op_def select_v1 = {TFL_OP_SELECT,
+                                       {3, 3, 1},
+                                       .data_input = 1,
+                                       .prepare = prepare,
+                                       .copied_inputs = MIDGE_COPIES(1) | MIDGE_COPIES(2)};
+static const midge_op_def select_v2 = {TFL_OP_SELECT_V2,
+                                       {3, 3, 1},
+                                       .data_input = 1,
+                                       .prepare = prepare,
+                                       .copied_inputs = MIDGE_COPIES(1) | MIDGE_COPIES(2)};
 
 const midge_operator midge_op_select = {&select_v1, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_select_v2 = {&select_v2, MIDGE_SET_PLAIN, .lower = lower};

@@ -269,7 +269,8 @@ static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe,
     const unary_node unary = unary_node_of(node);
     // Where LOG and RSQRT have no value, they stay at the end of the range that they head for.
     const bool is_log = unary.params.function == MIDGE_UNARY_LOG;
-    const double end = (double)unary.output.scale * (is_log ? INT16_MIN : INT16_MAX);
+    const int16_t last = is_log ? INT16_MIN : INT16_MAX;
+    const double end = (double)unary.output.scale * last;
     const midge_curve_q16 description = {
         .function = curve_of(&unary),
         .input_scale = (double)unary.input.scale,
@@ -278,12 +279,15 @@ static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe,
         .in_float32 = true,
         .up_to_zero = is_log || unary.params.function == MIDGE_UNARY_RSQRT ? &end : NULL,
     };
-    midge_table_q16_fill(table, &description);
+    midge_bounded_table *filled = table;
+    midge_table_q16_fill(&filled->table, &description);
+    filled->bound = (int16_t)(description.up_to_zero ? unary.input.zero_point : INT16_MIN);
+    filled->result = (int16_t)(description.up_to_zero ? last : filled->table.points[0]);
     return MIDGE_OK;
 }
 
 midge_status midge_lower_curve_q16(midge_node *node) {
-    const midge_recipe table = {fill_curve_q16, .bytes = sizeof(midge_table_q16)};
+    const midge_recipe table = {fill_curve_q16, .bytes = sizeof(midge_bounded_table)};
     return emit_lookup(node, &midge_step_lookup_q16, &table);
 }
 

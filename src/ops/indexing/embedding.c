@@ -95,11 +95,10 @@ static midge_status lower_lookup(midge_node *node) {
 
 // Limits of EMBEDDING_LOOKUP: An id that is negative or past the end fails the run. A table that is
 // dequantised has no zero points.
-static const midge_op_def lookup = {TFL_OP_EMBEDDING_LOOKUP,
-                                    {2, 2, 1},
-                                    .data_input = TABLE,
-                                    .options_size = sizeof(midge_embed_hybrid_params),
-                                    .prepare = prepare_lookup};
+static const midge_op_def lookup = {
+    TFL_OP_EMBEDDING_LOOKUP,   {2, 2, 1},
+    .data_input = TABLE,       .options_size = sizeof(midge_embed_hybrid_params),
+    .prepare = prepare_lookup, .copied_inputs = MIDGE_COPIES(TABLE)};
 
 const midge_operator midge_op_embedding_lookup = {&lookup, MIDGE_SET_MOVABLE,
                                                   .lower = lower_lookup};

@@ -76,11 +76,15 @@ static midge_status gather_nd_strings(midge_node *node) {
 }
 
 // Limits of GATHER, GATHER_ND: An index that is negative or past the end fails the run.
-static const midge_op_def gather = {
-    TFL_OP_GATHER, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_gather};
+static const midge_op_def gather = {TFL_OP_GATHER,
+                                    {2, 2, 1},
+                                    .options_size = sizeof(options),
+                                    .prepare = prepare_gather,
+                                    .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def gather_string = {
     TFL_OP_GATHER, {2, 2, 1}, .options_size = sizeof(options), .prepare = gather_strings};
-static const midge_op_def gather_nd = {TFL_OP_GATHER_ND, {2, 2, 1}, .prepare = prepare_gather_nd};
+static const midge_op_def gather_nd = {
+    TFL_OP_GATHER_ND, {2, 2, 1}, .prepare = prepare_gather_nd, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def gather_nd_string = {
     TFL_OP_GATHER_ND, {2, 2, 1}, .prepare = gather_nd_strings};
 

@@ -52,8 +52,11 @@ static midge_status lower(midge_node *node) {
 }
 
 // Limits of REVERSE_SEQUENCE: A length that is negative or past the end fails the run.
-static const midge_op_def reverse_sequence = {
-    TFL_OP_REVERSE_SEQUENCE, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare};
+static const midge_op_def reverse_sequence = {TFL_OP_REVERSE_SEQUENCE,
+                                              {2, 2, 1},
+                                              .options_size = sizeof(options),
+                                              .prepare = prepare,
+                                              .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_reverse_sequence = {&reverse_sequence, MIDGE_SET_PLAIN,
                                                   .lower = lower};

@@ -1,13 +1,21 @@
 // Operators that fill their output and then write to places that indices name: SCATTER_ND,
 // SPARSE_TO_DENSE, ONE_HOT and DYNAMIC_UPDATE_SLICE.
 
+#include "ops/elementwise/quantize.h"
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
+#include "ops/quantized.h"
 
 // SCATTER_ND --------------------------------------------------------------------------------------
 
 enum { SCATTER_INDICES, SCATTER_UPDATES, SCATTER_SHAPE };
+
+static bool adds_real_values(const midge_node *node) {
+    const midge_tensor output = midge_node_output(node, 0);
+    return midge_has_zero_point(output.type) && output.scale != 0.0f &&
+           midge_node_input(node, SCATTER_UPDATES).scale != 0.0f;
+}
 
 static midge_status prepare_scatter_nd(midge_node *node) {
     const midge_tensor indices = midge_node_input(node, SCATTER_INDICES);
@@ -18,23 +26,45 @@ static midge_status prepare_scatter_nd(midge_node *node) {
     MIDGE_TRY(midge_shape_of_slices(node, &indices, &shape, &slices));
     if (slices.rank > MIDGE_MAX_RANK)
         return midge_expect_rank(node, &updates, slices.rank);
-    return midge_expect_shape(node, &updates, &slices);
+    MIDGE_TRY(midge_expect_shape(node, &updates, &slices));
+    const midge_tensor output = midge_node_output(node, 0);
+    if (!adds_real_values(node))
+        return midge_expect_scale_throughout(node, output.scale);
+    MIDGE_TRY(midge_expect_quantized(node, &updates));
+    return midge_expect_quantized(node, &output);
+}
+
+// Adds the updates into zeros. Both arrays have this type.
+static midge_status scatter_sums(midge_node *node, midge_type type, midge_operand terms,
+                                 midge_operand sums) {
+    const midge_shape indices = midge_node_input(node, SCATTER_INDICES).shape;
+    const midge_shape updates = midge_node_input(node, SCATTER_UPDATES).shape;
+    const midge_shape output = midge_node_output(node, 0).shape;
+    const uint64_t zero = 0;
+    const midge_view zeros = {.start = midge_constant(node, &zero, midge_type_size(type), 0)};
+    const midge_view from = midge_view_at(terms, type, &updates);
+    midge_view to = midge_view_at(sums, type, &output);
+    MIDGE_TRY(midge_emit_copy(node, type, &output, &zeros, &to));
+    midge_indexing indexing = {&midge_step_scatter_add, .input = SCATTER_INDICES};
+    midge_index_by_coordinates(&indexing, &indices, &output, &to);
+    return midge_emit_indexed(node, type, &updates, &from, &to, &indexing);
 }
 
 static midge_status lower_scatter_nd(midge_node *node) {
-    const midge_shape indices = midge_node_input(node, SCATTER_INDICES).shape;
     const midge_tensor updates = midge_node_input(node, SCATTER_UPDATES);
     const midge_tensor output = midge_node_output(node, 0);
-    const midge_view from = midge_view_of(node, &updates);
-    midge_view to = midge_view_of(node, &output);
-    midge_indexing indexing = {&midge_step_scatter_add, .input = SCATTER_INDICES};
-    midge_index_by_coordinates(&indexing, &indices, &output.shape, &to);
-    MIDGE_TRY(midge_fill_with_number(node, 0));
-    return midge_emit_indexed(node, output.type, &updates.shape, &from, &to, &indexing);
+    if (!adds_real_values(node)) {
+        const midge_operand terms = midge_operand_of(node, &updates);
+        return scatter_sums(node, output.type, terms, midge_operand_of(node, &output));
+    }
+    const midge_operand terms = midge_float32_scratch(node, &updates);
+    const midge_operand sums = midge_float32_scratch(node, &output);
+    MIDGE_TRY(midge_emit_dequantize(node, &updates, terms));
+    MIDGE_TRY(scatter_sums(node, MIDGE_FLOAT32, terms, sums));
+    return midge_emit_quantize(node, sums);
 }
 
-// Limits of SCATTER_ND: An index that is negative or past the end fails the run. As in LiteRT,
-// elements start at 0 and are added as they are, whatever the zero point.
+// Limits of SCATTER_ND: An index that is negative or past the end fails the run.
 static const midge_op_def scatter_nd = {
     TFL_OP_SCATTER_ND, {3, 3, 1}, .data_input = SCATTER_UPDATES, .prepare = prepare_scatter_nd};
 
@@ -88,7 +118,9 @@ static midge_status lower_sparse_to_dense(midge_node *node) {
 static const midge_op_def sparse_to_dense = {TFL_OP_SPARSE_TO_DENSE,
                                              {4, 4, 1},
                                              .data_input = SPARSE_VALUES,
-                                             .prepare = prepare_sparse_to_dense};
+                                             .prepare = prepare_sparse_to_dense,
+                                             .copied_inputs = MIDGE_COPIES(SPARSE_VALUES) |
+                                                              MIDGE_COPIES(SPARSE_DEFAULT)};
 
 const midge_operator midge_op_sparse_to_dense = {&sparse_to_dense, MIDGE_SET_PLAIN,
                                                  .lower = lower_sparse_to_dense};
@@ -132,7 +164,8 @@ static const midge_op_def one_hot = {TFL_OP_ONE_HOT,
                                      {4, 4, 1},
                                      .data_input = HOT_ON,
                                      .options_size = sizeof(int32_t),
-                                     .prepare = prepare_one_hot};
+                                     .prepare = prepare_one_hot,
+                                     .copied_inputs = MIDGE_COPIES(HOT_ON) | MIDGE_COPIES(HOT_OFF)};
 
 const midge_operator midge_op_one_hot = {&one_hot, MIDGE_SET_PLAIN, .lower = lower_one_hot};
 
@@ -174,8 +207,11 @@ static midge_status lower_update_slice(midge_node *node) {
     return midge_emit_indexed(node, output.type, &update.shape, &from, &to, &indexing);
 }
 
-static const midge_op_def update_slice = {
-    TFL_OP_DYNAMIC_UPDATE_SLICE, {3, 3, 1}, .prepare = prepare_update_slice};
+static const midge_op_def update_slice = {TFL_OP_DYNAMIC_UPDATE_SLICE,
+                                          {3, 3, 1},
+                                          .prepare = prepare_update_slice,
+                                          .copied_inputs = MIDGE_COPIES(SLICE_DATA) |
+                                                           MIDGE_COPIES(SLICE_UPDATE)};
 
 const midge_operator midge_op_dynamic_update_slice = {&update_slice, MIDGE_SET_MOVABLE,
                                                       .lower = lower_update_slice};

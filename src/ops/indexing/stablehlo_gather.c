@@ -88,7 +88,10 @@ static midge_status lower(midge_node *node) {
     return midge_move_elements(node, move);
 }
 
-static const midge_op_def gather_def = {
-    TFL_OP_STABLEHLO_GATHER, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare};
+static const midge_op_def gather_def = {TFL_OP_STABLEHLO_GATHER,
+                                        {2, 2, 1},
+                                        .options_size = sizeof(options),
+                                        .prepare = prepare,
+                                        .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_stablehlo_gather = {&gather_def, MIDGE_SET_MOVABLE, .lower = lower};

@@ -34,19 +34,21 @@ static midge_status fill_strings(midge_node *node) {
     return midge_move_strings(node, move);
 }
 
-static midge_status lower_zeros(midge_node *node) {
-    return midge_fill_with_number(node, 0);
+static midge_status prepare_zeros(midge_node *node) {
+    MIDGE_TRY(midge_output_like_input(node));
+    return midge_expect_real_zero(node);
 }
 
-static const midge_op_def broadcast_to = {TFL_OP_BROADCAST_TO, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def fill = {TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = prepare};
+static const midge_op_def broadcast_to = {
+    TFL_OP_BROADCAST_TO, {2, 2, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def fill = {
+    TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = prepare, .copied_inputs = MIDGE_COPIES(1)};
 static const midge_op_def fill_string = {
     TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = fill_strings};
-// Limits of ZEROS_LIKE: It writes 0 and not the zero point, as TFLite Micro does.
-static const midge_op_def zeros_like = {
-    TFL_OP_ZEROS_LIKE, {1, 1, 1}, .prepare = midge_output_like_input};
+static const midge_op_def zeros_like = {TFL_OP_ZEROS_LIKE, {1, 1, 1}, .prepare = prepare_zeros};
 
 const midge_operator midge_op_broadcast_to = {&broadcast_to, MIDGE_SET_MOVABLE, .lower = lower};
 const midge_operator midge_op_fill = {&fill, MIDGE_SET_MOVABLE, .lower = lower};
 const midge_operator midge_op_fill_string = {&fill_string, .types = MIDGE_SET(MIDGE_STRING)};
-const midge_operator midge_op_zeros_like = {&zeros_like, MIDGE_SET_PLAIN, .lower = lower_zeros};
+const midge_operator midge_op_zeros_like = {&zeros_like, MIDGE_SET_PLAIN,
+                                            .lower = midge_fill_with_real_zero};

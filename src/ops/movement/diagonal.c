@@ -26,11 +26,12 @@ static midge_status prepare_diag(midge_node *node) {
     MIDGE_TRY(midge_expect_min_rank(node, &input, 1));
     midge_shape shape = input.shape;
     midge_shape_append(&shape, midge_shape_from_end(&input.shape, 0));
-    return midge_node_set_output(node, 0, input.type, &shape);
+    MIDGE_TRY(midge_node_set_output(node, 0, input.type, &shape));
+    return midge_expect_real_zero(node);
 }
 
 static midge_status lower_diag(midge_node *node) {
-    MIDGE_TRY(midge_fill_with_number(node, 0));
+    MIDGE_TRY(midge_fill_with_real_zero(node));
     return copy_diagonals(node, 0);
 }
 
@@ -49,10 +50,12 @@ static midge_status lower_set_diag(midge_node *node) {
     return copy_diagonals(node, 1);
 }
 
-// Limits of MATRIX_DIAG: As in LiteRT, elements off the diagonal are 0 whatever the zero point.
-static const midge_op_def diag = {TFL_OP_MATRIX_DIAG, {1, 1, 1}, .prepare = prepare_diag};
-static const midge_op_def set_diag = {
-    TFL_OP_MATRIX_SET_DIAG, {2, 2, 1}, .prepare = prepare_set_diag};
+static const midge_op_def diag = {
+    TFL_OP_MATRIX_DIAG, {1, 1, 1}, .prepare = prepare_diag, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def set_diag = {TFL_OP_MATRIX_SET_DIAG,
+                                      {2, 2, 1},
+                                      .prepare = prepare_set_diag,
+                                      .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(1)};
 
 const midge_operator midge_op_matrix_diag = {&diag, MIDGE_SET_PLAIN, .lower = lower_diag};
 const midge_operator midge_op_matrix_set_diag = {&set_diag, MIDGE_SET_PLAIN,

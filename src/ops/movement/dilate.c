@@ -42,10 +42,16 @@ static midge_status lower(midge_node *node) {
     return midge_emit_spread(node, node->options, padding, midge_output_operand(node, 0));
 }
 
-static const midge_op_def dilate = {
-    TFL_OP_DILATE, {3, 3, 1}, .options_size = sizeof(midge_spread), .prepare = prepare_dilate};
-static const midge_op_def pad = {
-    TFL_OP_STABLEHLO_PAD, {2, 2, 1}, .options_size = sizeof(midge_spread), .prepare = prepare_pad};
+static const midge_op_def dilate = {TFL_OP_DILATE,
+                                    {3, 3, 1},
+                                    .options_size = sizeof(midge_spread),
+                                    .prepare = prepare_dilate,
+                                    .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(2)};
+static const midge_op_def pad = {TFL_OP_STABLEHLO_PAD,
+                                 {2, 2, 1},
+                                 .options_size = sizeof(midge_spread),
+                                 .prepare = prepare_pad,
+                                 .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(1)};
 
 const midge_operator midge_op_dilate = {&dilate, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_stablehlo_pad = {&pad, MIDGE_SET_PLAIN, .lower = lower};

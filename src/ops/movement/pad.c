@@ -6,7 +6,6 @@
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
-#include "ops/quantized.h"
 
 typedef midge_pad_options options;
 
@@ -50,13 +49,8 @@ static midge_status copy_input(midge_node *node, const midge_view *to) {
 // The padding is the third input if there is one, and otherwise a real zero.
 static midge_status prepare_pad(midge_node *node) {
     MIDGE_TRY(prepare_shape(node));
-    const midge_tensor output = midge_node_output(node, 0);
-    const midge_tensor value = midge_node_input(node, 2);
-    if (value.type == MIDGE_TYPE_NONE)
-        return midge_expect_real_zero(node);
-    MIDGE_TRY(midge_expect_element(node, 2));
-    return midge_has_zero_point(output.type) ? midge_expect_same_quantization(node, &value, &output)
-                                             : MIDGE_OK;
+    return midge_node_input(node, 2).type == MIDGE_TYPE_NONE ? midge_expect_real_zero(node)
+                                                             : midge_expect_element(node, 2);
 }
 
 static midge_status lower_pad(midge_node *node) {
@@ -81,7 +75,6 @@ static midge_status prepare_mirror(midge_node *node) {
     MIDGE_TRY(prepare_shape(node));
 
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor output = midge_node_output(node, 0);
     const options *pad = node->options;
     for (int32_t axis = 0; axis < input.shape.rank; axis++) {
         const int32_t wanted = MIDGE_MAX(pad->before[axis], pad->after[axis]);
@@ -91,8 +84,7 @@ static midge_status prepare_mirror(midge_node *node) {
                 node, &input, "has shape %s, so axis %d can mirror %d elements, not %d",
                 midge_shape_text(&input.shape).text, (int)axis, (int)most, (int)wanted);
     }
-    return midge_has_zero_point(input.type) ? midge_expect_same_quantization(node, &output, &input)
-                                            : MIDGE_OK;
+    return MIDGE_OK;
 }
 
 // Fills `count` places of an axis from `to` upwards, with those from `from` downwards.
@@ -125,12 +117,21 @@ static midge_status lower_mirror(midge_node *node) {
     return MIDGE_OK;
 }
 
-const midge_op_def midge_pad_def = {
-    TFL_OP_PAD, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
-static const midge_op_def padv2_def = {
-    TFL_OP_PADV2, {2, 3, 1}, .options_size = sizeof(options), .prepare = prepare_pad};
-static const midge_op_def mirror_def = {
-    TFL_OP_MIRROR_PAD, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_mirror};
+const midge_op_def midge_pad_def = {TFL_OP_PAD,
+                                    {2, 3, 1},
+                                    .options_size = sizeof(options),
+                                    .prepare = prepare_pad,
+                                    .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(2)};
+static const midge_op_def padv2_def = {TFL_OP_PADV2,
+                                       {2, 3, 1},
+                                       .options_size = sizeof(options),
+                                       .prepare = prepare_pad,
+                                       .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(2)};
+static const midge_op_def mirror_def = {TFL_OP_MIRROR_PAD,
+                                        {2, 2, 1},
+                                        .options_size = sizeof(options),
+                                        .prepare = prepare_mirror,
+                                        .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_pad = {&midge_pad_def, MIDGE_SET_PLAIN, .lower = lower_pad};
 const midge_operator midge_op_padv2 = {&padv2_def, MIDGE_SET_PLAIN, .lower = lower_pad};

@@ -146,11 +146,16 @@ static midge_status expand_strings(midge_node *node) {
     return midge_move_strings(node, move);
 }
 
-static const midge_op_def reshape = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare = prepare_reshape};
+static const midge_op_def reshape = {
+    TFL_OP_RESHAPE, {1, 2, 1}, .prepare = prepare_reshape, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def reshape_string = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare = reshape_strings};
-static const midge_op_def squeeze = {TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = prepare_squeeze};
+static const midge_op_def squeeze = {
+    TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = prepare_squeeze, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def squeeze_string = {TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = squeeze_strings};
-static const midge_op_def expand = {TFL_OP_EXPAND_DIMS, {2, 2, 1}, .prepare = prepare_expand_dims};
+static const midge_op_def expand = {TFL_OP_EXPAND_DIMS,
+                                    {2, 2, 1},
+                                    .prepare = prepare_expand_dims,
+                                    .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def expand_string = {
     TFL_OP_EXPAND_DIMS, {2, 2, 1}, .prepare = expand_strings};
 static const midge_op_def bitcast = {TFL_OP_BITCAST, {1, 1, 1}, .prepare = prepare_bitcast};

@@ -233,15 +233,21 @@ static midge_status stride_strings(midge_node *node) {
 
 // Limits of SLICE: In a fixed buffer the sizes must be constant, and so must the start if a size
 // is -1.
-static const midge_op_def slice = {
-    TFL_OP_SLICE, {3, 3, 1}, .options_size = sizeof(options), .prepare = prepare_slice};
+static const midge_op_def slice = {TFL_OP_SLICE,
+                                   {3, 3, 1},
+                                   .options_size = sizeof(options),
+                                   .prepare = prepare_slice,
+                                   .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def slice_string = {
     TFL_OP_SLICE, {3, 3, 1}, .options_size = sizeof(options), .prepare = slice_strings};
 
 // Limits of STRIDED_SLICE: In a fixed buffer only shrunk axes, and those that end at an offset, may
 // start at a place that is not constant.
-static const midge_op_def strided = {
-    TFL_OP_STRIDED_SLICE, {4, 4, 1}, .options_size = sizeof(options), .prepare = prepare_strided};
+static const midge_op_def strided = {TFL_OP_STRIDED_SLICE,
+                                     {4, 4, 1},
+                                     .options_size = sizeof(options),
+                                     .prepare = prepare_strided,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def strided_string = {
     TFL_OP_STRIDED_SLICE, {4, 4, 1}, .options_size = sizeof(options), .prepare = stride_strings};
 

@@ -4,7 +4,6 @@
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
-#include "ops/quantized.h"
 
 enum { DATA, BLOCK_SHAPE, MARGINS };
 
@@ -56,11 +55,8 @@ static bool regroup(const midge_node *node, int32_t axis, midge_shape *shape) {
 
 static midge_status prepare(midge_node *node) {
     const midge_tensor input = midge_node_input(node, DATA);
-    const midge_tensor output = midge_node_output(node, 0);
     options *grid = node->options;
     MIDGE_TRY(read_options(node, &input, grid));
-    if (midge_has_zero_point(input.type))
-        MIDGE_TRY(midge_expect_same_quantization(node, &output, &input));
     MIDGE_TRY(midge_expect_real_zero(node));
 
     midge_shape shape = input.shape;
@@ -142,10 +138,16 @@ static midge_status lower(midge_node *node) {
 }
 
 // Limits of SPACE_TO_BATCH_ND, BATCH_TO_SPACE_ND: Blocks have at most 3 axes.
-static const midge_op_def to_batch = {
-    TFL_OP_SPACE_TO_BATCH_ND, {3, 3, 1}, .options_size = sizeof(options), .prepare = prepare};
-static const midge_op_def to_space = {
-    TFL_OP_BATCH_TO_SPACE_ND, {3, 3, 1}, .options_size = sizeof(options), .prepare = prepare};
+static const midge_op_def to_batch = {TFL_OP_SPACE_TO_BATCH_ND,
+                                      {3, 3, 1},
+                                      .options_size = sizeof(options),
+                                      .prepare = prepare,
+                                      .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def to_space = {TFL_OP_BATCH_TO_SPACE_ND,
+                                      {3, 3, 1},
+                                      .options_size = sizeof(options),
+                                      .prepare = prepare,
+                                      .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_space_to_batch_nd = {&to_batch, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_batch_to_space_nd = {&to_space, MIDGE_SET_PLAIN, .lower = lower};

@@ -54,8 +54,10 @@ static midge_status lower(midge_node *node) {
     return midge_move_elements(node, move);
 }
 
-static const midge_op_def to_depth = {TFL_OP_SPACE_TO_DEPTH, {1, 1, 1}, .prepare = prepare};
-static const midge_op_def to_space = {TFL_OP_DEPTH_TO_SPACE, {1, 1, 1}, .prepare = prepare};
+static const midge_op_def to_depth = {
+    TFL_OP_SPACE_TO_DEPTH, {1, 1, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def to_space = {
+    TFL_OP_DEPTH_TO_SPACE, {1, 1, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_space_to_depth = {&to_depth, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_depth_to_space = {&to_space, MIDGE_SET_PLAIN, .lower = lower};

@@ -108,15 +108,18 @@ static const midge_op_def split = {TFL_OP_SPLIT,
                                    {2, 2, MIDGE_ANY_COUNT},
                                    .data_input = 1,
                                    .options_size = sizeof(options),
-                                   .prepare = prepare_split};
+                                   .prepare = prepare_split,
+                                   .copied_inputs = MIDGE_COPIES(1)};
 static const midge_op_def split_v = {TFL_OP_SPLIT_V,
                                      {3, 3, MIDGE_ANY_COUNT},
                                      .options_size = sizeof(options),
-                                     .prepare = prepare_split_v};
+                                     .prepare = prepare_split_v,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def unpack = {TFL_OP_UNPACK,
                                     {1, 1, MIDGE_ANY_COUNT},
                                     .options_size = sizeof(options),
-                                    .prepare = prepare_unpack};
+                                    .prepare = prepare_unpack,
+                                    .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_split = {&split, MIDGE_SET_PLAIN, .lower = lower};
 const midge_operator midge_op_split_v = {&split_v, MIDGE_SET_PLAIN, .lower = lower};

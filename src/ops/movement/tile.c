@@ -47,7 +47,8 @@ static midge_status tile_strings(midge_node *node) {
     return midge_move_strings(node, move);
 }
 
-static const midge_op_def tile = {TFL_OP_TILE, {2, 2, 1}, .prepare = prepare};
+static const midge_op_def tile = {
+    TFL_OP_TILE, {2, 2, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def tile_string = {TFL_OP_TILE, {2, 2, 1}, .prepare = tile_strings};
 
 const midge_operator midge_op_tile = {&tile, MIDGE_SET_PLAIN, .lower = lower};

@@ -73,11 +73,17 @@ static midge_status lower_reverse(midge_node *node) {
     return midge_move_elements(node, move_reverse);
 }
 
-static const midge_op_def transpose = {
-    TFL_OP_TRANSPOSE, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_transpose};
+static const midge_op_def transpose = {TFL_OP_TRANSPOSE,
+                                       {2, 2, 1},
+                                       .options_size = sizeof(options),
+                                       .prepare = prepare_transpose,
+                                       .copied_inputs = MIDGE_COPIES(0)};
 // Limits of REVERSE_V2: In a fixed buffer the axes must be constant.
-static const midge_op_def reverse = {
-    TFL_OP_REVERSE_V2, {2, 2, 1}, .options_size = sizeof(options), .prepare = prepare_reverse};
+static const midge_op_def reverse = {TFL_OP_REVERSE_V2,
+                                     {2, 2, 1},
+                                     .options_size = sizeof(options),
+                                     .prepare = prepare_reverse,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_transpose = {&transpose, MIDGE_SET_MOVABLE, .lower = lower_transpose};
 const midge_operator midge_op_reverse_v2 = {&reverse, MIDGE_SET_MOVABLE, .lower = lower_reverse};

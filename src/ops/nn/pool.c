@@ -1,8 +1,9 @@
-// AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D. Quantised ones work on raw values, and don't
-// rescale.
+// AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D. Quantised ones work on the stored values, or in
+// float32 if the output has another scale or zero point than the input.
 
 #include "ops/nn/pool.h"
 #include "ops/elementwise/cast.h"
+#include "ops/elementwise/quantize.h"
 #include "ops/nn/window.h"
 #include "ops/quantized.h"
 
@@ -33,7 +34,8 @@ static midge_status prepare(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     if (midge_option(node, TFL_POOL2D_OPTIONS_FUSED_ACTIVATION_FUNCTION) != TFL_ACTIVATION_NONE)
         MIDGE_TRY(midge_expect_quantized(node, &output));
-    if (input.type == MIDGE_INT16)
+    MIDGE_TRY(midge_compare_quantization(node, &input, &output));
+    if (input.type == MIDGE_INT16 || midge_node_requantizes(node))
         return MIDGE_OK;
     params->output.q8 = midge_q8_within(&output, range);
     params->output.q8.zero_point = params->output.q8.flip;
@@ -44,11 +46,20 @@ static midge_status lower_f32(midge_node *node) {
     return midge_emit_unary(node, &midge_step_pool_f32, node->options, sizeof(midge_pool_params));
 }
 
+static midge_status lower_dequantized(midge_node *node) {
+    return midge_emit_dequantized(node, &midge_step_pool_f32, node->options,
+                                  sizeof(midge_pool_params));
+}
+
 static midge_status lower_q8(midge_node *node) {
+    if (midge_node_requantizes(node))
+        return lower_dequantized(node);
     return midge_emit_unary(node, &midge_step_pool_q8, node->options, sizeof(midge_pool_params));
 }
 
 static midge_status lower_q16(midge_node *node) {
+    if (midge_node_requantizes(node))
+        return lower_dequantized(node);
     const midge_pool_params *pool = node->options;
     const midge_tensor output = midge_node_output(node, 0);
     midge_pool_q16_params params = {*pool, midge_q16_within(&output, pool->output.f32)};

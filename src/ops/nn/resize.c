@@ -1,7 +1,9 @@
 // RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR. The second input is the new height and width.
 
 #include "steps/resize.h"
+#include "graph/requantize.h"
 #include "ops/elementwise/cast.h"
+#include "ops/elementwise/quantize.h"
 
 static midge_status prepare(midge_node *node, midge_field align_corners,
                             midge_field half_pixel_centers) {
@@ -39,7 +41,8 @@ static midge_status prepare_bilinear(midge_node *node) {
     const midge_resize_params *params = node->options;
     if (params->align_corners && params->half_pixel_centers)
         return midge_invalid(node, "has both align_corners and half_pixel_centers");
-    return MIDGE_OK;
+    const midge_tensor input = midge_node_input(node, 0), output = midge_node_output(node, 0);
+    return midge_compare_quantization(node, &input, &output);
 }
 
 static midge_status lower(midge_node *node, const midge_step_kind *kind) {
@@ -54,25 +57,40 @@ static midge_status lower_bilinear_f32(midge_node *node) {
     return lower(node, &midge_step_resize_bilinear_f32);
 }
 
+static midge_resize_params params_for_float32(const midge_node *node) {
+    midge_resize_params params = *(const midge_resize_params *)node->options;
+    params.pixel_bytes =
+        (uint32_t)midge_node_input(node, 0).shape.dims[3] * (uint32_t)sizeof(float);
+    return params;
+}
+
+static midge_status lower_quantized(midge_node *node, const midge_step_kind *kind) {
+    if (!midge_node_requantizes(node))
+        return lower(node, kind);
+    const midge_resize_params params = params_for_float32(node);
+    return midge_emit_dequantized(node, &midge_step_resize_bilinear_f32, &params, sizeof params);
+}
+
 static midge_status lower_bilinear_q8(midge_node *node) {
     const bool is_signed = midge_node_input(node, 0).type == MIDGE_INT8;
-    return lower(node, is_signed ? &midge_step_resize_bilinear_i8 : &midge_step_resize_bilinear_u8);
+    return lower_quantized(node, is_signed ? &midge_step_resize_bilinear_i8
+                                           : &midge_step_resize_bilinear_u8);
 }
 
 static midge_status lower_bilinear_q16(midge_node *node) {
-    return lower(node, &midge_step_resize_bilinear_i16);
+    return lower_quantized(node, &midge_step_resize_bilinear_i16);
 }
 
 static midge_status lower_bilinear_f16(midge_node *node) {
-    midge_resize_params params = *(const midge_resize_params *)node->options;
-    params.pixel_bytes *= 2;
+    const midge_resize_params params = params_for_float32(node);
     return midge_emit_in_float32(node, &midge_step_resize_bilinear_f32, &params, sizeof params);
 }
 
 static const midge_op_def nearest = {TFL_OP_RESIZE_NEAREST_NEIGHBOR,
                                      {2, 2, 1},
                                      .options_size = sizeof(midge_resize_params),
-                                     .prepare = prepare_nearest};
+                                     .prepare = prepare_nearest,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def bilinear = {TFL_OP_RESIZE_BILINEAR,
                                       {2, 2, 1},
                                       .options_size = sizeof(midge_resize_params),

@@ -86,6 +86,22 @@ static midge_status check_integers(midge_node *node, const midge_weighted *weigh
     return MIDGE_OK;
 }
 
+// An int32 output is the sum of the stored values' products. If it has a scale, that must be right.
+static midge_status check_plain_sums(midge_node *node) {
+    const midge_tensor input = midge_weighted_input(node), weights = midge_weighted_weights(node);
+    const midge_tensor output = midge_node_output(node, 0);
+    MIDGE_TRY(midge_expect_type(node, &weights, input.type));
+    if (output.scale == 0.0f)
+        return MIDGE_OK;
+    MIDGE_TRY(midge_expect_no_zero_points(node, &input));
+    MIDGE_TRY(midge_expect_no_zero_points(node, &weights));
+    const midge_tensor sums = {.type = MIDGE_INT32, .scale = input.scale * weights.scale};
+    if (midge_quantized_alike(&output, &sums))
+        return MIDGE_OK;
+    return midge_unsupported_tensor(
+        node, &output, "must have the product of the inputs' scales, and no zero point");
+}
+
 midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
                                     int32_t channel_axis) {
     midge_weighted *weighted = node->options;
@@ -107,9 +123,8 @@ midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
     MIDGE_TRY(check_bias(node, weighted));
     if (scheme == MIDGE_SCHEME_F32 || scheme == MIDGE_SCHEME_F16)
         return MIDGE_OK;
-    // Plain sums need no scales.
     if (types.output == MIDGE_INT32)
-        return midge_expect_type(node, &weights, types.input);
+        return check_plain_sums(node);
 
     // Both kinds hold int8 in a tensor of uint8, a habit from before the format had int8.
     if (types.weights == MIDGE_UINT8 && (scheme == MIDGE_SCHEME_HYBRID || weighted->is_shuffled))

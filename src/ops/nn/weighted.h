@@ -35,9 +35,9 @@ typedef struct midge_weighted {
     uint16_t blocks; // The scales that each channel has: 1, unless the weights are blockwise.
     unsigned scheme : 3;
     unsigned geometry : 2;
-    unsigned curve : 2;      // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED has one.
-    bool is_per_channel : 1; // Whether each output channel has its own scales.
-    bool is_wide : 1;        // Sums have 64 bits rather than 32, and go through midge_rescale_wide.
+    unsigned curve : 2;        // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED has one.
+    bool is_per_channel : 1;   // Whether each output channel has its own scales.
+    bool is_wide : 1;          // Sums go through midge_rescale_wide, not midge_rescale_sum.
     bool product_is_float : 1; // Multipliers start from the scales' product in float, not double.
     bool is_shuffled : 1;      // The weights are stored in tiles.
     // Of a convolution: tap t of input i adds to output i * stride + t * dilation - padding.
@@ -129,6 +129,10 @@ midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, 
 
 // Those of the first `count` channels: their int32 mantissas, and then their int8 exponents.
 midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
+
+// Whether no input can take a sum past 32 bits, which is what the vector kernels need. The bias
+// counts only in MIDGE_SCHEME_Q8. The node has an output, and its scheme is not F16 or MIXED.
+bool midge_sums_fit(const midge_node *node);
 
 // Constants for packing ---------------------------------------------------------------------------
 

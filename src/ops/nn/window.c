@@ -2,8 +2,8 @@
 
 #include "ops/movement/axes.h"
 
-midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
-                              midge_window_axis *axis) {
+static midge_status place(midge_node *node, int32_t padding, int32_t input,
+                          midge_window_axis *axis) {
     const bool pads = padding == TFL_PADDING_SAME;
     if (!pads && padding != TFL_PADDING_VALID)
         return midge_invalid(node, "has the padding %d, expected SAME or VALID", (int)padding);
@@ -24,6 +24,34 @@ midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
     axis->output = (int32_t)output;
     axis->padding = (int32_t)(pads ? MIDGE_MAX(overhang, 0) / 2 : 0);
     return MIDGE_OK;
+}
+
+// Converters declare a free axis with the extent 1, and expect the caller to resize it.
+static bool awaits_resize(const midge_graph *graph) {
+    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
+        const int32_t index = midge_vector_int32(graph->file.inputs, i);
+        const midge_shape signature = midge_file_shape_signature(&graph->file, index);
+        const midge_shape shape = midge_graph_tensor(graph, index).shape;
+        for (int32_t axis = 1; axis < MIDGE_MIN(signature.rank, shape.rank); axis++) {
+            if (signature.dims[axis] < 0 && shape.dims[axis] == 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
+                              midge_window_axis *axis) {
+    MIDGE_TRY(place(node, padding, input, axis));
+    if (padding == TFL_PADDING_SAME || axis->output > 0)
+        return MIDGE_OK;
+    // On the heap, the error is left to a run, so that the caller can still resize the inputs.
+    midge_graph *graph = node->graph;
+    graph->awaits_data = !graph->is_live && awaits_resize(graph->root);
+    return midge_invalid(
+        node,
+        "has a window that spans %lld, but its input has only %d on that axis, and no padding",
+        (long long)midge_window_span(axis), (int)input);
 }
 
 midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, midge_field padding,
@@ -80,7 +108,7 @@ midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *i
 // input need not have the extent that this would give it.
 midge_status midge_place_transposed_axis(midge_node *node, int32_t padding, int32_t input,
                                          int32_t output, midge_window_axis *axis) {
-    MIDGE_TRY(midge_place_axis(node, padding, output, axis));
+    MIDGE_TRY(place(node, padding, output, axis));
     axis->input = input;
     axis->output = output;
     return MIDGE_OK;

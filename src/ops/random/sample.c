@@ -3,13 +3,20 @@
 #include "ops/movement/axes.h"
 #include "steps/random.h"
 
-// LiteRT keeps only the low half of each seed, and extends its sign.
+static int64_t seed_in(const midge_node *node, midge_field field) {
+    return midge_table_integer(midge_file_options(&node->file, field), field);
+}
+
 static midge_seed read_seed(const midge_node *node) {
-    const int32_t key = midge_option(node, TFL_RANDOM_OPTIONS_SEED);
-    const int32_t stream = midge_option(node, TFL_RANDOM_OPTIONS_SEED2);
-    // The core has no entropy. No pair of seeds gives this stream, and no other node has it.
-    if (key == 0 && stream == 0)
-        return (midge_seed){{node->index, 1}, {node->graph->file.index, 1}};
+    const int64_t first = seed_in(node, TFL_RANDOM_OPTIONS_SEED);
+    const int64_t second = seed_in(node, TFL_RANDOM_OPTIONS_SEED2);
+    // Without seeds, each node has its own stream. On the heap it differs in each interpreter.
+    const uint64_t entropy = node->graph->settings->entropy;
+    if (first == 0 && second == 0)
+        return (midge_seed){{node->index, 1 + (uint32_t)entropy},
+                            {node->graph->file.index, 1 + (uint32_t)(entropy >> 32)}};
+    // LiteRT keeps only the low half of each seed, and extends its sign.
+    const int32_t key = (int32_t)first, stream = (int32_t)second;
     return (midge_seed){{(uint32_t)key, key < 0 ? UINT32_MAX : 0},
                         {(uint32_t)stream, stream < 0 ? UINT32_MAX : 0}};
 }
@@ -66,16 +73,15 @@ static midge_status lower_multinomial(midge_node *node) {
     return midge_emit(node, &midge_step_multinomial, &params, sizeof params, operands);
 }
 
-// Limits of RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL: without seeds, every interpreter draws the same
-// sequence.
+// Limits of RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL, MULTINOMIAL: firmware has no source of entropy,
+// so in a fixed buffer a node without seeds always draws the same sequence.
 static const midge_op_def uniform = {
     TFL_OP_RANDOM_UNIFORM, {1, 1, 1}, .has_effects = true, .prepare = prepare_fill};
 
 static const midge_op_def normal = {
     TFL_OP_RANDOM_STANDARD_NORMAL, {1, 1, 1}, .has_effects = true, .prepare = prepare_fill};
 
-// Limits of MULTINOMIAL: without seeds, every interpreter draws the same sequence; as in LiteRT, a
-// row with no finite logit gives the number of classes.
+// Limits of MULTINOMIAL: a row with no finite logit fails the run.
 static const midge_op_def multinomial = {
     TFL_OP_MULTINOMIAL, {2, 2, 1}, .has_effects = true, .prepare = prepare_multinomial};
 

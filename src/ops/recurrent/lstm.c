@@ -206,12 +206,12 @@ static midge_status lower_moment_q8(midge_node *node) {
 }
 
 // Limits of LSTM, UNIDIRECTIONAL_SEQUENCE_LSTM, BIDIRECTIONAL_SEQUENCE_LSTM: weights have one scale
-// for each tensor. The state fixes the batch size, unless an earlier node computes it. As in
-// LiteRT, the activation of an integer cell is tanh, whatever the options say.
+// for each tensor. The state fixes the batch size, unless an earlier node computes it. A quantised
+// node has the activation TANH, and its output has the scale and zero point of its state.
 //
-// Limits of LSTM: the basic kernel is float32 or uint8, and carries its state over only if that is
-// in variable tensors. With 12 intermediates, a node has a coupled input gate, normalisation and a
-// projection, and no peepholes.
+// Limits of LSTM: the basic kernel is float32 or uint8, has the activation TANH and no clips, and
+// carries its state over only if that is in variable tensors. With 12 intermediates, a node has a
+// coupled input gate, normalisation and a projection, and no peepholes.
 //
 // Limits of UNIDIRECTIONAL_SEQUENCE_LSTM: int8 has LiteRT's rounding, which TFLite Micro's differs
 // from. int16 has no coupled input gate, peepholes, normalisation or projection.

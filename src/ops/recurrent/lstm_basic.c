@@ -21,9 +21,27 @@ static midge_status check_quantization(midge_node *node) {
     MIDGE_TRY(midge_expect_quantized(node, &weights));
     MIDGE_TRY(midge_expect_quantized(node, &bias));
     MIDGE_TRY(midge_read_cell_bits(node, &cell, &bits));
-    if (bits == MIDGE_BASIC_CELL_BITS)
-        return MIDGE_OK;
-    return midge_unsupported_tensor(node, &cell, "is a basic cell, so its scale must be 2^-11");
+    if (bits != MIDGE_BASIC_CELL_BITS)
+        return midge_unsupported_tensor(node, &cell, "is a basic cell, so its scale must be 2^-11");
+    const midge_tensor old_cell = midge_node_input(node, MIDGE_BASIC_CELL);
+    MIDGE_TRY(midge_expect_same_quantization(node, &old_cell, &cell));
+
+    const midge_tensor unit_range = {.type = MIDGE_UINT8, .scale = 0x1p-7f, .zero_point = 128};
+    const midge_tensor ends[] = {midge_node_input(node, MIDGE_BASIC_INPUT),
+                                 midge_node_input(node, MIDGE_BASIC_STATE),
+                                 midge_node_output(node, 0)};
+    for (size_t i = 0; i < MIDGE_COUNT(ends); i++) {
+        if (!midge_quantized_alike(&ends[i], &unit_range))
+            return midge_unsupported_tensor(node, &ends[i],
+                                            "must have the scale 1/128 and zero point 128");
+    }
+    return MIDGE_OK;
+}
+
+static bool has_plain_options(const midge_node *node) {
+    return midge_option(node, TFL_LSTM_OPTIONS_FUSED_ACTIVATION_FUNCTION) == TFL_ACTIVATION_TANH &&
+           !(midge_float_option(node, TFL_LSTM_OPTIONS_CELL_CLIP) > 0.0f) &&
+           !(midge_float_option(node, TFL_LSTM_OPTIONS_PROJ_CLIP) > 0.0f);
 }
 
 midge_status midge_prepare_basic_lstm(midge_node *node) {
@@ -31,6 +49,9 @@ midge_status midge_prepare_basic_lstm(midge_node *node) {
         return midge_invalid(
             node, "has %u inputs and %u outputs, expected %d and %d for the basic kernel",
             (unsigned)node->file.inputs.count, (unsigned)node->file.outputs.count, INPUTS, OUTPUTS);
+    if (!has_plain_options(node))
+        return midge_unsupported(
+            node, "has the basic kernel, which needs the fused activation TANH and no clips");
     const midge_lstm_basic_params sizes = find_sizes(node);
     const int32_t joined = midge_saturate((int64_t)sizes.inputs + sizes.cells);
     const int32_t gates = midge_saturate((int64_t)MIDGE_GATES * sizes.cells);

@@ -59,6 +59,11 @@ midge_status midge_check_integer_lstm(midge_node *node, const midge_pass *pass) 
     const bool projects = midge_pass_projects(node, pass);
     int32_t cell_bits;
     MIDGE_TRY(midge_read_cell_bits(node, &cell, &cell_bits));
+    if (!pass->sequence.activation.is_tanh)
+        return midge_unsupported(node, "is quantised, so its fused activation must be TANH");
+    const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
+    const midge_tensor output = midge_node_output(node, 0);
+    MIDGE_TRY(midge_expect_same_quantization(node, &output, &state));
 
     if (midge_node_input(node, 0).type == MIDGE_INT16) {
         if (is_coupled || has_peepholes || normalizes || projects)
@@ -84,13 +89,14 @@ static midge_multiplier rounding_shift(int32_t shift) {
     return (midge_multiplier){INT32_MAX, -shift};
 }
 
-// The clip is cut to whole steps, and bounds the stored values, whatever their zero point.
+// The clip is cut to whole steps on either side of the zero point.
 static midge_q16 clipped(int32_t zero_point, int16_t max, float clip, float scale) {
-    const float steps = clip / scale;
-    if (!(steps >= 1.0f))
+    if (!(clip > 0.0f))
         return (midge_q16){(int16_t)zero_point, (int16_t)(-max - 1), max};
-    const int16_t bound = (int16_t)MIDGE_MIN(steps, (float)max);
-    return (midge_q16){(int16_t)zero_point, (int16_t)-bound, bound};
+    const int32_t steps = (int32_t)MIDGE_MIN(clip / scale, (float)UINT16_MAX);
+    return (midge_q16){(int16_t)zero_point,
+                       (int16_t)MIDGE_MIN(MIDGE_MAX(zero_point - steps, -max), zero_point),
+                       (int16_t)MIDGE_MIN(zero_point + steps, max)};
 }
 
 static float scale_of(const midge_node *node, uint32_t operand) {

@@ -19,6 +19,9 @@ static midge_status check(midge_node *node, midge_pass *pass) {
     sequence->outputs = filters / rank;
 
     const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    if (!is_real && (sequence->activation.is_tanh || sequence->activation.is_sign_bit))
+        return midge_unsupported(node,
+                                 "is int8, so its fused activation cannot be TANH or SIGN_BIT");
     const midge_type feature_type = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).type;
     const midge_type time_type = is_real || time.type == MIDGE_INT8 ? feature_type : MIDGE_INT16;
     MIDGE_TRY(midge_expect_operand(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS, feature_type, filters,
@@ -70,7 +73,7 @@ static midge_status lower_q8(midge_node *node) {
     midge_svdf_params params = {
         .to_state = midge_product_multiplier(input.scale, feature_scale, state.scale),
         .to_output = midge_product_multiplier(state.scale, time_scale, output.scale),
-        .output = midge_q8_of(&output),
+        .output = midge_q8_within(&output, pass->sequence.activation.range),
         .input_zero_point = (int8_t)input.zero_point,
         .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
         .state_size = (uint8_t)midge_type_size(state.type),
@@ -79,9 +82,8 @@ static midge_status lower_q8(midge_node *node) {
 }
 
 // Limits of SVDF: weights have one scale for each tensor. With int8 activations, the state and the
-// time weights are both int8 or both int16. As in LiteRT and TFLite Micro, only the range of the
-// output then applies the activation. The state fixes the batch size, unless an earlier node
-// computes it.
+// time weights are both int8 or both int16. The activation is then not TANH or SIGN_BIT. The state
+// fixes the batch size, unless an earlier node computes it.
 static const midge_op_def svdf = {TFL_OP_SVDF,
                                   {3, 5, 1},
                                   .has_effects = true,

@@ -42,15 +42,12 @@ static midge_status lower_q8(midge_node *node) {
     const midge_cumsum_params params = {
         .input = midge_q8_of(&input),
         .output = midge_q8_of(&output),
-        .initial = -input.zero_point,
         .multiplier = midge_multiplier_from_real((double)input.scale / (double)output.scale /
                                                  (1 << MIDGE_CUMSUM_SHIFT)),
     };
     return emit(node, &midge_step_cumsum_q8, params);
 }
 
-// Limits of CUMSUM: as in TFLite Micro, an int8 total starts from the raw value 0, so it is a true
-// sum only if the input's zero point is 0.
 static const midge_op_def cumsum = {TFL_OP_CUMSUM, {2, 2, 1}, .prepare = prepare};
 
 const midge_operator midge_op_cumsum_f32 = {&cumsum, MIDGE_SET_F32, .lower = lower_f32};

@@ -1,6 +1,7 @@
 #include "ops/reduce/function.h"
 
 #include "graph/callee.h"
+#include "ops/quantized.h"
 
 midge_fold_function midge_function_of(const midge_node *node) {
     switch (node->def->code) {
@@ -48,4 +49,11 @@ midge_status midge_read_body_function(midge_node *node, midge_field field, int32
     }
     return midge_unsupported(
         node, "has a body that is not a single ADD, MUL, MINIMUM, MAXIMUM, AND or OR");
+}
+
+midge_status midge_expect_foldable(midge_node *node, int32_t function) {
+    if (function == MIDGE_FOLD_MIN || function == MIDGE_FOLD_MAX || function == MIDGE_FOLD_LAST)
+        return MIDGE_OK;
+    return midge_expect_scale_throughout(
+        node, function == MIDGE_FOLD_ADD ? midge_node_output(node, 0).scale : 1.0f);
 }

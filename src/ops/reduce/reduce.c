@@ -35,14 +35,9 @@ static midge_status prepare_shape(midge_node *node, midge_type output_type) {
     return midge_node_set_output(node, 0, output_type, &shape);
 }
 
-// For what works on the raw values.
+// For what works on the stored values.
 static midge_status prepare(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor output = midge_node_output(node, 0);
-    MIDGE_TRY(prepare_shape(node, input.type));
-    if (!midge_type_in(input.type, MIDGE_SET_Q8 | MIDGE_SET_Q16))
-        return MIDGE_OK;
-    return midge_expect_same_quantization(node, &output, &input);
+    return prepare_shape(node, midge_node_input(node, 0).type);
 }
 
 static midge_status prepare_rescaled(midge_node *node) {
@@ -110,8 +105,7 @@ static midge_status lower_quantized_sum(midge_node *node, const midge_step_kind 
         .multiplier = divide(midge_multiplier_from_real((double)input.scale / (double)output.scale),
                              MIDGE_MAX(divisor_of(node), 1)),
         .input = midge_q8_of(&input),
-        // TensorFlow Lite makes the sum or mean of nothing a raw 0, whatever the zero point.
-        .output = midge_q8_format(output.type, count_of(node) ? output.zero_point : 0),
+        .output = midge_q8_of(&output),
     };
     const size_t size = sizeof params - plan_loops(node, &params.reduction);
     return midge_emit_unary(node, kind, &params, size);
@@ -221,9 +215,16 @@ static midge_status lower_position(midge_node *node) {
 static const midge_op_def mean = REDUCTION(TFL_OP_MEAN, prepare_rescaled);
 static const midge_op_def sum = REDUCTION(TFL_OP_SUM, prepare_rescaled);
 static const midge_op_def product = REDUCTION(TFL_OP_REDUCE_PROD, prepare_product);
-// Limits of REDUCE_MAX, REDUCE_MIN: a quantised output has the input's scale and zero point.
-static const midge_op_def max = REDUCTION(TFL_OP_REDUCE_MAX, prepare);
-static const midge_op_def min = REDUCTION(TFL_OP_REDUCE_MIN, prepare);
+static const midge_op_def max = {TFL_OP_REDUCE_MAX,
+                                 {2, 2, 1},
+                                 .options_size = sizeof(options),
+                                 .prepare = prepare,
+                                 .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def min = {TFL_OP_REDUCE_MIN,
+                                 {2, 2, 1},
+                                 .options_size = sizeof(options),
+                                 .prepare = prepare,
+                                 .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def all = REDUCTION(TFL_OP_REDUCE_ALL, prepare);
 static const midge_op_def any = REDUCTION(TFL_OP_REDUCE_ANY, prepare);
 static const midge_op_def arg_max = REDUCTION(TFL_OP_ARG_MAX, prepare_position);

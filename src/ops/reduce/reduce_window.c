@@ -1,5 +1,5 @@
 // REDUCE_WINDOW and STABLEHLO_REDUCE_WINDOW fold each window of the first input, starting from the
-// second. Neither rescales.
+// second.
 
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
@@ -40,7 +40,8 @@ static midge_status slide(midge_node *node, const window *over, const midge_shap
                                                             over->dilations[axis], strides[axis]));
     }
     MIDGE_TRY(midge_node_set_output(node, 0, type, &shape));
-    return midge_expect_element(node, INITIAL_VALUE);
+    MIDGE_TRY(midge_expect_element(node, INITIAL_VALUE));
+    return midge_expect_foldable(node, params->function);
 }
 
 static midge_status emit_fold(midge_node *node, const midge_fold_params *params,
@@ -155,11 +156,12 @@ static midge_status lower_stablehlo(midge_node *node) {
     return emit_fold(node, &options->fold, padded);
 }
 
-static const midge_op_def reduce_window = {TFL_OP_REDUCE_WINDOW,
-                                           {5, 5, 1},
-                                           .is_costly = true,
-                                           .options_size = sizeof(midge_fold_params),
-                                           .prepare = prepare};
+// Limits of REDUCE_WINDOW, STABLEHLO_REDUCE_WINDOW, STABLEHLO_SCATTER: a quantised sum needs one
+// scale and the zero point 0, and a quantised product also the scale 1.
+static const midge_op_def reduce_window = {
+    TFL_OP_REDUCE_WINDOW, {5, 5, 1},
+    .is_costly = true,    .options_size = sizeof(midge_fold_params),
+    .prepare = prepare,   .copied_inputs = MIDGE_COPIES(DATA) | MIDGE_COPIES(INITIAL_VALUE)};
 
 // Limits of STABLEHLO_REDUCE_WINDOW: It folds one input. The body is a single add, multiply,
 // minimum, maximum, logical and, or logical or.
@@ -167,7 +169,9 @@ static const midge_op_def stablehlo = {TFL_OP_STABLEHLO_REDUCE_WINDOW,
                                        {2, 2, 1},
                                        .is_costly = true,
                                        .options_size = sizeof(stablehlo_options),
-                                       .prepare = prepare_stablehlo};
+                                       .prepare = prepare_stablehlo,
+                                       .copied_inputs =
+                                           MIDGE_COPIES(DATA) | MIDGE_COPIES(INITIAL_VALUE)};
 
 enum {
     TYPES = MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_BOOL) | MIDGE_SET_F32 |

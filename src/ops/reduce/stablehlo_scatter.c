@@ -62,7 +62,8 @@ static midge_status prepare(midge_node *node) {
     for (int32_t i = 0; i < vectors.indexed.count; i++)
         params->vector_axes[i] = vectors.indexed.axes[i];
     MIDGE_TRY(read_update_axes(node, &vectors.windows, vectors.strides));
-    return midge_output_like_input(node);
+    MIDGE_TRY(midge_output_like_input(node));
+    return midge_expect_foldable(node, params->function);
 }
 
 static midge_status lower(midge_node *node) {
@@ -80,7 +81,8 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def scatter = {TFL_OP_STABLEHLO_SCATTER,
                                      {3, 3, 1},
                                      .options_size = sizeof(midge_window_scatter_params),
-                                     .prepare = prepare};
+                                     .prepare = prepare,
+                                     .copied_inputs = MIDGE_COPIES(DATA) | MIDGE_COPIES(UPDATES)};
 
 const midge_operator midge_op_stablehlo_scatter = {
     &scatter, MIDGE_SET_REAL | MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED | MIDGE_SET(MIDGE_BOOL),

@@ -44,7 +44,8 @@ static midge_status lower(midge_node *node) {
     return midge_emit(node, &midge_step_top, &params, sizeof params, operands);
 }
 
-static const midge_op_def topk = {TFL_OP_TOPK_V2, {2, 2, 2}, .prepare = prepare};
+static const midge_op_def topk = {
+    TFL_OP_TOPK_V2, {2, 2, 2}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_topk_v2 = {&topk, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED,
                                          .lower = lower};

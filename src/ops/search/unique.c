@@ -55,6 +55,7 @@ static midge_status prepare(midge_node *node) {
 
 // Limits of UNIQUE: the data decides the output's shape, so it must be constant unless the
 // interpreter is on the heap. All NaNs count as one value.
-static const midge_op_def unique = {TFL_OP_UNIQUE, {1, 1, 2}, .prepare = prepare};
+static const midge_op_def unique = {
+    TFL_OP_UNIQUE, {1, 1, 2}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_unique = {&unique, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED};

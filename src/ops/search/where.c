@@ -1,11 +1,11 @@
-// WHERE: the coordinates of each element whose raw value is not zero, in row-major order.
+// WHERE: the coordinates of each element whose real value is not zero, in row-major order.
 
 #include "ops/op.h"
 
 static bool is_true(const midge_tensor *input, int32_t index) {
     return input->type == MIDGE_FLOAT32
                ? midge_load_real(input->type, input->data, (size_t)index) != 0.0
-               : midge_load_integer(input->type, input->data, (size_t)index) != 0;
+               : midge_load_integer(input->type, input->data, (size_t)index) != input->zero_point;
 }
 
 static midge_status prepare(midge_node *node) {

@@ -1,6 +1,6 @@
 // HASHTABLE_LOOKUP, which despite its name searches a sorted list of keys.
 
-#include "ops/op.h"
+#include "ops/quantized.h"
 #include "steps/hashing.h"
 
 enum { QUERIES, KEYS, ROWS };
@@ -15,6 +15,8 @@ static midge_status prepare_rows(midge_node *node) {
     if (rows.shape.rank == 0 || rows.shape.dims[0] != keys.shape.dims[0])
         return midge_invalid_tensor(node, &rows, "has shape %s, expected a row for each of %d keys",
                                     midge_shape_text(&rows.shape).text, (int)keys.shape.dims[0]);
+    if (!midge_type_in(rows.type, MIDGE_SET_Q8))
+        MIDGE_TRY(midge_expect_no_zero_points(node, &rows));
     midge_shape shape = rows.shape;
     shape.dims[0] = queries.shape.dims[0];
     MIDGE_TRY(midge_node_set_output(node, 0, rows.type, &shape));
@@ -24,9 +26,9 @@ static midge_status prepare_rows(midge_node *node) {
 static midge_status lower_rows(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const uint32_t query_count = (uint32_t)output.shape.dims[0];
-    const midge_find_rows_params params = {query_count,
-                                           (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
-                                           (uint32_t)output.bytes / query_count};
+    const midge_find_rows_params params = {
+        query_count, (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
+        (uint32_t)output.bytes / query_count, (uint8_t)midge_node_input(node, ROWS).zero_point};
     return midge_emit_plain(node, &midge_step_find_rows, &params, sizeof params);
 }
 
@@ -57,9 +59,13 @@ static midge_status prepare_strings(midge_node *node) {
     return midge_give_strings(node, 0, shape, string_for, inputs);
 }
 
-// Limits of HASHTABLE_LOOKUP: the keys are int32, in ascending order.
-static const midge_op_def of_rows = {
-    TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_rows};
+// Limits of HASHTABLE_LOOKUP: the keys are int32, in ascending order. Only 8-bit rows may have a
+// zero point.
+static const midge_op_def of_rows = {TFL_OP_HASHTABLE_LOOKUP,
+                                     {3, 3, 2},
+                                     .data_input = ROWS,
+                                     .prepare = prepare_rows,
+                                     .copied_inputs = MIDGE_COPIES(ROWS)};
 static const midge_op_def of_strings = {
     TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_strings};
 

@@ -99,6 +99,9 @@ static midge_status prepare(midge_node *node) {
     midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_type(node, &output, MIDGE_STRING));
+    if (midge_shape_count(&input.shape) > 1)
+        return midge_unsupported_tensor(node, &input, "has shape %s, expected one sentence",
+                                        midge_shape_text(&input.shape).text);
     MIDGE_TRY(midge_node_read(node, &input));
     const midge_string sentence = midge_string_at(&input, 0);
 
@@ -121,7 +124,7 @@ static midge_status prepare(midge_node *node) {
     return give_grams(node, &self);
 }
 
-// Limits of SKIP_GRAM: only the first string of the input is read, as in LiteRT.
+// Limits of SKIP_GRAM: the input is one sentence.
 static const midge_op_def skip_gram = {TFL_OP_SKIP_GRAM, {1, 1, 1}, .prepare = prepare};
 
 const midge_operator midge_op_skip_gram = {&skip_gram, MIDGE_SET(MIDGE_STRING)};

@@ -81,10 +81,10 @@ static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t 
     const bool is_wide = job->params->has_wide_sums;
     const size_t columns = (size_t)job->params->shape.output_channels;
     for (size_t i = 0; i < count; i++, column = column + 1 == columns ? 0 : column + 1) {
-        const uint64_t sum = (uint64_t)sums[i] + (uint64_t)channels[column].bias;
+        const int64_t sum = sums[i] + channels[column].bias;
         const midge_multiplier multiplier = channels[column].multiplier;
-        output[i] = midge_q16_store(is_wide ? midge_rescale_wide((int64_t)sum, multiplier)
-                                            : midge_rescale((int32_t)sum, multiplier),
+        output[i] = midge_q16_store(is_wide ? midge_rescale_wide(sum, multiplier)
+                                            : midge_rescale_sum(sum, multiplier),
                                     format);
     }
 }

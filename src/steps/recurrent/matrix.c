@@ -1,5 +1,7 @@
 #include "steps/recurrent/matrix.h"
 
+#include "base/fixed_point.h"
+
 // A compiler may not reorder a sum of floats, so it vectorises only sums that are independent.
 static float dot_f32(const float *weights, const float *vector, size_t count) {
     enum { LANES = 8 };
@@ -27,8 +29,8 @@ void midge_product_q8(midge_matrix matrix, const int32_t *bias, const int8_t *ve
                       int32_t zero_point, int32_t *sums) {
     const int8_t *weights = matrix.weights;
     for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns)
-        sums[row] = (int32_t)((bias ? (uint32_t)bias[row] : 0) +
-                              midge_dot_q8(weights, vector, zero_point, matrix.columns));
+        sums[row] = midge_saturate((bias ? bias[row] : 0) +
+                                   midge_dot_q8(weights, vector, zero_point, matrix.columns));
 }
 
 void midge_product_q16(midge_matrix matrix, const int64_t *bias, const int16_t *vector,
@@ -38,7 +40,7 @@ void midge_product_q16(midge_matrix matrix, const int64_t *bias, const int16_t *
         int64_t sum = 0;
         for (int32_t i = 0; i < matrix.columns; i++)
             sum += (int32_t)(weights[i] * (vector[i] - zero_point));
-        sums[row] = (int64_t)((uint64_t)sum + (bias ? (uint64_t)bias[row] : 0));
+        sums[row] = midge_add_bias(sum, bias ? bias[row] : 0);
     }
 }
 
@@ -46,10 +48,10 @@ void midge_product_u8(midge_matrix matrix, int32_t weights_zero_point, const int
                       const uint8_t *vector, int32_t zero_point, int32_t *sums) {
     const uint8_t *weights = matrix.weights;
     for (int32_t row = 0; row < matrix.rows; row++, weights += matrix.columns) {
-        uint32_t sum = bias ? (uint32_t)bias[row] : 0;
+        int64_t sum = bias ? bias[row] : 0;
         for (int32_t i = 0; i < matrix.columns; i++)
-            sum += (uint32_t)((int16_t)(weights[i] - weights_zero_point) *
-                              (int16_t)(vector[i] - zero_point));
-        sums[row] = (int32_t)sum;
+            sum += (int32_t)((int16_t)(weights[i] - weights_zero_point) *
+                             (int16_t)(vector[i] - zero_point));
+        sums[row] = midge_saturate(sum);
     }
 }

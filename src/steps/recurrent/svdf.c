@@ -43,22 +43,20 @@ static void remember_q8(const midge_svdf_params *params, int32_t sum, void *stat
     const int32_t feature = midge_rescale(sum, params->to_state);
     if (params->state_size == sizeof(int16_t))
         ((int16_t *)state)[index] = midge_saturate_int16(feature);
-    else // TFLite Micro adds the zero point after it clamps, and lets the sum wrap around.
+    else // TFLite Micro clamps only before it adds the zero point, and lets the sum wrap around.
         ((int8_t *)state)[index] =
-            (int8_t)(midge_clamp(feature, INT8_MIN, INT8_MAX) + params->state_zero_point);
+            (int8_t)midge_clamp(midge_clamp(feature, INT8_MIN, INT8_MAX) + params->state_zero_point,
+                                INT8_MIN, INT8_MAX);
 }
 
-static uint32_t recall_q8(const midge_svdf_params *params, const void *weights, const void *state,
-                          int32_t first, int32_t end) {
-    uint32_t sum = 0;
-    if (params->state_size == sizeof(int16_t)) {
-        for (int32_t i = first; i < end; i++)
-            sum += (uint32_t)(((const int16_t *)weights)[i] * ((const int16_t *)state)[i]);
-    } else {
-        for (int32_t i = first; i < end; i++)
-            sum += (uint32_t)(((const int8_t *)weights)[i] *
-                              (((const int8_t *)state)[i] - params->state_zero_point));
-    }
+static int64_t recall_q8(const midge_svdf_params *params, const void *weights, const void *state,
+                         int32_t first, int32_t end) {
+    if (params->state_size == sizeof(int8_t))
+        return midge_dot_q8((const int8_t *)weights + first, (const int8_t *)state + first,
+                            params->state_zero_point, end - first);
+    int64_t sum = 0;
+    for (int32_t i = first; i < end; i++)
+        sum += (int32_t)(((const int16_t *)weights)[i] * ((const int16_t *)state)[i]);
     return sum;
 }
 
@@ -75,14 +73,13 @@ static void advance_q8(const midge_moment *moment) {
         remember_q8(params, features[filter], state, (filter + 1) * params->memory - 1);
 
     const void *weights = midge_moment_operand(moment, MIDGE_SVDF_TIME_WEIGHTS);
-    const uint32_t *bias = midge_moment_operand(moment, MIDGE_SVDF_BIAS);
+    const int32_t *bias = midge_moment_operand(moment, MIDGE_SVDF_BIAS);
     const int32_t span = params->rank * params->memory;
     uint8_t *output = moment->output;
     for (int32_t unit = 0; unit < sequence->outputs; unit++) {
-        const uint32_t sum = (bias ? bias[unit] : 0) +
-                             recall_q8(params, weights, state, unit * span, (unit + 1) * span);
-        output[unit] =
-            midge_q8_store(midge_rescale((int32_t)sum, params->to_output), params->output);
+        const int64_t sum = (bias ? bias[unit] : 0) +
+                            recall_q8(params, weights, state, unit * span, (unit + 1) * span);
+        output[unit] = midge_q8_store(midge_rescale_sum(sum, params->to_output), params->output);
     }
 }
 

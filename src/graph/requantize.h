@@ -1,0 +1,29 @@
+// Many operators only move or choose elements: RESHAPE, GATHER, MAXIMUM and so on. A file may still
+// give such a node's input another scale or zero point than its output. The elements are then
+// converted before or after the node's own steps, so that they keep their real values.
+
+#ifndef MIDGE_GRAPH_REQUANTIZE_H
+#define MIDGE_GRAPH_REQUANTIZE_H
+
+#include "graph/node.h"
+
+// Whether every element has the same real value in both tensors, to within half a step. That holds
+// too if either is not quantised.
+bool midge_quantized_alike(const midge_tensor *a, const midge_tensor *b);
+
+// Notes that the node requantises, unless these two of its tensors are alike. Refuses a pair that
+// cannot be converted.
+midge_status midge_compare_quantization(midge_node *node, const midge_tensor *input,
+                                        const midge_tensor *output);
+
+// Does that for the `copied_inputs` of a prepared node.
+midge_status midge_check_copied_inputs(midge_node *node);
+
+static inline bool midge_node_requantizes(const midge_node *node) {
+    return node->graph->nodes[node->index].requantizes;
+}
+
+// Lowers a node that has `copied_inputs` and requantises.
+midge_status midge_lower_requantizing(midge_node *node, const midge_operator *row);
+
+#endif

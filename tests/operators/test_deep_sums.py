@@ -1,0 +1,95 @@
+"""A quantised layer gives the real result even where its sum passes 32 bits."""
+
+import numpy as np
+import pytest
+
+from rig import Case, Node, Quantization, Tensor, check, constant
+from rig.elementwise import fed
+
+STRIDES = {"stride_h": 1, "stride_w": 1, "padding": "VALID"}
+OPERATORS = ["FULLY_CONNECTED", "CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "BATCH_MATMUL"]
+
+
+def layer(operator, x, weights, y, bias=None):
+    """A node that multiplies a vector by a matrix, which has a row for each of two channels."""
+    depth, matrix = x.shape[0], weights.data
+    options = {} if operator in ("FULLY_CONNECTED", "BATCH_MATMUL") else STRIDES
+    x.shape, weights.data = {
+        "FULLY_CONNECTED": ((1, depth), matrix),
+        "BATCH_MATMUL": ((1, depth), matrix.T),
+        "DEPTHWISE_CONV_2D": ((1, 2, depth // 2, 1), matrix.T.reshape(1, 2, -1, 2)),
+    }.get(operator, ((1, 1, 1, depth), matrix.reshape(2, 1, 1, depth)))
+    weights.shape = weights.data.shape
+    x.feeds = [feed.reshape(x.shape) for feed in x.feeds]
+    inputs = [constant([1, 1, 1, 2]), weights, x] if operator == "TRANSPOSE_CONV" else [x, weights]
+    return Node(operator, inputs + [bias] * bool(bias), [y], **options)
+
+
+def check_pair(node, expected):
+    shape = (1, 2) if len(node.inputs[1].shape) == 2 else (1, 1, 1, 2)
+    check(Case(node, lambda _: np.array(expected, node.outputs[0].dtype).reshape(shape), 1e-5))
+
+
+def quantized(dtype, scale, zero_point=0):
+    return Tensor(dtype, None, Quantization(scale, zero_point))
+
+
+def light_and_heavy(depth, dtype="int8", zero_point=0):
+    """Only the second channel can overflow. Its weights are -127."""
+    rows = np.outer([0, -127], np.ones(depth)) + zero_point
+    return constant(rows, dtype, Quantization(1, zero_point))
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_int8(operator):
+    x = fed([127] * 70_000, "int8", Quantization(1, -128))
+    node = layer(operator, x, light_and_heavy(70_000), quantized("int8", 255 * 127 * 700))
+    check_pair(node, [0, -100])
+
+
+@pytest.mark.parametrize("operator", OPERATORS[:4])
+def test_uint8(operator):
+    x = fed([255] * 70_000, "uint8", Quantization(1))
+    y = quantized("uint8", 255 * 127 * 700, 128)
+    check_pair(layer(operator, x, light_and_heavy(70_000, "uint8", 128), y), [128, 28])
+
+
+@pytest.mark.parametrize("operator", OPERATORS[:4])
+def test_int16_with_an_int32_bias(operator):
+    x, y = fed([32767] * 600, "int16", Quantization(1)), quantized("int16", 32767 * 127)
+    node = layer(operator, x, light_and_heavy(600), y, constant([0, 0]))
+    check_pair(node, [0, -600])
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_hybrid(operator):
+    x = fed([1] * 140_000, "float32")
+    node = layer(operator, x, light_and_heavy(140_000), Tensor("float32"))
+    check_pair(node, [0, -127 * 140_000])
+
+
+@pytest.mark.parametrize("operator", OPERATORS[:4])
+@pytest.mark.parametrize("make_bias", [constant, fed])
+@pytest.mark.parametrize(
+    ("dtype", "bias_type"), [("int8", "int32"), ("int16", "int32"), ("int16", "int64")]
+)
+def test_a_bias_at_the_end_of_its_range(operator, make_bias, dtype, bias_type):
+    bias = make_bias([np.iinfo(bias_type).max, np.iinfo(bias_type).min], bias_type)
+    x, y = fed([100] * 2, dtype, Quantization(1)), quantized(dtype, 2**25)
+    node = layer(operator, x, light_and_heavy(2), y, bias)
+    check_pair(node, [64, -64] if bias_type == "int32" else [32767, -32768])
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"), [(quantized("int8", 2**14 * 1400), 100), (Tensor("int32"), 2**31 - 1)]
+)
+def test_a_product_of_two_inputs(y, expected):
+    a, b = (fed(np.full(s, -128), "int8", Quantization(1)) for s in ((1, 140_000), (140_000, 2)))
+    check_pair(Node("BATCH_MATMUL", [a, b], [y]), [expected] * 2)
+
+
+def test_a_hybrid_recurrent_product():
+    x, weights = fed(np.ones((1, 140_000)), "float32"), light_and_heavy(140_000)
+    state = Tensor("float32", (1, 2), variable=True)
+    others = [constant(np.zeros((2, 2)), "int8", Quantization(1)), constant([0, 0], "float32")]
+    check_pair(Node("RNN", [x, weights, *others, state], [x.like()]), [0, -127 * 140_000])
