@@ -1,5 +1,6 @@
 #include "pixels.h"
 
+#include <errno.h>
 #include <magick/api.h>
 #include <stb_image_resize.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void codec_open(const char *format, codec *self) {
     InitializeMagickEx(NULL, MAGICK_OPT_NO_SIGNAL_HANDER, NULL); // Only the first call does work.
     SetMagickResourceLimit(ThreadsResource, 1); // Its idle threads would disturb the timings.
     SetMagickResourceLimit(DiskResource, 0);    // No temporary files when memory is short.
+    errno = 0;
     *self = (codec){.settings = CloneImageInfo(NULL)};
     GetExceptionInfo(&self->problem);
     snprintf(self->settings->magick, MaxTextExtent, "%s", format);
@@ -60,7 +62,8 @@ static void codec_close(codec *self) {
 static cli_status explain(const codec *self, const char *path) {
     const ExceptionInfo *problem = &self->problem;
     const char *reason = problem->reason ? problem->reason : "no reason is given";
-    if (problem->severity == ResourceLimitError || problem->severity == CacheError ||
+    // Each decoder has its own way to say that an allocation failed.
+    if (problem->severity == ResourceLimitError || problem->error_number == ENOMEM ||
         text_has(reason, "memory"))
         return fail("%s: out of memory to decode the image", path);
     return fail("%s: the image is damaged, cut short, or of an unusual kind such as an animated "
@@ -101,19 +104,21 @@ static cli_status check_header(const Image *header, const char *path) {
         return fail("%s: the image has %u-bit samples, which have no agreed range: save it with 8 "
                     "or 16 bits, or as a .npy file",
                     path, header->depth);
+    if (header->colorspace == LABColorspace)
+        return fail("%s: the image has Lab colours: save it as RGB", path);
     return CLI_OK;
 }
 
 static cli_status read_pixels(codec *self, midge_mapping file, const char *path) {
-    midge_mapping png_exif = {NULL, 0};
+    png_chunks png = {0};
     if (!strcmp(self->settings->magick, "PNG"))
-        CLI_TRY(image_check_png(file, path, &png_exif));
+        CLI_TRY(image_check_png(file, path, &png));
     if (!read_header(self, file))
         return explain(self, path);
     CLI_TRY(check_header(self->image, path));
     if (!codec_take(self, BlobToImage(self->settings, file.bytes, file.size, &self->problem)))
         return explain(self, path);
-    return image_fix(file, path, png_exif, &self->problem, self->image);
+    return image_fix(file, path, &png, &self->problem, self->image);
 }
 
 static bool fill_canvas(codec *self) {
@@ -156,8 +161,9 @@ static cli_status export_pixels(codec *self, const char *path, photo *decoded) {
     *upright = (picture){(int)image->columns, (int)image->rows, malloc(image->rows * row_bytes)};
     if (!upright->rgb)
         return fail("%s: out of memory to decode the image", path);
+    uint8_t rgba[MAX_SIDE * RGBA] = {0};
     for (int y = 0; y < upright->height; y++) {
-        uint8_t rgba[MAX_SIDE * RGBA];
+
         uint8_t *rgb = upright->rgb + (size_t)y * row_bytes;
         if (!DispatchImage(image, 0, y, image->columns, 1, image->matte ? "RGBA" : "RGB", CharPixel,
                            image->matte ? rgba : rgb, &self->problem))

@@ -67,17 +67,26 @@ def png_chunk(name, data):
     return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
+def png(header, rows, more=b""):
+    pixels = png_chunk(b"IDAT", zlib.compress(rows, 1))
+    return (
+        b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", header) + more + pixels + png_chunk(b"IEND", b"")
+    )
+
+
 def jpeg_segment(marker, data):
     return struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data
 
 
-def bmp32(fourth, masks=None):
-    pixels = np.dstack([np.asarray(PHOTO)[..., ::-1], fourth])[::-1].tobytes()
-    more = struct.pack("<4I", *masks).ljust(68, b"\0") if masks else b""
-    start = 54 + len(more)
-    header = struct.pack("<2sI4xI", b"BM", start + len(pixels), start)
-    about = struct.pack("<IiiHHI20x", start - 14, *PHOTO.size, 1, 32, 3 if masks else 0)
-    return header + about + more + pixels
+def bmp(pixels, bits, masks=()):
+    start = 54 + 4 * len(masks)
+    header = struct.pack("<2sI4xI", b"BM", start + pixels.nbytes, start)
+    about = struct.pack("<IiiHHI20x", start - 14, *PHOTO.size, 1, bits, 3 if masks else 0)
+    return header + about + np.array(masks, "<u4").tobytes() + pixels[::-1].tobytes()
+
+
+def bmp32(fourth, masks=()):
+    return bmp(np.dstack([np.asarray(PHOTO)[..., ::-1], fourth]), 32, masks)
 
 
 def two_frames():
@@ -109,6 +118,22 @@ def two_frames():
 def test_formats(decode, kind, image, how):
     file = encode(image, kind, **how)
     assert_like(decode(file), shown(file))
+
+
+@pytest.mark.parametrize(("channels", "depth"), [(1, 2), (1, 8), (1, 16), (3, 8), (3, 16)])
+def test_a_png_with_one_transparent_color(decode, channels, depth):
+    top = (1 << depth) - 1
+    values = np.random.default_rng(0).integers(0, 3, (16, 16, channels)) * (top // 3)
+    key = np.full(channels, top // 3)
+    bits = (values[..., np.newaxis] >> np.arange(depth)[::-1]) & 1
+    rows = np.pad(np.packbits(bits.reshape(16, -1), axis=1), [(0, 0), (1, 0)])
+    file = png(
+        struct.pack(">IIBB3x", 16, 16, depth, channels - 1),
+        rows.tobytes(),
+        png_chunk(b"tRNS", key.astype(">u2").tobytes()),
+    )
+    expected = np.where((values == key).all(-1, keepdims=True), 255, values * 255 // top)
+    np.testing.assert_array_equal(decode(file), np.broadcast_to(expected, (16, 16, 3)))
 
 
 @pytest.mark.parametrize("orientation", [2, 3, 6, 7])
@@ -156,9 +181,15 @@ def test_a_webcams_jpeg(decode):
 def test_the_fourth_byte_of_a_bmp_is_alpha_only_with_a_mask(decode):
     colors = 0xFF0000, 0xFF00, 0xFF
     junk = np.asarray(PHOTO.getchannel("G"))
-    for file in bmp32(junk), bmp32(junk // 32), bmp32(junk * 0), bmp32(junk, (*colors, 0)):
+    for file in bmp32(junk), bmp32(junk * 0), bmp32(junk, colors), bmp32(junk, (*colors, 0)):
         np.testing.assert_array_equal(decode(file), PHOTO)
     assert_like(decode(bmp32(junk, (*colors, 0xFF000000))), shown(encode(TRANSLUCENT, "PNG")))
+
+
+@pytest.mark.parametrize("masks", [(), (0xF800, 0x7E0, 0x1F, 0)])
+def test_a_16_bit_bmp_spans_the_whole_range(decode, masks):
+    file = bmp(np.random.default_rng(0).integers(0, 1 << 16, (36, 48), np.uint16), 16, masks)
+    assert_like(decode(file), shown(file))
 
 
 def test_a_compressed_bmp(decode):
@@ -181,6 +212,10 @@ def test_a_gif_whose_first_frame_is_part_of_it(decode):
 def test_a_tiff_whose_range_is_unknown(refusal, dtype):
     file = encode(Image.fromarray(np.asarray(PHOTO.convert("L"), dtype)), "TIFF")
     assert "no agreed range" in refusal(file)
+
+
+def test_a_tiff_with_lab_colors(refusal):
+    assert "has Lab colours" in refusal(encode(Image.new("LAB", (4, 4)), "TIFF"))
 
 
 @pytest.mark.parametrize("name", ["x.png[1]", "xc:red", "@x", "|x", "x%d.jpg", "-x", "x.pdf"])
@@ -230,9 +265,7 @@ def test_a_wrong_checksum_on_a_comment_is_harmless(decode):
 
 
 def black_png(width, height, rows):
-    header = png_chunk(b"IHDR", struct.pack(">IIB4x", width, height, 1))
-    pixels = png_chunk(b"IDAT", zlib.compress(bytes((1 + width // 8) * rows), 1))
-    return b"\x89PNG\r\n\x1a\n" + header + pixels + png_chunk(b"IEND", b"")
+    return png(struct.pack(">IIB4x", width, height, 1), bytes((1 + width // 8) * rows))
 
 
 @pytest.mark.parametrize(("width", "height"), [(60000, 60000), (8, 2_000_000), (16392, 1)])
