@@ -205,12 +205,11 @@ def test_zeros_for_any_batch_size_follow_a_resize(draw, x):
     assert_litert_agrees(nodes, lambda net: (invoke(net, feed) for feed in feeds))
 
 
-def test_state_survives_a_new_length_but_refuses_a_new_batch_size(draw, x):
+def test_a_models_state_survives_a_new_length_but_refuses_a_new_batch_size(draw, x):
+    x.shape_signature = (-1, -1, 5)
     file = serialize(rnn(draw, x)[0])
-    whole, in_parts = (midge.Interpreter(model_content=file) for _ in range(2))
-    whole.allocate_tensors()
-    in_parts.allocate_tensors()
-    parts = [invoke(in_parts, part) for part in np.split(x.feeds[0], [1], axis=1)]
-    assert_same([[np.concatenate(parts, axis=1)]], [[invoke(whole, x.feeds[0])]], tolerance=0)
+    whole, in_parts = (midge.Model(file) for _ in range(2))
+    parts = [in_parts(part) for part in np.split(x.feeds[0], [1], axis=1)]
+    assert_same([[np.concatenate(parts, axis=1)]], [[whole(x.feeds[0])]], tolerance=0)
     with pytest.raises(RuntimeError, match="must hold the state of 1 batches, 4 elements each"):
-        invoke(whole, x.feeds[0][:1])
+        whole(x.feeds[0][:1])
