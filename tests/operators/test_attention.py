@@ -16,7 +16,8 @@ def formula(node):
         scores *= node.options.get("scale") or query.shape[3] ** -0.5
         if cap := node.options.get("logit_cap"):
             scores = np.tanh(scores / cap) * cap
-        weights = np.exp(scores + sum(mask))
+        scores += sum(mask)
+        weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
         weights /= weights.sum(axis=-1, keepdims=True)
         return np.float32(np.einsum("bhqk,bkhd->bqhd", weights, value))
 

@@ -104,7 +104,8 @@ def test_numeric_verify(draw, operator, dtype):
     reference = draw.operand("float32", x.shape)
     checks = dtype != "float16" and draw.flag()
     options = {"tolerance": draw.choice(0.05, 1e7) if checks else 5.0, "log_if_failed": checks}
-    return Case(Node(operator, [x, reference], [Tensor("float32")], **options), tolerance=0)
+    node = Node(operator, [x, reference], [Tensor("float32")], **options)
+    return Case(node, tolerance=0, takes_outliers=not checks)
 
 
 def test_numeric_verify_fails_the_run_past_its_tolerance():

@@ -104,7 +104,7 @@ def compressed_layers(draw, count):
 
 
 def test_decoded_weights_feed_layers(draw):
-    check(Case(compressed_layers(draw, 3), Oracle.MICRO))
+    check(Case(compressed_layers(draw, 3), Oracle.MICRO, may_fall_back=True))
 
 
 def test_weights_stay_compressed_in_a_buffer(draw):

@@ -106,6 +106,12 @@ def test_nan_on_either_side_is_the_maximum_and_the_minimum(operator, function, d
     check(Case(Node(operator, [a, b], [a.like()]), lambda values: function(values[a], values[b])))
 
 
+def test_fake_quantisation_keeps_nan():
+    x = fed(SPECIAL, "float32")
+    node = Node("FAKE_QUANT", [x], [x.like()], min=0.0, max=255.0, num_bits=8)
+    check(Case(node, lambda _: np.float32([np.nan, 255, 0, 1, 0])))
+
+
 def every_row():
     """All rows of three special values."""
     return fed(np.stack(np.meshgrid(*[SPECIAL] * 3), -1).reshape(-1, 3), "float32")

@@ -1,6 +1,7 @@
-"""An output of a convolution does not change when an input outside its window does.
+"""An output does not change when an input outside its window does.
 
-The rig checks this on every description. These are the layers that the `cpu` back end rearranges.
+The rig checks this on every description. Here are the layers that the `cpu` back end rearranges,
+and those on which no oracle can judge an outlier.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ from rig import Draw, Node, constant, run
 from rig.case import CONFIGURATIONS
 from rig.description import scaled
 from rig.elementwise import fed
+from rig.recurrent import Cell, draw_bias, draw_weights, recurrent_node, variable
 
 OUTLIERS = [1e6, np.finfo(np.float32).min, np.inf, np.nan]
 
@@ -66,3 +68,37 @@ def test_a_convolution_with_ones_grows_a_mask_by_one_pixel(draw):
     for configuration in CONFIGURATIONS:
         (found,), _ = run(convolution(fed(mask, "float32"), np.ones((16, 3, 3, 16))), configuration)
         np.testing.assert_array_equal(found[0, :, :, 0], 16 * counts)
+
+
+def row_by_row(draw, operator, x, dtype):
+    """A layer of 20 units, whose weights have this type."""
+
+    def matrices(count, depth=20):
+        return [draw_weights(draw, dtype, (20, depth)) for _ in range(count)]
+
+    rows, y = x.shape[0], x.like()
+    biases, state = (
+        [draw_bias(draw, "float32", 20) for _ in range(4)],
+        variable("float32", (rows, 20)),
+    )
+    if operator == "LSTM":
+        cell = Cell(matrices(4), matrices(4), biases, state, variable("float32", (rows, 20)))
+        return recurrent_node(operator, x, [cell], [y], fused_activation_function="TANH")
+    if operator == "SVDF":
+        inputs = [x, *matrices(1), *matrices(1, 3), biases[0], variable("float32", (rows, 60))]
+        return Node(operator, inputs, [y], rank=1)
+    others = [*matrices(2), biases[0], state] if operator == "RNN" else [*matrices(1), biases[0]]
+    return Node(operator, [x, *others], [y])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+@pytest.mark.parametrize("operator", ["FULLY_CONNECTED", "RNN", "LSTM", "SVDF"])
+def test_an_outlier_stays_in_its_row_of_a_batch(draw, operator, dtype):
+    x = draw.input("float32", (2 * len(OUTLIERS) + 1, 20))
+    node = row_by_row(draw, operator, x, dtype)
+    clean = [run(node, configuration) for configuration in CONFIGURATIONS]
+    x.feeds[0][1::2, 7] = OUTLIERS
+    for configuration, expected in zip(CONFIGURATIONS, clean, strict=True):
+        found = np.array(run(node, configuration))
+        np.testing.assert_array_equal(found[:, :, ::2], np.array(expected)[:, :, ::2])
+        assert np.isnan(found[0, 0, -2]).all()

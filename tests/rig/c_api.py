@@ -75,6 +75,13 @@ class Options(ctypes.Structure):
     )
 
 
+Report = ctypes.CFUNCTYPE(None, c_void_p, c_int32, c_char_p, ctypes.c_uint64)
+
+
+class Profiler(ctypes.Structure):
+    _fields_ = (("clock", c_void_p), ("report", Report), ("user", c_void_p))
+
+
 _OPTIONS, _RESULT, _ERROR = POINTER(Options), POINTER(c_void_p), POINTER(Error)
 
 # The result, then the arguments.
@@ -94,6 +101,7 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "input": [Tensor, c_void_p, c_size_t],
     "output": [Tensor, c_void_p, c_size_t],
     "invoke": [c_int, c_void_p, _ERROR],
+    "invoke_profiled": [c_int, c_void_p, POINTER(Profiler), _ERROR],
     "cancel": [None, c_void_p],
     "reset": [None, c_void_p],
     "delegate_load": [c_int, c_char_p, c_void_p, c_void_p, c_size_t, _RESULT, _ERROR],

@@ -7,15 +7,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 import numpy as np
 import pytest
 
+from rig.backends import (
+    INSTRUCTION_SETS,
+    assert_backends,
+    assert_promises_kept,
+    backend_of,
+    float_kernels,
+)
 from rig.c_api import BUILD, Status
 from rig.compare import Runs, assert_same
 from rig.dtypes import Array
-from rig.library import Configuration, MidgeError, interpreter, run_file
+from rig.library import Configuration, MidgeError, Step, interpreter
 from rig.model import Model, ModelLike, Tensor, as_model
+from rig.outliers import Outliers
 from rig.upstream import Oracle, run_upstream
 from rig.writer import serialize
 
@@ -28,8 +37,8 @@ THREADED = Configuration(threads=2, on_heap=True)
 CONFIGURATIONS = (
     REFERENCE,
     Configuration(backends="mcu", overwrite_inputs=True),  # It leaves most nodes to the reference.
-    Configuration(instruction_set="portable"),
     BEST,
+    *(Configuration(instruction_set=name) for name in INSTRUCTION_SETS[:-1]),
     replace(BEST, overwrite_inputs=True),
     THREADED,
 )
@@ -53,6 +62,10 @@ class Case:
     oracle: Oracle | Formula = Oracle.REFERENCE
     tolerance: float | None = None  # For floats, as a share of 1 + |expected|.
     dynamic: bool = False  # Whether shapes depend on data. Some inputs imply it: see `check`.
+    may_fall_back: bool = False  # Whether `cpu` or `mcu` may decline a node of a kind they take.
+    takes_outliers: bool = (
+        True  # Whether its float inputs may hold NaN, infinities and huge values.
+    )
 
 
 def _apply(formula: Formula, model: Model, inputs: Sequence[Array]) -> list[Array]:
@@ -102,8 +115,25 @@ def _assert_needs_heap(file: bytes) -> None:
     assert refusal.value.status == Status.UNSUPPORTED
 
 
-def check(case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES) -> None:
-    """Asserts that Midge agrees with the oracle in every configuration, run after run."""
+def _run(file: bytes, feeds: Runs, configuration: Configuration) -> tuple[Runs, set[Step]]:
+    """The outputs of each run, and the steps of the first."""
+    steps: set[Step] = set()
+    with interpreter(file, configuration) as net:
+        return [net.invoke(feeds[0], steps), *map(net.invoke, feeds[1:])], steps
+
+
+def _has_empty_tensors(model: Model, results: Runs) -> bool:
+    shapes = [tensor.shape for node in model.main.nodes for tensor in node.inputs if tensor]
+    return any(0 in shape for shape in [*shapes, *(y.shape for y in results[0])] if shape)
+
+
+def check(
+    case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES, *, outliers: bool = False
+) -> None:
+    """Asserts that Midge agrees with the oracle in every configuration, run after run.
+
+    With `outliers`, the case then goes through rig.outliers too.
+    """
     case = case if isinstance(case, Case) else Case(case)
     model = as_model(case.model)
     assert model.main.outputs, "the model has no output"
@@ -121,17 +151,32 @@ def check(case: Case | ModelLike, disguise: Disguise = Disguise.RIGHT_SHAPES) ->
     with _kept_on_failure(file):
         if on_heap and disguised.main.inputs:
             _assert_needs_heap(file)
-        results = {}
+        keeps_promises = not (case.may_fall_back or _has_empty_tensors(model, expected))
+        results: dict[Configuration, Runs] = {}
+        uses_cpu = False
         for configuration in CONFIGURATIONS:
+            if configuration.instruction_set and not uses_cpu:
+                continue  # No other back end looks at that option.
             placed = replace(configuration, on_heap=True) if on_heap else configuration
             try:
-                results[configuration] = run_file(file, disguised.feeds, placed)
+                results[configuration], steps = _run(file, disguised.feeds, placed)
+                uses_cpu |= any(backend_of(step) == "cpu" for step in steps)
                 assert_same(results[configuration], expected, case.tolerance)
                 if configuration is THREADED:
                     assert_same(results[THREADED], results[BEST], tolerance=0)
+                assert_backends(steps, configuration)
+                if keeps_promises:
+                    assert_promises_kept(model.main, steps, configuration)
             except (AssertionError, MidgeError) as error:
                 error.add_note(f"With {placed}")
                 raise
+
+        if outliers and case.takes_outliers and not case.dynamic:
+            # One configuration for each set of float kernels. THREADED comes last, and so wins.
+            vector = {float_kernels(c): c for c in results if uses_cpu and not c.backends}
+            clean = {c: results[c] for c in (REFERENCE, *vector.values())}
+            judge = partial(_judge, case.oracle, model)
+            Outliers(disguised, file, judge, case.tolerance, clean).check()
 
 
 def assert_refused(source: ModelLike, message: str, *, on_invoke: bool = False) -> MidgeError:

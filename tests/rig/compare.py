@@ -19,7 +19,7 @@ _TOLERANCES = {
 }
 
 
-def _matches(found: Array, expected: Array, tolerance: float | None) -> Array:
+def _matches(found: Array, expected: Array, tolerance: float | None, slack: float) -> Array:
     if expected.dtype.name not in _TOLERANCES:
         return np.asarray(found == expected)
     if tolerance is None:
@@ -27,15 +27,15 @@ def _matches(found: Array, expected: Array, tolerance: float | None) -> Array:
     wide = np.complex128 if expected.dtype.kind == "c" else np.float64
     with np.errstate(invalid="ignore"):  # Widening a signalling NaN.
         found, expected = found.astype(wide), expected.astype(wide)
-    return np.asarray(np.isclose(found, expected, tolerance, tolerance, equal_nan=True))
+    return np.asarray(np.isclose(found, expected, tolerance, tolerance + slack, equal_nan=True))
 
 
-def _difference(found: Array, expected: Array, tolerance: float | None) -> str | None:
+def _difference(found: Array, expected: Array, tolerance: float | None, slack: float) -> str | None:
     if (found.dtype, found.shape) != (expected.dtype, expected.shape):
         return f"is {found.dtype}{found.shape}, expected {expected.dtype}{expected.shape}"
     if found.tobytes() == expected.tobytes():  # The usual case, and much quicker to tell.
         return None
-    matches = _matches(found, expected, tolerance)
+    matches = _matches(found, expected, tolerance, slack)
     if matches.all():
         return None
     places = [tuple(place) for place in np.argwhere(~matches).tolist()]
@@ -43,9 +43,14 @@ def _difference(found: Array, expected: Array, tolerance: float | None) -> str |
     return f"differs in {len(places)} of {found.size} elements: {', '.join(samples)}"
 
 
-def assert_same(found: Runs, expected: Runs, tolerance: float | None = None) -> None:
-    """A float may be off by tolerance * (1 + |expected|). The default depends on its type."""
+def assert_same(
+    found: Runs, expected: Runs, tolerance: float | None = None, slack: float = 0
+) -> None:
+    """A float may be off by tolerance * (1 + |expected|) + slack.
+
+    The default tolerance depends on its type.
+    """
     for run, (outputs, wanted) in enumerate(zip(found, expected, strict=True)):
         for position, (output, answer) in enumerate(zip(outputs, wanted, strict=True)):
-            if difference := _difference(output, answer, tolerance):
+            if difference := _difference(output, answer, tolerance, slack):
                 raise AssertionError(f"in run {run}, output {position} {difference}")

@@ -75,7 +75,7 @@ class Description:
         @hypothesis.settings(SETTINGS, max_examples=scaled(self.example_count))
         @hypothesis.given(self.examples())
         def agrees_with_oracle(example: Example) -> None:
-            check(example.case, example.disguise)
+            check(example.case, example.disguise, outliers=True)
 
         agrees_with_oracle()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from ctypes import c_size_t, c_void_p
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
@@ -62,6 +62,13 @@ class Configuration:
 
 
 ON_HEAP = Configuration(on_heap=True)
+
+
+class Step(NamedTuple):
+    """One line of a profile."""
+
+    node: int
+    kernel: str
 
 
 def call(function: Any, *arguments: Any) -> None:
@@ -130,11 +137,20 @@ class Interpreter:
     def output(self, position: int) -> Array:
         return _array(midge().midge_output(self.handle, position))
 
-    def invoke(self, inputs: Sequence[Array]) -> list[Array]:
+    def _invoke_profiled(self, steps: set[Step]) -> None:
+        report = c_api.Report(lambda _, node, kernel, __: steps.add(Step(node, kernel.decode())))
+        stopped_clock = ctypes.cast(libc.labs, c_void_p)  # It returns its argument, which is 0.
+        call(midge().midge_invoke_profiled, self.handle, c_api.Profiler(stopped_clock, report))
+
+    def invoke(self, inputs: Sequence[Array], steps: set[Step] | None = None) -> list[Array]:
+        """With `steps`, adds to it those that run."""
         assert len(inputs) == midge().midge_input_count(self.handle)
         for position, array in enumerate(inputs):
             self.set_input(position, array)
-        call(midge().midge_invoke, self.handle)
+        if steps is None:
+            call(midge().midge_invoke, self.handle)
+        else:
+            self._invoke_profiled(steps)
         if not self.configuration.overwrite_inputs:
             for position, array in enumerate(inputs):
                 tensor = midge().midge_input(self.handle, position)

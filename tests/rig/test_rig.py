@@ -1,5 +1,7 @@
 """The rig itself: upstream understands what it writes, and its checks can fail."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
@@ -16,12 +18,16 @@ from rig import (
     Sparsity,
     Tensor,
     assert_refused,
+    case,
     check,
     constant,
+    outliers,
     serialize,
 )
+from rig.backends import INSTRUCTION_SETS
 from rig.compare import assert_same
 from rig.dtypes import decode, encode
+from rig.library import ON_HEAP, Configuration, interpreter, run_file
 from rig.model import as_model
 from rig.upstream import OracleError, run_upstream
 
@@ -156,6 +162,52 @@ def test_the_second_run_is_compared(draw):
     x = draw.input("int32", (5,))
     with pytest.raises(AssertionError, match="in run 1"):
         check(Case(Node("SQUEEZE", [x], [x.like()]), lambda _: x.feeds[0]))
+
+
+def dense_layer(draw, dtype):
+    x, weights = draw.input(dtype, (30, 8)), draw.constant(dtype, (8, 8), Quantization(0.01))
+    weights.quantization = weights.quantization if dtype == "int8" else None
+    return Node("FULLY_CONNECTED", [x, weights, None], [x.like()])
+
+
+@pytest.mark.parametrize("name", INSTRUCTION_SETS)
+def test_each_instruction_set_of_the_machine_runs_its_own_kernels(draw, name):
+    model, steps = as_model(dense_layer(draw, "int8")), set()
+    with interpreter(serialize(model), replace(ON_HEAP, instruction_set=name)) as net:
+        net.invoke(model.feeds[0], steps)
+    assert [step.kernel.rpartition("_")[2] for step in steps] == [name]
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [({"backends": "reference"}, "cpu left node 0"), ({"instruction_set": "portable"}, "portable")],
+)
+def test_a_case_fails_if_other_kernels_run_it(draw, monkeypatch, change, complaint):
+    options = Configuration.options
+    monkeypatch.setattr(Configuration, "options", lambda self: options(replace(self, **change)))
+    with pytest.raises(AssertionError, match=complaint):
+        check(Case(dense_layer(draw, "float32"), tolerance=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("spoils_reference", "spoil"),
+    [
+        (False, lambda y: np.nextafter(y, np.float32(9))),  # Well within the tolerance.
+        (False, lambda y: np.where(np.isnan(y), np.float32(0), y)),
+        (True, lambda y: np.full_like(y, np.nan)),
+    ],
+)
+def test_a_case_fails_if_an_outlier_spreads_or_is_lost(draw, monkeypatch, spoils_reference, spoil):
+    def spoiled(file, feeds, configuration):
+        runs = run_file(file, feeds, configuration)
+        is_spared = configuration.backends == case.REFERENCE.backends and not spoils_reference
+        return runs if is_spared else [[spoil(y)] for (y,) in runs]
+
+    layer = Case(dense_layer(draw, "float32"), tolerance=1e-4)
+    check(layer, outliers=True)
+    monkeypatch.setattr(outliers, "run_file", spoiled)
+    with pytest.raises(AssertionError, match="differs"):
+        check(layer, outliers=True)
 
 
 def test_a_valid_model_is_not_taken_for_refused(draw):

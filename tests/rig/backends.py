@@ -1,0 +1,116 @@
+"""Which back end and instruction set must run a node, as told by the kernels' names in a profile.
+
+Without this, a back end that claimed nothing would pass every test on the reference's results.
+"""
+
+from collections.abc import Iterable
+from math import prod
+from pathlib import Path
+
+from rig.library import Configuration, Step
+from rig.model import Graph, Node, Quantization, Tensor
+
+# For each instruction set, the flags that it needs in /proc/cpuinfo, and whose float kernels it
+# uses. The best comes last.
+_AVX2 = "avx2 fma"
+_AVX512 = f"{_AVX2} avx512f avx512bw avx512dq avx512vl"
+_NEEDS = {
+    "portable": ("", "portable"),
+    "avx2": (_AVX2, "avx2"),
+    "avxvnni": (f"{_AVX2} avx_vnni", "avx2"),
+    "avx512": (_AVX512, "avx512"),
+    "avx512vnni": (f"{_AVX512} avx512_vnni", "avx512"),
+    "neon": ("asimd", "neon"),
+    "neondot": ("asimd asimddp", "neon"),
+    "neoni8mm": ("asimd asimddp i8mm", "neon"),
+}
+_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
+
+INSTRUCTION_SETS = [name for name, (flags, _) in _NEEDS.items() if set(flags.split()) <= _FLAGS]
+
+_PRODUCT_KERNELS = ("gemm_", "depthwise_", "winograd_")
+_CPU_KERNELS = (*_PRODUCT_KERNELS, "vector_", "chain", "blockwise", "quantize_rows_for_kernels")
+
+_MOST_INT16_TERMS = 512  # Longer sums may not fit 32 bits.
+
+_LAYERS = "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV"
+_ANY_TYPE = (
+    "ADD SUB MUL PRELU RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 LEAKY_RELU HARD_SWISH LOGISTIC TANH ELU "
+    "GELU EXP LOG SQRT RSQRT AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR"
+)
+_FLOATS_ONLY = "DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE ABS NEG SQUARE SOFTMAX"
+
+# The operators that a back end must take, by the type of their input. It takes more than these.
+_PROMISES = {
+    ("cpu", "float32"): f"{_LAYERS} {_ANY_TYPE} {_FLOATS_ONLY} BATCH_MATMUL",
+    ("cpu", "int8"): f"{_LAYERS} {_ANY_TYPE} BATCH_MATMUL",
+    ("cpu", "uint8"): f"{_LAYERS} {_ANY_TYPE}",
+    ("cpu", "int16"): _LAYERS,
+    ("mcu", "int8"): "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED AVERAGE_POOL_2D MAX_POOL_2D ADD",
+}
+
+
+def float_kernels(configuration: Configuration) -> str:
+    return _NEEDS[configuration.instruction_set or INSTRUCTION_SETS[-1]][1]
+
+
+def backend_of(step: Step) -> str:
+    if step.kernel.startswith("mcu_"):
+        return "mcu"
+    return "cpu" if step.kernel.startswith(_CPU_KERNELS) else "reference"
+
+
+def _cpu_may_decline(node: Node, x: Tensor, weights: Tensor) -> bool:
+    if node.operator == "BATCH_MATMUL":
+        is_per_channel = isinstance(weights.quantization, Quantization) and weights.scale.size > 1
+        return bool(node.options.get("adj_x")) or weights.dtype != x.dtype or is_per_channel
+    if node.operator not in _LAYERS.split():
+        return False
+    assert weights.shape
+    return (
+        any(t and t is not x and (t.feeds or t.variable) for t in node.inputs)
+        or (x.dtype == "int16" and prod(weights.shape[1:]) >= _MOST_INT16_TERMS)
+        or weights.dtype not in ("float32", "int8", "uint8", "int4", "int2")
+        or node.options.get("fused_activation_function") in ("TANH", "SIGN_BIT")
+    )
+
+
+def _mcu_may_decline(node: Node, x: Tensor, other: Tensor) -> bool:
+    if node.operator == "ADD":
+        return x.shape is None or x.shape != other.shape
+    if other is x:
+        return False
+    assert other.shape
+    if node.operator == "FULLY_CONNECTED":
+        return other.dtype != "int8" or bool(other.zero_point)
+    return other.dtype != "int8" or not x.shape or x.shape[3] != other.shape[3]
+
+
+def _is_promised(backend: str, node: Node) -> bool:
+    tensors = [tensor for tensor in node.inputs if tensor]
+    if node.operator == "TRANSPOSE_CONV":
+        tensors = tensors[2:0:-1]
+    if not tensors or node.operator not in _PROMISES.get((backend, tensors[0].dtype), "").split():
+        return False
+    x, other = (*tensors, tensors[0])[:2]
+    may_decline = _cpu_may_decline if backend == "cpu" else _mcu_may_decline
+    return node.outputs[0].dtype == x.dtype and not may_decline(node, x, other)
+
+
+def assert_backends(steps: Iterable[Step], configuration: Configuration) -> None:
+    """Asserts that no other back end or instruction set ran than those asked for."""
+    chosen = configuration.instruction_set or INSTRUCTION_SETS[-1]
+    for step in steps:
+        assert backend_of(step) in (configuration.backends or "cpu", "reference"), step
+        if step.kernel.startswith(_PRODUCT_KERNELS):
+            assert step.kernel.rpartition("_")[2] in (chosen, float_kernels(configuration)), step
+
+
+def assert_promises_kept(graph: Graph, steps: Iterable[Step], configuration: Configuration) -> None:
+    """Asserts that no node fell back to the reference that the back end is known to take."""
+    if any(isinstance(value, Graph | list) for n in graph.nodes for value in n.options.values()):
+        return  # A step's node may be one of a subgraph's.
+    backend = configuration.backends or "cpu"
+    for step in steps:
+        if backend_of(step) != backend and _is_promised(backend, graph.nodes[step.node]):
+            raise AssertionError(f"{backend} left node {step.node} to the kernel {step.kernel}")
