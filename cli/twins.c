@@ -83,6 +83,7 @@ static cli_status feed_the_same_files(const cli_session *first, cli_session *sec
 static void choose_options(const cli_options *options, bool keep_all_tensors, twins *pair) {
     pair->options[0] = *options;
     pair->options[0].interpreter.keep_all_tensors = keep_all_tensors;
+    pair->options[0].interpreter.random_seed = 1; // Both sides must draw the same numbers.
     cli_options *second = &pair->options[1];
     *second = pair->options[0];
     second->interpreter.plugins = NULL;

@@ -202,12 +202,16 @@ typedef struct midge_options {
     // share a state share the limit of the first. Set it for a model that you do not trust. It
     // leaves out threads' stacks, and what custom operators, plug-ins and delegates allocate.
     size_t max_memory;
+
+    // If it is not 0, it decides the numbers of the random operators that the model gives no seeds.
+    // Otherwise they differ in each interpreter on the heap, and are always the same in a buffer.
+    size_t random_seed;
 } midge_options;
 
 // clang-format off
 #define MIDGE_OPTIONS_INIT \
     {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
-     NULL, NULL, NULL, NULL, 0}
+     NULL, NULL, NULL, NULL, 0, 0}
 // clang-format on
 
 // On the heap -------------------------------------------------------------------------------------

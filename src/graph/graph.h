@@ -33,7 +33,7 @@ typedef struct midge_settings {
     bool keep_all_tensors;
     bool small_weights;
     size_t max_tensor_bytes;
-    uint64_t entropy; // Seeds the random operators that have no seeds. 0 in a caller's buffer.
+    size_t random_seed;              // For the random operators that have no seeds of their own.
     struct midge_recorder *recorder; // May be NULL.
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
     midge_state *state;

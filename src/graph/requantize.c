@@ -69,9 +69,20 @@ static uint32_t copy_count(const midge_node *node) {
     return node->def->arity.outputs == MIDGE_ANY_COUNT ? node->file.outputs.count : 1;
 }
 
+// Arithmetic on int32 and int64 works on the stored values, so any scales must be equal.
+static bool computes_wide_integers(const midge_node *node) {
+    const midge_op_def *def = node->def;
+    const midge_type type = midge_node_output(node, 0).type;
+    return (type == MIDGE_INT32 || type == MIDGE_INT64) && !def->copied_inputs &&
+           !def->has_effects && def->code >= 0 && def->code != TFL_OP_QUANTIZE &&
+           def->code != TFL_OP_CUSTOM;
+}
+
 midge_status midge_check_copied_inputs(midge_node *node) {
+    const bool checks_all = computes_wide_integers(node);
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
-        for (uint32_t copy = 0; is_copied(node, i) && copy < copy_count(node); copy++) {
+        for (uint32_t copy = 0; (checks_all || is_copied(node, i)) && copy < copy_count(node);
+             copy++) {
             const midge_tensor input = midge_node_input(node, i);
             const midge_tensor output = midge_node_output(node, copy);
             MIDGE_TRY(midge_compare_quantization(node, &input, &output));

@@ -16,7 +16,7 @@ bool midge_quantized_alike(const midge_tensor *a, const midge_tensor *b);
 midge_status midge_compare_quantization(midge_node *node, const midge_tensor *input,
                                         const midge_tensor *output);
 
-// Does that for the `copied_inputs` of a prepared node.
+// Does that for the `copied_inputs` of a prepared node, and for its arithmetic on wide integers.
 midge_status midge_check_copied_inputs(midge_node *node);
 
 static inline bool midge_node_requantizes(const midge_node *node) {

@@ -174,7 +174,9 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
     MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
     MIDGE_TRY(join_family(self, &options, error));
     // No two interpreters start at the same address and the same time.
-    self->settings.entropy = midge_os_now() + (uintptr_t)self * UINT64_C(0x9E3779B97F4A7C15);
+    if (!options.random_seed)
+        self->settings.random_seed =
+            (size_t)(midge_os_now() + (uintptr_t)self * UINT64_C(0x9E3779B97F4A7C15));
     self->settings.store = self->model->store;
     self->settings.state = &self->family->state;
     self->settings.evaluator = &self->runner.evaluator;

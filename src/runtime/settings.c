@@ -18,7 +18,8 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
     *options = (midge_options)MIDGE_OPTIONS_INIT;
     if (!given)
         return MIDGE_OK;
-    if (given->size < sizeof *options || given->size > 4096)
+    const size_t first_size = offsetof(midge_options, random_seed); // That of the first release.
+    if (given->size < first_size || given->size > 4096)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "the options have the size %zu: start from MIDGE_OPTIONS_INIT",
                           given->size);
@@ -27,7 +28,7 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "an option is set that Midge " MIDGE_VERSION " does not have");
     }
-    memcpy(options, given, sizeof *options);
+    memcpy(options, given, given->size < sizeof *options ? first_size : sizeof *options);
     return MIDGE_OK;
 }
 
@@ -146,6 +147,7 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
         .keep_all_tensors = options->keep_all_tensors,
         .small_weights = options->small_weights,
         .max_tensor_bytes = options->max_tensor_bytes,
+        .random_seed = options->random_seed,
     };
     MIDGE_TRY(choose_operators(options, settings, error));
     const char *by_default = options->operators ? NULL : USUAL_BACKEND;

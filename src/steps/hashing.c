@@ -2,8 +2,18 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/fingerprint.h"
 #include "base/type.h"
+
+midge_status midge_check_keys(const void *keys, uint32_t count, midge_error *error) {
+    for (uint32_t i = 1; i < count; i++) {
+        if (midge_load_integer(MIDGE_INT32, keys, i) < midge_load_integer(MIDGE_INT32, keys, i - 1))
+            return midge_fail(error, MIDGE_ERROR_MODEL, "key %u is out of ascending order",
+                              (unsigned)i);
+    }
+    return MIDGE_OK;
+}
 
 int32_t midge_find_key(const void *keys, uint32_t count, int64_t query) {
     for (uint32_t low = 0, high = count; low < high;) {
@@ -27,6 +37,8 @@ static midge_status run_find_rows(const midge_call *call) {
     uint8_t *output = midge_call_operand(call, 3);
     uint8_t *found = midge_call_operand(call, 4);
     const size_t row_bytes = params->row_bytes;
+    if (params->checks_keys)
+        MIDGE_TRY(midge_check_keys(keys, params->key_count, call->context->error));
     for (size_t i = 0; i < params->query_count; i++, output += row_bytes) {
         const int32_t row = midge_find_key(keys, params->key_count, queries[i]);
         found[i] = row >= 0;

@@ -22,6 +22,11 @@ def test_back_ends_agree_to_the_bit(midge, digits, options):
     assert text.endswith("No layer or output differs by more than the tolerance.\n")
 
 
+def test_both_sides_draw_the_same_random_numbers(midge, save_model):
+    model = save_model([Node("RANDOM_UNIFORM", [constant([8])], [Tensor("float32")])])
+    assert midge.json("compare", model, "--tolerance=0")["first"] is None
+
+
 def test_float_sums_differ_only_without_a_tolerance(midge, save_model):
     weights = constant(np.random.default_rng(0).normal(size=(32, 8, 8, 16)), "float32")
     x, y, z = Tensor("float32", (1, 9, 9, 16)), Tensor("float32"), Tensor("float32")

@@ -214,6 +214,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint64_t seed = seed_of(bytes, size);
     midge_options options = MIDGE_OPTIONS_INIT;
     options.max_memory = MAX_MEMORY;
+    options.random_seed = 1;
     const midge_file file = midge_model_file(model);
     contest all = {.likeness = likeness_of(file),
                    .nodes = midge_file_subgraph(file, 0).nodes.count};

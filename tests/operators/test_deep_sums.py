@@ -25,9 +25,10 @@ def layer(operator, x, weights, y, bias=None):
     return Node(operator, inputs + [bias] * bool(bias), [y], **options)
 
 
-def check_pair(node, expected):
+def check_pair(node, expected, *, may_fall_back=True):
     shape = (1, 2) if len(node.inputs[1].shape) == 2 else (1, 1, 1, 2)
-    check(Case(node, lambda _: np.array(expected, node.outputs[0].dtype).reshape(shape), 1e-5))
+    result = np.array(expected, node.outputs[0].dtype).reshape(shape)
+    check(Case(node, lambda _: result, 1e-5, may_fall_back=may_fall_back))
 
 
 def quantized(dtype, scale, zero_point=0):
@@ -78,6 +79,21 @@ def test_a_bias_at_the_end_of_its_range(operator, make_bias, dtype, bias_type):
     x, y = fed([100] * 2, dtype, Quantization(1)), quantized(dtype, 2**25)
     node = layer(operator, x, light_and_heavy(2), y, bias)
     check_pair(node, [64, -64] if bias_type == "int32" else [32767, -32768])
+
+
+@pytest.mark.parametrize("operator", ["FULLY_CONNECTED", "CONV_2D", "BATCH_MATMUL"])
+def test_light_weights_stay_on_the_fast_kernels_at_any_depth(operator):
+    weights = constant(np.outer([1, -2], np.ones(70_000)), "int8", Quantization(1))
+    x = fed([127] * 70_000, "int8", Quantization(1, -128))
+    node = layer(operator, x, weights, quantized("int8", 255 * 7000))
+    check_pair(node, [10, -20], may_fall_back=False)
+
+
+def test_a_dead_channel_stays_on_the_fast_kernels():
+    weights = constant([[1, 1], [127, 127]], "int8", Quantization([1, 1e-20]))
+    x, bias = fed([3, 4], "int8", Quantization(1)), constant([0, 2**31 - 1])
+    node = layer("CONV_2D", x, weights, quantized("int8", 1), bias)
+    check_pair(node, [7, 0], may_fall_back=False)
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,15 @@ def test_equal_scores_go_to_the_earlier_class_and_nan_to_none():
     check(Case(node, lambda _: [boxes, *lists, np.float32([1])]))
 
 
+@pytest.mark.parametrize("is_regular", [False, True])
+def test_a_detection_without_area_hides_no_other(is_regular):
+    anchors, scores = fed([[1, 1, 0, 0], [1, 1, 2, 2]]), fed([[[0.9], [0.8]]])
+    offsets = fed(np.zeros((1, 2, 4)))
+    node = postprocess(offsets, scores, anchors, num_classes=1, use_regular_nms=is_regular)
+    expected = [[[[1, 1, 1, 1], [0, 0, 2, 2]]], [[0, 0]], [[0.9, 0.8]], [2]]
+    check(Case(node, lambda values: [np.float32(output) for output in expected]))
+
+
 def test_no_detections_may_be_wanted():
     check(postprocess(max_detections=0))
 

@@ -18,7 +18,7 @@ from rig import (
     run,
     serialize,
 )
-from rig.library import interpreter
+from rig.library import Configuration, interpreter
 
 SAMPLES = 100_000
 SEEDS = [{}, {"seed": 1, "seed2": 2}]
@@ -45,7 +45,7 @@ def test_multinomial(draw, operator, dtype):
         values[:, -1] = 0
     samples = draw.parameter(lambda: draw.integer(1, 30))
     node = Node(operator, [logits, samples], [Tensor(dtype)], **draw_seeds(draw))
-    return Case(node, Oracle.BUILTIN)
+    return Case(node, Oracle.BUILTIN, takes_outliers=False)  # One could be a row's only logit.
 
 
 @describe("STABLEHLO_RNG_BIT_GENERATOR", "int32 int64 uint32 uint64", examples=60)
@@ -106,6 +106,16 @@ def test_nodes_without_seeds_have_streams_of_their_own():
 def test_interpreters_on_the_heap_differ_without_seeds(operator):
     node = multinomial((1, 1000), 8) if operator == "MULTINOMIAL" else fill(operator, 8)
     assert len({run(node)[0][0].tobytes() for _ in range(5)}) == 5
+
+
+@pytest.mark.parametrize("on_heap", [False, True])
+def test_the_option_random_seed_decides_what_has_no_seeds(on_heap):
+    def drawn(option, **seeds):
+        configuration = Configuration(on_heap=on_heap, random_seed=option)
+        return run(fill("RANDOM_UNIFORM", 8, **seeds), configuration)[0][0].tolist()
+
+    assert drawn(1) == drawn(1) != drawn(2)
+    assert drawn(1, seed=7) == drawn(2, seed=7)
 
 
 def test_a_row_without_a_finite_logit_fails_the_run():

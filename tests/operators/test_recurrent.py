@@ -208,6 +208,21 @@ def test_basic_lstm(draw, operator, dtype):
     return Case(basic_lstm(draw, dtype, *sizes, keeps_state=not draw.flag()), tolerance=2e-5)
 
 
+@pytest.mark.parametrize(
+    "option", [{"fused_activation_function": "RELU"}, {"cell_clip": 1.0}, {"proj_clip": 1.0}]
+)
+def test_the_basic_kernel_refuses_the_options_of_the_full_one(draw, option):
+    node = basic_lstm(draw, "float32", 1, 2, 3)
+    node.options |= option
+    assert_refused(node, "(LSTM): has the basic kernel, which needs the fused activation TANH")
+
+
+def test_the_basic_kernel_refuses_an_input_in_another_scale(draw):
+    node = basic_lstm(draw, "uint8", 1, 2, 3)
+    node.inputs[0].quantization = Quantization(0.5, 128)
+    assert_refused(node, "must have the scale 1/128 and zero point 128")
+
+
 def svdf(draw, x, weight_type, state, rank, units, memory, **options):
     """`state` gives the type and the quantisation of the state."""
     is_real, filters = x.dtype == "float32", rank * units

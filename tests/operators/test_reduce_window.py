@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Oracle, Tensor, assert_refused, check, constant, describe
+from rig import Case, Graph, Node, Oracle, Tensor, assert_refused, check, constant, describe
 from rig.movement import fed, spread
 
 from .test_accumulate import body
@@ -79,3 +79,11 @@ def test_windows_of_nothing_but_padding(values, padding, expected):
 )
 def test_refusal(changes, cause):
     assert_refused(stablehlo(fed([1, 2]), fed(0), **{"window_dimensions": [1]} | changes), cause)
+
+
+def test_a_body_with_an_activation_is_refused():
+    a, b, x = (Tensor("float32", shape) for shape in ((), (), (4,)))
+    adder = Graph([Node("ADD", [a, b], [a.like()], fused_activation_function="RELU")])
+    options = {"window_dimensions": [2], "body_subgraph_index": adder}
+    node = Node("STABLEHLO_REDUCE_WINDOW", [x, constant(0, "float32")], [x.like()], **options)
+    assert_refused(node, "has a body with a fused activation")

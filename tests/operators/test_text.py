@@ -115,6 +115,13 @@ def test_hashtable_lookup(draw, operator, dtype):
     return Case(node, dynamic=dtype == "string")
 
 
+@pytest.mark.parametrize("rows", [constant([4, 5]), constant([b"a", b"b"], "string")])
+@pytest.mark.parametrize("keys", [constant([2, 1]), fed("int32", [2, 1], [2, 1])])
+def test_hashtable_lookup_refuses_keys_out_of_order(keys, rows):
+    node = Node("HASHTABLE_LOOKUP", [constant([2]), keys, rows], [rows.like(), Tensor("uint8")])
+    assert_refused(node, "key 1 is out of ascending order", on_invoke=bool(keys.feeds))
+
+
 def test_hashtable_lookup_takes_keys_that_are_far_apart():
     keys = [-(2**31), 0, 2**31 - 1]
     inputs = [fed("int32", keys, keys), constant(keys), constant([4, 5, 6])]
@@ -170,6 +177,11 @@ def test_skip_gram(draw, operator, dtype):
         max_skip_size=draw.choice(0, 1, 2, -1, 2**31 - 1),
         include_all_ngrams=draw.flag(),
     )
+
+
+def test_skip_gram_takes_one_sentence():
+    node = Node("SKIP_GRAM", [constant([b"a b", b"c"], "string")], [Tensor("string")], ngram_size=1)
+    assert_refused(node, "has shape [2], expected one sentence")
 
 
 def test_skip_gram_works_in_proportion_to_its_output():

@@ -114,7 +114,7 @@ def test_the_output_has_the_real_values(draw, operator, dtype):
         for tensor, got, exact in zip(node.outputs, outputs, real_outputs, strict=True):
             np.testing.assert_allclose(got, in_steps(tensor, exact), rtol=0, atol=0.51)
     runs = iter(results)
-    check(Case(node, lambda values: next(runs)))
+    check(Case(node, lambda values: next(runs), may_fall_back=True))
 
 
 def i8(values, scale, zero_point=0):
@@ -182,6 +182,12 @@ def test_comparisons_are_of_real_values(operator, dtype, scales):
     check(Case(node, lambda v: COMPARISONS[operator](real(a, v[a]), real(b, v[b]))))
 
 
+def test_a_circular_buffer_converts_what_it_takes():
+    y = Tensor("int8", (1, 1, 1, 2), Quantization(2, 1))
+    node = Node("CIRCULAR_BUFFER", [i8([[[[10, -20]]]], 1)], [y], cycles_max=1)
+    check(Case(node, lambda values: np.int8([[[[6, -9]]]])))
+
+
 def test_where_finds_what_is_not_the_zero_point():
     node = Node("WHERE", [i8([0, 5, 6], 1, 5)], [Tensor("int64")])
     check(Case(node, lambda values: np.int64([[0], [2]]), dynamic=True))
@@ -209,6 +215,16 @@ def test_int16_values_up_to_zero_have_one_result(operator, end, zero_point):
     x = fed(values, "int16", Quantization(0.001, zero_point))
     node = Node(operator, [x], [output(0.001, dtype="int16")])
     check(Case(node, lambda _: np.full(values.shape, end, np.int16)))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_a_variable_starts_at_a_real_zero(dtype):
+    handle, value = Tensor("resource", ()), Tensor(dtype, (2,), Quantization(1, 9))
+    nodes = [
+        Node("VAR_HANDLE", [], [handle], shared_name="v"),
+        Node("READ_VARIABLE", [handle], [value]),
+    ]
+    check(Case(nodes, lambda values: np.full(2, 9, dtype)))
 
 
 def variable_read_in_another_scale():
@@ -245,6 +261,11 @@ INAPPLICABLE = "has a scale or zero point that the operator cannot apply"
         (
             Node("UNIQUE", [constant([1], "int8", Quantization(1))], [output(2), Tensor("int32")]),
             "UNIQUE",
+            SAME,
+        ),
+        (
+            Node("ADD", [fed([1], "int32", Quantization(1))] * 2, [output(2, 0, "int32")]),
+            "ADD",
             SAME,
         ),
         (Node("FLOOR_DIV", [i8([8], 2), i8([2], 2)], [output(2)]), "FLOOR_DIV", INAPPLICABLE),

@@ -65,6 +65,10 @@ def conv_3d(*inputs, operator="CONV_3D", stride_d=1):
 REFUSED = [
     (fully_connected(q("int8", 2), q("uint8", 2, 2)), "has type uint8, expected int8"),
     (fully_connected(q("int8", 2), q("int8", 2, 2), q("int64", 2)), "expected int32"),
+    (
+        fully_connected(q("int8", 2), q("int8", 2, 2), constant([0, 9], "int32", Quantization(1))),
+        "is a bias, so its scale must be the input's times the weights'",
+    ),
     (fully_connected(f32(2), q("int8", 2, 2), q("int32", 2)), "expected float32"),
     (fully_connected(f32(2), q("int8", 2, 2, zero_point=1)), "zero point 1, expected 0"),
     (fully_connected(f32(2), Tensor("int8", (2, 2))), "no scale"),

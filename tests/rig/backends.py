@@ -81,6 +81,8 @@ def _mcu_may_decline(node: Node, x: Tensor, other: Tensor) -> bool:
     if other is x:
         return False
     assert other.shape
+    if any(bias and bias.data is None for bias in node.inputs[2:]):
+        return True  # It could take a sum past 32 bits.
     if node.operator == "FULLY_CONNECTED":
         return other.dtype != "int8" or bool(other.zero_point)
     return other.dtype != "int8" or not x.shape or x.shape[3] != other.shape[3]

@@ -72,6 +72,7 @@ class Options(ctypes.Structure):
         ("warn", c_void_p),
         ("warn_user", c_void_p),
         ("max_memory", c_size_t),
+        ("random_seed", c_size_t),
     )
 
 

@@ -40,6 +40,7 @@ class Configuration:
     signature: str | None = None
     max_tensor_bytes: int = 0
     max_memory: int = 0
+    random_seed: int = 0
     plugins: Sequence[int] = ()  # Their addresses.
 
     def options(self) -> c_api.Options:
@@ -52,6 +53,7 @@ class Configuration:
             signature=self.signature and self.signature.encode(),
             max_tensor_bytes=self.max_tensor_bytes,
             max_memory=self.max_memory,
+            random_seed=self.random_seed,
             plugins=(c_void_p * (len(self.plugins) + 1))(*self.plugins),
         )
         if self.rows is not None:

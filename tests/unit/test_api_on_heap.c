@@ -181,6 +181,14 @@ static void options_from_a_later_release_work_while_they_are_unset(void **state)
     assert_refused(&later.options, "does not have");
 }
 
+static void options_from_the_first_release_work(void **state) {
+    (void)state;
+    const midge_options first = {.size = offsetof(midge_options, random_seed)};
+    void *exact = exact_copy(&first, first.size);
+    midge_interpreter_free(create(exact));
+    free(exact);
+}
+
 static void files_that_are_not_models_are_named(void **state) {
     (void)state;
     midge_model *model = digits.model;
@@ -237,6 +245,7 @@ int main(void) {
         cmocka_unit_test(those_that_share_a_state_are_freed_in_any_order),
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(options_from_a_later_release_work_while_they_are_unset),
+        cmocka_unit_test(options_from_the_first_release_work),
         cmocka_unit_test(files_that_are_not_models_are_named),
         cmocka_unit_test(null_is_refused_or_ignored),
     };

@@ -10,11 +10,11 @@ static int64_t seed_in(const midge_node *node, midge_field field) {
 static midge_seed read_seed(const midge_node *node) {
     const int64_t first = seed_in(node, TFL_RANDOM_OPTIONS_SEED);
     const int64_t second = seed_in(node, TFL_RANDOM_OPTIONS_SEED2);
-    // Without seeds, each node has its own stream. On the heap it differs in each interpreter.
-    const uint64_t entropy = node->graph->settings->entropy;
+    // Without seeds, each node has its own stream, which the interpreter's seed decides.
+    const uint64_t seed = node->graph->settings->random_seed;
     if (first == 0 && second == 0)
-        return (midge_seed){{node->index, 1 + (uint32_t)entropy},
-                            {node->graph->file.index, 1 + (uint32_t)(entropy >> 32)}};
+        return (midge_seed){{node->index, 1 + (uint32_t)seed},
+                            {node->graph->file.index, 1 + (uint32_t)(seed >> 32)}};
     // LiteRT keeps only the low half of each seed, and extends its sign.
     const int32_t key = (int32_t)first, stream = (int32_t)second;
     return (midge_seed){{(uint32_t)key, key < 0 ? UINT32_MAX : 0},
@@ -73,8 +73,8 @@ static midge_status lower_multinomial(midge_node *node) {
     return midge_emit(node, &midge_step_multinomial, &params, sizeof params, operands);
 }
 
-// Limits of RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL, MULTINOMIAL: firmware has no source of entropy,
-// so in a fixed buffer a node without seeds always draws the same sequence.
+// Limits of RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL, MULTINOMIAL: in a fixed buffer, a node without
+// seeds always draws the same sequence unless `midge_options.random_seed` is set.
 static const midge_op_def uniform = {
     TFL_OP_RANDOM_UNIFORM, {1, 1, 1}, .has_effects = true, .prepare = prepare_fill};
 

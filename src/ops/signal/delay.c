@@ -39,6 +39,7 @@ static const midge_op_def delay = {TFL_OP_CUSTOM,
                                    .has_effects = true,
                                    .options_size = sizeof(midge_delay_params),
                                    .custom_name = "SignalDelay",
-                                   .prepare = prepare};
+                                   .prepare = prepare,
+                                   .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_signal_delay = {&delay, MIDGE_SET(MIDGE_INT16), .lower = lower};

@@ -138,7 +138,8 @@ static const midge_op_def framer = {TFL_OP_CUSTOM,
                                     .has_effects = true,
                                     .options_size = sizeof(midge_slide_params),
                                     .custom_name = "SignalFramer",
-                                    .prepare = prepare_framer};
+                                    .prepare = prepare_framer,
+                                    .copied_inputs = MIDGE_COPIES(0)};
 
 // Limits of SignalStacker: an output that isn't valid is all zeros.
 static const midge_op_def stacker = {TFL_OP_CUSTOM,
@@ -146,7 +147,8 @@ static const midge_op_def stacker = {TFL_OP_CUSTOM,
                                      .has_effects = true,
                                      .options_size = sizeof(midge_slide_params),
                                      .custom_name = "SignalStacker",
-                                     .prepare = prepare_stacker};
+                                     .prepare = prepare_stacker,
+                                     .copied_inputs = MIDGE_COPIES(0)};
 
 // Limits of CIRCULAR_BUFFER: a run in which it waits for more input ends with
 // MIDGE_ERROR_CANCELLED, where TFLite Micro's ends with kTfLiteAbort.
@@ -155,7 +157,8 @@ static const midge_op_def circular_buffer = {TFL_OP_CUSTOM,
                                              .has_effects = true,
                                              .options_size = sizeof(midge_slide_params),
                                              .custom_name = "CIRCULAR_BUFFER",
-                                             .prepare = prepare_circular_buffer};
+                                             .prepare = prepare_circular_buffer,
+                                             .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_signal_framer = {&framer, MIDGE_SET(MIDGE_INT16), .lower = lower};
 const midge_operator midge_op_signal_stacker = {&stacker, MIDGE_SET(MIDGE_INT16), .lower = lower};

@@ -5,6 +5,11 @@
 
 enum { QUERIES, KEYS, ROWS };
 
+static bool has_fixed_keys(const midge_node *node) {
+    const midge_tensor keys = midge_node_input(node, KEYS);
+    return keys.data && midge_node_is_constant(node, &keys);
+}
+
 static midge_status prepare_rows(midge_node *node) {
     const midge_tensor queries = midge_node_input(node, QUERIES);
     const midge_tensor keys = midge_node_input(node, KEYS), rows = midge_node_input(node, ROWS);
@@ -17,6 +22,8 @@ static midge_status prepare_rows(midge_node *node) {
                                     midge_shape_text(&rows.shape).text, (int)keys.shape.dims[0]);
     if (!midge_type_in(rows.type, MIDGE_SET_Q8))
         MIDGE_TRY(midge_expect_no_zero_points(node, &rows));
+    if (has_fixed_keys(node))
+        MIDGE_TRY(midge_check_keys(keys.data, (uint32_t)keys.shape.dims[0], node->error));
     midge_shape shape = rows.shape;
     shape.dims[0] = queries.shape.dims[0];
     MIDGE_TRY(midge_node_set_output(node, 0, rows.type, &shape));
@@ -28,7 +35,8 @@ static midge_status lower_rows(midge_node *node) {
     const uint32_t query_count = (uint32_t)output.shape.dims[0];
     const midge_find_rows_params params = {
         query_count, (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
-        (uint32_t)output.bytes / query_count, (uint8_t)midge_node_input(node, ROWS).zero_point};
+        (uint32_t)output.bytes / query_count, (uint8_t)midge_node_input(node, ROWS).zero_point,
+        !has_fixed_keys(node)};
     return midge_emit_plain(node, &midge_step_find_rows, &params, sizeof params);
 }
 
@@ -51,6 +59,9 @@ static midge_status prepare_strings(midge_node *node) {
         MIDGE_TRY(midge_expect_rank(node, &inputs[i], 1));
         MIDGE_TRY(midge_node_read(node, &inputs[i]));
     }
+    if (!has_fixed_keys(node))
+        MIDGE_TRY(
+            midge_check_keys(inputs[KEYS].data, (uint32_t)inputs[KEYS].shape.dims[0], node->error));
     const midge_shape *shape = &inputs[QUERIES].shape;
     void *found;
     MIDGE_TRY(midge_node_give_output(node, 1, MIDGE_UINT8, shape, 0, &found));
@@ -59,8 +70,8 @@ static midge_status prepare_strings(midge_node *node) {
     return midge_give_strings(node, 0, shape, string_for, inputs);
 }
 
-// Limits of HASHTABLE_LOOKUP: the keys are int32, in ascending order. Only 8-bit rows may have a
-// zero point.
+// Limits of HASHTABLE_LOOKUP: the keys are int32, and any out of ascending order are an error.
+// Only 8-bit rows may have a zero point.
 static const midge_op_def of_rows = {TFL_OP_HASHTABLE_LOOKUP,
                                      {3, 3, 2},
                                      .data_input = ROWS,
