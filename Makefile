@@ -5,6 +5,7 @@ PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 WERROR ?= OFF
 CONVERTERS := build/converters
+TOOLCHAINS := build/toolchains
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= flexbuffer graph metadata npy tflite
 FUZZ_ARGS ?= -max_total_time=60
@@ -23,7 +24,7 @@ TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagno
 
 .PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling
-.PHONY: install deb wheel test-packages
+.PHONY: test-builds firmware-figures install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
@@ -61,7 +62,7 @@ test: develop
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
 # The test files with AREA in their path. The folders that are left out have targets of their own.
-AREA_TESTS = $(filter-out tests/converters/% tests/firmware/% tests/packages/%, \
+AREA_TESTS = $(filter-out tests/builds/% tests/converters/% tests/firmware/% tests/packages/%, \
 	$(shell find tests -path '*$(AREA)*' '(' -name 'test_*.py' -o -name 'test_*.c' ')'))
 AREA_PROGRAMS = $(basename $(notdir $(filter %.c,$(AREA_TESTS))))
 AREA_SCRIPTS = $(filter %.py,$(AREA_TESTS))
@@ -124,6 +125,23 @@ test-firmware: firmware-tools
 
 bench-mcu: firmware-tools
 	PYTHONPATH=tests $(PYTHON) bench/mcu.py
+
+# Rewrites the committed figures, and the manual's tables of them.
+firmware-figures: firmware-tools
+	PYTHONPATH=tests $(PYTHON) bench/mcu.py --write
+
+test-builds: develop $(TOOLCHAINS)/installed
+	@tools/need gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf \
+		libc6-dev-armhf-cross qemu-user
+	$(PYTHON) -m pytest -q -n $(JOBS) tests/builds
+
+# Debian has none so old.
+$(TOOLCHAINS)/installed:
+	@tools/need micromamba
+	micromamba create -qy -c conda-forge -p $(abspath $(@D))/gcc-7 gcc_impl_linux-64=7.3
+	micromamba create -qy -c conda-forge -p $(abspath $(@D))/gcc-10 gcc_impl_linux-64=10.4
+	micromamba create -qy -c conda-forge -p $(abspath $(@D))/glibc-2.28 sysroot_linux-aarch64=2.28
+	touch $@
 
 firmware-tools: develop
 	@tools/need gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm

@@ -8,7 +8,7 @@ find_path(csv_headers csv.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(midge_cli ${sources})
-target_compile_definitions(midge_cli PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_definitions(midge_cli PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
 target_link_libraries(midge_cli PRIVATE
   midge_codegen midge_host midge_internal Iconv::Iconv PkgConfig::file_formats)
 target_link_libraries(midge_cli PRIVATE PkgConfig::yaml ${csv_library})

@@ -19,6 +19,25 @@ elseif(NOT WIN32)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 endif()
 
+# Gives FILES their OPTIONS if the compiler and its assembler have the intrinsic that CALL uses on a
+# VECTOR named v. Otherwise it leaves those files out, and defines MIDGE_WITHOUT_<name>.
+include(CheckCSourceCompiles)
+function(add_newer_kernels name)
+  cmake_parse_arguments(PARSE_ARGV 1 own "" "HEADER;VECTOR;CALL" "FILES;OPTIONS")
+  set(flags ${own_OPTIONS})
+  list(FILTER flags EXCLUDE REGEX "^\\$<") # A check cannot evaluate generator expressions.
+  list(JOIN flags " " CMAKE_REQUIRED_FLAGS)
+  check_c_source_compiles("#include <${own_HEADER}>
+    ${own_VECTOR} v;
+    int main(void) { v = ${own_CALL}; return 0; }" MIDGE_COMPILER_HAS_${name})
+  if(MIDGE_COMPILER_HAS_${name})
+    set_property(SOURCE ${own_FILES} PROPERTY COMPILE_OPTIONS ${own_OPTIONS})
+  else()
+    set_property(SOURCE ${own_FILES} PROPERTY HEADER_FILE_ONLY ON)
+    set_property(SOURCE kernels/kernels.c APPEND PROPERTY COMPILE_DEFINITIONS MIDGE_WITHOUT_${name})
+  endif()
+endfunction()
+
 # Only a kernel's own file may use its instructions, since the choice is made at run time.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" MIDGE_X86_64)
@@ -32,12 +51,14 @@ if(MIDGE_X86_64)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   set_property(SOURCE kernels/avx2/arrays.c kernels/avx2/f32.c kernels/avx2/q8.c
     PROPERTY COMPILE_OPTIONS ${avx2})
-  set_property(SOURCE kernels/avx2/q8_vnni.c kernels/avx2/q8_vnni_wide.c
-    PROPERTY COMPILE_OPTIONS ${avx2} -mavxvnni)
+  add_newer_kernels(AVX_VNNI
+    FILES kernels/avx2/q8_vnni.c kernels/avx2/q8_vnni_wide.c OPTIONS ${avx2} -mavxvnni
+    HEADER immintrin.h VECTOR __m256i CALL "_mm256_dpbusd_epi32(v, v, v)")
   set_property(SOURCE kernels/avx512/arrays.c kernels/avx512/f32.c kernels/avx512/q8.c
     PROPERTY COMPILE_OPTIONS ${avx512})
-  set_property(SOURCE kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c
-    PROPERTY COMPILE_OPTIONS ${avx512} -mavx512vnni)
+  add_newer_kernels(AVX512_VNNI
+    FILES kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c OPTIONS ${avx512} -mavx512vnni
+    HEADER immintrin.h VECTOR __m512i CALL "_mm512_dpbusd_epi32(v, v, v)")
 else()
   list(FILTER sources EXCLUDE REGEX "/kernels/avx[^/]*/")
 endif()
@@ -47,10 +68,12 @@ check_symbol_exists(MIDGE_HAS_NEON_KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/base/cpu_
 # GCC's first scheduling pass hoists loads until the sums have to be spilled.
 set(neon $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
 if(MIDGE_AARCH64)
-  set_property(SOURCE kernels/neon/q8_dot.c
-    PROPERTY COMPILE_OPTIONS ${neon} -march=armv8.2-a+dotprod)
-  set_property(SOURCE kernels/neon/q8_i8mm.c
-    PROPERTY COMPILE_OPTIONS ${neon} -march=armv8.2-a+dotprod+i8mm)
+  add_newer_kernels(NEON_DOT
+    FILES kernels/neon/q8_dot.c OPTIONS ${neon} -march=armv8.2-a+dotprod
+    HEADER arm_neon.h VECTOR int32x4_t CALL "vdotq_s32(v, (int8x16_t)v, (int8x16_t)v)")
+  add_newer_kernels(NEON_I8MM
+    FILES kernels/neon/q8_i8mm.c OPTIONS ${neon} -march=armv8.2-a+dotprod+i8mm
+    HEADER arm_neon.h VECTOR int32x4_t CALL "vmmlaq_s32(v, (int8x16_t)v, (int8x16_t)v)")
 elseif(MIDGE_NEON)
   list(APPEND neon -march=armv7-a -mfpu=neon)
   list(FILTER sources EXCLUDE REGEX "/kernels/neon/q8_")

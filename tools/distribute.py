@@ -38,7 +38,10 @@ PREAMBLE = """\
 #if defined(__unix__) || defined(__APPLE__)
 #undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
+#undef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
 #define _DEFAULT_SOURCE 1
+#define _BSD_SOURCE 1
 #define _DARWIN_C_SOURCE 1
 #endif
 #ifdef __GNUC__
@@ -56,7 +59,7 @@ FACADE_FILES = re.compile(
 SUMMARY = "Runs .tflite models on microcontrollers, without a heap"
 
 INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
-FEATURE_MACRO = re.compile(r"^#define _\w+_SOURCE\b.*\n", re.MULTILINE)
+FEATURE_MACRO = re.compile(r"^#define _\w+_(?:SOURCE|BITS)\b.*\n", re.MULTILINE)
 COMMENT_OR_STRING = r'//.*|"(?:\\.|[^"\\\n])*"'
 # The sources are formatted, so what is declared for a whole file starts in the first column.
 DECLARATION = re.compile(

@@ -8,6 +8,16 @@
 #include <sys/auxv.h>
 #endif
 
+// The headers of older compilers and C libraries lack these, so they have their own names here.
+enum {
+    CPUID_7_0_ECX_AVX512_VNNI = 1 << 11,
+    CPUID_7_1_EAX_AVX_VNNI = 1 << 4,
+    LINUX_HWCAP_ARM_NEON = 1 << 12,
+    LINUX_HWCAP_AARCH64_DOT = 1 << 20,
+    LINUX_AT_HWCAP2 = 26,
+    LINUX_HWCAP2_AARCH64_I8MM = 1 << 13,
+};
+
 #ifdef __APPLE__
 #include <stdlib.h>
 #include <sys/sysctl.h>
@@ -62,11 +72,11 @@ uint32_t midge_os_cpu_features(void) {
     unsigned eax, ebx, ecx, edx;
     if (has_avx512()) {
         features |= MIDGE_CPU_AVX512;
-        if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & bit_AVX512VNNI))
+        if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & CPUID_7_0_ECX_AVX512_VNNI))
             features |= MIDGE_CPU_AVX512_VNNI;
     }
     // Clang's runtime has no name for this one. It uses the registers of AVX2.
-    if (__get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI))
+    if (__get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & CPUID_7_1_EAX_AVX_VNNI))
         features |= MIDGE_CPU_AVX_VNNI;
     return features;
 }
@@ -78,9 +88,9 @@ uint32_t midge_os_cpu_features(void) {
 #if defined(__aarch64__)
     features |= MIDGE_CPU_NEON;
 #if defined(__linux__)
-    if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+    if (getauxval(AT_HWCAP) & LINUX_HWCAP_AARCH64_DOT)
         features |= MIDGE_CPU_NEON_DOT;
-    if (getauxval(AT_HWCAP2) & HWCAP2_I8MM)
+    if (getauxval(LINUX_AT_HWCAP2) & LINUX_HWCAP2_AARCH64_I8MM)
         features |= MIDGE_CPU_NEON_I8MM;
 #elif defined(__APPLE__)
     if (apple_has("hw.optional.arm.FEAT_DotProd"))
@@ -89,7 +99,7 @@ uint32_t midge_os_cpu_features(void) {
         features |= MIDGE_CPU_NEON_I8MM;
 #endif
 #elif defined(MIDGE_HAS_NEON_KERNELS)
-    if (getauxval(AT_HWCAP) & HWCAP_ARM_NEON)
+    if (getauxval(AT_HWCAP) & LINUX_HWCAP_ARM_NEON)
         features |= MIDGE_CPU_NEON;
 #endif
     return features;

@@ -9,6 +9,9 @@
 enum {
     SPIN_NANOSECONDS = 300000, // Long enough to bridge the serial steps between two parallel ones.
     POLLS_PER_YIELD = 16384, // A few microseconds. A thread that is in a system call answers late.
+    // Two numbers of tasks share 32 bits, since some processors have no wider atomic operations.
+    TASK_BITS = 16,
+    MOST_TASKS = (1 << TASK_BITS) - 1, // A longer loop is run in parts.
 };
 
 typedef struct pool pool;
@@ -16,8 +19,7 @@ typedef struct pool pool;
 // Each worker starts on its own share of a loop, so that from one layer to the next it keeps to
 // the same part of the image, which is in its cache. Then it helps the others with theirs.
 typedef struct {
-    _Alignas(MIDGE_HEAP_ALIGNMENT)
-        atomic_uint_least64_t share; // Unclaimed tasks: end << 32 | first.
+    _Alignas(MIDGE_HEAP_ALIGNMENT) atomic_uint share; // Unclaimed tasks: end << TASK_BITS | first.
     pool *pool;
     midge_thread *thread;
 } worker;
@@ -26,9 +28,10 @@ struct pool {
     midge_parallel base;
     midge_monitor *monitor;
     uint32_t worker_count;
-    midge_task *task; // These three are read only by a worker that has claimed a task of the loop.
+    midge_task *task; // These four are read only by a worker that has claimed a task of the loop.
     const void *job;
-    fenv_t environment; // The caller's, with its rounding mode and whether it flushes subnormals.
+    uint32_t first_task; // Shares count from it.
+    fenv_t environment;  // The caller's, with its rounding mode and whether it flushes subnormals.
     atomic_uint loops_started;
     atomic_uint sleepers;
     atomic_bool stopping;
@@ -38,11 +41,11 @@ struct pool {
 
 // The owner of a share takes tasks from its front, and helpers from its back.
 static bool claim(worker *owner, bool from_front, uint32_t *task) {
-    uint_least64_t share = atomic_load(&owner->share);
-    while ((uint32_t)share < (uint32_t)(share >> 32)) {
-        const uint_least64_t rest = from_front ? share + 1 : share - ((uint_least64_t)1 << 32);
+    unsigned share = atomic_load(&owner->share);
+    while ((share & MOST_TASKS) < share >> TASK_BITS) {
+        const unsigned rest = from_front ? share + 1 : share - (1u << TASK_BITS);
         if (atomic_compare_exchange_weak(&owner->share, &share, rest)) {
-            *task = (uint32_t)(from_front ? share : rest >> 32);
+            *task = from_front ? share & MOST_TASKS : rest >> TASK_BITS;
             return true;
         }
     }
@@ -56,7 +59,7 @@ static void work(pool *self, uint32_t me) {
         for (uint32_t task; claim(owner, i == 0, &task); finished++) {
             if (me && !finished)
                 fesetenv(&self->environment);
-            self->task(self->job, task, me);
+            self->task(self->job, self->first_task + task, me);
         }
     }
     if (finished)
@@ -104,22 +107,30 @@ static void announce(pool *self) {
 
 // The caller waits for tasks, never for workers, so a worker that is slow to wake delays nothing.
 // Nor does one that a fork has left behind.
-static void run(midge_parallel *parallel, midge_task *task, const void *job, uint32_t count) {
-    pool *self = (pool *)parallel;
-    self->task = task;
-    self->job = job;
-    fegetenv(&self->environment);
+static void run_part(pool *self, uint32_t count) {
     atomic_store(&self->unfinished, count);
-    for (uint64_t i = 0; i < self->worker_count; i++) {
-        const uint64_t first = count * i / self->worker_count;
-        const uint64_t end = count * (i + 1) / self->worker_count;
-        atomic_store(&self->workers[i].share, end << 32 | first);
+    for (uint32_t i = 0; i < self->worker_count; i++) {
+        const uint32_t first = count * i / self->worker_count;
+        const uint32_t end = count * (i + 1) / self->worker_count;
+        atomic_store(&self->workers[i].share, end << TASK_BITS | first);
     }
     announce(self);
     work(self, 0);
     for (uint32_t polls = 1; atomic_load(&self->unfinished); polls++) {
         if (polls % POLLS_PER_YIELD == 0)
             midge_thread_yield();
+    }
+}
+
+static void run(midge_parallel *parallel, midge_task *task, const void *job, uint32_t count) {
+    pool *self = (pool *)parallel;
+    self->task = task;
+    self->job = job;
+    fegetenv(&self->environment);
+    for (uint32_t done = 0, part; done < count; done += part) {
+        part = MIDGE_MIN(count - done, MOST_TASKS);
+        self->first_task = done;
+        run_part(self, part);
     }
 }
 

@@ -1,6 +1,9 @@
 #define _POSIX_C_SOURCE 200809L
+// Without it, fstat on a 32-bit machine fails for a large file, or for a large inode number.
+#define _FILE_OFFSET_BITS 64
 // For madvise, which POSIX lacks.
 #define _DEFAULT_SOURCE
+#define _BSD_SOURCE // Its name before glibc 2.19.
 #define _DARWIN_C_SOURCE
 
 #include <dlfcn.h>
@@ -61,6 +64,8 @@ static const char *map_descriptor(int descriptor, midge_mapping *mapping) {
         return strerror(errno);
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Not a regular file";
+    if ((off_t)(size_t)status.st_size != status.st_size)
+        return "Too large for this machine's address space";
     *mapping = (midge_mapping){NULL, (size_t)status.st_size, descriptor};
     if (mapping->size == 0)
         return NULL;

@@ -7,10 +7,11 @@ add_test(NAME test_kernels COMMAND test_kernels)
 set_tests_properties(test_kernels PROPERTIES TIMEOUT 600)
 
 # AVX-512 VNNI has the instructions of AVX-VNNI in another encoding, so it can run the same source.
-if(MIDGE_X86_64)
+if(MIDGE_COMPILER_HAS_AVX512_VNNI)
   set(twins ${PROJECT_SOURCE_DIR}/src/kernels/avx2/q8_vnni.c
     ${PROJECT_SOURCE_DIR}/src/kernels/avx2/q8_vnni_wide.c)
   target_sources(test_kernels PRIVATE ${twins})
+  target_compile_definitions(test_kernels PRIVATE HAS_EVEX_TWINS)
   set_source_files_properties(${twins} PROPERTIES
     COMPILE_OPTIONS "${MIDGE_AVX2_OPTIONS};-mavx512vl;-mavx512vnni"
     COMPILE_DEFINITIONS "midge_q8_avxvnni=q8_evex;midge_q8_avxvnni_wide=q8_evex_wide")

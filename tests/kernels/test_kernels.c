@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
     }
     for (const midge_kernels *const *table = midge_kernel_tables; *table; table++)
         check_table(*table);
-#ifdef __x86_64__
+#ifdef HAS_EVEX_TWINS
     extern const midge_q8_kernels q8_evex, q8_evex_wide; // See CMakeLists.txt.
     check_table(&(midge_kernels){"avxvnni-evex", MIDGE_CPU_UP_TO_AVX512_VNNI, &midge_arrays_avx2,
                                  &midge_f32_avx2, &q8_evex, &q8_evex_wide});

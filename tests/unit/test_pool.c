@@ -63,6 +63,27 @@ static void meet_and_divide(const void *job, uint32_t task, uint32_t worker) {
     divide((*(record *const *)job)->quotients[worker]);
 }
 
+static void mark_task(const void *job, uint32_t task, uint32_t worker) {
+    (void)worker;
+    (*(uint8_t *const *)job)[task]++;
+}
+
+// The pool counts tasks in 16 bits.
+static void a_long_loop_runs_each_task_once(void **state) {
+    (void)state;
+    static uint8_t runs[3 * UINT16_MAX + 2];
+    const uint32_t counts[] = {UINT16_MAX, UINT16_MAX + 1, sizeof runs - 1};
+    midge_parallel *pool;
+    assert_int_equal(midge_pool_create(3, &pool, NULL), MIDGE_OK);
+    for (size_t i = 0; i < MIDGE_COUNT(counts); i++) {
+        uint8_t *job = memset(runs, 0, sizeof runs);
+        midge_parallel_for(pool, mark_task, &job, counts[i]);
+        for (uint32_t task = 0; task < sizeof runs; task++)
+            assert_int_equal(runs[task], task < counts[i]);
+    }
+    midge_pool_free(pool);
+}
+
 static bool runs_each_once(midge_parallel *pool, uint32_t threads, uint32_t count) {
     record seen = {.threads = threads}, *job = &seen;
     midge_parallel_for(pool, count_run, &job, count);
@@ -156,6 +177,7 @@ static void a_pool_ends_before_its_workers_have_started(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_loop_runs_each_task_once),
         cmocka_unit_test(every_task_runs_once),
         cmocka_unit_test(every_worker_joins_in_even_after_sleeping),
         cmocka_unit_test(workers_round_and_flush_as_the_caller_does),

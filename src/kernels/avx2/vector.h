@@ -25,6 +25,10 @@ INLINE raw first_words(size_t bytes) {
     return (raw)((i32s){0, 4, 8, 12, 16, 20, 24, 28} < i32_splat((int32_t)bytes));
 }
 
+#if !defined(__clang__) && __GNUC__ < 10 // It lacks this intrinsic.
+#define _mm256_zextsi128_si256(low) _mm256_inserti128_si256(_mm256_setzero_si256(), low, 0)
+#endif
+
 INLINE i32s load_part(const void *from, size_t bytes) {
     if (bytes == VECTOR_BYTES / 2)
         return (i32s)_mm256_zextsi128_si256(_mm_loadu_si128(from));

@@ -119,12 +119,14 @@ INLINE void transpose(i32s rows[LANES]) {
     for (size_t i = 0; i < 4; i++) {
         const raw a = (raw)rows[i], b = (raw)rows[4 + i], c = (raw)rows[8 + i],
                   d = (raw)rows[12 + i];
-        const raw even[] = {_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(c, d, 0x88)};
-        const raw odd[] = {_mm512_shuffle_i32x4(a, b, 0xDD), _mm512_shuffle_i32x4(c, d, 0xDD)};
-        rows[i] = (i32s)_mm512_shuffle_i32x4(even[0], even[1], 0x88);
-        rows[4 + i] = (i32s)_mm512_shuffle_i32x4(odd[0], odd[1], 0x88);
-        rows[8 + i] = (i32s)_mm512_shuffle_i32x4(even[0], even[1], 0xDD);
-        rows[12 + i] = (i32s)_mm512_shuffle_i32x4(odd[0], odd[1], 0xDD);
+        const raw even_ab = _mm512_shuffle_i32x4(a, b, 0x88),
+                  odd_ab = _mm512_shuffle_i32x4(a, b, 0xDD);
+        const raw even_cd = _mm512_shuffle_i32x4(c, d, 0x88),
+                  odd_cd = _mm512_shuffle_i32x4(c, d, 0xDD);
+        rows[i] = (i32s)_mm512_shuffle_i32x4(even_ab, even_cd, 0x88);
+        rows[4 + i] = (i32s)_mm512_shuffle_i32x4(odd_ab, odd_cd, 0x88);
+        rows[8 + i] = (i32s)_mm512_shuffle_i32x4(even_ab, even_cd, 0xDD);
+        rows[12 + i] = (i32s)_mm512_shuffle_i32x4(odd_ab, odd_cd, 0xDD);
     }
 }
 

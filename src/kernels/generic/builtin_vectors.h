@@ -32,6 +32,8 @@ INLINE f32s f32_divide(f32s a, f32s b) {
     return a / b;
 }
 
+#if defined(__clang__) || __GNUC__ >= 9
+
 INLINE f32s f32_from_i32(i32s a) {
     return __builtin_convertvector(a, f32s);
 }
@@ -39,6 +41,24 @@ INLINE f32s f32_from_i32(i32s a) {
 INLINE i32s i32_truncate(f32s a) {
     return __builtin_convertvector(a, i32s);
 }
+
+#else // That builtin is not there.
+
+INLINE f32s f32_from_i32(i32s a) {
+    f32s result = {0};
+    for (size_t i = 0; i < LANES; i++)
+        result[i] = (float)a[i];
+    return result;
+}
+
+INLINE i32s i32_truncate(f32s a) {
+    i32s result = {0};
+    for (size_t i = 0; i < LANES; i++)
+        result[i] = (int32_t)a[i];
+    return result;
+}
+
+#endif
 
 INLINE i32s i32_add(i32s a, i32s b) {
     return (i32s)((u32s)a + (u32s)b);

@@ -20,7 +20,7 @@
 #define UNROLLED
 #elif defined(__clang__)
 #define UNROLLED _Pragma("unroll")
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && __GNUC__ >= 8
 #define UNROLLED _Pragma("GCC unroll 32")
 #else
 #define UNROLLED

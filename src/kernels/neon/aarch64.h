@@ -37,6 +37,12 @@ INLINE int16x8_t split_words(i32s words) {
     return (int16x8_t)vqtbl1q_u8((uint8x16_t)words, order);
 }
 
+#if !defined(__clang__) && __GNUC__ < 10 // It may lack this intrinsic.
+#define vld1q_u8_x4(from)                                                                          \
+    ((uint8x16x4_t){                                                                               \
+        {vld1q_u8(from), vld1q_u8((from) + 16), vld1q_u8((from) + 32), vld1q_u8((from) + 48)}})
+#endif
+
 // An instruction picks from 64 entries, and keeps what it has where the index is past them.
 INLINE i32s look_up(i32s bytes, const uint8_t *table) {
     uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), (uint8x16_t)bytes);
