@@ -113,8 +113,8 @@ static midge_status lower_sparse_to_dense(midge_node *node) {
     return midge_emit_indexed(node, output.type, &box, &from, &to, &indexing);
 }
 
-// Limits of SPARSE_TO_DENSE: An index that is negative or past the end fails the run. As in LiteRT,
-// validate_indices has no effect: points come in any order, and the last of equal ones counts.
+// Limits of SPARSE_TO_DENSE: An index that is negative or past the end fails the run. Points may
+// come in any order, even with validate_indices, and the last of equal ones counts.
 static const midge_op_def sparse_to_dense = {TFL_OP_SPARSE_TO_DENSE,
                                              {4, 4, 1},
                                              .data_input = SPARSE_VALUES,

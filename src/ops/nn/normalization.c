@@ -53,7 +53,7 @@ static midge_status lower_local(midge_node *node) {
                             sizeof(midge_local_norm_params));
 }
 
-// Limits of L2_NORMALIZATION: As in LiteRT, there is no fused activation.
+// Limits of L2_NORMALIZATION: It takes no fused activation.
 static const midge_op_def l2 = {TFL_OP_L2_NORMALIZATION,
                                 {1, 1, 1},
                                 .options_size = sizeof(midge_l2_norm_params),
