@@ -53,15 +53,17 @@ static cli_status deliver(const run_job *job, const run_result *result) {
     if (result->drawn_as)
         CLI_TRY(draw(job, result->drawn_as));
     progress_hide();
-    if (job->options->json || job->options->csv)
-        session_note_assumptions(&job->session);
     if (job->options->json)
         results_print_json(result);
     else if (job->options->csv)
         results_print_csv(result);
     else
         results_print_text(result);
-    return flush_output() ? CLI_FAILED : CLI_OK;
+    if (flush_output())
+        return CLI_FAILED;
+    if (job->options->json || job->options->csv)
+        session_note_assumptions(&job->session);
+    return CLI_OK;
 }
 
 static cli_status run_once(run_job *job) {

@@ -12,7 +12,7 @@ from rig.metadata import about
 
 SHAPE = (1, 4, 4, 3)
 PIXELS = (np.arange(48, dtype=np.uint8) * 5).reshape(SHAPE)
-DESCRIPTION = {"author": "Ultralytics", "task": "detect", "names": {0: "cat"}}
+DESCRIPTION = {"author": "Ultralytics", "task": "detect", "names": {0: "cat", 1: "dog", 2: "hen"}}
 
 
 @pytest.fixture(autouse=True)
