@@ -27,6 +27,8 @@ typedef struct midge_settings {
     bool (*find_claimant)(const struct midge_graph *graph, uint32_t node, uint8_t *backend);
     // Set with that. Warns of those that are idle, and says whether one has failed since last time.
     bool (*review_plugins)(const struct midge_settings *settings);
+    // Set by the row midge_op_requantize. See graph/requantize.h.
+    midge_status (*lower_requantizing)(midge_node *node, const midge_operator *row);
     uint32_t threads;
     uint32_t cpu_features; // Those that kernels may use.
     bool overwrite_inputs;
@@ -98,6 +100,7 @@ typedef struct midge_graph {
     const uint8_t *offline_plan; // NULL unless it follows one. See graph/offline.h.
     uint32_t prepared;           // The number of nodes prepared so far.
     bool awaits_data;            // Preparing the next node takes values that only a run will give.
+    bool awaits_resize;          // Of a root on the heap: a free axis still has the extent 1.
     bool is_live;                // A run is under way, and has run every node prepared so far.
 } midge_graph;
 

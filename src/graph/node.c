@@ -125,7 +125,7 @@ midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
     }
     if (has_work)
         MIDGE_TRY(node->def->copied_inputs && midge_node_requantizes(node)
-                      ? midge_lower_requantizing(node, row)
+                      ? node->graph->settings->lower_requantizing(node, row)
                       : row->lower(node));
     return node->emit_status;
 }

@@ -15,8 +15,8 @@ struct midge_settings;
 enum { MIDGE_ANY_COUNT = UINT8_MAX };
 
 // The codes of the definitions that serve any node: one that the caller has an operator for, and
-// one that a plug-in has claimed and Midge cannot prepare.
-enum { MIDGE_CODE_CALLERS = -1, MIDGE_CODE_FOREIGN = -2 };
+// one that a plug-in has claimed and Midge cannot prepare. The last serves no node by itself.
+enum { MIDGE_CODE_CALLERS = -1, MIDGE_CODE_FOREIGN = -2, MIDGE_CODE_REQUANTIZE = -3 };
 
 // For `copied_inputs`: the bit for one of the first seven inputs, and the value for all there are.
 #define MIDGE_COPIES(position) (1u << (position))

@@ -1,6 +1,7 @@
 // Many operators only move or choose elements: RESHAPE, GATHER, MAXIMUM and so on. A file may still
 // give such a node's input another scale or zero point than its output. The elements are then
-// converted before or after the node's own steps, so that they keep their real values.
+// converted before or after the node's own steps, so that they keep their real values. These are
+// the checks, and ops/requantize.c converts.
 
 #ifndef MIDGE_GRAPH_REQUANTIZE_H
 #define MIDGE_GRAPH_REQUANTIZE_H
@@ -23,7 +24,13 @@ static inline bool midge_node_requantizes(const midge_node *node) {
     return node->graph->nodes[node->index].requantizes;
 }
 
-// Lowers a node that has `copied_inputs` and requantises.
-midge_status midge_lower_requantizing(midge_node *node, const midge_operator *row);
+static inline bool midge_copies_input(const midge_node *node, uint32_t position) {
+    return node->def->copied_inputs >> MIDGE_MIN(position, 7) & 1;
+}
+
+// How many outputs get those elements. Only splits copy to more than their first.
+static inline uint32_t midge_copy_count(const midge_node *node) {
+    return node->def->arity.outputs == MIDGE_ANY_COUNT ? node->file.outputs.count : 1;
+}
 
 #endif

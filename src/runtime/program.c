@@ -99,6 +99,20 @@ static void return_to_first_range(midge_program *program) {
                         program->used_after_first[MIDGE_TEMPORARY]);
 }
 
+// Converters declare a free axis with the extent 1, and expect the caller to resize it. For the
+// batch, the first axis, 1 is a real size.
+static bool awaits_resize(const midge_program *program) {
+    for (uint32_t i = 0; i < program->graph.file.inputs.count; i++) {
+        const midge_tensor input = graph_input(program, i);
+        const midge_shape signature = midge_file_shape_signature(&program->graph.file, input.index);
+        for (int32_t axis = 1; axis < MIDGE_MIN(signature.rank, input.shape.rank); axis++) {
+            if (signature.dims[axis] < 0 && input.shape.dims[axis] == 1)
+                return true;
+        }
+    }
+    return false;
+}
+
 static midge_status build(midge_program *program, const midge_shape *input_shapes) {
     midge_graph *graph = &program->graph;
     if (input_shapes) {
@@ -108,6 +122,7 @@ static midge_status build(midge_program *program, const midge_shape *input_shape
             return MIDGE_ERROR_MEMORY;
     }
     MIDGE_TRY(midge_start_entry(graph, &program->entry, input_shapes));
+    graph->awaits_resize = awaits_resize(program);
     MIDGE_TRY(plan_next_range(graph, &program->first_range));
     if (graph->awaits_data)
         MIDGE_TRY(remember_first_range(program));

@@ -16,7 +16,7 @@ from rig.options import squash
 
 REGISTRY = (REPOSITORY / "include/midge/operators.def").read_text()
 ROWS = re.findall(
-    r"^MIDGE_OPERATOR\((?!midge_op_(?:cpu|custom|plugins)\)|\w+_mcu\))(\w+)\)",
+    r"^MIDGE_OPERATOR\((?!midge_op_(?:cpu|custom|plugins|requantize)\)|\w+_mcu\))(\w+)\)",
     REGISTRY,
     re.MULTILINE,
 )

@@ -3,9 +3,21 @@
 import numpy as np
 import pytest
 
-from rig import Case, Graph, Node, Quantization, Tensor, assert_refused, check, constant, run
+from rig import (
+    Case,
+    Graph,
+    MidgeError,
+    Node,
+    Quantization,
+    Tensor,
+    assert_refused,
+    check,
+    constant,
+    run,
+)
 from rig.dtypes import integer_range
 from rig.elementwise import every_value, fed
+from rig.library import Configuration
 
 WINDOW = {"filter_height": 2, "filter_width": 3, "stride_h": 1, "stride_w": 2, "padding": "SAME"}
 IMAGE = (1, 4, 6, 4)
@@ -128,6 +140,17 @@ def output(scale, zero_point=0, dtype="int8"):
 def test_maximum_of_five_and_one():
     node = Node("MAXIMUM", [i8([5], 1), i8([100], 0.01)], [output(1)])
     check(Case(node, lambda values: np.int8([5])))
+
+
+def test_firmware_links_the_conversion_only_with_its_row():
+    def run_with(operator, *rows):
+        node = Node(operator, [i8([5], 1), i8([100], 0.01)], [output(1)])
+        return run(node, Configuration(rows=[f"midge_op_{row}" for row in rows]))[0][0].tolist()
+
+    assert run_with("MAXIMUM", "maximum_q8", "requantize") == [5]
+    assert run_with("CONCATENATION", "concatenation") == [5, 1]
+    with pytest.raises(MidgeError, match=r"\(MAXIMUM\): .* needs the row midge_op_requantize"):
+        run_with("MAXIMUM", "maximum_q8")
 
 
 def test_an_input_is_unchanged_for_its_other_readers():

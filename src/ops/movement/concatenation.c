@@ -4,6 +4,7 @@
 #include "ops/movement/background.h"
 #include "ops/movement/list_write.h"
 #include "ops/movement/view.h"
+#include "ops/requantize.h"
 
 typedef struct {
     int32_t axis;
@@ -92,5 +93,7 @@ static const midge_op_def pack = {TFL_OP_PACK,
                                   .prepare = prepare_pack,
                                   .copied_inputs = MIDGE_COPIES_ALL};
 
-const midge_operator midge_op_concatenation = {&concatenation, MIDGE_SET_MOVABLE, .lower = lower};
+// Converters do write uint8 inputs in several scales, so this row converts by itself.
+const midge_operator midge_op_concatenation = {&concatenation, MIDGE_SET_MOVABLE, .lower = lower,
+                                               .open = midge_open_requantize};
 const midge_operator midge_op_pack = {&pack, MIDGE_SET_MOVABLE, .lower = lower};

@@ -26,20 +26,6 @@ static midge_status place(midge_node *node, int32_t padding, int32_t input,
     return MIDGE_OK;
 }
 
-// Converters declare a free axis with the extent 1, and expect the caller to resize it.
-static bool awaits_resize(const midge_graph *graph) {
-    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
-        const int32_t index = midge_vector_int32(graph->file.inputs, i);
-        const midge_shape signature = midge_file_shape_signature(&graph->file, index);
-        const midge_shape shape = midge_graph_tensor(graph, index).shape;
-        for (int32_t axis = 1; axis < MIDGE_MIN(signature.rank, shape.rank); axis++) {
-            if (signature.dims[axis] < 0 && shape.dims[axis] == 1)
-                return true;
-        }
-    }
-    return false;
-}
-
 midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
                               midge_window_axis *axis) {
     MIDGE_TRY(place(node, padding, input, axis));
@@ -47,7 +33,7 @@ midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
         return MIDGE_OK;
     // On the heap, the error is left to a run, so that the caller can still resize the inputs.
     midge_graph *graph = node->graph;
-    graph->awaits_data = !graph->is_live && awaits_resize(graph->root);
+    graph->awaits_data = !graph->is_live && graph->root->awaits_resize;
     return midge_invalid(
         node,
         "has a window that spans %lld, but its input has only %d on that axis, and no padding",

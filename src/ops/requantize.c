@@ -1,0 +1,96 @@
+// Lowering a node that has `copied_inputs` in another scale or zero point than its output.
+
+#include "ops/requantize.h"
+
+#include "graph/requantize.h"
+#include "steps/requantize.h"
+
+// Converts as many elements as `counted` has. The arithmetic is that of TensorFlow Lite's uint8
+// CONCATENATION, which is the one such operator that requantises there.
+static midge_status emit(midge_node *node, const midge_tensor *from, const midge_tensor *to,
+                         const midge_tensor *counted, const midge_operand *operands) {
+    const float factor = from->scale * (1.0f / to->scale);
+    const midge_requantize_params params = {
+        .count = (uint32_t)midge_shape_count(&counted->shape),
+        .factor = factor,
+        .offset = (float)-from->zero_point * factor,
+        .output = {(int16_t)to->zero_point, (int16_t)midge_type_lowest(to->type),
+                   (int16_t)midge_type_highest(to->type)},
+        .type = (int16_t)to->type,
+    };
+    return midge_emit(node, &midge_step_requantize, &params, sizeof params, operands);
+}
+
+static midge_status convert_outputs(midge_node *node, const midge_tensor *input) {
+    for (uint32_t i = 0; i < midge_copy_count(node); i++) {
+        const midge_tensor output = midge_node_output(node, i);
+        const midge_operand place = midge_operand_of(node, &output);
+        if (!midge_quantized_alike(input, &output))
+            MIDGE_TRY(emit(node, input, &output, &output, (midge_operand[]){place, place}));
+    }
+    return MIDGE_OK;
+}
+
+// An input's other record, which says that its elements are in a converted copy.
+typedef struct {
+    midge_tensor_record record;
+    int32_t index;
+} stand_in;
+
+static void exchange(midge_graph *graph, stand_in *input) {
+    const midge_tensor_record other = graph->tensors[input->index];
+    graph->tensors[input->index] = input->record;
+    input->record = other;
+}
+
+static midge_status lower_on_converted_inputs(midge_node *node, const midge_operator *row) {
+    midge_graph *graph = node->graph;
+    const midge_tensor output = midge_node_output(node, 0);
+    stand_in *inputs =
+        midge_allocate(graph->memory, MIDGE_TEMPORARY, node->file.inputs.count, sizeof *inputs);
+    if (!inputs)
+        return MIDGE_ERROR_MEMORY;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
+        const midge_tensor input = midge_node_input(node, i);
+        if (!midge_copies_input(node, i) || midge_quantized_alike(&input, &output))
+            continue;
+        const midge_operand operands[] = {midge_operand_of(node, &input),
+                                          midge_scratch(node, input.bytes)};
+        MIDGE_TRY(emit(node, &input, &output, &input, operands));
+        inputs[count] = (stand_in){graph->tensors[input.index], input.index};
+        inputs[count].record.place = operands[1];
+        inputs[count].record.last_reader = node->index;
+        inputs[count++].record.origin = MIDGE_ORIGIN_RUNTIME;
+    }
+
+    for (uint32_t i = 0; i < count; i++)
+        exchange(graph, &inputs[i]);
+    const midge_status status = row->lower(node);
+    while (count) // Backwards, since a tensor may be listed twice.
+        exchange(graph, &inputs[--count]);
+    return status;
+}
+
+// A node that picks from one input, such as GATHER, converts only what it has picked.
+static midge_status lower(midge_node *node, const midge_operator *row) {
+    const midge_tensor data = midge_node_input(node, node->def->data_input);
+    if (node->def->copied_inputs != MIDGE_COPIES(node->def->data_input) ||
+        (node->file.outputs.count == 1 && midge_node_output(node, 0).bytes >= data.bytes))
+        return lower_on_converted_inputs(node, row);
+    MIDGE_TRY(row->lower(node));
+    return convert_outputs(node, &data);
+}
+
+midge_status midge_open_requantize(const midge_options *options, midge_settings *settings,
+                                   midge_memory *memory, midge_error *error) {
+    (void)options;
+    (void)memory;
+    (void)error;
+    settings->lower_requantizing = lower;
+    return MIDGE_OK;
+}
+
+static const midge_op_def requantize = {MIDGE_CODE_REQUANTIZE};
+
+const midge_operator midge_op_requantize = {&requantize, .open = midge_open_requantize};
