@@ -8,14 +8,17 @@
 #include "delegate.h"
 #include "difference.h"
 #include "layers.h"
+#include "lockstep.h"
 #include "pairing.h"
+#include "rounding.h"
+#include "session_pair.h"
 #include "text.h"
-#include "twins.h"
 
 // On one model, integers are promised to the bit, and float sums may be reordered. Between two,
-// some noise is the price of quantising.
+// some noise is the price of quantising. One model has the same noise wherever the two sides may
+// have rounded a tie in different ways.
 static const double float_tolerance = 1e-3;
-static const double two_model_tolerance = 0.1;
+static const double quantization_tolerance = 0.1;
 
 typedef struct {
     uint32_t number;           // Of the node, or of the model's output.
@@ -23,6 +26,7 @@ typedef struct {
     const char *operator_name; // NULL for an output.
     midge_tensor tensor;
     difference gap;
+    double tolerance;
     bool is_past_tolerance;
 } comparison;
 
@@ -33,45 +37,58 @@ typedef struct {
 
 typedef struct {
     const cli_options *options;
-    twins kept; // With every layer's result.
-    twins ordinary;
+    session_pair kept; // With every layer's result.
+    session_pair ordinary;
     comparison_list layers;
     comparison_list outputs;
-    uint32_t unpaired; // Nodes that compute something, and were not compared.
+    tensor_gap *own_gaps; // By tensor, if both sides have the same model.
+    bool has_rounding;    // The model rounds floats to integers as it runs.
+    uint32_t unpaired;    // Nodes that compute something, and were not compared.
 } compare_job;
 
 // Comparing ---------------------------------------------------------------------------------------
 
-static double tolerance_for(const cli_options *options, const difference *gap) {
+static bool can_compare(const midge_tensor *own, const midge_tensor *other) {
+    return own->data && other->data && own->type != MIDGE_RESOURCE;
+}
+
+static double tolerance_for(const cli_options *options, const difference *gap, bool allows_ties) {
     if (options->tolerance >= 0)
         return options->tolerance;
-    return options->against ? two_model_tolerance : gap->is_integer ? 0 : float_tolerance;
+    if (options->against || allows_ties)
+        return quantization_tolerance;
+    return gap->is_integer ? 0 : float_tolerance;
 }
 
-// Returns false if either side has nothing to show.
-static bool add(const compare_job *job, comparison_list *list, comparison item,
-                midge_tensor other) {
-    if (!item.tensor.data || !other.data || item.tensor.type == MIDGE_RESOURCE)
-        return false;
-    item.gap = difference_between(&item.tensor, &other);
-    item.is_past_tolerance = !(item.gap.relative <= tolerance_for(job->options, &item.gap));
+static void add(const compare_job *job, comparison_list *list, comparison item, bool allows_ties) {
+    item.tolerance = tolerance_for(job->options, &item.gap, allows_ties);
+    item.is_past_tolerance = !(item.gap.relative <= item.tolerance);
     list->items = make_room(list->items, list->count, sizeof item);
     list->items[list->count++] = item;
-    return true;
 }
 
+// Returns false if the two sides have no result to compare.
 static bool compare_node(compare_job *job, const layer *row, uint32_t partner) {
     const cli_session *sides = job->kept.sides;
     const midge_vector own = midge_file_node_at(&sides[0].entry.subgraph, row->node).outputs;
-    const midge_vector other = midge_file_node_at(&sides[1].entry.subgraph, partner).outputs;
-    bool has_compared = false;
-    for (uint32_t i = 0; i < MIDGE_MIN(own.count, other.count); i++) {
-        const comparison item = {row->node, partner, row->name,
-                                 midge_tensor_at(sides[0].interpreter, midge_vector_int32(own, i))};
-        has_compared |= add(job, &job->layers, item,
-                            midge_tensor_at(sides[1].interpreter, midge_vector_int32(other, i)));
+    const midge_vector others = midge_file_node_at(&sides[1].entry.subgraph, partner).outputs;
+    const bool allows_ties =
+        job->has_rounding && rounding_may_be_within(&sides[0].entry.subgraph, row->node);
+    const size_t count_before = job->layers.count;
+    for (uint32_t i = 0; i < MIDGE_MIN(own.count, others.count); i++) {
+        const midge_tensor tensor =
+            midge_tensor_at(sides[0].interpreter, midge_vector_int32(own, i));
+        const midge_tensor other =
+            midge_tensor_at(sides[1].interpreter, midge_vector_int32(others, i));
+        if (!can_compare(&tensor, &other))
+            continue;
+        const tensor_gap *measured = job->own_gaps ? &job->own_gaps[tensor.index] : NULL;
+        const difference gap =
+            measured && measured->is_measured ? measured->gap : difference_between(&tensor, &other);
+        add(job, &job->layers, (comparison){row->node, partner, row->name, tensor, gap},
+            allows_ties);
     }
-    return has_compared;
+    return job->layers.count > count_before;
 }
 
 static void compare_layers(compare_job *job) {
@@ -88,28 +105,50 @@ static void compare_layers(compare_job *job) {
     free(partners);
 }
 
-static cli_status compare_outputs(compare_job *job) {
-    const cli_session *sides = job->ordinary.sides;
-    const uint32_t count = sides[0].entry.outputs.count;
-    if (count != sides[1].entry.outputs.count)
-        return fail("%s gives %u output%s, but %s gives %u", job->options->model, count,
-                    text_plural(count), job->options->against, sides[1].entry.outputs.count);
-    int32_t *partners = pairing_of_outputs(&sides[0], &sides[1]);
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t partner = (uint32_t)partners[i];
-        const comparison item = {i, partner, NULL, midge_output(sides[0].interpreter, i)};
-        add(job, &job->outputs, item, midge_output(sides[1].interpreter, partner));
-    }
-    free(partners);
-    return CLI_OK;
-}
-
 static const comparison *first_past_tolerance(const comparison_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].is_past_tolerance)
             return &list->items[i];
     }
     return NULL;
+}
+
+static bool has_any_difference(const comparison_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].gap.count)
+            return true;
+    }
+    return false;
+}
+
+// Differences that are within the layers' tolerance can change a rounded value or a class. That is
+// no fault if the ordinary run gives what the layers gave one at a time.
+static bool follows_from_layers(const compare_job *job, const comparison *output) {
+    const midge_tensor kept = midge_output(job->kept.sides[0].interpreter, output->number);
+    if (!kept.data || !(job->has_rounding || output->gap.is_integer))
+        return false;
+    const difference gap = difference_between(&output->tensor, &kept);
+    return gap.relative <= tolerance_for(job->options, &gap, false);
+}
+
+static void compare_outputs(compare_job *job) {
+    const cli_session *sides = job->ordinary.sides;
+    const bool may_have_ties = !job->options->against && job->options->tolerance < 0 &&
+                               !first_past_tolerance(&job->layers);
+    const bool has_drift = may_have_ties && has_any_difference(&job->layers);
+    int32_t *partners = pairing_of_outputs(&sides[0], &sides[1]);
+    for (uint32_t i = 0; i < sides[0].entry.outputs.count; i++) {
+        const uint32_t partner = (uint32_t)partners[i];
+        comparison item = {i, partner, NULL, midge_output(sides[0].interpreter, i)};
+        const midge_tensor other = midge_output(sides[1].interpreter, partner);
+        if (!can_compare(&item.tensor, &other))
+            continue;
+        item.gap = difference_between(&item.tensor, &other);
+        add(job, &job->outputs, item, may_have_ties && job->has_rounding);
+        if (has_drift && follows_from_layers(job, &item))
+            job->outputs.items[job->outputs.count - 1].is_past_tolerance = false;
+    }
+    free(partners);
 }
 
 static const comparison *first_difference(const compare_job *job) {
@@ -155,6 +194,8 @@ static void print_verdict(const compare_job *job) {
         printf("%u node%s had nothing to be compared with.\n", job->unpaired,
                text_plural(job->unpaired));
     if (!first) {
+        if (job->has_rounding && job->options->tolerance < 0 && has_any_difference(&job->outputs))
+            puts("The model quantises floats as it runs, so a tie may round the other way.");
         puts("No layer or output differs by more than the tolerance.");
         return;
     }
@@ -172,7 +213,7 @@ static void print_verdict(const compare_job *job) {
     if (first->gap.steps > 0)
         printf(" (%.3g in quantisation steps)", first->gap.steps);
     printf(". The relative error is %.3g, and the tolerance %g.\n", first->gap.relative,
-           tolerance_for(job->options, &first->gap));
+           first->tolerance);
 }
 
 static void print_report(const compare_job *job) {
@@ -197,6 +238,7 @@ static json_t *comparison_json(const comparison *item) {
     json_object_set_new(object, "largest", json_from_real(item->gap.largest));
     json_object_set_new(object, "steps", json_from_real(item->gap.steps));
     json_object_set_new(object, "relative", json_from_real(item->gap.relative));
+    json_object_set_new(object, "tolerance", json_real(item->tolerance));
     json_object_set_new(object, "past_tolerance", json_boolean(item->is_past_tolerance));
     return object;
 }
@@ -221,14 +263,36 @@ static json_t *report_json(const compare_job *job) {
 
 // The command -------------------------------------------------------------------------------------
 
+static cli_status run_ordinarily(compare_job *job) {
+    const cli_session *sides = job->ordinary.sides;
+    CLI_TRY(session_pair_open(job->options, false, &job->ordinary));
+    const uint32_t count = sides[0].entry.outputs.count;
+    if (count != sides[1].entry.outputs.count)
+        return fail("%s gives %u output%s, but %s gives %u", job->options->model, count,
+                    text_plural(count), job->options->against, sides[1].entry.outputs.count);
+    CLI_TRY(session_invoke(&sides[0]));
+    return session_invoke(&sides[1]);
+}
+
+static cli_status run_by_layers(compare_job *job) {
+    const cli_session *sides = job->kept.sides;
+    CLI_TRY(session_pair_open(job->options, true, &job->kept));
+    CLI_TRY(session_invoke(&sides[0]));
+    if (job->options->against)
+        return session_invoke(&sides[1]);
+    job->has_rounding = rounding_is_in_model(&sides[0].entry.subgraph);
+    job->own_gaps = allocate(sides[0].entry.subgraph.tensors.count, sizeof *job->own_gaps);
+    return lockstep_invoke(&sides[0], &sides[1], job->own_gaps);
+}
+
 static cli_status compare(compare_job *job) {
-    CLI_TRY(twins_run(job->options, false, &job->ordinary));
-    CLI_TRY(compare_outputs(job));
-    CLI_TRY(twins_run(job->options, true, &job->kept));
+    CLI_TRY(run_ordinarily(job));
+    CLI_TRY(run_by_layers(job));
     if (job->options->delegate &&
         !(delegate_has_run(&job->ordinary.sides[0]) && delegate_has_run(&job->kept.sides[0])))
         return fail("the model has run without the delegate, so there is nothing to compare");
     compare_layers(job);
+    compare_outputs(job);
     if (job->options->json)
         json_print(report_json(job));
     else
@@ -241,7 +305,8 @@ cli_status command_compare(const cli_options *options) {
     const cli_status status = compare(&job);
     free(job.layers.items);
     free(job.outputs.items);
-    twins_close(&job.kept);
-    twins_close(&job.ordinary);
+    free(job.own_gaps);
+    session_pair_close(&job.kept);
+    session_pair_close(&job.ordinary);
     return status;
 }

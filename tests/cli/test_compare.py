@@ -38,6 +38,46 @@ def test_float_sums_differ_only_without_a_tolerance(midge, save_model):
     assert midge.json("compare", model, "--tolerance=0", "--backends=reference")["first"] is None
 
 
+def hybrid_stack(rows=64, width=64):
+    """Back ends differ in SOFTMAX's last bits. SUB magnifies them, and a layer rounds them."""
+    random = np.random.default_rng(0)
+    nodes = []
+    x = Tensor("float32", (rows, width))
+    for _ in range(4):
+        weights = random.integers(-127, 128, (width, width)).astype("i1")
+        weights = Tensor("int8", weights.shape, Quantization(100), data=weights)
+        shares, centred, product, total = (Tensor("float32", x.shape) for _ in range(4))
+        nodes += [
+            Node("SOFTMAX", [x], [shares], beta=0.001),
+            Node("SUB", [shares, constant(1 / width, "float32")], [centred]),
+            Node("FULLY_CONNECTED", [centred, weights, None], [product]),
+            Node("ADD", [product, x], [total]),
+        ]
+        x = total
+    return nodes
+
+
+def test_a_tie_that_rounds_the_other_way_is_no_difference(midge, save_model):
+    report = midge.json("compare", save_model(hybrid_stack()))
+    assert report["outputs"][0]["relative"] > 1e-3, "no tie has rounded the other way"
+    assert max(layer["relative"] for layer in report["layers"]) < 1e-5
+    assert report["first"] is None
+
+
+def test_a_wrong_layer_is_found_among_ties(midge, save_model, build_dir):
+    plugin = build_dir / "tests/compat/libsmall_delegate.so"
+    words = save_model(hybrid_stack()), "--delegate", plugin
+    assert midge.json("compare", *words)["first"] is None
+    layers = differences(midge, *words, "--delegate-option=fail=result")["layers"]
+    assert [layer["past_tolerance"] for layer in layers] == [False, False, False, True] * 4
+
+
+def test_quantising_only_the_input_allows_no_ties(midge, save_model):
+    x, y = Tensor("float32", (8,)), Tensor("int8", (8,), Quantization(0.01))
+    (output,) = midge.json("compare", save_model(Node("QUANTIZE", [x], [y])))["outputs"]
+    assert output["tolerance"] == 0
+
+
 def test_the_first_difference_and_its_size(midge, save_model, save_array):
     def save(name, addend):
         x, a, b, c = Tensor("float32", (1,)), *(Tensor("float32", name=n) for n in "abc")

@@ -2,7 +2,7 @@
 // also has the custom operator Product, which multiplies.
 //
 // Its option `fail` names the stage at which to fail: create, claim, Prepare, init, prepare or
-// invoke. With `cancel`, it cancels each run.
+// invoke. With `cancel`, it cancels each run. With `result`, its results are 1% too large.
 
 #include <math.h>
 #include <stdlib.h>
@@ -96,6 +96,7 @@ static TfLiteStatus invoke(TfLiteContext *context, TfLiteNode *node) {
     if (fails_at(node->delegate, "cancel"))
         return kTfLiteCancelled;
     const kernel *self = node->user_data;
+    const float error = fails_at(node->delegate, "result") ? 1.01F : 1;
     float **results = calloc(context->tensors_size, sizeof *results);
     for (const operation *each = self->operations; each < self->operations + self->count; each++) {
         const float *a = results[each->a] ? results[each->a] : context->tensors[each->a].data.f;
@@ -103,8 +104,8 @@ static TfLiteStatus invoke(TfLiteContext *context, TfLiteNode *node) {
         const size_t count = context->tensors[each->a].bytes / sizeof(float);
         float *result = results[each->result] = calloc(count + 1, sizeof(float));
         for (size_t i = 0; i < count; i++)
-            result[i] = fmaxf(each->multiplies ? a[i] * b[i] : a[i] + b[i],
-                              each->rectifies ? 0 : -INFINITY);
+            result[i] = error * fmaxf(each->multiplies ? a[i] * b[i] : a[i] + b[i],
+                                      each->rectifies ? 0 : -INFINITY);
         small_delegate_nodes_run++;
     }
     for (int i = 0; i < node->outputs->size; i++) {

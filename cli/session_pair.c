@@ -1,4 +1,4 @@
-#include "twins.h"
+#include "session_pair.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static bool has_quantized_input(const cli_session *session) {
 }
 
 // Only a quantised input says what range its values have. Tensors are stored for the first side.
-static bool should_second_lead(const twins *pair) {
+static bool should_second_lead(const session_pair *pair) {
     const cli_session *first = &pair->sides[0];
     for (uint32_t i = 0; i < first->input_count; i++) {
         const cli_input *input = &first->inputs[i];
@@ -80,7 +80,7 @@ static cli_status feed_the_same_files(const cli_session *first, cli_session *sec
     return session_feed(second);
 }
 
-static void choose_options(const cli_options *options, bool keep_all_tensors, twins *pair) {
+static void choose_options(const cli_options *options, bool keep_all_tensors, session_pair *pair) {
     pair->options[0] = *options;
     pair->options[0].interpreter.keep_all_tensors = keep_all_tensors;
     pair->options[0].interpreter.random_seed = 1; // Both sides must draw the same numbers.
@@ -94,7 +94,8 @@ static void choose_options(const cli_options *options, bool keep_all_tensors, tw
             options->against_backends ? options->against_backends : "reference";
 }
 
-cli_status twins_run(const cli_options *options, bool keep_all_tensors, twins *pair) {
+cli_status session_pair_open(const cli_options *options, bool keep_all_tensors,
+                             session_pair *pair) {
     choose_options(options, keep_all_tensors, pair);
     cli_session *leader = &pair->sides[0];
     cli_session *follower = &pair->sides[1];
@@ -113,12 +114,10 @@ cli_status twins_run(const cli_options *options, bool keep_all_tensors, twins *p
     int32_t *sources = pairing_of_inputs(follower, leader);
     const cli_status status = follow(leader, sources, follower);
     free(sources);
-    CLI_TRY(status);
-    CLI_TRY(session_invoke(leader));
-    return session_invoke(follower);
+    return status;
 }
 
-void twins_close(twins *pair) {
+void session_pair_close(session_pair *pair) {
     session_close(&pair->sides[0]);
     session_close(&pair->sides[1]);
 }
