@@ -1,13 +1,16 @@
 // midge bench: a model's latency, and each layer's share of it.
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/shape.h"
 #include "commands.h"
+#include "delegate.h"
 #include "folder.h"
 #include "input_layers.h"
 #include "layers.h"
+#include "signatures.h"
 #include "text.h"
 #include "trace.h"
 
@@ -155,10 +158,45 @@ static cli_status load(bench_job *job) {
     return session_check_options(session);
 }
 
+static cli_status check_flags(const cli_options *options) {
+    const char *mode = options->benchmark.op_profiling_output_mode;
+    const char *csv_file = options->benchmark.profiling_output_csv_file;
+    if (mode && strcmp(mode, "stdout") != 0 && strcmp(mode, "csv") != 0)
+        return fail_usage("--op_profiling_output_mode takes stdout or csv, not \"%s\"", mode);
+    if (options->trace && csv_file && !strcmp(options->trace, csv_file))
+        return fail_usage("the trace and the layers cannot both be written to %s", csv_file);
+    return CLI_OK;
+}
+
+static cli_status list_signatures(bench_job *job) {
+    CLI_TRY(session_open(job->options, &job->session));
+    const midge_file file = job->session.entry.subgraph.file;
+    if (job->options->json)
+        json_print(json_pack("{s:o, s:o}", "model", json_from_text(job->options->model),
+                             "signatures", signatures_json(file)));
+    else
+        signatures_print(file);
+    return CLI_OK;
+}
+
+static cli_status check_delegation(const cli_session *session) {
+    const cli_options *options = session->options;
+    if (!options->benchmark.require_full_delegation || !options->delegate)
+        return CLI_OK;
+    for (uint32_t node = 0; node < layer_count(session); node++) {
+        const layer row = layer_at(session, node);
+        if (!row.is_folded && !delegate_has_node(session, node))
+            return fail("--require_full_delegation: the delegate does not run node %u, %s", node,
+                        row.name);
+    }
+    return CLI_OK;
+}
+
 static cli_status bench(bench_job *job) {
     const cli_options *options = job->options;
-    if (options->benchmark.xnnpack_force_fp16)
-        complain("--xnnpack_force_fp16 has no effect: Midge computes in float32");
+    CLI_TRY(check_flags(options));
+    if (options->benchmark.list_signatures)
+        return list_signatures(job);
     job->memory_at_start = peak_memory();
     CLI_TRY(load(job));
     job->memory_after_load = peak_memory();
@@ -167,6 +205,7 @@ static cli_status bench(bench_job *job) {
         CLI_TRY(timing_measure_profile(&job->session, job->times.runs, &job->layers));
     }
     job->memory_at_end = peak_memory();
+    CLI_TRY(check_delegation(&job->session));
 
     if (options->trace)
         CLI_TRY(folder_write_file(options->trace, write_trace, job));

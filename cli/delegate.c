@@ -84,11 +84,15 @@ void delegate_close(cli_delegate *delegate) {
     midge_delegate_free(delegate->loaded);
 }
 
-bool delegate_has_run(const cli_session *session) {
+bool delegate_has_node(const cli_session *session, uint32_t node) {
     const midge_plugin *const *plugins = session->options->interpreter.plugins;
-    for (uint32_t node = 0; plugins && node < layer_count(session); node++) {
-        // The very pointer, since a plug-in may have the name of one of Midge's back ends.
-        if (layer_at(session, node).backend == plugins[0]->name)
+    // The very pointer, since a plug-in may have the name of one of Midge's back ends.
+    return plugins && layer_at(session, node).backend == plugins[0]->name;
+}
+
+bool delegate_has_run(const cli_session *session) {
+    for (uint32_t node = 0; node < layer_count(session); node++) {
+        if (delegate_has_node(session, node))
             return true;
     }
     return false;

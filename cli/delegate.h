@@ -18,7 +18,8 @@ typedef struct cli_delegate {
 cli_status delegate_open(cli_options *options, cli_delegate *delegate);
 void delegate_close(cli_delegate *delegate);
 
-// Whether it has computed any node of the session's latest invoke.
+// Whether it has computed this node, or any node, of the session's latest invoke.
+bool delegate_has_node(const cli_session *session, uint32_t node);
 bool delegate_has_run(const cli_session *session);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "benchmark_extras.h"
 #include "codegen/codegen.h"
 #include "option_table.h"
 
@@ -197,8 +198,15 @@ static cli_status read_words(command_id command, const struct option *known, int
             continue;
         }
         const option_row *row = find_row(command, id == ':' ? optopt : id, word);
+        if (!row && command == COMMAND_BENCH && benchmark_extras_has(word)) {
+            CLI_TRY(benchmark_extras_apply(word));
+            continue;
+        }
         if (!row)
             return fail_usage("%s has no option %s: see midge %s --help", argv[0], word, argv[0]);
+        // To benchmark_model, whose flags have underscores, "--input_layer=" is no flag at all.
+        if (row->kind == VALUE_TEXT && strchr(row->name, '_') && id != ':' && !*optarg)
+            continue;
         CLI_TRY(apply(row, id == ':' || !optarg ? "" : optarg, options));
     }
     while (optind < argc) // Those after "--".

@@ -43,7 +43,9 @@ typedef struct benchmark_flags {
     const char *input_layer_value_files;
     const char *profiling_output_csv_file;
     bool report_peak_memory_footprint;
-    bool xnnpack_force_fp16;
+    const char *op_profiling_output_mode;
+    bool require_full_delegation;
+    bool list_signatures;
     const char *external_delegate_options;
     bool ignored;
 } benchmark_flags;

@@ -51,6 +51,7 @@ def test_the_flags_of_benchmark_model(midge, plugin, files):
     assert midge.json(*words)["layers"][0]["backend"] != "cpu"
     result = midge.start(*words, "--external_delegate_options=fail:claim;other:1")
     assert "has claimed no node" in result.stderr
+    assert "does not run node 1, NEG" in midge.error(*words, "--require_full_delegation=true")
 
 
 def test_refusals(midge, plugin, files):

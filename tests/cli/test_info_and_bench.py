@@ -170,6 +170,26 @@ def test_a_command_line_of_benchmark_model(midge, digits):
     assert (report["runs"], report["latency_ms"], report["layers"]) == (0, None, [])
 
 
+def test_flags_of_benchmark_model_that_ask_for_nothing(midge, digits):
+    flags = """--use_gpu=false --use_nnapi=false --verbose --use_hexagon=0 --use_coreml=false
+        --allow_fp16=false --gpu_precision_loss_allowed=true --nnapi_accelerator_name=
+        --disable_nnapi_cpu=true --max_delegated_partitions=0 --benchmark_name=a --use_caching=true
+        --external_delegate_path= --input_layer= --output_filepath= --print_preinvoke_state=false
+        --require_full_delegation=true --op_profiling_output_mode=csv --op_profiling_output_file=a
+    """
+    assert midge.json("bench", digits / "digits.tflite", "--runs=2", *flags.split())["runs"] == 2
+    assert Path("a").read_text().startswith("node,operator")
+
+
+@pytest.mark.parametrize(
+    "flag", ["--allow_fp16", "--xnnpack_force_fp16=true", "--xnnpack_slinky=1"]
+)
+def test_flags_of_benchmark_model_that_have_no_effect(midge, digits, flag):
+    result = midge.start("bench", digits / "digits.tflite", "--runs=1", flag)
+    assert result.returncode == 0
+    assert result.stderr.startswith(f"midge: {flag.split('=')[0]} has no effect")
+
+
 def test_the_input_layers_of_benchmark_model(midge, save_model):
     """GATHER fails on an index out of range, which shows the values that it was given."""
     table, indices = Tensor("float32", (1,)), Tensor("int32", (1,))

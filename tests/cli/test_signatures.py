@@ -60,3 +60,8 @@ def test_bench_profiles_a_signature(midge, model):
 def test_a_wrong_key_gets_the_choices(midge, model, command):
     message = midge.error(command, model, "--signature", "add", status=2)
     assert message == 'midge: there is no signature "add": choose from clip?, subtract'
+
+
+def test_bench_lists_signatures_as_benchmark_model_does(midge, model):
+    listed = "\nsignatures\n  clip?(x) -> (y)\n  subtract(right, left) -> (rest)\n"
+    assert midge.text("bench", f"--graph={model}", "--list_signatures=true") == listed

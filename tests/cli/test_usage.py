@@ -64,6 +64,13 @@ def test_the_manual_has_every_option_in_the_help(midge, command):
         ("bench MODEL --input_layer_value_range=image,2,1", "takes NAME,LOW,HIGH"),
         ("bench MODEL --input_layer_value_files=photo:x", 'no input is named "photo"'),
         ("bench MODEL --input_layer_value_files=image", "takes NAME:FILE"),
+        ("bench MODEL --use_gpu=true", "Midge has no such delegate"),
+        ("bench MODEL --use_nnapi", "Midge has no such delegate"),
+        ("bench MODEL --output_filepath=x", "Midge does not write that file"),
+        ("bench MODEL --op_profiling_output_mode=proto", "takes stdout or csv"),
+        ("bench MODEL --trace=x --profiling_output_csv_file=x", "cannot both be written"),
+        ("bench MODEL --num_thread=2", "no option --num_thread=2"),
+        ("run MODEL IMAGE --verbose", "no option --verbose"),
         ("bench MODEL --std 2", "no input is one"),
     ],
 )
