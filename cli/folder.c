@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "os/os.h"
 #include "paths.h"
+#include "protection.h"
 #include "text.h"
 
 typedef struct staged_file {
@@ -66,17 +67,24 @@ static midge_status end_file(cli_folder *folder, midge_error *error) {
     return MIDGE_OK;
 }
 
+// Why a file may not be written there, or NULL.
+static const char *find_obstacle(const char *path) {
+    // Renaming would fail on a folder, and replace a device or a link where writing was meant.
+    struct stat old;
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return "it exists, and is not a regular file";
+    return protection_covers(path) ? "that would replace a file that is read" : NULL;
+}
+
 FILE *folder_add(cli_folder *folder, const char *name, midge_error *error) {
     enum { SUFFIX_ROOM = 32 };
     if (folder->newest ? end_file(folder, error) : folder_make(folder->path, error))
         return NULL;
     char *path = folder->path ? paths_join(folder->path, name) : text_copy(name);
-    // Renaming would fail on a folder, and replace a device or a link where writing was meant.
-    struct stat old;
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
-        (void)midge_fail(error, MIDGE_ERROR_SYSTEM,
-                         "cannot write %.*s: it exists, and is not a regular file",
-                         MIDGE_PATH_IN_MESSAGE, path);
+    const char *obstacle = find_obstacle(path);
+    if (obstacle) {
+        (void)midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot write %.*s: %s", MIDGE_PATH_IN_MESSAGE,
+                         path, obstacle);
         free(path);
         return NULL;
     }

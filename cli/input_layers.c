@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "protection.h"
 #include "text.h"
 
 static bool take(const char **at, char expected) {
@@ -97,6 +98,7 @@ static cli_status read_files(const cli_session *session, char *text) {
         uint32_t position;
         CLI_TRY(find_input(session, item, length, &position));
         session->paths[position] = at;
+        protection_add(at);
     }
     return CLI_OK;
 }

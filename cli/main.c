@@ -10,7 +10,7 @@
 #include "delegate.h"
 #include "folder.h"
 #include "json.h"
-#include "paths.h"
+#include "protection.h"
 
 typedef struct {
     const char *name;
@@ -34,7 +34,8 @@ static const command_row commands[] = {
     {"bench", COMMAND_BENCH, command_bench, "MODEL [INPUT...]",
      "Measure latency, and each layer's share",
      "INPUTs are as for run. Without them, the inputs are zeros. The options with\n"
-     "underscores are those of TensorFlow Lite's benchmark_model."},
+     "underscores are those of TensorFlow Lite's benchmark_model. Its other flags are\n"
+     "accepted too, unless they ask for something that Midge lacks, such as a GPU."},
     {"report", COMMAND_REPORT, command_report, "MODEL [INPUT...] -o FILE",
      "Write a web page about time and memory",
      "The page has the layers, where the time goes, and the arena's buffers.\n"
@@ -64,22 +65,6 @@ static void print_help(const command_row *command) {
     options_print_help(command->id);
 }
 
-static cli_status protect_sources(const cli_options *options) {
-    const char *const written[] = {options->output, options->draw, options->trace,
-                                   options->benchmark.profiling_output_csv_file};
-    const char *const read[] = {options->model, options->labels, options->custom_operators,
-                                options->delegate};
-    for (size_t i = 0; i < MIDGE_COUNT(read) + options->input_count; i++) {
-        const char *source =
-            i < MIDGE_COUNT(read) ? read[i] : options->inputs[i - MIDGE_COUNT(read)];
-        for (size_t k = 0; k < MIDGE_COUNT(written); k++) {
-            if (paths_are_same_file(written[k], source))
-                return fail_usage("writing %s would replace a file that is read", written[k]);
-        }
-    }
-    return CLI_OK;
-}
-
 static cli_status perform(const command_row *command, int argc, char **argv) {
     cli_options options;
     CLI_TRY(options_parse(command->id, argc, argv, &options));
@@ -87,7 +72,7 @@ static cli_status perform(const command_row *command, int argc, char **argv) {
         print_help(command);
         return CLI_OK;
     }
-    CLI_TRY(protect_sources(&options));
+    CLI_TRY(protection_start(&options));
     cli_delegate delegate = {0};
     cli_status status = custom_operators_open(&options);
     if (status == CLI_OK)
@@ -123,6 +108,7 @@ int main(int argc, char **argv) {
     atexit(folder_abandon);
     json_start();
     const cli_status status = dispatch(argc, argv);
+    protection_end();
     const int cause = flush_output();
     return (int)(cause ? fail("cannot write to standard output: %s", strerror(cause)) : status);
 }

@@ -16,12 +16,6 @@ char *paths_join(const char *folder, const char *name) {
     return joined;
 }
 
-bool paths_are_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return path && other && stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static void append(path_list *list, char *path) {
     list->paths = (char **)make_room((void *)list->paths, list->count, sizeof *list->paths);
     list->paths[list->count++] = path;

@@ -1,4 +1,4 @@
-// The names of files: making them, comparing them, and listing those in a folder.
+// The names of files: making them, and listing those in a folder.
 
 #ifndef MIDGE_CLI_PATHS_H
 #define MIDGE_CLI_PATHS_H
@@ -7,9 +7,6 @@
 
 // The path of a file in a folder, to be freed.
 char *paths_join(const char *folder, const char *name);
-
-// Whether both name one regular file. Either may be NULL.
-bool paths_are_same_file(const char *path, const char *other);
 
 // The files that a command line names, with each folder replaced by the files in and below it.
 typedef struct path_list {

@@ -8,6 +8,7 @@
 #include "folder.h"
 #include "paths.h"
 #include "progress.h"
+#include "protection.h"
 #include "results.h"
 #include "save.h"
 #include "text.h"
@@ -110,6 +111,8 @@ static cli_status run(run_job *job) {
     CLI_TRY(session_open(options, &job->session));
     CLI_TRY(reading_open(&job->session, &job->meaning));
     cli_status status = paths_gather(options->inputs, options->input_count, files);
+    for (size_t i = 0; i < files->count; i++)
+        protection_add(files->paths[i]);
     if (!are_separate_runs(job))
         return status ? status : run_files(job, files->paths, files->count);
 

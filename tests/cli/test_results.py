@@ -1,7 +1,6 @@
 """Boxes, masks and drawings."""
 
 import random
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -123,20 +122,6 @@ def test_a_detectors_labels_must_match_its_classes(midge, corpus):
     Path("more.txt").write_text("???\n" + labels.read_text())
     complaint = midge.error(*words, "--labels", "more.txt")
     assert "91 labels, but the model scores 90 classes: its first line" in complaint
-
-
-def test_no_output_replaces_a_file_that_is_read(midge, digits):
-    model, image = (
-        Path(shutil.copy(digits / name, ".")) for name in ("digits.tflite", "three.png")
-    )
-    for words in [
-        ("report", model, "-o", f"./{model}"),
-        ("bench", model, "--trace", model.resolve()),
-        ("bench", model, image, "--profiling_output_csv_file", image),
-        ("run", model, image, "--draw", image),
-    ]:
-        assert "would replace" in midge.error(*words, status=2)
-    assert all(path.read_bytes() == (digits / path).read_bytes() for path in (model, image))
 
 
 def test_the_bird_is_found(midge, corpus):

@@ -1,0 +1,19 @@
+// Keeping the command from replacing a file that it reads, or one that is plainly not its own.
+
+#ifndef MIDGE_CLI_PROTECTION_H
+#define MIDGE_CLI_PROTECTION_H
+
+#include "options.h"
+
+// Remembers a file that is read, by whatever name it is reached. Accepts NULL, and "-" for
+// standard input.
+void protection_add(const char *path);
+
+bool protection_covers(const char *path);
+
+// Adds the files that the command line names to be read, and checks those that it names to be
+// written.
+cli_status protection_start(const cli_options *options);
+void protection_end(void);
+
+#endif
