@@ -9,6 +9,7 @@
 #include "label_lines.h"
 #include "label_table.h"
 #include "label_tree.h"
+#include "source.h"
 #include "text.h"
 #include "yaml_tree.h"
 
@@ -40,8 +41,6 @@ static size_t unify_line_ends(char *text) {
 // The caller frees `text`, even on failure.
 static cli_status decode(midge_mapping file, const char *path, char **text) {
     const span bytes = {file.bytes, file.size};
-    if (file.size > MAX_LABEL_BYTES)
-        return fail("%s: a label file is limited to %d MiB", path, MAX_LABEL_BYTES >> 20);
     if (starts_with(bytes, "PK\3\4") || starts_with(bytes, "\xD0\xCF\x11\xE0"))
         return fail("%s is a workbook or an archive: save its labels as CSV or plain text", path);
     const bool is_utf16 = starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF");
@@ -158,12 +157,15 @@ cli_status labels_parse(midge_mapping bytes, const char *source, label_origin or
 }
 
 cli_status labels_read(const char *path, label_file *file) {
+    input_source *source = source_open(path);
     midge_mapping bytes;
-    midge_error error;
-    if (midge_os_map(path, &bytes, &error))
-        return fail_with(&error);
-    const cli_status status = labels_parse(bytes, path, LABELS_FROM_USER, file);
-    midge_os_unmap(bytes);
+    cli_status status =
+        source_reaches(source, MAX_LABEL_BYTES + 1)
+            ? fail("%s: a label file is limited to %d MiB", path, MAX_LABEL_BYTES >> 20)
+            : source_content(source, &bytes);
+    if (status == CLI_OK)
+        status = labels_parse(bytes, path, LABELS_FROM_USER, file);
+    source_close(source);
     return status;
 }
 

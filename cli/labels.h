@@ -22,7 +22,7 @@ typedef struct label_file {
     bool is_by_line; // Line n is class n, even if it is blank.
 } label_file;
 
-// These take a cleared file, and leave it empty if they fail.
+// These take a cleared file, and leave it empty if they fail. `bytes` are at most MAX_LABEL_BYTES.
 cli_status labels_read(const char *path, label_file *file);
 cli_status labels_parse(midge_mapping bytes, const char *source, label_origin origin,
                         label_file *file);

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import random
 import re
 from pathlib import Path
@@ -190,6 +191,13 @@ YAML = [
 def test_each_format_under_any_name(midge, classify, text, name):
     assert names_in(midge, classify(text, name)) == NAMES
     assert names_in(midge, classify(text.encode("utf-16"), "labels")) == NAMES
+
+
+def test_labels_from_a_pipe_and_past_the_limit(midge, classify):
+    *words, name = classify("")
+    assert "c (class 2)" in midge.start(*words, "/dev/stdin", input="a\nb\nc").stdout
+    os.truncate(name, (64 << 20) + 1)
+    assert "limited to 64 MiB" in midge.error(*words, name)
 
 
 def test_yaml_keeps_names_as_they_are_written(midge, classify):
