@@ -145,7 +145,7 @@ size_t source_read(input_source *source, uint64_t offset, void *bytes, size_t co
 
 cli_status source_content(input_source *source, midge_mapping *content) {
     const uint64_t size = source_size(source);
-    if (!source->is_pipe && !source->bytes) {
+    if (!source->is_pipe && !source->bytes && size > 0) {
         errno = EFBIG;
         void *mapped = size == (size_t)size
                            ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, source->descriptor, 0)

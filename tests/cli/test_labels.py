@@ -198,6 +198,7 @@ def test_labels_from_a_pipe_and_past_the_limit(midge, classify):
     assert "c (class 2)" in midge.start(*words, "/dev/stdin", input="a\nb\nc").stdout
     os.truncate(name, (64 << 20) + 1)
     assert "limited to 64 MiB" in midge.error(*words, name)
+    assert "cannot read absent.txt: No such file" in midge.error(*words, "absent.txt")
 
 
 def test_yaml_keeps_names_as_they_are_written(midge, classify):
