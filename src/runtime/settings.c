@@ -29,6 +29,7 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
                               "an option is set that Midge " MIDGE_VERSION " does not have");
     }
     memcpy(options, given, given->size < sizeof *options ? first_size : sizeof *options);
+    options->size = sizeof *options; // The copy may be copied again.
     return MIDGE_OK;
 }
 

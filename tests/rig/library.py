@@ -44,8 +44,10 @@ class Configuration:
     plugins: Sequence[int] = ()  # Their addresses.
 
     def options(self) -> c_api.Options:
+        # The size of the first release serves unless a later option is set.
+        first_size = c_api.Options.random_seed.offset
         options = c_api.Options(
-            size=ctypes.sizeof(c_api.Options),
+            size=ctypes.sizeof(c_api.Options) if self.random_seed else first_size,
             backends=self.backends and self.backends.encode(),
             instruction_set=self.instruction_set and self.instruction_set.encode(),
             threads=self.threads,

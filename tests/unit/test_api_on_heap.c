@@ -177,6 +177,7 @@ static void options_from_a_later_release_work_while_they_are_unset(void **state)
         uint64_t newer;
     } later = {{.size = sizeof later}, 0};
     midge_interpreter_free(create(&later.options));
+    assert_ok(midge_model_buffer_size(digits.model, &later.options, &(size_t){0}, &error));
     later.newer = 1;
     assert_refused(&later.options, "does not have");
 }
