@@ -1,5 +1,8 @@
 // Nearly valid graphs, from mutate.c. The `cpu` back end on the heap and the `mcu` one in a buffer
 // must run whatever the reference runs, and agree with it.
+//
+// With floats, `cpu` rounds in its own way. So it runs a second time with all its tensors kept.
+// That run must be close to the reference at each node, and the usual run must equal it.
 
 #include <math.h>
 #include <string.h>
@@ -7,204 +10,221 @@
 #include "../unit/random.h"
 #include "base/shape.h"
 #include "base/type.h"
+#include "closeness.h"
 #include "fuzz.h"
+#include "kernels/kernels.h"
+#include "locality.h"
+#include "os/os.h"
 #include "runtime/inspect.h"
-#include "subject.h"
 
 enum { MAX_MEMORY = 2 << 20, MILLISECONDS = 20 };
 enum { INEXACT_TYPES = MIDGE_SET_REAL | MIDGE_SET_COMPLEX };
 
 // What can be compared ----------------------------------------------------------------------------
 
-typedef enum {
-    EXACT,        // There are no floats.
-    CLOSE,        // Sums of floats may be reordered, but no node makes much of the difference.
-    INCOMPARABLE, // One may, by rounding, comparing or dividing.
-} likeness;
+typedef struct {
+    bool has_floats;
+    bool rounds_floats; // A node makes integers or booleans of them.
+} traits;
 
-static bool has_floats(midge_file file) {
-    for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count; i++) {
-        const midge_subgraph subgraph = midge_file_subgraph(file, i);
-        for (int32_t index = 0; (uint32_t)index < subgraph.tensors.count; index++) {
-            if (midge_type_in(midge_file_tensor(&subgraph, index).type, INEXACT_TYPES))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool is_gentle(const midge_subgraph *subgraph, uint32_t index) {
-    static const int32_t codes[] = {
-        TFL_OP_ABS,
-        TFL_OP_ADD,
-        TFL_OP_AVERAGE_POOL_2D,
-        TFL_OP_BATCH_MATMUL,
-        TFL_OP_CONCATENATION,
-        TFL_OP_CONV_2D,
-        TFL_OP_DEPTHWISE_CONV_2D,
-        TFL_OP_FULLY_CONNECTED,
-        TFL_OP_HARD_SWISH,
-        TFL_OP_LOGISTIC,
-        TFL_OP_MAXIMUM,
-        TFL_OP_MAX_POOL_2D,
-        TFL_OP_MEAN,
-        TFL_OP_MINIMUM,
-        TFL_OP_MUL,
-        TFL_OP_NEG,
-        TFL_OP_PAD,
-        TFL_OP_PRELU,
-        TFL_OP_RELU,
-        TFL_OP_RELU6,
-        TFL_OP_RESHAPE,
-        TFL_OP_SUB,
-        TFL_OP_TANH,
-        TFL_OP_TRANSPOSE,
-    };
-    const midge_file_node node = midge_file_node_at(subgraph, index);
-    for (uint32_t i = 0; i < node.inputs.count; i++) {
-        const int32_t input = midge_vector_int32(node.inputs, i);
-        if (input >= 0 && !midge_type_in(midge_file_tensor(subgraph, input).type,
-                                         MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32)))
-            return false;
-    }
-    for (size_t i = 0; i < MIDGE_COUNT(codes); i++) {
-        if (codes[i] == midge_file_opcode(subgraph->file, node.opcode_index).builtin)
+static bool any_is_float(const midge_subgraph *subgraph, midge_vector tensors, bool wanted) {
+    for (uint32_t i = 0; i < tensors.count; i++) {
+        const int32_t index = midge_vector_int32(tensors, i);
+        if (index >= 0 &&
+            midge_type_in(midge_file_tensor(subgraph, index).type, INEXACT_TYPES) == wanted)
             return true;
     }
     return false;
 }
 
-// The first node has the same inputs everywhere, so it may be any.
-static likeness likeness_of(midge_file file) {
-    enum { MOST_CLOSE_NODES = 4 };
-    if (!has_floats(file))
-        return EXACT;
-    const midge_subgraph subgraph = midge_file_subgraph(file, 0);
-    if (midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count > 1 ||
-        subgraph.nodes.count > MOST_CLOSE_NODES)
-        return INCOMPARABLE;
-    for (uint32_t i = 1; i < subgraph.nodes.count; i++) {
-        if (!is_gentle(&subgraph, i))
-            return INCOMPARABLE;
-    }
-    return CLOSE;
-}
-
-// Terms may cancel, so the error of a sum goes by the largest float that the run has met. Infinite
-// if that is too large for any bound to mean much.
-static double tolerance_of(const midge_interpreter *keeps_all) {
-    enum { LARGEST_TAME = 100 };
-    double largest = 0;
-    midge_tensor tensor;
-    for (int32_t index = 0; (tensor = midge_tensor_at(keeps_all, index)).type; index++) {
-        if (!tensor.data || !midge_type_in(tensor.type, MIDGE_SET_REAL))
-            continue;
-        for (int32_t i = 0; i < midge_shape_count(&tensor.shape); i++) {
-            const double size = fabs(midge_load_real(tensor.type, tensor.data, (size_t)i));
-            largest = size <= LARGEST_TAME ? fmax(largest, size) : HUGE_VAL;
+static traits traits_of(midge_file file) {
+    traits all = {false};
+    for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count; i++) {
+        const midge_subgraph subgraph = midge_file_subgraph(file, i);
+        for (uint32_t index = 0; index < subgraph.nodes.count; index++) {
+            const midge_file_node node = midge_file_node_at(&subgraph, index);
+            const bool reads_floats = any_is_float(&subgraph, node.inputs, true);
+            all.has_floats |= reads_floats || any_is_float(&subgraph, node.outputs, true);
+            all.rounds_floats |= reads_floats && any_is_float(&subgraph, node.outputs, false);
         }
     }
-    return 1e-3 * (1 + largest) * (1 + largest);
+    return all;
 }
 
 // Comparing ---------------------------------------------------------------------------------------
 
-static void compare_output(const char *who, const midge_tensor *found, const midge_tensor *expected,
-                           double tolerance) {
-    require(midge_shape_equal(&found->shape, &expected->shape) && found->bytes == expected->bytes,
-            "%s gives tensor %d another size", who, found->index);
-    if (!found->bytes || !memcmp(found->data, expected->data, found->bytes))
-        return;
-    require(midge_type_in(found->type, MIDGE_SET_REAL), "%s gives tensor %d other bits", who,
-            found->index);
-    for (size_t i = 0; i < (size_t)midge_shape_count(&found->shape); i++) {
-        const double a = midge_load_real(found->type, found->data, i);
-        const double b = midge_load_real(found->type, expected->data, i);
-        require(fabs(a - b) <= tolerance, "%s gives element %zu of tensor %d as %g, not %g", who, i,
-                found->index, a, b);
-    }
-}
+typedef struct {
+    const char *name;
+    subject subject;
+    bool is_in_step; // It has done all that its judge has, so their states are the same.
+} contender;
+
+typedef struct {
+    traits traits;
+    subject reference;
+    contender cpu;
+    contender kept; // `cpu` with all its tensors kept. It runs only if there are floats.
+    contender mcu;
+    comparison comparison; // Of `kept` with the reference.
+} contest;
 
 static bool ran_out(const subject *self) {
     return self->status == MIDGE_ERROR_MEMORY || self->status == MIDGE_ERROR_CANCELLED;
 }
 
-typedef struct {
-    const char *name;
-    subject subject;
-    bool is_in_step; // It has done all that the reference has, so their states are the same.
-} contender;
+// A write to a list refuses the index -1, for which its slices would each take the whole list. A
+// judge that keeps all tensors runs those slices.
+static bool refuses_list_index(const subject *self) {
+    return self->status != MIDGE_OK && strstr(self->error.message, "(CONCATENATION): index -1 ");
+}
 
-typedef struct {
-    subject reference;
-    contender contenders[2];
-    likeness likeness;
-    uint32_t nodes;
-} contest;
+// Returns whether the run can be compared with that of the judge, which has just run.
+static bool run_contender(contender *self, const subject *judge, uint64_t seed,
+                          input_values values) {
+    if (!self->subject.net)
+        return self->is_in_step = false;
+    subject_run(&self->subject, seed, values, MILLISECONDS);
+    self->is_in_step &= judge->net && judge->status == MIDGE_OK && !ran_out(&self->subject) &&
+                        !refuses_list_index(&self->subject);
+    return self->is_in_step;
+}
 
-static void run_round(contest *self, uint64_t seed, input_values values) {
-    subject_run(&self->reference, seed, values, MILLISECONDS);
-    double tolerance = HUGE_VAL;
-    if (self->reference.status == MIDGE_OK && self->likeness != INCOMPARABLE)
-        tolerance = self->likeness == EXACT ? 0 : tolerance_of(self->reference.net);
-
-    for (size_t i = 0; i < MIDGE_COUNT(self->contenders); i++) {
-        contender *other = &self->contenders[i];
-        if (!other->subject.net)
-            continue;
-        subject_run(&other->subject, seed, values, MILLISECONDS);
-        other->is_in_step &= !ran_out(&other->subject) && tolerance < HUGE_VAL;
-        if (!other->is_in_step)
-            continue;
-        require(other->subject.status == MIDGE_OK, "only %s fails: %s", other->name,
-                other->subject.error.message);
-        for (size_t port = 0; port < midge_output_count(other->subject.net); port++) {
-            const midge_tensor found = midge_output(other->subject.net, port);
-            const midge_tensor expected = midge_output(self->reference.net, port);
-            compare_output(other->name, &found, &expected, tolerance);
-        }
+static void require_same(const contender *self, const subject *judge) {
+    require(self->subject.status == MIDGE_OK, "only %s fails: %s", self->name,
+            self->subject.error.message);
+    for (size_t port = 0; port < midge_output_count(judge->net); port++) {
+        const midge_tensor found = midge_output(self->subject.net, port);
+        const midge_tensor expected = midge_output(judge->net, port);
+        require(distance(&found, &expected) == 0, "%s gives tensor %d other values", self->name,
+                found.index);
     }
 }
 
-// Otherwise it has yet to look at the nodes after one whose shape depends on data.
-static bool has_accepted_all(const contest *self) {
-    return self->reference.status == MIDGE_OK &&
-           (!self->nodes || midge_node_backend(self->reference.net, self->nodes - 1));
+// A node may fail on `cpu` alone only if it has other inputs there, such as a rounded index.
+static void require_close(contest *self) {
+    const subject *kept = &self->kept.subject;
+    if (kept->status == MIDGE_OK) {
+        compare_nodes(&self->comparison, self->comparison.subgraph.nodes.count);
+        return;
+    }
+    require(kept->error.node >= 0 && !compare_nodes(&self->comparison, (uint32_t)kept->error.node),
+            "only cpu fails: %s", kept->error.message);
+    self->kept.is_in_step = false;
 }
 
-static void resize(contest *self, uint64_t seed) {
-    contender *cpu = &self->contenders[0];
-    subject_resize(&self->reference, seed);
-    if (cpu->subject.net)
-        subject_resize(&cpu->subject, seed);
-    require(!cpu->subject.status || !cpu->subject.net || ran_out(&cpu->subject) ||
+static void run_round(contest *self, uint64_t seed, input_values values) {
+    subject_run(&self->reference, seed, values, MILLISECONDS);
+    if (run_contender(&self->mcu, &self->reference, seed, values))
+        require_same(&self->mcu, &self->reference);
+    if (run_contender(&self->kept, &self->reference, seed, values))
+        require_close(self);
+    self->cpu.is_in_step &= !self->comparison.fusion_may_show;
+    const subject *judge = self->traits.has_floats ? &self->kept.subject : &self->reference;
+    if (run_contender(&self->cpu, judge, seed, values))
+        require_same(&self->cpu, judge);
+}
+
+// Back ends ---------------------------------------------------------------------------------------
+
+// Otherwise it has yet to look at the nodes after one whose shape depends on data.
+static bool has_accepted_all(const contest *self) {
+    const uint32_t nodes = self->comparison.subgraph.nodes.count;
+    return self->reference.status == MIDGE_OK &&
+           (!nodes || midge_node_backend(self->reference.net, nodes - 1));
+}
+
+// These stand for the rest: `cpu` takes them in float32, whatever their shapes and options.
+static bool belongs_on_cpu(int32_t code, const midge_tensor *output) {
+    return (code == TFL_OP_ADD || code == TFL_OP_MUL || code == TFL_OP_RELU ||
+            code == TFL_OP_MAX_POOL_2D) &&
+           output->bytes && output->type == MIDGE_FLOAT32;
+}
+
+static void check_backends(const contest *self) {
+    const midge_subgraph *subgraph = &self->comparison.subgraph;
+    for (uint32_t index = 0; self->cpu.subject.net && index < subgraph->nodes.count; index++) {
+        const char *judge = midge_node_backend(self->reference.net, index);
+        const char *backend = midge_node_backend(self->cpu.subject.net, index);
+        const midge_file_node node = midge_file_node_at(subgraph, index);
+        if (!judge || !backend || !strcmp(backend, "folded") || !node.outputs.count)
+            continue;
+        require(strcmp(judge, "cpu") != 0, "the judge runs node %u on cpu", index);
+        const midge_tensor output =
+            midge_tensor_at(self->reference.net, midge_vector_int32(node.outputs, 0));
+        const int32_t code = midge_file_opcode(subgraph->file, node.opcode_index).builtin;
+        require(!strcmp(backend, "cpu") || !belongs_on_cpu(code, &output),
+                "cpu leaves node %u to %s", index, backend);
+    }
+}
+
+static const char *any_instruction_set(uint64_t *seed) {
+    const uint32_t features = midge_os_cpu_features();
+    const char *name = NULL;
+    int32_t seen = 0;
+    for (const midge_kernels *const *table = midge_kernel_tables; *table; table++) {
+        if (!((*table)->features & ~features) && random_between(seed, 0, seen++) == 0)
+            name = (*table)->name;
+    }
+    return name;
+}
+
+static void require_accepted(const contest *self, const contender *other) {
+    require(other->subject.status == MIDGE_OK || ran_out(&other->subject) ||
                 !has_accepted_all(self),
-            "only cpu refuses: %s", cpu->subject.error.message);
-    cpu->is_in_step &= cpu->subject.status == self->reference.status;
-    self->contenders[1].is_in_step = false; // A buffer keeps its size.
+            "only %s refuses: %s", other->name, other->subject.error.message);
 }
 
 static void start_cpu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
-    static const char *const levels[] = {NULL, NULL, "portable", "avx2", "avxvnni", "avx512"};
-    options.instruction_set = levels[random_bits(seed) % MIDGE_COUNT(levels)];
+    options.instruction_set = any_instruction_set(seed);
+    if (self->traits.has_floats) {
+        midge_options keeping = options;
+        keeping.keep_all_tensors = true;
+        keeping.overwrite_inputs = false;
+        self->kept = (contender){"cpu", subject_on_heap(model, &keeping), true};
+        self->comparison.cpu = self->kept.subject.net;
+        require_accepted(self, &self->kept);
+    }
     options.threads = random_between(seed, 0, 15) ? 1 : 2;
-    const subject cpu = subject_on_heap(model, &options);
-    require(cpu.net || ran_out(&cpu) || !has_accepted_all(self), "only cpu refuses: %s",
-            cpu.error.message);
-    self->contenders[0] = (contender){"cpu", cpu, true};
+    self->cpu = (contender){"cpu", subject_on_heap(model, &options), true};
+    require_accepted(self, &self->cpu);
 }
 
 // It alone needs fixed shapes, and follows an offline plan.
 static void start_mcu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
     options.backends = "mcu";
     options.max_tensor_bytes = random_between(seed, 0, 1) ? 0 : 1u << random_between(seed, 0, 10);
-    const subject mcu = subject_in_buffer(model, &options);
-    require(mcu.net || ran_out(&mcu) || !has_accepted_all(self) ||
-                strstr(mcu.error.message, "on the heap") ||
-                strstr(mcu.error.message, "offline memory plan") ||
-                strstr(mcu.error.message, "past the limit"),
-            "only mcu refuses: %s", mcu.error.message);
-    self->contenders[1] = (contender){"mcu", mcu, true};
+    self->mcu = (contender){"mcu", subject_in_buffer(model, &options), true};
+    const char *message = self->mcu.subject.error.message;
+    if (!strstr(message, "on the heap") && !strstr(message, "offline memory plan") &&
+        !strstr(message, "past the limit"))
+        require_accepted(self, &self->mcu);
+}
+
+static void resize(contest *self, uint64_t seed) {
+    contender *const resized[] = {&self->kept, &self->cpu};
+    subject_resize(&self->reference, seed);
+    for (size_t i = 0; i < MIDGE_COUNT(resized); i++) {
+        if (!resized[i]->subject.net)
+            continue;
+        subject_resize(&resized[i]->subject, seed);
+        require_accepted(self, resized[i]);
+        resized[i]->is_in_step &= resized[i]->subject.status == self->reference.status;
+    }
+    self->cpu.is_in_step &= !self->traits.has_floats || self->kept.is_in_step;
+    self->mcu.is_in_step = false; // A buffer keeps its size.
+}
+
+static void run_contest(contest *self, uint64_t seed) {
+    static const input_values later_values[] = {TAME_VALUES, SOME_OUTLIERS, ANY_BITS};
+    check_backends(self);
+    run_round(self, seed, TAME_VALUES);
+    if (random_between(&seed, 0, 3) == 0)
+        resize(self, seed);
+    const input_values values = later_values[random_bits(&seed) % MIDGE_COUNT(later_values)];
+    run_round(self, seed, values);
+    if (values == SOME_OUTLIERS && self->cpu.is_in_step && self->traits.has_floats &&
+        !self->traits.rounds_floats)
+        check_locality(&self->reference, &self->cpu.subject, seed, MILLISECONDS);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -215,26 +235,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     midge_options options = MIDGE_OPTIONS_INIT;
     options.max_memory = MAX_MEMORY;
     options.random_seed = 1;
-    const midge_file file = midge_model_file(model);
-    contest all = {.likeness = likeness_of(file),
-                   .nodes = midge_file_subgraph(file, 0).nodes.count};
+    contest all = {traits_of(midge_model_file(model))};
     midge_options plain = options;
     plain.backends = "reference";
-    plain.keep_all_tensors = all.likeness == CLOSE;
+    plain.keep_all_tensors = all.traits.has_floats;
     all.reference = subject_on_heap(model, &plain);
-    if (all.reference.net) {
+    midge_entry entry;
+    if (all.reference.net && midge_model_entry(model, NULL, &entry, NULL) == MIDGE_OK) {
+        all.comparison = (comparison){entry.subgraph, all.reference.net};
         options.overwrite_inputs = random_between(&seed, 0, 1);
         start_cpu(&all, model, options, &seed);
         start_mcu(&all, model, options, &seed);
-        run_round(&all, seed, TAME_VALUES);
-        if (random_between(&seed, 0, 3) == 0)
-            resize(&all, seed);
-        const input_values values = random_between(&seed, 0, 1) ? TAME_VALUES : ANY_BITS;
-        run_round(&all, seed, values);
+        run_contest(&all, seed);
     }
     subject_free(&all.reference);
-    for (size_t i = 0; i < MIDGE_COUNT(all.contenders); i++)
-        subject_free(&all.contenders[i].subject);
+    subject_free(&all.cpu.subject);
+    subject_free(&all.kept.subject);
+    subject_free(&all.mcu.subject);
     midge_model_free(model);
     return 0;
 }

@@ -1,5 +1,7 @@
 #include "subject.h"
 
+#include <float.h>
+#include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -97,11 +99,26 @@ static void fill_pattern(midge_type type, void *data, size_t bytes, uint64_t *se
     }
 }
 
+// It draws the same numbers whatever the values, so that other inputs stay the same.
+static void place_outliers(const midge_tensor *input, uint64_t *seed, input_values values) {
+    static const float outliers[] = {NAN, INFINITY, -INFINITY, -FLT_MAX, 1e6f};
+    const size_t count = (size_t)midge_shape_count(&input->shape);
+    for (int32_t left = count ? random_between(seed, 0, 3) : 0; left > 0; left--) {
+        const size_t place = random_bits(seed) % count;
+        const float outlier = outliers[random_bits(seed) % MIDGE_COUNT(outliers)];
+        if (values == SOME_NANS || values == SOME_OUTLIERS)
+            midge_store_real(input->type, input->data, place,
+                             (double)(values == SOME_NANS ? NAN : outlier));
+    }
+}
+
 static void fill(const midge_tensor *input, uint64_t *seed, input_values values) {
     uint8_t *data = input->data;
     fill_pattern(input->type, data, MIDGE_MIN(input->bytes, PATTERN_BYTES), seed, values);
     for (size_t at = PATTERN_BYTES; at < input->bytes; at += PATTERN_BYTES)
         memcpy(data + at, data, MIDGE_MIN(input->bytes - at, PATTERN_BYTES));
+    if (midge_type_in(input->type, MIDGE_SET_REAL))
+        place_outliers(input, seed, values);
 }
 
 static midge_status set_strings(subject *self, size_t position, size_t count, uint64_t *seed) {

@@ -14,7 +14,9 @@ typedef struct subject {
 } subject;
 
 typedef enum input_values {
-    TAME_VALUES, // Floats near 1, and wide integers that make sense as indices and sizes.
+    TAME_VALUES,   // Floats near 1, and wide integers that make sense as indices and sizes.
+    SOME_NANS,     // The same, but for a few floats of each input.
+    SOME_OUTLIERS, // The same few are NaN, infinite or huge.
     ANY_BITS,
 } input_values;
 
