@@ -57,7 +57,10 @@ static bool are_rows_the_batch(const cli_session *session, const midge_tensor *s
 size_t classes_count(const cli_session *session, size_t position, bool has_labels) {
     const midge_tensor scores = midge_output(session->interpreter, position);
     const size_t count = row_length(&scores);
-    if (count == 0 || is_said_to_be_places(session, position) || has_as_many_boxes(session, count))
+    if (count == 0 || has_as_many_boxes(session, count))
+        return 0;
+    // A classifier of landmarks may have the same name as an output of points, but it has labels.
+    if ((!has_labels || count == EDGES) && is_said_to_be_places(session, position))
         return 0;
     // Plain wide integers are the numbers of classes or tokens, as ARG_MAX and TOPK_V2 give them.
     if (!has_labels && tensor_is_plain_integer(&scores) && midge_type_bits(scores.type) > 16)

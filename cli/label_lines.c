@@ -116,8 +116,10 @@ static survey survey_lines(const line_list *all, number_splitter *split) {
     return found;
 }
 
+// Numbers that repeat as often as not, as in the notes A0, B0, A1 and B1, are no indices.
 static bool is_mostly_numbered(const survey *found) {
-    return 2 * found->named > found->count && found->named >= found->titles;
+    return 2 * found->named > found->count && found->named >= found->titles &&
+           2 * found->numbers.repeats < found->numbers.count;
 }
 
 static cli_status read_indices(const line_list *all, label_list *labels) {
@@ -147,13 +149,19 @@ static bool is_sorted(const line_list *all) {
 // "cat 1" do. "Class 2" and "Class 0" differ only in their numbers, which must then be the names.
 static bool may_hide_indices(const line_list *all, number_splitter *split) {
     const survey found = survey_lines(all, split);
-    if (all->count < 2 || !is_mostly_numbered(&found) || !found.numbers.is_dense ||
-        found.numbers.is_in_order || (found.numbers.has_repeats && found.numbers.lowest == 1))
+    if (!is_mostly_numbered(&found) || !found.numbers.is_dense || found.numbers.is_in_order ||
+        (found.numbers.repeats && found.numbers.lowest == 1))
         return false;
-    span names[2];
-    for (size_t i = 0; i < 2; i++)
-        split(all->lines[all->count - 1 - i].text, &names[i]);
-    return compare_text(names[0], names[1]) != 0;
+    size_t changes = 0;
+    span previous = {NULL, 0};
+    for (const filled_line *line = all->lines; line < all->lines + all->count; line++) {
+        span name;
+        if (split(line->text, &name) == NO_INDEX)
+            continue;
+        changes += previous.text && compare_text(previous, name) != 0;
+        previous = name;
+    }
+    return 2 * changes >= found.numbers.count;
 }
 
 // Training tools sort folders such as "1_cat", "10_dog" and "2_ant", and the classes are then in
@@ -221,7 +229,7 @@ static cli_status read_lines(const line_list *all, bool may_have_columns, label_
     const numbering *numbers = &found.numbers;
     const bool is_numbered = is_mostly_numbered(&found) && numbers->lowest <= 1;
     const bool has_indices =
-        is_numbered && numbers->is_dense && !numbers->has_repeats && !found.unnumbered;
+        is_numbered && numbers->is_dense && !numbers->repeats && !found.unnumbered;
     const bool counts_from_zero = is_numbered && numbers->is_dense && numbers->lowest == 0;
 
     if ((has_indices && !found.titles) || (counts_from_zero && !found.unnumbered))

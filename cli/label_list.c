@@ -84,7 +84,7 @@ numbering numbering_of(const size_t *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (values[i] == NO_INDEX)
             continue;
-        found.has_repeats |= is_seen[values[i]];
+        found.repeats += is_seen[values[i]];
         found.is_in_order &= values[i] == i + found.lowest;
         is_seen[values[i]] = true;
     }

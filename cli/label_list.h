@@ -54,7 +54,7 @@ size_t label_index(span text);
 typedef struct numbering {
     size_t count; // Of the values that are not NO_INDEX.
     size_t lowest;
-    bool has_repeats;
+    size_t repeats; // How many are the same as an earlier one.
     bool has_gaps;
     bool is_dense;    // They count from 0 or 1, and skip fewer than they list.
     bool is_in_order; // Each is its position among the values, plus the lowest.

@@ -118,7 +118,7 @@ static certainty judge(const layout *self, size_t position) {
     if (label_is_index_heading(own->heading) || label_heading_rank(own->heading))
         return SAID_TO_BE;
     const bool counts_rows =
-        own->numbers.count == self->rows && own->numbers.is_dense && !own->numbers.has_repeats;
+        own->numbers.count == self->rows && own->numbers.is_dense && !own->numbers.repeats;
     return counts_rows ? COUNTS_ROWS : ONLY_NUMBERS;
 }
 

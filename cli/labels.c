@@ -214,8 +214,7 @@ cli_status labels_check_certain(const label_file *file) {
         [DOUBT_BLANK_LINE] = "this blank line is a class: remove it, or write ??? on it",
         [DOUBT_TITLE] = "this line is a title or a class: remove it, or number the lines from 0",
         [DOUBT_FROM_ONE] = "index 1 is its class 0 or its class 1: give one name the index 0",
-        [DOUBT_NUMBERS] = "the numbers are indices or part of the names: put the names in quotes, "
-                          "or add the header index,name",
+        [DOUBT_NUMBERS] = "the numbers are indices: add the header index,name, or quote each name",
         [DOUBT_ONE_LINE] = "this line is one name or several: put each on a line of its own",
     };
     const label_list *labels = &file->readings[0];

@@ -129,3 +129,9 @@ def test_labels_do_not_make_boxes_into_scores(midge, gives):
 def test_a_box_layer_does_not_hide_the_scores_after_it(midge, gives):
     report = midge.json(*gives(**{"box_head/softmax": [[0.25, 0.75]]}), "--top", "1")
     assert report["outputs"][0]["top"][0]["index"] == 1
+
+
+def test_a_classifier_of_landmarks_is_known_by_its_labels(midge, gives):
+    Path("labels.txt").write_text("tower\nbridge")
+    report = midge.json(*gives(landmark=[[0.25, 0.75]]), "--labels", "labels.txt")
+    assert report["outputs"][0]["top"][0]["label"] == "bridge"
