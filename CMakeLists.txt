@@ -31,8 +31,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
-  # A fused multiply-add rounds differently, and some integer results pass through floats.
-  -ffp-contract=off)
+  # Fast math and fused multiply-adds round differently, and some integer results pass through floats.
+  -fno-fast-math -ffp-contract=off)
 if(MIDGE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,7 +1,7 @@
 // Runs what `midge compile` wrote, for tests/rig/firmware.py.
 //
 // inputs.bin has a letter for each command: 'r' resets, and 'i' invokes on the inputs that follow
-// it. Each invoke adds its cost and its outputs to outputs.bin.
+// it. outputs.bin starts with the cost of preparing, and each invoke adds its cost and its outputs.
 //
 // For a compiled model, INPUTS and OUTPUTS list PORT(0) PORT(1) and so on. With neither those nor
 // INTERPRETER there is no model, which shows what this file itself adds to an image.
@@ -104,7 +104,8 @@ static void write_outputs(void) {
 int main(void) {
     inputs = board_open("inputs.bin", false);
     outputs = board_open("outputs.bin", true);
-    prepare();
+    const cost setup = measure(prepare);
+    write_output(&setup, sizeof setup);
     for (char command; is_sound && board_read(inputs, &command, 1);) {
         if (command == 'r') {
             reset();

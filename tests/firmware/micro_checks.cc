@@ -1,4 +1,5 @@
-// The edges of the TFLite Micro facade, on the desktop. The argument is the digits model.
+// The edges of the TFLite Micro facade, on the desktop. The arguments are the digits model, and
+// one whose output for an input of 0 counts its runs.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,40 @@ void CheckSharing(const tflite::Model *model, const Resolver &resolver) {
     CHECK(first.Reset() == kTfLiteOk && first.Invoke() == kTfLiteOk);
 }
 
+float Count(MicroInterpreter &net) {
+    CHECK(net.AllocateTensors() == kTfLiteOk);
+    memset(net.input(0)->data.raw, 0, net.input(0)->bytes);
+    CHECK(net.Invoke() == kTfLiteOk);
+    return net.output(0)->data.f[0];
+}
+
+void CheckResetAll(const tflite::Model *counter) {
+    tflite::MicroMutableOpResolver<7> resolver;
+    resolver.AddCallOnce();
+    resolver.AddVarHandle();
+    resolver.AddReadVariable();
+    resolver.AddAssignVariable();
+    resolver.AddMul();
+    resolver.AddNeg();
+    resolver.AddSub();
+    tflite::MicroAllocator *allocator = tflite::MicroAllocator::Create(arena, sizeof arena);
+    auto *variables = tflite::MicroResourceVariables::Create(allocator, 1);
+    MicroInterpreter first(counter, resolver, allocator, variables);
+    CHECK(Count(first) == 1 && Count(first) == 2);
+    {
+        MicroInterpreter second(counter, resolver, allocator, variables);
+        CHECK(Count(second) == 1 && variables->ResetAll() == kTfLiteOk);
+        CHECK(Count(first) == 1 && Count(second) == 1);
+    }
+    CHECK(variables->ResetAll() == kTfLiteOk && Count(first) == 1);
+}
+
+const tflite::Model *Load(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    CHECK(stream && fread(file, 1, sizeof file, stream) && fclose(stream) == 0);
+    return tflite::GetModel(file);
+}
+
 void CheckRefusals(const tflite::Model *model, const Resolver &resolver) {
     CHECK(!tflite::MicroAllocator::Create(arena, 1));
     CHECK(!tflite::MicroResourceVariables::Create(nullptr, 1));
@@ -91,9 +126,9 @@ void CheckRefusals(const tflite::Model *model, const Resolver &resolver) {
 } // namespace
 
 int main(int count, char **arguments) {
-    FILE *stream = count == 2 ? fopen(arguments[1], "rb") : nullptr;
-    CHECK(stream && fread(file, 1, sizeof file, stream) && fclose(stream) == 0);
-    const tflite::Model *model = tflite::GetModel(file);
+    CHECK(count == 3);
+    CheckResetAll(Load(arguments[2]));
+    const tflite::Model *model = Load(arguments[1]);
     CHECK(model->version() == TFLITE_SCHEMA_VERSION);
 
     Resolver resolver;

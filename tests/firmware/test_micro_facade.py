@@ -5,10 +5,11 @@ import subprocess
 
 import numpy as np
 
-from rig import firmware
+from rig import firmware, serialize
 from rig.c_api import BUILD, REPOSITORY
 from rig.firmware import DESKTOP, HARNESS, M4, output_of
 from rig.library import run_file
+from rig.stateful import counter
 
 FACADE = REPOSITORY / "compat/include"
 ROWS = set(
@@ -65,7 +66,9 @@ def test_edges_with_the_library(tmp_path):
         program,
     )
     digits = REPOSITORY / "examples/digits/digits.tflite"
-    done = subprocess.run([program, digits], capture_output=True, text=True, check=False)
+    (tmp_path / "counter.tflite").write_bytes(serialize(counter()))
+    command = program, digits, tmp_path / "counter.tflite"
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     for used in map(int, done.stdout.split()):
         assert re.search(

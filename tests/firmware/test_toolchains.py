@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from rig import Draw, Node, firmware, run, serialize
+from rig import Draw, Node, Quantization, Tensor, constant, firmware, run, serialize
 from rig.c_api import REPOSITORY
 from rig.compare import assert_same
 from rig.firmware import CLANG, M0, M4, M55, output_of
+from rig.library import run_file
 from rig.model import as_model
 from rig.networks import draw_network
 
@@ -55,6 +57,21 @@ def model(tmp_path):
 def test_kernels(model, tmp_path, board, flags):
     image = firmware.build(board, tmp_path / "model.tflite", tmp_path, level=flags)
     assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+
+
+def test_fast_math_changes_no_result_or_is_refused(tmp_path):
+    x = Tensor("float32", (4,))
+    quantized = Tensor("int8", (4,), Quantization(0.3, 0))
+    nodes = [Node("QUANTIZE", [x], [quantized]), Node("NOT_EQUAL", [x, x], [Tensor("bool", (4,))])]
+    nodes += [Node("REDUCE_MAX", [x, constant([0])], [Tensor("float32", ())])]
+    file = serialize(nodes)
+    (tmp_path / "model.tflite").write_bytes(file)
+    ties = (np.arange(-128, 128, dtype=np.float32) + 0.5) * np.float32(0.3)
+    feeds = [[row] for row in (*ties.reshape(-1, 4), np.float32([1, np.nan, 2, np.inf]))]
+    image = firmware.build(M4, tmp_path / "model.tflite", tmp_path, level="-Ofast")
+    assert_same([done.outputs for done in image.run(feeds)], run_file(file, feeds), tolerance=0)
+    with pytest.raises(AssertionError, match="wrong results with -ffast-math"):
+        firmware.build(CLANG_M4, tmp_path / "model.tflite", tmp_path, level="-Ofast")
 
 
 def test_the_interpreter_from_clang_on_a_core_that_traps(model, tmp_path):

@@ -126,6 +126,7 @@ class Run:
     outputs: list[Array]
     instructions: int
     stack_bytes: int
+    setup_stack_bytes: int  # What making the interpreter took.
 
 
 @dataclass
@@ -159,9 +160,10 @@ class Image:
         self.start()
         runs = []
         with (folder / "outputs.bin").open("rb") as file:
+            _, setup_stack = struct.unpack("<II", file.read(8))
             while cost := file.read(8):
                 outputs = [_read_output(file, port) for port in self.info["outputs"]]
-                runs.append(Run(outputs, *struct.unpack("<II", cost)))
+                runs.append(Run(outputs, *struct.unpack("<II", cost), setup_stack))
         return runs
 
 
@@ -172,6 +174,7 @@ def _link(
     *inputs: str | Path,
     main: Path = HARNESS / "harness.c",
 ) -> Path:
+    """Of the inputs, the strings are options, and the paths are sources or objects."""
     support = [
         EXAMPLE / "board.c" if board.emulator else HARNESS / "desktop.c",
         HARNESS / "meter.c",
@@ -182,11 +185,11 @@ def _link(
     )
     bare = ["-nostartfiles", placing, f"-T{EXAMPLE / 'board.ld'}"] if board.emulator else []
     objects = [_compile_once(compiler, source) for source in support]
-    objects += [Path(word) for word in inputs if str(word).endswith(".o")]
-    options = [f"-I{EXAMPLE}", f"-I{folder}", *(w for w in inputs if str(w).startswith("-"))]
-    for source in main, *(Path(word) for word in inputs if Path(word).suffix == ".c"):
-        objects.append(folder / f"{source.stem}.o")
-        output_of(*compiler, *options, "-c", source, "-o", objects[-1])
+    options = [f"-I{EXAMPLE}", f"-I{folder}", *(w for w in inputs if isinstance(w, str))]
+    for path in main, *(word for word in inputs if isinstance(word, Path)):
+        objects.append(path if path.suffix == ".o" else folder / f"{path.stem}.o")
+        if path.suffix == ".c":
+            output_of(*compiler, *options, "-c", path, "-o", objects[-1])
     linker = f"{board.prefix}gcc {board.flags}".split()
     output_of(*linker, *bare, *objects, "-lm", "-o", folder / "image.elf")
     return folder / "image.elf"

@@ -1,4 +1,4 @@
-// TFLite Micro's interpreter, over midge_interpreter_create_in. docs/microcontrollers.md lists the
+// TFLite Micro's interpreter, over midge_interpreter_create_in. docs/differences.md lists the
 // differences.
 
 #ifndef TENSORFLOW_LITE_MICRO_MICRO_INTERPRETER_H_
@@ -43,8 +43,8 @@ class MicroInterpreter {
     MicroInterpreter &operator=(const MicroInterpreter &) = delete;
 
     ~MicroInterpreter() {
-        if (variables_ && variables_->owner_ == net_)
-            variables_->owner_ = nullptr;
+        if (variables_ && user_.net)
+            variables_->Remove(&user_);
     }
 
     TfLiteStatus initialization_status() const {
@@ -65,7 +65,7 @@ class MicroInterpreter {
         for (size_t i = 0; i < outputs_size(); i++)
             Describe(midge_output(net_, i), ports_[inputs_size() + i]);
         if (variables_)
-            variables_->owner_ = net_;
+            variables_->Add(&user_, net_);
         return kTfLiteOk;
     }
 
@@ -231,6 +231,7 @@ class MicroInterpreter {
     MicroAllocator own_allocator_;
     MicroAllocator *allocator_;
     MicroResourceVariables *variables_;
+    MicroResourceVariables::User user_ = {};
     midge_interpreter *net_ = nullptr;
     Port *ports_ = nullptr; // The inputs, and then the outputs.
 };

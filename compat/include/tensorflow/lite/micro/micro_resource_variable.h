@@ -20,16 +20,37 @@ class MicroResourceVariables {
         return place ? new (place) MicroResourceVariables : nullptr;
     }
 
-    // Does what Reset does to the interpreter that was last allocated with these.
+    // Does what Reset does to every interpreter that has been allocated with these.
     TfLiteStatus ResetAll() {
-        midge_reset(owner_);
+        for (const User *user = users_; user; user = user->next)
+            midge_reset(user->net);
         return kTfLiteOk;
     }
 
   private:
     friend class MicroInterpreter;
 
+    // An interpreter's entry in the list of those that use these variables.
+    struct User {
+        midge_interpreter *net;
+        User *next;
+    };
+
     MicroResourceVariables() = default;
+
+    void Add(User *user, midge_interpreter *net) {
+        Remove(user); // It may be there from an interpreter that was never destroyed.
+        *user = {net, users_};
+        users_ = user;
+    }
+
+    void Remove(const User *user) {
+        User **link = &users_;
+        while (*link && *link != user)
+            link = &(*link)->next;
+        if (*link)
+            *link = user->next;
+    }
 
     // Some toolchains have no <new>.
     static void *operator new(size_t,
@@ -37,7 +58,7 @@ class MicroResourceVariables {
         return place;
     }
 
-    midge_interpreter *owner_ = nullptr;
+    User *users_ = nullptr;
 };
 
 } // namespace tflite
