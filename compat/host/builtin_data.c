@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/real.h"
 #include "host/tensors.h"
 #include "tensorflow/lite/c/builtin_op_data.h"
 

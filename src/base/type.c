@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/float16.h"
-
 const char *midge_type_name(midge_type type) {
     static const char *const names[MIDGE_TYPE_COUNT] = {
         [MIDGE_TYPE_NONE] = "none",
@@ -100,35 +98,4 @@ void midge_store_integer(midge_type type, void *array, size_t index, int64_t val
     const size_t shift = index * bits % 8;
     const uint32_t lower = shift ? *byte & ((1u << shift) - 1) : 0;
     *byte = (uint8_t)(lower | ((uint32_t)value & ((1u << bits) - 1)) << shift);
-}
-
-static float load_float(const void *array, size_t index) {
-    LOAD(float);
-}
-
-double midge_load_real(midge_type type, const void *array, size_t index) {
-    switch (type) {
-    case MIDGE_FLOAT16:
-        return (double)midge_float16_to_float(
-            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
-    case MIDGE_BFLOAT16:
-        return (double)midge_bfloat16_to_float(
-            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
-    case MIDGE_FLOAT32:
-        return (double)load_float(array, index);
-    default:
-        LOAD(double);
-    }
-}
-
-void midge_store_real(midge_type type, void *array, size_t index, double value) {
-    const float single = (float)value;
-    if (type == MIDGE_FLOAT64)
-        memcpy((uint8_t *)array + index * sizeof value, &value, sizeof value);
-    else if (type == MIDGE_FLOAT32)
-        memcpy((uint8_t *)array + index * sizeof single, &single, sizeof single);
-    else
-        midge_store_integer(MIDGE_UINT16, array, index,
-                            type == MIDGE_FLOAT16 ? midge_float_to_float16(single)
-                                                  : midge_float_to_bfloat16(single));
 }

@@ -69,8 +69,4 @@ static inline bool midge_is_aligned_for(midge_type type, const void *address) {
 int64_t midge_load_integer(midge_type type, const void *array, size_t index);
 void midge_store_integer(midge_type type, void *array, size_t index, int64_t value);
 
-// The same for MIDGE_SET_REAL. The 16-bit types are rounded by way of float32.
-double midge_load_real(midge_type type, const void *array, size_t index);
-void midge_store_real(midge_type type, void *array, size_t index, double value);
-
 #endif

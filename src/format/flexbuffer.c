@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/real.h"
 #include "base/type.h"
 
 enum {

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/real.h"
 #include "base/type.h"
 #include "steps/broadcast.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/float8.h"
+#include "base/real.h"
 #include "steps/batch.h"
 
 static bool is_real(midge_type type) {

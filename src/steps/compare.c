@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/real.h"
 #include "steps/batch.h"
 #include "steps/broadcast.h"
 

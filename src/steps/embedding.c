@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/real.h"
 #include "base/shape.h"
 #include "steps/indexed.h"
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/element.h"
+#include "base/real.h"
 #include "base/sort.h"
 
 static bool is_real(midge_type type) {

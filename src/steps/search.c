@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/real.h"
+
 int midge_descending(const void *argument, uint32_t a, uint32_t b) {
     const midge_numbers *numbers = argument;
     return midge_compare_numbers(numbers->type,

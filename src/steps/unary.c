@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/gelu.h"
+#include "base/real.h"
 #include "base/round.h"
 #include "base/type.h"
 

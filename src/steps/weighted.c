@@ -4,6 +4,7 @@
 
 #include "base/fixed_point.h"
 #include "base/hybrid.h"
+#include "base/real.h"
 #include "base/type.h"
 
 // What the arithmetic for one output works on.

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/real.h"
 #include "base/type.h"
 
 // How many options from this one on have its key.

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/real.h"
 #include "midge/testing.h"
 #include "runtime/settings.h"
 #include "testing/values.h"

@@ -1,5 +1,6 @@
 #include "testing/values.h"
 
+#include "base/real.h"
 #include "base/round.h"
 #include "base/shape.h"
 #include "midge/testing.h"

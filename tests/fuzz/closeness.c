@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "fuzz.h"

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "closeness.h"

@@ -8,6 +8,7 @@
 #include <sys/time.h>
 
 #include "../unit/random.h"
+#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "fuzz.h"

@@ -2,6 +2,7 @@
 
 #include "unit.h"
 
+#include "base/real.h"
 #include "base/type.h"
 
 enum { COUNT = 11 };

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/real.h"
+
 static const midge_named_field *find_field(const midge_operation *self, const char *key,
                                            midge_table *table) {
     for (const midge_named_field *known = midge_tflite_options; key && known->name; known++) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/real.h"
 #include "ops/nn/weighted.h"
 #include "ops/quantized.h"
 
