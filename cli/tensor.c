@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/real.h"
 #include "base/shape.h"
+#include "numeric/real.h"
 #include "text.h"
 
 real_range integer_range(midge_type type) {

@@ -11,6 +11,7 @@ from pathlib import Path
 ROWS = [
     ["include/midge"],
     ["src/base"],
+    ["src/numeric"],
     ["src/os"],
     ["src/kernels"],
     ["src/steps"],

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/real.h"
 #include "host/tensors.h"
+#include "numeric/real.h"
 #include "tensorflow/lite/c/builtin_op_data.h"
 
 typedef enum {

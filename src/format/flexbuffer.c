@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/real.h"
 #include "base/type.h"
+#include "numeric/real.h"
 
 enum {
     FLEX_INT = 1,

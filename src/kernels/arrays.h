@@ -3,9 +3,9 @@
 #ifndef MIDGE_KERNELS_ARRAYS_H
 #define MIDGE_KERNELS_ARRAYS_H
 
-#include "base/add_q8.h"
-#include "base/matrix.h"
-#include "base/sample.h"
+#include "numeric/add_q8.h"
+#include "numeric/matrix.h"
+#include "numeric/sample.h"
 
 // Maps --------------------------------------------------------------------------------------------
 

@@ -10,9 +10,9 @@
 #ifndef MIDGE_KERNELS_PRODUCTS_H
 #define MIDGE_KERNELS_PRODUCTS_H
 
-#include "base/element.h"
-#include "base/fixed_point.h"
-#include "base/hybrid.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
+#include "numeric/hybrid.h"
 
 enum {
     MIDGE_WORD_BYTES = 4,

@@ -3,11 +3,11 @@
 #ifndef MIDGE_OPS_OP_H
 #define MIDGE_OPS_OP_H
 
-#include "base/element.h"
 #include "base/shape.h"
 #include "base/strings.h"
 #include "graph/emit.h"
 #include "midge/operators.h"
+#include "numeric/element.h"
 
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);
 midge_status midge_expect_min_rank(midge_node *node, const midge_tensor *tensor, int32_t rank);

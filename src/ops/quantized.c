@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point) {

@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_ADD_N_H
 #define MIDGE_STEPS_ADD_N_H
 
-#include "base/add_q8.h"
+#include "numeric/add_q8.h"
 #include "steps/step.h"
 
 // The bits that a sum gains before it is rescaled, as in an ADD of inputs with one scale.

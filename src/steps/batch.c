@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/element.h"
+#include "numeric/element.h"
 
 static bool is_q8(midge_type type) {
     return midge_type_in(type, MIDGE_SET_Q8);

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "base/real.h"
 #include "base/type.h"
+#include "numeric/real.h"
 #include "steps/broadcast.h"
 
 static midge_status run(const midge_call *call, midge_span_function *function) {

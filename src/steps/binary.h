@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_BINARY_H
 #define MIDGE_STEPS_BINARY_H
 
-#include "base/add_q8.h"
+#include "numeric/add_q8.h"
 #include "steps/loop.h"
 #include "steps/step.h"
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/float8.h"
-#include "base/real.h"
+#include "numeric/float8.h"
+#include "numeric/real.h"
 #include "steps/batch.h"
 
 static bool is_real(midge_type type) {

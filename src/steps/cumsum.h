@@ -5,8 +5,8 @@
 #ifndef MIDGE_STEPS_CUMSUM_H
 #define MIDGE_STEPS_CUMSUM_H
 
-#include "base/element.h"
-#include "base/fixed_point.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
 #include "steps/step.h"
 
 // Quantised totals gain this many bits before they are rescaled.

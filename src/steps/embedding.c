@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/real.h"
 #include "base/shape.h"
+#include "numeric/real.h"
 #include "steps/indexed.h"
 
 static void dequantize_block(const midge_embed_hybrid_params *params, const void *table,

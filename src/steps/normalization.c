@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 
 static float sum_of_squares(const float *values, int32_t count) {
     float sum = 0.0f;

@@ -5,7 +5,7 @@
 #ifndef MIDGE_STEPS_NORMALIZATION_H
 #define MIDGE_STEPS_NORMALIZATION_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/step.h"
 
 typedef struct midge_l2_norm_params {

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/element.h"
-#include "base/real.h"
 #include "base/sort.h"
+#include "numeric/element.h"
+#include "numeric/real.h"
 
 static bool is_real(midge_type type) {
     return midge_type_in(type, MIDGE_SET_REAL);

@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_POOL_H
 #define MIDGE_STEPS_POOL_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/step.h"
 #include "steps/window.h"
 

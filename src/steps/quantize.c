@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "base/float16.h"
-#include "base/round.h"
+#include "numeric/float16.h"
+#include "numeric/round.h"
 #include "steps/batch.h"
 #include "steps/unary_quantized.h"
 

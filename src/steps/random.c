@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/portable_math.h"
 #include "base/type.h"
+#include "numeric/portable_math.h"
 
 // The generators are from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3" (2011).
 

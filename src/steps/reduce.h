@@ -5,8 +5,8 @@
 #ifndef MIDGE_STEPS_REDUCE_H
 #define MIDGE_STEPS_REDUCE_H
 
-#include "base/element.h"
-#include "base/fixed_point.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
 #include "steps/loop.h"
 #include "steps/number.h"
 #include "steps/step.h"

@@ -1,6 +1,6 @@
 #include "steps/requantize.h"
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 static int16_t convert(const midge_requantize_params *params, int32_t element) {
     return midge_q16_store_float(midge_roundf((float)element * params->factor + params->offset),

@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_REQUANTIZE_H
 #define MIDGE_STEPS_REQUANTIZE_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/step.h"
 
 // An element becomes round(element * factor + offset), stored in the output's format.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 // The weights for int16. Those for int8 have MIDGE_SAMPLE_BITS, so that its sums fit 32 bits.
 enum { FINE_BITS = 20, FINE_ONE = 1 << FINE_BITS };

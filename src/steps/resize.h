@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_RESIZE_H
 #define MIDGE_STEPS_RESIZE_H
 
-#include "base/sample.h"
+#include "numeric/sample.h"
 #include "steps/step.h"
 
 typedef struct midge_resize_axis {

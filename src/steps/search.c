@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/real.h"
+#include "numeric/real.h"
 
 int midge_descending(const void *argument, uint32_t a, uint32_t b) {
     const midge_numbers *numbers = argument;

@@ -1,7 +1,7 @@
 #include "steps/suppression.h"
 
 #include "base/error.h"
-#include "base/portable_math.h"
+#include "numeric/portable_math.h"
 #include "steps/box.h"
 #include "steps/search.h"
 

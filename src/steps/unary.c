@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "base/gelu.h"
-#include "base/real.h"
-#include "base/round.h"
 #include "base/type.h"
+#include "numeric/gelu.h"
+#include "numeric/real.h"
+#include "numeric/round.h"
 
 static float fake_quant(float x, const midge_unary_params *params) {
     const float offset = midge_range_clamp(x, params->range) - params->range.min;

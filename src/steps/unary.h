@@ -5,7 +5,7 @@
 #ifndef MIDGE_STEPS_UNARY_H
 #define MIDGE_STEPS_UNARY_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/step.h"
 
 typedef enum midge_unary_function {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/activation_q16.h"
+#include "numeric/activation_q16.h"
 #include "steps/batch.h"
 
 static midge_status run_lookup(const midge_call *call) {

@@ -5,9 +5,9 @@
 #ifndef MIDGE_STEPS_UNARY_QUANTIZED_H
 #define MIDGE_STEPS_UNARY_QUANTIZED_H
 
-#include "base/element.h"
-#include "base/fixed_point.h"
-#include "base/table_q16.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
+#include "numeric/table_q16.h"
 #include "steps/step.h"
 
 // Tables ------------------------------------------------------------------------------------------

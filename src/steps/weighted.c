@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "base/fixed_point.h"
-#include "base/hybrid.h"
-#include "base/real.h"
 #include "base/type.h"
+#include "numeric/fixed_point.h"
+#include "numeric/hybrid.h"
+#include "numeric/real.h"
 
 // What the arithmetic for one output works on.
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_WEIGHTED_H
 #define MIDGE_STEPS_WEIGHTED_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/layer.h"
 #include "steps/step.h"
 

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#include "base/real.h"
 #include "base/type.h"
+#include "numeric/real.h"
 
 // How many options from this one on have its key.
 static size_t run_length(const midge_test_option *option) {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "base/real.h"
 #include "midge/testing.h"
+#include "numeric/real.h"
 #include "runtime/settings.h"
 #include "testing/values.h"
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/round.h"
 #include "base/shape.h"
+#include "numeric/round.h"
 #include "testing/builder.h"
 #include "testing/values.h"
 

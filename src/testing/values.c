@@ -1,9 +1,9 @@
 #include "testing/values.h"
 
-#include "base/real.h"
-#include "base/round.h"
 #include "base/shape.h"
 #include "midge/testing.h"
+#include "numeric/real.h"
+#include "numeric/round.h"
 
 void midge_store_scaled(midge_type type, void *array, size_t index, float value, float scale,
                         int32_t zero_point) {

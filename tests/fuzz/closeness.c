@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "fuzz.h"
+#include "numeric/real.h"
 #include "runtime/inspect.h"
 
 // Tensors -----------------------------------------------------------------------------------------

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "closeness.h"
 #include "fuzz.h"
+#include "numeric/real.h"
 
 // The elements of all the real outputs of one run.
 typedef struct {

@@ -8,10 +8,10 @@
 #include <sys/time.h>
 
 #include "../unit/random.h"
-#include "base/real.h"
 #include "base/shape.h"
 #include "base/type.h"
 #include "fuzz.h"
+#include "numeric/real.h"
 #include "runtime/inspect.h"
 
 static midge_status checked(midge_status status, midge_error *error) {

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/round.h"
 #include "harness.h"
+#include "numeric/round.h"
 
 enum { MOST_CHANNELS = 192 };
 

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#include "base/activation_q16.h"
-#include "base/portable_math.h"
-#include "base/table_q16.h"
+#include "numeric/activation_q16.h"
+#include "numeric/portable_math.h"
+#include "numeric/table_q16.h"
 
 static void assert_near(double x, double got, double expected, double allowed) {
     if (got != expected && !(fabs(got - expected) <= allowed))

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "base/element.h"
-#include "base/fixed_point.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
 
 enum { TRIALS = 200000 };
 

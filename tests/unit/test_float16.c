@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "base/float16.h"
+#include "numeric/float16.h"
 
 enum { SIGN = 0x8000 };
 

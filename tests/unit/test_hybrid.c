@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "base/hybrid.h"
+#include "numeric/hybrid.h"
 
 enum { COUNT = 9, STRIDE = 2, UNTOUCHED = 55 };
 

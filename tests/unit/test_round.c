@@ -2,7 +2,7 @@
 
 #include "unit.h"
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 static void only_a_whole_half_goes_away_from_zero(void **state) {
     (void)state;

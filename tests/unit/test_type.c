@@ -2,8 +2,8 @@
 
 #include "unit.h"
 
-#include "base/real.h"
 #include "base/type.h"
+#include "numeric/real.h"
 
 enum { COUNT = 11 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/real.h"
+#include "numeric/real.h"
 
 static const midge_named_field *find_field(const midge_operation *self, const char *key,
                                            midge_table *table) {

@@ -6,7 +6,7 @@
 #ifndef MIDGE_KERNELS_MCU_KERNELS_H
 #define MIDGE_KERNELS_MCU_KERNELS_H
 
-#include "base/add_q8.h"
+#include "numeric/add_q8.h"
 
 #define MIDGE_MCU_PORTABLE 1
 #define MIDGE_MCU_DSP 2    // Cortex-M4, M7 and M33.

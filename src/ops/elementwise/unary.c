@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 // The range is moved so that zero falls on one of its steps.
 static midge_status read_fake_quant(midge_node *node, midge_unary_params *params) {

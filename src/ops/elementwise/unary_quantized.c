@@ -6,11 +6,11 @@
 
 #include <math.h>
 
-#include "base/activation_q16.h"
-#include "base/gelu.h"
-#include "base/portable_math.h"
-#include "base/round.h"
-#include "base/table_q16.h"
+#include "numeric/activation_q16.h"
+#include "numeric/gelu.h"
+#include "numeric/portable_math.h"
+#include "numeric/round.h"
+#include "numeric/table_q16.h"
 #include "ops/elementwise/unary.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/real.h"
+#include "numeric/real.h"
 #include "ops/op.h"
 
 enum { START, LIMIT, DELTA, INPUTS };

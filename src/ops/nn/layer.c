@@ -1,6 +1,6 @@
 // Lowering a node with weights to reference steps.
 
-#include "base/hybrid.h"
+#include "numeric/hybrid.h"
 #include "ops/nn/weighted.h"
 
 // Geometry ----------------------------------------------------------------------------------------

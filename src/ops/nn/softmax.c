@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/portable_math.h"
+#include "numeric/portable_math.h"
 #include "ops/elementwise/cast.h"
 #include "ops/quantized.h"
 #include "steps/softmax.h"

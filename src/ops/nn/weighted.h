@@ -6,14 +6,14 @@
 #ifndef MIDGE_OPS_NN_WEIGHTED_H
 #define MIDGE_OPS_NN_WEIGHTED_H
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "ops/op.h"
 #include "steps/weighted.h"
 
 typedef enum midge_scheme {
     MIDGE_SCHEME_F32,    // float32 in and out, with float weights of any width.
     MIDGE_SCHEME_F16,    // float16 or bfloat16 throughout, summed in float32.
-    MIDGE_SCHEME_HYBRID, // float32 in and out, with integer weights. See base/hybrid.h.
+    MIDGE_SCHEME_HYBRID, // float32 in and out, with integer weights. See numeric/hybrid.h.
     MIDGE_SCHEME_Q8,     // int8 or uint8 in and out, with weights of at most 8 bits.
     MIDGE_SCHEME_Q16,    // int16 in and out, with weights of at most 8 bits.
     MIDGE_SCHEME_MIXED,  // int16 weights, or an integer output that is wider than the input.

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/real.h"
+#include "numeric/real.h"
 #include "ops/nn/weighted.h"
 #include "ops/quantized.h"
 

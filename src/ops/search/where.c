@@ -1,6 +1,6 @@
 // WHERE: the coordinates of each element whose real value is not zero, in row-major order.
 
-#include "base/real.h"
+#include "numeric/real.h"
 #include "ops/op.h"
 
 static bool is_true(const midge_tensor *input, int32_t index) {

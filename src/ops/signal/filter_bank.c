@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/portable_math.h"
-#include "base/round.h"
+#include "numeric/portable_math.h"
+#include "numeric/round.h"
 #include "ops/custom.h"
 #include "steps/signal/front_end.h"
 

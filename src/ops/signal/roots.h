@@ -3,7 +3,7 @@
 #ifndef MIDGE_OPS_SIGNAL_ROOTS_H
 #define MIDGE_OPS_SIGNAL_ROOTS_H
 
-#include "base/portable_math.h"
+#include "numeric/portable_math.h"
 #include "ops/op.h"
 
 enum { MIDGE_MAX_ROOTS = 1 << 24 };

@@ -1,6 +1,6 @@
 // AudioSpectrogram, from [sample, channel] to [channel, frame, bin].
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "ops/custom.h"
 #include "ops/signal/roots.h"
 #include "steps/signal/fourier.h"

@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_MCU_STEPS_H
 #define MIDGE_STEPS_MCU_STEPS_H
 
-#include "base/add_q8.h"
+#include "numeric/add_q8.h"
 #include "steps/step.h"
 #include "steps/window.h"
 

@@ -12,7 +12,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_LSTM_H
 #define MIDGE_STEPS_RECURRENT_LSTM_H
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "steps/recurrent/sequence.h"
 
 typedef enum midge_gate {

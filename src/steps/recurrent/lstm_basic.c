@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/activation_q16.h"
+#include "numeric/activation_q16.h"
 #include "steps/recurrent/lstm.h"
 #include "steps/recurrent/matrix.h"
 #include "steps/recurrent/real.h"

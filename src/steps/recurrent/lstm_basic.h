@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_LSTM_BASIC_H
 #define MIDGE_STEPS_RECURRENT_LSTM_BASIC_H
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "steps/step.h"
 
 // The operator's inputs and then its outputs, and scratch.

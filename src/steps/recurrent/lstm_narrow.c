@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/portable_math.h"
-#include "base/round.h"
+#include "numeric/portable_math.h"
+#include "numeric/round.h"
 #include "steps/recurrent/lstm_integer.h"
 
 static const midge_q16 all_of_int16 = {0, INT16_MIN, INT16_MAX};

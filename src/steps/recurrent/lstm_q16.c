@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/activation_q16.h"
+#include "numeric/activation_q16.h"
 #include "steps/recurrent/lstm_integer.h"
 
 static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {

@@ -1,6 +1,6 @@
 // The arithmetic of the LSTM with int8 activations and int16 gates.
 
-#include "base/activation_q16.h"
+#include "numeric/activation_q16.h"
 #include "steps/recurrent/lstm_integer.h"
 
 // Normalised values, and the mean, have 10 fraction bits.

@@ -1,6 +1,6 @@
 #include "steps/recurrent/matrix.h"
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 
 // A compiler may not reorder a sum of floats, so it vectorises only sums that are independent.
 static float dot_f32(const float *weights, const float *vector, size_t count) {

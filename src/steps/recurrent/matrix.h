@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_MATRIX_H
 #define MIDGE_STEPS_RECURRENT_MATRIX_H
 
-#include "base/matrix.h"
+#include "numeric/matrix.h"
 
 // Takes float32 weights, and adds to `sums`.
 void midge_add_product_f32(midge_matrix matrix, const float *vector, float *sums);

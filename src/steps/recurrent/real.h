@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "base/matrix.h"
+#include "numeric/matrix.h"
 #include "steps/recurrent/sequence.h"
 
 // Matrices of one shape that multiply the same vector, such as the weights of an LSTM's gates.

@@ -4,7 +4,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_SEQUENCE_H
 #define MIDGE_STEPS_RECURRENT_SEQUENCE_H
 
-#include "base/element.h"
+#include "numeric/element.h"
 #include "steps/step.h"
 
 // The first operands of every recurrent step.

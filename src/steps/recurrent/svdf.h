@@ -4,7 +4,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_SVDF_H
 #define MIDGE_STEPS_RECURRENT_SVDF_H
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "steps/recurrent/sequence.h"
 
 enum {

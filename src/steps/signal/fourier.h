@@ -7,7 +7,7 @@
 #ifndef MIDGE_STEPS_SIGNAL_FOURIER_H
 #define MIDGE_STEPS_SIGNAL_FOURIER_H
 
-#include "base/portable_math.h"
+#include "numeric/portable_math.h"
 #include "steps/step.h"
 
 typedef struct midge_rfft2d_params {

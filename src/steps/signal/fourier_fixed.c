@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 #include "steps/signal/radix.h"
 
 // Both parts are in Q0.31. An int16 takes the top half, so that sums of either type overflow alike.

@@ -1,7 +1,7 @@
 #include "steps/signal/front_end.h"
 
 #include "base/error.h"
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 
 static midge_status run_taper(const midge_call *call) {
     const midge_taper_params params = *(const midge_taper_params *)call->params;

@@ -1,4 +1,4 @@
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // A matrix of weights as the file has it.
 
-#ifndef MIDGE_BASE_MATRIX_H
-#define MIDGE_BASE_MATRIX_H
+#ifndef MIDGE_NUMERIC_MATRIX_H
+#define MIDGE_NUMERIC_MATRIX_H
 
-#include "base/hybrid.h"
+#include "numeric/hybrid.h"
 
 typedef struct midge_matrix {
     const void *weights; // Row-major, and int8 unless a function says otherwise.

@@ -1,8 +1,8 @@
-#include "base/real.h"
+#include "numeric/real.h"
 
 #include <string.h>
 
-#include "base/float16.h"
+#include "numeric/float16.h"
 
 static float load_float(const void *array, size_t index) {
     float value;

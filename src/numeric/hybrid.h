@@ -2,12 +2,12 @@
 // input to int8 as they run, with a scale that fits that row. Convolutions and matrix products give
 // each row a zero point too. In recurrent operators, an option decides that.
 
-#ifndef MIDGE_BASE_HYBRID_H
-#define MIDGE_BASE_HYBRID_H
+#ifndef MIDGE_NUMERIC_HYBRID_H
+#define MIDGE_NUMERIC_HYBRID_H
 
 #include <math.h>
 
-#include "base/element.h"
+#include "numeric/element.h"
 
 // real = scale * (element - zero_point).
 typedef struct midge_row_format {

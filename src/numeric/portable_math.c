@@ -1,8 +1,8 @@
-#include "base/portable_math.h"
+#include "numeric/portable_math.h"
 
 #include <math.h>
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 #define COS_30 0.8660254037844386
 #define LN_2 0.6931471805599453

@@ -1,6 +1,6 @@
-#include "base/activation_q16.h"
+#include "numeric/activation_q16.h"
 
-#include "base/fixed_point.h"
+#include "numeric/fixed_point.h"
 
 // By table ----------------------------------------------------------------------------------------
 

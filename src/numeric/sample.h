@@ -1,7 +1,7 @@
 // Where an output of a resize lies among the inputs.
 
-#ifndef MIDGE_BASE_SAMPLE_H
-#define MIDGE_BASE_SAMPLE_H
+#ifndef MIDGE_NUMERIC_SAMPLE_H
+#define MIDGE_NUMERIC_SAMPLE_H
 
 #include "base/common.h"
 

@@ -1,8 +1,8 @@
 // The types of MIDGE_SET_FLOAT8, as their bits. Narrowing rounds to the nearest, with ties to even.
 // float8_e4m3fn has no infinity, so what it cannot hold becomes NaN.
 
-#ifndef MIDGE_BASE_FLOAT8_H
-#define MIDGE_BASE_FLOAT8_H
+#ifndef MIDGE_NUMERIC_FLOAT8_H
+#define MIDGE_NUMERIC_FLOAT8_H
 
 #include "base/type.h"
 

@@ -1,6 +1,6 @@
-#include "base/hybrid.h"
+#include "numeric/hybrid.h"
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 // The least and greatest of the values and 0. Both are NaN if a value is not finite.
 static midge_range find_range(const float *values, size_t count, size_t stride) {

@@ -1,7 +1,7 @@
 // A function from int16 to int16, as a table of evenly spaced points joined by straight lines.
 
-#ifndef MIDGE_BASE_TABLE_Q16_H
-#define MIDGE_BASE_TABLE_Q16_H
+#ifndef MIDGE_NUMERIC_TABLE_Q16_H
+#define MIDGE_NUMERIC_TABLE_Q16_H
 
 #include "base/common.h"
 

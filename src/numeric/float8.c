@@ -1,4 +1,4 @@
-#include "base/float8.h"
+#include "numeric/float8.h"
 
 #include <math.h>
 

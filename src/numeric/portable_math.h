@@ -1,8 +1,8 @@
 // Functions that fill lookup tables. They use only IEEE arithmetic, so unlike libm's they give the
 // same bits on every machine. Each is good to about 12 digits, and takes anything but NaN.
 
-#ifndef MIDGE_BASE_PORTABLE_MATH_H
-#define MIDGE_BASE_PORTABLE_MATH_H
+#ifndef MIDGE_NUMERIC_PORTABLE_MATH_H
+#define MIDGE_NUMERIC_PORTABLE_MATH_H
 
 double midge_portable_exp(double x);
 double midge_portable_expm1(double x);

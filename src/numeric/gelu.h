@@ -1,7 +1,7 @@
 // The two definitions of GELU. Steps pass libm's functions, and tables portable ones.
 
-#ifndef MIDGE_BASE_GELU_H
-#define MIDGE_BASE_GELU_H
+#ifndef MIDGE_NUMERIC_GELU_H
+#define MIDGE_NUMERIC_GELU_H
 
 static inline float midge_gelu(float x, float (*erfc_of)(float)) {
     const float root_of_half = 0.70710678f;

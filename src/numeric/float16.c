@@ -1,4 +1,4 @@
-#include "base/float16.h"
+#include "numeric/float16.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // The logistic function and tanh, with results in Q0.15. Upstream defines each in two ways, which
 // differ in their last bits.
 
-#ifndef MIDGE_BASE_ACTIVATION_Q16_H
-#define MIDGE_BASE_ACTIVATION_Q16_H
+#ifndef MIDGE_NUMERIC_ACTIVATION_Q16_H
+#define MIDGE_NUMERIC_ACTIVATION_Q16_H
 
 #include "base/common.h"
 

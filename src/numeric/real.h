@@ -1,7 +1,7 @@
 // Elements of any floating-point type in MIDGE_SET_REAL.
 
-#ifndef MIDGE_BASE_REAL_H
-#define MIDGE_BASE_REAL_H
+#ifndef MIDGE_NUMERIC_REAL_H
+#define MIDGE_NUMERIC_REAL_H
 
 #include "base/type.h"
 

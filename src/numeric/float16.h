@@ -1,7 +1,7 @@
 // float16 and bfloat16, as their bits. Narrowing rounds to the nearest, with ties to even.
 
-#ifndef MIDGE_BASE_FLOAT16_H
-#define MIDGE_BASE_FLOAT16_H
+#ifndef MIDGE_NUMERIC_FLOAT16_H
+#define MIDGE_NUMERIC_FLOAT16_H
 
 #include "base/common.h"
 

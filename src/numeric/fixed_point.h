@@ -3,8 +3,8 @@
 // Like every compiler that Midge supports, this takes >> of a negative number to round down, and
 // conversion to a signed type to wrap.
 
-#ifndef MIDGE_BASE_FIXED_POINT_H
-#define MIDGE_BASE_FIXED_POINT_H
+#ifndef MIDGE_NUMERIC_FIXED_POINT_H
+#define MIDGE_NUMERIC_FIXED_POINT_H
 
 #include "base/common.h"
 

@@ -3,8 +3,8 @@
 // int8 and uint8 ("q8") share all their code. Flipping the top bit of an int8 adds 128 to it and
 // makes it a uint8, so both are handled as uint8, with the zero point moved to match.
 
-#ifndef MIDGE_BASE_ELEMENT_H
-#define MIDGE_BASE_ELEMENT_H
+#ifndef MIDGE_NUMERIC_ELEMENT_H
+#define MIDGE_NUMERIC_ELEMENT_H
 
 #include <float.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 // Quantised addition and subtraction, for the reference step and the kernels alike.
 
-#ifndef MIDGE_BASE_ADD_Q8_H
-#define MIDGE_BASE_ADD_Q8_H
+#ifndef MIDGE_NUMERIC_ADD_Q8_H
+#define MIDGE_NUMERIC_ADD_Q8_H
 
-#include "base/element.h"
-#include "base/fixed_point.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
 
 // Both inputs gain this many bits before they are brought to a common scale.
 enum { MIDGE_ADD_Q8_SHIFT = 20 };

@@ -1,8 +1,8 @@
-#include "base/table_q16.h"
+#include "numeric/table_q16.h"
 
 #include <math.h>
 
-#include "base/round.h"
+#include "numeric/round.h"
 
 // Rounding the double result of one operation on floats gives that operation's float result.
 static double fit(const midge_curve_q16 *curve, double value) {
