@@ -7,7 +7,7 @@
 #include "base/shape.h"
 #include "host/nodes.h"
 #include "os/os.h"
-#include "steps/foreign.h"
+#include "steps/control/foreign.h"
 
 static tflite_context *own(const TfLiteContext *context) {
     return (tflite_context *)context;

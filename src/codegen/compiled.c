@@ -7,7 +7,7 @@
 #include "codegen/marks.h"
 #include "codegen/params.h"
 #include "codegen/sources.h"
-#include "steps/foreign.h"
+#include "steps/control/foreign.h"
 
 static const char *const region_names[MIDGE_FIXED_REGIONS] = {
     [MIDGE_REGION_NONE] = "NONE",

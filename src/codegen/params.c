@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "steps/control.h"
+#include "steps/control/control.h"
 #include "steps/mcu/steps.h"
-#include "steps/softmax.h"
+#include "steps/nn/softmax.h"
 
 typedef struct {
     const char *designator;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "steps/copy.h"
+#include "steps/movement/copy.h"
 
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank) {
     if (tensor->shape.rank == rank)

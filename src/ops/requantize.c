@@ -3,7 +3,7 @@
 #include "ops/requantize.h"
 
 #include "graph/requantize.h"
-#include "steps/requantize.h"
+#include "steps/elementwise/requantize.h"
 
 // Converts as many elements as `counted` has. The arithmetic is that of TensorFlow Lite's uint8
 // CONCATENATION, which is the one such operator that requantises there.

@@ -2,8 +2,8 @@
 
 #include "backends/cpu/links.h"
 #include "base/shape.h"
-#include "steps/copy.h"
 #include "steps/cpu/substitutes.h"
+#include "steps/movement/copy.h"
 
 typedef struct {
     midge_map_place place;

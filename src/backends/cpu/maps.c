@@ -1,7 +1,7 @@
 #include "backends/cpu/maps.h"
 
 #include "ops/elementwise/unary.h"
-#include "steps/binary.h"
+#include "steps/elementwise/binary.h"
 
 #define NO_MAP MIDGE_MAP_FUNCTIONS
 

@@ -6,7 +6,7 @@
 #include "backends/foreign/operation.h"
 #include "graph/table.h"
 #include "midge/operators.h"
-#include "steps/foreign.h"
+#include "steps/control/foreign.h"
 
 typedef struct {
     MIDGE_WIDE(const void *, params);

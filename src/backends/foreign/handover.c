@@ -2,7 +2,7 @@
 
 #include "graph/offline.h"
 #include "ops/op.h"
-#include "steps/foreign.h"
+#include "steps/control/foreign.h"
 
 typedef struct midge_planned_tensor {
     int32_t index;

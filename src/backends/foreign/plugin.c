@@ -6,7 +6,7 @@
 #include "backends/foreign/handover.h"
 #include "base/sort.h"
 #include "midge/operators.h"
-#include "steps/foreign.h"
+#include "steps/control/foreign.h"
 
 typedef struct {
     midge_backend base;

@@ -1,7 +1,7 @@
 // TFLM_DECODE. Each output, whose shape the file declares, comes from a pair of inputs: a stream,
 // and a table behind a header.
 
-#include "steps/decode.h"
+#include "steps/compression/decode.h"
 #include "ops/op.h"
 
 // The bytes of the header.

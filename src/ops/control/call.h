@@ -6,7 +6,7 @@
 
 #include "graph/callee.h"
 #include "ops/op.h"
-#include "steps/control.h"
+#include "steps/control/control.h"
 
 typedef struct midge_call_site {
     midge_subgraph subgraph;

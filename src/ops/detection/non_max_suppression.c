@@ -1,8 +1,8 @@
 // NON_MAX_SUPPRESSION_V4, and V5, which adds a sigma for soft suppression and gives scores too.
 
 #include "ops/movement/axes.h"
-#include "steps/box.h"
-#include "steps/suppression.h"
+#include "steps/detection/box.h"
+#include "steps/detection/suppression.h"
 
 enum { BOXES, SCORES, MAX_OUTPUTS, OVERLAP_LIMIT, SCORE_LIMIT, SIGMA };
 enum { OUTPUT_INDICES, OUTPUT_SCORES }; // The count comes last.

@@ -5,7 +5,7 @@
 
 #include "ops/custom.h"
 #include "ops/quantized.h"
-#include "steps/detection.h"
+#include "steps/detection/detection.h"
 
 enum { OFFSETS, SCORES, ANCHORS };
 enum { OUTPUT_BOXES, OUTPUT_CLASSES, OUTPUT_SCORES, OUTPUT_COUNT };

@@ -1,6 +1,6 @@
 // ADD_N, as one step for each term.
 
-#include "steps/add_n.h"
+#include "steps/elementwise/add_n.h"
 
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"

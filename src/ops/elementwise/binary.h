@@ -4,7 +4,7 @@
 #define MIDGE_OPS_ELEMENTWISE_BINARY_H
 
 #include "ops/op.h"
-#include "steps/binary.h"
+#include "steps/elementwise/binary.h"
 
 // Broadcasts the shapes of all the node's inputs together.
 midge_status midge_broadcast_inputs(midge_node *node, midge_shape *shape);

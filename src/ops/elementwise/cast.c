@@ -2,7 +2,7 @@
 
 #include "ops/elementwise/cast.h"
 
-#include "steps/cast.h"
+#include "steps/elementwise/cast.h"
 
 enum {
     SET_NUMBERS =

@@ -4,7 +4,7 @@
 
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"
-#include "steps/compare.h"
+#include "steps/elementwise/compare.h"
 
 static int16_t orders_of(const midge_node *node) {
     switch (node->def->code) {

@@ -4,7 +4,7 @@
 #include "ops/custom.h"
 #include "ops/elementwise/quantize.h"
 #include "ops/quantized.h"
-#include "steps/quantize.h"
+#include "steps/elementwise/quantize.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/unary.h"
-#include "steps/quantize.h"
-#include "steps/unary_quantized.h"
+#include "steps/elementwise/quantize.h"
+#include "steps/elementwise/unary_quantized.h"
 
 enum {
     SET_I32 = MIDGE_SET(MIDGE_INT32),

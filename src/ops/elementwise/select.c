@@ -1,7 +1,7 @@
 // SELECT and SELECT_V2.
 
 #include "ops/elementwise/binary.h"
-#include "steps/compare.h"
+#include "steps/elementwise/compare.h"
 
 // SELECT lines its condition up with the first axes of the values, and SELECT_V2 with the last.
 static midge_shape condition_shape(const midge_node *node) {

@@ -4,7 +4,7 @@
 #define MIDGE_OPS_ELEMENTWISE_UNARY_H
 
 #include "ops/quantized.h"
-#include "steps/unary.h"
+#include "steps/elementwise/unary.h"
 
 // The options of a prepared node that applies a midge_unary_function, or NULL for any other node.
 const midge_unary_params *midge_unary_of(const midge_node *node);

@@ -2,7 +2,7 @@
 //
 // Which operations here are in float, and which in double, decides the last bit.
 
-#include "steps/unary_quantized.h"
+#include "steps/elementwise/unary_quantized.h"
 
 #include <math.h>
 

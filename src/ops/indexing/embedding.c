@@ -1,7 +1,7 @@
 // EMBEDDING_LOOKUP, which picks rows of a table by their ids, and EMBEDDING_LOOKUP_SPARSE, which
 // combines bags of them.
 
-#include "steps/embedding.h"
+#include "steps/indexing/embedding.h"
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
 #include "ops/quantized.h"

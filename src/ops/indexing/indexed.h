@@ -1,10 +1,10 @@
-// Emitting the steps of steps/indexed.h.
+// Emitting the steps of steps/indexing/indexed.h.
 
 #ifndef MIDGE_OPS_INDEXING_INDEXED_H
 #define MIDGE_OPS_INDEXING_INDEXED_H
 
 #include "ops/movement/mover.h"
-#include "steps/indexed.h"
+#include "steps/indexing/indexed.h"
 
 // Which indices displace each element of a box, and how.
 typedef struct midge_indexing {

@@ -1,7 +1,7 @@
 // REVERSE_SEQUENCE. For each index on one axis, the second input says how much of another axis to
 // reverse.
 
-#include "steps/reverse_sequence.h"
+#include "steps/indexing/reverse_sequence.h"
 #include "ops/movement/axes.h"
 #include "ops/movement/view.h"
 

@@ -1,7 +1,7 @@
 #include "ops/movement/list_write.h"
 
 #include "base/shape.h"
-#include "steps/list_write.h"
+#include "steps/movement/list_write.h"
 
 // All three nodes must come to one verdict, so it rests on the file alone.
 

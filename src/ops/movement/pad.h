@@ -4,7 +4,7 @@
 #define MIDGE_OPS_MOVEMENT_PAD_H
 
 #include "graph/node.h"
-#include "steps/window.h"
+#include "steps/nn/window.h"
 
 typedef struct midge_pad_options {
     int32_t before[MIDGE_MAX_RANK];

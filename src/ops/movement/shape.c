@@ -2,7 +2,7 @@
 // shapes folds away.
 
 #include "ops/op.h"
-#include "steps/broadcast_args.h"
+#include "steps/movement/broadcast_args.h"
 
 static midge_status give_integers(midge_node *node, const midge_shape *shape,
                                   const int32_t *values) {

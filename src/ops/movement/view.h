@@ -4,7 +4,7 @@
 #define MIDGE_OPS_MOVEMENT_VIEW_H
 
 #include "ops/op.h"
-#include "steps/copy.h"
+#include "steps/movement/copy.h"
 
 // Views and copies serve these types.
 enum {
@@ -12,7 +12,7 @@ enum {
         MIDGE_SET_PLAIN | MIDGE_SET(MIDGE_INT4) | MIDGE_SET(MIDGE_UINT4) | MIDGE_SET(MIDGE_INT2)
 };
 
-// It counts in the units of steps/copy.h.
+// It counts in the units of steps/movement/copy.h.
 typedef struct midge_view {
     midge_operand start;
     uint32_t offset; // Of its first element. It wraps, since an empty view has none.

@@ -1,7 +1,7 @@
 // MediaPipe's MaxPoolingWithArgmax2D, whose second output says where each maximum was, and
 // MaxUnpooling2D, which puts values back in those places.
 
-#include "steps/argmax_pool.h"
+#include "steps/nn/argmax_pool.h"
 #include "ops/nn/window.h"
 
 enum { PADDING, STRIDE_X, STRIDE_Y, TAPS_X, TAPS_Y, ACTIVATION, FIELD_COUNT };

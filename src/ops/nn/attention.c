@@ -1,7 +1,7 @@
 // odml.scaled_dot_product_attention as a custom operator. The composite of that name carries its
 // own decomposition.
 
-#include "steps/attention.h"
+#include "steps/nn/attention.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // L2_NORMALIZATION and LOCAL_RESPONSE_NORMALIZATION, along the last axis.
 
-#include "steps/normalization.h"
+#include "steps/nn/normalization.h"
 #include "ops/quantized.h"
 
 static midge_status prepare_rows(midge_node *node, int32_t *rows, int32_t *depth) {

@@ -4,7 +4,7 @@
 #define MIDGE_OPS_NN_POOL_H
 
 #include "graph/operator.h"
-#include "steps/pool.h"
+#include "steps/nn/pool.h"
 
 extern const midge_op_def midge_average_pool_2d_def;
 extern const midge_op_def midge_max_pool_2d_def;

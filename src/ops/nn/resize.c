@@ -1,6 +1,6 @@
 // RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR. The second input is the new height and width.
 
-#include "steps/resize.h"
+#include "steps/nn/resize.h"
 #include "graph/requantize.h"
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/quantize.h"

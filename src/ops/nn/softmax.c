@@ -5,7 +5,7 @@
 #include "numeric/portable_math.h"
 #include "ops/elementwise/cast.h"
 #include "ops/quantized.h"
-#include "steps/softmax.h"
+#include "steps/nn/softmax.h"
 
 static float beta_of(const midge_node *node) {
     return node->def->code == TFL_OP_SOFTMAX ? midge_float_option(node, TFL_SOFTMAX_OPTIONS_BETA)

@@ -8,7 +8,7 @@
 
 #include "numeric/fixed_point.h"
 #include "ops/op.h"
-#include "steps/weighted.h"
+#include "steps/nn/weighted.h"
 
 typedef enum midge_scheme {
     MIDGE_SCHEME_F32,    // float32 in and out, with float weights of any width.

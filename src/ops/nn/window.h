@@ -4,7 +4,7 @@
 #define MIDGE_OPS_NN_WINDOW_H
 
 #include "ops/op.h"
-#include "steps/window.h"
+#include "steps/nn/window.h"
 
 // Takes a window whose taps, strides and dilations are set. Checks them, fills in the rest from
 // `input` and the option `padding`, and gives the output its shape.

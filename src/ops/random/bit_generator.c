@@ -1,7 +1,7 @@
 // STABLEHLO_RNG_BIT_GENERATOR turns a generator's state into the next state and random bits.
 
 #include "ops/op.h"
-#include "steps/random.h"
+#include "steps/random/random.h"
 
 // The file's shape for the bits is the only record of how many there are.
 static midge_status prepare(midge_node *node) {

@@ -1,7 +1,7 @@
 // RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL and MULTINOMIAL, which draw from a stream of their own.
 
 #include "ops/movement/axes.h"
-#include "steps/random.h"
+#include "steps/random/random.h"
 
 static int64_t seed_in(const midge_node *node, midge_field field) {
     return midge_table_integer(midge_file_options(&node->file, field), field);

@@ -1,6 +1,6 @@
 // CUMSUM. The second input is the axis, which decides no shape and so may change from run to run.
 
-#include "steps/cumsum.h"
+#include "steps/reduce/cumsum.h"
 #include "ops/quantized.h"
 
 static midge_status prepare(midge_node *node) {

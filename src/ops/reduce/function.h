@@ -4,7 +4,7 @@
 #define MIDGE_OPS_REDUCE_FUNCTION_H
 
 #include "ops/op.h"
-#include "steps/number.h"
+#include "steps/reduce/number.h"
 
 // For a reduction over axes or segments.
 midge_fold_function midge_function_of(const midge_node *node);

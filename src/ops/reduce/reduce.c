@@ -1,7 +1,7 @@
 // MEAN, SUM, the REDUCE_ operators, ARG_MAX and ARG_MIN. The second input lists the axes, in any
 // order and with repeats.
 
-#include "steps/reduce.h"
+#include "steps/reduce/reduce.h"
 #include "ops/quantized.h"
 #include "ops/reduce/function.h"
 

@@ -6,7 +6,7 @@
 #include "ops/movement/spread.h"
 #include "ops/reduce/function.h"
 #include "ops/stablehlo.h"
-#include "steps/reduce.h"
+#include "steps/reduce/reduce.h"
 
 enum { DATA, INITIAL_VALUE, SIZES, STRIDES, DILATIONS };
 

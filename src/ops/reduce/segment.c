@@ -5,7 +5,7 @@
 
 #include "ops/movement/axes.h"
 #include "ops/reduce/function.h"
-#include "steps/accumulate.h"
+#include "steps/reduce/accumulate.h"
 
 enum { DATA, SEGMENT_IDS, SEGMENT_COUNT };
 

@@ -3,7 +3,7 @@
 
 #include "ops/reduce/function.h"
 #include "ops/stablehlo.h"
-#include "steps/accumulate.h"
+#include "steps/reduce/accumulate.h"
 
 enum { DATA, INDICES, UPDATES };
 

@@ -1,7 +1,7 @@
 // BUCKETIZE: which of the intervals between ascending boundaries each element falls in.
 
 #include "ops/op.h"
-#include "steps/search.h"
+#include "steps/search/search.h"
 
 static midge_status prepare(midge_node *node) {
     const midge_vector boundaries = midge_vector_option(node, TFL_BUCKETIZE_OPTIONS_BOUNDARIES);

@@ -1,7 +1,7 @@
 // TOPK_V2: the k greatest values along the last axis, and their indices. The second input is k.
 
 #include "ops/movement/axes.h"
-#include "steps/search.h"
+#include "steps/search/search.h"
 
 enum { VALUES, INDICES };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ops/op.h"
-#include "steps/search.h"
+#include "steps/search/search.h"
 
 enum { VALUES, INDICES };
 

@@ -1,7 +1,7 @@
 // HASHTABLE_LOOKUP, which despite its name searches a sorted list of keys.
 
 #include "ops/quantized.h"
-#include "steps/hashing.h"
+#include "steps/text/hashing.h"
 
 enum { QUERIES, KEYS, ROWS };
 

@@ -1,7 +1,7 @@
 // LSH_PROJECTION hashes the rows of its second input to one bit for each seed in its first.
 
 #include "ops/op.h"
-#include "steps/hashing.h"
+#include "steps/text/hashing.h"
 
 enum { MAX_BITS = 32 };
 

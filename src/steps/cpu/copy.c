@@ -1,4 +1,4 @@
-#include "steps/copy.h"
+#include "steps/movement/copy.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "steps/pool.h"
+#include "steps/nn/pool.h"
 
 #include "steps/cpu/parts.h"
 #include "steps/cpu/substitutes.h"

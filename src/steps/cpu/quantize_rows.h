@@ -3,7 +3,7 @@
 #ifndef MIDGE_STEPS_CPU_QUANTIZE_ROWS_H
 #define MIDGE_STEPS_CPU_QUANTIZE_ROWS_H
 
-#include "steps/weighted.h"
+#include "steps/nn/weighted.h"
 
 // Like midge_step_quantize_rows, where `inner` is 1. But its bytes and zero points are unsigned,
 // unless the kernels have signed inputs.

@@ -1,4 +1,4 @@
-#include "steps/resize.h"
+#include "steps/nn/resize.h"
 
 #include "steps/cpu/parts.h"
 #include "steps/cpu/substitutes.h"

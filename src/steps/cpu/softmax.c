@@ -1,4 +1,4 @@
-#include "steps/softmax.h"
+#include "steps/nn/softmax.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 
 #include "steps/cpu/parts.h"
 #include "steps/cpu/substitutes.h"
-#include "steps/reduce.h"
+#include "steps/reduce/reduce.h"
 
 // Few channels ------------------------------------------------------------------------------------
 

@@ -7,7 +7,7 @@
 
 #include "steps/cpu/chain.h"
 #include "steps/cpu/panels.h"
-#include "steps/weighted.h"
+#include "steps/nn/weighted.h"
 
 enum {
     MIDGE_TILED_INPUT = MIDGE_CHAIN_REGISTERS + 1,

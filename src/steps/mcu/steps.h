@@ -4,8 +4,8 @@
 #define MIDGE_STEPS_MCU_STEPS_H
 
 #include "numeric/add_q8.h"
+#include "steps/nn/window.h"
 #include "steps/step.h"
-#include "steps/window.h"
 
 typedef struct midge_mcu_numbers {
     int8_t input_zero_point;

@@ -1,0 +1,27 @@
+// The two steps behind all control flow. A subgraph's steps lie in the list of its caller, as the
+// block of one of these.
+
+#ifndef MIDGE_STEPS_CONTROL_CONTROL_H
+#define MIDGE_STEPS_CONTROL_CONTROL_H
+
+#include "steps/step.h"
+
+typedef struct midge_when_params {
+    uint32_t block_steps;
+    int32_t type; // Of the operand: bool or an integer type.
+    int32_t min;
+    int32_t max;
+    int32_t is_outside; // 1 to run the block when the operand is not from min to max.
+} midge_when_params;
+
+// Runs its block if its one operand is in a range.
+extern const midge_step_kind midge_step_when;
+
+typedef struct midge_repeat_params {
+    uint32_t block_steps;
+} midge_repeat_params;
+
+// Runs its block, and again for as long as that leaves its one operand, a bool, true.
+extern const midge_step_kind midge_step_repeat;
+
+#endif

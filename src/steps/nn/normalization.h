@@ -1,0 +1,34 @@
+// Reference steps that divide each element by a measure of others along the last axis.
+//
+// Operands: input, output.
+
+#ifndef MIDGE_STEPS_NN_NORMALIZATION_H
+#define MIDGE_STEPS_NN_NORMALIZATION_H
+
+#include "numeric/element.h"
+#include "steps/step.h"
+
+typedef struct midge_l2_norm_params {
+    int32_t rows;
+    int32_t depth;
+    midge_q8 input; // These two are for 8 bits alone. The output is in 128ths.
+    midge_q8 output;
+} midge_l2_norm_params;
+
+// The output may be the input.
+extern const midge_step_kind midge_step_l2_norm_f32;
+extern const midge_step_kind midge_step_l2_norm_q8;
+
+// x / (bias + alpha * sum)^beta, with the sum of the squares up to `radius` places either side.
+typedef struct midge_local_norm_params {
+    int32_t rows;
+    int32_t depth;
+    int32_t radius;
+    float bias;
+    float alpha;
+    float beta;
+} midge_local_norm_params;
+
+extern const midge_step_kind midge_step_local_norm;
+
+#endif

@@ -1,0 +1,34 @@
+// Reference steps for pooling. Padding takes no part, in the maximum or in the average's count.
+
+#ifndef MIDGE_STEPS_NN_POOL_H
+#define MIDGE_STEPS_NN_POOL_H
+
+#include "numeric/element.h"
+#include "steps/nn/window.h"
+#include "steps/step.h"
+
+typedef enum midge_pooling { MIDGE_POOL_AVERAGE, MIDGE_POOL_MAX } midge_pooling;
+
+typedef struct midge_pool_params {
+    midge_window window;
+    int32_t channels;
+    int32_t pooling;
+    union {
+        midge_range f32;
+        midge_q8 q8; // Of the input too. Its zero point is that of the raw values.
+    } output;
+} midge_pool_params;
+
+// Operands: input, output.
+extern const midge_step_kind midge_step_pool_f32;
+extern const midge_step_kind midge_step_pool_q8;
+extern const midge_step_kind midge_step_l2_pool; // The root of the mean square, for any `pooling`.
+
+typedef struct midge_pool_q16_params {
+    midge_pool_params pool;
+    midge_q16 output; // In place of the pool's. Its zero point is 0.
+} midge_pool_q16_params;
+
+extern const midge_step_kind midge_step_pool_q16;
+
+#endif

@@ -1,0 +1,162 @@
+#include "steps/random/random.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/type.h"
+#include "numeric/portable_math.h"
+
+// The generators are from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3" (2011).
+
+typedef struct {
+    uint32_t words[4];
+} block;
+
+static block philox(const midge_seed *seed, uint64_t counter) {
+    block x = {{(uint32_t)counter, (uint32_t)(counter >> 32), seed->counter_high[0],
+                seed->counter_high[1]}};
+    for (uint32_t round = 0; round < 10; round++) {
+        const uint64_t a = (uint64_t)x.words[2] * 0xCD9E8D57, b = (uint64_t)x.words[0] * 0xD2511F53;
+        x = (block){{
+            (uint32_t)(a >> 32) ^ x.words[1] ^ (seed->key[0] + round * 0x9E3779B9),
+            (uint32_t)a,
+            (uint32_t)(b >> 32) ^ x.words[3] ^ (seed->key[1] + round * 0xBB67AE85),
+            (uint32_t)b,
+        }};
+    }
+    return x;
+}
+
+// Fills two words.
+static block threefry(const midge_seed *seed, uint64_t counter) {
+    static const uint8_t rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+    const uint32_t keys[] = {seed->key[0], seed->key[1], seed->key[0] ^ seed->key[1] ^ 0x1BD11BDA};
+    uint32_t a = (uint32_t)counter, b = (uint32_t)(counter >> 32);
+    for (uint32_t round = 0;; round++) {
+        if (round % 4 == 0) {
+            a += keys[round / 4 % 3];
+            b += keys[(round / 4 + 1) % 3] + round / 4;
+        }
+        if (round == 20)
+            return (block){{a, b}};
+        a += b;
+        b = (b << rotations[round % 8] | b >> (32 - rotations[round % 8])) ^ a;
+    }
+}
+
+// From 0 up to 1.
+static float fraction(uint32_t word) {
+    return (float)(word & 0x7FFFFF) * 0x1p-23f;
+}
+
+// Each run starts on a new block.
+static MIDGE_ALWAYS_INLINE midge_status fill(const midge_call *call, bool is_normal) {
+    const midge_random_params *params = call->params;
+    float *output = midge_call_operand(call, 0);
+    uint64_t *counter = midge_call_operand(call, 1);
+    for (int32_t done = 0; done < params->count; done += 4) {
+        const block bits = philox(&params->seed, (*counter)++);
+        float values[4];
+        for (int32_t i = 0; i < 4; i++)
+            values[i] = fraction(bits.words[i]);
+        for (int32_t i = 0; is_normal && i < 4; i += 2) { // Box and Muller's method.
+            const float radius = sqrtf(-2 * logf(MIDGE_MAX(values[i], 1e-7f)));
+            const float angle = (float)(2 * MIDGE_PI * (double)values[i + 1]);
+            values[i] = radius * sinf(angle);
+            values[i + 1] = radius * cosf(angle);
+        }
+        memcpy(output + done, values, (size_t)MIDGE_MIN(params->count - done, 4) * sizeof *values);
+    }
+    return MIDGE_OK;
+}
+
+static midge_status run_random_uniform(const midge_call *call) {
+    return fill(call, false);
+}
+
+static midge_status run_random_normal(const midge_call *call) {
+    return fill(call, true);
+}
+
+// The running sum of the classes' weights. A logit that isn't finite has none.
+static void accumulate_weights(const float *logits, int32_t classes, double *sums) {
+    float max = -FLT_MAX;
+    for (int32_t i = 0; i < classes; i++)
+        max = isfinite(logits[i]) ? MIDGE_MAX(logits[i], max) : max;
+    double sum = 0;
+    for (int32_t i = 0; i < classes; i++) {
+        if (isfinite(logits[i]))
+            sum += midge_portable_exp((double)logits[i] - (double)max);
+        sums[i] = sum;
+    }
+}
+
+// The number of sums that are no greater than `value`.
+static int32_t rank_of(double value, const double *sums, int32_t count) {
+    int32_t low = 0;
+    while (low < count) {
+        const int32_t middle = low + (count - low) / 2;
+        if (sums[middle] <= value)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static midge_status run_multinomial(const midge_call *call) {
+    const midge_multinomial_params *params = call->params;
+    const float *logits = midge_call_operand(call, 0);
+    void *output = midge_call_operand(call, 1);
+    uint64_t *counter = midge_call_operand(call, 2);
+    double *sums = midge_call_operand(call, 3);
+
+    size_t drawn = 0;
+    for (int32_t row = 0; row < params->rows; row++, logits += params->classes) {
+        accumulate_weights(logits, params->classes, sums);
+        if (sums[params->classes - 1] == 0)
+            return midge_fail(call->context->error, MIDGE_ERROR_MODEL,
+                              "row %d has no finite logit, and so no class to draw", (int)row);
+        for (int32_t i = 0; i < params->samples; i++, drawn++) {
+            const block bits = philox(&params->seed, *counter + drawn / 2);
+            const uint32_t *pair = bits.words + drawn % 2 * 2;
+            const double share = (double)((uint64_t)(pair[0] & 0xFFFFF) << 32 | pair[1]) * 0x1p-52;
+            midge_store_integer((midge_type)params->output_type, output, drawn,
+                                rank_of(share * sums[params->classes - 1], sums, params->classes));
+        }
+    }
+    // TensorFlow sets this many blocks aside for a run, however few it uses.
+    *counter += (uint64_t)params->rows * midge_round_up((size_t)params->samples, 4) * 512;
+    return MIDGE_OK;
+}
+
+static midge_status run_random_bits(const midge_call *call) {
+    const midge_random_bits_params *params = call->params;
+    const uint64_t *state = midge_call_operand(call, 0);
+    uint64_t *next = midge_call_operand(call, 1);
+    uint32_t *output = midge_call_operand(call, 2);
+
+    // Without a high half for its counter, Philox takes the key again.
+    midge_seed seed;
+    memcpy(seed.key, state, sizeof seed.key);
+    memcpy(seed.counter_high, params->state_count == 3 ? state + 2 : state, sizeof seed.key);
+    memcpy(next, state, (size_t)params->state_count * sizeof *state);
+    const int32_t width = params->is_threefry ? 2 : 4;
+    for (int32_t done = 0; done < params->words; done += width) {
+        const block bits = (params->is_threefry ? threefry : philox)(&seed, next[1]++);
+        memcpy(output + done, bits.words,
+               (size_t)MIDGE_MIN(params->words - done, width) * sizeof *output);
+    }
+    return MIDGE_OK;
+}
+
+const midge_step_kind midge_step_random_uniform = {
+    .run = run_random_uniform, .name = "random_uniform", .operand_count = 2};
+const midge_step_kind midge_step_random_normal = {
+    .run = run_random_normal, .name = "random_normal", .operand_count = 2};
+const midge_step_kind midge_step_multinomial = {
+    .run = run_multinomial, .name = "multinomial", .operand_count = 4};
+const midge_step_kind midge_step_random_bits = {
+    .run = run_random_bits, .name = "random_bits", .operand_count = 3};
