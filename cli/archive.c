@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 // The records that end an archive: their sizes, and where their fields are.
 enum { END_SIZE = 22, END_DIRECTORY_SIZE = 12, END_DIRECTORY_OFFSET = 16, MAX_COMMENT = 65535 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 #include "status.h"
 
 static int compare_text(const char *a, const char *b) {

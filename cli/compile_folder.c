@@ -15,7 +15,7 @@
 #include "folder.h"
 #include "os/os.h"
 #include "paths.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 typedef struct {
     midge_folder base;

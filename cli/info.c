@@ -7,7 +7,7 @@
 #include "census.h"
 #include "commands.h"
 #include "firmware.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 #include "signatures.h"
 #include "tensor.h"
 #include "text.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/shape.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 // Each weight is used once for each position: each row, along its last axis, of one tensor.
 typedef struct {

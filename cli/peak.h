@@ -3,7 +3,7 @@
 #ifndef MIDGE_CLI_PEAK_H
 #define MIDGE_CLI_PEAK_H
 
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 typedef struct arena_peak {
     uint32_t node; // The first during which so many bytes are in use.

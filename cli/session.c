@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/shape.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 #include "text.h"
 #include "ultralytics.h"
 

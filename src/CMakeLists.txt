@@ -11,7 +11,7 @@ endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   list(FILTER sources EXCLUDE REGEX "/os/(heap|posix|pool)\\.c$")
   list(FILTER sources EXCLUDE REGEX
-    "/runtime/(budget|fallback|inspect|model|on_heap|program|restart|source|store|trial)\\.c$")
+    "/runtime/heap/")
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)

@@ -3,8 +3,8 @@
 #include "c_api/runner.h"
 #include "host/adapter.h"
 #include "midge/operators.h"
-#include "runtime/model.h"
-#include "runtime/restart.h"
+#include "runtime/heap/model.h"
+#include "runtime/heap/restart.h"
 
 static tflite_runner *first_of(const TfLiteInterpreter *interpreter) {
     return interpreter ? interpreter->runners[0] : NULL;

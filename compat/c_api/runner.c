@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "base/strings.h"
-#include "runtime/restart.h"
+#include "runtime/heap/restart.h"
 
 static TfLiteStatus refuse(const tflite_runner *self, const char *reason) {
     return tflite_report(&self->owner->reporter, "%s", reason);

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "c_api/runner.h"
-#include "runtime/model.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/model.h"
 
 struct TfLiteSignatureRunner {
     tflite_runner *subgraph;

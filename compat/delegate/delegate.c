@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "delegate/kernel.h"
-#include "runtime/inspect.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/inspect.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "runtime/restart.h"
+#include "runtime/heap/restart.h"
 
 _Thread_local const tflite_handover *tflite_current_handover;
 

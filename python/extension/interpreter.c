@@ -1,9 +1,9 @@
 #include "extension.h"
 
 #include "base/common.h"
-#include "runtime/inspect.h"
-#include "runtime/restart.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/inspect.h"
+#include "runtime/heap/restart.h"
 
 // Guards ------------------------------------------------------------------------------------------
 

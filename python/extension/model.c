@@ -1,7 +1,7 @@
 #include "extension.h"
 
 #include "base/type.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 // Opening -----------------------------------------------------------------------------------------
 

@@ -1,6 +1,6 @@
 #include "extension.h"
 
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 void py_free_instance(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);

@@ -4,7 +4,7 @@
 #include "extension.h"
 
 #include "os/os.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 enum {
     STEPS_PER_LOOK = 8, // The steps of a small model take little longer than reading the clock.

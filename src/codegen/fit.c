@@ -2,7 +2,7 @@
 
 #include "codegen/codegen.h"
 #include "codegen/image.h"
-#include "runtime/model.h"
+#include "runtime/heap/model.h"
 
 static midge_status measure(midge_firmware *firmware, midge_error *error) {
     if (firmware->mode == MIDGE_MODE_INTERPRETER) {

@@ -6,8 +6,8 @@
 
 #include "codegen/codegen.h"
 #include "graph/emit.h"
-#include "runtime/budget.h"
-#include "runtime/interpreter.h"
+#include "runtime/core/interpreter.h"
+#include "runtime/heap/budget.h"
 
 // The regions of an image.
 enum { MIDGE_REGION_CONSTANTS = MIDGE_REGION_FILE, MIDGE_REGION_STATE = MIDGE_REGION_DERIVED };

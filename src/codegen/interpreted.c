@@ -5,8 +5,8 @@
 
 #include "codegen/writer.h"
 #include "midge/operators.h"
-#include "runtime/model.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/model.h"
 
 static const char *const row_names[] = {
 #define MIDGE_OPERATOR(row) #row,

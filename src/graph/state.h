@@ -39,7 +39,7 @@ typedef struct midge_cell {
             int32_t dims[MIDGE_MAX_RANK];
             float scale;
         };
-        struct { // For runtime/lease.c.
+        struct { // For runtime/heap/lease.c.
             uint32_t leases;
             uint32_t next;
         };

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "midge/testing.h"
 #include "numeric/real.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
 #include "testing/values.h"
 
 // One operator ------------------------------------------------------------------------------------

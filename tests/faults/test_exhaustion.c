@@ -6,8 +6,8 @@
 
 #include "heap.h"
 #include "models.h"
-#include "runtime/inspect.h"
-#include "runtime/on_heap.h"
+#include "runtime/heap/inspect.h"
+#include "runtime/heap/on_heap.h"
 #include "sweep.h"
 
 #define TRY(call) STEP((call) == MIDGE_OK, error.message)

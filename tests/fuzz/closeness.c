@@ -8,7 +8,7 @@
 #include "base/type.h"
 #include "fuzz.h"
 #include "numeric/real.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 // Tensors -----------------------------------------------------------------------------------------
 

@@ -10,7 +10,7 @@
 #include "base/type.h"
 #include "fuzz.h"
 #include "os/os.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 #include "subject.h"
 
 enum { CANCEL_MILLISECONDS = 1000, HANG_SECONDS = 10, WEIGHTS_BYTES = 256 };

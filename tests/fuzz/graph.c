@@ -15,7 +15,7 @@
 #include "kernels/kernels.h"
 #include "locality.h"
 #include "os/os.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 enum { MAX_MEMORY = 2 << 20, MILLISECONDS = 20 };
 enum { INEXACT_TYPES = MIDGE_SET_REAL | MIDGE_SET_COMPLEX };

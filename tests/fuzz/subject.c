@@ -12,7 +12,7 @@
 #include "base/type.h"
 #include "fuzz.h"
 #include "numeric/real.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 static midge_status checked(midge_status status, midge_error *error) {
     if (status == MIDGE_OK)

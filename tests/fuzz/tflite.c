@@ -4,7 +4,7 @@
 
 #include "format/sparse.h"
 #include "fuzz.h"
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 #include "subject.h"
 
 enum { MAX_MEMORY = 4 << 20, MILLISECONDS = 20, MOST_SIGNATURES = 3 };

@@ -1,12 +1,12 @@
-#include "runtime/on_heap.h"
+#include "runtime/heap/on_heap.h"
 
 #include "base/shape.h"
 #include "os/pool.h"
-#include "runtime/fallback.h"
-#include "runtime/inspect.h"
-#include "runtime/lease.h"
-#include "runtime/model.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/fallback.h"
+#include "runtime/heap/inspect.h"
+#include "runtime/heap/lease.h"
+#include "runtime/heap/model.h"
 
 // Whatever has come of reading the weights, it is worthless if the file has changed meanwhile.
 static midge_status confirm(const midge_heap_interpreter *self, midge_status status,

@@ -1,7 +1,7 @@
 // From the caller's options to the settings that planning uses.
 
-#ifndef MIDGE_RUNTIME_SETTINGS_H
-#define MIDGE_RUNTIME_SETTINGS_H
+#ifndef MIDGE_RUNTIME_CORE_SETTINGS_H
+#define MIDGE_RUNTIME_CORE_SETTINGS_H
 
 #include "graph/graph.h"
 

@@ -1,7 +1,7 @@
 // The interpreter, as far as it is the same on the heap and in a caller's buffer.
 
-#ifndef MIDGE_RUNTIME_INTERPRETER_H
-#define MIDGE_RUNTIME_INTERPRETER_H
+#ifndef MIDGE_RUNTIME_CORE_INTERPRETER_H
+#define MIDGE_RUNTIME_CORE_INTERPRETER_H
 
 #include "plan/plan.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/source.h"
+#include "runtime/heap/source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 // A small file is read into memory. Of a large one only the large buffers stay mapped, so it is
 // always safe to describe the model. Code that reads its weights checks the file first.
 
-#ifndef MIDGE_RUNTIME_SOURCE_H
-#define MIDGE_RUNTIME_SOURCE_H
+#ifndef MIDGE_RUNTIME_HEAP_SOURCE_H
+#define MIDGE_RUNTIME_HEAP_SOURCE_H
 
 #include <stdatomic.h>
 

@@ -1,9 +1,9 @@
-#include "runtime/restart.h"
+#include "runtime/heap/restart.h"
 
 #include <string.h>
 
 #include "os/os.h"
-#include "runtime/on_heap.h"
+#include "runtime/heap/on_heap.h"
 
 // `queue` has room for every subgraph, and holds the first one to visit.
 static void mark_callees(midge_file file, uint32_t count, uint32_t *queue, bool *is_marked) {

@@ -1,11 +1,11 @@
-#include "runtime/inspect.h"
+#include "runtime/heap/inspect.h"
 
 #include "plan/backend.h"
-#include "runtime/model.h"
-#include "runtime/on_heap.h"
-#include "runtime/settings.h"
-#include "runtime/store.h"
-#include "runtime/trial.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/model.h"
+#include "runtime/heap/on_heap.h"
+#include "runtime/heap/store.h"
+#include "runtime/heap/trial.h"
 
 midge_file midge_model_file(const midge_model *model) {
     return model->file;

@@ -1,4 +1,4 @@
-#include "runtime/interpreter.h"
+#include "runtime/core/interpreter.h"
 
 #include <string.h>
 

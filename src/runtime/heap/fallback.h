@@ -1,9 +1,9 @@
 // Running on the heap, where Midge can take over from a plug-in that fails during a run.
 
-#ifndef MIDGE_RUNTIME_FALLBACK_H
-#define MIDGE_RUNTIME_FALLBACK_H
+#ifndef MIDGE_RUNTIME_HEAP_FALLBACK_H
+#define MIDGE_RUNTIME_HEAP_FALLBACK_H
 
-#include "runtime/on_heap.h"
+#include "runtime/heap/on_heap.h"
 
 // Runs once. If a plug-in fails, this plans without it, and starts again unless the inputs or the
 // state may have changed already.

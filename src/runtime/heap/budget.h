@@ -1,7 +1,7 @@
 // The heap, up to the `max_memory` of the caller's options. Its blocks are those of midge_os_heap.
 
-#ifndef MIDGE_RUNTIME_BUDGET_H
-#define MIDGE_RUNTIME_BUDGET_H
+#ifndef MIDGE_RUNTIME_HEAP_BUDGET_H
+#define MIDGE_RUNTIME_HEAP_BUDGET_H
 
 #include "base/memory.h"
 #include "midge/midge.h"

@@ -1,8 +1,8 @@
-#include "runtime/model.h"
+#include "runtime/heap/model.h"
 
-#include "runtime/budget.h"
-#include "runtime/inspect.h"
-#include "runtime/store.h"
+#include "runtime/heap/budget.h"
+#include "runtime/heap/inspect.h"
+#include "runtime/heap/store.h"
 
 // NULL without memory.
 static midge_model *make_model(void) {

@@ -1,4 +1,4 @@
-#include "runtime/lease.h"
+#include "runtime/heap/lease.h"
 
 typedef struct {
     midge_state *state;

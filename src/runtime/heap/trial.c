@@ -1,10 +1,10 @@
-#include "runtime/trial.h"
+#include "runtime/heap/trial.h"
 
-#include "runtime/budget.h"
-#include "runtime/inspect.h"
-#include "runtime/interpreter.h"
-#include "runtime/model.h"
-#include "runtime/settings.h"
+#include "runtime/core/interpreter.h"
+#include "runtime/core/settings.h"
+#include "runtime/heap/budget.h"
+#include "runtime/heap/inspect.h"
+#include "runtime/heap/model.h"
 
 enum { FIRST_CAPACITY = 4096 };
 

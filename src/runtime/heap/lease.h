@@ -1,8 +1,8 @@
 // On the heap, a node's state can change size from one plan to the next. It then has a cell for
 // each size that some plan uses. The last of them is kept even while no plan does.
 
-#ifndef MIDGE_RUNTIME_LEASE_H
-#define MIDGE_RUNTIME_LEASE_H
+#ifndef MIDGE_RUNTIME_HEAP_LEASE_H
+#define MIDGE_RUNTIME_HEAP_LEASE_H
 
 #include "graph/state.h"
 

@@ -1,8 +1,8 @@
 // A graph and its plan, on the heap. The graph is kept, to plan during each run the nodes that come
 // after one that awaits data.
 
-#ifndef MIDGE_RUNTIME_PROGRAM_H
-#define MIDGE_RUNTIME_PROGRAM_H
+#ifndef MIDGE_RUNTIME_HEAP_PROGRAM_H
+#define MIDGE_RUNTIME_HEAP_PROGRAM_H
 
 #include "base/strings.h"
 #include "graph/callee.h"

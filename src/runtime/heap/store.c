@@ -1,4 +1,4 @@
-#include "runtime/store.h"
+#include "runtime/heap/store.h"
 
 #include <string.h>
 

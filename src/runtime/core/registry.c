@@ -1,5 +1,5 @@
 #include "midge/operators.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
 
 const midge_operator *const midge_all_operators[] = {
 #define MIDGE_OPERATOR(row) &(row),

@@ -1,4 +1,4 @@
-#include "runtime/budget.h"
+#include "runtime/heap/budget.h"
 
 #include "base/error.h"
 #include "os/os.h"

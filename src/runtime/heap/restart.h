@@ -1,8 +1,8 @@
 // Resetting part of the state of an interpreter on the heap, as TensorFlow Lite does. Resource
 // variables and hash tables stay as they are.
 
-#ifndef MIDGE_RUNTIME_RESTART_H
-#define MIDGE_RUNTIME_RESTART_H
+#ifndef MIDGE_RUNTIME_HEAP_RESTART_H
+#define MIDGE_RUNTIME_HEAP_RESTART_H
 
 #include "midge/midge.h"
 

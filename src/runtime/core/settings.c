@@ -1,4 +1,4 @@
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // What the command and the Python package need beyond the public API. They are built with the
 // library, so nothing here is promised to anyone else.
 
-#ifndef MIDGE_RUNTIME_INSPECT_H
-#define MIDGE_RUNTIME_INSPECT_H
+#ifndef MIDGE_RUNTIME_HEAP_INSPECT_H
+#define MIDGE_RUNTIME_HEAP_INSPECT_H
 
 #include "format/tflite.h"
 

@@ -1,12 +1,12 @@
 // A model on the heap: a checked file, and the constants that its interpreters share.
 
-#ifndef MIDGE_RUNTIME_MODEL_H
-#define MIDGE_RUNTIME_MODEL_H
+#ifndef MIDGE_RUNTIME_HEAP_MODEL_H
+#define MIDGE_RUNTIME_HEAP_MODEL_H
 
 #include <stdatomic.h>
 
 #include "graph/emit.h"
-#include "runtime/source.h"
+#include "runtime/heap/source.h"
 
 struct midge_model {
     midge_file file;

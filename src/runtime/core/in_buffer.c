@@ -6,8 +6,8 @@
 #include "graph/offline.h"
 #include "plan/backend.h"
 #include "plan/plan.h"
-#include "runtime/interpreter.h"
-#include "runtime/settings.h"
+#include "runtime/core/interpreter.h"
+#include "runtime/core/settings.h"
 
 // These hold on every machine, which is what makes a buffer's size the same on all of them.
 _Static_assert(sizeof(midge_buffer_interpreter) == 80, "the size depends on the machine");

@@ -1,8 +1,8 @@
-#include "runtime/fallback.h"
+#include "runtime/heap/fallback.h"
 
 #include <string.h>
 
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
 
 // Running the fallback ----------------------------------------------------------------------------
 

@@ -2,8 +2,8 @@
 // filled under a lock, and never change or go until the store does. Each counts against the budget
 // of the interpreter that first wants it.
 
-#ifndef MIDGE_RUNTIME_STORE_H
-#define MIDGE_RUNTIME_STORE_H
+#ifndef MIDGE_RUNTIME_HEAP_STORE_H
+#define MIDGE_RUNTIME_HEAP_STORE_H
 
 #include "graph/emit.h"
 #include "os/os.h"

@@ -1,11 +1,11 @@
 // An interpreter on the heap.
 
-#ifndef MIDGE_RUNTIME_ON_HEAP_H
-#define MIDGE_RUNTIME_ON_HEAP_H
+#ifndef MIDGE_RUNTIME_HEAP_ON_HEAP_H
+#define MIDGE_RUNTIME_HEAP_ON_HEAP_H
 
-#include "runtime/budget.h"
-#include "runtime/interpreter.h"
-#include "runtime/program.h"
+#include "runtime/core/interpreter.h"
+#include "runtime/heap/budget.h"
+#include "runtime/heap/program.h"
 
 // The interpreters that share one state. It goes with the last of them.
 typedef struct midge_family {

@@ -1,10 +1,10 @@
-#include "runtime/program.h"
+#include "runtime/heap/program.h"
 
 #include <string.h>
 
 #include "base/shape.h"
 #include "os/os.h"
-#include "runtime/interpreter.h"
+#include "runtime/core/interpreter.h"
 
 static void *duplicate(midge_memory *memory, const void *items, size_t count, size_t item_size) {
     void *copy = midge_allocate(memory, MIDGE_TEMPORARY, count, item_size);
