@@ -6,8 +6,9 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(csv_library csv REQUIRED) # libcsv has no file for pkg-config.
 find_path(csv_headers csv.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(midge_cli ${sources})
+target_include_directories(midge_cli PRIVATE .)
 target_compile_definitions(midge_cli PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
 target_link_libraries(midge_cli PRIVATE
   midge_codegen midge_host midge_internal Iconv::Iconv PkgConfig::file_formats)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layers.h"
 #include "midge/plugin.h"
+#include "profile/layers.h"
 #include "text.h"
 
 typedef struct {

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
+#include "commands/commands.h"
+#include "compile/folder.h"
 #include "custom.h"
 #include "delegate.h"
-#include "folder.h"
 #include "json.h"
 #include "protection.h"
 

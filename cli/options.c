@@ -8,9 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "benchmark_extras.h"
 #include "codegen/codegen.h"
 #include "option_table.h"
+#include "profile/benchmark_extras.h"
 
 // What getopt_long returns for an operand, and for the first row of the table.
 enum { OPERAND = 1, FIRST_ROW = 256 };

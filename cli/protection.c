@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/pixels.h"
 #include "os/os.h"
-#include "pixels.h"
 
 typedef struct {
     dev_t device;

@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "base/shape.h"
+#include "input/ultralytics.h"
 #include "runtime/heap/inspect.h"
 #include "text.h"
-#include "ultralytics.h"
 
 static input_port describe_input(const cli_session *session, uint32_t position) {
     const midge_entry *entry = &session->entry;

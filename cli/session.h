@@ -3,7 +3,7 @@
 #ifndef MIDGE_CLI_SESSION_H
 #define MIDGE_CLI_SESSION_H
 
-#include "input.h"
+#include "input/input.h"
 #include "tensor.h"
 
 // It points into itself, and so must not be moved.

@@ -26,7 +26,7 @@ set(cli ${PROJECT_SOURCE_DIR}/cli)
 target_include_directories(fuzz_npy PRIVATE ${cli})
 
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
-  target_sources(fuzz_npy PRIVATE ${cli}/npy.c ${cli}/progress.c ${cli}/status.c ${cli}/text.c)
+  target_sources(fuzz_npy PRIVATE ${cli}/input/npy.c ${cli}/progress.c ${cli}/status.c ${cli}/text.c)
   # The mutator's own coverage would mislead the search.
   set_property(SOURCE closeness.c graph.c locality.c mutate.c subject.c tree.c
     PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)

@@ -1,6 +1,6 @@
 // Any bytes as a .npy file. An array that is read must survive being written and read again.
 
-#include "npy.h"
+#include "input/npy.h"
 
 #include <string.h>
 

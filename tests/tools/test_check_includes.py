@@ -32,7 +32,7 @@ def check(root, source, line):
         ("src/ops/nn/pool.c", '#include "ops/op.h"'),
         ("src/base/sort.c", "#include <sys/stat.h>"),
         ("src/base/sort.c", '// #include "ops/op.h"'),
-        ("cli/run.c", '#include "text.h"'),
+        ("cli/commands/run.c", '#include "text.h"'),
         ("examples/classify.c", "#include <midge/midge.h>"),
     ],
 )

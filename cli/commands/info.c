@@ -1,0 +1,250 @@
+// midge info: what a model takes, gives and needs. One that cannot run shows what its file says.
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/shape.h"
+#include "commands/commands.h"
+#include "compile/firmware.h"
+#include "profile/census.h"
+#include "profile/signatures.h"
+#include "runtime/heap/inspect.h"
+#include "tensor.h"
+#include "text.h"
+
+typedef struct {
+    const char *path;
+    midge_model *model;
+    midge_entry entry;
+    census operators;
+
+    midge_interpreter *interpreter; // NULL if the model cannot run, and then the rest is unset.
+    midge_memory_use heap;
+    bool fits_buffer;
+    midge_error buffer_error; // Why not.
+    size_t buffer_keeping_inputs;
+    size_t buffer_overwriting_inputs;
+
+    const midge_target *target; // NULL unless one was asked for, and the model can run on it.
+    midge_firmware compiled;
+    midge_firmware interpreted;
+} model_facts;
+
+typedef struct {
+    midge_tensor tensor;
+    midge_shape signature;
+} port;
+
+static port port_of(const model_facts *facts, midge_tensor tensor) {
+    return (port){tensor, midge_file_shape_signature(&facts->entry.subgraph, tensor.index)};
+}
+
+static port input_port(const model_facts *facts, uint32_t position) {
+    return port_of(facts, midge_entry_tensor(&facts->entry, position));
+}
+
+// Some files declare no shape for an output, or a stale one, so prefer what was worked out.
+static port output_port(const model_facts *facts, uint32_t position) {
+    const midge_tensor prepared = midge_output(facts->interpreter, position);
+    const size_t number = (size_t)facts->entry.inputs.count + position;
+    return port_of(facts, prepared.data ? prepared : midge_entry_tensor(&facts->entry, number));
+}
+
+static bool has_free_axis(const midge_shape *signature) {
+    for (int32_t axis = 0; axis < signature->rank; axis++) {
+        if (signature->dims[axis] < 0)
+            return true;
+    }
+    return false;
+}
+
+static size_t heap_total(const midge_memory_use *heap) {
+    return heap->activations + heap->derived + heap->bookkeeping;
+}
+
+static bool measure_buffer(model_facts *facts, midge_options options) {
+    options.threads = 1;
+    options.plugins = NULL; // A delegate has memory of its own, which nothing here could count.
+    if (midge_model_buffer_size(facts->model, &options, &facts->buffer_keeping_inputs,
+                                &facts->buffer_error))
+        return false;
+    options.overwrite_inputs = true;
+    return !midge_model_buffer_size(facts->model, &options, &facts->buffer_overwriting_inputs,
+                                    &facts->buffer_error);
+}
+
+// Text --------------------------------------------------------------------------------------------
+
+static void print_port(const char *role, uint32_t position, port shown) {
+    tensor_print(role, position, &shown.tensor);
+    if (has_free_axis(&shown.signature))
+        printf("  resizable as %s\n", midge_shape_text(&shown.signature).text);
+}
+
+static void print_operator(const census_row *row) {
+    printf("  %6zu  ", row->count);
+    if (row->name)
+        text_print_padded(row->name, row->backend ? 28 : 0);
+    else
+        printf("unknown builtin %d", row->code);
+    if (row->code == TFL_OP_CUSTOM)
+        printf(" (custom)");
+    if (row->backend) {
+        printf("  ");
+        text_print(stdout, row->backend);
+    }
+    putchar('\n');
+}
+
+static void print_memory(const model_facts *facts) {
+    printf("\nheap, in bytes\n");
+    printf("  %10zu  activations\n", facts->heap.activations);
+    printf("  %10zu  packed and folded constants\n", facts->heap.derived);
+    printf("  %10zu  bookkeeping\n", facts->heap.bookkeeping);
+    printf("  %10zu  in all\n", heap_total(&facts->heap));
+    printf("\nor a fixed buffer, in bytes\n");
+    if (facts->fits_buffer) {
+        printf("  %10zu  keeping the inputs\n", facts->buffer_keeping_inputs);
+        printf("  %10zu  overwriting the inputs\n", facts->buffer_overwriting_inputs);
+    } else {
+        printf("  not %s: ",
+               facts->buffer_error.status == MIDGE_ERROR_MEMORY ? "measured" : "possible");
+        text_print(stdout, facts->buffer_error.message);
+        putchar('\n');
+    }
+}
+
+static void print_firmware(const model_facts *facts) {
+    printf("\non %s, in bytes\n  %10s  %10s\n", facts->target->name, "RAM", "weights");
+    printf("  %10zu  %10zu  compiled\n", facts->compiled.ram_bytes, facts->compiled.constant_bytes);
+    printf("  %10zu  %10zu  interpreter\n", facts->interpreted.ram_bytes,
+           facts->interpreted.constant_bytes);
+}
+
+static void print_report(const model_facts *facts) {
+    text_print(stdout, facts->path);
+    printf(": %zu bytes\n\n", midge_model_size(facts->model));
+    for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
+        print_port("input", i, input_port(facts, i));
+    for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
+        print_port("output", i, output_port(facts, i));
+    signatures_print(midge_model_file(facts->model));
+    printf("\noperators\n");
+    for (size_t i = 0; i < facts->operators.count; i++)
+        print_operator(&facts->operators.rows[i]);
+    if (facts->interpreter)
+        print_memory(facts);
+    if (facts->target)
+        print_firmware(facts);
+}
+
+// JSON --------------------------------------------------------------------------------------------
+
+static json_t *port_json(port shown) {
+    json_t *object = tensor_json(&shown.tensor);
+    json_object_set_new(object, "shape_signature", json_from_shape(&shown.signature));
+    return object;
+}
+
+static json_t *operator_json(const census_row *row) {
+    return json_pack("{s:o, s:i, s:b, s:o, s:I}", "name", json_from_text(row->name), "code",
+                     row->code, "custom", row->code == TFL_OP_CUSTOM, "backend",
+                     json_from_text(row->backend), "count", (json_int_t)row->count);
+}
+
+static json_t *heap_json(const midge_memory_use *heap) {
+    return json_pack("{s:I, s:I, s:I, s:I}", "activations", (json_int_t)heap->activations,
+                     "constants", (json_int_t)heap->derived, "bookkeeping",
+                     (json_int_t)heap->bookkeeping, "total", (json_int_t)heap_total(heap));
+}
+
+static json_t *buffer_json(const model_facts *facts) {
+    return json_pack("{s:I, s:I}", "keeping_inputs", (json_int_t)facts->buffer_keeping_inputs,
+                     "overwriting_inputs", (json_int_t)facts->buffer_overwriting_inputs);
+}
+
+static json_t *modes_json(size_t compiled, size_t interpreter) {
+    return json_pack("{s:I, s:I}", "compiled", (json_int_t)compiled, "interpreter",
+                     (json_int_t)interpreter);
+}
+
+static json_t *report_json(const model_facts *facts) {
+    json_t *inputs = json_array();
+    for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
+        json_array_append_new(inputs, port_json(input_port(facts, i)));
+    json_t *outputs = json_array();
+    for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
+        json_array_append_new(outputs, port_json(output_port(facts, i)));
+    json_t *operators = json_array();
+    for (size_t i = 0; i < facts->operators.count; i++)
+        json_array_append_new(operators, operator_json(&facts->operators.rows[i]));
+
+    json_t *report = json_object();
+    json_object_set_new(report, "model", json_from_text(facts->path));
+    json_object_set_new(report, "file_bytes",
+                        json_integer((json_int_t)midge_model_size(facts->model)));
+    json_object_set_new(report, "inputs", inputs);
+    json_object_set_new(report, "outputs", outputs);
+    json_object_set_new(report, "signatures", signatures_json(midge_model_file(facts->model)));
+    json_object_set_new(report, "operators", operators);
+    json_object_set_new(report, "heap_bytes",
+                        facts->interpreter ? heap_json(&facts->heap) : json_null());
+    json_object_set_new(report, "buffer_bytes",
+                        facts->fits_buffer ? buffer_json(facts) : json_null());
+    if (facts->target) {
+        json_object_set_new(report, "target", json_string(facts->target->name));
+        json_object_set_new(report, "ram_bytes",
+                            modes_json(facts->compiled.ram_bytes, facts->interpreted.ram_bytes));
+        json_object_set_new(
+            report, "weight_bytes",
+            modes_json(facts->compiled.constant_bytes, facts->interpreted.constant_bytes));
+    }
+    return report;
+}
+
+// The command -------------------------------------------------------------------------------------
+
+static midge_status measure_firmware(const cli_options *options, model_facts *facts,
+                                     midge_error *error) {
+    MIDGE_TRY(firmware_fit(options, facts->model, MIDGE_MODE_COMPILED, &facts->compiled, error));
+    MIDGE_TRY(
+        firmware_fit(options, facts->model, MIDGE_MODE_INTERPRETER, &facts->interpreted, error));
+    facts->target = options->target;
+    return MIDGE_OK;
+}
+
+static cli_status describe(const cli_options *options, model_facts *facts) {
+    midge_error error;
+    if (midge_model_open(options->model, &facts->model, &error) ||
+        midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
+        return fail_with(&error);
+    midge_status status =
+        midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
+    if (status == MIDGE_ERROR_ARGUMENT)
+        return fail_with(&error);
+
+    facts->operators = census_take(&facts->entry.subgraph, facts->interpreter);
+    if (facts->interpreter) {
+        facts->heap = midge_interpreter_memory(facts->interpreter);
+        facts->fits_buffer = measure_buffer(facts, options->interpreter);
+    }
+    if (facts->interpreter && options->target)
+        status = measure_firmware(options, facts, &error);
+    if (options->json)
+        json_print(report_json(facts));
+    else
+        print_report(facts);
+    return status == MIDGE_OK ? firmware_check_ram(options, &facts->compiled) : fail_with(&error);
+}
+
+cli_status command_info(const cli_options *options) {
+    if (options->input_count)
+        return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
+    CLI_TRY(firmware_check_options(options));
+    model_facts facts = {.path = options->model};
+    const cli_status status = describe(options, &facts);
+    free(facts.operators.rows);
+    midge_interpreter_free(facts.interpreter);
+    midge_model_free(facts.model);
+    return status;
+}

@@ -1,0 +1,17 @@
+// Finding the nodes that round floats to integers as they run. There, a difference in a float's
+// last bit can become a whole step.
+
+#ifndef MIDGE_CLI_COMPARE_ROUNDING_H
+#define MIDGE_CLI_COMPARE_ROUNDING_H
+
+#include "format/tflite.h"
+
+// Whether a node of this subgraph, or of one that it may call, rounds floats that the model has
+// computed.
+bool rounding_is_in_model(const midge_subgraph *entry);
+
+// Whether a node can feed floats that it has computed to its own later stages, as a recurrent layer
+// or a call to a subgraph does.
+bool rounding_may_be_within(const midge_subgraph *subgraph, uint32_t node);
+
+#endif

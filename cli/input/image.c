@@ -1,0 +1,206 @@
+#include "input/image.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/shape.h"
+#include "tensor.h"
+
+// The input's shape -------------------------------------------------------------------------------
+
+enum { NO_AXIS = -1 };
+
+typedef struct {
+    int32_t rank;
+    int32_t batch;
+    int32_t height;
+    int32_t width;
+    int32_t channels;
+} axis_order;
+
+static const axis_order orders[] = {
+    {4, 0, 1, 2, 3},       // NHWC
+    {4, 0, 2, 3, 1},       // NCHW
+    {3, 0, 1, 2, NO_AXIS}, // NHW
+    {3, NO_AXIS, 0, 1, 2}, // HWC
+    {3, NO_AXIS, 1, 2, 0}, // CHW
+};
+
+static int32_t extent(const midge_shape *shape, int32_t axis) {
+    return axis == NO_AXIS ? 1 : shape->dims[axis];
+}
+
+// An axis that is free has the extent 1 in the file, but is not that of the channels.
+static const axis_order *find_order(const input_port *port) {
+    const midge_shape *shape = &port->tensor.shape;
+    for (const axis_order *order = orders; order < orders + MIDGE_COUNT(orders); order++) {
+        const int32_t channels = extent(shape, order->channels);
+        if (order->rank == shape->rank && extent(shape, order->batch) == 1 &&
+            (channels == 1 || channels == RGB) && extent(&port->signature, order->channels) > 0)
+            return order;
+    }
+    return NULL;
+}
+
+static cli_status fit_shape(const char *path, const input_port *port, const axis_order *order,
+                            midge_tensor *array, cli_image *image) {
+    midge_shape *shape = &array->shape;
+    if (port->signature.dims[order->height] < 0)
+        shape->dims[order->height] = image->source.upright.height;
+    if (port->signature.dims[order->width] < 0)
+        shape->dims[order->width] = image->source.upright.width;
+    midge_error error;
+    if (midge_shape_check(shape, array->type, &error))
+        return fail("%s: the image %s", path, error.message);
+    array->bytes = midge_shape_bytes(shape, array->type);
+    image->input_width = shape->dims[order->width];
+    image->input_height = shape->dims[order->height];
+    image->has_channels_first = order->channels != NO_AXIS && order->channels < order->height;
+    return CLI_OK;
+}
+
+// Pixels to elements ------------------------------------------------------------------------------
+
+static channel_values all_channels(double value) {
+    return (channel_values){1, {value}};
+}
+
+static double value_for(const channel_values *channels, int channel) {
+    return channels->values[channels->count == 1 ? 0 : channel];
+}
+
+// An 8-bit input nearly always wants the pixels to span its range, whatever reals they then stand
+// for. Among the others the commonest wish is for reals from -1 to 1.
+static void assume_normalization(const midge_tensor *input, cli_image *image) {
+    double mean = input->type == MIDGE_INT8 ? 128 : 0;
+    double std = 1;
+    if (tensor_is_quantized(input) && midge_type_in(input->type, MIDGE_SET_Q8)) {
+        mean += input->zero_point;
+        std /= (double)input->scale;
+    } else if (tensor_is_quantized(input) || midge_type_in(input->type, MIDGE_SET_REAL)) {
+        mean = std = 127.5;
+    }
+    image->mean = all_channels(mean);
+    image->std = all_channels(std);
+    image->normalization = FROM_ASSUMPTION;
+}
+
+static bool take_channels(midge_vector floats, size_t channels, bool may_be_zero,
+                          channel_values *values) {
+    if (floats.count != 1 && floats.count != channels)
+        return false;
+    values->count = floats.count;
+    for (uint32_t i = 0; i < floats.count; i++) {
+        values->values[i] = (double)midge_vector_float(floats, i);
+        if (!isfinite(values->values[i]) || (values->values[i] == 0 && !may_be_zero))
+            return false;
+    }
+    return true;
+}
+
+// Metadata speaks of real numbers, which plain integers cannot hold.
+static bool take_normalization(const input_port *port, size_t channels, cli_image *image) {
+    if (!tensor_is_quantized(&port->tensor) && !midge_type_in(port->tensor.type, MIDGE_SET_REAL))
+        return false;
+    image->normalization = FROM_METADATA;
+    if (take_channels(port->metadata.mean, channels, true, &image->mean) &&
+        take_channels(port->metadata.std, channels, false, &image->std))
+        return true;
+    image->mean = all_channels(0);
+    image->std = all_channels(255);
+    return port->is_ultralytics;
+}
+
+static cli_status choose_normalization(const char *path, const cli_options *options,
+                                       const input_port *port, size_t channels, cli_image *image) {
+    if (MIDGE_MAX(options->mean.count, options->std.count) > channels)
+        return fail_usage("%s: the input is grey, so --mean and --std take one number each", path);
+    if (options->mean.count || options->std.count) {
+        image->mean = options->mean.count ? options->mean : all_channels(0);
+        image->std = options->std.count ? options->std : all_channels(1);
+        image->normalization = FROM_OPTIONS;
+    } else if (!take_normalization(port, channels, image)) {
+        assume_normalization(&port->tensor, image);
+    }
+    return CLI_OK;
+}
+
+// By ITU-R BT.601. The weights add up to 1, so that a grey pixel keeps its value.
+static int luma(const uint8_t *rgb) {
+    return (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2] + 500) / 1000;
+}
+
+static void store_pixels(const picture *fitted, const cli_image *image, int channels,
+                         const midge_tensor *array) {
+    const int count = fitted->width * fitted->height;
+    for (int i = 0; i < count; i++) {
+        const uint8_t *rgb = fitted->rgb + (size_t)i * RGB;
+        for (int channel = 0; channel < channels; channel++) {
+            const int value = channels == RGB ? rgb[channel] : luma(rgb);
+            const int at = image->has_channels_first ? channel * count + i : i * channels + channel;
+            tensor_set_real(array, (size_t)at,
+                            (value - value_for(&image->mean, channel)) /
+                                value_for(&image->std, channel));
+        }
+    }
+}
+
+cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
+                      const input_port *port, midge_tensor *array, cli_image *image) {
+    const axis_order *order = find_order(port);
+    if (!order || midge_shape_count(&array->shape) == 0 || !midge_type_in(array->type, REAL_TYPES))
+        return fail("%s: an image needs an input of numbers with a height, a width, and 1 or 3 "
+                    "channels before or after them, but \"%s\" is %s %s: give it a .npy file",
+                    path, array->name, midge_type_name(array->type),
+                    midge_shape_text(&array->shape).text);
+    const int channels = extent(&array->shape, order->channels);
+    CLI_TRY(choose_normalization(path, options, port, (size_t)channels, image));
+    CLI_TRY(pixels_decode(file, path, &image->source));
+    CLI_TRY(fit_shape(path, port, order, array, image));
+    CLI_TRY(port_allocate(path, options, array));
+
+    const picture fitted = {
+        image->input_width, image->input_height,
+        allocate((size_t)image->input_width * (size_t)image->input_height, RGB)};
+    const cli_status status = pixels_stretch(&image->source.upright, path, &fitted);
+    if (status == CLI_OK)
+        store_pixels(&fitted, image, channels, array);
+    free(fitted.rgb);
+    return status;
+}
+
+void image_free(cli_image *image) {
+    free(image->source.upright.rgb);
+}
+
+// Saying what was done ----------------------------------------------------------------------------
+
+static void print_channels(const char *option, const channel_values *channels) {
+    printf(" %s", option);
+    for (size_t i = 0; i < channels->count; i++)
+        printf("%c%g", i ? ',' : ' ', channels->values[i]);
+}
+
+void image_print(const cli_image *image) {
+    const photo *source = &image->source;
+    printf(": %d x %d image, %s%s%s", source->upright.width, source->upright.height,
+           source->was_turned ? "turned upright, " : "",
+           source->was_transparent ? "laid on white, " : "", origin_phrase(image->normalization));
+    print_channels("--mean", &image->mean);
+    print_channels("--std", &image->std);
+}
+
+static json_t *channels_json(const channel_values *channels) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < channels->count; i++)
+        json_array_append_new(list, json_from_real(channels->values[i]));
+    return list;
+}
+
+json_t *image_json(const cli_image *image) {
+    const picture *upright = &image->source.upright;
+    return json_pack("{s:i, s:i, s:o, s:o, s:s}", "width", upright->width, "height",
+                     upright->height, "mean", channels_json(&image->mean), "std",
+                     channels_json(&image->std), "normalization",
+                     origin_name(image->normalization));
+}

@@ -1,0 +1,32 @@
+// Turning an image file into the elements of a model's input.
+
+#ifndef MIDGE_CLI_INPUT_IMAGE_H
+#define MIDGE_CLI_INPUT_IMAGE_H
+
+#include "input/pixels.h"
+#include "input/port.h"
+#include "json.h"
+#include "options.h"
+
+// An image, and what was done to it. A pixel x, from 0 to 255, became (x - mean) / std.
+typedef struct cli_image {
+    photo source;
+    int input_width; // What it was stretched to.
+    int input_height;
+    bool has_channels_first;
+    channel_values mean;
+    channel_values std;
+    setting_origin normalization;
+} cli_image;
+
+// Sets the shape, bytes and data of `array`, which starts as the port's tensor. Free axes take the
+// image's extents. The caller frees the data and calls image_free, even on failure.
+cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
+                      const input_port *port, midge_tensor *array, cli_image *image);
+void image_free(cli_image *image);
+
+// Continues a line that began with the file's name.
+void image_print(const cli_image *image);
+json_t *image_json(const cli_image *image);
+
+#endif

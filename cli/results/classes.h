@@ -1,0 +1,17 @@
+// The best classes in an output that holds a row of scores, or a batch of such rows.
+
+#ifndef MIDGE_CLI_RESULTS_CLASSES_H
+#define MIDGE_CLI_RESULTS_CLASSES_H
+
+#include "results/answer.h"
+#include "session.h"
+
+// How many scores are in a row of this output. 0 if it is not shaped like scores, or if the model
+// shows that it holds something else, such as boxes. `has_labels` says that there are labels for
+// that many classes, which counts in favour.
+size_t classes_count(const cli_session *session, size_t position, bool has_labels);
+
+// Finds the best `top` of each row of the answer's tensor.
+void classes_find(size_t top, answer *result);
+
+#endif

@@ -1,0 +1,133 @@
+#include "results/draw.h"
+
+#include <math.h>
+#include <stb_easy_font.h>
+#include <stdio.h>
+#include <string.h>
+
+// In units of the pen, which is wider on a larger picture.
+enum { TAG_HEIGHT = 12, TAG_MARGIN = 2, PIXELS_FOR_EACH_PEN = 320 };
+enum { MAX_TAG = 48, MAX_STROKES_IN_LETTER = 16 };
+
+typedef struct {
+    int left;
+    int top;
+    int right; // Just past the last column, as the bottom is past the last row.
+    int bottom;
+} rectangle;
+
+// All are light enough for black lettering.
+static const uint8_t *color_of(size_t class_index) {
+    static const uint8_t colors[][RGB] = {
+        {255, 214, 10},  {255, 105, 97},  {72, 219, 251},  {255, 121, 227},
+        {123, 237, 100}, {255, 169, 64},  {177, 151, 252}, {56, 217, 169},
+        {255, 190, 200}, {116, 170, 255}, {214, 240, 120},
+    };
+    return colors[class_index % MIDGE_COUNT(colors)];
+}
+
+static int pen_width(const picture *canvas) {
+    return MIDGE_MAX(MIDGE_MAX(canvas->width, canvas->height) / PIXELS_FOR_EACH_PEN, 1);
+}
+
+static uint8_t *pixel_at(const picture *canvas, int x, int y) {
+    return canvas->rgb + (y * canvas->width + x) * RGB;
+}
+
+static void fill(const picture *canvas, rectangle area, const uint8_t *color) {
+    for (int y = MIDGE_MAX(area.top, 0); y < MIDGE_MIN(area.bottom, canvas->height); y++) {
+        for (int x = MIDGE_MAX(area.left, 0); x < MIDGE_MIN(area.right, canvas->width); x++)
+            memcpy(pixel_at(canvas, x, y), color, RGB);
+    }
+}
+
+// Lettering ---------------------------------------------------------------------------------------
+
+static void draw_text(const picture *canvas, int x, int y, char *text) {
+    static const uint8_t black[RGB] = {0};
+    struct {
+        float x, y, z;
+        uint8_t color[4];
+    } strokes[MAX_TAG * MAX_STROKES_IN_LETTER][4]; // Rectangles, clockwise from the top left.
+    const int count = stb_easy_font_print(0, 0, text, NULL, strokes, sizeof strokes);
+    const int pen = pen_width(canvas);
+    for (int i = 0; i < count; i++)
+        fill(canvas,
+             (rectangle){x + pen * (int)strokes[i][0].x, y + pen * (int)strokes[i][0].y,
+                         x + pen * (int)strokes[i][2].x, y + pen * (int)strokes[i][2].y},
+             black);
+}
+
+// The name and score of a finding, on its colour, and moved inside the picture if need be.
+static void draw_tag(const picture *canvas, int x, int y, const answer *source,
+                     const finding *found) {
+    char text[MAX_TAG];
+    const char *label = labels_name(source->labels, found->index);
+    if (label)
+        snprintf(text, sizeof text, "%.32s %.0f%%", label, 100 * found->score);
+    else
+        snprintf(text, sizeof text, "class %zu %.0f%%", found->index, 100 * found->score);
+    for (char *letter = text; *letter; letter++) {
+        if (*letter < ' ' || *letter > '~') // The font has only ASCII.
+            *letter = '?';
+    }
+
+    const int pen = pen_width(canvas);
+    const int width = pen * (stb_easy_font_width(text) + 2 * TAG_MARGIN);
+    x = MIDGE_MAX(MIDGE_MIN(x, canvas->width - width), 0);
+    y = MIDGE_MAX(y, 0);
+    fill(canvas, (rectangle){x, y, x + width, y + pen * TAG_HEIGHT}, color_of(found->index));
+    draw_text(canvas, x + pen * TAG_MARGIN, y + pen * TAG_MARGIN, text);
+}
+
+// Answers -----------------------------------------------------------------------------------------
+
+static void draw_box(const picture *canvas, const answer *source, const finding *found) {
+    const int left = (int)round(found->box[LEFT] * canvas->width);
+    const int top = (int)round(found->box[TOP] * canvas->height);
+    const int right = (int)round(found->box[RIGHT] * canvas->width);
+    const int bottom = (int)round(found->box[BOTTOM] * canvas->height);
+    const int line = pen_width(canvas) + 1;
+    const uint8_t *color = color_of(found->index);
+    fill(canvas, (rectangle){left, top, right, top + line}, color);
+    fill(canvas, (rectangle){left, bottom - line, right, bottom}, color);
+    fill(canvas, (rectangle){left, top, left + line, bottom}, color);
+    fill(canvas, (rectangle){right - line, top, right, bottom}, color);
+    draw_tag(canvas, left, top - pen_width(canvas) * TAG_HEIGHT, source, found);
+}
+
+// The cell of a mask that is under the centre of a pixel.
+static int64_t cell_at(int pixel, int pixels, int cells) {
+    return (2 * (int64_t)pixel + 1) * cells / (2 * (int64_t)pixels);
+}
+
+// Class 0 is the background by convention, and is left as it is.
+static void draw_mask(const picture *canvas, const answer *source) {
+    const class_map *mask = &source->mask;
+    for (int y = 0; y < canvas->height; y++) {
+        const uint16_t *row =
+            mask->classes + cell_at(y, canvas->height, mask->height) * mask->width;
+        for (int x = 0; x < canvas->width; x++) {
+            const size_t index = row[cell_at(x, canvas->width, mask->width)];
+            uint8_t *pixel = pixel_at(canvas, x, y);
+            for (int i = 0; index && i < RGB; i++)
+                pixel[i] = (uint8_t)((pixel[i] + color_of(index)[i]) / 2);
+        }
+    }
+    int y = 0;
+    for (size_t i = 0; i < source->count && y < canvas->height; i++) {
+        if (source->findings[i].index == 0)
+            continue;
+        draw_tag(canvas, 0, y, source, &source->findings[i]);
+        y += pen_width(canvas) * TAG_HEIGHT;
+    }
+}
+
+void draw_answer(const picture *canvas, const answer *source) {
+    if (source->kind == ANSWER_MASK) {
+        draw_mask(canvas, source);
+        return;
+    }
+    for (size_t i = source->count; i-- > 0;) // The best goes on top.
+        draw_box(canvas, source, &source->findings[i]);
+}

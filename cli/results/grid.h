@@ -1,0 +1,32 @@
+// A tensor seen as rows and columns of pixels, each with some channels.
+
+#ifndef MIDGE_CLI_RESULTS_GRID_H
+#define MIDGE_CLI_RESULTS_GRID_H
+
+#include "session.h"
+
+// All zeros if the tensor has no such shape.
+typedef struct pixel_grid {
+    int32_t height;
+    int32_t width;
+    int32_t channels;
+    bool has_channels_first;
+} pixel_grid;
+
+// That of the first input which is an image, or is shaped like one.
+pixel_grid grid_of_input(const cli_session *session);
+
+// The channels may come first or last. The order that gives the input's proportions is taken.
+pixel_grid grid_of_output(const midge_tensor *output, const pixel_grid *input);
+
+static inline size_t grid_pixels(const pixel_grid *grid) {
+    return (size_t)grid->height * (size_t)grid->width;
+}
+
+// The position in the tensor of one channel of a pixel.
+static inline size_t grid_element(const pixel_grid *grid, size_t pixel, size_t channel) {
+    return grid->has_channels_first ? channel * grid_pixels(grid) + pixel
+                                    : pixel * (size_t)grid->channels + channel;
+}
+
+#endif

@@ -1,0 +1,18 @@
+// The classes in an output that segments an image. It has a score for each pixel and class, or one
+// score for each pixel's being foreground, or an integer class for each pixel.
+
+#ifndef MIDGE_CLI_RESULTS_MASKS_H
+#define MIDGE_CLI_RESULTS_MASKS_H
+
+#include "results/answer.h"
+#include "results/grid.h"
+
+// How many classes the tensor tells apart: 0 if it is not shaped like a mask, and MASK_ANY_CLASSES
+// if it holds their numbers.
+enum { MASK_ANY_CLASSES = UINT16_MAX + 1 };
+size_t masks_class_count(const midge_tensor *tensor, const pixel_grid *grid);
+
+// Finds each pixel's class in the answer's tensor, and the `top` classes that have the most.
+void masks_find(const pixel_grid *grid, size_t top, answer *result);
+
+#endif
