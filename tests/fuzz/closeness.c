@@ -172,6 +172,8 @@ static void compare_tensor(const midge_tensor *found, const midge_tensor *expect
         return;
     require(real_count(found) && midge_shape_equal(&found->shape, &expected->shape),
             "cpu gives tensor %d other bits", found->index);
+    if (midge_type_size(found->type) == 2 && limit.absolute > 0)
+        limit.relative += 0x1p-7; // It may round to the next float16 or bfloat16.
     for (size_t i = 0; i < real_count(found); i++) {
         const double a = midge_load_real(found->type, found->data, i);
         const double b = midge_load_real(found->type, expected->data, i);

@@ -46,6 +46,10 @@ static traits traits_of(midge_file file) {
             const bool reads_floats = any_is_float(&subgraph, node.inputs, true);
             all.has_floats |= reads_floats || any_is_float(&subgraph, node.outputs, true);
             all.rounds_floats |= reads_floats && any_is_float(&subgraph, node.outputs, false);
+            // The second output of MaxPoolingWithArgmax2D holds indices as floats.
+            all.rounds_floats |=
+                node.outputs.count > 1 &&
+                midge_file_opcode(file, node.opcode_index).builtin == TFL_OP_CUSTOM;
         }
     }
     return all;
