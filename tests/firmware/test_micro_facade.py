@@ -27,7 +27,8 @@ def test_each_method_has_its_operators_rows():
     assert len(registrations()) > 100
     for name, rows in registrations().values():
         own = re.compile(rf"midge_op_{name.lower()}(_(mcu|any|f32|hybrid|q\d+))?")
-        assert rows == set(filter(own.fullmatch, ROWS))
+        shared = {"midge_op_requantize"} if name in ("MAXIMUM", "MINIMUM") else set()
+        assert rows == set(filter(own.fullmatch, ROWS)) | shared
 
 
 def test_wake_word_on_a_cortex_m4(corpus, tmp_path):

@@ -252,3 +252,9 @@ def test_fake_quant_refusals(options, cause):
     x = fed([1], "float32")
     options = {"min": -1.0, "max": 1.0, "num_bits": 8} | options
     assert_refused(Node("FAKE_QUANT", [x], [x.like()], **options), cause)
+
+
+def test_an_int16_table_does_not_wrap_where_it_is_steep():
+    x = fed(np.arange(300), "int16", Quantization(1))
+    (found,), _ = run(Node("LOG", [x], [Tensor("int16", None, Quantization(0.00015))]))
+    assert np.all(np.diff(found.astype(int)) >= 0)
