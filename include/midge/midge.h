@@ -168,7 +168,7 @@ typedef struct midge_options {
     bool keep_all_tensors;
 
     // Gives up Winograd's method for 3x3 float convolutions, which is faster but packs the weights
-    // at four times their size.
+    // at 16/9 of their size.
     bool small_weights;
 
     // The key of the signature to run. Inputs and outputs then have its order and its names. By

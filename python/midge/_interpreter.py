@@ -39,7 +39,7 @@ class Interpreter:
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
-        small_weights: Gives up Winograd's method, whose packed weights are four times as large.
+        small_weights: Gives up Winograd's method, whose packed weights are 16/9 as large.
         max_memory: The most bytes for tensors, state, plans and packed weights. A call that would
             need more raises MemoryError.
 
