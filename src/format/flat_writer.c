@@ -52,6 +52,29 @@ void midge_flat_link(const midge_flat_writer *out, midge_flat_ref vector, uint32
         store_reference(out, midge_flat_items(out, vector) + (size_t)index * WORD, table);
 }
 
+// A list is a chain of links among the tables, so that it needs no other memory.
+typedef struct {
+    midge_flat_ref table;
+    midge_flat_ref earlier_link;
+} list_link;
+
+void midge_flat_append(midge_flat_writer *out, midge_flat_list *list, midge_flat_ref table) {
+    uint8_t *start = reserve(out, 0, sizeof(list_link), WORD);
+    if (start)
+        memcpy(start, &(list_link){table, list->last_link}, sizeof(list_link));
+    *list = (midge_flat_list){out->used, list->count + 1};
+}
+
+midge_flat_ref midge_flat_end_list(midge_flat_writer *out, midge_flat_list list) {
+    const midge_flat_ref vector = midge_flat_vector(out, NULL, list.count, WORD);
+    list_link link = {.earlier_link = list.last_link};
+    for (uint32_t index = list.count; vector && index-- > 0;) {
+        memcpy(&link, out->end - link.earlier_link, sizeof link);
+        midge_flat_link(out, vector, index, link.table);
+    }
+    return vector;
+}
+
 midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text) {
     return text ? write_vector(out, text, strlen(text), 1, 1, WORD) : 0;
 }

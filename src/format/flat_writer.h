@@ -39,6 +39,15 @@ static inline uint8_t *midge_flat_items(const midge_flat_writer *out, midge_flat
 void midge_flat_link(const midge_flat_writer *out, midge_flat_ref vector, uint32_t index,
                      midge_flat_ref table);
 
+// Tables that are to form a vector, however many there turn out to be. It starts cleared.
+typedef struct midge_flat_list {
+    midge_flat_ref last_link;
+    uint32_t count;
+} midge_flat_list;
+
+void midge_flat_append(midge_flat_writer *out, midge_flat_list *list, midge_flat_ref table);
+midge_flat_ref midge_flat_end_list(midge_flat_writer *out, midge_flat_list list);
+
 midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text); // 0 for NULL.
 
 // The values are fields of one table, each at most once. A reference of 0 is left out.

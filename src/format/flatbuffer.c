@@ -157,7 +157,7 @@ midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const mi
 
 // Accessors ---------------------------------------------------------------------------------------
 
-static const uint8_t *find_field(midge_table table, midge_field field) {
+const uint8_t *midge_table_field(midge_table table, midge_field field) {
     const uint32_t offset = table.start ? slot_offset(table.start, midge_field_slot(field)) : 0;
     return offset ? table.start + offset : NULL;
 }
@@ -171,12 +171,12 @@ midge_table midge_flatbuffer_root(const uint8_t *bytes) {
 }
 
 int64_t midge_table_integer(midge_table table, midge_field field) {
-    const uint8_t *at = find_field(table, field);
+    const uint8_t *at = midge_table_field(table, field);
     return at ? midge_load_integer(midge_field_type(field), at, 0) : midge_field_default(field);
 }
 
 float midge_table_float(midge_table table, midge_field field) {
-    const uint8_t *at = find_field(table, field);
+    const uint8_t *at = midge_table_field(table, field);
     return at ? midge_vector_float((midge_vector){at, 1}, 0) : (float)midge_field_default(field);
 }
 
@@ -186,15 +186,15 @@ const char *midge_table_string(midge_table table, midge_field field) {
 }
 
 midge_table midge_table_child(midge_table table, midge_field field) {
-    return (midge_table){follow(find_field(table, field))};
+    return (midge_table){follow(midge_table_field(table, field))};
 }
 
 midge_vector midge_table_vector(midge_table table, midge_field field) {
-    const uint8_t *at = follow(find_field(table, field));
+    const uint8_t *at = follow(midge_table_field(table, field));
     return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
 }
 
-static int32_t member_of(midge_table table, midge_field union_field, const midge_schema *schema) {
+int32_t midge_union_member(midge_table table, midge_field union_field, const midge_schema *schema) {
     const uint32_t slot = midge_field_slot(union_field);
     const uint32_t number =
         schema->fields[schema->table_starts[midge_field_table(union_field)] + slot].detail;
@@ -203,7 +203,7 @@ static int32_t member_of(midge_table table, midge_field union_field, const midge
 
 midge_table midge_table_member(midge_table table, midge_field union_field,
                                const midge_schema *schema, midge_field wanted) {
-    if (member_of(table, union_field, schema) == (int32_t)midge_field_table(wanted))
+    if (midge_union_member(table, union_field, schema) == (int32_t)midge_field_table(wanted))
         return midge_table_child(table, union_field);
     return (midge_table){NULL};
 }
@@ -223,7 +223,7 @@ static bool is_set(const uint8_t *table, uint32_t offset, uint32_t known) {
 
 int32_t midge_table_newer_field(midge_table table, midge_field union_field,
                                 const midge_schema *schema) {
-    const int32_t member = member_of(table, union_field, schema);
+    const int32_t member = midge_union_member(table, union_field, schema);
     const uint8_t *start = member == NO_MEMBER ? NULL : midge_table_child(table, union_field).start;
     if (!start)
         return -1;

@@ -81,11 +81,18 @@ typedef struct midge_vector {
 
 midge_table midge_flatbuffer_root(const uint8_t *bytes);
 
+// Where a field is stored, or NULL if it is absent.
+const uint8_t *midge_table_field(midge_table table, midge_field field);
+
 int64_t midge_table_integer(midge_table table, midge_field field);
 float midge_table_float(midge_table table, midge_field field);
 const char *midge_table_string(midge_table table, midge_field field); // "" if absent.
 midge_table midge_table_child(midge_table table, midge_field field);
 midge_vector midge_table_vector(midge_table table, midge_field field);
+
+// The number of the table that a union holds, or a negative number for none and for one newer than
+// the schema.
+int32_t midge_union_member(midge_table table, midge_field union_field, const midge_schema *schema);
 
 // The member of a union if it is the table that `wanted` belongs to, and otherwise an absent one.
 midge_table midge_table_member(midge_table table, midge_field union_field,

@@ -94,7 +94,7 @@ static bool read_tree(const midge_subgraph *subgraph, tree *found) {
     const midge_table owner = midge_vector_table(subgraph->tensors, (uint32_t)found->tensor.index);
     const midge_extent buffer =
         midge_file_buffer(subgraph->file, (uint32_t)midge_table_integer(owner, TFL_TENSOR_BUFFER));
-    found->values = subgraph->file.bytes + buffer.offset;
+    found->values = midge_extent_start(subgraph->file, buffer);
     found->value_bytes = buffer.size;
 
     const midge_table table = midge_table_child(owner, TFL_TENSOR_SPARSITY);

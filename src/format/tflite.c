@@ -12,7 +12,7 @@ midge_vector midge_file_vector(midge_file file, midge_field field) {
 
 midge_vector midge_file_buffer_bytes(midge_file file, uint32_t index) {
     const midge_extent buffer = midge_file_buffer(file, index);
-    return (midge_vector){file.bytes + buffer.offset, (uint32_t)buffer.size};
+    return (midge_vector){midge_extent_start(file, buffer), (uint32_t)buffer.size};
 }
 
 static midge_table find_metadata(midge_file file, const char *name) {
@@ -166,7 +166,7 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
     result.bytes = midge_shape_bytes(&result.shape, result.type);
     if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE) {
         const midge_extent buffer = tensor_buffer(subgraph, table);
-        result.data = (void *)(subgraph->file.bytes + buffer.offset);
+        result.data = (void *)midge_extent_start(subgraph->file, buffer);
         if (result.type == MIDGE_STRING)
             result.bytes = (size_t)buffer.size;
     }

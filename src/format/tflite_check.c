@@ -9,7 +9,7 @@
 
 typedef struct {
     midge_file file;
-    size_t size;
+    uint64_t size;
     uint32_t buffer_count;
     bool may_be_compressed;
     midge_error *error;
@@ -35,9 +35,9 @@ static midge_status check_extent(const checker *model, midge_extent extent) {
     if (extent.offset <= model->size && extent.size <= model->size - extent.offset)
         return MIDGE_OK;
     return midge_fail(model->error, MIDGE_ERROR_MODEL,
-                      "has %llu bytes at offset %llu, but the file is truncated to %zu bytes",
+                      "has %llu bytes at offset %llu, but the file is truncated to %llu bytes",
                       (unsigned long long)extent.size, (unsigned long long)extent.offset,
-                      model->size);
+                      (unsigned long long)model->size);
 }
 
 // The checks write the end of a sentence. On failure, this puts its subject in front.
@@ -215,6 +215,20 @@ static midge_status check_model(const checker *model) {
     return MIDGE_OK;
 }
 
+midge_status midge_file_check(const void *bytes, size_t size, uint64_t end, midge_file *file,
+                              midge_error *error) {
+    MIDGE_TRY(midge_flatbuffer_verify(bytes, size, &midge_tflite_schema, TFL_TABLE_MODEL, error));
+
+    *file = (midge_file){.bytes = bytes};
+    return check_model(&(checker){
+        .file = *file,
+        .size = end,
+        .buffer_count = midge_file_vector(*file, TFL_MODEL_BUFFERS).count,
+        .may_be_compressed = midge_file_has_metadata(*file, "COMPRESSION_METADATA"),
+        .error = error,
+    });
+}
+
 midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, midge_error *error) {
     if (size < 8)
         return midge_fail(error, MIDGE_ERROR_MODEL, "not a .tflite model: it has only %zu bytes",
@@ -226,14 +240,5 @@ midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, m
     if (size != (uint32_t)size)
         return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
                           "the model has %zu bytes, and the limit is 4 GiB", size);
-    MIDGE_TRY(midge_flatbuffer_verify(bytes, size, &midge_tflite_schema, TFL_TABLE_MODEL, error));
-
-    *file = (midge_file){.bytes = bytes};
-    return check_model(&(checker){
-        .file = *file,
-        .size = size,
-        .buffer_count = midge_file_vector(*file, TFL_MODEL_BUFFERS).count,
-        .may_be_compressed = midge_file_has_metadata(*file, "COMPRESSION_METADATA"),
-        .error = error,
-    });
+    return midge_file_check(bytes, size, size, file, error);
 }

@@ -11,6 +11,16 @@ typedef struct midge_extent {
     uint64_t size;
 } midge_extent;
 
+// The sum is of integers, since a relocated model's buffers are not in the same block of memory.
+static inline const uint8_t *midge_extent_start(midge_file file, midge_extent extent) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (const uint8_t *)((uintptr_t)file.bytes + (uintptr_t)extent.offset);
+}
+
+// Checks the FlatBuffer of `size` bytes and the model in it. Its buffers may reach to `end`.
+midge_status midge_file_check(const void *bytes, size_t size, uint64_t end, midge_file *file,
+                              midge_error *error);
+
 midge_extent midge_file_buffer(midge_file file, uint32_t index);
 
 // Bytes beyond the FlatBuffer, which a table names with a pair of fields.
