@@ -58,6 +58,7 @@ typedef struct cli_options {
 
     bool help;
     bool json;
+    bool rewrites;
     midge_options interpreter;
     const char *custom_operators;
     const char *delegate;

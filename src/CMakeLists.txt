@@ -11,7 +11,7 @@ endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   list(FILTER sources EXCLUDE REGEX "/os/(heap|posix|pool)\\.c$")
   list(FILTER sources EXCLUDE REGEX
-    "/runtime/heap/")
+    "/(rewrite|runtime/heap)/")
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)

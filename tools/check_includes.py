@@ -20,6 +20,7 @@ ROWS = [
     ["src/ops"],
     ["src/plan"],
     ["src/backends"],
+    ["src/rewrite"],
     ["src/runtime"],
     ["src/codegen", "src/testing"],
     ["compat"],
@@ -33,6 +34,7 @@ HIDDEN = {
     "src/graph": {"src/os", "src/kernels"},
     "src/ops": {"src/os"},
     "src/plan": {"src/os", "src/kernels", "src/ops"},
+    "src/rewrite": {"src/os", "src/kernels", "src/backends"},
     "src/backends": {"src/os", "src/format"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

@@ -30,6 +30,7 @@ HEAP = (
 )
 CONDITIONS = {
     **{f"{name}.c": "MIDGE_HOSTED" for name in HEAP},
+    **{f"rewrite/{path.name}": "MIDGE_HOSTED" for path in SOURCE.glob("rewrite/*.c")},
     "os/posix.c": "MIDGE_HOSTED && !defined(_WIN32)",
     "os/windows.c": "MIDGE_HOSTED && defined(_WIN32)",
 }

@@ -7,6 +7,7 @@
 #include "commands/commands.h"
 #include "compile/firmware.h"
 #include "profile/census.h"
+#include "profile/rewrites.h"
 #include "profile/signatures.h"
 #include "runtime/heap/inspect.h"
 #include "tensor.h"
@@ -121,7 +122,7 @@ static void print_firmware(const model_facts *facts) {
            facts->interpreted.constant_bytes);
 }
 
-static void print_report(const model_facts *facts) {
+static void print_report(const model_facts *facts, bool lists_rewrites) {
     text_print(stdout, facts->path);
     printf(": %zu bytes\n\n", midge_model_size(facts->model));
     for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
@@ -132,8 +133,10 @@ static void print_report(const model_facts *facts) {
     printf("\noperators\n");
     for (size_t i = 0; i < facts->operators.count; i++)
         print_operator(&facts->operators.rows[i]);
-    if (facts->interpreter)
+    if (facts->interpreter) {
+        rewrites_print(facts->interpreter, facts->entry.subgraph.nodes.count, lists_rewrites);
         print_memory(facts);
+    }
     if (facts->target)
         print_firmware(facts);
 }
@@ -187,6 +190,8 @@ static json_t *report_json(const model_facts *facts) {
     json_object_set_new(report, "outputs", outputs);
     json_object_set_new(report, "signatures", signatures_json(midge_model_file(facts->model)));
     json_object_set_new(report, "operators", operators);
+    json_object_set_new(report, "rewrites",
+                        rewrites_json(facts->interpreter, facts->entry.subgraph.nodes.count));
     json_object_set_new(report, "heap_bytes",
                         facts->interpreter ? heap_json(&facts->heap) : json_null());
     json_object_set_new(report, "buffer_bytes",
@@ -233,7 +238,7 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
     if (options->json)
         json_print(report_json(facts));
     else
-        print_report(facts);
+        print_report(facts, options->rewrites);
     return status == MIDGE_OK ? firmware_check_ram(options, &facts->compiled) : fail_with(&error);
 }
 

@@ -206,12 +206,16 @@ typedef struct midge_options {
     // If it is not 0, it decides the numbers of the random operators that the model gives no seeds.
     // Otherwise they differ in each interpreter on the heap, and are always the same in a buffer.
     size_t random_seed;
+
+    // Runs the file's nodes as they are. By default, an interpreter on the heap that prefers "cpu"
+    // first rewrites the model into a faster form, with the same integer results.
+    bool skip_rewrites;
 } midge_options;
 
 // clang-format off
 #define MIDGE_OPTIONS_INIT \
     {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
-     NULL, NULL, NULL, NULL, 0, 0}
+     NULL, NULL, NULL, NULL, 0, 0, false}
 // clang-format on
 
 // On the heap -------------------------------------------------------------------------------------
@@ -248,6 +252,10 @@ MIDGE_API midge_status midge_interpreter_resize(midge_interpreter *interpreter,
 MIDGE_API midge_status midge_set_strings(midge_interpreter *interpreter, size_t position,
                                          const midge_string *strings, size_t count,
                                          midge_error *error);
+
+// The name of the last pass that has changed or removed a node of the file, such as "attention", or
+// NULL if none has. A profile counts a fused operator as just one of the nodes that it replaces.
+MIDGE_API const char *midge_rewritten_by(const midge_interpreter *interpreter, int32_t node);
 
 // Accepts NULL. An interpreter in a buffer needs this only for custom operators and plug-ins.
 MIDGE_API void midge_interpreter_free(midge_interpreter *interpreter);

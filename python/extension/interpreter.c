@@ -122,16 +122,18 @@ static PyObject *interpreter_new(PyTypeObject *type, PyObject *arguments,
     const py_module_state *state = PyType_GetModuleState(type);
     midge_options options = MIDGE_OPTIONS_INIT;
     py_model *model;
-    int keep_all_tensors, small_weights;
+    int keep_all_tensors, small_weights, skip_rewrites;
     Py_ssize_t max_memory;
     PyObject *delegates;
-    if (!PyArg_ParseTuple(arguments, "O!zzInppO!", state->model_type, &model, &options.backends,
+    if (!PyArg_ParseTuple(arguments, "O!zzInpppO!", state->model_type, &model, &options.backends,
                           &options.instruction_set, &options.threads, &max_memory,
-                          &keep_all_tensors, &small_weights, &PyTuple_Type, &delegates))
+                          &keep_all_tensors, &small_weights, &skip_rewrites, &PyTuple_Type,
+                          &delegates))
         return NULL;
     options.max_memory = (size_t)max_memory;
     options.keep_all_tensors = keep_all_tensors;
     options.small_weights = small_weights;
+    options.skip_rewrites = skip_rewrites;
     const midge_plugin **plugins = py_list_plugins(delegates);
     if (!plugins)
         return NULL;

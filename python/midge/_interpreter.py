@@ -40,6 +40,7 @@ class Interpreter:
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
         small_weights: Gives up Winograd's method, whose packed weights are 16/9 as large.
+        skip_rewrites: Runs the file's nodes as they are, with no passes.
         max_memory: The most bytes for tensors, state, plans and packed weights. A call that would
             need more raises MemoryError.
 
@@ -64,6 +65,7 @@ class Interpreter:
         experimental_force_delegate_node_profiling: bool = False,
         *,
         small_weights: bool = False,
+        skip_rewrites: bool = False,
         max_memory: int | None = None,
     ) -> None:
         if bool(model_path) == bool(model_content):
@@ -80,6 +82,7 @@ class Interpreter:
             backends=_choose_backends(experimental_op_resolver_type),
             keep_all_tensors=experimental_preserve_all_tensors,
             small_weights=small_weights,
+            skip_rewrites=skip_rewrites,
             delegates=experimental_delegates or (),
         )
         self._compress_zero_points = experimental_compress_quantization_zero_points

@@ -35,6 +35,7 @@ def make_plans(
     backends: str | None = None,
     keep_all_tensors: bool = False,
     small_weights: bool = False,
+    skip_rewrites: bool = False,
     delegates: Sequence[Delegate] = (),
 ) -> _native.Interpreter:
     if not all(isinstance(delegate, Delegate) for delegate in delegates):
@@ -47,5 +48,6 @@ def make_plans(
         0 if max_memory is None else _read_count("max_memory", max_memory, sys.maxsize),
         keep_all_tensors,
         small_weights,
+        skip_rewrites,
         tuple(delegate._handle for delegate in delegates),
     )

@@ -82,6 +82,7 @@ class Interpreter:
         max_memory: int,  # 0 for no limit.
         keep_all_tensors: bool,
         small_weights: bool,
+        skip_rewrites: bool,
         delegates: tuple[object, ...],
         /,
     ) -> Self: ...

@@ -35,6 +35,15 @@
 #define MIDGE_ALWAYS_INLINE inline
 #endif
 
+// 1 where there is a heap, files and threads. Without them, only midge_os_cpu_features exists.
+#ifndef MIDGE_HOSTED
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#define MIDGE_HOSTED 1
+#else
+#define MIDGE_HOSTED 0
+#endif
+#endif
+
 #define MIDGE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MIDGE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MIDGE_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -37,8 +37,9 @@ midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgra
         .settings = caller->settings,
         .memory = caller->memory,
         .error = caller->error,
+        .source_map = caller->source_map,
         .caller = caller,
-        .outer_node = caller->caller ? caller->outer_node : node->index,
+        .outer_node = caller->caller ? caller->outer_node : midge_node_number(node),
         .root = caller->root,
     };
 }

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "graph/fold.h"
 #include "graph/offline.h"
+#include "graph/source_map.h"
 
 enum { NODE_MASK = (1 << MIDGE_NODE_BITS) - 1, OPCODE_MASK = (1 << MIDGE_OPCODE_BITS) - 1 };
 
@@ -30,12 +31,29 @@ midge_operand midge_operand_at(midge_node *node, void *address) {
     return place;
 }
 
-midge_operand midge_file_operand(const midge_node *node, const void *address, size_t bytes) {
+midge_operand midge_file_operand(midge_node *node, const void *address, size_t bytes) {
     if (!address)
         return no_operand;
     record_memory(node, NULL, address, bytes);
-    const ptrdiff_t offset = (const uint8_t *)address - node->graph->file.file.bytes;
-    return (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
+    midge_operand place;
+    if (!midge_graph_place_in_model(node->graph, address, bytes, &place))
+        return note_failure(node, MIDGE_ERROR_MEMORY);
+    return place;
+}
+
+// As a step has it. A node that was inlined is an inner one too, but one that a pass made has an
+// operator code that the file lacks.
+static uint32_t inner_opcode(const midge_node *node) {
+    const midge_graph *graph = node->graph;
+    const uint32_t code = node->file.opcode_index;
+    bool is_inner = graph->caller != NULL;
+    if (!midge_source_of(graph, node->index).is_copy) {
+        const midge_subgraph source = midge_source_subgraph(graph);
+        is_inner =
+            code < midge_file_vector(source.file, TFL_MODEL_OPERATOR_CODES).count &&
+            (is_inner || code != midge_file_node_at(&source, midge_node_number(node)).opcode_index);
+    }
+    return is_inner && code < OPCODE_MASK ? code + 1 : 0;
 }
 
 midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const void *params,
@@ -56,11 +74,9 @@ midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const voi
     step->kind = kind;
     step->next = NULL;
     _Static_assert(MIDGE_MAX_NODES <= NODE_MASK + 1, "a step must be able to name any node");
-    const bool is_inner = node->graph->caller != NULL;
-    step->node = (is_inner ? node->graph->outer_node : node->index) & NODE_MASK;
-    step->inner_opcode =
-        (is_inner && node->file.opcode_index < OPCODE_MASK ? node->file.opcode_index + 1 : 0) &
-        OPCODE_MASK;
+    step->node =
+        (node->graph->caller ? node->graph->outer_node : midge_node_number(node)) & NODE_MASK;
+    step->inner_opcode = inner_opcode(node) & OPCODE_MASK;
     memcpy(step->operands, operands, kind->operand_count * sizeof *operands);
     if (params_size)
         memcpy((uint8_t *)step + params_offset, params, params_size);
@@ -124,7 +140,7 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
         return note_failure(
             node, midge_unsupported(node, "needs %llu bytes of state, and the limit is 2 GiB",
                                     (unsigned long long)bytes));
-    const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, node->index};
+    const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, midge_node_number(node)};
     midge_state *state = node->graph->settings->state;
     return midge_operand_at(node, state->lease
                                       ? state->lease(state, key, (size_t)bytes, node->graph->memory)
@@ -229,7 +245,10 @@ static midge_operand derive(midge_node *node, uint32_t source, bool is_transient
 }
 
 midge_operand midge_derive(midge_node *node, const midge_recipe *recipe) {
-    return derive(node, node->index, midge_node_has_transient_input(node), recipe);
+    // The store knows a node by its number in the file, which a rewritten one shares with others.
+    const midge_node_source source = midge_source_of(node->graph, node->index);
+    return derive(node, source.node, !source.is_copy || midge_node_has_transient_input(node),
+                  recipe);
 }
 
 static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe, void *constant) {
@@ -272,7 +291,9 @@ midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
 
     const midge_recipe copy = {
         .fill = fill_with_tensor, .argument = tensor, .bytes = tensor->bytes};
-    const midge_operand place = derive(node, (uint32_t)tensor->index, record->is_transient, &copy);
+    const midge_operand place =
+        derive(node, (uint32_t)tensor->index,
+               record->is_transient || !midge_is_source_tensor(node->graph, tensor->index), &copy);
     if (node->emitter && node->emit_status == MIDGE_OK) {
         record->origin = MIDGE_ORIGIN_CONSTANT;
         record->place = place;

@@ -29,7 +29,7 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes);
 midge_operand midge_operand_at(midge_node *node, void *address);
 
 // The operand for bytes of the model's file, or an omitted one for NULL.
-midge_operand midge_file_operand(const midge_node *node, const void *address, size_t bytes);
+midge_operand midge_file_operand(midge_node *node, const void *address, size_t bytes);
 
 // Tries to make `output` another name for the bytes of `input`. If not, they must be copied.
 bool midge_alias(midge_node *node, const midge_tensor *output, const midge_tensor *input);

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "base/strings.h"
+#include "graph/source_map.h"
 #include "graph/table.h"
 
 midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
@@ -95,6 +96,16 @@ bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place) 
     return true;
 }
 
+bool midge_graph_place_in_model(midge_graph *graph, const void *address, size_t bytes,
+                                midge_operand *place) {
+    // An operand reaches 4 GiB from the file's start. Anything further gets a region of its own.
+    const uintptr_t offset = (uintptr_t)address - (uintptr_t)midge_source_file(graph).bytes;
+    if (MIDGE_HOSTED && (offset > UINT32_MAX || bytes > UINT32_MAX - offset))
+        return midge_graph_place(graph, (void *)address, place);
+    *place = (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
+    return true;
+}
+
 midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index) {
     const midge_tensor tensor = midge_file_tensor(&graph->file, index);
     if (!midge_type_in(tensor.type, MIDGE_SET_PLAIN))
@@ -109,17 +120,16 @@ midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index) {
     return data && midge_graph_place(graph, data, &record->place) ? MIDGE_OK : MIDGE_ERROR_MEMORY;
 }
 
-static midge_tensor_record first_record(const midge_graph *graph, int32_t index) {
+static bool start_record(midge_graph *graph, int32_t index) {
     const midge_tensor tensor = midge_file_tensor(&graph->file, index);
+    midge_tensor_record *record = &graph->tensors[index];
+    *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
     // Strings are checked when a node first reads them.
     if (!tensor.data || tensor.type == MIDGE_STRING)
-        return (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
-    const size_t offset = (size_t)((const uint8_t *)tensor.data - graph->file.file.bytes);
-    return (midge_tensor_record){
-        .place = {MIDGE_REGION_FILE, (uint32_t)offset},
-        .origin = midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT
-                                                                 : MIDGE_ORIGIN_LOOSE,
-    };
+        return true;
+    record->origin =
+        midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT : MIDGE_ORIGIN_LOOSE;
+    return midge_graph_place_in_model(graph, tensor.data, tensor.bytes, &record->place);
 }
 
 static void set_last_reader(midge_graph *graph, midge_vector tensors, uint32_t reader) {
@@ -171,7 +181,7 @@ static midge_status become_root(midge_graph *graph) {
     midge_region *regions = graph->regions.items;
     graph->regions.count = MIDGE_FIXED_REGIONS;
     regions[MIDGE_REGION_NONE].base = NULL;
-    regions[MIDGE_REGION_FILE].base = (uint8_t *)graph->file.file.bytes;
+    regions[MIDGE_REGION_FILE].base = (uint8_t *)midge_source_file(graph).bytes;
     regions[MIDGE_REGION_DERIVED].base = graph->memory->buffer;
     regions[MIDGE_REGION_ACTIVATIONS].base = NULL;
     return MIDGE_OK;
@@ -189,10 +199,48 @@ midge_status midge_graph_start(midge_graph *graph) {
     graph->nodes = midge_allocate(memory, MIDGE_TEMPORARY, file->nodes.count, sizeof *graph->nodes);
     if (!graph->tensors || !graph->nodes)
         return MIDGE_ERROR_MEMORY;
-    for (uint32_t i = 0; i < file->tensors.count; i++)
-        graph->tensors[i] = first_record(graph, (int32_t)i);
+    for (uint32_t i = 0; i < file->tensors.count; i++) {
+        if (!start_record(graph, (int32_t)i))
+            return MIDGE_ERROR_MEMORY;
+    }
     for (uint32_t i = 0; i < file->inputs.count; i++)
         MIDGE_TRY(start_input(graph, midge_vector_int32(file->inputs, i)));
     find_last_readers(graph);
+    return MIDGE_OK;
+}
+
+// Converters declare a free axis with the extent 1, and expect the caller to resize it. For the
+// batch, the first axis, 1 is a real size.
+static bool awaits_resize(const midge_graph *graph) {
+    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
+        const midge_tensor input =
+            midge_graph_tensor(graph, midge_vector_int32(graph->file.inputs, i));
+        const midge_shape signature = midge_file_shape_signature(&graph->file, input.index);
+        for (int32_t axis = 1; axis < MIDGE_MIN(signature.rank, input.shape.rank); axis++) {
+            if (signature.dims[axis] < 0 && input.shape.dims[axis] == 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
+                               const midge_shape *input_shapes) {
+    graph->file = entry->subgraph;
+    MIDGE_TRY(midge_graph_start(graph));
+    for (size_t port = 0; port < (size_t)entry->inputs.count + entry->outputs.count; port++) {
+        const int32_t index = midge_entry_port(entry, port).tensor;
+        const midge_tensor_record *record = &graph->tensors[index];
+        const bool is_input = port < entry->inputs.count;
+        if (is_input
+                ? record->origin != MIDGE_ORIGIN_RUNTIME && record->origin != MIDGE_ORIGIN_STATE
+                : record->last_reader != MIDGE_FOREVER)
+            return midge_fail(graph->error, MIDGE_ERROR_MODEL,
+                              "the signature has tensor %d as an %s, but its subgraph does not",
+                              (int)index, is_input ? "input" : "output");
+        if (is_input && input_shapes)
+            MIDGE_TRY(midge_graph_set_shape(graph, index, &input_shapes[port]));
+    }
+    graph->awaits_resize = MIDGE_HOSTED && graph->memory->heap && awaits_resize(graph);
     return MIDGE_OK;
 }

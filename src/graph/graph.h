@@ -34,6 +34,7 @@ typedef struct midge_settings {
     bool overwrite_inputs;
     bool keep_all_tensors;
     bool small_weights;
+    bool skip_rewrites;
     size_t max_tensor_bytes;
     size_t random_seed;              // For the random operators that have no seeds of their own.
     struct midge_recorder *recorder; // May be NULL.
@@ -84,6 +85,7 @@ typedef struct midge_graph {
     const midge_settings *settings;
     midge_memory *memory;
     midge_error *error;
+    const struct midge_source_map *source_map; // NULL unless the model is a rewritten one.
     const struct midge_graph *caller; // NULL unless a node of another graph calls this one.
     uint32_t outer_node;              // If one does, the node of the outermost graph behind that.
 
@@ -108,6 +110,11 @@ typedef struct midge_graph {
 // model with missing operators. The inputs have the file's shapes until midge_graph_set_shape.
 midge_status midge_graph_start(midge_graph *graph);
 
+// Starts the graph of a signature, whose other members up to `source_map` are set. `input_shapes`
+// may be NULL.
+midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
+                               const midge_shape *input_shapes);
+
 // Prepares nodes, and folds constant ones, until all are done or one awaits data. That is an error
 // only in a caller's buffer.
 midge_status midge_graph_prepare(midge_graph *graph);
@@ -127,6 +134,10 @@ midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midg
 
 // The operand for memory that came from graph->memory or the store. Returns false if out of memory.
 bool midge_graph_place(midge_graph *graph, void *address, midge_operand *place);
+
+// The same for bytes of the model: of the file, or of what a rewrite has added to it.
+bool midge_graph_place_in_model(midge_graph *graph, const void *address, size_t bytes,
+                                midge_operand *place);
 
 // Makes a variable tensor's place its cell of the state.
 midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index);

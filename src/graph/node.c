@@ -27,10 +27,12 @@ midge_status midge_node_blame(const midge_node *node, midge_status status) {
     if (node->graph->caller && strlen(node->error->message) > sizeof node->error->message / 2 &&
         node->error->node >= 0)
         return status;
-    midge_blame_node(node->error, &node->graph->file, node->index);
+    const midge_subgraph source = midge_source_subgraph(node->graph);
+    const uint32_t number = midge_node_number(node);
+    midge_blame_node(node->error, &source, number);
     if (node->graph->caller)
         midge_error_prepend(node->error, "in subgraph %u, ", (unsigned)node->graph->file.index);
-    node->error->node = (int32_t)node->index;
+    node->error->node = (int32_t)number;
     return status;
 }
 

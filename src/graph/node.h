@@ -3,7 +3,7 @@
 #ifndef MIDGE_GRAPH_NODE_H
 #define MIDGE_GRAPH_NODE_H
 
-#include "graph/graph.h"
+#include "graph/source_map.h"
 
 struct midge_node {
     midge_graph *graph;
@@ -19,6 +19,11 @@ struct midge_node {
 
 // Node `index` has a record: it is prepared, or is being prepared.
 midge_node midge_graph_node(midge_graph *graph, uint32_t index);
+
+// The node's number in the user's file, by which errors, profiles and state know it.
+static inline uint32_t midge_node_number(const midge_node *node) {
+    return midge_source_of(node->graph, node->index).node;
+}
 
 // Returns `status`. If that is a fault of the node's, the error first gains the node's name.
 midge_status midge_node_blame(const midge_node *node, midge_status status);

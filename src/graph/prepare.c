@@ -50,10 +50,11 @@ static midge_status take_strings(midge_graph *graph, const midge_tensor *tensor)
     if (!midge_strings_are_valid(tensor->data, tensor->bytes, count))
         return midge_tensor_fail(graph->error, tensor, MIDGE_ERROR_MODEL,
                                  "does not hold %zu whole strings", count);
-    const size_t offset = (size_t)((const uint8_t *)tensor->data - graph->file.file.bytes);
-    graph->tensors[tensor->index].origin = MIDGE_ORIGIN_CONSTANT;
-    graph->tensors[tensor->index].place = (midge_operand){MIDGE_REGION_FILE, (uint32_t)offset};
-    return MIDGE_OK;
+    midge_tensor_record *record = &graph->tensors[tensor->index];
+    record->origin = MIDGE_ORIGIN_CONSTANT;
+    return midge_graph_place_in_model(graph, tensor->data, tensor->bytes, &record->place)
+               ? MIDGE_OK
+               : MIDGE_ERROR_MEMORY;
 }
 
 static midge_status take_sparse(midge_graph *graph, const midge_tensor *tensor) {

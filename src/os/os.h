@@ -7,15 +7,6 @@
 #include "base/memory.h"
 #include "midge/midge.h"
 
-// 1 where there is a heap, files and threads. Without them, only midge_os_cpu_features exists.
-#ifndef MIDGE_HOSTED
-#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
-#define MIDGE_HOSTED 1
-#else
-#define MIDGE_HOSTED 0
-#endif
-#endif
-
 // The features that both the processor and the operating system support.
 uint32_t midge_os_cpu_features(void);
 

@@ -20,7 +20,8 @@ struct midge_backend {
     // If this fails with MIDGE_ERROR_UNSUPPORTED, the nodes go to the back ends that remain.
     midge_status (*lower)(const midge_backend *self, const midge_partition *partition);
 
-    bool moves_nodes; // It may run them later than their turn, which no offline plan allows for.
+    bool moves_nodes;    // It may run them later than their turn, which no offline plan allows for.
+    bool wants_rewrites; // If it is the first choice, the passes of src/rewrite/ run.
 };
 
 // Lowers a partition node by node, with the rows of the operator table that belong to `owner`.

@@ -194,12 +194,11 @@ static midge_status lower_callee(midge_node *node, midge_graph *callee) {
     return MIDGE_OK;
 }
 
-midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
-    const bool is_first = !graph->awaits_data;
+// Plans the prepared nodes from `first` on.
+static midge_status plan_prepared(midge_graph *graph, uint32_t first, bool is_first,
+                                  midge_plan *plan) {
     midge_emitter emitter = {.lower_callee = lower_callee};
-    range work = {.nodes = {graph, &emitter, graph->prepared}};
-    MIDGE_TRY(midge_graph_prepare(graph));
-    work.nodes.end = graph->prepared;
+    range work = {.nodes = {graph, &emitter, first, graph->prepared}};
 
     // Usually exact, which matters in a caller's buffer: there a list that grows leaves waste.
     const midge_vector inputs = is_first ? graph->file.inputs : (midge_vector){NULL, 0};
@@ -220,4 +219,15 @@ midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
         resolve_place(&graph->tensors[midge_vector_int32(inputs, i)],
                       &(placement){&emitter, start.region});
     return MIDGE_OK;
+}
+
+midge_status midge_plan_first_range(midge_graph *graph, midge_plan *plan) {
+    return plan_prepared(graph, 0, true, plan);
+}
+
+midge_status midge_plan_range(midge_graph *graph, midge_plan *plan) {
+    const bool is_first = !graph->awaits_data;
+    const uint32_t first = graph->prepared;
+    MIDGE_TRY(midge_graph_prepare(graph));
+    return plan_prepared(graph, first, is_first, plan);
 }

@@ -16,4 +16,7 @@ typedef struct midge_plan {
 // data. The first range also places the inputs, in MIDGE_REGION_ACTIVATIONS.
 midge_status midge_plan_range(midge_graph *graph, midge_plan *plan);
 
+// The same for a first range that has been prepared already.
+midge_status midge_plan_first_range(midge_graph *graph, midge_plan *plan);
+
 #endif

@@ -16,10 +16,12 @@ from rig import serialize
 from rig.description import all_descriptions
 from rig.metadata import about, pack_metadata
 from rig.model import Model, as_model
+from rig.rewrite import all_patterns
 
 MODELS_PER_DESCRIPTION = 3
 MOST_DRAWS = 20
 MOST_BYTES = 6000  # Of a file and its inputs. Large ones would take most of the time.
+MOST_PATTERN_BYTES = 20000
 
 
 def with_offline_plan(model):
@@ -46,6 +48,7 @@ def small_models(description, first_seed):
 def models():
     for number, description in enumerate(all_descriptions()):
         yield from islice(small_models(description, number), MODELS_PER_DESCRIPTION)
+    yield from (file for file in map(serialize, all_patterns()) if len(file) <= MOST_PATTERN_BYTES)
 
 
 def options():

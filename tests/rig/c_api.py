@@ -73,6 +73,7 @@ class Options(ctypes.Structure):
         ("warn_user", c_void_p),
         ("max_memory", c_size_t),
         ("random_seed", c_size_t),
+        ("skip_rewrites", c_bool),
     )
 
 
@@ -103,6 +104,7 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "output": [Tensor, c_void_p, c_size_t],
     "invoke": [c_int, c_void_p, _ERROR],
     "invoke_profiled": [c_int, c_void_p, POINTER(Profiler), _ERROR],
+    "rewritten_by": [c_char_p, c_void_p, c_int32],
     "cancel": [None, c_void_p],
     "reset": [None, c_void_p],
     "delegate_load": [c_int, c_char_p, c_void_p, c_void_p, c_size_t, _RESULT, _ERROR],

@@ -95,7 +95,7 @@ def _disguised(model: Model, disguise: Disguise, results: Sequence[Array]) -> Mo
 
 
 @contextmanager
-def _kept_on_failure(file: bytes) -> Iterator[None]:
+def kept_on_failure(file: bytes) -> Iterator[None]:
     """The file is written first, so that it outlasts a crash too."""
     test = os.environ.get("PYTEST_CURRENT_TEST", "case").removesuffix(" (call)").split("/")[-1]
     path = BUILD / "failures" / (re.sub(r"\W+", "-", test)[:200].strip("-") + ".tflite")
@@ -148,7 +148,7 @@ def check(
     on_heap = case.dynamic or awaits_input
     disguised = _disguised(model, disguise, expected[0])
     file = serialize(disguised)
-    with _kept_on_failure(file):
+    with kept_on_failure(file):
         if on_heap and disguised.main.inputs:
             _assert_needs_heap(file)
         keeps_promises = not (case.may_fall_back or _has_empty_tensors(model, expected))
@@ -163,7 +163,9 @@ def check(
                 uses_cpu |= any(backend_of(step) == "cpu" for step in steps)
                 assert_same(results[configuration], expected, case.tolerance)
                 if configuration is THREADED:
-                    assert_same(results[THREADED], results[BEST], tolerance=0)
+                    # Only on the heap is a model rewritten, so BEST may round otherwise.
+                    alone, _ = _run(file, disguised.feeds, replace(THREADED, threads=1))
+                    assert_same(results[THREADED], alone, tolerance=0)
                 assert_backends(steps, configuration)
                 if keeps_promises:
                     assert_promises_kept(model.main, steps, configuration)

@@ -41,13 +41,12 @@ class Configuration:
     max_tensor_bytes: int = 0
     max_memory: int = 0
     random_seed: int = 0
+    keep_all_tensors: bool = False
+    skip_rewrites: bool = False
     plugins: Sequence[int] = ()  # Their addresses.
 
     def options(self) -> c_api.Options:
-        # The size of the first release serves unless a later option is set.
-        first_size = c_api.Options.random_seed.offset
         options = c_api.Options(
-            size=ctypes.sizeof(c_api.Options) if self.random_seed else first_size,
             backends=self.backends and self.backends.encode(),
             instruction_set=self.instruction_set and self.instruction_set.encode(),
             threads=self.threads,
@@ -56,8 +55,13 @@ class Configuration:
             max_tensor_bytes=self.max_tensor_bytes,
             max_memory=self.max_memory,
             random_seed=self.random_seed,
+            keep_all_tensors=self.keep_all_tensors,
+            skip_rewrites=self.skip_rewrites,
             plugins=(c_void_p * (len(self.plugins) + 1))(*self.plugins),
         )
+        # The size of the first release serves unless a later option is set.
+        first_size = c_api.Options.random_seed.offset
+        options.size = ctypes.sizeof(options) if any(bytes(options)[first_size:]) else first_size
         if self.rows is not None:
             addresses = [ctypes.addressof(c_void_p.in_dll(midge(), row)) for row in self.rows]
             options.operators = (c_void_p * len(addresses))(*addresses)
@@ -126,6 +130,10 @@ class Interpreter:
 
     def reset(self) -> None:
         midge().midge_reset(self.handle)
+
+    def rewritten_by(self, node: int) -> str | None:
+        name = midge().midge_rewritten_by(self.handle, node)
+        return name and name.decode()
 
     def set_input(self, position: int, array: Array) -> None:
         tensor = midge().midge_input(self.handle, position)

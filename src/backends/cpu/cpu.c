@@ -37,6 +37,7 @@ static midge_status lower(const midge_backend *self, const midge_partition *part
     return midge_fuse(partition, lower_fused);
 }
 
-static const midge_backend backend = {"cpu", claims, lower, .moves_nodes = true};
+static const midge_backend backend = {"cpu", claims, lower, .moves_nodes = true,
+                                      .wants_rewrites = true};
 
 const midge_operator midge_op_cpu = {.backend = &backend};

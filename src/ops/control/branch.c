@@ -1,6 +1,8 @@
 // IF and STABLEHLO_CASE, which call the subgraph that their first input selects, and
 // STABLEHLO_COMPOSITE, which has just one: its decomposition.
 
+#include "ops/control/branch.h"
+
 #include "ops/control/call.h"
 
 typedef struct {
@@ -76,6 +78,10 @@ static midge_status prepare_choice(midge_node *node) {
 
 static midge_status prepare_composite(midge_node *node) {
     return prepare_known_branch(node, 0);
+}
+
+midge_graph *midge_decomposition_of(const midge_node *node) {
+    return ((const options *)node->options)->callees[0].graph;
 }
 
 static midge_status lower(midge_node *node) {

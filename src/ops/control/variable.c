@@ -20,7 +20,8 @@ static bool is_named_by_node(const midge_cell_search *search, const midge_cell *
     const midge_node *node = search->argument;
     if (cell->key.kind != MIDGE_CELL_VARIABLE || cell->key.subgraph == MIDGE_NO_SUBGRAPH)
         return false;
-    const midge_subgraph subgraph = midge_file_subgraph(node->graph->file.file, cell->key.subgraph);
+    const midge_subgraph subgraph =
+        midge_file_subgraph(midge_source_file(node->graph), cell->key.subgraph);
     const midge_file_node other = midge_file_node_at(&subgraph, cell->key.index);
     return same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME) &&
            same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_CONTAINER);
@@ -37,7 +38,10 @@ static midge_status prepare_handle(midge_node *node) {
     uint32_t hash = hash_text(2166136261u, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_CONTAINER));
     hash = hash_text(hash, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME));
     const midge_cell_search search = {
-        {MIDGE_CELL_VARIABLE, node->graph->file.index, node->index}, hash, is_named_by_node, node};
+        {MIDGE_CELL_VARIABLE, node->graph->file.index, midge_node_number(node)},
+        hash,
+        is_named_by_node,
+        node};
     uint32_t number;
     if (!midge_state_search(node->graph->settings->state, &search, &number))
         return MIDGE_ERROR_MEMORY;

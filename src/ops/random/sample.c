@@ -13,7 +13,7 @@ static midge_seed read_seed(const midge_node *node) {
     // Without seeds, each node has its own stream, which the interpreter's seed decides.
     const uint64_t seed = node->graph->settings->random_seed;
     if (first == 0 && second == 0)
-        return (midge_seed){{node->index, 1 + (uint32_t)seed},
+        return (midge_seed){{midge_node_number(node), 1 + (uint32_t)seed},
                             {node->graph->file.index, 1 + (uint32_t)(seed >> 32)}};
     // LiteRT keeps only the low half of each seed, and extends its sign.
     const int32_t key = (int32_t)first, stream = (int32_t)second;

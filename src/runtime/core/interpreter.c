@@ -16,26 +16,6 @@ static midge_entry entry_of(const midge_interpreter *interpreter) {
     return midge_file_entry(interpreter->file, interpreter->signature);
 }
 
-midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
-                               const midge_shape *input_shapes) {
-    graph->file = entry->subgraph;
-    MIDGE_TRY(midge_graph_start(graph));
-    for (size_t port = 0; port < (size_t)entry->inputs.count + entry->outputs.count; port++) {
-        const int32_t index = midge_entry_port(entry, port).tensor;
-        const midge_tensor_record *record = &graph->tensors[index];
-        const bool is_input = port < entry->inputs.count;
-        if (is_input
-                ? record->origin != MIDGE_ORIGIN_RUNTIME && record->origin != MIDGE_ORIGIN_STATE
-                : record->last_reader != MIDGE_FOREVER)
-            return midge_fail(graph->error, MIDGE_ERROR_MODEL,
-                              "the signature has tensor %d as an %s, but its subgraph does not",
-                              (int)index, is_input ? "input" : "output");
-        if (is_input && input_shapes)
-            MIDGE_TRY(midge_graph_set_shape(graph, index, &input_shapes[port]));
-    }
-    return MIDGE_OK;
-}
-
 size_t midge_input_count(const midge_interpreter *interpreter) {
     return interpreter ? entry_of(interpreter).inputs.count : 0;
 }

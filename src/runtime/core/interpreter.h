@@ -47,11 +47,6 @@ static inline const midge_cell_extent *midge_cells_of(const midge_buffer_interpr
     return (const void *)(self->regions[MIDGE_REGION_DERIVED].base + self->cells_offset);
 }
 
-// Starts the graph of a signature, whose other members up to `error` are set. `input_shapes` may be
-// NULL.
-midge_status midge_start_entry(midge_graph *graph, const midge_entry *entry,
-                               const midge_shape *input_shapes);
-
 // A plan in a caller's buffer, with all that it was made from. Its members point to each other.
 typedef struct midge_draft {
     midge_settings settings;

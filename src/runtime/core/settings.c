@@ -28,7 +28,7 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "an option is set that Midge " MIDGE_VERSION " does not have");
     }
-    memcpy(options, given, given->size < sizeof *options ? first_size : sizeof *options);
+    memcpy(options, given, MIDGE_MIN(given->size, sizeof *options));
     options->size = sizeof *options; // The copy may be copied again.
     return MIDGE_OK;
 }
@@ -147,6 +147,7 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
         .overwrite_inputs = options->overwrite_inputs,
         .keep_all_tensors = options->keep_all_tensors,
         .small_weights = options->small_weights,
+        .skip_rewrites = options->skip_rewrites,
         .max_tensor_bytes = options->max_tensor_bytes,
         .random_seed = options->random_seed,
     };

@@ -1,5 +1,6 @@
 #include "runtime/heap/inspect.h"
 
+#include "graph/source_map.h"
 #include "plan/backend.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/model.h"
@@ -51,10 +52,22 @@ static const midge_program *working_program(const midge_interpreter *interpreter
 
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node) {
     const midge_graph *graph = &working_program(interpreter)->graph;
-    if (node >= graph->prepared)
+    const uint32_t target = midge_target_of(graph, node).node;
+    if (target == MIDGE_REMOVED_NODE) // The back end that the passes serve has taken over its work.
+        return graph->settings->backends[0]->name;
+    if (target >= graph->prepared)
         return NULL;
-    const midge_node_record *record = &graph->nodes[node];
+    const midge_node_record *record = &graph->nodes[target];
     return record->folded ? "folded" : graph->settings->backends[record->backend]->name;
+}
+
+const char *midge_rewritten_by(const midge_interpreter *interpreter, int32_t node) {
+    if (!interpreter || !interpreter->on_heap)
+        return NULL;
+    const midge_graph *graph = &working_program(interpreter)->graph;
+    return (uint32_t)node < midge_source_subgraph(graph).nodes.count
+               ? midge_target_of(graph, (uint32_t)node).pass
+               : NULL;
 }
 
 // Arenas ------------------------------------------------------------------------------------------
@@ -78,6 +91,15 @@ static midge_arena_buffer describe_buffer(const midge_graph *graph, const midge_
          result.tensor < 0 && node <= result.last && node < graph->prepared; node++)
         result.tensor =
             find_tensor_at(graph, midge_file_node_at(&graph->file, node).outputs, buffer->offset);
+    if (!midge_is_rewritten(graph) || graph->prepared == 0)
+        return result;
+
+    const uint32_t born = midge_source_of(graph, result.first).node,
+                   died = midge_source_of(graph, result.last).node;
+    result.first = MIDGE_MIN(born, died);
+    result.last = MIDGE_MAX(born, died);
+    if (!midge_is_source_tensor(graph, result.tensor))
+        result.tensor = -1;
     return result;
 }
 
@@ -87,7 +109,8 @@ static midge_status describe_arena(const midge_graph *graph, const midge_plan *p
     *arena = (midge_arena){
         .buffers = midge_os_allocate(MIDGE_MAX(plan->buffers.count, 1) * sizeof *arena->buffers),
         .bytes = plan->activation_bytes,
-        .nodes = graph->prepared,
+        .nodes = graph->awaits_data ? midge_source_of(graph, graph->prepared).node
+                                    : midge_source_subgraph(graph).nodes.count,
     };
     if (!arena->buffers)
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);

@@ -24,8 +24,8 @@ midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_s
     // The nodes of a plug-in that fails have not been folded, so a fresh plan for them is faster.
     do {
         midge_program_free(self->next_program);
-        status =
-            midge_program_create(&self->settings, &entry, input_shapes, &self->next_program, error);
+        status = midge_program_create(&self->settings, &entry, self->model->size, input_shapes,
+                                      &self->next_program, error);
     } while (midge_review_plugins(&self->settings));
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "os/os.h"
+#include "rewrite/rewrite.h"
 #include "runtime/core/interpreter.h"
 
 static void *duplicate(midge_memory *memory, const void *items, size_t count, size_t item_size) {
@@ -11,11 +12,15 @@ static void *duplicate(midge_memory *memory, const void *items, size_t count, si
     return copy && items ? memcpy(copy, items, count * item_size) : copy;
 }
 
-static midge_status plan_next_range(midge_graph *graph, midge_plan *plan) {
-    MIDGE_TRY(midge_plan_range(graph, plan));
+static midge_status allocate_activations(midge_graph *graph, const midge_plan *plan) {
     uint8_t *base = midge_allocate(graph->memory, MIDGE_LASTING, plan->activation_bytes, 1);
     midge_graph_regions(graph)[plan->activation_region].base = base;
     return base ? MIDGE_OK : MIDGE_ERROR_MEMORY;
+}
+
+static midge_status plan_next_range(midge_graph *graph, midge_plan *plan) {
+    MIDGE_TRY(midge_plan_range(graph, plan));
+    return allocate_activations(graph, plan);
 }
 
 // String inputs -----------------------------------------------------------------------------------
@@ -99,21 +104,8 @@ static void return_to_first_range(midge_program *program) {
                         program->used_after_first[MIDGE_TEMPORARY]);
 }
 
-// Converters declare a free axis with the extent 1, and expect the caller to resize it. For the
-// batch, the first axis, 1 is a real size.
-static bool awaits_resize(const midge_program *program) {
-    for (uint32_t i = 0; i < program->graph.file.inputs.count; i++) {
-        const midge_tensor input = graph_input(program, i);
-        const midge_shape signature = midge_file_shape_signature(&program->graph.file, input.index);
-        for (int32_t axis = 1; axis < MIDGE_MIN(signature.rank, input.shape.rank); axis++) {
-            if (signature.dims[axis] < 0 && input.shape.dims[axis] == 1)
-                return true;
-        }
-    }
-    return false;
-}
-
-static midge_status build(midge_program *program, const midge_shape *input_shapes) {
+static midge_status build(midge_program *program, size_t file_bytes,
+                          const midge_shape *input_shapes) {
     midge_graph *graph = &program->graph;
     if (input_shapes) {
         program->input_shapes = duplicate(&program->memory, input_shapes,
@@ -121,9 +113,11 @@ static midge_status build(midge_program *program, const midge_shape *input_shape
         if (!program->input_shapes)
             return MIDGE_ERROR_MEMORY;
     }
-    MIDGE_TRY(midge_start_entry(graph, &program->entry, input_shapes));
-    graph->awaits_resize = awaits_resize(program);
-    MIDGE_TRY(plan_next_range(graph, &program->first_range));
+    MIDGE_TRY(midge_prepare_rewritten(graph, &(midge_rewrite_request){&program->entry, input_shapes,
+                                                                      file_bytes,
+                                                                      &program->rewritten_model}));
+    MIDGE_TRY(midge_plan_first_range(graph, &program->first_range));
+    MIDGE_TRY(allocate_activations(graph, &program->first_range));
     if (graph->awaits_data)
         MIDGE_TRY(remember_first_range(program));
 
@@ -139,17 +133,18 @@ static midge_status build(midge_program *program, const midge_shape *input_shape
 }
 
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,
-                                  const midge_shape *input_shapes, midge_program **program,
-                                  midge_error *error) {
+                                  size_t file_bytes, const midge_shape *input_shapes,
+                                  midge_program **program, midge_error *error) {
     midge_program *self = *program = midge_os_allocate(sizeof *self);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_program){
         .memory = midge_memory_on_heap(settings->state->memory->heap),
+        .rewritten_model = midge_memory_on_heap(settings->state->memory->heap),
         .entry = *entry,
         .graph = {.settings = settings, .memory = &self->memory, .error = error},
     };
-    return build(self, input_shapes);
+    return build(self, file_bytes, input_shapes);
 }
 
 void midge_program_free(midge_program *program) {
@@ -161,6 +156,7 @@ void midge_program_free(midge_program *program) {
             replace_strings(program, input.index, NULL);
     }
     midge_memory_release(&program->memory);
+    midge_memory_release(&program->rewritten_model);
     midge_os_release(program);
 }
 
@@ -173,7 +169,8 @@ static midge_status run_ranges(midge_graph *graph, midge_plan plan, const midge_
         context.regions = midge_graph_regions(graph);
         context.kernels = graph->kernels;
         context.custom_operators = graph->settings->custom_operators;
-        MIDGE_TRY(midge_blame_step(graph->file.file, graph->caller ? NULL : &graph->file,
+        const midge_subgraph source = midge_source_subgraph(graph);
+        MIDGE_TRY(midge_blame_step(source.file, graph->caller ? NULL : &source,
                                    midge_run_steps(plan.steps, &context), context.error));
         if (!graph->awaits_data)
             return MIDGE_OK;

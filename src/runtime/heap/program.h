@@ -11,6 +11,7 @@
 // Everything that depends on the inputs' shapes. A resize makes a new one.
 typedef struct midge_program {
     midge_memory memory;
+    midge_memory rewritten_model; // Empty if the graph is that of the file itself.
     midge_entry entry;
     const midge_shape *input_shapes; // NULL for the file's.
     midge_graph graph;
@@ -25,8 +26,8 @@ typedef struct midge_program {
 
 // Uses the heap of the settings' state. Sets `program` even on failure, for the caller to free.
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,
-                                  const midge_shape *input_shapes, midge_program **program,
-                                  midge_error *error);
+                                  size_t file_bytes, const midge_shape *input_shapes,
+                                  midge_program **program, midge_error *error);
 
 void midge_program_free(midge_program *program); // Accepts NULL.
 

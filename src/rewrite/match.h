@@ -1,0 +1,41 @@
+// Finding a pattern of nodes, backwards from the one that writes its result.
+//
+//     midge_match match = midge_match_start(node);
+//     const midge_ir_node *square = midge_match_writer(&match, node->inputs[0], TFL_OP_SQUARE);
+//     if (square && midge_match_is_closed(&match))
+//         ...
+//
+// To try another way after a failed one, copy the match first.
+
+#ifndef MIDGE_REWRITE_MATCH_H
+#define MIDGE_REWRITE_MATCH_H
+
+#include "rewrite/ir.h"
+
+enum { MIDGE_MATCH_MAX_NODES = 32 };
+
+typedef struct midge_match {
+    const midge_ir_node *nodes[MIDGE_MATCH_MAX_NODES]; // The first writes the result.
+    uint32_t count;
+} midge_match;
+
+// Whether a pattern may include the node: it is a pure one that runs, has this builtin code, and
+// has no fused activation.
+bool midge_is_plain(const midge_ir_node *node, int32_t code);
+
+static inline midge_match midge_match_start(const midge_ir_node *last) {
+    return (midge_match){{last}, 1};
+}
+
+// The writer of a tensor if that is plain and has this code, and otherwise NULL. It joins the
+// match. The tensor may be NULL.
+midge_ir_node *midge_match_writer(midge_match *match, const midge_ir_tensor *tensor, int32_t code);
+
+// Whether nothing outside the match reads what its nodes write, apart from the result. If something
+// does, those nodes would have to run anyway, and replacing the pattern would only add work.
+bool midge_match_is_closed(const midge_match *match);
+
+// Whether it is a float32 constant with one element, and if so its value.
+bool midge_is_scalar(const midge_ir_tensor *tensor, float *value);
+
+#endif

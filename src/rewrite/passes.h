@@ -1,0 +1,18 @@
+// The passes, each in a file of its own. rewrite.c lists them in the order in which they run.
+//
+// A pass changes no integer bit, and no value that the caller can see by more than the rounding of
+// floats. It takes time in proportion to the size of the graph.
+
+#ifndef MIDGE_REWRITE_PASSES_H
+#define MIDGE_REWRITE_PASSES_H
+
+#include "rewrite/ir.h"
+
+// Most passes look at one node, and at those before it. They are called for each node in order, and
+// may remove that node and earlier ones. The nodes that they add are not visited.
+typedef void midge_node_pass(midge_ir *ir, midge_ir_node *node);
+
+midge_node_pass midge_inline_composite;
+midge_node_pass midge_fuse_prelu;
+
+#endif

@@ -1,0 +1,167 @@
+#include "rewrite/rewrite.h"
+
+#include "graph/node.h"
+#include "graph/table.h"
+#include "plan/backend.h"
+#include "rewrite/passes.h"
+#include "rewrite/write.h"
+
+static const struct {
+    const char *name; // As `midge info --rewrites` shows it.
+    midge_node_pass *visit;
+} passes[] = {
+    {"inline", midge_inline_composite},
+    {"prelu", midge_fuse_prelu},
+};
+
+typedef struct {
+    midge_graph *graph;
+    const midge_rewrite_request *request;
+    midge_graph unstarted;   // The graph as the caller gave it.
+    size_t used_at_start[2]; // Of the graph's memory, by lifetime.
+    midge_memory ir_memory;
+} rewriter;
+
+// Passes ------------------------------------------------------------------------------------------
+
+static void run_passes(midge_ir *ir) {
+    for (size_t i = 0; i < MIDGE_COUNT(passes); i++) {
+        ir->pass = passes[i].name;
+        for (midge_ir_tensor *tensor = ir->first_tensor; tensor; tensor = tensor->next)
+            tensor->note = NULL;
+        for (midge_ir_node *node = ir->first; node && !ir->status; node = node->next)
+            passes[i].visit(ir, node);
+    }
+}
+
+// A copy would drop such a field, and a node that is not prepared yet has not been refused for it.
+static bool has_newer_options(const midge_ir_node *node) {
+    const midge_schema *schema = &midge_tflite_schema;
+    return midge_table_newer_field(node->file.table, TFL_OPERATOR_BUILTIN_OPTIONS, schema) >= 0 ||
+           midge_table_newer_field(node->file.table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema) >= 0;
+}
+
+// The caller's own operators know nodes by their numbers in the file, so those must not change.
+static bool can_copy_nodes(const midge_ir *ir) {
+    for (const midge_ir_node *node = ir->first; node; node = node->next) {
+        if (midge_find_custom_operator(ir->settings, node->opcode) >= 0 || has_newer_options(node))
+            return false;
+    }
+    return true;
+}
+
+// The passes make models faster on `cpu`. `reference` gets none, since it is what judges them.
+static bool wants_passes(const midge_graph *graph) {
+    const midge_settings *settings = graph->settings;
+    return !settings->skip_rewrites && !settings->find_claimant && !graph->offline_plan &&
+           settings->backends[0]->wants_rewrites;
+}
+
+// Writing -----------------------------------------------------------------------------------------
+
+// Reads the subgraphs that `entry` may call, however indirectly. `irs` is cleared, and has an item
+// for each subgraph of the model.
+static midge_status read_callees(rewriter *self, midge_ir *entry, midge_ir **irs, uint32_t count) {
+    midge_ir **queue = midge_ir_allocate(entry, count, sizeof(midge_ir *));
+    if (!queue)
+        return MIDGE_ERROR_MEMORY;
+    queue[0] = irs[entry->file.index] = entry;
+    for (uint32_t done = 0, queued = 1; done < queued; done++) {
+        if (!can_copy_nodes(queue[done]))
+            return MIDGE_ERROR_UNSUPPORTED;
+        for (const midge_ir_node *node = queue[done]->first; node; node = node->next) {
+            const midge_callees callees = node->file.table.start
+                                              ? midge_file_callees(entry->file.file, &node->file)
+                                              : (midge_callees){0};
+            for (uint32_t i = 0; i < callees.count; i++) {
+                const uint32_t callee = (uint32_t)midge_callees_at(&callees, i);
+                if (callee >= count || irs[callee])
+                    continue;
+                irs[callee] = queue[queued++] =
+                    midge_ir_read(self->graph, callee, &self->ir_memory);
+                if (!irs[callee])
+                    return MIDGE_ERROR_MEMORY;
+            }
+        }
+    }
+    return MIDGE_OK;
+}
+
+// A table of operators that the caller gave may lack one that a pass has brought in.
+static bool has_all_operators(const midge_settings *settings, const midge_subgraph *subgraph) {
+    for (uint32_t index = 0; index < subgraph->nodes.count; index++) {
+        const midge_file_node node = midge_file_node_at(subgraph, index);
+        if (midge_first_row(settings, subgraph, &node) == settings->operator_count)
+            return false;
+    }
+    return true;
+}
+
+// Fails with MIDGE_ERROR_UNSUPPORTED if the model is to run as it is.
+static midge_status write_model(rewriter *self, midge_ir *entry, midge_rewritten *result) {
+    // Parts of a file can be shared, and inlining repeats them, so a small file could become vast.
+    enum { MOST_GROWTH = 16, ALWAYS_ALLOWED_BYTES = 1 << 22 };
+    const uint32_t count = midge_file_vector(entry->file.file, TFL_MODEL_SUBGRAPHS).count;
+    midge_ir **irs = midge_ir_allocate(entry, count, sizeof(midge_ir *));
+    if (!irs)
+        return MIDGE_ERROR_MEMORY;
+    MIDGE_TRY(read_callees(self, entry, irs, count));
+    const size_t most_bytes = midge_saturate_size(
+        (uint64_t)self->request->file_bytes * MOST_GROWTH + ALWAYS_ALLOWED_BYTES);
+    MIDGE_TRY(midge_write_rewritten(
+        &(midge_write_request){self->graph, irs, most_bytes, self->request->memory}, result));
+    const midge_subgraph subgraph = midge_file_subgraph(result->file, entry->file.index);
+    return has_all_operators(entry->settings, &subgraph) ? MIDGE_OK : MIDGE_ERROR_UNSUPPORTED;
+}
+
+// Starting the graph ------------------------------------------------------------------------------
+
+static midge_status prepare(rewriter *self, midge_rewritten model) {
+    midge_graph *graph = self->graph;
+    midge_memory_rewind(graph->memory, MIDGE_LASTING, self->used_at_start[MIDGE_LASTING]);
+    midge_memory_rewind(graph->memory, MIDGE_TEMPORARY, self->used_at_start[MIDGE_TEMPORARY]);
+    *graph = self->unstarted;
+    graph->source_map = model.source_map;
+    midge_entry entry = *self->request->entry;
+    entry.subgraph = midge_file_subgraph(model.file, entry.subgraph.index);
+    MIDGE_TRY(midge_start_entry(graph, &entry, self->request->input_shapes));
+    return midge_graph_prepare(graph);
+}
+
+// The caller can still ask for the shape of a tensor that no node writes any more.
+static midge_status keep_lost_shapes(midge_graph *graph, const midge_ir *ir) {
+    for (int32_t index = 0; index < (int32_t)ir->file.tensors.count; index++) {
+        if (ir->tensors[index].has_shape && graph->tensors[index].origin == MIDGE_ORIGIN_UNSET)
+            MIDGE_TRY(midge_graph_set_shape(graph, index, &ir->tensors[index].shape));
+    }
+    return MIDGE_OK;
+}
+
+static midge_status optimize(rewriter *self) {
+    midge_ir *ir = midge_ir_read(self->graph, self->graph->file.index, &self->ir_memory);
+    if (!ir)
+        return MIDGE_ERROR_MEMORY;
+    run_passes(ir);
+    if (ir->status || !ir->is_changed)
+        return ir->status;
+    midge_rewritten model;
+    const midge_status status = write_model(self, ir, &model);
+    if (status != MIDGE_OK)
+        return status == MIDGE_ERROR_MEMORY ? status : MIDGE_OK;
+    MIDGE_TRY(prepare(self, model));
+    return keep_lost_shapes(self->graph, ir);
+}
+
+midge_status midge_prepare_rewritten(midge_graph *graph, const midge_rewrite_request *request) {
+    rewriter self = {
+        .graph = graph,
+        .request = request,
+        .unstarted = *graph,
+        .used_at_start = {graph->memory->used[0], graph->memory->used[1]},
+        .ir_memory = midge_memory_on_heap(graph->memory->heap),
+    };
+    MIDGE_TRY(prepare(&self, (midge_rewritten){request->entry->subgraph.file}));
+    const midge_status status = wants_passes(graph) ? optimize(&self) : MIDGE_OK;
+    midge_memory_release(&self.ir_memory);
+    return status;
+}

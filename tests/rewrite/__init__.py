@@ -1,0 +1,1 @@
+"""A property test for each pass, over its pattern and its near misses."""
