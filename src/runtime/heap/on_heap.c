@@ -4,6 +4,7 @@
 #include "os/pool.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/fallback.h"
+#include "runtime/heap/inputs.h"
 #include "runtime/heap/inspect.h"
 #include "runtime/heap/lease.h"
 #include "runtime/heap/model.h"

@@ -4,9 +4,7 @@
 #ifndef MIDGE_RUNTIME_HEAP_PROGRAM_H
 #define MIDGE_RUNTIME_HEAP_PROGRAM_H
 
-#include "base/strings.h"
-#include "graph/callee.h"
-#include "plan/plan.h"
+#include "runtime/heap/runner.h"
 
 // Everything that depends on the inputs' shapes. A resize makes a new one.
 typedef struct midge_program {
@@ -34,22 +32,6 @@ void midge_program_free(midge_program *program); // Accepts NULL.
 static inline bool midge_program_awaits_data(const midge_program *program) {
     return program->tensors_after_first != NULL;
 }
-
-// Takes the input's tensor number, and a string for each of its elements.
-midge_status midge_program_set_strings(midge_program *program, int32_t index,
-                                       midge_string_source *source, const void *argument,
-                                       midge_error *error);
-
-// Takes the inputs of a program with the same shapes, which is about to be freed.
-void midge_program_take_inputs(midge_program *program, midge_program *old);
-
-// Runs programs, and the subgraphs that their nodes evaluate.
-typedef struct midge_runner {
-    midge_evaluator evaluator;
-    midge_context context; // Without regions or kernels, which each graph has of its own.
-} midge_runner;
-
-midge_runner midge_runner_start(const atomic_bool *cancelled);
 
 midge_status midge_program_run(midge_program *program, const midge_runner *runner);
 
