@@ -73,8 +73,9 @@ typedef struct midge_tensor_record {
 
 typedef struct midge_node_record {
     MIDGE_WIDE(void *, options);
-    uint16_t row;    // In the operator table: the first that matches the node.
-    uint8_t backend; // In the settings.
+    uint16_t row;     // In the operator table: the first that matches the node.
+    uint8_t backend;  // In the settings.
+    uint8_t lowering; // Which way of lowering it the back end chose, if that has several.
     bool folded;
     bool is_claimed;  // By the plug-in that is its back end.
     bool requantizes; // See graph/requantize.h. Of Midge's back ends, only the reference does that.

@@ -36,15 +36,6 @@ typedef struct midge_arrangement {
     midge_variant variant;
 } midge_arrangement;
 
-// A transposed convolution takes a step for each of the rows that lie within one stride. Any other
-// layer has one such phase.
-int32_t midge_phase_count(const midge_node *node);
-
-// `pad` is a PAD to take in, or NULL. Returns false if the node is better left to the reference. A
-// phase that has no outputs gets a window with no rows.
-bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
-                   midge_arrangement *layer);
-
 static inline const midge_product_kernels *midge_layer_products(const midge_arrangement *layer) {
     return midge_products_for(layer->kernels, &layer->params);
 }

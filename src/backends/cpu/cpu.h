@@ -1,4 +1,4 @@
-// The back end for application processors: packed weights, vector kernels and threads.
+// What all files of the `cpu` back end share. The back end itself is in backend.c.
 
 #ifndef MIDGE_BACKENDS_CPU_CPU_H
 #define MIDGE_BACKENDS_CPU_CPU_H
@@ -17,6 +17,12 @@ typedef struct midge_fused {
 
 static inline midge_node *midge_last_node(midge_fused *fused) {
     return &fused->nodes[fused->count - 1];
+}
+
+// The position of the node that decides how the group is lowered: the first, or the one after a
+// PAD.
+static inline uint32_t midge_head_position(const midge_fused *fused) {
+    return fused->count > 1 && fused->nodes[0].def->code == TFL_OP_PAD;
 }
 
 // The kernels that the node's steps will run on.

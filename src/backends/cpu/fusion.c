@@ -5,8 +5,8 @@
 #include "backends/cpu/fusion.h"
 
 #include "backends/cpu/layer.h"
+#include "backends/cpu/lowerings.h"
 #include "backends/cpu/maps.h"
-#include "backends/cpu/matmul.h"
 #include "base/shape.h"
 
 enum { MAX_PASSED = 8 }; // Waiting keeps a group's inputs alive.
@@ -64,10 +64,10 @@ static bool can_join(midge_node *node, midge_fused *fused) {
     const midge_tensor result = midge_node_output(last, 0), output = midge_node_output(node, 0);
     if (is_pad(last))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node) &&
-               midge_is_packed_layer(node, last);
+               midge_takes_in_pad(node, last);
     if (midge_is_renaming(node))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node);
-    return midge_is_map(node) &&
+    return midge_lowering_of(node)->fusing == MIDGE_JOINS_CHAIN &&
            midge_shape_count(&output.shape) == midge_shape_count(&result.shape);
 }
 
@@ -75,8 +75,8 @@ static bool can_grow(midge_fused *fused) {
     midge_node *last = midge_last_node(fused);
     if (fused->count == MIDGE_MAX_FUSED)
         return false;
-    return fused->count > 1 || is_pad(last) || midge_is_map(last) || midge_is_matmul(last) ||
-           (midge_is_packed_layer(last, NULL) && midge_is_one_step(last));
+    return fused->count > 1 || is_pad(last) ||
+           midge_lowering_of(last)->fusing != MIDGE_STANDS_ALONE;
 }
 
 // Nodes that run before the group must not take the memory of its inputs.
@@ -121,22 +121,21 @@ static midge_status start_group(const grouping *self, uint32_t first) {
     return hold_inputs(&fused);
 }
 
-static midge_status lower_group(const grouping *self, uint32_t last,
-                                midge_status (*lower)(midge_fused *)) {
+static midge_status lower_group(const grouping *self, uint32_t last) {
     midge_fused fused = {.count = 0};
     uint32_t index = last;
     do {
         index = *next_of(self, index);
         fused.nodes[fused.count++] = node_at(self, index);
     } while (index != last);
-    midge_status status = lower(&fused);
+    midge_status status =
+        midge_lowering_of(&fused.nodes[midge_head_position(&fused)])->lower(&fused);
     for (uint32_t i = 0; i < fused.count && status == MIDGE_OK; i++)
         status = fused.nodes[i].emit_status;
     return midge_node_blame(&fused.nodes[0], status);
 }
 
-midge_status midge_fuse(const midge_partition *partition,
-                        midge_status (*lower)(midge_fused *fused)) {
+midge_status midge_lower_in_groups(const midge_partition *partition) {
     const uint32_t count = partition->end - partition->first;
     const grouping self = {partition, midge_allocate(partition->graph->memory, MIDGE_TEMPORARY,
                                                      count, sizeof(uint32_t))};
@@ -151,7 +150,7 @@ midge_status midge_fuse(const midge_partition *partition,
         if (*next_of(&self, index) == UNGROUPED)
             MIDGE_TRY(start_group(&self, index));
         if (*next_of(&self, index) <= index)
-            MIDGE_TRY(lower_group(&self, index, lower));
+            MIDGE_TRY(lower_group(&self, index));
     }
     return MIDGE_OK;
 }

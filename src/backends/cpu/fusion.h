@@ -5,8 +5,7 @@
 
 #include "backends/cpu/cpu.h"
 
-// Calls `lower` for every group of the partition, in an order in which they can run.
-midge_status midge_fuse(const midge_partition *partition,
-                        midge_status (*lower)(midge_fused *fused));
+// Lowers every group of the partition, in an order in which they can run.
+midge_status midge_lower_in_groups(const midge_partition *partition);
 
 #endif

@@ -1,5 +1,6 @@
 #include "backends/cpu/layer.h"
 
+#include "backends/cpu/arrange.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/packing.h"
 #include "base/shape.h"
@@ -12,9 +13,8 @@ static bool has_weights(const midge_op_def *def) {
            def == &midge_transpose_conv_def || def == &midge_transpose_conv_bias_def;
 }
 
-bool midge_is_packed_layer(const midge_node *node, const midge_node *pad) {
-    if (!has_weights(node->def))
-        return false;
+// Takes a node that has weights. `pad` is a PAD that it would have to take in, or NULL.
+static bool can_pack(const midge_node *node, const midge_node *pad) {
     const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
     if (!midge_weighted_input(node).bytes || !midge_node_is_constant(node, &weights) ||
         !midge_node_is_constant(node, &bias))
@@ -27,8 +27,16 @@ bool midge_is_packed_layer(const midge_node *node, const midge_node *pad) {
     return midge_sums_fit(node);
 }
 
-bool midge_is_one_step(const midge_node *node) {
-    return midge_phase_count(node) == 1;
+bool midge_is_one_step_layer(const midge_node *node) {
+    return has_weights(node->def) && midge_phase_count(node) == 1 && can_pack(node, NULL);
+}
+
+bool midge_is_phased_layer(const midge_node *node) {
+    return has_weights(node->def) && midge_phase_count(node) != 1 && can_pack(node, NULL);
+}
+
+bool midge_takes_in_pad(const midge_node *node, const midge_node *pad) {
+    return has_weights(node->def) && can_pack(node, pad);
 }
 
 midge_rescaling midge_rescaling_of(const midge_node *node) {
@@ -63,7 +71,8 @@ static const midge_step_kind *kind_of(const midge_arrangement *layer) {
     return is_float ? &midge_step_gemm_f32 : &midge_step_gemm_q8;
 }
 
-midge_status midge_lower_packed_layer(midge_fused *fused, uint32_t member) {
+midge_status midge_lower_packed_layer(midge_fused *fused) {
+    const uint32_t member = midge_head_position(fused);
     midge_node *node = &fused->nodes[member], *last = midge_last_node(fused);
     const midge_node *pad = member ? &fused->nodes[0] : NULL;
     const midge_tensor input = pad ? midge_node_input(pad, 0) : midge_weighted_input(node);

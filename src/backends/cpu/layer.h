@@ -5,14 +5,16 @@
 
 #include "backends/cpu/cpu.h"
 
-// `pad` is a PAD that it would have to take in, or NULL.
-bool midge_is_packed_layer(const midge_node *node, const midge_node *pad);
+// Whether the node's weights can be packed, and one step then computes it.
+bool midge_is_one_step_layer(const midge_node *node);
 
-// Whether such a layer is computed by one step, which can then be the head of a chain.
-bool midge_is_one_step(const midge_node *node);
+// Whether it is a transposed convolution with packed weights that takes a step for each phase.
+bool midge_is_phased_layer(const midge_node *node);
 
-// `member` is the layer: the first node, or the one after a PAD.
-midge_status midge_lower_packed_layer(midge_fused *fused, uint32_t member);
+// Whether the node is a layer that can do the work of the PAD before it.
+bool midge_takes_in_pad(const midge_node *node, const midge_node *pad);
+
+midge_status midge_lower_packed_layer(midge_fused *fused);
 
 // The cheapest that is exact for a node of MIDGE_SCHEME_Q8.
 midge_rescaling midge_rescaling_of(const midge_node *node);

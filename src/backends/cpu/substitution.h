@@ -5,8 +5,8 @@
 
 #include "backends/cpu/cpu.h"
 
-bool midge_has_substitutes(midge_node *node);
+bool midge_has_substitutes(const midge_node *node);
 
-midge_status midge_lower_with_substitutes(midge_node *node);
+midge_status midge_lower_with_substitutes(midge_fused *fused);
 
 #endif

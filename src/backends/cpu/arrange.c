@@ -1,4 +1,4 @@
-#include "backends/cpu/arrangement.h"
+#include "backends/cpu/arrange.h"
 
 #include "backends/cpu/packing.h"
 #include "backends/cpu/tiling.h"

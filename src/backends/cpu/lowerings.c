@@ -1,0 +1,32 @@
+#include "backends/cpu/lowerings.h"
+
+#include "backends/cpu/blockwise.h"
+#include "backends/cpu/chain.h"
+#include "backends/cpu/layer.h"
+#include "backends/cpu/maps.h"
+#include "backends/cpu/matmul.h"
+#include "backends/cpu/substitution.h"
+
+// In order of preference.
+static const midge_lowering lowerings[] = {
+    {midge_is_map, midge_lower_chain, MIDGE_JOINS_CHAIN},
+    {midge_is_one_step_layer, midge_lower_packed_layer, MIDGE_HEADS_CHAIN},
+    {midge_is_phased_layer, midge_lower_packed_layer, MIDGE_STANDS_ALONE},
+    {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
+    {midge_is_blockwise, midge_lower_blockwise, MIDGE_STANDS_ALONE},
+    {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
+};
+
+bool midge_choose_lowering(const midge_node *node) {
+    for (size_t i = 0; i < MIDGE_COUNT(lowerings); i++) {
+        if (lowerings[i].takes(node)) {
+            node->graph->nodes[node->index].lowering = (uint8_t)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const midge_lowering *midge_lowering_of(const midge_node *node) {
+    return &lowerings[node->graph->nodes[node->index].lowering];
+}
