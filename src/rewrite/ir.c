@@ -42,6 +42,7 @@ midge_ir_tensor *midge_ir_tensor_like(midge_ir *ir, const midge_ir_tensor *like,
                                       const midge_shape *shape) {
     midge_ir_tensor *tensor = midge_ir_new_tensor(ir, like->type, shape);
     tensor->table = like->table;
+    tensor->takes_only_format = true;
     return tensor;
 }
 
@@ -55,6 +56,10 @@ midge_ir_tensor *midge_ir_literal(midge_ir *ir, midge_type type, const midge_sha
 
 static midge_table quantization_of(const midge_ir_tensor *tensor) {
     return midge_table_child(tensor->table, TFL_TENSOR_QUANTIZATION);
+}
+
+uint32_t midge_ir_scale_count(const midge_ir_tensor *tensor) {
+    return midge_table_vector(quantization_of(tensor), TFL_QUANTIZATION_PARAMETERS_SCALE).count;
 }
 
 static bool same_vector(midge_table a, midge_table b, midge_field field, size_t item_size) {

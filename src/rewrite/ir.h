@@ -30,7 +30,8 @@ typedef struct midge_ir_tensor {
 
     int32_t index;     // The file's tensors keep their numbers, and new ones follow them.
     midge_table table; // Where its name, quantisation and weights are copied from. May be absent.
-    bool is_literal;   // A pass has made it, and `data` goes into the rewritten model.
+    bool takes_only_format; // Just the name and the quantisation of that table are its own.
+    bool is_literal;        // A pass has made it, and `data` goes into the rewritten model.
     struct midge_ir_tensor *next;
 } midge_ir_tensor;
 
@@ -94,6 +95,9 @@ static inline midge_ir_tensor *midge_ir_input(const midge_ir_node *node, uint32_
 // These take a field such as TFL_SOFTMAX_OPTIONS_BETA.
 int32_t midge_ir_option(const midge_ir_node *node, midge_field field);
 float midge_ir_float_option(const midge_ir_node *node, midge_field field);
+
+// How many scales a tensor has: 0, 1, or one for each channel.
+uint32_t midge_ir_scale_count(const midge_ir_tensor *tensor);
 
 // Whether the same element stands for the same real number in both.
 bool midge_ir_same_format(const midge_ir_tensor *a, const midge_ir_tensor *b);

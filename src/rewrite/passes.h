@@ -14,5 +14,6 @@ typedef void midge_node_pass(midge_ir *ir, midge_ir_node *node);
 
 midge_node_pass midge_inline_composite;
 midge_node_pass midge_fuse_prelu;
+midge_node_pass midge_fold_transposes;
 
 #endif

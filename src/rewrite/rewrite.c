@@ -12,6 +12,7 @@ static const struct {
 } passes[] = {
     {"inline", midge_inline_composite},
     {"prelu", midge_fuse_prelu},
+    {"transposes", midge_fold_transposes},
 };
 
 typedef struct {

@@ -48,17 +48,21 @@ static uint32_t add_buffer(writer *out, const midge_ir_tensor *literal) {
 static midge_flat_ref write_tensor(writer *out, const midge_ir *ir, const midge_ir_tensor *tensor) {
     if ((uint32_t)tensor->index < ir->file.tensors.count)
         return copy_table(out, TFL_TABLE_TENSOR, tensor->table, NULL, 0);
-    // A tensor that a node writes has no buffer, though the one that it is like may have.
-    const int64_t old_buffer =
-        tensor->writer ? 0 : midge_table_integer(tensor->table, TFL_TENSOR_BUFFER);
     const midge_flat_value changes[] = {
         {TFL_TENSOR_TYPE, midge_type_in_file(tensor->type)},
         {TFL_TENSOR_SHAPE, midge_flat_vector(&out->flat, tensor->shape.dims,
                                              (size_t)tensor->shape.rank, sizeof(int32_t))},
         {TFL_TENSOR_SHAPE_SIGNATURE, 0},
-        {TFL_TENSOR_BUFFER, tensor->is_literal ? add_buffer(out, tensor) : old_buffer},
+        // These say where its values are. A tensor of an inlined subgraph keeps its own.
+        {TFL_TENSOR_BUFFER, tensor->is_literal ? add_buffer(out, tensor) : 0},
+        {TFL_TENSOR_EXTERNAL_BUFFER, 0},
+        {TFL_TENSOR_SPARSITY, 0},
+        {TFL_TENSOR_IS_VARIABLE, 0},
     };
-    return copy_table(out, TFL_TABLE_TENSOR, tensor->table, changes, MIDGE_COUNT(changes));
+    enum { STORAGE_FIELDS = 4 };
+    const bool keeps_storage = !tensor->is_literal && !tensor->takes_only_format;
+    return copy_table(out, TFL_TABLE_TENSOR, tensor->table, changes,
+                      MIDGE_COUNT(changes) - (keeps_storage ? STORAGE_FIELDS : 0));
 }
 
 // Nodes -------------------------------------------------------------------------------------------
