@@ -94,7 +94,8 @@ def test_non_max_suppression(draw, operator, dtype):
         draw_setting(draw, 0.0, 0.4, -np.inf),
     ]
     sigma = [draw_setting(draw, 0.5, 0.0, 0.05)] if operator.endswith("V5") else []
-    return suppression(inputs + sigma)
+    # A negative sigma is an error.
+    return Case(suppression(inputs + sigma), takes_outliers=not (sigma and sigma[0].feeds))
 
 
 def f32(values):
