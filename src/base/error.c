@@ -10,9 +10,9 @@ typedef struct {
     size_t length;
     size_t cursor;
     bool overflowed;
-} writer;
+} message_writer;
 
-static void put(writer *out, char character) {
+static void put(message_writer *out, char character) {
     if (out->length == out->capacity)
         out->overflowed = true;
     else
@@ -25,7 +25,7 @@ static void put(writer *out, char character) {
 }
 
 // Names come from model files, and must not be able to steer a terminal.
-static void put_text(writer *out, const char *text, size_t limit) {
+static void put_text(message_writer *out, const char *text, size_t limit) {
     const unsigned char *bytes = (const unsigned char *)text;
     for (size_t i = 0; i < limit && bytes[i]; i++) {
         const bool c0_control = bytes[i] < 0x20 || bytes[i] == 0x7F;
@@ -52,7 +52,7 @@ char *midge_write_decimal(char *text, int64_t value) {
 }
 
 // Writes the conversion that follows a '%', and returns its last character.
-static const char *put_conversion(writer *out, const char *format, va_list *values) {
+static const char *put_conversion(message_writer *out, const char *format, va_list *values) {
     size_t limit = SIZE_MAX;
     if (*format == '.') {
         limit = (size_t)va_arg(*values, int);
@@ -95,7 +95,8 @@ int midge_error_write(midge_error *error, bool in_front, const char *format, ...
     if (!error)
         return 0;
     const size_t length = strlen(error->message);
-    writer out = {error->message, sizeof error->message - 1, length, in_front ? 0 : length, false};
+    message_writer out = {error->message, sizeof error->message - 1, length, in_front ? 0 : length,
+                          false};
 
     va_list values;
     va_start(values, format);

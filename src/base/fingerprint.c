@@ -8,7 +8,7 @@
 
 enum { BLOCK_BYTES = 64, SEED = 81 };
 
-static uint64_t word(const uint8_t *bytes, size_t index) {
+static uint64_t fingerprint_word(const uint8_t *bytes, size_t index) {
     return (uint64_t)midge_load_integer(MIDGE_UINT64, bytes, index);
 }
 
@@ -20,12 +20,12 @@ static uint64_t rotate_right(uint64_t value, int bits) {
     return value >> bits | value << (64 - bits);
 }
 
-static uint64_t fold(uint64_t value) {
+static uint64_t fold_bits(uint64_t value) {
     return value ^ value >> 47;
 }
 
 static uint64_t mix(uint64_t a, uint64_t b, uint64_t factor) {
-    return fold((b ^ fold((a ^ b) * factor)) * factor) * factor;
+    return fold_bits((b ^ fold_bits((a ^ b) * factor)) * factor) * factor;
 }
 
 // Two words from the front of a key and two from the back become two, and then one.
@@ -46,20 +46,21 @@ static uint64_t hash_one_block(const uint8_t *key, size_t size) {
     const uint64_t factor = PRIME_2 + 2 * (uint64_t)size;
     if (size < 8)
         return mix(size + (half_word(key) << 3), half_word(end - 4), factor);
-    const uint64_t last = word(end - 8, 0);
+    const uint64_t last = fingerprint_word(end - 8, 0);
     if (size <= 16) {
-        const uint64_t first = word(key, 0) + PRIME_2;
+        const uint64_t first = fingerprint_word(key, 0) + PRIME_2;
         return mix(rotate_right(last, 37) * factor + first,
                    (rotate_right(first, 25) + last) * factor, factor);
     }
-    const uint64_t outer[] = {word(key, 0) * (size <= 32 ? PRIME_1 : PRIME_2), word(key, 1),
-                              last * factor, word(end - 16, 0) * PRIME_2};
+    const uint64_t outer[] = {fingerprint_word(key, 0) * (size <= 32 ? PRIME_1 : PRIME_2),
+                              fingerprint_word(key, 1), last * factor,
+                              fingerprint_word(end - 16, 0) * PRIME_2};
     const digest ends = mix_ends(outer, PRIME_2, factor);
     if (size <= 32)
         return ends.hash;
-    const uint64_t inner[] = {word(key, 2) * factor, word(key, 3),
-                              (ends.partial + word(end - 32, 0)) * factor,
-                              (ends.hash + word(end - 24, 0)) * factor};
+    const uint64_t inner[] = {fingerprint_word(key, 2) * factor, fingerprint_word(key, 3),
+                              (ends.partial + fingerprint_word(end - 32, 0)) * factor,
+                              (ends.hash + fingerprint_word(end - 24, 0)) * factor};
     return mix_ends(inner, outer[0], factor).hash;
 }
 
@@ -77,25 +78,27 @@ typedef struct {
 } sponge;
 
 static lane absorb_half(const uint8_t *half, lane seed) {
-    const uint64_t head = seed.sum + word(half, 0);
-    const uint64_t body = head + word(half, 1) + word(half, 2);
-    const uint64_t stirred = rotate_right(seed.stir + head + word(half, 3), 21);
-    return (lane){body + word(half, 3), stirred + rotate_right(body, 44) + head};
+    const uint64_t head = seed.sum + fingerprint_word(half, 0);
+    const uint64_t body = head + fingerprint_word(half, 1) + fingerprint_word(half, 2);
+    const uint64_t stirred = rotate_right(seed.stir + head + fingerprint_word(half, 3), 21);
+    return (lane){body + fingerprint_word(half, 3), stirred + rotate_right(body, 44) + head};
 }
 
 static sponge absorb(const sponge *old, const uint8_t *block, uint64_t factor, uint64_t weight) {
     const uint64_t *carried = old->carried;
     const lane front = old->front, back = old->back;
     const uint64_t a =
-        rotate_right(carried[0] + carried[1] + front.sum + word(block, 1), 37) * factor ^
+        rotate_right(carried[0] + carried[1] + front.sum + fingerprint_word(block, 1), 37) *
+            factor ^
         back.stir * weight;
-    const uint64_t b = rotate_right(carried[1] + front.stir + word(block, 6), 42) * factor +
-                       front.sum * weight + word(block, 5);
+    const uint64_t b =
+        rotate_right(carried[1] + front.stir + fingerprint_word(block, 6), 42) * factor +
+        front.sum * weight + fingerprint_word(block, 5);
     const uint64_t c = rotate_right(carried[2] + back.sum, 33) * factor;
     return (sponge){
         {c, b, a},
         absorb_half(block, (lane){front.stir * factor, a + back.sum}),
-        absorb_half(block + BLOCK_BYTES / 2, (lane){c + back.stir, b + word(block, 2)}),
+        absorb_half(block + BLOCK_BYTES / 2, (lane){c + back.stir, b + fingerprint_word(block, 2)}),
     };
 }
 
@@ -104,8 +107,8 @@ uint64_t midge_fingerprint(const uint8_t *key, size_t size) {
         return hash_one_block(key, size);
 
     const uint64_t spread = SEED * PRIME_1 + 113;
-    sponge state = {
-        .carried = {SEED * PRIME_2 + word(key, 0), spread, fold(spread * PRIME_2 + 113) * PRIME_2}};
+    sponge state = {.carried = {SEED * PRIME_2 + fingerprint_word(key, 0), spread,
+                                fold_bits(spread * PRIME_2 + 113) * PRIME_2}};
     for (size_t done = 0; size - done > BLOCK_BYTES; done += BLOCK_BYTES)
         state = absorb(&state, key + done, PRIME_1, 1);
 
@@ -118,6 +121,6 @@ uint64_t midge_fingerprint(const uint8_t *key, size_t size) {
 
     const uint64_t sums = mix(state.front.sum, state.back.sum, factor);
     const uint64_t stirs = mix(state.front.stir, state.back.stir, factor);
-    return mix(sums + fold(state.carried[1]) * PRIME_0 + state.carried[2], stirs + state.carried[0],
-               factor);
+    return mix(sums + fold_bits(state.carried[1]) * PRIME_0 + state.carried[2],
+               stirs + state.carried[0], factor);
 }

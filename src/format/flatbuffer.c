@@ -162,12 +162,12 @@ const uint8_t *midge_table_field(midge_table table, midge_field field) {
     return offset ? table.start + offset : NULL;
 }
 
-static const uint8_t *follow(const uint8_t *reference) {
+static const uint8_t *follow_offset(const uint8_t *reference) {
     return reference ? reference + load_u32(reference) : NULL;
 }
 
 midge_table midge_flatbuffer_root(const uint8_t *bytes) {
-    return (midge_table){follow(bytes)};
+    return (midge_table){follow_offset(bytes)};
 }
 
 int64_t midge_table_integer(midge_table table, midge_field field) {
@@ -186,11 +186,11 @@ const char *midge_table_string(midge_table table, midge_field field) {
 }
 
 midge_table midge_table_child(midge_table table, midge_field field) {
-    return (midge_table){follow(midge_table_field(table, field))};
+    return (midge_table){follow_offset(midge_table_field(table, field))};
 }
 
 midge_vector midge_table_vector(midge_table table, midge_field field) {
-    const uint8_t *at = follow(midge_table_field(table, field));
+    const uint8_t *at = follow_offset(midge_table_field(table, field));
     return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
 }
 
@@ -246,5 +246,5 @@ float midge_vector_float(midge_vector vector, uint32_t index) {
 }
 
 midge_table midge_vector_table(midge_vector vector, uint32_t index) {
-    return (midge_table){follow(vector.items + 4 * (size_t)index)};
+    return (midge_table){follow_offset(vector.items + 4 * (size_t)index)};
 }

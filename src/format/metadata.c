@@ -6,18 +6,30 @@
 
 #include "base/error.h"
 
-enum { MODEL, SUBGRAPH, TENSOR, CONTENT, BOX, AUDIO, UNIT, SCALING, THRESHOLD, ATTACHMENT, UNREAD };
+enum {
+    MODEL_METADATA,
+    SUBGRAPH_METADATA,
+    TENSOR_METADATA,
+    CONTENT,
+    BOX,
+    AUDIO,
+    UNIT,
+    SCALING,
+    THRESHOLD,
+    ATTACHMENT,
+    UNREAD
+};
 enum { CONTENT_UNION, UNIT_UNION };
 enum { AXIS_LABELS = 2, VALUE_LABELS = 3, PIXEL_COORDINATES = 1 };
 
 enum {
-    MODEL_SUBGRAPHS = MIDGE_FIELD(MODEL, 3, 0, 0),
-    SUBGRAPH_INPUTS = MIDGE_FIELD(SUBGRAPH, 2, 0, 0),
-    SUBGRAPH_OUTPUTS = MIDGE_FIELD(SUBGRAPH, 3, 0, 0),
-    TENSOR_NAME = MIDGE_FIELD(TENSOR, 0, 0, 0),
-    TENSOR_CONTENT = MIDGE_FIELD(TENSOR, 3, 0, 0),
-    TENSOR_UNITS = MIDGE_FIELD(TENSOR, 4, 0, 0),
-    TENSOR_ATTACHMENTS = MIDGE_FIELD(TENSOR, 6, 0, 0),
+    MODEL_SUBGRAPHS = MIDGE_FIELD(MODEL_METADATA, 3, 0, 0),
+    SUBGRAPH_INPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 2, 0, 0),
+    SUBGRAPH_OUTPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 3, 0, 0),
+    TENSOR_NAME = MIDGE_FIELD(TENSOR_METADATA, 0, 0, 0),
+    TENSOR_CONTENT = MIDGE_FIELD(TENSOR_METADATA, 3, 0, 0),
+    TENSOR_UNITS = MIDGE_FIELD(TENSOR_METADATA, 4, 0, 0),
+    TENSOR_ATTACHMENTS = MIDGE_FIELD(TENSOR_METADATA, 6, 0, 0),
     CONTENT_PROPERTIES = MIDGE_FIELD(CONTENT, 1, 0, 0),
     BOX_PLACES = MIDGE_FIELD(BOX, 0, 0, 0),
     BOX_FORM = MIDGE_FIELD(BOX, 1, MIDGE_INT8, 0),
@@ -34,9 +46,9 @@ enum {
 
 // Only what is read below is verified.
 // clang-format off
-static const midge_field_layout layouts[] = {
-    /* MODEL */      {0}, {0}, {0}, {MIDGE_LAYOUT_TABLES, SUBGRAPH},
-    /* SUBGRAPH */   {0}, {0}, {MIDGE_LAYOUT_TABLES, TENSOR}, {MIDGE_LAYOUT_TABLES, TENSOR},
+static const midge_field_layout metadata_layouts[] = {
+    /* MODEL */      {0}, {0}, {0}, {MIDGE_LAYOUT_TABLES, SUBGRAPH_METADATA},
+    /* SUBGRAPH */   {0}, {0}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA},
     /* TENSOR */     {MIDGE_LAYOUT_STRING}, {0}, {0}, {MIDGE_LAYOUT_TABLE, CONTENT},
                      {MIDGE_LAYOUT_TABLES, UNIT}, {0}, {MIDGE_LAYOUT_TABLES, ATTACHMENT},
     /* CONTENT */    {MIDGE_LAYOUT_SCALAR, 1}, {MIDGE_LAYOUT_UNION, CONTENT_UNION},
@@ -48,10 +60,12 @@ static const midge_field_layout layouts[] = {
     /* ATTACHMENT */ {MIDGE_LAYOUT_STRING}, {0}, {MIDGE_LAYOUT_SCALAR, 1},
 };
 // clang-format on
-static const uint16_t table_starts[] = {0, 4, 8, 15, 17, 20, 22, 24, 26, 27, 30, 30};
-static const uint8_t union_members[] = {UNREAD, UNREAD, BOX, AUDIO, SCALING, UNREAD, THRESHOLD};
-static const uint16_t union_starts[] = {0, 4, 7};
-static const midge_schema schema = {layouts, table_starts, union_members, union_starts};
+static const uint16_t metadata_table_starts[] = {0, 4, 8, 15, 17, 20, 22, 24, 26, 27, 30, 30};
+static const uint8_t metadata_union_members[] = {UNREAD,  UNREAD, BOX,      AUDIO,
+                                                 SCALING, UNREAD, THRESHOLD};
+static const uint16_t metadata_union_starts[] = {0, 4, 7};
+static const midge_schema schema = {metadata_layouts, metadata_table_starts, metadata_union_members,
+                                    metadata_union_starts};
 
 midge_status midge_metadata_read(midge_file file, midge_metadata *metadata, midge_error *error) {
     *metadata = (midge_metadata){{NULL, 0}};
@@ -59,7 +73,7 @@ midge_status midge_metadata_read(midge_file file, midge_metadata *metadata, midg
     if (bytes.count == 0)
         return MIDGE_OK;
     if (bytes.count < 8 || memcmp(bytes.items + 4, "M001", 4) != 0 ||
-        midge_flatbuffer_verify(bytes.items, bytes.count, &schema, MODEL, NULL))
+        midge_flatbuffer_verify(bytes.items, bytes.count, &schema, MODEL_METADATA, NULL))
         return midge_fail(error, MIDGE_ERROR_MODEL, "TFLITE_METADATA is damaged, or is not M001");
     metadata->subgraphs = midge_table_vector(midge_flatbuffer_root(bytes.items), MODEL_SUBGRAPHS);
     return MIDGE_OK;

@@ -21,7 +21,7 @@ static void note(midge_file_writer *out, part what, midge_flat_ref table) {
 }
 
 // A vector of the tables of one part, from a place in the log on.
-static midge_flat_ref gather(midge_file_writer *out, part what, uint32_t first) {
+static midge_flat_ref gather_part(midge_file_writer *out, part what, uint32_t first) {
     uint32_t count = 0;
     for (uint32_t i = first; i < out->log_count; i++)
         count += out->log[i].part == what;
@@ -108,8 +108,8 @@ void midge_write_node(midge_file_writer *out, const midge_node_parts *node) {
 }
 
 void midge_end_subgraph(midge_file_writer *out, midge_flat_ref inputs, midge_flat_ref outputs) {
-    const midge_flat_ref tensors = gather(out, TENSOR, out->subgraph_start);
-    const midge_flat_ref nodes = gather(out, NODE, out->subgraph_start);
+    const midge_flat_ref tensors = gather_part(out, TENSOR, out->subgraph_start);
+    const midge_flat_ref nodes = gather_part(out, NODE, out->subgraph_start);
     note(out, SUBGRAPH,
          TABLE(out, {TFL_SUB_GRAPH_TENSORS, tensors}, {TFL_SUB_GRAPH_INPUTS, inputs},
                {TFL_SUB_GRAPH_OUTPUTS, outputs}, {TFL_SUB_GRAPH_OPERATORS, nodes}));
@@ -125,10 +125,10 @@ void midge_write_metadata(midge_file_writer *out, const char *name, midge_flat_r
 
 midge_vector midge_finish_writing(midge_file_writer *out) {
     enum { SCHEMA_VERSION = 3 };
-    const midge_flat_ref opcodes = gather(out, OPCODE, 0);
-    const midge_flat_ref subgraphs = gather(out, SUBGRAPH, 0);
-    const midge_flat_ref buffers = gather(out, BUFFER, 0);
-    const midge_flat_ref metadata = gather(out, METADATA, 0);
+    const midge_flat_ref opcodes = gather_part(out, OPCODE, 0);
+    const midge_flat_ref subgraphs = gather_part(out, SUBGRAPH, 0);
+    const midge_flat_ref buffers = gather_part(out, BUFFER, 0);
+    const midge_flat_ref metadata = gather_part(out, METADATA, 0);
     const midge_flat_ref root =
         TABLE(out, {TFL_MODEL_VERSION, SCHEMA_VERSION}, {TFL_MODEL_OPERATOR_CODES, opcodes},
               {TFL_MODEL_SUBGRAPHS, subgraphs}, {TFL_MODEL_BUFFERS, buffers},

@@ -119,9 +119,9 @@ typedef struct {
     // The subgraphs that the graph may call, as a queue: each has the number of the next.
     uint32_t *next; // NULL if they are left out.
     uint32_t last;
-} survey;
+} table_survey;
 
-static void note_missing(survey *found, const midge_signature *missing) {
+static void note_missing(table_survey *found, const midge_signature *missing) {
     midge_error *error = found->graph->error;
     for (size_t i = 0; i < found->count; i++) {
         if (i == MIDGE_COUNT(found->named) || same_signature(&found->named[i], missing))
@@ -137,7 +137,7 @@ static void note_missing(survey *found, const midge_signature *missing) {
     found->count++;
 }
 
-static void queue_callees(survey *found, const midge_file_node *node) {
+static void queue_callees(table_survey *found, const midge_file_node *node) {
     const midge_file file = found->graph->file.file;
     const midge_callees callees = midge_file_callees(file, node);
     for (uint32_t i = 0; i < callees.count; i++) {
@@ -148,7 +148,7 @@ static void queue_callees(survey *found, const midge_file_node *node) {
     }
 }
 
-static void survey_subgraph(survey *found, const midge_subgraph *file) {
+static void survey_subgraph(table_survey *found, const midge_subgraph *file) {
     const midge_graph *graph = found->graph;
     for (uint32_t index = 0; index < file->nodes.count; index++) {
         const midge_file_node node = midge_file_node_at(file, index);
@@ -171,7 +171,7 @@ midge_status midge_check_operators(const midge_graph *graph) {
     const midge_file file = graph->file.file;
     const uint32_t subgraphs = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
     const size_t mark = graph->memory->used[MIDGE_TEMPORARY];
-    survey found = {.graph = graph, .last = graph->file.index};
+    table_survey found = {.graph = graph, .last = graph->file.index};
     if (subgraphs > 1 && !graph->caller) {
         found.next = midge_allocate(graph->memory, MIDGE_TEMPORARY, subgraphs, sizeof *found.next);
         if (!found.next)

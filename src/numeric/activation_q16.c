@@ -57,7 +57,7 @@ static int32_t saturate_q15(int32_t value) {
 }
 
 // exp(x) for x in [-1/4, 0), both in Q0.15.
-static int32_t exp_near_zero(int32_t x) {
+static int32_t exp_near_zero_q16(int32_t x) {
     const int32_t exp_of_minus_eighth = 28918;
     const int32_t third = 10923;
 
@@ -80,7 +80,7 @@ static int32_t decay(int32_t x, int32_t integer_bits) {
     if (quarters >> MIDGE_COUNT(factors))
         return 0;
 
-    int32_t result = exp_near_zero(fraction * (1 << integer_bits));
+    int32_t result = exp_near_zero_q16(fraction * (1 << integer_bits));
     for (size_t bit = 0; bit < MIDGE_COUNT(factors); bit++) {
         if (quarters >> bit & 1)
             result = midge_multiply_q15(result, factors[bit]);

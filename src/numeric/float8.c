@@ -8,14 +8,15 @@ typedef struct {
     int fraction_bits;
     int least_exponent; // The smallest value above zero is 2 to this power.
     int overflow;       // The bits that follow those of the largest finite value.
-} layout;
+} float8_layout;
 
-static layout layout_of(midge_type type) {
-    return type == MIDGE_FLOAT8_E5M2 ? (layout){2, -16, 0x7C} : (layout){3, -9, NAN_BITS};
+static float8_layout layout_of(midge_type type) {
+    return type == MIDGE_FLOAT8_E5M2 ? (float8_layout){2, -16, 0x7C}
+                                     : (float8_layout){3, -9, NAN_BITS};
 }
 
 float midge_float8_to_float(midge_type type, uint8_t bits) {
-    const layout format = layout_of(type);
+    const float8_layout format = layout_of(type);
     const int code = bits & ~SIGN_BIT;
     const int doublings = MIDGE_MAX((code >> format.fraction_bits) - 1, 0);
     const int significand = code - (doublings << format.fraction_bits);
@@ -26,7 +27,7 @@ float midge_float8_to_float(midge_type type, uint8_t bits) {
 }
 
 uint8_t midge_float_to_float8(midge_type type, float value) {
-    const layout format = layout_of(type);
+    const float8_layout format = layout_of(type);
     const int sign = signbit(value) ? SIGN_BIT : 0;
     if (!isfinite(value))
         return (uint8_t)(sign | (isnan(value) ? NAN_BITS : format.overflow));

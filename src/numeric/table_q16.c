@@ -19,7 +19,7 @@ static double height_at(const midge_curve_q16 *curve, double x) {
     return fmin(fmax(fit(curve, y * fit(curve, 65536.0 / span)), -0x1p100), 0x1p100);
 }
 
-static int16_t saturate(double whole) {
+static int16_t saturate_q16(double whole) {
     return (int16_t)fmin(fmax(whole, INT16_MIN), INT16_MAX);
 }
 
@@ -35,7 +35,7 @@ void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve) 
         const double middle = midge_round(height_at(curve, fit(curve, x + width / 2)));
         const double right = height_at(curve, fit(curve, first + fit(curve, (i + 1) * width)));
         const double error = fit(curve, midge_round(fit(curve, left + right) / 2) - middle);
-        table->points[i] = saturate(left - midge_round(error / 2));
+        table->points[i] = saturate_q16(left - midge_round(error / 2));
     }
-    table->points[MIDGE_TABLE_Q16_SEGMENTS] = saturate(midge_round(height_at(curve, last)));
+    table->points[MIDGE_TABLE_Q16_SEGMENTS] = saturate_q16(midge_round(height_at(curve, last)));
 }

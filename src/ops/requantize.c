@@ -7,8 +7,9 @@
 
 // Converts as many elements as `counted` has. The arithmetic is that of TensorFlow Lite's uint8
 // CONCATENATION, which is the one such operator that requantises there.
-static midge_status emit(midge_node *node, const midge_tensor *from, const midge_tensor *to,
-                         const midge_tensor *counted, const midge_operand *operands) {
+static midge_status emit_requantize(midge_node *node, const midge_tensor *from,
+                                    const midge_tensor *to, const midge_tensor *counted,
+                                    const midge_operand *operands) {
     const float factor = from->scale * (1.0f / to->scale);
     const midge_requantize_params params = {
         .count = (uint32_t)midge_shape_count(&counted->shape),
@@ -26,7 +27,8 @@ static midge_status convert_outputs(midge_node *node, const midge_tensor *input)
         const midge_tensor output = midge_node_output(node, i);
         const midge_operand place = midge_operand_of(node, &output);
         if (!midge_quantized_alike(input, &output))
-            MIDGE_TRY(emit(node, input, &output, &output, (midge_operand[]){place, place}));
+            MIDGE_TRY(
+                emit_requantize(node, input, &output, &output, (midge_operand[]){place, place}));
     }
     return MIDGE_OK;
 }
@@ -57,7 +59,7 @@ static midge_status lower_on_converted_inputs(midge_node *node, const midge_oper
             continue;
         const midge_operand operands[] = {midge_operand_of(node, &input),
                                           midge_scratch(node, input.bytes)};
-        MIDGE_TRY(emit(node, &input, &output, &input, operands));
+        MIDGE_TRY(emit_requantize(node, &input, &output, &input, operands));
         inputs[count] = (stand_in){graph->tensors[input.index], input.index};
         inputs[count].record.place = operands[1];
         inputs[count].record.last_reader = node->index;
@@ -73,7 +75,7 @@ static midge_status lower_on_converted_inputs(midge_node *node, const midge_oper
 }
 
 // A node that picks from one input, such as GATHER, converts only what it has picked.
-static midge_status lower(midge_node *node, const midge_operator *row) {
+static midge_status lower_requantize(midge_node *node, const midge_operator *row) {
     const midge_tensor data = midge_node_input(node, node->def->data_input);
     if (node->def->copied_inputs != MIDGE_COPIES(node->def->data_input) ||
         (node->file.outputs.count == 1 && midge_node_output(node, 0).bytes >= data.bytes))
@@ -87,7 +89,7 @@ midge_status midge_open_requantize(const midge_options *options, midge_settings 
     (void)options;
     (void)memory;
     (void)error;
-    settings->lower_requantizing = lower;
+    settings->lower_requantizing = lower_requantize;
     return MIDGE_OK;
 }
 

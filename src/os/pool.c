@@ -122,7 +122,8 @@ static void run_part(pool *self, uint32_t count) {
     }
 }
 
-static void run(midge_parallel *parallel, midge_task *task, const void *job, uint32_t count) {
+static void run_in_pool(midge_parallel *parallel, midge_task *task, const void *job,
+                        uint32_t count) {
     pool *self = (pool *)parallel;
     self->task = task;
     self->job = job;
@@ -138,7 +139,8 @@ midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midg
     pool *self = midge_os_allocate(sizeof *self + threads * sizeof self->workers[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
-    *self = (pool){.base = {run}, .monitor = midge_monitor_create(), .worker_count = threads};
+    *self =
+        (pool){.base = {run_in_pool}, .monitor = midge_monitor_create(), .worker_count = threads};
     for (uint32_t i = 0; i < threads; i++)
         self->workers[i] = (worker){.pool = self};
 

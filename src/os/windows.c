@@ -39,7 +39,7 @@ static cause last_cause(void) {
 }
 
 // The caller frees `wide`.
-static cause widen(const char *path, wchar_t **wide) {
+static cause to_utf16(const char *path, wchar_t **wide) {
     const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
     *wide = length ? calloc((size_t)length, sizeof **wide) : NULL;
     if (!*wide)
@@ -50,7 +50,7 @@ static cause widen(const char *path, wchar_t **wide) {
 
 static cause open_file(const char *path, HANDLE *file) {
     wchar_t *wide;
-    const cause refusal = widen(path, &wide);
+    const cause refusal = to_utf16(path, &wide);
     if (!wide)
         return refusal;
     // Without backup semantics, a directory would fail as "Access is denied".
@@ -196,7 +196,7 @@ struct midge_thread {
     void *argument;
 };
 
-static unsigned __stdcall thread_main(void *self) {
+static unsigned __stdcall windows_thread_main(void *self) {
     const midge_thread *thread = self;
     thread->function(thread->argument);
     return 0;
@@ -207,7 +207,7 @@ midge_thread *midge_thread_start(void (*function)(void *), void *argument) {
     if (!thread)
         return NULL;
     *thread = (midge_thread){.function = function, .argument = argument};
-    const uintptr_t handle = _beginthreadex(NULL, 0, thread_main, thread, 0, NULL);
+    const uintptr_t handle = _beginthreadex(NULL, 0, windows_thread_main, thread, 0, NULL);
     if (!handle) {
         free(thread);
         return NULL;
@@ -232,7 +232,7 @@ midge_status midge_library_open(const char *path, midge_binding binding, midge_l
                                 midge_error *error) {
     (void)binding;
     wchar_t *wide;
-    cause failure = widen(path, &wide);
+    cause failure = to_utf16(path, &wide);
     *library = wide ? (midge_library *)LoadLibraryW(wide) : NULL;
     failure = wide && !*library ? last_cause() : failure;
     free(wide);

@@ -139,7 +139,7 @@ static midge_flat_ref write_subgraph(writer *out, const midge_ir *ir) {
 }
 
 // Returns where the model starts, or NULL if it does not fit.
-static const uint8_t *write_model(writer *out, midge_ir *const *irs) {
+static const uint8_t *write_flatbuffer(writer *out, midge_ir *const *irs) {
     out->buffers = midge_write_buffer_addresses(&out->flat, out->old);
     out->opcodes = copy_tables(out, TFL_MODEL_OPERATOR_CODES, TFL_TABLE_OPERATOR_CODE);
     const midge_flat_list metadata = copy_tables(out, TFL_MODEL_METADATA, TFL_TABLE_METADATA);
@@ -169,7 +169,7 @@ static midge_status write_within(const midge_write_request *request, size_t room
     if (!buffer)
         return MIDGE_ERROR_MEMORY;
     writer out = {{buffer + room, (uint32_t)room}, request->graph->file.file};
-    const uint8_t *start = write_model(&out, request->irs);
+    const uint8_t *start = write_flatbuffer(&out, request->irs);
     *size = out.flat.used;
     *kept = start ? midge_allocate(memory, MIDGE_LASTING, *size, 1) : NULL;
     if (*kept)

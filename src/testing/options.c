@@ -70,7 +70,7 @@ typedef struct {
     size_t size;
 } flex_writer;
 
-static void put(flex_writer *out, const void *bytes, size_t count) {
+static void put_bytes(flex_writer *out, const void *bytes, size_t count) {
     if (out->bytes)
         memcpy(out->bytes + out->size, bytes, count);
     out->size += count;
@@ -78,7 +78,7 @@ static void put(flex_writer *out, const void *bytes, size_t count) {
 
 static void put_slot(flex_writer *out, uint64_t bits) {
     out->size = midge_round_up(out->size, SLOT);
-    put(out, &bits, SLOT);
+    put_bytes(out, &bits, SLOT);
 }
 
 static void put_offset(flex_writer *out, size_t target) {
@@ -100,11 +100,11 @@ typedef struct {
     const midge_test_option *option;
     size_t key;  // Where these were written.
     size_t list; // 0 for a number.
-} entry;
+} option_entry;
 
-static entry put_entry(flex_writer *out, const midge_test_option *option) {
-    entry written = {option, out->size};
-    put(out, option->key, strlen(option->key) + 1);
+static option_entry put_entry(flex_writer *out, const midge_test_option *option) {
+    option_entry written = {option, out->size};
+    put_bytes(out, option->key, strlen(option->key) + 1);
     const size_t count = run_length(option);
     if (count == 1)
         return written;
@@ -113,12 +113,12 @@ static entry put_entry(flex_writer *out, const midge_test_option *option) {
     for (size_t i = 0; i < count; i++)
         put_number(out, option[i].value);
     for (size_t i = 0; i < count; i++)
-        put(out, &(uint8_t){type_of(option[i].value)}, 1);
+        put_bytes(out, &(uint8_t){type_of(option[i].value)}, 1);
     return written;
 }
 
 static void put_map(flex_writer *out, const midge_test_option *options) {
-    entry entries[MIDGE_MOST_TEST_OPTIONS]; // In the order of their keys.
+    option_entry entries[MIDGE_MOST_TEST_OPTIONS]; // In the order of their keys.
     size_t count = 0;
     for (const midge_test_option *option = options; option->key; option += run_length(option)) {
         size_t at = count++;
@@ -142,9 +142,9 @@ static void put_map(flex_writer *out, const midge_test_option *options) {
             put_number(out, entries[i].option->value);
     }
     for (size_t i = 0; i < count; i++)
-        put(out, &(uint8_t){entries[i].list ? VECTOR : type_of(entries[i].option->value)}, 1);
+        put_bytes(out, &(uint8_t){entries[i].list ? VECTOR : type_of(entries[i].option->value)}, 1);
     put_offset(out, values);
-    put(out, (const uint8_t[]){MAP, SLOT}, 2);
+    put_bytes(out, (const uint8_t[]){MAP, SLOT}, 2);
 }
 
 midge_flat_ref midge_custom_test_options(midge_flat_writer *flat,

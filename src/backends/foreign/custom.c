@@ -19,7 +19,7 @@ static uint32_t number_of(const midge_node *node) {
     return (uint32_t)midge_find_custom_operator(node->graph->settings, opcode);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_custom_operator(midge_node *node) {
     midge_graph *graph = node->graph;
     const midge_custom_operator *code = graph->settings->custom_operators[number_of(node)];
     const midge_node_view view = midge_view_node(graph, node->index, node);
@@ -84,7 +84,7 @@ static void postpone_covered_outputs(const midge_node *node, uint32_t first_buff
     }
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_custom_operator(midge_node *node) {
     const needs *own = node->options;
     const midge_vector options = midge_custom_options(node);
     const midge_custom_params params = {number_of(node), node->file.inputs.count,
@@ -126,6 +126,7 @@ static const midge_op_def definition = {MIDGE_CODE_CALLERS,
                                         {0, MIDGE_ANY_COUNT - 1, MIDGE_ANY_COUNT},
                                         .has_effects = true,
                                         .options_size = sizeof(needs),
-                                        .prepare = prepare};
+                                        .prepare = prepare_custom_operator};
 
-const midge_operator midge_op_custom = {&definition, .lower = lower, .open = take_list};
+const midge_operator midge_op_custom = {&definition, .lower = lower_custom_operator,
+                                        .open = take_list};

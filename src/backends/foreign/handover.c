@@ -80,7 +80,7 @@ static bool overlaps_earlier_copy(const midge_handover *self, uint32_t position)
     return false;
 }
 
-static midge_status place_tensor(const midge_handover *self, uint32_t position) {
+static midge_status place_handed_tensor(const midge_handover *self, uint32_t position) {
     midge_node *node = self->node;
     planned_tensor *own = &self->planned[position];
     const midge_tensor tensor = tensor_at(self, position);
@@ -110,9 +110,9 @@ static midge_status place_tensor(const midge_handover *self, uint32_t position) 
 // The scratch inputs go first, since the others' places depend on theirs.
 static midge_status place_tensors(const midge_handover *self) {
     for (uint32_t i = 0; i < self->input_count; i++)
-        MIDGE_TRY(self->planned[i].is_scratch ? place_tensor(self, i) : MIDGE_OK);
+        MIDGE_TRY(self->planned[i].is_scratch ? place_handed_tensor(self, i) : MIDGE_OK);
     for (uint32_t i = 0; i < self->count; i++)
-        MIDGE_TRY(self->planned[i].is_scratch ? MIDGE_OK : place_tensor(self, i));
+        MIDGE_TRY(self->planned[i].is_scratch ? MIDGE_OK : place_handed_tensor(self, i));
     return MIDGE_OK;
 }
 

@@ -3,7 +3,7 @@
 #include "base/shape.h"
 #include "ops/custom.h"
 
-static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, size_t position) {
+static midge_tensor listed_tensor(const midge_node_view *view, midge_vector list, size_t position) {
     const int32_t index = position < list.count ? midge_vector_int32(list, (uint32_t)position) : -1;
     if (index < 0)
         return (midge_tensor){.index = -1, .name = ""};
@@ -16,11 +16,12 @@ static midge_tensor tensor_at(const midge_node_view *view, midge_vector list, si
 }
 
 static midge_tensor input_at(const midge_operation *self, size_t position) {
-    return tensor_at(midge_node_view_of(self), midge_node_view_of(self)->file.inputs, position);
+    return listed_tensor(midge_node_view_of(self), midge_node_view_of(self)->file.inputs, position);
 }
 
 static midge_tensor output_at(const midge_operation *self, size_t position) {
-    return tensor_at(midge_node_view_of(self), midge_node_view_of(self)->file.outputs, position);
+    return listed_tensor(midge_node_view_of(self), midge_node_view_of(self)->file.outputs,
+                         position);
 }
 
 static float scale_of(const midge_operation *self, const midge_tensor *tensor, size_t channel) {
@@ -32,16 +33,17 @@ static float scale_of(const midge_operation *self, const midge_tensor *tensor, s
     return channel < scales.count ? midge_vector_float(scales, (uint32_t)channel) : 0;
 }
 
-static midge_flex find_option(const midge_operation *self, const char *key) {
+static midge_flex find_custom_option(const midge_operation *self, const char *key) {
     const midge_string bytes = self->custom_options;
     return midge_flex_find(
         midge_flex_root((midge_vector){(const uint8_t *)bytes.bytes, (uint32_t)bytes.size}), key);
 }
 
-static bool read_number(const midge_operation *self, const char *key, size_t item, double *value) {
+static bool read_custom_number(const midge_operation *self, const char *key, size_t item,
+                               double *value) {
     if (!key)
         return false;
-    const midge_flex option = find_option(self, key);
+    const midge_flex option = find_custom_option(self, key);
     double found;
     if (!(item == 0 && midge_flex_real(option, &found)) &&
         !(item < midge_flex_count(option) &&
@@ -51,10 +53,10 @@ static bool read_number(const midge_operation *self, const char *key, size_t ite
     return true;
 }
 
-static midge_string read_text(const midge_operation *self, const char *key) {
+static midge_string read_custom_text(const midge_operation *self, const char *key) {
     if (!key)
         return (midge_string){NULL, 0};
-    const midge_vector bytes = midge_flex_bytes(find_option(self, key));
+    const midge_vector bytes = midge_flex_bytes(find_custom_option(self, key));
     return (midge_string){(const char *)bytes.items, bytes.count};
 }
 
@@ -74,8 +76,8 @@ midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_
         .input = input_at,
         .output = output_at,
         .scale = scale_of,
-        .number = read_number,
-        .text = read_text,
+        .number = read_custom_number,
+        .text = read_custom_text,
     };
     return (midge_node_view){base, graph, file, node};
 }

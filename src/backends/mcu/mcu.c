@@ -35,7 +35,7 @@ static uint32_t last_to_roll(const midge_partition *partition, const midge_node 
     return last;
 }
 
-static midge_mcu_layer *layer_of(midge_step *step) {
+static midge_mcu_layer *layer_of_step(midge_step *step) {
     return (midge_mcu_layer *)((uint8_t *)step + midge_step_params_offset(step->kind));
 }
 
@@ -50,10 +50,10 @@ static void make_rings(const midge_node *node, uint32_t last, midge_step *layers
         *output = (midge_buffer){output->bytes, node->index, MIDGE_MAX(output->last, last)};
         if (!step->next)
             break;
-        midge_mcu_layer *reader = layer_of(step->next);
+        midge_mcu_layer *reader = layer_of_step(step->next);
         const midge_window *window = &reader->window;
         const int32_t rows = (int32_t)MIDGE_MIN(midge_window_span(&window->y), window->y.input);
-        layer_of(step)->output_rows = reader->input_rows = rows;
+        layer_of_step(step)->output_rows = reader->input_rows = rows;
         const int32_t bytes = rows * window->x.input * reader->input_channels;
         output->bytes =
             (uint32_t)midge_round_up((size_t)bytes, midge_memory_alignment(node->graph->memory));
@@ -70,7 +70,7 @@ static midge_status lower_rolling(midge_node *first, const midge_partition *node
     return MIDGE_OK;
 }
 
-static midge_status lower(const midge_backend *self, const midge_partition *partition) {
+static midge_status lower_for_mcu(const midge_backend *self, const midge_partition *partition) {
     for (midge_partition part = *partition; part.first < partition->end; part.first = part.end) {
         midge_node first = midge_graph_node(part.graph, part.first);
         first.emitter = part.emitter;
@@ -82,8 +82,8 @@ static midge_status lower(const midge_backend *self, const midge_partition *part
     return MIDGE_OK;
 }
 
-static bool claims(const midge_backend *self, midge_node *node) {
+static bool claims_for_mcu(const midge_backend *self, midge_node *node) {
     return midge_node_row(node, self) != NULL;
 }
 
-const midge_backend midge_mcu_backend = {"mcu", claims, lower};
+const midge_backend midge_mcu_backend = {"mcu", claims_for_mcu, lower_for_mcu};

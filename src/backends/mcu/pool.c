@@ -7,13 +7,13 @@
 
 enum { MOST_AREA = 1 << 23 }; // Keeps sums inside 32 bits.
 
-static bool claims(midge_node *node) {
+static bool claims_pool(midge_node *node) {
     const midge_window *window = &((const midge_pool_params *)node->options)->window;
     return midge_node_output(node, 0).bytes &&
            (int64_t)window->y.taps * window->x.taps <= MOST_AREA;
 }
 
-static midge_status lower(midge_node *node, const midge_step_kind *kind) {
+static midge_status lower_mcu_pool(midge_node *node, const midge_step_kind *kind) {
     const midge_pool_params *pool = node->options;
     const midge_mcu_layer layer = {pool->window, pool->channels, pool->channels,
                                    .numbers =
@@ -25,16 +25,16 @@ static midge_status lower(midge_node *node, const midge_step_kind *kind) {
 }
 
 static midge_status lower_max(midge_node *node) {
-    return lower(node, &midge_step_mcu_max_pool);
+    return lower_mcu_pool(node, &midge_step_mcu_max_pool);
 }
 
 static midge_status lower_average(midge_node *node) {
-    return lower(node, &midge_step_mcu_average_pool);
+    return lower_mcu_pool(node, &midge_step_mcu_average_pool);
 }
 
 const midge_operator midge_op_max_pool_2d_mcu = {&midge_max_pool_2d_def, MIDGE_SET_I8,
-                                                 .backend = &midge_mcu_backend, .claims = claims,
-                                                 .lower = lower_max};
+                                                 .backend = &midge_mcu_backend,
+                                                 .claims = claims_pool, .lower = lower_max};
 const midge_operator midge_op_average_pool_2d_mcu = {&midge_average_pool_2d_def, MIDGE_SET_I8,
                                                      .backend = &midge_mcu_backend,
-                                                     .claims = claims, .lower = lower_average};
+                                                     .claims = claims_pool, .lower = lower_average};

@@ -40,9 +40,9 @@ static midge_status fill_with_zeros(midge_node *node, const midge_recipe *recipe
     return MIDGE_OK;
 }
 
-static midge_status emit(midge_node *node, const midge_step_kind *kind,
-                         const midge_convolution *shape, midge_operand weights,
-                         size_t scratch_bytes) {
+static midge_status emit_mcu_layer(midge_node *node, const midge_step_kind *kind,
+                                   const midge_convolution *shape, midge_operand weights,
+                                   size_t scratch_bytes) {
     const midge_mcu_layer layer = {shape->window, shape->input_channels, shape->output_channels,
                                    .numbers = numbers_of(node)};
     midge_operand operands[MIDGE_MCU_OPERANDS] = {[MIDGE_MCU_WEIGHTS] = weights};
@@ -62,9 +62,9 @@ static size_t tap_count(const midge_convolution *shape) {
 static midge_status emit_convolution(midge_node *node, const midge_convolution *shape,
                                      midge_operand weights) {
     const size_t depth = tap_count(shape) * (size_t)shape->input_channels;
-    return emit(node, &midge_step_mcu_convolution, shape, weights,
-                midge_mcu_convolution_taps(&shape->window) * sizeof(midge_mcu_tap) +
-                    midge_mcu_tile_bytes(depth) + (tap_count(shape) > 1 ? depth : 0));
+    return emit_mcu_layer(node, &midge_step_mcu_convolution, shape, weights,
+                          midge_mcu_convolution_taps(&shape->window) * sizeof(midge_mcu_tap) +
+                              midge_mcu_tile_bytes(depth) + (tap_count(shape) > 1 ? depth : 0));
 }
 
 // CONV_2D -----------------------------------------------------------------------------------------
@@ -100,8 +100,8 @@ static midge_status transpose_weights(midge_node *node, const midge_recipe *reci
 static midge_status lower_depthwise(midge_node *node) {
     const midge_convolution *shape = shape_of(node);
     if (shape->group_outputs == 1)
-        return emit(node, &midge_step_mcu_depthwise, shape, midge_input_operand(node, 1),
-                    tap_count(shape) * sizeof(midge_mcu_tap));
+        return emit_mcu_layer(node, &midge_step_mcu_depthwise, shape, midge_input_operand(node, 1),
+                              tap_count(shape) * sizeof(midge_mcu_tap));
     const midge_recipe transposed = {transpose_weights,
                                      .bytes = midge_weighted_weights(node).bytes};
     return emit_convolution(node, shape, midge_derive(node, &transposed));

@@ -201,8 +201,8 @@ void midge_mcu_average_pool(const midge_mcu_patch *patch, int8_t *output) {
 
 // Arrays ------------------------------------------------------------------------------------------
 
-static MIDGE_ALWAYS_INLINE int32x4_t to_common_scale(int32x4_t elements, midge_q8 format,
-                                                     midge_multiplier multiplier) {
+static MIDGE_ALWAYS_INLINE int32x4_t vector_to_common_scale(int32x4_t elements, midge_q8 format,
+                                                            midge_multiplier multiplier) {
     elements = vsubq_n_s32(elements, midge_q8_signed_zero_point(format));
     return rescale_all(vshlq_n_s32(elements, MIDGE_ADD_Q8_SHIFT), multiplier);
 }
@@ -213,8 +213,8 @@ void midge_mcu_add(const midge_binary_q8 *numbers, const int8_t *a, const int8_t
     for (size_t i = 0; i < count; i += 4) {
         const mve_pred16_t lanes = vctp32q(count - i);
         const int32x4_t sums =
-            vaddq_s32(to_common_scale(vldrbq_z_s32(a + i, lanes), q.a, q.a_multiplier),
-                      to_common_scale(vldrbq_z_s32(b + i, lanes), q.b, q.b_multiplier));
+            vaddq_s32(vector_to_common_scale(vldrbq_z_s32(a + i, lanes), q.a, q.a_multiplier),
+                      vector_to_common_scale(vldrbq_z_s32(b + i, lanes), q.b, q.b_multiplier));
         vstrbq_p_s32(output + i,
                      saturate_lanes(rescale_all(sums, q.output_multiplier),
                                     midge_q8_signed_zero_point(q.output)),

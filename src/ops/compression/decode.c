@@ -39,7 +39,7 @@ static midge_status read_header(midge_node *node, const midge_tensor *table,
     return MIDGE_OK;
 }
 
-static midge_status describe(midge_node *node, uint32_t position, decoding *found) {
+static midge_status describe_decoding(midge_node *node, uint32_t position, decoding *found) {
     const midge_subgraph *file = &node->graph->file;
     const midge_tensor output = midge_node_output(node, position);
     midge_tensor inputs[2];
@@ -76,7 +76,7 @@ static midge_status describe(midge_node *node, uint32_t position, decoding *foun
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_decode(midge_node *node) {
     const uint32_t outputs = node->file.outputs.count;
     if (node->file.inputs.count != 2 * outputs)
         return midge_invalid(node, "has %u inputs and %u outputs, expected two inputs for each",
@@ -84,7 +84,7 @@ static midge_status prepare(midge_node *node) {
     for (uint32_t i = 0; i < outputs; i++) {
         const midge_tensor output = midge_node_output(node, i);
         decoding found;
-        MIDGE_TRY(describe(node, i, &found));
+        MIDGE_TRY(describe_decoding(node, i, &found));
         if (!midge_decode(&found.params, found.sources, NULL))
             return midge_invalid_tensor(node, &output,
                                         "has shape %s, but its stream or its table ends too soon",
@@ -94,10 +94,10 @@ static midge_status prepare(midge_node *node) {
     return MIDGE_OK;
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_decode(midge_node *node) {
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         decoding found;
-        MIDGE_TRY(describe(node, i, &found));
+        MIDGE_TRY(describe_decoding(node, i, &found));
         const midge_operand operands[] = {
             midge_file_operand(node, found.sources.stream, found.params.stream_bytes),
             midge_file_operand(node, found.sources.table, found.params.table_bytes),
@@ -115,7 +115,7 @@ static midge_status lower(midge_node *node) {
 // COMPRESSION_METADATA, which needs no operator, is refused.
 static const midge_op_def decode = {
     TFL_OP_CUSTOM,        {2, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT}, .expands_weights = true,
-    .saves_memory = true, .custom_name = "TFLM_DECODE",          .prepare = prepare,
+    .saves_memory = true, .custom_name = "TFLM_DECODE",          .prepare = prepare_decode,
 };
 
-const midge_operator midge_op_tflm_decode = {&decode, .lower = lower};
+const midge_operator midge_op_tflm_decode = {&decode, .lower = lower_decode};

@@ -8,7 +8,7 @@
 typedef struct {
     MIDGE_WIDE(midge_callee *, callees); // One for each branch, or just one if the choice is known.
     uint32_t count;
-} options;
+} branch_options;
 
 static uint32_t first_argument(const midge_node *node) {
     return node->def->code != TFL_OP_STABLEHLO_COMPOSITE;
@@ -31,7 +31,7 @@ static bool same_result_shapes(midge_callee a, midge_callee b) {
 // Says whether these branches can all be planned now, with results of the same shapes.
 static midge_status prepare_branches(midge_node *node, uint32_t first, uint32_t count,
                                      bool *fixed) {
-    options *self = node->options;
+    branch_options *self = node->options;
     self->count = count;
     self->callees =
         midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, sizeof *self->callees);
@@ -81,11 +81,11 @@ static midge_status prepare_composite(midge_node *node) {
 }
 
 midge_graph *midge_decomposition_of(const midge_node *node) {
-    return ((const options *)node->options)->callees[0].graph;
+    return ((const branch_options *)node->options)->callees[0].graph;
 }
 
-static midge_status lower(midge_node *node) {
-    const options *self = node->options;
+static midge_status lower_branch(midge_node *node) {
+    const branch_options *self = node->options;
     if (self->count == 1)
         return midge_lower_call(node, self->callees[0], first_argument(node));
 
@@ -109,20 +109,21 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def if_def = {TFL_OP_IF,
                                     {1, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
                                     .has_effects = true,
-                                    .options_size = sizeof(options),
+                                    .options_size = sizeof(branch_options),
                                     .prepare = prepare_choice};
 static const midge_op_def case_def = {TFL_OP_STABLEHLO_CASE,
                                       {1, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
                                       .has_effects = true,
-                                      .options_size = sizeof(options),
+                                      .options_size = sizeof(branch_options),
                                       .prepare = prepare_choice};
 // Limits of STABLEHLO_COMPOSITE: it runs its decomposition, whatever its name.
 static const midge_op_def composite = {TFL_OP_STABLEHLO_COMPOSITE,
                                        {0, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
                                        .has_effects = true,
-                                       .options_size = sizeof(options),
+                                       .options_size = sizeof(branch_options),
                                        .prepare = prepare_composite};
 
-const midge_operator midge_op_if = {&if_def, MIDGE_SET(MIDGE_BOOL), .lower = lower};
-const midge_operator midge_op_stablehlo_case = {&case_def, MIDGE_SET(MIDGE_INT32), .lower = lower};
-const midge_operator midge_op_stablehlo_composite = {&composite, .lower = lower};
+const midge_operator midge_op_if = {&if_def, MIDGE_SET(MIDGE_BOOL), .lower = lower_branch};
+const midge_operator midge_op_stablehlo_case = {&case_def, MIDGE_SET(MIDGE_INT32),
+                                                .lower = lower_branch};
+const midge_operator midge_op_stablehlo_composite = {&composite, .lower = lower_branch};

@@ -20,7 +20,7 @@ static midge_status evaluate_once(midge_node *node, const midge_call_site *site)
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_call_once(midge_node *node) {
     midge_callee *callee = node->options;
     midge_call_site site;
     MIDGE_TRY(midge_find_call(node, 0, 0, &site));
@@ -30,7 +30,7 @@ static midge_status prepare(midge_node *node) {
     return callee->graph ? MIDGE_OK : evaluate_once(node, &site);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_call_once(midge_node *node) {
     static const uint8_t yes = 1;
     const midge_operand flag = midge_operand_at(node, has_run(node));
     midge_block_start block;
@@ -45,6 +45,6 @@ static const midge_op_def call_once = {TFL_OP_CALL_ONCE,
                                        {0, 0, 0},
                                        .has_effects = true,
                                        .options_size = sizeof(midge_callee),
-                                       .prepare = prepare};
+                                       .prepare = prepare_call_once};
 
-const midge_operator midge_op_call_once = {&call_once, .lower = lower};
+const midge_operator midge_op_call_once = {&call_once, .lower = lower_call_once};

@@ -48,7 +48,7 @@ static int compare_keys(const midge_tensor *a, size_t in_a, const midge_tensor *
     return x.size == y.size ? memcmp(x.bytes, y.bytes, x.size) : MIDGE_COMPARE(x.size, y.size);
 }
 
-static midge_status prepare_handle(midge_node *node) {
+static midge_status prepare_hashtable(midge_node *node) {
     const midge_type key_type =
         (midge_type)(midge_option(node, TFL_HASHTABLE_OPTIONS_KEY_DTYPE) + 1);
     const int32_t value_type = midge_option(node, TFL_HASHTABLE_OPTIONS_VALUE_DTYPE) + 1;
@@ -195,7 +195,8 @@ static midge_status prepare_size(midge_node *node) {
 
 // Limits of HASHTABLE, HASHTABLE_IMPORT, HASHTABLE_FIND, HASHTABLE_SIZE: a table maps string to
 // int64 or the reverse, and needs the heap. Only its first import counts, until a reset.
-static const midge_op_def handle = {TFL_OP_HASHTABLE, {0, 0, 1}, .prepare = prepare_handle};
+static const midge_op_def hashtable_def = {
+    TFL_OP_HASHTABLE, {0, 0, 1}, .prepare = prepare_hashtable};
 static const midge_op_def import = {TFL_OP_HASHTABLE_IMPORT,
                                     {3, 3, 0},
                                     .data_input = 1,
@@ -209,9 +210,9 @@ static const midge_op_def find = {TFL_OP_HASHTABLE_FIND,
 static const midge_op_def size_def = {
     TFL_OP_HASHTABLE_SIZE, {1, 1, 1}, .has_effects = true, .prepare = prepare_size};
 
-enum { KEYS = MIDGE_SET(MIDGE_STRING) | MIDGE_SET(MIDGE_INT64) };
+enum { KEY_TYPES = MIDGE_SET(MIDGE_STRING) | MIDGE_SET(MIDGE_INT64) };
 
-const midge_operator midge_op_hashtable = {&handle};
-const midge_operator midge_op_hashtable_import = {&import, KEYS};
-const midge_operator midge_op_hashtable_find = {&find, KEYS};
+const midge_operator midge_op_hashtable = {&hashtable_def};
+const midge_operator midge_op_hashtable_import = {&import, KEY_TYPES};
+const midge_operator midge_op_hashtable_find = {&find, KEY_TYPES};
 const midge_operator midge_op_hashtable_size = {&size_def, MIDGE_SET(MIDGE_RESOURCE)};

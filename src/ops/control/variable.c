@@ -34,7 +34,7 @@ static uint32_t hash_text(uint32_t hash, const char *text) {
     return hash;
 }
 
-static midge_status prepare_handle(midge_node *node) {
+static midge_status prepare_variable_handle(midge_node *node) {
     uint32_t hash = hash_text(2166136261u, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_CONTAINER));
     hash = hash_text(hash, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME));
     const midge_cell_search search = {
@@ -60,7 +60,7 @@ static midge_tensor value_of(const midge_cell *cell) {
     return value;
 }
 
-static bool fits(const midge_cell *cell, const midge_tensor *value) {
+static bool fits_cell(const midge_cell *cell, const midge_tensor *value) {
     const midge_tensor held = value_of(cell);
     return held.data && held.type == value->type && held.bytes == value->bytes &&
            midge_shape_equal(&held.shape, &value->shape);
@@ -113,11 +113,12 @@ static midge_status prepare_assign(midge_node *node) {
     midge_cell *cell;
     MIDGE_TRY(find_variable(node, &value, &cell));
     if (!cell->is_elastic)
-        return fits(cell, &value) ? MIDGE_OK
-                                  : midge_node_await_run(node, "changes the shape of a variable");
+        return fits_cell(cell, &value)
+                   ? MIDGE_OK
+                   : midge_node_await_run(node, "changes the shape of a variable");
 
     MIDGE_TRY(midge_node_read(node, &value));
-    if (!fits(cell, &value))
+    if (!fits_cell(cell, &value))
         MIDGE_TRY(shape_like(node->graph->settings->state, cell, &value));
     if (value.bytes)
         memcpy(cell->data, value.data, value.bytes);
@@ -139,7 +140,8 @@ static midge_status lower_assign(midge_node *node) {
     return midge_emit_bytes(node, from, midge_operand_at(node, cell->data), cell->bytes);
 }
 
-static const midge_op_def handle = {TFL_OP_VAR_HANDLE, {0, 0, 1}, .prepare = prepare_handle};
+static const midge_op_def handle = {
+    TFL_OP_VAR_HANDLE, {0, 0, 1}, .prepare = prepare_variable_handle};
 // Limits of READ_VARIABLE, ASSIGN_VARIABLE: the value has any type of whole bytes but string. A
 // variable needs the heap if it changes shape, or if its handle is the result of a call. One that
 // has not been assigned reads as zeros. All its uses have one scale and zero point, and an int16

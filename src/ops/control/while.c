@@ -6,7 +6,7 @@
 typedef struct {
     midge_callee condition;
     midge_callee body;
-} options;
+} while_options;
 
 static midge_status expect_verdict(midge_node *node, const midge_tensor *verdict) {
     if (verdict->type == MIDGE_BOOL && midge_shape_count(&verdict->shape) == 1)
@@ -82,8 +82,8 @@ static midge_status find_calls(midge_node *node, midge_call_site *condition,
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
-    options *self = node->options;
+static midge_status prepare_while(midge_node *node) {
+    while_options *self = node->options;
     midge_call_site condition, body;
     MIDGE_TRY(find_calls(node, &condition, &body));
     MIDGE_TRY(midge_prepare_call(node, &condition, &self->condition));
@@ -141,8 +141,8 @@ static midge_status update_values(midge_node *node, midge_callee body) {
 }
 
 // do { again = condition(values); if (again) values = body(values); } while (again);
-static midge_status lower(midge_node *node) {
-    const options *self = node->options;
+static midge_status lower_while(midge_node *node) {
+    const while_options *self = node->options;
     MIDGE_TRY(start_values(node, &self->body.graph->file));
 
     const midge_operand again = midge_scratch(node, 1);
@@ -166,7 +166,7 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def while_def = {TFL_OP_WHILE,
                                        {0, MIDGE_ANY_COUNT, MIDGE_ANY_COUNT},
                                        .has_effects = true,
-                                       .options_size = sizeof(options),
-                                       .prepare = prepare};
+                                       .options_size = sizeof(while_options),
+                                       .prepare = prepare_while};
 
-const midge_operator midge_op_while = {&while_def, .lower = lower};
+const midge_operator midge_op_while = {&while_def, .lower = lower_while};

@@ -69,7 +69,7 @@ static midge_status read_rows(midge_node *node, uint32_t position, uint32_t min_
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_postprocess(midge_node *node) {
     midge_detection_params *params = node->options;
     MIDGE_TRY(read_counts(node, params));
     MIDGE_TRY(read_reals(node, params));
@@ -92,7 +92,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, OUTPUT_COUNT, MIDGE_FLOAT32, &(midge_shape){1, {1}});
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_postprocess(midge_node *node) {
     const midge_detection_params *params = node->options;
     const uint64_t ranked =
         params->max_detections ? MIDGE_MAX(params->anchor_count, params->rows_per_box) : 0;
@@ -117,7 +117,7 @@ static const midge_op_def postprocess = {TFL_OP_CUSTOM,
                                          .is_costly = true,
                                          .options_size = sizeof(midge_detection_params),
                                          .custom_name = "TFLite_Detection_PostProcess",
-                                         .prepare = prepare};
+                                         .prepare = prepare_postprocess};
 
 const midge_operator midge_op_tflite_detection_postprocess = {
-    &postprocess, MIDGE_SET_F32 | MIDGE_SET(MIDGE_UINT8), .lower = lower};
+    &postprocess, MIDGE_SET_F32 | MIDGE_SET(MIDGE_UINT8), .lower = lower_postprocess};

@@ -5,7 +5,7 @@
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_add_n(midge_node *node) {
     const midge_tensor first = midge_node_input(node, 0);
     const bool is_quantized = first.type == MIDGE_INT8;
     for (uint32_t i = 1; i < node->file.inputs.count; i++) {
@@ -20,7 +20,7 @@ static midge_status prepare(midge_node *node) {
     return is_quantized ? midge_expect_quantized_ends(node) : MIDGE_OK;
 }
 
-static midge_status lower(midge_node *node, const midge_step_kind *kind) {
+static midge_status lower_add_n(midge_node *node, const midge_step_kind *kind) {
     const midge_binary_params *params = node->options;
     const midge_operand output = midge_output_operand(node, 0);
     for (uint32_t i = 1; i < node->file.inputs.count; i++) {
@@ -32,15 +32,15 @@ static midge_status lower(midge_node *node, const midge_step_kind *kind) {
     return MIDGE_OK;
 }
 
-static midge_status lower_f32(midge_node *node) {
-    return lower(node, &midge_step_binary_f32);
+static midge_status lower_add_n_f32(midge_node *node) {
+    return lower_add_n(node, &midge_step_binary_f32);
 }
 
-static midge_status lower_integer(midge_node *node) {
-    return lower(node, &midge_step_binary_integer);
+static midge_status lower_add_n_integer(midge_node *node) {
+    return lower_add_n(node, &midge_step_binary_integer);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_add_n_q8(midge_node *node) {
     const midge_tensor first = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     const double unit = (double)first.scale / (1 << MIDGE_ADD_N_SHIFT);
@@ -65,8 +65,9 @@ static midge_status lower_q8(midge_node *node) {
 static const midge_op_def add_n = {TFL_OP_ADD_N,
                                    {2, MIDGE_ANY_COUNT, 1},
                                    .options_size = sizeof(midge_binary_params),
-                                   .prepare = prepare};
+                                   .prepare = prepare_add_n};
 
-const midge_operator midge_op_add_n_f32 = {&add_n, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_add_n_q8 = {&add_n, MIDGE_SET(MIDGE_INT8), .lower = lower_q8};
-const midge_operator midge_op_add_n_any = {&add_n, MIDGE_SET(MIDGE_INT32), .lower = lower_integer};
+const midge_operator midge_op_add_n_f32 = {&add_n, MIDGE_SET_F32, .lower = lower_add_n_f32};
+const midge_operator midge_op_add_n_q8 = {&add_n, MIDGE_SET(MIDGE_INT8), .lower = lower_add_n_q8};
+const midge_operator midge_op_add_n_any = {&add_n, MIDGE_SET(MIDGE_INT32),
+                                           .lower = lower_add_n_integer};

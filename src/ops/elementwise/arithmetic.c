@@ -91,24 +91,25 @@ static midge_status prepare_quantized(midge_node *node, const node_tensors *tens
 }
 
 // An int16 without a scale is a plain integer, but no operator of 8-bit types or PRELU takes those.
-static bool is_quantized(const midge_node *node) {
+static bool has_quantized_operands(const midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     if (a.type != MIDGE_INT16)
         return midge_type_in(a.type, MIDGE_SET_Q8);
     return node->def->code == TFL_OP_PRELU || midge_node_quantization(node, &a).scales.count > 0;
 }
 
-static midge_status prepare(midge_node *node, midge_binary_function function, midge_range range) {
+static midge_status prepare_arithmetic(midge_node *node, midge_binary_function function,
+                                       midge_range range) {
     const node_tensors tensors = {midge_node_input(node, 0), midge_node_input(node, 1),
                                   midge_node_output(node, 0)};
     const midge_type type = tensors.a.type;
-    const bool is_q16 = type == MIDGE_INT16 && is_quantized(node);
+    const bool is_q16 = type == MIDGE_INT16 && has_quantized_operands(node);
     const bool has_q8_slope = is_q16 && function == MIDGE_BINARY_PRELU;
     const bool has_q8_product =
         is_q16 && function == MIDGE_BINARY_MUL && midge_type_in(tensors.output.type, MIDGE_SET_Q8);
     MIDGE_TRY(midge_expect_type(node, &tensors.b, has_q8_slope ? MIDGE_INT8 : type));
     MIDGE_TRY(midge_prepare_binary(node, function, has_q8_product ? tensors.output.type : type));
-    if (is_quantized(node))
+    if (has_quantized_operands(node))
         return prepare_quantized(node, &tensors, range);
     if (type == MIDGE_COMPLEX64 && !midge_is_open(range.min))
         return midge_invalid(node, "has a fused activation, but complex numbers have no order");
@@ -120,7 +121,7 @@ static midge_status prepare_fused(midge_node *node, midge_binary_function functi
                                   midge_field activation) {
     midge_range range;
     MIDGE_TRY(midge_read_activation(node, activation, &range));
-    return prepare(node, function, range);
+    return prepare_arithmetic(node, function, range);
 }
 
 static midge_status prepare_add(midge_node *node) {
@@ -140,19 +141,21 @@ static midge_status prepare_div(midge_node *node) {
 }
 
 static midge_status prepare_squared_difference(midge_node *node) {
-    return prepare(node, MIDGE_BINARY_SQUARED_DIFFERENCE, (midge_range){-INFINITY, INFINITY});
+    return prepare_arithmetic(node, MIDGE_BINARY_SQUARED_DIFFERENCE,
+                              (midge_range){-INFINITY, INFINITY});
 }
 
 static midge_status prepare_prelu(midge_node *node) {
-    return prepare(node, MIDGE_BINARY_PRELU, (midge_range){-INFINITY, INFINITY});
+    return prepare_arithmetic(node, MIDGE_BINARY_PRELU, (midge_range){-INFINITY, INFINITY});
 }
 
-static midge_status lower_quantized(midge_node *node) {
+static midge_status lower_arithmetic_quantized(midge_node *node) {
     return midge_lower_binary(node, &midge_step_binary_quantized);
 }
 
 static midge_status lower_int16(midge_node *node) {
-    return is_quantized(node) ? lower_quantized(node) : midge_lower_binary_integer(node);
+    return has_quantized_operands(node) ? lower_arithmetic_quantized(node)
+                                        : midge_lower_binary_integer(node);
 }
 
 static midge_status lower_mul_any(midge_node *node) {
@@ -163,8 +166,8 @@ static midge_status lower_mul_any(midge_node *node) {
 
 enum {
     SET_I32 = MIDGE_SET(MIDGE_INT32),
-    SET_WIDE = SET_I32 | MIDGE_SET(MIDGE_INT64),
-    SET_ADD_ANY = SET_WIDE | MIDGE_SET(MIDGE_FLOAT16),
+    SET_WIDE_INTEGERS = SET_I32 | MIDGE_SET(MIDGE_INT64),
+    SET_ADD_ANY = SET_WIDE_INTEGERS | MIDGE_SET(MIDGE_FLOAT16),
     SET_MUL_ANY = SET_ADD_ANY | MIDGE_SET(MIDGE_UINT32) | MIDGE_SET(MIDGE_COMPLEX64),
 };
 
@@ -173,10 +176,10 @@ static const midge_op_def sub = MIDGE_BINARY_DEF(TFL_OP_SUB, prepare_sub);
 static const midge_op_def mul = MIDGE_BINARY_DEF(TFL_OP_MUL, prepare_mul);
 // Limits of DIV: an integer or quantised divisor of zero fails the run.
 static const midge_op_def division = MIDGE_BINARY_DEF(TFL_OP_DIV, prepare_div);
-static const midge_op_def squared_difference =
+static const midge_op_def squared_difference_def =
     MIDGE_BINARY_DEF(TFL_OP_SQUARED_DIFFERENCE, prepare_squared_difference);
 // Limits of PRELU: the slopes of an int16 input are int8.
-static const midge_op_def prelu = MIDGE_BINARY_DEF(TFL_OP_PRELU, prepare_prelu);
+static const midge_op_def prelu_def = MIDGE_BINARY_DEF(TFL_OP_PRELU, prepare_prelu);
 
 const midge_operator midge_op_add_f32 = {&midge_add_def, MIDGE_SET_F32,
                                          .lower = midge_lower_binary_f32};
@@ -189,7 +192,8 @@ const midge_operator midge_op_add_any = {&midge_add_def, SET_ADD_ANY,
 const midge_operator midge_op_sub_f32 = {&sub, MIDGE_SET_F32, .lower = midge_lower_binary_f32};
 const midge_operator midge_op_sub_q8 = {&sub, MIDGE_SET_Q8, .lower = midge_lower_binary_q8};
 const midge_operator midge_op_sub_q16 = {&sub, MIDGE_SET_Q16, .lower = lower_int16};
-const midge_operator midge_op_sub_any = {&sub, SET_WIDE, .lower = midge_lower_binary_integer};
+const midge_operator midge_op_sub_any = {&sub, SET_WIDE_INTEGERS,
+                                         .lower = midge_lower_binary_integer};
 
 const midge_operator midge_op_mul_f32 = {&mul, MIDGE_SET_F32, .lower = midge_lower_binary_f32};
 const midge_operator midge_op_mul_q8 = {&mul, MIDGE_SET_Q8, .lower = midge_lower_binary_q8};
@@ -197,19 +201,22 @@ const midge_operator midge_op_mul_q16 = {&mul, MIDGE_SET_Q16, .lower = lower_int
 const midge_operator midge_op_mul_any = {&mul, SET_MUL_ANY, .lower = lower_mul_any};
 
 const midge_operator midge_op_div_f32 = {&division, MIDGE_SET_F32, .lower = midge_lower_binary_f32};
-const midge_operator midge_op_div_q8 = {&division, MIDGE_SET_Q8, .lower = lower_quantized};
+const midge_operator midge_op_div_q8 = {&division, MIDGE_SET_Q8,
+                                        .lower = lower_arithmetic_quantized};
 const midge_operator midge_op_div_q16 = {&division, MIDGE_SET_Q16, .lower = lower_int16};
 const midge_operator midge_op_div_any = {&division, SET_I32, .lower = midge_lower_binary_integer};
 
-const midge_operator midge_op_squared_difference_f32 = {&squared_difference, MIDGE_SET_F32,
+const midge_operator midge_op_squared_difference_f32 = {&squared_difference_def, MIDGE_SET_F32,
                                                         .lower = midge_lower_binary_f32};
-const midge_operator midge_op_squared_difference_q8 = {&squared_difference, MIDGE_SET_Q8,
+const midge_operator midge_op_squared_difference_q8 = {&squared_difference_def, MIDGE_SET_Q8,
                                                        .lower = midge_lower_binary_q8};
-const midge_operator midge_op_squared_difference_q16 = {&squared_difference, MIDGE_SET_Q16,
+const midge_operator midge_op_squared_difference_q16 = {&squared_difference_def, MIDGE_SET_Q16,
                                                         .lower = lower_int16};
-const midge_operator midge_op_squared_difference_any = {&squared_difference, SET_I32,
+const midge_operator midge_op_squared_difference_any = {&squared_difference_def, SET_I32,
                                                         .lower = midge_lower_binary_integer};
 
-const midge_operator midge_op_prelu_f32 = {&prelu, MIDGE_SET_F32, .lower = midge_lower_binary_f32};
-const midge_operator midge_op_prelu_q8 = {&prelu, MIDGE_SET_Q8, .lower = midge_lower_binary_q8};
-const midge_operator midge_op_prelu_q16 = {&prelu, MIDGE_SET_Q16, .lower = lower_quantized};
+const midge_operator midge_op_prelu_f32 = {&prelu_def, MIDGE_SET_F32,
+                                           .lower = midge_lower_binary_f32};
+const midge_operator midge_op_prelu_q8 = {&prelu_def, MIDGE_SET_Q8, .lower = midge_lower_binary_q8};
+const midge_operator midge_op_prelu_q16 = {&prelu_def, MIDGE_SET_Q16,
+                                           .lower = lower_arithmetic_quantized};

@@ -31,7 +31,7 @@ static bool heeds_scales(const midge_node *node) {
            (a.scale != b.scale || a.zero_point != b.zero_point || a.scale < 0.0f);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_comparison(midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     const midge_tensor b = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_type(node, &b, a.type));
@@ -49,7 +49,7 @@ static midge_status prepare(midge_node *node) {
 static midge_status prepare_strings(midge_node *node) {
     midge_tensor a = midge_node_input(node, 0);
     midge_tensor b = midge_node_input(node, 1);
-    MIDGE_TRY(prepare(node));
+    MIDGE_TRY(prepare_comparison(node));
     MIDGE_TRY(midge_node_read(node, &a));
     MIDGE_TRY(midge_node_read(node, &b));
     const midge_shape shape = midge_node_output(node, 0).shape;
@@ -78,7 +78,7 @@ static midge_compared compared(const midge_node *node, uint32_t position) {
                               : (midge_compared){0, 1.0f};
 }
 
-static midge_status lower(midge_node *node, const midge_step_kind *kind) {
+static midge_status lower_comparison(midge_node *node, const midge_step_kind *kind) {
     const midge_compare_params params = {
         .orders = orders_of(node),
         .type = (int16_t)midge_node_input(node, 0).type,
@@ -90,17 +90,17 @@ static midge_status lower(midge_node *node, const midge_step_kind *kind) {
                              sizeof params - midge_loop_unused_bytes(&params.loop));
 }
 
-static midge_status lower_f32(midge_node *node) {
-    return lower(node, &midge_step_compare_f32);
+static midge_status lower_comparison_f32(midge_node *node) {
+    return lower_comparison(node, &midge_step_compare_f32);
 }
 
-static midge_status lower_q8(midge_node *node) {
-    return lower(node, &midge_step_compare_quantized);
+static midge_status lower_comparison_q8(midge_node *node) {
+    return lower_comparison(node, &midge_step_compare_quantized);
 }
 
-static midge_status lower_any(midge_node *node) {
-    return lower(node,
-                 heeds_scales(node) ? &midge_step_compare_quantized : &midge_step_compare_any);
+static midge_status lower_comparison_any(midge_node *node) {
+    return lower_comparison(node, heeds_scales(node) ? &midge_step_compare_quantized
+                                                     : &midge_step_compare_any);
 }
 
 enum {
@@ -111,36 +111,46 @@ enum {
 static const midge_op_def equal_strings = {TFL_OP_EQUAL, {2, 2, 1}, .prepare = prepare_strings};
 static const midge_op_def not_equal_strings = {
     TFL_OP_NOT_EQUAL, {2, 2, 1}, .prepare = prepare_strings};
-static const midge_op_def equal = {TFL_OP_EQUAL, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def not_equal = {TFL_OP_NOT_EQUAL, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def less = {TFL_OP_LESS, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def less_equal = {TFL_OP_LESS_EQUAL, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def greater = {TFL_OP_GREATER, {2, 2, 1}, .prepare = prepare};
-static const midge_op_def greater_equal = {TFL_OP_GREATER_EQUAL, {2, 2, 1}, .prepare = prepare};
+static const midge_op_def equal = {TFL_OP_EQUAL, {2, 2, 1}, .prepare = prepare_comparison};
+static const midge_op_def not_equal = {TFL_OP_NOT_EQUAL, {2, 2, 1}, .prepare = prepare_comparison};
+static const midge_op_def less = {TFL_OP_LESS, {2, 2, 1}, .prepare = prepare_comparison};
+static const midge_op_def less_equal = {
+    TFL_OP_LESS_EQUAL, {2, 2, 1}, .prepare = prepare_comparison};
+static const midge_op_def greater = {TFL_OP_GREATER, {2, 2, 1}, .prepare = prepare_comparison};
+static const midge_op_def greater_equal = {
+    TFL_OP_GREATER_EQUAL, {2, 2, 1}, .prepare = prepare_comparison};
 
-const midge_operator midge_op_equal_f32 = {&equal, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_equal_q8 = {&equal, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_equal_any = {&equal, SET_ANY, .lower = lower_any};
+const midge_operator midge_op_equal_f32 = {&equal, MIDGE_SET_F32, .lower = lower_comparison_f32};
+const midge_operator midge_op_equal_q8 = {&equal, MIDGE_SET_Q8, .lower = lower_comparison_q8};
+const midge_operator midge_op_equal_any = {&equal, SET_ANY, .lower = lower_comparison_any};
 const midge_operator midge_op_equal_string = {&equal_strings, MIDGE_SET(MIDGE_STRING)};
 
-const midge_operator midge_op_not_equal_f32 = {&not_equal, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_not_equal_q8 = {&not_equal, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_not_equal_any = {&not_equal, SET_ANY, .lower = lower_any};
+const midge_operator midge_op_not_equal_f32 = {&not_equal, MIDGE_SET_F32,
+                                               .lower = lower_comparison_f32};
+const midge_operator midge_op_not_equal_q8 = {&not_equal, MIDGE_SET_Q8,
+                                              .lower = lower_comparison_q8};
+const midge_operator midge_op_not_equal_any = {&not_equal, SET_ANY, .lower = lower_comparison_any};
 const midge_operator midge_op_not_equal_string = {&not_equal_strings, MIDGE_SET(MIDGE_STRING)};
 
-const midge_operator midge_op_less_f32 = {&less, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_less_q8 = {&less, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_less_any = {&less, SET_ANY, .lower = lower_any};
+const midge_operator midge_op_less_f32 = {&less, MIDGE_SET_F32, .lower = lower_comparison_f32};
+const midge_operator midge_op_less_q8 = {&less, MIDGE_SET_Q8, .lower = lower_comparison_q8};
+const midge_operator midge_op_less_any = {&less, SET_ANY, .lower = lower_comparison_any};
 
-const midge_operator midge_op_less_equal_f32 = {&less_equal, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_less_equal_q8 = {&less_equal, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_less_equal_any = {&less_equal, SET_ANY, .lower = lower_any};
+const midge_operator midge_op_less_equal_f32 = {&less_equal, MIDGE_SET_F32,
+                                                .lower = lower_comparison_f32};
+const midge_operator midge_op_less_equal_q8 = {&less_equal, MIDGE_SET_Q8,
+                                               .lower = lower_comparison_q8};
+const midge_operator midge_op_less_equal_any = {&less_equal, SET_ANY,
+                                                .lower = lower_comparison_any};
 
-const midge_operator midge_op_greater_f32 = {&greater, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_greater_q8 = {&greater, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_greater_any = {&greater, SET_ANY, .lower = lower_any};
+const midge_operator midge_op_greater_f32 = {&greater, MIDGE_SET_F32,
+                                             .lower = lower_comparison_f32};
+const midge_operator midge_op_greater_q8 = {&greater, MIDGE_SET_Q8, .lower = lower_comparison_q8};
+const midge_operator midge_op_greater_any = {&greater, SET_ANY, .lower = lower_comparison_any};
 
 const midge_operator midge_op_greater_equal_f32 = {&greater_equal, MIDGE_SET_F32,
-                                                   .lower = lower_f32};
-const midge_operator midge_op_greater_equal_q8 = {&greater_equal, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_greater_equal_any = {&greater_equal, SET_ANY, .lower = lower_any};
+                                                   .lower = lower_comparison_f32};
+const midge_operator midge_op_greater_equal_q8 = {&greater_equal, MIDGE_SET_Q8,
+                                                  .lower = lower_comparison_q8};
+const midge_operator midge_op_greater_equal_any = {&greater_equal, SET_ANY,
+                                                   .lower = lower_comparison_any};

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_numeric_verify(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor reference = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_type(node, &reference, MIDGE_FLOAT32));
@@ -27,7 +27,7 @@ static midge_status prepare(midge_node *node) {
     return MIDGE_OK;
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_numeric_verify(midge_node *node) {
     if (midge_node_output(node, 0).bytes == 0)
         return MIDGE_OK;
     const bool is_f16 = midge_node_input(node, 0).type == MIDGE_FLOAT16;
@@ -44,8 +44,9 @@ static const midge_op_def numeric_verify = {
     .has_effects = true, // It can fail the run, though nothing reads its output.
     .options_size = sizeof(midge_verify_params),
     .custom_name = "NumericVerify",
-    .prepare = prepare,
+    .prepare = prepare_numeric_verify,
 };
 
 const midge_operator midge_op_numeric_verify = {
-    &numeric_verify, MIDGE_SET_Q8 | MIDGE_SET_Q16 | MIDGE_SET(MIDGE_FLOAT16), .lower = lower};
+    &numeric_verify, MIDGE_SET_Q8 | MIDGE_SET_Q16 | MIDGE_SET(MIDGE_FLOAT16),
+    .lower = lower_numeric_verify};

@@ -3,7 +3,7 @@
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_plain_binary(midge_node *node) {
     // ATAN2 has a step of its own, and needs no entry.
     static const uint8_t functions[] = {
         [TFL_OP_MAXIMUM] = MIDGE_BINARY_MAXIMUM,
@@ -30,12 +30,12 @@ static midge_status prepare(midge_node *node) {
 
 // A sum or remainder keeps any scale that its terms share.
 static midge_status prepare_sum(midge_node *node) {
-    MIDGE_TRY(prepare(node));
+    MIDGE_TRY(prepare_plain_binary(node));
     return midge_expect_scale_throughout(node, midge_node_output(node, 0).scale);
 }
 
-static midge_status prepare_product(midge_node *node) {
-    MIDGE_TRY(prepare(node));
+static midge_status prepare_plain_product(midge_node *node) {
+    MIDGE_TRY(prepare_plain_binary(node));
     return midge_expect_scale_throughout(node, 1.0f);
 }
 
@@ -63,71 +63,73 @@ static midge_status lower_atan2(midge_node *node) {
 }
 
 enum {
-    SET_BOOL = MIDGE_SET(MIDGE_BOOL),
+    SET_LOGICAL = MIDGE_SET(MIDGE_BOOL),
     SET_INTEGERS = MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED,
     SET_UP_TO_32_BITS = SET_INTEGERS ^ MIDGE_SET(MIDGE_INT64) ^ MIDGE_SET(MIDGE_UINT64),
     SET_EXTREME_ANY = (MIDGE_SET_SIGNED | MIDGE_SET_REAL) & ~(MIDGE_SET_F32 | MIDGE_SET_Q8),
-    SET_STABLEHLO_ANY = (SET_BOOL | SET_INTEGERS | MIDGE_SET_REAL) & ~MIDGE_SET_F32,
+    SET_STABLEHLO_ANY = (SET_LOGICAL | SET_INTEGERS | MIDGE_SET_REAL) & ~MIDGE_SET_F32,
 };
 
 #define EXTREME(code)                                                                              \
     {                                                                                              \
         code, {2, 2, 1}, .copied_inputs = MIDGE_COPIES_ALL,                                        \
-                         .options_size = sizeof(midge_binary_params), .prepare = prepare           \
+                         .options_size = sizeof(midge_binary_params),                              \
+                         .prepare = prepare_plain_binary                                           \
     }
 
-static const midge_op_def maximum = EXTREME(TFL_OP_MAXIMUM);
-static const midge_op_def minimum = EXTREME(TFL_OP_MINIMUM);
+static const midge_op_def maximum_def = EXTREME(TFL_OP_MAXIMUM);
+static const midge_op_def minimum_def = EXTREME(TFL_OP_MINIMUM);
 // Limits of FLOOR_DIV, FLOOR_MOD: an integer divisor of zero fails the run.
 //
 // Limits of FLOOR_DIV, STABLEHLO_MULTIPLY: quantised tensors need the scale 1 and the zero point 0.
 //
 // Limits of FLOOR_MOD, STABLEHLO_ADD: quantised tensors need one scale and the zero point 0.
-static const midge_op_def floor_div = MIDGE_BINARY_DEF(TFL_OP_FLOOR_DIV, prepare_product);
-static const midge_op_def floor_mod = MIDGE_BINARY_DEF(TFL_OP_FLOOR_MOD, prepare_sum);
+static const midge_op_def floor_div_def = MIDGE_BINARY_DEF(TFL_OP_FLOOR_DIV, prepare_plain_product);
+static const midge_op_def floor_mod_def = MIDGE_BINARY_DEF(TFL_OP_FLOOR_MOD, prepare_sum);
 // Limits of POW: a negative int32 exponent fails the run.
-static const midge_op_def power = MIDGE_BINARY_DEF(TFL_OP_POW, prepare);
-static const midge_op_def arctangent = MIDGE_BINARY_DEF(TFL_OP_ATAN2, prepare);
-static const midge_op_def logical_and = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_AND, prepare);
-static const midge_op_def logical_or = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_OR, prepare);
-static const midge_op_def bitwise_xor = MIDGE_BINARY_DEF(TFL_OP_BITWISE_XOR, prepare);
-static const midge_op_def right_shift = MIDGE_BINARY_DEF(TFL_OP_RIGHT_SHIFT, prepare);
+static const midge_op_def pow_def = MIDGE_BINARY_DEF(TFL_OP_POW, prepare_plain_binary);
+static const midge_op_def arctangent = MIDGE_BINARY_DEF(TFL_OP_ATAN2, prepare_plain_binary);
+static const midge_op_def logical_and = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_AND, prepare_plain_binary);
+static const midge_op_def logical_or = MIDGE_BINARY_DEF(TFL_OP_LOGICAL_OR, prepare_plain_binary);
+static const midge_op_def bitwise_xor = MIDGE_BINARY_DEF(TFL_OP_BITWISE_XOR, prepare_plain_binary);
+static const midge_op_def right_shift = MIDGE_BINARY_DEF(TFL_OP_RIGHT_SHIFT, prepare_plain_binary);
 static const midge_op_def stablehlo_add = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_ADD, prepare_sum);
 static const midge_op_def stablehlo_multiply =
-    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MULTIPLY, prepare_product);
+    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_MULTIPLY, prepare_plain_product);
 static const midge_op_def stablehlo_maximum = EXTREME(TFL_OP_STABLEHLO_MAXIMUM);
 static const midge_op_def stablehlo_minimum = EXTREME(TFL_OP_STABLEHLO_MINIMUM);
-static const midge_op_def stablehlo_and = MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_AND, prepare);
+static const midge_op_def stablehlo_and =
+    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_AND, prepare_plain_binary);
 static const midge_op_def stablehlo_shift_left =
-    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_SHIFT_LEFT, prepare);
+    MIDGE_BINARY_DEF(TFL_OP_STABLEHLO_SHIFT_LEFT, prepare_plain_binary);
 
-const midge_operator midge_op_maximum_f32 = {&maximum, MIDGE_SET_F32,
+const midge_operator midge_op_maximum_f32 = {&maximum_def, MIDGE_SET_F32,
                                              .lower = midge_lower_binary_f32};
-const midge_operator midge_op_maximum_q8 = {&maximum, MIDGE_SET_Q8, .lower = lower_extreme_q8};
-const midge_operator midge_op_maximum_any = {&maximum, SET_EXTREME_ANY,
+const midge_operator midge_op_maximum_q8 = {&maximum_def, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_maximum_any = {&maximum_def, SET_EXTREME_ANY,
                                              .lower = midge_lower_binary_any};
-const midge_operator midge_op_minimum_f32 = {&minimum, MIDGE_SET_F32,
+const midge_operator midge_op_minimum_f32 = {&minimum_def, MIDGE_SET_F32,
                                              .lower = midge_lower_binary_f32};
-const midge_operator midge_op_minimum_q8 = {&minimum, MIDGE_SET_Q8, .lower = lower_extreme_q8};
-const midge_operator midge_op_minimum_any = {&minimum, SET_EXTREME_ANY,
+const midge_operator midge_op_minimum_q8 = {&minimum_def, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_minimum_any = {&minimum_def, SET_EXTREME_ANY,
                                              .lower = midge_lower_binary_any};
 
-const midge_operator midge_op_floor_div_f32 = {&floor_div, MIDGE_SET_F32,
+const midge_operator midge_op_floor_div_f32 = {&floor_div_def, MIDGE_SET_F32,
                                                .lower = lower_floor_div_f32};
-const midge_operator midge_op_floor_div_any = {&floor_div, MIDGE_SET_SIGNED,
+const midge_operator midge_op_floor_div_any = {&floor_div_def, MIDGE_SET_SIGNED,
                                                .lower = midge_lower_binary_integer};
-const midge_operator midge_op_floor_mod_f32 = {&floor_mod, MIDGE_SET_F32,
+const midge_operator midge_op_floor_mod_f32 = {&floor_mod_def, MIDGE_SET_F32,
                                                .lower = lower_floor_mod_f32};
-const midge_operator midge_op_floor_mod_any = {&floor_mod, MIDGE_SET_SIGNED,
+const midge_operator midge_op_floor_mod_any = {&floor_mod_def, MIDGE_SET_SIGNED,
                                                .lower = midge_lower_binary_integer};
-const midge_operator midge_op_pow_f32 = {&power, MIDGE_SET_F32, .lower = lower_pow_f32};
-const midge_operator midge_op_pow_any = {&power, MIDGE_SET(MIDGE_INT32),
+const midge_operator midge_op_pow_f32 = {&pow_def, MIDGE_SET_F32, .lower = lower_pow_f32};
+const midge_operator midge_op_pow_any = {&pow_def, MIDGE_SET(MIDGE_INT32),
                                          .lower = midge_lower_binary_integer};
 const midge_operator midge_op_atan2 = {&arctangent, MIDGE_SET_REAL, .lower = lower_atan2};
 
-const midge_operator midge_op_logical_and = {&logical_and, SET_BOOL,
+const midge_operator midge_op_logical_and = {&logical_and, SET_LOGICAL,
                                              .lower = midge_lower_binary_integer};
-const midge_operator midge_op_logical_or = {&logical_or, SET_BOOL,
+const midge_operator midge_op_logical_or = {&logical_or, SET_LOGICAL,
                                             .lower = midge_lower_binary_integer};
 const midge_operator midge_op_bitwise_xor = {&bitwise_xor, SET_UP_TO_32_BITS,
                                              .lower = midge_lower_binary_integer};
@@ -150,7 +152,7 @@ const midge_operator midge_op_stablehlo_minimum_f32 = {&stablehlo_minimum, MIDGE
                                                        .lower = midge_lower_binary_f32};
 const midge_operator midge_op_stablehlo_minimum_any = {&stablehlo_minimum, SET_STABLEHLO_ANY,
                                                        .lower = midge_lower_binary_any};
-const midge_operator midge_op_stablehlo_and = {&stablehlo_and, SET_BOOL | SET_INTEGERS,
+const midge_operator midge_op_stablehlo_and = {&stablehlo_and, SET_LOGICAL | SET_INTEGERS,
                                                .lower = midge_lower_binary_integer};
 const midge_operator midge_op_stablehlo_shift_left = {&stablehlo_shift_left, MIDGE_SET_SIGNED,
                                                       .lower = midge_lower_binary_integer};

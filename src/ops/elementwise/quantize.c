@@ -8,7 +8,7 @@
 #include "steps/elementwise/unary_quantized.h"
 
 enum {
-    SET_I32 = MIDGE_SET(MIDGE_INT32),
+    QUANTIZE_I32 = MIDGE_SET(MIDGE_INT32),
     SET_PACKED = MIDGE_SET(MIDGE_INT4) | MIDGE_SET(MIDGE_UINT4) | MIDGE_SET(MIDGE_INT2),
     SET_NARROW_INTEGERS = SET_PACKED | (int)MIDGE_SET_Q8 | (int)MIDGE_SET_Q16,
     SET_DEQUANTIZE_ANY = SET_PACKED | MIDGE_SET(MIDGE_BFLOAT16) | (int)MIDGE_SET_FLOAT8,
@@ -19,7 +19,7 @@ static midge_status prepare_quantize(midge_node *node) {
     midge_tensor output = midge_node_output(node, 0);
     const bool is_float = input.type == MIDGE_FLOAT32;
     if (!midge_type_in(output.type, is_float ? SET_NARROW_INTEGERS
-                                             : (SET_NARROW_INTEGERS & ~SET_PACKED) | SET_I32))
+                                             : (SET_NARROW_INTEGERS & ~SET_PACKED) | QUANTIZE_I32))
         return midge_unsupported_tensor(
             node, &output, "has type %s, expected %s", midge_type_name(output.type),
             is_float ? "int2, int4, uint4, int8, uint8 or int16" : "int8, uint8, int16 or int32");
@@ -128,22 +128,25 @@ static midge_status lower_dequantize_any(midge_node *node) {
 }
 
 // Limits of QUANTIZE: only an output from float32 may have a scale for each channel.
-static const midge_op_def quantize = {TFL_OP_QUANTIZE, {1, 1, 1}, .prepare = prepare_quantize};
+static const midge_op_def quantize_def = {TFL_OP_QUANTIZE, {1, 1, 1}, .prepare = prepare_quantize};
 // Limits of DEQUANTIZE: blockwise scales are not supported.
-static const midge_op_def dequantize = {
+static const midge_op_def dequantize_def = {
     TFL_OP_DEQUANTIZE, {1, 1, 1}, .expands_weights = true, .prepare = midge_prepare_dequantize};
 
-const midge_operator midge_op_quantize_f32 = {&quantize, MIDGE_SET_F32,
+const midge_operator midge_op_quantize_f32 = {&quantize_def, MIDGE_SET_F32,
                                               .lower = lower_quantize_f32};
-const midge_operator midge_op_quantize_q8 = {&quantize, MIDGE_SET_Q8, .lower = lower_quantize_q8};
-const midge_operator midge_op_quantize_q16 = {&quantize, MIDGE_SET_Q16, .lower = midge_lower_lines};
-const midge_operator midge_op_quantize_any = {&quantize, SET_I32, .lower = midge_lower_lines};
+const midge_operator midge_op_quantize_q8 = {&quantize_def, MIDGE_SET_Q8,
+                                             .lower = lower_quantize_q8};
+const midge_operator midge_op_quantize_q16 = {&quantize_def, MIDGE_SET_Q16,
+                                              .lower = midge_lower_lines};
+const midge_operator midge_op_quantize_any = {&quantize_def, QUANTIZE_I32,
+                                              .lower = midge_lower_lines};
 
-const midge_operator midge_op_dequantize_q8 = {&dequantize, MIDGE_SET_Q8,
+const midge_operator midge_op_dequantize_q8 = {&dequantize_def, MIDGE_SET_Q8,
                                                .lower = midge_lower_dequantize_integers};
-const midge_operator midge_op_dequantize_q16 = {&dequantize, MIDGE_SET_Q16,
+const midge_operator midge_op_dequantize_q16 = {&dequantize_def, MIDGE_SET_Q16,
                                                 .lower = midge_lower_dequantize_integers};
-const midge_operator midge_op_dequantize_f16 = {&dequantize, MIDGE_SET(MIDGE_FLOAT16),
+const midge_operator midge_op_dequantize_f16 = {&dequantize_def, MIDGE_SET(MIDGE_FLOAT16),
                                                 .lower = midge_lower_dequantize_f16};
-const midge_operator midge_op_dequantize_any = {&dequantize, SET_DEQUANTIZE_ANY,
+const midge_operator midge_op_dequantize_any = {&dequantize_def, SET_DEQUANTIZE_ANY,
                                                 .lower = lower_dequantize_any};

@@ -21,7 +21,7 @@ static midge_status check_select_shapes(midge_node *node, const midge_tensor *co
     return midge_expect_shape(node, condition, &x->shape);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_select(midge_node *node) {
     const midge_tensor condition = midge_node_input(node, 0);
     const midge_tensor x = midge_node_input(node, 1);
     const midge_tensor y = midge_node_input(node, 2);
@@ -44,7 +44,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, x.type, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_select(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_shape condition = condition_shape(node);
     const midge_shape x = midge_node_input(node, 1).shape;
@@ -60,13 +60,13 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def select_v1 = {TFL_OP_SELECT,
                                        {3, 3, 1},
                                        .data_input = 1,
-                                       .prepare = prepare,
+                                       .prepare = prepare_select,
                                        .copied_inputs = MIDGE_COPIES(1) | MIDGE_COPIES(2)};
 static const midge_op_def select_v2 = {TFL_OP_SELECT_V2,
                                        {3, 3, 1},
                                        .data_input = 1,
-                                       .prepare = prepare,
+                                       .prepare = prepare_select,
                                        .copied_inputs = MIDGE_COPIES(1) | MIDGE_COPIES(2)};
 
-const midge_operator midge_op_select = {&select_v1, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_select_v2 = {&select_v2, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_select = {&select_v1, MIDGE_SET_PLAIN, .lower = lower_select};
+const midge_operator midge_op_select_v2 = {&select_v2, MIDGE_SET_PLAIN, .lower = lower_select};

@@ -106,7 +106,7 @@ const midge_operator midge_op_embedding_lookup = {&lookup, MIDGE_SET_MOVABLE,
 // EMBEDDING_LOOKUP_SPARSE -------------------------------------------------------------------------
 
 // The ids are a sparse tensor, with these indices and this shape. Its last axis is within a bag.
-enum { INDICES = 1, DENSE_SHAPE, WEIGHTS, SPARSE_TABLE };
+enum { EMBEDDING_INDICES = 1, DENSE_SHAPE, WEIGHTS, SPARSE_TABLE };
 
 static midge_status read_combiner(midge_node *node, int32_t *combiner) {
     static const uint8_t combiners[] = {
@@ -122,7 +122,7 @@ static midge_status read_combiner(midge_node *node, int32_t *combiner) {
 }
 
 static midge_status prepare_sparse(midge_node *node) {
-    const midge_tensor indices = midge_node_input(node, INDICES);
+    const midge_tensor indices = midge_node_input(node, EMBEDDING_INDICES);
     const midge_tensor weights = midge_node_input(node, WEIGHTS);
     const midge_tensor table = midge_node_input(node, SPARSE_TABLE);
     midge_embed_bags_params *params = node->options;
@@ -149,7 +149,7 @@ static midge_status lower_sparse(midge_node *node) {
     const uint64_t bag_count = (uint64_t)midge_shape_count(&params->bags);
     const midge_operand operands[] = {
         [MIDGE_BAGS_IDS] = midge_input_operand(node, IDS),
-        [MIDGE_BAGS_INDICES] = midge_input_operand(node, INDICES),
+        [MIDGE_BAGS_INDICES] = midge_input_operand(node, EMBEDDING_INDICES),
         [MIDGE_BAGS_WEIGHTS] = midge_input_operand(node, WEIGHTS),
         [MIDGE_BAGS_TABLE] = midge_input_operand(node, SPARSE_TABLE),
         [MIDGE_BAGS_OUTPUT] = midge_output_operand(node, 0),

@@ -9,7 +9,7 @@
 typedef struct {
     int32_t axis;
     int32_t batch_rank; // The leading axes that the data and the indices share.
-} options;
+} gather_options;
 
 static midge_status prepare_gather(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
@@ -26,7 +26,7 @@ static midge_status prepare_gather(midge_node *node) {
     for (int32_t i = 0; i < batch_rank; i++)
         shape.dims[i] = input.shape.dims[i];
     MIDGE_TRY(midge_expect_shape(node, &indices, &shape));
-    *(options *)node->options = (options){axis, batch_rank};
+    *(gather_options *)node->options = (gather_options){axis, batch_rank};
 
     shape.rank = 0;
     midge_shape_append_axes(&shape, &input.shape, 0, axis);
@@ -36,7 +36,7 @@ static midge_status prepare_gather(midge_node *node) {
 }
 
 static midge_status move_gather(midge_node *node, midge_ends *ends) {
-    const options *gather = node->options;
+    const gather_options *gather = node->options;
     return midge_emit_gather(node, ends, 1, gather->axis, gather->batch_rank);
 }
 
@@ -78,11 +78,11 @@ static midge_status gather_nd_strings(midge_node *node) {
 // Limits of GATHER, GATHER_ND: An index that is negative or past the end fails the run.
 static const midge_op_def gather = {TFL_OP_GATHER,
                                     {2, 2, 1},
-                                    .options_size = sizeof(options),
+                                    .options_size = sizeof(gather_options),
                                     .prepare = prepare_gather,
                                     .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def gather_string = {
-    TFL_OP_GATHER, {2, 2, 1}, .options_size = sizeof(options), .prepare = gather_strings};
+    TFL_OP_GATHER, {2, 2, 1}, .options_size = sizeof(gather_options), .prepare = gather_strings};
 static const midge_op_def gather_nd = {
     TFL_OP_GATHER_ND, {2, 2, 1}, .prepare = prepare_gather_nd, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def gather_nd_string = {

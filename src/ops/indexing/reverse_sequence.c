@@ -8,12 +8,12 @@
 typedef struct {
     int32_t sequence_axis;
     int32_t batch_axis;
-} options;
+} reverse_sequence_options;
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_reverse_sequence(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor lengths = midge_node_input(node, 1);
-    options *axes = node->options;
+    reverse_sequence_options *axes = node->options;
     axes->sequence_axis = midge_option(node, TFL_REVERSE_SEQUENCE_OPTIONS_SEQ_DIM);
     axes->batch_axis = midge_option(node, TFL_REVERSE_SEQUENCE_OPTIONS_BATCH_DIM);
     MIDGE_TRY(midge_resolve_axis(node, &input, &axes->sequence_axis));
@@ -27,9 +27,9 @@ static midge_status prepare(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_reverse_sequence(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    const options *axes = node->options;
+    const reverse_sequence_options *axes = node->options;
     const midge_view view = midge_view_of(node, &input);
     midge_shape first_items = input.shape;
     first_items.dims[axes->sequence_axis] = 1;
@@ -54,9 +54,9 @@ static midge_status lower(midge_node *node) {
 // Limits of REVERSE_SEQUENCE: A length that is negative or past the end fails the run.
 static const midge_op_def reverse_sequence = {TFL_OP_REVERSE_SEQUENCE,
                                               {2, 2, 1},
-                                              .options_size = sizeof(options),
-                                              .prepare = prepare,
+                                              .options_size = sizeof(reverse_sequence_options),
+                                              .prepare = prepare_reverse_sequence,
                                               .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_reverse_sequence = {&reverse_sequence, MIDGE_SET_PLAIN,
-                                                  .lower = lower};
+                                                  .lower = lower_reverse_sequence};

@@ -9,10 +9,10 @@ typedef struct {
     int32_t sizes[MIDGE_MAX_RANK]; // Of a window, along each axis of the input.
     uint32_t collapsed;            // A bit for each of those that the output lacks.
     uint32_t within;               // A bit for each axis of the output that is within a window.
-} options;
+} stablehlo_gather_options;
 
-static midge_status read_window(midge_node *node, const midge_tensor *input, options *gather,
-                                int32_t *rank) {
+static midge_status read_gather_window(midge_node *node, const midge_tensor *input,
+                                       stablehlo_gather_options *gather, int32_t *rank) {
     const midge_attribute sizes = {TFL_STABLEHLO_GATHER_OPTIONS_SLICE_SIZES, "slice_sizes"};
     midge_axis_list collapsed;
     MIDGE_TRY(midge_read_attribute(node, sizes, input->shape.rank, 0, gather->sizes));
@@ -33,7 +33,7 @@ static midge_status read_window(midge_node *node, const midge_tensor *input, opt
 }
 
 // Deals a value for each axis of the input, and one for each axis of the windows, to the output's.
-static void arrange(const options *gather, int32_t rank, const int32_t *of_input,
+static void arrange(const stablehlo_gather_options *gather, int32_t rank, const int32_t *of_input,
                     const int32_t *of_windows, int32_t *of_output) {
     for (int32_t axis = 0, input_axis = 0; axis < rank; axis++) {
         while (gather->collapsed >> input_axis & 1)
@@ -42,14 +42,14 @@ static void arrange(const options *gather, int32_t rank, const int32_t *of_input
     }
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_stablehlo_gather(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    options *gather = node->options;
+    stablehlo_gather_options *gather = node->options;
     int32_t window_rank = 0;
     MIDGE_TRY(midge_read_index_vectors(node, TFL_STABLEHLO_GATHER_OPTIONS_INDEX_VECTOR_DIM,
                                        TFL_STABLEHLO_GATHER_OPTIONS_START_INDEX_MAP,
                                        &gather->vectors));
-    MIDGE_TRY(read_window(node, &input, gather, &window_rank));
+    MIDGE_TRY(read_gather_window(node, &input, gather, &window_rank));
 
     const midge_attribute offset_dims = {TFL_STABLEHLO_GATHER_OPTIONS_OFFSET_DIMS, "offset_dims"};
     midge_shape shape = {.rank = window_rank + gather->vectors.windows.rank};
@@ -67,9 +67,9 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_stablehlo_gather(midge_node *node, midge_ends *ends) {
     static const int32_t still[MIDGE_MAX_RANK] = {0};
-    const options *gather = node->options;
+    const stablehlo_gather_options *gather = node->options;
     const midge_index_vectors *vectors = &gather->vectors;
     midge_indexing indexing = {&midge_step_gather, 1, .rule_count = vectors->indexed.count};
     for (int32_t i = 0; i < indexing.rule_count; i++) {
@@ -84,14 +84,15 @@ static midge_status move(midge_node *node, midge_ends *ends) {
     return midge_emit_indexed(node, ends->type, &ends->output, &from, &ends->to, &indexing);
 }
 
-static midge_status lower(midge_node *node) {
-    return midge_move_elements(node, move);
+static midge_status lower_stablehlo_gather(midge_node *node) {
+    return midge_move_elements(node, move_stablehlo_gather);
 }
 
 static const midge_op_def gather_def = {TFL_OP_STABLEHLO_GATHER,
                                         {2, 2, 1},
-                                        .options_size = sizeof(options),
-                                        .prepare = prepare,
+                                        .options_size = sizeof(stablehlo_gather_options),
+                                        .prepare = prepare_stablehlo_gather,
                                         .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_stablehlo_gather = {&gather_def, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_stablehlo_gather = {&gather_def, MIDGE_SET_MOVABLE,
+                                                  .lower = lower_stablehlo_gather};

@@ -11,7 +11,7 @@ midge_status midge_expect_element(midge_node *node, uint32_t position) {
     return midge_expect_count(node, &value, 1);
 }
 
-static midge_status fill(midge_node *node, midge_operand element) {
+static midge_status fill_background(midge_node *node, midge_operand element) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_view from = {.start = element};
     const midge_view to = midge_view_of(node, &output);
@@ -19,7 +19,7 @@ static midge_status fill(midge_node *node, midge_operand element) {
 }
 
 midge_status midge_fill_with_input(midge_node *node, uint32_t position) {
-    return fill(node, midge_input_operand(node, position));
+    return fill_background(node, midge_input_operand(node, position));
 }
 
 midge_status midge_fill_with_number(midge_node *node, int32_t number) {
@@ -27,7 +27,7 @@ midge_status midge_fill_with_number(midge_node *node, int32_t number) {
     uint8_t element[LARGEST_ELEMENT_BYTES] = {0};
     if (number)
         midge_store_integer(type, element, 0, number);
-    return fill(node, midge_constant(node, element, midge_type_size(type), 0));
+    return fill_background(node, midge_constant(node, element, midge_type_size(type), 0));
 }
 
 midge_status midge_fill_with_first_input(midge_node *node) {

@@ -4,7 +4,7 @@
 #include "ops/movement/background.h"
 #include "ops/movement/mover.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_broadcast(midge_node *node) {
     const midge_tensor input = midge_node_input(node, node->def->data_input);
     midge_shape shape;
     midge_shape common;
@@ -17,7 +17,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_broadcast(midge_node *node, midge_ends *ends) {
     const int32_t added = ends->output.rank - ends->input.rank;
     midge_view from = {.start = ends->from.start};
     for (int32_t axis = 0; axis < ends->input.rank; axis++)
@@ -25,13 +25,13 @@ static midge_status move(midge_node *node, midge_ends *ends) {
     return midge_emit_copy(node, ends->type, &ends->output, &from, &ends->to);
 }
 
-static midge_status lower(midge_node *node) {
-    return midge_move_elements(node, move);
+static midge_status lower_broadcast(midge_node *node) {
+    return midge_move_elements(node, move_broadcast);
 }
 
 static midge_status fill_strings(midge_node *node) {
-    MIDGE_TRY(prepare(node));
-    return midge_move_strings(node, move);
+    MIDGE_TRY(prepare_broadcast(node));
+    return midge_move_strings(node, move_broadcast);
 }
 
 static midge_status prepare_zeros(midge_node *node) {
@@ -40,15 +40,19 @@ static midge_status prepare_zeros(midge_node *node) {
 }
 
 static const midge_op_def broadcast_to = {
-    TFL_OP_BROADCAST_TO, {2, 2, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def fill = {
-    TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = prepare, .copied_inputs = MIDGE_COPIES(1)};
+    TFL_OP_BROADCAST_TO, {2, 2, 1}, .prepare = prepare_broadcast, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def fill_def = {TFL_OP_FILL,
+                                      {2, 2, 1},
+                                      .data_input = 1,
+                                      .prepare = prepare_broadcast,
+                                      .copied_inputs = MIDGE_COPIES(1)};
 static const midge_op_def fill_string = {
     TFL_OP_FILL, {2, 2, 1}, .data_input = 1, .prepare = fill_strings};
 static const midge_op_def zeros_like = {TFL_OP_ZEROS_LIKE, {1, 1, 1}, .prepare = prepare_zeros};
 
-const midge_operator midge_op_broadcast_to = {&broadcast_to, MIDGE_SET_MOVABLE, .lower = lower};
-const midge_operator midge_op_fill = {&fill, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_broadcast_to = {&broadcast_to, MIDGE_SET_MOVABLE,
+                                              .lower = lower_broadcast};
+const midge_operator midge_op_fill = {&fill_def, MIDGE_SET_MOVABLE, .lower = lower_broadcast};
 const midge_operator midge_op_fill_string = {&fill_string, .types = MIDGE_SET(MIDGE_STRING)};
 const midge_operator midge_op_zeros_like = {&zeros_like, MIDGE_SET_PLAIN,
                                             .lower = midge_fill_with_real_zero};

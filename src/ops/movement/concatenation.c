@@ -9,7 +9,7 @@
 typedef struct {
     int32_t axis;
     bool is_list_write;
-} options;
+} concatenation_options;
 
 // Joins the inputs along a new axis.
 static midge_status stack(midge_node *node, int32_t axis) {
@@ -21,7 +21,7 @@ static midge_status stack(midge_node *node, int32_t axis) {
     }
     midge_shape shape;
     MIDGE_TRY(midge_insert_axis(node, &first, &axis, (int32_t)node->file.inputs.count, &shape));
-    ((options *)node->options)->axis = axis;
+    ((concatenation_options *)node->options)->axis = axis;
     return midge_node_set_output(node, 0, first.type, &shape);
 }
 
@@ -40,7 +40,7 @@ static midge_status prepare_concatenation(midge_node *node) {
         return stack(node, axis);
     MIDGE_TRY(midge_expect_type(node, &output, first.type));
     MIDGE_TRY(midge_resolve_axis(node, &first, &axis));
-    ((options *)node->options)->axis = axis;
+    ((concatenation_options *)node->options)->axis = axis;
 
     midge_shape shape = first.shape;
     int64_t extent = 0;
@@ -57,16 +57,16 @@ static midge_status prepare_concatenation(midge_node *node) {
     }
     shape.dims[axis] = midge_saturate(extent);
     if (midge_is_list_write(node)) {
-        ((options *)node->options)->is_list_write = true;
+        ((concatenation_options *)node->options)->is_list_write = true;
         MIDGE_TRY(midge_prepare_list_write(node, &shape));
     }
     return midge_node_set_output(node, 0, first.type, &shape);
 }
 
-static midge_status lower(midge_node *node) {
-    if (((const options *)node->options)->is_list_write)
+static midge_status lower_concatenation(midge_node *node) {
+    if (((const concatenation_options *)node->options)->is_list_write)
         return midge_lower_list_write(node);
-    const int32_t axis = ((const options *)node->options)->axis;
+    const int32_t axis = ((const concatenation_options *)node->options)->axis;
     const midge_tensor output = midge_node_output(node, 0);
     midge_view rest = midge_view_of(node, &output);
     MIDGE_TRY(midge_clear_spare_bits(node));
@@ -84,16 +84,16 @@ static midge_status lower(midge_node *node) {
 // Limits of CONCATENATION: It takes no fused activation.
 static const midge_op_def concatenation = {TFL_OP_CONCATENATION,
                                            {1, MIDGE_ANY_COUNT, 1},
-                                           .options_size = sizeof(options),
+                                           .options_size = sizeof(concatenation_options),
                                            .prepare = prepare_concatenation,
                                            .copied_inputs = MIDGE_COPIES_ALL};
 static const midge_op_def pack = {TFL_OP_PACK,
                                   {1, MIDGE_ANY_COUNT, 1},
-                                  .options_size = sizeof(options),
+                                  .options_size = sizeof(concatenation_options),
                                   .prepare = prepare_pack,
                                   .copied_inputs = MIDGE_COPIES_ALL};
 
 // Converters do write uint8 inputs in several scales, so this row converts by itself.
-const midge_operator midge_op_concatenation = {&concatenation, MIDGE_SET_MOVABLE, .lower = lower,
-                                               .open = midge_open_requantize};
-const midge_operator midge_op_pack = {&pack, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_concatenation = {
+    &concatenation, MIDGE_SET_MOVABLE, .lower = lower_concatenation, .open = midge_open_requantize};
+const midge_operator midge_op_pack = {&pack, MIDGE_SET_MOVABLE, .lower = lower_concatenation};

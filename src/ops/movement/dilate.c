@@ -25,7 +25,7 @@ static midge_status prepare_dilate(midge_node *node) {
     return set_output(node, &input);
 }
 
-static midge_status prepare_pad(midge_node *node) {
+static midge_status prepare_stablehlo_pad(midge_node *node) {
     const midge_attribute low = {TFL_STABLEHLO_PAD_OPTIONS_EDGE_PADDING_LOW, "edge_padding_low"};
     const midge_attribute high = {TFL_STABLEHLO_PAD_OPTIONS_EDGE_PADDING_HIGH, "edge_padding_high"};
     const midge_attribute gaps = {TFL_STABLEHLO_PAD_OPTIONS_INTERIOR_PADDING, "interior_padding"};
@@ -37,7 +37,7 @@ static midge_status prepare_pad(midge_node *node) {
     return set_output(node, &input);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_dilate(midge_node *node) {
     const midge_operand padding = midge_input_operand(node, padding_input(node));
     return midge_emit_spread(node, node->options, padding, midge_output_operand(node, 0));
 }
@@ -50,8 +50,8 @@ static const midge_op_def dilate = {TFL_OP_DILATE,
 static const midge_op_def pad = {TFL_OP_STABLEHLO_PAD,
                                  {2, 2, 1},
                                  .options_size = sizeof(midge_spread),
-                                 .prepare = prepare_pad,
+                                 .prepare = prepare_stablehlo_pad,
                                  .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(1)};
 
-const midge_operator midge_op_dilate = {&dilate, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_stablehlo_pad = {&pad, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_dilate = {&dilate, MIDGE_SET_PLAIN, .lower = lower_dilate};
+const midge_operator midge_op_stablehlo_pad = {&pad, MIDGE_SET_PLAIN, .lower = lower_dilate};

@@ -7,7 +7,7 @@
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
 
-typedef midge_pad_options options;
+typedef midge_pad_options pad_options;
 
 static midge_status prepare_shape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
@@ -16,7 +16,7 @@ static midge_status prepare_shape(midge_node *node) {
     MIDGE_TRY(paddings.type == MIDGE_BOOL ? midge_node_read(node, &paddings)
                                           : midge_read_integers(node, &paddings));
 
-    options *pad = node->options;
+    pad_options *pad = node->options;
     midge_shape shape = input.shape;
     for (int32_t axis = 0; axis < shape.rank; axis++) {
         pad->before[axis] = midge_integer_at(&paddings, 2 * axis);
@@ -34,7 +34,7 @@ static midge_status prepare_shape(midge_node *node) {
 static midge_view interior(midge_node *node, const midge_tensor *output) {
     midge_view view = midge_view_of(node, output);
     for (int32_t axis = 0; axis < output->shape.rank; axis++)
-        view = midge_view_skip(view, axis, ((const options *)node->options)->before[axis]);
+        view = midge_view_skip(view, axis, ((const pad_options *)node->options)->before[axis]);
     return view;
 }
 
@@ -75,7 +75,7 @@ static midge_status prepare_mirror(midge_node *node) {
     MIDGE_TRY(prepare_shape(node));
 
     const midge_tensor input = midge_node_input(node, 0);
-    const options *pad = node->options;
+    const pad_options *pad = node->options;
     for (int32_t axis = 0; axis < input.shape.rank; axis++) {
         const int32_t wanted = MIDGE_MAX(pad->before[axis], pad->after[axis]);
         const int32_t most = MIDGE_MAX(input.shape.dims[axis] - mirror_gap(node), 0);
@@ -100,7 +100,7 @@ static midge_status reflect(midge_node *node, const midge_view *filled, midge_sh
 // The filled box starts as the input, and grows along one axis at a time.
 static midge_status lower_mirror(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
-    const options *pad = node->options;
+    const pad_options *pad = node->options;
     const int32_t gap = mirror_gap(node);
     midge_shape box = midge_node_input(node, 0).shape;
     midge_view filled = interior(node, &output);
@@ -119,17 +119,17 @@ static midge_status lower_mirror(midge_node *node) {
 
 const midge_op_def midge_pad_def = {TFL_OP_PAD,
                                     {2, 3, 1},
-                                    .options_size = sizeof(options),
+                                    .options_size = sizeof(pad_options),
                                     .prepare = prepare_pad,
                                     .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(2)};
 static const midge_op_def padv2_def = {TFL_OP_PADV2,
                                        {2, 3, 1},
-                                       .options_size = sizeof(options),
+                                       .options_size = sizeof(pad_options),
                                        .prepare = prepare_pad,
                                        .copied_inputs = MIDGE_COPIES(0) | MIDGE_COPIES(2)};
 static const midge_op_def mirror_def = {TFL_OP_MIRROR_PAD,
                                         {2, 2, 1},
-                                        .options_size = sizeof(options),
+                                        .options_size = sizeof(pad_options),
                                         .prepare = prepare_mirror,
                                         .copied_inputs = MIDGE_COPIES(0)};
 

@@ -5,7 +5,7 @@
 #include "numeric/real.h"
 #include "ops/op.h"
 
-enum { START, LIMIT, DELTA, INPUTS };
+enum { START, LIMIT, DELTA, RANGE_INPUTS };
 
 static midge_status refuse(midge_node *node) {
     return midge_invalid(node, "has a delta that does not lead from its start to its limit");
@@ -17,7 +17,7 @@ static midge_status give_vector(midge_node *node, midge_type type, int32_t count
 }
 
 // Unsigned arithmetic holds the distance between any two int64s.
-static midge_status give_integers(midge_node *node, const midge_tensor *inputs) {
+static midge_status give_integer_range(midge_node *node, const midge_tensor *inputs) {
     const midge_type type = inputs[START].type;
     const int64_t start = midge_load_integer(type, inputs[START].data, 0);
     const int64_t limit = midge_load_integer(type, inputs[LIMIT].data, 0);
@@ -53,19 +53,20 @@ static midge_status give_floats(midge_node *node, const midge_tensor *inputs) {
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
-    midge_tensor inputs[INPUTS];
-    for (uint32_t i = 0; i < INPUTS; i++) {
+static midge_status prepare_range(midge_node *node) {
+    midge_tensor inputs[RANGE_INPUTS];
+    for (uint32_t i = 0; i < RANGE_INPUTS; i++) {
         inputs[i] = midge_node_input(node, i);
         MIDGE_TRY(midge_expect_type(node, &inputs[i], inputs[START].type));
         MIDGE_TRY(midge_expect_count(node, &inputs[i], 1));
         MIDGE_TRY(midge_node_read(node, &inputs[i]));
     }
     return inputs[START].type == MIDGE_FLOAT32 ? give_floats(node, inputs)
-                                               : give_integers(node, inputs);
+                                               : give_integer_range(node, inputs);
 }
 
-static const midge_op_def range = {TFL_OP_RANGE, {INPUTS, INPUTS, 1}, .prepare = prepare};
+static const midge_op_def range_def = {
+    TFL_OP_RANGE, {RANGE_INPUTS, RANGE_INPUTS, 1}, .prepare = prepare_range};
 
-const midge_operator midge_op_range = {&range, .types = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) |
-                                                        MIDGE_SET(MIDGE_INT64)};
+const midge_operator midge_op_range = {&range_def, .types = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) |
+                                                            MIDGE_SET(MIDGE_INT64)};

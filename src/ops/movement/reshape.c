@@ -114,7 +114,7 @@ static midge_status prepare_bitcast(midge_node *node) {
     return midge_node_set_output(node, 0, output.type, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_reshape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     if (midge_type_size(output.type) <= midge_type_size(input.type))
@@ -126,24 +126,24 @@ static midge_status lower(midge_node *node) {
 
 // Strings -----------------------------------------------------------------------------------------
 
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_reshape(midge_node *node, midge_ends *ends) {
     return midge_emit_bytes(node, ends->from.start, ends->to.start,
                             midge_shape_bytes(&ends->output, ends->type));
 }
 
 static midge_status reshape_strings(midge_node *node) {
     MIDGE_TRY(prepare_reshape(node));
-    return midge_move_strings(node, move);
+    return midge_move_strings(node, move_reshape);
 }
 
 static midge_status squeeze_strings(midge_node *node) {
     MIDGE_TRY(prepare_squeeze(node));
-    return midge_move_strings(node, move);
+    return midge_move_strings(node, move_reshape);
 }
 
 static midge_status expand_strings(midge_node *node) {
     MIDGE_TRY(prepare_expand_dims(node));
-    return midge_move_strings(node, move);
+    return midge_move_strings(node, move_reshape);
 }
 
 static const midge_op_def reshape = {
@@ -152,19 +152,20 @@ static const midge_op_def reshape_string = {TFL_OP_RESHAPE, {1, 2, 1}, .prepare 
 static const midge_op_def squeeze = {
     TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = prepare_squeeze, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def squeeze_string = {TFL_OP_SQUEEZE, {1, 1, 1}, .prepare = squeeze_strings};
-static const midge_op_def expand = {TFL_OP_EXPAND_DIMS,
-                                    {2, 2, 1},
-                                    .prepare = prepare_expand_dims,
-                                    .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def expand_dims = {TFL_OP_EXPAND_DIMS,
+                                         {2, 2, 1},
+                                         .prepare = prepare_expand_dims,
+                                         .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def expand_string = {
     TFL_OP_EXPAND_DIMS, {2, 2, 1}, .prepare = expand_strings};
 static const midge_op_def bitcast = {TFL_OP_BITCAST, {1, 1, 1}, .prepare = prepare_bitcast};
 
-const midge_operator midge_op_reshape = {&reshape, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_reshape = {&reshape, MIDGE_SET_MOVABLE, .lower = lower_reshape};
 const midge_operator midge_op_reshape_string = {&reshape_string, .types = MIDGE_SET(MIDGE_STRING)};
-const midge_operator midge_op_squeeze = {&squeeze, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_squeeze = {&squeeze, MIDGE_SET_MOVABLE, .lower = lower_reshape};
 const midge_operator midge_op_squeeze_string = {&squeeze_string, .types = MIDGE_SET(MIDGE_STRING)};
-const midge_operator midge_op_expand_dims = {&expand, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_expand_dims = {&expand_dims, MIDGE_SET_MOVABLE,
+                                             .lower = lower_reshape};
 const midge_operator midge_op_expand_dims_string = {&expand_string,
                                                     .types = MIDGE_SET(MIDGE_STRING)};
-const midge_operator midge_op_bitcast = {&bitcast, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_bitcast = {&bitcast, MIDGE_SET_PLAIN, .lower = lower_reshape};

@@ -4,8 +4,8 @@
 #include "ops/op.h"
 #include "steps/movement/broadcast_args.h"
 
-static midge_status give_integers(midge_node *node, const midge_shape *shape,
-                                  const int32_t *values) {
+static midge_status give_integer_output(midge_node *node, const midge_shape *shape,
+                                        const int32_t *values) {
     const midge_tensor output = midge_node_output(node, 0);
     void *data;
     if (output.type != MIDGE_INT64)
@@ -18,12 +18,12 @@ static midge_status give_integers(midge_node *node, const midge_shape *shape,
 
 static midge_status give_shape(midge_node *node) {
     const midge_shape input = midge_node_input(node, 0).shape;
-    return give_integers(node, &(midge_shape){1, {input.rank}}, input.dims);
+    return give_integer_output(node, &(midge_shape){1, {input.rank}}, input.dims);
 }
 
 static midge_status give_rank(midge_node *node) {
     const midge_shape input = midge_node_input(node, 0).shape;
-    return give_integers(node, &(midge_shape){0}, &input.rank);
+    return give_integer_output(node, &(midge_shape){0}, &input.rank);
 }
 
 static midge_status prepare_broadcast_args(midge_node *node) {

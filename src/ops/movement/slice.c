@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
     selection axes[MIDGE_MAX_RANK];
-} options;
+} slice_options;
 
 static midge_status check_fit(midge_node *node, int32_t axis) {
     const midge_tensor input = midge_node_input(node, 0);
-    const selection taken = ((const options *)node->options)->axes[axis];
+    const selection taken = ((const slice_options *)node->options)->axes[axis];
     const int32_t extent = input.shape.dims[axis];
     const int64_t last = taken.start + (int64_t)(taken.count - 1) * taken.step;
     if (taken.count == 0 ||
@@ -66,7 +66,7 @@ static midge_status prepare_slice(midge_node *node) {
     MIDGE_TRY(midge_node_read(node, &sizes));
 
     for (int32_t axis = 0; axis < shape.rank; axis++) {
-        selection *taken = &((options *)node->options)->axes[axis];
+        selection *taken = &((slice_options *)node->options)->axes[axis];
         *taken = (selection){.step = 1, .count = midge_integer_at(&sizes, axis), .entry = axis};
         const bool takes_rest = taken->count == -1;
         MIDGE_TRY(find_start(node, takes_rest, taken));
@@ -148,7 +148,7 @@ static midge_status select_range(midge_node *node, int32_t entry, int32_t extent
 static void select_whole(midge_node *node, int32_t count, int32_t *axis, midge_shape *shape) {
     const midge_shape input = midge_node_input(node, 0).shape;
     for (; count > 0 && *axis < input.rank; count--, ++*axis) {
-        ((options *)node->options)->axes[*axis] = (selection){0, 1, input.dims[*axis], KNOWN};
+        ((slice_options *)node->options)->axes[*axis] = (selection){0, 1, input.dims[*axis], KNOWN};
         midge_shape_append(shape, input.dims[*axis]);
     }
 }
@@ -177,7 +177,7 @@ static midge_status prepare_strided(midge_node *node) {
             select_whole(node, 1 + spare_axes, &axis, &shape);
             spare_axes = 0;
         } else if (axis < input.shape.rank) {
-            selection *taken = &((options *)node->options)->axes[axis];
+            selection *taken = &((slice_options *)node->options)->axes[axis];
             MIDGE_TRY(select_range(node, entry, input.shape.dims[axis], taken));
             MIDGE_TRY(check_fit(node, axis++));
             if (!is_index(node, entry))
@@ -197,11 +197,11 @@ static int32_t policy_for(const midge_node *node, selection taken) {
 }
 
 // The output differs from the box only by axes of one element.
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_slice(midge_node *node, midge_ends *ends) {
     midge_shape box = ends->input;
     midge_indexing indexing = {&midge_step_gather, .input = BEGIN};
     for (int32_t axis = 0; axis < box.rank; axis++) {
-        const selection taken = ((const options *)node->options)->axes[axis];
+        const selection taken = ((const slice_options *)node->options)->axes[axis];
         if (taken.entry == KNOWN)
             ends->from = midge_view_skip(ends->from, axis, taken.start);
         else
@@ -217,42 +217,44 @@ static midge_status move(midge_node *node, midge_ends *ends) {
                : midge_emit_copy(node, ends->type, &box, &ends->from, &to);
 }
 
-static midge_status lower(midge_node *node) {
-    return midge_move_elements(node, move);
+static midge_status lower_slice(midge_node *node) {
+    return midge_move_elements(node, move_slice);
 }
 
 static midge_status slice_strings(midge_node *node) {
     MIDGE_TRY(prepare_slice(node));
-    return midge_move_strings(node, move);
+    return midge_move_strings(node, move_slice);
 }
 
 static midge_status stride_strings(midge_node *node) {
     MIDGE_TRY(prepare_strided(node));
-    return midge_move_strings(node, move);
+    return midge_move_strings(node, move_slice);
 }
 
 // Limits of SLICE: In a fixed buffer the sizes must be constant, and so must the start if a size
 // is -1.
 static const midge_op_def slice = {TFL_OP_SLICE,
                                    {3, 3, 1},
-                                   .options_size = sizeof(options),
+                                   .options_size = sizeof(slice_options),
                                    .prepare = prepare_slice,
                                    .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def slice_string = {
-    TFL_OP_SLICE, {3, 3, 1}, .options_size = sizeof(options), .prepare = slice_strings};
+    TFL_OP_SLICE, {3, 3, 1}, .options_size = sizeof(slice_options), .prepare = slice_strings};
 
 // Limits of STRIDED_SLICE: In a fixed buffer only shrunk axes, and those that end at an offset, may
 // start at a place that is not constant.
 static const midge_op_def strided = {TFL_OP_STRIDED_SLICE,
                                      {4, 4, 1},
-                                     .options_size = sizeof(options),
+                                     .options_size = sizeof(slice_options),
                                      .prepare = prepare_strided,
                                      .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def strided_string = {
-    TFL_OP_STRIDED_SLICE, {4, 4, 1}, .options_size = sizeof(options), .prepare = stride_strings};
+static const midge_op_def strided_string = {TFL_OP_STRIDED_SLICE,
+                                            {4, 4, 1},
+                                            .options_size = sizeof(slice_options),
+                                            .prepare = stride_strings};
 
-const midge_operator midge_op_slice = {&slice, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_slice = {&slice, MIDGE_SET_MOVABLE, .lower = lower_slice};
 const midge_operator midge_op_slice_string = {&slice_string, .types = MIDGE_SET(MIDGE_STRING)};
-const midge_operator midge_op_strided_slice = {&strided, MIDGE_SET_MOVABLE, .lower = lower};
+const midge_operator midge_op_strided_slice = {&strided, MIDGE_SET_MOVABLE, .lower = lower_slice};
 const midge_operator midge_op_strided_slice_string = {&strided_string,
                                                       .types = MIDGE_SET(MIDGE_STRING)};

@@ -5,7 +5,7 @@
 #include "ops/movement/background.h"
 #include "ops/movement/view.h"
 
-enum { DATA, BLOCK_SHAPE, MARGINS };
+enum { BLOCKED_DATA, BLOCK_SHAPE, MARGINS };
 
 // A copy needs two axes for each of these, one for the batch, and one for all that follow.
 enum { MAX_SPATIAL_RANK = (MIDGE_MAX_RANK - 2) / 2 };
@@ -14,13 +14,14 @@ typedef struct {
     int32_t rank;
     int32_t blocks[MAX_SPATIAL_RANK];
     int32_t margins[2 * MAX_SPATIAL_RANK]; // Before and after each axis.
-} options;
+} space_to_batch_options;
 
 static bool is_to_batch(const midge_node *node) {
     return node->def->code == TFL_OP_SPACE_TO_BATCH_ND;
 }
 
-static midge_status read_options(midge_node *node, const midge_tensor *input, options *grid) {
+static midge_status read_grid(midge_node *node, const midge_tensor *input,
+                              space_to_batch_options *grid) {
     const midge_tensor blocks = midge_node_input(node, BLOCK_SHAPE);
     const midge_tensor margins = midge_node_input(node, MARGINS);
     MIDGE_TRY(midge_expect_rank(node, &blocks, 1));
@@ -38,7 +39,7 @@ static midge_status read_options(midge_node *node, const midge_tensor *input, op
 
 // Applies the blocks of one axis to the shape. Returns false if they don't fit.
 static bool regroup(const midge_node *node, int32_t axis, midge_shape *shape) {
-    const options *grid = node->options;
+    const space_to_batch_options *grid = node->options;
     const int64_t block = grid->blocks[axis];
     const int64_t margins = (int64_t)grid->margins[2 * axis] + grid->margins[2 * axis + 1];
     const int64_t batches = shape->dims[0];
@@ -53,10 +54,10 @@ static bool regroup(const midge_node *node, int32_t axis, midge_shape *shape) {
     return batches % block == 0;
 }
 
-static midge_status prepare(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, DATA);
-    options *grid = node->options;
-    MIDGE_TRY(read_options(node, &input, grid));
+static midge_status prepare_space_to_batch(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, BLOCKED_DATA);
+    space_to_batch_options *grid = node->options;
+    MIDGE_TRY(read_grid(node, &input, grid));
     MIDGE_TRY(midge_expect_real_zero(node));
 
     midge_shape shape = input.shape;
@@ -76,20 +77,20 @@ enum { PARTS = 3 };
 typedef struct {
     int32_t start; // From the start of the margin.
     int32_t length;
-} part;
+} block_part;
 
-static part part_of(int32_t index, int32_t margin, int32_t extent, int32_t block) {
+static block_part part_of(int32_t index, int32_t margin, int32_t extent, int32_t block) {
     const int32_t end = margin + extent;
     const int32_t first_whole =
         MIDGE_MIN((int32_t)midge_round_up((size_t)margin, (size_t)block), end);
     const int32_t cuts[] = {margin, first_whole, MIDGE_MAX(end - end % block, first_whole), end};
-    return (part){cuts[index], cuts[index + 1] - cuts[index]};
+    return (block_part){cuts[index], cuts[index + 1] - cuts[index]};
 }
 
 // The digits of `parts` choose the part of each axis.
 static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
                              const midge_tensor *batched, int32_t parts) {
-    const options *grid = node->options;
+    const space_to_batch_options *grid = node->options;
     const midge_view all_spatial = midge_view_of(node, spatial);
     const midge_view all_batched = midge_view_of(node, batched);
     midge_view space = all_spatial, batch = all_batched;
@@ -103,7 +104,8 @@ static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
     int32_t place_stride = spatial->shape.dims[0] * all_batched.strides[0];
     for (int32_t axis = grid->rank - 1; axis >= 0; axis--, parts /= PARTS) {
         const int32_t block = grid->blocks[axis], margin = grid->margins[2 * axis];
-        const part chosen = part_of(parts % PARTS, margin, spatial->shape.dims[1 + axis], block);
+        const block_part chosen =
+            part_of(parts % PARTS, margin, spatial->shape.dims[1 + axis], block);
         if (chosen.length == 0)
             return MIDGE_OK;
         const int32_t across = 1 + 2 * axis, within = across + 1;
@@ -123,13 +125,13 @@ static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
                              : midge_emit_copy(node, spatial->type, &box, &batch, &space);
 }
 
-static midge_status lower(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, DATA);
+static midge_status lower_space_to_batch(midge_node *node) {
+    const midge_tensor input = midge_node_input(node, BLOCKED_DATA);
     const midge_tensor output = midge_node_output(node, 0);
     if (output.bytes > input.bytes)
         MIDGE_TRY(midge_fill_with_real_zero(node));
     int32_t boxes = 1;
-    for (int32_t axis = 0; axis < ((const options *)node->options)->rank; axis++)
+    for (int32_t axis = 0; axis < ((const space_to_batch_options *)node->options)->rank; axis++)
         boxes *= PARTS;
     for (int32_t parts = 0; parts < boxes; parts++)
         MIDGE_TRY(is_to_batch(node) ? copy_box(node, &input, &output, parts)
@@ -140,14 +142,16 @@ static midge_status lower(midge_node *node) {
 // Limits of SPACE_TO_BATCH_ND, BATCH_TO_SPACE_ND: Blocks have at most 3 axes.
 static const midge_op_def to_batch = {TFL_OP_SPACE_TO_BATCH_ND,
                                       {3, 3, 1},
-                                      .options_size = sizeof(options),
-                                      .prepare = prepare,
+                                      .options_size = sizeof(space_to_batch_options),
+                                      .prepare = prepare_space_to_batch,
                                       .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def to_space = {TFL_OP_BATCH_TO_SPACE_ND,
-                                      {3, 3, 1},
-                                      .options_size = sizeof(options),
-                                      .prepare = prepare,
-                                      .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def batch_to_space = {TFL_OP_BATCH_TO_SPACE_ND,
+                                            {3, 3, 1},
+                                            .options_size = sizeof(space_to_batch_options),
+                                            .prepare = prepare_space_to_batch,
+                                            .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_space_to_batch_nd = {&to_batch, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_batch_to_space_nd = {&to_space, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_space_to_batch_nd = {&to_batch, MIDGE_SET_PLAIN,
+                                                   .lower = lower_space_to_batch};
+const midge_operator midge_op_batch_to_space_nd = {&batch_to_space, MIDGE_SET_PLAIN,
+                                                   .lower = lower_space_to_batch};

@@ -12,7 +12,7 @@ static int32_t block_size(const midge_node *node) {
                                                 : TFL_DEPTH_TO_SPACE_OPTIONS_BLOCK_SIZE);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_space_to_depth(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const int32_t block = block_size(node);
     MIDGE_TRY(midge_expect_rank(node, &input, 4));
@@ -34,7 +34,7 @@ static midge_status prepare(midge_node *node) {
 }
 
 // Both swap two axes: which block of a row it is, and which row of a block.
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_space_to_depth(midge_node *node, midge_ends *ends) {
     const int32_t *deep = (is_to_depth(node) ? &ends->output : &ends->input)->dims;
     const int32_t block = block_size(node);
     const midge_shape by_row = {4, {deep[0] * deep[1], block, deep[2], deep[3] / block}};
@@ -50,14 +50,20 @@ static midge_status move(midge_node *node, midge_ends *ends) {
     return midge_emit_copy(node, ends->type, box, &from, &to);
 }
 
-static midge_status lower(midge_node *node) {
-    return midge_move_elements(node, move);
+static midge_status lower_space_to_depth(midge_node *node) {
+    return midge_move_elements(node, move_space_to_depth);
 }
 
-static const midge_op_def to_depth = {
-    TFL_OP_SPACE_TO_DEPTH, {1, 1, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def to_space = {
-    TFL_OP_DEPTH_TO_SPACE, {1, 1, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def to_depth = {TFL_OP_SPACE_TO_DEPTH,
+                                      {1, 1, 1},
+                                      .prepare = prepare_space_to_depth,
+                                      .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def depth_to_space = {TFL_OP_DEPTH_TO_SPACE,
+                                            {1, 1, 1},
+                                            .prepare = prepare_space_to_depth,
+                                            .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_space_to_depth = {&to_depth, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_depth_to_space = {&to_space, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_space_to_depth = {&to_depth, MIDGE_SET_PLAIN,
+                                                .lower = lower_space_to_depth};
+const midge_operator midge_op_depth_to_space = {&depth_to_space, MIDGE_SET_PLAIN,
+                                                .lower = lower_space_to_depth};

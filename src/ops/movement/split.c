@@ -5,10 +5,10 @@
 
 typedef struct {
     int32_t axis;
-} options;
+} split_options;
 
 static midge_status read_axis(midge_node *node, uint32_t position, const midge_tensor *input) {
-    int32_t *axis = &((options *)node->options)->axis;
+    int32_t *axis = &((split_options *)node->options)->axis;
     MIDGE_TRY(midge_read_list(node, position, 1, axis));
     return midge_resolve_axis(node, input, axis);
 }
@@ -23,7 +23,7 @@ static midge_status set_outputs(midge_node *node, midge_type type, const midge_s
 static midge_status prepare_split(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 1);
     MIDGE_TRY(read_axis(node, 0, &input));
-    const int32_t axis = ((const options *)node->options)->axis;
+    const int32_t axis = ((const split_options *)node->options)->axis;
     const int32_t count = (int32_t)node->file.outputs.count;
     midge_shape shape = input.shape;
     if (count == 0 || shape.dims[axis] % count != 0)
@@ -37,7 +37,7 @@ static midge_status prepare_unpack(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     int32_t axis = midge_option(node, TFL_UNPACK_OPTIONS_AXIS);
     MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
-    ((options *)node->options)->axis = axis;
+    ((split_options *)node->options)->axis = axis;
     if (node->file.outputs.count != (uint32_t)input.shape.dims[axis])
         return midge_invalid(node, "has %u outputs, expected %d",
                              (unsigned)node->file.outputs.count, (int)input.shape.dims[axis]);
@@ -77,7 +77,7 @@ static midge_status prepare_split_v(midge_node *node) {
     MIDGE_TRY(midge_read_integers(node, &sizes));
     MIDGE_TRY(read_axis(node, 2, &input));
 
-    const int32_t axis = ((const options *)node->options)->axis;
+    const int32_t axis = ((const split_options *)node->options)->axis;
     int32_t remainder;
     MIDGE_TRY(find_remainder(node, &sizes, input.shape.dims[axis], &remainder));
     midge_shape shape = input.shape;
@@ -89,8 +89,8 @@ static midge_status prepare_split_v(midge_node *node) {
     return MIDGE_OK;
 }
 
-static midge_status lower(midge_node *node) {
-    const int32_t axis = ((const options *)node->options)->axis;
+static midge_status lower_split(midge_node *node) {
+    const int32_t axis = ((const split_options *)node->options)->axis;
     const midge_tensor input = midge_node_input(node, node->def->data_input);
     midge_view rest = midge_view_of(node, &input);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
@@ -107,20 +107,20 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def split = {TFL_OP_SPLIT,
                                    {2, 2, MIDGE_ANY_COUNT},
                                    .data_input = 1,
-                                   .options_size = sizeof(options),
+                                   .options_size = sizeof(split_options),
                                    .prepare = prepare_split,
                                    .copied_inputs = MIDGE_COPIES(1)};
 static const midge_op_def split_v = {TFL_OP_SPLIT_V,
                                      {3, 3, MIDGE_ANY_COUNT},
-                                     .options_size = sizeof(options),
+                                     .options_size = sizeof(split_options),
                                      .prepare = prepare_split_v,
                                      .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def unpack = {TFL_OP_UNPACK,
                                     {1, 1, MIDGE_ANY_COUNT},
-                                    .options_size = sizeof(options),
+                                    .options_size = sizeof(split_options),
                                     .prepare = prepare_unpack,
                                     .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_split = {&split, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_split_v = {&split_v, MIDGE_SET_PLAIN, .lower = lower};
-const midge_operator midge_op_unpack = {&unpack, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_split = {&split, MIDGE_SET_PLAIN, .lower = lower_split};
+const midge_operator midge_op_split_v = {&split_v, MIDGE_SET_PLAIN, .lower = lower_split};
+const midge_operator midge_op_unpack = {&unpack, MIDGE_SET_PLAIN, .lower = lower_split};

@@ -3,7 +3,7 @@
 #include "ops/movement/axes.h"
 #include "ops/movement/mover.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_tile(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_shape shape = input.shape;
     int32_t multiples[MIDGE_MAX_RANK];
@@ -17,7 +17,7 @@ static midge_status prepare(midge_node *node) {
 }
 
 // Repeats what the output has along an axis, once the later axes are complete.
-static midge_status repeat(midge_node *node, const midge_ends *ends, int32_t axis) {
+static midge_status repeat_along(midge_node *node, const midge_ends *ends, int32_t axis) {
     const int32_t *strides = ends->to.strides;
     const int32_t run = ends->input.dims[axis] * strides[axis];
     const int32_t copies = ends->output.dims[axis] / ends->input.dims[axis] - 1;
@@ -31,25 +31,25 @@ static midge_status repeat(midge_node *node, const midge_ends *ends, int32_t axi
 }
 
 // One copy would need two axes for each of the input's, which a loop may not have.
-static midge_status move(midge_node *node, midge_ends *ends) {
+static midge_status move_tile(midge_node *node, midge_ends *ends) {
     MIDGE_TRY(midge_emit_copy(node, ends->type, &ends->input, &ends->from, &ends->to));
     for (int32_t axis = ends->input.rank - 1; axis >= 0; axis--)
-        MIDGE_TRY(repeat(node, ends, axis));
+        MIDGE_TRY(repeat_along(node, ends, axis));
     return MIDGE_OK;
 }
 
-static midge_status lower(midge_node *node) {
-    return midge_move_elements(node, move);
+static midge_status lower_tile(midge_node *node) {
+    return midge_move_elements(node, move_tile);
 }
 
 static midge_status tile_strings(midge_node *node) {
-    MIDGE_TRY(prepare(node));
-    return midge_move_strings(node, move);
+    MIDGE_TRY(prepare_tile(node));
+    return midge_move_strings(node, move_tile);
 }
 
 static const midge_op_def tile = {
-    TFL_OP_TILE, {2, 2, 1}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+    TFL_OP_TILE, {2, 2, 1}, .prepare = prepare_tile, .copied_inputs = MIDGE_COPIES(0)};
 static const midge_op_def tile_string = {TFL_OP_TILE, {2, 2, 1}, .prepare = tile_strings};
 
-const midge_operator midge_op_tile = {&tile, MIDGE_SET_PLAIN, .lower = lower};
+const midge_operator midge_op_tile = {&tile, MIDGE_SET_PLAIN, .lower = lower_tile};
 const midge_operator midge_op_tile_string = {&tile_string, .types = MIDGE_SET(MIDGE_STRING)};

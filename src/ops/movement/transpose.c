@@ -6,11 +6,11 @@
 typedef struct {
     int32_t count;
     int32_t axes[MIDGE_MAX_RANK];
-} options;
+} transpose_options;
 
 static midge_status read_axes(midge_node *node, int32_t count) {
     const midge_tensor input = midge_node_input(node, 0);
-    options *listed = node->options;
+    transpose_options *listed = node->options;
     listed->count = count;
     MIDGE_TRY(midge_read_list(node, 1, count, listed->axes));
     uint32_t seen = 0;
@@ -31,14 +31,15 @@ static midge_status prepare_transpose(midge_node *node) {
     MIDGE_TRY(read_axes(node, input.shape.rank));
     midge_shape shape = input.shape;
     for (int32_t axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = input.shape.dims[((const options *)node->options)->axes[axis]];
+        shape.dims[axis] = input.shape.dims[((const transpose_options *)node->options)->axes[axis]];
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
 static midge_status move_transpose(midge_node *node, midge_ends *ends) {
     midge_view from = ends->from;
     for (int32_t axis = 0; axis < ends->output.rank; axis++)
-        from.strides[axis] = ends->from.strides[((const options *)node->options)->axes[axis]];
+        from.strides[axis] =
+            ends->from.strides[((const transpose_options *)node->options)->axes[axis]];
     return midge_emit_copy(node, ends->type, &ends->output, &from, &ends->to);
 }
 
@@ -60,7 +61,7 @@ static midge_status prepare_reverse(midge_node *node) {
 }
 
 static midge_status move_reverse(midge_node *node, midge_ends *ends) {
-    const options *listed = node->options;
+    const transpose_options *listed = node->options;
     for (int32_t i = 0; i < listed->count; i++) {
         const int32_t axis = listed->axes[i];
         ends->from = midge_view_skip(ends->from, axis, ends->input.dims[axis] - 1);
@@ -75,15 +76,16 @@ static midge_status lower_reverse(midge_node *node) {
 
 static const midge_op_def transpose = {TFL_OP_TRANSPOSE,
                                        {2, 2, 1},
-                                       .options_size = sizeof(options),
+                                       .options_size = sizeof(transpose_options),
                                        .prepare = prepare_transpose,
                                        .copied_inputs = MIDGE_COPIES(0)};
 // Limits of REVERSE_V2: In a fixed buffer the axes must be constant.
-static const midge_op_def reverse = {TFL_OP_REVERSE_V2,
-                                     {2, 2, 1},
-                                     .options_size = sizeof(options),
-                                     .prepare = prepare_reverse,
-                                     .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def reverse_def = {TFL_OP_REVERSE_V2,
+                                         {2, 2, 1},
+                                         .options_size = sizeof(transpose_options),
+                                         .prepare = prepare_reverse,
+                                         .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_transpose = {&transpose, MIDGE_SET_MOVABLE, .lower = lower_transpose};
-const midge_operator midge_op_reverse_v2 = {&reverse, MIDGE_SET_MOVABLE, .lower = lower_reverse};
+const midge_operator midge_op_reverse_v2 = {&reverse_def, MIDGE_SET_MOVABLE,
+                                            .lower = lower_reverse};

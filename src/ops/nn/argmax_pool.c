@@ -10,8 +10,8 @@ enum { PADDING, STRIDE_X, STRIDE_Y, TAPS_X, TAPS_Y, ACTIVATION, FIELD_COUNT };
 enum { MAX_TAPS = 1 << 24 };
 
 // Slides the window of `fields` over images of this shape.
-static midge_status place_window(midge_node *node, const int32_t *fields,
-                                 const midge_shape *images) {
+static midge_status place_pool_window(midge_node *node, const int32_t *fields,
+                                      const midge_shape *images) {
     midge_pool_params *params = node->options;
     midge_window *window = &params->window;
     params->pooling = MIDGE_POOL_MAX;
@@ -29,12 +29,12 @@ static midge_status place_window(midge_node *node, const int32_t *fields,
     return midge_activation_range(node, fields[ACTIVATION], &params->output.f32);
 }
 
-static midge_status prepare_pool(midge_node *node) {
+static midge_status prepare_argmax_pool(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     int32_t fields[FIELD_COUNT] = {0};
     MIDGE_TRY(midge_read_mediapipe_options(node, FIELD_COUNT, fields));
     MIDGE_TRY(midge_expect_rank(node, &input, 4));
-    MIDGE_TRY(place_window(node, fields, &input.shape));
+    MIDGE_TRY(place_pool_window(node, fields, &input.shape));
 
     const midge_window *window = &((const midge_pool_params *)node->options)->window;
     const midge_shape shape = {
@@ -59,33 +59,34 @@ static midge_status prepare_unpool(midge_node *node) {
     midge_shape shape = input.shape;
     shape.dims[1] = midge_saturate((int64_t)shape.dims[1] * fields[TAPS_Y]);
     shape.dims[2] = midge_saturate((int64_t)shape.dims[2] * fields[TAPS_X]);
-    MIDGE_TRY(place_window(node, fields, &shape));
+    MIDGE_TRY(place_pool_window(node, fields, &shape));
     return midge_node_set_output(node, 0, MIDGE_FLOAT32, &shape);
 }
 
-static midge_status emit(midge_node *node, const midge_step_kind *kind, midge_operand indices) {
+static midge_status emit_argmax_pool(midge_node *node, const midge_step_kind *kind,
+                                     midge_operand indices) {
     const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
                                       indices};
     return midge_emit(node, kind, node->options, sizeof(midge_pool_params), operands);
 }
 
 static midge_status lower_pool(midge_node *node) {
-    return emit(node, &midge_step_argmax_pool, midge_output_operand(node, 1));
+    return emit_argmax_pool(node, &midge_step_argmax_pool, midge_output_operand(node, 1));
 }
 
 static midge_status lower_unpool(midge_node *node) {
-    return emit(node, &midge_step_unpool, midge_input_operand(node, 1));
+    return emit_argmax_pool(node, &midge_step_unpool, midge_input_operand(node, 1));
 }
 
 // Limits of MaxPoolingWithArgmax2D: The indices are MediaPipe's, which are floats that count along
 // the rows of a window. XNNPACK puts the bits of integers in their place. A window has at most 2^24
 // pixels.
-static const midge_op_def pool = {TFL_OP_CUSTOM,
-                                  {1, 1, 2},
-                                  .is_costly = true,
-                                  .options_size = sizeof(midge_pool_params),
-                                  .custom_name = "MaxPoolingWithArgmax2D",
-                                  .prepare = prepare_pool};
+static const midge_op_def argmax_pool = {TFL_OP_CUSTOM,
+                                         {1, 1, 2},
+                                         .is_costly = true,
+                                         .options_size = sizeof(midge_pool_params),
+                                         .custom_name = "MaxPoolingWithArgmax2D",
+                                         .prepare = prepare_argmax_pool};
 
 // Limits of MaxUnpooling2D: The strides equal the window, and there is no activation. The indices
 // are those of MaxPoolingWithArgmax2D, and one that is out of range fails the run.
@@ -95,6 +96,6 @@ static const midge_op_def unpool = {TFL_OP_CUSTOM,
                                     .custom_name = "MaxUnpooling2D",
                                     .prepare = prepare_unpool};
 
-const midge_operator midge_op_max_pooling_with_argmax_2d = {&pool, MIDGE_SET_F32,
+const midge_operator midge_op_max_pooling_with_argmax_2d = {&argmax_pool, MIDGE_SET_F32,
                                                             .lower = lower_pool};
 const midge_operator midge_op_max_unpooling_2d = {&unpool, MIDGE_SET_F32, .lower = lower_unpool};

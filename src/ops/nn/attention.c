@@ -55,7 +55,7 @@ static midge_status read_mask(midge_node *node, midge_attention_params *params) 
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_attention(midge_node *node) {
     midge_attention_params *params = node->options;
     MIDGE_TRY(read_shapes(node, params));
     MIDGE_TRY(read_mask(node, params));
@@ -69,7 +69,7 @@ static midge_status prepare(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_attention(midge_node *node) {
     const midge_attention_params *params = node->options;
     const midge_operand operands[] = {
         midge_input_operand(node, QUERY), midge_input_operand(node, KEY),
@@ -84,7 +84,7 @@ static const midge_op_def attention = {TFL_OP_CUSTOM,
                                        .is_costly = true,
                                        .options_size = sizeof(midge_attention_params),
                                        .custom_name = "odml.scaled_dot_product_attention",
-                                       .prepare = prepare};
+                                       .prepare = prepare_attention};
 
 const midge_operator midge_op_odml_scaled_dot_product_attention = {&attention, MIDGE_SET_F32,
-                                                                   .lower = lower};
+                                                                   .lower = lower_attention};

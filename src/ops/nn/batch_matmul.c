@@ -10,7 +10,7 @@ static midge_shape batches_of(midge_shape shape) {
     return shape;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_batch_matmul(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 2));
@@ -48,7 +48,7 @@ static midge_status prepare(midge_node *node) {
     return midge_prepare_weighted(node, MIDGE_GEOMETRY_MATMUL, weights.shape.rank - 1 - by_output);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_batch_matmul_q8(midge_node *node) {
     return midge_weighted_of(node)->scheme == MIDGE_SCHEME_Q8 ? midge_lower_layer_q8(node)
                                                               : midge_lower_layer_integer(node);
 }
@@ -57,7 +57,7 @@ const midge_op_def midge_batch_matmul_def = {TFL_OP_BATCH_MATMUL,
                                              {2, 2, 1},
                                              .is_costly = true,
                                              .options_size = sizeof(midge_matmul_options),
-                                             .prepare = prepare};
+                                             .prepare = prepare_batch_matmul};
 
 const midge_operator midge_op_batch_matmul_f32 = {&midge_batch_matmul_def, MIDGE_SET_F32,
                                                   MIDGE_SET_F32, .lower = midge_lower_layer_f32};
@@ -66,7 +66,7 @@ const midge_operator midge_op_batch_matmul_f16 = {&midge_batch_matmul_def, MIDGE
 const midge_operator midge_op_batch_matmul_hybrid = {
     &midge_batch_matmul_def, MIDGE_SET_F32, MIDGE_SET_I8, .lower = midge_lower_layer_hybrid};
 const midge_operator midge_op_batch_matmul_q8 = {&midge_batch_matmul_def, MIDGE_SET_I8,
-                                                 MIDGE_SET_I8, .lower = lower_q8};
+                                                 MIDGE_SET_I8, .lower = lower_batch_matmul_q8};
 const midge_operator midge_op_batch_matmul_q16 = {&midge_batch_matmul_def, MIDGE_SET_Q16,
                                                   MIDGE_SET_I8 | MIDGE_SET_Q16,
                                                   .lower = midge_lower_layer_integer};

@@ -21,7 +21,8 @@ static midge_status mismatch(midge_node *node, const midge_tensor *input,
 }
 
 // Finishes a node whose channels are set.
-static midge_status prepare(midge_node *node, const option_fields *fields, int32_t channel_axis) {
+static midge_status prepare_convolution(midge_node *node, const option_fields *fields,
+                                        int32_t channel_axis) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     midge_convolution_options *options = node->options;
@@ -39,7 +40,7 @@ static midge_status prepare(midge_node *node, const option_fields *fields, int32
 }
 
 // Whether each output pixel comes from all the channels of its own input pixel, and nothing else.
-static bool is_matrix_product(const midge_convolution *shape) {
+static bool acts_as_matrix_product(const midge_convolution *shape) {
     return shape->group_inputs == shape->input_channels && midge_is_one_to_one(&shape->window.y) &&
            midge_is_one_to_one(&shape->window.x);
 }
@@ -75,8 +76,8 @@ static midge_status prepare_conv(midge_node *node) {
         .channel_stride = midge_shape_product(&weights.shape, 1, 4),
         .tap_stride = depth,
     };
-    MIDGE_TRY(prepare(node, &fields, 0));
-    if (options->weighted.scheme == MIDGE_SCHEME_HYBRID && is_matrix_product(&options->shape))
+    MIDGE_TRY(prepare_convolution(node, &fields, 0));
+    if (options->weighted.scheme == MIDGE_SCHEME_HYBRID && acts_as_matrix_product(&options->shape))
         options->shape.window = pixels_as_images(&options->shape.window);
     midge_read_bias_type(node, TFL_CONV2D_OPTIONS_QUANTIZED_BIAS_TYPE);
     return MIDGE_OK;
@@ -109,16 +110,16 @@ static midge_status prepare_depthwise(midge_node *node) {
         .channel_stride = 1,
         .tap_stride = outputs,
     };
-    return prepare(node, &fields, 3);
+    return prepare_convolution(node, &fields, 3);
 }
 
-static midge_status lower_f32(midge_node *node) {
+static midge_status lower_convolution_f32(midge_node *node) {
     const midge_convolution_options *options = node->options;
     const midge_convolution_params params = {{.f32 = options->weighted.range}, options->shape};
     return midge_emit_weighted_f32(node, &midge_step_convolution_f32, &params, sizeof params);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_convolution_q8(midge_node *node) {
     const midge_convolution_options *options = node->options;
     const midge_convolution_params params = {{.q8 = midge_weighted_q8_of(node)}, options->shape};
     return midge_emit_weighted_integers(node, &midge_step_convolution_q8, &params, sizeof params);
@@ -136,7 +137,7 @@ const midge_op_def midge_depthwise_conv_2d_def = {TFL_OP_DEPTHWISE_CONV_2D,
                                                   .prepare = prepare_depthwise};
 
 const midge_operator midge_op_conv_2d_f32 = {&midge_conv_2d_def, MIDGE_SET_F32, MIDGE_SET_F32,
-                                             .lower = lower_f32};
+                                             .lower = lower_convolution_f32};
 const midge_operator midge_op_conv_2d_f16 = {&midge_conv_2d_def, MIDGE_SET_FLOATS, MIDGE_SET_F16,
                                              .lower = midge_lower_layer_real};
 const midge_operator midge_op_conv_2d_hybrid = {&midge_conv_2d_def, MIDGE_SET_F32,
@@ -145,13 +146,13 @@ const midge_operator midge_op_conv_2d_hybrid = {&midge_conv_2d_def, MIDGE_SET_F3
 const midge_operator midge_op_conv_2d_q4 = {&midge_conv_2d_def, MIDGE_SET_I8, MIDGE_SET_Q4,
                                             .lower = midge_lower_layer_integer};
 const midge_operator midge_op_conv_2d_q8 = {&midge_conv_2d_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
-                                            .lower = lower_q8};
+                                            .lower = lower_convolution_q8};
 const midge_operator midge_op_conv_2d_q16 = {&midge_conv_2d_def, MIDGE_SET_Q16,
                                              MIDGE_SET_I8 | MIDGE_SET_Q4,
                                              .lower = midge_lower_layer_integer};
 
-const midge_operator midge_op_depthwise_conv_2d_f32 = {&midge_depthwise_conv_2d_def, MIDGE_SET_F32,
-                                                       MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_depthwise_conv_2d_f32 = {
+    &midge_depthwise_conv_2d_def, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_convolution_f32};
 const midge_operator midge_op_depthwise_conv_2d_f16 = {
     &midge_depthwise_conv_2d_def, MIDGE_SET_FLOATS, MIDGE_SET_F16, .lower = midge_lower_layer_real};
 const midge_operator midge_op_depthwise_conv_2d_hybrid = {
@@ -160,7 +161,7 @@ const midge_operator midge_op_depthwise_conv_2d_hybrid = {
 const midge_operator midge_op_depthwise_conv_2d_q4 = {
     &midge_depthwise_conv_2d_def, MIDGE_SET_I8, MIDGE_SET_Q4, .lower = midge_lower_layer_integer};
 const midge_operator midge_op_depthwise_conv_2d_q8 = {&midge_depthwise_conv_2d_def, MIDGE_SET_Q8,
-                                                      MIDGE_SET_Q8, .lower = lower_q8};
+                                                      MIDGE_SET_Q8, .lower = lower_convolution_q8};
 const midge_operator midge_op_depthwise_conv_2d_q16 = {&midge_depthwise_conv_2d_def, MIDGE_SET_Q16,
                                                        MIDGE_SET_I8 | MIDGE_SET_Q4,
                                                        .lower = midge_lower_layer_integer};

@@ -4,7 +4,7 @@
 #include "ops/nn/window.h"
 
 // Checks ranks, and reads what the two operators' options say alike.
-static midge_status start(midge_node *node) {
+static midge_status start_convolution_3d(midge_node *node) {
     static const midge_field strides[] = {TFL_CONV3D_OPTIONS_STRIDE_D, TFL_CONV3D_OPTIONS_STRIDE_H,
                                           TFL_CONV3D_OPTIONS_STRIDE_W};
     static const midge_field dilations[] = {TFL_CONV3D_OPTIONS_DILATION_D_FACTOR,
@@ -27,7 +27,7 @@ static midge_status start(midge_node *node) {
 }
 
 static midge_status prepare_forward(midge_node *node) {
-    MIDGE_TRY(start(node));
+    MIDGE_TRY(start_convolution_3d(node));
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(midge_expect_channels(node, &input, weights.shape.dims[3]));
@@ -45,7 +45,7 @@ static midge_status prepare_forward(midge_node *node) {
 }
 
 static midge_status prepare_transposed(midge_node *node) {
-    MIDGE_TRY(start(node));
+    MIDGE_TRY(start_convolution_3d(node));
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     midge_shape shape;

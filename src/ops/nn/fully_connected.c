@@ -41,7 +41,7 @@ static midge_status read_activation(midge_node *node, midge_weighted *weighted) 
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_fully_connected(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     midge_fully_connected_options *options = node->options;
@@ -72,13 +72,13 @@ static midge_status prepare(midge_node *node) {
     return read_activation(node, weighted);
 }
 
-static midge_status lower_f32(midge_node *node) {
+static midge_status lower_fully_connected_f32(midge_node *node) {
     const midge_fully_connected_options *options = node->options;
     const midge_fully_connected_params params = {{.f32 = options->weighted.range}, options->shape};
     return midge_emit_weighted_f32(node, &midge_step_fully_connected_f32, &params, sizeof params);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_fully_connected_q8(midge_node *node) {
     const midge_fully_connected_options *options = node->options;
     if (options->weighted.scheme != MIDGE_SCHEME_Q8)
         return midge_lower_layer_integer(node);
@@ -91,13 +91,15 @@ static midge_status lower_q8(midge_node *node) {
 // Limits of FULLY_CONNECTED: blockwise weights need a float32 input, and have no zero points and
 // at most 65,535 blocks in a row. The option quant_spec is refused.
 const midge_op_def midge_fully_connected_def = {
-    TFL_OP_FULLY_CONNECTED, {2, 3, MIDGE_ANY_COUNT},
-    .is_costly = true,      .options_size = sizeof(midge_fully_connected_options),
-    .prepare = prepare,
+    TFL_OP_FULLY_CONNECTED,
+    {2, 3, MIDGE_ANY_COUNT},
+    .is_costly = true,
+    .options_size = sizeof(midge_fully_connected_options),
+    .prepare = prepare_fully_connected,
 };
 
-const midge_operator midge_op_fully_connected_f32 = {&midge_fully_connected_def, MIDGE_SET_F32,
-                                                     MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_fully_connected_f32 = {
+    &midge_fully_connected_def, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_fully_connected_f32};
 const midge_operator midge_op_fully_connected_f16 = {
     &midge_fully_connected_def, MIDGE_SET_FLOATS, MIDGE_SET_F16, .lower = midge_lower_layer_real};
 const midge_operator midge_op_fully_connected_hybrid = {&midge_fully_connected_def, MIDGE_SET_F32,
@@ -105,8 +107,8 @@ const midge_operator midge_op_fully_connected_hybrid = {&midge_fully_connected_d
                                                         .lower = midge_lower_layer_hybrid};
 const midge_operator midge_op_fully_connected_q4 = {
     &midge_fully_connected_def, MIDGE_SET_I8, MIDGE_SET_Q4, .lower = midge_lower_layer_integer};
-const midge_operator midge_op_fully_connected_q8 = {&midge_fully_connected_def, MIDGE_SET_Q8,
-                                                    MIDGE_SET_Q8, .lower = lower_q8};
+const midge_operator midge_op_fully_connected_q8 = {
+    &midge_fully_connected_def, MIDGE_SET_Q8, MIDGE_SET_Q8, .lower = lower_fully_connected_q8};
 const midge_operator midge_op_fully_connected_q16 = {&midge_fully_connected_def, MIDGE_SET_Q16,
                                                      MIDGE_SET_I8 | MIDGE_SET_Q4 | MIDGE_SET_Q16,
                                                      .lower = midge_lower_layer_integer};

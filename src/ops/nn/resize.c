@@ -5,8 +5,8 @@
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/quantize.h"
 
-static midge_status prepare(midge_node *node, midge_field align_corners,
-                            midge_field half_pixel_centers) {
+static midge_status prepare_resize(midge_node *node, midge_field align_corners,
+                                   midge_field half_pixel_centers) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor size = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_rank(node, &input, 4));
@@ -31,13 +31,13 @@ static midge_status prepare(midge_node *node, midge_field align_corners,
 }
 
 static midge_status prepare_nearest(midge_node *node) {
-    return prepare(node, TFL_RESIZE_NEAREST_NEIGHBOR_OPTIONS_ALIGN_CORNERS,
-                   TFL_RESIZE_NEAREST_NEIGHBOR_OPTIONS_HALF_PIXEL_CENTERS);
+    return prepare_resize(node, TFL_RESIZE_NEAREST_NEIGHBOR_OPTIONS_ALIGN_CORNERS,
+                          TFL_RESIZE_NEAREST_NEIGHBOR_OPTIONS_HALF_PIXEL_CENTERS);
 }
 
 static midge_status prepare_bilinear(midge_node *node) {
-    MIDGE_TRY(prepare(node, TFL_RESIZE_BILINEAR_OPTIONS_ALIGN_CORNERS,
-                      TFL_RESIZE_BILINEAR_OPTIONS_HALF_PIXEL_CENTERS));
+    MIDGE_TRY(prepare_resize(node, TFL_RESIZE_BILINEAR_OPTIONS_ALIGN_CORNERS,
+                             TFL_RESIZE_BILINEAR_OPTIONS_HALF_PIXEL_CENTERS));
     const midge_resize_params *params = node->options;
     if (params->align_corners && params->half_pixel_centers)
         return midge_invalid(node, "has both align_corners and half_pixel_centers");
@@ -45,16 +45,16 @@ static midge_status prepare_bilinear(midge_node *node) {
     return midge_compare_quantization(node, &input, &output);
 }
 
-static midge_status lower(midge_node *node, const midge_step_kind *kind) {
+static midge_status lower_resize(midge_node *node, const midge_step_kind *kind) {
     return midge_emit_unary(node, kind, node->options, sizeof(midge_resize_params));
 }
 
 static midge_status lower_nearest(midge_node *node) {
-    return lower(node, &midge_step_resize_nearest);
+    return lower_resize(node, &midge_step_resize_nearest);
 }
 
 static midge_status lower_bilinear_f32(midge_node *node) {
-    return lower(node, &midge_step_resize_bilinear_f32);
+    return lower_resize(node, &midge_step_resize_bilinear_f32);
 }
 
 static midge_resize_params params_for_float32(const midge_node *node) {
@@ -64,21 +64,21 @@ static midge_resize_params params_for_float32(const midge_node *node) {
     return params;
 }
 
-static midge_status lower_quantized(midge_node *node, const midge_step_kind *kind) {
+static midge_status lower_resize_quantized(midge_node *node, const midge_step_kind *kind) {
     if (!midge_node_requantizes(node))
-        return lower(node, kind);
+        return lower_resize(node, kind);
     const midge_resize_params params = params_for_float32(node);
     return midge_emit_dequantized(node, &midge_step_resize_bilinear_f32, &params, sizeof params);
 }
 
 static midge_status lower_bilinear_q8(midge_node *node) {
     const bool is_signed = midge_node_input(node, 0).type == MIDGE_INT8;
-    return lower_quantized(node, is_signed ? &midge_step_resize_bilinear_i8
-                                           : &midge_step_resize_bilinear_u8);
+    return lower_resize_quantized(node, is_signed ? &midge_step_resize_bilinear_i8
+                                                  : &midge_step_resize_bilinear_u8);
 }
 
 static midge_status lower_bilinear_q16(midge_node *node) {
-    return lower_quantized(node, &midge_step_resize_bilinear_i16);
+    return lower_resize_quantized(node, &midge_step_resize_bilinear_i16);
 }
 
 static midge_status lower_bilinear_f16(midge_node *node) {

@@ -12,14 +12,14 @@ static float beta_of(const midge_node *node) {
                                              : 1.0f;
 }
 
-static midge_status prepare_rows(midge_node *node, const midge_tensor *input,
-                                 midge_type output_type) {
+static midge_status prepare_softmax_rows(midge_node *node, const midge_tensor *input,
+                                         midge_type output_type) {
     if (input->shape.rank == 0)
         return midge_invalid_tensor(node, input, "is a scalar, expected rank 1 or more");
     return midge_node_set_output(node, 0, output_type, &input->shape);
 }
 
-static midge_softmax_f32_params read_rows(const midge_node *node) {
+static midge_softmax_f32_params read_softmax_rows(const midge_node *node) {
     const midge_shape shape = midge_node_input(node, 0).shape;
     return (midge_softmax_f32_params){
         .rows = midge_shape_product(&shape, 0, shape.rank - 1),
@@ -29,7 +29,7 @@ static midge_softmax_f32_params read_rows(const midge_node *node) {
 }
 
 static midge_status emit_f32(midge_node *node, const midge_step_kind *kind) {
-    const midge_softmax_f32_params params = read_rows(node);
+    const midge_softmax_f32_params params = read_softmax_rows(node);
     return midge_emit_in_place(node, kind, &params, sizeof params);
 }
 
@@ -37,7 +37,7 @@ static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
                             int32_t output_zero_point) {
     const int32_t one = 1 << 26; // In Q5.26.
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_softmax_f32_params rows = read_rows(node);
+    const midge_softmax_f32_params rows = read_softmax_rows(node);
     const midge_multiplier multiplier =
         midge_multiplier_from_real((double)rows.beta * (double)input.scale * one);
     const midge_softmax_q8_params params = {
@@ -57,7 +57,7 @@ static midge_status prepare_softmax(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const bool widens =
         midge_type_in(input.type, MIDGE_SET_Q8) && midge_node_output(node, 0).type == MIDGE_INT16;
-    MIDGE_TRY(prepare_rows(node, &input, widens ? MIDGE_INT16 : input.type));
+    MIDGE_TRY(prepare_softmax_rows(node, &input, widens ? MIDGE_INT16 : input.type));
     if (midge_type_in(input.type, MIDGE_SET_FLOATS))
         return MIDGE_OK;
 
@@ -73,16 +73,16 @@ static midge_status prepare_softmax(midge_node *node) {
     return input.type == MIDGE_INT8 ? midge_expect_fixed_output(node, 1 << 8, INT8_MIN) : MIDGE_OK;
 }
 
-static midge_status lower_f32(midge_node *node) {
+static midge_status lower_softmax_f32(midge_node *node) {
     return emit_f32(node, &midge_step_softmax_f32);
 }
 
-static midge_status lower_f16(midge_node *node) {
-    const midge_softmax_f32_params params = read_rows(node);
+static midge_status lower_softmax_f16(midge_node *node) {
+    const midge_softmax_f32_params params = read_softmax_rows(node);
     return midge_emit_in_float32(node, &midge_step_softmax_f32, &params, sizeof params);
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_softmax_q8(midge_node *node) {
     const midge_type type = midge_node_output(node, 0).type;
     return emit_q8(node,
                    type == MIDGE_INT16 ? &midge_step_softmax_q8_to_q16 : &midge_step_softmax_q8,
@@ -108,8 +108,8 @@ static midge_status fill_tables(midge_node *node, const midge_recipe *recipe, vo
     return MIDGE_OK;
 }
 
-static midge_status lower_q16(midge_node *node) {
-    const midge_softmax_f32_params rows = read_rows(node);
+static midge_status lower_softmax_q16(midge_node *node) {
+    const midge_softmax_f32_params rows = read_softmax_rows(node);
     const float scale = midge_node_input(node, 0).scale * rows.beta;
     const midge_softmax_q16_params params = {rows.rows, rows.depth,
                                              midge_multiplier_from_real((double)scale / EXP_STEP)};
@@ -122,23 +122,23 @@ static midge_status lower_q16(midge_node *node) {
 
 static const midge_op_def softmax = {TFL_OP_SOFTMAX, {1, 1, 1}, .prepare = prepare_softmax};
 
-const midge_operator midge_op_softmax_f32 = {&softmax, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_softmax_f16 = {&softmax, MIDGE_SET_F16, .lower = lower_f16};
-const midge_operator midge_op_softmax_q8 = {&softmax, MIDGE_SET_Q8, .lower = lower_q8};
-const midge_operator midge_op_softmax_q16 = {&softmax, MIDGE_SET_Q16, .lower = lower_q16};
+const midge_operator midge_op_softmax_f32 = {&softmax, MIDGE_SET_F32, .lower = lower_softmax_f32};
+const midge_operator midge_op_softmax_f16 = {&softmax, MIDGE_SET_F16, .lower = lower_softmax_f16};
+const midge_operator midge_op_softmax_q8 = {&softmax, MIDGE_SET_Q8, .lower = lower_softmax_q8};
+const midge_operator midge_op_softmax_q16 = {&softmax, MIDGE_SET_Q16, .lower = lower_softmax_q16};
 
 // LOG_SOFTMAX -------------------------------------------------------------------------------------
 
-static midge_status prepare_log(midge_node *node) {
+static midge_status prepare_log_softmax(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    MIDGE_TRY(prepare_rows(node, &input, input.type));
+    MIDGE_TRY(prepare_softmax_rows(node, &input, input.type));
     if (input.type == MIDGE_FLOAT32)
         return MIDGE_OK;
     MIDGE_TRY(midge_expect_quantized(node, &input));
     return midge_expect_fixed_output(node, 16, (int32_t)midge_type_highest(input.type));
 }
 
-static midge_status lower_log_f32(midge_node *node) {
+static midge_status lower_log_softmax_f32(midge_node *node) {
     return emit_f32(node, &midge_step_log_softmax_f32);
 }
 
@@ -146,8 +146,9 @@ static midge_status lower_log_q8(midge_node *node) {
     return emit_q8(node, &midge_step_log_softmax_q8, midge_node_output(node, 0).zero_point);
 }
 
-static const midge_op_def log_softmax = {TFL_OP_LOG_SOFTMAX, {1, 1, 1}, .prepare = prepare_log};
+static const midge_op_def log_softmax = {
+    TFL_OP_LOG_SOFTMAX, {1, 1, 1}, .prepare = prepare_log_softmax};
 
 const midge_operator midge_op_log_softmax_f32 = {&log_softmax, MIDGE_SET_F32,
-                                                 .lower = lower_log_f32};
+                                                 .lower = lower_log_softmax_f32};
 const midge_operator midge_op_log_softmax_q8 = {&log_softmax, MIDGE_SET_Q8, .lower = lower_log_q8};

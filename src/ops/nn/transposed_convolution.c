@@ -6,8 +6,8 @@
 #include "ops/nn/window.h"
 
 // `strides` are y and x.
-static midge_status prepare(midge_node *node, const midge_shape *shape, int32_t padding,
-                            const int32_t strides[2]) {
+static midge_status prepare_transposed_convolution(midge_node *node, const midge_shape *shape,
+                                                   int32_t padding, const int32_t strides[2]) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     const int32_t inputs = weights.shape.dims[3];
@@ -35,7 +35,7 @@ static midge_status prepare(midge_node *node, const midge_shape *shape, int32_t 
     return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, 0);
 }
 
-static midge_status check_ranks(midge_node *node) {
+static midge_status check_transposed_ranks(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(midge_expect_rank(node, &input, 4));
@@ -47,12 +47,12 @@ static midge_status prepare_builtin(midge_node *node) {
     const int32_t strides[] = {midge_option(node, TFL_TRANSPOSE_CONV_OPTIONS_STRIDE_H),
                                midge_option(node, TFL_TRANSPOSE_CONV_OPTIONS_STRIDE_W)};
     midge_shape shape;
-    MIDGE_TRY(check_ranks(node));
+    MIDGE_TRY(check_transposed_ranks(node));
     MIDGE_TRY(midge_read_activation(node, TFL_TRANSPOSE_CONV_OPTIONS_FUSED_ACTIVATION_FUNCTION,
                                     &weighted->range));
     MIDGE_TRY(midge_read_transposed_shape(node, 4, &shape));
-    MIDGE_TRY(
-        prepare(node, &shape, midge_option(node, TFL_TRANSPOSE_CONV_OPTIONS_PADDING), strides));
+    MIDGE_TRY(prepare_transposed_convolution(
+        node, &shape, midge_option(node, TFL_TRANSPOSE_CONV_OPTIONS_PADDING), strides));
     midge_read_bias_type(node, TFL_TRANSPOSE_CONV_OPTIONS_QUANTIZED_BIAS_TYPE);
     return MIDGE_OK;
 }
@@ -78,7 +78,7 @@ static midge_status prepare_custom(midge_node *node) {
     enum { PADDING, STRIDE_X, STRIDE_Y, FIELD_COUNT };
     int32_t fields[FIELD_COUNT] = {0};
     MIDGE_TRY(midge_read_mediapipe_options(node, FIELD_COUNT, fields));
-    MIDGE_TRY(check_ranks(node));
+    MIDGE_TRY(check_transposed_ranks(node));
 
     const bool pads = fields[PADDING] == TFL_PADDING_SAME;
     const int32_t strides[] = {fields[STRIDE_Y], fields[STRIDE_X]};
@@ -87,7 +87,7 @@ static midge_status prepare_custom(midge_node *node) {
         shape.dims[axis] = custom_extent(node, axis, pads, strides[axis - 1]);
     shape.dims[3] = midge_weighted_weights(node).shape.dims[0];
     ((midge_weighted *)node->options)->range = (midge_range){-INFINITY, INFINITY};
-    return prepare(node, &shape, fields[PADDING], strides);
+    return prepare_transposed_convolution(node, &shape, fields[PADDING], strides);
 }
 
 const midge_op_def midge_transpose_conv_def = {TFL_OP_TRANSPOSE_CONV,

@@ -4,7 +4,7 @@
 #include "steps/random/random.h"
 
 // The file's shape for the bits is the only record of how many there are.
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_bit_generator(midge_node *node) {
     const int32_t algorithm = midge_option(node, TFL_STABLEHLO_RNG_BIT_GENERATOR_OPTIONS_ALGORITHM);
     if (algorithm < TFL_RNG_ALGORITHM_DEFAULT || algorithm > TFL_RNG_ALGORITHM_THREEFRY)
         return midge_unsupported(node, "has the algorithm %d, expected DEFAULT, PHILOX or THREEFRY",
@@ -32,7 +32,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 1, bits.type, &bits.shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_bit_generator(midge_node *node) {
     return midge_emit_plain(node, &midge_step_random_bits, node->options,
                             sizeof(midge_random_bits_params));
 }
@@ -40,7 +40,7 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def bit_generator = {TFL_OP_STABLEHLO_RNG_BIT_GENERATOR,
                                            {1, 1, 2},
                                            .options_size = sizeof(midge_random_bits_params),
-                                           .prepare = prepare};
+                                           .prepare = prepare_bit_generator};
 
 const midge_operator midge_op_stablehlo_rng_bit_generator = {
-    &bit_generator, MIDGE_SET(MIDGE_UINT64), .lower = lower};
+    &bit_generator, MIDGE_SET(MIDGE_UINT64), .lower = lower_bit_generator};

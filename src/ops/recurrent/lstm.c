@@ -78,7 +78,7 @@ static midge_status check_projection(midge_node *node, midge_pass *pass, gate_ty
                                 MIDGE_VECTOR);
 }
 
-static midge_status check(midge_node *node, midge_pass *pass) {
+static midge_status check_lstm(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
     const midge_type type = midge_node_input(node, 0).type;
     const gate_types types = find_types(node, pass);
@@ -109,9 +109,9 @@ static bool is_basic(const midge_node *node) {
     return midge_option(node, TFL_LSTM_OPTIONS_KERNEL_TYPE) == TFL_LSTM_KERNEL_TYPE_BASIC;
 }
 
-static midge_status prepare_moment(midge_node *node) {
+static midge_status prepare_lstm_moment(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_lstm,
         .rank = 2,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 24}}},
         .activation = TFL_LSTM_OPTIONS_FUSED_ACTIVATION_FUNCTION,
@@ -134,9 +134,9 @@ static midge_status prepare_moment(midge_node *node) {
     return midge_prepare_passes(node, &form);
 }
 
-static midge_status prepare_unidirectional(midge_node *node) {
+static midge_status prepare_unidirectional_lstm(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_lstm,
         .rank = 3,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 24}}},
         .activation = TFL_UNIDIRECTIONAL_SEQUENCE_LSTM_OPTIONS_FUSED_ACTIVATION_FUNCTION,
@@ -148,9 +148,9 @@ static midge_status prepare_unidirectional(midge_node *node) {
     return midge_prepare_passes(node, &form);
 }
 
-static midge_status prepare_bidirectional(midge_node *node) {
+static midge_status prepare_bidirectional_lstm(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_lstm,
         .rank = 3,
         .auxiliary_weights = 41,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 18},
@@ -178,8 +178,8 @@ static midge_range range_of_clip(float clip) {
     return clip > 0.0f ? (midge_range){-clip, clip} : (midge_range){-INFINITY, INFINITY};
 }
 
-static midge_status lower_real(midge_node *node, const midge_pass *pass,
-                               const midge_step_kind *kind) {
+static midge_status lower_lstm_real(midge_node *node, const midge_pass *pass,
+                                    const midge_step_kind *kind) {
     midge_lstm_real_params params = {pass->sequence, range_of_clip(pass->cell_clip),
                                      range_of_clip(pass->projection_clip)};
     for (midge_gate gate = 0; gate < MIDGE_GATES; gate++)
@@ -187,16 +187,16 @@ static midge_status lower_real(midge_node *node, const midge_pass *pass,
     return midge_emit_pass(node, pass, kind, MIDGE_LSTM_REAL_SCRATCH, &params, sizeof params);
 }
 
-static midge_status lower_f32(midge_node *node) {
-    return midge_lower_passes(node, &midge_step_lstm_f32, lower_real);
+static midge_status lower_lstm_f32(midge_node *node) {
+    return midge_lower_passes(node, &midge_step_lstm_f32, lower_lstm_real);
 }
 
-static midge_status lower_hybrid(midge_node *node) {
-    return midge_lower_passes(node, &midge_step_lstm_hybrid, lower_real);
+static midge_status lower_lstm_hybrid(midge_node *node) {
+    return midge_lower_passes(node, &midge_step_lstm_hybrid, lower_lstm_real);
 }
 
 static midge_status lower_moment_f32(midge_node *node) {
-    return is_basic(node) ? midge_lower_basic_lstm_f32(node) : lower_f32(node);
+    return is_basic(node) ? midge_lower_basic_lstm_f32(node) : lower_lstm_f32(node);
 }
 
 static midge_status lower_moment_q8(midge_node *node) {
@@ -215,37 +215,38 @@ static midge_status lower_moment_q8(midge_node *node) {
 //
 // Limits of UNIDIRECTIONAL_SEQUENCE_LSTM: int8 has LiteRT's rounding, which TFLite Micro's differs
 // from. int16 has no coupled input gate, peepholes, normalisation or projection.
-static const midge_op_def lstm = {TFL_OP_LSTM,
-                                  {1, 24, MIDGE_ANY_COUNT},
-                                  .is_costly = true,
-                                  .weights_input = FORGET_WEIGHTS,
-                                  .has_effects = true,
-                                  .options_size = sizeof(midge_pass),
-                                  .prepare = prepare_moment};
-static const midge_op_def unidirectional = {
+static const midge_op_def lstm_def = {TFL_OP_LSTM,
+                                      {1, 24, MIDGE_ANY_COUNT},
+                                      .is_costly = true,
+                                      .weights_input = FORGET_WEIGHTS,
+                                      .has_effects = true,
+                                      .options_size = sizeof(midge_pass),
+                                      .prepare = prepare_lstm_moment};
+static const midge_op_def unidirectional_lstm = {
     TFL_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, {1, 24, 1},
     .weights_input = FORGET_WEIGHTS,     .has_effects = true,
-    .options_size = sizeof(midge_pass),  .prepare = prepare_unidirectional};
-static const midge_op_def bidirectional = {
+    .options_size = sizeof(midge_pass),  .prepare = prepare_unidirectional_lstm};
+static const midge_op_def bidirectional_lstm = {
     TFL_OP_BIDIRECTIONAL_SEQUENCE_LSTM,     {1, 48, MIDGE_ANY_COUNT},
     .weights_input = FORGET_WEIGHTS,        .has_effects = true,
-    .options_size = 2 * sizeof(midge_pass), .prepare = prepare_bidirectional};
+    .options_size = 2 * sizeof(midge_pass), .prepare = prepare_bidirectional_lstm};
 
-const midge_operator midge_op_lstm_f32 = {&lstm, MIDGE_SET_F32, MIDGE_SET_F32,
+const midge_operator midge_op_lstm_f32 = {&lstm_def, MIDGE_SET_F32, MIDGE_SET_F32,
                                           .lower = lower_moment_f32};
-const midge_operator midge_op_lstm_hybrid = {&lstm, MIDGE_SET_F32, MIDGE_SET_Q8,
-                                             .lower = lower_hybrid};
-const midge_operator midge_op_lstm_q8 = {&lstm, MIDGE_SET_Q8, MIDGE_SET_Q8,
+const midge_operator midge_op_lstm_hybrid = {&lstm_def, MIDGE_SET_F32, MIDGE_SET_Q8,
+                                             .lower = lower_lstm_hybrid};
+const midge_operator midge_op_lstm_q8 = {&lstm_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
                                          .lower = lower_moment_q8};
 const midge_operator midge_op_unidirectional_sequence_lstm_f32 = {
-    &unidirectional, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_f32};
+    &unidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
 const midge_operator midge_op_unidirectional_sequence_lstm_hybrid = {
-    &unidirectional, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_hybrid};
+    &unidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_lstm_hybrid};
 const midge_operator midge_op_unidirectional_sequence_lstm_q8 = {
-    &unidirectional, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8), .lower = midge_lower_lstm_q8};
+    &unidirectional_lstm, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
+    .lower = midge_lower_lstm_q8};
 const midge_operator midge_op_unidirectional_sequence_lstm_q16 = {
-    &unidirectional, MIDGE_SET_Q16, MIDGE_SET(MIDGE_INT8), .lower = midge_lower_lstm_q16};
-const midge_operator midge_op_bidirectional_sequence_lstm_f32 = {&bidirectional, MIDGE_SET_F32,
-                                                                 MIDGE_SET_F32, .lower = lower_f32};
+    &unidirectional_lstm, MIDGE_SET_Q16, MIDGE_SET(MIDGE_INT8), .lower = midge_lower_lstm_q16};
+const midge_operator midge_op_bidirectional_sequence_lstm_f32 = {
+    &bidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
 const midge_operator midge_op_bidirectional_sequence_lstm_hybrid = {
-    &bidirectional, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_hybrid};
+    &bidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_lstm_hybrid};

@@ -3,7 +3,7 @@
 #include "steps/recurrent/lstm_basic.h"
 #include "ops/recurrent/lstm.h"
 
-enum { INPUTS = MIDGE_BASIC_NEW_STATE, OUTPUTS = MIDGE_BASIC_SCRATCH - INPUTS };
+enum { BASIC_INPUTS = MIDGE_BASIC_NEW_STATE, BASIC_OUTPUTS = MIDGE_BASIC_SCRATCH - BASIC_INPUTS };
 
 static midge_lstm_basic_params find_sizes(const midge_node *node) {
     const midge_shape input = midge_node_input(node, MIDGE_BASIC_INPUT).shape;
@@ -13,10 +13,10 @@ static midge_lstm_basic_params find_sizes(const midge_node *node) {
                                      .cells = midge_shape_from_end(&state, 0)};
 }
 
-static midge_status check_quantization(midge_node *node) {
+static midge_status check_basic_quantization(midge_node *node) {
     const midge_tensor weights = midge_node_input(node, MIDGE_BASIC_WEIGHTS);
     const midge_tensor bias = midge_node_input(node, MIDGE_BASIC_BIAS);
-    const midge_tensor cell = midge_node_output(node, MIDGE_BASIC_NEW_CELL - INPUTS);
+    const midge_tensor cell = midge_node_output(node, MIDGE_BASIC_NEW_CELL - BASIC_INPUTS);
     int32_t bits;
     MIDGE_TRY(midge_expect_quantized(node, &weights));
     MIDGE_TRY(midge_expect_quantized(node, &bias));
@@ -45,10 +45,11 @@ static bool has_plain_options(const midge_node *node) {
 }
 
 midge_status midge_prepare_basic_lstm(midge_node *node) {
-    if (node->file.inputs.count != INPUTS || node->file.outputs.count != OUTPUTS)
+    if (node->file.inputs.count != BASIC_INPUTS || node->file.outputs.count != BASIC_OUTPUTS)
         return midge_invalid(
             node, "has %u inputs and %u outputs, expected %d and %d for the basic kernel",
-            (unsigned)node->file.inputs.count, (unsigned)node->file.outputs.count, INPUTS, OUTPUTS);
+            (unsigned)node->file.inputs.count, (unsigned)node->file.outputs.count, BASIC_INPUTS,
+            BASIC_OUTPUTS);
     if (!has_plain_options(node))
         return midge_unsupported(
             node, "has the basic kernel, which needs the fused activation TANH and no clips");
@@ -59,7 +60,7 @@ midge_status midge_prepare_basic_lstm(midge_node *node) {
         midge_type quantized;
         int32_t rows;
         int32_t columns;
-    } expected[INPUTS + OUTPUTS] = {
+    } expected[BASIC_INPUTS + BASIC_OUTPUTS] = {
         [MIDGE_BASIC_INPUT] = {MIDGE_UINT8, sizes.batches, sizes.inputs},
         [MIDGE_BASIC_STATE] = {MIDGE_UINT8, sizes.batches, sizes.cells},
         [MIDGE_BASIC_WEIGHTS] = {MIDGE_UINT8, gates, joined},
@@ -71,11 +72,11 @@ midge_status midge_prepare_basic_lstm(midge_node *node) {
         [MIDGE_BASIC_GATES] = {MIDGE_INT16, sizes.batches, gates},
     };
     const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
-    for (uint32_t i = 0; i < INPUTS + OUTPUTS; i++) {
+    for (uint32_t i = 0; i < BASIC_INPUTS + BASIC_OUTPUTS; i++) {
         const midge_type type = is_real ? MIDGE_FLOAT32 : expected[i].quantized;
         const midge_shape shape = midge_matrix_shape(expected[i].rows, expected[i].columns);
-        if (i >= INPUTS) {
-            MIDGE_TRY(midge_node_set_output(node, i - INPUTS, type, &shape));
+        if (i >= BASIC_INPUTS) {
+            MIDGE_TRY(midge_node_set_output(node, i - BASIC_INPUTS, type, &shape));
             continue;
         }
         const midge_tensor input = midge_node_input(node, i);
@@ -84,7 +85,7 @@ midge_status midge_prepare_basic_lstm(midge_node *node) {
         MIDGE_TRY(midge_expect_type(node, &input, type));
         MIDGE_TRY(midge_expect_shape(node, &input, &shape));
     }
-    return is_real ? MIDGE_OK : check_quantization(node);
+    return is_real ? MIDGE_OK : check_basic_quantization(node);
 }
 
 static midge_status carry_over(midge_node *node, midge_operand result, uint32_t position) {
@@ -94,14 +95,14 @@ static midge_status carry_over(midge_node *node, midge_operand result, uint32_t 
     return midge_emit_bytes(node, result, midge_operand_of(node, &state), state.bytes);
 }
 
-static midge_status emit(midge_node *node, const midge_step_kind *kind,
-                         const midge_lstm_basic_params *params, midge_operand scratch) {
+static midge_status emit_basic_lstm(midge_node *node, const midge_step_kind *kind,
+                                    const midge_lstm_basic_params *params, midge_operand scratch) {
     if (params->inputs == 0 && params->cells == 0)
         return MIDGE_OK;
     midge_operand operands[MIDGE_BASIC_OPERANDS] = {[MIDGE_BASIC_SCRATCH] = scratch};
-    for (uint32_t i = 0; i < INPUTS + OUTPUTS; i++)
-        operands[i] =
-            i < INPUTS ? midge_input_operand(node, i) : midge_output_operand(node, i - INPUTS);
+    for (uint32_t i = 0; i < BASIC_INPUTS + BASIC_OUTPUTS; i++)
+        operands[i] = i < BASIC_INPUTS ? midge_input_operand(node, i)
+                                       : midge_output_operand(node, i - BASIC_INPUTS);
     MIDGE_TRY(midge_emit(node, kind, params, sizeof *params, operands));
     MIDGE_TRY(carry_over(node, operands[MIDGE_BASIC_NEW_STATE], MIDGE_BASIC_STATE));
     return carry_over(node, operands[MIDGE_BASIC_NEW_CELL], MIDGE_BASIC_CELL);
@@ -109,7 +110,8 @@ static midge_status emit(midge_node *node, const midge_step_kind *kind,
 
 midge_status midge_lower_basic_lstm_f32(midge_node *node) {
     const midge_lstm_basic_params params = find_sizes(node);
-    return emit(node, &midge_step_lstm_basic_f32, &params, (midge_operand){MIDGE_REGION_NONE, 0});
+    return emit_basic_lstm(node, &midge_step_lstm_basic_f32, &params,
+                           (midge_operand){MIDGE_REGION_NONE, 0});
 }
 
 midge_status midge_lower_basic_lstm_q8(midge_node *node) {
@@ -117,5 +119,6 @@ midge_status midge_lower_basic_lstm_q8(midge_node *node) {
     midge_lstm_basic_params params = find_sizes(node);
     params.weights_zero_point = midge_node_input(node, MIDGE_BASIC_WEIGHTS).zero_point;
     params.to_gates = midge_multiplier_from_real((double)bias.scale * 0x1p12);
-    return emit(node, &midge_step_lstm_basic_q8, &params, midge_scratch(node, bias.bytes));
+    return emit_basic_lstm(node, &midge_step_lstm_basic_q8, &params,
+                           midge_scratch(node, bias.bytes));
 }

@@ -99,18 +99,19 @@ static midge_q16 clipped(int32_t zero_point, int16_t max, float clip, float scal
                        (int16_t)MIDGE_MIN(zero_point + steps, max)};
 }
 
-static float scale_of(const midge_node *node, uint32_t operand) {
+static float operand_scale(const midge_node *node, uint32_t operand) {
     return midge_pass_tensor(node, node->options, operand).scale;
 }
 
 // Sets the multipliers that take a gate's two products to the given scales.
 static void scale_products(const midge_node *node, midge_gate gate, float input, float recurrent,
                            midge_lstm_integer_params *params) {
-    params->gates[gate].input = midge_product_multiplier(
-        scale_of(node, MIDGE_LSTM_WEIGHTS + gate), scale_of(node, MIDGE_SEQUENCE_INPUT), input);
+    params->gates[gate].input =
+        midge_product_multiplier(operand_scale(node, MIDGE_LSTM_WEIGHTS + gate),
+                                 operand_scale(node, MIDGE_SEQUENCE_INPUT), input);
     params->gates[gate].recurrent =
-        midge_product_multiplier(scale_of(node, MIDGE_LSTM_RECURRENT_WEIGHTS + gate),
-                                 scale_of(node, MIDGE_LSTM_STATE), recurrent);
+        midge_product_multiplier(operand_scale(node, MIDGE_LSTM_RECURRENT_WEIGHTS + gate),
+                                 operand_scale(node, MIDGE_LSTM_STATE), recurrent);
 }
 
 static midge_status start_params(midge_node *node, midge_lstm_integer_params *params) {
@@ -132,7 +133,7 @@ static midge_status start_params(midge_node *node, midge_lstm_integer_params *pa
 }
 
 static void scale_gate(const midge_node *node, midge_gate gate, midge_lstm_integer_params *params) {
-    const float norm_scale = scale_of(node, MIDGE_LSTM_NORMS + gate);
+    const float norm_scale = operand_scale(node, MIDGE_LSTM_NORMS + gate);
     const float sum_scale = midge_pass_normalizes(node, node->options)
                                 ? midge_node_intermediate(node, gate).scale
                                 : gate_scale;
@@ -140,8 +141,8 @@ static void scale_gate(const midge_node *node, midge_gate gate, midge_lstm_integ
     const float least_variance = 10000.0f * norm_scale;
     midge_gate_multipliers *multipliers = &params->gates[gate];
     scale_products(node, gate, sum_scale, sum_scale, params);
-    multipliers->peephole =
-        midge_product_multiplier(cell_scale, scale_of(node, midge_peephole_of(gate)), sum_scale);
+    multipliers->peephole = midge_product_multiplier(
+        cell_scale, operand_scale(node, midge_peephole_of(gate)), sum_scale);
     multipliers->norm = midge_multiplier_from_real((double)norm_scale / (double)gate_scale);
     multipliers->least_variance = (int32_t)MIDGE_MIN(least_variance, 0x1p30f);
 }
@@ -156,8 +157,8 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
     for (midge_gate gate = first_gate(node, pass); gate < MIDGE_GATES; gate++)
         scale_gate(node, gate, &params);
     params.to_hidden = midge_product_multiplier(0x1p-15f, 0x1p-15f, hidden.scale);
-    params.to_output =
-        midge_product_multiplier(scale_of(node, MIDGE_LSTM_PROJECTION), hidden.scale, state.scale);
+    params.to_output = midge_product_multiplier(operand_scale(node, MIDGE_LSTM_PROJECTION),
+                                                hidden.scale, state.scale);
     // Before a projection LiteRT negates the zero point, which moves the values that saturate.
     const int32_t zero_point =
         midge_pass_projects(node, pass) ? -hidden.zero_point : hidden.zero_point;
@@ -168,7 +169,8 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
 
 // TFLite Micro multiplies these scales in double.
 static midge_multiplier to_gate(const midge_node *node, uint32_t weights, uint32_t values) {
-    const double product = (double)scale_of(node, weights) * (double)scale_of(node, values);
+    const double product =
+        (double)operand_scale(node, weights) * (double)operand_scale(node, values);
     return midge_multiplier_from_real(product / (double)gate_scale);
 }
 
@@ -183,7 +185,8 @@ midge_status midge_lower_lstm_q16(midge_node *node) {
             to_gate(node, MIDGE_LSTM_RECURRENT_WEIGHTS + gate, MIDGE_LSTM_STATE);
     }
     params.to_kept = midge_multiplier_from_real(0x1p-15);
-    params.to_added = midge_multiplier_from_real(0x1p-30 / (double)scale_of(node, MIDGE_LSTM_CELL));
+    params.to_added =
+        midge_multiplier_from_real(0x1p-30 / (double)operand_scale(node, MIDGE_LSTM_CELL));
     params.to_hidden = midge_multiplier_from_real(0x1p-30 / (double)state.scale);
     params.hidden = params.state = midge_q16_of(&state);
     return midge_emit_pass(node, pass, &midge_step_lstm_q16, MIDGE_LSTM_Q16_SCRATCH, &params,
@@ -209,14 +212,14 @@ midge_status midge_lower_lstm_narrow(midge_node *node) {
         scale_products(node, gate, input.scale, recurrent.scale, common);
         params.input[gate] = narrow_product(&input, sum_scale);
         params.recurrent[gate] = narrow_product(&recurrent, sum_scale);
-        params.norm_scales[gate] = scale_of(node, MIDGE_LSTM_NORMS + gate);
+        params.norm_scales[gate] = operand_scale(node, MIDGE_LSTM_NORMS + gate);
     }
     if (pass->cell_clip >= 1.0f)
         common->cell = all_of_int16;
     common->hidden = all_of_int16;
     common->to_hidden = rounding_shift(15);
-    common->to_output = midge_product_multiplier(scale_of(node, MIDGE_LSTM_PROJECTION), 0x1p-15f,
-                                                 scale_of(node, MIDGE_LSTM_STATE));
+    common->to_output = midge_product_multiplier(operand_scale(node, MIDGE_LSTM_PROJECTION),
+                                                 0x1p-15f, operand_scale(node, MIDGE_LSTM_STATE));
     return midge_emit_pass(node, pass, &midge_step_lstm_narrow, MIDGE_LSTM_Q16_SCRATCH, &params,
                            sizeof params);
 }

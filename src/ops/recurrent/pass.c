@@ -14,8 +14,8 @@ static bool read_flag(const midge_node *node, midge_field field) {
     return field && midge_option(node, field);
 }
 
-static midge_status read_options(midge_node *node, const midge_recurrent_form *form,
-                                 midge_pass *pass) {
+static midge_status read_pass_options(midge_node *node, const midge_recurrent_form *form,
+                                      midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
     sequence->is_time_major = read_flag(node, form->time_major);
     sequence->is_asymmetric = read_flag(node, form->asymmetric);
@@ -31,8 +31,8 @@ static midge_status read_options(midge_node *node, const midge_recurrent_form *f
     return midge_read_activation(node, form->activation, &sequence->activation.range);
 }
 
-static void find_inputs(const midge_node *node, const midge_recurrent_form *form,
-                        midge_pass *pass) {
+static void find_pass_inputs(const midge_node *node, const midge_recurrent_form *form,
+                             midge_pass *pass) {
     const bool is_backward = pass->sequence.is_backward;
     memset(pass->inputs, MIDGE_NO_INPUT, sizeof pass->inputs);
     for (size_t i = 0; i < MIDGE_COUNT(form->passes[0]); i++) {
@@ -70,8 +70,8 @@ static midge_status read_width(midge_node *node, const midge_pass *pass, uint32_
 static midge_status prepare_pass(midge_node *node, const midge_recurrent_form *form,
                                  midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
-    MIDGE_TRY(read_options(node, form, pass));
-    find_inputs(node, form, pass);
+    MIDGE_TRY(read_pass_options(node, form, pass));
+    find_pass_inputs(node, form, pass);
 
     const midge_shape shape = midge_node_input(node, 0).shape;
     sequence->batches = shape.dims[sequence->is_time_major];

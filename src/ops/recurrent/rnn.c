@@ -3,7 +3,7 @@
 #include "steps/recurrent/rnn.h"
 #include "ops/recurrent/pass.h"
 
-static midge_status check(midge_node *node, midge_pass *pass) {
+static midge_status check_rnn(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
     MIDGE_TRY(midge_read_extent(node, pass, MIDGE_RNN_WEIGHTS, 0, &sequence->units));
     const int32_t units = sequence->outputs = sequence->units;
@@ -19,9 +19,9 @@ static midge_status check(midge_node *node, midge_pass *pass) {
     return midge_expect_state(node, pass, MIDGE_RNN_STATE, MIDGE_FLOAT32, units);
 }
 
-static midge_status prepare_moment(midge_node *node) {
+static midge_status prepare_rnn_moment(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_rnn,
         .rank = 2,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 5}}},
         .activation = TFL_RNN_OPTIONS_FUSED_ACTIVATION_FUNCTION,
@@ -30,9 +30,9 @@ static midge_status prepare_moment(midge_node *node) {
     return midge_prepare_passes(node, &form);
 }
 
-static midge_status prepare_unidirectional(midge_node *node) {
+static midge_status prepare_unidirectional_rnn(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_rnn,
         .rank = 3,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 5}}},
         .activation = TFL_SEQUENCE_RNN_OPTIONS_FUSED_ACTIVATION_FUNCTION,
@@ -42,9 +42,9 @@ static midge_status prepare_unidirectional(midge_node *node) {
     return midge_prepare_passes(node, &form);
 }
 
-static midge_status prepare_bidirectional(midge_node *node) {
+static midge_status prepare_bidirectional_rnn(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_rnn,
         .rank = 3,
         .auxiliary_weights = 10,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 5},
@@ -67,11 +67,11 @@ static midge_status lower_pass(midge_node *node, const midge_pass *pass,
     return midge_emit_pass(node, pass, kind, 0, &pass->sequence, sizeof pass->sequence);
 }
 
-static midge_status lower_f32(midge_node *node) {
+static midge_status lower_rnn_f32(midge_node *node) {
     return midge_lower_passes(node, &midge_step_rnn_f32, lower_pass);
 }
 
-static midge_status lower_hybrid(midge_node *node) {
+static midge_status lower_rnn_hybrid(midge_node *node) {
     return midge_lower_passes(node, &midge_step_rnn_hybrid, lower_pass);
 }
 
@@ -81,26 +81,27 @@ static const midge_op_def rnn = {TFL_OP_RNN,
                                  {5, 5, 1},
                                  .has_effects = true,
                                  .options_size = sizeof(midge_pass),
-                                 .prepare = prepare_moment};
-static const midge_op_def unidirectional = {TFL_OP_UNIDIRECTIONAL_SEQUENCE_RNN,
-                                            {5, 5, 1},
-                                            .has_effects = true,
-                                            .options_size = sizeof(midge_pass),
-                                            .prepare = prepare_unidirectional};
-static const midge_op_def bidirectional = {TFL_OP_BIDIRECTIONAL_SEQUENCE_RNN,
-                                           {9, 12, MIDGE_ANY_COUNT},
-                                           .has_effects = true,
-                                           .options_size = 2 * sizeof(midge_pass),
-                                           .prepare = prepare_bidirectional};
+                                 .prepare = prepare_rnn_moment};
+static const midge_op_def unidirectional_rnn = {TFL_OP_UNIDIRECTIONAL_SEQUENCE_RNN,
+                                                {5, 5, 1},
+                                                .has_effects = true,
+                                                .options_size = sizeof(midge_pass),
+                                                .prepare = prepare_unidirectional_rnn};
+static const midge_op_def bidirectional_rnn = {TFL_OP_BIDIRECTIONAL_SEQUENCE_RNN,
+                                               {9, 12, MIDGE_ANY_COUNT},
+                                               .has_effects = true,
+                                               .options_size = 2 * sizeof(midge_pass),
+                                               .prepare = prepare_bidirectional_rnn};
 
-const midge_operator midge_op_rnn_f32 = {&rnn, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_rnn_f32 = {&rnn, MIDGE_SET_F32, MIDGE_SET_F32,
+                                         .lower = lower_rnn_f32};
 const midge_operator midge_op_rnn_hybrid = {&rnn, MIDGE_SET_F32, MIDGE_SET_Q8,
-                                            .lower = lower_hybrid};
-const midge_operator midge_op_unidirectional_sequence_rnn_f32 = {&unidirectional, MIDGE_SET_F32,
-                                                                 MIDGE_SET_F32, .lower = lower_f32};
+                                            .lower = lower_rnn_hybrid};
+const midge_operator midge_op_unidirectional_sequence_rnn_f32 = {
+    &unidirectional_rnn, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_rnn_f32};
 const midge_operator midge_op_unidirectional_sequence_rnn_hybrid = {
-    &unidirectional, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_hybrid};
-const midge_operator midge_op_bidirectional_sequence_rnn_f32 = {&bidirectional, MIDGE_SET_F32,
-                                                                MIDGE_SET_F32, .lower = lower_f32};
+    &unidirectional_rnn, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_rnn_hybrid};
+const midge_operator midge_op_bidirectional_sequence_rnn_f32 = {
+    &bidirectional_rnn, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_rnn_f32};
 const midge_operator midge_op_bidirectional_sequence_rnn_hybrid = {
-    &bidirectional, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_hybrid};
+    &bidirectional_rnn, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_rnn_hybrid};

@@ -3,7 +3,7 @@
 #include "steps/recurrent/svdf.h"
 #include "ops/recurrent/pass.h"
 
-static midge_status check(midge_node *node, midge_pass *pass) {
+static midge_status check_svdf(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
     const int32_t rank = midge_option(node, TFL_SVDF_OPTIONS_RANK);
     const midge_tensor time = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS);
@@ -36,9 +36,9 @@ static midge_status check(midge_node *node, midge_pass *pass) {
                               filters * memory);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_svdf(midge_node *node) {
     static const midge_recurrent_form form = {
-        .check = check,
+        .check = check_svdf,
         .rank = 2,
         .passes = {{{MIDGE_SEQUENCE_INPUT, 0, 5}}},
         .activation = TFL_SVDF_OPTIONS_FUSED_ACTIVATION_FUNCTION,
@@ -47,7 +47,8 @@ static midge_status prepare(midge_node *node) {
     return midge_prepare_passes(node, &form);
 }
 
-static midge_status emit(midge_node *node, const midge_step_kind *kind, midge_svdf_params *params) {
+static midge_status emit_svdf(midge_node *node, const midge_step_kind *kind,
+                              midge_svdf_params *params) {
     const midge_pass *pass = node->options;
     params->sequence = pass->sequence;
     params->rank = midge_option(node, TFL_SVDF_OPTIONS_RANK);
@@ -55,15 +56,15 @@ static midge_status emit(midge_node *node, const midge_step_kind *kind, midge_sv
     return midge_emit_pass(node, pass, kind, MIDGE_SVDF_SCRATCH, params, sizeof *params);
 }
 
-static midge_status lower_f32(midge_node *node) {
-    return emit(node, &midge_step_svdf_f32, &(midge_svdf_params){0});
+static midge_status lower_svdf_f32(midge_node *node) {
+    return emit_svdf(node, &midge_step_svdf_f32, &(midge_svdf_params){0});
 }
 
-static midge_status lower_hybrid(midge_node *node) {
-    return emit(node, &midge_step_svdf_hybrid, &(midge_svdf_params){0});
+static midge_status lower_svdf_hybrid(midge_node *node) {
+    return emit_svdf(node, &midge_step_svdf_hybrid, &(midge_svdf_params){0});
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_svdf_q8(midge_node *node) {
     const midge_pass *pass = node->options;
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
@@ -78,7 +79,7 @@ static midge_status lower_q8(midge_node *node) {
         .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
         .state_size = (uint8_t)midge_type_size(state.type),
     };
-    return emit(node, &midge_step_svdf_q8, &params);
+    return emit_svdf(node, &midge_step_svdf_q8, &params);
 }
 
 // Limits of SVDF: weights have one scale for each tensor. With int8 activations, the state and the
@@ -88,10 +89,11 @@ static const midge_op_def svdf = {TFL_OP_SVDF,
                                   {3, 5, 1},
                                   .has_effects = true,
                                   .options_size = sizeof(midge_pass),
-                                  .prepare = prepare};
+                                  .prepare = prepare_svdf};
 
-const midge_operator midge_op_svdf_f32 = {&svdf, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_f32};
+const midge_operator midge_op_svdf_f32 = {&svdf, MIDGE_SET_F32, MIDGE_SET_F32,
+                                          .lower = lower_svdf_f32};
 const midge_operator midge_op_svdf_hybrid = {&svdf, MIDGE_SET_F32, MIDGE_SET_Q8,
-                                             .lower = lower_hybrid};
+                                             .lower = lower_svdf_hybrid};
 const midge_operator midge_op_svdf_q8 = {&svdf, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
-                                         .lower = lower_q8};
+                                         .lower = lower_svdf_q8};

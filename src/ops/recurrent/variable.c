@@ -1,6 +1,6 @@
 #include "ops/recurrent/variable.h"
 
-static bool is_marked(const midge_node *node, const midge_tensor *tensor) {
+static bool is_marked_variable(const midge_node *node, const midge_tensor *tensor) {
     return tensor->index >= 0 &&
            midge_file_storage(&node->graph->file, tensor->index) == MIDGE_STORAGE_VARIABLE;
 }
@@ -26,7 +26,7 @@ static bool is_read_later(const midge_node *node, int32_t index) {
 }
 
 midge_status midge_expect_variable(midge_node *node, const midge_tensor *tensor) {
-    if (!is_marked(node, tensor))
+    if (!is_marked_variable(node, tensor))
         return midge_invalid_tensor(node, tensor, "holds state, but is not a variable");
     if (!midge_node_is_variable(node, tensor) && is_read_later(node, tensor->index))
         return midge_unsupported_tensor(
@@ -37,7 +37,7 @@ midge_status midge_expect_variable(midge_node *node, const midge_tensor *tensor)
 // A result may be a constant, or share its memory with other tensors, so steps get a copy of it.
 midge_operand midge_writable_operand(midge_node *node, const midge_tensor *tensor) {
     const midge_operand place = midge_operand_of(node, tensor);
-    if (!is_marked(node, tensor) || midge_node_is_variable(node, tensor))
+    if (!is_marked_variable(node, tensor) || midge_node_is_variable(node, tensor))
         return place;
     const midge_operand copy = midge_scratch(node, tensor->bytes);
     node->emit_status = midge_emit_bytes(node, place, copy, tensor->bytes);

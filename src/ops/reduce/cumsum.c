@@ -3,7 +3,7 @@
 #include "steps/reduce/cumsum.h"
 #include "ops/quantized.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_cumsum(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor axis = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_count(node, &axis, 1));
@@ -16,8 +16,8 @@ static midge_status prepare(midge_node *node) {
     return input.type == MIDGE_INT8 ? midge_expect_quantized_ends(node) : MIDGE_OK;
 }
 
-static midge_status emit(midge_node *node, const midge_step_kind *kind,
-                         midge_cumsum_params params) {
+static midge_status emit_cumsum(midge_node *node, const midge_step_kind *kind,
+                                midge_cumsum_params params) {
     const midge_tensor input = midge_node_input(node, 0);
     params.shape = input.shape;
     params.type = (uint8_t)input.type;
@@ -28,15 +28,15 @@ static midge_status emit(midge_node *node, const midge_step_kind *kind,
     return midge_emit_plain(node, kind, &params, sizeof params);
 }
 
-static midge_status lower_f32(midge_node *node) {
-    return emit(node, &midge_step_cumsum_f32, (midge_cumsum_params){0});
+static midge_status lower_cumsum_f32(midge_node *node) {
+    return emit_cumsum(node, &midge_step_cumsum_f32, (midge_cumsum_params){0});
 }
 
-static midge_status lower_integer(midge_node *node) {
-    return emit(node, &midge_step_cumsum_integer, (midge_cumsum_params){0});
+static midge_status lower_cumsum_integer(midge_node *node) {
+    return emit_cumsum(node, &midge_step_cumsum_integer, (midge_cumsum_params){0});
 }
 
-static midge_status lower_q8(midge_node *node) {
+static midge_status lower_cumsum_q8(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     const midge_cumsum_params params = {
@@ -45,12 +45,13 @@ static midge_status lower_q8(midge_node *node) {
         .multiplier = midge_multiplier_from_real((double)input.scale / (double)output.scale /
                                                  (1 << MIDGE_CUMSUM_SHIFT)),
     };
-    return emit(node, &midge_step_cumsum_q8, params);
+    return emit_cumsum(node, &midge_step_cumsum_q8, params);
 }
 
-static const midge_op_def cumsum = {TFL_OP_CUMSUM, {2, 2, 1}, .prepare = prepare};
+static const midge_op_def cumsum = {TFL_OP_CUMSUM, {2, 2, 1}, .prepare = prepare_cumsum};
 
-const midge_operator midge_op_cumsum_f32 = {&cumsum, MIDGE_SET_F32, .lower = lower_f32};
-const midge_operator midge_op_cumsum_q8 = {&cumsum, MIDGE_SET(MIDGE_INT8), .lower = lower_q8};
+const midge_operator midge_op_cumsum_f32 = {&cumsum, MIDGE_SET_F32, .lower = lower_cumsum_f32};
+const midge_operator midge_op_cumsum_q8 = {&cumsum, MIDGE_SET(MIDGE_INT8),
+                                           .lower = lower_cumsum_q8};
 const midge_operator midge_op_cumsum_any = {
-    &cumsum, MIDGE_SET(MIDGE_INT32) | MIDGE_SET(MIDGE_INT64), .lower = lower_integer};
+    &cumsum, MIDGE_SET(MIDGE_INT32) | MIDGE_SET(MIDGE_INT64), .lower = lower_cumsum_integer};

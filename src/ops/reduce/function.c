@@ -25,7 +25,7 @@ midge_fold_function midge_function_of(const midge_node *node) {
     }
 }
 
-static bool has_activation(const midge_file_node *node, midge_field field) {
+static bool has_fused_activation(const midge_file_node *node, midge_field field) {
     return midge_table_integer(midge_file_options(node, field), field) != TFL_ACTIVATION_NONE;
 }
 
@@ -46,8 +46,8 @@ midge_status midge_read_body_function(midge_node *node, midge_field field, int32
 
     const midge_file_node first = midge_file_node_at(&body, 0);
     const int32_t code = midge_file_opcode(body.file, first.opcode_index).builtin;
-    if (has_activation(&first, TFL_ADD_OPTIONS_FUSED_ACTIVATION_FUNCTION) ||
-        has_activation(&first, TFL_MUL_OPTIONS_FUSED_ACTIVATION_FUNCTION))
+    if (has_fused_activation(&first, TFL_ADD_OPTIONS_FUSED_ACTIVATION_FUNCTION) ||
+        has_fused_activation(&first, TFL_MUL_OPTIONS_FUSED_ACTIVATION_FUNCTION))
         return midge_unsupported(node, "has a body with a fused activation");
     for (*function = 0; *function < (int32_t)MIDGE_COUNT(spellings); ++*function) {
         if (body.nodes.count == 1 &&

@@ -8,15 +8,15 @@
 typedef struct {
     uint32_t axes; // A bit for each.
     int32_t count; // Of inputs to each output.
-} options;
+} reduce_options;
 
-static midge_status prepare_shape(midge_node *node, midge_type output_type) {
+static midge_status prepare_reduced_shape(midge_node *node, midge_type output_type) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor listed = midge_node_input(node, 1);
     MIDGE_TRY(midge_read_integers(node, &listed));
 
     // TensorFlow Lite lets a scalar be reduced over any axes.
-    options *reduced = node->options;
+    reduce_options *reduced = node->options;
     for (int32_t i = 0; input.shape.rank > 0 && i < midge_shape_count(&listed.shape); i++) {
         int32_t axis = midge_integer_at(&listed, i);
         MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
@@ -36,14 +36,14 @@ static midge_status prepare_shape(midge_node *node, midge_type output_type) {
 }
 
 // For what works on the stored values.
-static midge_status prepare(midge_node *node) {
-    return prepare_shape(node, midge_node_input(node, 0).type);
+static midge_status prepare_reduce(midge_node *node) {
+    return prepare_reduced_shape(node, midge_node_input(node, 0).type);
 }
 
 static midge_status prepare_rescaled(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
-    MIDGE_TRY(prepare_shape(node, input.type));
+    MIDGE_TRY(prepare_reduced_shape(node, input.type));
     if (input.type != MIDGE_INT16)
         return midge_type_in(input.type, MIDGE_SET_Q8) ? midge_expect_quantized_ends(node)
                                                        : MIDGE_OK;
@@ -51,8 +51,8 @@ static midge_status prepare_rescaled(midge_node *node) {
     return midge_expect_symmetric(node, &output);
 }
 
-static int32_t count_of(const midge_node *node) {
-    return ((const options *)node->options)->count;
+static int32_t reduced_count(const midge_node *node) {
+    return ((const reduce_options *)node->options)->count;
 }
 
 // Fills in the loops, and returns the number of bytes that a step can do without at their end.
@@ -62,7 +62,7 @@ static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
     midge_shape_strides(&shape, 1, strides);
     *reduction = (midge_reduction){MIDGE_LOOP_ONCE, MIDGE_LOOP_ONCE};
     for (int32_t axis = shape.rank - 1; axis >= 0; axis--) {
-        const bool is_reduced = ((const options *)node->options)->axes >> axis & 1;
+        const bool is_reduced = ((const reduce_options *)node->options)->axes >> axis & 1;
         midge_loop_wrap(is_reduced ? &reduction->inputs : &reduction->outputs,
                         (midge_axis){shape.dims[axis], {strides[axis]}});
     }
@@ -70,7 +70,7 @@ static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
 }
 
 static int32_t divisor_of(const midge_node *node) {
-    return node->def->code == TFL_OP_MEAN ? count_of(node) : 1;
+    return node->def->code == TFL_OP_MEAN ? reduced_count(node) : 1;
 }
 
 static midge_status lower_fold(midge_node *node) {
@@ -92,7 +92,7 @@ static midge_status lower_sum_f32(midge_node *node) {
 }
 
 // The quotient is truncated, and its mantissa may be smaller than usual.
-static midge_multiplier divide(midge_multiplier multiplier, int32_t count) {
+static midge_multiplier divide_multiplier(midge_multiplier multiplier, int32_t count) {
     const int32_t shift = MIDGE_MIN(midge_floor_log2((uint64_t)count), 31 + multiplier.exponent);
     return (midge_multiplier){(int32_t)(((int64_t)multiplier.mantissa << shift) / count),
                               multiplier.exponent - shift};
@@ -102,8 +102,9 @@ static midge_status lower_quantized_sum(midge_node *node, const midge_step_kind 
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     midge_sum_params params = {
-        .multiplier = divide(midge_multiplier_from_real((double)input.scale / (double)output.scale),
-                             MIDGE_MAX(divisor_of(node), 1)),
+        .multiplier = divide_multiplier(
+            midge_multiplier_from_real((double)input.scale / (double)output.scale),
+            MIDGE_MAX(divisor_of(node), 1)),
         .input = midge_q8_of(&input),
         .output = midge_q8_of(&output),
     };
@@ -121,17 +122,17 @@ static midge_status lower_sum_q16(midge_node *node) {
 
 // Products ----------------------------------------------------------------------------------------
 
-static bool is_quantized(const midge_node *node) {
+static bool is_quantized_reduction(const midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     return midge_type_in(input.type, MIDGE_SET_Q8 | MIDGE_SET_Q16) &&
            midge_node_quantization(node, &input).scales.count;
 }
 
 static midge_status prepare_product(midge_node *node) {
-    return is_quantized(node) ? prepare_rescaled(node) : prepare(node);
+    return is_quantized_reduction(node) ? prepare_rescaled(node) : prepare_reduce(node);
 }
 
-static double power(double base, int32_t exponent) {
+static double real_power(double base, int32_t exponent) {
     double result = 1.0;
     for (; exponent; exponent /= 2) {
         result *= exponent % 2 ? base : 1.0;
@@ -148,17 +149,17 @@ static double root(double value, int32_t degree) {
         const double middle = (low + high) / 2;
         if (middle == low || middle == high)
             return low;
-        *(power(middle, degree) <= value ? &low : &high) = middle;
+        *(real_power(middle, degree) <= value ? &low : &high) = middle;
     }
 }
 
 static midge_status lower_product(midge_node *node) {
-    if (!is_quantized(node))
+    if (!is_quantized_reduction(node))
         return lower_fold(node);
     // Each factor bears an equal share of the output's scale, which keeps the product in range.
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
-    const int32_t count = count_of(node);
+    const int32_t count = reduced_count(node);
     const double factor = count ? (double)input.scale / root((double)output.scale, count)
                                 : 1.0 / (double)output.scale;
     midge_product_params params = {.type = (int32_t)input.type,
@@ -177,8 +178,8 @@ static midge_status prepare_position(midge_node *node) {
     MIDGE_TRY(midge_expect_count(node, &axis, 1));
     // The options repeat the output's type, and TFLite Micro's models may leave them out.
     const midge_tensor output = midge_node_output(node, 0);
-    MIDGE_TRY(prepare_shape(node, midge_index_type(&output)));
-    if (input.shape.rank == 0 || count_of(node) == 0)
+    MIDGE_TRY(prepare_reduced_shape(node, midge_index_type(&output)));
+    if (input.shape.rank == 0 || reduced_count(node) == 0)
         return midge_invalid_tensor(node, &input, "has shape %s, and so nothing to choose from",
                                     midge_shape_text(&input.shape).text);
     return MIDGE_OK;
@@ -199,7 +200,7 @@ static midge_status lower_extreme_f32(midge_node *node) {
     return lower_extreme(node, &midge_step_extreme_f32);
 }
 
-static midge_status lower_extreme_q8(midge_node *node) {
+static midge_status lower_reduce_extreme_q8(midge_node *node) {
     return lower_extreme(node, &midge_step_extreme_q8);
 }
 
@@ -210,23 +211,23 @@ static midge_status lower_position(midge_node *node) {
 // Rows --------------------------------------------------------------------------------------------
 
 #define REDUCTION(code, prepare_function)                                                          \
-    { code, {2, 2, 1}, .options_size = sizeof(options), .prepare = (prepare_function) }
+    { code, {2, 2, 1}, .options_size = sizeof(reduce_options), .prepare = (prepare_function) }
 
 static const midge_op_def mean = REDUCTION(TFL_OP_MEAN, prepare_rescaled);
-static const midge_op_def sum = REDUCTION(TFL_OP_SUM, prepare_rescaled);
-static const midge_op_def product = REDUCTION(TFL_OP_REDUCE_PROD, prepare_product);
-static const midge_op_def max = {TFL_OP_REDUCE_MAX,
-                                 {2, 2, 1},
-                                 .options_size = sizeof(options),
-                                 .prepare = prepare,
-                                 .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def min = {TFL_OP_REDUCE_MIN,
-                                 {2, 2, 1},
-                                 .options_size = sizeof(options),
-                                 .prepare = prepare,
-                                 .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def all = REDUCTION(TFL_OP_REDUCE_ALL, prepare);
-static const midge_op_def any = REDUCTION(TFL_OP_REDUCE_ANY, prepare);
+static const midge_op_def reduce_sum = REDUCTION(TFL_OP_SUM, prepare_rescaled);
+static const midge_op_def reduce_product = REDUCTION(TFL_OP_REDUCE_PROD, prepare_product);
+static const midge_op_def reduce_max = {TFL_OP_REDUCE_MAX,
+                                        {2, 2, 1},
+                                        .options_size = sizeof(reduce_options),
+                                        .prepare = prepare_reduce,
+                                        .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def reduce_min = {TFL_OP_REDUCE_MIN,
+                                        {2, 2, 1},
+                                        .options_size = sizeof(reduce_options),
+                                        .prepare = prepare_reduce,
+                                        .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def all = REDUCTION(TFL_OP_REDUCE_ALL, prepare_reduce);
+static const midge_op_def any = REDUCTION(TFL_OP_REDUCE_ANY, prepare_reduce);
 static const midge_op_def arg_max = REDUCTION(TFL_OP_ARG_MAX, prepare_position);
 static const midge_op_def arg_min = REDUCTION(TFL_OP_ARG_MIN, prepare_position);
 
@@ -240,23 +241,29 @@ const midge_operator midge_op_mean_f32 = {&mean, MIDGE_SET_F32, .lower = lower_s
 const midge_operator midge_op_mean_q8 = {&mean, MIDGE_SET_Q8, .lower = lower_sum_q8};
 const midge_operator midge_op_mean_q16 = {&mean, MIDGE_SET_Q16, .lower = lower_sum_q16};
 const midge_operator midge_op_mean_any = {&mean, WIDE, .lower = lower_fold};
-const midge_operator midge_op_sum_f32 = {&sum, MIDGE_SET_F32, .lower = lower_sum_f32};
-const midge_operator midge_op_sum_q8 = {&sum, MIDGE_SET_Q8, .lower = lower_sum_q8};
-const midge_operator midge_op_sum_q16 = {&sum, MIDGE_SET_Q16, .lower = lower_sum_q16};
-const midge_operator midge_op_sum_any = {&sum, WIDE | BOOLS, .lower = lower_fold};
-const midge_operator midge_op_reduce_prod = {&product, MIDGE_SET_F32 | MIDGE_SET_Q8 | OTHERS,
+const midge_operator midge_op_sum_f32 = {&reduce_sum, MIDGE_SET_F32, .lower = lower_sum_f32};
+const midge_operator midge_op_sum_q8 = {&reduce_sum, MIDGE_SET_Q8, .lower = lower_sum_q8};
+const midge_operator midge_op_sum_q16 = {&reduce_sum, MIDGE_SET_Q16, .lower = lower_sum_q16};
+const midge_operator midge_op_sum_any = {&reduce_sum, WIDE | BOOLS, .lower = lower_fold};
+const midge_operator midge_op_reduce_prod = {&reduce_product, MIDGE_SET_F32 | MIDGE_SET_Q8 | OTHERS,
                                              .lower = lower_product};
-const midge_operator midge_op_reduce_max_f32 = {&max, MIDGE_SET_F32, .lower = lower_extreme_f32};
-const midge_operator midge_op_reduce_max_q8 = {&max, MIDGE_SET_Q8, .lower = lower_extreme_q8};
-const midge_operator midge_op_reduce_max_any = {&max, OTHERS, .lower = lower_fold};
-const midge_operator midge_op_reduce_min_f32 = {&min, MIDGE_SET_F32, .lower = lower_extreme_f32};
-const midge_operator midge_op_reduce_min_q8 = {&min, MIDGE_SET_Q8, .lower = lower_extreme_q8};
-const midge_operator midge_op_reduce_min_any = {&min, OTHERS, .lower = lower_fold};
+const midge_operator midge_op_reduce_max_f32 = {&reduce_max, MIDGE_SET_F32,
+                                                .lower = lower_extreme_f32};
+const midge_operator midge_op_reduce_max_q8 = {&reduce_max, MIDGE_SET_Q8,
+                                               .lower = lower_reduce_extreme_q8};
+const midge_operator midge_op_reduce_max_any = {&reduce_max, OTHERS, .lower = lower_fold};
+const midge_operator midge_op_reduce_min_f32 = {&reduce_min, MIDGE_SET_F32,
+                                                .lower = lower_extreme_f32};
+const midge_operator midge_op_reduce_min_q8 = {&reduce_min, MIDGE_SET_Q8,
+                                               .lower = lower_reduce_extreme_q8};
+const midge_operator midge_op_reduce_min_any = {&reduce_min, OTHERS, .lower = lower_fold};
 const midge_operator midge_op_reduce_all = {&all, BOOLS, .lower = lower_fold};
 const midge_operator midge_op_reduce_any = {&any, BOOLS, .lower = lower_fold};
 const midge_operator midge_op_arg_max_f32 = {&arg_max, MIDGE_SET_F32, .lower = lower_extreme_f32};
-const midge_operator midge_op_arg_max_q8 = {&arg_max, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_arg_max_q8 = {&arg_max, MIDGE_SET_Q8,
+                                            .lower = lower_reduce_extreme_q8};
 const midge_operator midge_op_arg_max_any = {&arg_max, OTHERS, .lower = lower_position};
 const midge_operator midge_op_arg_min_f32 = {&arg_min, MIDGE_SET_F32, .lower = lower_extreme_f32};
-const midge_operator midge_op_arg_min_q8 = {&arg_min, MIDGE_SET_Q8, .lower = lower_extreme_q8};
+const midge_operator midge_op_arg_min_q8 = {&arg_min, MIDGE_SET_Q8,
+                                            .lower = lower_reduce_extreme_q8};
 const midge_operator midge_op_arg_min_any = {&arg_min, OTHERS, .lower = lower_position};

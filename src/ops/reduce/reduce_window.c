@@ -8,23 +8,23 @@
 #include "ops/stablehlo.h"
 #include "steps/reduce/reduce.h"
 
-enum { DATA, INITIAL_VALUE, SIZES, STRIDES, DILATIONS };
+enum { WINDOWED_DATA, INITIAL_VALUE, SIZES, WINDOW_STRIDES, DILATIONS };
 
 // Each is at least 1.
 typedef struct {
     int32_t sizes[MIDGE_MAX_RANK];
     int32_t strides[MIDGE_MAX_RANK];
     int32_t dilations[MIDGE_MAX_RANK];
-} window;
+} reduced_window;
 
 // A step that is taken is within the input. One that is never taken may be too large to compute.
 static midge_axis stepping(int32_t count, int32_t step, int32_t stride) {
     return (midge_axis){count, {count > 1 ? step * stride : 0}};
 }
 
-static midge_status slide(midge_node *node, const window *over, const midge_shape *array,
+static midge_status slide(midge_node *node, const reduced_window *over, const midge_shape *array,
                           midge_fold_params *params) {
-    const midge_type type = midge_node_input(node, DATA).type;
+    const midge_type type = midge_node_input(node, WINDOWED_DATA).type;
     midge_shape shape = *array;
     int32_t strides[MIDGE_MAX_RANK];
     midge_shape_strides(array, 1, strides);
@@ -73,19 +73,19 @@ static midge_status read_function(midge_node *node, int32_t *function) {
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
-    const midge_shape shape = midge_node_input(node, DATA).shape;
+static midge_status prepare_reduce_window(midge_node *node) {
+    const midge_shape shape = midge_node_input(node, WINDOWED_DATA).shape;
     midge_fold_params *params = node->options;
-    window over;
+    reduced_window over;
     MIDGE_TRY(read_function(node, &params->function));
     MIDGE_TRY(midge_read_list_from(node, SIZES, shape.rank, 1, over.sizes));
-    MIDGE_TRY(midge_read_list_from(node, STRIDES, shape.rank, 1, over.strides));
+    MIDGE_TRY(midge_read_list_from(node, WINDOW_STRIDES, shape.rank, 1, over.strides));
     MIDGE_TRY(midge_read_list_from(node, DILATIONS, shape.rank, 1, over.dilations));
     return slide(node, &over, &shape, params);
 }
 
-static midge_status lower(midge_node *node) {
-    return emit_fold(node, node->options, midge_input_operand(node, DATA));
+static midge_status lower_reduce_window(midge_node *node) {
+    return emit_fold(node, node->options, midge_input_operand(node, WINDOWED_DATA));
 }
 
 // STABLEHLO_REDUCE_WINDOW: first pads the data with the initial value. ----------------------------
@@ -97,7 +97,7 @@ typedef struct {
     bool pads;
 } stablehlo_options;
 
-static midge_status read_window(midge_node *node, int32_t rank, window *over) {
+static midge_status read_reduced_window(midge_node *node, int32_t rank, reduced_window *over) {
     const midge_attribute sizes = {TFL_STABLEHLO_REDUCE_WINDOW_OPTIONS_WINDOW_DIMENSIONS,
                                    "window_dimensions"};
     const midge_attribute strides = {TFL_STABLEHLO_REDUCE_WINDOW_OPTIONS_WINDOW_STRIDES,
@@ -128,14 +128,14 @@ static midge_status read_padding(midge_node *node, int32_t rank, stablehlo_optio
 }
 
 static midge_status prepare_stablehlo(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, DATA);
+    const midge_tensor input = midge_node_input(node, WINDOWED_DATA);
     stablehlo_options *options = node->options;
-    window over;
+    reduced_window over;
     MIDGE_TRY(midge_read_body_function(
         node, TFL_STABLEHLO_REDUCE_WINDOW_OPTIONS_BODY_SUBGRAPH_INDEX, &options->fold.function));
     if (options->fold.function == MIDGE_FOLD_LAST)
         return midge_unsupported(node, "has a body without nodes");
-    MIDGE_TRY(read_window(node, input.shape.rank, &over));
+    MIDGE_TRY(read_reduced_window(node, input.shape.rank, &over));
     MIDGE_TRY(read_padding(node, input.shape.rank, options));
 
     const midge_shape padded = midge_spread_shape(&options->spread, &input.shape);
@@ -149,7 +149,7 @@ static midge_status prepare_stablehlo(midge_node *node) {
 static midge_status lower_stablehlo(midge_node *node) {
     const stablehlo_options *options = node->options;
     if (!options->pads)
-        return emit_fold(node, &options->fold, midge_input_operand(node, DATA));
+        return emit_fold(node, &options->fold, midge_input_operand(node, WINDOWED_DATA));
     const midge_operand padded = midge_scratch(node, options->padded_bytes);
     MIDGE_TRY(midge_emit_spread(node, &options->spread, midge_input_operand(node, INITIAL_VALUE),
                                 padded));
@@ -158,10 +158,13 @@ static midge_status lower_stablehlo(midge_node *node) {
 
 // Limits of REDUCE_WINDOW, STABLEHLO_REDUCE_WINDOW, STABLEHLO_SCATTER: a quantised sum needs one
 // scale and the zero point 0, and a quantised product also the scale 1.
-static const midge_op_def reduce_window = {
-    TFL_OP_REDUCE_WINDOW, {5, 5, 1},
-    .is_costly = true,    .options_size = sizeof(midge_fold_params),
-    .prepare = prepare,   .copied_inputs = MIDGE_COPIES(DATA) | MIDGE_COPIES(INITIAL_VALUE)};
+static const midge_op_def reduce_window = {TFL_OP_REDUCE_WINDOW,
+                                           {5, 5, 1},
+                                           .is_costly = true,
+                                           .options_size = sizeof(midge_fold_params),
+                                           .prepare = prepare_reduce_window,
+                                           .copied_inputs = MIDGE_COPIES(WINDOWED_DATA) |
+                                                            MIDGE_COPIES(INITIAL_VALUE)};
 
 // Limits of STABLEHLO_REDUCE_WINDOW: It folds one input. The body is a single add, multiply,
 // minimum, maximum, logical and, or logical or.
@@ -170,14 +173,15 @@ static const midge_op_def stablehlo = {TFL_OP_STABLEHLO_REDUCE_WINDOW,
                                        .is_costly = true,
                                        .options_size = sizeof(stablehlo_options),
                                        .prepare = prepare_stablehlo,
-                                       .copied_inputs =
-                                           MIDGE_COPIES(DATA) | MIDGE_COPIES(INITIAL_VALUE)};
+                                       .copied_inputs = MIDGE_COPIES(WINDOWED_DATA) |
+                                                        MIDGE_COPIES(INITIAL_VALUE)};
 
 enum {
-    TYPES = MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_BOOL) | MIDGE_SET_F32 |
-            MIDGE_SET(MIDGE_FLOAT64)
+    REDUCE_WINDOW_TYPES = MIDGE_SET_SIGNED | MIDGE_SET(MIDGE_UINT8) | MIDGE_SET(MIDGE_BOOL) |
+                          MIDGE_SET_F32 | MIDGE_SET(MIDGE_FLOAT64)
 };
 
-const midge_operator midge_op_reduce_window = {&reduce_window, TYPES, .lower = lower};
-const midge_operator midge_op_stablehlo_reduce_window = {&stablehlo, TYPES,
+const midge_operator midge_op_reduce_window = {&reduce_window, REDUCE_WINDOW_TYPES,
+                                               .lower = lower_reduce_window};
+const midge_operator midge_op_stablehlo_reduce_window = {&stablehlo, REDUCE_WINDOW_TYPES,
                                                          .lower = lower_stablehlo};

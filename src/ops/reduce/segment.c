@@ -7,10 +7,10 @@
 #include "ops/reduce/function.h"
 #include "steps/reduce/accumulate.h"
 
-enum { DATA, SEGMENT_IDS, SEGMENT_COUNT };
+enum { SEGMENT_DATA, SEGMENT_IDS, SEGMENT_COUNT };
 
-static midge_status set_output(midge_node *node, int32_t segments) {
-    const midge_tensor data = midge_node_input(node, DATA);
+static midge_status set_segment_output(midge_node *node, int32_t segments) {
+    const midge_tensor data = midge_node_input(node, SEGMENT_DATA);
     const midge_tensor ids = midge_node_input(node, SEGMENT_IDS);
     const int32_t leading = ids.shape.rank;
     MIDGE_TRY(midge_expect_type(node, &ids, MIDGE_INT32));
@@ -28,7 +28,7 @@ static midge_status set_output(midge_node *node, int32_t segments) {
 static midge_status prepare_unsorted(midge_node *node) {
     int32_t segments;
     MIDGE_TRY(midge_read_list(node, SEGMENT_COUNT, 1, &segments));
-    return set_output(node, segments);
+    return set_segment_output(node, segments);
 }
 
 static midge_status prepare_sorted(midge_node *node) {
@@ -43,10 +43,10 @@ static midge_status prepare_sorted(midge_node *node) {
                                         (int)id, (int)i, (int)last);
         last = id;
     }
-    return set_output(node, ids.shape.dims[0] ? midge_saturate((int64_t)last + 1) : 0);
+    return set_segment_output(node, ids.shape.dims[0] ? midge_saturate((int64_t)last + 1) : 0);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_segment(midge_node *node) {
     const midge_shape ids = midge_node_input(node, SEGMENT_IDS).shape;
     const midge_tensor output = midge_node_output(node, 0);
     const midge_segment_params params = {
@@ -56,7 +56,7 @@ static midge_status lower(midge_node *node) {
         .segments = output.shape.dims[0],
         .row_length = midge_shape_product(&output.shape, 1, output.shape.rank),
     };
-    const midge_operand operands[] = {midge_input_operand(node, DATA),
+    const midge_operand operands[] = {midge_input_operand(node, SEGMENT_DATA),
                                       midge_input_operand(node, SEGMENT_IDS),
                                       midge_output_operand(node, 0)};
     return midge_emit(node, &midge_step_fold_segments, &params, sizeof params, operands);
@@ -65,19 +65,23 @@ static midge_status lower(midge_node *node) {
 // Limits of SEGMENT_SUM: the segment ids decide the output's shape, so they must be constant unless
 // the interpreter is on the heap.
 static const midge_op_def sorted_sum = {TFL_OP_SEGMENT_SUM, {2, 2, 1}, .prepare = prepare_sorted};
-static const midge_op_def sum = {
+static const midge_op_def segment_sum = {
     TFL_OP_UNSORTED_SEGMENT_SUM, {3, 3, 1}, .prepare = prepare_unsorted};
-static const midge_op_def product = {
+static const midge_op_def segment_product = {
     TFL_OP_UNSORTED_SEGMENT_PROD, {3, 3, 1}, .prepare = prepare_unsorted};
-static const midge_op_def max = {
+static const midge_op_def segment_max = {
     TFL_OP_UNSORTED_SEGMENT_MAX, {3, 3, 1}, .prepare = prepare_unsorted};
-static const midge_op_def min = {
+static const midge_op_def segment_min = {
     TFL_OP_UNSORTED_SEGMENT_MIN, {3, 3, 1}, .prepare = prepare_unsorted};
 
-enum { TYPES = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) };
+enum { SEGMENT_TYPES = MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32) };
 
-const midge_operator midge_op_segment_sum = {&sorted_sum, TYPES, .lower = lower};
-const midge_operator midge_op_unsorted_segment_sum = {&sum, TYPES, .lower = lower};
-const midge_operator midge_op_unsorted_segment_prod = {&product, TYPES, .lower = lower};
-const midge_operator midge_op_unsorted_segment_max = {&max, TYPES, .lower = lower};
-const midge_operator midge_op_unsorted_segment_min = {&min, TYPES, .lower = lower};
+const midge_operator midge_op_segment_sum = {&sorted_sum, SEGMENT_TYPES, .lower = lower_segment};
+const midge_operator midge_op_unsorted_segment_sum = {&segment_sum, SEGMENT_TYPES,
+                                                      .lower = lower_segment};
+const midge_operator midge_op_unsorted_segment_prod = {&segment_product, SEGMENT_TYPES,
+                                                       .lower = lower_segment};
+const midge_operator midge_op_unsorted_segment_max = {&segment_max, SEGMENT_TYPES,
+                                                      .lower = lower_segment};
+const midge_operator midge_op_unsorted_segment_min = {&segment_min, SEGMENT_TYPES,
+                                                      .lower = lower_segment};

@@ -5,11 +5,11 @@
 #include "ops/stablehlo.h"
 #include "steps/reduce/accumulate.h"
 
-enum { DATA, INDICES, UPDATES };
+enum { SCATTERED_DATA, UPDATE_INDICES, UPDATES };
 
 static midge_status read_update_axes(midge_node *node, const midge_shape *windows,
                                      const int32_t *strides) {
-    const midge_tensor data = midge_node_input(node, DATA);
+    const midge_tensor data = midge_node_input(node, SCATTERED_DATA);
     const midge_tensor updates = midge_node_input(node, UPDATES);
     midge_axis_list within, unspanned;
     MIDGE_TRY(midge_read_axis_list(node, TFL_STABLEHLO_SCATTER_OPTIONS_UPDATE_WINDOW_DIMS, &updates,
@@ -41,9 +41,9 @@ static midge_status read_update_axes(midge_node *node, const midge_shape *window
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
-    const midge_tensor data = midge_node_input(node, DATA);
-    const midge_tensor indices = midge_node_input(node, INDICES);
+static midge_status prepare_stablehlo_scatter(midge_node *node) {
+    const midge_tensor data = midge_node_input(node, SCATTERED_DATA);
+    const midge_tensor indices = midge_node_input(node, UPDATE_INDICES);
     const midge_tensor updates = midge_node_input(node, UPDATES);
     midge_window_scatter_params *params = node->options;
     MIDGE_TRY(midge_expect_type(node, &updates, data.type));
@@ -66,11 +66,11 @@ static midge_status prepare(midge_node *node) {
     return midge_expect_foldable(node, params->function);
 }
 
-static midge_status lower(midge_node *node) {
-    const midge_operand operands[] = {midge_input_operand(node, INDICES),
+static midge_status lower_stablehlo_scatter(midge_node *node) {
+    const midge_operand operands[] = {midge_input_operand(node, UPDATE_INDICES),
                                       midge_input_operand(node, UPDATES),
                                       midge_output_operand(node, 0)};
-    MIDGE_TRY(midge_emit_bytes(node, midge_input_operand(node, DATA), operands[2],
+    MIDGE_TRY(midge_emit_bytes(node, midge_input_operand(node, SCATTERED_DATA), operands[2],
                                midge_node_output(node, 0).bytes));
     return midge_emit(node, &midge_step_scatter_windows, node->options,
                       sizeof(midge_window_scatter_params), operands);
@@ -81,9 +81,10 @@ static midge_status lower(midge_node *node) {
 static const midge_op_def scatter = {TFL_OP_STABLEHLO_SCATTER,
                                      {3, 3, 1},
                                      .options_size = sizeof(midge_window_scatter_params),
-                                     .prepare = prepare,
-                                     .copied_inputs = MIDGE_COPIES(DATA) | MIDGE_COPIES(UPDATES)};
+                                     .prepare = prepare_stablehlo_scatter,
+                                     .copied_inputs =
+                                         MIDGE_COPIES(SCATTERED_DATA) | MIDGE_COPIES(UPDATES)};
 
 const midge_operator midge_op_stablehlo_scatter = {
     &scatter, MIDGE_SET_REAL | MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED | MIDGE_SET(MIDGE_BOOL),
-    .lower = lower};
+    .lower = lower_stablehlo_scatter};

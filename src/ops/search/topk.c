@@ -3,11 +3,11 @@
 #include "ops/movement/axes.h"
 #include "steps/search/search.h"
 
-enum { VALUES, INDICES };
+enum { TOP_VALUES, TOP_INDICES };
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_topk(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor indices = midge_node_output(node, INDICES);
+    const midge_tensor indices = midge_node_output(node, TOP_INDICES);
     int32_t last = -1, k;
     MIDGE_TRY(midge_resolve_axis(node, &input, &last));
     MIDGE_TRY(midge_read_list(node, 1, 1, &k));
@@ -22,14 +22,14 @@ static midge_status prepare(midge_node *node) {
     if (is_narrow && length - 1 > INT16_MAX && midge_shape_count(&shape))
         return midge_invalid_tensor(node, &indices, "has type int16, too small for rows of %d",
                                     (int)length);
-    MIDGE_TRY(midge_node_set_output(node, VALUES, input.type, &shape));
-    return midge_node_set_output(node, INDICES,
+    MIDGE_TRY(midge_node_set_output(node, TOP_VALUES, input.type, &shape));
+    return midge_node_set_output(node, TOP_INDICES,
                                  is_narrow ? MIDGE_INT16 : midge_index_type(&indices), &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_topk(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_tensor indices = midge_node_output(node, INDICES);
+    const midge_tensor indices = midge_node_output(node, TOP_INDICES);
     const int32_t last = input.shape.rank - 1;
     const midge_top_params params = {
         .type = (int32_t)input.type,
@@ -38,14 +38,15 @@ static midge_status lower(midge_node *node) {
         .row_length = (uint32_t)input.shape.dims[last],
         .wanted = (uint32_t)indices.shape.dims[last],
     };
-    const midge_operand operands[] = {
-        midge_input_operand(node, 0), midge_output_operand(node, VALUES),
-        midge_output_operand(node, INDICES), midge_scratch(node, params.wanted * sizeof(uint32_t))};
+    const midge_operand operands[] = {midge_input_operand(node, 0),
+                                      midge_output_operand(node, TOP_VALUES),
+                                      midge_output_operand(node, TOP_INDICES),
+                                      midge_scratch(node, params.wanted * sizeof(uint32_t))};
     return midge_emit(node, &midge_step_top, &params, sizeof params, operands);
 }
 
 static const midge_op_def topk = {
-    TFL_OP_TOPK_V2, {2, 2, 2}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+    TFL_OP_TOPK_V2, {2, 2, 2}, .prepare = prepare_topk, .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_topk_v2 = {&topk, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED,
-                                         .lower = lower};
+                                         .lower = lower_topk};

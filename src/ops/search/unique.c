@@ -6,14 +6,14 @@
 #include "ops/op.h"
 #include "steps/search/search.h"
 
-enum { VALUES, INDICES };
+enum { UNIQUE_VALUES, UNIQUE_INDICES };
 
 // Whether an element of the sorted input differs from the one before it.
 static bool starts_run(const midge_numbers *numbers, const uint32_t *ranking, uint32_t i) {
     return i == 0 || midge_descending(numbers, ranking[i - 1], ranking[i]) != 0;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_unique(midge_node *node) {
     midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_rank(node, &input, 1));
     MIDGE_TRY(midge_node_read(node, &input));
@@ -29,11 +29,11 @@ static midge_status prepare(midge_node *node) {
     for (uint32_t i = 0; i < count; i++)
         shape.dims[0] += starts_run(&numbers, ranking, i);
 
-    const midge_tensor declared = midge_node_output(node, INDICES);
+    const midge_tensor declared = midge_node_output(node, UNIQUE_INDICES);
     const midge_type index_type = midge_index_type(&declared);
     void *values, *indices;
-    MIDGE_TRY(midge_node_give_output(node, VALUES, input.type, &shape, 0, &values));
-    MIDGE_TRY(midge_node_give_output(node, INDICES, index_type, &input.shape, 0, &indices));
+    MIDGE_TRY(midge_node_give_output(node, UNIQUE_VALUES, input.type, &shape, 0, &values));
+    MIDGE_TRY(midge_node_give_output(node, UNIQUE_INDICES, index_type, &input.shape, 0, &indices));
 
     // Ties are ranked in order, so a run starts with its value's first appearance. Each index
     // points there until the second loop reaches it.
@@ -56,6 +56,6 @@ static midge_status prepare(midge_node *node) {
 // Limits of UNIQUE: the data decides the output's shape, so it must be constant unless the
 // interpreter is on the heap. All NaNs count as one value.
 static const midge_op_def unique = {
-    TFL_OP_UNIQUE, {1, 1, 2}, .prepare = prepare, .copied_inputs = MIDGE_COPIES(0)};
+    TFL_OP_UNIQUE, {1, 1, 2}, .prepare = prepare_unique, .copied_inputs = MIDGE_COPIES(0)};
 
 const midge_operator midge_op_unique = {&unique, MIDGE_SET_F32 | MIDGE_SET_Q8 | MIDGE_SET_SIGNED};

@@ -9,7 +9,7 @@ static bool is_true(const midge_tensor *input, int32_t index) {
                : midge_load_integer(input->type, input->data, (size_t)index) != input->zero_point;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_where(midge_node *node) {
     midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_node_read(node, &input));
     const int32_t count = midge_shape_count(&input.shape);
@@ -33,7 +33,7 @@ static midge_status prepare(midge_node *node) {
 
 // Limits of WHERE: the data decides the output's shape, so it must be constant unless the
 // interpreter is on the heap.
-static const midge_op_def where = {TFL_OP_WHERE, {1, 1, 1}, .prepare = prepare};
+static const midge_op_def where = {TFL_OP_WHERE, {1, 1, 1}, .prepare = prepare_where};
 
 const midge_operator midge_op_where = {&where, MIDGE_SET(MIDGE_BOOL) | MIDGE_SET_F32 |
                                                    MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED};

@@ -3,7 +3,7 @@
 #include "ops/custom.h"
 #include "steps/signal/stream.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_delay(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 1));
     int32_t delay;
@@ -16,7 +16,7 @@ static midge_status prepare(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_delay(midge_node *node) {
     const midge_delay_params *params = node->options;
     if (params->delay == 0) {
         const midge_tensor input = midge_node_input(node, 0), output = midge_node_output(node, 0);
@@ -39,7 +39,7 @@ static const midge_op_def delay = {TFL_OP_CUSTOM,
                                    .has_effects = true,
                                    .options_size = sizeof(midge_delay_params),
                                    .custom_name = "SignalDelay",
-                                   .prepare = prepare,
+                                   .prepare = prepare_delay,
                                    .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_signal_delay = {&delay, MIDGE_SET(MIDGE_INT16), .lower = lower};
+const midge_operator midge_op_signal_delay = {&delay, MIDGE_SET(MIDGE_INT16), .lower = lower_delay};

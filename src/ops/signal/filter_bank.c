@@ -151,7 +151,7 @@ const midge_operator midge_op_signal_pcan = {&pcan, MIDGE_SET(MIDGE_UINT32), .lo
 
 // SignalFilterBankLog -----------------------------------------------------------------------------
 
-static midge_status prepare_log(midge_node *node) {
+static midge_status prepare_filter_bank_log(midge_node *node) {
     midge_filter_bank_log_params *params = node->options;
     MIDGE_TRY(midge_custom_integer_in(node, "input_correction_bits", 0, 31, &params->input_shift));
     MIDGE_TRY(midge_custom_integer(node, "output_scale", &params->output_scale));
@@ -179,11 +179,11 @@ static midge_status lower_log(midge_node *node) {
                       sizeof(midge_filter_bank_log_params), operands);
 }
 
-static const midge_op_def logarithm = {TFL_OP_CUSTOM,
-                                       {1, 1, 1},
-                                       .options_size = sizeof(midge_filter_bank_log_params),
-                                       .custom_name = "SignalFilterBankLog",
-                                       .prepare = prepare_log};
+static const midge_op_def filter_bank_log = {TFL_OP_CUSTOM,
+                                             {1, 1, 1},
+                                             .options_size = sizeof(midge_filter_bank_log_params),
+                                             .custom_name = "SignalFilterBankLog",
+                                             .prepare = prepare_filter_bank_log};
 
-const midge_operator midge_op_signal_filter_bank_log = {&logarithm, MIDGE_SET(MIDGE_UINT32),
+const midge_operator midge_op_signal_filter_bank_log = {&filter_bank_log, MIDGE_SET(MIDGE_UINT32),
                                                         .lower = lower_log};

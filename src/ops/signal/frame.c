@@ -23,13 +23,13 @@ static midge_status lower_window(midge_node *node) {
     return midge_emit_plain(node, &midge_step_taper, node->options, sizeof(midge_taper_params));
 }
 
-static const midge_op_def window = {TFL_OP_CUSTOM,
-                                    {2, 2, 1},
-                                    .options_size = sizeof(midge_taper_params),
-                                    .custom_name = "SignalWindow",
-                                    .prepare = prepare_window};
+static const midge_op_def window_def = {TFL_OP_CUSTOM,
+                                        {2, 2, 1},
+                                        .options_size = sizeof(midge_taper_params),
+                                        .custom_name = "SignalWindow",
+                                        .prepare = prepare_window};
 
-const midge_operator midge_op_signal_window = {&window, MIDGE_SET(MIDGE_INT16),
+const midge_operator midge_op_signal_window = {&window_def, MIDGE_SET(MIDGE_INT16),
                                                .lower = lower_window};
 
 // SignalFftAutoScale ------------------------------------------------------------------------------

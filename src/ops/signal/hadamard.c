@@ -18,7 +18,7 @@ static midge_status check_signs(midge_node *node) {
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_hadamard(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     int32_t size;
     MIDGE_TRY(midge_custom_integer(node, "hadamard_size", &size));
@@ -34,7 +34,7 @@ static midge_status prepare(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_hadamard(midge_node *node) {
     return midge_emit_in_place(node, &midge_step_hadamard, node->options,
                                sizeof(midge_hadamard_params));
 }
@@ -44,6 +44,7 @@ static const midge_op_def hadamard = {TFL_OP_CUSTOM,
                                       {1, 1, 1},
                                       .options_size = sizeof(midge_hadamard_params),
                                       .custom_name = "aeq.hadamard_rotation",
-                                      .prepare = prepare};
+                                      .prepare = prepare_hadamard};
 
-const midge_operator midge_op_aeq_hadamard_rotation = {&hadamard, MIDGE_SET_F32, .lower = lower};
+const midge_operator midge_op_aeq_hadamard_rotation = {&hadamard, MIDGE_SET_F32,
+                                                       .lower = lower_hadamard};

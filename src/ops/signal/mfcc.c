@@ -7,7 +7,7 @@
 
 enum { ROOTS_PER_BAND = 4 };
 
-static midge_status read_options(midge_node *node, midge_mfcc_params *params) {
+static midge_status read_mfcc_options(midge_node *node, midge_mfcc_params *params) {
     // The frequencies are stored as floats, but LiteRT drops their fractions.
     MIDGE_TRY(midge_custom_integer_in(node, "lower_frequency_limit", 0, INT32_MAX - 1,
                                       &params->low_hertz));
@@ -19,13 +19,13 @@ static midge_status read_options(midge_node *node, midge_mfcc_params *params) {
                                    &params->coefficients);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_mfcc(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0), rate = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_rank(node, &input, 3));
     MIDGE_TRY(midge_expect_type(node, &rate, MIDGE_INT32));
     MIDGE_TRY(midge_expect_count(node, &rate, 1));
     midge_mfcc_params *params = node->options;
-    MIDGE_TRY(read_options(node, params));
+    MIDGE_TRY(read_mfcc_options(node, params));
 
     midge_shape shape = input.shape;
     params->frames = midge_shape_product(&shape, 0, 2);
@@ -37,7 +37,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, MIDGE_FLOAT32, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_mfcc(midge_node *node) {
     const midge_mfcc_params *params = node->options;
     const midge_operand operands[] = {
         midge_input_operand(node, 0),
@@ -53,6 +53,6 @@ static midge_status lower(midge_node *node) {
 // bands.
 static const midge_op_def mfcc = {TFL_OP_CUSTOM,         {2, 2, 1},
                                   .is_costly = true,     .options_size = sizeof(midge_mfcc_params),
-                                  .custom_name = "Mfcc", .prepare = prepare};
+                                  .custom_name = "Mfcc", .prepare = prepare_mfcc};
 
-const midge_operator midge_op_mfcc = {&mfcc, MIDGE_SET_F32, .lower = lower};
+const midge_operator midge_op_mfcc = {&mfcc, MIDGE_SET_F32, .lower = lower_mfcc};

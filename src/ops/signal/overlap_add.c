@@ -3,7 +3,7 @@
 #include "ops/custom.h"
 #include "steps/signal/stream.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_overlap_add(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 2));
     midge_shape shape = input.shape;
@@ -20,7 +20,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_overlap_add(midge_node *node) {
     const midge_overlap_add_params *params = node->options;
     const uint64_t sums = (uint64_t)params->rows * (uint64_t)params->frame_size;
     const midge_operand operands[] = {
@@ -36,7 +36,7 @@ static const midge_op_def overlap_add = {TFL_OP_CUSTOM,
                                          .has_effects = true,
                                          .options_size = sizeof(midge_overlap_add_params),
                                          .custom_name = "SignalOverlapAdd",
-                                         .prepare = prepare};
+                                         .prepare = prepare_overlap_add};
 
 const midge_operator midge_op_signal_overlap_add = {
-    &overlap_add, MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT16), .lower = lower};
+    &overlap_add, MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT16), .lower = lower_overlap_add};

@@ -15,7 +15,7 @@ static bool has_only_small_factors(int32_t length) {
     return length == 1;
 }
 
-static midge_status prepare(midge_node *node, bool is_inverse) {
+static midge_status prepare_real_fft(midge_node *node, bool is_inverse) {
     const midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 1));
     int32_t length;
@@ -41,11 +41,11 @@ static midge_status prepare(midge_node *node, bool is_inverse) {
 }
 
 static midge_status prepare_rfft(midge_node *node) {
-    return prepare(node, false);
+    return prepare_real_fft(node, false);
 }
 
 static midge_status prepare_irfft(midge_node *node) {
-    return prepare(node, true);
+    return prepare_real_fft(node, true);
 }
 
 // Floats ------------------------------------------------------------------------------------------

@@ -15,7 +15,7 @@ static midge_status read_length(midge_node *node, const midge_tensor *lengths, i
     return MIDGE_OK;
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_rfft2d(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_tensor lengths = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 2));
@@ -34,7 +34,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, MIDGE_COMPLEX64, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_rfft2d(midge_node *node) {
     const midge_rfft2d_params *params = node->options;
     const uint64_t bins = (uint64_t)params->height * (uint64_t)(params->width / 2 + 1);
     const midge_operand operands[] = {
@@ -48,7 +48,9 @@ static midge_status lower(midge_node *node) {
 }
 
 // Limits of RFFT2D: each length is a power of two, up to 2^24.
-static const midge_op_def rfft2d = {
-    TFL_OP_RFFT2D, {2, 2, 1}, .options_size = sizeof(midge_rfft2d_params), .prepare = prepare};
+static const midge_op_def rfft2d = {TFL_OP_RFFT2D,
+                                    {2, 2, 1},
+                                    .options_size = sizeof(midge_rfft2d_params),
+                                    .prepare = prepare_rfft2d};
 
-const midge_operator midge_op_rfft2d = {&rfft2d, MIDGE_SET_F32, .lower = lower};
+const midge_operator midge_op_rfft2d = {&rfft2d, MIDGE_SET_F32, .lower = lower_rfft2d};

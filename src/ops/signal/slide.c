@@ -113,7 +113,7 @@ static midge_status prepare_circular_buffer(midge_node *node) {
     return midge_node_set_output(node, 0, MIDGE_INT8, &output.shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_slide(midge_node *node) {
     midge_slide_params params = *(const midge_slide_params *)node->options;
     const midge_operand state = midge_node_state(
         node, sizeof(midge_slide_state) + (uint64_t)params.rows * params.ring_bytes);
@@ -160,7 +160,9 @@ static const midge_op_def circular_buffer = {TFL_OP_CUSTOM,
                                              .prepare = prepare_circular_buffer,
                                              .copied_inputs = MIDGE_COPIES(0)};
 
-const midge_operator midge_op_signal_framer = {&framer, MIDGE_SET(MIDGE_INT16), .lower = lower};
-const midge_operator midge_op_signal_stacker = {&stacker, MIDGE_SET(MIDGE_INT16), .lower = lower};
+const midge_operator midge_op_signal_framer = {&framer, MIDGE_SET(MIDGE_INT16),
+                                               .lower = lower_slide};
+const midge_operator midge_op_signal_stacker = {&stacker, MIDGE_SET(MIDGE_INT16),
+                                                .lower = lower_slide};
 const midge_operator midge_op_circular_buffer = {&circular_buffer, MIDGE_SET(MIDGE_INT8),
-                                                 .lower = lower};
+                                                 .lower = lower_slide};

@@ -5,7 +5,7 @@
 #include "ops/signal/roots.h"
 #include "steps/signal/fourier.h"
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_spectrogram(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(midge_expect_rank(node, &input, 2));
     midge_spectrogram_params *params = node->options;
@@ -21,7 +21,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, MIDGE_FLOAT32, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_spectrogram(midge_node *node) {
     const midge_spectrogram_params *params = node->options;
     const midge_operand operands[] = {
         midge_input_operand(node, 0),
@@ -38,6 +38,7 @@ static const midge_op_def spectrogram = {TFL_OP_CUSTOM,
                                          {1, 1, 1},
                                          .options_size = sizeof(midge_spectrogram_params),
                                          .custom_name = "AudioSpectrogram",
-                                         .prepare = prepare};
+                                         .prepare = prepare_spectrogram};
 
-const midge_operator midge_op_audio_spectrogram = {&spectrogram, MIDGE_SET_F32, .lower = lower};
+const midge_operator midge_op_audio_spectrogram = {&spectrogram, MIDGE_SET_F32,
+                                                   .lower = lower_spectrogram};

@@ -10,7 +10,7 @@ static bool has_fixed_keys(const midge_node *node) {
     return keys.data && midge_node_is_constant(node, &keys);
 }
 
-static midge_status prepare_rows(midge_node *node) {
+static midge_status prepare_row_lookup(midge_node *node) {
     const midge_tensor queries = midge_node_input(node, QUERIES);
     const midge_tensor keys = midge_node_input(node, KEYS), rows = midge_node_input(node, ROWS);
     MIDGE_TRY(midge_expect_type(node, &queries, MIDGE_INT32));
@@ -51,8 +51,8 @@ static midge_string string_for(const void *argument, size_t query) {
     return row < 0 ? (midge_string){0} : midge_string_at(&inputs[ROWS], (size_t)row);
 }
 
-static midge_status prepare_strings(midge_node *node) {
-    MIDGE_TRY(prepare_rows(node));
+static midge_status prepare_string_lookup(midge_node *node) {
+    MIDGE_TRY(prepare_row_lookup(node));
     midge_tensor inputs[3];
     for (uint32_t i = 0; i < MIDGE_COUNT(inputs); i++) {
         inputs[i] = midge_node_input(node, i);
@@ -75,10 +75,10 @@ static midge_status prepare_strings(midge_node *node) {
 static const midge_op_def of_rows = {TFL_OP_HASHTABLE_LOOKUP,
                                      {3, 3, 2},
                                      .data_input = ROWS,
-                                     .prepare = prepare_rows,
+                                     .prepare = prepare_row_lookup,
                                      .copied_inputs = MIDGE_COPIES(ROWS)};
 static const midge_op_def of_strings = {
-    TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_strings};
+    TFL_OP_HASHTABLE_LOOKUP, {3, 3, 2}, .data_input = ROWS, .prepare = prepare_string_lookup};
 
 const midge_operator midge_op_hashtable_lookup_any = {&of_rows, MIDGE_SET_PLAIN,
                                                       .lower = lower_rows};

@@ -5,7 +5,7 @@
 
 enum { MAX_BITS = 32 };
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_lsh_projection(midge_node *node) {
     const midge_tensor seeds = midge_node_input(node, 0), weights = midge_node_input(node, 2);
     midge_tensor items = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_rank(node, &seeds, 2));
@@ -40,7 +40,7 @@ static midge_status prepare(midge_node *node) {
     return midge_node_set_output(node, 0, MIDGE_INT32, &shape);
 }
 
-static midge_status lower(midge_node *node) {
+static midge_status lower_lsh_projection(midge_node *node) {
     const midge_lsh_params *params = node->options;
     midge_operand operands[5];
     for (uint32_t i = 0; i < 3; i++)
@@ -55,6 +55,7 @@ static const midge_op_def lsh_projection = {TFL_OP_LSH_PROJECTION,
                                             {2, 3, 1},
                                             .is_costly = true,
                                             .options_size = sizeof(midge_lsh_params),
-                                            .prepare = prepare};
+                                            .prepare = prepare_lsh_projection};
 
-const midge_operator midge_op_lsh_projection = {&lsh_projection, MIDGE_SET_F32, .lower = lower};
+const midge_operator midge_op_lsh_projection = {&lsh_projection, MIDGE_SET_F32,
+                                                .lower = lower_lsh_projection};

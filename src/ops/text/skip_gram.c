@@ -31,7 +31,7 @@ static bool is_space(char byte) {
 
 // As in LiteRT, a space at the very start belongs to the first word, which is then dropped unless
 // it is also the last.
-static uint32_t split(midge_string sentence, word *words) {
+static uint32_t split_words(midge_string sentence, word *words) {
     uint32_t count = 0, start = 0;
     for (uint32_t end = 1; end <= sentence.size; end++) {
         const bool is_last = end == sentence.size;
@@ -67,7 +67,7 @@ static void drop_last_word(walk *self) {
 }
 
 // Moves to the next gram. Before the first and after the last, the present gram is empty.
-static bool advance(walk *self) {
+static bool advance_walk(walk *self) {
     do {
         if (self->size)
             drop_last_word(self);
@@ -81,13 +81,13 @@ static midge_string next_gram(const void *argument, size_t index) {
     walk *self = *(walk *const *)argument;
     if (index == 0)
         self->text_size = self->size = self->candidate = 0;
-    advance(self);
+    advance_walk(self);
     return (midge_string){self->text + 1, self->text_size - 1};
 }
 
 static midge_status give_grams(midge_node *node, walk *self) {
     midge_shape shape = {.rank = 1};
-    for (uint64_t bytes = 0; advance(self); shape.dims[0]++) {
+    for (uint64_t bytes = 0; advance_walk(self); shape.dims[0]++) {
         bytes += sizeof(int32_t) + self->text_size - 1;
         if (bytes > MIDGE_MAX_TENSOR_BYTES)
             return midge_unsupported(node, "has grams past the limit of 2 GiB for a tensor");
@@ -95,7 +95,7 @@ static midge_status give_grams(midge_node *node, walk *self) {
     return midge_give_strings(node, 0, &shape, next_gram, &self);
 }
 
-static midge_status prepare(midge_node *node) {
+static midge_status prepare_skip_gram(midge_node *node) {
     midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_type(node, &output, MIDGE_STRING));
@@ -118,13 +118,13 @@ static midge_status prepare(midge_node *node) {
     };
     if (!self.words || !self.chosen || !self.text)
         return MIDGE_ERROR_MEMORY;
-    self.word_count = split(sentence, self.words);
+    self.word_count = split_words(sentence, self.words);
     if (self.word_count < self.full_size) // Then there are not even shorter grams.
         self.full_size = 0;
     return give_grams(node, &self);
 }
 
 // Limits of SKIP_GRAM: the input is one sentence.
-static const midge_op_def skip_gram = {TFL_OP_SKIP_GRAM, {1, 1, 1}, .prepare = prepare};
+static const midge_op_def skip_gram = {TFL_OP_SKIP_GRAM, {1, 1, 1}, .prepare = prepare_skip_gram};
 
 const midge_operator midge_op_skip_gram = {&skip_gram, MIDGE_SET(MIDGE_STRING)};

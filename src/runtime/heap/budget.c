@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "os/os.h"
 
-static void *allocate(const midge_heap *heap, size_t size) {
+static void *budget_allocate(const midge_heap *heap, size_t size) {
     midge_budget *self = (midge_budget *)heap;
     const size_t total = self->spent + MIDGE_MIN(size, SIZE_MAX - self->spent);
     if (total > self->limit) {
@@ -16,14 +16,15 @@ static void *allocate(const midge_heap *heap, size_t size) {
     return block;
 }
 
-static void release(const midge_heap *heap, void *block, size_t size) {
+static void budget_release(const midge_heap *heap, void *block, size_t size) {
     ((midge_budget *)heap)->spent -= size;
     midge_os_release(block);
 }
 
 midge_budget midge_budget_of(size_t max_memory) {
     const size_t most = SIZE_MAX - 1; // So that a total that has saturated is past it.
-    return (midge_budget){{allocate, release}, max_memory ? MIDGE_MIN(max_memory, most) : most};
+    return (midge_budget){{budget_allocate, budget_release},
+                          max_memory ? MIDGE_MIN(max_memory, most) : most};
 }
 
 midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error) {

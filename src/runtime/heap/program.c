@@ -26,8 +26,8 @@ static void return_to_first_range(midge_program *program) {
                         program->used_after_first[MIDGE_TEMPORARY]);
 }
 
-static midge_status build(midge_program *program, size_t file_bytes,
-                          const midge_shape *input_shapes) {
+static midge_status build_program(midge_program *program, size_t file_bytes,
+                                  const midge_shape *input_shapes) {
     midge_graph *graph = &program->graph;
     if (input_shapes) {
         program->input_shapes = midge_duplicate(&program->memory, input_shapes,
@@ -57,7 +57,7 @@ midge_status midge_program_create(const midge_settings *settings, const midge_en
         .entry = *entry,
         .graph = {.settings = settings, .memory = &self->memory, .error = error},
     };
-    return build(self, file_bytes, input_shapes);
+    return build_program(self, file_bytes, input_shapes);
 }
 
 void midge_program_free(midge_program *program) {

@@ -14,7 +14,7 @@ typedef struct {
 } decoder;
 
 // The next bits, at most 16. Past the end of the stream they are zeros.
-static uint32_t peek(const decoder *self, uint32_t width) {
+static uint32_t peek_bits(const decoder *self, uint32_t width) {
     const uint64_t first = self->position / 8;
     uint32_t bits = 0;
     for (uint64_t byte = first; byte < first + 3; byte++)
@@ -27,7 +27,7 @@ static bool skip(decoder *self, uint32_t width) {
     return self->position <= (uint64_t)self->params->stream_bytes * 8;
 }
 
-static size_t channel_of(const decoder *self, size_t element) {
+static size_t decoded_channel(const decoder *self, size_t element) {
     return element / self->params->channel_run % self->params->channels;
 }
 
@@ -40,28 +40,29 @@ static bool copy_value(const decoder *self, size_t element, uint64_t value) {
     return true;
 }
 
-static bool store(const decoder *self, size_t element, int64_t value) {
+static bool store_decoded(const decoder *self, size_t element, int64_t value) {
     if (self->output)
         midge_store_integer(self->params->type, self->output, element, value);
     return true;
 }
 
-static bool look_up(decoder *self, size_t element) {
-    const uint64_t first = (uint64_t)channel_of(self, element) * self->params->stride;
-    const uint32_t choice = peek(self, self->params->width);
+static bool look_up_element(decoder *self, size_t element) {
+    const uint64_t first = (uint64_t)decoded_channel(self, element) * self->params->stride;
+    const uint32_t choice = peek_bits(self, self->params->width);
     return skip(self, self->params->width) && copy_value(self, element, first + choice);
 }
 
 static bool unprune(decoder *self, size_t element) {
-    const bool is_kept = peek(self, 1);
+    const bool is_kept = peek_bits(self, 1);
     if (!skip(self, 1))
         return false;
     if (is_kept)
         return copy_value(self, element, self->values_used++);
     const uint32_t count = self->params->zero_point_count;
-    const size_t channel = count > 1 ? channel_of(self, element) : 0;
-    return store(self, element,
-                 count ? midge_load_integer(MIDGE_INT64, self->sources.zero_points, channel) : 0);
+    const size_t channel = count > 1 ? decoded_channel(self, element) : 0;
+    return store_decoded(self, element,
+                         count ? midge_load_integer(MIDGE_INT64, self->sources.zero_points, channel)
+                               : 0);
 }
 
 // A leaf's length is how many of the bits that found it are its own. Any other entry holds the
@@ -72,7 +73,7 @@ static bool follow_code(decoder *self, size_t element) {
     const uint32_t value_bits = entry_bytes * 8 - 5;
     uint64_t place = 0;
     for (uint32_t width = self->params->width;;) {
-        place += peek(self, width);
+        place += peek_bits(self, width);
         if ((place + 1) * entry_bytes > self->params->table_bytes)
             return false;
         const uint32_t entry =
@@ -80,7 +81,7 @@ static bool follow_code(decoder *self, size_t element) {
         const uint32_t value = entry & ((1u << value_bits) - 1);
         const uint32_t length = entry >> value_bits & 0xF;
         if (entry >> (value_bits + 4))
-            return skip(self, MIDGE_MIN(length, width)) && store(self, element, value);
+            return skip(self, MIDGE_MIN(length, width)) && store_decoded(self, element, value);
         if (!skip(self, width))
             return false;
         place += value;
@@ -90,7 +91,7 @@ static bool follow_code(decoder *self, size_t element) {
 
 bool midge_decode(const midge_decode_params *params, midge_decode_sources sources, void *output) {
     static bool (*const methods[])(decoder *, size_t) = {
-        [MIDGE_DECODE_LOOKUP] = look_up,
+        [MIDGE_DECODE_LOOKUP] = look_up_element,
         [MIDGE_DECODE_HUFFMAN] = follow_code,
         [MIDGE_DECODE_PRUNED] = unprune,
     };
@@ -106,11 +107,11 @@ bool midge_decode(const midge_decode_params *params, midge_decode_sources source
     return true;
 }
 
-static midge_status run(const midge_call *call) {
+static midge_status run_decode(const midge_call *call) {
     const midge_decode_sources sources = {midge_call_operand(call, 0), midge_call_operand(call, 1),
                                           midge_call_operand(call, 2)};
     midge_decode(call->params, sources, midge_call_operand(call, 3));
     return MIDGE_OK;
 }
 
-const midge_step_kind midge_step_decode = {.run = run, .name = "decode", .operand_count = 4};
+const midge_step_kind midge_step_decode = {.run = run_decode, .name = "decode", .operand_count = 4};

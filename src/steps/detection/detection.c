@@ -14,7 +14,7 @@ static float dequantize(const midge_anchor_rows *rows, uint8_t element) {
     return (float)(element - rows->zero_point) * rows->scale;
 }
 
-static float value_at(const midge_anchor_rows *rows, const void *row, uint32_t column) {
+static float anchor_value(const midge_anchor_rows *rows, const void *row, uint32_t column) {
     if (rows->type == MIDGE_UINT8)
         return dequantize(rows, ((const uint8_t *)row)[column]);
     return ((const float *)row)[column];
@@ -35,12 +35,12 @@ static midge_box decode_box(const midge_call *call, uint32_t anchor) {
     double offset[MIDGE_BOX_COORDINATES];
     for (uint32_t i = 0; i < MIDGE_BOX_COORDINATES; i++)
         offset[i] =
-            (double)value_at(&params->offsets, offsets, i) / (double)params->offset_divisors[i];
+            (double)anchor_value(&params->offsets, offsets, i) / (double)params->offset_divisors[i];
     float centre[2], reach[2];
     for (uint32_t axis = 0; axis < 2; axis++) {
-        const double size = (double)value_at(&params->anchors, prior, axis + 2);
+        const double size = (double)anchor_value(&params->anchors, prior, axis + 2);
         centre[axis] =
-            (float)(offset[axis] * size + (double)value_at(&params->anchors, prior, axis));
+            (float)(offset[axis] * size + (double)anchor_value(&params->anchors, prior, axis));
         reach[axis] = (float)(exp(offset[axis + 2]) * size / 2);
     }
     return (midge_box){centre[0] - reach[0], centre[1] - reach[1], centre[0] + reach[0],
@@ -85,7 +85,7 @@ static void write_row(const midge_call *call, uint32_t row, midge_box box, uint3
 // All classes together ----------------------------------------------------------------------------
 
 // Separate lanes let a compiler use vectors, since it may not reorder comparisons of floats.
-static float greatest_f32(const float *values, size_t count) {
+static float greatest_score(const float *values, size_t count) {
     float lanes[] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
     size_t i = 0;
     for (; i + MIDGE_COUNT(lanes) <= count; i += MIDGE_COUNT(lanes)) {
@@ -101,7 +101,7 @@ static float greatest_f32(const float *values, size_t count) {
 
 static float best_score(const midge_detection_params *params, const void *row) {
     if (params->scores.type == MIDGE_FLOAT32)
-        return greatest_f32(row, params->class_count);
+        return greatest_score(row, params->class_count);
     uint8_t best = 0;
     for (size_t i = 0; i < params->class_count; i++)
         best = MIDGE_MAX(((const uint8_t *)row)[i], best);
@@ -126,7 +126,7 @@ static uint32_t detect_together(const midge_call *call) {
                             params->class_count);
         for (uint32_t rank = 0; rank < label_count; rank++)
             write_row(call, i * params->rows_per_box + rank, best[i].box, labels[rank],
-                      value_at(&params->scores, row, labels[rank]));
+                      anchor_value(&params->scores, row, labels[rank]));
     }
     return count;
 }
@@ -158,7 +158,7 @@ static uint32_t detect_apart(const midge_call *call) {
     for (uint32_t label = 0; label < params->class_count && midge_goes_on(call); label++) {
         for (uint32_t anchor = 0; anchor < params->anchor_count; anchor++)
             anchor_scores[anchor] =
-                value_at(&params->scores, class_scores(params, scores, anchor), label);
+                anchor_value(&params->scores, class_scores(params, scores, anchor), label);
         // Once the list is full, only what beats its last entry matters.
         const float min_score = count == params->max_detections
                                     ? nextafterf(best[count - 1].score, INFINITY)

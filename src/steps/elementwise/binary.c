@@ -8,7 +8,7 @@
 #include "numeric/real.h"
 #include "steps/elementwise/broadcast.h"
 
-static midge_status run(const midge_call *call, midge_span_function *function) {
+static midge_status run_binary(const midge_call *call, midge_span_function *function) {
     const midge_binary_params *params = call->params;
     const size_t size = midge_type_size((midge_type)params->type);
     return midge_run_spans(call, &params->loop, (midge_span_sizes){size, size, size}, function);
@@ -81,7 +81,7 @@ static midge_status span_f32(const midge_span *span) {
 }
 
 static midge_status run_binary_f32(const midge_call *call) {
-    return run(call, span_f32);
+    return run_binary(call, span_f32);
 }
 
 // A quotient in float could round up to the next whole number.
@@ -94,7 +94,7 @@ static midge_status span_floor_div(const midge_span *span) {
 }
 
 static midge_status run_floor_div_f32(const midge_call *call) {
-    return run(call, span_floor_div);
+    return run_binary(call, span_floor_div);
 }
 
 static float floor_mod(float a, float b) {
@@ -107,7 +107,7 @@ static midge_status span_floor_mod(const midge_span *span) {
 }
 
 static midge_status run_floor_mod_f32(const midge_call *call) {
-    return run(call, span_floor_mod);
+    return run_binary(call, span_floor_mod);
 }
 
 static midge_status span_pow(const midge_span *span) {
@@ -115,7 +115,7 @@ static midge_status span_pow(const midge_span *span) {
 }
 
 static midge_status run_pow_f32(const midge_call *call) {
-    return run(call, span_pow);
+    return run_binary(call, span_pow);
 }
 
 // Other types -------------------------------------------------------------------------------------
@@ -142,7 +142,7 @@ static midge_status span_real(const midge_span *span) {
 }
 
 static midge_status run_binary_real(const midge_call *call) {
-    return run(call, span_real);
+    return run_binary(call, span_real);
 }
 
 static midge_status span_atan2(const midge_span *span) {
@@ -155,7 +155,7 @@ static midge_status span_atan2(const midge_span *span) {
 }
 
 static midge_status run_atan2_real(const midge_call *call) {
-    return run(call, span_atan2);
+    return run_binary(call, span_atan2);
 }
 
 static midge_status span_mul_complex64(const midge_span *span) {
@@ -171,7 +171,7 @@ static midge_status span_mul_complex64(const midge_span *span) {
 }
 
 static midge_status run_mul_complex64(const midge_call *call) {
-    return run(call, span_mul_complex64);
+    return run_binary(call, span_mul_complex64);
 }
 
 const midge_step_kind midge_step_binary_f32 = {

@@ -5,14 +5,14 @@
 #include "steps/elementwise/binary.h"
 #include "steps/elementwise/broadcast.h"
 
-static uint64_t power(uint64_t base, uint64_t exponent) {
+static uint64_t integer_power(uint64_t base, uint64_t exponent) {
     uint64_t result = 1;
     for (; exponent; exponent /= 2, base *= base)
         result *= exponent % 2 ? base : 1;
     return result;
 }
 
-static int64_t divide(midge_binary_function function, int64_t a, int64_t b) {
+static int64_t divide_integers(midge_binary_function function, int64_t a, int64_t b) {
     if (b == -1) // The least integer has no quotient.
         return function == MIDGE_BINARY_FLOOR_MOD ? 0 : (int64_t) - (uint64_t)a;
     const bool was_rounded_up = a % b != 0 && (a < 0) != (b < 0);
@@ -21,7 +21,8 @@ static int64_t divide(midge_binary_function function, int64_t a, int64_t b) {
     return a / b - (function == MIDGE_BINARY_FLOOR_DIV && was_rounded_up);
 }
 
-static uint64_t apply(midge_binary_function function, midge_type type, int64_t a, int64_t b) {
+static uint64_t apply_to_integers(midge_binary_function function, midge_type type, int64_t a,
+                                  int64_t b) {
     const uint64_t a_bits = (uint64_t)a;
     const uint64_t b_bits = (uint64_t)b;
     const bool a_is_less = type == MIDGE_UINT64 ? a_bits < b_bits : a < b;
@@ -33,13 +34,13 @@ static uint64_t apply(midge_binary_function function, midge_type type, int64_t a
     case MIDGE_BINARY_MUL:
         return a_bits * b_bits;
     case MIDGE_BINARY_SQUARED_DIFFERENCE:
-        return power(a_bits - b_bits, 2);
+        return integer_power(a_bits - b_bits, 2);
     case MIDGE_BINARY_MAXIMUM:
         return a_is_less ? b_bits : a_bits;
     case MIDGE_BINARY_MINIMUM:
         return a_is_less ? a_bits : b_bits;
     case MIDGE_BINARY_POW:
-        return power(a_bits, b_bits);
+        return integer_power(a_bits, b_bits);
     case MIDGE_BINARY_AND:
         return a_bits & b_bits;
     case MIDGE_BINARY_XOR:
@@ -49,7 +50,7 @@ static uint64_t apply(midge_binary_function function, midge_type type, int64_t a
     case MIDGE_BINARY_SHIFT_RIGHT:
         return (uint64_t)(a >> midge_clamp(midge_saturate(b), 0, (int)midge_type_bits(type) - 1));
     default:
-        return (uint64_t)divide(function, a, b);
+        return (uint64_t)divide_integers(function, a, b);
     }
 }
 
@@ -72,7 +73,8 @@ static midge_status span_integer(const midge_span *span) {
             return midge_fail(span->error, MIDGE_ERROR_MODEL,
                               "raises an integer to the negative power %lld", (long long)b);
         // The activation applies to the result as it has wrapped around.
-        midge_store_integer(type, span->output, i, (int64_t)apply(function, type, a, b));
+        midge_store_integer(type, span->output, i,
+                            (int64_t)apply_to_integers(function, type, a, b));
         const int64_t result = midge_load_integer(type, span->output, i);
         if (result < min || result > max)
             midge_store_integer(type, span->output, i, result < min ? min : max);

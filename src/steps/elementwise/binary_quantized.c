@@ -78,7 +78,7 @@ static midge_status run_binary_q8(const midge_call *call) {
 // Any mixture of types ----------------------------------------------------------------------------
 
 // a / b * multiplier, for b > 0, by way of b's reciprocal. Both are first shifted to fill 32 bits.
-static int32_t divide(int32_t a, int32_t b, midge_multiplier multiplier) {
+static int32_t divide_quantized(int32_t a, int32_t b, midge_multiplier multiplier) {
     const int32_t a_gain = 31 - midge_floor_log2(2 * (uint64_t)(a < 0 ? ~a : a) + 1);
     const int32_t b_log2 = midge_floor_log2((uint64_t)b);
     const int32_t b_fraction = (int32_t)((uint32_t)b << (31 - b_log2) & INT32_MAX);
@@ -103,9 +103,10 @@ static midge_status span_quantized(const midge_span *span) {
             const int32_t b = b_values[i] - q.b_zero_point;
             if (function == MIDGE_BINARY_DIV && b == 0)
                 return midge_fail(span->error, MIDGE_ERROR_MODEL, "divides by zero");
-            const int32_t result = function == MIDGE_BINARY_DIV
-                                       ? divide(b < 0 ? -a : a, abs(b), q.multipliers.output)
-                                       : combine(function, false, a, b, &q.multipliers);
+            const int32_t result =
+                function == MIDGE_BINARY_DIV
+                    ? divide_quantized(b < 0 ? -a : a, abs(b), q.multipliers.output)
+                    : combine(function, false, a, b, &q.multipliers);
             values[i] = midge_q16_store(result, q.output);
         }
         midge_batch_store(at, q.output_type, span->output, values);

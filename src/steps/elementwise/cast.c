@@ -6,7 +6,7 @@
 #include "numeric/real.h"
 #include "steps/elementwise/batch.h"
 
-static bool is_real(midge_type type) {
+static bool is_real_type(midge_type type) {
     return midge_type_in(type, MIDGE_SET_REAL | MIDGE_SET_FLOAT8);
 }
 
@@ -42,16 +42,16 @@ static double integer_to_real(int64_t value, midge_type from, midge_type to) {
 
 static void convert(midge_type from, const void *input, size_t source, midge_type to, void *output,
                     size_t target) {
-    if (is_real(from)) {
+    if (is_real_type(from)) {
         const double value = load_real(from, input, source);
-        if (is_real(to))
+        if (is_real_type(to))
             store_real(to, output, target, value);
         else
             midge_store_integer(to, output, target, real_to_integer(value, to));
         return;
     }
     const int64_t value = midge_load_integer(from, input, source);
-    if (is_real(to))
+    if (is_real_type(to))
         store_real(to, output, target, integer_to_real(value, from, to));
     else
         midge_store_integer(to, output, target, value);
@@ -73,7 +73,8 @@ static midge_status run_cast(const midge_call *call) {
     void *output = midge_call_operand(call, 1);
     const midge_type from = midge_part_type((midge_type)params.from);
     const midge_type to = midge_part_type((midge_type)params.to);
-    const bool fits_int32 = from == MIDGE_INT32 || (!is_real(from) && midge_type_bits(from) < 32);
+    const bool fits_int32 =
+        from == MIDGE_INT32 || (!is_real_type(from) && midge_type_bits(from) < 32);
     if (fits_int32 && params.to == MIDGE_FLOAT32) {
         small_integers_to_f32(from, input, output, params.count);
         return MIDGE_OK;

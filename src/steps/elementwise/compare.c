@@ -14,13 +14,13 @@ static inline uint8_t holds(int32_t orders, bool is_less, bool is_equal, bool is
     return (orders & order) != 0;
 }
 
-static midge_status run(const midge_call *call, midge_span_function *function) {
+static midge_status run_compare(const midge_call *call, midge_span_function *function) {
     const midge_compare_params *params = call->params;
     const size_t size = midge_type_size((midge_type)params->type);
     return midge_run_spans(call, &params->loop, (midge_span_sizes){size, size, 1}, function);
 }
 
-static midge_status span_f32(const midge_span *span) {
+static midge_status compare_span_f32(const midge_span *span) {
     const int32_t orders = ((const midge_compare_params *)span->params)->orders;
     const size_t count = span->count;
     const float *a = span->a;
@@ -32,14 +32,14 @@ static midge_status span_f32(const midge_span *span) {
 }
 
 static midge_status run_compare_f32(const midge_call *call) {
-    return run(call, span_f32);
+    return run_compare(call, compare_span_f32);
 }
 
 static inline float real_value(int32_t element, midge_compared format) {
     return format.scale * (float)(element - format.zero_point);
 }
 
-static midge_status span_quantized(const midge_span *span) {
+static midge_status compare_span_quantized(const midge_span *span) {
     const midge_compare_params *params = span->params;
     const size_t end = span->count;
     uint8_t *output = span->output;
@@ -58,7 +58,7 @@ static midge_status span_quantized(const midge_span *span) {
 }
 
 static midge_status run_compare_quantized(const midge_call *call) {
-    return run(call, span_quantized);
+    return run_compare(call, compare_span_quantized);
 }
 
 static midge_status span_any(const midge_span *span) {
@@ -80,7 +80,7 @@ static midge_status span_any(const midge_span *span) {
 }
 
 static midge_status run_compare_any(const midge_call *call) {
-    return run(call, span_any);
+    return run_compare(call, span_any);
 }
 
 static MIDGE_ALWAYS_INLINE void select_elements(const midge_call *call, size_t size) {

@@ -61,7 +61,7 @@ static midge_status visit_rows(const midge_call *call, int displaced_end, row_ac
     return MIDGE_OK;
 }
 
-static void copy_row(const midge_call *call, midge_row row) {
+static void copy_indexed_row(const midge_call *call, midge_row row) {
     midge_transfer_row(&((const midge_indexed_params *)call->params)->transfer,
                        midge_call_operand(call, 0), midge_call_operand(call, 1), row);
 }
@@ -90,11 +90,11 @@ static void add_row(const midge_call *call, midge_row row) {
 }
 
 static midge_status run_gather(const midge_call *call) {
-    return visit_rows(call, 0, copy_row);
+    return visit_rows(call, 0, copy_indexed_row);
 }
 
 static midge_status run_scatter(const midge_call *call) {
-    return visit_rows(call, 1, copy_row);
+    return visit_rows(call, 1, copy_indexed_row);
 }
 
 static midge_status run_scatter_add(const midge_call *call) {

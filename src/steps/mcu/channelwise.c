@@ -8,7 +8,7 @@ typedef struct {
     midge_mcu_weights weights;
 } depthwise;
 
-static void convolve(void *argument, uint32_t pixel, uint32_t count, int8_t *output) {
+static void convolve_channelwise(void *argument, uint32_t pixel, uint32_t count, int8_t *output) {
     (void)count;
     depthwise *work = argument;
     midge_mcu_depthwise(&work->weights, midge_mcu_patch_at(&work->patches, pixel), output);
@@ -31,7 +31,7 @@ static midge_status run_depthwise(const midge_call *call) {
         midge_mcu_weights_of(call, layer->numbers, 0, layer->output_channels,
                              layer->output_channels),
     };
-    return midge_mcu_sweep(call, 1, convolve, &work);
+    return midge_mcu_sweep(call, 1, convolve_channelwise, &work);
 }
 
 static midge_status run_max_pool(const midge_call *call) {

@@ -24,7 +24,7 @@ static MIDGE_ALWAYS_INLINE const int8_t *inputs_of(convolution *work, uint32_t p
     return work->window;
 }
 
-static void convolve(void *argument, uint32_t first, uint32_t count, int8_t *output) {
+static void convolve_pixels(void *argument, uint32_t first, uint32_t count, int8_t *output) {
     convolution *work = argument;
     const int8_t *inputs = NULL;
     for (uint32_t i = 0; i < MIDGE_MCU_TILE_PIXELS; i++) {
@@ -48,7 +48,7 @@ static midge_status run_convolution(const midge_call *call) {
         .window = tile + midge_mcu_tile_bytes((size_t)depth),
         .is_pointwise = taps == 1 && window->y.stride == 1 && window->x.stride == 1 && !call->row,
     };
-    return midge_mcu_sweep(call, MIDGE_MCU_TILE_PIXELS, convolve, &work);
+    return midge_mcu_sweep(call, MIDGE_MCU_TILE_PIXELS, convolve_pixels, &work);
 }
 
 static midge_status run_vector(const midge_call *call) {

@@ -6,13 +6,13 @@ typedef struct {
     int32_t next_row;
 } stage;
 
-static const midge_window_axis *rows_of(const stage *layer) {
+static const midge_window_axis *row_axis_of(const stage *layer) {
     return &((const midge_mcu_layer *)midge_step_params(layer->step))->window.y;
 }
 
 // How many rows of its input there must be before a layer can compute its next.
 static int32_t rows_needed(const stage *layer) {
-    const midge_window_axis *y = rows_of(layer);
+    const midge_window_axis *y = row_axis_of(layer);
     const int64_t end = (int64_t)layer->next_row * y->stride - y->padding + midge_window_span(y);
     return (int32_t)MIDGE_MIN(end, y->input);
 }
@@ -25,7 +25,7 @@ static midge_status run_roll(const midge_call *call) {
     for (uint32_t i = 1; i < count; i++, last++)
         last[1].step = last->step->next;
 
-    for (stage *at = last; last->next_row < rows_of(last)->output;) {
+    for (stage *at = last; last->next_row < row_axis_of(last)->output;) {
         if (at > stages && at[-1].next_row < rows_needed(at)) {
             at--;
             continue;

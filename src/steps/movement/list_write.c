@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "steps/indexing/indexed.h"
 
-static midge_status run(const midge_call *call) {
+static midge_status run_list_write(const midge_call *call) {
     const midge_list_write_params *params = call->params;
     const uint8_t *list = midge_call_operand(call, 0);
     const int32_t index = *(const int32_t *)midge_call_operand(call, 1);
@@ -21,4 +21,4 @@ static midge_status run(const midge_call *call) {
 }
 
 const midge_step_kind midge_step_list_write = {
-    .run = run, .name = "list_write", .operand_count = 4};
+    .run = run_list_write, .name = "list_write", .operand_count = 4};

@@ -11,9 +11,10 @@ typedef struct {
     const float *keys;
     const float *values;
     const float *mask;
-} view;
+} attention_view;
 
-static void attend(const midge_attention_params *params, view head, float *scores, float *output) {
+static void attend(const midge_attention_params *params, attention_view head, float *scores,
+                   float *output) {
     const size_t depth = (size_t)params->depth, stride = (size_t)params->key_heads * depth;
     const size_t keys = (size_t)params->keys;
 
@@ -55,7 +56,8 @@ static midge_status run_attention(const midge_call *call) {
                     batch * params.key_batch_stride + head / group * params.depth;
                 const int32_t row = batch * strides[0] + head * strides[1] + position * strides[2];
                 attend(&params,
-                       (view){query, keys + shared, values + shared, mask ? mask + row : NULL},
+                       (attention_view){query, keys + shared, values + shared,
+                                        mask ? mask + row : NULL},
                        scores, output);
                 query += params.depth;
                 output += params.depth;

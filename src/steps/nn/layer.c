@@ -7,21 +7,21 @@ typedef struct {
     int32_t input;
     int32_t tap_step;
     int32_t input_step;
-} pairs;
+} operand_pairs;
 
-static pairs gathered_pairs(const midge_window_axis *axis, int32_t output) {
+static operand_pairs gathered_pairs(const midge_window_axis *axis, int32_t output) {
     const midge_taps taps = midge_window_taps(axis, output);
     if (taps.end <= taps.first)
-        return (pairs){0};
-    return (pairs){taps.end - taps.first, taps.first, taps.origin + taps.first * axis->dilation, 1,
-                   axis->dilation};
+        return (operand_pairs){0};
+    return (operand_pairs){taps.end - taps.first, taps.first,
+                           taps.origin + taps.first * axis->dilation, 1, axis->dilation};
 }
 
 // When transposed, tap t of input i lands on i * stride + t * dilation in the padded output.
-static pairs scattered_pairs(const midge_window_axis *axis, int32_t output) {
+static operand_pairs scattered_pairs(const midge_window_axis *axis, int32_t output) {
     const int32_t target = output + axis->padding;
     const int32_t skip = axis->dilation == 1 ? axis->stride : 1;
-    pairs found = {0};
+    operand_pairs found = {0};
     for (int64_t tap = target % skip; tap < axis->taps; tap += skip) {
         const int32_t start = target - (int32_t)tap * axis->dilation;
         const int32_t input = start / axis->stride;
@@ -48,8 +48,8 @@ static void place_window(const midge_layer *layer, int32_t pixel, midge_loop *te
         const midge_layer_axis *axis = &layer->axes[i];
         const int32_t output = pixel % axis->window.output;
         pixel /= axis->window.output;
-        const pairs found = layer->is_transposed ? scattered_pairs(&axis->window, output)
-                                                 : gathered_pairs(&axis->window, output);
+        const operand_pairs found = layer->is_transposed ? scattered_pairs(&axis->window, output)
+                                                         : gathered_pairs(&axis->window, output);
         sum->input += (ptrdiff_t)found.input * axis->input_stride;
         sum->weights += (ptrdiff_t)found.tap * axis->tap_stride;
         // A step that is never taken may be too long for 32 bits.

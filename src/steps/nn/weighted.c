@@ -53,7 +53,7 @@ static line line_at(const midge_sum *sum, const midge_cursor *at) {
     };
 }
 
-static void advance(line *term) {
+static void advance_line(line *term) {
     term->count--;
     term->input += term->input_step;
     term->weights += term->weights_step;
@@ -68,14 +68,14 @@ static void compute_f32(const void *argument, const midge_sum *sum) {
     const float *bias = work->bias;
     float total = 0.0f;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
-        for (line term = line_at(sum, &at); term.count; advance(&term))
+        for (line term = line_at(sum, &at); term.count; advance_line(&term))
             total += input[term.input] * weights[term.weights];
     }
     total = bias ? total + bias[sum->channel] : total;
     ((float *)work->output)[sum->output] = midge_range_clamp(total, work->numbers->f32);
 }
 
-static float load_float(uint8_t type, const void *array, size_t index) {
+static float load_as_float(uint8_t type, const void *array, size_t index) {
     return array ? (float)midge_load_real(type, array, index) : 0.0f;
 }
 
@@ -84,11 +84,11 @@ static void compute_real(const void *argument, const midge_sum *sum) {
     const midge_weighted_real *real = &work->numbers->real;
     float total = 0.0f;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
-        for (line term = line_at(sum, &at); term.count; advance(&term))
-            total += load_float(real->types.input, work->input, term.input) *
-                     load_float(real->types.weights, work->weights, term.weights);
+        for (line term = line_at(sum, &at); term.count; advance_line(&term))
+            total += load_as_float(real->types.input, work->input, term.input) *
+                     load_as_float(real->types.weights, work->weights, term.weights);
     }
-    total += load_float(real->types.bias, work->bias, (size_t)sum->channel);
+    total += load_as_float(real->types.bias, work->bias, (size_t)sum->channel);
     midge_store_real(real->types.output, work->output, sum->output,
                      (double)midge_range_clamp(total, real->range));
 }
@@ -112,7 +112,7 @@ static void compute_q8(const void *argument, const midge_sum *sum) {
     const int32_t *bias = work->bias;
     int64_t total = bias ? bias[sum->channel] : 0;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
-        for (line term = line_at(sum, &at); term.count; advance(&term))
+        for (line term = line_at(sum, &at); term.count; advance_line(&term))
             total += (int32_t)(midge_q8_load(input[term.input], q8.input) *
                                midge_q8_load(weights[term.weights], q8.weights));
     }
@@ -134,7 +134,7 @@ static int64_t sum_integers(const arrays *work, const midge_sum *sum, midge_weig
                             int32_t input_zero_point, int32_t weights_zero_point) {
     int64_t total = 0;
     for (midge_cursor at = midge_cursor_start(sum->terms); !at.done; midge_cursor_next(&at)) {
-        for (line term = line_at(sum, &at); term.count; advance(&term)) {
+        for (line term = line_at(sum, &at); term.count; advance_line(&term)) {
             const int64_t input = load_integer(types.input, work->input, term.input);
             const int64_t weight = load_integer(types.weights, work->weights, term.weights);
             total += (input - input_zero_point) * (weight - weights_zero_point);
@@ -195,10 +195,10 @@ static void compute_hybrid(const void *argument, const midge_sum *sum) {
     const size_t blocks = (size_t)work->layer->blocks;
     const size_t first_scale = hybrid->is_per_channel ? (size_t)sum->channel * blocks : 0;
 
-    float total = load_float(hybrid->types.bias, work->bias, (size_t)sum->channel);
+    float total = load_as_float(hybrid->types.bias, work->bias, (size_t)sum->channel);
     midge_sum block = *sum;
     for (size_t i = 0; i < blocks; i++) {
-        const float scale = row.scale * load_float(hybrid->scale_type, scales, first_scale + i);
+        const float scale = row.scale * load_as_float(hybrid->scale_type, scales, first_scale + i);
         total += (float)sum_integers(work, &block, types, row.zero_point, 0) * scale;
         block.input += work->layer->depth.extent;
         block.weights += work->layer->depth.extent;
@@ -253,28 +253,28 @@ static midge_status run_fully_connected_q8(const midge_call *call) {
     return convolve(call, midge_as_convolution(&params->shape), compute_q8);
 }
 
-static const midge_layer *layer_of(const midge_call *call) {
+static const midge_layer *layer_of_call(const midge_call *call) {
     return &((const midge_layer_params *)call->params)->layer;
 }
 
 static midge_status run_layer_f32(const midge_call *call) {
-    return run_layer(call, layer_of(call), compute_f32);
+    return run_layer(call, layer_of_call(call), compute_f32);
 }
 
 static midge_status run_layer_q8(const midge_call *call) {
-    return run_layer(call, layer_of(call), compute_q8);
+    return run_layer(call, layer_of_call(call), compute_q8);
 }
 
 static midge_status run_layer_integer(const midge_call *call) {
-    return run_layer(call, layer_of(call), compute_integer);
+    return run_layer(call, layer_of_call(call), compute_integer);
 }
 
 static midge_status run_layer_real(const midge_call *call) {
-    return run_layer(call, layer_of(call), compute_real);
+    return run_layer(call, layer_of_call(call), compute_real);
 }
 
 static midge_status run_layer_hybrid(const midge_call *call) {
-    return run_layer(call, layer_of(call), compute_hybrid);
+    return run_layer(call, layer_of_call(call), compute_hybrid);
 }
 
 const midge_step_kind midge_step_convolution_f32 = {

@@ -52,7 +52,7 @@ static float fraction(uint32_t word) {
 }
 
 // Each run starts on a new block.
-static MIDGE_ALWAYS_INLINE midge_status fill(const midge_call *call, bool is_normal) {
+static MIDGE_ALWAYS_INLINE midge_status fill_randomly(const midge_call *call, bool is_normal) {
     const midge_random_params *params = call->params;
     float *output = midge_call_operand(call, 0);
     uint64_t *counter = midge_call_operand(call, 1);
@@ -73,11 +73,11 @@ static MIDGE_ALWAYS_INLINE midge_status fill(const midge_call *call, bool is_nor
 }
 
 static midge_status run_random_uniform(const midge_call *call) {
-    return fill(call, false);
+    return fill_randomly(call, false);
 }
 
 static midge_status run_random_normal(const midge_call *call) {
-    return fill(call, true);
+    return fill_randomly(call, true);
 }
 
 // The running sum of the classes' weights. A logit that isn't finite has none.

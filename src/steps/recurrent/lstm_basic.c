@@ -9,7 +9,7 @@
 
 enum { INPUT, CANDIDATE, FORGET, OUTPUT, GATES };
 
-static void *row_of(const midge_call *call, size_t position, size_t batch, size_t bytes) {
+static void *batch_row(const midge_call *call, size_t position, size_t batch, size_t bytes) {
     return (uint8_t *)midge_call_operand(call, position) + batch * bytes;
 }
 
@@ -17,9 +17,10 @@ static const void *join(const midge_call *call, size_t batch, size_t element_siz
     const midge_lstm_basic_params *params = call->params;
     const size_t input_bytes = (size_t)params->inputs * element_size;
     const size_t state_bytes = (size_t)params->cells * element_size;
-    uint8_t *joined = row_of(call, MIDGE_BASIC_JOINED, batch, input_bytes + state_bytes);
-    memcpy(joined, row_of(call, MIDGE_BASIC_INPUT, batch, input_bytes), input_bytes);
-    memcpy(joined + input_bytes, row_of(call, MIDGE_BASIC_STATE, batch, state_bytes), state_bytes);
+    uint8_t *joined = batch_row(call, MIDGE_BASIC_JOINED, batch, input_bytes + state_bytes);
+    memcpy(joined, batch_row(call, MIDGE_BASIC_INPUT, batch, input_bytes), input_bytes);
+    memcpy(joined + input_bytes, batch_row(call, MIDGE_BASIC_STATE, batch, state_bytes),
+           state_bytes);
     return joined;
 }
 
@@ -29,7 +30,7 @@ static midge_matrix matrix_of(const midge_call *call) {
                           params->inputs + params->cells};
 }
 
-static midge_status run_f32(const midge_call *call) {
+static midge_status run_basic_lstm_f32(const midge_call *call) {
     const midge_lstm_basic_params *params = call->params;
     const size_t cells = (size_t)params->cells;
     const midge_matrix matrix = matrix_of(call);
@@ -38,7 +39,7 @@ static midge_status run_f32(const midge_call *call) {
     float *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
     for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
-        float *gates = row_of(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(float));
+        float *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(float));
         midge_start_sums(midge_call_operand(call, MIDGE_BASIC_BIAS), gates, matrix.rows);
         midge_add_product_f32(matrix, join(call, batch, sizeof(float)), gates);
         for (size_t i = 0; i < cells; i++, gates++, new_cell++) {
@@ -54,7 +55,7 @@ static int32_t gated(int16_t gate, int16_t value) {
     return midge_multiply_q15(midge_logistic_series_q16(gate), value);
 }
 
-static midge_status run_q8(const midge_call *call) {
+static midge_status run_basic_lstm_q8(const midge_call *call) {
     const midge_q8 unit_range = {.zero_point = 128, .max = UINT8_MAX};
     const midge_lstm_basic_params *params = call->params;
     const size_t cells = (size_t)params->cells;
@@ -65,7 +66,7 @@ static midge_status run_q8(const midge_call *call) {
     uint8_t *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
     for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
-        int16_t *gates = row_of(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(int16_t));
+        int16_t *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(int16_t));
         midge_product_u8(matrix, params->weights_zero_point,
                          midge_call_operand(call, MIDGE_BASIC_BIAS),
                          join(call, batch, sizeof(uint8_t)), unit_range.zero_point, sums);
@@ -90,5 +91,7 @@ static midge_status run_q8(const midge_call *call) {
     return MIDGE_OK;
 }
 
-const midge_step_kind midge_step_lstm_basic_f32 = {run_f32, "lstm_basic_f32", MIDGE_BASIC_OPERANDS};
-const midge_step_kind midge_step_lstm_basic_q8 = {run_q8, "lstm_basic_q8", MIDGE_BASIC_OPERANDS};
+const midge_step_kind midge_step_lstm_basic_f32 = {run_basic_lstm_f32, "lstm_basic_f32",
+                                                   MIDGE_BASIC_OPERANDS};
+const midge_step_kind midge_step_lstm_basic_q8 = {run_basic_lstm_q8, "lstm_basic_q8",
+                                                  MIDGE_BASIC_OPERANDS};

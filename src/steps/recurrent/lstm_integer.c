@@ -27,7 +27,8 @@ static int16_t *compute_gate(const midge_integer_lstm *self,
     return sums;
 }
 
-static void update_cell(const midge_integer_lstm *self, const midge_lstm_arithmetic *arithmetic) {
+static void update_integer_cell(const midge_integer_lstm *self,
+                                const midge_lstm_arithmetic *arithmetic) {
     const midge_lstm_integer_params *params = self->params;
     const bool is_coupled = midge_lstm_is_coupled(self->moment);
     const int16_t *input = is_coupled ? NULL : compute_gate(self, arithmetic, MIDGE_GATE_INPUT);
@@ -41,7 +42,8 @@ static void update_cell(const midge_integer_lstm *self, const midge_lstm_arithme
     }
 }
 
-static void update_state(const midge_integer_lstm *self, const midge_lstm_arithmetic *arithmetic) {
+static void update_integer_state(const midge_integer_lstm *self,
+                                 const midge_lstm_arithmetic *arithmetic) {
     const midge_lstm_integer_params *params = self->params;
     int16_t *hidden = compute_gate(self, arithmetic, MIDGE_GATE_OUTPUT);
     for (int32_t i = 0; i < params->sequence.units; i++) {
@@ -64,7 +66,7 @@ void midge_advance_integer_lstm(const midge_moment *moment,
         .gates = scratch,
         .products = scratch + MIDGE_GATES * cells,
     };
-    update_cell(&self, arithmetic);
-    update_state(&self, arithmetic);
+    update_integer_cell(&self, arithmetic);
+    update_integer_state(&self, arithmetic);
     memcpy(moment->output, self.state, state_bytes);
 }

@@ -10,8 +10,8 @@
 
 static const midge_q16 all_of_int16 = {0, INT16_MIN, INT16_MAX};
 
-static void normalize(const int16_t *weights, const int32_t *bias, float scale, int16_t *values,
-                      int32_t count) {
+static void normalize_narrow(const int16_t *weights, const int32_t *bias, float scale,
+                             int16_t *values, int32_t count) {
     float sum = 0.0f;
     float squares = 0.0f;
     for (int32_t i = 0; i < count; i++) {
@@ -38,7 +38,7 @@ static void add_products(const midge_integer_lstm *self, midge_multiplier to_int
     }
 }
 
-static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
+static void sum_gate_narrow(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
     const midge_moment *moment = self->moment;
     const midge_lstm_narrow_params *params = moment->call->params;
     const midge_lstm_integer_params *common = &params->common;
@@ -49,9 +49,9 @@ static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *s
     midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_RECURRENT_WEIGHTS + gate), NULL,
                      self->state, common->state.zero_point, self->products);
     add_products(self, common->gates[gate].recurrent, params->recurrent[gate], sums);
-    normalize(midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate),
-              midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate), params->norm_scales[gate],
-              sums, common->sequence.units);
+    normalize_narrow(midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate),
+                     midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate),
+                     params->norm_scales[gate], sums, common->sequence.units);
 }
 
 static int16_t truncate_to_q15(float value) {
@@ -66,7 +66,7 @@ static int16_t tanh_in_float(int16_t x, int32_t integer_bits) {
     return truncate_to_q15((float)midge_portable_tanh(x * (1 << integer_bits) * 0x1p-15));
 }
 
-static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
+static void set_state_narrow(const midge_integer_lstm *self, const int16_t *hidden) {
     const midge_lstm_integer_params *params = self->params;
     const int32_t *bias = midge_moment_operand(self->moment, MIDGE_LSTM_PROJECTION_BIAS);
     int64_t *products = self->products;
@@ -79,14 +79,15 @@ static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
     }
 }
 
-static void advance(const midge_moment *moment) {
-    static const midge_lstm_arithmetic arithmetic = {sizeof(int8_t), sum_gate, logistic_in_float,
-                                                     tanh_in_float, set_state};
+static void advance_lstm_narrow(const midge_moment *moment) {
+    static const midge_lstm_arithmetic arithmetic = {
+        sizeof(int8_t), sum_gate_narrow, logistic_in_float, tanh_in_float, set_state_narrow};
     midge_advance_integer_lstm(moment, &arithmetic);
 }
 
-static midge_status run(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(int8_t), advance);
+static midge_status run_lstm_narrow(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(int8_t), advance_lstm_narrow);
 }
 
-const midge_step_kind midge_step_lstm_narrow = {run, "lstm_narrow", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_narrow = {run_lstm_narrow, "lstm_narrow",
+                                                MIDGE_LSTM_OPERANDS};

@@ -5,7 +5,7 @@
 #include "numeric/activation_q16.h"
 #include "steps/recurrent/lstm_integer.h"
 
-static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
+static void sum_gate_q16(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
     const midge_lstm_integer_params *params = self->params;
     const midge_gate_multipliers *multipliers = &params->gates[gate];
     int64_t *products = self->products;
@@ -33,18 +33,18 @@ static int16_t tanh_by_table(int16_t x, int32_t integer_bits) {
                                      : (3 * x + (1 << -shift) / 2) >> -shift);
 }
 
-static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
+static void set_state_q16(const midge_integer_lstm *self, const int16_t *hidden) {
     memcpy(self->state, hidden, (size_t)self->params->sequence.units * sizeof *hidden);
 }
 
-static void advance(const midge_moment *moment) {
-    static const midge_lstm_arithmetic arithmetic = {sizeof(int16_t), sum_gate, logistic_by_table,
-                                                     tanh_by_table, set_state};
+static void advance_lstm_q16(const midge_moment *moment) {
+    static const midge_lstm_arithmetic arithmetic = {
+        sizeof(int16_t), sum_gate_q16, logistic_by_table, tanh_by_table, set_state_q16};
     midge_advance_integer_lstm(moment, &arithmetic);
 }
 
-static midge_status run(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(int16_t), advance);
+static midge_status run_lstm_q16(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(int16_t), advance_lstm_q16);
 }
 
-const midge_step_kind midge_step_lstm_q16 = {run, "lstm_q16", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_q16 = {run_lstm_q16, "lstm_q16", MIDGE_LSTM_OPERANDS};

@@ -6,8 +6,9 @@
 // Normalised values, and the mean, have 10 fraction bits.
 enum { NORM_ONE = 1 << 10 };
 
-static void normalize(const int16_t *weights, const int32_t *bias,
-                      const midge_gate_multipliers *multipliers, int16_t *values, int32_t count) {
+static void normalize_q8(const int16_t *weights, const int32_t *bias,
+                         const midge_gate_multipliers *multipliers, int16_t *values,
+                         int32_t count) {
     int64_t sum = 0;
     int64_t squares = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -33,7 +34,7 @@ static int16_t plus_rescaled(int16_t sum, int32_t product, midge_multiplier mult
     return midge_saturate_int16((int64_t)sum + midge_rescale(product, multiplier));
 }
 
-static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
+static void sum_gate_q8(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
     const midge_moment *moment = self->moment;
     const midge_lstm_integer_params *params = self->params;
     const midge_gate_multipliers *multipliers = &params->gates[gate];
@@ -55,7 +56,7 @@ static void sum_gate(const midge_integer_lstm *self, midge_gate gate, int16_t *s
     for (int32_t i = 0; peephole && i < cells; i++)
         sums[i] = plus_rescaled(sums[i], peephole[i] * self->cell[i], multipliers->peephole);
     if (norm && cells > 0)
-        normalize(norm, bias, multipliers, sums, cells);
+        normalize_q8(norm, bias, multipliers, sums, cells);
 }
 
 // The series takes from 0 to 6 integer bits.
@@ -67,7 +68,7 @@ static int16_t tanh_by_series(int16_t x, int32_t integer_bits) {
         midge_saturate_int16(midge_shift_left_saturating(x, integer_bits - bits)), bits);
 }
 
-static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
+static void set_state_q8(const midge_integer_lstm *self, const int16_t *hidden) {
     const midge_lstm_integer_params *params = self->params;
     const midge_matrix projection = midge_lstm_matrix(self, MIDGE_LSTM_PROJECTION);
     int8_t *state = self->state;
@@ -85,14 +86,14 @@ static void set_state(const midge_integer_lstm *self, const int16_t *hidden) {
             (int8_t)midge_q16_store(midge_rescale(products[i], params->to_output), params->state);
 }
 
-static void advance(const midge_moment *moment) {
+static void advance_lstm_q8(const midge_moment *moment) {
     static const midge_lstm_arithmetic arithmetic = {
-        sizeof(int8_t), sum_gate, midge_logistic_series_q16, tanh_by_series, set_state};
+        sizeof(int8_t), sum_gate_q8, midge_logistic_series_q16, tanh_by_series, set_state_q8};
     midge_advance_integer_lstm(moment, &arithmetic);
 }
 
-static midge_status run(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(int8_t), advance);
+static midge_status run_lstm_q8(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(int8_t), advance_lstm_q8);
 }
 
-const midge_step_kind midge_step_lstm_q8 = {run, "lstm_q8", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_q8 = {run_lstm_q8, "lstm_q8", MIDGE_LSTM_OPERANDS};

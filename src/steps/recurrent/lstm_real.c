@@ -24,7 +24,7 @@ static void add_diagonal(midge_real_weights weights, const float *vector, float 
         sums[i] += midge_real_weight(weights, i) * vector[i];
 }
 
-static void normalize(const float *weights, const float *bias, float *values, int32_t count) {
+static void normalize_real(const float *weights, const float *bias, float *values, int32_t count) {
     float sum = 0.0f;
     for (int32_t i = 0; i < count; i++)
         sum += values[i];
@@ -39,7 +39,7 @@ static void normalize(const float *weights, const float *bias, float *values, in
 }
 
 // All gates at once, so that a hybrid step quantises each vector only once.
-static void multiply(const lstm *self) {
+static void multiply_gates(const lstm *self) {
     const midge_moment *moment = self->moment;
     const midge_sequence *sequence = moment->sequence;
     const int32_t cells = sequence->units;
@@ -77,7 +77,7 @@ static const float *finish_gate(const lstm *self, midge_gate gate) {
         add_diagonal(midge_real_weights_of(moment, midge_peephole_of(gate)), self->cell, sums,
                      cells);
     if (norm)
-        normalize(norm, bias, sums, cells);
+        normalize_real(norm, bias, sums, cells);
 
     if (gate == MIDGE_GATE_CANDIDATE)
         midge_activate(moment, self->loops, sums, cells);
@@ -131,27 +131,28 @@ void midge_advance_lstm(const midge_moment *moment, const midge_real_loops *loop
         .cell = midge_moment_state(moment, MIDGE_LSTM_CELL, cell_bytes),
         .gates = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH),
     };
-    multiply(&self);
+    multiply_gates(&self);
     update_cell(&self);
     update_state(&self);
     memcpy(moment->output, self.state, state_bytes);
 }
 
-static void advance_f32(const midge_moment *moment) {
+static void advance_lstm_f32(const midge_moment *moment) {
     midge_advance_lstm(moment, &midge_f32_loops);
 }
 
-static void advance_hybrid(const midge_moment *moment) {
+static void advance_lstm_hybrid(const midge_moment *moment) {
     midge_advance_lstm(moment, &midge_hybrid_loops);
 }
 
-static midge_status run_f32(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_f32);
+static midge_status run_lstm_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_lstm_f32);
 }
 
-static midge_status run_hybrid(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+static midge_status run_lstm_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_lstm_hybrid);
 }
 
-const midge_step_kind midge_step_lstm_f32 = {run_f32, "lstm_f32", MIDGE_LSTM_OPERANDS};
-const midge_step_kind midge_step_lstm_hybrid = {run_hybrid, "lstm_hybrid", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_f32 = {run_lstm_f32, "lstm_f32", MIDGE_LSTM_OPERANDS};
+const midge_step_kind midge_step_lstm_hybrid = {run_lstm_hybrid, "lstm_hybrid",
+                                                MIDGE_LSTM_OPERANDS};

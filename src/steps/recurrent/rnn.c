@@ -2,7 +2,7 @@
 
 #include "steps/recurrent/real.h"
 
-static void advance(const midge_moment *moment, const midge_real_loops *loops) {
+static void advance_rnn(const midge_moment *moment, const midge_real_loops *loops) {
     const midge_sequence *sequence = moment->sequence;
     const int32_t units = sequence->units;
     float *state = midge_moment_state(moment, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
@@ -21,21 +21,21 @@ static void advance(const midge_moment *moment, const midge_real_loops *loops) {
         state[i] = sums[i];
 }
 
-static void advance_f32(const midge_moment *moment) {
-    advance(moment, &midge_f32_loops);
+static void advance_rnn_f32(const midge_moment *moment) {
+    advance_rnn(moment, &midge_f32_loops);
 }
 
-static void advance_hybrid(const midge_moment *moment) {
-    advance(moment, &midge_hybrid_loops);
+static void advance_rnn_hybrid(const midge_moment *moment) {
+    advance_rnn(moment, &midge_hybrid_loops);
 }
 
-static midge_status run_f32(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_f32);
+static midge_status run_rnn_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_rnn_f32);
 }
 
-static midge_status run_hybrid(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+static midge_status run_rnn_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_rnn_hybrid);
 }
 
-const midge_step_kind midge_step_rnn_f32 = {run_f32, "rnn_f32", MIDGE_RNN_OPERANDS};
-const midge_step_kind midge_step_rnn_hybrid = {run_hybrid, "rnn_hybrid", MIDGE_RNN_OPERANDS};
+const midge_step_kind midge_step_rnn_f32 = {run_rnn_f32, "rnn_f32", MIDGE_RNN_OPERANDS};
+const midge_step_kind midge_step_rnn_hybrid = {run_rnn_hybrid, "rnn_hybrid", MIDGE_RNN_OPERANDS};

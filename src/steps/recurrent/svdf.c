@@ -83,26 +83,27 @@ static void advance_q8(const midge_moment *moment) {
     }
 }
 
-static void advance_f32(const midge_moment *moment) {
+static void advance_svdf_f32(const midge_moment *moment) {
     advance_real(moment, &midge_f32_loops);
 }
 
-static void advance_hybrid(const midge_moment *moment) {
+static void advance_svdf_hybrid(const midge_moment *moment) {
     advance_real(moment, &midge_hybrid_loops);
 }
 
-static midge_status run_f32(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_f32);
+static midge_status run_svdf_f32(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_svdf_f32);
 }
 
-static midge_status run_hybrid(const midge_call *call) {
-    return midge_run_sequence(call, sizeof(float), advance_hybrid);
+static midge_status run_svdf_hybrid(const midge_call *call) {
+    return midge_run_sequence(call, sizeof(float), advance_svdf_hybrid);
 }
 
-static midge_status run_q8(const midge_call *call) {
+static midge_status run_svdf_q8(const midge_call *call) {
     return midge_run_sequence(call, sizeof(int8_t), advance_q8);
 }
 
-const midge_step_kind midge_step_svdf_f32 = {run_f32, "svdf_f32", MIDGE_SVDF_OPERANDS};
-const midge_step_kind midge_step_svdf_hybrid = {run_hybrid, "svdf_hybrid", MIDGE_SVDF_OPERANDS};
-const midge_step_kind midge_step_svdf_q8 = {run_q8, "svdf_q8", MIDGE_SVDF_OPERANDS};
+const midge_step_kind midge_step_svdf_f32 = {run_svdf_f32, "svdf_f32", MIDGE_SVDF_OPERANDS};
+const midge_step_kind midge_step_svdf_hybrid = {run_svdf_hybrid, "svdf_hybrid",
+                                                MIDGE_SVDF_OPERANDS};
+const midge_step_kind midge_step_svdf_q8 = {run_svdf_q8, "svdf_q8", MIDGE_SVDF_OPERANDS};

@@ -9,9 +9,9 @@ typedef struct {
     size_t index;
     size_t stride; // A negative one wraps around.
     int32_t left;
-} line;
+} summed_line;
 
-typedef void accumulator(const midge_cumsum_params *params, line at, const void *input,
+typedef void accumulator(const midge_cumsum_params *params, summed_line at, const void *input,
                          void *output);
 
 static midge_status accumulate_lines(const midge_call *call, accumulator *accumulate) {
@@ -29,15 +29,16 @@ static midge_status accumulate_lines(const midge_call *call, accumulator *accumu
     const size_t count = (size_t)midge_shape_count(shape), span = (size_t)length * stride;
     for (size_t block = 0; block < count; block += span) {
         for (size_t first = block; first < block + stride; first++) {
-            const line at = params->reverse ? (line){first + span - stride, 0 - stride, length}
-                                            : (line){first, stride, length};
+            const summed_line at = params->reverse
+                                       ? (summed_line){first + span - stride, 0 - stride, length}
+                                       : (summed_line){first, stride, length};
             accumulate(params, at, midge_call_operand(call, 0), midge_call_operand(call, 2));
         }
     }
     return MIDGE_OK;
 }
 
-static void accumulate_f32(const midge_cumsum_params *params, line at, const void *input,
+static void accumulate_f32(const midge_cumsum_params *params, summed_line at, const void *input,
                            void *output) {
     for (float total = 0.0f; at.left--; at.index += at.stride) {
         const float before = total;
@@ -46,7 +47,7 @@ static void accumulate_f32(const midge_cumsum_params *params, line at, const voi
     }
 }
 
-static void accumulate_q8(const midge_cumsum_params *params, line at, const void *input,
+static void accumulate_q8(const midge_cumsum_params *params, summed_line at, const void *input,
                           void *output) {
     for (int64_t total = 0; at.left--; at.index += at.stride) {
         const int64_t before = total;
@@ -57,8 +58,8 @@ static void accumulate_q8(const midge_cumsum_params *params, line at, const void
     }
 }
 
-static void accumulate_integers(const midge_cumsum_params *params, line at, const void *input,
-                                void *output) {
+static void accumulate_integers(const midge_cumsum_params *params, summed_line at,
+                                const void *input, void *output) {
     for (uint64_t total = 0; at.left--; at.index += at.stride) {
         const uint64_t before = total;
         total += (uint64_t)midge_load_integer(params->type, input, at.index);
@@ -67,11 +68,11 @@ static void accumulate_integers(const midge_cumsum_params *params, line at, cons
     }
 }
 
-static midge_status run_f32(const midge_call *call) {
+static midge_status run_cumsum_f32(const midge_call *call) {
     return accumulate_lines(call, accumulate_f32);
 }
 
-static midge_status run_q8(const midge_call *call) {
+static midge_status run_cumsum_q8(const midge_call *call) {
     return accumulate_lines(call, accumulate_q8);
 }
 
@@ -80,8 +81,8 @@ static midge_status run_integer(const midge_call *call) {
 }
 
 const midge_step_kind midge_step_cumsum_f32 = {
-    .run = run_f32, .name = "cumsum_f32", .operand_count = 3};
+    .run = run_cumsum_f32, .name = "cumsum_f32", .operand_count = 3};
 const midge_step_kind midge_step_cumsum_q8 = {
-    .run = run_q8, .name = "cumsum_q8", .operand_count = 3};
+    .run = run_cumsum_q8, .name = "cumsum_q8", .operand_count = 3};
 const midge_step_kind midge_step_cumsum_integer = {
     .run = run_integer, .name = "cumsum_integer", .operand_count = 3};

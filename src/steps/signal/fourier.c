@@ -5,15 +5,15 @@
 
 #include "steps/signal/radix.h"
 
-static midge_phasor add(midge_phasor a, midge_phasor b) {
+static midge_phasor add_phasors(midge_phasor a, midge_phasor b) {
     return (midge_phasor){a.re + b.re, a.im + b.im};
 }
 
-static midge_phasor subtract(midge_phasor a, midge_phasor b) {
+static midge_phasor subtract_phasors(midge_phasor a, midge_phasor b) {
     return (midge_phasor){a.re - b.re, a.im - b.im};
 }
 
-static midge_phasor multiply(midge_phasor a, midge_phasor b) {
+static midge_phasor multiply_phasors(midge_phasor a, midge_phasor b) {
     return (midge_phasor){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
@@ -39,9 +39,9 @@ static void join_twos(pass at, const midge_phasor *restrict from, midge_phasor *
     for (size_t k = 0; k < at.done; k++, from += 2 * at.run, to += at.run) {
         const midge_phasor root = at.roots[k * at.root_stride];
         for (size_t i = 0; i < at.run; i++) {
-            const midge_phasor even = from[i], odd = multiply(from[at.run + i], root);
-            to[i] = add(even, odd);
-            to[at.done * at.run + i] = subtract(even, odd);
+            const midge_phasor even = from[i], odd = multiply_phasors(from[at.run + i], root);
+            to[i] = add_phasors(even, odd);
+            to[at.done * at.run + i] = subtract_phasors(even, odd);
         }
     }
 }
@@ -55,15 +55,15 @@ static void join_fours(pass at, const midge_phasor *restrict from, midge_phasor 
             midge_phasor a = from[i], b = from[at.run + i];
             midge_phasor c = from[2 * at.run + i], d = from[3 * at.run + i];
             if (k > 0) { // Otherwise the roots are 1.
-                b = multiply(b, roots[0]);
-                c = multiply(c, roots[1]);
-                d = multiply(d, roots[2]);
+                b = multiply_phasors(b, roots[0]);
+                c = multiply_phasors(c, roots[1]);
+                d = multiply_phasors(d, roots[2]);
             }
             const midge_phasor turned_gap = {b.im - d.im, d.re - b.re};
-            to[i] = add(add(a, c), add(b, d));
-            to[quarter + i] = add(subtract(a, c), turned_gap);
-            to[2 * quarter + i] = subtract(add(a, c), add(b, d));
-            to[3 * quarter + i] = subtract(subtract(a, c), turned_gap);
+            to[i] = add_phasors(add_phasors(a, c), add_phasors(b, d));
+            to[quarter + i] = add_phasors(subtract_phasors(a, c), turned_gap);
+            to[2 * quarter + i] = subtract_phasors(add_phasors(a, c), add_phasors(b, d));
+            to[3 * quarter + i] = subtract_phasors(subtract_phasors(a, c), turned_gap);
         }
     }
 }
@@ -76,7 +76,7 @@ static void join_any(pass at, const midge_phasor *restrict from, midge_phasor *r
         for (size_t part = 1; part < at.radix; part++) {
             const midge_phasor root = at.roots[part * bin % length * at.root_stride];
             for (size_t i = 0; i < at.run; i++)
-                to[i] = add(to[i], multiply(parts[part * at.run + i], root));
+                to[i] = add_phasors(to[i], multiply_phasors(parts[part * at.run + i], root));
         }
     }
 }
@@ -101,7 +101,8 @@ static const midge_phasor *transform(columns_plan plan, midge_phasor *data, midg
 static void untangle(midge_phasor low, midge_phasor high, midge_phasor root, midge_phasor *bin,
                      midge_phasor *mirror) {
     high.im = -high.im;
-    const midge_phasor even = add(low, high), odd = multiply(subtract(low, high), root);
+    const midge_phasor even = add_phasors(low, high),
+                       odd = multiply_phasors(subtract_phasors(low, high), root);
     *bin = (midge_phasor){(even.re + odd.im) / 2, (even.im - odd.re) / 2};
     *mirror = (midge_phasor){(even.re - odd.im) / 2, (even.im + odd.re) / -2};
 }

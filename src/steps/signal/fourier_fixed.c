@@ -32,7 +32,7 @@ static point load(const fft *self, const void *array, size_t index) {
     return (point){(uint32_t)narrow[0] << 16, (uint32_t)narrow[1] << 16};
 }
 
-static void store(const fft *self, void *array, size_t index, point value) {
+static void store_point(const fft *self, void *array, size_t index, point value) {
     if (self->unit == 1) {
         uint32_t *wide = (uint32_t *)array + 2 * index;
         wide[0] = value.re;
@@ -54,11 +54,11 @@ static uint32_t minus(fft *self, uint32_t a, uint32_t b) {
     return a - b;
 }
 
-static point add(fft *self, point a, point b) {
+static point add_points(fft *self, point a, point b) {
     return (point){plus(self, a.re, b.re), plus(self, a.im, b.im)};
 }
 
-static point subtract(fft *self, point a, point b) {
+static point subtract_points(fft *self, point a, point b) {
     return (point){minus(self, a.re, b.re), minus(self, a.im, b.im)};
 }
 
@@ -66,7 +66,7 @@ static point conjugate(fft *self, point a) {
     return (point){a.re, minus(self, 0, a.im)};
 }
 
-static int64_t widen(uint32_t part) {
+static int64_t widen_part(uint32_t part) {
     return (int32_t)part;
 }
 
@@ -81,8 +81,8 @@ static uint32_t halve(const fft *self, int64_t sum) {
 }
 
 static point scale(const fft *self, point a, uint32_t factor) {
-    return (point){round_product(self, widen(a.re) * widen(factor)),
-                   round_product(self, widen(a.im) * widen(factor))};
+    return (point){round_product(self, widen_part(a.re) * widen_part(factor)),
+                   round_product(self, widen_part(a.im) * widen_part(factor))};
 }
 
 static uint32_t reciprocal(const fft *self, size_t divisor) {
@@ -98,8 +98,10 @@ static uint32_t round_sum(fft *self, int64_t sum) {
 
 static point rotate(fft *self, point a, size_t root_index) {
     const point root = load(self, self->roots, root_index);
-    return (point){round_sum(self, widen(a.re) * widen(root.re) - widen(a.im) * widen(root.im)),
-                   round_sum(self, widen(a.re) * widen(root.im) + widen(a.im) * widen(root.re))};
+    return (point){round_sum(self, widen_part(a.re) * widen_part(root.re) -
+                                       widen_part(a.im) * widen_part(root.im)),
+                   round_sum(self, widen_part(a.re) * widen_part(root.im) +
+                                       widen_part(a.im) * widen_part(root.re))};
 }
 
 // A point of an array, divided by 2^bits.
@@ -112,9 +114,9 @@ static point load_quieter(const fft *self, const void *array, size_t index, int 
 static void amplify(const fft *self, void *array, size_t count, int bits) {
     for (size_t i = 0; i < count; i++) {
         const point a = load(self, array, i);
-        store(self, array, i,
-              (point){(uint32_t)midge_shift_left_saturating((int32_t)a.re, bits),
-                      (uint32_t)midge_shift_left_saturating((int32_t)a.im, bits)});
+        store_point(self, array, i,
+                    (point){(uint32_t)midge_shift_left_saturating((int32_t)a.re, bits),
+                            (uint32_t)midge_shift_left_saturating((int32_t)a.im, bits)});
     }
 }
 
@@ -130,41 +132,47 @@ static void straddle(fft *self, point centre, point offset, point *above, point 
 static void butterfly(fft *self, size_t radix, point *x) {
     const point first = x[0];
     if (radix == 2) {
-        x[0] = add(self, first, x[1]);
-        x[1] = subtract(self, first, x[1]);
+        x[0] = add_points(self, first, x[1]);
+        x[1] = subtract_points(self, first, x[1]);
         return;
     }
-    const point sum = add(self, x[1], x[radix - 1]), gap = subtract(self, x[1], x[radix - 1]);
+    const point sum = add_points(self, x[1], x[radix - 1]),
+                gap = subtract_points(self, x[1], x[radix - 1]);
     if (radix == 4) {
         const point middle = x[2];
-        x[0] = add(self, add(self, first, middle), sum);
-        x[2] = subtract(self, add(self, first, middle), sum);
-        straddle(self, subtract(self, first, middle), gap, &x[self->is_inverse ? 1 : 3],
+        x[0] = add_points(self, add_points(self, first, middle), sum);
+        x[2] = subtract_points(self, add_points(self, first, middle), sum);
+        straddle(self, subtract_points(self, first, middle), gap, &x[self->is_inverse ? 1 : 3],
                  &x[self->is_inverse ? 3 : 1]);
         return;
     }
     const point once = load(self, self->roots, self->half / radix);
     if (radix == 3) {
-        const point mean = {halve(self, widen(sum.re)), halve(self, widen(sum.im))};
-        x[0] = add(self, first, sum);
-        straddle(self, subtract(self, first, mean), scale(self, gap, once.im), &x[1], &x[2]);
+        const point mean = {halve(self, widen_part(sum.re)), halve(self, widen_part(sum.im))};
+        x[0] = add_points(self, first, sum);
+        straddle(self, subtract_points(self, first, mean), scale(self, gap, once.im), &x[1], &x[2]);
         return;
     }
     const point twice = load(self, self->roots, self->half / radix * 2);
-    const point inner_sum = add(self, x[2], x[3]), inner_gap = subtract(self, x[2], x[3]);
-    x[0] = add(self, first, add(self, sum, inner_sum));
+    const point inner_sum = add_points(self, x[2], x[3]),
+                inner_gap = subtract_points(self, x[2], x[3]);
+    x[0] = add_points(self, first, add_points(self, sum, inner_sum));
     straddle(
         self,
-        add(self, first, add(self, scale(self, sum, once.re), scale(self, inner_sum, twice.re))),
-        add(self, scale(self, gap, once.im), scale(self, inner_gap, twice.im)), &x[1], &x[4]);
+        add_points(self, first,
+                   add_points(self, scale(self, sum, once.re), scale(self, inner_sum, twice.re))),
+        add_points(self, scale(self, gap, once.im), scale(self, inner_gap, twice.im)), &x[1],
+        &x[4]);
     straddle(
         self,
-        add(self, first, add(self, scale(self, sum, twice.re), scale(self, inner_sum, once.re))),
-        subtract(self, scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2], &x[3]);
+        add_points(self, first,
+                   add_points(self, scale(self, sum, twice.re), scale(self, inner_sum, once.re))),
+        subtract_points(self, scale(self, gap, twice.im), scale(self, inner_gap, once.im)), &x[2],
+        &x[3]);
 }
 
 // Stockham's algorithm. Returns whichever of the two arrays ends up with the result.
-static const void *transform(fft *self, void *data, void *spare) {
+static const void *transform_fixed(fft *self, void *data, void *spare) {
     for (size_t done = 1, left = self->half; left > 1;) {
         const size_t radix = midge_fourier_radix(left);
         const uint32_t share = reciprocal(self, radix);
@@ -179,7 +187,7 @@ static const void *transform(fft *self, void *data, void *spare) {
                 }
                 butterfly(self, radix, x);
                 for (size_t part = 0; part < radix; part++)
-                    store(self, spare, (part * done + k) * left + i, x[part]);
+                    store_point(self, spare, (part * done + k) * left + i, x[part]);
             }
         }
         done *= radix;
@@ -198,43 +206,45 @@ typedef struct {
     point odd;
 } parts;
 
-static parts split(fft *self, point bin, point mirror, size_t k) {
+static parts split_bins(fft *self, point bin, point mirror, size_t k) {
     const uint32_t one_half = reciprocal(self, 2);
     const point low = scale(self, bin, one_half);
     const point high = scale(self, conjugate(self, mirror), one_half);
-    return (parts){add(self, low, high),
-                   rotate(self, subtract(self, low, high), self->half + k - 1)};
+    return (parts){add_points(self, low, high),
+                   rotate(self, subtract_points(self, low, high), self->half + k - 1)};
 }
 
 static point sum_and_gap(fft *self, uint32_t a, uint32_t b) {
     return (point){plus(self, a, b), minus(self, a, b)};
 }
 
-static void untangle(fft *self, const void *pairs, void *spectrum) {
+static void untangle_fixed(fft *self, const void *pairs, void *spectrum) {
     const point sums = scale(self, load(self, pairs, 0), reciprocal(self, 2));
     const point ends = sum_and_gap(self, sums.re, sums.im);
-    store(self, spectrum, 0, (point){ends.re, 0});
-    store(self, spectrum, self->half, (point){ends.im, 0});
+    store_point(self, spectrum, 0, (point){ends.re, 0});
+    store_point(self, spectrum, self->half, (point){ends.im, 0});
     for (size_t k = 1; k <= self->half / 2; k++) {
-        const parts bin = split(self, load(self, pairs, k), load(self, pairs, self->half - k), k);
-        const int64_t even_re = widen(bin.even.re), even_im = widen(bin.even.im);
-        const int64_t odd_re = widen(bin.odd.re), odd_im = widen(bin.odd.im);
-        store(self, spectrum, k,
-              (point){halve(self, even_re + odd_re), halve(self, even_im + odd_im)});
-        store(self, spectrum, self->half - k,
-              (point){halve(self, even_re - odd_re), halve(self, odd_im - even_im)});
+        const parts bin =
+            split_bins(self, load(self, pairs, k), load(self, pairs, self->half - k), k);
+        const int64_t even_re = widen_part(bin.even.re), even_im = widen_part(bin.even.im);
+        const int64_t odd_re = widen_part(bin.odd.re), odd_im = widen_part(bin.odd.im);
+        store_point(self, spectrum, k,
+                    (point){halve(self, even_re + odd_re), halve(self, even_im + odd_im)});
+        store_point(self, spectrum, self->half - k,
+                    (point){halve(self, even_re - odd_re), halve(self, odd_im - even_im)});
     }
 }
 
 static void tangle(fft *self, const void *spectrum, int quieter, void *pairs) {
     const point sums = sum_and_gap(self, load_quieter(self, spectrum, 0, quieter).re,
                                    load_quieter(self, spectrum, self->half, quieter).re);
-    store(self, pairs, 0, scale(self, sums, reciprocal(self, 2)));
+    store_point(self, pairs, 0, scale(self, sums, reciprocal(self, 2)));
     for (size_t k = 1; k <= self->half / 2; k++) {
-        const parts bin = split(self, load_quieter(self, spectrum, k, quieter),
-                                load_quieter(self, spectrum, self->half - k, quieter), k);
-        store(self, pairs, k, add(self, bin.even, bin.odd));
-        store(self, pairs, self->half - k, conjugate(self, subtract(self, bin.even, bin.odd)));
+        const parts bin = split_bins(self, load_quieter(self, spectrum, k, quieter),
+                                     load_quieter(self, spectrum, self->half - k, quieter), k);
+        store_point(self, pairs, k, add_points(self, bin.even, bin.odd));
+        store_point(self, pairs, self->half - k,
+                    conjugate(self, subtract_points(self, bin.even, bin.odd)));
     }
 }
 
@@ -247,14 +257,14 @@ static MIDGE_ALWAYS_INLINE void transform_row(const midge_call *call, fft *self,
     void *work = midge_call_operand(call, 3);
     if (self->is_inverse) {
         tangle(self, input, quieter, work);
-        memmove(output, transform(self, work, output), signal_bytes);
+        memmove(output, transform_fixed(self, work, output), signal_bytes);
         return;
     }
     memset(work, 0, signal_bytes);
     memcpy(work, input, MIDGE_MIN((size_t)params->input_width * element, signal_bytes));
     for (size_t i = 0; quieter && i < self->half; i++)
-        store(self, work, i, load_quieter(self, work, i, quieter));
-    untangle(self, transform(self, work, output), output);
+        store_point(self, work, i, load_quieter(self, work, i, quieter));
+    untangle_fixed(self, transform_fixed(self, work, output), output);
 }
 
 // Two samples make one complex point, so a row above 0.7 of full scale can overflow on the way. It
