@@ -106,6 +106,8 @@ def quantized(draw, operator, dtype):
     """Often every value, since a wrong detail of rounding spoils only a few."""
     quantization = draw.quantization(dtype)
     low = quantization.zero_point if operator in ("SQRT", "RSQRT") else None
+    if dtype == "int16" and operator in ("LOG", "RSQRT"):
+        low = 1  # LiteRT has several results below that: test_unequal_scales.py judges those.
     if draw.flag():
         x = draw.input(dtype, draw.shape(), quantization, low=low)
     else:
