@@ -46,6 +46,7 @@ typedef struct midge_evaluator {
     midge_status (*evaluate)(struct midge_evaluator *self, midge_node *node,
                              const midge_subgraph *subgraph, const midge_tensor *arguments,
                              midge_values *results);
+    midge_parallel *parallel; // The interpreter's threads, which also pack weights. May be NULL.
 } midge_evaluator;
 
 #endif

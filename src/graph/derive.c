@@ -2,35 +2,53 @@
 
 #include <string.h>
 
+#include "graph/callee.h"
 #include "graph/emit_private.h"
 #include "graph/fold.h"
-#include "graph/source_map.h"
 
-// `source` tells constants apart in the store: a node's number, or a tensor's.
-static midge_operand derive(midge_node *node, uint32_t source, bool is_transient,
-                            const midge_recipe *recipe) {
+// Leaves `constant` NULL if the plan must have its own.
+static midge_status ask_store(midge_node *node, midge_derived_from from, const midge_recipe *recipe,
+                              void **constant) {
+    midge_store *store = node->graph->settings->store;
+    if (!MIDGE_HOSTED || !store || !node->emitter || from == MIDGE_FROM_PLAN)
+        return MIDGE_OK;
+    const midge_scratch_mark mark = midge_mark_scratch(node->graph);
+    const midge_status status = store->get(store, node, from, recipe, constant);
+    midge_release_scratch(node->graph, mark);
+    return status;
+}
+
+static midge_status make_own(midge_node *node, const midge_recipe *recipe, void **constant) {
     midge_graph *graph = node->graph;
-    midge_store *store = node->emitter && !is_transient ? graph->settings->store : NULL;
-    void *constant = NULL;
-    if (!store) {
-        const midge_lifetime lifetime = node->emitter ? MIDGE_LASTING : MIDGE_TEMPORARY;
-        constant = midge_allocate(graph->memory, lifetime, recipe->bytes, 1);
-        if (!constant)
-            return midge_note_failure(node, MIDGE_ERROR_MEMORY);
-    }
+    const midge_lifetime lifetime = node->emitter ? MIDGE_LASTING : MIDGE_TEMPORARY;
+    *constant = midge_allocate(graph->memory, lifetime, recipe->bytes, 1);
+    if (!*constant)
+        return MIDGE_ERROR_MEMORY;
     const midge_scratch_mark mark = midge_mark_scratch(graph);
-    const midge_status status = store ? store->get(store, node, source, recipe, &constant)
-                                      : recipe->fill(node, recipe, constant);
+    const midge_status status = recipe->fill(node, recipe, *constant);
     midge_release_scratch(graph, mark);
+    return status;
+}
+
+static midge_operand derive(midge_node *node, midge_derived_from from, const midge_recipe *recipe) {
+    void *constant = NULL;
+    midge_status status = ask_store(node, from, recipe, &constant);
+    if (status == MIDGE_OK && !constant)
+        status = make_own(node, recipe, &constant);
+    if (status != MIDGE_OK)
+        return midge_note_failure(node, status);
     midge_record_memory(node, NULL, constant, recipe->bytes);
-    return status == MIDGE_OK ? midge_operand_at(node, constant) : midge_note_failure(node, status);
+    return midge_operand_at(node, constant);
 }
 
 midge_operand midge_derive(midge_node *node, const midge_recipe *recipe) {
-    // The store knows a node by its number in the file, which a rewritten one shares with others.
-    const midge_node_source source = midge_source_of(node->graph, node->index);
-    return derive(node, source.node, !source.is_copy || midge_node_has_transient_input(node),
-                  recipe);
+    return derive(node, MIDGE_FROM_NODE, recipe);
+}
+
+midge_parallel *midge_fill_threads(const midge_node *node, size_t bytes) {
+    enum { LEAST_SHARED_BYTES = 64 << 10 }; // Less would not repay waking the threads.
+    const midge_evaluator *evaluator = node->graph->settings->evaluator;
+    return MIDGE_HOSTED && evaluator && bytes >= LEAST_SHARED_BYTES ? evaluator->parallel : NULL;
 }
 
 static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe, void *constant) {
@@ -40,11 +58,11 @@ static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe
 }
 
 midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant) {
-    return midge_derive(node, &(midge_recipe){fill_with_bytes, bytes, variant, size});
+    return derive(node, MIDGE_FROM_BYTES, &(midge_recipe){fill_with_bytes, bytes, variant, size});
 }
 
 midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size) {
-    return derive(node, node->index, true, &(midge_recipe){fill_with_bytes, bytes, .bytes = size});
+    return derive(node, MIDGE_FROM_PLAN, &(midge_recipe){fill_with_bytes, bytes, .bytes = size});
 }
 
 static midge_status fill_with_tensor(midge_node *node, const midge_recipe *recipe, void *constant) {
@@ -61,9 +79,7 @@ midge_operand midge_copied_constant(midge_node *node, const midge_tensor *tensor
 
     const midge_recipe copy = {
         .fill = fill_with_tensor, .argument = tensor, .bytes = tensor->bytes};
-    const midge_operand place =
-        derive(node, (uint32_t)tensor->index,
-               record->is_transient || !midge_is_source_tensor(node->graph, tensor->index), &copy);
+    const midge_operand place = derive(node, MIDGE_FROM_TENSOR, &copy);
     if (node->emitter && node->emit_status == MIDGE_OK) {
         record->origin = MIDGE_ORIGIN_CONSTANT;
         record->place = place;

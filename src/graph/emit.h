@@ -65,9 +65,10 @@ void midge_end_block(const midge_node *node, midge_block_start start);
 
 // Derived constants -------------------------------------------------------------------------------
 
-// How to compute a constant from the model. All of a model's interpreters share the result, so it
-// must depend only on the node, `fill`, `variant` and `bytes`: not on shapes that a resize changes.
-// It may read the node's constant inputs.
+// How to compute a constant from the model. Equal nodes share the result, in all of a model's
+// signatures and interpreters. So apart from `fill`, `variant` and `bytes`, it may depend only on
+// the node's operator and options, its tensors' types and quantisation, and its constant inputs.
+// Whatever follows from the shape of another tensor belongs in `variant`.
 typedef struct midge_recipe {
     // Temporary memory that this allocates is freed afterwards.
     midge_status (*fill)(midge_node *node, const struct midge_recipe *recipe, void *constant);
@@ -78,15 +79,26 @@ typedef struct midge_recipe {
 
 midge_operand midge_derive(midge_node *node, const midge_recipe *recipe);
 
-// A constant that is a copy of `bytes`, under the same rules.
+// A constant that is a copy of `bytes`. The model keeps each one, so they must not follow a resize.
 midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant);
 
 // The same for one that belongs to this plan alone, and so may depend on anything.
 midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size);
 
+// The threads that a recipe's `fill` may use to make `bytes`. NULL stands for the caller alone.
+midge_parallel *midge_fill_threads(const midge_node *node, size_t bytes);
+
+typedef enum midge_derived_from {
+    MIDGE_FROM_NODE,
+    MIDGE_FROM_TENSOR, // The recipe's argument is a constant midge_tensor.
+    MIDGE_FROM_BYTES,  // The recipe's argument has the constant's own bytes.
+    MIDGE_FROM_PLAN,   // It holds for this plan alone, so no store is asked.
+} midge_derived_from;
+
 typedef struct midge_store {
-    // Finds the constant for `source` and the recipe, or else makes it by following the recipe.
-    midge_status (*get)(struct midge_store *self, midge_node *node, uint32_t source,
+    // Finds the constant, or else makes it by following the recipe. Leaves `constant` alone if the
+    // node has an input that holds for this plan only.
+    midge_status (*get)(struct midge_store *self, midge_node *node, midge_derived_from from,
                         const midge_recipe *recipe, void **constant);
 } midge_store;
 

@@ -7,8 +7,13 @@
 // Results up to this size are always folded, since shapes may depend on them.
 enum { SMALL_RESULT_BYTES = 1024 };
 
-// This bounds the recursion in computing a deferred constant. It allows DENSIFY, then DEQUANTIZE.
-enum { MAX_DEFERRALS = 2 };
+// These bound the recursion in computing a deferred constant. The first allows DENSIFY and then
+// DEQUANTIZE. The second allows a RESHAPE and a TRANSPOSE besides.
+enum { MAX_DEFERRALS = 2, MAX_DEFERRALS_ON_HEAP = 4 };
+
+// On the heap, a folded result stays as long as its plan. Rearranged weights of this size are
+// deferred instead, so that the model keeps just the one copy that its plans share.
+enum { LARGE_RESULT_BYTES = 64 << 10 };
 
 midge_scratch_mark midge_mark_scratch(const midge_graph *graph) {
     return (midge_scratch_mark){graph->memory->used[MIDGE_TEMPORARY], graph->root->regions.count};
@@ -70,6 +75,15 @@ static void unfold(midge_node *node) {
     }
 }
 
+static bool should_defer(const midge_node *node, uint64_t bytes, uint8_t deferrals) {
+    if (!MIDGE_HOSTED || !node->graph->memory->heap)
+        return node->def->expands_weights && deferrals < MAX_DEFERRALS;
+    const bool rearranges =
+        node->def->code == TFL_OP_TRANSPOSE || node->def->code == TFL_OP_RESHAPE;
+    return (node->def->expands_weights || (rearranges && bytes >= LARGE_RESULT_BYTES)) &&
+           deferrals < MAX_DEFERRALS_ON_HEAP;
+}
+
 midge_status midge_fold_if_constant(midge_node *node) {
     midge_graph *graph = node->graph;
     if (node->def->has_effects || node->def->is_costly)
@@ -95,9 +109,11 @@ midge_status midge_fold_if_constant(midge_node *node) {
 
     midge_node_finish(node);
     const bool defer =
-        expands && !is_transient && node->file.outputs.count == 1 && deferrals < MAX_DEFERRALS;
+        !is_transient && node->file.outputs.count == 1 && should_defer(node, bytes, deferrals);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
+        if (midge_has_folded_writers(graph))
+            midge_folded_writers(graph)[output.index] = node->index;
         if (defer) {
             graph->tensors[output.index].deferrals = (uint8_t)(deferrals + 1);
             graph->tensors[output.index].origin = MIDGE_ORIGIN_DEFERRED;

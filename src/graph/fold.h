@@ -9,6 +9,16 @@
 // weights: those would double a model's size there, so they wait until something wants them.
 midge_status midge_fold_if_constant(midge_node *node);
 
+// For each tensor, the folded node that writes it or MIDGE_NO_PRODUCER. Only a graph on the heap
+// has this array, which follows the records of its tensors.
+static inline uint32_t *midge_folded_writers(const midge_graph *graph) {
+    return (uint32_t *)(graph->tensors + graph->file.tensors.count);
+}
+
+static inline bool midge_has_folded_writers(const midge_graph *graph) {
+    return MIDGE_HOSTED && graph->memory->heap;
+}
+
 // Makes a tensor a constant in temporary memory, for the caller to fill.
 midge_status midge_allocate_constant(midge_graph *graph, int32_t index, size_t bytes,
                                      bool is_transient, void **data);

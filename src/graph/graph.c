@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "base/strings.h"
+#include "graph/fold.h"
 #include "graph/source_map.h"
 #include "graph/table.h"
 
@@ -124,6 +125,8 @@ static bool start_record(midge_graph *graph, int32_t index) {
     const midge_tensor tensor = midge_file_tensor(&graph->file, index);
     midge_tensor_record *record = &graph->tensors[index];
     *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
+    if (midge_has_folded_writers(graph))
+        midge_folded_writers(graph)[index] = MIDGE_NO_PRODUCER;
     // Strings are checked when a node first reads them.
     if (!tensor.data || tensor.type == MIDGE_STRING)
         return true;
@@ -194,8 +197,9 @@ midge_status midge_graph_start(midge_graph *graph) {
     if (!graph->root)
         MIDGE_TRY(become_root(graph));
 
-    graph->tensors =
-        midge_allocate(memory, MIDGE_TEMPORARY, file->tensors.count, sizeof *graph->tensors);
+    const size_t tensor_bytes =
+        sizeof *graph->tensors + (midge_has_folded_writers(graph) ? sizeof(uint32_t) : 0);
+    graph->tensors = midge_allocate(memory, MIDGE_TEMPORARY, file->tensors.count, tensor_bytes);
     graph->nodes = midge_allocate(memory, MIDGE_TEMPORARY, file->nodes.count, sizeof *graph->nodes);
     if (!graph->tensors || !graph->nodes)
         return MIDGE_ERROR_MEMORY;

@@ -72,24 +72,41 @@ static void pack_column(const midge_node *node, const midge_blockwise_params *pa
     memcpy(column + stride, &(float){(float)total}, sizeof(float));
 }
 
+typedef struct {
+    const midge_node *node;
+    const midge_blockwise_params *params;
+    const int8_t *weights;
+    const float *biases;
+    uint32_t *panels;
+} nibble_packer;
+
+static void pack_nibble_panel(const void *job, uint32_t task, uint32_t worker) {
+    (void)worker;
+    const nibble_packer *self = job;
+    const midge_blockwise_params *params = self->params;
+    const midge_kernels *kernels = midge_cpu_kernels(self->node);
+    const size_t full = midge_nibble_columns(kernels), first = task * full,
+                 inputs = (size_t)params->runs * params->run_words * MIDGE_WORD_NIBBLES;
+    const size_t bytes = (size_t)midge_nibble_panel_bytes(params, kernels);
+    uint32_t *panel = memset(self->panels + task * (bytes / MIDGE_WORD_BYTES), 0, bytes);
+    for (size_t channel = first; channel < MIDGE_MIN(first + full, params->columns); channel++) {
+        uint32_t *column = panel + (channel - first);
+        memcpy(column, self->biases + channel, sizeof(float));
+        pack_column(self->node, params, self->weights + channel * inputs, (int32_t)channel, column);
+    }
+}
+
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {
     const midge_blockwise_params *params = recipe->argument;
-    const midge_kernels *kernels = midge_cpu_kernels(node);
     midge_weights weights;
     const void *biases;
     MIDGE_TRY(midge_read_weights(node, &weights));
     MIDGE_TRY(midge_read_bias(node, &biases));
-    memset(constant, 0, recipe->bytes);
-
-    const size_t full = midge_nibble_columns(kernels),
-                 inputs = (size_t)params->runs * params->run_words * MIDGE_WORD_NIBBLES;
-    const size_t panel_words = (size_t)midge_nibble_panel_bytes(params, kernels) / MIDGE_WORD_BYTES;
-    for (size_t channel = 0; channel < params->columns; channel++) {
-        uint32_t *column = (uint32_t *)constant + channel / full * panel_words + channel % full;
-        memcpy(column, (const float *)biases + channel, sizeof(float));
-        pack_column(node, params, (const int8_t *)weights.data + channel * inputs, (int32_t)channel,
-                    column);
-    }
+    const size_t panels =
+        midge_divide_up(params->columns, midge_nibble_columns(midge_cpu_kernels(node)));
+    midge_parallel_for(midge_fill_threads(node, recipe->bytes), pack_nibble_panel,
+                       &(nibble_packer){node, params, weights.data, biases, constant},
+                       (uint32_t)panels);
     return MIDGE_OK;
 }
 

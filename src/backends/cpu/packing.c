@@ -47,7 +47,8 @@ typedef struct {
     midge_weighted_scales scales; // Unless the weights are floats.
     midge_runs runs;
     size_t words;     // For each column.
-    uint8_t *columns; // Room for a vector's worth.
+    uint8_t *columns; // Room for a vector's worth, for each thread.
+    uint8_t *panels;
 } packer;
 
 // Bytes have no room to lose their zero point, so the sums of the rows make up for it.
@@ -166,21 +167,35 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
                         panel + self->products->header_words * width * MIDGE_WORD_BYTES);
 }
 
-static void pack_panels(const packer *self, uint8_t *panel) {
-    const size_t columns = group_columns(self->layer), lanes = self->products->lanes;
-    const size_t full =
-        self->layer->method == MIDGE_BY_DEPTHWISE ? lanes : midge_panel_columns(self->products);
-    for (size_t group = 0; group < group_count(self->layer); group++) {
-        for (size_t first = 0; first < columns; first += full) {
-            const size_t count = MIDGE_MIN(columns - first, full),
-                         width = midge_round_up(count, lanes);
-            memset(panel, 0, width * self->products->header_words * MIDGE_WORD_BYTES);
-            for (size_t done = 0; done < count; done += lanes)
-                pack_vector(self, group * columns + first + done, MIDGE_MIN(count - done, lanes),
-                            done / lanes, width, panel);
-            panel += midge_panels_bytes(self->products, (uint32_t)count, self->words);
-        }
-    }
+static size_t full_panel_columns(const packer *self) {
+    return self->layer->method == MIDGE_BY_DEPTHWISE ? self->products->lanes
+                                                     : midge_panel_columns(self->products);
+}
+
+static size_t panels_in_group(const packer *self) {
+    return midge_divide_up(group_columns(self->layer), full_panel_columns(self));
+}
+
+static size_t vector_bytes(const packer *self) {
+    return self->products->lanes * self->words * MIDGE_WORD_BYTES;
+}
+
+// A task packs one panel. Only the last of a group can be narrower than the rest.
+static void pack_panel(const void *job, uint32_t task, uint32_t worker) {
+    packer self = *(const packer *)job;
+    self.columns += worker * vector_bytes(&self);
+    const uint32_t columns = group_columns(self.layer);
+    const size_t lanes = self.products->lanes, full = full_panel_columns(&self);
+    const size_t group = task / panels_in_group(&self),
+                 first = task % panels_in_group(&self) * full;
+    const size_t count = MIDGE_MIN(columns - first, full), width = midge_round_up(count, lanes);
+    uint8_t *panel =
+        self.panels + (size_t)(group * midge_panels_bytes(self.products, columns, self.words) +
+                               midge_panels_bytes(self.products, (uint32_t)first, self.words));
+    memset(panel, 0, width * self.products->header_words * MIDGE_WORD_BYTES);
+    for (size_t done = 0; done < count; done += lanes)
+        pack_vector(&self, group * columns + first + done, MIDGE_MIN(count - done, lanes),
+                    done / lanes, width, panel);
 }
 
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {
@@ -190,26 +205,31 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     MIDGE_TRY(midge_read_weights(node, &weights));
     MIDGE_TRY(midge_read_bias(node, &biases));
     if (layer->method == MIDGE_BY_WINOGRAD)
-        return midge_pack_winograd(layer, weights.data, biases, node->graph->memory, constant);
+        return midge_pack_winograd(node, layer, weights.data, biases, constant);
 
     packer self = {layer,
                    midge_layer_products(layer),
                    weights.data,
                    biases,
                    .runs = midge_runs_of(&layer->params.shape, midge_layer_products(layer)),
-                   .words = (size_t)words_per_column(layer)};
+                   .words = (size_t)words_per_column(layer),
+                   .panels = constant};
     if (layer->params.type != MIDGE_TILED_F32)
         self.scales = midge_weighted_scales_of(node);
-    const size_t bytes = self.products->lanes * self.words * MIDGE_WORD_BYTES;
-    self.columns = midge_allocate(node->graph->memory, MIDGE_TEMPORARY, bytes, 1);
+    midge_parallel *parallel = midge_fill_threads(node, recipe->bytes);
+    const uint32_t panels = group_count(layer) * (uint32_t)panels_in_group(&self);
+    const size_t workers = parallel && panels > 1 ? node->graph->settings->threads : 1;
+    self.columns =
+        midge_allocate(node->graph->memory, MIDGE_TEMPORARY, workers, vector_bytes(&self));
     if (!self.columns)
         return MIDGE_ERROR_MEMORY;
-    memset(self.columns, 0, bytes);
-    pack_panels(&self, constant);
+    memset(self.columns, 0, workers * vector_bytes(&self));
+    midge_parallel_for(parallel, pack_panel, &self, panels);
     return MIDGE_OK;
 }
 
-// Everything that can differ between two packings of one node. A resize can change the groups too.
+// Everything that can differ between the packings of equal nodes. A resize can change the groups
+// too.
 static uint64_t key_of(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
     const midge_variant variant = layer->variant;

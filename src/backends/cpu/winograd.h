@@ -7,7 +7,7 @@
 
 uint64_t midge_winograd_bytes(const midge_arrangement *layer);
 
-midge_status midge_pack_winograd(const midge_arrangement *layer, const float *weights,
-                                 const float *biases, midge_memory *memory, float *packed);
+midge_status midge_pack_winograd(midge_node *node, const midge_arrangement *layer,
+                                 const float *weights, const float *biases, float *packed);
 
 #endif

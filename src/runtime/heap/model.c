@@ -6,13 +6,14 @@
 
 // NULL without memory.
 static midge_model *make_model(void) {
-    midge_store *store = midge_store_create();
-    midge_model *model = store ? midge_os_allocate(sizeof *model) : NULL;
-    if (model)
-        *model = (midge_model){.store = store, .holders = 1};
-    else
-        midge_store_free(store);
-    return model;
+    midge_model *model = midge_os_allocate(sizeof *model);
+    if (!model)
+        return NULL;
+    *model = (midge_model){.store = midge_store_create(&model->source), .holders = 1};
+    if (model->store)
+        return model;
+    midge_os_release(model);
+    return NULL;
 }
 
 // Hands a model over to the caller, or frees it if it could not be read.
@@ -34,7 +35,8 @@ midge_status midge_model_from_bytes(const void *bytes, size_t size, midge_model 
     midge_model *made = make_model();
     if (!made)
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
-    made->size = size;
+    made->source.bytes = bytes;
+    made->size = made->source.size = size;
     return hand_over(made, midge_file_read(bytes, size, &made->file, error), model, error);
 }
 
@@ -48,7 +50,6 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
     const midge_status status = midge_source_open(&made->source, path, &made->file, error);
     made->size = made->source.size;
-    midge_store_set_source(made->store, made->source.mapping);
     return hand_over(made, status, model, error);
 }
 

@@ -11,7 +11,7 @@
 struct midge_model {
     midge_file file;
     size_t size;
-    midge_source source; // Cleared if the bytes are the caller's.
+    midge_source source;
     midge_store *store;
     atomic_size_t holders; // The caller and each interpreter.
 };

@@ -183,6 +183,7 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
     self->settings.evaluator = &self->runner.evaluator;
     if (self->settings.threads > 1)
         MIDGE_TRY(midge_pool_create(self->settings.threads, &self->runner.context.parallel, error));
+    self->runner.evaluator.parallel = self->runner.context.parallel;
     return replace_program(self, options.input_shapes, error);
 }
 

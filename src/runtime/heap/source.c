@@ -15,6 +15,14 @@ enum {
     SAMPLE_BYTES = 64,
 };
 
+bool midge_source_holds(const midge_source *source, const void *address) {
+    return (uintptr_t)address - (uintptr_t)source->bytes < source->size;
+}
+
+void midge_source_evict(const midge_source *source) {
+    midge_os_evict(source->mapping);
+}
+
 // Noticing a change -------------------------------------------------------------------------------
 
 static bool hash_samples(midge_mapping mapping, uint64_t *hash) {
@@ -110,7 +118,7 @@ static midge_status read_model(const midge_source *self, const void *bytes, midg
 }
 
 static midge_status open_small(midge_source *self, midge_file *file, midge_error *error) {
-    self->copy = midge_os_allocate(MIDGE_MAX(self->size, 1));
+    self->bytes = self->copy = midge_os_allocate(MIDGE_MAX(self->size, 1));
     if (!self->copy)
         return MIDGE_ERROR_MEMORY;
     if (!midge_os_read(self->mapping, 0, self->copy, self->size))
@@ -136,6 +144,7 @@ midge_status midge_source_open(midge_source *source, const char *path, midge_fil
     midge_mapping mapping;
     MIDGE_TRY(midge_os_map(path, &mapping, error));
     source->mapping = mapping;
+    source->bytes = mapping.bytes;
     source->size = mapping.size;
     memcpy(source->path, path, MIDGE_MIN(strlen(path), MIDGE_PATH_IN_MESSAGE));
     return (source->size <= MOST_COPIED_BYTES ? open_small : open_large)(source, file, error);

@@ -12,6 +12,7 @@
 #include "os/os.h"
 
 typedef struct midge_source {
+    const void *bytes; // All of the file. For a model in the caller's memory, only two are set.
     size_t size;
     void *copy;            // All of a small file.
     midge_mapping mapping; // The rest is for a large one.
@@ -26,7 +27,13 @@ typedef struct midge_source {
 midge_status midge_source_open(midge_source *source, const char *path, midge_file *file,
                                midge_error *error);
 
-void midge_source_close(midge_source *source); // Accepts a cleared one, as does the next.
+void midge_source_close(midge_source *source); // Accepts a cleared one.
+
+// Whether an address lies in the file.
+bool midge_source_holds(const midge_source *source, const void *address);
+
+// Gives back the memory of the mapped pages that have been read.
+void midge_source_evict(const midge_source *source);
 
 // Fails if a mapped file has changed, at the cost of one system call. Any thread may call it.
 midge_status midge_source_check(midge_source *source, midge_error *error);

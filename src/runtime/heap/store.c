@@ -2,94 +2,138 @@
 
 #include <string.h>
 
-enum { EVICTION_BYTES = 1 << 20 }; // Of constants, between one eviction and the next.
+#include "base/fingerprint.h"
+#include "runtime/heap/store_key.h"
 
+enum {
+    EVICTION_BYTES = 1 << 20, // The file's pages are given back after each so many that are made.
+    FIRST_BUCKETS = 64,
+};
+
+// One block of the heap holds this, then the key, and then the constant.
 typedef struct entry {
-    struct entry *next;  // With the same source.
-    midge_recipe recipe; // Its argument is stale, and no part of the key.
-    void *constant;
+    struct entry *next; // In the same bucket.
+    uint64_t hash;
+    size_t key_size;
+    size_t constant_size;
+    uint8_t key[];
 } entry;
 
 typedef struct {
     midge_store base;
-    midge_monitor *monitor;
-    midge_memory memory;
-    // For each subgraph, a list with the first entry of each source. Both are small numbers, so
-    // they need no hash.
-    midge_list by_subgraph;
+    const midge_source *files;
+    midge_monitor *monitor; // Guards the members below.
+    entry **buckets;
+    size_t bucket_count;
+    size_t entry_count;
     size_t constant_bytes;
-    midge_mapping source;
 } store;
 
-// Returns an item of a list, after adding cleared ones up to it.
-static void *item_at(store *self, midge_list *list, uint32_t index, size_t item_size) {
-    while (list->count <= index) {
-        void *item = midge_list_grow(list, &self->memory, MIDGE_LASTING, item_size);
-        if (!item)
-            return NULL;
-        memset(item, 0, item_size);
-    }
-    return (uint8_t *)list->items + index * item_size;
+static size_t constant_offset(size_t key_size) {
+    return midge_round_up(sizeof(entry) + key_size, MIDGE_HEAP_ALIGNMENT);
 }
 
-static entry **find_list(store *self, uint32_t subgraph, uint32_t source) {
-    midge_list *by_source = item_at(self, &self->by_subgraph, subgraph, sizeof *by_source);
-    return by_source ? item_at(self, by_source, source, sizeof(entry *)) : NULL;
+static void *constant_of(entry *item) {
+    return (uint8_t *)item + constant_offset(item->key_size);
 }
 
-static bool same_recipe(const midge_recipe *a, const midge_recipe *b) {
-    return a->fill == b->fill && a->variant == b->variant && a->bytes == b->bytes;
+// The hash table, under the lock ------------------------------------------------------------------
+
+static entry *find(const store *self, midge_store_key key, uint64_t hash) {
+    entry *item = self->bucket_count ? self->buckets[hash % self->bucket_count] : NULL;
+    while (item && (item->hash != hash || item->key_size != key.size ||
+                    memcmp(item->key, key.bytes, key.size) != 0))
+        item = item->next;
+    return item;
 }
 
-static midge_status get_locked(store *self, midge_node *node, uint32_t source,
-                               const midge_recipe *recipe, void **constant) {
-    entry **list = find_list(self, node->graph->file.index, source);
-    if (!list)
-        return MIDGE_ERROR_MEMORY;
-    for (const entry *item = *list; item; item = item->next) {
-        if (same_recipe(&item->recipe, recipe)) {
-            *constant = item->constant;
-            return MIDGE_OK;
+static void add_to_bucket(entry **buckets, size_t count, entry *item) {
+    item->next = buckets[item->hash % count];
+    buckets[item->hash % count] = item;
+}
+
+static bool grow(store *self) {
+    const size_t count = MIDGE_MAX(2 * self->bucket_count, FIRST_BUCKETS);
+    entry **buckets = (entry **)midge_os_allocate(count * sizeof(entry *));
+    if (!buckets)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        buckets[i] = NULL;
+    for (size_t i = 0; i < self->bucket_count; i++) {
+        for (entry *item = self->buckets[i], *next; item; item = next) {
+            next = item->next;
+            add_to_bucket(buckets, count, item);
         }
     }
+    midge_os_release((void *)self->buckets);
+    self->buckets = buckets;
+    self->bucket_count = count;
+    return true;
+}
 
-    const size_t mark = self->memory.used[MIDGE_LASTING];
-    entry *item = midge_allocate(&self->memory, MIDGE_LASTING, 1, sizeof *item);
-    *constant = midge_allocate(&self->memory, MIDGE_LASTING, recipe->bytes, 1);
-    const midge_status status =
-        item && *constant ? recipe->fill(node, recipe, *constant) : MIDGE_ERROR_MEMORY;
-    if (status != MIDGE_OK) {
-        midge_memory_rewind(&self->memory, MIDGE_LASTING, mark);
-        return status;
+// Returns the entry that the store now has for that key, or NULL if out of memory.
+static entry *insert(store *self, entry *made) {
+    entry *earlier = find(self, (midge_store_key){made->key, made->key_size}, made->hash);
+    if (earlier || (self->entry_count == self->bucket_count && !grow(self)))
+        return earlier;
+    add_to_bucket(self->buckets, self->bucket_count, made);
+    self->entry_count++;
+    if (self->constant_bytes % EVICTION_BYTES + made->constant_size >= EVICTION_BYTES)
+        midge_source_evict(self->files);
+    self->constant_bytes += made->constant_size;
+    return made;
+}
+
+// Finding and making constants --------------------------------------------------------------------
+
+// The constant is filled without the lock, because filling may use the threads of a pool. If two
+// interpreters make the same one at once, the slower frees its copy.
+static midge_status make(store *self, midge_node *node, const midge_recipe *recipe,
+                         midge_store_key key, uint64_t hash, entry **kept) {
+    const midge_heap *heap = node->graph->memory->heap; // A budget, whose blocks are the system's.
+    const size_t offset = constant_offset(key.size);
+    const size_t size = offset + MIDGE_MIN(recipe->bytes, SIZE_MAX - offset);
+    entry *made = heap->allocate(heap, size);
+    if (!made)
+        return MIDGE_ERROR_MEMORY;
+    *made = (entry){NULL, hash, key.size, recipe->bytes};
+    memcpy(made->key, key.bytes, key.size);
+    const midge_status status = recipe->fill(node, recipe, constant_of(made));
+    if (status == MIDGE_OK) {
+        midge_monitor_lock(self->monitor);
+        *kept = insert(self, made);
+        midge_monitor_unlock(self->monitor);
     }
-    *item = (entry){*list, *recipe, *constant};
-    *list = item;
-    if (self->constant_bytes % EVICTION_BYTES + recipe->bytes >= EVICTION_BYTES)
-        midge_os_evict(self->source);
-    self->constant_bytes += recipe->bytes;
+    if (*kept != made)
+        heap->release(heap, made, size);
+    return status == MIDGE_OK && !*kept ? MIDGE_ERROR_MEMORY : status;
+}
+
+static midge_status get(midge_store *handle, midge_node *node, midge_derived_from from,
+                        const midge_recipe *recipe, void **constant) {
+    store *self = (store *)handle;
+    midge_store_key key;
+    MIDGE_TRY(midge_make_store_key(self->files, node, from, recipe, &key));
+    if (!key.bytes)
+        return MIDGE_OK;
+    const uint64_t hash = midge_fingerprint(key.bytes, key.size);
+    midge_monitor_lock(self->monitor);
+    entry *item = find(self, key, hash);
+    midge_monitor_unlock(self->monitor);
+    if (!item)
+        MIDGE_TRY(make(self, node, recipe, key, hash, &item));
+    *constant = constant_of(item);
     return MIDGE_OK;
 }
 
-static midge_status get(midge_store *handle, midge_node *node, uint32_t source,
-                        const midge_recipe *recipe, void **constant) {
-    store *self = (store *)handle;
-    midge_monitor_lock(self->monitor);
-    self->memory.heap = node->graph->memory->heap; // A budget, whose blocks are the system's.
-    const midge_status status = get_locked(self, node, source, recipe, constant);
-    self->memory.heap = &midge_os_heap;
-    midge_monitor_unlock(self->monitor);
-    return status;
-}
-
-midge_store *midge_store_create(void) {
+midge_store *midge_store_create(const midge_source *files) {
     midge_monitor *monitor = midge_monitor_create();
     store *self = monitor ? midge_os_allocate(sizeof *self) : NULL;
     if (!self) {
         midge_monitor_free(monitor);
         return NULL;
     }
-    *self =
-        (store){.base = {get}, .monitor = monitor, .memory = midge_memory_on_heap(&midge_os_heap)};
+    *self = (store){.base = {get}, .files = files, .monitor = monitor};
     return &self->base;
 }
 
@@ -97,13 +141,15 @@ void midge_store_free(midge_store *handle) {
     store *self = (store *)handle;
     if (!self)
         return;
-    midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
+    for (size_t i = 0; i < self->bucket_count; i++) {
+        for (entry *item = self->buckets[i], *next; item; item = next) {
+            next = item->next;
+            midge_os_release(item);
+        }
+    }
+    midge_os_release((void *)self->buckets);
     midge_monitor_free(self->monitor);
     midge_os_release(self);
-}
-
-void midge_store_set_source(midge_store *handle, midge_mapping file) {
-    ((store *)handle)->source = file;
 }
 
 size_t midge_store_bytes(midge_store *handle) {

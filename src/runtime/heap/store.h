@@ -1,18 +1,16 @@
-// One copy of each packed or folded constant, for all the interpreters of a model. Entries are
-// filled under a lock, and never change or go until the store does. Each counts against the budget
-// of the interpreter that first wants it.
+// One copy of each packed or folded constant, for all the signatures and interpreters of a model.
+// An entry never changes, and stays until the store is freed. It counts against the budget of the
+// interpreter that first wants it. store_key.h says which constants count as the same.
 
 #ifndef MIDGE_RUNTIME_HEAP_STORE_H
 #define MIDGE_RUNTIME_HEAP_STORE_H
 
 #include "graph/emit.h"
-#include "os/os.h"
+#include "runtime/heap/source.h"
 
-midge_store *midge_store_create(void);      // NULL if out of memory.
+// `files` are those of the model, and must outlive the store. NULL if out of memory.
+midge_store *midge_store_create(const midge_source *files);
 void midge_store_free(midge_store *handle); // Accepts NULL.
-
-// Lets the store evict the pages of the file that its constants are made from.
-void midge_store_set_source(midge_store *handle, midge_mapping file);
 
 size_t midge_store_bytes(midge_store *handle);
 
