@@ -179,6 +179,12 @@ static PyObject *interpreter_keeps_all_tensors(PyObject *object, PyObject *Py_UN
     return PyBool_FromLong(((py_interpreter *)object)->options.keep_all_tensors);
 }
 
+static PyObject *interpreter_has_state(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    const midge_interpreter *any = ((py_interpreter *)object)->options.share_state_with;
+    return any ? PyBool_FromLong(midge_model_has_state(any))
+               : PyErr_Format(PyExc_ValueError, "no subgraph has a plan");
+}
+
 static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
                       bool restarts) {
     const uint32_t tensor_count = target->entry.subgraph.tensors.count;
@@ -340,6 +346,7 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
 static PyMethodDef methods[] = {
     {"check_idle", interpreter_check_idle, METH_NOARGS},
     {"keeps_all_tensors", interpreter_keeps_all_tensors, METH_NOARGS},
+    {"has_state", interpreter_has_state, METH_NOARGS},
     {"plan", interpreter_plan, METH_VARARGS},
     {"invoke", interpreter_invoke, METH_O},
     {"profile", interpreter_profile, METH_VARARGS},

@@ -1,8 +1,6 @@
 """A model as a function of arrays."""
 
-import contextlib
 import os
-import threading
 import weakref
 from collections import Counter
 from typing import Any, NamedTuple
@@ -17,6 +15,7 @@ from midge._details import TensorDetails, describe, describe_operators
 from midge._loading import choose_threads, load_content, make_plans
 from midge._signatures import by_name, find_signature, read_signatures
 from midge._subgraph import Subgraph
+from midge._workers import Worker, Workers
 
 
 class Timing(NamedTuple):
@@ -29,7 +28,8 @@ class Timing(NamedTuple):
 class Model:
     """A .tflite model to call with arrays: `scores = Model("model.tflite")(image)`.
 
-    Threads that share one take turns. A copy, whether pickled or in the child of a fork, starts
+    Calls from several threads run in parallel, on one copy of the weights. They take turns if the
+    model has state or a `max_memory`. A copy, whether pickled or in the child of a fork, starts
     with fresh state and its own threads. A pickle holds the file's bytes.
 
     Args:
@@ -65,9 +65,11 @@ class Model:
             else find_signature(read_signatures(self._file), "signature", signature)
         )
         self._number = self._signature.subgraph if self._signature else 0
-        self._lock = threading.Lock()
-        self._subgraph: Subgraph | None = None
-        self._plan().allocate()
+        first = Worker()
+        self._plan(first).allocate()
+        # Each further plan would have state of its own, and a `max_memory` of its own.
+        takes_turns = max_memory is not None or (first.plans and first.plans.has_state())
+        self._workers = Workers(first, 1 if takes_turns else (os.cpu_count() or 1) // self._threads)
         self._inputs = [(d["name"], d["index"], self._converter(d)) for d in self.inputs]
         self._outputs = [(d["index"], self._converter(d)) for d in self.outputs]
         _models.add(self)
@@ -76,13 +78,13 @@ class Model:
         _, type_name, _, _ = self._file.tensor(self._number, details["index"])
         return Converter(details, type_name)
 
-    def _plan(self) -> Subgraph:
-        if self._subgraph is None:
-            self._plans = make_plans(self._file, self._threads, max_memory=self._max_memory)
+    def _plan(self, worker: Worker) -> Subgraph:
+        if worker.subgraph is None:
+            worker.plans = make_plans(self._file, self._threads, max_memory=self._max_memory)
             found = self._signature
             entry = (found.key, (index for _, index in found.inputs)) if found else None
-            self._subgraph = Subgraph(self._file, self._plans, self._number, entry)
-        return self._subgraph
+            worker.subgraph = Subgraph(self._file, worker.plans, self._number, entry)
+        return worker.subgraph
 
     # Describing -----------------------------------------------------------------------------------
 
@@ -119,8 +121,9 @@ class Model:
             RuntimeError: An operator has refused its data, or the file has changed.
             MemoryError: These inputs need more than `max_memory`.
         """
-        with self._lock:
-            subgraph = self._feed(inputs, named)
+        worker = self._workers.choose()
+        with worker.lock:
+            subgraph = self._feed(worker, inputs, named)
             subgraph.invoke()
             results = tuple(
                 converter.from_tensor(_arrays.copy(*subgraph.find_data(index)))
@@ -131,8 +134,9 @@ class Model:
     def profile(self, /, *inputs: ArrayLike, **named: ArrayLike) -> list[Timing]:
         """Run once, and return the `node`, `operator`, `kernel` and `seconds` of each step."""
         nanoseconds: Counter[tuple[int, str]] = Counter()
-        with self._lock:
-            self._feed(inputs, named).profile(
+        worker = self._workers.choose()
+        with worker.lock:
+            self._feed(worker, inputs, named).profile(
                 lambda node, kernel, ticks: nanoseconds.update({(node, kernel): ticks})
             )
         names = {d["index"]: d["op_name"] for d in describe_operators(self._file, self._number)}
@@ -143,11 +147,14 @@ class Model:
 
     def reset(self) -> None:
         """Forget all that earlier calls have left, such as the state of a streaming model."""
-        with self._lock:
-            if self._subgraph:
-                self._plans.reset()
+        worker = self._workers.all[0]  # A model with state has no other.
+        with worker.lock:
+            if worker.subgraph and worker.plans:
+                worker.plans.reset()
 
-    def _feed(self, inputs: tuple[ArrayLike, ...], named: dict[str, ArrayLike]) -> Subgraph:
+    def _feed(
+        self, worker: Worker, inputs: tuple[ArrayLike, ...], named: dict[str, ArrayLike]
+    ) -> Subgraph:
         names = [name for name, _, _ in self._inputs]
         rest = names[len(inputs) :]
         if len(inputs) > len(names) or sorted(named) != sorted(rest):
@@ -160,7 +167,7 @@ class Model:
             index: converter.to_tensor(value)
             for (_, index, converter), value in zip(self._inputs, values, strict=True)
         }
-        subgraph = self._plan()
+        subgraph = self._plan(worker)
         for index, tensor in tensors.items():
             subgraph.resize(index, np.shape(tensor))
         subgraph.allocate(keeps_state=True)  # A stream's last chunk may be shorter.
@@ -177,21 +184,13 @@ class Model:
         source, threads, signature, max_memory = state
         Model.__init__(self, source, threads=threads, signature=signature, max_memory=max_memory)
 
-    def _leave_parent(self) -> None:
-        """The next call plans again, with the packed weights that the parent has made."""
-        self._subgraph = None
-        if self._lock.locked():  # A thread that is gone may hold the lock on those weights too.
-            self._lock = threading.Lock()
-            with contextlib.suppress(RuntimeError):  # The file has changed, as the next call says.
-                self._file = load_content(self._file.content())
-
 
 _models: weakref.WeakSet[Model] = weakref.WeakSet()
 
 
 def _after_fork() -> None:
     for model in _models:
-        model._leave_parent()
+        model._workers.leave_parent()
 
 
 os.register_at_fork(after_in_child=_after_fork)

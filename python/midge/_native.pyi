@@ -98,6 +98,9 @@ class Interpreter:
         With `restarts`, its variable tensors and its nodes' own state are reset.
         """
 
+    def has_state(self) -> bool:
+        """Whether a run of any of the model's subgraphs can affect a later one."""
+
     def invoke(self, key: _Key, /) -> None: ...
     def profile(self, key: _Key, report: Callable[[int, str, int], object], /) -> None:
         """Invoke, reporting the node, the kernel and the nanoseconds of each step."""

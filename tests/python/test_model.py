@@ -172,7 +172,7 @@ def test_state_lasts_until_a_reset_and_a_pickle_starts_afresh(tally, tmp_path):
     assert net([3]).item() == 3
 
 
-def test_threads_take_turns(model):
+def test_threads_may_call_with_different_shapes(model):
     net = midge.Model(model)
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(lambda rows: net(np.full((rows, 3), rows)), range(1, 200)))

@@ -53,6 +53,9 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter);
 midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge_arena *arena,
                                      midge_error *error);
 
+// Whether any subgraph of the interpreter's model keeps something from one run to the next.
+bool midge_model_has_state(const midge_interpreter *interpreter);
+
 // Returns false, and leaves `shape` alone, if a tensor has the shape that the file declares.
 bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor, midge_shape *shape);
 
