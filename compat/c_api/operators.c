@@ -51,8 +51,9 @@ static void free_site(site *self) {
 }
 
 static site *make_site(const midge_graph *graph) {
-    site *self = calloc(1, sizeof *self + graph->file.nodes.count * sizeof(instance *));
-    if (self && tflite_context_open(&self->whole, &graph->file, graph->settings->threads))
+    const midge_subgraph file = midge_source_subgraph(graph);
+    site *self = calloc(1, sizeof *self + file.nodes.count * sizeof(instance *));
+    if (self && tflite_context_open(&self->whole, &file, graph->settings->threads))
         return self;
     free_site(self);
     return NULL;
@@ -69,7 +70,7 @@ static site *find_site(registered *code, const midge_graph *graph) {
 
 static instance *make_instance(const registered *code, site *place, uint32_t index) {
     instance *self = malloc(sizeof *self);
-    if (!self || !tflite_context_open_part(&self->context, &place->whole, index, 1) ||
+    if (!self || !tflite_context_open_part(&self->context, &place->whole, &index, 1) ||
         !(self->node = tflite_context_node(&self->context, index))) {
         free_instance(self);
         return NULL;
@@ -82,9 +83,10 @@ static instance *make_instance(const registered *code, site *place, uint32_t ind
 
 static instance *find_instance(registered *code, const midge_node *node) {
     site *place = find_site(code, node->graph);
-    if (place && !place->instances[node->index])
-        place->instances[node->index] = make_instance(code, place, node->index);
-    return place ? place->instances[node->index] : NULL;
+    const uint32_t number = midge_node_number(node);
+    if (place && !place->instances[number])
+        place->instances[number] = make_instance(code, place, number);
+    return place ? place->instances[number] : NULL;
 }
 
 // Midge finds the first operator with the node's name, but each version has its own registration.

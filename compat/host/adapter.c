@@ -45,12 +45,20 @@ static void list_wanted(tflite_delegation *trial, bool *is_wanted) {
     }
 }
 
+static tflite_delegation *create_trial(tflite_host *host) {
+    const uint32_t count = host->whole.file.nodes.count;
+    uint32_t *nodes = calloc((size_t)count + 1, sizeof *nodes);
+    for (uint32_t i = 0; nodes && i < count; i++)
+        nodes[i] = i;
+    tflite_delegation *trial = nodes ? tflite_delegation_create(host, nodes, count, true) : NULL;
+    free(nodes);
+    return trial;
+}
+
 static void hold_trial(session *self, const midge_graph *graph) {
-    const midge_subgraph *file = &graph->file;
+    const midge_subgraph users_file = midge_source_subgraph(graph), *file = &users_file;
     tflite_delegation *trial =
-        tflite_host_open(&self->host, file, graph->settings->threads)
-            ? tflite_delegation_create(&self->host, 0, file->nodes.count, true)
-            : NULL;
+        tflite_host_open(&self->host, file, graph->settings) ? create_trial(&self->host) : NULL;
     for (uint32_t i = 0; trial && i < file->nodes.count; i++) {
         if (is_offered(file, i))
             trial->plan->data[trial->plan->size++] = (int)i;
@@ -117,7 +125,7 @@ static const char *take_nodes(tflite_delegation *delegation,
             reason = take_tensor(&delegation->context.base, operation->output(operation, k));
     }
     for (size_t i = 0; i < partition->output_count; i++)
-        delegation->host->last_readers[partition->outputs[i].index] = UINT32_MAX;
+        delegation->host->uses[partition->outputs[i].index].is_wanted = true;
     return reason;
 }
 
@@ -154,17 +162,26 @@ static const char *check_sizes(const TfLiteContext *context,
     return NULL;
 }
 
+static tflite_delegation *create_delegation(tflite_host *host,
+                                            const midge_plugin_partition *partition) {
+    const uint32_t count = (uint32_t)partition->operation_count;
+    uint32_t *nodes = calloc((size_t)count + 1, sizeof *nodes);
+    for (uint32_t i = 0; nodes && i < count; i++)
+        nodes[i] = (uint32_t)partition->operations[i]->node;
+    tflite_delegation *made = nodes ? tflite_delegation_create(host, nodes, count, false) : NULL;
+    free(nodes);
+    return made;
+}
+
 static const char *lower(void *argument, const midge_plugin_partition *partition, void **result) {
     session *self = argument;
     if (!self->is_wanted)
         return self->reason;
-    const uint32_t first = (uint32_t)partition->operations[0]->node;
-    const uint32_t last = (uint32_t)partition->operations[partition->operation_count - 1]->node;
     program *made = malloc(sizeof *made);
     if (!made)
         return TFLITE_NO_MEMORY;
-    *made = (program){tflite_delegation_create(&self->host, first, last + 1 - first, false),
-                      partition->input_count, partition->output_count};
+    *made = (program){create_delegation(&self->host, partition), partition->input_count,
+                      partition->output_count};
     const char *reason =
         made->delegation ? take_nodes(made->delegation, partition) : TFLITE_NO_MEMORY;
     reason = reason ? reason : tflite_delegate(made->delegation, self->delegate);
@@ -184,12 +201,11 @@ static bool infer_shapes(void *argument, const midge_operation *operation, midge
     session *self = argument;
     if (!self->is_wanted)
         return true; // Lowering will give the reason why its trial has failed.
-    tflite_delegation *delegation =
-        tflite_delegation_create(&self->host, (uint32_t)operation->node, 1, false);
+    const midge_plugin_partition alone = {&operation, 1};
+    tflite_delegation *delegation = create_delegation(&self->host, &alone);
     for (size_t i = 0; i < operation->output_count; i++)
-        self->host.last_readers[operation->output(operation, i).index] = UINT32_MAX;
-    const bool is_known = delegation &&
-                          !take_nodes(delegation, &(midge_plugin_partition){&operation, 1}) &&
+        self->host.uses[operation->output(operation, i).index].is_wanted = true;
+    const bool is_known = delegation && !take_nodes(delegation, &alone) &&
                           !tflite_delegate(delegation, self->delegate) &&
                           !prepare_kernels(delegation) && delegation->context.has_resized;
     for (size_t i = 0; is_known && i < operation->output_count; i++)

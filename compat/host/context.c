@@ -309,19 +309,20 @@ static bool take_places(tflite_context *part, midge_vector tensors) {
     return true;
 }
 
-bool tflite_context_open_part(tflite_context *part, tflite_context *whole, uint32_t first_node,
+bool tflite_context_open_part(tflite_context *part, tflite_context *whole, const uint32_t *nodes,
                               uint32_t node_count) {
     *part = blank_context(&whole->file, whole->base.recommended_num_threads);
     part->base.tensors_size = whole->base.tensors_size;
     part->whole = whole;
-    part->first_node = first_node;
+    part->node_numbers = midge_allocate(&part->memory, MIDGE_LASTING, node_count, sizeof *nodes);
     part->nodes = calloc((size_t)2 * node_count + 1, sizeof(tflite_node *));
     part->node_count = part->nodes ? node_count : 0;
     tflite_context_enter(part);
 
-    bool is_whole = part->nodes != NULL;
+    bool is_whole = part->nodes && part->node_numbers;
     for (uint32_t i = 0; is_whole && i < node_count; i++) {
-        const midge_file_node node = midge_file_node_at(&part->file, first_node + i);
+        part->node_numbers[i] = nodes[i];
+        const midge_file_node node = midge_file_node_at(&part->file, nodes[i]);
         is_whole = take_places(part, node.inputs) && take_places(part, node.outputs) &&
                    take_places(part, midge_table_vector(node.table, TFL_OPERATOR_INTERMEDIATES));
     }

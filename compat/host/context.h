@@ -26,7 +26,7 @@ typedef struct tflite_context {
     size_t tensor_room;     // Of a whole.
     midge_list own_tensors; // Of a part.
 
-    uint32_t first_node;
+    uint32_t *node_numbers; // In the file, in ascending order.
     uint32_t node_count;
     uint32_t added_node_count;
     // The file's, made when they are asked for, and then room to add as many again.
@@ -41,7 +41,8 @@ typedef struct tflite_context {
 bool tflite_context_open(tflite_context *context, const midge_subgraph *file, uint32_t threads);
 
 // The same for some nodes, with its own copies of their tensors. It is closed before the whole.
-bool tflite_context_open_part(tflite_context *part, tflite_context *whole, uint32_t first_node,
+// The nodes' numbers ascend.
+bool tflite_context_open_part(tflite_context *part, tflite_context *whole, const uint32_t *nodes,
                               uint32_t node_count);
 
 // Call it before using a part, unless that is the last one to have been opened or entered.

@@ -1,9 +1,14 @@
-// Each run of neighbours among the nodes that a delegate asks for becomes one of its kernels.
+// The nodes that a delegate asks for are grouped into partitions, as the pass `order` groups them.
+// Each partition becomes one of its kernels.
 
 #include "host/delegation.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "graph/table.h"
+#include "os/os.h"
+#include "rewrite/partitions.h"
 
 static tflite_delegation *own(TfLiteContext *context) {
     return (tflite_delegation *)context;
@@ -13,6 +18,54 @@ static TfLiteStatus get_plan(TfLiteContext *context, TfLiteIntArray **plan) {
     tflite_delegation *self = own(context);
     *plan = memcpy(self->plan_copy, self->plan, TfLiteIntArrayGetSizeInBytes(self->plan->size));
     return kTfLiteOk;
+}
+
+// Ordering ----------------------------------------------------------------------------------------
+
+static midge_vector vector_of(const TfLiteIntArray *array) {
+    return (midge_vector){(const uint8_t *)array->data, (uint32_t)array->size};
+}
+
+// A kernel, or an operator that Midge lacks, may have any effect.
+static midge_owned_node describe_owned_node(tflite_delegation *self, int index, bool is_wanted) {
+    const midge_subgraph *file = &self->context.file;
+    if ((uint32_t)index >= file->nodes.count) {
+        const TfLiteNode *kernel = &tflite_context_node(&self->context, (uint32_t)index)->node;
+        return (midge_owned_node){vector_of(kernel->inputs), vector_of(kernel->outputs),
+                                  MIDGE_OWNER_MIDGE, true};
+    }
+    const midge_settings *settings = self->host->settings;
+    const midge_file_node node = midge_file_node_at(file, (uint32_t)index);
+    const uint32_t row = midge_first_row(settings, file, &node);
+    return (midge_owned_node){node.inputs, node.outputs, is_wanted,
+                              row == settings->operator_count ||
+                                  settings->operators[row]->def->has_effects};
+}
+
+// Among the delegation's nodes of the file. Any other comes just after them.
+static uint32_t position_of(const tflite_delegation *self, int node) {
+    return tflite_node_position(&self->context, (uint32_t)node);
+}
+
+// Only a trial has nodes to reorder. Any other delegation is of one partition.
+static bool order_plan(tflite_delegation *self, const bool *is_wanted) {
+    const TfLiteIntArray *plan = self->plan;
+    memcpy(self->ordered_plan, plan, TfLiteIntArrayGetSizeInBytes(plan->size));
+    if (!self->is_trial)
+        return true;
+    const uint32_t count = (uint32_t)plan->size;
+    midge_memory memory = midge_memory_on_heap(&midge_os_heap);
+    midge_owned_node *nodes = midge_allocate(&memory, MIDGE_TEMPORARY, count, sizeof *nodes);
+    for (uint32_t i = 0; nodes && i < count; i++)
+        nodes[i] =
+            describe_owned_node(self, plan->data[i], is_wanted[position_of(self, plan->data[i])]);
+    const uint32_t *order =
+        nodes ? midge_order_for_partitions(&self->context.file, nodes, count, &memory) : NULL;
+    const bool is_ordered = order != NULL;
+    for (uint32_t i = 0; is_ordered && i < count; i++)
+        self->ordered_plan->data[i] = plan->data[order[i]];
+    midge_memory_release(&memory);
+    return is_ordered;
 }
 
 // Partitions --------------------------------------------------------------------------------------
@@ -25,11 +78,22 @@ static TfLiteIntArray *make_array(tflite_delegation *self, size_t room) {
     return array;
 }
 
+// Adds `change` to the count of reads, for each input of a node.
+static void count_reads(const tflite_host *host, uint32_t node, int change) {
+    const midge_vector inputs = midge_file_node_at(&host->whole.file, node).inputs;
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        if (midge_vector_int32(inputs, i) >= 0)
+            host->uses[midge_vector_int32(inputs, i)].reads += (uint32_t)change;
+    }
+}
+
+// While this runs, the counts leave out the partition's own reads.
 static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *params) {
-    size_t *marks = self->host->marks;
-    const size_t mark = ++self->host->partition_count;
+    tflite_tensor_use *uses = self->host->uses;
+    const size_t partition = ++self->host->partition_count;
     const TfLiteIntArray *nodes = params->nodes_to_replace;
-    const uint32_t last = (uint32_t)nodes->data[nodes->size - 1];
+    for (int i = 0; i < nodes->size; i++)
+        count_reads(self->host, (uint32_t)nodes->data[i], -1);
     for (int i = 0; i < nodes->size; i++) {
         const midge_file_node node =
             midge_file_node_at(&self->context.file, (uint32_t)nodes->data[i]);
@@ -37,14 +101,16 @@ static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *pa
             const bool is_input = k < node.inputs.count;
             const int index = is_input ? midge_vector_int32(node.inputs, k)
                                        : midge_vector_int32(node.outputs, k - node.inputs.count);
-            if (index < 0 || marks[index] == mark)
+            if (index < 0 || uses[index].listed_by == partition)
                 continue;
-            marks[index] = mark;
+            uses[index].listed_by = partition;
             TfLiteIntArray *list = is_input ? params->input_tensors : params->output_tensors;
-            if (is_input || self->host->last_readers[index] > last)
+            if (is_input || uses[index].reads || uses[index].is_wanted)
                 list->data[list->size++] = index;
         }
     }
+    for (int i = 0; i < nodes->size; i++)
+        count_reads(self->host, (uint32_t)nodes->data[i], 1);
 }
 
 static bool add_partition(tflite_delegation *self, const int *nodes, int count) {
@@ -68,11 +134,6 @@ static bool add_partition(tflite_delegation *self, const int *nodes, int count) 
     return true;
 }
 
-// Among the delegation's nodes of the file. Any other comes just after them.
-static uint32_t position_of(const tflite_delegation *self, int node) {
-    return MIDGE_MIN((uint32_t)node - self->context.first_node, self->context.node_count);
-}
-
 static TfLiteStatus preview(TfLiteContext *context, const TfLiteIntArray *nodes,
                             TfLiteDelegateParams **partitions, int *count) {
     tflite_delegation *self = own(context);
@@ -83,7 +144,8 @@ static TfLiteStatus preview(TfLiteContext *context, const TfLiteIntArray *nodes,
     if (is_done)
         is_wanted[self->context.node_count] = false;
     self->previews = (midge_list){NULL, 0, 0};
-    const int *plan = self->plan->data;
+    is_done = is_done && order_plan(self, is_wanted);
+    const int *plan = self->ordered_plan->data;
     for (int first = 0, end = 0; is_done && first < self->plan->size;
          first = MIDGE_MAX(end, first + 1)) {
         for (end = first; end < self->plan->size && is_wanted[position_of(self, plan[end])];)
@@ -144,6 +206,8 @@ static TfLiteStatus replace(TfLiteContext *context, TfLiteRegistration registrat
     TfLiteDelegateParams *partitions;
     int count;
     TF_LITE_ENSURE_STATUS(preview(context, nodes, &partitions, &count));
+    const TfLiteIntArray *ordered = own(context)->ordered_plan;
+    memcpy(own(context)->plan, ordered, TfLiteIntArrayGetSizeInBytes(ordered->size));
     for (int i = 0; i < count; i++) {
         partitions[i].delegate = delegate;
         TF_LITE_ENSURE_STATUS(add_kernel(own(context), &registration, &partitions[i]));
@@ -161,29 +225,22 @@ const char *tflite_delegate(tflite_delegation *delegation, TfLiteDelegate *deleg
 
 // Making and freeing ------------------------------------------------------------------------------
 
-static void set_reader(uint32_t *last_readers, midge_vector tensors, uint32_t reader) {
-    for (uint32_t i = 0; i < tensors.count; i++) {
-        if (midge_vector_int32(tensors, i) >= 0)
-            last_readers[midge_vector_int32(tensors, i)] = reader;
-    }
-}
-
-bool tflite_host_open(tflite_host *host, const midge_subgraph *file, uint32_t threads) {
-    const size_t count = (size_t)file->tensors.count + 1;
-    *host = (tflite_host){.last_readers = calloc(count, sizeof *host->last_readers),
-                          .marks = calloc(count, sizeof *host->marks)};
-    if (!host->last_readers || !host->marks)
+bool tflite_host_open(tflite_host *host, const midge_subgraph *file,
+                      const midge_settings *settings) {
+    *host = (tflite_host){.settings = settings,
+                          .uses = calloc((size_t)file->tensors.count + 1, sizeof *host->uses)};
+    if (!host->uses || !tflite_context_open(&host->whole, file, settings->threads))
         return false;
     for (uint32_t i = 0; i < file->nodes.count; i++)
-        set_reader(host->last_readers, midge_file_node_at(file, i).inputs, i);
-    set_reader(host->last_readers, file->outputs, UINT32_MAX);
-    return tflite_context_open(&host->whole, file, threads);
+        count_reads(host, i, 1);
+    for (uint32_t i = 0; i < file->outputs.count; i++)
+        host->uses[midge_vector_int32(file->outputs, i)].is_wanted = true;
+    return true;
 }
 
 void tflite_host_close(tflite_host *host) {
     tflite_context_close(&host->whole);
-    free(host->last_readers);
-    free(host->marks);
+    free(host->uses);
 }
 
 static bool start(tflite_delegation *self) {
@@ -193,17 +250,17 @@ static bool start(tflite_delegation *self) {
     context->ReplaceNodeSubsetsWithDelegateKernels = replace;
     self->plan = make_array(self, self->context.node_count);
     self->plan_copy = make_array(self, self->context.node_count);
-    return self->plan && self->plan_copy;
+    self->ordered_plan = make_array(self, self->context.node_count);
+    return self->plan && self->plan_copy && self->ordered_plan;
 }
 
-tflite_delegation *tflite_delegation_create(tflite_host *host, uint32_t first_node,
+tflite_delegation *tflite_delegation_create(tflite_host *host, const uint32_t *nodes,
                                             uint32_t node_count, bool is_trial) {
     tflite_delegation *self = malloc(sizeof *self);
     if (!self)
         return NULL;
     *self = (tflite_delegation){.host = host, .is_trial = is_trial};
-    if (tflite_context_open_part(&self->context, &host->whole, first_node, node_count) &&
-        start(self))
+    if (tflite_context_open_part(&self->context, &host->whole, nodes, node_count) && start(self))
         return self;
     tflite_delegation_free(self);
     return NULL;

@@ -4,10 +4,24 @@
 
 #include "host/builtin_data.h"
 
+uint32_t tflite_node_position(const tflite_context *context, uint32_t index) {
+    for (uint32_t low = 0, high = context->node_count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (context->node_numbers[middle] == index)
+            return middle;
+        if (context->node_numbers[middle] < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return context->node_count;
+}
+
 // Added nodes are numbered from the end of the file's. NULL for a node that is not the context's.
 static tflite_node **slot_of(const tflite_context *self, uint32_t index) {
-    if (index - self->first_node < self->node_count)
-        return &self->nodes[index - self->first_node];
+    const uint32_t position = tflite_node_position(self, index);
+    if (position < self->node_count)
+        return &self->nodes[position];
     const uint32_t added = index - self->file.nodes.count;
     return added < self->added_node_count ? &self->nodes[self->node_count + added] : NULL;
 }

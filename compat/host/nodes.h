@@ -5,6 +5,9 @@
 
 #include "host/context.h"
 
+// The position of a node of the file among the context's, or node_count if it is not one of them.
+uint32_t tflite_node_position(const tflite_context *context, uint32_t index);
+
 // NULL on failure.
 tflite_node *tflite_context_node(tflite_context *context, uint32_t index);
 

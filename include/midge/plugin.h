@@ -50,6 +50,11 @@ struct midge_plugin {
     // Sets the shape of each output, which at first is the file's, or returns false if it cannot.
     bool (*infer_shapes)(void *session, const midge_operation *operation,
                          midge_shape *output_shapes);
+
+    // If it is false, it sees only the file's own nodes, and passes leave alone those that it
+    // claims. If it is true, passes may rewrite those too, and it is then offered the new nodes,
+    // such as "midge.LAYER_NORM". Each has the number of a node of the file that it replaces.
+    bool takes_fused_operators;
 };
 
 #ifdef __cplusplus

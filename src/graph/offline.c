@@ -1,5 +1,7 @@
 #include "graph/offline.h"
 
+#include "graph/source_map.h"
+
 // The plan is int32 words: a version, a count of subgraphs, a count of tensors, and then an offset
 // for each tensor of each subgraph.
 enum { COUNT_WORD = 2, HEADER_WORDS = 3 };
@@ -19,7 +21,7 @@ static midge_status check_offsets(const midge_graph *graph) {
 }
 
 midge_status midge_find_offline_plan(const midge_graph *graph, const uint8_t **plan) {
-    const midge_file file = graph->file.file;
+    const midge_file file = midge_source_file(graph);
     const midge_vector bytes = midge_file_metadata(file, "OfflineMemoryAllocation");
     if (!bytes.items)
         return MIDGE_OK;

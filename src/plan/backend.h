@@ -21,8 +21,17 @@ struct midge_backend {
     midge_status (*lower)(const midge_backend *self, const midge_partition *partition);
 
     bool moves_nodes;    // It may run them later than their turn, which no offline plan allows for.
-    bool wants_rewrites; // If it is the first choice, the passes of src/rewrite/ run.
+    bool wants_rewrites; // It takes the nodes that the passes of src/rewrite/ make.
+    bool is_plugin;
 };
+
+// The first choice for the nodes that passes make. Passes run only if it wants them.
+static inline const midge_backend *midge_backend_for_rewrites(const midge_settings *settings) {
+    const midge_backend *const *backend = settings->backends;
+    while ((*backend)->is_plugin && !(*backend)->wants_rewrites)
+        backend++;
+    return *backend;
+}
 
 // Lowers a partition node by node, with the rows of the operator table that belong to `owner`.
 midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partition *partition);

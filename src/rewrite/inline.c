@@ -51,10 +51,10 @@ static bool computes_its_results(const midge_graph *callee) {
 
 // NOLINTNEXTLINE(misc-no-recursion): calls nest at most MIDGE_MAX_CALL_DEPTH deep.
 void midge_inline_composite(midge_ir *ir, midge_ir_node *node) {
-    if (node->opcode.builtin != TFL_OP_STABLEHLO_COMPOSITE || !node->graph)
+    if (node->opcode.builtin != TFL_OP_STABLEHLO_COMPOSITE || !node->graph || node->is_claimed)
         return;
     const midge_node composite = midge_graph_node(node->graph, node->index);
-    midge_graph *callee = composite.def->code < 0 ? NULL : midge_decomposition_of(&composite);
+    midge_graph *callee = midge_decomposition_of(&composite);
     if (!callee || !can_move_nodes(callee) || !computes_its_results(callee))
         return;
     midge_ir_tensor **tensors =

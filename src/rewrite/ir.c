@@ -83,6 +83,8 @@ bool midge_ir_same_format(const midge_ir_tensor *a, const midge_ir_tensor *b) {
 // Adding nodes ------------------------------------------------------------------------------------
 
 void midge_ir_mark_changed(midge_ir *ir, midge_ir_node *node) {
+    if (node->is_claimed)
+        ir->faulty_pass = ir->pass;
     node->source.is_copy = false;
     ir->passes[node->source.node] = ir->pass;
     ir->is_changed = true;
@@ -92,11 +94,29 @@ void midge_ir_insert_before(midge_ir *ir, midge_ir_node *node) {
     ir->position = node;
 }
 
-void midge_ir_link_node(midge_ir *ir, midge_ir_node *node) {
-    node->next = ir->position;
-    node->previous = ir->position ? ir->position->previous : ir->last;
+// Puts a node before `position`, or at the end if that is NULL.
+static void put_in_list(midge_ir *ir, midge_ir_node *node, midge_ir_node *position) {
+    node->next = position;
+    node->previous = position ? position->previous : ir->last;
     *(node->previous ? &node->previous->next : &ir->first) = node;
     *(node->next ? &node->next->previous : &ir->last) = node;
+}
+
+static void take_from_list(midge_ir *ir, const midge_ir_node *node) {
+    *(node->previous ? &node->previous->next : &ir->first) = node->next;
+    *(node->next ? &node->next->previous : &ir->last) = node->previous;
+}
+
+void midge_ir_move_before(midge_ir *ir, midge_ir_node *node, midge_ir_node *position) {
+    take_from_list(ir, node);
+    put_in_list(ir, node, position);
+    if (!ir->passes[node->source.node])
+        ir->passes[node->source.node] = ir->pass;
+    ir->is_changed = true;
+}
+
+void midge_ir_link_node(midge_ir *ir, midge_ir_node *node) {
+    put_in_list(ir, node, ir->position);
     ir->node_count++;
     for (uint32_t i = 0; i < node->input_count; i++) {
         if (node->inputs[i])
@@ -192,8 +212,7 @@ static bool is_unused(const midge_ir_node *node) {
 // Takes a node out of the list, and puts it on a stack of those whose reads are still counted. It
 // keeps its `next`, so that a pass that stands on it can go on.
 static void unlink_node(midge_ir *ir, midge_ir_node *node, midge_ir_node **stack) {
-    *(node->previous ? &node->previous->next : &ir->first) = node->next;
-    *(node->next ? &node->next->previous : &ir->last) = node->previous;
+    take_from_list(ir, node);
     ir->node_count--;
     midge_ir_mark_changed(ir, node);
     node->is_removed = true;

@@ -46,7 +46,10 @@ typedef struct midge_ir_node {
     struct midge_ir_node *previous;
     struct midge_ir_node *next;
 
-    bool is_pure;   // It is prepared, and its outputs follow from its inputs' values alone.
+    bool is_pure; // It is prepared, and its outputs follow from its inputs' values alone.
+    // A plug-in or one of the caller's operators runs it, so no pass may change or remove it. It is
+    // never pure.
+    bool is_claimed;
     bool is_folded; // Its outputs were computed while it was prepared.
     bool is_removed;
     midge_node_source source;
@@ -74,6 +77,7 @@ typedef struct midge_ir {
     const char *pass;    // The name of the one that is running.
     const char **passes; // For each node of the user's file: the last pass that changed it.
     bool is_changed;
+    const char *faulty_pass; // One that has changed a claimed node, or NULL.
     midge_ir_node *position; // New nodes go before it.
     midge_ir_tensor *first_tensor;
     midge_ir_tensor *last_tensor;
@@ -158,6 +162,9 @@ void midge_ir_remove(midge_ir *ir, midge_ir_node *node);
 // The old output needs another writer if anything reads it.
 void midge_ir_set_output(midge_ir *ir, midge_ir_node *node, uint32_t position,
                          midge_ir_tensor *tensor);
+
+// Makes a node run just before an earlier one. It still counts as the same node of the file.
+void midge_ir_move_before(midge_ir *ir, midge_ir_node *node, midge_ir_node *position);
 
 // For ir.c and read.c -----------------------------------------------------------------------------
 

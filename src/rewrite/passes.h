@@ -16,4 +16,8 @@ midge_node_pass midge_inline_composite;
 midge_node_pass midge_fuse_prelu;
 midge_node_pass midge_fold_transposes;
 
+// This one looks at the whole graph. It takes an IR that has just been read, since it must know
+// which plug-in claims each node.
+void midge_order_nodes(midge_ir *ir);
+
 #endif

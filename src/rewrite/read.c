@@ -2,6 +2,8 @@
 
 #include "graph/fold.h"
 #include "graph/node.h"
+#include "graph/table.h"
+#include "plan/backend.h"
 #include "rewrite/ir.h"
 
 // Constants behind DEQUANTIZE are expanded only when they are wanted. Passes get those up to this
@@ -96,6 +98,19 @@ void midge_ir_add_callee_node(midge_ir *ir, midge_graph *callee, uint32_t index,
     midge_ir_mark_changed(ir, node);
 }
 
+// A plug-in that takes fused operators lets passes rewrite the pure nodes that it claims.
+static bool is_claimed(const midge_graph *graph, const midge_ir *ir, const midge_ir_node *node) {
+    if (midge_find_custom_operator(ir->settings, node->opcode) >= 0)
+        return true;
+    uint8_t backend;
+    if (!node->graph)
+        return ir->file.index == graph->file.index &&
+               midge_is_claimed(graph, node->index, &backend);
+    const midge_node_record *record = &graph->nodes[node->index];
+    return record->is_claimed &&
+           !(node->is_pure && ir->settings->backends[record->backend]->wants_rewrites);
+}
+
 static void read_tensors(midge_ir *ir, midge_graph *prepared) {
     for (int32_t index = 0; index < (int32_t)ir->file.tensors.count; index++) {
         midge_ir_tensor *tensor = &ir->tensors[index];
@@ -139,6 +154,8 @@ midge_ir *midge_ir_read(midge_graph *graph, uint32_t subgraph, midge_memory *mem
             .file = midge_file_node_at(&ir->file, index),
         };
         read_node(ir, &nodes[index], find_own_tensor, NULL);
+        nodes[index].is_claimed = !ir->status && is_claimed(graph, ir, &nodes[index]);
+        nodes[index].is_pure &= !nodes[index].is_claimed;
     }
     return ir->status ? NULL : ir;
 }

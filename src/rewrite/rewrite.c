@@ -42,23 +42,31 @@ static bool has_newer_options(const midge_ir_node *node) {
            midge_table_newer_field(node->file.table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema) >= 0;
 }
 
-// The caller's own operators know nodes by their numbers in the file, so those must not change.
 static bool can_copy_nodes(const midge_ir *ir) {
     for (const midge_ir_node *node = ir->first; node; node = node->next) {
-        if (midge_find_custom_operator(ir->settings, node->opcode) >= 0 || has_newer_options(node))
+        if (has_newer_options(node))
             return false;
     }
     return true;
 }
 
-// The passes make models faster on `cpu`. `reference` gets none, since it is what judges them.
+static void run_order_pass(midge_ir *ir) {
+    ir->pass = "order";
+    midge_order_nodes(ir);
+}
+
+// `reference` wants none, since it is what judges them.
 static bool wants_passes(const midge_graph *graph) {
-    const midge_settings *settings = graph->settings;
-    return !settings->skip_rewrites && !settings->find_claimant && !graph->offline_plan &&
-           settings->backends[0]->wants_rewrites;
+    return !graph->settings->skip_rewrites && !graph->offline_plan &&
+           midge_backend_for_rewrites(graph->settings)->wants_rewrites;
 }
 
 // Writing -----------------------------------------------------------------------------------------
+
+static midge_status abandon(const rewriter *self, midge_rewrite_obstacle obstacle) {
+    *self->request->obstacle = obstacle;
+    return MIDGE_ERROR_UNSUPPORTED;
+}
 
 // Reads the subgraphs that `entry` may call, however indirectly. `irs` is cleared, and has an item
 // for each subgraph of the model.
@@ -69,7 +77,7 @@ static midge_status read_callees(rewriter *self, midge_ir *entry, midge_ir **irs
     queue[0] = irs[entry->file.index] = entry;
     for (uint32_t done = 0, queued = 1; done < queued; done++) {
         if (!can_copy_nodes(queue[done]))
-            return MIDGE_ERROR_UNSUPPORTED;
+            return abandon(self, MIDGE_OBSTACLE_NEWER_OPTIONS);
         for (const midge_ir_node *node = queue[done]->first; node; node = node->next) {
             const midge_callees callees = node->file.table.start
                                               ? midge_file_callees(entry->file.file, &node->file)
@@ -88,20 +96,30 @@ static midge_status read_callees(rewriter *self, midge_ir *entry, midge_ir **irs
     return MIDGE_OK;
 }
 
-// A table of operators that the caller gave may lack one that a pass has brought in.
-static bool has_all_operators(const midge_settings *settings, const midge_subgraph *subgraph) {
-    for (uint32_t index = 0; index < subgraph->nodes.count; index++) {
-        const midge_file_node node = midge_file_node_at(subgraph, index);
-        if (midge_first_row(settings, subgraph, &node) == settings->operator_count)
+// The caller's table may lack an operator that a pass has brought in. And an operator that the
+// caller supplies must see only nodes of the file.
+static bool can_run_new_nodes(const midge_ir *ir, const midge_subgraph *written) {
+    uint32_t index = 0;
+    for (const midge_ir_node *node = ir->first; node; node = node->next, index++) {
+        if (node->source.is_copy)
+            continue;
+        const midge_file_node file_node = midge_file_node_at(written, index);
+        if (midge_find_custom_operator(ir->settings, node->opcode) >= 0 ||
+            midge_first_row(ir->settings, written, &file_node) == ir->settings->operator_count)
             return false;
     }
     return true;
 }
 
-// Fails with MIDGE_ERROR_UNSUPPORTED if the model is to run as it is.
 static midge_status write_model(rewriter *self, midge_ir *entry, midge_rewritten *result) {
     // Parts of a file can be shared, and inlining repeats them, so a small file could become vast.
     enum { MOST_GROWTH = 16, ALWAYS_ALLOWED_BYTES = 1 << 22 };
+    midge_error *error = self->graph->error;
+    if (entry->faulty_pass) {
+        (void)midge_fail(error, MIDGE_ERROR_MODEL, "the pass %s has changed a claimed node",
+                         entry->faulty_pass);
+        return abandon(self, MIDGE_OBSTACLE_REJECTED);
+    }
     const uint32_t count = midge_file_vector(entry->file.file, TFL_MODEL_SUBGRAPHS).count;
     midge_ir **irs = midge_ir_allocate(entry, count, sizeof(midge_ir *));
     if (!irs)
@@ -109,10 +127,15 @@ static midge_status write_model(rewriter *self, midge_ir *entry, midge_rewritten
     MIDGE_TRY(read_callees(self, entry, irs, count));
     const size_t most_bytes = midge_saturate_size(
         (uint64_t)self->request->file_bytes * MOST_GROWTH + ALWAYS_ALLOWED_BYTES);
-    MIDGE_TRY(midge_write_rewritten(
-        &(midge_write_request){self->graph, irs, most_bytes, self->request->memory}, result));
-    const midge_subgraph subgraph = midge_file_subgraph(result->file, entry->file.index);
-    return has_all_operators(entry->settings, &subgraph) ? MIDGE_OK : MIDGE_ERROR_UNSUPPORTED;
+    const midge_status status = midge_write_rewritten(
+        &(midge_write_request){self->graph, irs, most_bytes, self->request->memory, error}, result);
+    if (status == MIDGE_ERROR_MEMORY)
+        return status;
+    if (status != MIDGE_OK)
+        return abandon(self, status == MIDGE_ERROR_UNSUPPORTED ? MIDGE_OBSTACLE_SIZE
+                                                               : MIDGE_OBSTACLE_REJECTED);
+    const midge_subgraph written = midge_file_subgraph(result->file, entry->file.index);
+    return can_run_new_nodes(entry, &written) ? MIDGE_OK : abandon(self, MIDGE_OBSTACLE_OPERATOR);
 }
 
 // Starting the graph ------------------------------------------------------------------------------
@@ -138,19 +161,37 @@ static midge_status keep_lost_shapes(midge_graph *graph, const midge_ir *ir) {
     return MIDGE_OK;
 }
 
-static midge_status optimize(rewriter *self) {
-    midge_ir *ir = midge_ir_read(self->graph, self->graph->file.index, &self->ir_memory);
-    if (!ir)
+// Goes back to the graph's present model if the new one is refused.
+static midge_status switch_model(rewriter *self, midge_rewritten model) {
+    const midge_rewritten present = {self->graph->file.file, self->graph->source_map};
+    const midge_status status = prepare(self, model);
+    if (status == MIDGE_OK || status == MIDGE_ERROR_MEMORY)
+        return status;
+    (void)abandon(self, MIDGE_OBSTACLE_REJECTED);
+    return prepare(self, present);
+}
+
+// Reads the graph into *ir, edits that, and starts the graph again if anything has changed.
+static midge_status rewrite_once(rewriter *self, void (*edit)(midge_ir *), midge_ir **ir) {
+    *ir = midge_ir_read(self->graph, self->graph->file.index, &self->ir_memory);
+    if (!*ir)
         return MIDGE_ERROR_MEMORY;
-    run_passes(ir);
-    if (ir->status || !ir->is_changed)
-        return ir->status;
+    edit(*ir);
+    if ((*ir)->status || !(*ir)->is_changed)
+        return (*ir)->status;
     midge_rewritten model;
-    const midge_status status = write_model(self, ir, &model);
+    const midge_status status = write_model(self, *ir, &model);
     if (status != MIDGE_OK)
         return status == MIDGE_ERROR_MEMORY ? status : MIDGE_OK;
-    MIDGE_TRY(prepare(self, model));
-    return keep_lost_shapes(self->graph, ir);
+    return switch_model(self, model);
+}
+
+static midge_status optimize(rewriter *self) {
+    midge_ir *first, *second;
+    MIDGE_TRY(rewrite_once(self, run_passes, &first));
+    if (self->graph->settings->find_claimant)
+        MIDGE_TRY(rewrite_once(self, run_order_pass, &second));
+    return midge_is_rewritten(self->graph) ? keep_lost_shapes(self->graph, first) : MIDGE_OK;
 }
 
 midge_status midge_prepare_rewritten(midge_graph *graph, const midge_rewrite_request *request) {

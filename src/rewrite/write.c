@@ -191,7 +191,7 @@ static midge_status write_file(const midge_write_request *request, midge_file *f
             request, (size_t)MIDGE_MIN(room, most) / MIDGE_FLAT_ALIGNMENT * MIDGE_FLAT_ALIGNMENT,
             &bytes, &size));
         if (bytes)
-            return midge_read_relocated(bytes, size, file, NULL);
+            return midge_read_relocated(bytes, size, file, request->error);
         if (room >= most)
             return MIDGE_ERROR_UNSUPPORTED;
     }

@@ -2,6 +2,9 @@ add_library(small_delegate MODULE small_delegate.c)
 target_include_directories(small_delegate PRIVATE ${PROJECT_SOURCE_DIR}/compat/include)
 target_link_libraries(small_delegate PRIVATE m)
 
+add_library(largest_delegate MODULE largest_delegate.c)
+target_include_directories(largest_delegate PRIVATE ${PROJECT_SOURCE_DIR}/compat/include)
+
 add_library(lazy_delegate MODULE lazy_delegate.c)
 target_include_directories(lazy_delegate PRIVATE ${PROJECT_SOURCE_DIR}/compat/include)
 target_link_options(lazy_delegate PRIVATE

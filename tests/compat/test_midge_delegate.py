@@ -149,7 +149,7 @@ class Plugin(ctypes.Structure):
         ("before", c_void_p * 4),
         ("lower", _LOWER),
         ("run", _RUN),
-        ("after", c_void_p * 4),
+        ("after", c_void_p * 5),
     )
 
 

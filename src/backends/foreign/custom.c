@@ -53,7 +53,8 @@ static void free_instance(void *cell) {
 
 static midge_operand instance_operand(midge_node *node) {
     midge_state *state = node->graph->settings->state;
-    const midge_cell_key key = {MIDGE_CELL_INSTANCE, node->graph->file.index, node->index};
+    const midge_cell_key key = {MIDGE_CELL_INSTANCE, node->graph->file.index,
+                                midge_node_number(node)};
     uint32_t number;
     if (!midge_state_find(state, key, &number))
         return midge_operand_at(node, NULL);
@@ -84,9 +85,18 @@ static void postpone_covered_outputs(const midge_node *node, uint32_t first_buff
     }
 }
 
+// An instance may keep a pointer to them, and it outlives a rewritten model.
+static midge_vector options_in_users_file(const midge_node *node) {
+    if (!midge_is_rewritten(node->graph))
+        return midge_custom_options(node);
+    const midge_string options =
+        midge_view_node(node->graph, node->index, NULL).base.custom_options;
+    return (midge_vector){(const uint8_t *)options.bytes, (uint32_t)options.size};
+}
+
 static midge_status lower_custom_operator(midge_node *node) {
     const needs *own = node->options;
-    const midge_vector options = midge_custom_options(node);
+    const midge_vector options = options_in_users_file(node);
     const midge_custom_params params = {number_of(node), node->file.inputs.count,
                                         node->file.outputs.count, options.count};
     const midge_custom_operator *code = node->graph->settings->custom_operators[params.number];

@@ -45,7 +45,8 @@ static midge_status read_plan(midge_handover *self) {
         return MIDGE_ERROR_MEMORY;
     for (uint32_t i = 0; i < self->count; i++) {
         const int32_t index = tensor_at(self, i).index;
-        const size_t bytes = index < 0 ? 0 : midge_file_tensor(&graph->file, index).bytes;
+        const bool is_in_plan = index >= 0 && midge_is_source_tensor(graph, index);
+        const size_t bytes = is_in_plan ? midge_file_tensor(&graph->file, index).bytes : 0;
         self->planned[i] = (planned_tensor){
             index, bytes ? midge_planned_offset(graph, plan, index) : -1, (uint32_t)bytes,
             .is_scratch = origin_of(self, index) == MIDGE_ORIGIN_UNSET};

@@ -61,15 +61,18 @@ static midge_string read_custom_text(const midge_operation *self, const char *ke
 }
 
 midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node) {
-    const midge_file_node file = midge_file_node_at(&graph->file, index);
-    const midge_opcode opcode = midge_file_opcode(graph->file.file, file.opcode_index);
-    const midge_vector options = midge_file_custom_options(graph->file.file, &file);
+    const midge_node_source source = midge_source_of(graph, index);
+    const midge_subgraph subgraph = source.is_copy ? midge_source_subgraph(graph) : graph->file;
+    const midge_file_node file =
+        midge_file_node_at(&subgraph, source.is_copy ? source.node : index);
+    const midge_opcode opcode = midge_file_opcode(subgraph.file, file.opcode_index);
+    const midge_vector options = midge_file_custom_options(subgraph.file, &file);
     const char *name = midge_opcode_name(opcode);
     const midge_operation base = {
         .name = name ? name : "",
         .is_custom = opcode.builtin == TFL_OP_CUSTOM,
-        .version = midge_file_opcode_version(graph->file.file, file.opcode_index),
-        .node = (int32_t)index,
+        .version = midge_file_opcode_version(subgraph.file, file.opcode_index),
+        .node = (int32_t)source.node,
         .input_count = file.inputs.count,
         .output_count = file.outputs.count,
         .custom_options = {(const char *)options.items, options.count},

@@ -13,7 +13,8 @@ typedef struct midge_node_view {
     midge_node *node; // NULL before it is being prepared. Then tensors are as the file has them.
 } midge_node_view;
 
-// Its options are those of a FlexBuffer.
+// Its options are those of a FlexBuffer. A node that no pass has changed is shown from the user's
+// file, so its options last as long as the model.
 midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node);
 
 static inline const midge_node_view *midge_node_view_of(const midge_operation *operation) {

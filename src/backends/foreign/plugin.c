@@ -20,6 +20,9 @@ typedef struct {
     bool is_dismissed; // A review has dealt with it.
 } hosted;
 
+// A plug-in that was built for an earlier release has a shorter struct.
+#define HAS_FIELD(plugin, field) ((plugin)->size > offsetof(midge_plugin, field))
+
 static hosted *plugin_of(const midge_backend *backend) {
     return (hosted *)backend;
 }
@@ -34,6 +37,7 @@ static void warn(const hosted *self, const char *event, const char *reason) {
 
 static midge_status give_up(hosted *self, const char *reason, midge_error *error) {
     self->has_failed = true;
+    self->base.wants_rewrites = false;
     self->is_dismissed = false; // The last review may have been followed by no new plan.
     warn(self, "has failed", reason);
     return midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "the plug-in \"%.*s\" has failed: %s", 80,
@@ -50,9 +54,11 @@ static bool claims(const midge_backend *self, midge_node *node) {
 
 static bool find_claimant(const midge_graph *graph, uint32_t node, uint8_t *backend) {
     const midge_node_view view = midge_view_with_builtin_options(graph, node, NULL);
-    for (uint8_t i = 0; graph->settings->backends[i]->claims == claims; i++) {
+    const bool is_of_file = midge_source_of(graph, node).is_copy;
+    for (uint8_t i = 0; graph->settings->backends[i]->is_plugin; i++) {
         hosted *self = plugin_of(graph->settings->backends[i]);
-        if (!self->has_failed && self->plugin->claims(self->session, &view.base)) {
+        if (!self->has_failed && (is_of_file || self->base.wants_rewrites) &&
+            self->plugin->claims(self->session, &view.base)) {
             self->has_claimed = true;
             *backend = i;
             return true;
@@ -63,7 +69,7 @@ static bool find_claimant(const midge_graph *graph, uint32_t node, uint8_t *back
 
 static bool review(const midge_settings *settings) {
     bool has_new_failure = false;
-    for (size_t i = 0; settings->backends[i]->claims == claims; i++) {
+    for (size_t i = 0; settings->backends[i]->is_plugin; i++) {
         hosted *self = plugin_of(settings->backends[i]);
         if (self->is_dismissed || (self->has_claimed && !self->has_failed))
             continue;
@@ -262,7 +268,10 @@ static midge_status open_plugin(const midge_options *options, const midge_plugin
     hosted *self = midge_allocate(memory, MIDGE_LASTING, 1, sizeof *self);
     if (!self)
         return MIDGE_ERROR_MEMORY;
-    *self = (hosted){{plugin->name, claims, lower, .moves_nodes = true},
+    const bool wants_rewrites =
+        HAS_FIELD(plugin, takes_fused_operators) && plugin->takes_fused_operators;
+    *self = (hosted){{plugin->name, claims, lower, .moves_nodes = true,
+                      .wants_rewrites = wants_rewrites, .is_plugin = true},
                      plugin,
                      plugin->user,
                      options->warn,
@@ -332,7 +341,7 @@ static bool has_foreseen_inputs(const midge_node *node) {
 
 static bool infer_shapes(const hosted *self, midge_node *node, midge_shape *shapes) {
     const midge_node_view view = midge_view_with_builtin_options(node->graph, node->index, node);
-    return self->plugin->size >= sizeof *self->plugin && self->plugin->infer_shapes &&
+    return HAS_FIELD(self->plugin, infer_shapes) && self->plugin->infer_shapes &&
            self->plugin->infer_shapes(self->session, &view.base, shapes);
 }
 
@@ -343,7 +352,7 @@ static midge_status prepare_foreign(midge_node *node) {
     if (!shapes)
         return MIDGE_ERROR_MEMORY;
     // A node whose plug-in has failed is refused later, for that reason.
-    if (backend->claims != claims || !midge_has_reshaped_input(node))
+    if (!backend->is_plugin || !midge_has_reshaped_input(node))
         return midge_set_foreign_outputs(node, shapes);
     MIDGE_TRY(midge_expand_constants(node));
     if (!infer_shapes(plugin_of(backend), node, shapes) &&

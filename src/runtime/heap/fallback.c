@@ -26,7 +26,8 @@ static midge_status run_fallback(midge_heap_interpreter *self) {
     copy_tensors(shown->file.inputs, shown, actual);
     MIDGE_TRY(midge_program_run(self->fallback, &self->runner));
     copy_tensors(shown->file.outputs, actual, shown);
-    for (uint32_t i = 0; self->settings.keep_all_tensors && i < shown->file.tensors.count; i++)
+    const uint32_t file_tensors = midge_source_subgraph(shown).tensors.count;
+    for (uint32_t i = 0; self->settings.keep_all_tensors && i < file_tensors; i++)
         copy_tensor((int32_t)i, actual, shown);
     return MIDGE_OK;
 }
@@ -81,9 +82,13 @@ static bool changes_state(midge_graph *graph, uint32_t index) {
            node.def->code != TFL_OP_READ_VARIABLE && node.def->code != TFL_OP_CALL_ONCE;
 }
 
+// The node that has failed is numbered as in the file, but the nodes ran in the graph's order.
 static bool has_changed_state(midge_graph *graph, int32_t failed_node) {
-    for (int32_t index = 0; index <= failed_node; index++) {
-        if (changes_state(graph, (uint32_t)index))
+    if (failed_node < 0)
+        return false;
+    const uint32_t last = midge_target_of(graph, (uint32_t)failed_node).node;
+    for (uint32_t index = 0; index <= last && index < graph->prepared; index++) {
+        if (changes_state(graph, index))
             return true;
     }
     return false;

@@ -54,7 +54,7 @@ const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t no
     const midge_graph *graph = &working_program(interpreter)->graph;
     const uint32_t target = midge_target_of(graph, node).node;
     if (target == MIDGE_REMOVED_NODE) // The back end that the passes serve has taken over its work.
-        return graph->settings->backends[0]->name;
+        return midge_backend_for_rewrites(graph->settings)->name;
     if (target >= graph->prepared)
         return NULL;
     const midge_node_record *record = &graph->nodes[target];

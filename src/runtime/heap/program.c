@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "os/os.h"
-#include "rewrite/rewrite.h"
 #include "runtime/heap/inputs.h"
 
 static midge_status remember_first_range(midge_program *program) {
@@ -35,9 +34,9 @@ static midge_status build_program(midge_program *program, size_t file_bytes,
         if (!program->input_shapes)
             return MIDGE_ERROR_MEMORY;
     }
-    MIDGE_TRY(midge_prepare_rewritten(graph, &(midge_rewrite_request){&program->entry, input_shapes,
-                                                                      file_bytes,
-                                                                      &program->rewritten_model}));
+    MIDGE_TRY(midge_prepare_rewritten(
+        graph, &(midge_rewrite_request){&program->entry, input_shapes, file_bytes,
+                                        &program->rewritten_model, &program->rewrite_obstacle}));
     MIDGE_TRY(midge_plan_first_range(graph, &program->first_range));
     MIDGE_TRY(midge_allocate_activations(graph, &program->first_range));
     if (graph->awaits_data)

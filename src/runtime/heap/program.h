@@ -4,12 +4,14 @@
 #ifndef MIDGE_RUNTIME_HEAP_PROGRAM_H
 #define MIDGE_RUNTIME_HEAP_PROGRAM_H
 
+#include "rewrite/rewrite.h"
 #include "runtime/heap/runner.h"
 
 // Everything that depends on the inputs' shapes. A resize makes a new one.
 typedef struct midge_program {
     midge_memory memory;
     midge_memory rewritten_model; // Empty if the graph is that of the file itself.
+    midge_rewrite_obstacle rewrite_obstacle;
     midge_entry entry;
     const midge_shape *input_shapes; // NULL for the file's.
     midge_graph graph;
