@@ -75,6 +75,13 @@ midge_flat_ref midge_flat_end_list(midge_flat_writer *out, midge_flat_list list)
     return vector;
 }
 
+midge_flat_ref midge_flat_item(const midge_flat_writer *out, midge_flat_list list, uint32_t index) {
+    list_link link = {.earlier_link = list.last_link};
+    for (uint32_t later = list.count; !out->is_full && later > index; later--)
+        memcpy(&link, out->end - link.earlier_link, sizeof link);
+    return link.table;
+}
+
 midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text) {
     return text ? write_vector(out, text, strlen(text), 1, 1, WORD) : 0;
 }

@@ -48,6 +48,9 @@ typedef struct midge_flat_list {
 void midge_flat_append(midge_flat_writer *out, midge_flat_list *list, midge_flat_ref table);
 midge_flat_ref midge_flat_end_list(midge_flat_writer *out, midge_flat_list list);
 
+// One of a list's tables. It is 0 if the list is too short, or the writer has run out of room.
+midge_flat_ref midge_flat_item(const midge_flat_writer *out, midge_flat_list list, uint32_t index);
+
 midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text); // 0 for NULL.
 
 // The values are fields of one table, each at most once. A reference of 0 is left out.

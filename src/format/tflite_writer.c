@@ -1,41 +1,12 @@
 #include "format/tflite_writer.h"
 
-typedef enum { BUFFER, TENSOR, OPCODE, NODE, SUBGRAPH, METADATA } part;
-
-struct midge_written {
-    uint32_t part;
-    midge_flat_ref table;
-};
-
 #define TABLE(out, ...)                                                                            \
     midge_flat_table(&(out)->flat, (const midge_flat_value[]){__VA_ARGS__},                        \
                      MIDGE_COUNT(((const midge_flat_value[]){__VA_ARGS__})))
 
-static void note(midge_file_writer *out, part what, midge_flat_ref table) {
-    midge_flat_writer *flat = &out->flat;
-    flat->is_full = flat->is_full || flat->room - flat->used < sizeof *out->log;
-    if (flat->is_full)
-        return;
-    flat->room -= (uint32_t)sizeof *out->log;
-    out->log[out->log_count++] = (struct midge_written){what, table};
-}
-
-// A vector of the tables of one part, from a place in the log on.
-static midge_flat_ref gather_part(midge_file_writer *out, part what, uint32_t first) {
-    uint32_t count = 0;
-    for (uint32_t i = first; i < out->log_count; i++)
-        count += out->log[i].part == what;
-    const midge_flat_ref vector = midge_flat_vector(&out->flat, NULL, count, sizeof(uint32_t));
-    for (uint32_t i = first, index = 0; i < out->log_count; i++) {
-        if (out->log[i].part == what)
-            midge_flat_link(&out->flat, vector, index++, out->log[i].table);
-    }
-    return vector;
-}
-
 static uint32_t write_buffer(midge_file_writer *out, midge_flat_ref data) {
-    note(out, BUFFER, TABLE(out, {TFL_BUFFER_DATA, data}));
-    return out->buffer_count++;
+    midge_flat_append(&out->flat, &out->buffers, TABLE(out, {TFL_BUFFER_DATA, data}));
+    return out->buffers.count - 1;
 }
 
 midge_file_writer midge_start_writing(void *buffer, size_t size) {
@@ -43,7 +14,7 @@ midge_file_writer midge_start_writing(void *buffer, size_t size) {
     const size_t room =
         MIDGE_MIN(size - skipped, INT32_MAX) / MIDGE_FLAT_ALIGNMENT * MIDGE_FLAT_ALIGNMENT;
     uint8_t *start = (uint8_t *)buffer + skipped;
-    midge_file_writer out = {{start + room, (uint32_t)room}, (void *)start};
+    midge_file_writer out = {{start + room, (uint32_t)room}};
     write_buffer(&out, 0); // Tensors without data have this one.
     return out;
 }
@@ -60,21 +31,19 @@ int32_t midge_write_tensor(midge_file_writer *out, const midge_tensor_parts *ten
     const midge_flat_ref shape = midge_flat_vector(&out->flat, tensor->shape.dims,
                                                    (size_t)tensor->shape.rank, sizeof(int32_t));
     const midge_flat_ref name = midge_flat_string(&out->flat, tensor->name);
-    note(out, TENSOR,
-         TABLE(out, {TFL_TENSOR_SHAPE, shape}, {TFL_TENSOR_TYPE, midge_type_in_file(tensor->type)},
-               {TFL_TENSOR_BUFFER, buffer}, {TFL_TENSOR_NAME, name},
-               {TFL_TENSOR_QUANTIZATION, tensor->quantization},
-               {TFL_TENSOR_IS_VARIABLE, tensor->is_variable},
-               {TFL_TENSOR_SPARSITY, tensor->sparsity}));
-    return (int32_t)out->tensor_count++;
+    midge_flat_append(&out->flat, &out->tensors,
+                      TABLE(out, {TFL_TENSOR_SHAPE, shape},
+                            {TFL_TENSOR_TYPE, midge_type_in_file(tensor->type)},
+                            {TFL_TENSOR_BUFFER, buffer}, {TFL_TENSOR_NAME, name},
+                            {TFL_TENSOR_QUANTIZATION, tensor->quantization},
+                            {TFL_TENSOR_IS_VARIABLE, tensor->is_variable},
+                            {TFL_TENSOR_SPARSITY, tensor->sparsity}));
+    return (int32_t)out->tensors.count - 1;
 }
 
 midge_table midge_written_tensor(const midge_file_writer *out, int32_t index) {
-    for (uint32_t i = out->subgraph_start; i < out->log_count; i++) {
-        if (out->log[i].part == TENSOR && index-- == 0)
-            return (midge_table){out->flat.end - out->log[i].table};
-    }
-    return (midge_table){NULL};
+    const midge_flat_ref table = midge_flat_item(&out->flat, out->tensors, (uint32_t)index);
+    return (midge_table){table ? out->flat.end - table : NULL};
 }
 
 // Each node has an operator code of its own.
@@ -82,10 +51,11 @@ void midge_write_node(midge_file_writer *out, const midge_node_parts *node) {
     const int32_t code = node->opcode.builtin;
     const midge_flat_ref name =
         midge_flat_string(&out->flat, code == TFL_OP_CUSTOM ? node->opcode.custom_name : NULL);
-    note(out, OPCODE,
-         TABLE(out, {TFL_OPERATOR_CODE_DEPRECATED_BUILTIN_CODE, MIDGE_MIN(code, INT8_MAX)},
-               {TFL_OPERATOR_CODE_BUILTIN_CODE, code}, {TFL_OPERATOR_CODE_CUSTOM_CODE, name},
-               {TFL_OPERATOR_CODE_VERSION, node->version}));
+    midge_flat_append(
+        &out->flat, &out->opcodes,
+        TABLE(out, {TFL_OPERATOR_CODE_DEPRECATED_BUILTIN_CODE, MIDGE_MIN(code, INT8_MAX)},
+              {TFL_OPERATOR_CODE_BUILTIN_CODE, code}, {TFL_OPERATOR_CODE_CUSTOM_CODE, name},
+              {TFL_OPERATOR_CODE_VERSION, node->version}));
 
     midge_flat_ref options = 0;
     uint8_t tag = 0, later_tag = 0;
@@ -95,40 +65,40 @@ void midge_write_node(midge_file_writer *out, const midge_node_parts *node) {
         tag = midge_union_tag(&midge_tflite_schema, TFL_UNION_BUILTIN_OPTIONS, table);
         later_tag = midge_union_tag(&midge_tflite_schema, TFL_UNION_BUILTIN_OPTIONS2, table);
     }
-    note(out, NODE,
-         TABLE(out, {TFL_OPERATOR_OPCODE_INDEX, out->node_count},
-               {TFL_OPERATOR_INPUTS, node->inputs}, {TFL_OPERATOR_OUTPUTS, node->outputs},
-               {TFL_OPERATOR_INTERMEDIATES, node->intermediates},
-               {TFL_OPERATOR_BUILTIN_OPTIONS_TYPE, tag},
-               {TFL_OPERATOR_BUILTIN_OPTIONS, tag ? options : 0},
-               {TFL_OPERATOR_BUILTIN_OPTIONS2_TYPE, later_tag},
-               {TFL_OPERATOR_BUILTIN_OPTIONS2, later_tag ? options : 0},
-               {TFL_OPERATOR_CUSTOM_OPTIONS, node->custom_options}));
-    out->node_count++;
+    midge_flat_append(&out->flat, &out->nodes,
+                      TABLE(out, {TFL_OPERATOR_OPCODE_INDEX, out->opcodes.count - 1},
+                            {TFL_OPERATOR_INPUTS, node->inputs},
+                            {TFL_OPERATOR_OUTPUTS, node->outputs},
+                            {TFL_OPERATOR_INTERMEDIATES, node->intermediates},
+                            {TFL_OPERATOR_BUILTIN_OPTIONS_TYPE, tag},
+                            {TFL_OPERATOR_BUILTIN_OPTIONS, tag ? options : 0},
+                            {TFL_OPERATOR_BUILTIN_OPTIONS2_TYPE, later_tag},
+                            {TFL_OPERATOR_BUILTIN_OPTIONS2, later_tag ? options : 0},
+                            {TFL_OPERATOR_CUSTOM_OPTIONS, node->custom_options}));
 }
 
 void midge_end_subgraph(midge_file_writer *out, midge_flat_ref inputs, midge_flat_ref outputs) {
-    const midge_flat_ref tensors = gather_part(out, TENSOR, out->subgraph_start);
-    const midge_flat_ref nodes = gather_part(out, NODE, out->subgraph_start);
-    note(out, SUBGRAPH,
-         TABLE(out, {TFL_SUB_GRAPH_TENSORS, tensors}, {TFL_SUB_GRAPH_INPUTS, inputs},
-               {TFL_SUB_GRAPH_OUTPUTS, outputs}, {TFL_SUB_GRAPH_OPERATORS, nodes}));
-    out->subgraph_start = out->log_count;
-    out->tensor_count = 0;
+    const midge_flat_ref tensors = midge_flat_end_list(&out->flat, out->tensors);
+    const midge_flat_ref nodes = midge_flat_end_list(&out->flat, out->nodes);
+    midge_flat_append(&out->flat, &out->subgraphs,
+                      TABLE(out, {TFL_SUB_GRAPH_TENSORS, tensors}, {TFL_SUB_GRAPH_INPUTS, inputs},
+                            {TFL_SUB_GRAPH_OUTPUTS, outputs}, {TFL_SUB_GRAPH_OPERATORS, nodes}));
+    out->tensors = out->nodes = (midge_flat_list){0};
 }
 
 void midge_write_metadata(midge_file_writer *out, const char *name, midge_flat_ref data) {
     const uint32_t buffer = write_buffer(out, data);
     const midge_flat_ref text = midge_flat_string(&out->flat, name);
-    note(out, METADATA, TABLE(out, {TFL_METADATA_NAME, text}, {TFL_METADATA_BUFFER, buffer}));
+    midge_flat_append(&out->flat, &out->metadata,
+                      TABLE(out, {TFL_METADATA_NAME, text}, {TFL_METADATA_BUFFER, buffer}));
 }
 
 midge_vector midge_finish_writing(midge_file_writer *out) {
     enum { SCHEMA_VERSION = 3 };
-    const midge_flat_ref opcodes = gather_part(out, OPCODE, 0);
-    const midge_flat_ref subgraphs = gather_part(out, SUBGRAPH, 0);
-    const midge_flat_ref buffers = gather_part(out, BUFFER, 0);
-    const midge_flat_ref metadata = gather_part(out, METADATA, 0);
+    const midge_flat_ref opcodes = midge_flat_end_list(&out->flat, out->opcodes);
+    const midge_flat_ref subgraphs = midge_flat_end_list(&out->flat, out->subgraphs);
+    const midge_flat_ref buffers = midge_flat_end_list(&out->flat, out->buffers);
+    const midge_flat_ref metadata = midge_flat_end_list(&out->flat, out->metadata);
     const midge_flat_ref root =
         TABLE(out, {TFL_MODEL_VERSION, SCHEMA_VERSION}, {TFL_MODEL_OPERATOR_CODES, opcodes},
               {TFL_MODEL_SUBGRAPHS, subgraphs}, {TFL_MODEL_BUFFERS, buffers},

@@ -8,12 +8,12 @@
 
 typedef struct midge_file_writer {
     midge_flat_writer flat;
-    struct midge_written *log; // At the front of the buffer: the tables that have been written.
-    uint32_t log_count;
-    uint32_t subgraph_start; // In the log.
-    uint32_t tensor_count;   // Of this subgraph.
-    uint32_t buffer_count;
-    uint32_t node_count;
+    midge_flat_list buffers;
+    midge_flat_list opcodes;
+    midge_flat_list subgraphs;
+    midge_flat_list metadata;
+    midge_flat_list tensors; // Of the subgraph that is being written, as are the nodes.
+    midge_flat_list nodes;
 } midge_file_writer;
 
 // The buffer may be at any address. Only its first 2 GiB are used.
