@@ -5,11 +5,13 @@
 
 #include "kernels/kernels.h"
 
-extern const midge_array_kernels midge_arrays_portable, midge_arrays_avx2, midge_arrays_avx512,
-    midge_arrays_neon;
-extern const midge_f32_kernels midge_f32_portable, midge_f32_avx2, midge_f32_avx512, midge_f32_neon;
-extern const midge_q8_kernels midge_q8_portable, midge_q8_avx2, midge_q8_avxvnni,
-    midge_q8_avxvnni_wide, midge_q8_avx512, midge_q8_avx512vnni, midge_q8_avx512vnni_wide,
-    midge_q8_neon, midge_q8_neondot, midge_q8_neoni8mm;
+#define MIDGE_ALL_PROCESSORS
+#define MIDGE_INSTRUCTION_SET(name, needs, also_allows, floats, q8, q8_wide)                       \
+    extern const midge_array_kernels midge_arrays_##floats;                                        \
+    extern const midge_f32_kernels midge_f32_##floats;                                             \
+    extern const midge_q8_kernels midge_q8_##q8, midge_q8_##q8_wide;
+#include "kernels/instruction_sets.def"
+#undef MIDGE_INSTRUCTION_SET
+#undef MIDGE_ALL_PROCESSORS
 
 #endif

@@ -7,7 +7,7 @@
 #include "graph/table.h"
 #include "os/os.h"
 
-#ifdef MIDGE_SINGLE_FILE // It lacks the other.
+#ifdef MIDGE_SINGLE_FILE // It has no `cpu` back end.
 #define USUAL_BACKEND "mcu"
 #else
 #define USUAL_BACKEND "cpu"
@@ -112,14 +112,11 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
         const char *name;
         uint32_t features;
     } levels[] = {
-        {"portable", 0},
-        {"avx2", MIDGE_CPU_AVX2},
-        {"avxvnni", MIDGE_CPU_UP_TO_AVX_VNNI},
-        {"avx512", MIDGE_CPU_UP_TO_AVX512 | MIDGE_CPU_AVX_VNNI},
-        {"avx512vnni", MIDGE_CPU_UP_TO_AVX512_VNNI | MIDGE_CPU_AVX_VNNI},
-        {"neon", MIDGE_CPU_NEON},
-        {"neondot", MIDGE_CPU_UP_TO_NEON_DOT},
-        {"neoni8mm", MIDGE_CPU_UP_TO_NEON_I8MM},
+#define MIDGE_ALL_PROCESSORS
+#define MIDGE_INSTRUCTION_SET(name, needs, also_allows, ...) {#name, (needs) | (also_allows)},
+#include "kernels/instruction_sets.def"
+#undef MIDGE_INSTRUCTION_SET
+#undef MIDGE_ALL_PROCESSORS
     };
     settings->cpu_features = midge_os_cpu_features();
     if (!cap)
@@ -132,8 +129,8 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     }
     (void)midge_fail(error, MIDGE_ERROR_ARGUMENT,
                      "there is no instruction set \"%.*s\": choose from", 80, cap);
-    for (size_t i = 0; i < MIDGE_COUNT(levels); i++)
-        midge_error_append(error, "%s %s", i ? "," : "", levels[i].name);
+    for (size_t i = MIDGE_COUNT(levels); i-- > 0;)
+        midge_error_append(error, " %s%s", levels[i].name, i ? "," : "");
     return MIDGE_ERROR_ARGUMENT;
 }
 
