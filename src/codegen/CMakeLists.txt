@@ -6,9 +6,22 @@ foreach(name IN ITEMS custom midge operation)
   list(APPEND carried ${PROJECT_SOURCE_DIR}/include/midge/${name}.h)
 endforeach()
 
+# Their objects show which symbols each file defines and uses. They are not optimised, since
+# firmware may not be, and nothing links them.
+set(compiled ${carried})
+list(FILTER compiled INCLUDE REGEX "\\.c$")
+add_library(midge_carried OBJECT ${compiled})
+target_include_directories(midge_carried PRIVATE ${root} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(midge_carried PRIVATE
+  MIDGE_NO_MESSAGES MIDGE_MCU_KERNELS=MIDGE_MCU_PORTABLE)
+target_compile_options(midge_carried PRIVATE -O0 -g0 -fno-lto -w)
+set_target_properties(midge_carried PROPERTIES
+  EXPORT_COMPILE_COMMANDS OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+
 add_custom_command(OUTPUT carried.c
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${carried}" -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/carry.cmake
-  DEPENDS ${carried} carry.cmake
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${carried}" "-DOBJECTS=$<TARGET_OBJECTS:midge_carried>"
+    -DNM=${CMAKE_NM} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/carry.cmake
+  DEPENDS ${carried} midge_carried $<TARGET_OBJECTS:midge_carried> carry.cmake
   VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

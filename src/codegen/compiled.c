@@ -1,9 +1,11 @@
-// A compiled model: its header, its constants, and its plan as data for the run loop.
+#include "codegen/compiled.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/shape.h"
+#include "codegen/carried.h"
+#include "codegen/files.h"
 #include "codegen/marks.h"
 #include "codegen/params.h"
 #include "codegen/sources.h"

@@ -1,9 +1,8 @@
-// What an interpreter on a device needs for one model: the file, and options that have just the
-// right rows of the operator table.
+#include "codegen/interpreted.h"
 
 #include <string.h>
 
-#include "codegen/writer.h"
+#include "codegen/files.h"
 #include "midge/operators.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/model.h"

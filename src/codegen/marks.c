@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "codegen/sources.h"
+#include "codegen/carried.h"
 
 #define WRITTEN_BY "// Written by midge compile "
 #define RUNTIME_MACRO "#define MIDGE_RUNTIME "

@@ -1,11 +1,9 @@
-// What a source needs is read off its text, whose layout is strict: a definition starts in the
-// first column, and in a header only what uses it is indented.
-
 #include "codegen/sources.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "codegen/carried.h"
+#include "codegen/files.h"
 #include "codegen/marks.h"
 
 #define INCLUDE "#include \""
@@ -22,87 +20,37 @@ static const char *next_line(const char *line) {
     return *line ? line + 1 : line;
 }
 
-// Names -------------------------------------------------------------------------------------------
-
-static bool is_in_name(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-// Whether `name` is in code that is indented, or else in code that is not.
-static bool has_name(const char *text, const char *name, bool is_indented) {
-    for (const char *at = strstr(text, name); at; at = strstr(at + 1, name)) {
-        const char *line = at;
-        while (line > text && line[-1] != '\n')
-            line--;
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]) &&
-            (*line == ' ') == is_indented && line[strspn(line, " ")] != '/')
-            return true;
-    }
-    return false;
-}
-
-// Whether the line starts to define something that other files can use.
-static bool read_definition(const char *line, char name[NAME_ROOM]) {
-    const char *end = line + strcspn(line, "([=\n");
-    if (!isalpha((unsigned char)*line) || *end == '\n' || midge_starts_with(line, "static ") ||
-        midge_starts_with(line, "typedef ") || midge_starts_with(line, "enum "))
-        return false;
-    end -= end[-1] == ' ';
-    const char *start = end;
-    while (start > line && is_in_name(start[-1]))
-        start--;
-    snprintf(name, NAME_ROOM, "%.*s", (int)(end - start), start);
-    return midge_starts_with(name, "midge_");
-}
-
-static bool is_used(const midge_source *source, const bool *needed) {
-    char name[NAME_ROOM];
-    for (const char *line = source->text; *line; line = next_line(line)) {
-        const size_t count = read_definition(line, name) ? midge_source_count : 0;
-        for (size_t i = 0; i < count; i++) {
-            const midge_source *user = &midge_sources[i];
-            if (needed[i] && (has_name(user->text, name, true) ||
-                              (!is_header(user) && has_name(user->text, name, false))))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool is_included(const midge_source *header, const bool *needed) {
-    char line[NAME_ROOM];
-    snprintf(line, sizeof line, INCLUDE "%s\"", header->path);
-    for (size_t i = 0; i < midge_source_count; i++) {
-        if (needed[i] && strstr(midge_sources[i].text, line))
-            return true;
-    }
-    return false;
-}
+// Choosing ----------------------------------------------------------------------------------------
 
 void midge_need_kind(const midge_step_kind *kind, bool *needed) {
-    char name[NAME_ROOM];
-    snprintf(name, sizeof name, "midge_step_%s", kind->name);
-    for (size_t i = 0; i < midge_source_count; i++)
-        needed[i] = needed[i] || has_name(midge_sources[i].text, name, false);
+    for (const midge_kind_sources *found = midge_carried_kinds; found->name; found++) {
+        if (!strcmp(found->name, kind->name))
+            needed[found->header] = needed[found->definition] = true;
+    }
 }
 
-static bool is_for_another_target(const midge_source *source, const midge_target *target) {
-    return midge_starts_with(source->path, KERNELS) &&
-           !midge_starts_with(source->path + strlen(KERNELS), target->kernels);
+static size_t position_of(const char *path) {
+    size_t position = 0;
+    while (strcmp(midge_sources[position].path, path) != 0)
+        position++;
+    return position;
 }
 
-static void add_what_they_need(const midge_target *target, bool *needed) {
-    for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        for (size_t i = 0; i < midge_source_count; i++) {
-            const midge_source *source = &midge_sources[i];
-            if (needed[i])
-                continue;
-            needed[i] = is_header(source) ? is_included(source, needed)
-                                          : !strcmp(source->path, "steps/step.c") ||
-                                                (!is_for_another_target(source, target) &&
-                                                 is_used(source, needed));
-            has_grown |= needed[i];
+// The table names the portable kernels. Each target's own define the same symbols.
+static size_t for_target(size_t position, const midge_target *target) {
+    if (strcmp(midge_sources[position].path, KERNELS "portable.c") != 0)
+        return position;
+    char path[NAME_ROOM];
+    snprintf(path, sizeof path, KERNELS "%s.c", target->kernels);
+    return position_of(path);
+}
+
+static void add_needs_of(size_t position, const midge_target *target, bool *needed) {
+    for (const short *need = midge_sources[position].needs; *need >= 0; need++) {
+        const size_t other = for_target((size_t)*need, target);
+        if (!needed[other]) {
+            needed[other] = true;
+            add_needs_of(other, target, needed);
         }
     }
 }
@@ -141,9 +89,13 @@ static midge_status write_source(midge_writer *out, const midge_source *source) 
 }
 
 midge_status midge_write_sources(midge_writer *out, bool *needed) {
-    add_what_they_need(out->target, needed);
+    needed[position_of("steps/step.c")] = needed[position_of("base/foreign_build.h")] = true;
     for (size_t i = 0; i < midge_source_count; i++) {
-        if (needed[i] || !strcmp(midge_sources[i].path, "base/foreign_build.h"))
+        if (needed[i])
+            add_needs_of(i, out->target, needed);
+    }
+    for (size_t i = 0; i < midge_source_count; i++) {
+        if (needed[i])
             MIDGE_TRY(write_source(out, &midge_sources[i]));
     }
     MIDGE_TRY(midge_start_file(out, MIDGE_CONFIG_FILE));

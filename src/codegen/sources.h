@@ -1,20 +1,10 @@
-// The runtime's own sources, which the command carries so that it can put those that a plan needs
-// beside it. They are written into one folder, with their paths flattened into their names.
+// Writing the carried sources that a plan needs. They go into one folder, with their paths
+// flattened into their names.
 
 #ifndef MIDGE_CODEGEN_SOURCES_H
 #define MIDGE_CODEGEN_SOURCES_H
 
 #include "codegen/writer.h"
-
-typedef struct midge_source {
-    const char *path; // As an #include has it.
-    const char *text;
-} midge_source;
-
-// The build makes these.
-extern const midge_source midge_sources[];
-extern const size_t midge_source_count;
-extern const char midge_sources_digest[]; // Of all their texts, as a hexadecimal constant of C.
 
 // These take a flag for each source. This one flags the header that declares a kind of step, and
 // the file that defines it.

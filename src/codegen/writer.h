@@ -1,4 +1,4 @@
-// What the printers of the two modes share.
+// Printing C into the file that is open.
 
 #ifndef MIDGE_CODEGEN_WRITER_H
 #define MIDGE_CODEGEN_WRITER_H
@@ -24,17 +24,6 @@ static inline bool midge_starts_with(const char *text, const char *start) {
     return !strncmp(text, start, strlen(start));
 }
 
-// Starts a file, with the lines that say where it came from.
-midge_status midge_start_file(midge_writer *out, const char *name);
-
-// Starts the file whose name is the model's and then `suffix`.
-midge_status midge_start_own_file(midge_writer *out, const char *suffix);
-
-// The same for the model's header, whose declarations go between these two.
-midge_status midge_start_header(midge_writer *out);
-void midge_start_declarations(const midge_writer *out);
-void midge_end_header(const midge_writer *out);
-
 // In `format`, '@' stands for the model's name and '$' for that in capitals.
 MIDGE_PRINTF(2, 3) void midge_print(const midge_writer *out, const char *format, ...);
 
@@ -45,8 +34,5 @@ void midge_print_remark(const midge_writer *out, const char *text);
 // of `multiple`. Compilers take words four times as fast as bytes.
 void midge_print_words(const midge_writer *out, size_t skipped, const uint8_t *bytes, size_t count,
                        size_t multiple);
-
-midge_status midge_write_compiled(midge_writer *out);
-midge_status midge_write_for_interpreter(midge_writer *out);
 
 #endif
