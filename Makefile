@@ -160,6 +160,8 @@ lint-quick: venv
 	shellcheck .ci/run packaging/completion.bash tools/need examples/firmware/listen tests/fuzz/run
 	$(PYTHON) tools/generate_schema.py --check
 	$(PYTHON) tools/check_includes.py
+	$(PYTHON) tools/check_cycles.py src/backends/cpu src/codegen
+	$(PYTHON) tools/check_static_names.py
 	@! grep -o '^MIDGE_OPERATOR([^)]*)' include/midge/operators.def | sort | uniq -d | \
 		sed 's/$$/ is in operators.def more than once/' | grep .
 

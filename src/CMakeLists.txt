@@ -9,9 +9,10 @@ endif()
 
 # CMake calls a machine without an operating system "Generic".
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-  list(FILTER sources EXCLUDE REGEX "/os/(heap|posix|pool)\\.c$")
-  list(FILTER sources EXCLUDE REGEX
-    "/(rewrite|runtime/heap)/")
+  file(STRINGS firmware.txt listed REGEX "^[^#]")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS firmware.txt)
+  list(TRANSFORM listed REPLACE "/$" "/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${listed})
   set(system_libraries m)
 elseif(NOT WIN32)
   find_package(Threads REQUIRED)

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+# These use Midge as any other program does, so they include only themselves and include/midge/.
+FRONT_ENDS = ["compat/litert", "generate", "gpu", "js"]
 # A folder may include from itself and from the rows above it, but not from the rest of its row.
 ROWS = [
     ["include/midge"],
@@ -21,9 +23,10 @@ ROWS = [
     ["src/plan"],
     ["src/backends"],
     ["src/rewrite"],
-    ["src/runtime"],
+    ["src/runtime/core"],
+    ["src/runtime/heap"],
     ["src/codegen", "src/testing"],
-    ["compat"],
+    ["compat", *FRONT_ENDS],
     ["cli", "python"],
 ]
 # Folders above it that a folder must not know either.
@@ -41,21 +44,22 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
 def allowed_folders() -> dict[str, set[str]]:
-    allowed = {"examples": {"examples", "include/midge"}}
+    allowed = {}
     above: set[str] = set()
     for row in ROWS:
         for folder in row:
             allowed[folder] = {folder} | (above - HIDDEN.get(folder, set()))
         above.update(row)
-    return allowed
+    return allowed | {folder: {folder, "include/midge"} for folder in ("examples", *FRONT_ENDS)}
 
 
 ALLOWED = allowed_folders()
 
 
 def folder_of(path: str) -> str:
-    parts = path.split("/")
-    return "/".join(parts[: 2 if parts[0] in ("include", "src") else 1])
+    """The innermost folder that has a row, or else the one that the file is in."""
+    listed = (folder for folder in ALLOWED if path.startswith(f"{folder}/"))
+    return max(listed, key=len, default=posixpath.dirname(path))
 
 
 def resolve(root: Path, source: str, name: str) -> str | None:

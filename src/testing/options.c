@@ -70,7 +70,7 @@ typedef struct {
     size_t size;
 } flex_writer;
 
-static void put_bytes(flex_writer *out, const void *bytes, size_t count) {
+static void append_bytes(flex_writer *out, const void *bytes, size_t count) {
     if (out->bytes)
         memcpy(out->bytes + out->size, bytes, count);
     out->size += count;
@@ -78,7 +78,7 @@ static void put_bytes(flex_writer *out, const void *bytes, size_t count) {
 
 static void put_slot(flex_writer *out, uint64_t bits) {
     out->size = midge_round_up(out->size, SLOT);
-    put_bytes(out, &bits, SLOT);
+    append_bytes(out, &bits, SLOT);
 }
 
 static void put_offset(flex_writer *out, size_t target) {
@@ -104,7 +104,7 @@ typedef struct {
 
 static option_entry put_entry(flex_writer *out, const midge_test_option *option) {
     option_entry written = {option, out->size};
-    put_bytes(out, option->key, strlen(option->key) + 1);
+    append_bytes(out, option->key, strlen(option->key) + 1);
     const size_t count = run_length(option);
     if (count == 1)
         return written;
@@ -113,7 +113,7 @@ static option_entry put_entry(flex_writer *out, const midge_test_option *option)
     for (size_t i = 0; i < count; i++)
         put_number(out, option[i].value);
     for (size_t i = 0; i < count; i++)
-        put_bytes(out, &(uint8_t){type_of(option[i].value)}, 1);
+        append_bytes(out, &(uint8_t){type_of(option[i].value)}, 1);
     return written;
 }
 
@@ -142,9 +142,10 @@ static void put_map(flex_writer *out, const midge_test_option *options) {
             put_number(out, entries[i].option->value);
     }
     for (size_t i = 0; i < count; i++)
-        put_bytes(out, &(uint8_t){entries[i].list ? VECTOR : type_of(entries[i].option->value)}, 1);
+        append_bytes(out, &(uint8_t){entries[i].list ? VECTOR : type_of(entries[i].option->value)},
+                     1);
     put_offset(out, values);
-    put_bytes(out, (const uint8_t[]){MAP, SLOT}, 2);
+    append_bytes(out, (const uint8_t[]){MAP, SLOT}, 2);
 }
 
 midge_flat_ref midge_custom_test_options(midge_flat_writer *flat,

@@ -91,7 +91,7 @@ def _cache() -> Path:
     paths = sorted(
         p for top in ("src", "include", "compat/include") for p in (REPOSITORY / top).rglob("*.*")
     )
-    paths += [REPOSITORY / "tools/distribute.py", BUILD / "midge"]
+    paths += [*sorted(REPOSITORY.glob("tools/*.py")), BUILD / "midge"]
     folder = OBJECTS / hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:

@@ -13,6 +13,9 @@ HEADERS = [
     "src/graph/node.h",
     "src/ops/op.h",
     "src/os/os.h",
+    "src/runtime/core/settings.h",
+    "src/runtime/heap/program.h",
+    "compat/c_api/runner.h",
 ]
 
 
@@ -34,6 +37,9 @@ def check(root, source, line):
         ("src/base/sort.c", '// #include "ops/op.h"'),
         ("cli/commands/run.c", '#include "text.h"'),
         ("examples/classify.c", "#include <midge/midge.h>"),
+        ("src/runtime/heap/model.c", '#include "runtime/core/settings.h"'),
+        ("generate/sample.c", '#include "midge/midge.h"'),
+        ("compat/litert/model.c", '#include "midge/midge.h"'),
     ],
 )
 def test_allowed(tmp_path, source, line):
@@ -51,6 +57,22 @@ def test_allowed(tmp_path, source, line):
         ("include/midge/new.h", '#include "base/error.h"', "include/midge", "src/base/error.h"),
         ("python/module.c", '#include "../cli/text.h"', "python", "cli/text.h"),
         ("examples/classify.c", '#include "base/error.h"', "examples", "src/base/error.h"),
+        (
+            "src/runtime/core/a.c",
+            '#include "runtime/heap/program.h"',
+            "src/runtime/core",
+            "src/runtime/heap/program.h",
+        ),
+        ("generate/sample.c", '#include "base/error.h"', "generate", "src/base/error.h"),
+        ("gpu/metal/device.c", '#include "graph/node.h"', "gpu", "src/graph/node.h"),
+        ("js/binding.c", '#include "os/os.h"', "js", "src/os/os.h"),
+        ("compat/litert/a.c", '#include "base/error.h"', "compat/litert", "src/base/error.h"),
+        (
+            "compat/litert/a.c",
+            '#include "c_api/runner.h"',
+            "compat/litert",
+            "compat/c_api/runner.h",
+        ),
     ],
 )
 def test_refused(tmp_path, source, line, folder, target):

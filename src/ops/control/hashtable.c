@@ -202,11 +202,11 @@ static const midge_op_def import = {TFL_OP_HASHTABLE_IMPORT,
                                     .data_input = 1,
                                     .has_effects = true,
                                     .prepare = prepare_import};
-static const midge_op_def find = {TFL_OP_HASHTABLE_FIND,
-                                  {3, 3, 1},
-                                  .data_input = 1,
-                                  .has_effects = true,
-                                  .prepare = prepare_find};
+static const midge_op_def find_def = {TFL_OP_HASHTABLE_FIND,
+                                      {3, 3, 1},
+                                      .data_input = 1,
+                                      .has_effects = true,
+                                      .prepare = prepare_find};
 static const midge_op_def size_def = {
     TFL_OP_HASHTABLE_SIZE, {1, 1, 1}, .has_effects = true, .prepare = prepare_size};
 
@@ -214,5 +214,5 @@ enum { KEY_TYPES = MIDGE_SET(MIDGE_STRING) | MIDGE_SET(MIDGE_INT64) };
 
 const midge_operator midge_op_hashtable = {&hashtable_def};
 const midge_operator midge_op_hashtable_import = {&import, KEY_TYPES};
-const midge_operator midge_op_hashtable_find = {&find, KEY_TYPES};
+const midge_operator midge_op_hashtable_find = {&find_def, KEY_TYPES};
 const midge_operator midge_op_hashtable_size = {&size_def, MIDGE_SET(MIDGE_RESOURCE)};
