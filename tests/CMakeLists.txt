@@ -45,6 +45,9 @@ endforeach()
 
 if(MIDGE_BUILD_COMPAT)
   add_subdirectory(compat)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(release)
+  endif()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # For its linker's --wrap.
     add_subdirectory(faults)
   endif()
