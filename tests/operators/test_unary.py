@@ -140,9 +140,39 @@ def test_8_bits(draw, operator, dtype):
     return quantized(draw, operator, dtype)
 
 
-@describe("ABS EXP LOG SQRT RSQRT", "int16", examples=12)
+@describe("ABS EXP SQRT", "int16", examples=12)
 def test_int16(draw, operator, dtype):
     return quantized(draw, operator, dtype)
+
+
+STEEP_CURVES = {"LOG": np.log, "RSQRT": lambda x: x**-0.5}
+
+
+@describe("LOG RSQRT", "int16", examples=12)
+def test_int16_with_a_pole(draw, operator, dtype):
+    """LiteRT's bits, except where its table misses the curve in the first 128 steps above zero."""
+    node = quantized(draw, operator, dtype).model
+    [x], [y] = node.inputs, node.outputs
+
+    def formula(values):
+        [[tabulated]] = run_upstream(Oracle.REFERENCE, serialize(node), [[values[x]]], 1)
+        steps = values[x].astype(np.int64) - x.zero_point
+        height = STEEP_CURVES[operator](np.maximum(steps, 1) * float(x.scale)) / float(y.scale)
+        exact = np.clip(np.round(height), -32768, 32767)
+        is_missed = (steps >= 1) & (steps <= 128) & (abs(exact - tabulated) > 1)
+        return np.where(is_missed, exact, tabulated).astype(dtype)
+
+    return Case(node, formula)
+
+
+@pytest.mark.parametrize(
+    ("operator", "expected"), [("RSQRT", [3162, 1000, 447, 281]), ("LOG", [-691, -461, -300, -206])]
+)
+@pytest.mark.parametrize("zero_point", [0, -1, 50])
+def test_int16_just_above_zero(operator, expected, zero_point):
+    x = fed(np.array([1, 10, 50, 127]) + zero_point, "int16", Quantization(0.001, zero_point))
+    node = Node(operator, [x], [Tensor("int16", None, Quantization(0.01))])
+    check(Case(node, lambda _: np.int16(expected)))
 
 
 @describe("GELU", "int16", examples=12)

@@ -264,6 +264,13 @@ midge_status midge_lower_curve_q8(midge_node *node) {
 
 // Curves of 16 bits -------------------------------------------------------------------------------
 
+// The table's result stays where it is within a step of the curve.
+static int16_t steep_result(const midge_curve_q16 *source, int32_t steps, int16_t tabulated) {
+    const double height = source->function(source->input_scale * steps) / source->output_scale;
+    const double exact = fmin(fmax(midge_round(height), INT16_MIN), INT16_MAX);
+    return (int16_t)(fabs(exact - tabulated) <= 1.0 ? tabulated : exact);
+}
+
 static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe, void *table) {
     (void)recipe;
     const unary_node unary = unary_node_of(node);
@@ -282,7 +289,13 @@ static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe,
     midge_bounded_table *filled = table;
     midge_table_q16_fill(&filled->table, &description);
     filled->bound = (int16_t)(description.up_to_zero ? unary.input.zero_point : INT16_MIN);
-    filled->result = (int16_t)(description.up_to_zero ? last : filled->table.points[0]);
+    for (int32_t steps = 0; steps <= MIDGE_STEEP_STEPS; steps++) {
+        const int16_t element = (int16_t)MIDGE_MIN(filled->bound + steps, INT16_MAX);
+        int16_t result = midge_table_q16_at(&filled->table, element);
+        if (description.up_to_zero)
+            result = (int16_t)(steps ? steep_result(&description, steps, result) : last);
+        filled->near[steps] = result;
+    }
     return MIDGE_OK;
 }
 

@@ -16,11 +16,13 @@ typedef struct midge_count_params {
     uint32_t count;
 } midge_count_params;
 
-// LOG and RSQRT have no value up to zero, where the table's line would lean on positive inputs.
+enum { MIDGE_STEEP_STEPS = 128 };
+
+// LOG and RSQRT have no value up to zero, and just above it they are too steep for straight lines.
 typedef struct midge_bounded_table {
     midge_table_q16 table;
-    int16_t bound; // Elements up to this one give `result`.
-    int16_t result;
+    int16_t bound;
+    int16_t near[1 + MIDGE_STEEP_STEPS]; // The result up to `bound`, and at each step above it.
 } midge_bounded_table;
 
 extern const midge_step_kind midge_step_lookup;     // Third operand: the result for each byte.
