@@ -92,6 +92,27 @@ midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor
                                     (int)other->index);
 }
 
+midge_status midge_expect_bias_scales(midge_node *node, const midge_tensor *bias, float input_scale,
+                                      const midge_tensor *weights, float step) {
+    if (bias->index < 0)
+        return MIDGE_OK;
+    const midge_quantization own = midge_node_quantization(node, bias),
+                             theirs = midge_node_quantization(node, weights);
+    const int32_t channels = (int32_t)midge_shape_count(&bias->shape);
+    const int32_t count =
+        own.scales.count == 1 ? channels : MIDGE_MIN((int32_t)own.scales.count, channels);
+    for (int32_t i = 0; i < count; i++) {
+        const float scale = midge_quantization_scale(&own, i);
+        const float error = fabsf(scale - input_scale * midge_quantization_scale(&theirs, i));
+        if (scale > 0.0f && error > 0.02f * scale &&
+            (!bias->data || !midge_node_is_constant(node, bias) ||
+             error * fabsf((float)midge_integer_at(bias, i)) > step))
+            return midge_unsupported_tensor(
+                node, bias, "is a bias, so its scale must be the input's times the weights'");
+    }
+    return MIDGE_OK;
+}
+
 midge_status midge_expect_scale_throughout(midge_node *node, float scale) {
     const midge_tensor wanted = {.type = midge_node_output(node, 0).type, .scale = scale};
     const uint32_t inputs = node->file.inputs.count;

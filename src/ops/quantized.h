@@ -28,6 +28,12 @@ midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other);
 
+// A bias is added to the sums as it is stored, so its scale must be the input's times the weights'.
+// Files round that scale, so it may be off by 2%, or by what moves no result more than `step`. An
+// omitted bias passes, as does one without a scale.
+midge_status midge_expect_bias_scales(midge_node *node, const midge_tensor *bias, float input_scale,
+                                      const midge_tensor *weights, float step);
+
 // For a node that does arithmetic on the stored integers. Checks that each of its quantised tensors
 // has this scale and no zero point, since otherwise the result is not the real one.
 midge_status midge_expect_scale_throughout(midge_node *node, float scale);

@@ -74,6 +74,9 @@ def integer_lstm(draw, x, cells, features=(), *, outputs=None, cell_bits=3, reac
 
 def narrow_lstm(draw, x, cells, **options):
     node, cell = integer_lstm(draw, x, cells, NARROW, cell_bits=0, **options)
+    cell.projection_bias = draw_bias(
+        draw, "int32", cell.projection.shape[0], 2**-15 * cell.projection.scale
+    )
     node.intermediates = []
     for _ in range(4):
         products = [intermediate("int8", draw.scale(0.02, 0.04), draw.integer(-9, 9)) for _ in "xh"]
@@ -214,11 +217,27 @@ def test_extreme_scales_and_biases_give_defined_results(draw, scheme, scale):
     )
     for bias in filter(None, [*cell.biases, cell.projection_bias]):
         bias.data[:2] = integer_range(bias.dtype)
+        bias.quantization = None  # Its scale would no longer fit, and the node would be refused.
     for tensor in node.inputs + node.intermediates:
         if tensor and tensor.quantization and tensor is not cell.memory:
             usual, tensor.quantization.scale = tensor.quantization.scale, scale
             assert_same(run(node, Configuration()), run(node))
             tensor.quantization.scale = usual
+
+
+@pytest.mark.parametrize("scheme", ["int8", "int16", "norms", "narrow"])
+def test_a_bias_in_the_wrong_scale_is_refused(draw, scheme):
+    dtype, shape = "int16" if scheme == "int16" else "int8", (1, 2, 9)
+    x = draw.input(dtype, shape[1:] if scheme == "narrow" else shape, Quantization(1 / 256))
+    features = {"int8": ["projection"], "norms": ["norms"]}.get(scheme, ())
+    node, cell = (
+        narrow_lstm(draw, x, 5) if scheme == "narrow" else integer_lstm(draw, x, 5, features)
+    )
+    run(node)
+    for bias in filter(None, [*cell.biases, cell.projection_bias]):
+        bias.quantization.scale *= 2
+        assert_refused(node, "is a bias, so its scale must be")
+        bias.quantization.scale /= 2
 
 
 def test_a_projection_of_no_cells_gives_its_bias(draw, x):

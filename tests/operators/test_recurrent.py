@@ -376,6 +376,15 @@ def test_quantised_svdf_refuses_tanh():
     assert_refused(node, "(SVDF): is int8, so its fused activation cannot be TANH")
 
 
+def test_quantised_svdf_refuses_a_bias_in_the_wrong_scale():
+    node = unit_svdf([10], WIDE_STATE)
+    scale = node.inputs[4].scale * node.inputs[2].scale
+    node.inputs[3] = constant([round(20 / scale)], "int32", Quantization(scale))
+    assert np.ravel(run(node)).tolist() == [30]
+    node.inputs[3].quantization.scale *= 2
+    assert_refused(node, "is a bias, so its scale must be")
+
+
 def test_quantised_svdf_sums_past_32_bits():
     node = unit_svdf([1] * 4, Tensor("int16", None, Quantization(2**-15)), 32767, 4, 2**12)
     assert np.ravel(run(node)).tolist() == [8, 16, 24, 32]

@@ -2,8 +2,6 @@
 
 #include "ops/nn/weighted.h"
 
-#include <math.h>
-
 #include "ops/quantized.h"
 
 static bool is_matrix_product(const midge_weighted *weighted) {
@@ -88,30 +86,6 @@ static midge_status check_integers(midge_node *node, const midge_weighted *weigh
     return MIDGE_OK;
 }
 
-// A bias is added to the sums as it is stored, so its scale must be theirs. Files round that scale,
-// so a difference is allowed if it is within 2%, or moves no result by more than a step.
-static midge_status check_bias_scales(midge_node *node, const midge_weighted *weighted) {
-    const midge_tensor bias = midge_weighted_bias(node), weights = midge_weighted_weights(node);
-    if (bias.index < 0)
-        return MIDGE_OK;
-    const midge_quantization own = midge_node_quantization(node, &bias),
-                             theirs = midge_node_quantization(node, &weights);
-    const float input = midge_weighted_input(node).scale, step = midge_node_output(node, 0).scale;
-    const int32_t count = own.scales.count == 1
-                              ? weighted->channels
-                              : MIDGE_MIN((int32_t)own.scales.count, weighted->channels);
-    for (int32_t i = 0; i < count; i++) {
-        const float scale = midge_quantization_scale(&own, i);
-        const float error = fabsf(scale - input * midge_quantization_scale(&theirs, i));
-        if (scale > 0.0f && error > 0.02f * scale &&
-            (!bias.data || !midge_node_is_constant(node, &bias) ||
-             error * fabsf((float)midge_integer_at(&bias, i)) > step))
-            return midge_unsupported_tensor(
-                node, &bias, "is a bias, so its scale must be the input's times the weights'");
-    }
-    return MIDGE_OK;
-}
-
 // An int32 output is the sum of the stored values' products. If it has a scale, that must be right.
 static midge_status check_plain_sums(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node), weights = midge_weighted_weights(node);
@@ -159,7 +133,9 @@ midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
         return check_weight_quantization(node, weighted, channel_axis);
     MIDGE_TRY(check_integers(node, weighted));
     MIDGE_TRY(check_weight_quantization(node, weighted, channel_axis));
-    return check_bias_scales(node, weighted);
+    const midge_tensor bias = midge_weighted_bias(node);
+    return midge_expect_bias_scales(node, &bias, midge_weighted_input(node).scale, &weights,
+                                    midge_node_output(node, 0).scale);
 }
 
 void midge_read_bias_type(midge_node *node, midge_field field) {

@@ -114,8 +114,31 @@ static void scale_products(const midge_node *node, midge_gate gate, float input,
                                  operand_scale(node, MIDGE_LSTM_STATE), recurrent);
 }
 
-static midge_status start_params(midge_node *node, midge_lstm_integer_params *params) {
+static midge_status expect_bias(midge_node *node, uint32_t operand, float input_scale,
+                                uint32_t weights_operand, float step) {
+    const midge_tensor bias = midge_pass_tensor(node, node->options, operand);
+    const midge_tensor weights = midge_pass_tensor(node, node->options, weights_operand);
+    return midge_expect_bias_scales(node, &bias, input_scale, &weights, step);
+}
+
+// With normalisation, a gate's bias is added after it, to values that have ten fractional bits.
+static midge_status check_biases(midge_node *node, float hidden_scale) {
+    const bool normalizes = midge_pass_normalizes(node, node->options);
+    const float input_scale = normalizes ? 0x1p-10f : operand_scale(node, MIDGE_SEQUENCE_INPUT);
+    const uint32_t weights = normalizes ? MIDGE_LSTM_NORMS : MIDGE_LSTM_WEIGHTS;
+    for (midge_gate gate = first_gate(node, node->options); gate < MIDGE_GATES; gate++)
+        MIDGE_TRY(
+            expect_bias(node, MIDGE_LSTM_BIASES + gate, input_scale, weights + gate, gate_scale));
+    if (!midge_pass_projects(node, node->options))
+        return MIDGE_OK;
+    return expect_bias(node, MIDGE_LSTM_PROJECTION_BIAS, hidden_scale, MIDGE_LSTM_PROJECTION,
+                       operand_scale(node, MIDGE_LSTM_STATE));
+}
+
+static midge_status start_params(midge_node *node, float hidden_scale,
+                                 midge_lstm_integer_params *params) {
     const midge_pass *pass = node->options;
+    MIDGE_TRY(check_biases(node, hidden_scale));
     const midge_tensor cell = midge_pass_tensor(node, pass, MIDGE_LSTM_CELL);
     int32_t cell_bits;
     MIDGE_TRY(midge_read_cell_bits(node, &cell, &cell_bits));
@@ -153,7 +176,7 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
     const midge_tensor hidden =
         lists_hidden(node, pass) ? midge_node_intermediate(node, HIDDEN) : state;
     midge_lstm_integer_params params;
-    MIDGE_TRY(start_params(node, &params));
+    MIDGE_TRY(start_params(node, hidden.scale, &params));
     for (midge_gate gate = first_gate(node, pass); gate < MIDGE_GATES; gate++)
         scale_gate(node, gate, &params);
     params.to_hidden = midge_product_multiplier(0x1p-15f, 0x1p-15f, hidden.scale);
@@ -178,7 +201,7 @@ midge_status midge_lower_lstm_q16(midge_node *node) {
     const midge_pass *pass = node->options;
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
     midge_lstm_integer_params params;
-    MIDGE_TRY(start_params(node, &params));
+    MIDGE_TRY(start_params(node, state.scale, &params));
     for (midge_gate gate = 0; gate < MIDGE_GATES; gate++) {
         params.gates[gate].input = to_gate(node, MIDGE_LSTM_WEIGHTS + gate, MIDGE_SEQUENCE_INPUT);
         params.gates[gate].recurrent =
@@ -203,7 +226,7 @@ midge_status midge_lower_lstm_narrow(midge_node *node) {
     const midge_q16 all_of_int16 = {0, INT16_MIN, INT16_MAX};
     midge_lstm_narrow_params params = {0};
     midge_lstm_integer_params *common = &params.common;
-    MIDGE_TRY(start_params(node, common));
+    MIDGE_TRY(start_params(node, 0x1p-15f, common));
     for (midge_gate gate = MIDGE_GATE_FORGET; gate < MIDGE_GATES; gate++) {
         const uint32_t first = gate * NARROW_PER_GATE;
         const float sum_scale = midge_node_intermediate(node, first + SUM).scale;

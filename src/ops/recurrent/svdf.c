@@ -70,10 +70,12 @@ static midge_status lower_svdf_q8(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_SVDF_STATE);
     const float feature_scale = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).scale;
-    const float time_scale = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS).scale;
+    const midge_tensor time = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS);
+    const midge_tensor bias = midge_pass_tensor(node, pass, MIDGE_SVDF_BIAS);
+    MIDGE_TRY(midge_expect_bias_scales(node, &bias, state.scale, &time, output.scale));
     midge_svdf_params params = {
         .to_state = midge_product_multiplier(input.scale, feature_scale, state.scale),
-        .to_output = midge_product_multiplier(state.scale, time_scale, output.scale),
+        .to_output = midge_product_multiplier(state.scale, time.scale, output.scale),
         .output = midge_q8_within(&output, pass->sequence.activation.range),
         .input_zero_point = (int8_t)input.zero_point,
         .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
