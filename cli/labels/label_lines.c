@@ -177,6 +177,32 @@ static cli_status check_hidden_indices(const line_list *all, const char *source)
 
 // Lines without indices ---------------------------------------------------------------------------
 
+// "COCO classes" does. "Economy class" does not.
+static bool ends_in_plural_heading(span line) {
+    size_t start = line.length;
+    while (start && line.text[start - 1] != ' ')
+        start--;
+    const span word = span_after(line, start);
+    const bool is_plural = word.length > 1 && strchr("sS", word.text[word.length - 1]) &&
+                           !strchr("sS", word.text[word.length - 2]);
+    return is_plural && label_heading_rank(word);
+}
+
+// pandas heads a column without a name with "0".
+static bool starts_with_lone_zero(const line_list *all) {
+    for (size_t i = 1; i < all->count; i++) {
+        if (span_count_leading(all->lines[i].text, DIGITS))
+            return false;
+    }
+    return all->count > 1 && compare_text(all->lines[0].text, span_of("0")) == 0;
+}
+
+// A table on its side has its indices in one row, as in "0,1,2", and its names in the next.
+static bool is_row_of_numbers(span line) {
+    return span_count_leading(line, DIGITS DELIMITERS " ") == line.length &&
+           span_has_any(line, DIGITS) && span_has_any(line, DELIMITERS);
+}
+
 // How many lines at the top may be titles and a header.
 static size_t count_possible_titles(const line_list *all, bool may_have_columns) {
     enum { MAX_TITLES = 4 };
@@ -185,7 +211,8 @@ static size_t count_possible_titles(const line_list *all, bool may_have_columns)
             return i + 1;
     }
     const span first = all->lines[0].text;
-    return (first.length > 1 && first.text[first.length - 1] == ':') ||
+    return ends_in_plural_heading(first) || starts_with_lone_zero(all) ||
+           (first.length > 1 && first.text[first.length - 1] == ':') ||
            (may_have_columns && first.text[0] != '"' && span_has_any(first, DELIMITERS));
 }
 
@@ -217,8 +244,11 @@ static void read_names(const line_list *all, bool may_have_columns, label_file *
             label_list_append(shorter, span_copy_unquoted(line->text));
     }
     doubt_blank_lines(all, labels);
-    if (all->count == 1 && span_has_any(all->lines[0].text, DELIMITERS))
-        label_list_doubt(labels, DOUBT_ONE_LINE, all->lines[0].number);
+    const filled_line *last = &all->lines[all->count - 1];
+    const bool is_alone =
+        all->count == 1 || (all->count == 2 && is_row_of_numbers(all->lines[0].text));
+    if (is_alone && span_has_any(last->text, DELIMITERS))
+        label_list_doubt(labels, DOUBT_ONE_LINE, last->number);
 }
 
 // Choosing between the two ------------------------------------------------------------------------

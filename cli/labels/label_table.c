@@ -48,6 +48,12 @@ static row_content examine_row(const text_table *table, size_t row) {
     return found;
 }
 
+// R and pandas give the column of indices no heading.
+static bool may_be_header(const text_table *table, size_t row) {
+    return table->rows[row].filled >= 2 ||
+           (table->rows[row].width == 2 && table->rows[row].filled == 1);
+}
+
 // The data starts after the row with the most known headings. If no row has any, it starts at the
 // first row that has a number beside something else.
 static void find_rows(layout *self) {
@@ -70,7 +76,7 @@ static void find_rows(layout *self) {
         self->first = self->header + 1;
     } else if (first_numbered != NONE) {
         self->first = first_numbered;
-        if (first_numbered && table->rows[first_numbered - 1].filled >= 2)
+        if (first_numbered && may_be_header(table, first_numbered - 1))
             self->header = first_numbered - 1;
     }
     self->rows = table->row_count - self->first;

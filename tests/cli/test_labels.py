@@ -39,6 +39,9 @@ def classify(identity, save_array):
         "0 ant\n1  honey bee\n2\tcafé\n".encode(),
         "2: café\r\n0:ant\r\n1, honey bee\r\n".encode("utf-8-sig"),
         "1. ant\n2. honey bee\n3. café\n".encode(),
+        "My labels\nant\nhoney bee\ncafé\n".encode(),
+        "0\nant\nhoney bee\ncafé\n".encode(),  # From pandas.
+        '"","x"\n"1","ant"\n"2","honey bee"\n"3","café"\n'.encode(),  # From R.
     ],
 )
 def test_label_files_as_people_save_them(midge, classify, labels):
@@ -236,6 +239,8 @@ def test_tables_as_a_csv_writer_makes_them(midge, classify):
         "names:\n  0: a\n  1: dog\n  2: cat\n",
         "id;name\n2;cat\n0;a\n40;z\n",
         "Animals\n2 cat\n0 a\n1 b\n",
+        "economy class\nb\ncat\n",
+        "0\n1\ncat\n",
     ],
 )
 def test_labels_for_a_detector_that_does_not_count_its_classes(midge, detector, text):
@@ -253,6 +258,10 @@ def test_labels_for_a_detector_that_does_not_count_its_classes(midge, detector, 
         ("1 a\n2 b\n3 c\n", "index 1 is its class 0 or its class 1"),
         ("0 a\n5 b\n17 c\n", "whether the numbers are indices"),
         ("a;b;c\n", "one name or several"),
+        ("0,1,2\na,b,c\n", "line 2: .* one name or several"),
+        ("COCO classes\na\nb\nc\n", "line 1: .* this line is a title or a class"),
+        ("0\na\nb\nc\n", "line 1: .* this line is a title or a class"),
+        ('"","x"\n"1","a"\n"2","b"\n"3","c"\n', "index 1 is its class 0 or its class 1"),
     ],
 )
 def test_labels_that_only_a_count_could_confirm(midge, detector, identity, text, message):
