@@ -10,6 +10,7 @@
 #include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "compile/folder.h"
@@ -143,6 +144,7 @@ midge_status compile_folder_write(const char *path, const midge_firmware *firmwa
                                   const char *name, const midge_target **target, json_t *names,
                                   midge_error *error) {
     MIDGE_TRY(midge_check_model_name(name, error));
+    const bool is_new = access(path, F_OK) != 0;
     MIDGE_TRY(folder_make(path, error));
     DIR *listing = opendir(path);
     if (!listing) {
@@ -155,5 +157,7 @@ midge_status compile_folder_write(const char *path, const midge_firmware *firmwa
     const midge_status status = write_into(&self, listing, firmware, target, error);
     json_decref(self.runtime_files);
     closedir(listing);
+    if (status != MIDGE_OK && is_new)
+        rmdir(path); // This leaves it alone if another model has been put there meanwhile.
     return status;
 }

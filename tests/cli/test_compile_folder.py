@@ -35,9 +35,14 @@ def build():
 
 
 def rewrite_as_version_0_1_0():
-    """That release marked only a model's own files, and its plans did not check the runtime."""
+    """That release marked only a model's own files, and its plans did not check the runtime.
+
+    The files that are now in numeric/ were in base/.
+    """
+    for path in list(OUT.glob("midge_numeric_*")):
+        path.rename(OUT / path.name.replace("_numeric_", "_base_"))
     for path in OUT.iterdir():
-        mark, _, text = path.read_text().split("\n", 2)
+        mark, _, text = path.read_text().replace("midge_numeric_", "midge_base_").split("\n", 2)
         text = re.sub(
             r"#define MIDGE_CHECKS_RUNTIME\n(.*\n)#if .*\n#error .*\n#endif\n", r"\1", text
         )
