@@ -73,6 +73,10 @@ const option_row option_table[] = {
 
     {"signature", "KEY", "the signature to use (the first subgraph)",
      ALL, VALUE_TEXT, AT(interpreter.signature)},
+    {"weights-folder", "DIR", "where the model's external weights are (its own folder)",
+     DESKTOP, VALUE_TEXT, AT(weights_folder)},
+    {"allow-outside-weights", NULL, "let a trusted model name weights files anywhere",
+     DESKTOP, VALUE_NONE, AT(allow_outside_weights)},
     {"custom-operators", "FILE", "a shared library with operators of your own",
      ALL, VALUE_TEXT, AT(custom_operators)},
     {"max-memory", "SIZE", "refuse a model that needs more heap, such as 512M",

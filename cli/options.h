@@ -60,6 +60,8 @@ typedef struct cli_options {
     bool json;
     bool rewrites;
     midge_options interpreter;
+    const char *weights_folder;
+    bool allow_outside_weights;
     const char *custom_operators;
     const char *delegate;
     text_list delegate_options;

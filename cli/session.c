@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "input/ultralytics.h"
+#include "open_model.h"
 #include "runtime/heap/inspect.h"
 #include "text.h"
 
@@ -22,7 +23,7 @@ cli_status session_open(const cli_options *options, cli_session *session) {
     *session = (cli_session){.options = options};
     midge_error error;
     const uint64_t start = midge_os_now();
-    if (midge_model_open(options->model, &session->model, &error))
+    if (open_model(options, &session->model, &error))
         return fail_with(&error);
     session->load_nanoseconds = midge_os_now() - start;
 

@@ -6,6 +6,7 @@
 #include "base/shape.h"
 #include "commands/commands.h"
 #include "compile/firmware.h"
+#include "open_model.h"
 #include "profile/census.h"
 #include "profile/rewrites.h"
 #include "profile/signatures.h"
@@ -220,7 +221,7 @@ static midge_status measure_firmware(const cli_options *options, model_facts *fa
 
 static cli_status describe(const cli_options *options, model_facts *facts) {
     midge_error error;
-    if (midge_model_open(options->model, &facts->model, &error) ||
+    if (open_model(options, &facts->model, &error) ||
         midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
         return fail_with(&error);
     midge_status status =

@@ -45,7 +45,7 @@ zip_t *archive_open(const void *bytes, size_t size) {
 }
 
 zip_t *archive_of_model(const midge_model *model) {
-    const uint8_t *bytes = midge_model_file(model).bytes;
+    const uint8_t *bytes = midge_model_bytes(model);
     const size_t size = midge_model_size(model);
     const size_t origin = find_origin(bytes, size);
     return archive_open(bytes + origin, size - origin);

@@ -231,6 +231,15 @@ MIDGE_API midge_status midge_model_open(const char *path, midge_model **model, m
 MIDGE_API midge_status midge_model_from_bytes(const void *bytes, size_t size, midge_model **model,
                                               midge_error *error);
 
+// A model may keep its weights in other files, which it names. midge_model_open looks for them in
+// the model's own folder, and refuses a name that is absolute, has "..", or leads out by a link. If
+// they are not found, making an interpreter fails. This function looks again: in `folder` unless
+// that is NULL, and with `allow_outside` wherever the names lead, which is safe only for a model
+// that you trust. Call it before the model's first interpreter is made, and before threads share
+// it.
+MIDGE_API midge_status midge_model_find_weights(midge_model *model, const char *folder,
+                                                bool allow_outside, midge_error *error);
+
 // Gives up the caller's hold on a model. Its interpreters keep working. Accepts NULL.
 MIDGE_API void midge_model_free(midge_model *model);
 

@@ -316,10 +316,6 @@ static PyObject *interpreter_shape(PyObject *object, PyObject *arguments) {
     return shape.rank < 0 ? Py_NewRef(Py_None) : py_shape_tuple(&shape);
 }
 
-static bool is_in_file(const midge_model *model, const void *data) {
-    return (uintptr_t)data - (uintptr_t)midge_model_file(model).bytes < midge_model_size(model);
-}
-
 static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
     PyObject *key, *number;
@@ -331,7 +327,7 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
         return NULL;
     note_shape(&owner, index);
     const midge_tensor tensor = midge_tensor_at(*owner.interpreter, (int32_t)index);
-    if (is_in_file(self->model, tensor.data) && !py_check_file(self->model))
+    if (midge_model_holds(self->model, tensor.data) && !py_check_file(self->model))
         return NULL;
     const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index;
     // The loan comes first: until it exists, another thread could move the tensor.

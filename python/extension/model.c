@@ -41,6 +41,24 @@ static PyObject *model_from_bytes(PyObject *type, PyObject *content) {
     return wrap_model(type, model, content);
 }
 
+static PyObject *model_find_weights(PyObject *object, PyObject *arguments) {
+    PyObject *folder, *encoded = NULL;
+    int allow_outside;
+    if (!PyArg_ParseTuple(arguments, "Op", &folder, &allow_outside) ||
+        (folder != Py_None && !PyUnicode_FSConverter(folder, &encoded)))
+        return NULL;
+    midge_error error;
+    const midge_status status =
+        midge_model_find_weights(((py_model *)object)->model,
+                                 encoded ? PyBytes_AsString(encoded) : NULL, allow_outside, &error);
+    Py_XDECREF(encoded);
+    return status == MIDGE_OK ? Py_NewRef(Py_None) : py_raise(PyExc_ValueError, &error);
+}
+
+static PyObject *model_has_weights_files(PyObject *object, PyObject *Py_UNUSED(arguments)) {
+    return PyBool_FromLong(midge_model_has_weights_files(((py_model *)object)->model));
+}
+
 static void model_dealloc(PyObject *object) {
     const py_model *self = (py_model *)object;
     midge_model_free(self->model);
@@ -79,8 +97,8 @@ static PyObject *copy_from_file(const PyObject *object, const void *bytes, size_
 }
 
 static PyObject *model_content(PyObject *object, PyObject *Py_UNUSED(arguments)) {
-    const size_t size = midge_model_size(((const py_model *)object)->model);
-    return copy_from_file(object, file_of(object).bytes, size);
+    const midge_model *model = ((const py_model *)object)->model;
+    return copy_from_file(object, midge_model_bytes(model), midge_model_size(model));
 }
 
 static PyObject *model_subgraph_count(PyObject *object, PyObject *Py_UNUSED(arguments)) {
@@ -279,6 +297,8 @@ static PyObject *model_sparsity(PyObject *object, PyObject *arguments) {
 static PyMethodDef methods[] = {
     {"open", model_open, METH_O | METH_CLASS},
     {"from_bytes", model_from_bytes, METH_O | METH_CLASS},
+    {"find_weights", model_find_weights, METH_VARARGS},
+    {"has_weights_files", model_has_weights_files, METH_NOARGS},
     {"content", model_content, METH_NOARGS},
     {"subgraph_count", model_subgraph_count, METH_NOARGS},
     {"tensor_count", model_tensor_count, METH_O},

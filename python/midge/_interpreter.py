@@ -8,11 +8,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from midge import _arrays, _native
+from midge import _arrays
 from midge._arrays import Array
 from midge._delegates import Delegate
 from midge._details import OperatorDetails, TensorDetails, describe_operators
-from midge._loading import choose_threads, load_content, make_plans
+from midge._loading import choose_threads, load_model, make_plans
 from midge._signatures import SignatureRunner, by_name, read_signatures
 from midge._subgraph import Subgraph
 
@@ -43,6 +43,8 @@ class Interpreter:
         skip_rewrites: Runs the file's nodes as they are, with no passes.
         max_memory: The most bytes for tensors, state, plans and packed weights. A call that would
             need more raises MemoryError.
+        weights_folder: Where the files of external weights are. By default, the model's folder.
+        allow_outside_weights: Lets a model that you trust name such files outside that folder.
 
     The other arguments tune LiteRT's internals, and have no effect.
 
@@ -67,14 +69,16 @@ class Interpreter:
         small_weights: bool = False,
         skip_rewrites: bool = False,
         max_memory: int | None = None,
+        weights_folder: str | os.PathLike[str] | None = None,
+        allow_outside_weights: bool = False,
     ) -> None:
         if bool(model_path) == bool(model_content):
             raise ValueError(
                 "give exactly one of model_path and model_content, and not an empty one"
             )
-        self._model = (
-            _native.Model.open(model_path) if model_path else load_content(model_content or b"")
-        )
+        # A path may be bytes too.
+        source = os.fsdecode(model_path) if model_path else model_content or b""
+        self._model = load_model(source, weights_folder, allow_outside_weights)
         self._plans = make_plans(
             self._model,
             1 if num_threads is None else choose_threads("num_threads", num_threads),

@@ -10,10 +10,20 @@ from midge._delegates import Delegate
 _MAX_THREADS = 256
 
 
-def load_content(content: bytes | bytearray | memoryview) -> _native.Model:
-    # A model is checked once, so what could still change is copied.
-    frozen = content if isinstance(content, bytes) else memoryview(content).tobytes()
-    return _native.Model.from_bytes(frozen)
+def load_model(
+    source: str | os.PathLike[str] | bytes | bytearray | memoryview,
+    weights_folder: str | os.PathLike[str] | None,
+    allow_outside_weights: bool,
+) -> _native.Model:
+    if isinstance(source, str | os.PathLike):
+        model = _native.Model.open(source)
+    else:
+        # A model is checked once, so what could still change is copied.
+        frozen = source if isinstance(source, bytes) else memoryview(source).tobytes()
+        model = _native.Model.from_bytes(frozen)
+    if weights_folder is not None or allow_outside_weights:
+        model.find_weights(weights_folder, allow_outside_weights)
+    return model
 
 
 def choose_threads(argument: str, threads: int) -> int:

@@ -3,16 +3,17 @@
 import os
 import weakref
 from collections import Counter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge import _arrays, _native
+from midge import _arrays
 from midge._arrays import Array
 from midge._conversion import Converter
 from midge._details import TensorDetails, describe, describe_operators
-from midge._loading import choose_threads, load_content, make_plans
+from midge._loading import choose_threads, load_model, make_plans
 from midge._signatures import by_name, find_signature, read_signatures
 from midge._subgraph import Subgraph
 from midge._workers import Worker, Workers
@@ -30,13 +31,16 @@ class Model:
 
     Calls from several threads run in parallel, on one copy of the weights. They take turns if the
     model has state or a `max_memory`. A copy, whether pickled or in the child of a fork, starts
-    with fresh state and its own threads. A pickle holds the file's bytes.
+    with fresh state and its own threads. A pickle holds the file's bytes, and the folder of any
+    external weights.
 
     Args:
         source: The file's path or its bytes. If a file of over 1 MiB is overwritten, calls raise.
         threads: The threads that work on a call, the caller's included.
         signature: The key of the signature to run. By default, the first subgraph runs.
         max_memory: The most bytes for tensors, state, the plan and packed weights.
+        weights_folder: Where the files of external weights are. By default, the model's folder.
+        allow_outside_weights: Lets a model that you trust name such files outside that folder.
 
     Raises:
         ValueError: An argument is wrong, or the model is missing or damaged.
@@ -51,11 +55,15 @@ class Model:
         threads: int = 1,
         signature: str | None = None,
         max_memory: int | None = None,
+        weights_folder: str | os.PathLike[str] | None = None,
+        allow_outside_weights: bool = False,
     ) -> None:
-        if isinstance(source, str | os.PathLike):
-            self._file = _native.Model.open(source)
-        else:
-            self._file = load_content(source)
+        self._file = load_model(source, weights_folder, allow_outside_weights)
+        self._weights: tuple[str, bool] | tuple[()] = ()  # What a pickle needs to find them.
+        if self._file.has_weights_files():
+            if weights_folder is None and isinstance(source, str | os.PathLike):
+                weights_folder = Path(source).parent
+            self._weights = str(Path(weights_folder or "").absolute()), allow_outside_weights
         self._threads = choose_threads("threads", threads)
         self._max_memory = max_memory
         self._key = signature
@@ -178,11 +186,20 @@ class Model:
     # Copies ---------------------------------------------------------------------------------------
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._file.content(), self._threads, self._key, self._max_memory
+        return self._file.content(), self._threads, self._key, self._max_memory, *self._weights
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        source, threads, signature, max_memory = state
-        Model.__init__(self, source, threads=threads, signature=signature, max_memory=max_memory)
+        source, threads, signature, max_memory, *weights = state
+        folder, allow_outside = weights or (None, False)
+        Model.__init__(
+            self,
+            source,
+            threads=threads,
+            signature=signature,
+            max_memory=max_memory,
+            weights_folder=folder,
+            allow_outside_weights=allow_outside,
+        )
 
 
 _models: weakref.WeakSet[Model] = weakref.WeakSet()

@@ -161,6 +161,7 @@ midge_status midge_image_make(const midge_model *model, const midge_options *opt
                               midge_mode mode, midge_image *image, midge_error *error) {
     *image = (midge_image){
         {note}, midge_budget_of(options->max_memory), midge_memory_on_heap(&image->budget.heap)};
+    MIDGE_TRY(midge_model_check_for_buffer(model, error));
     midge_recorder *recorder = mode == MIDGE_MODE_COMPILED ? &image->recorder : NULL;
     midge_status status = midge_try_buffers(
         &image->memory, plan_image, &(request){image, model->file, options, recorder}, error);

@@ -6,6 +6,7 @@
 #ifndef MIDGE_FORMAT_RELOCATE_H
 #define MIDGE_FORMAT_RELOCATE_H
 
+#include "base/memory.h"
 #include "format/flat_writer.h"
 #include "format/tflite.h"
 
@@ -13,8 +14,24 @@
 // have its place yet, so each holds an address instead of an offset.
 midge_flat_list midge_write_buffer_addresses(midge_flat_writer *out, midge_file file);
 
-// Takes such a model once it has its place. Turns the addresses into offsets, and checks it.
-midge_status midge_read_relocated(uint8_t *bytes, size_t size, midge_file *file,
-                                  midge_error *error);
+// Adds one more such buffer.
+void midge_append_buffer_address(midge_flat_writer *out, midge_flat_list *buffers,
+                                 const uint8_t *bytes, uint64_t size);
+
+typedef struct midge_relocation {
+    // Writes the model's root table. It is called again with more room if `out` gets full.
+    midge_status (*write)(void *argument, midge_flat_writer *out, midge_flat_ref *root);
+    void *argument;
+    uint64_t first_room;
+    size_t old_bytes;     // The size of the old model, which bounds that of the new one.
+    midge_memory *memory; // The new model is lasting in it.
+} midge_relocation;
+
+// Writes and checks such a model. One that is too large is MIDGE_ERROR_UNSUPPORTED.
+midge_status midge_write_relocated(const midge_relocation *relocation, midge_file *file,
+                                   midge_error *error);
+
+// Whether a copy of an operator would lose a field of its options that is newer than Midge.
+bool midge_has_newer_options(midge_table node);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef MIDGE_FORMAT_TFLITE_H
 #define MIDGE_FORMAT_TFLITE_H
 
+#include "base/error.h"
 #include "format/flatbuffer.h"
 #include "format/schema.h"
 
@@ -13,6 +14,15 @@ typedef struct midge_file {
 } midge_file;
 
 midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, midge_error *error);
+
+// In a caller's buffer, steps address the file with 32-bit offsets.
+static inline midge_status midge_file_check_for_buffer(size_t size, midge_error *refusal) {
+    if (size == (uint32_t)size)
+        return MIDGE_OK;
+    return midge_fail(refusal, MIDGE_ERROR_UNSUPPORTED,
+                      "the model has %zu bytes, and over 4 GiB needs an interpreter on the heap",
+                      size);
+}
 
 // One of the model's own vectors, such as TFL_MODEL_SUBGRAPHS.
 midge_vector midge_file_vector(midge_file file, midge_field field);

@@ -32,7 +32,13 @@ static midge_status check_count(const checker *model, const char *what, midge_ve
 }
 
 static midge_status check_extent(const checker *model, midge_extent extent) {
-    if (extent.offset <= model->size && extent.size <= model->size - extent.offset)
+    const bool is_inside =
+        extent.offset <= model->size && extent.size <= model->size - extent.offset;
+    if (is_inside && SIZE_MAX > UINT32_MAX && extent.size > UINT32_MAX)
+        return midge_fail(model->error, MIDGE_ERROR_UNSUPPORTED,
+                          "has %llu bytes, and the limit is 4 GiB",
+                          (unsigned long long)extent.size);
+    if (is_inside)
         return MIDGE_OK;
     return midge_fail(model->error, MIDGE_ERROR_MODEL,
                       "has %llu bytes at offset %llu, but the file is truncated to %llu bytes",
@@ -236,9 +242,6 @@ midge_status midge_file_read(const void *bytes, size_t size, midge_file *file, m
     if (memcmp((const uint8_t *)bytes + 4, "TFL3", 4) != 0)
         return midge_fail(error, MIDGE_ERROR_MODEL,
                           "not a .tflite model: the identifier TFL3 is missing");
-    // Steps address the file with 32-bit offsets.
-    if (size != (uint32_t)size)
-        return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
-                          "the model has %zu bytes, and the limit is 4 GiB", size);
-    return midge_file_check(bytes, size, size, file, error);
+    // A larger file keeps its weights beyond the FlatBuffer, whose own offsets have 32 bits.
+    return midge_file_check(bytes, MIDGE_MIN(size, UINT32_MAX), size, file, error);
 }

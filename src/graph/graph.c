@@ -16,10 +16,11 @@ midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
         memcpy(tensor.shape.dims, record->shape + 1, (size_t)tensor.shape.rank * sizeof(int32_t));
         tensor.bytes = midge_shape_bytes(&tensor.shape, tensor.type);
     }
+    const void *stored = tensor.data;
     tensor.data =
         record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
     // Without elements there may not even be a header to read.
-    if (tensor.type == MIDGE_STRING && record->place.region != MIDGE_REGION_FILE)
+    if (tensor.type == MIDGE_STRING && tensor.data != stored)
         tensor.bytes =
             tensor.data && midge_shape_count(&tensor.shape) ? midge_strings_size(tensor.data) : 0;
     return tensor;

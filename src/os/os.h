@@ -32,6 +32,10 @@ enum { MIDGE_PATH_IN_MESSAGE = 256 }; // Bytes, which leave room for the cause.
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error);
 void midge_os_unmap(midge_mapping mapping);
 
+// The absolute path of a file or folder that exists, with every link followed. The caller frees it
+// with midge_os_release. It is NULL after a failure.
+midge_status midge_os_real_path(const char *path, char **real, midge_error *error);
+
 // Gives back the memory of the pages that have been read. Reading one again fetches it again.
 void midge_os_evict(midge_mapping mapping);
 

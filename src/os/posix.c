@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -73,15 +74,30 @@ static const char *map_descriptor(int descriptor, midge_mapping *mapping) {
     return mapping->bytes == MAP_FAILED ? strerror(errno) : NULL;
 }
 
+static midge_status cannot_read(const char *path, const char *reason, midge_error *error) {
+    return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %.*s: %s", MIDGE_PATH_IN_MESSAGE,
+                      path, reason);
+}
+
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error) {
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const char *reason = descriptor < 0 ? strerror(errno) : map_descriptor(descriptor, mapping);
     if (descriptor >= 0 && (reason || !mapping->bytes))
         close(descriptor);
-    if (reason)
-        return midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot read %.*s: %s", MIDGE_PATH_IN_MESSAGE,
-                          path, reason);
+    return reason ? cannot_read(path, reason, error) : MIDGE_OK;
+}
+
+midge_status midge_os_real_path(const char *path, char **real, midge_error *error) {
+    char found[PATH_MAX];
+    *real = NULL;
+    if (!realpath(path, found))
+        return cannot_read(path, strerror(errno), error);
+    const size_t size = strlen(found) + 1;
+    *real = midge_os_allocate(size);
+    if (!*real)
+        return MIDGE_ERROR_MEMORY;
+    memcpy(*real, found, size);
     return MIDGE_OK;
 }
 

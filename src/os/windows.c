@@ -96,6 +96,16 @@ static void append_system_message(midge_error *error, DWORD code) {
     midge_error_append(error, "%.*s(error %lu)", bytes, text, code);
 }
 
+static midge_status cannot_read(const char *path, cause failure, midge_error *error) {
+    midge_error_start(error, MIDGE_ERROR_SYSTEM);
+    midge_error_append(error, "cannot read %.*s: ", MIDGE_PATH_IN_MESSAGE, path);
+    if (failure.text)
+        midge_error_append(error, "%s", failure.text);
+    else
+        append_system_message(error, failure.code);
+    return MIDGE_ERROR_SYSTEM;
+}
+
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error) {
     HANDLE file = INVALID_HANDLE_VALUE;
     cause failure = open_file(path, &file);
@@ -104,15 +114,37 @@ midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error 
         if (failure.text || failure.code || !mapping->bytes)
             CloseHandle(file);
     }
+    return failure.text || failure.code ? cannot_read(path, failure, error) : MIDGE_OK;
+}
+
+static cause find_real_path(HANDLE file, char **real) {
+    enum { MOST_CHARACTERS = 32768, MOST_BYTES = 3 * MOST_CHARACTERS }; // Windows' own limit.
+    wchar_t *wide = calloc(MOST_CHARACTERS, sizeof *wide);
+    *real = midge_os_allocate(MOST_BYTES);
+    cause failure = {.code = ERROR_NOT_ENOUGH_MEMORY};
+    if (wide && *real) {
+        const bool is_found =
+            GetFinalPathNameByHandleW(file, wide, MOST_CHARACTERS, 0) &&
+            WideCharToMultiByte(CP_UTF8, 0, wide, -1, *real, MOST_BYTES, NULL, NULL);
+        failure = is_found ? (cause){0} : last_cause();
+    }
+    free(wide);
+    return failure;
+}
+
+midge_status midge_os_real_path(const char *path, char **real, midge_error *error) {
+    HANDLE file = INVALID_HANDLE_VALUE;
+    *real = NULL;
+    cause failure = open_file(path, &file);
+    if (file != INVALID_HANDLE_VALUE) {
+        failure = find_real_path(file, real);
+        CloseHandle(file);
+    }
     if (!failure.text && !failure.code)
         return MIDGE_OK;
-    midge_error_start(error, MIDGE_ERROR_SYSTEM);
-    midge_error_append(error, "cannot read %.*s: ", MIDGE_PATH_IN_MESSAGE, path);
-    if (failure.text)
-        midge_error_append(error, "%s", failure.text);
-    else
-        append_system_message(error, failure.code);
-    return MIDGE_ERROR_SYSTEM;
+    midge_os_release(*real);
+    *real = NULL;
+    return cannot_read(path, failure, error);
 }
 
 // Unlocking pages that are not locked takes them out of the working set.

@@ -1,5 +1,6 @@
 #include "rewrite/rewrite.h"
 
+#include "format/relocate.h"
 #include "graph/node.h"
 #include "graph/table.h"
 #include "plan/backend.h"
@@ -35,16 +36,11 @@ static void run_passes(midge_ir *ir) {
     }
 }
 
-// A copy would drop such a field, and a node that is not prepared yet has not been refused for it.
-static bool has_newer_options(const midge_ir_node *node) {
-    const midge_schema *schema = &midge_tflite_schema;
-    return midge_table_newer_field(node->file.table, TFL_OPERATOR_BUILTIN_OPTIONS, schema) >= 0 ||
-           midge_table_newer_field(node->file.table, TFL_OPERATOR_BUILTIN_OPTIONS2, schema) >= 0;
-}
-
+// A copy would drop a newer option, and a node that is not prepared has not been refused for it
+// yet.
 static bool can_copy_nodes(const midge_ir *ir) {
     for (const midge_ir_node *node = ir->first; node; node = node->next) {
-        if (has_newer_options(node))
+        if (midge_has_newer_options(node->file.table))
             return false;
     }
     return true;
@@ -112,8 +108,6 @@ static bool can_run_new_nodes(const midge_ir *ir, const midge_subgraph *written)
 }
 
 static midge_status write_model(rewriter *self, midge_ir *entry, midge_rewritten *result) {
-    // Parts of a file can be shared, and inlining repeats them, so a small file could become vast.
-    enum { MOST_GROWTH = 16, ALWAYS_ALLOWED_BYTES = 1 << 22 };
     midge_error *error = self->graph->error;
     if (entry->faulty_pass) {
         (void)midge_fail(error, MIDGE_ERROR_MODEL, "the pass %s has changed a claimed node",
@@ -125,10 +119,10 @@ static midge_status write_model(rewriter *self, midge_ir *entry, midge_rewritten
     if (!irs)
         return MIDGE_ERROR_MEMORY;
     MIDGE_TRY(read_callees(self, entry, irs, count));
-    const size_t most_bytes = midge_saturate_size(
-        (uint64_t)self->request->file_bytes * MOST_GROWTH + ALWAYS_ALLOWED_BYTES);
-    const midge_status status = midge_write_rewritten(
-        &(midge_write_request){self->graph, irs, most_bytes, self->request->memory, error}, result);
+    const midge_status status =
+        midge_write_rewritten(&(midge_write_request){self->graph, irs, self->request->file_bytes,
+                                                     self->request->memory, error},
+                              result);
     if (status == MIDGE_ERROR_MEMORY)
         return status;
     if (status != MIDGE_OK)

@@ -3,15 +3,14 @@
 
 #include "rewrite/write.h"
 
-#include <string.h>
-
 #include "base/shape.h"
 #include "format/flat_copy.h"
 #include "format/relocate.h"
 
 typedef struct {
-    midge_flat_writer flat;
+    midge_flat_writer *flat;
     midge_file old;
+    midge_ir *const *irs;
     midge_flat_list buffers;
     midge_flat_list opcodes;
 } writer;
@@ -19,20 +18,20 @@ typedef struct {
 static midge_flat_ref copy_table(writer *out, uint32_t kind, midge_table table,
                                  const midge_flat_value *changes, size_t change_count) {
     return midge_flat_copy_table(
-        &out->flat, &(midge_flat_copy){&midge_tflite_schema, kind, table, changes, change_count});
+        out->flat, &(midge_flat_copy){&midge_tflite_schema, kind, table, changes, change_count});
 }
 
 static midge_flat_list copy_tables(writer *out, midge_field field, uint32_t kind) {
     const midge_vector tables = midge_file_vector(out->old, field);
     midge_flat_list list = {0};
     for (uint32_t i = 0; i < tables.count; i++)
-        midge_flat_append(&out->flat, &list,
+        midge_flat_append(out->flat, &list,
                           copy_table(out, kind, midge_vector_table(tables, i), NULL, 0));
     return list;
 }
 
 static midge_flat_ref copy_integers(writer *out, midge_vector integers) {
-    return midge_flat_vector(&out->flat, integers.items, integers.count, sizeof(int32_t));
+    return midge_flat_vector(out->flat, integers.items, integers.count, sizeof(int32_t));
 }
 
 // Tensors -----------------------------------------------------------------------------------------
@@ -40,8 +39,8 @@ static midge_flat_ref copy_integers(writer *out, midge_vector integers) {
 static uint32_t add_buffer(writer *out, const midge_ir_tensor *literal) {
     const size_t bytes = midge_shape_bytes(&literal->shape, literal->type);
     const midge_flat_value data = {TFL_BUFFER_DATA,
-                                   midge_flat_vector(&out->flat, literal->data, bytes, 1)};
-    midge_flat_append(&out->flat, &out->buffers, midge_flat_table(&out->flat, &data, 1));
+                                   midge_flat_vector(out->flat, literal->data, bytes, 1)};
+    midge_flat_append(out->flat, &out->buffers, midge_flat_table(out->flat, &data, 1));
     return out->buffers.count - 1;
 }
 
@@ -50,7 +49,7 @@ static midge_flat_ref write_tensor(writer *out, const midge_ir *ir, const midge_
         return copy_table(out, TFL_TABLE_TENSOR, tensor->table, NULL, 0);
     const midge_flat_value changes[] = {
         {TFL_TENSOR_TYPE, midge_type_in_file(tensor->type)},
-        {TFL_TENSOR_SHAPE, midge_flat_vector(&out->flat, tensor->shape.dims,
+        {TFL_TENSOR_SHAPE, midge_flat_vector(out->flat, tensor->shape.dims,
                                              (size_t)tensor->shape.rank, sizeof(int32_t))},
         {TFL_TENSOR_SHAPE_SIGNATURE, 0},
         // These say where its values are. A tensor of an inlined subgraph keeps its own.
@@ -68,9 +67,9 @@ static midge_flat_ref write_tensor(writer *out, const midge_ir *ir, const midge_
 // Nodes -------------------------------------------------------------------------------------------
 
 static midge_flat_ref write_numbers(writer *out, midge_ir_tensor *const *tensors, uint32_t count) {
-    const midge_flat_ref vector = midge_flat_vector(&out->flat, NULL, count, sizeof(int32_t));
+    const midge_flat_ref vector = midge_flat_vector(out->flat, NULL, count, sizeof(int32_t));
     for (uint32_t i = 0; vector && i < count; i++)
-        midge_store_integer(MIDGE_INT32, midge_flat_items(&out->flat, vector), i,
+        midge_store_integer(MIDGE_INT32, midge_flat_items(out->flat, vector), i,
                             tensors[i] ? tensors[i]->index : -1);
     return vector;
 }
@@ -78,10 +77,10 @@ static midge_flat_ref write_numbers(writer *out, midge_ir_tensor *const *tensors
 static uint32_t add_opcode(writer *out, midge_opcode opcode) {
     const midge_flat_value values[] = {
         {TFL_OPERATOR_CODE_BUILTIN_CODE, opcode.builtin},
-        {TFL_OPERATOR_CODE_CUSTOM_CODE, midge_flat_string(&out->flat, opcode.custom_name)},
+        {TFL_OPERATOR_CODE_CUSTOM_CODE, midge_flat_string(out->flat, opcode.custom_name)},
     };
-    midge_flat_append(&out->flat, &out->opcodes,
-                      midge_flat_table(&out->flat, values, MIDGE_COUNT(values)));
+    midge_flat_append(out->flat, &out->opcodes,
+                      midge_flat_table(out->flat, values, MIDGE_COUNT(values)));
     return out->opcodes.count - 1;
 }
 
@@ -110,7 +109,7 @@ static midge_flat_ref write_node(writer *out, const midge_ir_node *node) {
         {TFL_OPERATOR_INPUTS, write_numbers(out, node->inputs, node->input_count)},
         {TFL_OPERATOR_OUTPUTS, write_numbers(out, node->outputs, node->output_count)},
         {TFL_OPERATOR_CUSTOM_OPTIONS,
-         custom.count ? midge_flat_vector(&out->flat, custom.items, custom.count, 1) : 0},
+         custom.count ? midge_flat_vector(out->flat, custom.items, custom.count, 1) : 0},
         {TFL_OPERATOR_LARGE_CUSTOM_OPTIONS_OFFSET, 0},
     };
     if (node->option_count)
@@ -123,78 +122,53 @@ static midge_flat_ref write_node(writer *out, const midge_ir_node *node) {
 
 static midge_flat_ref write_subgraph(writer *out, const midge_ir *ir) {
     if (!ir)
-        return midge_flat_table(&out->flat, NULL, 0);
+        return midge_flat_table(out->flat, NULL, 0);
     midge_flat_list tensors = {0}, nodes = {0};
-    for (const midge_ir_tensor *at = ir->first_tensor; at && !out->flat.is_full; at = at->next)
-        midge_flat_append(&out->flat, &tensors, write_tensor(out, ir, at));
-    for (const midge_ir_node *at = ir->first; at && !out->flat.is_full; at = at->next)
-        midge_flat_append(&out->flat, &nodes, write_node(out, at));
+    for (const midge_ir_tensor *at = ir->first_tensor; at && !out->flat->is_full; at = at->next)
+        midge_flat_append(out->flat, &tensors, write_tensor(out, ir, at));
+    for (const midge_ir_node *at = ir->first; at && !out->flat->is_full; at = at->next)
+        midge_flat_append(out->flat, &nodes, write_node(out, at));
     const midge_flat_value values[] = {
-        {TFL_SUB_GRAPH_TENSORS, midge_flat_end_list(&out->flat, tensors)},
-        {TFL_SUB_GRAPH_OPERATORS, midge_flat_end_list(&out->flat, nodes)},
+        {TFL_SUB_GRAPH_TENSORS, midge_flat_end_list(out->flat, tensors)},
+        {TFL_SUB_GRAPH_OPERATORS, midge_flat_end_list(out->flat, nodes)},
         {TFL_SUB_GRAPH_INPUTS, copy_integers(out, ir->file.inputs)},
         {TFL_SUB_GRAPH_OUTPUTS, copy_integers(out, ir->file.outputs)},
     };
-    return midge_flat_table(&out->flat, values, MIDGE_COUNT(values));
+    return midge_flat_table(out->flat, values, MIDGE_COUNT(values));
 }
 
-// Returns where the model starts, or NULL if it does not fit.
-static const uint8_t *write_flatbuffer(writer *out, midge_ir *const *irs) {
-    out->buffers = midge_write_buffer_addresses(&out->flat, out->old);
+static midge_status write_root(void *argument, midge_flat_writer *flat, midge_flat_ref *root) {
+    writer *out = argument;
+    out->flat = flat;
+    out->buffers = midge_write_buffer_addresses(out->flat, out->old);
     out->opcodes = copy_tables(out, TFL_MODEL_OPERATOR_CODES, TFL_TABLE_OPERATOR_CODE);
     const midge_flat_list metadata = copy_tables(out, TFL_MODEL_METADATA, TFL_TABLE_METADATA);
     midge_flat_list subgraphs = {0};
     for (uint32_t i = 0; i < midge_file_vector(out->old, TFL_MODEL_SUBGRAPHS).count; i++)
-        midge_flat_append(&out->flat, &subgraphs, write_subgraph(out, irs[i]));
+        midge_flat_append(out->flat, &subgraphs, write_subgraph(out, out->irs[i]));
 
     const midge_flat_value changes[] = {
-        {TFL_MODEL_SUBGRAPHS, midge_flat_end_list(&out->flat, subgraphs)},
-        {TFL_MODEL_OPERATOR_CODES, midge_flat_end_list(&out->flat, out->opcodes)},
-        {TFL_MODEL_BUFFERS, midge_flat_end_list(&out->flat, out->buffers)},
-        {TFL_MODEL_METADATA, midge_flat_end_list(&out->flat, metadata)},
+        {TFL_MODEL_SUBGRAPHS, midge_flat_end_list(out->flat, subgraphs)},
+        {TFL_MODEL_OPERATOR_CODES, midge_flat_end_list(out->flat, out->opcodes)},
+        {TFL_MODEL_BUFFERS, midge_flat_end_list(out->flat, out->buffers)},
+        {TFL_MODEL_METADATA, midge_flat_end_list(out->flat, metadata)},
         {TFL_MODEL_SIGNATURE_DEFS,
          0}, // The file's own still hold, since tensors keep their numbers.
     };
-    const midge_flat_ref root = copy_table(
-        out, TFL_TABLE_MODEL, midge_flatbuffer_root(out->old.bytes), changes, MIDGE_COUNT(changes));
-    return midge_flat_finish(&out->flat, root, "TFL3");
-}
-
-// Writes into `room` bytes of temporary memory, and keeps a copy. Without room, *kept stays NULL.
-static midge_status write_within(const midge_write_request *request, size_t room, uint8_t **kept,
-                                 size_t *size) {
-    midge_memory *memory = request->memory;
-    const size_t mark = memory->used[MIDGE_TEMPORARY];
-    uint8_t *buffer = midge_allocate(memory, MIDGE_TEMPORARY, room, 1);
-    if (!buffer)
-        return MIDGE_ERROR_MEMORY;
-    writer out = {{buffer + room, (uint32_t)room}, request->graph->file.file};
-    const uint8_t *start = write_flatbuffer(&out, request->irs);
-    *size = out.flat.used;
-    *kept = start ? midge_allocate(memory, MIDGE_LASTING, *size, 1) : NULL;
-    if (*kept)
-        memcpy(*kept, start, *size);
-    midge_memory_rewind(memory, MIDGE_TEMPORARY, mark);
-    return start && !*kept ? MIDGE_ERROR_MEMORY : MIDGE_OK;
+    *root = copy_table(out, TFL_TABLE_MODEL, midge_flatbuffer_root(out->old.bytes), changes,
+                       MIDGE_COUNT(changes));
+    return MIDGE_OK;
 }
 
 static midge_status write_file(const midge_write_request *request, midge_file *file) {
-    enum { FIRST_ROOM = 1 << 14, BYTES_FOR_AN_ITEM = 400, GROWTH = 4 };
+    enum { FIRST_ROOM = 1 << 14, BYTES_FOR_AN_ITEM = 400 };
     const midge_ir *entry = request->irs[request->graph->file.index];
-    const uint64_t most = MIDGE_MIN(request->most_bytes, INT32_MAX);
-    uint64_t room =
+    const uint64_t room =
         FIRST_ROOM + ((uint64_t)entry->tensor_count + entry->node_count) * BYTES_FOR_AN_ITEM;
-    for (;; room *= GROWTH) {
-        uint8_t *bytes;
-        size_t size;
-        MIDGE_TRY(write_within(
-            request, (size_t)MIDGE_MIN(room, most) / MIDGE_FLAT_ALIGNMENT * MIDGE_FLAT_ALIGNMENT,
-            &bytes, &size));
-        if (bytes)
-            return midge_read_relocated(bytes, size, file, request->error);
-        if (room >= most)
-            return MIDGE_ERROR_UNSUPPORTED;
-    }
+    writer out = {.old = request->graph->file.file, .irs = request->irs};
+    return midge_write_relocated(
+        &(midge_relocation){write_root, &out, room, request->file_bytes, request->memory}, file,
+        request->error);
 }
 
 // The source map ----------------------------------------------------------------------------------

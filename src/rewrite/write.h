@@ -13,7 +13,7 @@ typedef struct midge_rewritten {
 typedef struct midge_write_request {
     const midge_graph *graph; // Of the old model.
     midge_ir *const *irs;     // For each of its subgraphs. One that has NULL is left empty.
-    size_t most_bytes;        // A model that would be larger is MIDGE_ERROR_UNSUPPORTED.
+    size_t file_bytes;        // The old model's. A far larger result is MIDGE_ERROR_UNSUPPORTED.
     midge_memory *memory;     // The result is lasting in it, and needs the old model to last too.
     midge_error *error;       // Says which check the new model has failed.
 } midge_write_request;

@@ -171,6 +171,7 @@ midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const
                           "the buffer, the model or the result is NULL");
     midge_file file;
     MIDGE_TRY(midge_file_read(model_bytes, model_size, &file, error));
+    MIDGE_TRY(midge_file_check_for_buffer(model_size, error));
 
     const size_t skipped = (size_t)(0 - (uintptr_t)buffer) % MIDGE_BUFFER_ALIGNMENT;
     const size_t start = MIDGE_MIN(skipped, buffer_size);

@@ -9,7 +9,7 @@
 #include "runtime/heap/trial.h"
 
 midge_file midge_model_file(const midge_model *model) {
-    return model->file;
+    return model->resolved;
 }
 
 size_t midge_model_size(const midge_model *model) {
@@ -20,7 +20,7 @@ midge_status midge_model_entry(const midge_model *model, const char *signature, 
                                midge_error *error) {
     int32_t number;
     MIDGE_TRY(midge_find_signature(model->file, signature, &number, error));
-    *entry = midge_file_entry(model->file, number);
+    *entry = midge_file_entry(model->resolved, number);
     return MIDGE_OK;
 }
 
@@ -155,7 +155,7 @@ static midge_status plan_arena(void *argument, midge_memory *buffer, midge_error
 // The plan is made in a buffer, since on the heap it would have another alignment.
 midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
                                   midge_arena *arena, midge_error *error) {
-    MIDGE_TRY(midge_model_check(model, error));
+    MIDGE_TRY(midge_model_check_for_buffer(model, error));
     midge_budget budget = midge_budget_of(options->max_memory);
     midge_memory owner = midge_memory_on_heap(&budget.heap);
     const midge_status status =

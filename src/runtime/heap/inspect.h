@@ -8,9 +8,18 @@
 
 // For the accessors of format/tflite.h.
 midge_file midge_model_file(const midge_model *model);
+
+// The model's own file, without any external weights.
+const uint8_t *midge_model_bytes(const midge_model *model);
 size_t midge_model_size(const midge_model *model);
 
-// Fails if the model's file has changed. Call it before and after reading the data of a constant.
+bool midge_model_has_weights_files(const midge_model *model);
+
+// Whether an address lies in the model's file, or in a file of its weights.
+bool midge_model_holds(const midge_model *model, const void *address);
+
+// Fails if a file of the model has changed. Call it before and after reading the data of a
+// constant.
 midge_status midge_model_check(const midge_model *model, midge_error *error);
 
 // What an interpreter runs if its options have this `signature`.

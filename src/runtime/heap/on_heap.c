@@ -13,7 +13,7 @@
 static midge_status confirm(const midge_heap_interpreter *self, midge_status status,
                             midge_error *error) {
     MIDGE_TRY(midge_model_check(self->model, error));
-    return status;
+    return midge_model_blame_weights(self->model, status, error);
 }
 
 // Planning ----------------------------------------------------------------------------------------
@@ -198,7 +198,7 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
     atomic_fetch_add(&model->holders, 1);
     *self = (midge_heap_interpreter){
-        .base = {.on_heap = &hooks, .file = model->file},
+        .base = {.on_heap = &hooks, .file = model->resolved},
         .model = model,
         .memory = midge_memory_on_heap(&midge_os_heap),
         .runner = midge_runner_start(&self->base.cancelled),

@@ -16,11 +16,14 @@ enum {
 };
 
 bool midge_source_holds(const midge_source *source, const void *address) {
-    return (uintptr_t)address - (uintptr_t)source->bytes < source->size;
+    while (source && (uintptr_t)address - (uintptr_t)source->bytes >= source->size)
+        source = source->next;
+    return source != NULL;
 }
 
 void midge_source_evict(const midge_source *source) {
-    midge_os_evict(source->mapping);
+    for (; source; source = source->next)
+        midge_os_evict(source->mapping);
 }
 
 // Noticing a change -------------------------------------------------------------------------------
@@ -61,12 +64,18 @@ static midge_status report_change(const midge_source *self, midge_error *error) 
                       "%s has changed while it was in use: open the model again", self->path);
 }
 
-midge_status midge_source_check(midge_source *source, midge_error *error) {
+static midge_status check_file(midge_source *source, midge_error *error) {
     if (!source->mapping.bytes || (!atomic_load(&source->has_changed) && is_unchanged(source)))
         return MIDGE_OK;
     // Weights may have been packed from the wrong bytes, so putting the file back does not help.
     atomic_store(&source->has_changed, true);
     return report_change(source, error);
+}
+
+midge_status midge_source_check(midge_source *source, midge_error *error) {
+    for (; source; source = source->next)
+        MIDGE_TRY(check_file(source, error));
+    return MIDGE_OK;
 }
 
 // Opening -----------------------------------------------------------------------------------------
@@ -109,15 +118,7 @@ static bool detach_all_but_large_buffers(midge_mapping mapping, midge_file file)
     return is_done && detach_metadata(mapping, file);
 }
 
-static midge_status read_model(const midge_source *self, const void *bytes, midge_file *file,
-                               midge_error *error) {
-    const midge_status status = midge_file_read(bytes, self->size, file, error);
-    if (status != MIDGE_OK)
-        midge_error_prepend(error, "%s: ", self->path);
-    return status;
-}
-
-static midge_status open_small(midge_source *self, midge_file *file, midge_error *error) {
+static midge_status copy_small(midge_source *self, midge_error *error) {
     self->bytes = self->copy = midge_os_allocate(MIDGE_MAX(self->size, 1));
     if (!self->copy)
         return MIDGE_ERROR_MEMORY;
@@ -125,32 +126,65 @@ static midge_status open_small(midge_source *self, midge_file *file, midge_error
         return report_change(self, error);
     midge_os_unmap(self->mapping);
     self->mapping = (midge_mapping){NULL};
-    return read_model(self, self->copy, file, error);
+    return MIDGE_OK;
 }
 
-static midge_status open_large(midge_source *self, midge_file *file, midge_error *error) {
+static midge_status watch_large(midge_source *self, midge_error *error) {
     if (!midge_os_file_status(self->mapping, &self->first_status) ||
         !hash_samples(self->mapping, &self->sample_hash))
         return report_change(self, error);
     atomic_store(&self->harmless_change, hash_time(self->first_status.changed));
-    MIDGE_TRY(read_model(self, self->mapping.bytes, file, error));
-    const bool is_detached = detach_all_but_large_buffers(self->mapping, *file);
-    MIDGE_TRY(midge_source_check(self, error));
-    return is_detached ? MIDGE_OK : MIDGE_ERROR_MEMORY;
+    return MIDGE_OK;
+}
+
+static midge_status open_source(midge_source *self, const char *path, midge_error *error) {
+    midge_mapping mapping;
+    MIDGE_TRY(midge_os_map(path, &mapping, error));
+    self->mapping = mapping;
+    self->bytes = mapping.bytes;
+    self->size = mapping.size;
+    memcpy(self->path, path, MIDGE_MIN(strlen(path), MIDGE_PATH_IN_MESSAGE));
+    return (self->size <= MOST_COPIED_BYTES ? copy_small : watch_large)(self, error);
 }
 
 midge_status midge_source_open(midge_source *source, const char *path, midge_file *file,
                                midge_error *error) {
-    midge_mapping mapping;
-    MIDGE_TRY(midge_os_map(path, &mapping, error));
-    source->mapping = mapping;
-    source->bytes = mapping.bytes;
-    source->size = mapping.size;
-    memcpy(source->path, path, MIDGE_MIN(strlen(path), MIDGE_PATH_IN_MESSAGE));
-    return (source->size <= MOST_COPIED_BYTES ? open_small : open_large)(source, file, error);
+    MIDGE_TRY(open_source(source, path, error));
+    const midge_status status = midge_file_read(source->bytes, source->size, file, error);
+    if (status != MIDGE_OK) {
+        midge_error_prepend(error, "%s: ", source->path);
+        return status;
+    }
+    const bool is_safe = source->copy || detach_all_but_large_buffers(source->mapping, *file);
+    MIDGE_TRY(midge_source_check(source, error));
+    return is_safe ? MIDGE_OK : MIDGE_ERROR_MEMORY;
+}
+
+midge_status midge_source_add(midge_source *source, const char *path, midge_source **added,
+                              midge_error *error) {
+    *added = midge_os_allocate(sizeof **added);
+    if (!*added)
+        return MIDGE_ERROR_MEMORY;
+    **added = (midge_source){.next = source->next};
+    source->next = *added;
+    return open_source(*added, path, error);
+}
+
+static void close_source(const midge_source *self) {
+    midge_os_unmap(self->mapping);
+    midge_os_release(self->copy);
+}
+
+void midge_source_close_added(midge_source *source) {
+    while (source->next) {
+        midge_source *added = source->next;
+        source->next = added->next;
+        close_source(added);
+        midge_os_release(added);
+    }
 }
 
 void midge_source_close(midge_source *source) {
-    midge_os_unmap(source->mapping);
-    midge_os_release(source->copy);
+    midge_source_close_added(source);
+    close_source(source);
 }

@@ -56,7 +56,7 @@ midge_status midge_model_buffer_size(const midge_model *model, const midge_optio
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the model or the result is NULL");
     midge_options checked;
     MIDGE_TRY(midge_copy_options(options, &checked, error));
-    MIDGE_TRY(midge_model_check(model, error));
+    MIDGE_TRY(midge_model_check_for_buffer(model, error));
     midge_budget budget = midge_budget_of(checked.max_memory);
     midge_memory owner = midge_memory_on_heap(&budget.heap);
     measurement found = {model->file, &checked};
