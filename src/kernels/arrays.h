@@ -154,6 +154,27 @@ static inline midge_map_numbers midge_set_row_format(const midge_row_quantizatio
     return (midge_map_numbers){.conversion = {factor, bytes}};
 }
 
+// Products with a matrix that is not packed -------------------------------------------------------
+
+// Its strides count floats, and at least one of them is 1.
+typedef struct midge_float_matrix {
+    const float *start;
+    size_t rows;
+    size_t columns;
+    size_t row_stride;
+    size_t column_stride;
+} midge_float_matrix;
+
+// output = left times right. These strides also count floats.
+typedef struct midge_unpacked_product {
+    const float *left;
+    size_t left_stride;
+    size_t rows; // Of `left` and of the output. With more than a few, packing for gemm is faster.
+    midge_float_matrix right;
+    float *output;
+    size_t output_stride;
+} midge_unpacked_product;
+
 // Moves -------------------------------------------------------------------------------------------
 
 typedef struct midge_move {
@@ -181,6 +202,8 @@ typedef struct midge_array_kernels {
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
     void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
                                midge_row_format format, float *sums);
+
+    void (*multiply_unpacked)(const midge_unpacked_product *job);
 
     void (*copy_rows)(const midge_move *job);
     void (*transpose_words)(const midge_move *job);

@@ -1,11 +1,40 @@
-// The kernels that multiply a matrix by one vector.
+// The kernels that multiply a matrix by one vector, or by a few.
 
 #include <float.h>
 #include <math.h>
 
 #include "harness.h"
 
+static void check_multiply_unpacked(const midge_array_kernels *kernels) {
+    begin("multiply_unpacked");
+    const size_t rows = draw_size(4), depth = draw_size(100), columns = draw_size(100);
+    const size_t gap = (size_t)draw(0, 3);
+    const bool by_column = draw(0, 1);
+    midge_float_matrix right = {NULL, depth, columns, by_column ? 1 : columns + gap,
+                                by_column ? depth + gap : 1};
+    right.start =
+        guarded_floats((depth - 1) * right.row_stride + (columns - 1) * right.column_stride + 1);
+    const midge_unpacked_product job = {guarded_floats(rows * (depth + gap) - gap),
+                                        depth + gap,
+                                        rows,
+                                        right,
+                                        guarded((rows * (columns + gap) - gap) * sizeof(float)),
+                                        columns + gap};
+    RUN(rows * depth * columns, kernels->multiply_unpacked(&job));
+    for (size_t at = 0; at < rows * columns; at++) {
+        const size_t row = at / columns, column = at % columns;
+        double sum = 0;
+        for (size_t i = 0; i < depth; i++)
+            sum += (double)job.left[row * job.left_stride + i] *
+                   (double)right.start[i * right.row_stride + column * right.column_stride];
+        expect_near(job.output[row * job.output_stride + column], sum,
+                    (double)(1 + depth) * (double)FLT_EPSILON, at);
+    }
+}
+
 void check_unpacked_products(const midge_array_kernels *kernels) {
+    check_multiply_unpacked(kernels);
+
     begin("add_product_f32");
     const size_t rows = draw_size(64), columns = draw_size(256);
     const float *weights = guarded_floats(rows * columns), *vector = guarded_floats(columns);

@@ -51,8 +51,9 @@
         .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
         .softmax = softmax, .find_range = find_range, .quantize_rows = quantize_rows,              \
         .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
-        .copy_rows = copy_rows, .transpose_words = transpose_words,                                \
-        .transpose_bytes = transpose_bytes, .fill_rows = fill_rows,                                \
+        .multiply_unpacked = multiply_unpacked, .copy_rows = copy_rows,                            \
+        .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \
+        .fill_rows = fill_rows,                                                                    \
     }
 
 #endif

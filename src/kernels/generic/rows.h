@@ -62,20 +62,20 @@ static void softmax(const float *input, size_t length, float beta, float *output
                             count));
 }
 
-INLINE void multiply_rows(size_t rows, const float *weights, size_t length, const float *vector,
+INLINE void multiply_rows(size_t rows, const float *weights, size_t stride, const float *vector,
                           size_t count, f32s *totals) {
     const f32s factors = load_floats(vector, count);
     UNROLLED
     for (size_t row = 0; row < rows; row++)
         totals[row] =
-            f32_multiply_add(totals[row], factors, load_floats(weights + row * length, count));
+            f32_multiply_add(totals[row], factors, load_floats(weights + row * stride, count));
 }
 
-INLINE void add_rows(size_t rows, const float *weights, size_t length, const float *vector,
-                     float *sums) {
+INLINE void add_rows(size_t rows, const float *weights, size_t stride, size_t length,
+                     const float *vector, float *sums) {
     f32s totals[4] = {f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f)};
     FOR_PIECES(length, LANES,
-               multiply_rows(rows, weights + first, length, vector + first, count, totals));
+               multiply_rows(rows, weights + first, stride, vector + first, count, totals));
     UNROLLED
     for (size_t row = 0; row < rows; row++)
         sums[row] += f32_total(totals[row]);
@@ -86,9 +86,56 @@ static void add_product_f32(midge_matrix matrix, const float *vector, float *sum
     const size_t length = (size_t)matrix.columns;
     size_t row = 0;
     for (; row + 4 <= (size_t)matrix.rows; row += 4)
-        add_rows(4, weights + row * length, length, vector, sums + row);
+        add_rows(4, weights + row * length, length, length, vector, sums + row);
     for (; row < (size_t)matrix.rows; row++)
-        add_rows(1, weights + row * length, length, vector, sums + row);
+        add_rows(1, weights + row * length, length, length, vector, sums + row);
+}
+
+// For a right side whose columns are contiguous: each output is a dot product.
+INLINE void dot_columns(size_t columns, const midge_unpacked_product *job, size_t first) {
+    const midge_float_matrix *right = &job->right;
+    for (size_t row = 0; row < job->rows; row++) {
+        float sums[4] = {0};
+        add_rows(columns, right->start + first * right->column_stride, right->column_stride,
+                 right->rows, job->left + row * job->left_stride, sums);
+        memcpy(job->output + row * job->output_stride + first, sums, columns * sizeof *sums);
+    }
+}
+
+// For one whose rows are contiguous: each row of the output is a weighted sum of them.
+INLINE void weigh_rows(size_t vectors, size_t lanes, const midge_unpacked_product *job,
+                       size_t first) {
+    const midge_float_matrix *right = &job->right;
+    for (size_t row = 0; row < job->rows; row++) {
+        f32s sums[4] = {f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f)};
+        for (size_t i = 0; i < right->rows; i++) {
+            const f32s factor = f32_splat(job->left[row * job->left_stride + i]);
+            const float *from = right->start + i * right->row_stride + first;
+            UNROLLED
+            for (size_t k = 0; k < vectors; k++)
+                sums[k] = f32_multiply_add(sums[k], factor, load_floats(from + k * LANES, lanes));
+        }
+        UNROLLED
+        for (size_t k = 0; k < vectors; k++)
+            store_floats(job->output + row * job->output_stride + first + k * LANES, sums[k],
+                         lanes);
+    }
+}
+
+static void multiply_unpacked(const midge_unpacked_product *shared_job) {
+    const midge_unpacked_product job = *shared_job;
+    const size_t columns = job.right.columns;
+    size_t done = 0;
+    if (job.right.row_stride == 1) {
+        for (; done + 4 <= columns; done += 4)
+            dot_columns(4, &job, done);
+        for (; done < columns; done++)
+            dot_columns(1, &job, done);
+        return;
+    }
+    for (; done + (size_t)4 * LANES <= columns; done += (size_t)4 * LANES)
+        weigh_rows(4, LANES, &job, done);
+    FOR_PIECES(columns - done, LANES, weigh_rows(1, count, &job, done + first));
 }
 
 #endif

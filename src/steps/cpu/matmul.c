@@ -34,20 +34,13 @@ typedef struct {
 
 // Floats ------------------------------------------------------------------------------------------
 
-static void pack_floats(const product *self, midge_part columns, size_t width, uint8_t *panel) {
-    const size_t depth = self->params->depth, size = sizeof(float);
-    const midge_array_kernels *arrays = self->kernels->arrays;
-    uint8_t *weights = panel + width * size;
-    memset(panel, 0, (width > columns.count ? 1 + depth : 1) * width * size);
-    if (self->params->is_right_transposed)
-        midge_place_columns(
-            arrays,
-            (midge_columns){self->right + columns.first * depth * size, columns.count, depth}, 1, 0,
-            width, weights);
-    else
-        arrays->copy_rows(&(midge_move){self->right + columns.first * size,
-                                        (ptrdiff_t)(self->params->columns * size), weights,
-                                        (ptrdiff_t)(width * size), depth, columns.count * size});
+static void pack_floats(const product *self, uint8_t *panels) {
+    const size_t depth = self->params->depth, columns = self->params->columns;
+    const bool is_transposed = self->params->is_right_transposed;
+    midge_pack_floats(self->kernels,
+                      (midge_float_matrix){(const void *)self->right, depth, columns,
+                                           is_transposed ? 1 : columns, is_transposed ? depth : 1},
+                      panels);
 }
 
 // int8 --------------------------------------------------------------------------------------------
@@ -85,7 +78,7 @@ static uint32_t stage_line(const product *self, const uint8_t *line, size_t numb
     return sum - (uint32_t)depth * (SIGN_BIT - (uint32_t)how.flip);
 }
 
-static void pack_bytes(const product *self, midge_part columns, size_t width, uint8_t *panel) {
+static void pack_byte_panel(const product *self, midge_part columns, size_t width, uint8_t *panel) {
     const midge_product_kernels *products = self->products;
     const size_t depth = self->params->depth, lanes = products->lanes;
     const size_t rescaler_words = products->header_words - 1u;
@@ -116,6 +109,16 @@ static void pack_bytes(const product *self, midge_part columns, size_t width, ui
     }
 }
 
+static void pack_bytes(const product *self, uint8_t *panel) {
+    const size_t full = midge_panel_columns(self->products);
+    for (size_t first = 0; first < self->params->columns; first += full) {
+        const midge_part columns = {first, MIDGE_MIN(self->params->columns - first, full)};
+        const size_t width = midge_round_up(columns.count, self->products->lanes);
+        pack_byte_panel(self, columns, width, panel);
+        panel += midge_panels_bytes(self->products, (uint32_t)width, self->words);
+    }
+}
+
 static void stage_rows(const product *self, midge_gemm *gemm, int32_t *terms) {
     const staging left = left_staging(self);
     const uint32_t depth = self->params->depth;
@@ -129,16 +132,6 @@ static void stage_rows(const product *self, midge_gemm *gemm, int32_t *terms) {
 }
 
 // Steps -------------------------------------------------------------------------------------------
-
-static void pack(const product *self, uint8_t *panel) {
-    const size_t full = midge_panel_columns(self->products);
-    for (size_t first = 0; first < self->params->columns; first += full) {
-        const midge_part columns = {first, MIDGE_MIN(self->params->columns - first, full)};
-        const size_t width = midge_round_up(columns.count, self->products->lanes);
-        (self->params->is_float ? pack_floats : pack_bytes)(self, columns, width, panel);
-        panel += midge_panels_bytes(self->products, (uint32_t)width, self->words);
-    }
-}
 
 static void multiply(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
@@ -158,7 +151,7 @@ static void multiply(const void *job, uint32_t task, uint32_t worker) {
                     right + (size_t)batch.offsets[1] * params->columns * row_bytes};
     self.words = midge_words_for(self.products, params->depth);
     self.staged = panels + midge_panels_bytes(self.products, params->columns, self.words);
-    pack(&self, panels);
+    (params->is_float ? pack_floats : pack_bytes)(&self, panels);
 
     const midge_part rows = midge_part_of(params->rows, self.products->tile_rows, params->row_parts,
                                           task % params->row_parts);

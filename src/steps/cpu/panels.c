@@ -1,5 +1,7 @@
 #include "steps/cpu/panels.h"
 
+#include <string.h>
+
 void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
                          size_t step_words, size_t first, size_t width, uint8_t *weights) {
     const size_t column_bytes = columns.words * MIDGE_WORD_BYTES,
@@ -14,6 +16,27 @@ void midge_place_columns(const midge_array_kernels *kernels, midge_columns colum
     for (size_t i = 0; i < columns.count; i++)
         kernels->copy_rows(&(midge_move){columns.start + i * column_bytes, (ptrdiff_t)step,
                                          to + i * step, stride, column_bytes / step, step});
+}
+
+void midge_pack_floats(const midge_kernels *kernels, midge_float_matrix matrix, uint8_t *panels) {
+    const midge_product_kernels *products = &kernels->f32->products;
+    const size_t full = midge_panel_columns(products), size = sizeof(float);
+    for (size_t first = 0; first < matrix.columns; first += full) {
+        const size_t columns = MIDGE_MIN(matrix.columns - first, full);
+        const size_t row_bytes = midge_round_up(columns, products->lanes) * size;
+        const uint8_t *from = (const uint8_t *)(matrix.start + first * matrix.column_stride);
+        memset(panels, 0, (row_bytes > columns * size ? 1 + matrix.rows : 1) * row_bytes);
+        uint8_t *weights = panels + row_bytes;
+        if (matrix.column_stride == 1)
+            kernels->arrays->copy_rows(&(midge_move){from, (ptrdiff_t)(matrix.row_stride * size),
+                                                     weights, (ptrdiff_t)row_bytes, matrix.rows,
+                                                     columns * size});
+        else
+            kernels->arrays->transpose_words(
+                &(midge_move){from, (ptrdiff_t)(matrix.column_stride * size), weights,
+                              (ptrdiff_t)row_bytes, columns, matrix.rows * size});
+        panels = weights + matrix.rows * row_bytes;
+    }
 }
 
 const char *midge_gemm_name_f32(const midge_kernels *kernels) {

@@ -31,6 +31,9 @@ typedef struct midge_columns {
 void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
                          size_t step_words, size_t first, size_t width, uint8_t *weights);
 
+// Packs a matrix as the weights of the float gemm, with no bias. It takes midge_panels_bytes.
+void midge_pack_floats(const midge_kernels *kernels, midge_float_matrix matrix, uint8_t *panels);
+
 // The kernel_name of the steps that multiply by panels.
 const char *midge_gemm_name_f32(const midge_kernels *kernels);
 const char *midge_gemm_name_q8(const midge_kernels *kernels);
