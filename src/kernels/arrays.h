@@ -194,6 +194,12 @@ typedef struct midge_array_kernels {
     void (*sum_rows)(const float *input, size_t rows, size_t length, float divisor, float *sums);
     // `beta` is positive. The output may be the input.
     void (*softmax)(const float *input, size_t length, float beta, float *output);
+    // The two halves of softmax. The first stops before the division, and returns the divisor.
+    float (*exponentiate_row)(const float *input, size_t length, float beta, float *output);
+    void (*scale_row)(const float *input, size_t length, float factor, float *output);
+    // Replaces the elements of a row at which a mask of booleans equals `fills_where`.
+    void (*fill_masked)(float *row, size_t length, const uint8_t *mask, bool fills_where,
+                        float fill);
     // The least and greatest of the values and 0. Both are NaN if a value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
     void (*quantize_rows)(const midge_row_quantization *job);

@@ -15,6 +15,7 @@ typedef void midge_node_pass(midge_ir *ir, midge_ir_node *node);
 midge_node_pass midge_inline_composite;
 midge_node_pass midge_fuse_prelu;
 midge_node_pass midge_fold_transposes;
+midge_node_pass midge_fuse_attention;
 
 // This one looks at the whole graph. It takes an IR that has just been read, since it must know
 // which plug-in claims each node.

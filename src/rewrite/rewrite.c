@@ -14,6 +14,7 @@ static const struct {
     {"inline", midge_inline_composite},
     {"prelu", midge_fuse_prelu},
     {"transposes", midge_fold_transposes},
+    {"attention", midge_fuse_attention},
 };
 
 typedef struct {

@@ -185,6 +185,42 @@ static void check_softmax(const midge_array_kernels *kernels) {
     }
 }
 
+static void check_halves_of_softmax(const midge_array_kernels *kernels) {
+    begin("exponentiate_row");
+    const size_t length = draw_size(320);
+    const float *input = guarded_floats(length), factor = draw_float();
+    float *output = guarded(length * sizeof(float)), sum = 0.0f;
+    RUN(length, sum = kernels->exponentiate_row(input, length, 2.0f, output));
+    double greatest = (double)input[0], total = 0.0;
+    for (size_t i = 0; i < length; i++)
+        greatest = fmax(greatest, (double)input[i]);
+    for (size_t i = 0; i < length; i++) {
+        const double wanted = exp(2 * ((double)input[i] - greatest));
+        expect_near(output[i], wanted, 8 * epsilon * wanted, i);
+        total += wanted;
+    }
+    expect_near(sum, total, 16 * epsilon * total, length);
+
+    begin("scale_row");
+    RUN(length, kernels->scale_row(input, length, factor, output));
+    for (size_t i = 0; i < length; i++)
+        expect_near(output[i], (double)(float)(input[i] * factor), 0, i);
+}
+
+static void check_fill_masked(const midge_array_kernels *kernels) {
+    begin("fill_masked");
+    const size_t length = draw_size(320);
+    const float *input = guarded_floats(length), fill = draw_float();
+    const bool fills_where = one_in(2);
+    uint8_t *mask = guarded(length);
+    for (size_t i = 0; i < length; i++)
+        mask[i] = one_in(2) ? mask[i] : 0;
+    float *row = guarded_copy(input, length * sizeof(float));
+    RUN(length, kernels->fill_masked(row, length, mask, fills_where, fill));
+    for (size_t i = 0; i < length; i++)
+        expect_near(row[i], (double)((mask[i] != 0) == fills_where ? fill : input[i]), 0, i);
+}
+
 static void check_find_range(const midge_array_kernels *kernels) {
     begin("find_range");
     const size_t count = draw_size(320);
@@ -292,6 +328,8 @@ void check_arrays(const midge_array_kernels *kernels) {
         check_blend(function, kernels->blends[function]);
     check_sum_rows(kernels);
     check_softmax(kernels);
+    check_halves_of_softmax(kernels);
+    check_fill_masked(kernels);
     check_find_range(kernels);
     check_quantize_rows(kernels);
     check_unpacked_products(kernels);

@@ -29,7 +29,7 @@ _DROP_NAN = (
 # rows that are all masked.
 _SPOIL_INFINITY = (
     "SOFTMAX LOG_SOFTMAX odml.scaled_dot_product_attention RESIZE_BILINEAR RFFT2D SignalRfft "
-    "SignalIrfft AudioSpectrogram Mfcc"
+    "SignalIrfft AudioSpectrogram Mfcc midge.attention"
 )
 # In the first, LiteRT's running sum carries an outlier past the end of its window. In the second it
 # overflows. In the rest it ranks equal scores in its own way.

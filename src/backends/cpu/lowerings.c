@@ -1,5 +1,6 @@
 #include "backends/cpu/lowerings.h"
 
+#include "backends/cpu/attention.h"
 #include "backends/cpu/blockwise.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/layer.h"
@@ -14,6 +15,7 @@ static const midge_lowering lowerings[] = {
     {midge_is_phased_layer, midge_lower_packed_layer, MIDGE_STANDS_ALONE},
     {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
     {midge_is_blockwise, midge_lower_blockwise, MIDGE_STANDS_ALONE},
+    {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };
 

@@ -49,7 +49,8 @@
             },                                                                                     \
         .pools = {pool_sum_f32, pool_max_f32, pool_sum_q8, pool_average_q8, pool_max_q8},          \
         .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
-        .softmax = softmax, .find_range = find_range, .quantize_rows = quantize_rows,              \
+        .softmax = softmax, .exponentiate_row = exponentiate_row, .scale_row = scale_row,          \
+        .fill_masked = fill_masked, .find_range = find_range, .quantize_rows = quantize_rows,      \
         .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
         .multiply_unpacked = multiply_unpacked, .copy_rows = copy_rows,                            \
         .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \

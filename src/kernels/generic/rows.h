@@ -42,24 +42,47 @@ INLINE f32s exponentiate(const float *input, size_t count, f32s greatest, f32s b
     return first_lanes(e, count, f32_splat(0.0f));
 }
 
-static void softmax(const float *input, size_t length, float beta, float *output) {
+static float exponentiate_row(const float *input, size_t length, float beta, float *output) {
     const f32s masked = f32_splat(-INFINITY);
     const float most = f32_greatest(fold_row(input, length, masked, f32_max_number));
     if (most == -INFINITY) { // The row is all masked, unless it holds NaN.
         const bool has_nan = isnan(f32_total(fold_row(input, length, masked, f32_add)));
-        const f32s share = f32_splat(has_nan ? NAN : 1.0f / (float)length);
-        FOR_PIECES(length, LANES, store_floats(output + first, share, count));
-        return;
+        const f32s weight = f32_splat(has_nan ? NAN : 1.0f);
+        FOR_PIECES(length, LANES, store_floats(output + first, weight, count));
+        return (float)length;
     }
     const f32s greatest = f32_splat(most);
     f32s sums = f32_splat(0.0f);
     FOR_PIECES(length, LANES,
                sums = f32_add(sums, exponentiate(input + first, count, greatest, f32_splat(beta),
                                                  output + first)));
-    const f32s scale = f32_splat(1.0f / f32_total(sums));
+    return f32_total(sums);
+}
+
+static void scale_row(const float *input, size_t length, float factor, float *output) {
+    const f32s factors = f32_splat(factor);
     FOR_PIECES(length, LANES,
-               store_floats(output + first, f32_multiply(load_floats(output + first, count), scale),
-                            count));
+               store_floats(output + first,
+                            f32_multiply(load_floats(input + first, count), factors), count));
+}
+
+static void softmax(const float *input, size_t length, float beta, float *output) {
+    scale_row(output, length, 1.0f / exponentiate_row(input, length, beta, output), output);
+}
+
+INLINE f32s fill_lanes(f32s x, i32s mask, bool fills_where, f32s fill) {
+    return f32_where_less(f32_splat(0.0f), f32_from_i32(mask), fills_where ? fill : x,
+                          fills_where ? x : fill);
+}
+
+static void fill_masked(float *row, size_t length, const uint8_t *mask, bool fills_where,
+                        float fill) {
+    FOR_PIECES(
+        length, LANES,
+        store_floats(row + first,
+                     fill_lanes(load_floats(row + first, count), load_widened(mask + first, count),
+                                fills_where, f32_splat(fill)),
+                     count));
 }
 
 INLINE void multiply_rows(size_t rows, const float *weights, size_t stride, const float *vector,

@@ -1,71 +1,84 @@
 #include "steps/nn/attention.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "steps/nn/softmax.h"
 
-// One head of one query, and the first of the keys, values and mask entries that it attends to.
-typedef struct {
-    const float *query;
-    const float *keys;
-    const float *values;
-    const float *mask;
-} attention_view;
+midge_attention_cursor midge_attention_cursor_at(const midge_call *call,
+                                                 const midge_attention_params *params,
+                                                 uint32_t row) {
+    midge_attention_cursor cursor = {params,
+                                     {midge_call_operand(call, MIDGE_ATTENTION_QUERY),
+                                      midge_call_operand(call, MIDGE_ATTENTION_KEY),
+                                      midge_call_operand(call, MIDGE_ATTENTION_VALUE),
+                                      midge_call_operand(call, MIDGE_ATTENTION_MASK),
+                                      midge_call_operand(call, MIDGE_ATTENTION_OUTPUT)}};
+    for (int32_t i = MIDGE_FIRST_ROW_AXIS; i < params->axis_count; i++) {
+        const midge_attention_axis *axis = &params->axes[i];
+        cursor.positions[i] = (int32_t)(row % (uint32_t)axis->extent);
+        row /= (uint32_t)axis->extent;
+        for (size_t tensor = 0; tensor < MIDGE_ATTENTION_TENSORS; tensor++)
+            cursor.offsets[tensor] += (size_t)cursor.positions[i] * (size_t)axis->strides[tensor];
+    }
+    return cursor;
+}
 
-static void attend(const midge_attention_params *params, attention_view head, float *scores,
-                   float *output) {
-    const size_t depth = (size_t)params->depth, stride = (size_t)params->key_heads * depth;
-    const size_t keys = (size_t)params->keys;
+void midge_mask_scores(const midge_attention_params *params, const void *mask, float *scores) {
+    const midge_attention_axis keys = params->axes[MIDGE_AXIS_OF_KEYS];
+    for (int32_t key = 0; key < keys.extent; key++) {
+        const int32_t at = key * keys.strides[MIDGE_ATTENTION_MASK];
+        if (!params->is_mask_boolean)
+            scores[key] += ((const float *)mask)[at];
+        else if ((((const uint8_t *)mask)[at] != 0) == params->fills_where)
+            scores[key] = params->fill;
+    }
+}
 
-    float max = -INFINITY;
-    for (size_t key = 0; key < keys; key++) {
+static void score_keys(const midge_attention_params *params, midge_attention_row row,
+                       float *scores) {
+    const midge_attention_axis keys = params->axes[MIDGE_AXIS_OF_KEYS];
+    const midge_attention_axis depth = params->axes[MIDGE_AXIS_OF_DEPTH];
+    for (int32_t key = 0; key < keys.extent; key++) {
         float score = 0;
-        for (size_t i = 0; i < depth; i++)
-            score += head.query[i] * head.keys[key * stride + i];
+        for (int32_t i = 0; i < depth.extent; i++)
+            score += row.query[(ptrdiff_t)i * depth.strides[MIDGE_ATTENTION_QUERY]] *
+                     row.keys[key * keys.strides[MIDGE_ATTENTION_KEY] +
+                              i * depth.strides[MIDGE_ATTENTION_KEY]];
         score *= params->scale;
-        if (params->cap != 0)
-            score = tanhf(score / params->cap) * params->cap;
-        scores[key] = head.mask ? score + head.mask[key * (size_t)params->mask_strides[3]] : score;
-        max = MIDGE_MAX(scores[key], max);
+        scores[key] = params->cap != 0 ? tanhf(score / params->cap) * params->cap : score;
     }
-    float sum = 0;
-    for (size_t key = 0; key < keys; key++) {
-        scores[key] = expf(midge_below_greatest(scores[key], max));
-        sum += scores[key];
-    }
-    memset(output, 0, depth * sizeof *output);
-    for (size_t key = 0; key < keys; key++) {
-        const float weight = scores[key] / sum;
-        for (size_t i = 0; i < depth; i++)
-            output[i] += weight * head.values[key * stride + i];
+    if (row.mask)
+        midge_mask_scores(params, row.mask, scores);
+}
+
+static void average_values(const midge_attention_params *params, midge_attention_row row,
+                           const float *weights) {
+    const midge_attention_axis keys = params->axes[MIDGE_AXIS_OF_KEYS];
+    const midge_attention_axis depth = params->axes[MIDGE_AXIS_OF_VALUE_DEPTH];
+    for (int32_t i = 0; i < depth.extent; i++) {
+        float sum = 0;
+        for (int32_t key = 0; key < keys.extent; key++)
+            sum += weights[key] * row.values[key * keys.strides[MIDGE_ATTENTION_VALUE] +
+                                             i * depth.strides[MIDGE_ATTENTION_VALUE]];
+        row.output[(ptrdiff_t)i * depth.strides[MIDGE_ATTENTION_OUTPUT]] = sum;
     }
 }
 
 static midge_status run_attention(const midge_call *call) {
-    const midge_attention_params params = *(const midge_attention_params *)call->params;
-    const float *query = midge_call_operand(call, 0), *keys = midge_call_operand(call, 1);
-    const float *values = midge_call_operand(call, 2), *mask = midge_call_operand(call, 3);
-    float *output = midge_call_operand(call, 4), *scores = midge_call_operand(call, 5);
-    const int32_t group = params.heads / params.key_heads, *strides = params.mask_strides;
-
-    for (int32_t batch = 0; batch < params.batches; batch++) {
-        for (int32_t position = 0; position < params.queries; position++) {
-            for (int32_t head = 0; head < params.heads && midge_goes_on(call); head++) {
-                const int32_t shared =
-                    batch * params.key_batch_stride + head / group * params.depth;
-                const int32_t row = batch * strides[0] + head * strides[1] + position * strides[2];
-                attend(&params,
-                       (attention_view){query, keys + shared, values + shared,
-                                        mask ? mask + row : NULL},
-                       scores, output);
-                query += params.depth;
-                output += params.depth;
-            }
-        }
+    const midge_attention_params *params = call->params;
+    float *scores = midge_call_operand(call, MIDGE_ATTENTION_SCRATCH);
+    uint32_t rows = 1;
+    for (int32_t i = MIDGE_FIRST_ROW_AXIS; i < params->axis_count; i++)
+        rows *= (uint32_t)params->axes[i].extent;
+    midge_attention_cursor cursor = midge_attention_cursor_at(call, params, 0);
+    for (uint32_t number = 0; number < rows && midge_goes_on(call); number++) {
+        const midge_attention_row row = midge_take_attention_row(&cursor);
+        score_keys(params, row, scores);
+        midge_softmax_row(scores, params->axes[MIDGE_AXIS_OF_KEYS].extent, params->beta, scores);
+        average_values(params, row, scores);
     }
     return MIDGE_OK;
 }
 
 const midge_step_kind midge_step_attention = {
-    .run = run_attention, .name = "attention", .operand_count = 6};
+    .run = run_attention, .name = "attention", .operand_count = MIDGE_ATTENTION_OPERANDS};

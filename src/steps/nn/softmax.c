@@ -11,21 +11,24 @@ static float greatest_f32(const float *input, int32_t count) {
     return max;
 }
 
+void midge_softmax_row(const float *input, int32_t count, float beta, float *output) {
+    const float max = greatest_f32(input, count);
+    float sum = 0.0f;
+    for (int32_t i = 0; i < count; i++) {
+        output[i] = expf(midge_below_greatest(input[i], max) * beta);
+        sum += output[i];
+    }
+    for (int32_t i = 0; i < count; i++)
+        output[i] /= sum;
+}
+
 static midge_status run_softmax_f32(const midge_call *call) {
     const midge_softmax_f32_params params = *(const midge_softmax_f32_params *)call->params;
     const float *input = midge_call_operand(call, 0);
     float *output = midge_call_operand(call, 1);
 
-    for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth) {
-        const float max = greatest_f32(input, params.depth);
-        float sum = 0.0f;
-        for (int32_t i = 0; i < params.depth; i++) {
-            output[i] = expf(midge_below_greatest(input[i], max) * params.beta);
-            sum += output[i];
-        }
-        for (int32_t i = 0; i < params.depth; i++)
-            output[i] /= sum;
-    }
+    for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth)
+        midge_softmax_row(input, params.depth, params.beta, output);
     return MIDGE_OK;
 }
 

@@ -15,6 +15,9 @@ static inline float midge_below_greatest(float score, float greatest) {
     return greatest == -INFINITY && score == greatest ? 0.0f : score - greatest;
 }
 
+// The softmax of `count` scores times `beta`. The output may be the input.
+void midge_softmax_row(const float *input, int32_t count, float beta, float *output);
+
 typedef struct midge_softmax_f32_params {
     int32_t rows;
     int32_t depth;

@@ -1,0 +1,80 @@
+#include "backends/cpu/attention.h"
+
+#include <math.h>
+
+#include "backends/cpu/tiling.h"
+#include "ops/nn/attention.h"
+#include "steps/cpu/attention.h"
+#include "steps/cpu/parts.h"
+
+// What the rows along an axis have in common.
+typedef enum { SHARES_KEYS_AND_MASK, SHARES_KEYS, SHARES_NOTHING } sharing;
+
+static sharing sharing_of(const midge_attention_axis *axis) {
+    if (axis->strides[MIDGE_ATTENTION_KEY] || axis->strides[MIDGE_ATTENTION_VALUE])
+        return SHARES_NOTHING;
+    return axis->strides[MIDGE_ATTENTION_MASK] ? SHARES_KEYS : SHARES_KEYS_AND_MASK;
+}
+
+// Sorts the row axes so that the rows which share the most are neighbours.
+static midge_vector_attention_params arrange(const midge_node *node) {
+    const midge_attention_params *given = node->options;
+    midge_vector_attention_params params = {.batches = 1, .rows = 1, .attention = *given};
+    params.attention.axis_count = MIDGE_FIRST_ROW_AXIS;
+    for (sharing wanted = SHARES_KEYS_AND_MASK; wanted <= SHARES_NOTHING; wanted++) {
+        for (int32_t i = MIDGE_FIRST_ROW_AXIS; i < given->axis_count; i++) {
+            const midge_attention_axis *axis = &given->axes[i];
+            if (axis->extent == 1 || sharing_of(axis) != wanted)
+                continue;
+            params.attention.axes[params.attention.axis_count++] = *axis;
+            *(wanted == SHARES_NOTHING ? &params.batches : &params.rows) *= (uint32_t)axis->extent;
+        }
+    }
+    return params;
+}
+
+bool midge_is_vector_attention(const midge_node *node) {
+    if (node->def != &midge_attention_def && node->def != &midge_odml_attention_def)
+        return false;
+    const midge_vector_attention_params params = arrange(node);
+    const midge_attention_params *attention = &params.attention;
+    // The step multiplies each query by this quotient.
+    return (attention->cap == 0 || isnormal(attention->scale / attention->cap)) &&
+           attention->axes[MIDGE_AXIS_OF_KEYS].extent > 0 &&
+           midge_attention_is_contiguous(attention, MIDGE_ATTENTION_KEY) &&
+           midge_attention_is_contiguous(attention, MIDGE_ATTENTION_VALUE) &&
+           midge_scratch_fits(
+               (double)midge_attention_scratch_bytes(&params, midge_cpu_kernels(node)), 1);
+}
+
+// Each task packs the keys and values for itself. So a batch is split only if whole batches would
+// leave threads idle.
+static uint32_t parts_of_batch(const midge_vector_attention_params *params, uint32_t threads) {
+    if (params->batches >= 4 * threads || params->batches % threads == 0)
+        return 1;
+    return MIDGE_MIN(threads, (uint32_t)midge_divide_up(params->rows, MIDGE_ATTENTION_TILE_ROWS));
+}
+
+midge_status midge_lower_vector_attention(midge_fused *fused) {
+    midge_node *node = midge_last_node(fused);
+    const midge_kernels *kernels = midge_cpu_kernels(node);
+    const uint32_t threads = node->graph->settings->threads;
+    midge_vector_attention_params params = arrange(node);
+    const midge_attention_axis *axes = params.attention.axes;
+    const double products =
+        (double)params.batches * params.rows * axes[MIDGE_AXIS_OF_KEYS].extent *
+        ((double)axes[MIDGE_AXIS_OF_DEPTH].extent + axes[MIDGE_AXIS_OF_VALUE_DEPTH].extent);
+    params.worker_bytes = (uint32_t)midge_attention_scratch_bytes(&params, kernels);
+    const bool is_parallel = threads > 1 &&
+                             products / kernels->f32->products.lanes >= MIDGE_MIN_PARALLEL_WORK &&
+                             midge_scratch_fits(params.worker_bytes, threads);
+    params.batch_parts = is_parallel ? MIDGE_MIN(params.batches, MIDGE_MAX_PARTS) : 1;
+    params.tile_parts = is_parallel ? parts_of_batch(&params, threads) : 1;
+
+    midge_operand operands[MIDGE_ATTENTION_OPERANDS];
+    midge_attention_operands(node, operands);
+    operands[MIDGE_ATTENTION_SCRATCH] =
+        midge_worker_scratch(node, params.worker_bytes, is_parallel);
+    return midge_emit(node, &midge_step_vector_attention, &params,
+                      sizeof params - midge_attention_unused_bytes(&params.attention), operands);
+}

@@ -1,0 +1,11 @@
+// Both attention operators, on the vector kernels.
+
+#ifndef MIDGE_BACKENDS_CPU_ATTENTION_H
+#define MIDGE_BACKENDS_CPU_ATTENTION_H
+
+#include "backends/cpu/cpu.h"
+
+bool midge_is_vector_attention(const midge_node *node);
+midge_status midge_lower_vector_attention(midge_fused *fused);
+
+#endif
