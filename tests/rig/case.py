@@ -176,7 +176,9 @@ def check(
         if outliers and case.takes_outliers and not case.dynamic:
             # One configuration for each set of float kernels. THREADED comes last, and so wins.
             vector = {float_kernels(c): c for c in results if uses_cpu and not c.backends}
-            clean = {c: results[c] for c in (REFERENCE, *vector.values())}
+            clean = {REFERENCE: results[REFERENCE]}
+            for chosen in vector.values():  # Outliers run on the heap, where a model is rewritten.
+                clean[chosen], _ = _run(file, disguised.feeds, replace(chosen, on_heap=True))
             judge = partial(_judge, case.oracle, model)
             Outliers(disguised, file, judge, case.tolerance, clean).check()
 
