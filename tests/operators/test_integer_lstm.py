@@ -74,9 +74,10 @@ def integer_lstm(draw, x, cells, features=(), *, outputs=None, cell_bits=3, reac
 
 def narrow_lstm(draw, x, cells, **options):
     node, cell = integer_lstm(draw, x, cells, NARROW, cell_bits=0, **options)
-    cell.projection_bias = draw_bias(
-        draw, "int32", cell.projection.shape[0], 2**-15 * cell.projection.scale
-    )
+    # The hidden vector has 16 bits here.
+    bias = cell.projection_bias
+    bias.quantization.scale = 2**-15 * cell.projection.scale
+    bias.data[...] = draw_bias(draw, "int32", bias.shape[0], bias.scale).data
     node.intermediates = []
     for _ in range(4):
         products = [intermediate("int8", draw.scale(0.02, 0.04), draw.integer(-9, 9)) for _ in "xh"]
@@ -157,6 +158,8 @@ def test_narrow(draw, operator, variant):
     cells = draw.integer(2, 12)
     clips = {"cell_clip": draw.choice(0.0, 0.3, 10.0), "proj_clip": draw.choice(0.0, 0.4)}
     node, cell = narrow_lstm(draw, x, cells, outputs=draw.integer(1, cells), **clips)
+    if clips["proj_clip"]:  # LiteRT clips the stored integers, and not the real values.
+        cell.state.quantization.zero_point = 0
     # LiteRT scales this product by a number from past the end of an array.
     cell.recurrent[OUTPUT].data[...] = 0
     return node
