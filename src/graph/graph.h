@@ -79,6 +79,7 @@ typedef struct midge_node_record {
     bool folded;
     bool is_claimed;  // By the plug-in that is its back end.
     bool requantizes; // See graph/requantize.h. Of Midge's back ends, only the reference does that.
+    uint8_t in_float32; // See graph/in_float32.h. That too is left to the reference.
 } midge_node_record;
 
 typedef struct midge_graph {

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "graph/emit.h"
 #include "graph/fold.h"
+#include "graph/in_float32.h"
 #include "graph/requantize.h"
 #include "graph/table.h"
 
@@ -38,6 +39,8 @@ midge_status midge_node_blame(const midge_node *node, midge_status status) {
 
 static midge_tensor tensor_in(const midge_node *node, midge_vector list, uint32_t position) {
     const int32_t index = position < list.count ? midge_vector_int32(list, position) : -1;
+    if (index >= 0 && midge_runs_in_float32(node))
+        return midge_shown_tensor(node, index);
     return index < 0 ? (midge_tensor){.index = -1, .name = ""}
                      : midge_graph_tensor(node->graph, index);
 }
@@ -103,7 +106,8 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
 
 const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
     const midge_settings *settings = node->graph->settings;
-    if (node->def->code == MIDGE_CODE_FOREIGN || (backend && midge_node_requantizes(node)))
+    if (node->def->code == MIDGE_CODE_FOREIGN || (backend && midge_node_requantizes(node)) ||
+        (backend && midge_runs_in_float32(node)))
         return NULL;
     const midge_signature signature =
         midge_signature_of(&node->graph->file, &node->file, node->def);
@@ -125,7 +129,9 @@ midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
         else
             midge_operand_of(node, &output); // It still needs a place.
     }
-    if (has_work)
+    if (has_work && midge_runs_in_float32(node))
+        MIDGE_TRY(midge_lower_in_float32(node, row));
+    else if (has_work)
         MIDGE_TRY(node->def->copied_inputs && midge_node_requantizes(node)
                       ? node->graph->settings->lower_requantizing(node, row)
                       : row->lower(node));

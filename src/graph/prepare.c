@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "format/sparse.h"
 #include "graph/fold.h"
+#include "graph/in_float32.h"
 #include "graph/requantize.h"
 #include "graph/table.h"
 
@@ -155,7 +156,9 @@ static midge_status prepare_node(midge_node *node) {
         memset(node->options, 0, node->def->options_size);
         graph->nodes[node->index].options = node->options;
     }
-    const midge_status status = node->def->prepare(node);
+    const midge_status status = MIDGE_HOSTED && midge_needs_float32(node)
+                                    ? midge_prepare_in_float32(node)
+                                    : node->def->prepare(node);
     if (graph->awaits_data)
         unset_outputs(node);
     MIDGE_TRY(status);

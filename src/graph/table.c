@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "graph/in_float32.h"
 #include "midge/custom.h"
 
 static midge_type input_type(const midge_subgraph *file, const midge_file_node *node,
@@ -72,7 +73,10 @@ uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *f
         return first;
     const midge_signature signature =
         midge_signature_of(file, node, settings->operators[first]->def);
-    return midge_find_row(settings, &signature, first);
+    const uint32_t row = midge_find_row(settings, &signature, first);
+    return MIDGE_HOSTED && row == settings->operator_count
+               ? midge_find_float32_row(settings, signature)
+               : row;
 }
 
 // The signature of a node without a row, less the types that are not the reason.

@@ -3,6 +3,7 @@
 #include "ops/requantize.h"
 
 #include "graph/requantize.h"
+#include "graph/stand_in.h"
 #include "steps/elementwise/requantize.h"
 
 // Converts as many elements as `counted` has. The arithmetic is that of TensorFlow Lite's uint8
@@ -33,22 +34,10 @@ static midge_status convert_outputs(midge_node *node, const midge_tensor *input)
     return MIDGE_OK;
 }
 
-// An input's other record, which says that its elements are in a converted copy.
-typedef struct {
-    midge_tensor_record record;
-    int32_t index;
-} stand_in;
-
-static void exchange(midge_graph *graph, stand_in *input) {
-    const midge_tensor_record other = graph->tensors[input->index];
-    graph->tensors[input->index] = input->record;
-    input->record = other;
-}
-
 static midge_status lower_on_converted_inputs(midge_node *node, const midge_operator *row) {
     midge_graph *graph = node->graph;
     const midge_tensor output = midge_node_output(node, 0);
-    stand_in *inputs =
+    midge_stand_in *inputs =
         midge_allocate(graph->memory, MIDGE_TEMPORARY, node->file.inputs.count, sizeof *inputs);
     if (!inputs)
         return MIDGE_ERROR_MEMORY;
@@ -60,17 +49,14 @@ static midge_status lower_on_converted_inputs(midge_node *node, const midge_oper
         const midge_operand operands[] = {midge_operand_of(node, &input),
                                           midge_scratch(node, input.bytes)};
         MIDGE_TRY(emit_requantize(node, &input, &output, &input, operands));
-        inputs[count] = (stand_in){graph->tensors[input.index], input.index};
-        inputs[count].record.place = operands[1];
-        inputs[count].record.last_reader = node->index;
-        inputs[count++].record.origin = MIDGE_ORIGIN_RUNTIME;
+        midge_make_stand_in(node, input.index, operands[1], &inputs[count++]);
     }
 
     for (uint32_t i = 0; i < count; i++)
-        exchange(graph, &inputs[i]);
+        midge_swap_stand_in(graph, &inputs[i]);
     const midge_status status = row->lower(node);
-    while (count) // Backwards, since a tensor may be listed twice.
-        exchange(graph, &inputs[--count]);
+    while (count)
+        midge_swap_stand_in(graph, &inputs[--count]);
     return status;
 }
 

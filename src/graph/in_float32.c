@@ -1,0 +1,187 @@
+#include "graph/in_float32.h"
+
+#include "base/shape.h"
+#include "graph/emit.h"
+#include "graph/stand_in.h"
+#include "steps/elementwise/cast.h"
+
+static const int16_t arithmetic[] = {
+    TFL_OP_ABS,
+    TFL_OP_ADD,
+    TFL_OP_ADD_N,
+    TFL_OP_ARG_MAX,
+    TFL_OP_ARG_MIN,
+    TFL_OP_ATAN2,
+    TFL_OP_AVERAGE_POOL_2D,
+    TFL_OP_BATCH_MATMUL,
+    TFL_OP_CEIL,
+    TFL_OP_CONV_2D,
+    TFL_OP_CONV_3D,
+    TFL_OP_CONV_3D_TRANSPOSE,
+    TFL_OP_COS,
+    TFL_OP_CUMSUM,
+    TFL_OP_DEPTHWISE_CONV_2D,
+    TFL_OP_DEQUANTIZE,
+    TFL_OP_DIV,
+    TFL_OP_ELU,
+    TFL_OP_EQUAL,
+    TFL_OP_EXP,
+    TFL_OP_FAKE_QUANT,
+    TFL_OP_FLOOR,
+    TFL_OP_FLOOR_DIV,
+    TFL_OP_FLOOR_MOD,
+    TFL_OP_FULLY_CONNECTED,
+    TFL_OP_GELU,
+    TFL_OP_GREATER,
+    TFL_OP_GREATER_EQUAL,
+    TFL_OP_HARD_SWISH,
+    TFL_OP_L2_NORMALIZATION,
+    TFL_OP_L2_POOL_2D,
+    TFL_OP_LEAKY_RELU,
+    TFL_OP_LESS,
+    TFL_OP_LESS_EQUAL,
+    TFL_OP_LOCAL_RESPONSE_NORMALIZATION,
+    TFL_OP_LOG,
+    TFL_OP_LOGISTIC,
+    TFL_OP_LOG_SOFTMAX,
+    TFL_OP_MAXIMUM,
+    TFL_OP_MAX_POOL_2D,
+    TFL_OP_MEAN,
+    TFL_OP_MINIMUM,
+    TFL_OP_MUL,
+    TFL_OP_NEG,
+    TFL_OP_NOT_EQUAL,
+    TFL_OP_POW,
+    TFL_OP_PRELU,
+    TFL_OP_QUANTIZE,
+    TFL_OP_REDUCE_MAX,
+    TFL_OP_REDUCE_MIN,
+    TFL_OP_REDUCE_PROD,
+    TFL_OP_RELU,
+    TFL_OP_RELU6,
+    TFL_OP_RELU_0_TO_1,
+    TFL_OP_RELU_N1_TO_1,
+    TFL_OP_RESIZE_BILINEAR,
+    TFL_OP_ROUND,
+    TFL_OP_RSQRT,
+    TFL_OP_SCATTER_ND,
+    TFL_OP_SIGN,
+    TFL_OP_SIN,
+    TFL_OP_SOFTMAX,
+    TFL_OP_SQRT,
+    TFL_OP_SQUARE,
+    TFL_OP_SQUARED_DIFFERENCE,
+    TFL_OP_STABLEHLO_ADD,
+    TFL_OP_STABLEHLO_MAXIMUM,
+    TFL_OP_STABLEHLO_MINIMUM,
+    TFL_OP_STABLEHLO_MULTIPLY,
+    TFL_OP_SUB,
+    TFL_OP_SUM,
+    TFL_OP_TANH,
+    TFL_OP_TOPK_V2,
+    TFL_OP_TRANSPOSE_CONV,
+};
+
+bool midge_is_float_arithmetic(int32_t code) {
+    for (size_t i = 0; i < MIDGE_COUNT(arithmetic); i++) {
+        if (arithmetic[i] == code)
+            return true;
+    }
+    return false;
+}
+
+static bool is_narrow(midge_type type) {
+    return midge_type_in(type, MIDGE_SET_F16);
+}
+
+static bool is_allowed(const midge_settings *settings, int32_t code) {
+    const bool is_on_heap = settings->evaluator != NULL;
+    return is_on_heap && midge_is_float_arithmetic(code);
+}
+
+uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature) {
+    if (!is_allowed(settings, signature.opcode.builtin))
+        return settings->operator_count;
+    if (is_narrow(signature.type))
+        signature.type = MIDGE_FLOAT32;
+    if (is_narrow(signature.weight_type))
+        signature.weight_type = MIDGE_FLOAT32;
+    return midge_find_row(settings, &signature, 0);
+}
+
+bool midge_needs_float32(const midge_node *node) {
+    const midge_graph *graph = node->graph;
+    const midge_signature signature = midge_signature_of(&graph->file, &node->file, node->def);
+    const uint32_t row = graph->nodes[node->index].row;
+    // A row is chosen by the types of inputs, and this operator's output has a type of its own.
+    const bool has_narrow_result =
+        node->def->code == TFL_OP_DEQUANTIZE && is_narrow(midge_node_output(node, 0).type);
+    return (has_narrow_result || midge_find_row(graph->settings, &signature, row) != row) &&
+           is_allowed(graph->settings, node->def->code);
+}
+
+midge_tensor midge_shown_tensor(const midge_node *node, int32_t index) {
+    midge_tensor tensor = midge_graph_tensor(node->graph, index);
+    if (node->graph->nodes[node->index].in_float32 == MIDGE_FLOAT32_SHOWN &&
+        is_narrow(tensor.type)) {
+        tensor.type = MIDGE_FLOAT32;
+        tensor.bytes = midge_saturate_size((uint64_t)tensor.bytes * 2);
+        tensor.data = NULL;
+    }
+    return tensor;
+}
+
+static midge_status call_showing_float32(midge_node *node, midge_status (*call)(midge_node *)) {
+    node->graph->nodes[node->index].in_float32 = MIDGE_FLOAT32_SHOWN;
+    const midge_status status = call(node);
+    node->graph->nodes[node->index].in_float32 = MIDGE_FLOAT32_YES;
+    return status;
+}
+
+midge_status midge_prepare_in_float32(midge_node *node) {
+    return call_showing_float32(node, node->def->prepare);
+}
+
+static midge_status emit_cast(midge_node *node, const midge_tensor *narrow, midge_operand wide,
+                              bool widens) {
+    const midge_cast_params params = {
+        .count = (uint32_t)midge_shape_count(&narrow->shape),
+        .from = (int16_t)(widens ? narrow->type : MIDGE_FLOAT32),
+        .to = (int16_t)(widens ? MIDGE_FLOAT32 : narrow->type),
+    };
+    const midge_operand own = midge_operand_of(node, narrow);
+    const midge_operand operands[] = {widens ? own : wide, widens ? wide : own};
+    return midge_emit(node, &midge_step_cast, &params, sizeof params, operands);
+}
+
+midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row) {
+    midge_graph *graph = node->graph;
+    const uint32_t inputs = node->file.inputs.count, total = inputs + node->file.outputs.count;
+    midge_stand_in *copies = midge_allocate(graph->memory, MIDGE_TEMPORARY, total, sizeof *copies);
+    if (!copies)
+        return MIDGE_ERROR_MEMORY;
+    uint32_t count = 0, input_count = 0;
+    for (uint32_t i = 0; i < total; i++) {
+        const midge_tensor tensor =
+            i < inputs ? midge_node_input(node, i) : midge_node_output(node, i - inputs);
+        if (!is_narrow(tensor.type))
+            continue;
+        const midge_operand wide = midge_scratch(node, (uint64_t)tensor.bytes * 2);
+        MIDGE_TRY(i < inputs ? emit_cast(node, &tensor, wide, true) : node->emit_status);
+        midge_make_stand_in(node, tensor.index, wide, &copies[count++]);
+        input_count += i < inputs;
+    }
+
+    for (uint32_t i = 0; i < count; i++)
+        midge_swap_stand_in(graph, &copies[i]);
+    const midge_status status = call_showing_float32(node, row->lower);
+    for (uint32_t i = count; i > 0; i--)
+        midge_swap_stand_in(graph, &copies[i - 1]);
+    MIDGE_TRY(status);
+
+    for (uint32_t i = input_count; i < count; i++) {
+        const midge_tensor output = midge_graph_tensor(graph, copies[i].index);
+        MIDGE_TRY(emit_cast(node, &output, copies[i].record.place, false));
+    }
+    return MIDGE_OK;
+}

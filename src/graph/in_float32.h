@@ -1,0 +1,41 @@
+// Running float16 and bfloat16 arithmetic on an operator's float32 row, if it has no row for them.
+//
+// While the operator prepares or lowers such a node, it sees those tensors as float32. Casts before
+// and after its steps make that true. This is done only on the heap, so that a buffer which works
+// on a desktop also works in firmware, which has none of this code.
+
+#ifndef MIDGE_GRAPH_IN_FLOAT32_H
+#define MIDGE_GRAPH_IN_FLOAT32_H
+
+#include "graph/node.h"
+#include "graph/table.h"
+
+// The values of `in_float32` in a node's record.
+enum {
+    MIDGE_FLOAT32_NO,
+    MIDGE_FLOAT32_YES,
+    MIDGE_FLOAT32_SHOWN, // The operator's own code is running, and sees float32.
+};
+
+// Whether the builtin operator computes with floats in a way that suits any precision. Such an
+// operator has no state, and no float decides its shapes.
+bool midge_is_float_arithmetic(int32_t code);
+
+// The first row for a signature with float32 in the place of narrower floats, or operator_count.
+uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature);
+
+// Whether a node that has its row must run in this way.
+bool midge_needs_float32(const midge_node *node);
+
+static inline bool midge_runs_in_float32(const midge_node *node) {
+    return MIDGE_HOSTED && node->graph->nodes[node->index].in_float32 != MIDGE_FLOAT32_NO;
+}
+
+// The tensor as the node's operator is to see it.
+midge_tensor midge_shown_tensor(const midge_node *node, int32_t index);
+
+// These take the place of the operator's `prepare` and the row's `lower`.
+midge_status midge_prepare_in_float32(midge_node *node);
+midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row);
+
+#endif
