@@ -186,10 +186,24 @@ typedef struct midge_move {
     size_t row_bytes;
 } midge_move;
 
+// Casts -------------------------------------------------------------------------------------------
+
+typedef enum midge_cast_function {
+    MIDGE_CAST_FROM_FLOAT16,
+    MIDGE_CAST_TO_FLOAT16,
+    MIDGE_CAST_FROM_BFLOAT16,
+    MIDGE_CAST_TO_BFLOAT16,
+    MIDGE_CAST_FUNCTIONS,
+} midge_cast_function;
+
+// The other type is float32. The results are those of numeric/float16.h, but for the bits of a NaN.
+typedef void midge_cast_kernel(const uint8_t *input, uint8_t *output, size_t count);
+
 typedef struct midge_array_kernels {
     midge_map_kernel *maps[MIDGE_MAP_FUNCTIONS];
     void (*pools[MIDGE_POOL_FUNCTIONS])(const midge_pool *job);
     void (*blends[MIDGE_BLEND_FUNCTIONS])(const midge_blend *job);
+    midge_cast_kernel *casts[MIDGE_CAST_FUNCTIONS];
 
     void (*sum_rows)(const float *input, size_t rows, size_t length, float divisor, float *sums);
     // `beta` is positive. The output may be the input.

@@ -10,6 +10,7 @@
 
 // The headers of older compilers and C libraries lack these, so they have their own names here.
 enum {
+    CPUID_1_ECX_F16C = 1 << 29,
     CPUID_7_0_ECX_AVX512_VNNI = 1 << 11,
     CPUID_7_1_EAX_AVX_VNNI = 1 << 4,
     LINUX_HWCAP_ARM_NEON = 1 << 12,
@@ -68,8 +69,10 @@ static bool has_avx512(void) {
 #endif
 
 uint32_t midge_os_cpu_features(void) {
-    uint32_t features = has_avx2() ? MIDGE_CPU_AVX2 : 0;
     unsigned eax, ebx, ecx, edx;
+    // The AVX2 kernels also use F16C, which only a virtual machine might hide.
+    const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & CPUID_1_ECX_F16C);
+    uint32_t features = has_avx2() && has_f16c ? MIDGE_CPU_AVX2 : 0;
     if (has_avx512()) {
         features |= MIDGE_CPU_AVX512;
         if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & CPUID_7_0_ECX_AVX512_VNNI))

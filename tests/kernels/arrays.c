@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness.h"
+#include "numeric/float16.h"
 #include "numeric/round.h"
 
 enum { MOST_CHANNELS = 192 };
@@ -321,11 +322,52 @@ static void check_move(const midge_array_kernels *kernels, const char *name, mov
     expect_bytes(to.buffer, wanted, to.bytes);
 }
 
+// Casts -------------------------------------------------------------------------------------------
+
+// Any float16 or bfloat16, or else a float32 at or beside the midpoint between two of them.
+static float draw_cast_value(float (*widen)(uint16_t), bool is_exact) {
+    const uint16_t bits = (uint16_t)draw(0, UINT16_MAX);
+    if (is_exact || one_in(4))
+        return is_exact ? widen(bits) : draw_any_float();
+    const float midpoint = widen(bits) / 2 + widen((uint16_t)(bits + 1)) / 2;
+    return one_in(2) ? midpoint : nextafterf(midpoint, one_in(2) ? INFINITY : -INFINITY);
+}
+
+static void check_cast(midge_cast_function function, midge_cast_kernel *kernel) {
+    static const char *const names[MIDGE_CAST_FUNCTIONS] = {
+        "cast_from_float16", "cast_to_float16", "cast_from_bfloat16", "cast_to_bfloat16"};
+    begin(names[function]);
+    const bool is_float16 = function <= MIDGE_CAST_TO_FLOAT16;
+    const bool widens = function == MIDGE_CAST_FROM_FLOAT16 || function == MIDGE_CAST_FROM_BFLOAT16;
+    float (*widen)(uint16_t) = is_float16 ? midge_float16_to_float : midge_bfloat16_to_float;
+    uint16_t (*narrow)(float) = is_float16 ? midge_float_to_float16 : midge_float_to_bfloat16;
+    const size_t count = draw_size(1024);
+    float *wide = guarded(count * sizeof *wide), *wanted = guarded(count * sizeof *wanted);
+    uint16_t *halves = guarded(count * sizeof *halves);
+    for (size_t i = 0; i < count; i++) {
+        const float value = draw_cast_value(widen, widens);
+        wanted[i] = widen(narrow(value));
+        if (widens)
+            halves[i] = narrow(value);
+        else
+            wide[i] = value;
+    }
+    RUN(count, widens ? kernel((uint8_t *)halves, (uint8_t *)wide, count)
+                      : kernel((uint8_t *)wide, (uint8_t *)halves, count));
+    for (size_t i = 0; i < count; i++) {
+        const float got = widens ? wide[i] : widen(halves[i]);
+        if (!isnan(got) || !isnan(wanted[i]))
+            expect_bytes(&got, &wanted[i], sizeof got);
+    }
+}
+
 void check_arrays(const midge_array_kernels *kernels) {
     for (midge_pool_function function = 0; function < MIDGE_POOL_FUNCTIONS; function++)
         check_pool(function, kernels->pools[function]);
     for (midge_blend_function function = 0; function < MIDGE_BLEND_FUNCTIONS; function++)
         check_blend(function, kernels->blends[function]);
+    for (midge_cast_function function = 0; function < MIDGE_CAST_FUNCTIONS; function++)
+        check_cast(function, kernels->casts[function]);
     check_sum_rows(kernels);
     check_softmax(kernels);
     check_halves_of_softmax(kernels);

@@ -12,7 +12,7 @@ from rig.model import Graph, Node, Quantization, Tensor
 
 # For each instruction set, the flags that it needs in /proc/cpuinfo, and whose float kernels it
 # uses. The best comes last.
-_AVX2 = "avx2 fma"
+_AVX2 = "avx2 fma f16c"
 _AVX512 = f"{_AVX2} avx512f avx512bw avx512dq avx512vl"
 _NEEDS = {
     "portable": ("", "portable"),

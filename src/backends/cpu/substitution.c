@@ -8,6 +8,7 @@ static const int16_t operators[] = {
     TFL_OP_BATCH_TO_SPACE_ND,
     TFL_OP_BIDIRECTIONAL_SEQUENCE_LSTM,
     TFL_OP_BROADCAST_TO,
+    TFL_OP_CAST,
     TFL_OP_CONCATENATION,
     TFL_OP_DEPTH_TO_SPACE,
     TFL_OP_LSTM,
@@ -35,6 +36,7 @@ static const int16_t operators[] = {
 };
 
 static const midge_substitute *const substitutes[] = {
+    &midge_vector_cast,
     &midge_vector_copy,
     &midge_vector_lstm_f32,
     &midge_vector_lstm_hybrid,

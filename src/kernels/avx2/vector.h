@@ -57,6 +57,21 @@ INLINE void store_quarter(void *to, i32s value, size_t quarter, size_t bytes) {
     copy_short(to, &part, bytes, sizeof part);
 }
 
+// These are F16C's instructions, which are in assembly so that no further compiler flag is needed.
+#define HAS_FLOAT16_CASTS
+
+INLINE f32s f32_from_float16(i32s halves) {
+    f32s result;
+    __asm__("vcvtph2ps {%1, %0|%0, %1}" : "=x"(result) : "x"(_mm256_castsi256_si128((raw)halves)));
+    return result;
+}
+
+INLINE i32s f32_to_float16(f32s values) {
+    __m128i result;
+    __asm__("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=x"(result) : "x"(values));
+    return (i32s)_mm256_zextsi128_si256(result);
+}
+
 INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     return _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }

@@ -40,6 +40,18 @@ INLINE void store_quarter(void *to, i32s value, size_t quarter, size_t bytes) {
     _mm_mask_storeu_epi8(to, (__mmask16)first_bytes(bytes), quarters[quarter]);
 }
 
+#define HAS_FLOAT16_CASTS
+
+INLINE f32s f32_from_float16(i32s halves) {
+    return _mm512_cvtph_ps(_mm512_castsi512_si256((raw)halves));
+}
+
+INLINE i32s f32_to_float16(f32s values) {
+    const __m256i halves =
+        _mm512_maskz_cvtps_ph((__mmask16)UINT16_MAX, values, _MM_FROUND_TO_NEAREST_INT);
+    return (i32s)_mm512_castsi256_si512(halves);
+}
+
 INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), otherwise, then);
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/generic/blends.h"
 #include "kernels/generic/byte_maps.h"
+#include "kernels/generic/casts.h"
 #include "kernels/generic/float_maps.h"
 #include "kernels/generic/hybrid.h"
 #include "kernels/generic/moves.h"
@@ -48,6 +49,7 @@
                 [MIDGE_MAP_DEQUANTIZE] = map_dequantize,                                           \
             },                                                                                     \
         .pools = {pool_sum_f32, pool_max_f32, pool_sum_q8, pool_average_q8, pool_max_q8},          \
+        .casts = {cast_from_float16, cast_to_float16, cast_from_bfloat16, cast_to_bfloat16},       \
         .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
         .softmax = softmax, .exponentiate_row = exponentiate_row, .scale_row = scale_row,          \
         .fill_masked = fill_masked, .find_range = find_range, .quantize_rows = quantize_rows,      \

@@ -16,6 +16,16 @@ INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
     return vfmaq_f32(sum, a, b);
 }
 
+#define HAS_FLOAT16_CASTS
+
+INLINE f32s f32_from_float16(i32s halves) {
+    return vcvt_f32_f16(vreinterpret_f16_s32(vget_low_s32(halves)));
+}
+
+INLINE i32s f32_to_float16(f32s values) {
+    return vcombine_s32(vreinterpret_s32_f16(vcvt_f16_f32(values)), vdup_n_s32(0));
+}
+
 // Only the first lane is wanted. In C, compilers fill the others too, which takes a turn from the
 // multiplications.
 INLINE i32s load_row_word(const void *from) {

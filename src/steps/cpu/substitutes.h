@@ -13,7 +13,7 @@ typedef struct midge_substitute {
     bool (*suits)(const void *params); // NULL if it always does.
 } midge_substitute;
 
-extern const midge_substitute midge_vector_copy;
+extern const midge_substitute midge_vector_cast, midge_vector_copy;
 extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8;
 extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8;
 extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8;
