@@ -16,6 +16,10 @@
 #include "format/flat_writer.h"
 #include "graph/source_map.h"
 
+// Constants behind DEQUANTIZE are expanded only when they are wanted. Passes get those up to this
+// size, which covers an epsilon or a list of axes.
+enum { MIDGE_IR_SMALL_BYTES = 64 };
+
 typedef struct midge_ir_tensor {
     midge_type type;
     midge_shape shape;

@@ -17,7 +17,10 @@ midge_node_pass midge_fuse_prelu;
 midge_node_pass midge_fold_transposes;
 midge_node_pass midge_fuse_attention;
 
-// This one looks at the whole graph. It takes an IR that has just been read, since it must know
+// The others look at the whole graph.
+void midge_widen(midge_ir *ir);
+
+// This one takes an IR that has just been read, since it must know
 // which plug-in claims each node.
 void midge_order_nodes(midge_ir *ir);
 

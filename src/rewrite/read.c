@@ -6,10 +6,6 @@
 #include "plan/backend.h"
 #include "rewrite/ir.h"
 
-// Constants behind DEQUANTIZE are expanded only when they are wanted. Passes get those up to this
-// size, which covers an epsilon or a list of axes.
-enum { SMALL_CONSTANT_BYTES = 64 };
-
 static void read_declared(const midge_subgraph *file, int32_t index, midge_ir_tensor *tensor) {
     const midge_tensor declared = midge_file_tensor(file, index);
     const midge_storage storage = midge_file_storage(file, index);
@@ -29,7 +25,7 @@ static void read_prepared(midge_ir *ir, midge_graph *graph, int32_t index,
     tensor->has_shape = true;
     tensor->is_constant = origin >= MIDGE_ORIGIN_CONSTANT;
     tensor->data = tensor->is_constant ? prepared.data : NULL;
-    if (origin != MIDGE_ORIGIN_DEFERRED || prepared.bytes > SMALL_CONSTANT_BYTES)
+    if (origin != MIDGE_ORIGIN_DEFERRED || prepared.bytes > MIDGE_IR_SMALL_BYTES)
         return;
     void *values = midge_ir_allocate(ir, prepared.bytes, 1);
     const midge_status status = values ? midge_copy_constant(graph, index, values) : ir->status;

@@ -10,8 +10,10 @@
 static const struct {
     const char *name; // As `midge info --rewrites` shows it.
     midge_node_pass *visit;
+    void (*run)(midge_ir *ir); // For a pass over the whole graph, which has no `visit`.
 } passes[] = {
     {"inline", midge_inline_composite},
+    {"widen", .run = midge_widen},
     {"prelu", midge_fuse_prelu},
     {"transposes", midge_fold_transposes},
     {"attention", midge_fuse_attention},
@@ -32,7 +34,10 @@ static void run_passes(midge_ir *ir) {
         ir->pass = passes[i].name;
         for (midge_ir_tensor *tensor = ir->first_tensor; tensor; tensor = tensor->next)
             tensor->note = NULL;
-        for (midge_ir_node *node = ir->first; node && !ir->status; node = node->next)
+        if (passes[i].run)
+            passes[i].run(ir);
+        for (midge_ir_node *node = ir->first; passes[i].visit && node && !ir->status;
+             node = node->next)
             passes[i].visit(ir, node);
     }
 }
