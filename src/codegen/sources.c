@@ -45,6 +45,7 @@ static size_t for_target(size_t position, const midge_target *target) {
     return position_of(path);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most once for each source.
 static void add_needs_of(size_t position, const midge_target *target, bool *needed) {
     for (const short *need = midge_sources[position].needs; *need >= 0; need++) {
         const size_t other = for_target((size_t)*need, target);

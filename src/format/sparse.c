@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     midge_tensor tensor;
     const uint8_t *values;
-    uint64_t value_bytes;
+    size_t value_bytes;
     uint32_t level_count;
     level levels[MAX_LEVELS];
 } tree;
@@ -95,7 +95,7 @@ static bool read_tree(const midge_subgraph *subgraph, tree *found) {
     const midge_extent buffer =
         midge_file_buffer(subgraph->file, (uint32_t)midge_table_integer(owner, TFL_TENSOR_BUFFER));
     found->values = midge_extent_start(subgraph->file, buffer);
-    found->value_bytes = buffer.size;
+    found->value_bytes = (size_t)buffer.size;
 
     const midge_table table = midge_table_child(owner, TFL_TENSOR_SPARSITY);
     const midge_vector order = midge_table_vector(table, TFL_SPARSITY_PARAMETERS_TRAVERSAL_ORDER);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "base/text.h"
 #include "base/type.h"
 #include "format/tflite_parts.h"
 
@@ -19,7 +20,7 @@ static midge_table find_metadata(midge_file file, const char *name) {
     const midge_vector entries = midge_file_vector(file, TFL_MODEL_METADATA);
     for (uint32_t i = 0; i < entries.count; i++) {
         const midge_table entry = midge_vector_table(entries, i);
-        if (!strcmp(midge_table_string(entry, TFL_METADATA_NAME), name) &&
+        if (midge_same_text(midge_table_string(entry, TFL_METADATA_NAME), name) &&
             midge_table_integer(entry, TFL_METADATA_BUFFER) <
                 midge_file_vector(file, TFL_MODEL_BUFFERS).count)
             return entry;

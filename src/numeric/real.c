@@ -4,31 +4,22 @@
 
 #include "numeric/float16.h"
 
-static float load_float(const void *array, size_t index) {
-    float value;
-    memcpy(&value, (const uint8_t *)array + index * sizeof value, sizeof value);
-    return value;
-}
-
-static double load_double(const void *array, size_t index) {
-    double value;
-    memcpy(&value, (const uint8_t *)array + index * sizeof value, sizeof value);
-    return value;
+float midge_load_float(midge_type type, const void *array, size_t index) {
+    if (type == MIDGE_FLOAT32) {
+        float value;
+        memcpy(&value, (const uint8_t *)array + index * sizeof value, sizeof value);
+        return value;
+    }
+    const uint16_t bits = (uint16_t)midge_load_integer(MIDGE_UINT16, array, index);
+    return type == MIDGE_FLOAT16 ? midge_float16_to_float(bits) : midge_bfloat16_to_float(bits);
 }
 
 double midge_load_real(midge_type type, const void *array, size_t index) {
-    switch (type) {
-    case MIDGE_FLOAT16:
-        return (double)midge_float16_to_float(
-            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
-    case MIDGE_BFLOAT16:
-        return (double)midge_bfloat16_to_float(
-            (uint16_t)midge_load_integer(MIDGE_UINT16, array, index));
-    case MIDGE_FLOAT32:
-        return (double)load_float(array, index);
-    default:
-        return load_double(array, index);
-    }
+    if (type != MIDGE_FLOAT64)
+        return (double)midge_load_float(type, array, index);
+    double value;
+    memcpy(&value, (const uint8_t *)array + index * sizeof value, sizeof value);
+    return value;
 }
 
 void midge_store_real(midge_type type, void *array, size_t index, double value) {

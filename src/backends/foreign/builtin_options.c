@@ -1,13 +1,12 @@
 #include "backends/foreign/builtin_options.h"
 
-#include <string.h>
-
+#include "base/text.h"
 #include "numeric/real.h"
 
 static const midge_named_field *find_field(const midge_operation *self, const char *key,
                                            midge_table *table) {
     for (const midge_named_field *known = midge_tflite_options; key && known->name; known++) {
-        if (strcmp(known->name, key) != 0)
+        if (!midge_same_text(known->name, key))
             continue;
         *table = midge_file_options(&midge_node_view_of(self)->file, known->field);
         if (table->start)

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "ops/control/resource.h"
 #include "ops/quantized.h"
 
@@ -13,7 +14,7 @@ static const char *name_of(const midge_file_node *handle, midge_field field) {
 }
 
 static bool same_name(const midge_file_node *a, const midge_file_node *b, midge_field field) {
-    return !strcmp(name_of(a, field), name_of(b, field));
+    return midge_same_text(name_of(a, field), name_of(b, field));
 }
 
 static bool is_named_by_node(const midge_cell_search *search, const midge_cell *cell) {

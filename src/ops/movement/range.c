@@ -36,9 +36,9 @@ static midge_status give_integer_range(midge_node *node, const midge_tensor *inp
 }
 
 static midge_status give_floats(midge_node *node, const midge_tensor *inputs) {
-    float value = (float)midge_load_real(MIDGE_FLOAT32, inputs[START].data, 0);
-    const float limit = (float)midge_load_real(MIDGE_FLOAT32, inputs[LIMIT].data, 0);
-    const float delta = (float)midge_load_real(MIDGE_FLOAT32, inputs[DELTA].data, 0);
+    float value = midge_load_float(MIDGE_FLOAT32, inputs[START].data, 0);
+    const float limit = midge_load_float(MIDGE_FLOAT32, inputs[LIMIT].data, 0);
+    const float delta = midge_load_float(MIDGE_FLOAT32, inputs[DELTA].data, 0);
     if (!(delta > 0.0f && value <= limit) && !(delta < 0.0f && value >= limit))
         return refuse(node);
     const float steps = ceilf((limit - value) / delta);

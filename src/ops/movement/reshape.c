@@ -24,14 +24,14 @@ static midge_status read_wanted_shape(midge_node *node, midge_shape *shape) {
 }
 
 typedef struct {
-    int64_t product; // Of the positive extents, saturated.
+    int32_t product; // Of the positive extents, saturated.
     bool is_empty;
 } volume;
 
 static volume volume_of(const midge_shape *shape) {
     volume result = {1, false};
     for (int32_t axis = 0; axis < shape->rank; axis++) {
-        result.product = midge_saturate(result.product * MIDGE_MAX(shape->dims[axis], 1));
+        result.product = midge_saturate((int64_t)result.product * MIDGE_MAX(shape->dims[axis], 1));
         result.is_empty |= shape->dims[axis] == 0;
     }
     return result;
@@ -45,8 +45,7 @@ static midge_status prepare_reshape(midge_node *node) {
     // One extent may be -1, for whatever is left. Empty axes on both sides cancel out.
     const volume have = volume_of(&input.shape);
     const volume named = volume_of(&wanted);
-    const int32_t rest =
-        have.is_empty && !named.is_empty ? 0 : (int32_t)(have.product / named.product);
+    const int32_t rest = have.is_empty && !named.is_empty ? 0 : have.product / named.product;
     midge_shape shape = wanted;
     int32_t open_axes = 0;
     for (int32_t axis = 0; axis < shape.rank; axis++) {

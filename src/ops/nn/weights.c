@@ -66,7 +66,7 @@ midge_weighted_scales midge_weighted_scales_of(const midge_node *node) {
 float midge_weight_scale(const midge_weighted_scales *scales, int32_t channel, int32_t block) {
     const midge_weighted *weighted = scales->weighted;
     const int32_t index = weighted->is_per_channel ? channel * weighted->blocks + block : 0;
-    return (float)midge_load_real(scales->weights_type, scales->weights, (size_t)index);
+    return midge_load_float(scales->weights_type, scales->weights, (size_t)index);
 }
 
 midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, int32_t channel) {
