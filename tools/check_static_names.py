@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from single_file import SOURCE, sources
+from single_file import SOURCE, SYSTEMS, sources
 
 COMMENT_OR_STRING = r'//.*|"(?:\\.|[^"\\\n])*"'
 # The sources are formatted, so what is declared for a whole file starts in the first column.
@@ -36,7 +36,12 @@ def main() -> int:
             owners[name].append(path)
     if not owners:
         parser.error(f"there are no private names in {folder}")
-    shared = {name: paths for name, paths in owners.items() if len(paths) > 1}
+    # Only one system's file is ever compiled, so those may have names in common.
+    shared = {
+        name: paths
+        for name, paths in owners.items()
+        if len(paths) > 1 and not set(paths) <= set(SYSTEMS)
+    }
     for name, paths in sorted(shared.items()):
         print(f"{name} is declared in {' and '.join(paths)}: give each its own name")
     return 1 if shared else 0

@@ -59,8 +59,9 @@ def test_a_private_name_in_two_files(tmp_path, declaration, name):
     assert check("static_names", tmp_path, files) == (1, message)
 
 
-def test_a_file_outside_the_single_file_may_share_a_name(tmp_path):
-    files = dict.fromkeys(["ops/a.c", "backends/cpu/b.c"], "static int same(void) {\n}\n")
+@pytest.mark.parametrize("names", [["ops/a.c", "backends/cpu/b.c"], ["os/posix.c", "os/windows.c"]])
+def test_files_that_are_never_compiled_together_may_share_a_name(tmp_path, names):
+    files = dict.fromkeys(names, "static int same(void) {\n}\n")
     assert check("static_names", tmp_path, files) == (0, "")
 
 

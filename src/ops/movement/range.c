@@ -7,7 +7,7 @@
 
 enum { START, LIMIT, DELTA, RANGE_INPUTS };
 
-static midge_status refuse(midge_node *node) {
+static midge_status refuse_range(midge_node *node) {
     return midge_invalid(node, "has a delta that does not lead from its start to its limit");
 }
 
@@ -23,7 +23,7 @@ static midge_status give_integer_range(midge_node *node, const midge_tensor *inp
     const int64_t limit = midge_load_integer(type, inputs[LIMIT].data, 0);
     const int64_t delta = midge_load_integer(type, inputs[DELTA].data, 0);
     if (delta == 0 || (delta > 0 ? start > limit : start < limit))
-        return refuse(node);
+        return refuse_range(node);
     const uint64_t distance = (uint64_t)MIDGE_MAX(start, limit) - (uint64_t)MIDGE_MIN(start, limit);
     const uint64_t step = delta > 0 ? (uint64_t)delta : 0 - (uint64_t)delta;
     const uint64_t count = distance / step + (distance % step != 0);
@@ -40,7 +40,7 @@ static midge_status give_floats(midge_node *node, const midge_tensor *inputs) {
     const float limit = midge_load_float(MIDGE_FLOAT32, inputs[LIMIT].data, 0);
     const float delta = midge_load_float(MIDGE_FLOAT32, inputs[DELTA].data, 0);
     if (!(delta > 0.0f && value <= limit) && !(delta < 0.0f && value >= limit))
-        return refuse(node);
+        return refuse_range(node);
     const float steps = ceilf((limit - value) / delta);
     const int32_t count = steps < (float)INT32_MAX ? (int32_t)steps : INT32_MAX;
 

@@ -109,7 +109,8 @@ static midge_flat_ref copy_with(resolver *self, uint32_t kind, midge_table table
         self->flat, &(midge_flat_copy){&midge_tflite_schema, kind, table, changes, count});
 }
 
-static midge_status add_tensor(resolver *self, midge_table table, midge_flat_list *tensors) {
+static midge_status add_resolved_tensor(resolver *self, midge_table table,
+                                        midge_flat_list *tensors) {
     const uint32_t id = (uint32_t)midge_table_integer(table, TFL_TENSOR_EXTERNAL_BUFFER);
     const midge_flat_value changes[] = {{TFL_TENSOR_BUFFER, self->buffers.count},
                                         {TFL_TENSOR_EXTERNAL_BUFFER, 0}};
@@ -154,8 +155,9 @@ static midge_status add_subgraph(resolver *self, uint32_t index, midge_flat_list
     const midge_subgraph old = midge_file_subgraph(self->request->file, index);
     midge_flat_list tensors = {0}, operators = {0};
     for (uint32_t i = 0; i < old.tensors.count && !self->flat->is_full; i++)
-        MIDGE_TRY(blame_part(self, "tensor", i,
-                             add_tensor(self, midge_vector_table(old.tensors, i), &tensors)));
+        MIDGE_TRY(
+            blame_part(self, "tensor", i,
+                       add_resolved_tensor(self, midge_vector_table(old.tensors, i), &tensors)));
     for (uint32_t i = 0; i < old.nodes.count && !self->flat->is_full; i++) {
         const midge_file_node node = midge_file_node_at(&old, i);
         MIDGE_TRY(blame_part(self, "node", i, add_operator(self, &node, &operators)));

@@ -13,7 +13,7 @@ static void *batch_row(const midge_call *call, size_t position, size_t batch, si
     return (uint8_t *)midge_call_operand(call, position) + batch * bytes;
 }
 
-static const void *join(const midge_call *call, size_t batch, size_t element_size) {
+static const void *join_input_and_state(const midge_call *call, size_t batch, size_t element_size) {
     const midge_lstm_basic_params *params = call->params;
     const size_t input_bytes = (size_t)params->inputs * element_size;
     const size_t state_bytes = (size_t)params->cells * element_size;
@@ -41,7 +41,7 @@ static midge_status run_basic_lstm_f32(const midge_call *call) {
     for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
         float *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(float));
         midge_start_sums(midge_call_operand(call, MIDGE_BASIC_BIAS), gates, matrix.rows);
-        midge_add_product_f32(matrix, join(call, batch, sizeof(float)), gates);
+        midge_add_product_f32(matrix, join_input_and_state(call, batch, sizeof(float)), gates);
         for (size_t i = 0; i < cells; i++, gates++, new_cell++) {
             *new_cell = midge_real_logistic(gates[FORGET * cells]) * *cell++ +
                         midge_real_logistic(gates[INPUT * cells]) * tanhf(gates[CANDIDATE * cells]);
@@ -67,9 +67,9 @@ static midge_status run_basic_lstm_q8(const midge_call *call) {
 
     for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
         int16_t *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(int16_t));
-        midge_product_u8(matrix, params->weights_zero_point,
-                         midge_call_operand(call, MIDGE_BASIC_BIAS),
-                         join(call, batch, sizeof(uint8_t)), unit_range.zero_point, sums);
+        midge_product_u8(
+            matrix, params->weights_zero_point, midge_call_operand(call, MIDGE_BASIC_BIAS),
+            join_input_and_state(call, batch, sizeof(uint8_t)), unit_range.zero_point, sums);
         for (int32_t i = 0; i < matrix.rows; i++)
             gates[i] = midge_saturate_int16(midge_rescale(sums[i], params->to_gates));
 
