@@ -16,6 +16,7 @@ midge_node_pass midge_inline_composite;
 midge_node_pass midge_fuse_prelu;
 midge_node_pass midge_fold_transposes;
 midge_node_pass midge_fuse_attention;
+midge_node_pass midge_fold_adjoint;
 
 // The others look at the whole graph.
 void midge_widen(midge_ir *ir);

@@ -17,6 +17,7 @@ static const struct {
     {"prelu", midge_fuse_prelu},
     {"transposes", midge_fold_transposes},
     {"attention", midge_fuse_attention},
+    {"adjoint", midge_fold_adjoint},
 };
 
 typedef struct {
