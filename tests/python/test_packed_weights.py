@@ -84,6 +84,18 @@ def sliced(start):
     return behind("SLICE", table, constant([start, 0]), constant([SIDE, SIDE]))
 
 
+def long_chain(first):
+    """More folded nodes than a key describes."""
+
+    def nodes(x, y):
+        chain = [Node(first, [constant(INTEGERS, "float32")], [Tensor("float32", (SIDE, SIDE))])]
+        while len(chain) < 40:
+            chain.append(Node("NEG", chain[-1].outputs, [Tensor("float32", (SIDE, SIDE))]))
+        return [*chain, layer(x, chain[-1].outputs[0], y)]
+
+    return nodes
+
+
 def two_signatures(*layers):
     graphs = []
     for (key, rows), nodes in zip(ROWS.items(), layers, strict=True):
@@ -115,6 +127,7 @@ def least_memory(content, keys, **options):
 SHARED = {
     "float": (floats(), floats()),
     "hybrid": (hybrid(), hybrid()),
+    "blockwise": (blockwise(1), blockwise(1)),
     "int8": (integers(), integers()),
     "dequantised": (dequantized(), dequantized()),
     "cast": (behind("CAST", constant(INTEGERS, "float16")),) * 2,
@@ -134,6 +147,7 @@ DIFFERENT = {
     "permutation": (transposed(1, 0), transposed(0, 1)),
     "sparse indices": (sparse(), sparse(shift=1)),
     "option": (matmul(False), matmul(True)),
+    "start of a long chain": (long_chain("ABS"), long_chain("NEG")),
     "slice": (sliced(0), sliced(SIDE)),
 }
 
@@ -145,8 +159,8 @@ def test_a_second_signature_packs_nothing_again(name, rewrites):
     one, both = (
         least_memory(content, keys, skip_rewrites=not rewrites) for keys in (["prefill"], ROWS)
     )
-    assert one > INTEGERS.size
-    assert both - one < INTEGERS.size // 2
+    least_copy = INTEGERS.size // 2  # The bytes of 4-bit weights.
+    assert one > least_copy > both - one
 
 
 def test_the_measure_sees_weights_that_are_packed_again():
@@ -202,3 +216,11 @@ def test_threads_pack_what_one_thread_does(x, nodes):
     content = tied([Graph(nodes)])
     values = np.random.default_rng(5).uniform(-1, 1, x.shape)
     np.testing.assert_array_equal(*(midge.Model(content, threads=n)(values) for n in (1, 3)))
+
+
+def test_weights_that_were_transposed_can_be_read_when_all_tensors_are_kept():
+    content = two_signatures(transposed(1, 0), transposed(1, 0))
+    net = midge.Interpreter(model_content=content, experimental_preserve_all_tensors=True)
+    net.allocate_tensors()
+    (index,) = net._get_ops_details()[0]["outputs"]
+    np.testing.assert_array_equal(net.get_tensor(index), INTEGERS.T)
