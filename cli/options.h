@@ -59,9 +59,9 @@ typedef struct cli_options {
     bool help;
     bool json;
     bool rewrites;
+    bool allow_outside_weights;
     midge_options interpreter;
     const char *weights_folder;
-    bool allow_outside_weights;
     const char *custom_operators;
     const char *delegate;
     text_list delegate_options;

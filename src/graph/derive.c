@@ -57,8 +57,8 @@ static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe
     return MIDGE_OK;
 }
 
-midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant) {
-    return derive(node, MIDGE_FROM_BYTES, &(midge_recipe){fill_with_bytes, bytes, variant, size});
+midge_operand midge_constant(midge_node *node, const void *bytes, size_t size) {
+    return derive(node, MIDGE_FROM_BYTES, &(midge_recipe){fill_with_bytes, bytes, .bytes = size});
 }
 
 midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size) {

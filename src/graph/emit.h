@@ -80,7 +80,7 @@ typedef struct midge_recipe {
 midge_operand midge_derive(midge_node *node, const midge_recipe *recipe);
 
 // A constant that is a copy of `bytes`. The model keeps each one, so they must not follow a resize.
-midge_operand midge_constant(midge_node *node, const void *bytes, size_t size, uint32_t variant);
+midge_operand midge_constant(midge_node *node, const void *bytes, size_t size);
 
 // The same for one that belongs to this plan alone, and so may depend on anything.
 midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size);

@@ -122,8 +122,7 @@ static midge_status locate_link(chain *self, uint32_t number) {
     for (size_t input = 0; input < 2 && link->inputs[input].index >= 0; input++)
         MIDGE_TRY(locate_input(self, number, input));
     if (link->map.function == MIDGE_MAP_LOOK_UP)
-        at[1].operand = midge_constant(link->node, link->table, sizeof link->table,
-                                       (uint32_t)link->inputs[0].index);
+        at[1].operand = midge_constant(link->node, link->table, sizeof link->table);
 
     // Wider results would run over the elements that they are made from.
     const bool widens = element_bytes(&link->output) > element_bytes(&link->inputs[0]);

@@ -36,7 +36,7 @@ static midge_status lower_call_once(midge_node *node) {
     midge_block_start block;
     MIDGE_TRY(midge_begin_when(node, flag, (midge_when_params){.type = MIDGE_BOOL}, &block));
     MIDGE_TRY(midge_lower_call(node, *(const midge_callee *)node->options, 0));
-    MIDGE_TRY(midge_emit_bytes(node, midge_constant(node, &yes, 1, 0), flag, 1));
+    MIDGE_TRY(midge_emit_bytes(node, midge_constant(node, &yes, 1), flag, 1));
     midge_end_block(node, block);
     return MIDGE_OK;
 }

@@ -41,7 +41,7 @@ static midge_status scatter_sums(midge_node *node, midge_type type, midge_operan
     const midge_shape updates = midge_node_input(node, SCATTER_UPDATES).shape;
     const midge_shape output = midge_node_output(node, 0).shape;
     const uint64_t zero = 0;
-    const midge_view zeros = {.start = midge_constant(node, &zero, midge_type_size(type), 0)};
+    const midge_view zeros = {.start = midge_constant(node, &zero, midge_type_size(type))};
     const midge_view from = midge_view_at(terms, type, &updates);
     midge_view to = midge_view_at(sums, type, &output);
     MIDGE_TRY(midge_emit_copy(node, type, &output, &zeros, &to));

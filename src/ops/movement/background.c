@@ -27,7 +27,7 @@ midge_status midge_fill_with_number(midge_node *node, int32_t number) {
     uint8_t element[LARGEST_ELEMENT_BYTES] = {0};
     if (number)
         midge_store_integer(type, element, 0, number);
-    return fill_background(node, midge_constant(node, element, midge_type_size(type), 0));
+    return fill_background(node, midge_constant(node, element, midge_type_size(type)));
 }
 
 midge_status midge_fill_with_first_input(midge_node *node) {
@@ -51,7 +51,7 @@ midge_status midge_clear_spare_bits(midge_node *node) {
     const uint8_t zero = 0;
     const midge_operand last =
         midge_operand_plus(midge_operand_of(node, &output), output.bytes - 1);
-    return midge_emit_bytes(node, midge_constant(node, &zero, sizeof zero, 0), last, sizeof zero);
+    return midge_emit_bytes(node, midge_constant(node, &zero, sizeof zero), last, sizeof zero);
 }
 
 midge_status midge_expect_real_zero(midge_node *node) {

@@ -190,8 +190,8 @@ midge_status midge_emit_pass(midge_node *node, const midge_pass *pass, const mid
         const int32_t inputs = MIDGE_MAX(sequence->inputs, sequence->auxiliary_inputs);
         operands[MIDGE_SEQUENCE_QUANTIZED] =
             midge_scratch(node, (uint64_t)MIDGE_MAX(width, inputs));
-        operands[MIDGE_SEQUENCE_SCALES] = midge_constant(
-            node, scales, kind->operand_count * sizeof *scales, sequence->is_backward);
+        operands[MIDGE_SEQUENCE_SCALES] =
+            midge_constant(node, scales, kind->operand_count * sizeof *scales);
     }
     return midge_emit(node, kind, params, params_size, operands);
 }

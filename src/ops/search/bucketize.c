@@ -21,7 +21,7 @@ static midge_status lower_bucketize(midge_node *node) {
     midge_operand operands[] = {
         midge_input_operand(node, 0), {MIDGE_REGION_NONE, 0}, midge_output_operand(node, 0)};
     if (boundaries.count)
-        operands[1] = midge_constant(node, boundaries.items, boundaries.count * sizeof(float), 0);
+        operands[1] = midge_constant(node, boundaries.items, boundaries.count * sizeof(float));
     return midge_emit(node, &midge_step_find_buckets, &params, sizeof params, operands);
 }
 
