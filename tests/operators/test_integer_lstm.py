@@ -158,11 +158,9 @@ def test_narrow(draw, operator, variant):
     cells = draw.integer(2, 12)
     clips = {"cell_clip": draw.choice(0.0, 0.3, 10.0), "proj_clip": draw.choice(0.0, 0.4)}
     node, cell = narrow_lstm(draw, x, cells, outputs=draw.integer(1, cells), **clips)
-    if clips["proj_clip"]:  # LiteRT clips the stored integers, and not the real values.
-        cell.state.quantization.zero_point = 0
     # LiteRT scales this product by a number from past the end of an array.
     cell.recurrent[OUTPUT].data[...] = 0
-    return node
+    return clipped_alike(node)
 
 
 # What upstream cannot judge must be close to the result in real numbers.
