@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Quantization, Tensor, check, constant
+from rig import Case, Node, Quantization, Tensor, check, constant, run
 from rig.elementwise import fed
+from rig.library import Configuration
 
 STRIDES = {"stride_h": 1, "stride_w": 1, "padding": "VALID"}
 OPERATORS = ["FULLY_CONNECTED", "CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "BATCH_MATMUL"]
@@ -59,7 +60,34 @@ def test_uint8(operator):
 def test_int16_with_an_int32_bias(operator):
     x, y = fed([32767] * 600, "int16", Quantization(1)), quantized("int16", 32767 * 127)
     node = layer(operator, x, light_and_heavy(600), y, constant([0, 0]))
-    check_pair(node, [0, -600])
+    check_pair(node, [0, -600], may_fall_back=operator == "DEPTHWISE_CONV_2D")
+
+
+@pytest.mark.parametrize("value", [-32768, 255, 32767])
+@pytest.mark.parametrize(("depth", "may_fall_back"), [(66_000, False), (140_000, True)])
+def test_int16_on_either_side_of_what_its_bytes_can_sum(value, depth, may_fall_back):
+    x = fed([value] * depth, "int16", Quantization(1))
+    y = quantized("int16", abs(value) * 127 * depth / 1000)
+    node = layer("FULLY_CONNECTED", x, light_and_heavy(depth), y)
+    check_pair(node, [0, -1000 if value > 0 else 1000], may_fall_back=may_fall_back)
+
+
+@pytest.mark.parametrize("bias_type", ["int32", "int64"])
+@pytest.mark.parametrize("operator", ["CONV_2D", "TRANSPOSE_CONV"])
+@pytest.mark.parametrize("channels", [1, 19])
+def test_deep_int16_layers_have_the_references_bits(operator, bias_type, channels):
+    """With padding, a stride, and enough pixels for several tiles."""
+    random = np.random.default_rng(0)
+    x = fed(random.integers(-32768, 32768, (2, 13, 11, 151)), "int16", Quantization(1))
+    weights = constant(random.integers(-127, 128, (channels, 3, 3, 151)), "int8", Quantization(1))
+    bias = constant(random.integers(-(2**24), 2**24, channels), bias_type)
+    inputs = [x, weights, bias]
+    if operator == "TRANSPOSE_CONV":
+        inputs = [constant([2, 26, 11, channels]), weights, x, bias]
+    options = {"stride_h": 2, "stride_w": 1, "padding": "SAME"}
+    node = Node(operator, inputs, [quantized("int16", 2**13)], **options)
+    [[expected], *_] = run(node, Configuration(backends="reference", on_heap=True))
+    check(Case(node, lambda _: expected))
 
 
 @pytest.mark.parametrize("operator", OPERATORS)

@@ -31,7 +31,7 @@ INSTRUCTION_SETS = [name for name, (flags, _) in _NEEDS.items() if set(flags.spl
 _PRODUCT_KERNELS = ("gemm_", "depthwise_", "winograd_")
 _CPU_KERNELS = (*_PRODUCT_KERNELS, "vector_", "chain", "blockwise", "quantize_rows_for_kernels")
 
-_MOST_INT16_TERMS = 512  # Longer sums may not fit 32 bits.
+_MOST_INT16_TAPS = 512  # Longer depthwise sums may not fit 32 bits.
 
 _LAYERS = "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV"
 _ANY_TYPE = (
@@ -70,7 +70,11 @@ def _cpu_may_decline(node: Node, x: Tensor, weights: Tensor) -> bool:
     assert weights.shape
     return (
         any(t and t is not x and (t.feeds or t.variable) for t in node.inputs)
-        or (x.dtype == "int16" and prod(weights.shape[1:]) >= _MOST_INT16_TERMS)
+        or (
+            x.dtype == "int16"
+            and node.operator == "DEPTHWISE_CONV_2D"
+            and prod(weights.shape[1:3]) >= _MOST_INT16_TAPS
+        )
         or weights.dtype not in ("float32", "int8", "uint8", "int4", "int2")
         or node.options.get("fused_activation_function") in ("TANH", "SIGN_BIT")
     )

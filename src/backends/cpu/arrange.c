@@ -314,6 +314,8 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
     const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE;
     params->uses_wide_kernels =
         params->type == MIDGE_TILED_Q16 || (is_depthwise && layer->weights_zero_point);
+    params->splits_input =
+        params->type == MIDGE_TILED_Q16 && !is_depthwise && !midge_sums_fit(node);
     if (params->type == MIDGE_TILED_Q8 && midge_q8_for(layer->kernels, params)->has_signed_inputs) {
         params->input.flip ^= 0x80;
         params->input.zero_point ^= 0x80;

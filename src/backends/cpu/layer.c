@@ -19,12 +19,12 @@ static bool can_pack(const midge_node *node, const midge_node *pad) {
     if (!midge_weighted_input(node).bytes || !midge_node_is_constant(node, &weights) ||
         !midge_node_is_constant(node, &bias))
         return false;
-    midge_arrangement layer;
+    midge_arrangement layer = {0};
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         if (!midge_arrange(node, pad, phase, &layer))
             return false;
     }
-    return midge_sums_fit(node);
+    return layer.params.splits_input ? midge_sums_of_bytes_fit(node) : midge_sums_fit(node);
 }
 
 bool midge_is_one_step_layer(const midge_node *node) {

@@ -161,9 +161,10 @@ bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads) 
     const double held = holds ? held_rows * params->tile_width * params->shape.output_channels *
                                     (double)midge_result_bytes(params)
                               : 0;
-    if (!midge_scratch_fits(bytes + held, threads))
+    const uint32_t holdings = params->splits_input ? 2 : 1;
+    if (!midge_scratch_fits(bytes + holdings * held, threads))
         return false;
-    params->holding_bytes = (uint32_t)midge_round_up((size_t)held, MIDGE_HEAP_ALIGNMENT);
+    params->holding_bytes = holdings * (uint32_t)midge_round_up((size_t)held, MIDGE_HEAP_ALIGNMENT);
     params->worker_bytes =
         params->holding_bytes + (uint32_t)midge_round_up((size_t)bytes, MIDGE_HEAP_ALIGNMENT);
     return true;

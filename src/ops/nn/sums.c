@@ -27,18 +27,22 @@ static bool has_rows(const midge_node *node) {
 
 // Whether the magnitudes of a channel's weights add up to no more than `limit`, in each matrix.
 // Weights that are yet to be computed or expanded count as the largest that they could be.
-static bool weights_fit(const midge_node *node, const midge_tensor *weights, size_t channel, int32_t limit) {
+static bool weights_fit(const midge_node *node, const midge_tensor *weights, size_t channel,
+                        int32_t limit) {
     const midge_weighted *weighted = midge_weighted_of(node);
     const midge_type type = (midge_type)weighted->types.weights;
-    if (!weights->data || !midge_node_is_constant(node, weights) || !midge_type_in(type, MIDGE_SET_Q8))
+    if (!weights->data || !midge_node_is_constant(node, weights) ||
+        !midge_type_in(type, MIDGE_SET_Q8))
         return false;
     const midge_q8 format = midge_q8_format(type, weights->zero_point);
     const size_t depth = depth_of(node, weights), channels = (size_t)weighted->channels;
     const size_t stride = has_rows(node) ? 1 : channels;
-    for (size_t first = channel * (has_rows(node) ? depth : 1); first < weights->bytes; first += depth * channels) {
+    for (size_t first = channel * (has_rows(node) ? depth : 1); first < weights->bytes;
+         first += depth * channels) {
         int64_t magnitude = 0;
         for (size_t i = 0; i < depth; i++)
-            magnitude += abs(midge_q8_load(((const uint8_t *)weights->data)[first + i * stride], format));
+            magnitude +=
+                abs(midge_q8_load(((const uint8_t *)weights->data)[first + i * stride], format));
         if (magnitude > limit)
             return false;
     }
@@ -46,35 +50,47 @@ static bool weights_fit(const midge_node *node, const midge_tensor *weights, siz
 }
 
 // `biases` is NULL if they do not count.
-static bool channels_fit(const midge_node *node, const void *biases) {
+static bool channels_fit(const midge_node *node, int32_t input_reach, const void *biases) {
     const midge_weighted *weighted = midge_weighted_of(node);
-    const midge_tensor input = midge_weighted_input(node), weights = midge_weighted_weights(node);
-    const bool is_hybrid = weighted->scheme == MIDGE_SCHEME_HYBRID;
-    const int32_t input_reach = is_hybrid ? UINT8_MAX : reach(input.type, input.zero_point);
-    const uint64_t most = (uint64_t)depth_of(node, &weights) * (uint32_t)reach((midge_type)weighted->types.weights, weights.zero_point);
+    const midge_tensor weights = midge_weighted_weights(node);
+    const uint64_t most = (uint64_t)depth_of(node, &weights) *
+                          (uint32_t)reach((midge_type)weighted->types.weights, weights.zero_point);
     const midge_weighted_scales scales = midge_weighted_scales_of(node);
     for (int32_t channel = 0; channel < weighted->channels; channel++) {
-        const int32_t bias = biases ? (int32_t)midge_load_integer(MIDGE_INT32, biases, (size_t)channel) : 0;
+        const int32_t bias =
+            biases ? (int32_t)midge_load_integer(MIDGE_INT32, biases, (size_t)channel) : 0;
         const int32_t limit = (bias < 0 ? bias - INT32_MIN : INT32_MAX - bias) / input_reach;
-        // Converters give a dead channel a huge bias and a tiny scale, so its sums count for nothing.
-        const bool fits = most <= (uint32_t)limit || (biases && midge_weighted_multiplier(&scales, channel).mantissa == 0) || weights_fit(node, &weights, (size_t)channel, limit);
+        // Converters give a dead channel a huge bias and a tiny scale, so its sums count for
+        // nothing.
+        const bool fits = most <= (uint32_t)limit ||
+                          (biases && midge_weighted_multiplier(&scales, channel).mantissa == 0) ||
+                          weights_fit(node, &weights, (size_t)channel, limit);
         if (!fits)
             return false;
     }
     return true;
 }
 
+bool midge_sums_of_bytes_fit(const midge_node *node) {
+    return channels_fit(node, UINT8_MAX, NULL);
+}
+
 bool midge_sums_fit(const midge_node *node) {
     const midge_scheme scheme = (midge_scheme)midge_weighted_of(node)->scheme;
+    if (scheme == MIDGE_SCHEME_F32 || scheme == MIDGE_SCHEME_HYBRID)
+        return scheme == MIDGE_SCHEME_F32 || midge_sums_of_bytes_fit(node);
+    const midge_tensor input = midge_weighted_input(node);
+    const int32_t input_reach = reach(input.type, input.zero_point);
     if (scheme != MIDGE_SCHEME_Q8)
-        return scheme == MIDGE_SCHEME_F32 || channels_fit(node, NULL);
+        return channels_fit(node, input_reach, NULL);
     midge_tensor bias = midge_weighted_bias(node);
     if (!midge_node_is_constant(node, &bias))
         return false;
     // Reading fails only if memory runs out, as it will again when the node is lowered.
     midge_node reader = *node;
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
-    const bool fits = midge_node_read(&reader, &bias) != MIDGE_OK || channels_fit(node, bias.data);
+    const bool fits =
+        midge_node_read(&reader, &bias) != MIDGE_OK || channels_fit(node, input_reach, bias.data);
     midge_release_scratch(node->graph, mark);
     return fits;
 }

@@ -134,6 +134,9 @@ midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
 // counts only in MIDGE_SCHEME_Q8. The node has an output, and its scheme is not F16 or MIXED.
 bool midge_sums_fit(const midge_node *node);
 
+// The same without the bias, for inputs that are no further than 255 from their zero point.
+bool midge_sums_of_bytes_fit(const midge_node *node);
+
 // Constants for packing ---------------------------------------------------------------------------
 
 // They are aligned, and may be in temporary memory, so read them in a recipe's `fill`.

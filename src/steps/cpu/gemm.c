@@ -71,21 +71,19 @@ static void write_formats(const midge_tiled_job *job, const midge_tile *tile, ui
     }
 }
 
-static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
-    const midge_tiled_job *job = argument;
+static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_tiled_params *params = job->params;
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
     const midge_product_kernels *products = job->products;
-    const midge_tile tile = midge_tile_at(job, task, worker);
     const midge_runs runs = midge_runs_of(shape, products);
     const midge_staged input =
-        midge_stage_tile(job, &tile, tile.scratch + staging_offset(params, &runs));
+        midge_stage_tile(job, tile, tile->scratch + staging_offset(params, &runs));
 
-    uint32_t *row_offsets = (uint32_t *)(void *)tile.scratch;
+    uint32_t *row_offsets = (uint32_t *)(void *)tile->scratch;
     uint32_t *run_offsets = write_grid(
-        row_offsets, (uint32_t)tile.y.outputs, (uint32_t)window->y.stride * input.row_bytes,
-        (uint32_t)tile.x.outputs, (uint32_t)window->x.stride * input.pixel_bytes);
+        row_offsets, (uint32_t)tile->y.outputs, (uint32_t)window->y.stride * input.row_bytes,
+        (uint32_t)tile->x.outputs, (uint32_t)window->x.stride * input.pixel_bytes);
     void *for_rows = write_grid(
         run_offsets, (uint32_t)window->y.taps, (uint32_t)window->y.dilation * input.row_bytes,
         (uint32_t)window->x.taps / runs.taps, (uint32_t)window->x.dilation * input.pixel_bytes);
@@ -93,35 +91,49 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     midge_gemm gemm = {
         .row_offsets = row_offsets,
         .run_offsets = run_offsets,
-        .rows = (uint32_t)(tile.y.outputs * tile.x.outputs),
+        .rows = (uint32_t)(tile->y.outputs * tile->x.outputs),
         .runs = runs.count,
         .run_words = runs.words,
-        .columns = (uint32_t)tile.columns.count,
+        .columns = (uint32_t)tile->columns.count,
         .row_terms = params->row_sum_factor ? for_rows : NULL,
         .row_formats = for_rows,
         .output_stride = (size_t)shape->output_channels * midge_result_bytes(params),
         .epilogue = params->epilogue,
     };
     if (params->type == MIDGE_TILED_HYBRID)
-        write_formats(job, &tile, gemm.rows, for_rows);
+        write_formats(job, tile, gemm.rows, for_rows);
 
     const size_t columns = (size_t)shape->group_outputs;
     const uint64_t words = (uint64_t)runs.count * runs.words;
     gemm.input = input.start;
-    gemm.weights = job->weights + midge_panels_bytes(products, (uint32_t)tile.columns.first, words);
+    gemm.weights =
+        job->weights + midge_panels_bytes(products, (uint32_t)tile->columns.first, words);
     for (size_t first = 0; first < (size_t)shape->output_channels; first += columns) {
         if (first) {
             gemm.input += (size_t)shape->group_inputs * (MIDGE_WORD_BYTES / products->depth);
             gemm.weights += midge_panels_bytes(products, (uint32_t)columns, words);
         }
-        gemm.output = tile.results + (first + tile.columns.first) * midge_result_bytes(params);
+        gemm.output = tile->results + (first + tile->columns.first) * midge_result_bytes(params);
         if (params->row_sum_factor)
             midge_q8_for(job->kernels, params)
                 ->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
         products->gemm(&gemm);
     }
     if (params->zero_taps.channels)
-        midge_recompute_nans(job, &gemm, (void *)(tile.scratch + table_bytes(params, &runs)));
+        midge_recompute_nans(job, &gemm, (void *)(tile->scratch + table_bytes(params, &runs)));
+}
+
+static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
+    const midge_tiled_job *job = argument;
+    midge_tile tile = midge_tile_at(job, task, worker);
+    if (job->params->splits_input) {
+        midge_tile high = tile;
+        high.input_part = MIDGE_HIGH_BYTES;
+        high.results += job->params->holding_bytes / 2;
+        multiply_tile(job, &high);
+        tile.input_part = MIDGE_LOW_BYTES;
+    }
+    multiply_tile(job, &tile);
     midge_finish_tile(job, &tile);
 }
 

@@ -80,8 +80,11 @@ static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t 
     const midge_q16 format = job->params->q16_output;
     const bool is_wide = job->params->has_wide_sums;
     const size_t columns = (size_t)job->params->shape.output_channels;
+    const int32_t *high_sums =
+        job->params->splits_input ? sums + job->params->holding_bytes / 2 / sizeof *sums : NULL;
     for (size_t i = 0; i < count; i++, column = column + 1 == columns ? 0 : column + 1) {
-        const int64_t sum = sums[i] + channels[column].bias;
+        const int64_t sum =
+            sums[i] + (high_sums ? 256 * (int64_t)high_sums[i] : 0) + channels[column].bias;
         const midge_multiplier multiplier = channels[column].multiplier;
         output[i] = midge_q16_store(is_wide ? midge_rescale_wide(sum, multiplier)
                                             : midge_rescale_sum(sum, multiplier),
@@ -188,11 +191,17 @@ uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
 bool midge_is_usable_in_place(const midge_tiled_params *params,
                               const midge_product_kernels *products) {
     return midge_input_bytes(params) * products->depth == MIDGE_WORD_BYTES && !params->input.flip &&
+           !params->splits_input &&
            params->shape.group_inputs % (products->depth * products->step_words) == 0;
 }
 
 static bool is_inside(const midge_extent *extent, const midge_window_axis *axis) {
     return extent->origin >= 0 && extent->inputs <= axis->input - extent->origin;
+}
+
+static void keep_part(int16_t *inputs, size_t count, midge_input_part part) {
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = (int16_t)(part == MIDGE_HIGH_BYTES ? inputs[i] >> 8 : inputs[i] & 0xFF);
 }
 
 midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile, uint8_t *room) {
@@ -208,6 +217,9 @@ midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile
     uint8_t *end = room;
     for (int32_t y = 0; y < tile->y.inputs; y++)
         end = midge_stage_row(job, tile, &parts, tile->y.origin + y, end);
+    if (tile->input_part != MIDGE_WHOLE_INPUT)
+        keep_part((int16_t *)(void *)room, (size_t)(end - room) / sizeof(int16_t),
+                  tile->input_part);
     memset(end, 0, (size_t)2 * MIDGE_WORD_BYTES); // For the last step of the last run.
     return (midge_staged){room, (uint32_t)tile->x.inputs * pixel_bytes, pixel_bytes};
 }

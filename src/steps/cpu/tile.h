@@ -44,14 +44,22 @@ static inline int32_t midge_inputs_under(const midge_window_axis *axis, int32_t 
     return (outputs - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1;
 }
 
+// What is staged of each int16 input, which is 256 times its high byte plus its low one.
+typedef enum midge_input_part {
+    MIDGE_WHOLE_INPUT,
+    MIDGE_HIGH_BYTES,
+    MIDGE_LOW_BYTES
+} midge_input_part;
+
 typedef struct midge_tile {
     int32_t batch;
     midge_extent y;
     midge_extent x;
     midge_part columns; // Of each group: a whole number of panels.
     uint32_t worker;
-    uint32_t pixel;       // Its first, numbered through all batches.
-    uint8_t zero_point;   // Of the input.
+    uint32_t pixel;     // Its first, numbered through all batches.
+    uint8_t zero_point; // Of the input.
+    midge_input_part input_part;
     const uint8_t *image; // The input's batch.
     uint8_t *results;     // Where the kernels write its first pixel.
     uint8_t *scratch;

@@ -23,7 +23,7 @@ typedef enum midge_tiled_type {
     MIDGE_TILED_F32,
     MIDGE_TILED_Q8,
     MIDGE_TILED_HYBRID, // From bytes to floats.
-    MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias.
+    MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias: see splits_input.
 } midge_tiled_type;
 
 typedef struct midge_q16_channel {
@@ -85,6 +85,10 @@ typedef struct midge_tiled_params {
     uint8_t type;
     bool uses_wide_kernels;
     bool has_wide_sums; // As midge_weighted_integer has.
+    // For gemm of int16 whose sums could pass 32 bits. It multiplies the input's high bytes and
+    // its low bytes in turn, and holds the sums of the high ones in the second half of
+    // holding_bytes.
+    bool splits_input;
     bool is_parallel;
 } midge_tiled_params;
 
