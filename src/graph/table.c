@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "graph/in_float32.h"
 #include "midge/custom.h"
 
@@ -28,7 +29,7 @@ static bool fits(midge_type type, midge_type_set set) {
 
 static bool same_opcode(midge_opcode a, midge_opcode b) {
     return a.builtin == b.builtin &&
-           (a.builtin != TFL_OP_CUSTOM || !strcmp(a.custom_name, b.custom_name));
+           (a.builtin != TFL_OP_CUSTOM || midge_same_text(a.custom_name, b.custom_name));
 }
 
 uint32_t midge_row_with_code(const midge_settings *settings, int32_t code) {
@@ -43,7 +44,7 @@ int32_t midge_find_custom_operator(const midge_settings *settings, midge_opcode 
     const midge_custom_operator *const *list = settings->custom_operators;
     const char *name = list ? settings->name_of(opcode) : NULL;
     for (int32_t i = 0; name && list[i]; i++) {
-        if (!strcmp(list[i]->name, name))
+        if (midge_same_text(list[i]->name, name))
             return i;
     }
     return -1;
