@@ -107,24 +107,23 @@ static bool match_last_product(attention_pattern *self, const midge_ir_node *pro
     return params->axes[MIDGE_AXIS_OF_KEYS].extent > 1;
 }
 
-// Whether the keys lie along this axis of the scores, counted from the last.
-static bool is_axis_of_keys(const attention_pattern *self, int32_t axis) {
-    const midge_shape *shape = &self->tensors[OF_SCORES]->shape;
-    const midge_attention_axis *keys = &self->params.axes[MIDGE_AXIS_OF_KEYS];
-    return keys->extent == midge_shape_from_end(shape, axis) &&
-           keys->strides[OF_SCORES] == midge_shape_product(shape, shape->rank - axis, shape->rank);
-}
-
+// The query is the input that is the same for every key.
 static bool match_first_product(attention_pattern *self, const midge_ir_node *product) {
-    const uint32_t of_key = is_axis_of_keys(self, 0);
-    if (!is_float_product(product) || (!of_key && !is_axis_of_keys(self, 1)))
-        return false;
     self->params.scale = self->factor * (self->params.cap != 0 ? self->params.cap : 1);
+    if (!is_float_product(product) || !isnormal(self->params.scale) ||
+        !midge_match_is_closed(&self->match))
+        return false;
     midge_copy_strides(&self->params, OF_SCORES, OF_KEY);
-    return isnormal(self->params.scale) &&
-           follow_factor(self, product, of_key, OF_KEY, MIDGE_AXIS_OF_DEPTH) &&
-           follow_factor(self, product, !of_key, OF_QUERY, MIDGE_AXIS_OF_DEPTH) &&
-           midge_match_is_closed(&self->match);
+    for (uint32_t position = 0; position < 2; position++) {
+        attention_pattern tried = *self;
+        if (follow_factor(&tried, product, position, OF_QUERY, MIDGE_AXIS_OF_DEPTH) &&
+            !tried.params.axes[MIDGE_AXIS_OF_KEYS].strides[OF_QUERY] &&
+            follow_factor(&tried, product, !position, OF_KEY, MIDGE_AXIS_OF_DEPTH)) {
+            *self = tried;
+            return true;
+        }
+    }
+    return false;
 }
 
 // The nodes between them --------------------------------------------------------------------------
@@ -198,13 +197,15 @@ static bool match_unmasked_scores(attention_pattern *self, const midge_ir_node *
         self->tensors[OF_SCORES] = node->inputs[0];
         node = match_scales(self);
     }
-    return node && match_first_product(self, node);
+    return match_first_product(self, node);
 }
 
 static bool match_weights(attention_pattern *self) {
     const midge_ir_node *softmax = match_earlier_node(self);
-    if (!midge_is_plain(softmax, TFL_OP_SOFTMAX) || !is_axis_of_keys(self, 0) ||
-        softmax->inputs[0]->type != MIDGE_FLOAT32)
+    const midge_attention_axis keys = self->params.axes[MIDGE_AXIS_OF_KEYS];
+    if (!midge_is_plain(softmax, TFL_OP_SOFTMAX) || softmax->inputs[0]->type != MIDGE_FLOAT32 ||
+        keys.strides[OF_SCORES] != 1 ||
+        keys.extent != midge_shape_from_end(&softmax->inputs[0]->shape, 0))
         return false;
     self->factor = midge_ir_float_option(softmax, TFL_SOFTMAX_OPTIONS_BETA);
     if (!isnormal(self->factor) || self->factor < 0)
@@ -327,6 +328,8 @@ void midge_fuse_attention(midge_ir *ir, midge_ir_node *node) {
             if (self.tensors[tensor])
                 absorb_writers(&self, tensor);
         }
+        if (!has_good_strides(&self.params, OF_KEY))
+            continue;
         add_attention(ir, &self, node);
         midge_ir_remove(ir, node);
         return;

@@ -6,7 +6,7 @@ from rig import Graph, Node, Tensor, constant
 from rig.rewrite import Rewrite, rewrites
 
 ONE_STEP = ["plain", "scaled", "capped", "added mask", "selected mask", "keys first"]
-ONE_STEP += ["folded group", "repeated keys", "decoding", "long"]
+ONE_STEP += ["folded group", "repeated keys", "decoding", "long", "keys as batches"]
 MORE_STEPS = ["shared transpose", "visible heads", "unequal masks"]
 NEAR_MISSES = ["second reader", "visible weights", "activation", "scale for each key"]
 NEAR_MISSES += ["negative scale", "other axis", "two masks", "varied fill", "constant keys"]
@@ -129,7 +129,10 @@ def adjust_scores(build, scores, variant, folds):
 @rewrites([*ONE_STEP, *MORE_STEPS, *NEAR_MISSES], examples=5)
 def test_two_products_around_a_softmax(draw, variant):
     build, extra_outputs = Builder(draw), []
-    batches, key_heads = draw.integer(1, 2), draw.integer(2, 3)
+    batches, key_heads = (
+        1 if variant == "keys as batches" else draw.integer(1, 2),
+        draw.integer(2, 3),
+    )
     depth, value_depth = 1 + draw.channels(40), 1 + draw.channels(70)
     queries = {"decoding": 1, "long": draw.integer(49, 110)}.get(variant, draw.integer(2, 12))
     keys = draw.integer(129, 700) if variant in ("decoding", "long") else 1 + draw.channels()
@@ -141,7 +144,8 @@ def test_two_products_around_a_softmax(draw, variant):
     if variant == "shared transpose":
         extra_outputs.append(build.add("NEG", [query], query.shape))
     key_depth_first, value_depth_first = draw.flag(), draw.flag()
-    key = build.heads((batches, key_heads, keys, depth), key_depth_first, repeats, draw.flag())
+    splits_key = variant != "keys as batches" and draw.flag()  # Two TRANSPOSEs would be merged.
+    key = build.heads((batches, key_heads, keys, depth), key_depth_first, repeats, splits_key)
     if variant == "constant keys":
         del build.nodes[2:]
         key = draw.constant("float32", key.shape, low=-1, high=1)
@@ -155,6 +159,10 @@ def test_two_products_around_a_softmax(draw, variant):
 
     if variant == "keys first":
         scores = build.transpose(build.multiply(key, query, key_depth_first, True), (0, 1, 3, 2))
+    elif variant == "keys as batches":  # As onnx2tf writes YOLO's attention.
+        key = build.transpose(key, (3, 1, 2, 0) if key_depth_first else (2, 1, 3, 0))
+        scores = build.add("BATCH_MATMUL", [query, key], (keys, heads, queries, 1))
+        scores = build.transpose(scores, (3, 1, 2, 0))
     else:
         scores = build.multiply(query, key, False, not key_depth_first)
     if variant == "second reader":
