@@ -129,6 +129,7 @@ typedef struct midge_operator midge_operator;
 
 typedef struct midge_custom_operator midge_custom_operator; // See <midge/custom.h>.
 typedef struct midge_plugin midge_plugin;                   // See <midge/plugin.h>.
+typedef struct midge_bound_buffer midge_bound_buffer;       // See <midge/binding.h>.
 
 typedef struct midge_model midge_model;
 typedef struct midge_interpreter midge_interpreter;
@@ -210,12 +211,16 @@ typedef struct midge_options {
     // Runs the file's nodes as they are. By default, an interpreter on the heap that prefers "cpu"
     // first rewrites the model into a faster form, with the same integer results.
     bool skip_rewrites;
+
+    // The inputs and outputs whose memory the caller will supply with midge_bind.
+    const midge_bound_buffer *bound_buffers;
+    size_t bound_buffer_count;
 } midge_options;
 
 // clang-format off
 #define MIDGE_OPTIONS_INIT \
     {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
-     NULL, NULL, NULL, NULL, 0, 0, false}
+     NULL, NULL, NULL, NULL, 0, 0, false, NULL, 0}
 // clang-format on
 
 // On the heap -------------------------------------------------------------------------------------
@@ -296,7 +301,8 @@ MIDGE_API size_t midge_output_count(const midge_interpreter *interpreter);
 // An input or output by position. Its data stays where it is until this interpreter is resized, or
 // one that shares its state is made or resized. There are two exceptions: strings move when they
 // are set, and an output that comes after a shape that depends on data is valid from one invoke to
-// the next, and NULL before.
+// the next, and NULL before. A bound tensor's data is the caller's buffer, or NULL until it has
+// one.
 MIDGE_API midge_tensor midge_input(const midge_interpreter *interpreter, size_t position);
 MIDGE_API midge_tensor midge_output(const midge_interpreter *interpreter, size_t position);
 

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "base/strings.h"
+#include "graph/bindings.h"
 #include "graph/fold.h"
 #include "graph/source_map.h"
 #include "graph/table.h"
@@ -144,11 +145,23 @@ static void set_last_reader(midge_graph *graph, midge_vector tensors, uint32_t r
     }
 }
 
+// A bound input may be overwritten if it shares its buffer with an output, and otherwise never.
+static void keep_inputs_beside_bindings(midge_graph *graph, const midge_bindings *bindings) {
+    for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
+        const int32_t index = midge_vector_int32(graph->file.inputs, i);
+        const midge_bound *bound = midge_bound_input(bindings, index);
+        if (bound ? !midge_is_shared(bound) : !graph->settings->overwrite_inputs)
+            graph->tensors[index].last_reader = MIDGE_FOREVER;
+    }
+}
+
 static void find_last_readers(midge_graph *graph) {
     for (uint32_t i = 0; i < graph->file.nodes.count; i++)
         set_last_reader(graph, midge_file_node_at(&graph->file, i).inputs, i);
     set_last_reader(graph, graph->file.outputs, MIDGE_FOREVER);
-    if (!graph->settings->overwrite_inputs)
+    if (midge_bindings_of(graph))
+        keep_inputs_beside_bindings(graph, midge_bindings_of(graph));
+    else if (!graph->settings->overwrite_inputs)
         set_last_reader(graph, graph->file.inputs, MIDGE_FOREVER);
     for (uint32_t i = 0; graph->settings->keep_all_tensors && i < graph->file.tensors.count; i++)
         graph->tensors[i].last_reader = MIDGE_FOREVER;
@@ -188,6 +201,11 @@ static midge_status become_root(midge_graph *graph) {
     regions[MIDGE_REGION_FILE].base = (uint8_t *)midge_source_file(graph).bytes;
     regions[MIDGE_REGION_DERIVED].base = graph->memory->buffer;
     regions[MIDGE_REGION_ACTIVATIONS].base = NULL;
+    const midge_bindings *bindings = midge_bindings_of(graph);
+    for (uint32_t i = 0; bindings && i < bindings->count; i++) {
+        if (!midge_graph_place(graph, NULL, &(midge_operand){0}))
+            return MIDGE_ERROR_MEMORY;
+    }
     return MIDGE_OK;
 }
 

@@ -41,6 +41,9 @@ typedef struct midge_settings {
     struct midge_store *store; // Where derived constants go. NULL keeps them in lasting memory.
     midge_state *state;
     struct midge_evaluator *evaluator; // NULL in a caller's buffer.
+#if MIDGE_HOSTED
+    struct midge_bindings *bindings; // NULL if nothing is bound. See graph/bindings.h.
+#endif
 } midge_settings;
 
 typedef enum midge_origin {

@@ -1,6 +1,8 @@
 #include "plan/plan.h"
 
+#include "graph/bindings.h"
 #include "plan/backend.h"
+#include "plan/bound.h"
 #include "plan/layout.h"
 
 // The nodes being planned, whichever back ends they go to.
@@ -157,6 +159,10 @@ static midge_status plan_into(range *work, uint32_t region, uint32_t *bytes) {
     MIDGE_TRY(lower_range(work));
     if (!graph->awaits_data)
         MIDGE_TRY(place_visible_constants(work));
+#if MIDGE_HOSTED
+    if (midge_bindings_of(graph) && region == MIDGE_REGION_ACTIVATIONS)
+        MIDGE_TRY(midge_place_bound_tensors(graph, emitter));
+#endif
     midge_buffer *buffers = (midge_buffer *)emitter->buffers.items + emitter->first_buffer;
     const uint32_t count = emitter->buffers.count - emitter->first_buffer;
     MIDGE_TRY((may_lay_out_tightly(graph, count) ? midge_lay_out : midge_lay_out_loosely)(

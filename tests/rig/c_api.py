@@ -74,7 +74,13 @@ class Options(ctypes.Structure):
         ("max_memory", c_size_t),
         ("random_seed", c_size_t),
         ("skip_rewrites", c_bool),
+        ("bound_buffers", c_void_p),
+        ("bound_buffer_count", c_size_t),
     )
+
+
+class Binding(ctypes.Structure):
+    _fields_ = (("size", c_size_t), ("kind", c_int), ("data", c_void_p), ("bytes", c_size_t))
 
 
 Report = ctypes.CFUNCTYPE(None, c_void_p, c_int32, c_char_p, ctypes.c_uint64)
@@ -102,6 +108,7 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "output_count": [c_size_t, c_void_p],
     "input": [Tensor, c_void_p, c_size_t],
     "output": [Tensor, c_void_p, c_size_t],
+    "bind": [c_int, c_void_p, c_size_t, POINTER(Binding), _ERROR],
     "invoke": [c_int, c_void_p, _ERROR],
     "invoke_profiled": [c_int, c_void_p, POINTER(Profiler), _ERROR],
     "rewritten_by": [c_char_p, c_void_p, c_int32],

@@ -44,6 +44,7 @@ class Configuration:
     keep_all_tensors: bool = False
     skip_rewrites: bool = False
     plugins: Sequence[int] = ()  # Their addresses.
+    bound_buffers: Sequence[tuple[int, int]] = ()  # The positions of an input and an output, or -1.
 
     def options(self) -> c_api.Options:
         options = c_api.Options(
@@ -59,6 +60,11 @@ class Configuration:
             skip_rewrites=self.skip_rewrites,
             plugins=(c_void_p * (len(self.plugins) + 1))(*self.plugins),
         )
+        if self.bound_buffers:
+            pairs = (ctypes.c_int32 * 2 * len(self.bound_buffers))(*self.bound_buffers)
+            options.bound_buffers = ctypes.cast(pairs, c_void_p)
+            options.bound_buffer_count = len(pairs)
+            vars(options)["pairs"] = pairs  # Keeps them alive.
         # The size of the first release serves unless a later option is set.
         first_size = c_api.Options.random_seed.offset
         options.size = ctypes.sizeof(options) if any(bytes(options)[first_size:]) else first_size
@@ -127,6 +133,10 @@ class Interpreter:
         for row, shape in zip(table, shapes, strict=True):
             row[: 1 + len(shape)] = len(shape), *shape
         call(midge().midge_interpreter_resize, self.handle, table.ctypes.data)
+
+    def bind(self, buffer: int, memory: Array) -> None:
+        binding = c_api.Binding(ctypes.sizeof(c_api.Binding), 0, memory.ctypes.data, memory.nbytes)
+        call(midge().midge_bind, self.handle, buffer, binding)
 
     def reset(self) -> None:
         midge().midge_reset(self.handle)

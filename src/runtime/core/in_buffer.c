@@ -75,6 +75,9 @@ midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
         return midge_fail(
             error, MIDGE_ERROR_ARGUMENT,
             "threads, keep_all_tensors and share_state_with need an interpreter on the heap");
+    if (MIDGE_HOSTED && options.bound_buffer_count)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "bound_buffers needs an interpreter on the heap");
 
     const midge_buffer_interpreter *earlier = (const void *)options.share_activations_with;
     if (earlier && earlier->base.on_heap)

@@ -34,6 +34,8 @@ static midge_tensor port_tensor(const midge_interpreter *interpreter, size_t num
                              in_buffer(interpreter)->regions);
     if (port.alias)
         tensor.name = port.alias;
+    if (MIDGE_HOSTED && interpreter->on_heap)
+        interpreter->on_heap->show_binding(interpreter, (ptrdiff_t)number, &tensor);
     return tensor;
 }
 
@@ -60,8 +62,12 @@ midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int32_t index
         interpreter->on_heap ? interpreter->on_heap->graph(interpreter) : NULL;
     const midge_tensor_record *record = graph ? &graph->tensors[index] : NULL;
     if (record && record->origin != MIDGE_ORIGIN_UNSET &&
-        (record->last_reader == MIDGE_FOREVER || record->origin == MIDGE_ORIGIN_STATE))
-        return midge_graph_tensor(graph, index);
+        (record->last_reader == MIDGE_FOREVER || record->origin == MIDGE_ORIGIN_STATE)) {
+        midge_tensor tensor = midge_graph_tensor(graph, index);
+        if (MIDGE_HOSTED)
+            interpreter->on_heap->show_binding(interpreter, -1, &tensor);
+        return tensor;
+    }
     for (size_t port = 0; port < entry.inputs.count + (graph ? 0 : entry.outputs.count); port++) {
         if (midge_entry_port(&entry, port).tensor == index)
             return port_tensor(interpreter, port);

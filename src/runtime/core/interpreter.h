@@ -11,6 +11,8 @@ typedef struct midge_heap_hooks {
     void (*reset)(midge_interpreter *self);
     void (*free)(midge_interpreter *self);
     const midge_graph *(*graph)(const midge_interpreter *self);
+    // As midge_show_binding in runtime/heap/binding.h.
+    void (*show_binding)(const midge_interpreter *self, ptrdiff_t port, midge_tensor *tensor);
 } midge_heap_hooks;
 
 struct midge_interpreter {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/core/settings.h"
+#include "runtime/heap/binding.h"
 
 // Running the fallback ----------------------------------------------------------------------------
 
@@ -15,21 +16,25 @@ static void copy_tensor(int32_t index, const midge_graph *from, const midge_grap
         memmove(target.data, source.data, source.bytes);
 }
 
-static void copy_tensors(midge_vector indices, const midge_graph *from, const midge_graph *to) {
-    for (uint32_t i = 0; i < indices.count; i++)
-        copy_tensor(midge_vector_int32(indices, i), from, to);
+// An input that is also an output has its value already, and a bound one may be read-only.
+static void copy_result(int32_t index, const midge_graph *from, const midge_graph *to) {
+    if (!to->tensors[index].is_input)
+        copy_tensor(index, from, to);
 }
 
 // The caller goes on using the first program's tensors.
 static midge_status run_fallback(midge_heap_interpreter *self) {
     const midge_graph *shown = &self->program->graph, *actual = &self->fallback->graph;
-    copy_tensors(shown->file.inputs, shown, actual);
+    MIDGE_TRY(midge_read_bound_inputs(self->program, self->runner.context.error));
+    for (uint32_t i = 0; i < shown->file.inputs.count; i++)
+        copy_tensor(midge_vector_int32(shown->file.inputs, i), shown, actual);
     MIDGE_TRY(midge_program_run(self->fallback, &self->runner));
-    copy_tensors(shown->file.outputs, actual, shown);
+    for (uint32_t i = 0; i < shown->file.outputs.count; i++)
+        copy_result(midge_vector_int32(shown->file.outputs, i), actual, shown);
     const uint32_t file_tensors = midge_source_subgraph(shown).tensors.count;
     for (uint32_t i = 0; self->settings.keep_all_tensors && i < file_tensors; i++)
-        copy_tensor((int32_t)i, actual, shown);
-    return MIDGE_OK;
+        copy_result((int32_t)i, actual, shown);
+    return midge_write_bound_outputs(self->program, self->runner.context.error);
 }
 
 // Planning it -------------------------------------------------------------------------------------
@@ -54,12 +59,15 @@ static bool has_same_outputs(const midge_graph *a, const midge_graph *b) {
     return true;
 }
 
+// The fallback has no bound tensors, since it works on copies of the first program's.
 static bool plan_fallback(midge_heap_interpreter *self) {
+    self->settings.bindings = NULL;
     const bool is_planned =
         has_fixed_ports(self->program) &&
         midge_plan_next_program(self, self->program->input_shapes, NULL) == MIDGE_OK &&
         has_fixed_ports(self->next_program) &&
         has_same_outputs(&self->program->graph, &self->next_program->graph);
+    self->settings.bindings = self->program->bindings;
     midge_program_free(is_planned ? self->fallback : self->next_program);
     self->fallback = is_planned ? self->next_program : self->fallback;
     self->next_program = NULL;
@@ -68,8 +76,14 @@ static bool plan_fallback(midge_heap_interpreter *self) {
 
 // Whether a run can be repeated -------------------------------------------------------------------
 
-static bool changes_state(midge_graph *graph, uint32_t index) {
+// A buffer that an input shares with an output counts as state, since its old value gets lost.
+static bool changes_state(midge_program *program, uint32_t index) {
+    midge_graph *graph = &program->graph;
     const midge_node node = midge_graph_node(graph, index);
+    for (uint32_t i = 0; i < node.file.outputs.count; i++) {
+        if (midge_is_in_shared_buffer(program, midge_vector_int32(node.file.outputs, i)))
+            return true;
+    }
     for (uint32_t i = 0; i < node.file.inputs.count; i++) {
         const int32_t input = midge_vector_int32(node.file.inputs, i);
         if (input >= 0 && graph->tensors[input].origin == MIDGE_ORIGIN_STATE)
@@ -83,12 +97,12 @@ static bool changes_state(midge_graph *graph, uint32_t index) {
 }
 
 // The node that has failed is numbered as in the file, but the nodes ran in the graph's order.
-static bool has_changed_state(midge_graph *graph, int32_t failed_node) {
+static bool has_changed_state(midge_program *program, int32_t failed_node) {
     if (failed_node < 0)
         return false;
-    const uint32_t last = midge_target_of(graph, (uint32_t)failed_node).node;
-    for (uint32_t index = 0; index <= last && index < graph->prepared; index++) {
-        if (changes_state(graph, index))
+    const uint32_t last = midge_target_of(&program->graph, (uint32_t)failed_node).node;
+    for (uint32_t index = 0; index <= last && index < program->graph.prepared; index++) {
+        if (changes_state(program, index))
             return true;
     }
     return false;
@@ -97,7 +111,7 @@ static bool has_changed_state(midge_graph *graph, int32_t failed_node) {
 static midge_status recover(midge_heap_interpreter *self, midge_status status, midge_error *error) {
     midge_program *failed = self->fallback ? self->fallback : self->program;
     const bool is_too_late =
-        !midge_program_awaits_data(failed) && has_changed_state(&failed->graph, error->node);
+        !midge_program_awaits_data(failed) && has_changed_state(failed, error->node);
     if (!plan_fallback(self) || self->settings.overwrite_inputs)
         return status;
     if (!is_too_late)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "graph/bindings.h"
 #include "runtime/core/interpreter.h"
 
 static midge_tensor graph_input(const midge_program *program, uint32_t position) {
@@ -14,9 +15,7 @@ static midge_tensor graph_input(const midge_program *program, uint32_t position)
 static void *swap_strings(midge_program *program, int32_t index, void *data) {
     const uint32_t region = program->graph.tensors[index].place.region;
     void *old = midge_graph_regions(&program->graph)[region].base;
-    midge_graph_regions(&program->graph)[region].base = data;
-    if (midge_program_awaits_data(program))
-        ((midge_region *)program->graph_after_first.regions.items)[region].base = data;
+    midge_program_set_region(program, region, data);
     return old;
 }
 
@@ -55,6 +54,8 @@ void midge_program_take_inputs(midge_program *program, midge_program *old) {
     for (uint32_t i = 0; i < program->graph.file.inputs.count; i++) {
         const midge_tensor input = graph_input(program, i);
         const midge_tensor source = graph_input(old, i);
+        if (midge_bound_input(program->bindings, input.index))
+            continue;
         if (input.type != MIDGE_STRING)
             memmove(input.data, source.data, input.bytes);
         else if (source.data)
@@ -67,7 +68,8 @@ midge_status midge_program_clear_inputs(midge_program *program) {
     program->owns_strings = true;
     for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
         const midge_tensor input = graph_input(program, i);
-        midge_clear_input(&graph->file, &input);
+        if (!midge_bound_input(program->bindings, input.index))
+            midge_clear_input(&graph->file, &input);
         if (input.type == MIDGE_STRING)
             MIDGE_TRY(
                 midge_program_set_strings(program, input.index, empty_string, NULL, graph->error));

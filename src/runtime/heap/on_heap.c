@@ -3,6 +3,8 @@
 #include "base/shape.h"
 #include "os/pool.h"
 #include "runtime/core/settings.h"
+#include "runtime/heap/binding.h"
+#include "runtime/heap/declarations.h"
 #include "runtime/heap/fallback.h"
 #include "runtime/heap/inputs.h"
 #include "runtime/heap/inspect.h"
@@ -118,6 +120,7 @@ static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     midge_program_free(self->program);
     midge_program_free(self->fallback);
+    midge_memory_release(&self->bindings.memory);
     if (self->family)
         leave_family(self);
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
@@ -130,7 +133,12 @@ static const midge_graph *graph_of(const midge_interpreter *interpreter) {
     return &((const midge_heap_interpreter *)interpreter)->program->graph;
 }
 
-static const midge_heap_hooks hooks = {invoke, reset, free_interpreter, graph_of};
+static void show_binding(const midge_interpreter *interpreter, ptrdiff_t port,
+                         midge_tensor *tensor) {
+    midge_show_binding(((const midge_heap_interpreter *)interpreter)->program, port, tensor);
+}
+
+static const midge_heap_hooks hooks = {invoke, reset, free_interpreter, graph_of, show_binding};
 
 // The public functions ----------------------------------------------------------------------------
 
@@ -174,12 +182,18 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
     MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
     MIDGE_TRY(join_family(self, &options, error));
+    self->settings.state = &self->family->state;
+    if (options.bound_buffer_count) {
+        const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
+        self->bindings.memory = midge_memory_on_heap(self->settings.state->memory->heap);
+        self->settings.bindings = &self->bindings;
+        MIDGE_TRY(midge_declare_bindings(&options, &entry, &self->bindings, error));
+    }
     // No two interpreters start at the same address and the same time.
     if (!options.random_seed)
         self->settings.random_seed =
             (size_t)(midge_os_now() + (uintptr_t)self * UINT64_C(0x9E3779B97F4A7C15));
     self->settings.store = self->model->store;
-    self->settings.state = &self->family->state;
     self->settings.evaluator = &self->runner.evaluator;
     if (self->settings.threads > 1)
         MIDGE_TRY(midge_pool_create(self->settings.threads, &self->runner.context.parallel, error));

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "os/os.h"
+#include "runtime/heap/binding.h"
 #include "runtime/heap/inputs.h"
 
-static midge_status remember_first_range(midge_program *program) {
+    static midge_status
+    remember_first_range(midge_program *program) {
     const midge_graph *graph = &program->graph;
     program->tensors_after_first = midge_duplicate(
         &program->memory, graph->tensors, graph->file.tensors.count, sizeof *graph->tensors);
@@ -41,6 +43,7 @@ static midge_status build_program(midge_program *program, size_t file_bytes,
     MIDGE_TRY(midge_allocate_activations(graph, &program->first_range));
     if (graph->awaits_data)
         MIDGE_TRY(remember_first_range(program));
+    midge_attach_bindings(program);
     return midge_program_clear_inputs(program);
 }
 
@@ -54,6 +57,7 @@ midge_status midge_program_create(const midge_settings *settings, const midge_en
         .memory = midge_memory_on_heap(settings->state->memory->heap),
         .rewritten_model = midge_memory_on_heap(settings->state->memory->heap),
         .entry = *entry,
+        .bindings = settings->bindings,
         .graph = {.settings = settings, .memory = &self->memory, .error = error},
     };
     return build_program(self, file_bytes, input_shapes);
@@ -68,10 +72,19 @@ void midge_program_free(midge_program *program) {
     midge_os_release(program);
 }
 
+void midge_program_set_region(midge_program *program, uint32_t region, void *base) {
+    midge_graph_regions(&program->graph)[region].base = base;
+    if (midge_program_awaits_data(program))
+        ((midge_region *)program->graph_after_first.regions.items)[region].base = base;
+}
+
 midge_status midge_program_run(midge_program *program, const midge_runner *runner) {
     return_to_first_range(program);
     program->graph.error = runner->context.error;
-    const midge_status status = midge_run_ranges(&program->graph, program->first_range, runner);
+    MIDGE_TRY(midge_read_bound_inputs(program, runner->context.error));
+    midge_status status = midge_run_ranges(&program->graph, program->first_range, runner);
+    if (status == MIDGE_OK)
+        status = midge_write_bound_outputs(program, runner->context.error);
     if (status != MIDGE_OK)
         return_to_first_range(program);
     return status;

@@ -14,6 +14,7 @@ typedef struct midge_program {
     midge_rewrite_obstacle rewrite_obstacle;
     midge_entry entry;
     const midge_shape *input_shapes; // NULL for the file's.
+    struct midge_bindings *bindings; // The settings' when it was planned. May be NULL.
     midge_graph graph;
     midge_plan first_range;
     bool owns_strings; // Its string inputs have memory to free.
@@ -34,6 +35,9 @@ void midge_program_free(midge_program *program); // Accepts NULL.
 static inline bool midge_program_awaits_data(const midge_program *program) {
     return program->tensors_after_first != NULL;
 }
+
+// Moves a region of the first range.
+void midge_program_set_region(midge_program *program, uint32_t region, void *base);
 
 midge_status midge_program_run(midge_program *program, const midge_runner *runner);
 
