@@ -272,6 +272,7 @@ TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(TfLiteInterpreter *in
     tensor->allocation_type = kTfLiteCustom;
     tensor->data.data = allocation->data;
     runner->custom_sizes[index] = allocation->bytes;
+    runner->is_bound = false;
     return kTfLiteOk;
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "base/strings.h"
+#include "c_api/allocations.h"
 #include "runtime/heap/restart.h"
 
 static TfLiteStatus refuse(const tflite_runner *self, const char *reason) {
@@ -37,7 +38,11 @@ static bool start(tflite_runner *self, const midge_entry *entry) {
     self->inputs = TfLiteIntArrayCreate((int)entry->inputs.count);
     self->outputs = tflite_array_of(file->outputs);
     self->custom_sizes = calloc((size_t)file->tensors.count + 1, sizeof *self->custom_sizes);
-    const bool is_whole = self->inputs && self->outputs && self->custom_sizes;
+    const size_t ports = (size_t)entry->inputs.count + file->outputs.count + 1;
+    self->bound = calloc(ports, sizeof *self->bound);
+    self->wanted = calloc(ports, sizeof *self->wanted);
+    const bool is_whole =
+        self->inputs && self->outputs && self->custom_sizes && self->bound && self->wanted;
     for (uint32_t i = 0; is_whole && i < entry->inputs.count; i++)
         self->inputs->data[i] = midge_entry_port(entry, i).tensor;
     return is_whole;
@@ -65,6 +70,8 @@ void tflite_runner_free(tflite_runner *runner) {
     free(runner->inputs);
     free(runner->outputs);
     free(runner->custom_sizes);
+    free(runner->bound);
+    free(runner->wanted);
     free(runner);
 }
 
@@ -144,36 +151,42 @@ midge_interpreter *tflite_any_net(const TfLiteInterpreter *owner) {
     return NULL;
 }
 
-static void copy_inputs(const midge_interpreter *from, const midge_interpreter *to) {
-    for (size_t i = 0; i < midge_input_count(from); i++) {
-        const midge_tensor source = midge_input(from, i);
-        if (source.type != MIDGE_STRING && source.bytes)
+static void copy_inputs(const tflite_runner *self, const midge_interpreter *to) {
+    for (size_t i = 0; i < midge_input_count(to); i++) {
+        const midge_tensor source = midge_input(self->net, i);
+        const bool is_custom =
+            tensor_in(self, self->inputs, (int)i)->allocation_type == kTfLiteCustom;
+        if (source.type != MIDGE_STRING && source.bytes && !is_custom)
             memmove(midge_input(to, i).data, source.data, source.bytes);
     }
 }
 
 // The new interpreter shares the state of the others, and of the one that it replaces.
-static midge_status replace_net(tflite_runner *self, const midge_shape *shapes,
-                                midge_error *error) {
+static midge_status replace_net(tflite_runner *self, midge_options options, midge_error *error) {
     const TfLiteInterpreter *owner = self->owner;
-    midge_options options = owner->options;
     options.signature = self->signature;
-    options.input_shapes = shapes;
     options.share_state_with = tflite_any_net(owner);
     midge_interpreter *net;
     MIDGE_TRY(midge_interpreter_create(owner->model, &options, &net, error));
     if (self->is_allocated)
-        copy_inputs(self->net, net);
+        copy_inputs(self, net);
     midge_interpreter_free(self->net);
     self->net = net;
     self->has_current_options = true;
+    self->is_bound = false;
+    self->bound_count = options.bound_buffer_count;
+    memcpy(self->bound, options.bound_buffers, self->bound_count * sizeof *self->bound);
     return MIDGE_OK;
 }
 
 // One that is allocated already keeps its shapes, and only takes up new options.
 static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
+    midge_options options = self->owner->options;
+    options.input_shapes = shapes;
+    options.bound_buffers = self->wanted;
+    options.bound_buffer_count = tflite_list_bound_buffers(self, self->wanted);
     MIDGE_TRY(self->has_current_options ? midge_interpreter_resize(self->net, shapes, error)
-                                        : replace_net(self, shapes, error));
+                                        : replace_net(self, options, error));
     return self->is_allocated ? MIDGE_OK : midge_restart_sequences(self->net, error);
 }
 
@@ -212,9 +225,16 @@ static TfLiteStatus plan_and_show(tflite_runner *self) {
     return refuse(self, TFLITE_NO_MEMORY);
 }
 
+static bool has_planned_allocations(const tflite_runner *self) {
+    return tflite_list_bound_buffers(self, self->wanted) == self->bound_count &&
+           !memcmp(self->wanted, self->bound, self->bound_count * sizeof *self->bound);
+}
+
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
     if (!runner)
         return kTfLiteError;
+    if (!has_planned_allocations(runner))
+        runner->has_current_options = false;
     if (!runner->is_allocated || !runner->has_current_options)
         TF_LITE_ENSURE_STATUS(plan_and_show(runner));
     for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)
@@ -251,6 +271,11 @@ static bool has_handle(const TfLiteTensor *tensor) {
     return tensor->delegate && tensor->buffer_handle != kTfLiteNullBufferHandle;
 }
 
+static void copy_unless_bound(void *to, const void *from, size_t bytes) {
+    if (to != from && bytes)
+        memmove(to, from, bytes);
+}
+
 static TfLiteStatus give_input(tflite_runner *self, int position) {
     TfLiteTensor *input = tensor_in(self, self->inputs, position);
     TF_LITE_ENSURE_STATUS(check_custom_size(self, input));
@@ -258,7 +283,8 @@ static TfLiteStatus give_input(tflite_runner *self, int position) {
         TF_LITE_ENSURE_STATUS(input->delegate->CopyFromBufferHandle(
             &self->context.base, input->delegate, input->buffer_handle, input));
     if (input->allocation_type == kTfLiteCustom)
-        memcpy(midge_input(self->net, (size_t)position).data, input->data.data, input->bytes);
+        copy_unless_bound(midge_input(self->net, (size_t)position).data, input->data.data,
+                          input->bytes);
     return input->type == kTfLiteString ? give_strings(self, position, input) : kTfLiteOk;
 }
 
@@ -266,8 +292,9 @@ static TfLiteStatus take_output(tflite_runner *self, int position) {
     TfLiteTensor *output = tensor_in(self, self->outputs, position);
     TF_LITE_ENSURE_STATUS(check_custom_size(self, output));
     if (output->allocation_type == kTfLiteCustom)
-        memcpy(output->data.data, midge_tensor_at(self->net, self->outputs->data[position]).data,
-               output->bytes);
+        copy_unless_bound(output->data.data,
+                          midge_tensor_at(self->net, self->outputs->data[position]).data,
+                          output->bytes);
     if (has_handle(output) && output->delegate->CopyToBufferHandle)
         return output->delegate->CopyToBufferHandle(&self->context.base, output->delegate,
                                                     output->buffer_handle, output);
@@ -279,9 +306,12 @@ TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
         return kTfLiteError;
     if (!runner->is_allocated)
         return refuse(runner, "cannot invoke: allocate the tensors first");
+    midge_error error;
+    if (!runner->is_bound)
+        TF_LITE_ENSURE_STATUS(conclude(runner, tflite_bind_allocations(runner, &error), &error));
+    runner->is_bound = true;
     for (int i = 0; i < runner->inputs->size; i++)
         TF_LITE_ENSURE_STATUS(give_input(runner, i));
-    midge_error error;
     const midge_status status = midge_invoke(runner->net, &error);
     bool is_shown = true; // Even a run that fails can free the outputs of the one before.
     for (int i = 0; i < runner->outputs->size; i++)

@@ -6,6 +6,7 @@
 
 #include "c_api/options.h"
 #include "host/context.h"
+#include "midge/binding.h"
 #include "midge/plugin.h"
 
 typedef struct tflite_runner tflite_runner;
@@ -30,6 +31,10 @@ struct tflite_runner {
     TfLiteIntArray *outputs;
     size_t *custom_sizes; // For each tensor that is kTfLiteCustom: what the caller has allocated.
     midge_interpreter *net;
+    midge_bound_buffer *bound; // The custom allocations that `net` was planned with.
+    size_t bound_count;
+    midge_bound_buffer *wanted; // Room to list the custom allocations as they are now.
+    bool is_bound;              // `net` has been given the latest custom allocations.
     bool is_allocated;
     bool has_current_options; // `net` exists, and no delegate has been added since it was made.
 };
