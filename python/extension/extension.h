@@ -11,7 +11,8 @@
 #include <Python.h>
 
 #include "format/flatbuffer.h"
-#include "midge/midge.h"
+#include "format/tflite.h"
+#include "midge/binding.h"
 
 typedef struct {
     PyObject base;
@@ -25,12 +26,20 @@ typedef struct {
     size_t count;
 } py_warnings;
 
+// The bound buffers of a plan.
+typedef struct {
+    midge_bound_buffer *declared;
+    Py_buffer *views; // They keep the memory alive. One that is cleared has not been bound.
+    size_t count;
+} py_bindings;
+
 // The plan of the first subgraph or of a signature.
 typedef struct {
     midge_interpreter *interpreter; // NULL until it is planned.
     // Each tensor's shape as it was last seen, for use while another thread is at work. The rank is
     // -1 where the shape is the file's.
     midge_shape *shapes;
+    py_bindings bindings;
 } py_member;
 
 // The interpreters of one model that share state. Planning one may move the tensors of another, so
@@ -68,6 +77,18 @@ typedef struct {
 
 // Runs no Python code.
 PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
+
+// Takes a tuple with the tensor numbers of each buffer's input and output, or -1. The caller
+// releases `bindings`, even on failure.
+bool py_read_bound_buffers(PyObject *pairs, const midge_entry *entry, py_bindings *bindings);
+
+// On success, `view` becomes the one that it has replaced. Either way the caller releases it.
+bool py_bind(py_bindings *bindings, midge_interpreter *interpreter, size_t number, Py_buffer *view);
+
+// Whether `data` is the start of a bound buffer that must not be written.
+bool py_is_read_only(const py_bindings *bindings, const void *data);
+
+void py_release_bindings(py_bindings *bindings);
 
 // Returns a capsule.
 PyObject *py_load_delegate(PyObject *module, PyObject *arguments);

@@ -48,6 +48,7 @@ typedef struct {
     midge_entry entry;
     midge_interpreter **interpreter;
     midge_shape **shapes;
+    py_bindings *bindings;
 } member;
 
 static bool find_member(const py_interpreter *self, PyObject *key, member *found) {
@@ -65,6 +66,7 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
     found->entry = midge_file_entry(file, signature);
     found->interpreter = &self->members[signature - MIDGE_NO_SIGNATURE].interpreter;
     found->shapes = &self->members[signature - MIDGE_NO_SIGNATURE].shapes;
+    found->bindings = &self->members[signature - MIDGE_NO_SIGNATURE].bindings;
     return true;
 }
 
@@ -164,6 +166,7 @@ static void interpreter_dealloc(PyObject *object) {
     for (size_t i = 0; i < self->member_count; i++) {
         midge_interpreter_free(self->members[i].interpreter);
         PyMem_Free(self->members[i].shapes);
+        py_release_bindings(&self->members[i].bindings);
     }
     PyMem_Free(self->members);
     PyMem_Free(self->plugins);
@@ -185,15 +188,24 @@ static PyObject *interpreter_has_state(PyObject *object, PyObject *Py_UNUSED(arg
                : PyErr_Format(PyExc_ValueError, "no subgraph has a plan");
 }
 
+static bool declare_the_same(const py_bindings *a, const py_bindings *b) {
+    return a->count == b->count &&
+           (!a->count || !memcmp(a->declared, b->declared, a->count * sizeof *a->declared));
+}
+
+// Other bound buffers need a new interpreter. If one is made, `bindings` becomes the old one's.
 static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
-                      bool restarts) {
+                      py_bindings *bindings, bool restarts) {
     const uint32_t tensor_count = target->entry.subgraph.tensors.count;
     if (!*target->shapes && !(*target->shapes = PyMem_Calloc(tensor_count, sizeof(midge_shape))))
         return PyErr_NoMemory();
     midge_options options = self->options;
     options.signature = target->key;
     options.input_shapes = shapes;
-    midge_interpreter *interpreter = *target->interpreter;
+    options.bound_buffers = bindings->declared;
+    options.bound_buffer_count = bindings->count;
+    midge_interpreter *interpreter =
+        declare_the_same(bindings, target->bindings) ? *target->interpreter : NULL;
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
@@ -205,6 +217,12 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     PyEval_RestoreThread(thread);
     if (status != MIDGE_OK)
         return finish_work(self, status, &error);
+    if (interpreter != *target->interpreter) {
+        midge_interpreter_free(*target->interpreter);
+        const py_bindings earlier = *target->bindings;
+        *target->bindings = *bindings;
+        *bindings = earlier;
+    }
     *target->interpreter = self->options.share_state_with = interpreter;
     for (uint32_t i = 0; i < tensor_count; i++)
         note_shape(target, i);
@@ -215,16 +233,34 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
 
 static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
-    PyObject *key, *tuple;
+    PyObject *key, *tuple, *pairs;
     int restarts;
     member target;
-    if (!PyArg_ParseTuple(arguments, "OOp", &key, &tuple, &restarts) ||
+    if (!PyArg_ParseTuple(arguments, "OOO!p", &key, &tuple, &PyTuple_Type, &pairs, &restarts) ||
         !find_member(self, key, &target))
         return NULL;
     midge_shape *shapes = read_shapes(tuple, target.entry.inputs.count);
-    PyObject *result = shapes ? plan(self, &target, shapes, restarts) : NULL;
+    py_bindings bindings = {0};
+    PyObject *result = shapes && py_read_bound_buffers(pairs, &target.entry, &bindings)
+                           ? plan(self, &target, shapes, &bindings, restarts)
+                           : NULL;
+    py_release_bindings(&bindings);
     PyMem_Free(shapes);
     return result;
+}
+
+static PyObject *interpreter_bind(PyObject *object, PyObject *arguments) {
+    const py_interpreter *self = (py_interpreter *)object;
+    PyObject *key;
+    Py_ssize_t number;
+    Py_buffer view;
+    member target;
+    if (!PyArg_ParseTuple(arguments, "Ony*", &key, &number, &view))
+        return NULL;
+    const bool is_bound = find_member(self, key, &target) && check_idle(self) &&
+                          py_bind(target.bindings, *target.interpreter, (size_t)number, &view);
+    PyBuffer_Release(&view);
+    return is_bound ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *invoke(py_interpreter *self, PyObject *key, PyObject *report) {
@@ -329,7 +365,8 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     const midge_tensor tensor = midge_tensor_at(*owner.interpreter, (int32_t)index);
     if (midge_model_holds(self->model, tensor.data) && !py_check_file(self->model))
         return NULL;
-    const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index;
+    const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index &&
+                          !py_is_read_only(owner.bindings, tensor.data);
     // The loan comes first: until it exists, another thread could move the tensor.
     PyObject *loan = tensor.data && tensor.type != MIDGE_STRING
                          ? py_loan_create(self, &tensor, is_input)
@@ -344,6 +381,7 @@ static PyMethodDef methods[] = {
     {"keeps_all_tensors", interpreter_keeps_all_tensors, METH_NOARGS},
     {"has_state", interpreter_has_state, METH_NOARGS},
     {"plan", interpreter_plan, METH_VARARGS},
+    {"bind", interpreter_bind, METH_VARARGS},
     {"invoke", interpreter_invoke, METH_O},
     {"profile", interpreter_profile, METH_VARARGS},
     {"cancel", interpreter_cancel, METH_NOARGS},

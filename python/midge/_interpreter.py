@@ -3,7 +3,7 @@
 import enum
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -155,6 +155,21 @@ class Interpreter:
             RuntimeError: The tensor cannot be resized so, or a view from `tensor` is alive.
         """
         self._main.resize(input_index, tensor_size, strict)
+
+    def bind(
+        self, inputs: Mapping[int, Array] | None = None, outputs: Mapping[int, Array] | None = None
+    ) -> None:
+        """Keep these inputs and outputs, by tensor number, in the caller's arrays.
+
+        This replaces all earlier bindings, and resizes each input to fit its array. An input and
+        an output may have the same array, which each invoke then updates. Call `allocate_tensors`
+        afterwards, unless only the arrays have changed, and not their shapes or their sharing.
+
+        Raises:
+            ValueError: An array has another type, or is not contiguous, aligned or large enough.
+            RuntimeError: A view from `tensor` is alive.
+        """
+        self._main.bind(inputs or {}, outputs or {})
 
     def allocate_tensors(self) -> None:
         """Plan the model for its inputs' shapes, and zero the inputs, unless that is done already.

@@ -96,9 +96,10 @@ class Interpreter:
     def keeps_all_tensors(self) -> bool: ...
     def cancel(self) -> None: ...
     def reset(self) -> None: ...
-    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], restarts: bool, /) -> None:
+    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], bound_buffers: tuple[tuple[int, int], ...], restarts: bool, /) -> None:
         """Make a plan or resize it. The methods below need one.
 
+        Each bound buffer has the tensor numbers of its input and its output, or -1.
         With `restarts`, its variable tensors and its nodes' own state are reset.
         """
 
@@ -106,6 +107,9 @@ class Interpreter:
         """Whether a run of any of the model's subgraphs can affect a later one."""
 
     def invoke(self, key: _Key, /) -> None: ...
+    def bind(self, key: _Key, number: int, memory: object, /) -> None:
+        """Give a bound buffer its memory, which is any contiguous Python buffer."""
+
     def profile(self, key: _Key, report: Callable[[int, str, int], object], /) -> None:
         """Invoke, reporting the node, the kernel and the nanoseconds of each step."""
 

@@ -1,11 +1,12 @@
 """Signatures: a model's named functions, with named inputs and outputs."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge import _arrays, _native
+from midge import _native
 from midge._arrays import Array
 from midge._details import TensorDetails
 
@@ -45,6 +46,16 @@ def by_name(ports: Ports) -> dict[str, int]:
     return {name.decode(errors="replace"): index for name, index in sorted(ports)}
 
 
+def _by_number(arrays: Mapping[str, Array], numbers: dict[str, int], side: str) -> dict[int, Array]:
+    for name in arrays:
+        if name not in numbers:
+            raise ValueError(f"there is no {side} {name!r} to bind, expected one of {list(numbers)}")
+    result = {numbers[name]: array for name, array in arrays.items()}
+    if len(result) < len(arrays):
+        raise ValueError(f"two of the {side}s {list(arrays)} are one tensor, so bind only one")
+    return result
+
+
 class SignatureRunner:
     """Runs one signature. `Interpreter.get_signature_runner` makes it."""
 
@@ -58,25 +69,41 @@ class SignatureRunner:
         self._inputs = by_name(signature.inputs)
         self._outputs = by_name(signature.outputs)
 
+    def bind(
+        self, inputs: Mapping[str, Array] | None = None, outputs: Mapping[str, Array] | None = None
+    ) -> None:
+        """Keep these inputs and outputs in the caller's arrays, as `Interpreter.bind` does.
+
+        Raises:
+            ValueError: A name is not the signature's, or an array cannot be bound.
+        """
+        self._subgraph.bind(
+            _by_number(inputs or {}, self._inputs, "input"),
+            _by_number(outputs or {}, self._outputs, "output"),
+        )
+
     def __call__(self, /, **inputs: ArrayLike) -> dict[str, Array]:
         """Resize the inputs to fit these arrays, run, and return copies of the outputs by name.
+
+        Leave out the inputs that are bound. A bound output is returned as its array, not a copy.
 
         Raises:
             ValueError: The names are not the signature's, or an array has another type.
             RuntimeError: `allocate_tensors` or `invoke` would raise it.
         """
-        if inputs.keys() != self._inputs.keys():
-            raise ValueError(f"the inputs are {sorted(inputs)}, expected {list(self._inputs)}")
         subgraph = self._subgraph
+        unbound = [
+            name for name, index in self._inputs.items() if index not in subgraph.bound_inputs
+        ]
+        if sorted(inputs) != sorted(unbound):
+            raise ValueError(f"the inputs are {sorted(inputs)}, expected {unbound}")
         for name, value in inputs.items():
             subgraph.resize(self._inputs[name], np.shape(value))
         subgraph.allocate()
         for name, value in inputs.items():
             subgraph.write(self._inputs[name], value)
         subgraph.invoke()
-        return {
-            name: _arrays.copy(*subgraph.find_data(index)) for name, index in self._outputs.items()
-        }
+        return {name: subgraph.result(index) for name, index in self._outputs.items()}
 
     def get_input_details(self) -> dict[str, TensorDetails]:
         """The details of each input, by its name in the signature."""

@@ -1,13 +1,13 @@
 """One subgraph's tensors and plan, which the interpreter and its signature runners both use."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge import _arrays, _native
-from midge._arrays import Data, Shape
+from midge import _arrays, _bindings, _native
+from midge._arrays import Array, Data, Shape
 from midge._details import TensorDetails, describe
 
 
@@ -37,7 +37,13 @@ class Subgraph:
 
         # The plan outlives a resize, until `allocate` brings it up to date.
         self._has_plan = False
+        self._is_resized = True
         self._is_allocated = False
+
+        self.bound_inputs: dict[int, Array] = {}
+        self.bound_outputs: dict[int, Array] = {}
+        self._buffers: list[_bindings.Buffer] = []
+        self._is_bound = True  # The plan has been given those buffers.
 
     def describe(self, index: int) -> TensorDetails:
         shape = self._input_shapes.get(index)
@@ -63,18 +69,59 @@ class Subgraph:
         if shape != self._input_shapes.get(index, shape):
             self._input_shapes[index] = shape
             self._is_allocated = False
+            self._is_resized = True
+
+    def bind(self, inputs: Mapping[int, Array], outputs: Mapping[int, Array]) -> None:
+        """Replaces all bindings. Each input is resized to fit its array."""
+        self._plans.check_idle()
+        inputs = {operator.index(index): array for index, array in inputs.items()}
+        outputs = {operator.index(index): array for index, array in outputs.items()}
+        for is_output, arrays, known in (False, inputs, self.inputs), (True, outputs, self.outputs):
+            for index, array in arrays.items():
+                if index not in known:
+                    side = "an output" if is_output else "an input"
+                    raise ValueError(f"tensor {index} is not {side}: those are tensors {known}")
+                name, type_name, _, _ = self._model.tensor(self._number, index)
+                label = f"tensor {index} ({name.decode(errors='replace')!r})"
+                _bindings.check_array(label, type_name, array, is_output=is_output)
+        for index, array in inputs.items():
+            if array.shape != self._input_shapes[index]:
+                self.resize(index, array.shape)
+
+        planned = self._declarations()
+        self.bound_inputs, self.bound_outputs = dict(inputs), dict(outputs)
+        self._buffers = _bindings.pair_up(inputs, outputs)
+        self._is_bound = False
+        if self._declarations() != planned:
+            self._is_allocated = False
+        elif self._is_allocated:
+            self._give_buffers()
+
+    def _declarations(self) -> tuple[tuple[int, int], ...]:
+        return tuple((buffer.input, buffer.output) for buffer in self._buffers)
+
+    def _give_buffers(self) -> None:
+        """After a failure this is tried again, so that no run uses a mix of old and new arrays."""
+        if not self._is_bound:
+            for number, buffer in enumerate(self._buffers):
+                self._plans.bind(self._key, number, buffer.memory)
+            self._is_bound = True
 
     def allocate(self, *, keeps_state: bool = False) -> None:
         if self._is_allocated:
             self._plans.check_idle()
         else:
             shapes = tuple(self._input_shapes[index] for index in self.inputs)
-            self._plans.plan(self._key, shapes, not keeps_state)
+            restarts = self._is_resized and not keeps_state
+            self._plans.plan(self._key, shapes, self._declarations(), restarts)
             self._has_plan = self._is_allocated = True
+            self._is_resized = self._is_bound = False
+        self._give_buffers()
 
     def invoke(self) -> None:
         if not self._is_allocated:
             raise RuntimeError("cannot invoke: call allocate_tensors() first")
+        self._give_buffers()
         self._plans.invoke(self._key)
 
     def profile(self, report: Callable[[int, str, int], object]) -> None:
@@ -105,10 +152,18 @@ class Subgraph:
         else:
             _arrays.view(*self.find_data(index))[...] = array
 
+    def result(self, index: int) -> Array:
+        """An output's bound array, or else a copy of the output."""
+        array = self.bound_outputs.get(index)
+        if array is None:
+            return _arrays.copy(*self.find_data(index))
+        return _bindings.with_shape(array, self._plans.lend(self._key, index, -1)[1])
+
     def find_data(self, index: int) -> tuple[str, Shape, Data]:
         index = operator.index(index)
         data: Data | None
         if self._is_allocated:
+            self._give_buffers()
             type_name, shape, data = self._plans.lend(
                 self._key, index, self._positions.get(index, -1)
             )
