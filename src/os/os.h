@@ -58,11 +58,11 @@ bool midge_os_file_status(midge_mapping mapping, midge_file_status *status);
 typedef struct midge_library midge_library;
 
 // When a library's calls to other libraries are looked up. Windows has no choice.
-typedef enum midge_binding { MIDGE_BIND_NOW, MIDGE_BIND_LAZILY } midge_binding;
+typedef enum midge_symbol_binding { MIDGE_BIND_NOW, MIDGE_BIND_LAZILY } midge_symbol_binding;
 
 // A library stays loaded until the process ends, since it may have threads of its own.
-midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
-                                midge_error *error);
+midge_status midge_library_open(const char *path, midge_symbol_binding binding,
+                                midge_library **library, midge_error *error);
 void *midge_library_symbol(midge_library *library, const char *name); // NULL if it has none.
 
 // Threads -----------------------------------------------------------------------------------------

@@ -279,8 +279,8 @@ void midge_thread_yield(void) {
 
 // Libraries ---------------------------------------------------------------------------------------
 
-midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
-                                midge_error *error) {
+midge_status midge_library_open(const char *path, midge_symbol_binding binding,
+                                midge_library **library, midge_error *error) {
     *library = dlopen(path, RTLD_LOCAL | (binding == MIDGE_BIND_NOW ? RTLD_NOW : RTLD_LAZY));
     return *library ? MIDGE_OK : midge_fail(error, MIDGE_ERROR_SYSTEM, "cannot load %s", dlerror());
 }

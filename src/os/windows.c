@@ -260,8 +260,8 @@ void midge_thread_yield(void) {
 
 // Libraries ---------------------------------------------------------------------------------------
 
-midge_status midge_library_open(const char *path, midge_binding binding, midge_library **library,
-                                midge_error *error) {
+midge_status midge_library_open(const char *path, midge_symbol_binding binding,
+                                midge_library **library, midge_error *error) {
     (void)binding;
     wchar_t *wide;
     cause failure = to_utf16(path, &wide);
