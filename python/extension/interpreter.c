@@ -1,5 +1,7 @@
 #include "extension.h"
 
+#include <string.h>
+
 #include "base/common.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/inspect.h"

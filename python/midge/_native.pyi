@@ -96,7 +96,14 @@ class Interpreter:
     def keeps_all_tensors(self) -> bool: ...
     def cancel(self) -> None: ...
     def reset(self) -> None: ...
-    def plan(self, key: _Key, input_shapes: tuple[_Shape, ...], bound_buffers: tuple[tuple[int, int], ...], restarts: bool, /) -> None:
+    def plan(
+        self,
+        key: _Key,
+        input_shapes: tuple[_Shape, ...],
+        bound_buffers: tuple[tuple[int, int], ...],
+        restarts: bool,
+        /,
+    ) -> None:
         """Make a plan or resize it. The methods below need one.
 
         Each bound buffer has the tensor numbers of its input and its output, or -1.

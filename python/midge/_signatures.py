@@ -49,7 +49,9 @@ def by_name(ports: Ports) -> dict[str, int]:
 def _by_number(arrays: Mapping[str, Array], numbers: dict[str, int], side: str) -> dict[int, Array]:
     for name in arrays:
         if name not in numbers:
-            raise ValueError(f"there is no {side} {name!r} to bind, expected one of {list(numbers)}")
+            raise ValueError(
+                f"there is no {side} {name!r} to bind, expected one of {list(numbers)}"
+            )
     result = {numbers[name]: array for name, array in arrays.items()}
     if len(result) < len(arrays):
         raise ValueError(f"two of the {side}s {list(arrays)} are one tensor, so bind only one")

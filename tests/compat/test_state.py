@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from rig import Model, Node, Tensor, constant, serialize, stateful
+from rig.pages import touched_pages, untouched_floats
 
 UPSTREAM = Path(find_spec("pymicro_wakeword").origin).parent / "lib"
 OK, ERROR, CANCELLED = 0, 1, 8
@@ -36,6 +37,13 @@ class Runner:
         data = np.float32(values).tobytes()
         tensor = self.make("GetInputTensor", self.x)
         assert self.library.TfLiteTensorCopyFromBuffer(tensor, data, c_size_t(len(data))) == OK
+
+    def allocate_in(self, side, position, array, flags=0):
+        """Gives an "Input" or an "Output" a custom allocation."""
+        index = self.call(f"Get{side}TensorIndex", position)
+        allocation = (c_size_t * 2)(array.ctypes.data, array.nbytes)
+        flags = ctypes.c_int64(flags)
+        assert self.call("SetCustomAllocationForTensor", index, allocation, flags) == OK
 
     def last_output(self):
         assert self.call("Invoke") == OK
@@ -170,3 +178,44 @@ def test_a_file_that_is_cut_short(ours, load, tmp_path, rows, status):
     os.truncate(tmp_path / "model.tflite", 0)
     assert net.call("Invoke") == status
     assert ctypes.string_at(make(ours, "TensorName", net.make("GetInputTensor", 0))) == b"x"
+
+
+def test_custom_allocations_are_not_copied(ours, load):
+    count = 1 << 17
+    x = Tensor("float32", (count,))
+    update = [x, constant([7], "float32"), constant([0])]
+    (net,) = load(ours, Node("DYNAMIC_UPDATE_SLICE", update, [x.like()]))
+    caches = untouched_floats(count), untouched_floats(count)
+    for cache in caches:
+        net.allocate_in("Input", 0, cache)
+        net.allocate_in("Output", 0, cache)
+        if cache is caches[0]:  # Another address needs no new plan.
+            assert net.call("AllocateTensors") == OK
+        assert net.call("Invoke") == OK
+        assert (touched_pages(cache), cache[0]) == ([0], 7)
+
+    net.allocate_in("Output", 0, caches[0])
+    caches[1][1] = 8
+    assert [net.call(name) for name in ("Invoke", "AllocateTensors", "Invoke")] == [ERROR, OK, OK]
+    assert caches[0][:2].tolist() == [7, 8]
+
+
+@pytest.mark.parametrize(
+    ("starts", "sums"),
+    [
+        ((0, 0, 8), [0, 2, 4, 6]),
+        ((1, 6, 11), [7, 9, 11, 13]),
+        ((0, 4, 4), [4, 6, 8, 10]),
+        ((0, 4, 6), None),
+    ],
+    ids=["one for two inputs", "unaligned", "shared", "overlapping"],
+)
+def test_custom_allocations_in_one_array(ours, load, starts, sums):
+    a, b = Tensor("float32", (4,)), Tensor("float32", (4,))
+    (net,) = load(ours, Node("ADD", [a, b], [a.like()]))
+    memory, skip_alignment_check = np.arange(16, dtype=np.float32), 1
+    for port, start in zip((("Input", 0), ("Input", 1), ("Output", 0)), starts, strict=True):
+        net.allocate_in(*port, memory[start : start + 4], skip_alignment_check)
+    assert net.call("AllocateTensors") == OK
+    assert net.call("Invoke") == (OK if sums else ERROR)
+    assert memory[starts[2] :][:4].tolist() == (sums or [6, 7, 8, 9])

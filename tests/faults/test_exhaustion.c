@@ -2,6 +2,7 @@
 
 #include "api.h"
 
+#include <midge/binding.h>
 #include <midge/delegate.h>
 
 #include "heap.h"
@@ -117,6 +118,34 @@ static void taking_over_from_a_plugin_can_be_tried_again(void **state) {
     (void)state;
     file = sums_model();
     sweep_faults(&(scenario){live, clean_up, &(life){.options.plugins = failing_plugins}});
+}
+
+static void live_with_bound_buffer(const void *argument) {
+    (void)argument;
+    static _Alignas(MIDGE_BINDING_ALIGNMENT) uint8_t memory[1024];
+    const midge_binding binding = {sizeof binding, MIDGE_HOST_MEMORY, memory, sizeof memory};
+    const midge_options options = {sizeof options, .max_memory = max_memory,
+                                   .bound_buffers = &(midge_bound_buffer){0, 0},
+                                   .bound_buffer_count = 1};
+    TRY(midge_model_from_bytes(file.bytes, file.size, &model, &error));
+    TRY(midge_interpreter_create(model, &options, &nets[0], &error));
+    const size_t requests = heap.requests;
+    assert_ok(midge_bind(nets[0], 0, &binding, &error));
+    assert_int_equal(heap.requests, requests);
+    run(nets[0]);
+    const midge_shape shape = doubled_input(nets[0]);
+    TRY(midge_interpreter_resize(nets[0], &shape, &error));
+    run(nets[0]);
+}
+
+static void a_bound_buffer_survives_faults_and_limits(void **state) {
+    (void)state;
+    model_builder *const builders[] = {sums_model, where_model};
+    for (size_t i = 0; i < MIDGE_COUNT(builders); i++) {
+        file = builders[i]();
+        sweep_faults(&(scenario){live_with_bound_buffer, clean_up});
+        sweep_budgets(&(scenario){live_with_bound_buffer, clean_up}, OVERHEAD);
+    }
 }
 
 static void live_with_delegate(const void *argument) {
@@ -237,6 +266,7 @@ static void failed_calls_and_frees_return_what_they_took(void **state) {
 int main(void) {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(taking_over_from_a_plugin_can_be_tried_again),
+        cmocka_unit_test(a_bound_buffer_survives_faults_and_limits),
         cmocka_unit_test(a_delegate_gives_the_right_results_or_is_left_out),
         cmocka_unit_test(a_delegate_needs_a_path_and_whole_options),
         cmocka_unit_test(measuring_a_buffer_survives_faults_and_limits),
