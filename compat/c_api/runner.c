@@ -173,20 +173,23 @@ static midge_status replace_net(tflite_runner *self, midge_options options, midg
     midge_interpreter_free(self->net);
     self->net = net;
     self->has_current_options = true;
-    self->is_bound = false;
-    self->bound_count = options.bound_buffer_count;
-    memcpy(self->bound, options.bound_buffers, self->bound_count * sizeof *self->bound);
     return MIDGE_OK;
 }
 
-// One that is allocated already keeps its shapes, and only takes up new options.
+// One that is allocated already keeps its shapes, and only takes up new options and allocations.
 static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
     midge_options options = self->owner->options;
     options.input_shapes = shapes;
     options.bound_buffers = self->wanted;
     options.bound_buffer_count = tflite_list_bound_buffers(self, self->wanted);
-    MIDGE_TRY(self->has_current_options ? midge_interpreter_resize(self->net, shapes, error)
-                                        : replace_net(self, options, error));
+    MIDGE_TRY(self->has_current_options
+                  ? midge_interpreter_replan(self->net, self->is_allocated ? NULL : shapes,
+                                             options.bound_buffers, options.bound_buffer_count,
+                                             error)
+                  : replace_net(self, options, error));
+    self->is_bound = false;
+    self->bound_count = options.bound_buffer_count;
+    memcpy(self->bound, self->wanted, self->bound_count * sizeof *self->bound);
     return self->is_allocated ? MIDGE_OK : midge_restart_sequences(self->net, error);
 }
 
@@ -233,9 +236,7 @@ static bool has_planned_allocations(const tflite_runner *self) {
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
     if (!runner)
         return kTfLiteError;
-    if (!has_planned_allocations(runner))
-        runner->has_current_options = false;
-    if (!runner->is_allocated || !runner->has_current_options)
+    if (!runner->is_allocated || !runner->has_current_options || !has_planned_allocations(runner))
         TF_LITE_ENSURE_STATUS(plan_and_show(runner));
     for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)
         TF_LITE_ENSURE_STATUS(check_custom_size(runner, &runner->context.base.tensors[i]));

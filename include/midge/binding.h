@@ -43,14 +43,22 @@ typedef struct midge_binding {
     size_t bytes; // At least as many as its tensors have.
 } midge_binding;
 
-// Gives memory to entry `buffer` of bound_buffers, or takes it away if `binding` is NULL. This does
-// not plan, allocate or touch the memory. A binding stays through resizes and resets. On failure
-// the earlier binding stays.
+// Gives memory to entry `buffer` of `bound_buffers`, or takes it away if `binding` is NULL. This
+// does not plan, allocate or touch the memory. A binding stays through resizes and resets. On
+// failure the earlier binding stays.
 //
 // An invoke fails with MIDGE_ERROR_ARGUMENT if a buffer has no memory, has become too small, or
 // overlaps another buffer or an unbound tensor of this interpreter.
 MIDGE_API midge_status midge_bind(midge_interpreter *interpreter, size_t buffer,
                                   const midge_binding *binding, midge_error *error);
+
+// Plans again with these bound buffers in place of the earlier ones. None of them has memory yet.
+// With `input_shapes`, it is also a resize. With NULL, the shapes stay, and so do the values of the
+// inputs that are unbound both before and after. All tensors move. On failure nothing changes.
+MIDGE_API midge_status midge_interpreter_replan(midge_interpreter *interpreter,
+                                                const midge_shape *input_shapes,
+                                                const midge_bound_buffer *bound_buffers,
+                                                size_t bound_buffer_count, midge_error *error);
 
 // An input or output as the file declares it, for choosing positions before there is an
 // interpreter. It has no data. `signature` is a key, or NULL for the first subgraph. The type is

@@ -1,7 +1,5 @@
 #include "extension.h"
 
-#include <string.h>
-
 #include "base/common.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/inspect.h"
@@ -190,12 +188,7 @@ static PyObject *interpreter_has_state(PyObject *object, PyObject *Py_UNUSED(arg
                : PyErr_Format(PyExc_ValueError, "no subgraph has a plan");
 }
 
-static bool declare_the_same(const py_bindings *a, const py_bindings *b) {
-    return a->count == b->count &&
-           (!a->count || !memcmp(a->declared, b->declared, a->count * sizeof *a->declared));
-}
-
-// Other bound buffers need a new interpreter. If one is made, `bindings` becomes the old one's.
+// On success, `bindings` becomes those that it has replaced.
 static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
                       py_bindings *bindings, bool restarts) {
     const uint32_t tensor_count = target->entry.subgraph.tensors.count;
@@ -206,25 +199,22 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     options.input_shapes = shapes;
     options.bound_buffers = bindings->declared;
     options.bound_buffer_count = bindings->count;
-    midge_interpreter *interpreter =
-        declare_the_same(bindings, target->bindings) ? *target->interpreter : NULL;
+    midge_interpreter *interpreter = *target->interpreter;
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
     self->brief = NULL;
     midge_error error;
     midge_status status =
-        interpreter ? midge_interpreter_resize(interpreter, shapes, &error)
+        interpreter ? midge_interpreter_replan(interpreter, shapes, bindings->declared,
+                                               bindings->count, &error)
                     : midge_interpreter_create(self->model, &options, &interpreter, &error);
     PyEval_RestoreThread(thread);
     if (status != MIDGE_OK)
         return finish_work(self, status, &error);
-    if (interpreter != *target->interpreter) {
-        midge_interpreter_free(*target->interpreter);
-        const py_bindings earlier = *target->bindings;
-        *target->bindings = *bindings;
-        *bindings = earlier;
-    }
+    const py_bindings earlier = *target->bindings;
+    *target->bindings = *bindings;
+    *bindings = earlier;
     *target->interpreter = self->options.share_state_with = interpreter;
     for (uint32_t i = 0; i < tensor_count; i++)
         note_shape(target, i);

@@ -16,7 +16,7 @@ typedef struct midge_bound {
 } midge_bound;
 
 typedef struct midge_bindings {
-    midge_memory memory; // Holds the arrays below.
+    midge_memory memory; // Holds this struct and its arrays.
     midge_bound *buffers;
     uint32_t count;
     midge_bound **by_port;   // For each input and then each output. NULL if it is not bound.

@@ -136,6 +136,11 @@ static void live_with_bound_buffer(const void *argument) {
     const midge_shape shape = doubled_input(nets[0]);
     TRY(midge_interpreter_resize(nets[0], &shape, &error));
     run(nets[0]);
+
+    TRY(midge_interpreter_replan(nets[0], NULL, &(midge_bound_buffer){MIDGE_NO_POSITION, 0}, 1,
+                                 &error));
+    assert_ok(midge_bind(nets[0], 0, &binding, &error));
+    run(nets[0]);
 }
 
 static void a_bound_buffer_survives_faults_and_limits(void **state) {

@@ -335,6 +335,22 @@ def test_a_binding_stays_through_a_resize_if_it_is_large_enough(adder):
     assert memory.tolist() == [2, 2, 2, 2, 2, 1]
 
 
+def test_planning_again_keeps_the_inputs_and_a_failure_keeps_the_bindings(adder):
+    def replan(*pair):
+        call(midge().midge_interpreter_replan, net.handle, None, (ctypes.c_int32 * 2)(*pair), 1)
+
+    memory = np.ones(2, np.float32)
+    with interpreter(adder) as net:
+        net.resize((2,), (2,))
+        net.set_input(1, np.array([5, 6], np.float32))
+        replan(0, 0)
+        net.bind(0, memory)
+        with refused("no input 9"):
+            replan(9, 0)
+        invoke(net)
+    assert memory.tolist() == [6, 7]
+
+
 def test_an_output_whose_size_depends_on_data_must_fit():
     keys, block = Tensor("float32", (4,)), Block()
     memory = np.zeros(4, np.float32)

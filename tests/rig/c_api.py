@@ -102,6 +102,7 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "interpreter_create_in": [c_int, *[c_void_p, c_size_t] * 2, _OPTIONS, _RESULT, _ERROR],
     "interpreter_free": [None, c_void_p],
     "interpreter_resize": [c_int, c_void_p, c_void_p, _ERROR],
+    "interpreter_replan": [c_int, c_void_p, c_void_p, c_void_p, c_size_t, _ERROR],
     "set_strings": [c_int, c_void_p, c_size_t, POINTER(String), c_size_t, _ERROR],
     "string_at": [String, POINTER(Tensor), c_size_t],
     "input_count": [c_size_t, c_void_p],

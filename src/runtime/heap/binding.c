@@ -97,7 +97,7 @@ midge_status midge_bind(midge_interpreter *interpreter, size_t buffer, const mid
         interpreter->on_heap ? ((midge_heap_interpreter *)interpreter)->program : NULL;
     if (!program || !program->bindings || buffer >= program->bindings->count)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                          "there is no buffer %zu among the options' bound_buffers", buffer);
+                          "there is no buffer %zu among the declared bound_buffers", buffer);
     midge_bound *bound = &program->bindings->buffers[buffer];
     if (binding) {
         MIDGE_TRY(check_binding(binding, error));

@@ -78,11 +78,11 @@ static midge_status index_tensors(midge_bindings *self, const midge_entry *entry
     return MIDGE_OK;
 }
 
-midge_status midge_declare_bindings(const midge_options *options, const midge_entry *entry,
-                                    midge_bindings *bindings, midge_error *error) {
-    const size_t count = options->bound_buffer_count;
+static midge_status declare_buffers(const midge_bound_buffer *declared, size_t count,
+                                    const midge_entry *entry, midge_bindings *bindings,
+                                    midge_error *error) {
     const size_t ports = (size_t)entry->inputs.count + entry->outputs.count;
-    if (!options->bound_buffers)
+    if (!declared)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "bound_buffers is NULL, but has a count");
     if (count > ports)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
@@ -98,14 +98,36 @@ midge_status midge_declare_bindings(const midge_options *options, const midge_en
         return MIDGE_ERROR_MEMORY;
 
     for (size_t i = 0; i < count; i++) {
-        const midge_bound_buffer declared = options->bound_buffers[i];
-        if (declared.input == MIDGE_NO_POSITION && declared.output == MIDGE_NO_POSITION)
+        if (declared[i].input == MIDGE_NO_POSITION && declared[i].output == MIDGE_NO_POSITION)
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "bound buffer %zu has neither an input nor an output", i);
         midge_bound *bound = &bindings->buffers[i];
         *bound = (midge_bound){.input = -1, .output = -1};
-        MIDGE_TRY(declare_side(bindings, entry, bound, true, declared.input, error));
-        MIDGE_TRY(declare_side(bindings, entry, bound, false, declared.output, error));
+        MIDGE_TRY(declare_side(bindings, entry, bound, true, declared[i].input, error));
+        MIDGE_TRY(declare_side(bindings, entry, bound, false, declared[i].output, error));
     }
     return index_tensors(bindings, entry, error);
+}
+
+midge_status midge_bindings_create(const midge_heap *heap, const midge_entry *entry,
+                                   const midge_bound_buffer *declared, size_t count,
+                                   midge_bindings **bindings, midge_error *error) {
+    midge_memory memory = midge_memory_on_heap(heap);
+    midge_bindings *self = midge_allocate(&memory, MIDGE_LASTING, 1, sizeof *self);
+    if (!self)
+        return MIDGE_ERROR_MEMORY;
+    *self = (midge_bindings){.memory = memory};
+    const midge_status status = declare_buffers(declared, count, entry, self, error);
+    if (status == MIDGE_OK)
+        *bindings = self;
+    else
+        midge_bindings_free(self);
+    return status;
+}
+
+void midge_bindings_free(midge_bindings *bindings) {
+    if (!bindings)
+        return;
+    midge_memory memory = bindings->memory; // A copy, since the struct is freed with it.
+    midge_memory_release(&memory);
 }

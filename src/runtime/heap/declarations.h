@@ -5,8 +5,11 @@
 
 #include "graph/bindings.h"
 
-// Fills `bindings`, whose memory is set. The caller releases that memory, even on failure.
-midge_status midge_declare_bindings(const midge_options *options, const midge_entry *entry,
-                                    midge_bindings *bindings, midge_error *error);
+// Checks the declarations. None of the buffers has memory yet.
+midge_status midge_bindings_create(const midge_heap *heap, const midge_entry *entry,
+                                   const midge_bound_buffer *declared, size_t count,
+                                   midge_bindings **bindings, midge_error *error);
+
+void midge_bindings_free(midge_bindings *bindings); // Accepts NULL.
 
 #endif

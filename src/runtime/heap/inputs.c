@@ -54,7 +54,8 @@ void midge_program_take_inputs(midge_program *program, midge_program *old) {
     for (uint32_t i = 0; i < program->graph.file.inputs.count; i++) {
         const midge_tensor input = graph_input(program, i);
         const midge_tensor source = graph_input(old, i);
-        if (midge_bound_input(program->bindings, input.index))
+        if (midge_bound_input(program->bindings, input.index) ||
+            midge_bound_input(old->bindings, input.index))
             continue;
         if (input.type != MIDGE_STRING)
             memmove(input.data, source.data, input.bytes);

@@ -16,7 +16,7 @@ midge_status midge_program_set_strings(midge_program *program, int32_t index,
                                        midge_string_source *source, const void *argument,
                                        midge_error *error);
 
-// Takes the inputs of a program with the same shapes, which is about to be freed.
+// Takes the unbound inputs of a program with the same shapes, which is about to be freed.
 void midge_program_take_inputs(midge_program *program, midge_program *old);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/heap/on_heap.h"
 
 #include "base/shape.h"
+#include "midge/binding.h"
 #include "os/pool.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/binding.h"
@@ -60,9 +61,13 @@ static midge_status plan_family(midge_heap_interpreter *self, const midge_shape 
     return MIDGE_OK;
 }
 
+// Without `input_shapes`, an interpreter that has a program keeps its shapes and its inputs.
 static midge_status replace_program(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                     midge_error *error) {
     MIDGE_TRY(midge_model_check(self->model, error));
+    const bool keeps_inputs = self->program && !input_shapes;
+    if (keeps_inputs)
+        input_shapes = self->program->input_shapes;
     const bool variables_varied = self->family->state.variables_vary;
     const midge_status status = confirm(self, plan_family(self, input_shapes, error), error);
     if (status != MIDGE_OK)
@@ -71,7 +76,7 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
     for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling) {
         midge_program *unwanted = member->next_program;
         if (status == MIDGE_OK && member->next_program) {
-            if (member != self)
+            if (member != self || keeps_inputs)
                 midge_program_take_inputs(member->next_program, member->program);
             unwanted = member->program;
             member->program = member->next_program;
@@ -81,6 +86,23 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
         member->next_program = NULL;
         midge_program_free(unwanted);
     }
+    return status;
+}
+
+// The same with other bound buffers.
+static midge_status replace_bindings(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                     const midge_bound_buffer *declared, size_t count,
+                                     midge_error *error) {
+    midge_bindings *earlier = self->settings.bindings, *next = NULL;
+    if (count) {
+        const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
+        MIDGE_TRY(midge_bindings_create(self->settings.state->memory->heap, &entry, declared, count,
+                                        &next, error));
+    }
+    self->settings.bindings = next;
+    const midge_status status = replace_program(self, input_shapes, error);
+    self->settings.bindings = status == MIDGE_OK ? next : earlier;
+    midge_bindings_free(status == MIDGE_OK ? earlier : next);
     return status;
 }
 
@@ -120,7 +142,7 @@ static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     midge_program_free(self->program);
     midge_program_free(self->fallback);
-    midge_memory_release(&self->bindings.memory);
+    midge_bindings_free(self->settings.bindings);
     if (self->family)
         leave_family(self);
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
@@ -182,23 +204,18 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
     MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
     MIDGE_TRY(join_family(self, &options, error));
-    self->settings.state = &self->family->state;
-    if (options.bound_buffer_count) {
-        const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
-        self->bindings.memory = midge_memory_on_heap(self->settings.state->memory->heap);
-        self->settings.bindings = &self->bindings;
-        MIDGE_TRY(midge_declare_bindings(&options, &entry, &self->bindings, error));
-    }
     // No two interpreters start at the same address and the same time.
     if (!options.random_seed)
         self->settings.random_seed =
             (size_t)(midge_os_now() + (uintptr_t)self * UINT64_C(0x9E3779B97F4A7C15));
     self->settings.store = self->model->store;
+    self->settings.state = &self->family->state;
     self->settings.evaluator = &self->runner.evaluator;
     if (self->settings.threads > 1)
         MIDGE_TRY(midge_pool_create(self->settings.threads, &self->runner.context.parallel, error));
     self->runner.evaluator.parallel = self->runner.context.parallel;
-    return replace_program(self, options.input_shapes, error);
+    return replace_bindings(self, options.input_shapes, options.bound_buffers,
+                            options.bound_buffer_count, error);
 }
 
 midge_status midge_interpreter_create(midge_model *model, const midge_options *options,
@@ -236,6 +253,19 @@ midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                           "input_shapes in the options");
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     return explain(self, replace_program(self, input_shapes, error), error);
+}
+
+midge_status midge_interpreter_replan(midge_interpreter *interpreter,
+                                      const midge_shape *input_shapes,
+                                      const midge_bound_buffer *bound_buffers,
+                                      size_t bound_buffer_count, midge_error *error) {
+    if (!interpreter || !interpreter->on_heap)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the interpreter is NULL, or is not on the heap");
+    midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
+    return explain(self,
+                   replace_bindings(self, input_shapes, bound_buffers, bound_buffer_count, error),
+                   error);
 }
 
 static midge_string string_in_array(const void *strings, size_t index) {

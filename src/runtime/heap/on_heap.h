@@ -3,7 +3,6 @@
 #ifndef MIDGE_RUNTIME_HEAP_ON_HEAP_H
 #define MIDGE_RUNTIME_HEAP_ON_HEAP_H
 
-#include "graph/bindings.h"
 #include "runtime/core/interpreter.h"
 #include "runtime/heap/budget.h"
 #include "runtime/heap/program.h"
@@ -21,7 +20,6 @@ typedef struct midge_heap_interpreter {
     midge_model *model;
     midge_settings settings;
     midge_memory memory; // For the settings.
-    midge_bindings bindings;
     midge_runner runner;
     midge_program *program;
     midge_program *next_program; // While a resize is under way.
