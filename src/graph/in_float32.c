@@ -94,13 +94,8 @@ static bool is_narrow(midge_type type) {
     return midge_type_in(type, MIDGE_SET_F16);
 }
 
-static bool is_allowed(const midge_settings *settings, int32_t code) {
-    const bool is_on_heap = settings->evaluator != NULL;
-    return is_on_heap && midge_is_float_arithmetic(code);
-}
-
 uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature) {
-    if (!is_allowed(settings, signature.opcode.builtin))
+    if (!midge_is_float_arithmetic(signature.opcode.builtin))
         return settings->operator_count;
     if (is_narrow(signature.type))
         signature.type = MIDGE_FLOAT32;
@@ -117,7 +112,7 @@ bool midge_needs_float32(const midge_node *node) {
     const bool has_narrow_result =
         node->def->code == TFL_OP_DEQUANTIZE && is_narrow(midge_node_output(node, 0).type);
     return (has_narrow_result || midge_find_row(graph->settings, &signature, row) != row) &&
-           is_allowed(graph->settings, node->def->code);
+           midge_is_float_arithmetic(node->def->code);
 }
 
 midge_tensor midge_shown_tensor(const midge_node *node, int32_t index) {
@@ -139,6 +134,8 @@ static midge_status call_showing_float32(midge_node *node, midge_status (*call)(
 }
 
 midge_status midge_prepare_in_float32(midge_node *node) {
+    if (!node->graph->memory->heap)
+        return midge_unsupported(node, "has 16-bit floats, which needs an interpreter on the heap");
     return call_showing_float32(node, node->def->prepare);
 }
 

@@ -14,6 +14,7 @@ from rig.draw import Draw
 from rig.dtypes import numpy_type
 from rig.library import ON_HEAP, Configuration, MidgeError, run_file
 from rig.model import as_model
+from rig.plugin import Plugin
 from rig.upstream import Oracle, run_upstream
 from rig.writer import serialize
 
@@ -103,8 +104,21 @@ def test_litert_agrees():
         assert_same(run_file(file, model.feeds, configuration), expected, 4e-3)
 
 
+@pytest.mark.parametrize("backends", [None, "reference"])
+def test_beside_a_plugin(backends):
+    x = Tensor("float32", (2,), feeds=[np.array([-4, -9], np.float32)])
+    negated, half, root = x.like((2,)), Tensor("float16", (2,)), Tensor("float16", (2,))
+    model = as_model(
+        [Node("NEG", [x], [negated]), Node("CAST", [negated], [half]), Node("SQRT", [half], [root])]
+    )
+    plugin = Plugin(lambda seen: seen.name == "NEG")
+    configuration = replace(ON_HEAP, backends=backends, plugins=[plugin.address])
+    assert run_file(serialize(model), model.feeds, configuration)[0][0].tolist() == [2, 3]
+    assert plugin.runs == 1
+
+
 def test_a_buffer_has_only_the_rows():
     x = Draw.seeded().input("float16", (2,))
     model = as_model(Node("ABS", [x], [x.like()]))
-    with pytest.raises(MidgeError, match="missing operators: ABS for float16"):
+    with pytest.raises(MidgeError, match=r"node 0 \(ABS\): has 16-bit floats, .* on the heap"):
         run_file(serialize(model), model.feeds, Configuration())
