@@ -172,10 +172,11 @@ static midge_ir_tensor *wide_form(midge_ir *ir, midge_ir_tensor *narrow) {
 }
 
 // Whether readers must get the tensor's values as rounded to its narrow type. A cast there and back
-// again is a model's way to ask for that.
+// again is a model's way to ask for that. Nodes also get the same values that the caller sees.
 static bool keeps_rounding(const midge_ir_node *writer, const midge_ir_tensor *tensor) {
     const tensor_note *note = note_of(tensor);
-    return note->decides || (writer->opcode.builtin == TFL_OP_CAST && note->is_cast_back);
+    return tensor->is_visible || note->decides ||
+           (writer->opcode.builtin == TFL_OP_CAST && note->is_cast_back);
 }
 
 static void widen_node(midge_ir *ir, midge_ir_node *node, node_role role) {
@@ -193,8 +194,8 @@ static void widen_node(midge_ir *ir, midge_ir_node *node, node_role role) {
         midge_ir_node *cast = midge_ir_add(ir, TFL_OP_CAST, MIDGE_IR_INPUTS(wide), narrow);
         if (!ir->status)
             midge_ir_move_before(ir, node, cast);
-        // If moved elements need rounding, they were rounded before they were moved.
-        if (role == ROLE_MOVEMENT || !keeps_rounding(node, narrow))
+        // Moved elements that decide something were rounded before they were moved.
+        if (role == ROLE_MOVEMENT ? !narrow->is_visible : !keeps_rounding(node, narrow))
             note_of(narrow)->wide = wide;
     }
 }
@@ -216,13 +217,13 @@ static bool repays_widening(const midge_ir_node *node) {
 static void drop_widening(midge_ir *ir, midge_ir_node *cast) {
     tensor_note *input = note_of(cast->inputs[0]);
     midge_ir_tensor *output = cast->outputs[0];
-    if (!input->wide) {
+    if (!input->wide && cast->opcode.builtin == TFL_OP_CAST) { // DEQUANTIZE has no vector step.
         input->wide = output;
         input->is_copy = true;
         return;
     }
     midge_ir_insert_before(ir, cast);
-    midge_ir_add_reshape(ir, input->wide, output);
+    midge_ir_add_reshape(ir, wide_form(ir, cast->inputs[0]), output);
     midge_ir_remove(ir, cast);
     note_of(output)->wide = input->wide;
 }

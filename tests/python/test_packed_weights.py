@@ -163,6 +163,17 @@ def test_a_second_signature_packs_nothing_again(name, rewrites):
     assert one > least_copy > both - one
 
 
+def test_widened_weights_are_packed_once():
+    def nodes(x, y):
+        a, b = Tensor("float16", x.shape), Tensor("float16", y.shape)
+        weights = constant(INTEGERS, "float16")
+        return [Node("CAST", [x], [a]), layer(a, weights, b), Node("CAST", [b], [y])]
+
+    narrow = least_memory(two_signatures(nodes, nodes), ROWS)
+    behind_a_cast = least_memory(two_signatures(*SHARED["cast"]), ["prefill"])
+    assert abs(narrow - behind_a_cast) < INTEGERS.size
+
+
 def test_the_measure_sees_weights_that_are_packed_again():
     content = two_signatures(*DIFFERENT["bias"])
     assert least_memory(content, ROWS) - least_memory(content, ["prefill"]) > INTEGERS.size

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rig import Graph, Node, Tensor, constant
-from rig.library import ON_HEAP, interpreter, run_file
+from rig.library import ON_HEAP, run_file
 from rig.model import as_model
 from rig.rewrite import Rewrite, rewrites
 from rig.writer import serialize
@@ -114,13 +114,24 @@ def test_moving_narrow_elements_is_left_alone(draw, variant):
     return Rewrite(Graph([node, cast], outputs=outputs), [], tolerance=0)
 
 
-@pytest.mark.parametrize("keep_all_tensors", [False, True])
-def test_a_region_is_not_rounded_inside(keep_all_tensors):
+@rewrites(["float16", "bfloat16"], examples=2)
+def test_dequantizing_an_input_joins_the_region(draw, variant):
+    wide = Tensor("float32")
+    nodes = [Node("DEQUANTIZE", [draw.input(variant, (9,))], [wide])]
+    return Rewrite([*nodes, Node("NEG", [wide], [wide.like()])], ["widen"], tolerance=0, steps=2)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [0.25, 1, 60000]),
+        ({"keep_all_tensors": True}, [0, 0, np.inf]),
+        ({"skip_rewrites": True}, [0, 0, np.inf]),
+    ],
+)
+def test_a_region_is_rounded_inside_only_where_that_can_be_seen(options, expected):
     x = Tensor("float16", (3,), feeds=[np.array([0.25, 1, 60000], np.float16)])
     large, total = constant(8192, "float16"), x.like()
     model = as_model([Node("ADD", [x, large], [total]), Node("SUB", [total, large], [x.like()])])
-    configuration = replace(ON_HEAP, keep_all_tensors=keep_all_tensors)
-    [[widened]] = run_file(serialize(model), model.feeds, configuration)
-    assert widened.tolist() == [0.25, 1, 60000]
-    with interpreter(serialize(model), replace(configuration, skip_rewrites=True)) as net:
-        assert net.invoke(model.feeds[0])[0].tolist() == [0, 0, np.inf]
+    [[found]] = run_file(serialize(model), model.feeds, replace(ON_HEAP, **options))
+    assert found.tolist() == expected
