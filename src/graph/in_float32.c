@@ -90,16 +90,16 @@ bool midge_is_float_arithmetic(int32_t code) {
     return false;
 }
 
-static bool is_narrow(midge_type type) {
+static bool is_narrow_float(midge_type type) {
     return midge_type_in(type, MIDGE_SET_F16);
 }
 
 uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature) {
     if (!midge_is_float_arithmetic(signature.opcode.builtin))
         return settings->operator_count;
-    if (is_narrow(signature.type))
+    if (is_narrow_float(signature.type))
         signature.type = MIDGE_FLOAT32;
-    if (is_narrow(signature.weight_type))
+    if (is_narrow_float(signature.weight_type))
         signature.weight_type = MIDGE_FLOAT32;
     return midge_find_row(settings, &signature, 0);
 }
@@ -110,7 +110,7 @@ bool midge_needs_float32(const midge_node *node) {
     const uint32_t row = graph->nodes[node->index].row;
     // A row is chosen by the types of inputs, and this operator's output has a type of its own.
     const bool has_narrow_result =
-        node->def->code == TFL_OP_DEQUANTIZE && is_narrow(midge_node_output(node, 0).type);
+        node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output(node, 0).type);
     return (has_narrow_result || midge_find_row(graph->settings, &signature, row) != row) &&
            midge_is_float_arithmetic(node->def->code);
 }
@@ -118,7 +118,7 @@ bool midge_needs_float32(const midge_node *node) {
 midge_tensor midge_shown_tensor(const midge_node *node, int32_t index) {
     midge_tensor tensor = midge_graph_tensor(node->graph, index);
     if (node->graph->nodes[node->index].in_float32 == MIDGE_FLOAT32_SHOWN &&
-        is_narrow(tensor.type)) {
+        is_narrow_float(tensor.type)) {
         tensor.type = MIDGE_FLOAT32;
         tensor.bytes = midge_saturate_size((uint64_t)tensor.bytes * 2);
         tensor.data = NULL;
@@ -161,7 +161,7 @@ midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row)
     for (uint32_t i = 0; i < total; i++) {
         const midge_tensor tensor =
             i < inputs ? midge_node_input(node, i) : midge_node_output(node, i - inputs);
-        if (!is_narrow(tensor.type))
+        if (!is_narrow_float(tensor.type))
             continue;
         const midge_operand wide = midge_scratch(node, (uint64_t)tensor.bytes * 2);
         MIDGE_TRY(i < inputs ? emit_cast(node, &tensor, wide, true) : node->emit_status);

@@ -25,7 +25,8 @@ static midge_status prepare_complex(midge_node *node) {
     return midge_node_set_output(node, 0, midge_part_type(input.type), &input.shape);
 }
 
-static midge_status emit_cast(midge_node *node, const midge_step_kind *kind, size_t skipped_bytes) {
+static midge_status emit_elementwise_cast(midge_node *node, const midge_step_kind *kind,
+                                          size_t skipped_bytes) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_type to = midge_node_output(node, 0).type;
     const midge_cast_params params = {(uint32_t)midge_shape_count(&input.shape),
@@ -44,7 +45,7 @@ midge_status midge_lower_cast(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     if (input.type == output.type)
         return midge_emit_same_bytes(node, &output, &input);
-    return emit_cast(node, &midge_step_cast, 0);
+    return emit_elementwise_cast(node, &midge_step_cast, 0);
 }
 
 midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind,
@@ -69,11 +70,12 @@ midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind
 
 // A cast keeps the first part of each number, so this one starts a part later.
 static midge_status lower_imag(midge_node *node) {
-    return emit_cast(node, &midge_step_cast, midge_type_size(midge_node_output(node, 0).type));
+    return emit_elementwise_cast(node, &midge_step_cast,
+                                 midge_type_size(midge_node_output(node, 0).type));
 }
 
 static midge_status lower_complex_abs(midge_node *node) {
-    return emit_cast(node, &midge_step_complex_abs, 0);
+    return emit_elementwise_cast(node, &midge_step_complex_abs, 0);
 }
 
 static const midge_op_def cast = {
