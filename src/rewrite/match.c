@@ -23,23 +23,77 @@ static bool has_activation(const midge_ir_node *node) {
     return false;
 }
 
-bool midge_is_plain(const midge_ir_node *node, int32_t code) {
-    return node && node->opcode.builtin == code && node->is_pure && !node->is_folded &&
-           !has_activation(node);
+static bool runs_as(const midge_ir_node *node, int32_t code) {
+    return node && node->opcode.builtin == code && node->is_pure && !node->is_folded;
 }
 
-midge_ir_node *midge_match_writer(midge_match *match, const midge_ir_tensor *tensor, int32_t code) {
-    midge_ir_node *writer = tensor ? tensor->writer : NULL;
-    if (!midge_is_plain(writer, code))
-        return NULL;
+bool midge_is_plain(const midge_ir_node *node, int32_t code) {
+    return runs_as(node, code) && !has_activation(node);
+}
+
+static midge_ir_node *join_match(midge_match *match, midge_ir_node *node) {
     for (uint32_t i = 0; i < match->count; i++) {
-        if (match->nodes[i] == writer)
-            return writer;
+        if (match->nodes[i] == node)
+            return node;
     }
     if (match->count == MIDGE_MATCH_MAX_NODES)
         return NULL;
-    match->nodes[match->count++] = writer;
-    return writer;
+    match->nodes[match->count++] = node;
+    return node;
+}
+
+midge_ir_node *midge_match_writer(midge_match *match, const midge_ir_tensor *tensor, int32_t code) {
+    return tensor && midge_is_plain(tensor->writer, code) ? join_match(match, tensor->writer)
+                                                          : NULL;
+}
+
+midge_ir_node *midge_match_activated(midge_match *match, const midge_ir_tensor *tensor,
+                                     int32_t code) {
+    return tensor && runs_as(tensor->writer, code) ? join_match(match, tensor->writer) : NULL;
+}
+
+midge_ir_tensor *midge_match_reshapes(midge_match *match, midge_ir_tensor *tensor) {
+    enum { MOST_RESHAPES = 4 }; // Without a limit, a long chain would take quadratic time.
+    for (int i = 0; i < MOST_RESHAPES; i++) {
+        midge_ir_node *writer = tensor->writer;
+        const bool reshapes = midge_is_plain(writer, TFL_OP_RESHAPE) ||
+                              midge_is_plain(writer, TFL_OP_SQUEEZE) ||
+                              midge_is_plain(writer, TFL_OP_EXPAND_DIMS);
+        if (!reshapes || (match && !join_match(match, writer)))
+            break;
+        tensor = writer->inputs[0];
+    }
+    return tensor;
+}
+
+midge_ir_tensor *midge_match_with_scalar(midge_match *match, const midge_ir_tensor *tensor,
+                                         int32_t code, float value) {
+    if (!tensor || !midge_is_plain(tensor->writer, code))
+        return NULL;
+    for (uint32_t side = 0; side < 2; side++) {
+        if (midge_scalar_equals(tensor->writer->inputs[side], value))
+            return join_match(match, tensor->writer) ? tensor->writer->inputs[!side] : NULL;
+    }
+    return NULL;
+}
+
+midge_ir_tensor *midge_match_negation(midge_match *match, const midge_ir_tensor *tensor) {
+    const midge_ir_node *negation = midge_match_writer(match, tensor, TFL_OP_NEG);
+    return negation ? negation->inputs[0] : midge_match_with_scalar(match, tensor, TFL_OP_MUL, -1);
+}
+
+midge_ir_tensor *midge_match_positive_part(midge_match *match, const midge_ir_tensor *tensor) {
+    const midge_ir_node *relu = midge_match_writer(match, tensor, TFL_OP_RELU);
+    return relu ? relu->inputs[0] : midge_match_with_scalar(match, tensor, TFL_OP_MAXIMUM, 0);
+}
+
+midge_ir_tensor *midge_match_factor(midge_match *match, const midge_ir_tensor *product,
+                                    const midge_ir_tensor *known) {
+    if (!midge_is_plain(product->writer, TFL_OP_MUL))
+        return NULL;
+    midge_ir_tensor *const *factors = product->writer->inputs;
+    const bool has_known = factors[0] == known || factors[1] == known;
+    return has_known && join_match(match, product->writer) ? factors[factors[0] == known] : NULL;
 }
 
 static uint32_t reads_within(const midge_match *match, const midge_ir_tensor *tensor) {
