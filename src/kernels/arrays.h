@@ -5,6 +5,7 @@
 
 #include "numeric/add_q8.h"
 #include "numeric/matrix.h"
+#include "numeric/rows.h"
 #include "numeric/sample.h"
 
 // Maps --------------------------------------------------------------------------------------------
@@ -35,6 +36,7 @@ typedef enum midge_map_function {
     MIDGE_MAP_ELU,
     MIDGE_MAP_GELU,
     MIDGE_MAP_GELU_BY_TANH,
+    MIDGE_MAP_SILU,
     // Of bytes.
     MIDGE_MAP_ADD_Q8,
     MIDGE_MAP_SUB_Q8,
@@ -217,6 +219,8 @@ typedef struct midge_array_kernels {
     // The least and greatest of the values and 0. Both are NaN if a value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
     void (*quantize_rows)(const midge_row_quantization *job);
+    void (*normalize)(const midge_norm_rows *job);
+    void (*rotate)(const midge_rotary_rows *job);
 
     // For weights that are not packed. Both add to `sums`.
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);

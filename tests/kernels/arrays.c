@@ -375,6 +375,8 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_find_range(kernels);
     check_quantize_rows(kernels);
     check_unpacked_products(kernels);
+    check_normalize(kernels);
+    check_rotate(kernels);
     check_move(kernels, "copy_rows", COPY, 1);
     check_move(kernels, "fill_rows of bytes", FILL, 1);
     check_move(kernels, "fill_rows of words", FILL, MIDGE_WORD_BYTES);

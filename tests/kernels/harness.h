@@ -10,6 +10,8 @@
 
 void check_maps(const midge_array_kernels *kernels);
 void check_arrays(const midge_array_kernels *kernels);
+void check_normalize(const midge_array_kernels *kernels);
+void check_rotate(const midge_array_kernels *kernels);
 void check_f32(const midge_f32_kernels *kernels);
 void check_q8(const midge_q8_kernels *kernels);
 void check_nibbles(const midge_q8_kernels *kernels);

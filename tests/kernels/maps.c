@@ -31,6 +31,7 @@ static const char *const names[MIDGE_MAP_FUNCTIONS] = {"add",
                                                        "elu",
                                                        "gelu",
                                                        "gelu_by_tanh",
+                                                       "silu",
                                                        "add_q8",
                                                        "sub_q8",
                                                        "mul_q8",
@@ -92,6 +93,8 @@ static double curve(midge_map_function function, double x) {
     switch (function) {
     case MIDGE_MAP_LOGISTIC:
         return 1.0 / (1.0 + exp(-x));
+    case MIDGE_MAP_SILU:
+        return x * (1.0 / (1.0 + exp(-x)));
     case MIDGE_MAP_TANH:
         return tanh(x);
     case MIDGE_MAP_EXP:
@@ -110,6 +113,8 @@ static double curve(midge_map_function function, double x) {
 // GELU's error is a share of its input, and the logistic function has no subnormal results.
 static double curve_tolerance(midge_map_function function, double x, double result) {
     const bool is_gelu = function == MIDGE_MAP_GELU || function == MIDGE_MAP_GELU_BY_TANH;
+    if (function == MIDGE_MAP_SILU)
+        return 5.0 * (double)FLT_EPSILON * fabs(result) + (double)FLT_MIN * fmax(fabs(x), 1.0);
     return 4.0 * (double)FLT_EPSILON * fabs(is_gelu ? x : result) +
            (function == MIDGE_MAP_LOGISTIC ? (double)FLT_MIN : 0x1p-149);
 }

@@ -39,11 +39,13 @@ _ANY_TYPE = (
     "GELU EXP LOG SQRT RSQRT AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR"
 )
 _FLOATS_ONLY = "DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE ABS NEG SQUARE SOFTMAX"
-_ATTENTION = "odml.scaled_dot_product_attention"
+_CUSTOM = (
+    "odml.scaled_dot_product_attention midge.layer_norm midge.rms_norm midge.rotary midge.silu"
+)
 
 # The operators that a back end must take, by the type of their input. It takes more than these.
 _PROMISES = {
-    ("cpu", "float32"): f"{_LAYERS} {_ANY_TYPE} {_FLOATS_ONLY} BATCH_MATMUL {_ATTENTION}",
+    ("cpu", "float32"): f"{_LAYERS} {_ANY_TYPE} {_FLOATS_ONLY} BATCH_MATMUL {_CUSTOM}",
     ("cpu", "int8"): f"{_LAYERS} {_ANY_TYPE} BATCH_MATMUL",
     ("cpu", "uint8"): f"{_LAYERS} {_ANY_TYPE}",
     ("cpu", "int16"): _LAYERS,

@@ -1,5 +1,7 @@
 #include "backends/cpu/substitution.h"
 
+#include <string.h>
+
 #include "backends/cpu/maps.h"
 #include "steps/cpu/substitutes.h"
 
@@ -40,19 +42,29 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_copy,
     &midge_vector_lstm_f32,
     &midge_vector_lstm_hybrid,
+    &midge_vector_norm,
     &midge_vector_pool_f32,
     &midge_vector_pool_q8,
     &midge_vector_resize_bilinear_f32,
     &midge_vector_resize_bilinear_i8,
     &midge_vector_resize_bilinear_u8,
     &midge_vector_resize_nearest,
+    &midge_vector_rotary,
     &midge_vector_softmax_f32,
     &midge_vector_softmax_q8,
     &midge_vector_sum_f32,
     &midge_vector_sum_q8,
 };
 
+// Midge's own operators, which passes write, all have vector steps.
+static bool is_fused_operator(const midge_op_def *def) {
+    static const char prefix[] = "midge.";
+    return def->custom_name && strncmp(def->custom_name, prefix, sizeof prefix - 1) == 0;
+}
+
 static bool is_listed(const midge_node *node) {
+    if (is_fused_operator(node->def))
+        return true;
     for (size_t i = 0; i < MIDGE_COUNT(operators); i++) {
         if (node->def->code == operators[i])
             return true;

@@ -9,7 +9,9 @@
 #include "kernels/generic/float_maps.h"
 #include "kernels/generic/hybrid.h"
 #include "kernels/generic/moves.h"
+#include "kernels/generic/norms.h"
 #include "kernels/generic/pools.h"
+#include "kernels/generic/rotary.h"
 #include "kernels/generic/rows.h"
 
 #define ARRAY_KERNELS                                                                              \
@@ -39,6 +41,7 @@
                 [MIDGE_MAP_ELU] = map_elu,                                                         \
                 [MIDGE_MAP_GELU] = map_gelu,                                                       \
                 [MIDGE_MAP_GELU_BY_TANH] = map_gelu_by_tanh,                                       \
+                [MIDGE_MAP_SILU] = map_silu,                                                       \
                 [MIDGE_MAP_ADD_Q8] = map_add_q8,                                                   \
                 [MIDGE_MAP_SUB_Q8] = map_sub_q8,                                                   \
                 [MIDGE_MAP_MUL_Q8] = map_mul_q8,                                                   \
@@ -54,9 +57,9 @@
         .softmax = softmax, .exponentiate_row = exponentiate_row, .scale_row = scale_row,          \
         .fill_masked = fill_masked, .find_range = find_range, .quantize_rows = quantize_rows,      \
         .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
-        .multiply_unpacked = multiply_unpacked, .copy_rows = copy_rows,                            \
-        .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \
-        .fill_rows = fill_rows,                                                                    \
+        .multiply_unpacked = multiply_unpacked, .normalize = normalize, .rotate = rotate,          \
+        .copy_rows = copy_rows, .transpose_words = transpose_words,                                \
+        .transpose_bytes = transpose_bytes, .fill_rows = fill_rows,                                \
     }
 
 #endif

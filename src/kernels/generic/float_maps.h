@@ -66,5 +66,6 @@ UNARY_MAP(map_log, f32_log(x))
 UNARY_MAP(map_elu, where_negative(x, decay_less_one(x), x))
 UNARY_MAP(map_gelu, f32_multiply(x, f32_normal(x)))
 UNARY_MAP(map_gelu_by_tanh, gelu_by_tanh(x))
+UNARY_MAP(map_silu, f32_multiply(x, f32_logistic(x)))
 
 #endif

@@ -109,6 +109,10 @@ static midge_status lower_gelu_f32(midge_node *node) {
     return lower_unary(node, &midge_step_gelu_f32);
 }
 
+static midge_status lower_silu_f32(midge_node *node) {
+    return lower_unary(node, &midge_step_silu_f32);
+}
+
 static midge_status lower_log_f32(midge_node *node) {
     return lower_unary(node, &midge_step_log_f32);
 }
@@ -272,6 +276,15 @@ const midge_operator midge_op_gelu_q8 = {&gelu_def.def, MIDGE_SET_Q8,
 const midge_operator midge_op_gelu_q16 = {&gelu_def.def, MIDGE_SET_Q16,
                                           .lower = midge_lower_curve_q16};
 const midge_operator midge_op_gelu_any = {&gelu_def.def, MIDGE_SET_F16, .lower = lower_unary_real};
+
+// x * logistic(x), which the pass `gates` writes.
+static const unary_def silu_def = {{TFL_OP_CUSTOM,
+                                    {1, 1, 1},
+                                    .options_size = sizeof(midge_unary_params),
+                                    .custom_name = "midge.silu",
+                                    .prepare = prepare_unary},
+                                   MIDGE_UNARY_SILU};
+const midge_operator midge_op_midge_silu = {&silu_def.def, MIDGE_SET_F32, .lower = lower_silu_f32};
 
 static const unary_def log_def = UNARY_DEF(TFL_OP_LOG, MIDGE_UNARY_LOG);
 const midge_operator midge_op_log_f32 = {&log_def.def, MIDGE_SET_F32, .lower = lower_log_f32};

@@ -45,6 +45,8 @@ static MIDGE_ALWAYS_INLINE float apply(midge_unary_function function, float x,
         return midge_gelu(x, erfcf);
     case MIDGE_UNARY_GELU_TANH:
         return midge_gelu_by_tanh(x, tanhf);
+    case MIDGE_UNARY_SILU:
+        return x * (1.0f / (1.0f + expf(-x)));
     case MIDGE_UNARY_LOG:
         return logf(x);
     case MIDGE_UNARY_SIN:
@@ -105,6 +107,10 @@ static midge_status run_tanh_f32(const midge_call *call) {
 
 static midge_status run_gelu_f32(const midge_call *call) {
     return map_either(call, MIDGE_UNARY_GELU, MIDGE_UNARY_GELU_TANH);
+}
+
+static midge_status run_silu_f32(const midge_call *call) {
+    return map(call, MIDGE_UNARY_SILU);
 }
 
 static midge_status run_log_f32(const midge_call *call) {
@@ -181,6 +187,8 @@ const midge_step_kind midge_step_tanh_f32 = {
     .run = run_tanh_f32, .name = "tanh_f32", .operand_count = 2};
 const midge_step_kind midge_step_gelu_f32 = {
     .run = run_gelu_f32, .name = "gelu_f32", .operand_count = 2};
+const midge_step_kind midge_step_silu_f32 = {
+    .run = run_silu_f32, .name = "silu_f32", .operand_count = 2};
 const midge_step_kind midge_step_log_f32 = {
     .run = run_log_f32, .name = "log_f32", .operand_count = 2};
 const midge_step_kind midge_step_sine_f32 = {

@@ -23,6 +23,7 @@ typedef enum midge_unary_function {
     MIDGE_UNARY_ELU,
     MIDGE_UNARY_GELU,
     MIDGE_UNARY_GELU_TANH, // The approximation.
+    MIDGE_UNARY_SILU,
     MIDGE_UNARY_LOG,
     MIDGE_UNARY_SIN,
     MIDGE_UNARY_COS,
@@ -48,6 +49,7 @@ extern const midge_step_kind midge_step_root_f32;     // SQRT and RSQRT.
 extern const midge_step_kind midge_step_exp_f32;      // EXP and LOGISTIC.
 extern const midge_step_kind midge_step_tanh_f32;     // TANH and ELU.
 extern const midge_step_kind midge_step_gelu_f32;     // Both kinds.
+extern const midge_step_kind midge_step_silu_f32;     // x * logistic(x).
 extern const midge_step_kind midge_step_log_f32;      // LOG.
 extern const midge_step_kind midge_step_sine_f32;     // SIN and COS.
 extern const midge_step_kind midge_step_rounding_f32; // From FLOOR to FAKE_QUANT.
