@@ -157,6 +157,17 @@ midge_ir_node *midge_ir_add_fused(midge_ir *ir, const midge_op_def *def, midge_i
     return node;
 }
 
+void midge_ir_add_output(midge_ir *ir, midge_ir_node *node, midge_ir_tensor *output) {
+    midge_ir_tensor **outputs =
+        midge_ir_allocate(ir, node->output_count + 1, sizeof(midge_ir_tensor *));
+    if (!outputs)
+        return;
+    memcpy(outputs, node->outputs, node->output_count * sizeof(midge_ir_tensor *));
+    outputs[node->output_count++] = output;
+    node->outputs = outputs;
+    output->writer = node;
+}
+
 void midge_ir_add_reshape(midge_ir *ir, midge_ir_tensor *input, midge_ir_tensor *output) {
     midge_ir_tensor *shape = midge_ir_literal(
         ir, MIDGE_INT32, &(midge_shape){1, {output->shape.rank}}, output->shape.dims);

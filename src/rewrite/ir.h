@@ -146,6 +146,9 @@ midge_ir_node *midge_ir_add(midge_ir *ir, int32_t code, midge_ir_inputs inputs,
 midge_ir_node *midge_ir_add_fused(midge_ir *ir, const midge_op_def *def, midge_ir_inputs inputs,
                                   midge_ir_tensor *output, midge_vector options);
 
+// Gives a node that a pass has added one more output.
+void midge_ir_add_output(midge_ir *ir, midge_ir_node *node, midge_ir_tensor *output);
+
 // Adds a RESHAPE from `input` to the shape of `output`. It costs nothing at run time, so it is also
 // the way to say that one tensor is another.
 void midge_ir_add_reshape(midge_ir *ir, midge_ir_tensor *input, midge_ir_tensor *output);

@@ -13,7 +13,11 @@
 typedef void midge_node_pass(midge_ir *ir, midge_ir_node *node);
 
 midge_node_pass midge_inline_composite;
+midge_node_pass midge_fuse_dilation;
 midge_node_pass midge_fuse_prelu;
+midge_node_pass midge_fuse_gate;
+midge_node_pass midge_fuse_norm;
+midge_node_pass midge_fuse_rotary;
 midge_node_pass midge_fold_transposes;
 midge_node_pass midge_fuse_attention;
 midge_node_pass midge_fold_adjoint;
