@@ -8,6 +8,7 @@
 #include "base/shape.h"
 #include "base/strings.h"
 #include "host/nodes.h"
+#include "steps/control/foreign.h"
 
 typedef struct {
     tflite_context context;
@@ -144,7 +145,7 @@ static const char *give_outputs(instance *self, midge_node *node) {
 // Only running it tells the shapes, so it is run as part of preparing, during each invoke.
 static const char *run_while_preparing(instance *self, midge_node *node) {
     if (midge_node_await_run(node, "has outputs whose shapes depend on data") != MIDGE_OK)
-        return NULL;
+        return midge_reason_needs_data;
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         midge_tensor input = midge_node_input(node, i);
         if (input.index >= 0 && (midge_node_read(node, &input) != MIDGE_OK ||

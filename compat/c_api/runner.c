@@ -6,6 +6,7 @@
 #include "base/shape.h"
 #include "base/strings.h"
 #include "c_api/allocations.h"
+#include "c_api/unresolved.h"
 #include "runtime/heap/restart.h"
 
 static TfLiteStatus refuse(const tflite_runner *self, const char *reason) {
@@ -19,9 +20,9 @@ static TfLiteStatus conclude(const tflite_runner *self, midge_status status,
     refuse(self, error->message);
     if (status == MIDGE_ERROR_CANCELLED)
         return kTfLiteCancelled;
-    return strncmp(error->message, "missing operators", strlen("missing operators"))
-               ? kTfLiteError
-               : kTfLiteUnresolvedOps;
+    return tflite_is_unresolved(&self->context.file, &self->owner->options, error)
+               ? kTfLiteUnresolvedOps
+               : kTfLiteError;
 }
 
 static TfLiteTensor *tensor_in(const tflite_runner *self, const TfLiteIntArray *list,

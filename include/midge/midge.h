@@ -194,7 +194,8 @@ typedef struct midge_options {
     const midge_custom_operator *const *custom_operators;
     const midge_plugin *const *plugins;
 
-    // Told when a plug-in has claimed nothing or has failed, so that Midge runs the model itself.
+    // Told when the model will run, but not as asked: a plug-in has claimed nothing or has failed,
+    // a back end has left nodes to the next one, or a rewritten model has failed its checks.
     void (*warn)(void *user, const char *message);
     void *warn_user;
 

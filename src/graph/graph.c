@@ -31,6 +31,17 @@ midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index) {
     return midge_describe(&graph->file, index, &graph->tensors[index], midge_graph_regions(graph));
 }
 
+#if MIDGE_HOSTED
+void midge_warn(const midge_graph *graph, const char *subject, const char *event) {
+    midge_error text;
+    (void)midge_fail(&text, MIDGE_OK, "%s %s", subject, event);
+    if (graph->error)
+        midge_error_append(&text, ": %s", graph->error->message);
+    if (graph->settings->warn)
+        graph->settings->warn(graph->settings->warn_user, text.message);
+}
+#endif
+
 void midge_blame_tensor(midge_error *error, const midge_tensor *tensor) {
     if (*tensor->name)
         midge_error_prepend(error, "(%.*s) ", 80, tensor->name);

@@ -29,6 +29,10 @@ typedef struct midge_settings {
     bool (*review_plugins)(const struct midge_settings *settings);
     // Set by the row midge_op_requantize. See graph/requantize.h.
     midge_status (*lower_requantizing)(midge_node *node, const midge_operator *row);
+#if MIDGE_HOSTED
+    void (*warn)(void *user, const char *message); // May be NULL.
+    void *warn_user;
+#endif
     uint32_t threads;
     uint32_t cpu_features; // Those that kernels may use.
     bool overwrite_inputs;
@@ -146,6 +150,14 @@ bool midge_graph_place_in_model(midge_graph *graph, const void *address, size_t 
 
 // Makes a variable tensor's place its cell of the state.
 midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index);
+
+// Tells options.warn what has happened, and then why: the message of the graph's error. Firmware
+// gives no such warnings.
+#if MIDGE_HOSTED
+void midge_warn(const midge_graph *graph, const char *subject, const char *event);
+#else
+#define midge_warn(graph, subject, event) ((void)0)
+#endif
 
 // Puts "tensor 3 (name) " in front of an error's message.
 void midge_blame_tensor(midge_error *error, const midge_tensor *tensor);

@@ -85,8 +85,8 @@ bool midge_node_is_constant(const midge_node *node, const midge_tensor *input) {
 midge_status midge_node_await_run(midge_node *node, const char *reason) {
     if (node->graph->is_live)
         return MIDGE_OK;
-    node->graph->awaits_data = true;
-    return midge_unsupported(node, "%s, which needs an interpreter on the heap", reason);
+    (void)midge_unsupported(node, "%s, which needs an interpreter on the heap", reason);
+    return MIDGE_NEEDS_DATA;
 }
 
 midge_status midge_node_read(midge_node *node, midge_tensor *input) {
@@ -99,9 +99,9 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
         return input->data ? midge_copy_constant(graph, input->index, input->data)
                            : MIDGE_ERROR_MEMORY;
     }
-    graph->awaits_data = true;
-    return midge_unsupported_tensor(
+    (void)midge_unsupported_tensor(
         node, input, "decides a size but is not constant, which needs an interpreter on the heap");
+    return MIDGE_NEEDS_DATA;
 }
 
 const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {

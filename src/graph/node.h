@@ -25,6 +25,10 @@ static inline uint32_t midge_node_number(const midge_node *node) {
     return midge_source_of(node->graph, node->index).node;
 }
 
+// What `prepare` returns if only a run can give it the values that it needs. It never gets past
+// midge_graph_prepare, which either stops at that node or returns MIDGE_ERROR_UNSUPPORTED.
+#define MIDGE_NEEDS_DATA ((midge_status)(MIDGE_ERROR_CANCELLED + 1))
+
 // Returns `status`. If that is a fault of the node's, the error first gains the node's name.
 midge_status midge_node_blame(const midge_node *node, midge_status status);
 
@@ -60,11 +64,12 @@ static inline void midge_node_finish(midge_node *node) {
 bool midge_node_is_constant(const midge_node *node, const midge_tensor *input);
 
 // Makes sure that input->data holds its values, perhaps unaligned or in temporary memory. If only a
-// run can give them, this fails, and on the heap the node is prepared again during each run.
+// run can give them, this returns MIDGE_NEEDS_DATA, and on the heap the node is prepared again
+// during each run.
 midge_status midge_node_read(midge_node *node, midge_tensor *input);
 
 // Succeeds only during a run that has run all earlier nodes, so that `prepare` may read and change
-// state. Otherwise it fails as midge_node_read does. `reason` reads on from the node's name.
+// state. Otherwise it returns MIDGE_NEEDS_DATA. `reason` reads on from the node's name.
 midge_status midge_node_await_run(midge_node *node, const char *reason);
 
 // Whether it is a variable tensor, which is the only kind of input that a step may write to.

@@ -159,7 +159,7 @@ static midge_status prepare_node(midge_node *node) {
     const midge_status status = MIDGE_HOSTED && midge_needs_float32(node)
                                     ? midge_prepare_in_float32(node)
                                     : node->def->prepare(node);
-    if (graph->awaits_data)
+    if (status == MIDGE_NEEDS_DATA)
         unset_outputs(node);
     MIDGE_TRY(status);
     MIDGE_TRY(midge_check_copied_inputs(node));
@@ -179,7 +179,7 @@ static midge_status prepare_next(midge_graph *graph, midge_node *node) {
     if (record->row < settings->operator_count) {
         *node = midge_graph_node(graph, graph->prepared);
         const midge_status status = prepare_node(node);
-        if (status != MIDGE_ERROR_UNSUPPORTED || !record->is_claimed || graph->awaits_data)
+        if (status != MIDGE_ERROR_UNSUPPORTED || !record->is_claimed)
             return status;
         unset_outputs(node);
     }
@@ -196,9 +196,12 @@ midge_status midge_graph_prepare(midge_graph *graph) {
     for (; graph->prepared < graph->file.nodes.count; graph->prepared++) {
         midge_node node;
         const midge_status status = prepare_next(graph, &node);
-        if (graph->awaits_data && graph->memory->heap && !graph->is_live)
+        const bool needs_data = status == MIDGE_NEEDS_DATA;
+        if (needs_data && graph->memory->heap && !graph->is_live) {
+            graph->awaits_data = true;
             return MIDGE_OK;
-        MIDGE_TRY(midge_node_blame(&node, status));
+        }
+        MIDGE_TRY(midge_node_blame(&node, needs_data ? MIDGE_ERROR_UNSUPPORTED : status));
         graph->is_live &= graph->nodes[node.index].folded;
     }
     for (uint32_t i = 0; i < graph->file.outputs.count; i++)

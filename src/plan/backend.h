@@ -17,7 +17,7 @@ struct midge_backend {
     const char *name;
     bool (*claims)(const midge_backend *self, midge_node *node);
 
-    // If this fails with MIDGE_ERROR_UNSUPPORTED, the nodes go to the back ends that remain.
+    // If this fails with MIDGE_ERROR_UNSUPPORTED, the partition goes to the later back ends.
     midge_status (*lower)(const midge_backend *self, const midge_partition *partition);
 
     bool moves_nodes;    // It may run them later than their turn, which no offline plan allows for.

@@ -6,10 +6,7 @@
 #include "plan/layout.h"
 
 // The nodes being planned, whichever back ends they go to.
-typedef struct {
-    midge_partition nodes;
-    uint32_t excluded; // A bit for each back end that has failed.
-} range;
+typedef midge_partition range;
 
 midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partition *partition) {
     for (uint32_t index = partition->first; index < partition->end; index++) {
@@ -22,12 +19,12 @@ midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partiti
     return MIDGE_OK;
 }
 
-static midge_status assign_backend(const range *work, uint32_t index) {
-    midge_graph *graph = work->nodes.graph;
+// Gives a node to the first back end that claims it, from number `first` on.
+static midge_status assign_backend(midge_graph *graph, uint32_t index, uint32_t first) {
     midge_node node = midge_graph_node(graph, index);
-    for (uint32_t i = 0; i < graph->settings->backend_count; i++) {
+    for (uint32_t i = first; i < graph->settings->backend_count; i++) {
         const midge_backend *backend = graph->settings->backends[i];
-        if (!(work->excluded >> i & 1) && backend->claims(backend, &node)) {
+        if (backend->claims(backend, &node)) {
             graph->nodes[index].backend = (uint8_t)i;
             return MIDGE_OK;
         }
@@ -38,35 +35,14 @@ static midge_status assign_backend(const range *work, uint32_t index) {
     return midge_node_blame(&node, midge_unsupported(&node, "%s", reason));
 }
 
-// On failure, `culprit` is the back end that failed.
-static midge_status lower_partitions(const range *work, uint32_t *culprit) {
-    const midge_node_record *nodes = work->nodes.graph->nodes;
-    midge_partition partition = work->nodes;
-    while (partition.first < work->nodes.end) {
-        if (nodes[partition.first].folded) {
-            partition.first++;
-            continue;
-        }
-        *culprit = nodes[partition.first].backend;
-        partition.end = partition.first;
-        while (partition.end < work->nodes.end &&
-               (nodes[partition.end].folded || nodes[partition.end].backend == *culprit))
-            partition.end++;
-        const midge_backend *backend = partition.graph->settings->backends[*culprit];
-        MIDGE_TRY(backend->lower(backend, &partition));
-        partition.first = partition.end;
-    }
-    return MIDGE_OK;
-}
-
 // Tensors that the caller reads or writes need a place even if no step mentions them.
 static midge_status place_tensor(const range *work, int32_t index) {
-    midge_graph *graph = work->nodes.graph;
+    midge_graph *graph = work->graph;
     midge_node caller = {
         .graph = graph,
-        .index = work->nodes.first,
+        .index = work->first,
         .error = graph->error,
-        .emitter = work->nodes.emitter,
+        .emitter = work->emitter,
     };
     const midge_tensor tensor = midge_graph_tensor(graph, index);
     midge_operand_of(&caller, &tensor);
@@ -74,7 +50,7 @@ static midge_status place_tensor(const range *work, int32_t index) {
 }
 
 static midge_status place_visible_constants(const range *work) {
-    const midge_graph *graph = work->nodes.graph;
+    const midge_graph *graph = work->graph;
     for (uint32_t i = 0; i < graph->file.tensors.count; i++) {
         const midge_tensor_record *record = &graph->tensors[i];
         if (record->last_reader == MIDGE_FOREVER &&
@@ -87,8 +63,8 @@ static midge_status place_visible_constants(const range *work) {
 // Calls `visit` on the record of each tensor that the range's steps write.
 static void visit_outputs(const range *work, void (*visit)(midge_tensor_record *, const void *),
                           const void *argument) {
-    midge_graph *graph = work->nodes.graph;
-    for (uint32_t index = work->nodes.first; index < work->nodes.end; index++) {
+    midge_graph *graph = work->graph;
+    for (uint32_t index = work->first; index < work->end; index++) {
         const midge_vector outputs = midge_file_node_at(&graph->file, index).outputs;
         for (uint32_t i = 0; !graph->nodes[index].folded && i < outputs.count; i++)
             visit(&graph->tensors[midge_vector_int32(outputs, i)], argument);
@@ -100,26 +76,79 @@ static void forget_place(midge_tensor_record *record, const void *unused) {
     record->place = (midge_operand){MIDGE_REGION_NONE, 0};
 }
 
-static midge_status lower_range(range *work) {
-    midge_graph *graph = work->nodes.graph;
-    midge_emitter *emitter = work->nodes.emitter;
-    const uint32_t buffer_count = emitter->buffers.count;
-    for (;;) {
-        visit_outputs(work, forget_place, NULL);
-        for (uint32_t index = work->nodes.first; index < work->nodes.end; index++) {
-            if (!graph->nodes[index].folded)
-                MIDGE_TRY(assign_backend(work, index));
-        }
-        uint32_t culprit = 0;
-        const midge_status status = lower_partitions(work, &culprit);
-        if (status != MIDGE_ERROR_UNSUPPORTED || culprit + 1 == graph->settings->backend_count)
-            return status;
+// The partition that starts at `first`, which is not folded.
+static midge_partition partition_at(const range *work, uint32_t first) {
+    const midge_node_record *nodes = work->graph->nodes;
+    uint32_t end = first;
+    while (end < work->end && (nodes[end].folded || nodes[end].backend == nodes[first].backend))
+        end++;
+    return (midge_partition){work->graph, work->emitter, first, end};
+}
 
-        work->excluded |= 1u << culprit;
-        emitter->buffers.count = buffer_count;
-        emitter->first = emitter->last = NULL;
-        emitter->step_count = 0;
+// How much an emitter had emitted at some time.
+typedef struct {
+    midge_step *last;
+    uint32_t step_count;
+    uint32_t buffer_count;
+} checkpoint;
+
+static checkpoint checkpoint_of(const midge_emitter *emitter) {
+    return (checkpoint){emitter->last, emitter->step_count, emitter->buffers.count};
+}
+
+// Takes back what has been emitted for some nodes, and gives those that back end number `failed`
+// had to later back ends.
+static midge_status reassign(const range *nodes, const checkpoint *before, uint32_t failed) {
+    midge_emitter *emitter = nodes->emitter;
+    *(before->last ? &before->last->next : &emitter->first) = NULL;
+    emitter->last = before->last;
+    emitter->step_count = before->step_count;
+    emitter->buffers.count = before->buffer_count;
+    visit_outputs(nodes, forget_place, NULL);
+    for (uint32_t index = nodes->first; index < nodes->end; index++) {
+        const midge_node_record *record = &nodes->graph->nodes[index];
+        if (!record->folded && record->backend == failed)
+            MIDGE_TRY(assign_backend(nodes->graph, index, failed + 1));
     }
+    return MIDGE_OK;
+}
+
+// A back end loses a partition that it cannot lower. A plug-in that fails loses all of its own.
+static midge_status lower_partitions(const range *work) {
+    const midge_graph *graph = work->graph;
+    const checkpoint start = checkpoint_of(work->emitter);
+    for (uint32_t next = work->first; next < work->end;) {
+        if (graph->nodes[next].folded) {
+            next++;
+            continue;
+        }
+        const uint32_t number = graph->nodes[next].backend;
+        const midge_backend *backend = graph->settings->backends[number];
+        const midge_partition partition = partition_at(work, next);
+        const checkpoint before = checkpoint_of(work->emitter);
+        const midge_status status = backend->lower(backend, &partition);
+        if (status == MIDGE_OK) {
+            next = partition.end;
+            continue;
+        }
+        if (status != MIDGE_ERROR_UNSUPPORTED || number + 1 == graph->settings->backend_count)
+            return status;
+        if (!backend->is_plugin)
+            midge_warn(graph, backend->name, "has left some nodes to the next back end");
+        const range *lost = backend->is_plugin ? work : &partition;
+        MIDGE_TRY(reassign(lost, backend->is_plugin ? &start : &before, number));
+        next = lost->first;
+    }
+    return MIDGE_OK;
+}
+
+static midge_status lower_range(const range *work) {
+    visit_outputs(work, forget_place, NULL);
+    for (uint32_t index = work->first; index < work->end; index++) {
+        if (!work->graph->nodes[index].folded)
+            MIDGE_TRY(assign_backend(work->graph, index, 0));
+    }
+    return lower_partitions(work);
 }
 
 // Where a range's buffers have been laid out.
@@ -153,9 +182,9 @@ static bool may_lay_out_tightly(const midge_graph *graph, uint32_t buffers) {
 }
 
 // Lowers the range and lays its buffers out from the start of `region`.
-static midge_status plan_into(range *work, uint32_t region, uint32_t *bytes) {
-    midge_graph *graph = work->nodes.graph;
-    midge_emitter *emitter = work->nodes.emitter;
+static midge_status plan_into(const range *work, uint32_t region, uint32_t *bytes) {
+    midge_graph *graph = work->graph;
+    midge_emitter *emitter = work->emitter;
     MIDGE_TRY(lower_range(work));
     if (!graph->awaits_data)
         MIDGE_TRY(place_visible_constants(work));
@@ -187,7 +216,7 @@ static midge_status lower_callee(midge_node *node, midge_graph *callee) {
     midge_emitter emitter = {.buffers = outer->buffers,
                              .first_buffer = outer->buffers.count,
                              .lower_callee = lower_callee};
-    range work = {.nodes = {callee, &emitter, 0, callee->prepared}};
+    range work = {callee, &emitter, 0, callee->prepared};
     uint32_t bytes;
     MIDGE_TRY(plan_into(&work, node->callee_memory.region, &bytes));
 
@@ -204,12 +233,12 @@ static midge_status lower_callee(midge_node *node, midge_graph *callee) {
 static midge_status plan_prepared(midge_graph *graph, uint32_t first, bool is_first,
                                   midge_plan *plan) {
     midge_emitter emitter = {.lower_callee = lower_callee};
-    range work = {.nodes = {graph, &emitter, first, graph->prepared}};
+    range work = {graph, &emitter, first, graph->prepared};
 
     // Usually exact, which matters in a caller's buffer: there a list that grows leaves waste.
     const midge_vector inputs = is_first ? graph->file.inputs : (midge_vector){NULL, 0};
     if (!midge_list_reserve(&emitter.buffers, graph->memory, MIDGE_TEMPORARY,
-                            inputs.count + work.nodes.end - work.nodes.first, sizeof(midge_buffer)))
+                            inputs.count + work.end - work.first, sizeof(midge_buffer)))
         return MIDGE_ERROR_MEMORY;
     for (uint32_t i = 0; i < inputs.count; i++)
         MIDGE_TRY(place_tensor(&work, midge_vector_int32(inputs, i)));

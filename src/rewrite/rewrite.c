@@ -68,6 +68,8 @@ static bool wants_passes(const midge_graph *graph) {
 
 static midge_status abandon(const rewriter *self, midge_rewrite_obstacle obstacle) {
     *self->request->obstacle = obstacle;
+    if (obstacle == MIDGE_OBSTACLE_REJECTED)
+        midge_warn(self->graph, "a rewritten model", "has failed its checks, and is not used");
     return MIDGE_ERROR_UNSUPPORTED;
 }
 

@@ -9,12 +9,12 @@ from ai_edge_litert import schema_py_generated as schema
 
 from operators.test_foreign import CustomOperator, running
 from rig import Draw, Graph, MidgeError, constant, serialize
-from rig.c_api import BUILD
 from rig.compare import assert_same
 from rig.control import Block
-from rig.library import ON_HEAP, interpreter, run_file
+from rig.library import ON_HEAP, Configuration, interpreter, run_file
 from rig.model import as_model
 from rig.plugin import Operation, Plugin
+from rig.tflite_api import OK, api, tflite_interpreter
 
 
 def prelu(block, x):
@@ -80,6 +80,18 @@ def test_a_plugin_gets_fused_operators_only_if_it_asks(has_the_field):
     assert seen == (fused if has_the_field else plain)
 
 
+def test_in_a_buffer_a_plugin_that_fails_to_lower_one_partition_runs_none():
+    def is_the_last(stage, partition):
+        return stage == "lower" and partition.operations[0].node == 5
+
+    graph, plugin = two_patterns(), Plugin(lambda seen: seen.name == "MUL", fails_at=is_the_last)
+    file, feeds = serialize(graph), as_model(graph).feeds
+    assert_same(
+        run_file(file, feeds, Configuration(plugins=[plugin.address])), run_file(file, feeds)
+    )
+    assert (plugin.partitions[:2], plugin.runs) == ([[1], [5]], 0)
+
+
 @pytest.mark.parametrize("stage", ["lower", "run"])
 @pytest.mark.parametrize("keeps_all", [False, True])
 def test_midge_takes_over_from_a_plugin_that_fails(stage, keeps_all):
@@ -138,19 +150,9 @@ def test_an_operator_of_tensorflow_lites_c_api_gets_the_files_node():
         seen.extend(tuple(tensors[1 : 1 + tensors[0]]) for tensors in node[:2])
         return 0
 
-    graph, api = two_patterns("Mine"), ctypes.CDLL(str(BUILD / "libtensorflowlite_c.so"))
-    for name in "Model", "InterpreterOptions", "Interpreter":
-        getattr(api, f"TfLite{name}Create").restype = pointer
-    file = serialize(graph)
-    model = pointer(api.TfLiteModelCreate(file, ctypes.c_size_t(len(file))))
-    options = pointer(api.TfLiteInterpreterOptionsCreate())
-    registration = (pointer * 11)(None, None, None, ctypes.cast(invoke, pointer))
-    api.TfLiteInterpreterOptionsAddCustomOp(options, b"Mine", registration, 1, 1)
-    net = pointer(api.TfLiteInterpreterCreate(model, options))
-    assert (api.TfLiteInterpreterAllocateTensors(net), api.TfLiteInterpreterInvoke(net)) == (0, 0)
-    api.TfLiteInterpreterDelete(net)
-    api.TfLiteInterpreterOptionsDelete(options)
-    api.TfLiteModelDelete(model)
-
+    file = serialize(two_patterns("Mine"))
+    with tflite_interpreter(file, Mine=invoke) as net:
+        assert api().TfLiteInterpreterAllocateTensors(net) == OK
+        assert api().TfLiteInterpreterInvoke(net) == OK
     node = schema.ModelT.InitFromPackedBuf(file).subgraphs[0].operators[3]
     assert seen == [tuple(node.inputs), tuple(node.outputs)]

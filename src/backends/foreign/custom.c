@@ -35,9 +35,8 @@ static midge_status prepare_custom_operator(midge_node *node) {
     midge_custom_preparation preparation = {&view.base, code->user, shapes,
                                             memset(params, 0, code->params_bytes)};
     const char *reason = code->prepare ? code->prepare(&preparation) : NULL;
-    // TensorFlow Lite's operators use the node itself, where their shapes depend on data.
-    if (graph->awaits_data)
-        return MIDGE_ERROR_UNSUPPORTED;
+    if (MIDGE_HOSTED && reason == midge_reason_needs_data)
+        return MIDGE_NEEDS_DATA;
     if (reason)
         return midge_fail(node->error, midge_status_of_reason(reason), "%s", reason);
     *(needs *)node->options =

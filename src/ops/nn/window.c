@@ -32,8 +32,8 @@ midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
     if (padding == TFL_PADDING_SAME || axis->output > 0)
         return MIDGE_OK;
     // On the heap, the error is left to a run, so that the caller can still resize the inputs.
-    midge_graph *graph = node->graph;
-    graph->awaits_data = !graph->is_live && graph->root->awaits_resize;
+    if (!node->graph->is_live && node->graph->root->awaits_resize)
+        return MIDGE_NEEDS_DATA;
     return midge_invalid(
         node,
         "has a window that spans %lld, but its input has only %d on that axis, and no padding",

@@ -148,6 +148,10 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
         .max_tensor_bytes = options->max_tensor_bytes,
         .random_seed = options->random_seed,
     };
+#if MIDGE_HOSTED
+    settings->warn = options->warn;
+    settings->warn_user = options->warn_user;
+#endif
     MIDGE_TRY(choose_operators(options, settings, error));
     const char *by_default = options->operators ? NULL : USUAL_BACKEND;
     MIDGE_TRY(choose_backends(options->backends ? options->backends : by_default, settings, error));

@@ -6,6 +6,7 @@
 _Static_assert(sizeof(midge_tensor) <= MIDGE_TENSOR_ROOM, "the array is too small");
 
 const char midge_reason_cancelled[] = "cancelled";
+const char midge_reason_needs_data[] = "needs data";
 
 static midge_status run_describe(const midge_call *call) {
     const midge_describe_params *params = call->params;

@@ -13,6 +13,9 @@ enum { MIDGE_TENSOR_ROOM = 80 }; // For a midge_tensor on any machine.
 // run.
 extern const char midge_reason_cancelled[];
 
+// The reason with which one of its operators says that only a run can tell its outputs' shapes.
+extern const char midge_reason_needs_data[];
+
 static inline midge_status midge_status_of_reason(const char *reason) {
     return reason == midge_reason_cancelled ? MIDGE_ERROR_CANCELLED : MIDGE_ERROR_MODEL;
 }
