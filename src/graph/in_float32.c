@@ -139,8 +139,8 @@ midge_status midge_prepare_in_float32(midge_node *node) {
     return call_showing_float32(node, node->def->prepare);
 }
 
-static midge_status emit_cast(midge_node *node, const midge_tensor *narrow, midge_operand wide,
-                              bool widens) {
+static midge_status emit_float32_cast(midge_node *node, const midge_tensor *narrow,
+                                      midge_operand wide, bool widens) {
     const midge_cast_params params = {
         .count = (uint32_t)midge_shape_count(&narrow->shape),
         .from = (int16_t)(widens ? narrow->type : MIDGE_FLOAT32),
@@ -164,7 +164,7 @@ midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row)
         if (!is_narrow_float(tensor.type))
             continue;
         const midge_operand wide = midge_scratch(node, (uint64_t)tensor.bytes * 2);
-        MIDGE_TRY(i < inputs ? emit_cast(node, &tensor, wide, true) : node->emit_status);
+        MIDGE_TRY(i < inputs ? emit_float32_cast(node, &tensor, wide, true) : node->emit_status);
         midge_make_stand_in(node, tensor.index, wide, &copies[count++]);
         input_count += i < inputs;
     }
@@ -178,7 +178,7 @@ midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row)
 
     for (uint32_t i = input_count; i < count; i++) {
         const midge_tensor output = midge_graph_tensor(graph, copies[i].index);
-        MIDGE_TRY(emit_cast(node, &output, copies[i].record.place, false));
+        MIDGE_TRY(emit_float32_cast(node, &output, copies[i].record.place, false));
     }
     return MIDGE_OK;
 }
