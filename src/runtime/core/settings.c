@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "graph/table.h"
 #include "os/os.h"
+#include "base/text.h"
 
 #ifdef MIDGE_SINGLE_FILE // It has no `cpu` back end.
 #define USUAL_BACKEND "mcu"
@@ -122,7 +123,7 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     if (!cap)
         return MIDGE_OK;
     for (size_t i = 0; i < MIDGE_COUNT(levels); i++) {
-        if (!strcmp(cap, levels[i].name)) {
+        if (midge_same_text(cap, levels[i].name)) {
             settings->cpu_features &= levels[i].features;
             return MIDGE_OK;
         }
@@ -181,7 +182,7 @@ midge_status midge_look_up_signature(midge_file file, const char *key, int32_t *
         return MIDGE_OK;
     const uint32_t count = midge_file_vector(file, TFL_MODEL_SIGNATURE_DEFS).count;
     for (uint32_t i = 0; i < count; i++) {
-        if (!strcmp(key, midge_file_signature_key(file, i))) {
+        if (midge_same_text(key, midge_file_signature_key(file, i))) {
             *signature = (int32_t)i;
             return MIDGE_OK;
         }
