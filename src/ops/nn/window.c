@@ -17,8 +17,8 @@ static midge_status place(midge_node *node, int32_t padding, int32_t input,
         return midge_unsupported(node, "has a window that spans %lld inputs, which is too many",
                                  (long long)span);
 
-    const int64_t starts = pads ? input : MIDGE_MAX(input - span + 1, 0);
-    const int64_t output = (starts + axis->stride - 1) / axis->stride;
+    const size_t starts = (size_t)(pads ? input : MIDGE_MAX(input - span + 1, 0));
+    const int64_t output = (int64_t)midge_divide_up(starts, (size_t)axis->stride);
     const int64_t overhang = (output - 1) * axis->stride + span - input;
     axis->input = input;
     axis->output = (int32_t)output;

@@ -4,9 +4,9 @@
 
 #include "backends/reference/reference.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "graph/table.h"
 #include "os/os.h"
-#include "base/text.h"
 
 #ifdef MIDGE_SINGLE_FILE // It has no `cpu` back end.
 #define USUAL_BACKEND "mcu"
