@@ -28,7 +28,7 @@ static void forget_weights(midge_model *model) {
 
 // The model keeps the error, for the plans that need those weights.
 static midge_status load_weights(midge_model *model, const char *folder, bool may_be_outside) {
-    midge_error *error = &model->weights_error;
+    midge_error *error = model->weights_error;
     forget_weights(model);
     if (!midge_has_external_buffers(model->file))
         return MIDGE_OK;
@@ -47,7 +47,14 @@ static midge_status load_weights(midge_model *model, const char *folder, bool ma
 
 // A model whose weights are not found still opens, since the caller may yet say where they are.
 static midge_status try_own_folder(midge_model *model, const char *path) {
-    if (path && midge_has_external_buffers(model->file)) {
+    model->resolved = model->file;
+    if (!midge_has_external_buffers(model->file))
+        return MIDGE_OK;
+    model->weights_error = midge_os_allocate(sizeof *model->weights_error);
+    if (!model->weights_error)
+        return MIDGE_ERROR_MEMORY;
+    *model->weights_error = (midge_error){MIDGE_OK};
+    if (path) {
         model->folder = midge_folder_of(path);
         if (!model->folder)
             return MIDGE_ERROR_MEMORY;
@@ -97,8 +104,8 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
 
 static midge_status copy_weights_error(const midge_model *model, midge_error *error) {
     if (error)
-        *error = model->weights_error;
-    return model->weights_error.status;
+        *error = *model->weights_error;
+    return model->weights_error->status;
 }
 
 midge_status midge_model_find_weights(midge_model *model, const char *folder, bool allow_outside,
@@ -115,7 +122,8 @@ midge_status midge_model_find_weights(midge_model *model, const char *folder, bo
 
 midge_status midge_model_blame_weights(const midge_model *model, midge_status status,
                                        midge_error *error) {
-    return status == MIDGE_ERROR_UNSUPPORTED && model->weights_error.status != MIDGE_OK
+    return status == MIDGE_ERROR_UNSUPPORTED && model->weights_error &&
+                   model->weights_error->status != MIDGE_OK
                ? copy_weights_error(model, error)
                : status;
 }
@@ -152,6 +160,7 @@ void midge_model_free(midge_model *model) {
     midge_store_free(model->store);
     midge_memory_release(&model->resolved_memory);
     midge_source_close(&model->source);
+    midge_os_release(model->weights_error);
     midge_os_release(model->folder);
     midge_os_release(model);
 }

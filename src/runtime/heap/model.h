@@ -15,8 +15,9 @@ struct midge_model {
     // What interpreters on the heap run: `file`, or a copy that points to its external weights.
     midge_file resolved;
     midge_memory resolved_memory;
-    midge_error weights_error; // Why the external weights are not loaded, unless its status is OK.
-    char *folder;              // That of the file, if it has external weights. May be NULL.
+    // Why the external weights are not loaded, unless its status is OK. NULL if there are none.
+    midge_error *weights_error;
+    char *folder; // That of the file, if it has external weights. May be NULL.
     midge_store *store;
     atomic_size_t holders; // The caller and each interpreter.
 };
