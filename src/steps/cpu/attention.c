@@ -147,7 +147,8 @@ static bool removes_all(const midge_attention_params *params, const uint8_t *mas
 static key_range kept_keys(const workspace *self, const uint8_t *mask) {
     enum { LONGEST_STEP = 512 };
     const key_range all = {0, self->keys};
-    if (!mask || !has_contiguous_mask(self))
+    // With one block, there are no products to save.
+    if (!mask || self->keys <= BLOCK_KEYS || !has_contiguous_mask(self))
         return all;
     const size_t size = midge_attention_mask_size(self->params);
     key_range kept = all;
