@@ -13,7 +13,7 @@
 
 #define TRY(call) STEP((call) == MIDGE_OK, error.message)
 
-// What max_memory leaves out: the structs of a model, and of two interpreters, plans and pools.
+// What max_memory leaves out: the structs of a model, and of two interpreters and their pools.
 enum { OVERHEAD = 5 * 1024 };
 
 static midge_string file;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "os/os.h"
 #include "runtime/heap/binding.h"
 #include "runtime/heap/inputs.h"
 
@@ -50,12 +49,13 @@ static midge_status build_program(midge_program *program, size_t file_bytes,
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,
                                   size_t file_bytes, const midge_shape *input_shapes,
                                   midge_program **program, midge_error *error) {
-    midge_program *self = *program = midge_os_allocate(sizeof *self);
+    const midge_heap *heap = settings->state->memory->heap;
+    midge_program *self = *program = heap->allocate(heap, sizeof *self);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_program){
-        .memory = midge_memory_on_heap(settings->state->memory->heap),
-        .rewritten_model = midge_memory_on_heap(settings->state->memory->heap),
+        .memory = midge_memory_on_heap(heap),
+        .rewritten_model = midge_memory_on_heap(heap),
         .entry = *entry,
         .bindings = settings->bindings,
         .graph = {.settings = settings, .memory = &self->memory, .error = error},
@@ -69,7 +69,7 @@ void midge_program_free(midge_program *program) {
     midge_program_free_inputs(program);
     midge_memory_release(&program->memory);
     midge_memory_release(&program->rewritten_model);
-    midge_os_release(program);
+    program->memory.heap->release(program->memory.heap, program, sizeof *program);
 }
 
 void midge_program_set_region(midge_program *program, uint32_t region, void *base) {
