@@ -211,16 +211,29 @@ def test_only_the_pages_of_the_new_position_are_touched_pages(cache):
         assert touched_pages(cache) == [100 * WIDTH * 4 // mmap.PAGESIZE]
 
 
-def test_a_cancel_keeps_what_is_outside_the_slice():
-    cache = np.full((ROWS, WIDTH), 7, np.float32)
-    with interpreter(cache_model(attends=True), binding((0, 0))) as net:
-        net.bind(0, cache)
-        set_row(net, 5, 1)
-        report = c_api.Report(lambda *_: midge().midge_cancel(net.handle))
-        profiler = c_api.Profiler(ctypes.cast(libc.labs, ctypes.c_void_p), report)
-        with pytest.raises(MidgeError, match="cancelled"):
-            call(midge().midge_invoke_profiled, net.handle, profiler)
-    assert (np.delete(cache, 5, axis=0) == 7).all()
+def cancel_after(net, steps):
+    left = iter(range(steps, 0, -1))
+    report = c_api.Report(lambda *_: next(left) == 1 and midge().midge_cancel(net.handle))
+    profiler = c_api.Profiler(ctypes.cast(libc.labs, ctypes.c_void_p), report)
+    with pytest.raises(MidgeError, match="cancelled"):
+        call(midge().midge_invoke_profiled, net.handle, profiler)
+
+
+@pytest.mark.parametrize("reads_old_value", [False, True])
+@pytest.mark.parametrize("steps", [1, 2, 3])
+def test_a_cancel_keeps_what_is_outside_the_slice(steps, reads_old_value):
+    """As the last reader of the old value, NEG may overwrite it."""
+    cache, starts, block = Tensor("float32", SHAPE), Tensor("int32", (2,)), Block()
+    updated = block.apply("DYNAMIC_UPDATE_SLICE", cache, constant([[5]], "float32"), starts)
+    negated = block.apply("NEG", cache if reads_old_value else updated)
+    total = block.apply("SUM", negated, constant([0, 1]))
+    memory = np.full(COUNT, 7, np.float32)
+    file = serialize(block.graph([cache, starts], [updated, total]))
+    with interpreter(file, binding((0, 0), backends="reference")) as net:
+        net.bind(0, memory)
+        cancel_after(net, steps)
+    assert memory[0] in (5, 7)
+    assert (memory[1:] == 7).all()
 
 
 def test_a_fused_group_that_runs_late_reads_the_old_value():
