@@ -13,6 +13,9 @@
 // How many nodes may lie between a norm's result and its square root, and its other operands.
 enum { MOST_NODES_TO_ROOT = 4, MOST_NESTING = 6 };
 
+// Shorter rows run faster as separate nodes, which take many square roots in one vector.
+enum { LEAST_NORM_DEPTH = 32 };
+
 typedef struct {
     midge_variance variance;
     const midge_ir_tensor *root; // It is r, or 1 / r if `is_divisor`.
@@ -199,6 +202,7 @@ static bool match_with_root(norm_pattern *found, const midge_ir_node *last,
     formula result;
     return midge_match_writer(&found->variance.match, found->root, root->opcode.builtin) &&
            midge_match_variance(&found->variance, root->inputs[0]) &&
+           found->variance.depth >= LEAST_NORM_DEPTH &&
            multiply_out(found, last->outputs[0], 0, &result) && match_terms(found, &result) &&
            midge_match_is_closed(&found->variance.match);
 }

@@ -12,7 +12,7 @@ class Norm:
 
     def __init__(self, draw, fault=None, rows=None, row=None):
         self.draw, self.fault, self.f = draw, fault, Arithmetic(draw)
-        self.row = row or draw.choice((7 + draw.channels(),), (draw.integer(2, 4), 6))
+        self.row = row or draw.choice((31 + draw.channels(),), (draw.integer(2, 4), 16))
         self.rows = draw.shape(0, 2, empty=False) if rows is None else rows
         self.shape = (*self.rows, *self.row)
         self.x = draw.input("float32", self.shape)
@@ -123,7 +123,7 @@ def test_each_form_is_one_step(draw, variant):
 
 @rewrites(["plain", "scaled", "early reader", "float16", "float16 and an early reader"])
 def test_other_nodes_read_a_value_on_the_way(draw, variant):
-    norm = Norm(draw, row=(7 + draw.channels(),))
+    norm = Norm(draw, row=(31 + draw.channels(),))
     f, plain = norm.f, norm.plain(draw.flag())
     early = [f("TANH", plain)] if "early reader" in variant else []
 
@@ -140,7 +140,7 @@ def test_other_nodes_read_a_value_on_the_way(draw, variant):
 
 @rewrites(["as PyTorch writes it", "gain for each row"])
 def test_reshapes_between_the_nodes(draw, variant):
-    depth = 7 + draw.channels(20)
+    depth = 31 + draw.channels(20)
     shape = (draw.integer(1, 3), depth, depth)
     f, rows = Arithmetic(draw), shape[0] * depth
     x = f.reshaped(f("TANH", draw.input("float32", shape)), (1, rows, depth))
@@ -172,9 +172,15 @@ def test_near_miss(draw, fault):
 
 @rewrites(["first axis", "across rows"], examples=6)
 def test_square_input_whose_means_do_not_belong_to_its_rows(draw, fault):
-    depth = draw.integer(8, 20)
+    depth = draw.integer(32, 40)
     norm = Norm(draw, fault, rows=(depth,), row=(depth,))
     return norm.rewrite([norm.plain(is_centered=False)], passes=[])
+
+
+@rewrites(["layer", "rms"], examples=2)
+def test_short_rows_are_left(draw, variant):
+    norm = Norm(draw, row=(draw.integer(8, 31),))
+    return norm.rewrite([norm.plain(variant == "layer")], passes=[])
 
 
 @rewrites(["layer", "rms"], examples=1)
