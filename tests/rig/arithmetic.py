@@ -36,8 +36,9 @@ class Arithmetic:
         return self("NEG", x) if self.draw.flag() else self.mul(x, -1)
 
     def squared(self, x: Tensor) -> Tensor:
-        operator, *operands = self.draw.choice(("SQUARE", x), ("MUL", x, x), ("POW", x, 2))
-        return self(operator, *operands)
+        if self.draw.one_in(3):
+            return self("POW", x, 2)
+        return self("SQUARE", x) if self.draw.flag() else self("MUL", x, x)
 
     def reshaped(self, x: Tensor, shape: Shape) -> Tensor:
         return self("RESHAPE", x, constant(shape))
