@@ -17,7 +17,7 @@ function(add_fuzz_target name)
 endfunction()
 
 add_fuzz_target(flexbuffer)
-add_fuzz_target(graph closeness.c locality.c mutate.c tree.c)
+add_fuzz_target(graph closeness.c drift.c locality.c mutate.c rewriting.c tree.c)
 add_fuzz_target(metadata)
 add_fuzz_target(npy)
 add_fuzz_target(tflite)
@@ -28,6 +28,6 @@ target_include_directories(fuzz_npy PRIVATE ${cli})
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   target_sources(fuzz_npy PRIVATE ${cli}/input/npy.c ${cli}/progress.c ${cli}/status.c ${cli}/text.c)
   # The mutator's own coverage would mislead the search.
-  set_property(SOURCE closeness.c graph.c locality.c mutate.c subject.c tree.c
+  set_property(SOURCE closeness.c drift.c graph.c locality.c mutate.c rewriting.c subject.c tree.c
     PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()

@@ -108,6 +108,10 @@ static nature nature_of(int32_t code) {
     }
 }
 
+bool is_steep(int32_t code) {
+    return nature_of(code) == STEEP;
+}
+
 // What a node's inputs were like in the two runs.
 typedef struct {
     double distance;
@@ -183,7 +187,7 @@ static void compare_tensor(const midge_tensor *found, const midge_tensor *expect
     }
 }
 
-static bool calls_subgraphs(int32_t code) {
+bool calls_subgraphs(int32_t code) {
     return code == TFL_OP_CALL_ONCE || code == TFL_OP_IF || code == TFL_OP_WHILE ||
            code == TFL_OP_STABLEHLO_CASE || code == TFL_OP_STABLEHLO_COMPOSITE;
 }

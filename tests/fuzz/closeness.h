@@ -26,6 +26,11 @@ bool compare_nodes(comparison *self, uint32_t end);
 // tensors differ in shape or in anything that is not a real number.
 double distance(const midge_tensor *a, const midge_tensor *b);
 
+// Whether an operator may make much of a small difference in its inputs.
+bool is_steep(int32_t code);
+
+bool calls_subgraphs(int32_t code);
+
 // NaN is the same as NaN.
 bool is_same_real(double a, double b);
 

@@ -3,6 +3,7 @@
 //
 // With floats, `cpu` rounds in its own way. So it runs a second time with all its tensors kept.
 // That run must be close to the reference at each node, and the usual run must equal it.
+// Those two skip the passes. A third run has them, and may differ only as drift.h says.
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +12,12 @@
 #include "base/shape.h"
 #include "base/type.h"
 #include "closeness.h"
+#include "drift.h"
 #include "fuzz.h"
 #include "kernels/kernels.h"
 #include "locality.h"
 #include "os/os.h"
+#include "rewriting.h"
 #include "runtime/heap/inspect.h"
 
 enum { MAX_MEMORY = 2 << 20, MILLISECONDS = 20 };
@@ -67,7 +70,8 @@ typedef struct {
     traits traits;
     subject reference;
     contender cpu;
-    contender kept; // `cpu` with all its tensors kept. It runs only if there are floats.
+    contender kept;      // `cpu` with all its tensors kept. It runs only if there are floats.
+    contender rewritten; // `cpu` with the passes.
     contender mcu;
     comparison comparison; // Of `kept` with the reference.
 } contest;
@@ -126,6 +130,14 @@ static void run_round(contest *self, uint64_t seed, input_values values) {
     const subject *judge = self->traits.has_floats ? &self->kept.subject : &self->reference;
     if (run_contender(&self->cpu, judge, seed, values))
         require_same(&self->cpu, judge);
+    self->rewritten.is_in_step &= self->cpu.is_in_step;
+    if (!run_contender(&self->rewritten, judge, seed, values))
+        return;
+    if (self->traits.has_floats)
+        self->rewritten.is_in_step =
+            compare_rewritten(&self->comparison.subgraph, &self->rewritten.subject, judge);
+    else
+        require_same(&self->rewritten, judge);
 }
 
 // Back ends ---------------------------------------------------------------------------------------
@@ -180,6 +192,7 @@ static void require_accepted(const contest *self, const contender *other) {
 
 static void start_cpu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
     options.instruction_set = any_instruction_set(seed);
+    options.skip_rewrites = true;
     if (self->traits.has_floats) {
         midge_options keeping = options;
         keeping.keep_all_tensors = true;
@@ -191,6 +204,16 @@ static void start_cpu(contest *self, midge_model *model, midge_options options, 
     options.threads = random_between(seed, 0, 15) ? 1 : 2;
     self->cpu = (contender){"cpu", subject_on_heap(model, &options), true};
     require_accepted(self, &self->cpu);
+
+    options.skip_rewrites = false;
+    options.warn = keep_warning;
+    options.keep_all_tensors = random_between(seed, 0, 7) == 0;
+    options.overwrite_inputs &= !options.keep_all_tensors;
+    self->rewritten = (contender){"the rewritten model", subject_on_heap(model, &options), true};
+    require_accepted(self, &self->rewritten);
+    require_rewrite_used(&self->rewritten.subject);
+    if (random_between(seed, 0, 1))
+        check_with_plugin(model, &self->comparison.subgraph, options, random_bits(seed));
 }
 
 // It alone needs fixed shapes, and follows an offline plan.
@@ -205,13 +228,14 @@ static void start_mcu(contest *self, midge_model *model, midge_options options, 
 }
 
 static void resize(contest *self, uint64_t seed) {
-    contender *const resized[] = {&self->kept, &self->cpu};
+    contender *const resized[] = {&self->kept, &self->cpu, &self->rewritten};
     subject_resize(&self->reference, seed);
     for (size_t i = 0; i < MIDGE_COUNT(resized); i++) {
         if (!resized[i]->subject.net)
             continue;
         subject_resize(&resized[i]->subject, seed);
         require_accepted(self, resized[i]);
+        require_rewrite_used(&resized[i]->subject);
         resized[i]->is_in_step &= resized[i]->subject.status == self->reference.status;
     }
     self->cpu.is_in_step &= !self->traits.has_floats || self->kept.is_in_step;
@@ -226,9 +250,10 @@ static void run_contest(contest *self, uint64_t seed) {
         resize(self, seed);
     const input_values values = later_values[random_bits(&seed) % MIDGE_COUNT(later_values)];
     run_round(self, seed, values);
-    if (values == SOME_OUTLIERS && self->cpu.is_in_step && self->traits.has_floats &&
+    contender *local = random_between(&seed, 0, 1) ? &self->rewritten : &self->cpu;
+    if (values == SOME_OUTLIERS && local->is_in_step && self->traits.has_floats &&
         !self->traits.rounds_floats)
-        check_locality(&self->reference, &self->cpu.subject, seed, MILLISECONDS);
+        check_locality(&self->reference, &local->subject, seed, MILLISECONDS);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -255,6 +280,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     subject_free(&all.reference);
     subject_free(&all.cpu.subject);
     subject_free(&all.kept.subject);
+    subject_free(&all.rewritten.subject);
     subject_free(&all.mcu.subject);
     midge_model_free(model);
     return 0;

@@ -21,7 +21,7 @@ from rig.rewrite import all_patterns
 MODELS_PER_DESCRIPTION = 3
 MOST_DRAWS = 20
 MOST_BYTES = 6000  # Of a file and its inputs. Large ones would take most of the time.
-MOST_PATTERN_BYTES = 20000
+MOST_PATTERN_BYTES = 14000  # Of a file alone. libFuzzer would cut one above -max_len in `run`.
 
 
 def with_offline_plan(model):
@@ -37,18 +37,31 @@ def tensor_count(model):
     return sum(len(subgraph.tensors or ()) for subgraph in file.subgraphs)
 
 
+def size_of(model, file):
+    return len(file) + sum(x.feeds[0].nbytes for x in model.main.inputs)
+
+
 def small_models(description, first_seed):
     for seed in range(first_seed, first_seed + MOST_DRAWS):
         model = as_model(description.example(Random(seed)).case.model)
         file = serialize(with_offline_plan(model) if seed % 16 == 0 else model)
-        if len(file) + sum(x.feeds[0].nbytes for x in model.main.inputs) <= MOST_BYTES:
+        if size_of(model, file) <= MOST_BYTES:
             yield file
+
+
+def smallest_pattern(examples):
+    """Each variant of a pass's test must have an example that is small enough."""
+    files = [(model, serialize(model)) for model in map(as_model, examples)]
+    model, file = min(files, key=lambda pair: size_of(*pair))
+    if len(file) > MOST_PATTERN_BYTES:
+        sys.exit(f"this pattern is too large for a seed:\n{model}")
+    return file
 
 
 def models():
     for number, description in enumerate(all_descriptions()):
         yield from islice(small_models(description, number), MODELS_PER_DESCRIPTION)
-    yield from (file for file in map(serialize, all_patterns()) if len(file) <= MOST_PATTERN_BYTES)
+    yield from map(smallest_pattern, all_patterns())
 
 
 def options():

@@ -66,14 +66,14 @@ def rewrites(variants: Iterable[str], examples: int = 10) -> Callable[..., Calla
             seed = zlib.crc32(f"{draw_case.__name__} {variant}".encode())
             return (Draw.seeded(seed + example) for example in range(scaled(examples)))
 
-        vars(test)["models"] = lambda: (draw_case(next(iter(draws(v))), v).model for v in variants)
+        vars(test)["models"] = lambda: ([draw_case(d, v).model for d in draws(v)] for v in variants)
         return test
 
     return decorate
 
 
-def all_patterns() -> Iterator[ModelLike]:
-    """A model for each variant of each such test. The fuzzers take these as seeds."""
+def all_patterns() -> Iterator[list[ModelLike]]:
+    """The models of each variant of each such test. The fuzzers choose seeds from these."""
     for module in pkgutil.walk_packages([str(REPOSITORY / "tests/rewrite")], "rewrite."):
         for test in vars(importlib.import_module(module.name)).values():
             yield from getattr(test, "models", tuple)()
