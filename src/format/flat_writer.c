@@ -107,7 +107,8 @@ midge_flat_ref midge_flat_table(midge_flat_writer *out, const midge_flat_value *
     midge_store_integer(MIDGE_UINT16, vtable, 1, (int64_t)bytes);
     midge_store_integer(MIDGE_INT32, table, 0, (int64_t)vtable_bytes);
     size_t at = WORD;
-    for (const midge_flat_value *value = values; value < values + count; value++) {
+    for (size_t i = 0; i < count; i++) {
+        const midge_flat_value *value = &values[i];
         const midge_type type = midge_field_type(value->field);
         at = midge_round_up(at, width_of(value->field));
         if (type)
