@@ -156,6 +156,16 @@ static bool belongs_on_cpu(int32_t code, const midge_tensor *output) {
            output->bytes && output->type == MIDGE_FLOAT32;
 }
 
+// Without the pass `widen`, the reference runs such a node.
+static bool reads_16_bit_floats(const midge_subgraph *subgraph, midge_vector inputs) {
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const int32_t index = midge_vector_int32(inputs, i);
+        if (index >= 0 && midge_type_in(midge_file_tensor(subgraph, index).type, MIDGE_SET_F16))
+            return true;
+    }
+    return false;
+}
+
 static void check_backends(const contest *self) {
     const midge_subgraph *subgraph = &self->comparison.subgraph;
     for (uint32_t index = 0; self->cpu.subject.net && index < subgraph->nodes.count; index++) {
@@ -168,7 +178,8 @@ static void check_backends(const contest *self) {
         const midge_tensor output =
             midge_tensor_at(self->reference.net, midge_vector_int32(node.outputs, 0));
         const int32_t code = midge_file_opcode(subgraph->file, node.opcode_index).builtin;
-        require(!strcmp(backend, "cpu") || !belongs_on_cpu(code, &output),
+        require(!strcmp(backend, "cpu") || !belongs_on_cpu(code, &output) ||
+                    reads_16_bit_floats(subgraph, node.inputs),
                 "cpu leaves node %u to %s", index, backend);
     }
 }

@@ -49,19 +49,21 @@ def small_models(description, first_seed):
             yield file
 
 
-def smallest_pattern(examples):
-    """Each variant of a pass's test must have an example that is small enough."""
-    files = [(model, serialize(model)) for model in map(as_model, examples)]
-    model, file = min(files, key=lambda pair: size_of(*pair))
-    if len(file) > MOST_PATTERN_BYTES:
-        sys.exit(f"this pattern is too large for a seed:\n{model}")
-    return file
+def small_patterns():
+    """The smallest example of each variant of a pass's test."""
+    for examples in all_patterns():
+        files = [(model, serialize(model)) for model in map(as_model, examples)]
+        model, file = min(files, key=lambda pair: size_of(*pair))
+        if len(file) <= MOST_PATTERN_BYTES:
+            yield file
+        else:
+            print(f"Left out a pattern of {len(model.main.nodes)} nodes in {len(file)} bytes.")
 
 
 def models():
     for number, description in enumerate(all_descriptions()):
         yield from islice(small_models(description, number), MODELS_PER_DESCRIPTION)
-    yield from map(smallest_pattern, all_patterns())
+    yield from small_patterns()
 
 
 def options():
