@@ -161,6 +161,9 @@ static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs,
         return none;
     if (inputs->has_state) // An LSTM feeds its own errors back.
         return inputs->gain < 1e4 && !inputs->has_infinity ? (bound){1e-3 * inputs->gain} : none;
+    // Of two near values, only one may overflow, or be the zero that turns an infinity into NaN.
+    if (kind != SUM && inputs->distance > 0 && (inputs->has_infinity || inputs->gain > 1e30))
+        return none;
     if (kind != SUM)
         return (bound){1e-5 + 2 * inputs->distance * inputs->gain, 1e-5};
     // A sum may overflow in one order and not in another, and padding may meet a weight or not.
