@@ -7,7 +7,7 @@
 #include "commands/commands.h"
 #include "compile/firmware.h"
 #include "open_model.h"
-#include "profile/census.h"
+#include "profile/operator_counts.h"
 #include "profile/rewrites.h"
 #include "profile/signatures.h"
 #include "runtime/heap/inspect.h"
@@ -18,7 +18,7 @@ typedef struct {
     const char *path;
     midge_model *model;
     midge_entry entry;
-    census operators;
+    operator_counts operators;
 
     midge_interpreter *interpreter; // NULL if the model cannot run, and then the rest is unset.
     midge_memory_use heap;
@@ -83,7 +83,7 @@ static void print_port(const char *role, uint32_t position, port shown) {
         printf("  resizable as %s\n", midge_shape_text(&shown.signature).text);
 }
 
-static void print_operator(const census_row *row) {
+static void print_operator(const operator_count *row) {
     printf("  %6zu  ", row->count);
     if (row->name)
         text_print_padded(row->name, row->backend ? 28 : 0);
@@ -150,7 +150,7 @@ static json_t *port_json(port shown) {
     return object;
 }
 
-static json_t *operator_json(const census_row *row) {
+static json_t *operator_json(const operator_count *row) {
     return json_pack("{s:o, s:i, s:b, s:o, s:I}", "name", json_from_text(row->name), "code",
                      row->code, "custom", row->code == TFL_OP_CUSTOM, "backend",
                      json_from_text(row->backend), "count", (json_int_t)row->count);
@@ -229,7 +229,7 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
     if (status == MIDGE_ERROR_ARGUMENT)
         return fail_with(&error);
 
-    facts->operators = census_take(&facts->entry.subgraph, facts->interpreter);
+    facts->operators = count_operators(&facts->entry.subgraph, facts->interpreter);
     if (facts->interpreter) {
         facts->heap = midge_interpreter_memory(facts->interpreter);
         facts->fits_buffer = measure_buffer(facts, options->interpreter);

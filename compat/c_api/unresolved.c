@@ -6,7 +6,7 @@
 static bool lacks_operator(const midge_settings *settings, const midge_subgraph *subgraph,
                            uint32_t index) {
     const midge_file_node node = midge_file_node_at(subgraph, index);
-    return midge_first_row(settings, subgraph, &node) == settings->operator_count;
+    return midge_first_registration(settings, subgraph, &node) == settings->operator_count;
 }
 
 static bool another_subgraph_lacks_one(const midge_settings *settings,

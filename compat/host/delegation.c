@@ -36,7 +36,7 @@ static midge_owned_node describe_owned_node(tflite_delegation *self, int index, 
     }
     const midge_settings *settings = self->host->settings;
     const midge_file_node node = midge_file_node_at(file, (uint32_t)index);
-    const uint32_t row = midge_first_row(settings, file, &node);
+    const uint32_t row = midge_first_registration(settings, file, &node);
     return (midge_owned_node){node.inputs, node.outputs, is_wanted,
                               row == settings->operator_count ||
                                   settings->operators[row]->def->has_effects};

@@ -54,29 +54,29 @@ typedef struct {
     py_member *members; // The first subgraph's, then each signature's.
     size_t member_count;
     const midge_interpreter *brief; // A member whose runs are too short to need interrupting.
-    Py_ssize_t loans;
+    Py_ssize_t views;
     bool busy; // A thread is working on it without the GIL.
 } py_interpreter;
 
-// A tensor's memory as a Python buffer. The lender stays alive and still for as long as the loan.
+// A tensor's memory as a Python buffer. The lender stays alive and still for as long as the view.
 typedef struct {
     PyObject base;
     py_interpreter *lender;
     void *data;
     size_t bytes;
     bool writable;
-} py_loan;
+} py_view;
 
-extern PyType_Spec py_model_spec, py_interpreter_spec, py_loan_spec;
+extern PyType_Spec py_model_spec, py_interpreter_spec, py_view_spec;
 
 typedef struct {
     PyTypeObject *model_type;
     PyTypeObject *interpreter_type;
-    PyTypeObject *loan_type;
+    PyTypeObject *view_type;
 } py_module_state;
 
 // Runs no Python code.
-PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
+PyObject *py_view_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
 
 // Takes a tuple with the tensor numbers of each buffer's input and output, or -1. The caller
 // releases `bindings`, even on failure.

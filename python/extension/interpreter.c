@@ -18,11 +18,11 @@ static bool check_not_busy(const py_interpreter *self) {
 static bool check_idle(const py_interpreter *self) {
     if (!check_not_busy(self))
         return false;
-    if (self->loans)
+    if (self->views)
         PyErr_SetString(PyExc_RuntimeError,
                         "an array still refers to this interpreter's memory: keep the function "
                         "that tensor() returns rather than its result, or copy the array");
-    return !self->loans;
+    return !self->views;
 }
 
 // Every use of the interpreter without the GIL lies between these two. NULL is for an exception.
@@ -359,13 +359,13 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
         return NULL;
     const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index &&
                           !py_is_read_only(owner.bindings, tensor.data);
-    // The loan comes first: until it exists, another thread could move the tensor.
-    PyObject *loan = tensor.data && tensor.type != MIDGE_STRING
-                         ? py_loan_create(self, &tensor, is_input)
+    // The view comes first: until it exists, another thread could move the tensor.
+    PyObject *view = tensor.data && tensor.type != MIDGE_STRING
+                         ? py_view_create(self, &tensor, is_input)
                          : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);
-    if (!loan)
+    if (!view)
         return NULL;
-    return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), loan);
+    return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), view);
 }
 
 static PyMethodDef methods[] = {

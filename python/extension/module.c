@@ -61,7 +61,7 @@ static int fill_module(PyObject *module) {
     py_module_state *state = PyModule_GetState(module);
     const bool filled = add_type(module, &py_model_spec, &state->model_type) &&
                         add_type(module, &py_interpreter_spec, &state->interpreter_type) &&
-                        add_type(module, &py_loan_spec, &state->loan_type) &&
+                        add_type(module, &py_view_spec, &state->view_type) &&
                         PyModule_AddStringConstant(module, "VERSION", midge_version()) == 0;
     return filled ? 0 : -1;
 }
@@ -71,7 +71,7 @@ static int traverse_module(PyObject *module, visitproc visit, void *arg) {
     const py_module_state *state = PyModule_GetState(module);
     Py_VISIT(state->model_type);
     Py_VISIT(state->interpreter_type);
-    Py_VISIT(state->loan_type);
+    Py_VISIT(state->view_type);
     return 0;
 }
 
@@ -79,7 +79,7 @@ static int clear_module(PyObject *module) {
     py_module_state *state = PyModule_GetState(module);
     Py_CLEAR(state->model_type);
     Py_CLEAR(state->interpreter_type);
-    Py_CLEAR(state->loan_type);
+    Py_CLEAR(state->view_type);
     return 0;
 }
 

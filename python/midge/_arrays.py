@@ -12,7 +12,7 @@ from midge import _native
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 # NumPy takes any buffer, but before Python 3.12 its annotations cannot say so.
-Data: TypeAlias = _native.Loan | bytes
+Data: TypeAlias = _native.View | bytes
 
 # What LiteRT reports for the types that NumPy lacks.
 _STAND_INS: dict[str, type[np.generic]] = {

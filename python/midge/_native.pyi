@@ -68,7 +68,7 @@ class Model:
         """
 
 @final
-class Loan:
+class View:
     """A tensor's memory, writable if it is an input's."""
 
     def __buffer__(self, flags: int, /) -> memoryview: ...
@@ -126,7 +126,7 @@ class Interpreter:
 
     def lend(
         self, key: _Key, index: int, position: int, /
-    ) -> tuple[str, _Shape, Loan | bytes | None]:
+    ) -> tuple[str, _Shape, View | bytes | None]:
         """The type and shape, and any data. Strings move when they are set, so they are copied.
 
         `position` is the tensor's among the inputs, or -1.

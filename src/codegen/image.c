@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/heap/buffer_size.h"
 #include "runtime/heap/model.h"
-#include "runtime/heap/trial.h"
 
 static void add_piece(midge_image *image, midge_piece piece) {
     if (!piece.start || !piece.bytes)

@@ -40,9 +40,10 @@ midge_operand midge_node_state(midge_node *node, uint64_t bytes) {
                                     (unsigned long long)bytes));
     const midge_cell_key key = {MIDGE_CELL_NODE, node->graph->file.index, midge_node_number(node)};
     midge_state *state = node->graph->settings->state;
-    return midge_operand_at(node, state->lease
-                                      ? state->lease(state, key, (size_t)bytes, node->graph->memory)
-                                      : midge_state_bytes(state, key, (size_t)bytes, 0));
+    return midge_operand_at(
+        node, state->acquire_node_state
+                  ? state->acquire_node_state(state, key, (size_t)bytes, node->graph->memory)
+                  : midge_state_bytes(state, key, (size_t)bytes, 0));
 }
 
 static midge_operand new_buffer(midge_node *node, const midge_tensor *tensor) {

@@ -53,7 +53,7 @@ bool midge_node_has_transient_input(const midge_node *node) {
 // Without an emitter, a node's steps run as they are emitted.
 static midge_status run_now(midge_node *node) {
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
-    const midge_status status = midge_node_lower(node, midge_node_row(node, NULL));
+    const midge_status status = midge_node_lower(node, midge_node_registration(node, NULL));
     midge_release_scratch(node->graph, mark);
     return status;
 }
@@ -104,7 +104,7 @@ midge_status midge_fold_if_constant(midge_node *node) {
     const bool expands = node->def->expands_weights;
     const bool may_keep = !is_transient && (graph->memory->heap || !node->def->saves_memory);
     const bool is_weights = may_keep && (expands || bytes <= input_bytes);
-    if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_row(node, NULL))
+    if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_registration(node, NULL))
         return MIDGE_OK;
 
     midge_node_finish(node);

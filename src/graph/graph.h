@@ -27,8 +27,8 @@ typedef struct midge_settings {
     bool (*find_claimant)(const struct midge_graph *graph, uint32_t node, uint8_t *backend);
     // Set with that. Warns of those that are idle, and says whether one has failed since last time.
     bool (*review_plugins)(const struct midge_settings *settings);
-    // Set by the row midge_op_requantize. See graph/requantize.h.
-    midge_status (*lower_requantizing)(midge_node *node, const midge_operator *row);
+    // Set by the registration midge_op_requantize. See graph/requantize.h.
+    midge_status (*lower_requantizing)(midge_node *node, const midge_operator *registration);
 #if MIDGE_HOSTED
     void (*warn)(void *user, const char *message); // May be NULL.
     void *warn_user;
@@ -74,15 +74,15 @@ typedef struct midge_tensor_record {
     uint32_t last_reader;
     uint8_t origin;
     bool is_transient; // A constant that holds for this plan only, such as an input's shape.
-    uint8_t deferrals; // How many deferred nodes in a row lead to it.
+    uint8_t deferrals; // How many deferred nodes in a registration lead to it.
     bool is_input;     // Of the outermost graph.
 } midge_tensor_record;
 
 typedef struct midge_node_record {
     MIDGE_WIDE(void *, options);
-    uint16_t row;     // In the operator table: the first that matches the node.
-    uint8_t backend;  // In the settings.
-    uint8_t lowering; // Which way of lowering it the back end chose, if that has several.
+    uint16_t registration; // In the operator table: the first that matches the node.
+    uint8_t backend;       // In the settings.
+    uint8_t lowering;      // Which way of lowering it the back end chose, if that has several.
     bool folded;
     bool is_claimed;  // By the plug-in that is its back end.
     bool requantizes; // See graph/requantize.h. Of Midge's back ends, only the reference does that.

@@ -94,24 +94,28 @@ static bool is_narrow_float(midge_type type) {
     return midge_type_in(type, MIDGE_SET_F16);
 }
 
-uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature) {
+uint32_t midge_find_float32_registration(const midge_settings *settings,
+                                         midge_operator_key signature) {
     if (!midge_is_float_arithmetic(signature.opcode.builtin))
         return settings->operator_count;
     if (is_narrow_float(signature.type))
         signature.type = MIDGE_FLOAT32;
     if (is_narrow_float(signature.weight_type))
         signature.weight_type = MIDGE_FLOAT32;
-    return midge_find_row(settings, &signature, 0);
+    return midge_find_registration(settings, &signature, 0);
 }
 
 bool midge_needs_float32(const midge_node *node) {
     const midge_graph *graph = node->graph;
-    const midge_signature signature = midge_signature_of(&graph->file, &node->file, node->def);
-    const uint32_t row = graph->nodes[node->index].row;
-    // A row is chosen by the types of inputs, and this operator's output has a type of its own.
+    const midge_operator_key signature =
+        midge_operator_key_of(&graph->file, &node->file, node->def);
+    const uint32_t registration = graph->nodes[node->index].registration;
+    // A registration is chosen by the types of inputs, and this operator's output has a type of its
+    // own.
     const bool has_narrow_result =
         node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output(node, 0).type);
-    return (has_narrow_result || midge_find_row(graph->settings, &signature, row) != row) &&
+    return (has_narrow_result ||
+            midge_find_registration(graph->settings, &signature, registration) != registration) &&
            midge_is_float_arithmetic(node->def->code);
 }
 
@@ -151,7 +155,7 @@ static midge_status emit_float32_cast(midge_node *node, const midge_tensor *narr
     return midge_emit(node, &midge_step_cast, &params, sizeof params, operands);
 }
 
-midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row) {
+midge_status midge_lower_in_float32(midge_node *node, const midge_operator *registration) {
     midge_graph *graph = node->graph;
     const uint32_t inputs = node->file.inputs.count, total = inputs + node->file.outputs.count;
     midge_stand_in *copies = midge_allocate(graph->memory, MIDGE_TEMPORARY, total, sizeof *copies);
@@ -171,7 +175,7 @@ midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row)
 
     for (uint32_t i = 0; i < count; i++)
         midge_swap_stand_in(graph, &copies[i]);
-    const midge_status status = call_showing_float32(node, row->lower);
+    const midge_status status = call_showing_float32(node, registration->lower);
     for (uint32_t i = count; i > 0; i--)
         midge_swap_stand_in(graph, &copies[i - 1]);
     MIDGE_TRY(status);

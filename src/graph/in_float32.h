@@ -1,4 +1,5 @@
-// Running float16 and bfloat16 arithmetic on an operator's float32 row, if it has no row for them.
+// Running float16 and bfloat16 arithmetic on an operator's float32 registration, if it has no
+// registration for them.
 //
 // While the operator prepares or lowers such a node, it sees those tensors as float32. Casts before
 // and after its steps make that true. This is done only on the heap, so that a buffer which works
@@ -21,10 +22,12 @@ enum {
 // operator has no state, and no float decides its shapes.
 bool midge_is_float_arithmetic(int32_t code);
 
-// The first row for a signature with float32 in the place of narrower floats, or operator_count.
-uint32_t midge_find_float32_row(const midge_settings *settings, midge_signature signature);
+// The first registration for a signature with float32 in the place of narrower floats, or
+// operator_count.
+uint32_t midge_find_float32_registration(const midge_settings *settings,
+                                         midge_operator_key signature);
 
-// Whether a node that has its row must run in this way.
+// Whether a node that has its registration must run in this way.
 bool midge_needs_float32(const midge_node *node);
 
 static inline bool midge_runs_in_float32(const midge_node *node) {
@@ -34,8 +37,8 @@ static inline bool midge_runs_in_float32(const midge_node *node) {
 // The tensor as the node's operator is to see it.
 midge_tensor midge_shown_tensor(const midge_node *node, int32_t index);
 
-// These take the place of the operator's `prepare` and the row's `lower`.
+// These take the place of the operator's `prepare` and the registration's `lower`.
 midge_status midge_prepare_in_float32(midge_node *node);
-midge_status midge_lower_in_float32(midge_node *node, const midge_operator *row);
+midge_status midge_lower_in_float32(midge_node *node, const midge_operator *registration);
 
 #endif

@@ -15,7 +15,7 @@ midge_node midge_graph_node(midge_graph *graph, uint32_t index) {
         .graph = graph,
         .index = index,
         .file = midge_file_node_at(&graph->file, index),
-        .def = graph->settings->operators[record->row]->def,
+        .def = graph->settings->operators[record->registration]->def,
         .options = record->options,
         .error = graph->error,
     };
@@ -104,23 +104,24 @@ midge_status midge_node_read(midge_node *node, midge_tensor *input) {
     return MIDGE_NEEDS_DATA;
 }
 
-const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend) {
+const midge_operator *midge_node_registration(midge_node *node, const midge_backend *backend) {
     const midge_settings *settings = node->graph->settings;
     if (node->def->code == MIDGE_CODE_FOREIGN || (backend && midge_node_requantizes(node)) ||
         (backend && midge_runs_in_float32(node)))
         return NULL;
-    const midge_signature signature =
-        midge_signature_of(&node->graph->file, &node->file, node->def);
-    for (uint32_t i = node->graph->nodes[node->index].row; i < settings->operator_count;
-         i = midge_find_row(settings, &signature, i + 1)) {
-        const midge_operator *row = settings->operators[i];
-        if (row->backend == backend && (!row->claims || row->claims(node)))
-            return row;
+    const midge_operator_key signature =
+        midge_operator_key_of(&node->graph->file, &node->file, node->def);
+    for (uint32_t i = node->graph->nodes[node->index].registration; i < settings->operator_count;
+         i = midge_find_registration(settings, &signature, i + 1)) {
+        const midge_operator *registration = settings->operators[i];
+        if (registration->backend == backend &&
+            (!registration->claims || registration->claims(node)))
+            return registration;
     }
     return NULL;
 }
 
-midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
+midge_status midge_node_lower(midge_node *node, const midge_operator *registration) {
     bool has_work = node->def->has_effects;
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
@@ -130,10 +131,10 @@ midge_status midge_node_lower(midge_node *node, const midge_operator *row) {
             midge_operand_of(node, &output); // It still needs a place.
     }
     if (has_work && midge_runs_in_float32(node))
-        MIDGE_TRY(midge_lower_in_float32(node, row));
+        MIDGE_TRY(midge_lower_in_float32(node, registration));
     else if (has_work)
         MIDGE_TRY(node->def->copied_inputs && midge_node_requantizes(node)
-                      ? node->graph->settings->lower_requantizing(node, row)
-                      : row->lower(node));
+                      ? node->graph->settings->lower_requantizing(node, registration)
+                      : registration->lower(node));
     return node->emit_status;
 }

@@ -103,12 +103,13 @@ static inline midge_vector midge_custom_options(const midge_node *node) {
     return midge_file_custom_options(node->graph->file.file, &node->file);
 }
 
-// Rows --------------------------------------------------------------------------------------------
+// Registrations
+// --------------------------------------------------------------------------------------------
 
-// The first row of `backend` that matches and claims the node, or NULL.
-const midge_operator *midge_node_row(midge_node *node, const midge_backend *backend);
+// The first registration of `backend` that matches and claims the node, or NULL.
+const midge_operator *midge_node_registration(midge_node *node, const midge_backend *backend);
 
-// Calls the row's `lower`, unless the node has nothing to compute.
-midge_status midge_node_lower(midge_node *node, const midge_operator *row);
+// Calls the registration's `lower`, unless the node has nothing to compute.
+midge_status midge_node_lower(midge_node *node, const midge_operator *registration);
 
 #endif

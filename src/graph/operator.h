@@ -1,5 +1,5 @@
-// The operator interface. A definition says what an operator means; the rows of the operator table
-// say who can run it, for which types.
+// The operator interface. A definition says what an operator means; the registrations of the
+// operator table say who can run it, for which types.
 
 #ifndef MIDGE_GRAPH_OPERATOR_H
 #define MIDGE_GRAPH_OPERATOR_H
@@ -31,7 +31,7 @@ typedef struct midge_arity {
 typedef struct midge_op_def {
     int32_t code; // TFL_OP_*.
     midge_arity arity;
-    uint8_t data_input;    // The input that a row's `types` are about: 0, 1 or 2.
+    uint8_t data_input;    // The input that a registration's `types` are about: 0, 1 or 2.
     uint8_t weights_input; // The one that its `weight_types` are about. 0 stands for the second.
     bool expands_weights;  // Its one output, if constant, is computed only where it is wanted.
     bool saves_memory;     // With that: in a caller's buffer, each run computes a large output.
@@ -45,25 +45,26 @@ typedef struct midge_op_def {
     const char *custom_name; // For TFL_OP_CUSTOM.
 
     // Raises every error that the node can have, and sets the shape of each output. The arity
-    // holds, and some row matches the node's types.
+    // holds, and some registration matches the node's types.
     midge_status (*prepare)(midge_node *node);
 } midge_op_def;
 
 struct midge_operator {
-    const midge_op_def *def;      // NULL if the row only brings in a back end that needs no others.
+    const midge_op_def
+        *def; // NULL if the registration only brings in a back end that needs no others.
     midge_type_set types;         // Of the data input. Empty for any.
     midge_type_set weight_types;  // Of the weights. Empty if that doesn't matter.
     const midge_backend *backend; // NULL for the reference.
 
-    // Whether it takes this prepared node. May be NULL, as it is for every reference row.
+    // Whether it takes this prepared node. May be NULL, as it is for every reference registration.
     bool (*claims)(midge_node *node);
 
     // Emits the node's steps. Not called if all its outputs are empty, or if `prepare` has given
     // them their values. May be NULL if it always does.
     midge_status (*lower)(midge_node *node);
 
-    // For a row that serves something in the options: adds that to the settings. The memory lasts
-    // as long as the interpreter.
+    // For a registration that serves something in the options: adds that to the settings. The
+    // memory lasts as long as the interpreter.
     midge_status (*open)(const midge_options *options, struct midge_settings *settings,
                          struct midge_memory *memory, midge_error *error);
 };

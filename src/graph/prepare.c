@@ -173,10 +173,10 @@ static midge_status prepare_next(midge_graph *graph, midge_node *node) {
     const midge_settings *settings = graph->settings;
     const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);
     midge_node_record *record = &graph->nodes[graph->prepared];
-    *record =
-        (midge_node_record){.row = (uint16_t)midge_first_row(settings, &graph->file, &file_node)};
+    *record = (midge_node_record){
+        .registration = (uint16_t)midge_first_registration(settings, &graph->file, &file_node)};
     record->is_claimed = midge_is_claimed(graph, graph->prepared, &record->backend);
-    if (record->row < settings->operator_count) {
+    if (record->registration < settings->operator_count) {
         *node = midge_graph_node(graph, graph->prepared);
         const midge_status status = prepare_node(node);
         if (status != MIDGE_ERROR_UNSUPPORTED || !record->is_claimed)
@@ -186,7 +186,7 @@ static midge_status prepare_next(midge_graph *graph, midge_node *node) {
     if (!record->is_claimed) // Its plug-in has failed since the operators were checked.
         *record = (midge_node_record){.backend = (uint8_t)(settings->backend_count - 1),
                                       .is_claimed = true};
-    record->row = (uint16_t)midge_row_with_code(settings, MIDGE_CODE_FOREIGN);
+    record->registration = (uint16_t)midge_registration_with_code(settings, MIDGE_CODE_FOREIGN);
     *node = midge_graph_node(graph, graph->prepared);
     return prepare_node(node);
 }

@@ -77,6 +77,7 @@ midge_status midge_check_copied_inputs(midge_node *node) {
     if (node->def->copied_inputs && midge_node_requantizes(node) &&
         !node->graph->settings->lower_requantizing)
         return midge_unsupported(
-            node, "changes a scale or zero point, which needs the row midge_op_requantize");
+            node,
+            "changes a scale or zero point, which needs the registration midge_op_requantize");
     return MIDGE_OK;
 }

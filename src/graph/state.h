@@ -39,8 +39,8 @@ typedef struct midge_cell {
             int32_t dims[MIDGE_MAX_RANK];
             float scale;
         };
-        struct { // For runtime/heap/lease.c.
-            uint32_t leases;
+        struct { // For runtime/heap/node state.c.
+            uint32_t users;
             uint32_t next;
         };
     };
@@ -50,7 +50,8 @@ typedef struct midge_state {
     midge_memory *memory; // In a caller's buffer the cells are temporary, and their data lasts.
     midge_list cells;
     // On the heap, it takes the place of midge_state_bytes for a node's own state.
-    void *(*lease)(struct midge_state *state, midge_cell_key key, size_t bytes, midge_memory *plan);
+    void *(*acquire_node_state)(struct midge_state *state, midge_cell_key key, size_t bytes,
+                                midge_memory *plan);
     bool has_variables;
     // Some resource variable may change shape, so none can have a fixed place in a plan.
     bool variables_vary;

@@ -13,16 +13,16 @@ static midge_type input_type(const midge_subgraph *file, const midge_file_node *
     return index < 0 ? MIDGE_TYPE_NONE : midge_file_tensor(file, index).type;
 }
 
-midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node,
-                                   const midge_op_def *def) {
-    return (midge_signature){
+midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge_file_node *node,
+                                         const midge_op_def *def) {
+    return (midge_operator_key){
         .opcode = midge_file_opcode(file->file, node->opcode_index),
         .type = input_type(file, node, def->data_input),
         .weight_type = input_type(file, node, def->weights_input ? def->weights_input : 1),
     };
 }
 
-// A missing input fits any row, so that preparing can report it for what it is.
+// A missing input fits any registration, so that preparing can report it for what it is.
 static bool fits(midge_type type, midge_type_set set) {
     return !set || type == MIDGE_TYPE_NONE || midge_type_in(type, set);
 }
@@ -32,10 +32,11 @@ static bool same_opcode(midge_opcode a, midge_opcode b) {
            (a.builtin != TFL_OP_CUSTOM || midge_same_text(a.custom_name, b.custom_name));
 }
 
-uint32_t midge_row_with_code(const midge_settings *settings, int32_t code) {
-    const midge_operator *const *rows = settings->operators;
+uint32_t midge_registration_with_code(const midge_settings *settings, int32_t code) {
+    const midge_operator *const *registrations = settings->operators;
     uint32_t i = 0;
-    while (i < settings->operator_count && !(rows[i]->def && rows[i]->def->code == code))
+    while (i < settings->operator_count &&
+           !(registrations[i]->def && registrations[i]->def->code == code))
         i++;
     return i;
 }
@@ -50,56 +51,61 @@ int32_t midge_find_custom_operator(const midge_settings *settings, midge_opcode 
     return -1;
 }
 
-uint32_t midge_find_row(const midge_settings *settings, const midge_signature *signature,
-                        uint32_t first) {
-    if (midge_find_custom_operator(settings, signature->opcode) >= 0) {
-        const uint32_t row = midge_row_with_code(settings, MIDGE_CODE_CALLERS);
-        return row >= first ? row : settings->operator_count;
+uint32_t midge_find_registration(const midge_settings *settings, const midge_operator_key *key,
+                                 uint32_t first) {
+    if (midge_find_custom_operator(settings, key->opcode) >= 0) {
+        const uint32_t registration = midge_registration_with_code(settings, MIDGE_CODE_CALLERS);
+        return registration >= first ? registration : settings->operator_count;
     }
     for (uint32_t i = first; i < settings->operator_count; i++) {
-        const midge_operator *row = settings->operators[i];
-        if (row->def && row->def->code >= 0 &&
-            same_opcode((midge_opcode){row->def->code, row->def->custom_name}, signature->opcode) &&
-            fits(signature->type, row->types) && fits(signature->weight_type, row->weight_types))
+        const midge_operator *registration = settings->operators[i];
+        if (registration->def && registration->def->code >= 0 &&
+            same_opcode((midge_opcode){registration->def->code, registration->def->custom_name},
+                        key->opcode) &&
+            fits(key->type, registration->types) &&
+            fits(key->weight_type, registration->weight_types))
             return i;
     }
     return settings->operator_count;
 }
 
-uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *file,
-                         const midge_file_node *node) {
-    const midge_signature untyped = {.opcode = midge_file_opcode(file->file, node->opcode_index)};
-    const uint32_t first = midge_find_row(settings, &untyped, 0);
+uint32_t midge_first_registration(const midge_settings *settings, const midge_subgraph *file,
+                                  const midge_file_node *node) {
+    const midge_operator_key untyped = {.opcode =
+                                            midge_file_opcode(file->file, node->opcode_index)};
+    const uint32_t first = midge_find_registration(settings, &untyped, 0);
     if (first == settings->operator_count)
         return first;
-    const midge_signature signature =
-        midge_signature_of(file, node, settings->operators[first]->def);
-    const uint32_t row = midge_find_row(settings, &signature, first);
-    return MIDGE_HOSTED && row == settings->operator_count
-               ? midge_find_float32_row(settings, signature)
-               : row;
+    const midge_operator_key key =
+        midge_operator_key_of(file, node, settings->operators[first]->def);
+    const uint32_t registration = midge_find_registration(settings, &key, first);
+    return MIDGE_HOSTED && registration == settings->operator_count
+               ? midge_find_float32_registration(settings, key)
+               : registration;
 }
 
-// The signature of a node without a row, less the types that are not the reason.
-static midge_signature what_is_missing(const midge_settings *settings, const midge_subgraph *file,
-                                       const midge_file_node *node) {
-    const midge_signature untyped = {.opcode = midge_file_opcode(file->file, node->opcode_index)};
-    const uint32_t first = midge_find_row(settings, &untyped, 0);
+// The key of a node without a registration, less the types that are not the reason.
+static midge_operator_key what_is_missing(const midge_settings *settings,
+                                          const midge_subgraph *file, const midge_file_node *node) {
+    const midge_operator_key untyped = {.opcode =
+                                            midge_file_opcode(file->file, node->opcode_index)};
+    const uint32_t first = midge_find_registration(settings, &untyped, 0);
     if (first == settings->operator_count)
         return untyped;
-    const midge_signature signature =
-        midge_signature_of(file, node, settings->operators[first]->def);
-    const midge_signature unweighted = {.opcode = signature.opcode, .type = signature.type};
-    return midge_find_row(settings, &unweighted, first) < settings->operator_count ? signature
-                                                                                   : unweighted;
+    const midge_operator_key key =
+        midge_operator_key_of(file, node, settings->operators[first]->def);
+    const midge_operator_key unweighted = {.opcode = key.opcode, .type = key.type};
+    return midge_find_registration(settings, &unweighted, first) < settings->operator_count
+               ? key
+               : unweighted;
 }
 
-static bool same_signature(const midge_signature *a, const midge_signature *b) {
+static bool same_operator_key(const midge_operator_key *a, const midge_operator_key *b) {
     return same_opcode(a->opcode, b->opcode) && a->type == b->type &&
            a->weight_type == b->weight_type;
 }
 
-static void name_missing(midge_error *error, const midge_signature *missing) {
+static void name_missing(midge_error *error, const midge_operator_key *missing) {
 #ifndef MIDGE_NO_MESSAGES
     if (!midge_opcode_name(missing->opcode)) {
         midge_error_append(error, "the unknown builtin %d", (int)missing->opcode.builtin);
@@ -118,18 +124,18 @@ static void name_missing(midge_error *error, const midge_signature *missing) {
 
 typedef struct {
     const midge_graph *graph;
-    midge_signature named[32]; // About as many as fit in the message.
-    size_t count;              // One more than that when there are further ones.
+    midge_operator_key named[32]; // About as many as fit in the message.
+    size_t count;                 // One more than that when there are further ones.
 
     // The subgraphs that the graph may call, as a queue: each has the number of the next.
     uint32_t *next; // NULL if they are left out.
     uint32_t last;
 } table_survey;
 
-static void note_missing(table_survey *found, const midge_signature *missing) {
+static void note_missing(table_survey *found, const midge_operator_key *missing) {
     midge_error *error = found->graph->error;
     for (size_t i = 0; i < found->count; i++) {
-        if (i == MIDGE_COUNT(found->named) || same_signature(&found->named[i], missing))
+        if (i == MIDGE_COUNT(found->named) || same_operator_key(&found->named[i], missing))
             return;
     }
     if (found->count == MIDGE_COUNT(found->named)) {
@@ -153,21 +159,22 @@ static void queue_callees(table_survey *found, const midge_file_node *node) {
     }
 }
 
-static void survey_subgraph(table_survey *found, const midge_subgraph *file) {
+static void note_missing_in(table_survey *found, const midge_subgraph *file) {
     const midge_graph *graph = found->graph;
     for (uint32_t index = 0; index < file->nodes.count; index++) {
         const midge_file_node node = midge_file_node_at(file, index);
         if (found->next)
             queue_callees(found, &node);
         uint8_t backend;
-        if (midge_first_row(graph->settings, file, &node) < graph->settings->operator_count ||
+        if (midge_first_registration(graph->settings, file, &node) <
+                graph->settings->operator_count ||
             (file->index == graph->file.index && midge_is_claimed(graph, index, &backend)))
             continue;
         if (found->count == 0 && graph->error) {
             midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);
             graph->error->node = file->index == graph->file.index ? (int32_t)index : -1;
         }
-        const midge_signature missing = what_is_missing(graph->settings, file, &node);
+        const midge_operator_key missing = what_is_missing(graph->settings, file, &node);
         note_missing(found, &missing);
     }
 }
@@ -185,7 +192,7 @@ midge_status midge_check_operators(const midge_graph *graph) {
     }
     for (uint32_t i = found.last; i != NOT_QUEUED; i = found.next ? found.next[i] : NOT_QUEUED) {
         const midge_subgraph subgraph = midge_file_subgraph(file, i);
-        survey_subgraph(&found, &subgraph);
+        note_missing_in(&found, &subgraph);
         if (i > 0 && !graph->caller && !found.count)
             MIDGE_TRY(midge_file_check_shapes(&subgraph, graph->error));
     }

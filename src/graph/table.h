@@ -5,30 +5,31 @@
 
 #include "graph/graph.h"
 
-// What decides which rows match a node.
-typedef struct midge_signature {
+// What decides which registrations match a node.
+typedef struct midge_operator_key {
     midge_opcode opcode;
     midge_type type;        // Of the data input, or MIDGE_TYPE_NONE.
     midge_type weight_type; // Likewise, of the weights.
-} midge_signature;
+} midge_operator_key;
 
-midge_signature midge_signature_of(const midge_subgraph *file, const midge_file_node *node,
-                                   const midge_op_def *def);
+midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge_file_node *node,
+                                         const midge_op_def *def);
 
-// The first matching row from number `first` on, of any back end, or else operator_count.
-uint32_t midge_find_row(const midge_settings *settings, const midge_signature *signature,
-                        uint32_t first);
+// The first matching registration from number `first` on, of any back end, or else operator_count.
+uint32_t midge_find_registration(const midge_settings *settings,
+                                 const midge_operator_key *signature, uint32_t first);
 
-// The first row that matches a node, or else operator_count.
-uint32_t midge_first_row(const midge_settings *settings, const midge_subgraph *file,
-                         const midge_file_node *node);
+// The first registration that matches a node, or else operator_count.
+uint32_t midge_first_registration(const midge_settings *settings, const midge_subgraph *file,
+                                  const midge_file_node *node);
 
-// Refuses a graph that has nodes without a row, and names all their operators at once. For the
-// outermost graph, that takes in the subgraphs that it may call, and the limits on their shapes.
+// Refuses a graph that has nodes without a registration, and names all their operators at once. For
+// the outermost graph, that takes in the subgraphs that it may call, and the limits on their
+// shapes.
 midge_status midge_check_operators(const midge_graph *graph);
 
-// The first row whose definition has a code, or operator_count.
-uint32_t midge_row_with_code(const midge_settings *settings, int32_t code);
+// The first registration whose definition has a code, or operator_count.
+uint32_t midge_registration_with_code(const midge_settings *settings, int32_t code);
 
 // The position of the caller's own operator for an opcode, or -1.
 int32_t midge_find_custom_operator(const midge_settings *settings, midge_opcode opcode);

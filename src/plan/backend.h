@@ -33,7 +33,8 @@ static inline const midge_backend *midge_backend_for_rewrites(const midge_settin
     return *backend;
 }
 
-// Lowers a partition node by node, with the rows of the operator table that belong to `owner`.
-midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partition *partition);
+// Lowers a partition node by node, with the registrations of the operator table that belong to
+// `owner`.
+midge_status midge_lower_each_node(const midge_backend *owner, const midge_partition *partition);
 
 #endif

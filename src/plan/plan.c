@@ -8,13 +8,14 @@
 // The nodes being planned, whichever back ends they go to.
 typedef midge_partition range;
 
-midge_status midge_lower_by_rows(const midge_backend *owner, const midge_partition *partition) {
+midge_status midge_lower_each_node(const midge_backend *owner, const midge_partition *partition) {
     for (uint32_t index = partition->first; index < partition->end; index++) {
         if (partition->graph->nodes[index].folded)
             continue;
         midge_node node = midge_graph_node(partition->graph, index);
         node.emitter = partition->emitter;
-        MIDGE_TRY(midge_node_blame(&node, midge_node_lower(&node, midge_node_row(&node, owner))));
+        MIDGE_TRY(midge_node_blame(&node,
+                                   midge_node_lower(&node, midge_node_registration(&node, owner))));
     }
     return MIDGE_OK;
 }
@@ -29,9 +30,10 @@ static midge_status assign_backend(midge_graph *graph, uint32_t index, uint32_t 
             return MIDGE_OK;
         }
     }
-    const char *reason = graph->nodes[index].is_claimed
-                             ? "its plug-in has failed, and Midge cannot run it"
-                             : "no back end claims it: add its reference row to the operator table";
+    const char *reason =
+        graph->nodes[index].is_claimed
+            ? "its plug-in has failed, and Midge cannot run it"
+            : "no back end claims it: add its reference registration to the operator table";
     return midge_node_blame(&node, midge_unsupported(&node, "%s", reason));
 }
 

@@ -16,8 +16,7 @@ static const struct {
     {"dilation", midge_fuse_dilation},   {"prelu", midge_fuse_prelu},
     {"gates", midge_fuse_gate},          {"norms", midge_fuse_norm},
     {"rotary", midge_fuse_rotary},       {"transposes", midge_fold_transposes},
-    {"attention", midge_fuse_attention},
-    {"adjoint", midge_fold_adjoint},
+    {"attention", midge_fuse_attention}, {"adjoint", midge_fold_adjoint},
 };
 
 typedef struct {
@@ -110,7 +109,8 @@ static bool can_run_new_nodes(const midge_ir *ir, const midge_subgraph *written)
             continue;
         const midge_file_node file_node = midge_file_node_at(written, index);
         if (midge_find_custom_operator(ir->settings, node->opcode) >= 0 ||
-            midge_first_row(ir->settings, written, &file_node) == ir->settings->operator_count)
+            midge_first_registration(ir->settings, written, &file_node) ==
+                ir->settings->operator_count)
             return false;
     }
     return true;

@@ -77,7 +77,7 @@ static inline bool midge_is_cancelled(const midge_context *context) {
 
 // A step that may take much longer than one pass over its operands asks this as it goes, and just
 // returns if it is false. The run loop then fails.
-static inline bool midge_goes_on(const midge_call *call) {
+static inline bool midge_should_continue(const midge_call *call) {
     return !midge_is_cancelled(call->context);
 }
 

@@ -231,7 +231,7 @@ static void max_memory_counts_all_that_grows_with_the_model(void **state) {
 }
 
 static size_t spent(void) {
-    return ((const midge_heap_interpreter *)nets[0])->family->budget.spent;
+    return ((const midge_heap_interpreter *)nets[0])->state_group->budget.spent;
 }
 
 static void failed_calls_and_frees_return_what_they_took(void **state) {

@@ -167,7 +167,7 @@ static void bad_options_are_named(void **state) {
     assert_refused(&(midge_options){size, .signature = "train"}, "\"train\"");
     assert_refused(&(midge_options){size, .threads = 257}, "limit of 256");
     assert_refused(&(midge_options){size, .operators = (const midge_operator *[]){NULL}, 1},
-                   "row 0");
+                   "registration 0");
 }
 
 static void options_from_a_later_release_work_while_they_are_unset(void **state) {

@@ -24,7 +24,7 @@ static bool claims_neg(const midge_backend *self, midge_node *node) {
 static midge_status lower(const midge_backend *self, const midge_partition *partition) {
     (void)self;
     lowerings[partition->first]++;
-    MIDGE_TRY(midge_lower_by_rows(NULL, partition));
+    MIDGE_TRY(midge_lower_each_node(NULL, partition));
     if (partition->first != refused_node)
         return MIDGE_OK;
     return midge_fail(partition->graph->error, MIDGE_ERROR_UNSUPPORTED, "it is too wide");

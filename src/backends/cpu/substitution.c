@@ -75,7 +75,7 @@ static bool is_listed(const midge_node *node) {
 // An operator table may have only another back end's row for the node.
 bool midge_has_substitutes(const midge_node *node) {
     midge_node copy = *node;
-    return is_listed(node) && midge_node_row(&copy, NULL);
+    return is_listed(node) && midge_node_registration(&copy, NULL);
 }
 
 static void substitute(midge_step *step) {
@@ -90,7 +90,7 @@ static void substitute(midge_step *step) {
 midge_status midge_lower_with_substitutes(midge_fused *fused) {
     midge_node *node = &fused->nodes[0];
     const midge_step *before = node->emitter->last;
-    MIDGE_TRY(midge_node_lower(node, midge_node_row(node, NULL)));
+    MIDGE_TRY(midge_node_lower(node, midge_node_registration(node, NULL)));
     for (midge_step *step = before ? before->next : node->emitter->first; step; step = step->next)
         substitute(step);
     return MIDGE_OK;

@@ -1,4 +1,4 @@
-// The caller's own operators. One row serves them all.
+// The caller's own operators. One registration serves them all.
 
 #include <string.h>
 

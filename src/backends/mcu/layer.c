@@ -34,7 +34,7 @@ static bool reaches_input(const midge_window_axis *axis) {
 static bool claims_pad(midge_node *pad) {
     midge_node layer;
     if (!midge_mcu_only_reader(pad, &layer) || !is_convolution(&layer) ||
-        !reads_only_constants(&layer) || !midge_node_row(&layer, &midge_mcu_backend))
+        !reads_only_constants(&layer) || !midge_node_registration(&layer, &midge_mcu_backend))
         return false;
     // Another back end might take the layer from us.
     if (pad->graph->settings->backends[0] != &midge_mcu_backend)

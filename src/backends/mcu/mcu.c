@@ -64,7 +64,7 @@ static midge_status lower_rolling(midge_node *first, const midge_partition *node
     const midge_mcu_roll params = {0};
     MIDGE_TRY(midge_emit(first, &midge_step_mcu_roll, &params, sizeof params, &(midge_operand){0}));
     const midge_block_start block = midge_begin_block(first);
-    MIDGE_TRY(midge_lower_by_rows(&midge_mcu_backend, nodes));
+    MIDGE_TRY(midge_lower_each_node(&midge_mcu_backend, nodes));
     midge_end_block(first, block);
     make_rings(first, nodes->end - 1, block.step->next);
     return MIDGE_OK;
@@ -77,13 +77,13 @@ static midge_status lower_for_mcu(const midge_backend *self, const midge_partiti
         const bool is_folded = part.graph->nodes[part.first].folded;
         part.end = 1 + (is_folded ? part.first : last_to_roll(partition, &first));
         MIDGE_TRY(part.end > part.first + 1 ? lower_rolling(&first, &part)
-                                            : midge_lower_by_rows(self, &part));
+                                            : midge_lower_each_node(self, &part));
     }
     return MIDGE_OK;
 }
 
 static bool claims_for_mcu(const midge_backend *self, midge_node *node) {
-    return midge_node_row(node, self) != NULL;
+    return midge_node_registration(node, self) != NULL;
 }
 
 const midge_backend midge_mcu_backend = {"mcu", claims_for_mcu, lower_for_mcu};

@@ -2,13 +2,13 @@
 
 static bool claims_for_reference(const midge_backend *self, midge_node *node) {
     (void)self;
-    return midge_node_row(node, NULL) != NULL;
+    return midge_node_registration(node, NULL) != NULL;
 }
 
 static midge_status lower_for_reference(const midge_backend *self,
                                         const midge_partition *partition) {
     (void)self;
-    return midge_lower_by_rows(NULL, partition);
+    return midge_lower_each_node(NULL, partition);
 }
 
 const midge_backend midge_reference_backend = {"reference", claims_for_reference,

@@ -1,4 +1,5 @@
-// The back end that runs every operator, in plain C. Its rows are defined beside the operators.
+// The back end that runs every operator, in plain C. Its registrations are defined beside the
+// operators.
 
 #ifndef MIDGE_BACKENDS_REFERENCE_REFERENCE_H
 #define MIDGE_BACKENDS_REFERENCE_REFERENCE_H

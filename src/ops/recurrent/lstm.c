@@ -109,7 +109,7 @@ static bool is_basic(const midge_node *node) {
     return midge_option(node, TFL_LSTM_OPTIONS_KERNEL_TYPE) == TFL_LSTM_KERNEL_TYPE_BASIC;
 }
 
-static midge_status prepare_lstm_moment(midge_node *node) {
+static midge_status prepare_lstm_time_step(midge_node *node) {
     static const midge_recurrent_form form = {
         .check = check_lstm,
         .rank = 2,
@@ -195,11 +195,11 @@ static midge_status lower_lstm_hybrid(midge_node *node) {
     return midge_lower_passes(node, &midge_step_lstm_hybrid, lower_lstm_real);
 }
 
-static midge_status lower_moment_f32(midge_node *node) {
+static midge_status lower_time_step_f32(midge_node *node) {
     return is_basic(node) ? midge_lower_basic_lstm_f32(node) : lower_lstm_f32(node);
 }
 
-static midge_status lower_moment_q8(midge_node *node) {
+static midge_status lower_time_step_q8(midge_node *node) {
     if (is_basic(node))
         return midge_lower_basic_lstm_q8(node);
     return midge_lstm_is_narrow(node) ? midge_lower_lstm_narrow(node) : midge_lower_lstm_q8(node);
@@ -221,7 +221,7 @@ static const midge_op_def lstm_def = {TFL_OP_LSTM,
                                       .weights_input = FORGET_WEIGHTS,
                                       .has_effects = true,
                                       .options_size = sizeof(midge_pass),
-                                      .prepare = prepare_lstm_moment};
+                                      .prepare = prepare_lstm_time_step};
 static const midge_op_def unidirectional_lstm = {
     TFL_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, {1, 24, 1},
     .weights_input = FORGET_WEIGHTS,     .has_effects = true,
@@ -232,11 +232,11 @@ static const midge_op_def bidirectional_lstm = {
     .options_size = 2 * sizeof(midge_pass), .prepare = prepare_bidirectional_lstm};
 
 const midge_operator midge_op_lstm_f32 = {&lstm_def, MIDGE_SET_F32, MIDGE_SET_F32,
-                                          .lower = lower_moment_f32};
+                                          .lower = lower_time_step_f32};
 const midge_operator midge_op_lstm_hybrid = {&lstm_def, MIDGE_SET_F32, MIDGE_SET_Q8,
                                              .lower = lower_lstm_hybrid};
 const midge_operator midge_op_lstm_q8 = {&lstm_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
-                                         .lower = lower_moment_q8};
+                                         .lower = lower_time_step_q8};
 const midge_operator midge_op_unidirectional_sequence_lstm_f32 = {
     &unidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
 const midge_operator midge_op_unidirectional_sequence_lstm_hybrid = {

@@ -35,7 +35,7 @@ typedef struct midge_input_span {
 typedef struct midge_recurrent_form {
     // Checks the weights and the state, and sets the sequence's `units` and `outputs`.
     midge_status (*check)(midge_node *node, midge_pass *pass);
-    int32_t rank;                  // Of the input: 2 for one moment, or 3 for a sequence.
+    int32_t rank;                  // Of the input: 2 for one time step, or 3 for a sequence.
     uint32_t auxiliary_weights;    // An input that is there if the auxiliary input is weighed.
     midge_input_span passes[2][5]; // Forward, and then backward.
 

@@ -19,7 +19,7 @@ static midge_status check_rnn(midge_node *node, midge_pass *pass) {
     return midge_expect_state(node, pass, MIDGE_RNN_STATE, MIDGE_FLOAT32, units);
 }
 
-static midge_status prepare_rnn_moment(midge_node *node) {
+static midge_status prepare_rnn_time_step(midge_node *node) {
     static const midge_recurrent_form form = {
         .check = check_rnn,
         .rank = 2,
@@ -81,7 +81,7 @@ static const midge_op_def rnn = {TFL_OP_RNN,
                                  {5, 5, 1},
                                  .has_effects = true,
                                  .options_size = sizeof(midge_pass),
-                                 .prepare = prepare_rnn_moment};
+                                 .prepare = prepare_rnn_time_step};
 static const midge_op_def unidirectional_rnn = {TFL_OP_UNIDIRECTIONAL_SEQUENCE_RNN,
                                                 {5, 5, 1},
                                                 .has_effects = true,

@@ -63,14 +63,14 @@ static bool can_follow_offline_plan(const midge_options *options, const midge_se
     return !options->input_shapes && !settings->max_tensor_bytes && !settings->recorder;
 }
 
-midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
-                                   midge_recorder *recorder, midge_memory *memory,
-                                   midge_draft *draft, midge_error *error) {
+midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
+                                  midge_recorder *recorder, midge_memory *memory,
+                                  midge_buffer_plan *planned, midge_error *error) {
     midge_options options;
-    midge_settings *settings = &draft->settings;
+    midge_settings *settings = &planned->settings;
     MIDGE_TRY(midge_copy_options(given, &options, error));
     MIDGE_TRY(midge_read_settings(&options, settings, error));
-    MIDGE_TRY(midge_find_signature(file, options.signature, &draft->signature, error));
+    MIDGE_TRY(midge_find_signature(file, options.signature, &planned->signature, error));
     if (settings->threads > 1 || settings->keep_all_tensors || options.share_state_with)
         return midge_fail(
             error, MIDGE_ERROR_ARGUMENT,
@@ -85,45 +85,45 @@ midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
                           "share_activations_with must be an interpreter in a buffer");
     if (earlier && !midge_allocate(memory, MIDGE_LASTING, earlier->lasting_bytes, 1))
         return MIDGE_ERROR_MEMORY;
-    draft->earlier = earlier;
+    planned->earlier = earlier;
 
     MIDGE_TRY(midge_open_extensions(&options, settings, memory, error));
-    draft->state = (midge_state){.memory = memory};
+    planned->state = (midge_state){.memory = memory};
     settings->recorder = recorder;
-    settings->state = &draft->state;
-    draft->entry = midge_file_entry(file, draft->signature);
-    draft->graph = (midge_graph){.settings = settings, .memory = memory, .error = error};
-    MIDGE_TRY(midge_start_entry(&draft->graph, &draft->entry, options.input_shapes));
+    settings->state = &planned->state;
+    planned->entry = midge_file_entry(file, planned->signature);
+    planned->graph = (midge_graph){.settings = settings, .memory = memory, .error = error};
+    MIDGE_TRY(midge_start_entry(&planned->graph, &planned->entry, options.input_shapes));
     if (can_follow_offline_plan(&options, settings))
-        MIDGE_TRY(midge_follow_offline_plan(&draft->graph));
-    return midge_plan_range(&draft->graph, &draft->plan);
+        MIDGE_TRY(midge_follow_offline_plan(&planned->graph));
+    return midge_plan_range(&planned->graph, &planned->plan);
 }
 
-static midge_status finish(const midge_draft *draft, bool *is_exact,
+static midge_status finish(const midge_buffer_plan *planned, bool *is_exact,
                            midge_interpreter **interpreter) {
-    const midge_graph *graph = &draft->graph;
-    const midge_entry *entry = &draft->entry;
+    const midge_graph *graph = &planned->graph;
+    const midge_entry *entry = &planned->entry;
     midge_memory *memory = graph->memory;
     midge_buffer_interpreter *self = midge_allocate(
         memory, MIDGE_LASTING, 1, sizeof *self + port_count(entry) * sizeof self->ports[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_buffer_interpreter){
-        .base = {.file = graph->file.file, .signature = draft->signature},
-        .steps = draft->plan.steps,
+        .base = {.file = graph->file.file, .signature = planned->signature},
+        .steps = planned->plan.steps,
         .regions = graph->regions.items,
         .kernels = graph->kernels,
-        .custom_operators = draft->settings.custom_operators,
+        .custom_operators = planned->settings.custom_operators,
         .cleanups = memory->cleanups,
     };
     MIDGE_TRY(keep_ports(graph, entry, self->ports));
-    MIDGE_TRY(keep_cells(&draft->state, self));
+    MIDGE_TRY(keep_cells(&planned->state, self));
 
     *is_exact = true;
     midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
     self->lasting_bytes = (uint32_t)memory->used[MIDGE_LASTING];
-    self->activation_bytes = MIDGE_MAX(draft->plan.activation_bytes,
-                                       draft->earlier ? draft->earlier->activation_bytes : 0);
+    self->activation_bytes = MIDGE_MAX(planned->plan.activation_bytes,
+                                       planned->earlier ? planned->earlier->activation_bytes : 0);
     uint8_t *activations = midge_allocate(memory, MIDGE_TEMPORARY, self->activation_bytes, 1);
     if (!activations)
         return MIDGE_ERROR_MEMORY;
@@ -132,7 +132,7 @@ static midge_status finish(const midge_draft *draft, bool *is_exact,
         const midge_tensor input = midge_input(&self->base, i);
         midge_clear_input(&entry->subgraph, &input);
     }
-    midge_review_plugins(&draft->settings);
+    midge_review_plugins(&planned->settings);
     *interpreter = &self->base;
     return MIDGE_OK;
 }
@@ -141,10 +141,10 @@ midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    midge_recorder *recorder, midge_memory *memory, bool *is_exact,
                                    midge_interpreter **interpreter, midge_error *error) {
     *is_exact = false;
-    midge_draft draft;
-    midge_status status = midge_draft_in_buffer(file, given, recorder, memory, &draft, error);
+    midge_buffer_plan planned;
+    midge_status status = midge_plan_in_buffer(file, given, recorder, memory, &planned, error);
     if (status == MIDGE_OK)
-        status = finish(&draft, is_exact, interpreter);
+        status = finish(&planned, is_exact, interpreter);
     if (status != MIDGE_OK)
         midge_clean_up(&memory->cleanups, 0);
     return status;

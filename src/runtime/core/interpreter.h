@@ -50,7 +50,7 @@ static inline const midge_cell_extent *midge_cells_of(const midge_buffer_interpr
 }
 
 // A plan in a caller's buffer, with all that it was made from. Its members point to each other.
-typedef struct midge_draft {
+typedef struct midge_buffer_plan {
     midge_settings settings;
     midge_state state;
     int32_t signature;
@@ -58,12 +58,12 @@ typedef struct midge_draft {
     const midge_buffer_interpreter *earlier; // The one that it shares activations with, or NULL.
     midge_graph graph;
     midge_plan plan;
-} midge_draft;
+} midge_buffer_plan;
 
 // The first half of midge_build_in_buffer. The caller runs memory->cleanups.
-midge_status midge_draft_in_buffer(midge_file file, const midge_options *given,
-                                   struct midge_recorder *recorder, midge_memory *memory,
-                                   midge_draft *draft, midge_error *error);
+midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
+                                  struct midge_recorder *recorder, midge_memory *memory,
+                                  midge_buffer_plan *planned, midge_error *error);
 
 // Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
 // next, and `is_exact` says whether it will do. A plan that has a recorder is for printing, so it

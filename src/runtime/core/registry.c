@@ -2,7 +2,7 @@
 #include "runtime/core/settings.h"
 
 const midge_operator *const midge_all_operators[] = {
-#define MIDGE_OPERATOR(row) &(row),
+#define MIDGE_OPERATOR(registration) &(registration),
 #include "midge/operators.def"
 #undef MIDGE_OPERATOR
 };

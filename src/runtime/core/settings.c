@@ -44,12 +44,14 @@ static midge_status choose_operators(const midge_options *options, midge_setting
     }
     for (size_t i = 0; options->operator_count <= UINT16_MAX && i < options->operator_count; i++) {
         if (!options->operators[i])
-            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "row %zu of the operators is NULL", i);
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                              "registration %zu of the operators is NULL", i);
     }
 #endif
     if (!options->operators || options->operator_count > UINT16_MAX)
-        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                          "the options need a table of operators, with at most 65535 rows");
+        return midge_fail(
+            error, MIDGE_ERROR_ARGUMENT,
+            "the options need a table of operators, with at most 65535 registrations");
     settings->operators = options->operators;
     settings->operator_count = (uint32_t)options->operator_count;
     return MIDGE_OK;
@@ -65,7 +67,7 @@ static void add_backend(midge_settings *settings, const midge_backend *backend) 
         settings->backends[settings->backend_count++] = backend;
 }
 
-// The back ends that exist are those with rows in the table, and the reference.
+// The back ends that exist are those with registrations in the table, and the reference.
 static void add_all_backends(midge_settings *settings) {
     for (uint32_t i = 0; i < settings->operator_count; i++) {
         if (settings->operators[i]->backend)
@@ -163,15 +165,16 @@ midge_status midge_open_extensions(const midge_options *options, midge_settings 
                                    midge_memory *memory, midge_error *error) {
     const bool has_plugins = options->plugins && *options->plugins;
     for (uint32_t i = 0; i < settings->operator_count; i++) {
-        const midge_operator *row = settings->operators[i];
-        if (row->open && midge_row_with_code(settings, row->def->code) == i)
-            MIDGE_TRY(row->open(options, settings, memory, error));
+        const midge_operator *registration = settings->operators[i];
+        if (registration->open &&
+            midge_registration_with_code(settings, registration->def->code) == i)
+            MIDGE_TRY(registration->open(options, settings, memory, error));
     }
     if (options->custom_operators != settings->custom_operators ||
         (has_plugins && !settings->find_claimant))
-        return midge_fail(
-            error, MIDGE_ERROR_ARGUMENT,
-            "custom operators and plug-ins need the rows midge_op_custom and midge_op_plugins");
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "custom operators and plug-ins need the registrations midge_op_custom "
+                          "and midge_op_plugins");
     return MIDGE_OK;
 }
 

@@ -30,7 +30,7 @@ midge_status midge_look_up_signature(midge_file file, const char *key, int32_t *
 midge_status midge_find_signature(midge_file file, const char *key, int32_t *signature,
                                   midge_error *error);
 
-// Every row that <midge/operators.h> declares.
+// Every registration that <midge/operators.h> declares.
 extern const midge_operator *const midge_all_operators[];
 extern const size_t midge_all_operator_count;
 

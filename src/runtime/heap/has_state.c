@@ -8,10 +8,10 @@
 static bool node_has_state(const midge_settings *settings, const midge_subgraph *subgraph,
                            uint32_t index) {
     const midge_file_node node = midge_file_node_at(subgraph, index);
-    const uint32_t row = midge_first_row(settings, subgraph, &node);
-    if (row == settings->operator_count)
+    const uint32_t registration = midge_first_registration(settings, subgraph, &node);
+    if (registration == settings->operator_count)
         return settings->find_claimant != NULL; // Only a plug-in could run it.
-    const midge_op_def *def = settings->operators[row]->def;
+    const midge_op_def *def = settings->operators[registration]->def;
     return def->code < 0 || (def->has_effects && !midge_file_callees(subgraph->file, &node).count);
 }
 

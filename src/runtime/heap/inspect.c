@@ -3,10 +3,10 @@
 #include "graph/source_map.h"
 #include "plan/backend.h"
 #include "runtime/core/settings.h"
+#include "runtime/heap/buffer_size.h"
 #include "runtime/heap/model.h"
 #include "runtime/heap/on_heap.h"
 #include "runtime/heap/store.h"
-#include "runtime/heap/trial.h"
 
 midge_file midge_model_file(const midge_model *model) {
     return model->resolved;
@@ -143,11 +143,11 @@ static void ignore(midge_recorder *self, const midge_node *node, const midge_ten
 static midge_status plan_arena(void *argument, midge_memory *buffer, midge_error *error) {
     const request *wanted = argument;
     midge_recorder printer = {ignore}; // With one, this is the plan that would be printed.
-    midge_draft draft;
+    midge_buffer_plan planned;
     midge_status status =
-        midge_draft_in_buffer(wanted->file, wanted->options, &printer, buffer, &draft, error);
+        midge_plan_in_buffer(wanted->file, wanted->options, &printer, buffer, &planned, error);
     if (status == MIDGE_OK)
-        status = describe_arena(&draft.graph, &draft.plan, wanted->arena, error);
+        status = describe_arena(&planned.graph, &planned.plan, wanted->arena, error);
     midge_clean_up(&buffer->cleanups, 0);
     return status;
 }

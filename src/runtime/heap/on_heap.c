@@ -9,8 +9,8 @@
 #include "runtime/heap/fallback.h"
 #include "runtime/heap/inputs.h"
 #include "runtime/heap/inspect.h"
-#include "runtime/heap/lease.h"
 #include "runtime/heap/model.h"
+#include "runtime/heap/node_state.h"
 
 // Whatever has come of reading the weights, it is worthless if the file has changed meanwhile.
 static midge_status confirm(const midge_heap_interpreter *self, midge_status status,
@@ -35,8 +35,9 @@ midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_s
 }
 
 // A plan that is not known in full may yet change the shape of a variable.
-static bool awaits_data(const midge_family *family) {
-    for (const midge_heap_interpreter *member = family->first; member; member = member->sibling) {
+static bool awaits_data(const midge_state_group *state_group) {
+    for (const midge_heap_interpreter *member = state_group->first; member;
+         member = member->next_in_group) {
         if (midge_program_awaits_data(member->next_program ? member->next_program
                                                            : member->program))
             return true;
@@ -44,18 +45,19 @@ static bool awaits_data(const midge_family *family) {
     return false;
 }
 
-static midge_status plan_family(midge_heap_interpreter *self, const midge_shape *input_shapes,
-                                midge_error *error) {
-    midge_state *state = &self->family->state;
+static midge_status plan_state_group(midge_heap_interpreter *self, const midge_shape *input_shapes,
+                                     midge_error *error) {
+    midge_state *state = &self->state_group->state;
     MIDGE_TRY(midge_plan_next_program(self, input_shapes, error));
-    if (state->variables_vary || !awaits_data(self->family))
+    if (state->variables_vary || !awaits_data(self->state_group))
         return MIDGE_OK;
 
     // From now on no plan may keep a variable's address, so any that has one is made again.
     state->variables_vary = true;
     if (!state->has_variables)
         return MIDGE_OK;
-    for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling)
+    for (midge_heap_interpreter *member = self->state_group->first; member;
+         member = member->next_in_group)
         MIDGE_TRY(midge_plan_next_program(
             member, member == self ? input_shapes : member->program->input_shapes, error));
     return MIDGE_OK;
@@ -68,12 +70,13 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
     const bool keeps_inputs = self->program && !input_shapes;
     if (keeps_inputs)
         input_shapes = self->program->input_shapes;
-    const bool variables_varied = self->family->state.variables_vary;
-    const midge_status status = confirm(self, plan_family(self, input_shapes, error), error);
+    const bool variables_varied = self->state_group->state.variables_vary;
+    const midge_status status = confirm(self, plan_state_group(self, input_shapes, error), error);
     if (status != MIDGE_OK)
-        self->family->state.variables_vary = variables_varied;
+        self->state_group->state.variables_vary = variables_varied;
 
-    for (midge_heap_interpreter *member = self->family->first; member; member = member->sibling) {
+    for (midge_heap_interpreter *member = self->state_group->first; member;
+         member = member->next_in_group) {
         midge_program *unwanted = member->next_program;
         if (status == MIDGE_OK && member->next_program) {
             if (member != self || keeps_inputs)
@@ -108,7 +111,7 @@ static midge_status replace_bindings(midge_heap_interpreter *self, const midge_s
 
 static midge_status explain(const midge_heap_interpreter *self, midge_status status,
                             midge_error *error) {
-    return midge_explain_heap(self->family ? &self->family->budget : NULL, status, error);
+    return midge_explain_heap(self->state_group ? &self->state_group->budget : NULL, status, error);
 }
 
 // Hooks -------------------------------------------------------------------------------------------
@@ -123,18 +126,18 @@ static midge_status invoke(midge_interpreter *interpreter, midge_observer *obser
 }
 
 static void reset(midge_interpreter *interpreter) {
-    midge_state_reset(&((midge_heap_interpreter *)interpreter)->family->state);
+    midge_state_reset(&((midge_heap_interpreter *)interpreter)->state_group->state);
 }
 
-static void leave_family(midge_heap_interpreter *self) {
-    midge_family *family = self->family;
-    midge_heap_interpreter **link = &family->first;
+static void leave_state_group(midge_heap_interpreter *self) {
+    midge_state_group *state_group = self->state_group;
+    midge_heap_interpreter **link = &state_group->first;
     while (*link != self)
-        link = &(*link)->sibling;
-    *link = self->sibling;
-    if (!family->first) {
-        midge_state_release(&family->state);
-        midge_os_release(family);
+        link = &(*link)->next_in_group;
+    *link = self->next_in_group;
+    if (!state_group->first) {
+        midge_state_release(&state_group->state);
+        midge_os_release(state_group);
     }
 }
 
@@ -143,8 +146,8 @@ static void free_interpreter(midge_interpreter *interpreter) {
     midge_program_free(self->program);
     midge_program_free(self->fallback);
     midge_bindings_free(self->settings.bindings);
-    if (self->family)
-        leave_family(self);
+    if (self->state_group)
+        leave_state_group(self);
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
     midge_pool_free(self->runner.context.parallel);
     midge_model_free(self->model);
@@ -164,31 +167,34 @@ static const midge_heap_hooks hooks = {invoke, reset, free_interpreter, graph_of
 
 // The public functions ----------------------------------------------------------------------------
 
-static midge_family *found_family(size_t max_memory) {
-    midge_family *family = midge_os_allocate(sizeof *family);
-    if (family)
-        *family = (midge_family){.budget = midge_budget_of(max_memory),
-                                 .memory = midge_memory_on_heap(&family->budget.heap),
-                                 .state = {.memory = &family->memory, .lease = midge_lease_state}};
-    return family;
+static midge_state_group *create_state_group(size_t max_memory) {
+    midge_state_group *state_group = midge_os_allocate(sizeof *state_group);
+    if (state_group)
+        *state_group =
+            (midge_state_group){.budget = midge_budget_of(max_memory),
+                                .memory = midge_memory_on_heap(&state_group->budget.heap),
+                                .state = {.memory = &state_group->memory,
+                                          .acquire_node_state = midge_acquire_node_state}};
+    return state_group;
 }
 
-static midge_status join_family(midge_heap_interpreter *self, const midge_options *options,
-                                midge_error *error) {
+static midge_status join_state_group(midge_heap_interpreter *self, const midge_options *options,
+                                     midge_error *error) {
     const midge_heap_interpreter *other = (const void *)options->share_state_with;
     if (other && (!other->base.on_heap || other->model != self->model))
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "share_state_with must be an interpreter of the same model, on the heap");
     if (other && options->max_memory &&
-        midge_budget_of(options->max_memory).limit != other->family->budget.limit)
+        midge_budget_of(options->max_memory).limit != other->state_group->budget.limit)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "max_memory must be 0, or the same as that of share_state_with");
-    midge_family *family = other ? other->family : found_family(options->max_memory);
-    if (!family)
+    midge_state_group *state_group =
+        other ? other->state_group : create_state_group(options->max_memory);
+    if (!state_group)
         return MIDGE_ERROR_MEMORY;
-    self->family = family;
-    self->sibling = family->first;
-    family->first = self;
+    self->state_group = state_group;
+    self->next_in_group = state_group->first;
+    state_group->first = self;
     return MIDGE_OK;
 }
 
@@ -203,13 +209,13 @@ static midge_status start(midge_heap_interpreter *self, const midge_options *giv
     MIDGE_TRY(
         midge_find_signature(self->base.file, options.signature, &self->base.signature, error));
     MIDGE_TRY(midge_open_extensions(&options, &self->settings, &self->memory, error));
-    MIDGE_TRY(join_family(self, &options, error));
+    MIDGE_TRY(join_state_group(self, &options, error));
     // No two interpreters start at the same address and the same time.
     if (!options.random_seed)
         self->settings.random_seed =
             (size_t)(midge_os_now() + (uintptr_t)self * UINT64_C(0x9E3779B97F4A7C15));
     self->settings.store = self->model->store;
-    self->settings.state = &self->family->state;
+    self->settings.state = &self->state_group->state;
     self->settings.evaluator = &self->runner.evaluator;
     if (self->settings.threads > 1)
         MIDGE_TRY(midge_pool_create(self->settings.threads, &self->runner.context.parallel, error));

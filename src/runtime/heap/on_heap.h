@@ -8,12 +8,12 @@
 #include "runtime/heap/program.h"
 
 // The interpreters that share one state. It goes with the last of them.
-typedef struct midge_family {
+typedef struct midge_state_group {
     midge_budget budget;
     midge_memory memory;
     midge_state state;
     struct midge_heap_interpreter *first;
-} midge_family;
+} midge_state_group;
 
 typedef struct midge_heap_interpreter {
     midge_interpreter base;
@@ -26,8 +26,8 @@ typedef struct midge_heap_interpreter {
     // Runs in the program's place once a plug-in has failed in a run, so that no tensor has to
     // move.
     midge_program *fallback;
-    midge_family *family;
-    struct midge_heap_interpreter *sibling;
+    midge_state_group *state_group;
+    struct midge_heap_interpreter *next_in_group;
 } midge_heap_interpreter;
 
 // Sets `next_program`, even on failure. `input_shapes` may be NULL.

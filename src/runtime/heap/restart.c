@@ -25,7 +25,7 @@ static void mark_callees(midge_file file, uint32_t count, uint32_t *queue, bool 
 }
 
 static const midge_state *state_of(const midge_interpreter *interpreter) {
-    return &((const midge_heap_interpreter *)interpreter)->family->state;
+    return &((const midge_heap_interpreter *)interpreter)->state_group->state;
 }
 
 // `is_marked` has a flag for each subgraph, or is NULL for all of them.

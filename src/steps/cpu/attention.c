@@ -315,13 +315,14 @@ static void run_task(const void *job, uint32_t task, uint32_t worker) {
     midge_attention_cursor cursor =
         midge_attention_cursor_at(call, self.params, (uint32_t)batches.first * params->rows);
     midge_attention_row rows[TILE_ROWS];
-    for (size_t batch = 0; batch < batches.count && midge_goes_on(call); batch++) {
+    for (size_t batch = 0; batch < batches.count && midge_should_continue(call); batch++) {
         memset(self.sources, 0, (size_t)self.sizes.sources);
         for (uint32_t tile = 0; tile * TILE_ROWS < params->rows; tile++) {
             const uint32_t count = MIDGE_MIN(params->rows - tile * TILE_ROWS, TILE_ROWS);
             for (uint32_t i = 0; i < count; i++)
                 rows[i] = midge_take_attention_row(&cursor);
-            if (tile % params->tile_parts == task % params->tile_parts && midge_goes_on(call))
+            if (tile % params->tile_parts == task % params->tile_parts &&
+                midge_should_continue(call))
                 attend(&self, rows, count);
         }
     }

@@ -22,7 +22,7 @@ static void multiply_panels(const void *job, uint32_t task, uint32_t worker) {
 
     const midge_part columns = midge_part_of(params->columns, full, parts->count, task);
     for (size_t first = columns.first; first < columns.first + columns.count; first += full) {
-        for (size_t row = 0; row < params->rows && midge_goes_on(call); row++)
+        for (size_t row = 0; row < params->rows && midge_should_continue(call); row++)
             kernels->q8->multiply_nibbles(&(midge_nibble_product){
                 input + row * row_bytes, formats[row], params->runs, params->run_words,
                 weights + first / full * panel_bytes, MIDGE_MIN(params->columns - first, full),

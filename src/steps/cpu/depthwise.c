@@ -87,8 +87,8 @@ static void compute_floats(const depthwise *self) {
     const size_t pixel_bytes = (size_t)shape->input_channels * sizeof(float);
     const midge_taps down = taps_inside(&window->y, self->row.y.first);
     // Under a wide window, each pixel lists taps of its own.
-    for (int32_t done = 0, pixels; done < self->row.x.outputs && midge_goes_on(self->job->call);
-         done += pixels) {
+    for (int32_t done = 0, pixels;
+         done < self->row.x.outputs && midge_should_continue(self->job->call); done += pixels) {
         const midge_taps across = taps_inside(&window->x, self->row.x.first + done);
         midge_tap *tap = self->taps;
         for (int32_t y = down.first; y < down.end; y++) {
@@ -194,7 +194,7 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
         else
             compute_integers(&self);
         midge_finish_tile(job, &self.row);
-        if (++self.row.y.first == end || !midge_goes_on(job->call))
+        if (++self.row.y.first == end || !midge_should_continue(job->call))
             break;
         self.row.pixel += (uint32_t)window->x.output;
         if (!params->holding_bytes)

@@ -3,38 +3,40 @@
 #include "steps/cpu/substitutes.h"
 #include "steps/recurrent/real.h"
 
-static const midge_array_kernels *kernels_of(const midge_moment *moment) {
-    return moment->call->context->kernels->arrays;
+static const midge_array_kernels *kernels_of(const midge_time_step *time_step) {
+    return time_step->call->context->kernels->arrays;
 }
 
-static midge_row_format quantize(const midge_moment *moment, const float *vector, size_t count,
-                                 int8_t *row) {
+static midge_row_format quantize(const midge_time_step *time_step, const float *vector,
+                                 size_t count, int8_t *row) {
     midge_row_format format;
-    kernels_of(moment)->quantize_rows(&(midge_row_quantization){
+    kernels_of(time_step)->quantize_rows(&(midge_row_quantization){
         .input = vector,
         .rows = 1,
         .length = count,
-        .is_asymmetric = moment->sequence->is_asymmetric,
+        .is_asymmetric = time_step->sequence->is_asymmetric,
         .output = (uint8_t *)row,
         .formats = &format,
     });
     return format;
 }
 
-static void squash(const midge_moment *moment, midge_squashing function, float *values,
+static void squash(const midge_time_step *time_step, midge_squashing function, float *values,
                    int32_t count) {
-    kernels_of(moment)->maps[function == MIDGE_SQUASH_TANH ? MIDGE_MAP_TANH : MIDGE_MAP_LOGISTIC](
+    kernels_of(time_step)->maps[function == MIDGE_SQUASH_TANH ? MIDGE_MAP_TANH
+                                                              : MIDGE_MAP_LOGISTIC](
         (const uint8_t *)values, NULL, (uint8_t *)values, (size_t)count, &(midge_map_numbers){0});
 }
 
-static void advance_f32(const midge_moment *moment) {
+static void advance_f32(const midge_time_step *time_step) {
     midge_advance_lstm(
-        moment, &(midge_real_loops){kernels_of(moment)->add_product_f32, NULL, NULL, squash});
+        time_step, &(midge_real_loops){kernels_of(time_step)->add_product_f32, NULL, NULL, squash});
 }
 
-static void advance_hybrid(const midge_moment *moment) {
-    midge_advance_lstm(moment, &(midge_real_loops){NULL, kernels_of(moment)->add_product_hybrid,
-                                                   quantize, squash});
+static void advance_hybrid(const midge_time_step *time_step) {
+    midge_advance_lstm(
+        time_step,
+        &(midge_real_loops){NULL, kernels_of(time_step)->add_product_hybrid, quantize, squash});
 }
 
 static midge_status run_f32(const midge_call *call) {

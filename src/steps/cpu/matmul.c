@@ -135,7 +135,7 @@ static void stage_rows(const product *self, midge_gemm *gemm, int32_t *terms) {
 
 static void multiply(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
-    if (!midge_goes_on(call))
+    if (!midge_should_continue(call))
         return;
     const midge_matmul_params *params = call->params;
     const size_t number = task / params->row_parts, size = params->is_float ? sizeof(float) : 1;
@@ -159,7 +159,7 @@ static void multiply(const void *job, uint32_t task, uint32_t worker) {
     int32_t terms[TILE_ROWS];
     for (size_t i = 0; i < TILE_ROWS; i++)
         offsets[i] = (uint32_t)(i * self.words * MIDGE_WORD_BYTES);
-    for (size_t row = rows.first; row < rows.first + rows.count && midge_goes_on(call);
+    for (size_t row = rows.first; row < rows.first + rows.count && midge_should_continue(call);
          row += TILE_ROWS) {
         const size_t first = (number * params->rows + row) * params->columns;
         midge_gemm gemm = {

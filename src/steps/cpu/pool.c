@@ -50,7 +50,7 @@ static void pool_rows(const void *argument, uint32_t task, uint32_t worker) {
     const midge_window *window = &((const midge_pool_params *)job->parts.call->params)->window;
     const midge_part pixels = midge_part_of(midge_window_pixels(window), (size_t)window->x.output,
                                             job->parts.count, task);
-    for (size_t done = 0; done < pixels.count && midge_goes_on(job->parts.call);) {
+    for (size_t done = 0; done < pixels.count && midge_should_continue(job->parts.call);) {
         const midge_pool pool = pool_from(job, (uint32_t)(pixels.first + done));
         job->parts.call->context->kernels->arrays->pools[job->function](&pool);
         done += pool.pixels;

@@ -8,7 +8,7 @@ static uint32_t tiles_along(const midge_window_axis *axis, int32_t size) {
 
 static void run_task(const void *argument, uint32_t task, uint32_t worker) {
     const midge_tiled_job *job = argument;
-    if (midge_goes_on(job->call))
+    if (midge_should_continue(job->call))
         job->task(job, task, worker);
 }
 

@@ -51,7 +51,7 @@ void midge_recompute_nans(const midge_tiled_job *job, const midge_gemm *gemm, fl
     single.run_words = gemm->runs * gemm->run_words;
     single.output = (uint8_t *)scratch;
     const size_t channels = (size_t)job->params->zero_taps.channels;
-    for (size_t row = 0; row < gemm->rows && midge_goes_on(job->call); row++) {
+    for (size_t row = 0; row < gemm->rows && midge_should_continue(job->call); row++) {
         for (size_t pixel = 0; pixel < gemm->columns / channels; pixel++, results += channels) {
             if (!has_nan(results, channels))
                 continue;

@@ -62,7 +62,7 @@ static uint32_t suppress(const midge_call *call, float min_score, uint32_t wante
     }
 
     uint32_t count = 0;
-    for (midge_queue_start(&queue); queue.count && count < wanted && midge_goes_on(call);
+    for (midge_queue_start(&queue); queue.count && count < wanted && midge_should_continue(call);
          midge_queue_pop(&queue)) {
         const uint32_t anchor = queue.items[0];
         const midge_box box = decode_box(call, anchor);
@@ -155,7 +155,7 @@ static uint32_t detect_apart(const midge_call *call) {
     midge_detection *best_of_class = midge_call_operand(call, MIDGE_DETECT_BEST_OF_CLASS);
 
     uint32_t count = 0;
-    for (uint32_t label = 0; label < params->class_count && midge_goes_on(call); label++) {
+    for (uint32_t label = 0; label < params->class_count && midge_should_continue(call); label++) {
         for (uint32_t anchor = 0; anchor < params->anchor_count; anchor++)
             anchor_scores[anchor] =
                 anchor_value(&params->scores, class_scores(params, scores, anchor), label);

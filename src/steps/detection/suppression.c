@@ -66,7 +66,7 @@ static midge_status run_suppress(const midge_call *call) {
     // Scores are brought up to date only at the head of the queue.
     const uint32_t wanted = MIDGE_MIN(params.wanted, queue.count);
     for (midge_queue_start(&queue);
-         queue.count && self.chosen_count < wanted && midge_goes_on(call);) {
+         queue.count && self.chosen_count < wanted && midge_should_continue(call);) {
         const uint32_t box = queue.items[0];
         const float before = scores[box];
         scores[box] = score_after_rivals(&self, box, before, seen[box]);

@@ -70,7 +70,7 @@ static midge_status run_embed_bags(const midge_call *call) {
     memset(output, 0, bag_count * length * sizeof *output);
     memset(bags, 0, bag_count * sizeof *bags);
 
-    for (size_t i = 0; i < (size_t)params->table.id_count && midge_goes_on(call); i++) {
+    for (size_t i = 0; i < (size_t)params->table.id_count && midge_should_continue(call); i++) {
         size_t bag;
         MIDGE_TRY(midge_check_index(call->context->error, ids[i], params->table.rows));
         MIDGE_TRY(find_bag(call, i, &bag));

@@ -29,7 +29,7 @@ static MIDGE_ALWAYS_INLINE midge_status midge_mcu_sweep(const midge_call *call, 
     const bool is_forward = gap >= layer->lead;
     const uint32_t move = is_forward ? stride : 0 - stride;
     for (uint32_t at = is_forward ? 0 : (count - 1) / stride * stride;
-         at < count && midge_goes_on(call); at += move)
+         at < count && midge_should_continue(call); at += move)
         compute(work, first + at, MIDGE_MIN(count - at, stride), output + at * channels);
     midge_mcu_clamp(output, count * channels, layer->numbers.min, layer->numbers.max);
     return MIDGE_OK;

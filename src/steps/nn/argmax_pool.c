@@ -27,7 +27,8 @@ static midge_status run_argmax_pool(const midge_call *call) {
     const float *input = midge_call_operand(call, 0);
     float *output = midge_call_operand(call, 1);
     float *indices = midge_call_operand(call, 2);
-    for (uint32_t pixel = 0; pixel < midge_window_pixels(window) && midge_goes_on(call); pixel++) {
+    for (uint32_t pixel = 0; pixel < midge_window_pixels(window) && midge_should_continue(call);
+         pixel++) {
         const midge_patch patch = midge_window_patch(window, pixel);
         for (size_t i = 0; i < channels; i++) {
             output[i] = -INFINITY;

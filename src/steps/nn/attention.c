@@ -71,7 +71,7 @@ static midge_status run_attention(const midge_call *call) {
     for (int32_t i = MIDGE_FIRST_ROW_AXIS; i < params->axis_count; i++)
         rows *= (uint32_t)params->axes[i].extent;
     midge_attention_cursor cursor = midge_attention_cursor_at(call, params, 0);
-    for (uint32_t number = 0; number < rows && midge_goes_on(call); number++) {
+    for (uint32_t number = 0; number < rows && midge_should_continue(call); number++) {
         const midge_attention_row row = midge_take_attention_row(&cursor);
         score_keys(params, row, scores);
         midge_softmax_row(scores, params->axes[MIDGE_AXIS_OF_KEYS].extent, params->beta, scores);

@@ -78,7 +78,7 @@ static size_t visit_row(const midge_call *call, const midge_layer *layer, midge_
 
     midge_loop terms;
     row.terms = &terms;
-    for (int32_t pixel = 0; pixel < pixels && midge_goes_on(call); pixel++) {
+    for (int32_t pixel = 0; pixel < pixels && midge_should_continue(call); pixel++) {
         midge_sum first = row;
         place_window(layer, pixel, &terms, &first);
         for (int32_t group = 0; group < layer->groups.extent; group++) {
@@ -101,7 +101,7 @@ void midge_visit_sums(const midge_call *call, const midge_layer *layer, midge_su
         first.input = at.offsets[MIDGE_LAYER_INPUT];
         first.weights = at.offsets[MIDGE_LAYER_WEIGHTS];
         first.row = at.offsets[MIDGE_LAYER_ROW];
-        for (int32_t i = 0; i < rows->extent && midge_goes_on(call); i++)
+        for (int32_t i = 0; i < rows->extent && midge_should_continue(call); i++)
             first.output = visit_row(call, layer, moved(first, rows, i), visit, argument);
     }
 }

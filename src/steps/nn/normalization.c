@@ -59,7 +59,7 @@ static midge_status run_local_norm(const midge_call *call) {
     const float *input = midge_call_operand(call, 0);
     float *output = midge_call_operand(call, 1);
     for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth) {
-        for (int32_t i = 0; i < params.depth && midge_goes_on(call); i++) {
+        for (int32_t i = 0; i < params.depth && midge_should_continue(call); i++) {
             const int32_t before = MIDGE_MIN(params.radius, i);
             const int32_t after = MIDGE_MIN(params.radius, params.depth - 1 - i);
             const float sum = sum_of_squares(input + i - before, before + 1 + after);

@@ -65,8 +65,8 @@ static MIDGE_ALWAYS_INLINE midge_status pool_floats(const midge_call *call, floa
     const midge_pool_params *params = call->params;
     const float *input = midge_call_operand(call, 0);
     float *output = midge_call_operand(call, 1);
-    for (uint32_t pixel = 0; pixel < midge_window_pixels(&params->window) && midge_goes_on(call);
-         pixel++) {
+    for (uint32_t pixel = 0;
+         pixel < midge_window_pixels(&params->window) && midge_should_continue(call); pixel++) {
         const midge_patch patch = midge_window_patch(&params->window, pixel);
         for (int32_t channel = 0; channel < params->channels; channel++)
             *output++ =
@@ -87,8 +87,8 @@ static midge_status run_pool_q8(const midge_call *call) {
     const midge_pool_params *params = call->params;
     const uint8_t *input = midge_call_operand(call, 0);
     uint8_t *output = midge_call_operand(call, 1);
-    for (uint32_t pixel = 0; pixel < midge_window_pixels(&params->window) && midge_goes_on(call);
-         pixel++) {
+    for (uint32_t pixel = 0;
+         pixel < midge_window_pixels(&params->window) && midge_should_continue(call); pixel++) {
         const midge_patch patch = midge_window_patch(&params->window, pixel);
         for (int32_t channel = 0; channel < params->channels; channel++)
             *output++ = midge_q8_store(pool_integers(params, &patch, input + channel, false),
@@ -102,7 +102,8 @@ static midge_status run_pool_q16(const midge_call *call) {
     const int16_t *input = midge_call_operand(call, 0);
     int16_t *output = midge_call_operand(call, 1);
     for (uint32_t pixel = 0;
-         pixel < midge_window_pixels(&params->pool.window) && midge_goes_on(call); pixel++) {
+         pixel < midge_window_pixels(&params->pool.window) && midge_should_continue(call);
+         pixel++) {
         const midge_patch patch = midge_window_patch(&params->pool.window, pixel);
         for (int32_t channel = 0; channel < params->pool.channels; channel++)
             *output++ = midge_q16_store(pool_integers(&params->pool, &patch, input + channel, true),

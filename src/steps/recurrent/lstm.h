@@ -1,4 +1,4 @@
-// Long short-term memory. At each moment:
+// Long short-term memory. At each time step:
 //
 //     gate      = logistic(norm(weights * input + recurrent * state + peephole * cell) + bias)
 //     candidate = activation(norm(weights * input + recurrent * state) + bias)
@@ -42,12 +42,12 @@ static inline uint32_t midge_peephole_of(midge_gate gate) {
     return MIDGE_LSTM_PEEPHOLES + MIDGE_MIN(gate, MIDGE_GATE_CANDIDATE);
 }
 
-static inline bool midge_lstm_is_coupled(const midge_moment *moment) {
-    return !midge_moment_operand(moment, MIDGE_LSTM_WEIGHTS + MIDGE_GATE_INPUT);
+static inline bool midge_lstm_is_coupled(const midge_time_step *time_step) {
+    return !midge_time_step_operand(time_step, MIDGE_LSTM_WEIGHTS + MIDGE_GATE_INPUT);
 }
 
-static inline bool midge_lstm_normalizes(const midge_moment *moment) {
-    return midge_moment_operand(moment, MIDGE_LSTM_NORMS + MIDGE_GATE_FORGET) != NULL;
+static inline bool midge_lstm_normalizes(const midge_time_step *time_step) {
+    return midge_time_step_operand(time_step, MIDGE_LSTM_NORMS + MIDGE_GATE_FORGET) != NULL;
 }
 
 // Float and hybrid --------------------------------------------------------------------------------
@@ -65,7 +65,7 @@ extern const midge_step_kind midge_step_lstm_f32;
 extern const midge_step_kind midge_step_lstm_hybrid;
 
 struct midge_real_loops;
-void midge_advance_lstm(const midge_moment *moment, const struct midge_real_loops *loops);
+void midge_advance_lstm(const midge_time_step *time_step, const struct midge_real_loops *loops);
 
 // Integer -----------------------------------------------------------------------------------------
 //

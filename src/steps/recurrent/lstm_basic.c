@@ -38,7 +38,8 @@ static midge_status run_basic_lstm_f32(const midge_call *call) {
     float *new_cell = midge_call_operand(call, MIDGE_BASIC_NEW_CELL);
     float *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
-    for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
+    for (size_t batch = 0; batch < (size_t)params->batches && midge_should_continue(call);
+         batch++) {
         float *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(float));
         midge_start_sums(midge_call_operand(call, MIDGE_BASIC_BIAS), gates, matrix.rows);
         midge_add_product_f32(matrix, join_input_and_state(call, batch, sizeof(float)), gates);
@@ -65,7 +66,8 @@ static midge_status run_basic_lstm_q8(const midge_call *call) {
     int16_t *new_cell = midge_call_operand(call, MIDGE_BASIC_NEW_CELL);
     uint8_t *new_state = midge_call_operand(call, MIDGE_BASIC_NEW_STATE);
 
-    for (size_t batch = 0; batch < (size_t)params->batches && midge_goes_on(call); batch++) {
+    for (size_t batch = 0; batch < (size_t)params->batches && midge_should_continue(call);
+         batch++) {
         int16_t *gates = batch_row(call, MIDGE_BASIC_GATES, batch, GATES * cells * sizeof(int16_t));
         midge_product_u8(
             matrix, params->weights_zero_point, midge_call_operand(call, MIDGE_BASIC_BIAS),

@@ -1,4 +1,4 @@
-// The basic LSTM cell: one moment, with the weights of all four gates in one matrix.
+// The basic LSTM cell: one time step, with the weights of all four gates in one matrix.
 
 #ifndef MIDGE_STEPS_RECURRENT_LSTM_BASIC_H
 #define MIDGE_STEPS_RECURRENT_LSTM_BASIC_H

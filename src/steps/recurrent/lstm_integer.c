@@ -4,7 +4,7 @@
 
 midge_matrix midge_lstm_matrix(const midge_integer_lstm *self, uint32_t position) {
     const midge_sequence *sequence = &self->params->sequence;
-    const void *weights = midge_moment_operand(self->moment, position);
+    const void *weights = midge_time_step_operand(self->time_step, position);
     if (position == MIDGE_LSTM_PROJECTION)
         return (midge_matrix){weights, sequence->outputs, sequence->units};
     const bool is_recurrent = position >= MIDGE_LSTM_RECURRENT_WEIGHTS;
@@ -30,7 +30,7 @@ static int16_t *compute_gate(const midge_integer_lstm *self,
 static void update_integer_cell(const midge_integer_lstm *self,
                                 const midge_lstm_arithmetic *arithmetic) {
     const midge_lstm_integer_params *params = self->params;
-    const bool is_coupled = midge_lstm_is_coupled(self->moment);
+    const bool is_coupled = midge_lstm_is_coupled(self->time_step);
     const int16_t *input = is_coupled ? NULL : compute_gate(self, arithmetic, MIDGE_GATE_INPUT);
     const int16_t *forget = compute_gate(self, arithmetic, MIDGE_GATE_FORGET);
     const int16_t *candidate = compute_gate(self, arithmetic, MIDGE_GATE_CANDIDATE);
@@ -53,20 +53,20 @@ static void update_integer_state(const midge_integer_lstm *self,
     arithmetic->set_state(self, hidden);
 }
 
-void midge_advance_integer_lstm(const midge_moment *moment,
+void midge_advance_integer_lstm(const midge_time_step *time_step,
                                 const midge_lstm_arithmetic *arithmetic) {
-    const size_t cells = (size_t)moment->sequence->units;
-    const size_t state_bytes = (size_t)moment->sequence->outputs * arithmetic->element_size;
-    int16_t *scratch = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
+    const size_t cells = (size_t)time_step->sequence->units;
+    const size_t state_bytes = (size_t)time_step->sequence->outputs * arithmetic->element_size;
+    int16_t *scratch = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH);
     const midge_integer_lstm self = {
-        .moment = moment,
-        .params = moment->call->params,
-        .state = midge_moment_state(moment, MIDGE_LSTM_STATE, state_bytes),
-        .cell = midge_moment_state(moment, MIDGE_LSTM_CELL, cells * sizeof(int16_t)),
+        .time_step = time_step,
+        .params = time_step->call->params,
+        .state = midge_time_step_state(time_step, MIDGE_LSTM_STATE, state_bytes),
+        .cell = midge_time_step_state(time_step, MIDGE_LSTM_CELL, cells * sizeof(int16_t)),
         .gates = scratch,
         .products = scratch + MIDGE_GATES * cells,
     };
     update_integer_cell(&self, arithmetic);
     update_integer_state(&self, arithmetic);
-    memcpy(moment->output, self.state, state_bytes);
+    memcpy(time_step->output, self.state, state_bytes);
 }

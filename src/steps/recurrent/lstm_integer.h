@@ -7,7 +7,7 @@
 #include "steps/recurrent/matrix.h"
 
 typedef struct midge_integer_lstm {
-    const midge_moment *moment;
+    const midge_time_step *time_step;
     const midge_lstm_integer_params *params;
     void *state;
     int16_t *cell;
@@ -24,7 +24,7 @@ typedef struct midge_lstm_arithmetic {
     void (*set_state)(const midge_integer_lstm *self, const int16_t *hidden);
 } midge_lstm_arithmetic;
 
-void midge_advance_integer_lstm(const midge_moment *moment,
+void midge_advance_integer_lstm(const midge_time_step *time_step,
                                 const midge_lstm_arithmetic *arithmetic);
 
 // `position` is that of weights, recurrent weights or the projection.

@@ -39,18 +39,18 @@ static void add_products(const midge_integer_lstm *self, midge_multiplier to_int
 }
 
 static void sum_gate_narrow(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
-    const midge_moment *moment = self->moment;
-    const midge_lstm_narrow_params *params = moment->call->params;
+    const midge_time_step *time_step = self->time_step;
+    const midge_lstm_narrow_params *params = time_step->call->params;
     const midge_lstm_integer_params *common = &params->common;
     memset(sums, 0, (size_t)common->sequence.units * sizeof *sums);
-    midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_WEIGHTS + gate), NULL, moment->input,
+    midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_WEIGHTS + gate), NULL, time_step->input,
                      common->input_zero_point, self->products);
     add_products(self, common->gates[gate].input, params->input[gate], sums);
     midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_RECURRENT_WEIGHTS + gate), NULL,
                      self->state, common->state.zero_point, self->products);
     add_products(self, common->gates[gate].recurrent, params->recurrent[gate], sums);
-    normalize_narrow(midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate),
-                     midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate),
+    normalize_narrow(midge_time_step_operand(time_step, MIDGE_LSTM_NORMS + gate),
+                     midge_time_step_operand(time_step, MIDGE_LSTM_BIASES + gate),
                      params->norm_scales[gate], sums, common->sequence.units);
 }
 
@@ -68,7 +68,7 @@ static int16_t tanh_in_float(int16_t x, int32_t integer_bits) {
 
 static void set_state_narrow(const midge_integer_lstm *self, const int16_t *hidden) {
     const midge_lstm_integer_params *params = self->params;
-    const int32_t *bias = midge_moment_operand(self->moment, MIDGE_LSTM_PROJECTION_BIAS);
+    const int32_t *bias = midge_time_step_operand(self->time_step, MIDGE_LSTM_PROJECTION_BIAS);
     int64_t *products = self->products;
     int8_t *state = self->state;
     midge_product_q16(midge_lstm_matrix(self, MIDGE_LSTM_PROJECTION), NULL, hidden, 0, products);
@@ -79,10 +79,10 @@ static void set_state_narrow(const midge_integer_lstm *self, const int16_t *hidd
     }
 }
 
-static void advance_lstm_narrow(const midge_moment *moment) {
+static void advance_lstm_narrow(const midge_time_step *time_step) {
     static const midge_lstm_arithmetic arithmetic = {
         sizeof(int8_t), sum_gate_narrow, logistic_in_float, tanh_in_float, set_state_narrow};
-    midge_advance_integer_lstm(moment, &arithmetic);
+    midge_advance_integer_lstm(time_step, &arithmetic);
 }
 
 static midge_status run_lstm_narrow(const midge_call *call) {

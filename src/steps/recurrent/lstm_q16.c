@@ -11,8 +11,8 @@ static void sum_gate_q16(const midge_integer_lstm *self, midge_gate gate, int16_
     int64_t *products = self->products;
 
     midge_product_q16(midge_lstm_matrix(self, MIDGE_LSTM_WEIGHTS + gate),
-                      midge_moment_operand(self->moment, MIDGE_LSTM_BIASES + gate),
-                      self->moment->input, params->input_zero_point, products);
+                      midge_time_step_operand(self->time_step, MIDGE_LSTM_BIASES + gate),
+                      self->time_step->input, params->input_zero_point, products);
     for (int32_t i = 0; i < params->sequence.units; i++)
         sums[i] = midge_saturate_int16(midge_rescale_wide(products[i], multipliers->input));
     midge_product_q16(midge_lstm_matrix(self, MIDGE_LSTM_RECURRENT_WEIGHTS + gate), NULL,
@@ -37,10 +37,10 @@ static void set_state_q16(const midge_integer_lstm *self, const int16_t *hidden)
     memcpy(self->state, hidden, (size_t)self->params->sequence.units * sizeof *hidden);
 }
 
-static void advance_lstm_q16(const midge_moment *moment) {
+static void advance_lstm_q16(const midge_time_step *time_step) {
     static const midge_lstm_arithmetic arithmetic = {
         sizeof(int16_t), sum_gate_q16, logistic_by_table, tanh_by_table, set_state_q16};
-    midge_advance_integer_lstm(moment, &arithmetic);
+    midge_advance_integer_lstm(time_step, &arithmetic);
 }
 
 static midge_status run_lstm_q16(const midge_call *call) {

@@ -35,18 +35,19 @@ static int16_t plus_rescaled(int16_t sum, int32_t product, midge_multiplier mult
 }
 
 static void sum_gate_q8(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
-    const midge_moment *moment = self->moment;
+    const midge_time_step *time_step = self->time_step;
     const midge_lstm_integer_params *params = self->params;
     const midge_gate_multipliers *multipliers = &params->gates[gate];
     const int32_t cells = params->sequence.units;
-    const int32_t *bias = midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate);
-    const int16_t *norm = midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate);
-    const int16_t *peephole =
-        gate == MIDGE_GATE_CANDIDATE ? NULL : midge_moment_operand(moment, midge_peephole_of(gate));
+    const int32_t *bias = midge_time_step_operand(time_step, MIDGE_LSTM_BIASES + gate);
+    const int16_t *norm = midge_time_step_operand(time_step, MIDGE_LSTM_NORMS + gate);
+    const int16_t *peephole = gate == MIDGE_GATE_CANDIDATE
+                                  ? NULL
+                                  : midge_time_step_operand(time_step, midge_peephole_of(gate));
     int32_t *products = self->products;
 
     midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_WEIGHTS + gate), norm ? NULL : bias,
-                     moment->input, params->input_zero_point, products);
+                     time_step->input, params->input_zero_point, products);
     for (int32_t i = 0; i < cells; i++)
         sums[i] = plus_rescaled(0, products[i], multipliers->input);
     midge_product_q8(midge_lstm_matrix(self, MIDGE_LSTM_RECURRENT_WEIGHTS + gate), NULL,
@@ -79,17 +80,18 @@ static void set_state_q8(const midge_integer_lstm *self, const int16_t *hidden) 
         return;
 
     int32_t *products = self->products;
-    midge_product_q8(projection, midge_moment_operand(self->moment, MIDGE_LSTM_PROJECTION_BIAS),
-                     narrowed, params->hidden.zero_point, products);
+    midge_product_q8(projection,
+                     midge_time_step_operand(self->time_step, MIDGE_LSTM_PROJECTION_BIAS), narrowed,
+                     params->hidden.zero_point, products);
     for (int32_t i = 0; i < projection.rows; i++)
         state[i] =
             (int8_t)midge_q16_store(midge_rescale(products[i], params->to_output), params->state);
 }
 
-static void advance_lstm_q8(const midge_moment *moment) {
+static void advance_lstm_q8(const midge_time_step *time_step) {
     static const midge_lstm_arithmetic arithmetic = {
         sizeof(int8_t), sum_gate_q8, midge_logistic_series_q16, tanh_by_series, set_state_q8};
-    midge_advance_integer_lstm(moment, &arithmetic);
+    midge_advance_integer_lstm(time_step, &arithmetic);
 }
 
 static midge_status run_lstm_q8(const midge_call *call) {

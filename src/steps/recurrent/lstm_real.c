@@ -6,7 +6,7 @@
 #include "steps/recurrent/real.h"
 
 typedef struct lstm {
-    const midge_moment *moment;
+    const midge_time_step *time_step;
     const midge_lstm_real_params *params;
     const midge_real_loops *loops;
     float *state;
@@ -40,54 +40,56 @@ static void normalize_real(const float *weights, const float *bias, float *value
 
 // All gates at once, so that a hybrid step quantises each vector only once.
 static void multiply_gates(const lstm *self) {
-    const midge_moment *moment = self->moment;
-    const midge_sequence *sequence = moment->sequence;
+    const midge_time_step *time_step = self->time_step;
+    const midge_sequence *sequence = time_step->sequence;
     const int32_t cells = sequence->units;
-    const bool normalizes = midge_lstm_normalizes(moment);
+    const bool normalizes = midge_lstm_normalizes(time_step);
     for (midge_gate gate = 0; gate < MIDGE_GATES; gate++)
-        midge_start_sums(normalizes ? NULL : midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate),
+        midge_start_sums(normalizes ? NULL
+                                    : midge_time_step_operand(time_step, MIDGE_LSTM_BIASES + gate),
                          sums_of(self, gate), cells);
 
     const uint32_t all = (1 << MIDGE_GATES) - 1;
     const uint32_t full = all ^ self->params->diagonal_gates;
-    midge_weigh(moment, self->loops,
-                (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs}, moment->input,
-                self->gates);
+    midge_weigh(time_step, self->loops,
+                (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs},
+                time_step->input, self->gates);
     midge_weigh(
-        moment, self->loops,
+        time_step, self->loops,
         (midge_matrices){MIDGE_LSTM_AUXILIARY_WEIGHTS, all, cells, sequence->auxiliary_inputs},
-        moment->auxiliary, self->gates);
-    midge_weigh(moment, self->loops,
+        time_step->auxiliary, self->gates);
+    midge_weigh(time_step, self->loops,
                 (midge_matrices){MIDGE_LSTM_RECURRENT_WEIGHTS, full, cells, sequence->outputs},
                 self->state, self->gates);
 }
 
 static const float *finish_gate(const lstm *self, midge_gate gate) {
-    const midge_moment *moment = self->moment;
-    const midge_sequence *sequence = moment->sequence;
+    const midge_time_step *time_step = self->time_step;
+    const midge_sequence *sequence = time_step->sequence;
     const int32_t cells = sequence->units;
-    const float *bias = midge_moment_operand(moment, MIDGE_LSTM_BIASES + gate);
-    const float *norm = midge_moment_operand(moment, MIDGE_LSTM_NORMS + gate);
-    const float *recurrent = midge_moment_operand(moment, MIDGE_LSTM_RECURRENT_WEIGHTS + gate);
+    const float *bias = midge_time_step_operand(time_step, MIDGE_LSTM_BIASES + gate);
+    const float *norm = midge_time_step_operand(time_step, MIDGE_LSTM_NORMS + gate);
+    const float *recurrent =
+        midge_time_step_operand(time_step, MIDGE_LSTM_RECURRENT_WEIGHTS + gate);
     float *sums = sums_of(self, gate);
 
     if (self->params->diagonal_gates >> gate & 1)
         add_diagonal((midge_real_weights){recurrent, NULL}, self->state, sums, cells);
     if (gate != MIDGE_GATE_CANDIDATE)
-        add_diagonal(midge_real_weights_of(moment, midge_peephole_of(gate)), self->cell, sums,
+        add_diagonal(midge_real_weights_of(time_step, midge_peephole_of(gate)), self->cell, sums,
                      cells);
     if (norm)
         normalize_real(norm, bias, sums, cells);
 
     if (gate == MIDGE_GATE_CANDIDATE)
-        midge_activate(moment, self->loops, sums, cells);
+        midge_activate(time_step, self->loops, sums, cells);
     else
-        self->loops->squash(moment, MIDGE_SQUASH_LOGISTIC, sums, cells);
+        self->loops->squash(time_step, MIDGE_SQUASH_LOGISTIC, sums, cells);
     return sums;
 }
 
 static void update_cell(const lstm *self) {
-    const bool is_coupled = midge_lstm_is_coupled(self->moment);
+    const bool is_coupled = midge_lstm_is_coupled(self->time_step);
     const float *input = is_coupled ? NULL : finish_gate(self, MIDGE_GATE_INPUT);
     const float *forget = finish_gate(self, MIDGE_GATE_FORGET);
     const float *candidate = finish_gate(self, MIDGE_GATE_CANDIDATE);
@@ -99,50 +101,50 @@ static void update_cell(const lstm *self) {
 }
 
 static void update_state(const lstm *self) {
-    const midge_moment *moment = self->moment;
-    const midge_sequence *sequence = moment->sequence;
+    const midge_time_step *time_step = self->time_step;
+    const midge_sequence *sequence = time_step->sequence;
     const float *gate = finish_gate(self, MIDGE_GATE_OUTPUT);
-    const bool projects = midge_moment_operand(moment, MIDGE_LSTM_PROJECTION) != NULL;
+    const bool projects = midge_time_step_operand(time_step, MIDGE_LSTM_PROJECTION) != NULL;
     float *hidden = projects ? self->gates : self->state;
     memcpy(hidden, self->cell, (size_t)sequence->units * sizeof *hidden);
-    midge_activate(moment, self->loops, hidden, sequence->units);
+    midge_activate(time_step, self->loops, hidden, sequence->units);
     for (int32_t i = 0; i < sequence->units; i++)
         hidden[i] *= gate[i];
     if (!projects)
         return;
 
-    midge_start_sums(midge_moment_operand(moment, MIDGE_LSTM_PROJECTION_BIAS), self->state,
+    midge_start_sums(midge_time_step_operand(time_step, MIDGE_LSTM_PROJECTION_BIAS), self->state,
                      sequence->outputs);
-    midge_weigh(moment, self->loops,
+    midge_weigh(time_step, self->loops,
                 midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units), hidden,
                 self->state);
     for (int32_t i = 0; i < sequence->outputs; i++)
         self->state[i] = midge_range_clamp(self->state[i], self->params->projection_range);
 }
 
-void midge_advance_lstm(const midge_moment *moment, const midge_real_loops *loops) {
-    const size_t state_bytes = (size_t)moment->sequence->outputs * sizeof(float);
-    const size_t cell_bytes = (size_t)moment->sequence->units * sizeof(float);
+void midge_advance_lstm(const midge_time_step *time_step, const midge_real_loops *loops) {
+    const size_t state_bytes = (size_t)time_step->sequence->outputs * sizeof(float);
+    const size_t cell_bytes = (size_t)time_step->sequence->units * sizeof(float);
     const lstm self = {
-        .moment = moment,
-        .params = moment->call->params,
+        .time_step = time_step,
+        .params = time_step->call->params,
         .loops = loops,
-        .state = midge_moment_state(moment, MIDGE_LSTM_STATE, state_bytes),
-        .cell = midge_moment_state(moment, MIDGE_LSTM_CELL, cell_bytes),
-        .gates = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH),
+        .state = midge_time_step_state(time_step, MIDGE_LSTM_STATE, state_bytes),
+        .cell = midge_time_step_state(time_step, MIDGE_LSTM_CELL, cell_bytes),
+        .gates = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH),
     };
     multiply_gates(&self);
     update_cell(&self);
     update_state(&self);
-    memcpy(moment->output, self.state, state_bytes);
+    memcpy(time_step->output, self.state, state_bytes);
 }
 
-static void advance_lstm_f32(const midge_moment *moment) {
-    midge_advance_lstm(moment, &midge_f32_loops);
+static void advance_lstm_f32(const midge_time_step *time_step) {
+    midge_advance_lstm(time_step, &midge_f32_loops);
 }
 
-static void advance_lstm_hybrid(const midge_moment *moment) {
-    midge_advance_lstm(moment, &midge_hybrid_loops);
+static void advance_lstm_hybrid(const midge_time_step *time_step) {
+    midge_advance_lstm(time_step, &midge_hybrid_loops);
 }
 
 static midge_status run_lstm_f32(const midge_call *call) {

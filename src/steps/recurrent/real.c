@@ -2,14 +2,14 @@
 
 #include "steps/recurrent/matrix.h"
 
-static midge_row_format quantize(const midge_moment *moment, const float *vector, size_t count,
-                                 int8_t *row) {
-    return midge_quantize_row(vector, count, 1, moment->sequence->is_asymmetric, row);
+static midge_row_format quantize(const midge_time_step *time_step, const float *vector,
+                                 size_t count, int8_t *row) {
+    return midge_quantize_row(vector, count, 1, time_step->sequence->is_asymmetric, row);
 }
 
-static void squash(const midge_moment *moment, midge_squashing function, float *values,
+static void squash(const midge_time_step *time_step, midge_squashing function, float *values,
                    int32_t count) {
-    (void)moment;
+    (void)time_step;
     for (int32_t i = 0; i < count; i++)
         values[i] =
             function == MIDGE_SQUASH_TANH ? tanhf(values[i]) : midge_real_logistic(values[i]);
@@ -18,15 +18,15 @@ static void squash(const midge_moment *moment, midge_squashing function, float *
 const midge_real_loops midge_f32_loops = {midge_add_product_f32, NULL, NULL, squash};
 const midge_real_loops midge_hybrid_loops = {NULL, midge_add_product_hybrid, quantize, squash};
 
-void midge_weigh(const midge_moment *moment, const midge_real_loops *loops, midge_matrices matrices,
-                 const float *vector, float *sums) {
-    const float *scales = midge_moment_operand(moment, MIDGE_SEQUENCE_SCALES);
-    int8_t *quantized = midge_moment_operand(moment, MIDGE_SEQUENCE_QUANTIZED);
+void midge_weigh(const midge_time_step *time_step, const midge_real_loops *loops,
+                 midge_matrices matrices, const float *vector, float *sums) {
+    const float *scales = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCALES);
+    int8_t *quantized = midge_time_step_operand(time_step, MIDGE_SEQUENCE_QUANTIZED);
     midge_row_format format = {0};
     if (loops->quantize && matrices.columns)
-        format = loops->quantize(moment, vector, (size_t)matrices.columns, quantized);
+        format = loops->quantize(time_step, vector, (size_t)matrices.columns, quantized);
     for (uint32_t i = 0; matrices.members >> i; i++, sums += matrices.rows) {
-        const midge_matrix matrix = {midge_moment_operand(moment, matrices.first + i),
+        const midge_matrix matrix = {midge_time_step_operand(time_step, matrices.first + i),
                                      matrices.rows, matrices.columns};
         if (!(matrices.members >> i & 1) || !matrix.weights)
             continue;
@@ -42,11 +42,11 @@ void midge_start_sums(const float *bias, float *sums, int32_t count) {
         sums[i] = bias ? bias[i] : 0.0f;
 }
 
-void midge_activate(const midge_moment *moment, const midge_real_loops *loops, float *values,
+void midge_activate(const midge_time_step *time_step, const midge_real_loops *loops, float *values,
                     int32_t count) {
-    const midge_nonlinearity activation = moment->sequence->activation;
+    const midge_nonlinearity activation = time_step->sequence->activation;
     if (activation.is_tanh) {
-        loops->squash(moment, MIDGE_SQUASH_TANH, values, count);
+        loops->squash(time_step, MIDGE_SQUASH_TANH, values, count);
         return;
     }
     for (int32_t i = 0; i < count; i++)

@@ -28,17 +28,17 @@ typedef struct midge_real_loops {
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
     void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
                                midge_row_format format, float *sums);
-    midge_row_format (*quantize)(const midge_moment *moment, const float *vector, size_t count,
-                                 int8_t *row);
-    void (*squash)(const midge_moment *moment, midge_squashing function, float *values,
+    midge_row_format (*quantize)(const midge_time_step *time_step, const float *vector,
+                                 size_t count, int8_t *row);
+    void (*squash)(const midge_time_step *time_step, midge_squashing function, float *values,
                    int32_t count);
 } midge_real_loops;
 
 extern const midge_real_loops midge_f32_loops, midge_hybrid_loops;
 
 // Adds the product of member i to the sums from i * rows on.
-void midge_weigh(const midge_moment *moment, const midge_real_loops *loops, midge_matrices matrices,
-                 const float *vector, float *sums);
+void midge_weigh(const midge_time_step *time_step, const midge_real_loops *loops,
+                 midge_matrices matrices, const float *vector, float *sums);
 
 // Weights that are applied one by one. A hybrid step dequantises them.
 typedef struct midge_real_weights {
@@ -46,10 +46,10 @@ typedef struct midge_real_weights {
     const float *scale; // NULL for float32.
 } midge_real_weights;
 
-static inline midge_real_weights midge_real_weights_of(const midge_moment *moment,
+static inline midge_real_weights midge_real_weights_of(const midge_time_step *time_step,
                                                        size_t position) {
-    const float *scales = midge_moment_operand(moment, MIDGE_SEQUENCE_SCALES);
-    return (midge_real_weights){midge_moment_operand(moment, position),
+    const float *scales = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCALES);
+    return (midge_real_weights){midge_time_step_operand(time_step, position),
                                 scales ? scales + position : NULL};
 }
 
@@ -62,7 +62,7 @@ static inline float midge_real_weight(midge_real_weights weights, int32_t index)
 void midge_start_sums(const float *bias, float *sums, int32_t count);
 
 // Applies the sequence's activation.
-void midge_activate(const midge_moment *moment, const midge_real_loops *loops, float *values,
+void midge_activate(const midge_time_step *time_step, const midge_real_loops *loops, float *values,
                     int32_t count);
 
 static inline float midge_real_logistic(float value) {

@@ -2,31 +2,31 @@
 
 #include "steps/recurrent/real.h"
 
-static void advance_rnn(const midge_moment *moment, const midge_real_loops *loops) {
-    const midge_sequence *sequence = moment->sequence;
+static void advance_rnn(const midge_time_step *time_step, const midge_real_loops *loops) {
+    const midge_sequence *sequence = time_step->sequence;
     const int32_t units = sequence->units;
-    float *state = midge_moment_state(moment, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
-    float *sums = moment->output;
+    float *state = midge_time_step_state(time_step, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
+    float *sums = time_step->output;
 
-    midge_start_sums(midge_moment_operand(moment, MIDGE_RNN_BIAS), sums, units);
-    midge_weigh(moment, loops, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs),
-                moment->input, sums);
-    midge_weigh(moment, loops,
+    midge_start_sums(midge_time_step_operand(time_step, MIDGE_RNN_BIAS), sums, units);
+    midge_weigh(time_step, loops, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs),
+                time_step->input, sums);
+    midge_weigh(time_step, loops,
                 midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
-                moment->auxiliary, sums);
-    midge_weigh(moment, loops, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units), state,
-                sums);
-    midge_activate(moment, loops, sums, units);
+                time_step->auxiliary, sums);
+    midge_weigh(time_step, loops, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units),
+                state, sums);
+    midge_activate(time_step, loops, sums, units);
     for (int32_t i = 0; i < units; i++)
         state[i] = sums[i];
 }
 
-static void advance_rnn_f32(const midge_moment *moment) {
-    advance_rnn(moment, &midge_f32_loops);
+static void advance_rnn_f32(const midge_time_step *time_step) {
+    advance_rnn(time_step, &midge_f32_loops);
 }
 
-static void advance_rnn_hybrid(const midge_moment *moment) {
-    advance_rnn(moment, &midge_hybrid_loops);
+static void advance_rnn_hybrid(const midge_time_step *time_step) {
+    advance_rnn(time_step, &midge_hybrid_loops);
 }
 
 static midge_status run_rnn_f32(const midge_call *call) {

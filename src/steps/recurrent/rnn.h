@@ -1,4 +1,4 @@
-// The plain recurrent layer. At each moment:
+// The plain recurrent layer. At each time step:
 //
 //     state = output = activation(weights * input + recurrent * state + bias)
 

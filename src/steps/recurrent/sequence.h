@@ -43,26 +43,28 @@ static inline int32_t midge_sequence_width(const midge_sequence *sequence) {
 }
 
 // One batch at one time.
-typedef struct midge_moment {
+typedef struct midge_time_step {
     const midge_call *call;
     const midge_sequence *sequence;
     size_t batch;
     const void *input;
     const void *auxiliary;
     void *output;
-} midge_moment;
+} midge_time_step;
 
-static inline void *midge_moment_operand(const midge_moment *moment, size_t position) {
-    return midge_call_operand(moment->call, position);
+static inline void *midge_time_step_operand(const midge_time_step *time_step, size_t position) {
+    return midge_call_operand(time_step->call, position);
 }
 
 // The batch's share of a variable tensor, which has `bytes` for each.
-static inline void *midge_moment_state(const midge_moment *moment, size_t position, size_t bytes) {
-    return (uint8_t *)midge_moment_operand(moment, position) + moment->batch * bytes;
+static inline void *midge_time_step_state(const midge_time_step *time_step, size_t position,
+                                          size_t bytes) {
+    return (uint8_t *)midge_time_step_operand(time_step, position) + time_step->batch * bytes;
 }
 
-// Calls `advance` for every moment, in order. `element_size` is that of the inputs and the output.
+// Calls `advance` for every time step, in order. `element_size` is that of the inputs and the
+// output.
 midge_status midge_run_sequence(const midge_call *call, size_t element_size,
-                                void (*advance)(const midge_moment *moment));
+                                void (*advance)(const midge_time_step *time_step));
 
 #endif

@@ -6,37 +6,38 @@
 #include "steps/recurrent/real.h"
 
 // Drops each filter's oldest feature. That leaves the last place of its memory to be filled.
-static void *age_state(const midge_moment *moment, size_t element_size) {
-    const midge_svdf_params *params = moment->call->params;
+static void *age_state(const midge_time_step *time_step, size_t element_size) {
+    const midge_svdf_params *params = time_step->call->params;
     const size_t bytes = (size_t)params->sequence.units * (size_t)params->memory * element_size;
-    uint8_t *state = midge_moment_state(moment, MIDGE_SVDF_STATE, bytes);
+    uint8_t *state = midge_time_step_state(time_step, MIDGE_SVDF_STATE, bytes);
     return memmove(state, state + element_size, bytes - element_size);
 }
 
-static void advance_real(const midge_moment *moment, const midge_real_loops *loops) {
-    const midge_svdf_params *params = moment->call->params;
-    const midge_sequence *sequence = moment->sequence;
-    float *features = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
+static void advance_real(const midge_time_step *time_step, const midge_real_loops *loops) {
+    const midge_svdf_params *params = time_step->call->params;
+    const midge_sequence *sequence = time_step->sequence;
+    float *features = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH);
     midge_start_sums(NULL, features, sequence->units);
-    midge_weigh(moment, loops,
+    midge_weigh(time_step, loops,
                 midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
-                moment->input, features);
+                time_step->input, features);
 
-    float *state = age_state(moment, sizeof(float));
+    float *state = age_state(time_step, sizeof(float));
     for (int32_t filter = 0; filter < sequence->units; filter++)
         state[(filter + 1) * params->memory - 1] = features[filter];
 
-    const midge_real_weights weights = midge_real_weights_of(moment, MIDGE_SVDF_TIME_WEIGHTS);
+    const midge_real_weights weights = midge_real_weights_of(time_step, MIDGE_SVDF_TIME_WEIGHTS);
     const int32_t span = params->rank * params->memory;
-    float *output = moment->output;
-    midge_start_sums(midge_moment_operand(moment, MIDGE_SVDF_BIAS), output, sequence->outputs);
+    float *output = time_step->output;
+    midge_start_sums(midge_time_step_operand(time_step, MIDGE_SVDF_BIAS), output,
+                     sequence->outputs);
     for (int32_t unit = 0; unit < sequence->outputs; unit++) {
         float sum = 0.0f;
         for (int32_t i = unit * span; i < (unit + 1) * span; i++)
             sum += midge_real_weight(weights, i) * state[i];
         output[unit] += sum;
     }
-    midge_activate(moment, loops, output, sequence->outputs);
+    midge_activate(time_step, loops, output, sequence->outputs);
 }
 
 static void remember_q8(const midge_svdf_params *params, int32_t sum, void *state, int32_t index) {
@@ -60,22 +61,22 @@ static int64_t recall_q8(const midge_svdf_params *params, const void *weights, c
     return sum;
 }
 
-static void advance_q8(const midge_moment *moment) {
-    const midge_svdf_params *params = moment->call->params;
-    const midge_sequence *sequence = moment->sequence;
-    const midge_matrix filters = {midge_moment_operand(moment, MIDGE_SVDF_FEATURE_WEIGHTS),
+static void advance_q8(const midge_time_step *time_step) {
+    const midge_svdf_params *params = time_step->call->params;
+    const midge_sequence *sequence = time_step->sequence;
+    const midge_matrix filters = {midge_time_step_operand(time_step, MIDGE_SVDF_FEATURE_WEIGHTS),
                                   sequence->units, sequence->inputs};
-    int32_t *features = midge_moment_operand(moment, MIDGE_SEQUENCE_SCRATCH);
-    midge_product_q8(filters, NULL, moment->input, params->input_zero_point, features);
+    int32_t *features = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH);
+    midge_product_q8(filters, NULL, time_step->input, params->input_zero_point, features);
 
-    void *state = age_state(moment, params->state_size);
+    void *state = age_state(time_step, params->state_size);
     for (int32_t filter = 0; filter < sequence->units; filter++)
         remember_q8(params, features[filter], state, (filter + 1) * params->memory - 1);
 
-    const void *weights = midge_moment_operand(moment, MIDGE_SVDF_TIME_WEIGHTS);
-    const int32_t *bias = midge_moment_operand(moment, MIDGE_SVDF_BIAS);
+    const void *weights = midge_time_step_operand(time_step, MIDGE_SVDF_TIME_WEIGHTS);
+    const int32_t *bias = midge_time_step_operand(time_step, MIDGE_SVDF_BIAS);
     const int32_t span = params->rank * params->memory;
-    uint8_t *output = moment->output;
+    uint8_t *output = time_step->output;
     for (int32_t unit = 0; unit < sequence->outputs; unit++) {
         const int64_t sum = (bias ? bias[unit] : 0) +
                             recall_q8(params, weights, state, unit * span, (unit + 1) * span);
@@ -83,12 +84,12 @@ static void advance_q8(const midge_moment *moment) {
     }
 }
 
-static void advance_svdf_f32(const midge_moment *moment) {
-    advance_real(moment, &midge_f32_loops);
+static void advance_svdf_f32(const midge_time_step *time_step) {
+    advance_real(time_step, &midge_f32_loops);
 }
 
-static void advance_svdf_hybrid(const midge_moment *moment) {
-    advance_real(moment, &midge_hybrid_loops);
+static void advance_svdf_hybrid(const midge_time_step *time_step) {
+    advance_real(time_step, &midge_hybrid_loops);
 }
 
 static midge_status run_svdf_f32(const midge_call *call) {

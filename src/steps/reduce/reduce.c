@@ -30,7 +30,7 @@ static midge_status reduce_each(const midge_call *call, const midge_reduction *r
     rows inputs = rows_of(&reduction->inputs);
     size_t output = 0;
     for (rows row = rows_of(&reduction->outputs); !row.at.done; midge_cursor_next(&row.at)) {
-        for (int32_t i = 0; i < row.length && midge_goes_on(call); i++) {
+        for (int32_t i = 0; i < row.length && midge_should_continue(call); i++) {
             inputs.at.offsets[0] = (ptrdiff_t)index_in(&row, i);
             reduce(call, inputs, output++);
         }

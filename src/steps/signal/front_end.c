@@ -56,7 +56,7 @@ static midge_status run_filter_bank(const midge_call *call) {
     const int16_t *widths = midge_call_operand(call, 5);
     uint64_t *output = midge_call_operand(call, 6);
 
-    for (int32_t span = 0; span <= params->channels && midge_goes_on(call); span++) {
+    for (int32_t span = 0; span <= params->channels && midge_should_continue(call); span++) {
         const int32_t width = widths[span];
         const int32_t bin = width > 0 ? first_bins[span] : 0;
         const int32_t weight = width > 0 ? first_weights[span] : 0;

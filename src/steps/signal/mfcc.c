@@ -16,7 +16,7 @@ static void cosine_transform(const midge_call *call, const double *levels, float
     const midge_phasor *roots = midge_call_operand(call, 3);
     const int32_t turn = 4 * params->bands;
     const double scale = sqrt(2.0 / params->bands);
-    for (int32_t term = 0; term < params->coefficients && midge_goes_on(call); term++) {
+    for (int32_t term = 0; term < params->coefficients && midge_should_continue(call); term++) {
         double sum = 0;
         for (int32_t band = 0, angle = term; band < params->bands; band++) {
             sum += levels[band] * roots[angle].re;
@@ -50,7 +50,7 @@ static midge_status run_mfcc(const midge_call *call) {
     for (int32_t bin = first; bin <= last; bin++)
         places[bin] = (pitch(bin * bin_hertz) - low) / spacing;
 
-    for (int32_t frame = 0; frame < params->frames && midge_goes_on(call); frame++) {
+    for (int32_t frame = 0; frame < params->frames && midge_should_continue(call); frame++) {
         memset(levels, 0, ((size_t)params->bands + 2) * sizeof *levels);
         for (int32_t bin = first; bin <= last; bin++) {
             const int32_t below = midge_clamp((int32_t)places[bin], 0, params->bands);

@@ -70,7 +70,7 @@ static midge_status run_lsh(const midge_call *call) {
     uint32_t *output = midge_call_operand(call, 3);
     for (uint32_t i = 0; i < params->output_count; i++) {
         uint32_t bits = 0;
-        for (uint32_t bit = 0; bit < params->output_bits && midge_goes_on(call); bit++)
+        for (uint32_t bit = 0; bit < params->output_bits && midge_should_continue(call); bit++)
             bits = bits << 1 | project(call, seed++);
         output[i] = bits + i * params->output_offset;
     }

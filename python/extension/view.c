@@ -1,43 +1,43 @@
-// A loan is counted for as long as it lives, not just while its buffer is exported: NumPy releases
+// A view is counted for as long as it lives, not just while its buffer is exported: NumPy releases
 // a buffer at once, and keeps the exporter as the array's base.
 
 #include "extension.h"
 
-PyObject *py_loan_create(py_interpreter *lender, const midge_tensor *tensor, bool writable) {
+PyObject *py_view_create(py_interpreter *lender, const midge_tensor *tensor, bool writable) {
     const py_module_state *state = PyType_GetModuleState(Py_TYPE((PyObject *)lender));
-    py_loan *self = PyObject_New(py_loan, state->loan_type);
+    py_view *self = PyObject_New(py_view, state->view_type);
     if (!self)
         return NULL;
     self->lender = (py_interpreter *)Py_NewRef((PyObject *)lender);
     self->data = tensor->data;
     self->bytes = tensor->bytes;
     self->writable = writable;
-    lender->loans++;
+    lender->views++;
     return (PyObject *)self;
 }
 
-static void loan_dealloc(PyObject *object) {
-    const py_loan *self = (py_loan *)object;
-    self->lender->loans--;
+static void view_dealloc(PyObject *object) {
+    const py_view *self = (py_view *)object;
+    self->lender->views--;
     Py_DECREF((PyObject *)self->lender);
     py_free_instance(object);
 }
 
-static int loan_get_buffer(PyObject *object, Py_buffer *view, int flags) {
-    const py_loan *self = (py_loan *)object;
+static int view_get_buffer(PyObject *object, Py_buffer *view, int flags) {
+    const py_view *self = (py_view *)object;
     return PyBuffer_FillInfo(view, object, self->data, (Py_ssize_t)self->bytes, !self->writable,
                              flags);
 }
 
 static PyType_Slot slots[] = {
-    {Py_tp_dealloc, loan_dealloc},
-    {Py_bf_getbuffer, loan_get_buffer},
+    {Py_tp_dealloc, view_dealloc},
+    {Py_bf_getbuffer, view_get_buffer},
     {0},
 };
 
-PyType_Spec py_loan_spec = {
-    .name = "midge._native.Loan",
-    .basicsize = sizeof(py_loan),
+PyType_Spec py_view_spec = {
+    .name = "midge._native.View",
+    .basicsize = sizeof(py_view),
     .flags = Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .slots = slots,
 };

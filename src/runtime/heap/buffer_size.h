@@ -1,8 +1,8 @@
 // Planning as a device does, in a buffer. The way to know its size exactly is to try ever larger
 // ones.
 
-#ifndef MIDGE_RUNTIME_HEAP_TRIAL_H
-#define MIDGE_RUNTIME_HEAP_TRIAL_H
+#ifndef MIDGE_RUNTIME_HEAP_BUFFER_SIZE_H
+#define MIDGE_RUNTIME_HEAP_BUFFER_SIZE_H
 
 #include "base/memory.h"
 #include "midge/midge.h"

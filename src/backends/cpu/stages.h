@@ -1,37 +1,37 @@
 // The maps of a group, and how they depend on one another.
 
-#ifndef MIDGE_BACKENDS_CPU_LINKS_H
-#define MIDGE_BACKENDS_CPU_LINKS_H
+#ifndef MIDGE_BACKENDS_CPU_STAGES_H
+#define MIDGE_BACKENDS_CPU_STAGES_H
 
 #include "backends/cpu/maps.h"
 #include "ops/quantized.h"
 
 // A map, or the head of the group.
-typedef struct midge_link {
+typedef struct midge_stage {
     midge_node *node;
     midge_map map;
     midge_tensor inputs[2]; // The second is omitted unless the map has a loop.
     midge_tensor output;
     uint8_t table[MIDGE_LOOKUP_BYTES];
     bool is_kept;      // Something after the group reads its output.
-    uint32_t last_use; // By another link. 0 if there is none.
-} midge_link;
+    uint32_t last_use; // By another stage. 0 if there is none.
+} midge_stage;
 
-static inline bool midge_is_needed(const midge_link *link) {
-    return link->is_kept || link->last_use;
+static inline bool midge_is_needed(const midge_stage *stage) {
+    return stage->is_kept || stage->last_use;
 }
 
-typedef struct midge_links {
-    midge_link items[MIDGE_MAX_FUSED];
+typedef struct midge_stages {
+    midge_stage items[MIDGE_MAX_FUSED];
     uint32_t count;
-} midge_links;
+} midge_stages;
 
 // Lists the nodes from `first` on, in as few maps as can do their work. With `head_range`, the
 // first is not a map but a head that clamps its results to that range, which this may narrow.
-void midge_link_maps(midge_fused *fused, uint32_t first, midge_range *head_range,
-                     midge_links *links);
+void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_range,
+                       midge_stages *stages);
 
-// The link that computes a tensor, or NULL.
-midge_link *midge_link_for(midge_links *links, const midge_tensor *tensor);
+// The stage that computes a tensor, or NULL.
+midge_stage *midge_stage_for(midge_stages *stages, const midge_tensor *tensor);
 
 #endif

@@ -1,4 +1,4 @@
-#include "profile/census.h"
+#include "profile/operator_counts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +11,8 @@ static int compare_text(const char *a, const char *b) {
 }
 
 static int compare_rows(const void *left, const void *right) {
-    const census_row *a = left;
-    const census_row *b = right;
+    const operator_count *a = left;
+    const operator_count *b = right;
     const int by_name = compare_text(a->name, b->name);
     if (by_name)
         return by_name;
@@ -21,20 +21,21 @@ static int compare_rows(const void *left, const void *right) {
     return compare_text(a->backend, b->backend);
 }
 
-static census list_nodes(const midge_subgraph *planned, const midge_interpreter *interpreter) {
+static operator_counts list_nodes(const midge_subgraph *planned,
+                                  const midge_interpreter *interpreter) {
     const midge_file file = planned->file;
     const uint32_t subgraph_count = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
     size_t total = 0;
     for (uint32_t i = 0; i < subgraph_count; i++)
         total += midge_file_subgraph(file, i).nodes.count;
 
-    census nodes = {allocate(total, sizeof *nodes.rows), 0};
+    operator_counts nodes = {allocate(total, sizeof *nodes.rows), 0};
     for (uint32_t i = 0; i < subgraph_count; i++) {
         const midge_subgraph graph = midge_file_subgraph(file, i);
         for (uint32_t node = 0; node < graph.nodes.count; node++) {
             const midge_opcode opcode =
                 midge_file_opcode(file, midge_file_node_at(&graph, node).opcode_index);
-            nodes.rows[nodes.count++] = (census_row){
+            nodes.rows[nodes.count++] = (operator_count){
                 .name = midge_opcode_name(opcode),
                 .code = opcode.builtin,
                 .backend = interpreter && i == planned->index
@@ -46,11 +47,12 @@ static census list_nodes(const midge_subgraph *planned, const midge_interpreter 
     return nodes;
 }
 
-census census_take(const midge_subgraph *planned, const midge_interpreter *interpreter) {
-    const census nodes = list_nodes(planned, interpreter);
+operator_counts count_operators(const midge_subgraph *planned,
+                                const midge_interpreter *interpreter) {
+    const operator_counts nodes = list_nodes(planned, interpreter);
     qsort(nodes.rows, nodes.count, sizeof *nodes.rows, compare_rows);
 
-    census merged = {nodes.rows, 0};
+    operator_counts merged = {nodes.rows, 0};
     for (size_t i = 0; i < nodes.count; i++) {
         if (i == 0 || compare_rows(&merged.rows[merged.count - 1], &nodes.rows[i]) != 0)
             merged.rows[merged.count++] = nodes.rows[i];

@@ -1,4 +1,4 @@
-#include "runtime/heap/trial.h"
+#include "runtime/heap/buffer_size.h"
 
 #include "runtime/core/interpreter.h"
 #include "runtime/core/settings.h"

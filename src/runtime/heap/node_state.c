@@ -1,4 +1,4 @@
-#include "runtime/heap/lease.h"
+#include "runtime/heap/node_state.h"
 
 typedef struct {
     midge_state *state;
@@ -13,16 +13,16 @@ static midge_cell *next_cell(const midge_state *state, const midge_cell *cell) {
 static void drop_superseded(const midge_state *state, uint32_t first) {
     bool is_any_used = false;
     for (midge_cell *cell = midge_state_cell(state, first); cell; cell = next_cell(state, cell))
-        is_any_used = is_any_used || cell->leases;
+        is_any_used = is_any_used || cell->users;
     for (midge_cell *cell = midge_state_cell(state, first); cell; cell = next_cell(state, cell)) {
-        if (is_any_used && !cell->leases)
+        if (is_any_used && !cell->users)
             midge_state_empty(state, cell);
     }
 }
 
-static void end_lease(void *argument) {
+static void release_node_state(void *argument) {
     const lease *self = argument;
-    midge_state_cell(self->state, self->number)->leases--;
+    midge_state_cell(self->state, self->number)->users--;
     drop_superseded(self->state, self->first);
 }
 
@@ -52,17 +52,18 @@ static bool choose_cell(lease *self, size_t bytes) {
     return true;
 }
 
-void *midge_lease_state(midge_state *state, midge_cell_key key, size_t bytes, midge_memory *plan) {
+void *midge_acquire_node_state(midge_state *state, midge_cell_key key, size_t bytes,
+                               midge_memory *plan) {
     lease *self = midge_allocate(plan, MIDGE_LASTING, 1, sizeof *self);
     if (!self)
         return NULL;
     self->state = state;
     if (!midge_state_find(state, key, &self->first) || !choose_cell(self, bytes) ||
-        !midge_add_cleanup(plan, end_lease, self))
+        !midge_add_cleanup(plan, release_node_state, self))
         return NULL;
     midge_cell *cell = midge_state_cell(state, self->number);
     const bool has_data = cell->data || midge_state_allocate(state, cell, bytes);
-    cell->leases++;
+    cell->users++;
     if (has_data)
         drop_superseded(state, self->first);
     return cell->data;

@@ -1,0 +1,149 @@
+#include "backends/cpu/stages.h"
+
+#include <string.h>
+
+#include "ops/elementwise/unary.h"
+
+midge_stage *midge_stage_for(midge_stages *stages, const midge_tensor *tensor) {
+    for (uint32_t i = 0; i < stages->count; i++) {
+        if (stages->items[i].output.index == tensor->index)
+            return &stages->items[i];
+    }
+    return NULL;
+}
+
+// Tables ------------------------------------------------------------------------------------------
+
+// An 8-bit input as a function of the bytes of `source`, which is omitted for a constant.
+typedef struct {
+    midge_tensor source;
+    uint8_t table[MIDGE_LOOKUP_BYTES];
+} tabulated;
+
+static void tabulate(midge_stages *stages, const midge_node *node, const midge_tensor *input,
+                     tabulated *result) {
+    const midge_stage *producer = midge_stage_for(stages, input);
+    if (producer && producer->map.function == MIDGE_MAP_LOOK_UP) {
+        result->source = producer->inputs[0];
+        memcpy(result->table, producer->table, sizeof result->table);
+    } else if (input->bytes == 1 && input->data && midge_node_is_constant(node, input) &&
+               !node->graph->tensors[input->index].is_transient) {
+        result->source = (midge_tensor){.index = -1};
+        memset(result->table, *(const uint8_t *)input->data, sizeof result->table);
+    } else {
+        result->source = *input;
+        for (size_t i = 0; i < sizeof result->table; i++)
+            result->table[i] = (uint8_t)i;
+    }
+}
+
+// Any number of 8-bit maps of one tensor come down to one table, as x * logistic(x) does.
+static void merge_tables(midge_stages *stages, midge_stage *stage) {
+    const midge_map_function function = stage->map.function;
+    if (function < MIDGE_MAP_ADD_Q8 || function > MIDGE_MAP_LOOK_UP)
+        return;
+    tabulated a, b = {.source.index = -1};
+    tabulate(stages, stage->node, &stage->inputs[0], &a);
+    if (function == MIDGE_MAP_LOOK_UP) {
+        midge_unary_table(stage->node, stage->table);
+        memcpy(b.table, stage->table, sizeof b.table);
+    } else {
+        tabulate(stages, stage->node, &stage->inputs[1], &b);
+    }
+    const midge_tensor source = a.source.index < 0 ? b.source : a.source;
+    if (source.index < 0 || (b.source.index >= 0 && b.source.index != source.index))
+        return;
+    midge_cpu_kernels(stage->node)
+        ->arrays->maps[function](a.table, b.table, stage->table, sizeof stage->table,
+                                 &stage->map.numbers);
+    stage->map = (midge_map){MIDGE_MAP_LOOK_UP};
+    stage->inputs[0] = source;
+    stage->inputs[1] = (midge_tensor){.index = -1};
+}
+
+// Stages
+// -------------------------------------------------------------------------------------------
+
+static bool reads(const midge_stage *stage, const midge_tensor *tensor) {
+    return stage->inputs[0].index == tensor->index || stage->inputs[1].index == tensor->index;
+}
+
+static void rename_output(midge_stages *stages, midge_stage *stage, const midge_tensor *name) {
+    for (uint32_t i = 0; i < stages->count; i++) {
+        for (size_t input = 0; input < 2; input++) {
+            if (stages->items[i].inputs[input].index == stage->output.index)
+                stages->items[i].inputs[input] = *name;
+        }
+    }
+    stage->output = *name;
+}
+
+// Whether no node of the group but `reader` reads the stage's output, and none after it does.
+static bool is_only_for(midge_fused *fused, const midge_stage *stage, const midge_node *reader) {
+    for (uint32_t i = 0; i < fused->count; i++) {
+        const midge_vector inputs = fused->nodes[i].file.inputs;
+        for (uint32_t input = 0; &fused->nodes[i] != reader && input < inputs.count; input++) {
+            if (midge_vector_int32(inputs, input) == stage->output.index)
+                return false;
+        }
+    }
+    return reader->graph->tensors[stage->output.index].last_reader <= midge_last_node(fused)->index;
+}
+
+// A clamp is free for whatever clamps anyway.
+static bool merge_clamp(midge_fused *fused, midge_stages *stages, const midge_stage *stage,
+                        midge_range *head_range) {
+    midge_stage *producer = midge_stage_for(stages, &stage->inputs[0]);
+    if (stage->map.function != MIDGE_MAP_CLAMP || !producer ||
+        !is_only_for(fused, producer, stage->node) ||
+        producer->node->index != (stage->node - 1)->index)
+        return false;
+    const bool is_head = head_range && producer == stages->items;
+    if (!is_head && producer->map.function > MIDGE_MAP_CLAMP)
+        return false;
+    midge_range *range = is_head ? head_range : &producer->map.numbers.range;
+    *range = (midge_range){midge_range_clamp(range->min, stage->map.numbers.range),
+                           midge_range_clamp(range->max, stage->map.numbers.range)};
+    producer->output = stage->output;
+    return true;
+}
+
+// Merging tables can leave stages that nothing needs.
+static void find_uses(midge_stages *stages, uint32_t last_node) {
+    for (uint32_t i = stages->count; i-- > 0;) {
+        midge_stage *stage = &stages->items[i];
+        stage->is_kept = i + 1 == stages->count ||
+                         stage->node->graph->tensors[stage->output.index].last_reader > last_node;
+        for (uint32_t later = i + 1; later < stages->count; later++) {
+            const midge_stage *reader = &stages->items[later];
+            if (midge_is_needed(reader) && reads(reader, &stage->output))
+                stage->last_use = later;
+        }
+    }
+}
+
+void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_range,
+                       midge_stages *stages) {
+    stages->count = 0;
+    for (uint32_t i = first; i < fused->count; i++) {
+        midge_stage *stage = &stages->items[stages->count];
+        *stage =
+            (midge_stage){&fused->nodes[i], {MIDGE_MAP_FUNCTIONS}, {{.index = -1}, {.index = -1}}};
+        stage->output = midge_node_output(stage->node, 0);
+        if (head_range && i == first) {
+            stages->count++;
+            continue;
+        }
+        stage->inputs[0] = midge_node_input(stage->node, 0);
+        if (midge_is_renaming(stage->node)) {
+            rename_output(stages, midge_stage_for(stages, &stage->inputs[0]), &stage->output);
+            continue;
+        }
+        midge_map_of(stage->node, &stage->map);
+        if (stage->map.loop)
+            stage->inputs[1] = midge_node_input(stage->node, 1);
+        merge_tables(stages, stage);
+        stages->count += !merge_clamp(fused, stages, stage, head_range);
+    }
+    find_uses(stages, midge_last_node(fused)->index);
+}
