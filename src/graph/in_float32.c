@@ -112,8 +112,9 @@ bool midge_needs_float32(const midge_node *node) {
     const uint32_t registration = graph->nodes[node->index].registration;
     // A registration is chosen by the types of inputs, and this operator's output has a type of its
     // own.
-    const bool has_narrow_result =
-        node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output(node, 0).type);
+    const bool has_narrow_result = node->def->code == TFL_OP_DEQUANTIZE &&
+                                   !is_narrow_float(signature.type) &&
+                                   is_narrow_float(midge_node_output(node, 0).type);
     return (has_narrow_result ||
             midge_find_registration(graph->settings, &signature, registration) != registration) &&
            midge_is_float_arithmetic(node->def->code);
