@@ -40,12 +40,12 @@ typedef struct midge_binding {
     size_t size; // sizeof(midge_binding).
     midge_memory_kind kind;
     void *data;   // A multiple of MIDGE_BINDING_ALIGNMENT. A multiple of 64 is fastest.
-    size_t bytes; // At least as many as its tensors have.
+    size_t bytes; // At least the size of each tensor that is bound to this buffer.
 } midge_binding;
 
 // Gives memory to entry `buffer` of `bound_buffers`, or takes it away if `binding` is NULL. This
-// does not plan, allocate or touch the memory. A binding stays through resizes and resets. On
-// failure the earlier binding stays.
+// does not plan, allocate or touch the memory. A binding survives resizes and resets. On failure
+// the earlier binding stays.
 //
 // An invoke fails with MIDGE_ERROR_ARGUMENT if a buffer has no memory, has become too small, or
 // overlaps another buffer or an unbound tensor of this interpreter.
@@ -53,8 +53,9 @@ MIDGE_API midge_status midge_bind(midge_interpreter *interpreter, size_t buffer,
                                   const midge_binding *binding, midge_error *error);
 
 // Plans again with these bound buffers in place of the earlier ones. None of them has memory yet.
-// With `input_shapes`, it is also a resize. With NULL, the shapes stay, and so do the values of the
-// inputs that are unbound both before and after. All tensors move. On failure nothing changes.
+// If `input_shapes` is given, this also resizes. If it is NULL, the shapes stay, and inputs that
+// are unbound both before and after keep their values. All tensors move. On failure nothing
+// changes.
 MIDGE_API midge_status midge_interpreter_replan(midge_interpreter *interpreter,
                                                 const midge_shape *input_shapes,
                                                 const midge_bound_buffer *bound_buffers,

@@ -1,8 +1,8 @@
-// Operators of your own. They run on the heap, in a buffer and in compiled models, and take the
-// place of any of Midge's with the same name. docs/custom-operators.md is the guide.
+// Operators of your own. They run on the heap, in a buffer and in compiled models. One that has the
+// name of an operator of Midge's replaces that operator. docs/custom-operators.md is the guide.
 //
-// A function that returns a string returns NULL on success, and otherwise the reason, which is
-// copied at once.
+// A callback that returns a string returns NULL on success, or else an error message, which Midge
+// copies at once.
 
 #ifndef MIDGE_CUSTOM_H
 #define MIDGE_CUSTOM_H
@@ -13,21 +13,27 @@
 extern "C" {
 #endif
 
-// Only Midge makes these two, and later releases add fields at their ends.
+// The argument of `prepare`. Only Midge makes this struct and midge_custom_call, and later releases
+// add fields at their ends.
 typedef struct midge_custom_preparation {
     const midge_operation *operation;
     void *user;
 
     // The rest are for `prepare` to fill.
-    midge_shape *output_shapes; // At first, those in the file.
-    void *params;         // `params_bytes` of zeros. Keep pointers out, since it may be printed.
-    size_t state_bytes;   // Kept between runs. Zero at first, after a reset and at a new size.
-    size_t scratch_bytes; // For one run. It shares memory with other nodes' tensors.
+    midge_shape *output_shapes; // They start as the shapes in the file.
+    // `params_bytes` of zeroed memory that `run` will get. Store no pointers in it, because `midge
+    // compile` prints it as C.
+    void *params;
+    // The size of the memory to keep between runs. That memory is zeroed at first, on a reset and
+    // when its size changes.
+    size_t state_bytes;
+    // The size of the working memory for one run. Other nodes' tensors reuse that memory.
+    size_t scratch_bytes;
 } midge_custom_preparation;
 
-// All its memory is aligned to 8.
+// The argument of `run`. All the memory that it points to is aligned to 8 bytes.
 typedef struct midge_custom_call {
-    const midge_tensor *inputs; // Without names. An omitted one has MIDGE_TYPE_NONE.
+    const midge_tensor *inputs; // They have no names. An omitted input has MIDGE_TYPE_NONE.
     const midge_tensor *outputs;
     size_t input_count;
     size_t output_count;
@@ -51,15 +57,15 @@ struct midge_custom_operator {
 
     const char *(*run)(const midge_custom_call *call);
 
-    // For what is not plain data, such as a peripheral. `init` is called before a node's first run,
-    // with its custom options, and `free` when the last interpreter that shares its state is freed.
-    // Either may be NULL.
+    // For resources that are not plain data, such as a peripheral. `init` is called before a node's
+    // first run, with the node's custom options. `free` is called when the last interpreter that
+    // shares the node's state is freed. Either may be NULL.
     const char *(*init)(void *user, midge_string options, void **instance);
     void (*free)(void *user, void *instance);
 };
 
 // Define this list, ended by NULL, in a library for `midge --custom-operators` and in firmware with
-// a compiled model. Both must have the same order.
+// a compiled model. The library and the firmware must list the operators in the same order.
 #if defined(__GNUC__) && !defined(_WIN32)
 __attribute__((visibility("default")))
 #endif

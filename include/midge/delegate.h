@@ -25,7 +25,7 @@ MIDGE_API midge_status midge_delegate_load(const char *path, const char *const *
 
 MIDGE_API const midge_plugin *midge_delegate_plugin(const midge_delegate *delegate);
 
-// Free its interpreters first. Its library stays loaded. Accepts NULL.
+// Free the interpreters that use the delegate first. Its library stays loaded. Accepts NULL.
 MIDGE_API void midge_delegate_free(midge_delegate *delegate);
 
 #ifdef __cplusplus

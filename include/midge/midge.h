@@ -28,7 +28,8 @@
 extern "C" {
 #endif
 
-// There is no dllimport, since the address of an imported row would not be a constant.
+// There is no dllimport, because the address of an imported midge_operator would not be a constant,
+// and so could not go into a static operator table.
 #if defined(_WIN32) && defined(MIDGE_BUILDING_DLL)
 #define MIDGE_API __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)
@@ -46,10 +47,10 @@ MIDGE_API const char *midge_version(void);
 
 typedef enum midge_status {
     MIDGE_OK = 0,
-    MIDGE_ERROR_ARGUMENT = 1,    // The call itself is wrong.
-    MIDGE_ERROR_SYSTEM = 2,      // A file or a thread was refused, or the file has changed.
+    MIDGE_ERROR_ARGUMENT = 1,    // The caller passed a bad argument.
+    MIDGE_ERROR_SYSTEM = 2,      // The system refused a file or thread, or a file changed.
     MIDGE_ERROR_MEMORY = 3,      // The heap, max_memory or the caller's buffer has run out.
-    MIDGE_ERROR_MODEL = 4,       // The model is damaged, or at odds with itself or its inputs.
+    MIDGE_ERROR_MODEL = 4,       // The model is damaged, inconsistent or unfit for its inputs.
     MIDGE_ERROR_UNSUPPORTED = 5, // The model needs something that Midge lacks, or is past a limit.
     MIDGE_ERROR_CANCELLED = 6,   // midge_cancel, or a waiting CIRCULAR_BUFFER, stopped the run.
 } midge_status;
@@ -59,7 +60,7 @@ typedef struct midge_error {
     midge_status status;
     int32_t node;         // The node at fault, numbered as in the file, or -1.
     size_t bytes_needed;  // When the caller's buffer is too small, the size to give. Otherwise 0.
-    bool bytes_are_exact; // False when even planning did not fit, so that the size is a minimum.
+    bool bytes_are_exact; // False if planning ran out of room: bytes_needed is then a minimum.
     char message[512];    // One line without control characters. Empty under MIDGE_NO_MESSAGES.
 } midge_error;
 
@@ -108,9 +109,9 @@ typedef struct midge_tensor {
     midge_type type;  // MIDGE_TYPE_NONE, with every pointer NULL, when there is no such tensor.
     const char *name; // As in the file, so not always printable.
     midge_shape shape;
-    void *data; // The elements in row-major order. Write only to an input's.
+    void *data; // The elements in row-major order. Write only to the data of an input.
     size_t bytes;
-    float scale; // real = scale * (element - zero_point). 0 unless it has exactly one scale.
+    float scale; // real = scale * (element - zero_point). 0 unless the tensor has just one scale.
     int32_t zero_point;
 } midge_tensor;
 
@@ -124,7 +125,8 @@ MIDGE_API midge_string midge_string_at(const midge_tensor *tensor, size_t index)
 
 // Options -----------------------------------------------------------------------------------------
 
-// One operator, for some types, on one back end. <midge/operators.h> declares them.
+// A registration: the code that runs one operator, for some types, on one back end.
+// <midge/operators.h> declares them all.
 typedef struct midge_operator midge_operator;
 
 typedef struct midge_custom_operator midge_custom_operator; // See <midge/custom.h>.
@@ -138,23 +140,23 @@ typedef struct midge_interpreter midge_interpreter;
 // the end. The operator table, the custom operators and their list, each plug-in and `warn_user`
 // must last as long as the interpreter. The rest need not outlive the call that takes them.
 typedef struct midge_options {
-    size_t size; // Of this struct, as the caller was compiled.
+    size_t size; // sizeof(midge_options) in the caller's build.
 
     // Back ends in order of preference, such as "cpu,reference" (the default), "mcu" or
-    // "reference". With a table of operators, the default is those that have rows in it.
-    // A node that no listed back end claims falls to "reference".
+    // "reference". If `operators` is set, the default is the back ends that have registrations in
+    // it. A node that no listed back end claims falls back to "reference".
     const char *backends;
 
     // The highest instruction set to use: "portable"; on x86-64, "avx2", "avxvnni", "avx512" or
-    // "avx512vnni"; on Arm, "neon", "neondot" or "neoni8mm". One for the other architecture means
-    // "portable". By default, the machine's best.
+    // "avx512vnni"; on Arm, "neon", "neondot" or "neoni8mm". A name from another architecture means
+    // "portable". The default is the best that the machine has.
     const char *instruction_set;
 
     // One shape for each input, in place of those in the file.
     const midge_shape *input_shapes;
 
-    // The operators that may be used. Firmware must list them, and links no others. Where there
-    // is an operating system, the default is all of them.
+    // The operator table: the registrations that the interpreter may use. Firmware must list them,
+    // and links no others. Where there is an operating system, the default is all of them.
     const midge_operator *const *operators;
     size_t operator_count;
 
@@ -168,45 +170,49 @@ typedef struct midge_options {
     // Gives every tensor memory of its own, for midge_tensor_at to read after an invoke.
     bool keep_all_tensors;
 
-    // Gives up Winograd's method for 3x3 float convolutions, which is faster but packs the weights
-    // at 16/9 of their size.
+    // Turns off Winograd's method for 3x3 float convolutions. That method is faster, but its packed
+    // weights take 16/9 of the memory.
     bool small_weights;
 
-    // The key of the signature to run. Inputs and outputs then have its order and its names. By
-    // default, the model's first subgraph runs.
+    // The key of the signature to run. Inputs and outputs then have the signature's order and
+    // names. By default, the model's first subgraph runs.
     const char *signature;
 
-    // Another interpreter of the same model whose state this one shares, as the signatures of a
-    // model expect to. Both are on the heap, and together they serve one thread at a time.
+    // Another interpreter of the same model to share state with, as the signatures of one model
+    // expect. Both interpreters must be on the heap, and only one thread at a time may use the
+    // pair.
     midge_interpreter *share_state_with;
 
-    // The interpreter that was last made in the same buffer. It keeps working, and this one needs
-    // no activation memory of its own. So making or invoking either overwrites the inputs and the
-    // outputs of the other.
+    // The interpreter that was last made in the same buffer. It keeps working, and the new
+    // interpreter shares its activation memory. So making or invoking either one overwrites the
+    // inputs and outputs of both.
     const midge_interpreter *share_activations_with;
 
-    // If it is not 0, the "mcu" back end keeps only a few rows of a larger tensor that passes from
-    // one convolution or pool to the next. `midge compile --interpreter --max-ram` finds a value.
+    // If not 0, the "mcu" back end streams a tensor larger than this from one convolution or pool
+    // to the next, keeping only a few of its rows in memory. `midge compile --interpreter
+    // --max-ram` finds a value.
     size_t max_tensor_bytes;
 
-    // Lists that end with NULL. With a table of operators, they need its rows midge_op_custom and
-    // midge_op_plugins. Up to 4 plug-ins are offered each node in turn, before Midge's back ends.
+    // Two lists that end with NULL. If `operators` is set, it must include midge_op_custom for
+    // custom operators and midge_op_plugins for plug-ins. Up to 4 plug-ins are offered each node in
+    // turn, before Midge's back ends.
     const midge_custom_operator *const *custom_operators;
     const midge_plugin *const *plugins;
 
-    // Told when the model will run, but not as asked: a plug-in has claimed nothing or has failed,
-    // a back end has left nodes to the next one, or a rewritten model has failed its checks.
+    // Called when the model will run, but not as asked: a plug-in has claimed nothing or has
+    // failed, a back end has left nodes to the next one, or a rewritten model has failed its
+    // checks.
     void (*warn)(void *user, const char *message);
     void *warn_user;
 
-    // If it is not 0, the most bytes of heap to hold at once for tensors, state, the plan and the
-    // weights that this interpreter packs. Any call that would need more fails instead. Those that
-    // share a state share the limit of the first. Set it for a model that you do not trust. It
-    // leaves out threads' stacks, and what custom operators, plug-ins and delegates allocate.
+    // If not 0, the most bytes of heap to hold at once for tensors, state, the plan and the weights
+    // that this interpreter packs. Any call that would need more fails instead. Interpreters that
+    // share state share the first one's limit. Set a limit for a model that you do not trust. It
+    // does not count threads' stacks, or what custom operators, plug-ins and delegates allocate.
     size_t max_memory;
 
-    // If it is not 0, it decides the numbers of the random operators that the model gives no seeds.
-    // Otherwise they differ in each interpreter on the heap, and are always the same in a buffer.
+    // The seed for random operators that have no seeds in the model. With 0, their numbers differ
+    // for each interpreter on the heap, and are always the same for an interpreter in a buffer.
     size_t random_seed;
 
     // Runs the file's nodes as they are. By default, an interpreter on the heap that prefers "cpu"
@@ -238,15 +244,16 @@ MIDGE_API midge_status midge_model_from_bytes(const void *bytes, size_t size, mi
                                               midge_error *error);
 
 // A model may keep its weights in other files, which it names. midge_model_open looks for them in
-// the model's own folder, and refuses a name that is absolute, has "..", or leads out by a link. If
-// they are not found, making an interpreter fails. This function looks again: in `folder` unless
-// that is NULL, and with `allow_outside` wherever the names lead, which is safe only for a model
-// that you trust. Call it before the model's first interpreter is made, and before threads share
-// it.
+// the model's own folder. It refuses a name that is absolute, has "..", or leaves the folder
+// through a link. If the files are not found, making an interpreter fails.
+//
+// This function looks again, in `folder` unless that is NULL. With `allow_outside` it follows the
+// names wherever they lead, which is safe only for a model that you trust. Call it before making
+// the model's first interpreter, and before threads share the model.
 MIDGE_API midge_status midge_model_find_weights(midge_model *model, const char *folder,
                                                 bool allow_outside, midge_error *error);
 
-// Gives up the caller's hold on a model. Its interpreters keep working. Accepts NULL.
+// Releases the caller's reference to a model. The model's interpreters keep working. Accepts NULL.
 MIDGE_API void midge_model_free(midge_model *model);
 
 // The key of a signature by position, or NULL past the last.
@@ -258,7 +265,7 @@ MIDGE_API midge_status midge_interpreter_create(midge_model *model, const midge_
                                                 midge_error *error);
 
 // Plans again for new shapes, one for each input. On success all tensors move and the inputs are
-// zero. State is kept, unless it is a node's own and changes size. On failure nothing changes.
+// zero. State is kept, except where a node's own state changes size. On failure nothing changes.
 MIDGE_API midge_status midge_interpreter_resize(midge_interpreter *interpreter,
                                                 const midge_shape *input_shapes,
                                                 midge_error *error);
@@ -268,8 +275,9 @@ MIDGE_API midge_status midge_set_strings(midge_interpreter *interpreter, size_t 
                                          const midge_string *strings, size_t count,
                                          midge_error *error);
 
-// The name of the last pass that has changed or removed a node of the file, such as "attention", or
-// NULL if none has. A profile counts a fused operator as just one of the nodes that it replaces.
+// The name of the last rewrite pass that changed or removed a node of the file, such as
+// "attention", or NULL if none did. A profile gives all the time of a fused operator to one of the
+// nodes that it replaces.
 MIDGE_API const char *midge_rewritten_by(const midge_interpreter *interpreter, int32_t node);
 
 // Accepts NULL. An interpreter in a buffer needs this only for custom operators and plug-ins.
@@ -279,8 +287,8 @@ MIDGE_API void midge_interpreter_free(midge_interpreter *interpreter);
 
 // Checks a model and makes an interpreter for it inside `buffer`, using no other memory but the
 // stack. The model is read in place, and must outlive the interpreter. Such an interpreter has one
-// thread and cannot be resized, and the shapes in its model cannot depend on data. Success too
-// sets the error's `bytes_needed`, to the smallest size that would have done.
+// thread and cannot be resized, and the shapes in its model cannot depend on data. Even on success,
+// error->bytes_needed is set to the smallest buffer size that would have worked.
 MIDGE_API midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size,
                                                    const void *model_bytes, size_t model_size,
                                                    const midge_options *options,
@@ -299,11 +307,12 @@ MIDGE_API midge_status midge_model_buffer_size(const midge_model *model,
 MIDGE_API size_t midge_input_count(const midge_interpreter *interpreter);
 MIDGE_API size_t midge_output_count(const midge_interpreter *interpreter);
 
-// An input or output by position. Its data stays where it is until this interpreter is resized, or
-// one that shares its state is made or resized. There are two exceptions: strings move when they
-// are set, and an output that comes after a shape that depends on data is valid from one invoke to
-// the next, and NULL before. A bound tensor's data is the caller's buffer, or NULL until it has
-// one.
+// An input or output by position. Its data stays at the same address until this interpreter is
+// resized, or one that shares its state is made or resized. There are two exceptions. Strings move
+// when they are set. An output computed after a data-dependent shape has NULL data until the first
+// invoke, and then data that is valid until the next invoke.
+//
+// The data of a bound tensor is the caller's buffer, or NULL until midge_bind supplies one.
 MIDGE_API midge_tensor midge_input(const midge_interpreter *interpreter, size_t position);
 MIDGE_API midge_tensor midge_output(const midge_interpreter *interpreter, size_t position);
 
@@ -321,7 +330,7 @@ typedef struct midge_profiler {
     void *user;
 } midge_profiler;
 
-// The same, timing each step. The time that `report` takes is left out.
+// Like midge_invoke, but times each step. The time spent in `report` is not counted.
 MIDGE_API midge_status midge_invoke_profiled(midge_interpreter *interpreter,
                                              const midge_profiler *profiler, midge_error *error);
 
@@ -329,8 +338,8 @@ MIDGE_API midge_status midge_invoke_profiled(midge_interpreter *interpreter,
 // signal handler may call this.
 MIDGE_API void midge_cancel(midge_interpreter *interpreter);
 
-// Forgets all that earlier invokes have left: variables, hash tables, the state of recurrent and
-// streaming operators, and the place in random sequences.
+// Clears the state that earlier invokes have left: variables, hash tables, the state of recurrent
+// and streaming operators, and the position in random sequences.
 MIDGE_API void midge_reset(midge_interpreter *interpreter);
 
 #ifdef __cplusplus

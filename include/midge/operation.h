@@ -1,6 +1,6 @@
-// A node of the model, as a custom operator or a plug-in sees it. Its functions are members, so
-// that code which uses them links nothing of Midge's. It is valid only during the call that gets
-// it. Only Midge makes one, and later releases add members at the end.
+// A node of the model, as a custom operator or a plug-in sees it. Its functions are struct members,
+// so that code which calls them need not link Midge. A midge_operation is valid only during the
+// callback that receives it. Only Midge makes one, and later releases add members at the end.
 
 #ifndef MIDGE_OPERATION_H
 #define MIDGE_OPERATION_H
@@ -14,7 +14,7 @@ extern "C" {
 typedef struct midge_operation midge_operation;
 
 struct midge_operation {
-    // A builtin's as in the schema, such as "CONV_2D", or a custom operator's own.
+    // The schema's name for a builtin operator, such as "CONV_2D", or a custom operator's name.
     const char *name;
     bool is_custom;
     int32_t version;
@@ -27,15 +27,17 @@ struct midge_operation {
     midge_tensor (*input)(const midge_operation *self, size_t position);
     midge_tensor (*output)(const midge_operation *self, size_t position);
 
-    // For a tensor that has a scale for each channel, or one for all. 0 if it has none.
+    // The scale of one channel, whether the tensor is quantised per channel or per tensor. Returns
+    // 0 if the tensor has no scale.
     float (*scale)(const midge_operation *self, const midge_tensor *tensor, size_t channel);
 
-    // Reads an option that is a number, a bool or an enumerator, or an item of one that is a list
-    // of those. `key` is its key in a custom operator's FlexBuffer map, or a builtin's field in the
-    // schema, such as "stride_w". Returns false, and leaves `value` alone, if there is none.
+    // Reads an option that is a number, a bool or an enumerator. If the option is a list, `item`
+    // picks an element. `key` is a key in a custom operator's FlexBuffer map, or the schema's name
+    // for a builtin's field, such as "stride_w". If there is no such value, returns false and
+    // leaves `value` alone.
     bool (*number)(const midge_operation *self, const char *key, size_t item, double *value);
 
-    // The same for a string. `bytes` is NULL if there is none.
+    // Reads an option that is a string. `bytes` is NULL if there is no such option.
     midge_string (*text)(const midge_operation *self, const char *key);
 };
 

@@ -1,7 +1,7 @@
 // Back ends of your own, such as for an accelerator. docs/back-ends.md is the guide.
 //
-// A function that returns a string returns NULL on success, and otherwise the reason, which is
-// copied at once. Once a plug-in has failed, Midge runs its nodes instead wherever it can.
+// A callback that returns a string returns NULL on success, or else an error message, which Midge
+// copies at once. Once a plug-in has failed, Midge runs the plug-in's nodes itself wherever it can.
 
 #ifndef MIDGE_PLUGIN_H
 #define MIDGE_PLUGIN_H
@@ -16,9 +16,11 @@ extern "C" {
 typedef struct midge_plugin_partition {
     const midge_operation *const *operations;
     size_t operation_count;
-    const midge_tensor *inputs; // What they read from outside, but for constants. Without data.
+    // The non-constant tensors that the nodes read from outside the partition. They have no data.
+    const midge_tensor *inputs;
     size_t input_count;
-    const midge_tensor *outputs; // What they write that is read outside. Without data.
+    // The tensors that the nodes write and that are read outside the partition. They have no data.
+    const midge_tensor *outputs;
     size_t output_count;
 } midge_plugin_partition;
 
@@ -28,32 +30,35 @@ struct midge_plugin {
     const char *name;
     void *user;
 
-    // Whether it takes a node of the subgraph that the interpreter runs. Tensors have the file's
-    // shapes. It may be asked several times, and may take an operator that Midge lacks.
+    // Whether the plug-in takes a node of the subgraph that the interpreter runs. Tensors have the
+    // file's shapes. Midge may ask several times about one node. The plug-in may take an operator
+    // that Midge lacks.
     bool (*claims)(void *session, const midge_operation *operation);
 
     // Turns a partition into a program, whenever a plan is made. Tensors have their final shapes.
     // The data of constants may not outlast the call.
     const char *(*lower)(void *session, const midge_plugin_partition *partition, void **program);
 
-    // The tensors are the partition's, now with data and without names.
+    // Runs a program. The tensors are the partition's inputs and outputs, with data but no names.
     const char *(*run)(void *program, const midge_tensor *inputs, const midge_tensor *outputs);
 
     // The rest may be NULL.
     void (*free)(void *program);
 
-    // Each interpreter has a session, which outlasts its programs. Without `open`, that is `user`.
+    // `open` makes a session for each interpreter, which outlasts that interpreter's programs. If
+    // `open` is NULL, the session is `user`.
     const char *(*open)(void *user, void **session);
     void (*close)(void *session);
 
-    // For a claimed operator that Midge lacks, whose inputs have other shapes than in the file.
-    // Sets the shape of each output, which at first is the file's, or returns false if it cannot.
+    // Called for a claimed operator that Midge lacks, when the shapes of its inputs differ from the
+    // file's. `output_shapes` start as the file's. Sets each one, or returns false if it cannot.
     bool (*infer_shapes)(void *session, const midge_operation *operation,
                          midge_shape *output_shapes);
 
-    // If it is false, it sees only the file's own nodes, and passes leave alone those that it
-    // claims. If it is true, passes may rewrite those too, and it is then offered the new nodes,
-    // such as "midge.LAYER_NORM". Each has the number of a node of the file that it replaces.
+    // If false, the plug-in sees only the file's own nodes, and rewrite passes leave the nodes that
+    // it claims alone. If true, passes may rewrite those nodes too, and the plug-in is offered the
+    // new ones, such as "midge.LAYER_NORM". A new node has the number of one of the nodes that it
+    // replaces.
     bool takes_fused_operators;
 };
 

@@ -14,7 +14,7 @@ extern "C" {
 
 typedef enum midge_test_scaling {
     MIDGE_SCALED_AS_GIVEN,   // By `scale` and `zero_point`, or not at all if the scale is 0.
-    MIDGE_SCALED_TO_VALUES,  // One scale and zero point that span the values, and 0.
+    MIDGE_SCALED_TO_VALUES,  // One scale and zero point that cover all the values and 0.
     MIDGE_SCALED_BY_CHANNEL, // A scale for each index along `axis`, and zero points of 0.
     MIDGE_SCALED_AS_BIAS,    // The scale of `bias_input` times those of `bias_weights`.
 } midge_test_scaling;
@@ -30,11 +30,11 @@ typedef struct midge_test_tensor {
     float scale;
     int32_t zero_point;
     int32_t axis;
-    int32_t bias_input; // The numbers of earlier tensors.
+    int32_t bias_input; // For MIDGE_SCALED_AS_BIAS: the numbers of two tensors added earlier.
     int32_t bias_weights;
 } midge_test_tensor;
 
-// Real numbers to and from a tensor that has at most one scale.
+// Write real numbers to a tensor, or read them from it. The tensor has at most one scale.
 MIDGE_API void midge_test_write(const midge_tensor *tensor, const float *values);
 MIDGE_API void midge_test_read(const midge_tensor *tensor, float *values);
 
@@ -50,30 +50,34 @@ typedef struct midge_test_list {
     ((midge_test_list){(const int32_t[]){__VA_ARGS__},                                             \
                        sizeof((const int32_t[]){__VA_ARGS__}) / sizeof(int32_t)})
 
-// A number, a bool or an enumerator. Neighbours with one key make a list.
+// An option that is a number, a bool or an enumerator. Consecutive options with the same key form a
+// list.
 typedef struct midge_test_option {
     const char *key;
     double value;
 } midge_test_option;
 
 typedef struct midge_test_node {
-    // A builtin's as in the schema, such as "CONV_2D", or else a custom operator's.
+    // The schema's name for a builtin operator, such as "CONV_2D", or a custom operator's name.
     const char *name;
     midge_test_list inputs;
     midge_test_list outputs;
-    // Up to 16, and then one without a key. A custom operator gets them as a FlexBuffer map.
+    // Up to 16 options, ended by one with a NULL key. A custom operator gets them as a FlexBuffer
+    // map.
     const midge_test_option *options;
-    const char *options_table; // A builtin's, as in the schema, such as "Conv2DOptions".
+    const char *options_table; // For a builtin: the schema's name, such as "Conv2DOptions".
 } midge_test_node;
 
-// It keeps the first fault for midge_builder_finish, so the calls before that need no checks.
+// Builds a model. midge_builder_finish reports the first error, so the calls before it need no
+// checks.
 typedef struct midge_builder midge_builder;
 
-// The builder and then the file live in `memory`. Returns NULL, which the rest accept, if that is
-// tiny.
+// The builder and the finished file both live in `memory`. Returns NULL if `memory` is too small
+// even to start. The other functions accept a NULL builder.
 MIDGE_API midge_builder *midge_builder_start(void *memory, size_t size);
 
-// These add to the next subgraph to be ended. Tensors are numbered from 0 in each.
+// These add to the current subgraph, until midge_builder_end_subgraph ends it. Each subgraph
+// numbers its tensors from 0.
 MIDGE_API int32_t midge_builder_tensor(midge_builder *builder, const midge_test_tensor *tensor);
 MIDGE_API void midge_builder_node(midge_builder *builder, const midge_test_node *node);
 
@@ -81,7 +85,7 @@ MIDGE_API void midge_builder_node(midge_builder *builder, const midge_test_node 
 MIDGE_API void midge_builder_end_subgraph(midge_builder *builder, midge_test_list inputs,
                                           midge_test_list outputs);
 
-// An offset, or -1, for each tensor of each subgraph.
+// Adds an offline memory plan: an arena offset, or -1, for each tensor of each subgraph.
 MIDGE_API void midge_builder_offline_plan(midge_builder *builder, midge_test_list offsets);
 
 MIDGE_API midge_status midge_builder_finish(midge_builder *builder, midge_string *file,
@@ -89,17 +93,19 @@ MIDGE_API midge_status midge_builder_finish(midge_builder *builder, midge_string
 
 // Running -----------------------------------------------------------------------------------------
 
-// Builds a model of one node in `memory`, and makes an interpreter there. The node's lists number
-// `tensors`. Those of its inputs that are not constants or variables are the model's, and start
-// with their values. Invoke it, read its outputs, and free it.
+// Builds a model of one node in `memory`, and makes an interpreter there. The node's inputs and
+// outputs are indices into `tensors`. Inputs that are neither constants nor variables become the
+// model's inputs, already filled with their `values`. Invoke the interpreter, read its outputs, and
+// free it.
 MIDGE_API midge_status midge_test_operator(const midge_test_node *node,
                                            const midge_test_tensor *tensors, size_t tensor_count,
                                            const midge_options *options, void *memory, size_t size,
                                            midge_interpreter **interpreter, midge_error *error);
 
-// Runs a model a few times on seeded noise, with the options and on the reference back end without
-// their plug-ins. Fails with MIDGE_ERROR_MODEL, naming the first element, unless integers are equal
-// and floats are within tolerance * (1 + |reference|). Also fails if a plug-in was not used.
+// Runs a model a few times on seeded random inputs, both with `options` and on the reference back
+// end without plug-ins. Integers must be equal, and floats within tolerance * (1 + |reference|).
+// Otherwise it fails with MIDGE_ERROR_MODEL and names the first element that differs. It also fails
+// if a plug-in was not used.
 MIDGE_API midge_status midge_test_against_reference(midge_string file, const midge_options *options,
                                                     float tolerance, void *memory, size_t size,
                                                     midge_error *error);
