@@ -19,10 +19,12 @@ typedef struct midge_bindings {
     midge_memory memory; // Holds this struct and its arrays.
     midge_bound *buffers;
     uint32_t count;
-    midge_bound **by_port;   // For each input and then each output. NULL if it is not bound.
-    midge_bound **by_tensor; // For each tensor of the file. An input's buffer comes first.
-    uint32_t *order;         // Room to sort the buffers by address.
-    bool is_checked;         // No binding and no plan has changed since the last check passed.
+    midge_bound **by_port; // For each input and then each output. NULL if it is not bound.
+    // The buffer of each tensor, or NULL. A tensor that is bound both as an input and as an output
+    // has the input's buffer here.
+    midge_bound **by_tensor;
+    uint32_t *order; // Room to sort the buffers by address.
+    bool is_checked; // No binding and no plan has changed since the last check passed.
 } midge_bindings;
 
 // NULL if nothing is bound. Only the outermost graph of a hosted build can have bindings.

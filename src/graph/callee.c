@@ -4,10 +4,14 @@
 #include "graph/fold.h"
 
 enum {
-    CALL_SIZE = 8, // A graph takes about as much memory as this many tensors and nodes.
-    // A list can name one tensor any number of times, so this many of its items count as one more.
+    // Towards MIDGE_MAX_CALLEE_SIZE, a call counts as 8 tensors or nodes, which take about as much
+    // memory as its graph.
+    CALL_SIZE = 8,
+    // A list of inputs or outputs can name one tensor any number of times, so every 16 items of
+    // such a list count as one more tensor.
     LIST_ITEMS = 16,
-    // A graph holds pointers, but must take the same room in a buffer on every machine.
+    // The room for a midge_graph. It is fixed, so that the size of a caller's buffer does not
+    // depend on the size of a pointer.
     GRAPH_BYTES = 208,
 };
 

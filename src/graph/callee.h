@@ -1,7 +1,8 @@
 // Subgraphs that a node calls.
 //
-// Where its shapes allow, a callee is prepared along with the node and lowered among the node's
-// steps, once for each call. Otherwise the node waits for a run, and evaluates it there and then.
+// If a callee's shapes are known before the run, it is prepared along with the calling node and
+// lowered among that node's steps, once for each call. Otherwise the node waits for a run, and then
+// plans and runs the callee through midge_evaluator.
 
 #ifndef MIDGE_GRAPH_CALLEE_H
 #define MIDGE_GRAPH_CALLEE_H
@@ -15,12 +16,13 @@ midge_status midge_callee_find(midge_node *node, int32_t index, midge_subgraph *
 midge_status midge_callee_start(midge_node *node, const midge_subgraph *subgraph,
                                 midge_graph **callee);
 
-// Gives an input the shape of one of the node's. If that `stays` as it is throughout the call and
-// is constant, the callee has it as a constant too.
+// Gives an input of the callee the shape of `argument`, an input of the node. `stays` means that
+// the argument does not change during the call. If it stays and is constant, the callee's input is
+// a constant too.
 midge_status midge_callee_bind(midge_node *node, midge_graph *callee, uint32_t position,
                                midge_tensor argument, bool stays);
 
-// The members that a callee's graph takes from the node.
+// A graph for the callee, with only the members that it inherits from the calling node set.
 midge_graph midge_callee_of(const midge_node *node, const midge_subgraph *subgraph);
 
 // Whether a subgraph hands an input back at the same position, as a loop does with its weights.
@@ -30,9 +32,9 @@ static inline bool midge_passes_through(const midge_subgraph *subgraph, uint32_t
                midge_vector_int32(subgraph->outputs, position);
 }
 
-// A subgraph's results. They own their data, except those that passed through.
+// A subgraph's results. They own their data, except for inputs that were passed straight through.
 typedef struct midge_values {
-    midge_memory memory; // On the heap. They are temporary in it.
+    midge_memory memory; // On the heap. The results are in its temporary stack.
     midge_tensor *tensors;
 } midge_values;
 

@@ -6,7 +6,7 @@
 #include "graph/emit_private.h"
 #include "graph/fold.h"
 
-// Leaves `constant` NULL if the plan must have its own.
+// Gets the constant from the model's store. Leaves it NULL if the plan must make its own copy.
 static midge_status ask_store(midge_node *node, midge_derived_from from, const midge_recipe *recipe,
                               void **constant) {
     midge_store *store = node->graph->settings->store;

@@ -40,8 +40,9 @@ midge_operand midge_file_operand(midge_node *node, const void *address, size_t b
     return place;
 }
 
-// As a step has it. A node that was inlined is an inner one too, but one that a pass made has an
-// operator code that the file lacks.
+// The value for step->inner_opcode: 1 + the index of the node's operator code, if the node came
+// from a called subgraph, even one that was inlined. Otherwise 0. It is also 0 for an operator code
+// that a pass added, since the file lacks that code.
 static uint32_t inner_opcode(const midge_node *node) {
     const midge_graph *graph = node->graph;
     const uint32_t code = node->file.opcode_index;

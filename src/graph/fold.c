@@ -7,8 +7,8 @@
 // Results up to this size are always folded, since shapes may depend on them.
 enum { SMALL_RESULT_BYTES = 1024 };
 
-// These bound the recursion in computing a deferred constant. The first allows DENSIFY and then
-// DEQUANTIZE. The second allows a RESHAPE and a TRANSPOSE besides.
+// The longest chain of deferred nodes, which bounds the recursion in computing a deferred constant.
+// 2 allows DENSIFY and then DEQUANTIZE. 4 also allows a RESHAPE and a TRANSPOSE.
 enum { MAX_DEFERRALS = 2, MAX_DEFERRALS_ON_HEAP = 4 };
 
 // On the heap, a folded result stays as long as its plan. Rearranged weights of this size are
@@ -98,7 +98,8 @@ midge_status midge_fold_if_constant(midge_node *node) {
             deferrals = MIDGE_MAX(deferrals, graph->tensors[input.index].deferrals);
         input_bytes += input.bytes;
     }
-    // A constant takes its memory for good, so one that grows, as from FILL, is left to the run.
+    // A constant keeps its memory for good. So a large result that is bigger than its inputs, such
+    // as that of FILL, is computed in the run instead.
     const bool is_transient = midge_node_has_transient_input(node);
     const uint64_t bytes = output_bytes(node);
     const bool expands = node->def->expands_weights;
@@ -126,7 +127,8 @@ midge_status midge_fold_if_constant(midge_node *node) {
     const midge_status status = run_now(node);
     if (status != MIDGE_ERROR_MODEL || !graph->caller)
         return status;
-    // No run may ever take this branch, so its bad data is left to one that does.
+    // Folding found bad data in a called subgraph, which might never run. So undo the folding, and
+    // leave the error to a run that reaches the node.
     unfold(node);
     return MIDGE_OK;
 }

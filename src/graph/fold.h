@@ -5,8 +5,9 @@
 
 #include "graph/node.h"
 
-// Takes a node that has just been prepared. Its results go to temporary memory, unless it expands
-// weights: those would double a model's size there, so they wait until something wants them.
+// Folds a node that has just been prepared, if it can. The results go to temporary memory. Expanded
+// weights would double a model's size there, so a node that expands weights is deferred: it runs
+// only when something needs its result.
 midge_status midge_fold_if_constant(midge_node *node);
 
 // For each tensor, the folded node that writes it or MIDGE_NO_PRODUCER. Only a graph on the heap
@@ -29,7 +30,8 @@ bool midge_node_has_transient_input(const midge_node *node);
 // Writes the values of a constant tensor, computing them if they were deferred.
 midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destination);
 
-// Everything that is allocated for a moment's work goes between these two calls.
+// midge_release_scratch frees the temporary memory and the regions that were added since
+// midge_mark_scratch. Put the two calls around short-lived work.
 typedef struct midge_scratch_mark {
     size_t temporary_bytes;
     uint32_t region_count;

@@ -20,7 +20,7 @@ midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
     const void *stored = tensor.data;
     tensor.data =
         record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
-    // Without elements there may not even be a header to read.
+    // An empty tensor of strings may not even have a header to read.
     if (tensor.type == MIDGE_STRING && tensor.data != stored)
         tensor.bytes =
             tensor.data && midge_shape_count(&tensor.shape) ? midge_strings_size(tensor.data) : 0;
@@ -243,8 +243,8 @@ midge_status midge_graph_start(midge_graph *graph) {
     return MIDGE_OK;
 }
 
-// Converters declare a free axis with the extent 1, and expect the caller to resize it. For the
-// batch, the first axis, 1 is a real size.
+// Converters give a dynamic axis the extent 1, and expect the caller to resize it. The first axis
+// is skipped, because 1 is a real size for a batch.
 static bool awaits_resize(const midge_graph *graph) {
     for (uint32_t i = 0; i < graph->file.inputs.count; i++) {
         const midge_tensor input =

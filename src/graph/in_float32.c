@@ -110,8 +110,7 @@ bool midge_needs_float32(const midge_node *node) {
     const midge_operator_key signature =
         midge_operator_key_of(&graph->file, &node->file, node->def);
     const uint32_t registration = graph->nodes[node->index].registration;
-    // A registration is chosen by the types of inputs, and this operator's output has a type of its
-    // own.
+    // Registrations match on input types only, so DEQUANTIZE to a 16-bit float needs its own test.
     const bool has_narrow_result = node->def->code == TFL_OP_DEQUANTIZE &&
                                    !is_narrow_float(signature.type) &&
                                    is_narrow_float(midge_node_output(node, 0).type);

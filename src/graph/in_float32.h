@@ -1,9 +1,9 @@
-// Running float16 and bfloat16 arithmetic on an operator's float32 registration, if it has no
-// registration for them.
+// The fallback for an operator that has no registration for float16 or bfloat16: it runs on its
+// float32 registration.
 //
-// While the operator prepares or lowers such a node, it sees those tensors as float32. Casts before
-// and after its steps make that true. This is done only on the heap, so that a buffer which works
-// on a desktop also works in firmware, which has none of this code.
+// While the operator prepares or lowers such a node, it sees the 16-bit tensors as float32. Casts
+// before and after its steps convert them. Firmware has none of this code, so the fallback is used
+// only on the heap. That way, a model that runs in a buffer on a desktop also runs in firmware.
 
 #ifndef MIDGE_GRAPH_IN_FLOAT32_H
 #define MIDGE_GRAPH_IN_FLOAT32_H
@@ -22,12 +22,12 @@ enum {
 // operator has no state, and no float decides its shapes.
 bool midge_is_float_arithmetic(int32_t code);
 
-// The first registration for a signature with float32 in the place of narrower floats, or
-// operator_count.
+// The first registration that matches the key once its 16-bit float types are replaced by float32,
+// or else operator_count.
 uint32_t midge_find_float32_registration(const midge_settings *settings,
                                          midge_operator_key signature);
 
-// Whether a node that has its registration must run in this way.
+// Whether a node needs this fallback. Its record must already have a registration.
 bool midge_needs_float32(const midge_node *node);
 
 static inline bool midge_runs_in_float32(const midge_node *node) {

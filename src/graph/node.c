@@ -24,7 +24,8 @@ midge_node midge_graph_node(midge_graph *graph, uint32_t index) {
 midge_status midge_node_blame(const midge_node *node, midge_status status) {
     if (status == MIDGE_OK || status == MIDGE_ERROR_MEMORY || !node->error)
         return status;
-    // Calls in the middle of a long chain go unnamed, or they would push the cause off the end.
+    // In deeply nested calls, stop naming each caller once the message is half full. Otherwise the
+    // names would push the cause off the end.
     if (node->graph->caller && strlen(node->error->message) > sizeof node->error->message / 2 &&
         node->error->node >= 0)
         return status;

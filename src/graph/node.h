@@ -14,13 +14,13 @@ struct midge_node {
     midge_error *error;
     struct midge_emitter *emitter; // Set while the node is lowered.
     midge_status emit_status;      // See emit.h.
-    midge_operand callee_memory;   // The scratch that the subgraphs it calls take turns in.
+    midge_operand callee_memory;   // One scratch buffer, used in turn by the subgraphs it calls.
 };
 
-// Node `index` has a record: it is prepared, or is being prepared.
+// Returns node `index`, which must be prepared already or being prepared.
 midge_node midge_graph_node(midge_graph *graph, uint32_t index);
 
-// The node's number in the user's file, by which errors, profiles and state know it.
+// The node's number in the user's file, before any rewrite. Errors, profiles and state use it.
 static inline uint32_t midge_node_number(const midge_node *node) {
     return midge_source_of(node->graph, node->index).node;
 }
@@ -29,7 +29,8 @@ static inline uint32_t midge_node_number(const midge_node *node) {
 // midge_graph_prepare, which either stops at that node or returns MIDGE_ERROR_UNSUPPORTED.
 #define MIDGE_NEEDS_DATA ((midge_status)(MIDGE_ERROR_CANCELLED + 1))
 
-// Returns `status`. If that is a fault of the node's, the error first gains the node's name.
+// Returns `status`. For any failure but running out of memory, this also puts the node's name in
+// front of the error's message.
 midge_status midge_node_blame(const midge_node *node, midge_status status);
 
 #define midge_invalid(node, ...) midge_fail((node)->error, MIDGE_ERROR_MODEL, __VA_ARGS__)
@@ -49,9 +50,9 @@ midge_tensor midge_node_output(const midge_node *node, uint32_t position);
 midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
                                    const midge_shape *shape);
 
-// The same, for an output whose value `prepare` itself works out and writes to *data. Call it for
-// every output, after the last midge_node_read. The node then has no steps. Strings alone need
-// `string_bytes`.
+// Like midge_node_set_output, for an output that `prepare` itself computes and writes to *data.
+// Call it for every output, after the last midge_node_read. The node then has no steps.
+// `string_bytes` is the size of an output of strings, and is unused for other types.
 midge_status midge_node_give_output(midge_node *node, uint32_t position, midge_type type,
                                     const midge_shape *shape, uint64_t string_bytes, void **data);
 
@@ -60,24 +61,25 @@ static inline void midge_node_finish(midge_node *node) {
     node->graph->nodes[node->index].folded = true;
 }
 
-// Whether it is the same in every run of this plan. An omitted input is.
+// Whether an input has the same value in every run of this plan. True for an omitted input.
 bool midge_node_is_constant(const midge_node *node, const midge_tensor *input);
 
-// Makes sure that input->data holds its values, perhaps unaligned or in temporary memory. If only a
-// run can give them, this returns MIDGE_NEEDS_DATA, and on the heap the node is prepared again
-// during each run.
+// Makes sure that input->data holds the input's values, perhaps unaligned or in temporary memory.
+// If only a run can give the values, this returns MIDGE_NEEDS_DATA. On the heap, the node is then
+// prepared again during each run.
 midge_status midge_node_read(midge_node *node, midge_tensor *input);
 
 // Succeeds only during a run that has run all earlier nodes, so that `prepare` may read and change
-// state. Otherwise it returns MIDGE_NEEDS_DATA. `reason` reads on from the node's name.
+// state. Otherwise it returns MIDGE_NEEDS_DATA. In the error's message, `reason` follows the node's
+// name.
 midge_status midge_node_await_run(midge_node *node, const char *reason);
 
-// Whether it is a variable tensor, which is the only kind of input that a step may write to.
+// Whether an input is a variable tensor, the only kind of input that a step may write to.
 static inline bool midge_node_is_variable(const midge_node *node, const midge_tensor *input) {
     return input->index >= 0 && node->graph->tensors[input->index].origin == MIDGE_ORIGIN_STATE;
 }
 
-// Tensors that carry only quantisation, by position. As with inputs, one may be missing.
+// An intermediate tensor, which carries only quantisation. A missing one has MIDGE_TYPE_NONE.
 midge_tensor midge_node_intermediate(const midge_node *node, uint32_t position);
 
 static inline midge_quantization midge_node_quantization(const midge_node *node,
@@ -103,8 +105,7 @@ static inline midge_vector midge_custom_options(const midge_node *node) {
     return midge_file_custom_options(node->graph->file.file, &node->file);
 }
 
-// Registrations
-// --------------------------------------------------------------------------------------------
+// Registrations -----------------------------------------------------------------------------------
 
 // The first registration of `backend` that matches and claims the node, or NULL.
 const midge_operator *midge_node_registration(midge_node *node, const midge_backend *backend);

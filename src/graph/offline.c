@@ -46,7 +46,8 @@ midge_status midge_follow_offline_plan(midge_graph *graph) {
     return graph->offline_plan ? check_offsets(graph) : MIDGE_OK;
 }
 
-// Such plans let inputs be overwritten, so an input that must survive lies elsewhere.
+// Offline plans reuse the memory of inputs, so an input that must survive the run ignores its
+// planned offset.
 static bool is_kept_input(const midge_graph *graph, int32_t tensor) {
     return graph->tensors[tensor].is_input && !graph->settings->overwrite_inputs;
 }

@@ -15,11 +15,11 @@ static inline int32_t midge_planned_offset(const midge_graph *graph, const uint8
     return midge_vector_int32((midge_vector){plan, graph->file.tensors.count}, (uint32_t)tensor);
 }
 
-// Checks the file's plan, if it has one, and has a graph that has just started follow it. Whether
-// live tensors overlap is left to the layout.
+// Checks the file's plan, if there is one, and makes a newly started graph follow it. The layout
+// checks later that live tensors do not overlap.
 midge_status midge_follow_offline_plan(midge_graph *graph);
 
-// The offset of a tensor that is computed or given, or -1 if it is left to the layout.
+// The planned offset of an input or a computed tensor, or -1 if the layout is to choose one.
 int32_t midge_offline_offset(const midge_graph *graph, const midge_tensor *tensor);
 
 #endif

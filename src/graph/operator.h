@@ -1,5 +1,5 @@
-// The operator interface. A definition says what an operator means; the registrations of the
-// operator table say who can run it, for which types.
+// The operator interface. A definition (midge_op_def) says what an operator means. A registration
+// (midge_operator) in the operator table says which back end can run it, for which types.
 
 #ifndef MIDGE_GRAPH_OPERATOR_H
 #define MIDGE_GRAPH_OPERATOR_H
@@ -14,57 +14,62 @@ struct midge_settings;
 
 enum { MIDGE_ANY_COUNT = UINT8_MAX };
 
-// The codes of the definitions that serve any node: one that the caller has an operator for, and
-// one that a plug-in has claimed and Midge cannot prepare. The last serves no node by itself.
+// The codes of three definitions that are not builtin operators. CALLERS serves any node for which
+// the caller supplies a custom operator. FOREIGN serves a node that a plug-in has claimed and Midge
+// cannot prepare. REQUANTIZE matches no node: it only enables graph/requantize.h.
 enum { MIDGE_CODE_CALLERS = -1, MIDGE_CODE_FOREIGN = -2, MIDGE_CODE_REQUANTIZE = -3 };
 
-// For `copied_inputs`: the bit for one of the first seven inputs, and the value for all there are.
+// Values for `copied_inputs`. MIDGE_COPIES marks one of the first seven inputs, and
+// MIDGE_COPIES_ALL marks every input, however many there are.
 #define MIDGE_COPIES(position) (1u << (position))
 enum { MIDGE_COPIES_ALL = UINT8_MAX };
 
 typedef struct midge_arity {
-    uint8_t min_inputs; // These can't be omitted.
-    uint8_t max_inputs; // Or MIDGE_ANY_COUNT, and then none can.
+    uint8_t min_inputs; // This many leading inputs cannot be omitted.
+    uint8_t max_inputs; // Or MIDGE_ANY_COUNT, in which case no input can be omitted.
     uint8_t outputs;    // Or MIDGE_ANY_COUNT.
 } midge_arity;
 
 typedef struct midge_op_def {
     int32_t code; // TFL_OP_*.
     midge_arity arity;
-    uint8_t data_input;    // The input that a registration's `types` are about: 0, 1 or 2.
-    uint8_t weights_input; // The one that its `weight_types` are about. 0 stands for the second.
-    bool expands_weights;  // Its one output, if constant, is computed only where it is wanted.
-    bool saves_memory;     // With that: in a caller's buffer, each run computes a large output.
-    bool has_effects;      // It keeps state or calls subgraphs: it is never folded or left out.
-    bool
-        is_costly; // Its work may far exceed its size. It is left to a run, which can be cancelled.
+    uint8_t data_input;    // The input that a registration's `types` apply to: 0, 1 or 2.
+    uint8_t weights_input; // The input that `weight_types` apply to. 0 means input 1.
+    bool expands_weights;  // Its one output, if constant, is computed only when it is needed.
+    // With expands_weights: in a caller's buffer, a large output is computed on each run rather
+    // than kept as a constant.
+    bool saves_memory;
+    bool has_effects; // It keeps state or calls subgraphs: it is never folded or left out.
+    // Its work may far exceed its size, so it is never folded: only a run can be cancelled.
+    bool is_costly;
     // The inputs whose elements become the output's unchanged. graph/requantize.h converts them if
     // their scale or zero point is not the output's.
     uint8_t copied_inputs;
-    uint16_t options_size;   // Of node->options, which `prepare` fills and every back end reads.
+    uint16_t options_size;   // The size of node->options, which `prepare` fills for all back ends.
     const char *custom_name; // For TFL_OP_CUSTOM.
 
-    // Raises every error that the node can have, and sets the shape of each output. The arity
-    // holds, and some registration matches the node's types.
+    // Reports every error that the node can have, and sets the shape of each output. By now the
+    // arity has been checked, and some registration matches the node's types.
     midge_status (*prepare)(midge_node *node);
 } midge_op_def;
 
 struct midge_operator {
     const midge_op_def
-        *def; // NULL if the registration only brings in a back end that needs no others.
-    midge_type_set types;         // Of the data input. Empty for any.
-    midge_type_set weight_types;  // Of the weights. Empty if that doesn't matter.
+        *def; // NULL if the registration only brings in a whole back end, as midge_op_cpu does.
+    midge_type_set types;         // The types accepted for the data input. Empty accepts any.
+    midge_type_set weight_types;  // The types accepted for the weights. Empty accepts any.
     const midge_backend *backend; // NULL for the reference.
 
-    // Whether it takes this prepared node. May be NULL, as it is for every reference registration.
+    // Whether the registration takes this prepared node. NULL takes every node, as all reference
+    // registrations do.
     bool (*claims)(midge_node *node);
 
-    // Emits the node's steps. Not called if all its outputs are empty, or if `prepare` has given
-    // them their values. May be NULL if it always does.
+    // Emits the node's steps. Not called if all the node's outputs are empty, or if `prepare` has
+    // computed them. May be NULL if `prepare` always computes them.
     midge_status (*lower)(midge_node *node);
 
-    // For a registration that serves something in the options: adds that to the settings. The
-    // memory lasts as long as the interpreter.
+    // For a registration that enables an option, such as midge_op_plugins: sets that option up in
+    // the settings. `memory` lasts as long as the interpreter.
     midge_status (*open)(const midge_options *options, struct midge_settings *settings,
                          struct midge_memory *memory, midge_error *error);
 };

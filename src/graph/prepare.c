@@ -23,8 +23,8 @@ static midge_status check_arity(const midge_node *node) {
     return MIDGE_OK;
 }
 
-// A newer converter may mean something by these that Midge would ignore. An operator that the
-// caller or a plug-in supplies answers for them itself.
+// Refuses an operator version or an option that is newer than Midge, since ignoring it could give
+// wrong results. An operator from the caller or a plug-in must check this itself.
 static midge_status check_age(const midge_node *node) {
     static const midge_field unions[] = {TFL_OPERATOR_BUILTIN_OPTIONS,
                                          TFL_OPERATOR_BUILTIN_OPTIONS2};
@@ -167,8 +167,8 @@ static midge_status prepare_node(midge_node *node) {
     return record->folded || record->is_claimed ? MIDGE_OK : midge_fold_if_constant(node);
 }
 
-// A node that a plug-in claims is prepared as usual, for its shapes. If Midge lacks what that
-// takes, it keeps those of the file.
+// A node that a plug-in claims is prepared as usual, to infer its shapes. If Midge cannot prepare
+// it, the node gets the FOREIGN definition and keeps the file's shapes.
 static midge_status prepare_next(midge_graph *graph, midge_node *node) {
     const midge_settings *settings = graph->settings;
     const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);

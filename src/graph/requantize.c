@@ -12,7 +12,8 @@ bool midge_quantized_alike(const midge_tensor *a, const midge_tensor *b) {
     if (a->type != b->type || !midge_type_in(a->type, INTEGERS) || a->scale == 0.0f ||
         b->scale == 0.0f)
         return true;
-    const float half_step = midge_type_bits(a->type) <= 8 ? 0x1p-9f : 0x1p-17f; // Of the range.
+    // As a fraction of the type's range.
+    const float half_step = midge_type_bits(a->type) <= 8 ? 0x1p-9f : 0x1p-17f;
     return a->zero_point == b->zero_point && fabsf(a->scale - b->scale) <= half_step * b->scale;
 }
 
@@ -48,7 +49,7 @@ midge_status midge_compare_quantization(midge_node *node, const midge_tensor *in
         return MIDGE_OK;
     midge_node_record *record = &node->graph->nodes[node->index];
     record->requantizes = true;
-    // A node that is folded by now has no steps to add to.
+    // A node that is already folded has no steps, so no conversion can be added to it.
     if (is_convertible(input) && is_convertible(output) && !record->folded)
         return MIDGE_OK;
     return midge_unsupported_tensor(node, input, "must have the scale and zero point of tensor %d",

@@ -1,23 +1,24 @@
 // Many operators only move or choose elements: RESHAPE, GATHER, MAXIMUM and so on. A file may still
-// give such a node's input another scale or zero point than its output. The elements are then
-// converted before or after the node's own steps, so that they keep their real values. These are
-// the checks, and ops/requantize.c converts.
+// give such a node's input a different scale or zero point from its output. The elements are then
+// requantised before or after the node's own steps, so that they keep their real values. This file
+// has the checks, and ops/requantize.c does the conversion.
 
 #ifndef MIDGE_GRAPH_REQUANTIZE_H
 #define MIDGE_GRAPH_REQUANTIZE_H
 
 #include "graph/node.h"
 
-// Whether every element has the same real value in both tensors, to within half a step. That holds
-// too if either is not quantised.
+// Whether each stored value means the same real number in both tensors, to within half a
+// quantisation step. Also true if either tensor is not quantised.
 bool midge_quantized_alike(const midge_tensor *a, const midge_tensor *b);
 
-// Notes that the node requantises, unless these two of its tensors are alike. Refuses a pair that
-// cannot be converted.
+// Marks the node as requantising, unless the input and the output are quantised alike. Fails for a
+// pair that cannot be converted.
 midge_status midge_compare_quantization(midge_node *node, const midge_tensor *input,
                                         const midge_tensor *output);
 
-// Does that for the `copied_inputs` of a prepared node, and for its arithmetic on wide integers.
+// Calls midge_compare_quantization on the `copied_inputs` of a prepared node, or on all its inputs
+// if it does int32 or int64 arithmetic.
 midge_status midge_check_copied_inputs(midge_node *node);
 
 static inline bool midge_node_requantizes(const midge_node *node) {
@@ -28,7 +29,7 @@ static inline bool midge_copies_input(const midge_node *node, uint32_t position)
     return node->def->copied_inputs >> MIDGE_MIN(position, 7) & 1;
 }
 
-// How many outputs get those elements. Only splits copy to more than their first.
+// How many outputs receive the copied elements: all of them for a split, otherwise only the first.
 static inline uint32_t midge_copy_count(const midge_node *node) {
     return node->def->arity.outputs == MIDGE_ANY_COUNT ? node->file.outputs.count : 1;
 }

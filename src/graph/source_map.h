@@ -10,15 +10,15 @@
 
 typedef struct midge_node_source {
     uint32_t node; // In the same subgraph of the file.
-    bool is_copy;  // It is that node itself, with the same options and tensors.
+    bool is_copy;  // The node is unchanged, with the same options and tensors.
 } midge_node_source;
 
 #define MIDGE_REMOVED_NODE UINT32_MAX
 
 // What has become of a node of the file.
 typedef struct midge_node_target {
-    const char *pass; // The last one that changed or removed it, or NULL.
-    uint32_t node;    // The last node that counts as it, or MIDGE_REMOVED_NODE.
+    const char *pass; // The last pass that changed or removed the node, or NULL.
+    uint32_t node;    // The last rewritten node with this source, or MIDGE_REMOVED_NODE.
 } midge_node_target;
 
 typedef struct midge_subgraph_map {
@@ -28,7 +28,7 @@ typedef struct midge_subgraph_map {
 
 typedef struct midge_source_map {
     midge_file file;
-    const midge_subgraph_map *subgraphs; // Cleared for those that the rewritten model leaves empty.
+    const midge_subgraph_map *subgraphs; // Zeroed for a subgraph that the rewrite leaves empty.
 } midge_source_map;
 
 // Firmware never rewrites a model, so it has none of the code for one.

@@ -6,8 +6,8 @@ static bool same_key(midge_cell_key a, midge_cell_key b) {
     return a.index == b.index && a.subgraph == b.subgraph && a.kind == b.kind;
 }
 
-// The cells form a tree, in which the bits of `way` lead down. The first cell is the root, so 0 can
-// stand for no child.
+// The cells form a binary tree. Each bit of the hash `way`, from the lowest up, chooses a child.
+// Cell 0 is the root, so a child of 0 means that there is none.
 bool midge_state_search(midge_state *state, const midge_cell_search *search, uint32_t *number) {
     uint32_t parent = 0, side = 0;
     *number = 0;

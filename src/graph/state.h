@@ -12,11 +12,11 @@ typedef enum midge_cell_kind {
     MIDGE_CELL_NODE,     // What a node keeps for itself.
     MIDGE_CELL_INSTANCE, // What a custom operator's `init` has made. A reset leaves it alone.
     MIDGE_CELL_ONCE,     // Whether a subgraph has run for CALL_ONCE.
-    MIDGE_CELL_VARIABLE, // A resource variable, known by the first node that named it.
-    MIDGE_CELL_TABLE,    // A hash table, known by its number.
+    MIDGE_CELL_VARIABLE, // A resource variable, keyed by the first node that named it.
+    MIDGE_CELL_TABLE,    // A hash table, keyed by its number.
 } midge_cell_kind;
 
-#define MIDGE_NO_SUBGRAPH UINT32_MAX // In the key of a cell that is known by a number alone.
+#define MIDGE_NO_SUBGRAPH UINT32_MAX // The subgraph in a key that is only a number.
 
 typedef struct midge_cell_key {
     uint32_t kind;
@@ -27,10 +27,11 @@ typedef struct midge_cell_key {
 typedef struct midge_cell {
     MIDGE_WIDE(void *, data); // NULL until it has a size.
     midge_cell_key key;
-    uint32_t children[2]; // For finding cells.
+    uint32_t children[2]; // The cells form a binary search tree. See state.c.
     uint32_t bytes;
     uint8_t initial; // The value of every byte after a reset.
-    bool is_elastic; // It changes size during runs, no step addresses it, and a reset empties it.
+    // The cell changes size during runs, so no step holds its address. A reset frees its data.
+    bool is_elastic;
     // A resource variable has a type, a shape and a scale. Its zero point is `initial`.
     uint8_t type;
     uint8_t rank;
@@ -39,7 +40,7 @@ typedef struct midge_cell {
             int32_t dims[MIDGE_MAX_RANK];
             float scale;
         };
-        struct { // For runtime/heap/node state.c.
+        struct { // For a node's own state. See runtime/heap/node_state.c.
             uint32_t users;
             uint32_t next;
         };
@@ -49,7 +50,7 @@ typedef struct midge_cell {
 typedef struct midge_state {
     midge_memory *memory; // In a caller's buffer the cells are temporary, and their data lasts.
     midge_list cells;
-    // On the heap, it takes the place of midge_state_bytes for a node's own state.
+    // On the heap, this is called instead of midge_state_bytes for a node's own state.
     void *(*acquire_node_state)(struct midge_state *state, midge_cell_key key, size_t bytes,
                                 midge_memory *plan);
     bool has_variables;
@@ -57,27 +58,28 @@ typedef struct midge_state {
     bool variables_vary;
 } midge_state;
 
-// Cells are known by number, since adding one may move the others.
+// Refer to a cell by its number, because adding a cell may move the others.
 static inline midge_cell *midge_state_cell(const midge_state *state, uint32_t number) {
     return (midge_cell *)state->cells.items + number;
 }
 
-// These return false or NULL when out of memory.
+// The functions below return false or NULL when out of memory.
 
 // Finds a cell, or adds it without data.
 bool midge_state_find(midge_state *state, midge_cell_key key, uint32_t *number);
 
-// The same, for a cell that is known by more than its key.
+// For midge_state_search, which is like midge_state_find for a cell that its key alone does not
+// identify.
 typedef struct midge_cell_search {
     midge_cell_key key; // For a cell that has to be added.
-    uint64_t way;       // The same for all searches that one cell matches, and seldom for others.
+    uint64_t way;       // A hash. It must be equal for all searches that match the same cell.
     bool (*matches)(const struct midge_cell_search *search, const midge_cell *cell);
     const void *argument;
 } midge_cell_search;
 
 bool midge_state_search(midge_state *state, const midge_cell_search *search, uint32_t *number);
 
-// Gives a cell new data, all of its initial value. On failure it keeps the old.
+// Gives a cell new data, filled with its `initial` byte. On failure the cell keeps its old data.
 bool midge_state_allocate(midge_state *state, midge_cell *cell, size_t bytes);
 
 void midge_state_empty(const midge_state *state, midge_cell *cell);
@@ -85,7 +87,7 @@ void midge_state_empty(const midge_state *state, midge_cell *cell);
 // The data of the cell with this key and size, which is added if there is none.
 void *midge_state_bytes(midge_state *state, midge_cell_key key, size_t bytes, uint8_t initial);
 
-// The byte that a tensor of state starts full of: an int8's zero point, and otherwise zero.
+// The byte that fills a state tensor at first: the zero point for int8, and otherwise 0.
 static inline uint8_t midge_initial_byte(const midge_tensor *tensor) {
     return tensor->type == MIDGE_INT8 ? (uint8_t)tensor->zero_point : 0;
 }

@@ -22,7 +22,8 @@ midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge
     };
 }
 
-// A missing input fits any registration, so that preparing can report it for what it is.
+// A missing input matches any registration, so that the error is about the missing input and not
+// about a missing operator.
 static bool fits(midge_type type, midge_type_set set) {
     return !set || type == MIDGE_TYPE_NONE || midge_type_in(type, set);
 }
@@ -84,7 +85,8 @@ uint32_t midge_first_registration(const midge_settings *settings, const midge_su
                : registration;
 }
 
-// The key of a node without a registration, less the types that are not the reason.
+// The key to report for a node that has no registration. It leaves out the types that are not the
+// reason for the mismatch.
 static midge_operator_key what_is_missing(const midge_settings *settings,
                                           const midge_subgraph *file, const midge_file_node *node) {
     const midge_operator_key untyped = {.opcode =
@@ -125,10 +127,10 @@ static void name_missing(midge_error *error, const midge_operator_key *missing) 
 typedef struct {
     const midge_graph *graph;
     midge_operator_key named[32]; // About as many as fit in the message.
-    size_t count;                 // One more than that when there are further ones.
+    size_t count;                 // Exceeds the size of `named` by 1 if even more are missing.
 
-    // The subgraphs that the graph may call, as a queue: each has the number of the next.
-    uint32_t *next; // NULL if they are left out.
+    // A queue of the subgraphs that the graph may call: next[i] is the subgraph after subgraph i.
+    uint32_t *next; // NULL if called subgraphs are not being checked.
     uint32_t last;
 } table_survey;
 

@@ -8,8 +8,8 @@
 // What decides which registrations match a node.
 typedef struct midge_operator_key {
     midge_opcode opcode;
-    midge_type type;        // Of the data input, or MIDGE_TYPE_NONE.
-    midge_type weight_type; // Likewise, of the weights.
+    midge_type type;        // The type of the data input, or MIDGE_TYPE_NONE.
+    midge_type weight_type; // The type of the weights, or MIDGE_TYPE_NONE.
 } midge_operator_key;
 
 midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge_file_node *node,
@@ -23,9 +23,9 @@ uint32_t midge_find_registration(const midge_settings *settings,
 uint32_t midge_first_registration(const midge_settings *settings, const midge_subgraph *file,
                                   const midge_file_node *node);
 
-// Refuses a graph that has nodes without a registration, and names all their operators at once. For
-// the outermost graph, that takes in the subgraphs that it may call, and the limits on their
-// shapes.
+// Fails if any node has no registration, and names all the missing operators in one message. For
+// the outermost graph, this also checks the subgraphs that it may call, including the limits on
+// their shapes.
 midge_status midge_check_operators(const midge_graph *graph);
 
 // The first registration whose definition has a code, or operator_count.
