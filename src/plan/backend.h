@@ -9,7 +9,7 @@
 typedef struct midge_partition {
     midge_graph *graph;
     midge_emitter *emitter;
-    uint32_t first; // Nodes, among which folded ones are to be skipped.
+    uint32_t first; // The nodes from `first` up to `end`. Skip the folded ones.
     uint32_t end;
 } midge_partition;
 
@@ -20,12 +20,13 @@ struct midge_backend {
     // If this fails with MIDGE_ERROR_UNSUPPORTED, the partition goes to the later back ends.
     midge_status (*lower)(const midge_backend *self, const midge_partition *partition);
 
-    bool moves_nodes;    // It may run them later than their turn, which no offline plan allows for.
+    bool moves_nodes;    // It may delay nodes, which an offline memory plan does not allow for.
     bool wants_rewrites; // It takes the nodes that the passes of src/rewrite/ make.
     bool is_plugin;
 };
 
-// The first choice for the nodes that passes make. Passes run only if it wants them.
+// The preferred back end for the nodes that rewrite passes make. The passes run only if it has
+// wants_rewrites.
 static inline const midge_backend *midge_backend_for_rewrites(const midge_settings *settings) {
     const midge_backend *const *backend = settings->backends;
     while ((*backend)->is_plugin && !(*backend)->wants_rewrites)

@@ -1,6 +1,6 @@
-// Back ends lower bound tensors as they do any others. So the lifetimes of the buffers already
-// allow for reshapes, fused groups, calls and later ranges, and a node has overwritten an input
-// only if nothing reads the old value afterwards. What is left is to choose the buffers to move.
+// Back ends lower bound tensors like any others. So the buffers' lifetimes already allow for
+// reshapes, fused groups, calls and later ranges, and a node overwrites an input only if nothing
+// reads the old value afterwards. This file only has to choose which buffers move out of the arena.
 
 #include "plan/bound.h"
 
@@ -63,8 +63,9 @@ static void choose_buffers(const bound_planner *self, const midge_bound *bound, 
     const int32_t input = buffer_filled_by(self, bound->input);
     const int32_t output = buffer_filled_by(self, bound->output);
 
-    // The output will replace a shared input. So unless the output is computed in place, the
-    // input's buffer must hold nothing else, and the caller must not want its value afterwards.
+    // When an input and an output share the caller's buffer, the output overwrites the input. So
+    // unless the output is computed in place, the input moves only if its buffer holds no other
+    // tensor and its value is not needed after the run.
     const bool moves_input =
         input != NO_BUFFER &&
         (!midge_is_shared(bound) || input == output ||

@@ -5,8 +5,9 @@
 
 #include "graph/emit.h"
 
-// Takes the first range of a graph that has bindings, lowered but not laid out. Moves each buffer
-// that can safely live in the caller's memory to its region, and leaves it empty in the arena.
+// Call this after the first range of a graph with bindings is lowered, and before it is laid out.
+// Each buffer that can safely live in the caller's memory moves to its bound region, and takes 0
+// bytes in the arena.
 midge_status midge_place_bound_tensors(midge_graph *graph, const midge_emitter *emitter);
 
 #endif

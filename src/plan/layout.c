@@ -1,6 +1,6 @@
-// Buffers are placed one at a time, each in the lowest gap that is free for its whole life. How
-// well that packs depends on their order, so a few orders are tried, until one meets the bound that
-// no layout can beat without overlaps: the most bytes that are live at once.
+// Buffers are placed one at a time, each in the lowest gap that is free for its whole lifetime. How
+// well they pack depends on their order, so a few orders are tried. The search stops early at the
+// lower bound: the most bytes that are live at once, which only overlapping buffers can beat.
 
 #include "plan/layout.h"
 
@@ -65,7 +65,8 @@ static bool may_overlap(const midge_buffer *output, const midge_buffer *input) {
     return output - input == output->overlapped && input->last == output->first;
 }
 
-// How far `buffer` must start from the start of `other`, one way or the other.
+// `buffer` must start at least `before` bytes before the start of `other`, or at least `after`
+// bytes after it.
 typedef struct {
     int64_t before;
     int64_t after;
@@ -79,10 +80,12 @@ static clearance clearance_of(const midge_buffer *buffer, const midge_buffer *ot
     return (clearance){buffer->bytes, other->bytes};
 }
 
-// `lowest` heads a list of the placed buffers, by offset.
+// The lowest offset at which `buffer` fits. `lowest` heads the list of placed buffers, which is
+// sorted by offset.
 static uint64_t lowest_gap(const layout *work, uint32_t lowest, const midge_buffer *buffer) {
     int64_t offset = 0;
-    // Moving up can close in on a buffer that it was overlapping harmlessly.
+    // Raising the offset can turn an allowed overlap with an earlier buffer into a clash. In that
+    // case the search starts again from `lowest`.
     bool is_overlapping = false;
     for (uint32_t at = lowest; at != END && work->buffers[at].offset < offset + buffer->bytes;) {
         const midge_buffer *other = &work->buffers[at];
@@ -128,10 +131,10 @@ static uint64_t place_in_order(const layout *work, sort_key *key) {
     return total;
 }
 
-// Goes through time, and gives each buffer the place of a dead one that is about its size. The
-// layout is looser, but takes time in proportion to n log n for any graph.
+// Takes the buffers in order of first use, and gives each the place of a dead buffer of the same
+// size class, a power of two. The layout is looser, but takes n log n time for any graph.
 static uint64_t place_by_reuse(const layout *births, const layout *deaths) {
-    uint32_t vacant[33]; // For each power of two, heads a list of dead buffers that had that much.
+    uint32_t vacant[33]; // For each size class, the head of a list of dead buffers.
     for (size_t i = 0; i < MIDGE_COUNT(vacant); i++)
         vacant[i] = END;
 
@@ -159,7 +162,8 @@ static uint64_t place_by_reuse(const layout *births, const layout *deaths) {
     return total;
 }
 
-// 0 if overlaps may go below it.
+// The most bytes that are live at once, which is a lower bound for the layout. Returns 0 if any
+// buffers may overlap, since the layout could then be smaller.
 static uint64_t most_live_bytes(const layout *births, const layout *deaths) {
     uint64_t live = 0, most = 0;
     for (uint32_t born = 0, dead = 0; born < births->count; born++) {

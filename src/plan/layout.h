@@ -1,4 +1,5 @@
-// The memory planner: offsets such that buffers that are live together don't overlap.
+// The memory planner. It gives buffers offsets in the arena, so that buffers that are live at the
+// same time do not overlap.
 
 #ifndef MIDGE_PLAN_LAYOUT_H
 #define MIDGE_PLAN_LAYOUT_H
@@ -10,7 +11,8 @@
 midge_status midge_lay_out(midge_buffer *buffers, uint32_t count, midge_memory *memory,
                            uint32_t *total, midge_error *error);
 
-// The same in n log n time, as the above does for thousands of buffers. It moves fixed ones too.
+// Like midge_lay_out, but takes only n log n time and packs less tightly. It ignores the offsets of
+// fixed buffers. midge_lay_out does the same when there are more than 4,096 buffers.
 midge_status midge_lay_out_loosely(midge_buffer *buffers, uint32_t count, midge_memory *memory,
                                    uint32_t *total, midge_error *error);
 

@@ -98,8 +98,8 @@ static checkpoint checkpoint_of(const midge_emitter *emitter) {
     return (checkpoint){emitter->last, emitter->step_count, emitter->buffers.count};
 }
 
-// Takes back what has been emitted for some nodes, and gives those that back end number `failed`
-// had to later back ends.
+// Undoes everything emitted since the checkpoint. Among `nodes`, each that belonged to back end
+// number `failed` goes to a later back end.
 static midge_status reassign(const range *nodes, const checkpoint *before, uint32_t failed) {
     midge_emitter *emitter = nodes->emitter;
     *(before->last ? &before->last->next : &emitter->first) = NULL;
@@ -115,7 +115,8 @@ static midge_status reassign(const range *nodes, const checkpoint *before, uint3
     return MIDGE_OK;
 }
 
-// A back end loses a partition that it cannot lower. A plug-in that fails loses all of its own.
+// If a back end cannot lower a partition, that partition falls back to the later back ends. If a
+// plug-in fails, all its partitions do.
 static midge_status lower_partitions(const range *work) {
     const midge_graph *graph = work->graph;
     const checkpoint start = checkpoint_of(work->emitter);
@@ -171,8 +172,9 @@ static void resolve_place(midge_tensor_record *record, const void *layout) {
     record->place = resolve(record->place, layout);
 }
 
-// The time for a tight layout grows with the square of the buffers, and calls multiply it. So the
-// callees that have more than a few share an allowance.
+// A tight layout takes time quadratic in the number of buffers, and a callee is laid out once for
+// each call. So callees with more than 64 buffers share a budget of 65,536 buffers. Those that
+// exceed it get the loose layout.
 static bool may_lay_out_tightly(const midge_graph *graph, uint32_t buffers) {
     enum { FEW_BUFFERS = 64, ALLOWANCE = 1 << 16 };
     if (!graph->caller || buffers <= FEW_BUFFERS)
@@ -237,7 +239,8 @@ static midge_status plan_prepared(midge_graph *graph, uint32_t first, bool is_fi
     midge_emitter emitter = {.lower_callee = lower_callee};
     range work = {graph, &emitter, first, graph->prepared};
 
-    // Usually exact, which matters in a caller's buffer: there a list that grows leaves waste.
+    // This count of buffers is usually exact. That matters in a caller's buffer, where growing a
+    // list wastes its old memory.
     const midge_vector inputs = is_first ? graph->file.inputs : (midge_vector){NULL, 0};
     if (!midge_list_reserve(&emitter.buffers, graph->memory, MIDGE_TEMPORARY,
                             inputs.count + work.end - work.first, sizeof(midge_buffer)))
