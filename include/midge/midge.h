@@ -188,9 +188,9 @@ typedef struct midge_options {
     // inputs and outputs of both.
     const midge_interpreter *share_activations_with;
 
-    // If not 0, the "mcu" back end streams a tensor larger than this from one convolution or pool
-    // to the next, keeping only a few of its rows in memory. `midge compile --interpreter
-    // --max-ram` finds a value.
+    // If not 0, the "mcu" back end streams any tensor of more bytes than this from one convolution
+    // or pool to the next, and keeps only a few of that tensor's rows in memory. To find a value,
+    // run `midge compile --interpreter --max-ram`.
     size_t max_tensor_bytes;
 
     // Two lists that end with NULL. If `operators` is set, it must include midge_op_custom for

@@ -23,8 +23,7 @@ typedef struct midge_settings {
     const midge_backend *backends[MIDGE_MAX_BACKENDS]; // In order of preference.
     uint32_t backend_count;
     const midge_custom_operator *const *custom_operators; // May be NULL.
-    // Gives an opcode's name. Set only with custom_operators, so that other firmware links no
-    // names.
+    // An opcode's name. Set only with custom_operators, so that other firmware links no names.
     const char *(*name_of)(midge_opcode opcode);
     // Finds the plug-in that claims a node, before it is prepared. NULL if there are no plug-ins.
     bool (*find_claimant)(const struct midge_graph *graph, uint32_t node, uint8_t *backend);

@@ -54,8 +54,8 @@ typedef struct midge_op_def {
 } midge_op_def;
 
 struct midge_operator {
-    const midge_op_def
-        *def; // NULL if the registration only brings in a whole back end, as midge_op_cpu does.
+    // NULL if the registration only brings in a whole back end, as midge_op_cpu does.
+    const midge_op_def *def;
     midge_type_set types;         // The types accepted for the data input. Empty accepts any.
     midge_type_set weight_types;  // The types accepted for the weights. Empty accepts any.
     const midge_backend *backend; // NULL for the reference.

@@ -9,7 +9,7 @@
 #include "runtime/core/interpreter.h"
 #include "runtime/core/settings.h"
 
-// These hold on every machine, which is what makes a buffer's size the same on all of them.
+// These sizes are the same on every machine, so a model needs the same size of buffer on all.
 _Static_assert(sizeof(midge_buffer_interpreter) == 80, "the size depends on the machine");
 _Static_assert(sizeof(midge_tensor_record) == 24, "the size depends on the machine");
 _Static_assert(sizeof(midge_node_record) == 16, "the size depends on the machine");

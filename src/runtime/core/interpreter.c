@@ -72,7 +72,8 @@ midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int32_t index
         if (midge_entry_port(&entry, port).tensor == index)
             return port_tensor(interpreter, port);
     }
-    // Other tensors share their memory, so the only data to trust is the file's.
+    // The memory of any other tensor is reused during a run, so it has valid data only if it is a
+    // constant in the file.
     midge_tensor tensor = midge_file_tensor(&file, index);
     if (graph && !tensor.data) {
         tensor = midge_graph_tensor(graph, index);

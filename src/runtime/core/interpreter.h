@@ -1,17 +1,18 @@
-// The interpreter, as far as it is the same on the heap and in a caller's buffer.
+// The parts of the interpreter that are the same on the heap and in a caller's buffer.
 
 #ifndef MIDGE_RUNTIME_CORE_INTERPRETER_H
 #define MIDGE_RUNTIME_CORE_INTERPRETER_H
 
 #include "plan/plan.h"
 
-// What an interpreter on the heap adds. Firmware calls nothing that would link it.
+// The functions of an interpreter on the heap. They are called through pointers, so that firmware
+// does not link them.
 typedef struct midge_heap_hooks {
     midge_status (*invoke)(midge_interpreter *self, midge_observer *observer, midge_error *error);
     void (*reset)(midge_interpreter *self);
     void (*free)(midge_interpreter *self);
     const midge_graph *(*graph)(const midge_interpreter *self);
-    // As midge_show_binding in runtime/heap/binding.h.
+    // See midge_show_binding in runtime/heap/binding.h.
     void (*show_binding)(const midge_interpreter *self, ptrdiff_t port, midge_tensor *tensor);
 } midge_heap_hooks;
 
@@ -22,14 +23,15 @@ struct midge_interpreter {
     atomic_bool cancelled;
 };
 
-// A cell of the state, as much of it as a reset needs.
+// What a reset needs to know about one cell of the state.
 typedef struct midge_cell_extent {
     uint32_t offset; // In MIDGE_REGION_DERIVED.
     uint32_t bytes;
-    int32_t initial; // Or -1 if a reset leaves it alone.
+    int32_t initial; // The byte that a reset fills the cell with, or -1 to leave it alone.
 } midge_cell_extent;
 
-// In a caller's buffer the graph is gone, and this is all that remains of it.
+// An interpreter in a caller's buffer. The graph is discarded after planning, and only this
+// remains.
 typedef struct midge_buffer_interpreter {
     midge_interpreter base;
     MIDGE_WIDE(const midge_step *, steps);
@@ -37,11 +39,11 @@ typedef struct midge_buffer_interpreter {
     MIDGE_WIDE(const struct midge_kernels *, kernels);
     MIDGE_WIDE(const midge_custom_operator *const *, custom_operators);
     MIDGE_WIDE(midge_cleanup *, cleanups);
-    uint32_t cells_offset; // Of an array of midge_cell_extent, in MIDGE_REGION_DERIVED.
+    uint32_t cells_offset; // Where the array of midge_cell_extent is in MIDGE_REGION_DERIVED.
     uint32_t cell_count;
-    // These include the interpreters that it shares activations with.
-    uint32_t lasting_bytes;      // From the start of the buffer.
-    uint32_t activation_bytes;   // Up to its end.
+    // The next two sizes also cover the earlier interpreters that this one shares activations with.
+    uint32_t lasting_bytes;      // Used at the start of the buffer.
+    uint32_t activation_bytes;   // Used at the end of the buffer.
     midge_tensor_record ports[]; // The inputs, and then the outputs.
 } midge_buffer_interpreter;
 
@@ -55,7 +57,7 @@ typedef struct midge_buffer_plan {
     midge_state state;
     int32_t signature;
     midge_entry entry;
-    const midge_buffer_interpreter *earlier; // The one that it shares activations with, or NULL.
+    const midge_buffer_interpreter *earlier; // From share_activations_with. May be NULL.
     midge_graph graph;
     midge_plan plan;
 } midge_buffer_plan;
@@ -65,16 +67,16 @@ midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
                                   struct midge_recorder *recorder, midge_memory *memory,
                                   midge_buffer_plan *planned, midge_error *error);
 
-// Plans a checked file in `memory`, a caller's buffer. On failure memory->peak is the size to try
-// next, and `is_exact` says whether it will do. A plan that has a recorder is for printing, so it
-// is laid out afresh, whatever the file's offline plan says.
+// Plans a checked file in `memory`, a caller's buffer. On failure, memory->peak is the size to try
+// next, and `is_exact` says whether that size is sure to be enough. A plan with a recorder is for
+// printing as C, and ignores the file's offline memory plan.
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    struct midge_recorder *recorder, midge_memory *memory,
                                    bool *is_exact, midge_interpreter **interpreter,
                                    midge_error *error);
 
-// So that an invoke before the inputs are set reads no indeterminate memory. Strings and variables
-// are left alone.
+// Zeroes an input, so that an invoke before the inputs are set reads no uninitialised memory.
+// Strings and variables are left alone.
 void midge_clear_input(const midge_subgraph *subgraph, const midge_tensor *input);
 
 #endif

@@ -19,7 +19,8 @@ midge_status midge_copy_options(const midge_options *given, midge_options *optio
     *options = (midge_options)MIDGE_OPTIONS_INIT;
     if (!given)
         return MIDGE_OK;
-    const size_t first_size = offsetof(midge_options, random_seed); // That of the first release.
+    // The size of midge_options in the first release.
+    const size_t first_size = offsetof(midge_options, random_seed);
     if (given->size < first_size || given->size > 4096)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "the options have the size %zu: start from MIDGE_OPTIONS_INIT",
@@ -62,7 +63,7 @@ static void add_backend(midge_settings *settings, const midge_backend *backend) 
         if (settings->backends[i] == backend)
             return;
     }
-    // The last place is kept for the reference.
+    // The last slot is reserved for the reference back end.
     if (settings->backend_count + 1 < MIDGE_MAX_BACKENDS || backend == &midge_reference_backend)
         settings->backends[settings->backend_count++] = backend;
 }

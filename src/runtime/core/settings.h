@@ -5,8 +5,8 @@
 
 #include "graph/graph.h"
 
-// `given` may be NULL, or from a later release. It cannot be from an earlier one until the struct
-// grows: then the first release's size must stay the least, with zeros for what is missing.
+// Copies the caller's options, which may be NULL or from another release. Fields that an earlier
+// release lacks become 0. Fields that a later release adds must be 0.
 midge_status midge_copy_options(const midge_options *given, midge_options *options,
                                 midge_error *error);
 
@@ -22,7 +22,7 @@ static inline bool midge_review_plugins(const midge_settings *settings) {
     return settings->review_plugins && settings->review_plugins(settings);
 }
 
-// `key` may be NULL, for MIDGE_NO_SIGNATURE.
+// Finds a signature's number by its key. A NULL key gives MIDGE_NO_SIGNATURE.
 midge_status midge_look_up_signature(midge_file file, const char *key, int32_t *signature,
                                      midge_error *error);
 

@@ -8,7 +8,8 @@
 
 // Sizes -------------------------------------------------------------------------------------------
 
-// False for -1, and for an output whose shape depends on data, until a run has computed it.
+// Whether a tensor's size is known. False for the index -1, and for an output whose shape depends
+// on data until a run has computed it.
 static bool has_size(const midge_graph *graph, int32_t index) {
     return index >= 0 && graph->tensors[index].origin != MIDGE_ORIGIN_UNSET;
 }

@@ -1,4 +1,5 @@
-// Running a program on the caller's buffers. Each function does nothing for a program without any.
+// Running a program on the caller's bound buffers. If a program has none, these functions do
+// nothing.
 
 #ifndef MIDGE_RUNTIME_HEAP_BINDING_H
 #define MIDGE_RUNTIME_HEAP_BINDING_H
@@ -18,8 +19,9 @@ midge_status midge_write_bound_outputs(const midge_program *program, midge_error
 // Whether a tensor lives in a buffer that an input shares with an output.
 bool midge_is_in_shared_buffer(const midge_program *program, int32_t tensor);
 
-// Gives a bound tensor the caller's memory as its data, or NULL if it has none that fits. `port`
-// numbers the inputs and then the outputs, and is -1 for a tensor that was asked for by its number.
+// Sets a bound tensor's data to the caller's memory, or to NULL if no memory of a sufficient size
+// is bound. `port` numbers the inputs and then the outputs. It is -1 for a tensor from
+// midge_tensor_at.
 void midge_show_binding(const midge_program *program, ptrdiff_t port, midge_tensor *tensor);
 
 #endif

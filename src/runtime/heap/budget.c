@@ -22,7 +22,7 @@ static void budget_release(const midge_heap *heap, void *block, size_t size) {
 }
 
 midge_budget midge_budget_of(size_t max_memory) {
-    const size_t most = SIZE_MAX - 1; // So that a total that has saturated is past it.
+    const size_t most = SIZE_MAX - 1; // A total that saturates at SIZE_MAX exceeds this.
     return (midge_budget){{budget_allocate, budget_release},
                           max_memory ? MIDGE_MIN(max_memory, most) : most};
 }

@@ -1,4 +1,4 @@
-// The heap, up to the `max_memory` of the caller's options. Its blocks are those of midge_os_heap.
+// A heap that enforces the option `max_memory`. Its blocks come from midge_os_heap.
 
 #ifndef MIDGE_RUNTIME_HEAP_BUDGET_H
 #define MIDGE_RUNTIME_HEAP_BUDGET_H
@@ -10,12 +10,14 @@ typedef struct midge_budget {
     midge_heap heap;
     size_t limit;
     size_t spent;
-    size_t wanted; // The total that the latest refusal would have made. 0 once it is explained.
+    // What `spent` would have been after the last refused allocation. midge_explain_heap resets it
+    // to 0.
+    size_t wanted;
 } midge_budget;
 
 midge_budget midge_budget_of(size_t max_memory); // 0 for no limit.
 
-// Describes a MIDGE_ERROR_MEMORY, and returns `status` whatever it is. `budget` may be NULL.
+// Returns `status`. If that is MIDGE_ERROR_MEMORY, this also fills `error`. `budget` may be NULL.
 midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error);
 
 #endif

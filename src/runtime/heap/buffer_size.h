@@ -1,5 +1,5 @@
-// Planning as a device does, in a buffer. The way to know its size exactly is to try ever larger
-// ones.
+// Planning in a buffer, as a device does. The exact size is found by trying larger and larger
+// buffers until the plan fits.
 
 #ifndef MIDGE_RUNTIME_HEAP_BUFFER_SIZE_H
 #define MIDGE_RUNTIME_HEAP_BUFFER_SIZE_H
@@ -7,11 +7,12 @@
 #include "base/memory.h"
 #include "midge/midge.h"
 
-// Plans in `buffer`. It is called again, with a larger one, if it returns MIDGE_ERROR_MEMORY.
+// A function that plans in `buffer`. If it returns MIDGE_ERROR_MEMORY, it is called again with a
+// larger buffer.
 typedef midge_status midge_trial(void *argument, midge_memory *buffer, midge_error *error);
 
-// The buffers are temporary in `owner`, which is on the heap and keeps the last. The caller
-// describes a MIDGE_ERROR_MEMORY.
+// The buffers come from the temporary stack of `owner`, which is on the heap. The last buffer stays
+// allocated. On MIDGE_ERROR_MEMORY, the caller must write the error's message.
 midge_status midge_try_buffers(midge_memory *owner, midge_trial *trial, void *argument,
                                midge_error *error);
 

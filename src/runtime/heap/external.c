@@ -13,7 +13,7 @@ enum { MAX_WEIGHTS_FILES = 256 }; // Each stays open, and is checked twice in ev
 
 typedef struct {
     uint32_t id;
-    uint32_t position; // Among the model's external buffers.
+    uint32_t position; // An index into the model's external buffers.
 } buffer_id;
 
 typedef struct {

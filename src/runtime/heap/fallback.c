@@ -22,7 +22,8 @@ static void copy_result(int32_t index, const midge_graph *from, const midge_grap
         copy_tensor(index, from, to);
 }
 
-// The caller goes on using the first program's tensors.
+// The caller keeps using the original program's tensors, so inputs are copied to the fallback and
+// results are copied back.
 static midge_status run_fallback(midge_heap_interpreter *self) {
     const midge_graph *shown = &self->program->graph, *actual = &self->fallback->graph;
     MIDGE_TRY(midge_read_bound_inputs(self->program, self->runner.context.error));
@@ -59,7 +60,7 @@ static bool has_same_outputs(const midge_graph *a, const midge_graph *b) {
     return true;
 }
 
-// The fallback has no bound tensors, since it works on copies of the first program's.
+// The fallback has no bound tensors, since it works on copies of the original program's tensors.
 static bool plan_fallback(midge_heap_interpreter *self) {
     self->settings.bindings = NULL;
     const bool is_planned =
@@ -76,7 +77,7 @@ static bool plan_fallback(midge_heap_interpreter *self) {
 
 // Whether a run can be repeated -------------------------------------------------------------------
 
-// A buffer that an input shares with an output counts as state, since its old value gets lost.
+// A bound buffer that an input shares with an output counts as state, since a run overwrites it.
 static bool changes_state(midge_program *program, uint32_t index) {
     midge_graph *graph = &program->graph;
     const midge_node node = midge_graph_node(graph, index);
@@ -91,7 +92,7 @@ static bool changes_state(midge_program *program, uint32_t index) {
     }
     if (node.def->code == MIDGE_CODE_FOREIGN) // A plug-in's own operator may keep state itself.
         return true;
-    // The last two count as having effects, but running them a second time changes nothing.
+    // READ_VARIABLE and CALL_ONCE count as having effects, but repeating them changes nothing.
     return graph->settings->state->cells.count && node.def->has_effects &&
            node.def->code != TFL_OP_READ_VARIABLE && node.def->code != TFL_OP_CALL_ONCE;
 }
@@ -123,7 +124,7 @@ static midge_status recover(midge_heap_interpreter *self, midge_status status, m
 midge_status midge_run_with_fallback(midge_heap_interpreter *self) {
     midge_context *context = &self->runner.context;
     midge_error *const given = context->error, own;
-    context->error = given ? given : &own; // It tells which node has failed.
+    context->error = given ? given : &own; // Needed to learn which node failed.
     midge_status status =
         self->fallback ? run_fallback(self) : midge_program_run(self->program, &self->runner);
     while (status != MIDGE_OK && midge_review_plugins(&self->settings))

@@ -5,8 +5,8 @@
 
 #include "runtime/heap/on_heap.h"
 
-// Runs once. If a plug-in fails, this plans without it, and starts again unless the inputs or the
-// state may have changed already.
+// Runs the model once. If a plug-in fails, this plans a fallback without that plug-in. It then
+// repeats the run, unless the inputs or the state may already have changed.
 midge_status midge_run_with_fallback(midge_heap_interpreter *self);
 
 #endif

@@ -4,7 +4,8 @@
 #include "runtime/heap/inspect.h"
 #include "runtime/heap/on_heap.h"
 
-// A node that calls subgraphs has no state of its own, and their nodes are looked at in turn.
+// A node that calls subgraphs has no state of its own. The nodes of its callees are checked
+// separately.
 static bool node_has_state(const midge_settings *settings, const midge_subgraph *subgraph,
                            uint32_t index) {
     const midge_file_node node = midge_file_node_at(subgraph, index);
@@ -15,7 +16,8 @@ static bool node_has_state(const midge_settings *settings, const midge_subgraph 
     return def->code < 0 || (def->has_effects && !midge_file_callees(subgraph->file, &node).count);
 }
 
-// The plan cannot tell: after a resize, or with other data, it may reach nodes that it now skips.
+// This looks at the file and not the plan, because a resize or other data may reach nodes that the
+// current plan skips.
 bool midge_model_has_state(const midge_interpreter *interpreter) {
     const midge_settings *settings = &((const midge_heap_interpreter *)interpreter)->settings;
     const midge_file file = interpreter->file;

@@ -11,7 +11,8 @@ static midge_tensor graph_input(const midge_program *program, uint32_t position)
     return midge_graph_tensor(graph, midge_vector_int32(graph->file.inputs, position));
 }
 
-// Each string input has a region, whose base is a block of the heap. Returns the old one.
+// Each string input has its own region, whose base is a block of the heap. Sets that block to
+// `data`, and returns the old one.
 static void *swap_strings(midge_program *program, int32_t index, void *data) {
     const uint32_t region = program->graph.tensors[index].place.region;
     void *old = midge_graph_regions(&program->graph)[region].base;

@@ -53,7 +53,8 @@ static const midge_program *working_program(const midge_interpreter *interpreter
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node) {
     const midge_graph *graph = &working_program(interpreter)->graph;
     const uint32_t target = midge_target_of(graph, node).node;
-    if (target == MIDGE_REMOVED_NODE) // The back end that the passes serve has taken over its work.
+    // A pass has removed the node, so the back end that the passes serve does its work.
+    if (target == MIDGE_REMOVED_NODE)
         return midge_backend_for_rewrites(graph->settings)->name;
     if (target >= graph->prepared)
         return NULL;
@@ -142,7 +143,8 @@ static void ignore(midge_recorder *self, const midge_node *node, const midge_ten
 
 static midge_status plan_arena(void *argument, midge_memory *buffer, midge_error *error) {
     const request *wanted = argument;
-    midge_recorder printer = {ignore}; // With one, this is the plan that would be printed.
+    // A recorder gives the plan that `midge compile` would print.
+    midge_recorder printer = {ignore};
     midge_buffer_plan planned;
     midge_status status =
         midge_plan_in_buffer(wanted->file, wanted->options, &printer, buffer, &planned, error);

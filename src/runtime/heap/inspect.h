@@ -1,5 +1,5 @@
 // What the command and the Python package need beyond the public API. They are built with the
-// library, so nothing here is promised to anyone else.
+// library, so this interface may change in any release.
 
 #ifndef MIDGE_RUNTIME_HEAP_INSPECT_H
 #define MIDGE_RUNTIME_HEAP_INSPECT_H
@@ -26,13 +26,13 @@ midge_status midge_model_check(const midge_model *model, midge_error *error);
 midge_status midge_model_entry(const midge_model *model, const char *signature, midge_entry *entry,
                                midge_error *error);
 
-// Memory for one or more tensors, or scratch, from one node to another.
+// Memory for one or more tensors, or for scratch. It is live from node `first` to node `last`.
 typedef struct midge_arena_buffer {
     uint32_t offset;
     uint32_t bytes;
     uint32_t first;
     uint32_t last;
-    int32_t tensor; // The first that it holds whole, or -1.
+    int32_t tensor; // The first tensor that starts at its offset, or -1.
 } midge_arena_buffer;
 
 // Where a plan keeps its activations.
@@ -40,16 +40,16 @@ typedef struct midge_arena {
     midge_arena_buffer *buffers; // Free them with midge_arena_free.
     uint32_t count;
     uint32_t bytes;
-    uint32_t nodes; // How many it serves: not all, if shapes depend on data.
+    uint32_t nodes; // How many nodes the arena covers: not all, if shapes depend on data.
 } midge_arena;
 
-// That of firmware that is compiled with these options.
+// The arena of firmware that is compiled with these options.
 midge_status midge_firmware_arena(const midge_model *model, const midge_options *options,
                                   midge_arena *arena, midge_error *error);
 
-void midge_arena_free(midge_arena *arena); // Accepts a cleared one.
+void midge_arena_free(midge_arena *arena); // Accepts a zeroed arena.
 
-// The rest take an interpreter on the heap.
+// The functions below need an interpreter on the heap.
 
 typedef struct midge_memory_use {
     size_t activations; // Of the first range of nodes, if shapes depend on data.
@@ -65,11 +65,12 @@ midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge
 // Whether any subgraph of the interpreter's model keeps something from one run to the next.
 bool midge_model_has_state(const midge_interpreter *interpreter);
 
-// Returns false, and leaves `shape` alone, if a tensor has the shape that the file declares.
+// Gives a tensor's shape in the plan. If that is the shape that the file declares, this returns
+// false and leaves `shape` alone.
 bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor, midge_shape *shape);
 
-// The back end that has a node: "folded" if it was computed in advance, and NULL if it has not been
-// planned because it awaits data.
+// The name of the back end that runs a node. It is "folded" if the node was computed in advance,
+// and NULL if the node is not planned yet because it awaits data.
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node);
 
 #endif

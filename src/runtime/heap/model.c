@@ -6,7 +6,7 @@
 #include "runtime/heap/store.h"
 #include "runtime/heap/weights_path.h"
 
-// NULL without memory.
+// Returns NULL if out of memory.
 static midge_model *make_model(void) {
     midge_model *model = midge_os_allocate(sizeof *model);
     if (!model)
@@ -26,7 +26,7 @@ static void forget_weights(midge_model *model) {
     model->resolved = model->file;
 }
 
-// The model keeps the error, for the plans that need those weights.
+// The model keeps any error, to report it when a plan needs the weights.
 static midge_status load_weights(midge_model *model, const char *folder, bool may_be_outside) {
     midge_error *error = model->weights_error;
     forget_weights(model);
@@ -132,7 +132,7 @@ const char *midge_model_signature(const midge_model *model, size_t position) {
     return model ? midge_file_signature_key(model->file, position) : NULL;
 }
 
-// The source keeps what it has learnt in atomics, so even a constant model may be checked.
+// The check changes only atomic members of the source, so it is safe to cast away const.
 midge_status midge_model_check(const midge_model *model, midge_error *error) {
     return midge_source_check((midge_source *)&model->source, error);
 }

@@ -15,15 +15,15 @@ struct midge_model {
     // What interpreters on the heap run: `file`, or a copy that points to its external weights.
     midge_file resolved;
     midge_memory resolved_memory;
-    // Why the external weights are not loaded, unless its status is OK. NULL if there are none.
+    // The result of loading the external weights. NULL if the model has none.
     midge_error *weights_error;
-    char *folder; // That of the file, if it has external weights. May be NULL.
+    char *folder; // The folder of the model's file, if it has external weights. May be NULL.
     midge_store *store;
-    atomic_size_t holders; // The caller and each interpreter.
+    atomic_size_t holders; // The reference count: one for the caller, and one for each interpreter.
 };
 
-// Returns `status`, or else the reason why the model's external weights could not be loaded, if
-// that may be why a plan has failed.
+// Returns `status`, unless planning may have failed because the external weights are not loaded. In
+// that case it returns the error from loading them.
 midge_status midge_model_blame_weights(const midge_model *model, midge_status status,
                                        midge_error *error);
 

@@ -2,7 +2,7 @@
 
 typedef struct {
     midge_state *state;
-    uint32_t first; // Of the node's cells.
+    uint32_t first; // The first cell in the node's list.
     uint32_t number;
 } lease;
 
@@ -26,7 +26,7 @@ static void release_node_state(void *argument) {
     drop_superseded(self->state, self->first);
 }
 
-// The cell of this size, or else one without data.
+// Chooses the node's cell of this size, or else a cell without data, adding one if necessary.
 static bool choose_cell(lease *self, size_t bytes) {
     midge_state *state = self->state;
     uint32_t number = self->first;

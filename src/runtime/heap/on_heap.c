@@ -12,7 +12,8 @@
 #include "runtime/heap/model.h"
 #include "runtime/heap/node_state.h"
 
-// Whatever has come of reading the weights, it is worthless if the file has changed meanwhile.
+// Called after work that read the weights. If the file has changed meanwhile, that error replaces
+// `status`, since the result cannot be trusted.
 static midge_status confirm(const midge_heap_interpreter *self, midge_status status,
                             midge_error *error) {
     MIDGE_TRY(midge_model_check(self->model, error));
@@ -25,7 +26,8 @@ midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_s
                                      midge_error *error) {
     const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
     midge_status status;
-    // The nodes of a plug-in that fails have not been folded, so a fresh plan for them is faster.
+    // If a plug-in fails, plan again from the start. Its nodes were not folded, so a fresh plan
+    // will run faster.
     do {
         midge_program_free(self->next_program);
         status = midge_program_create(&self->settings, &entry, self->model->size, input_shapes,
@@ -34,7 +36,7 @@ midge_status midge_plan_next_program(midge_heap_interpreter *self, const midge_s
     return status;
 }
 
-// A plan that is not known in full may yet change the shape of a variable.
+// Whether any plan in the group awaits data. Its unplanned nodes may change a variable's shape.
 static bool awaits_data(const midge_state_group *state_group) {
     for (const midge_heap_interpreter *member = state_group->first; member;
          member = member->next_in_group) {
@@ -92,7 +94,7 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
     return status;
 }
 
-// The same with other bound buffers.
+// Like replace_program, but also replaces the bound buffers.
 static midge_status replace_bindings(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                      const midge_bound_buffer *declared, size_t count,
                                      midge_error *error) {

@@ -7,7 +7,7 @@
 #include "runtime/heap/budget.h"
 #include "runtime/heap/program.h"
 
-// The interpreters that share one state. It goes with the last of them.
+// A state, and the interpreters that share it. It is freed with the last of them.
 typedef struct midge_state_group {
     midge_budget budget;
     midge_memory memory;
@@ -23,8 +23,8 @@ typedef struct midge_heap_interpreter {
     midge_runner runner;
     midge_program *program;
     midge_program *next_program; // While a resize is under way.
-    // Runs in the program's place once a plug-in has failed in a run, so that no tensor has to
-    // move.
+    // Runs instead of `program` once a plug-in has failed during a run. `program` is kept, so that
+    // the tensors that the caller sees do not move.
     midge_program *fallback;
     midge_state_group *state_group;
     struct midge_heap_interpreter *next_in_group;

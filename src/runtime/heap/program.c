@@ -5,8 +5,7 @@
 #include "runtime/heap/binding.h"
 #include "runtime/heap/inputs.h"
 
-    static midge_status
-    remember_first_range(midge_program *program) {
+static midge_status remember_first_range(midge_program *program) {
     const midge_graph *graph = &program->graph;
     program->tensors_after_first = midge_duplicate(
         &program->memory, graph->tensors, graph->file.tensors.count, sizeof *graph->tensors);

@@ -1,5 +1,5 @@
-// A graph and its plan, on the heap. The graph is kept, to plan during each run the nodes that come
-// after one that awaits data.
+// A program is a graph and its plan, on the heap. The graph is kept because, if a node awaits data,
+// each run has to plan the nodes from there on.
 
 #ifndef MIDGE_RUNTIME_HEAP_PROGRAM_H
 #define MIDGE_RUNTIME_HEAP_PROGRAM_H
@@ -14,12 +14,13 @@ typedef struct midge_program {
     midge_rewrite_obstacle rewrite_obstacle;
     midge_entry entry;
     const midge_shape *input_shapes; // NULL for the file's.
-    struct midge_bindings *bindings; // The settings' when it was planned. May be NULL.
+    struct midge_bindings *bindings; // settings->bindings at the time of planning. May be NULL.
     midge_graph graph;
     midge_plan first_range;
     bool owns_strings; // Its string inputs have memory to free.
 
-    // If more ranges follow: how things stood after the first, to go back to before each run.
+    // If more ranges follow the first: a snapshot from just after the first was planned. Each run
+    // starts by restoring it.
     midge_graph graph_after_first;
     midge_tensor_record *tensors_after_first;
     size_t used_after_first[2];
@@ -36,7 +37,7 @@ static inline bool midge_program_awaits_data(const midge_program *program) {
     return program->tensors_after_first != NULL;
 }
 
-// Moves a region of the first range.
+// Sets the base address of one of the first range's regions.
 void midge_program_set_region(midge_program *program, uint32_t region, void *base);
 
 midge_status midge_program_run(midge_program *program, const midge_runner *runner);

@@ -6,11 +6,13 @@
 
 #include "midge/midge.h"
 
-// Resets the variable tensors, such as an LSTM's state, in all the signatures that share its state.
+// Resets the variable tensors, such as an LSTM's state, in every signature that shares the
+// interpreter's state.
 void midge_reset_variable_tensors(midge_interpreter *interpreter);
 
-// Resets the variable tensors and what nodes keep for themselves, such as the place in a random
-// sequence, in its own subgraph and those that it calls. TensorFlow Lite does this after a resize.
+// Resets the variable tensors and the nodes' own state, such as the position in a random sequence.
+// This covers the interpreter's subgraph and those that it calls. TensorFlow Lite does the same
+// after a resize.
 midge_status midge_restart_sequences(midge_interpreter *interpreter, midge_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 // Runs programs, and the subgraphs that their nodes evaluate.
 typedef struct midge_runner {
     midge_evaluator evaluator;
-    midge_context context; // Without regions or kernels, which each graph has of its own.
+    midge_context context; // Its regions and kernels are unset: each graph has its own.
 } midge_runner;
 
 midge_runner midge_runner_start(const atomic_bool *cancelled);
@@ -20,7 +20,8 @@ midge_status midge_allocate_activations(midge_graph *graph, const midge_plan *pl
 // Runs a planned range, and then plans and runs each one after it.
 midge_status midge_run_ranges(midge_graph *graph, midge_plan plan, const midge_runner *runner);
 
-// A copy in temporary memory, which is left unset if `items` is NULL. NULL if there is no room.
+// Copies an array to temporary memory, or only allocates it if `items` is NULL. Returns NULL if out
+// of memory.
 void *midge_duplicate(midge_memory *memory, const void *items, size_t count, size_t item_size);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum {
     MOST_COPIED_BYTES = 1 << 20,
-    LEAST_MAPPED_BYTES = 32 << 10, // Of a buffer.
+    LEAST_MAPPED_BYTES = 32 << 10, // A smaller buffer is copied, and does not stay mapped.
     MOST_MAPPED_BUFFERS = 4096,    // Each takes two of the mappings that a process is allowed.
     SAMPLES = 32,
     SAMPLE_BYTES = 64,
@@ -50,8 +50,9 @@ static bool is_unchanged(midge_source *self) {
         return false;
     if (hash_time(status.changed) == atomic_load(&self->harmless_change))
         return true;
-    // A rename or a chmod looks like this, but so does a `cp -p` of a file of the same size and
-    // age.
+    // Only the status-change time differs. A harmless rename or chmod causes that, but so does `cp
+    // -p` of another file with the same size and modification time. So compare samples of the
+    // contents.
     uint64_t hash;
     if (!hash_samples(self->mapping, &hash) || hash != self->sample_hash)
         return false;
@@ -84,7 +85,7 @@ static int compare_starts(const void *a, const void *b) {
     return MIDGE_COMPARE(((const midge_vector *)a)->items, ((const midge_vector *)b)->items);
 }
 
-// Detaches all that lies between the buffers, which it sorts.
+// Detaches everything outside `buffers` from the file, by copying it. Sorts `buffers`.
 static bool detach_around(midge_mapping mapping, midge_vector *buffers, size_t count) {
     qsort(buffers, count, sizeof *buffers, compare_starts);
     size_t done = 0;

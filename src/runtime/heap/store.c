@@ -6,7 +6,8 @@
 #include "runtime/heap/store_key.h"
 
 enum {
-    EVICTION_BYTES = 1 << 20, // The file's pages are given back after each so many that are made.
+    // The file's mapped pages are evicted each time that the constants grow by this many bytes.
+    EVICTION_BYTES = 1 << 20,
     FIRST_BUCKETS = 64,
 };
 
@@ -90,7 +91,8 @@ static entry *insert(store *self, entry *made) {
 // interpreters make the same one at once, the slower frees its copy.
 static midge_status make(store *self, midge_node *node, const midge_recipe *recipe,
                          midge_store_key key, uint64_t hash, entry **kept) {
-    const midge_heap *heap = node->graph->memory->heap; // A budget, whose blocks are the system's.
+    // A midge_budget, so midge_store_free can release its blocks with midge_os_release.
+    const midge_heap *heap = node->graph->memory->heap;
     const size_t offset = constant_offset(key.size);
     const size_t size = offset + MIDGE_MIN(recipe->bytes, SIZE_MAX - offset);
     entry *made = heap->allocate(heap, size);

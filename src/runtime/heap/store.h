@@ -1,6 +1,7 @@
-// One copy of each packed or folded constant, for all the signatures and interpreters of a model.
-// An entry never changes, and stays until the store is freed. It counts against the budget of the
-// interpreter that first wants it. store_key.h says which constants count as the same.
+// The store holds one copy of each packed or folded constant, for all the signatures and
+// interpreters of a model. An entry never changes, and stays until the store is freed. It counts
+// against the budget of the interpreter that first needs it. store_key.h says which constants count
+// as the same.
 
 #ifndef MIDGE_RUNTIME_HEAP_STORE_H
 #define MIDGE_RUNTIME_HEAP_STORE_H

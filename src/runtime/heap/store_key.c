@@ -14,7 +14,7 @@ enum {
     MOST_TRACED_TENSORS = 64,
 };
 
-// What follows in the key, for the value of a tensor.
+// A tag that says how the key describes the value of a tensor.
 typedef enum { NO_VALUE, WRITTEN_OUT, IN_FILE, FOLDED, SPARSE, NUMBERED } value_kind;
 
 // The key is written with the FlatBuffer writer, which can copy tables and gives vectors a length.
@@ -39,7 +39,8 @@ static void put_table(key_writer *out, int32_t kind, midge_table table) {
     put_pair(out, (uint64_t)kind, kind < 0 ? 0 : midge_flat_copy_table(&out->flat, &copy));
 }
 
-// A rewritten model lasts only as long as its plan, so an address inside it would name nothing.
+// Large data in the model's files is identified by its address. Other data is written out: a
+// rewritten model lasts only as long as its plan, so an address inside one would not stay valid.
 static void put_data(key_writer *out, const void *data, size_t size) {
     const bool is_named = size > MOST_WRITTEN_BYTES && midge_source_holds(out->files, data);
     if (is_named)
@@ -112,7 +113,8 @@ static void put_constant(key_writer *out, const midge_tensor *tensor) {
     const uint32_t writer = midge_folded_writers(graph)[tensor->index];
     put_bytes(out, tensor->shape.dims, (size_t)tensor->shape.rank * sizeof(int32_t));
     if (graph->tensors[tensor->index].is_transient) {
-        // Only weights that a caller has passed straight from the file last longer than the plan.
+        // A transient constant outlasts the plan only if it is weights that a calling node passed
+        // straight from the file.
         if (midge_source_holds(out->files, tensor->data))
             put_data(out, tensor->data, tensor->bytes);
         else

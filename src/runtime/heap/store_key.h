@@ -1,8 +1,8 @@
 // The key of a derived constant in the store: a list of everything that goes into the constant.
 //
-// A key says nothing of where a node is, so equal nodes have equal keys in every subgraph and in
-// every rewritten model. Weights are named by their address in the model's files. Small things,
-// such as scales and options, are written out in full. Keys are compared byte for byte.
+// A key does not include a node's position, so equal nodes have equal keys in every subgraph and in
+// every rewritten model. Weights are identified by their address in the model's files. Small
+// things, such as scales and options, are written out in full. Keys are compared byte for byte.
 
 #ifndef MIDGE_RUNTIME_HEAP_STORE_KEY_H
 #define MIDGE_RUNTIME_HEAP_STORE_KEY_H

@@ -17,7 +17,7 @@ static bool is_separator(char c) {
     return c && strchr(SEPARATORS, c);
 }
 
-// On Windows, "C:name" does not count from the folder either.
+// On Windows, "C:name" counts as absolute too, since it is not relative to the folder.
 static bool is_absolute(const char *name) {
     return is_separator(name[0]) || (is_separator('\\') && name[0] && name[1] == ':');
 }
@@ -58,7 +58,7 @@ static midge_status refuse(const char *name, const char *reason, midge_error *er
                       NAME_IN_MESSAGE, name, reason);
 }
 
-// Both paths are real ones. Only that of a root folder ends with a separator.
+// Both paths come from midge_os_real_path, so only a root folder ends with a separator.
 static bool lies_in(const char *path, const char *folder) {
     const size_t length = strlen(folder);
     return !strncmp(path, folder, length) &&
