@@ -28,14 +28,16 @@
 #endif
 #endif
 
-// With a sanitizer's checks in every inlined copy, one file of kernels takes minutes to compile.
+// Inlining is not forced under a sanitizer: with checks in every inlined copy, one file of kernels
+// would take minutes to compile.
 #if defined(__GNUC__) && !defined(MIDGE_INSTRUMENTED)
 #define MIDGE_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define MIDGE_ALWAYS_INLINE inline
 #endif
 
-// 1 where there is a heap, files and threads. Without them, only midge_os_cpu_features exists.
+// 1 where there is a heap, files and threads. With 0, the only function of os/os.h that exists is
+// midge_os_cpu_features.
 #ifndef MIDGE_HOSTED
 #if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
 #define MIDGE_HOSTED 1
@@ -48,8 +50,8 @@
 #define MIDGE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MIDGE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-// A pointer member that takes 8 bytes on every machine. Whatever lives in a caller's buffer uses
-// it, so that a desktop can work out a device's need to the byte.
+// Declares a pointer member that takes 8 bytes on every machine. Every struct in a caller's buffer
+// uses it, so that a desktop can work out exactly how large a device's buffer must be.
 #define MIDGE_WIDE(type, name)                                                                     \
     union {                                                                                        \
         type name;                                                                                 \
@@ -76,7 +78,8 @@ static inline int16_t midge_saturate_int16(int64_t value) {
     return (int16_t)(value < INT16_MIN ? INT16_MIN : MIDGE_MIN(value, INT16_MAX));
 }
 
-// No allocation can have SIZE_MAX bytes, so one that a 32-bit machine cannot count still fails.
+// Converts to size_t, saturating. Allocating SIZE_MAX bytes always fails, so a size that is too
+// large for a 32-bit machine fails instead of wrapping around.
 static inline size_t midge_saturate_size(uint64_t bytes) {
     return (size_t)MIDGE_MIN(bytes, SIZE_MAX);
 }

@@ -3,7 +3,8 @@
 #ifndef MIDGE_BASE_CPU_FEATURES_H
 #define MIDGE_BASE_CPU_FEATURES_H
 
-// 32-bit Arm needs floating-point registers in its calls, and Linux to say whether it has NEON.
+// On 32-bit Arm, the NEON kernels need the hard-float ABI, and Linux to report whether the
+// processor has NEON.
 #if defined(__aarch64__) || (defined(__ARM_PCS_VFP) && defined(__linux__))
 #define MIDGE_HAS_NEON_KERNELS
 #endif

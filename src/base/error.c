@@ -24,7 +24,8 @@ static void put(message_writer *out, char character) {
     }
 }
 
-// Names come from model files, and must not be able to steer a terminal.
+// Replaces control characters with '?'. Names come from model files, and must not be able to send
+// escape sequences to a terminal.
 static void put_text(message_writer *out, const char *text, size_t limit) {
     const unsigned char *bytes = (const unsigned char *)text;
     for (size_t i = 0; i < limit && bytes[i]; i++) {

@@ -28,7 +28,8 @@ static uint64_t mix(uint64_t a, uint64_t b, uint64_t factor) {
     return fold_bits((b ^ fold_bits((a ^ b) * factor)) * factor) * factor;
 }
 
-// Two words from the front of a key and two from the back become two, and then one.
+// The result of mixing two words from the front of a key with two from the back: first into two
+// words, and then into one.
 typedef struct {
     uint64_t partial;
     uint64_t hash;
@@ -73,7 +74,7 @@ typedef struct {
 
 typedef struct {
     uint64_t carried[3];
-    lane front; // Of the last block, as is `back`.
+    lane front; // `front` and `back` come from the two halves of the last block.
     lane back;
 } sponge;
 

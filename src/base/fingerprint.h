@@ -5,7 +5,8 @@
 
 #include "base/common.h"
 
-// Keys of fewer than four bytes have a formula of their own, which nothing here needs.
+// `size` must be at least 4. FarmHash has another formula for shorter keys, which Midge does not
+// need.
 uint64_t midge_fingerprint(const uint8_t *key, size_t size);
 
 #endif

@@ -5,16 +5,17 @@
 
 #include <stdint.h>
 
-// It keeps all arithmetic on a shape inside 32 bits. Scratch and state have it too.
+// This limit keeps all arithmetic on a shape within 32 bits. It also applies to a node's scratch
+// and state.
 #define MIDGE_MAX_TENSOR_BYTES (INT32_MAX - 1)
 
 enum {
     MIDGE_MAX_SUBGRAPHS = 1 << 16,
-    MIDGE_MAX_TENSORS = 1 << 20, // In one subgraph, as are the nodes.
+    MIDGE_MAX_TENSORS = 1 << 20, // Tensors and nodes are counted in each subgraph.
     MIDGE_MAX_NODES = 1 << 20,
     MIDGE_MAX_CALL_DEPTH = 16,
-    // The tensors and nodes of called subgraphs, counted once for each call. Calls multiply:
-    // sixteen subgraphs that each call the next ten times would never be planned.
+    // The most tensors and nodes in called subgraphs, counted once for each call. Calls multiply:
+    // without this limit, planning 16 subgraphs that each call the next 10 times would never end.
     MIDGE_MAX_CALLEE_SIZE = 1 << 20,
     MIDGE_MAX_THREADS = 256,
 };

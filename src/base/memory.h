@@ -28,7 +28,7 @@ typedef enum midge_lifetime {
 typedef struct midge_memory {
     const midge_heap *heap; // NULL in a caller's buffer.
     struct midge_block *newest[2];
-    struct midge_cleanup *cleanups; // The newest.
+    struct midge_cleanup *cleanups; // A list, newest first.
     uint8_t *buffer;
     size_t capacity;
     size_t used[2]; // By lifetime.
@@ -44,8 +44,8 @@ static inline size_t midge_memory_alignment(const midge_memory *memory) {
     return memory->heap ? MIDGE_HEAP_ALIGNMENT : MIDGE_BUFFER_ALIGNMENT;
 }
 
-// Room for `count` items, not cleared. Returns NULL if there is none; the caller then returns
-// MIDGE_ERROR_MEMORY, and the public function at the top describes it.
+// Allocates `count` uninitialised items. Returns NULL if out of memory. The caller then returns
+// MIDGE_ERROR_MEMORY, and the public API function writes the error's message.
 void *midge_allocate(midge_memory *memory, midge_lifetime lifetime, size_t count, size_t item_size);
 
 // Frees what was allocated since `memory->used[lifetime]` had the value `mark`.
@@ -64,7 +64,8 @@ typedef struct midge_cleanup {
     _Alignas(8) uint64_t used_before;
 } midge_cleanup;
 
-// Has `function` called when the lasting memory is rewound to what it is now, or further.
+// Arranges for `function` to be called when the lasting memory is rewound to its current level or
+// below.
 bool midge_add_cleanup(midge_memory *memory, void (*function)(void *), void *argument);
 
 // Runs the cleanups that were added at `mark` or after, newest first.

@@ -5,7 +5,8 @@
 
 #include "base/common.h"
 
-// Tasks that run at the same time have different workers, so each worker can own some scratch.
+// Tasks that run at the same time get different `worker` numbers, so each worker can have its own
+// scratch memory.
 typedef void midge_task(const void *job, uint32_t task, uint32_t worker);
 
 typedef struct midge_parallel {

@@ -7,13 +7,12 @@
 #include "base/limits.h"
 #include "midge/midge.h"
 
-// Refuses a rank out of range, a negative extent, and a tensor past the limit, as it does any
-// extent that has saturated. Empty axes count as 1 here, so that no product of a checked shape's
-// extents can overflow. The message reads on from the name of the tensor, which the caller puts in
-// front.
+// Refuses a rank that is out of range, a negative extent, an extent that has saturated, and a
+// tensor that is past the size limit. Empty axes count as 1 here, so that no product of a checked
+// shape's extents can overflow. The caller puts the tensor's name in front of the error's message.
 midge_status midge_shape_check(const midge_shape *shape, midge_type type, midge_error *error);
 
-// The rest take checked shapes.
+// The functions below take checked shapes.
 
 // The product of the extents from axis `first` up to, but not including, axis `end`.
 int32_t midge_shape_product(const midge_shape *shape, int32_t first, int32_t end);
@@ -28,7 +27,8 @@ void midge_shape_strides(const midge_shape *shape, int32_t unit, int32_t *stride
 size_t midge_shape_bytes(const midge_shape *shape, midge_type type);
 bool midge_shape_equal(const midge_shape *a, const midge_shape *b);
 
-// The extent of an axis counted from the last (0), and 1 beyond the first.
+// The extent of an axis counted from the end, where 0 is the last axis. Returns 1 if the shape has
+// no such axis.
 static inline int32_t midge_shape_from_end(const midge_shape *shape, int32_t axis) {
     return axis < shape->rank ? shape->dims[shape->rank - 1 - axis] : 1;
 }

@@ -41,7 +41,7 @@ void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_co
     for (uint32_t i = 0; i < wanted; i++)
         items[i] = i;
     midge_queue_start(&queue);
-    // Each further number has the chance to displace the last.
+    // Each remaining item replaces the worst one kept so far, if it sorts before that one.
     for (uint32_t item = wanted; wanted && item < count; item++) {
         if (is_ahead(&queue, items[0], item)) {
             items[0] = item;

@@ -10,8 +10,8 @@ typedef int midge_comparison(const void *argument, uint32_t a, uint32_t b);
 
 #define MIDGE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-// Fills `items` with the numbers from 0, sorted in n log n time. Ties go to the lower number, so
-// the order is unique.
+// Fills `items` with the indices 0 to count - 1, sorted by `compare` in n log n time. Ties go to
+// the lower index, so the order is unique.
 void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument);
 
 // Fills `items` with only the first `wanted` numbers of that ranking, in n log wanted time.
@@ -24,10 +24,10 @@ typedef struct midge_queue {
     uint32_t count;
     midge_comparison *compare;
     const void *argument;
-    bool is_reversed; // Keeps the last there instead.
+    bool is_reversed; // Keeps the item that would be sorted last at items[0] instead.
 } midge_queue;
 
-// Arranges items that are in any order, in linear time.
+// Turns items in any order into a heap, in linear time.
 void midge_queue_start(const midge_queue *queue);
 
 // Restores the order after items[0], or how it compares, has changed.

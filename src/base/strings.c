@@ -16,7 +16,7 @@ static uint64_t header_size(size_t count) {
 bool midge_strings_may_fit(const midge_heap *heap, size_t count) {
     enum { FEW = 1 << 16 };
     const uint64_t least = header_size(count);
-    if (!heap || count <= FEW || least > MIDGE_MAX_TENSOR_BYTES) // Measuring tells at once.
+    if (!heap || count <= FEW || least > MIDGE_MAX_TENSOR_BYTES) // Measuring will be quick.
         return true;
     void *trial = heap->allocate(heap, (size_t)least);
     if (!trial)

@@ -8,10 +8,12 @@
 #include "base/memory.h"
 #include "midge/midge.h"
 
-// Gives the strings to write, in order. It is called more than once for each.
+// Returns string number `index` of those to write. It is called in order, and more than once for
+// each string.
 typedef midge_string midge_string_source(const void *argument, size_t index);
 
-// False if a heap has no room even for empty strings. That many could take seconds to measure.
+// False if the heap has no room even for `count` empty strings. Call it before
+// midge_strings_measure, which could take seconds for such a count.
 bool midge_strings_may_fit(const midge_heap *heap, size_t count);
 
 // The size of a tensor of these strings. Past MIDGE_MAX_TENSOR_BYTES it is not exact.

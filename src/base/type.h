@@ -28,7 +28,7 @@ enum {
                      MIDGE_SET(MIDGE_FLOAT32) | MIDGE_SET(MIDGE_FLOAT64),
     MIDGE_SET_FLOAT8 = MIDGE_SET(MIDGE_FLOAT8_E4M3FN) | MIDGE_SET(MIDGE_FLOAT8_E5M2),
     MIDGE_SET_COMPLEX = MIDGE_SET(MIDGE_COMPLEX64) | MIDGE_SET(MIDGE_COMPLEX128),
-    // Types whose elements take a fixed number of whole bytes, and so can be moved unseen.
+    // Types whose elements take a fixed number of whole bytes, and so can be copied as plain bytes.
     MIDGE_SET_PLAIN = (MIDGE_SET(MIDGE_TYPE_COUNT) - 1) &
                       ~(MIDGE_SET(MIDGE_TYPE_NONE) | MIDGE_SET(MIDGE_STRING) |
                         MIDGE_SET(MIDGE_RESOURCE) | MIDGE_SET(MIDGE_VARIANT) |
