@@ -8,7 +8,7 @@
 typedef struct midge_flat_copy {
     const midge_schema *schema;
     uint32_t kind;     // The table's number in the schema.
-    midge_table table; // Verified. If it is absent, the copy has only the changes.
+    midge_table table; // Already verified. If it is absent, the copy has only the changes.
     // These take the place of the table's own fields.
     const midge_flat_value *changes;
     size_t change_count;

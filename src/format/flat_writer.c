@@ -6,7 +6,8 @@
 
 enum { WORD = sizeof(uint32_t) };
 
-// Makes room for zeros, of which those after the first `header` are aligned. Returns their start.
+// Reserves header + bytes zeroed bytes, so that the part after the header is aligned. Returns the
+// start of the header.
 static uint8_t *reserve(midge_flat_writer *out, size_t header, uint64_t bytes, size_t alignment) {
     const uint64_t used =
         ((out->used + bytes + alignment - 1) & ~(uint64_t)(alignment - 1)) + header;
@@ -52,7 +53,8 @@ void midge_flat_link(const midge_flat_writer *out, midge_flat_ref vector, uint32
         store_reference(out, midge_flat_items(out, vector) + (size_t)index * WORD, table);
 }
 
-// A list is a chain of links among the tables, so that it needs no other memory.
+// A list is linked through small records that are written between the tables, so it needs no other
+// memory.
 typedef struct {
     midge_flat_ref table;
     midge_flat_ref earlier_link;
@@ -86,7 +88,7 @@ midge_flat_ref midge_flat_string(midge_flat_writer *out, const char *text) {
     return text ? write_vector(out, text, strlen(text), 1, 1, WORD) : 0;
 }
 
-// A table's fields are each given a word, or two, and it comes right after its own vtable.
+// Each field of a table takes one word or two. The table comes right after its own vtable.
 static size_t width_of(midge_field field) {
     return MIDGE_MAX(midge_type_size(midge_field_type(field)), WORD);
 }

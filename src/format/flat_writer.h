@@ -8,10 +8,10 @@
 
 enum { MIDGE_FLAT_ALIGNMENT = 16 };
 
-// What has been written goes by its distance from the end. 0 stands for nothing.
+// A reference to something already written: its distance from the end of the buffer. 0 means none.
 typedef uint32_t midge_flat_ref;
 
-// Once it is full, it writes nothing more and returns 0.
+// Once a writer is full, its functions write nothing more and return 0.
 typedef struct midge_flat_writer {
     uint8_t *end; // Aligned to MIDGE_FLAT_ALIGNMENT.
     uint32_t room;
@@ -26,8 +26,8 @@ typedef struct midge_flat_value {
 
 midge_flat_value midge_flat_float(midge_field field, float value);
 
-// Without `items`, they are zeros for the caller to replace. Vectors of bytes are aligned for any
-// type.
+// Writes a vector. If `items` is NULL, the items are zeros for the caller to replace. A vector of
+// bytes is aligned for any type.
 midge_flat_ref midge_flat_vector(midge_flat_writer *out, const void *items, size_t count,
                                  size_t item_size);
 
@@ -35,11 +35,11 @@ static inline uint8_t *midge_flat_items(const midge_flat_writer *out, midge_flat
     return out->end - vector + sizeof(uint32_t);
 }
 
-// Fills in an item of a vector of 4-byte items.
+// Makes item `index` of a vector of 4-byte items refer to `table`.
 void midge_flat_link(const midge_flat_writer *out, midge_flat_ref vector, uint32_t index,
                      midge_flat_ref table);
 
-// Tables that are to form a vector, however many there turn out to be. It starts cleared.
+// Collects tables for a vector whose length is not known in advance. Start with a zeroed list.
 typedef struct midge_flat_list {
     midge_flat_ref last_link;
     uint32_t count;

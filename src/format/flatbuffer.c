@@ -29,7 +29,8 @@ static uint32_t slot_count(const uint8_t *table) {
     return (MIDGE_MAX(load_u16(table - (int32_t)load_u32(table)), 4) - 4) / 2;
 }
 
-// The bytes of the table itself. They are verified only if it has more slots than the schema.
+// The size of the table itself. The verifier checks this size only if the table has more slots than
+// the schema knows.
 static uint32_t table_size(const uint8_t *table) {
     return load_u16(table - (int32_t)load_u32(table) + 2);
 }
@@ -61,7 +62,8 @@ typedef struct {
     const uint8_t *bytes;
     uint64_t size;
     const midge_schema *schema;
-    uint64_t budget;    // Parts can be shared, so a small file could describe an immense tree.
+    // Limits the work. Parts can be shared, so a small file could describe a huge tree.
+    uint64_t budget;
     uint64_t bad_place; // Where the last part that was looked at starts.
 } verifier;
 
@@ -79,7 +81,7 @@ static bool verify_vector(verifier *file, uint64_t at, uint32_t item_size, uint3
     if (!contains(file, at, 4))
         return false;
     const uint64_t count = load_u32(file->bytes + at);
-    // Vectors of bytes are free, since converters share weights and names among tensors.
+    // Vectors of bytes cost no budget, since converters share weights and names among tensors.
     return contains(file, at, 4 + count * item_size + terminator) &&
            spend(file, item_size > 1 ? count : 0);
 }
@@ -208,7 +210,8 @@ midge_table midge_table_member(midge_table table, midge_field union_field,
     return (midge_table){NULL};
 }
 
-// The field's size is not known, but it has at most 8 bytes and ends where a known field starts.
+// Whether an unknown field is not 0. Its size is not known, but it has at most 8 bytes and ends no
+// later than the start of the next known field.
 static bool is_set(const uint8_t *table, uint32_t offset, uint32_t known) {
     uint32_t end = MIDGE_MIN(offset + 8, table_size(table));
     for (uint32_t slot = 0; slot < known; slot++) {

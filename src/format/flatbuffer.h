@@ -9,7 +9,8 @@
 
 // Schemas -----------------------------------------------------------------------------------------
 
-// A field as one constant: its table, its slot there, and a scalar's type and default.
+// A field packed into one constant: its table's number, its slot in that table and, for a scalar,
+// its type and default.
 typedef int32_t midge_field;
 
 #define MIDGE_FIELD(table, slot, type, initial)                                                    \
@@ -45,7 +46,7 @@ enum midge_layout_kind {
     MIDGE_LAYOUT_VECTOR, // The detail is an element's size.
     MIDGE_LAYOUT_STRING,
     MIDGE_LAYOUT_TABLE,  // The detail is the table's number.
-    MIDGE_LAYOUT_TABLES, // The same, for a vector of them.
+    MIDGE_LAYOUT_TABLES, // A vector of tables. The detail is the table's number.
     MIDGE_LAYOUT_UNION,  // The detail is the union's number. Its tag is the field before.
 };
 
@@ -56,9 +57,11 @@ typedef struct midge_field_layout {
 
 // No table may contain itself, however indirectly: that is what bounds the verifier's recursion.
 typedef struct midge_schema {
-    const midge_field_layout *fields; // Table t has those from table_starts[t] to the next start.
+    // Table t has the fields from table_starts[t] up to table_starts[t + 1].
+    const midge_field_layout *fields;
     const uint16_t *table_starts;
-    const uint8_t *union_members; // Table numbers for the tags from 1, arranged likewise.
+    // The table number for each tag of a union, from tag 1 on. Union u starts at union_starts[u].
+    const uint8_t *union_members;
     const uint16_t *union_starts;
 } midge_schema;
 
@@ -90,16 +93,17 @@ const char *midge_table_string(midge_table table, midge_field field); // "" if a
 midge_table midge_table_child(midge_table table, midge_field field);
 midge_vector midge_table_vector(midge_table table, midge_field field);
 
-// The number of the table that a union holds, or a negative number for none and for one newer than
-// the schema.
+// The number of the table that a union holds. Negative if the union is empty, or holds a table that
+// is newer than the schema.
 int32_t midge_union_member(midge_table table, midge_field union_field, const midge_schema *schema);
 
 // The member of a union if it is the table that `wanted` belongs to, and otherwise an absent one.
 midge_table midge_table_member(midge_table table, midge_field union_field,
                                const midge_schema *schema, midge_field wanted);
 
-// The slot of a field that a union's member sets but the schema lacks, or -1 if there is none.
-// Writers leave out a field that has its default. One that is written as 0 counts as left out too.
+// Finds a field that a union's member sets but the schema lacks, and returns its slot, or -1 if
+// there is none. Writers leave out a field that has its default value. A field that is written as 0
+// counts as left out too.
 int32_t midge_table_newer_field(midge_table table, midge_field union_field,
                                 const midge_schema *schema);
 

@@ -11,7 +11,8 @@ enum {
     FLEX_FLOAT = 3,
     FLEX_KEY = 4,
     FLEX_STRING = 5,
-    FLEX_INDIRECT_INT = 6, // The next two are for UINT and FLOAT, as with each kind of vector.
+    // INDIRECT_UINT and INDIRECT_FLOAT follow. The vector types come in the same order.
+    FLEX_INDIRECT_INT = 6,
     FLEX_MAP = 9,
     FLEX_VECTOR = 10,
     FLEX_VECTOR_INT = 11,
@@ -53,7 +54,7 @@ static int64_t target(midge_flex value) {
                                                         : -1;
 }
 
-// The fields that come before a container's contents, counted back from 1.
+// One of the header fields before a container's contents. Field 1 is the nearest to the contents.
 static midge_flex prefix(midge_flex container, int64_t field) {
     return value_at(container.buffer, target(container) - field * container.child_width,
                     container.child_width, FLEX_UINT);
@@ -124,7 +125,7 @@ midge_flex midge_flex_find(midge_flex map, const char *key) {
     return absent;
 }
 
-// The value of an indirect number, and any other as it is.
+// Follows an indirect number to its value. Any other value is returned unchanged.
 static midge_flex direct(midge_flex value) {
     if (value.type < FLEX_INDIRECT_INT || value.type >= FLEX_MAP)
         return value;

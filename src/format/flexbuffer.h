@@ -10,7 +10,7 @@ typedef struct midge_flex {
     midge_vector buffer;
     uint32_t slot; // Where the value is, or the offset back to it.
     uint8_t slot_width;
-    uint8_t child_width; // Of what an offset leads to.
+    uint8_t child_width; // The width of the values that the offset leads to.
     uint8_t type;        // 0 if absent.
 } midge_flex;
 
@@ -24,7 +24,8 @@ midge_flex midge_flex_at(midge_flex container, uint32_t index);
 
 midge_flex midge_flex_find(midge_flex map, const char *key);
 
-// Any number or bool converts to either of these, saturated. They return false for anything else.
+// Read any number or bool as an integer or a double, saturating. Both return false for any other
+// value.
 bool midge_flex_integer(midge_flex value, int64_t *integer);
 bool midge_flex_real(midge_flex value, double *real);
 

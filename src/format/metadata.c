@@ -123,7 +123,7 @@ static midge_table find_unit(midge_table tensor, midge_field wanted) {
     return found;
 }
 
-// Any after the first are translations.
+// Returns the name of the first labels file. Any later ones are translations.
 static const char *find_labels(midge_table tensor) {
     const midge_vector attachments = midge_table_vector(tensor, TENSOR_ATTACHMENTS);
     for (uint32_t i = 0; i < attachments.count; i++) {

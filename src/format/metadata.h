@@ -6,7 +6,7 @@
 
 #include "format/tflite.h"
 
-// A cleared one says nothing.
+// A zeroed struct stands for no metadata.
 typedef struct midge_metadata {
     midge_vector subgraphs;
 } midge_metadata;
@@ -23,18 +23,18 @@ typedef enum midge_box_form {
 
 typedef struct midge_box_format {
     midge_box_form form;
-    uint8_t places[4]; // Where each of the form's numbers is among a box's four.
-    bool is_in_pixels; // Of the model's input. Otherwise they are fractions of it.
+    uint8_t places[4]; // The position of each of the form's numbers among a box's four values.
+    bool is_in_pixels; // Pixels of the model's input. Otherwise, fractions of the input's size.
 } midge_box_format;
 
-// Whatever was left unsaid is 0, NULL or an empty vector.
+// A field that the metadata leaves out is 0, NULL or an empty vector.
 typedef struct midge_tensor_metadata {
     const char *name;
-    const char *labels; // A member of the ZIP archive that ends the file.
+    const char *labels; // The name of a file in the ZIP archive at the end of the model.
     midge_vector mean;  // Floats. A pixel x, from 0 to 255, stands for (x - mean) / std.
     midge_vector std;
     uint32_t sample_rate;
-    uint32_t channels; // Of sound.
+    uint32_t channels; // Audio channels.
     float score_threshold;
     midge_box_format box;
 } midge_tensor_metadata;

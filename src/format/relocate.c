@@ -25,7 +25,8 @@ midge_flat_list midge_write_buffer_addresses(midge_flat_writer *out, midge_file 
     return buffers;
 }
 
-// Takes a model once it has its place. Turns the addresses into offsets, and checks it.
+// Called once a model is at its final address. Turns its buffers' addresses into offsets, and
+// checks the model.
 static midge_status read_relocated(uint8_t *bytes, size_t size, midge_file *file,
                                    midge_error *error) {
     const midge_vector buffers = midge_file_vector((midge_file){.bytes = bytes}, TFL_MODEL_BUFFERS);
@@ -41,7 +42,8 @@ static midge_status read_relocated(uint8_t *bytes, size_t size, midge_file *file
     return midge_file_check(bytes, size, UINT64_MAX, file, error);
 }
 
-// Writes into `room` bytes of temporary memory, and keeps a copy. Without room, *kept stays NULL.
+// Writes the model into `room` bytes of temporary memory, and keeps a copy in *kept. If the model
+// does not fit, *kept stays NULL.
 static midge_status write_in_room(const midge_relocation *relocation, size_t room, uint8_t **kept,
                                   size_t *size) {
     midge_memory *memory = relocation->memory;

@@ -1,7 +1,8 @@
-// A model in memory whose buffers are those of another model.
+// A relocated model is a copy in memory whose buffers point to the data of another model.
 //
-// A .tflite buffer may lie outside the FlatBuffer, at a 64-bit offset from the model's start. Here
-// that offset is the distance to the other model's data, which wraps around if that lies below.
+// A .tflite buffer may lie outside the FlatBuffer, at a 64-bit offset from the model's start. In a
+// relocated model, that offset is the distance to the other model's data. It wraps around if the
+// data is at a lower address.
 
 #ifndef MIDGE_FORMAT_RELOCATE_H
 #define MIDGE_FORMAT_RELOCATE_H
@@ -10,8 +11,9 @@
 #include "format/flat_writer.h"
 #include "format/tflite.h"
 
-// Writes a table for each buffer of `file`, and at least the empty buffer 0. The new model does not
-// have its place yet, so each holds an address instead of an offset.
+// Writes a table for each buffer of `file`, and always the empty buffer 0. The new model's address
+// is not known yet, so each table holds an address, which midge_write_relocated turns into an
+// offset.
 midge_flat_list midge_write_buffer_addresses(midge_flat_writer *out, midge_file file);
 
 // Adds one more such buffer.
@@ -24,10 +26,10 @@ typedef struct midge_relocation {
     void *argument;
     uint64_t first_room;
     size_t old_bytes;     // The size of the old model, which bounds that of the new one.
-    midge_memory *memory; // The new model is lasting in it.
+    midge_memory *memory; // The new model goes in its lasting stack.
 } midge_relocation;
 
-// Writes and checks such a model. One that is too large is MIDGE_ERROR_UNSUPPORTED.
+// Writes and checks a relocated model. Fails with MIDGE_ERROR_UNSUPPORTED if it is too large.
 midge_status midge_write_relocated(const midge_relocation *relocation, midge_file *file,
                                    midge_error *error);
 

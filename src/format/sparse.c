@@ -14,7 +14,8 @@ typedef struct {
     midge_type type;
 } integers;
 
-// The children of the level above's node n have the indices from segments[n] to segments[n + 1].
+// One level of the tree. In a sparse level, the children of node n of the level above are the
+// entries of `indices` from segments[n] up to segments[n + 1].
 typedef struct {
     int32_t extent;
     int32_t stride; // In the dense tensor.
@@ -52,8 +53,8 @@ static integers read_integers(midge_table table, midge_field union_field) {
     return (integers){{NULL, 0}, MIDGE_INT32};
 }
 
-// The file numbers the tensor's axes first, and then those of its blocks. This gives each its
-// level. Returns false unless it has exactly one.
+// The file numbers the tensor's axes first, and then the axes of its blocks. This finds the level
+// of each axis. Returns false unless every axis has exactly one level.
 static bool order_levels(tree *found, midge_vector order, level **of_axis) {
     for (uint32_t i = 0; i < found->level_count; i++) {
         const uint32_t axis = (uint32_t)midge_vector_int32(order, i);
@@ -89,7 +90,8 @@ static bool place_levels(const midge_shape *shape, midge_vector block_map, level
     return true;
 }
 
-// Takes a tree whose tensor is set and has elements. Returns false if the levels don't fit it.
+// Reads the levels and values of found->tensor, which must have elements. Returns false if the
+// levels do not fit the tensor.
 static bool read_tree(const midge_subgraph *subgraph, tree *found) {
     const midge_table owner = midge_vector_table(subgraph->tensors, (uint32_t)found->tensor.index);
     const midge_extent buffer =

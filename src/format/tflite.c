@@ -106,7 +106,7 @@ midge_extent midge_file_buffer(midge_file file, uint32_t index) {
 midge_extent midge_file_outer_extent(midge_table table, midge_field offset, midge_field size) {
     const midge_extent extent = {(uint64_t)midge_table_integer(table, offset),
                                  (uint64_t)midge_table_integer(table, size)};
-    // Writers reserve the field by storing 1 in it.
+    // An offset of 1 is a writer's placeholder, and means that there is no data.
     return extent.offset > 1 ? extent : (midge_extent){0, 0};
 }
 

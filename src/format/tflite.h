@@ -30,10 +30,11 @@ midge_vector midge_file_vector(midge_file file, midge_field field);
 // The bytes of a buffer whose number is in range.
 midge_vector midge_file_buffer_bytes(midge_file file, uint32_t index);
 
-// An entry that names a buffer which does not exist counts as absent.
+// Whether the file has metadata of this name. An entry whose buffer does not exist counts as
+// absent.
 bool midge_file_has_metadata(midge_file file, const char *name);
 
-// The bytes of that metadata, which are absent if there is none.
+// The bytes of the metadata with this name, or an absent vector.
 midge_vector midge_file_metadata(midge_file file, const char *name);
 
 // Subgraphs ---------------------------------------------------------------------------------------
@@ -60,15 +61,15 @@ const char *midge_file_signature_key(midge_file file, size_t signature);
 
 enum { MIDGE_NO_SIGNATURE = -1 }; // Stands for the first subgraph, with its tensors' own names.
 
-// A subgraph as its caller sees it.
+// An entry point: a subgraph, with its inputs and outputs as a signature orders and names them.
 typedef struct midge_entry {
     midge_subgraph subgraph;
-    midge_vector inputs; // For midge_entry_port.
+    midge_vector inputs; // Read `inputs` and `outputs` with midge_entry_port.
     midge_vector outputs;
     bool has_aliases;
 } midge_entry;
 
-// Until a signature has passed this check, its entry is good only for the aliases.
+// Until a signature has passed this check, only the aliases of its entry can be trusted.
 midge_status midge_file_check_signature(midge_file file, uint32_t signature, midge_error *error);
 
 midge_entry midge_file_entry(midge_file file, int32_t signature);
@@ -78,7 +79,7 @@ typedef struct midge_port {
     const char *alias; // NULL without a signature.
 } midge_port;
 
-// Ports number the inputs and then the outputs.
+// A port is an input or an output. Ports are numbered from 0, with all the inputs first.
 midge_port midge_entry_port(const midge_entry *entry, size_t port);
 
 // A port's tensor as the file declares it, under its alias if it has one.
@@ -86,7 +87,7 @@ midge_tensor midge_entry_tensor(const midge_entry *entry, size_t port);
 
 // Tensors -----------------------------------------------------------------------------------------
 
-// Midge's types are the schema's, moved up to make room for MIDGE_TYPE_NONE.
+// A midge_type is the schema's number plus 1, which makes room for MIDGE_TYPE_NONE.
 static inline int32_t midge_type_in_file(midge_type type) {
     return (int32_t)type - 1;
 }
@@ -161,7 +162,7 @@ midge_table midge_file_options(const midge_file_node *node, midge_field field);
 // and then the body.
 typedef struct midge_callees {
     uint32_t count;
-    midge_vector listed; // For midge_callees_at, as is `named`.
+    midge_vector listed; // Read `listed` and `named` with midge_callees_at.
     int32_t named[2];
 } midge_callees;
 

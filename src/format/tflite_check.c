@@ -46,7 +46,8 @@ static midge_status check_extent(const checker *model, midge_extent extent) {
                       (unsigned long long)model->size);
 }
 
-// The checks write the end of a sentence. On failure, this puts its subject in front.
+// Each check writes a message without a subject. On failure, this puts the subject in front, such
+// as "tensor 3 ".
 static midge_status about(const checker *model, const char *what, uint32_t index,
                           midge_status status) {
     if (status != MIDGE_OK)

@@ -11,7 +11,8 @@ typedef struct midge_extent {
     uint64_t size;
 } midge_extent;
 
-// The sum is of integers, since a relocated model's buffers are not in the same block of memory.
+// This adds integers and not pointers, since a relocated model's buffers are outside its own block
+// of memory.
 static inline const uint8_t *midge_extent_start(midge_file file, midge_extent extent) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return (const uint8_t *)((uintptr_t)file.bytes + (uintptr_t)extent.offset);

@@ -15,7 +15,7 @@ midge_file_writer midge_start_writing(void *buffer, size_t size) {
         MIDGE_MIN(size - skipped, INT32_MAX) / MIDGE_FLAT_ALIGNMENT * MIDGE_FLAT_ALIGNMENT;
     uint8_t *start = (uint8_t *)buffer + skipped;
     midge_file_writer out = {{start + room, (uint32_t)room}};
-    write_buffer(&out, 0); // Tensors without data have this one.
+    write_buffer(&out, 0); // Buffer 0 is empty, for the tensors that have no data.
     return out;
 }
 

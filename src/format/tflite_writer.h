@@ -1,4 +1,5 @@
-// Writing a .tflite file into a buffer. Tensors and nodes belong to the next subgraph to be ended.
+// Writing a .tflite file into a buffer. Tensors and nodes go into the current subgraph, until
+// midge_end_subgraph ends it.
 
 #ifndef MIDGE_FORMAT_TFLITE_WRITER_H
 #define MIDGE_FORMAT_TFLITE_WRITER_H
@@ -12,14 +13,14 @@ typedef struct midge_file_writer {
     midge_flat_list opcodes;
     midge_flat_list subgraphs;
     midge_flat_list metadata;
-    midge_flat_list tensors; // Of the subgraph that is being written, as are the nodes.
+    midge_flat_list tensors; // `tensors` and `nodes` are those of the current subgraph.
     midge_flat_list nodes;
 } midge_file_writer;
 
 // The buffer may be at any address. Only its first 2 GiB are used.
 midge_file_writer midge_start_writing(void *buffer, size_t size);
 
-// A table for `count` scales and int64 zero points, which are vectors.
+// Writes a quantisation table from a vector of float scales and a vector of int64 zero points.
 midge_flat_ref midge_write_quantization(midge_file_writer *out, midge_flat_ref scales,
                                         midge_flat_ref zero_points, int32_t axis);
 
@@ -33,7 +34,7 @@ typedef struct midge_tensor_parts {
     bool is_variable;
 } midge_tensor_parts;
 
-// Returns its number.
+// Returns the new tensor's number.
 int32_t midge_write_tensor(midge_file_writer *out, const midge_tensor_parts *tensor);
 
 // The table of one of this subgraph's tensors, or an absent one.
@@ -45,7 +46,7 @@ typedef struct midge_node_parts {
     midge_flat_ref inputs; // Vectors of tensor numbers.
     midge_flat_ref outputs;
     midge_flat_ref intermediates;
-    const midge_flat_value *options; // Of one table of a builtin's options.
+    const midge_flat_value *options; // The fields of a builtin's options table.
     size_t option_count;
     midge_flat_ref custom_options;
 } midge_node_parts;
