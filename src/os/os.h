@@ -13,7 +13,7 @@ uint32_t midge_os_cpu_features(void);
 void *midge_os_allocate(size_t size); // Aligned to MIDGE_HEAP_ALIGNMENT. NULL when exhausted.
 void midge_os_release(void *block);   // Accepts NULL.
 
-extern const midge_heap midge_os_heap; // Of those two.
+extern const midge_heap midge_os_heap; // Uses midge_os_allocate and midge_os_release.
 
 // Nanoseconds on a clock that never goes back.
 uint64_t midge_os_now(void);
@@ -26,7 +26,8 @@ typedef struct midge_mapping {
     intptr_t file; // The system's handle, which stays open while there are bytes.
 } midge_mapping;
 
-enum { MIDGE_PATH_IN_MESSAGE = 256 }; // Bytes, which leave room for the cause.
+// The most bytes of a path to put in an error's message. This leaves room for the cause.
+enum { MIDGE_PATH_IN_MESSAGE = 256 };
 
 // On Windows, `path` is UTF-8.
 midge_status midge_os_map(const char *path, midge_mapping *mapping, midge_error *error);
@@ -39,7 +40,8 @@ midge_status midge_os_real_path(const char *path, char **real, midge_error *erro
 // Gives back the memory of the pages that have been read. Reading one again fetches it again.
 void midge_os_evict(midge_mapping mapping);
 
-// Copies from the file, and returns false if it is too short. Reading the mapping would then crash.
+// Copies bytes from the file, and returns false if the file is too short. Reading through the
+// mapping would crash in that case.
 bool midge_os_read(midge_mapping mapping, size_t offset, void *bytes, size_t size);
 
 // Keeps the present contents of some of a mapping, even if the file is cut short or replaced.
@@ -57,7 +59,7 @@ bool midge_os_file_status(midge_mapping mapping, midge_file_status *status);
 
 typedef struct midge_library midge_library;
 
-// When a library's calls to other libraries are looked up. Windows has no choice.
+// When a library's references to other libraries are resolved. Windows ignores this.
 typedef enum midge_symbol_binding { MIDGE_BIND_NOW, MIDGE_BIND_LAZILY } midge_symbol_binding;
 
 // A library stays loaded until the process ends, since it may have threads of its own.
@@ -67,8 +69,8 @@ void *midge_library_symbol(midge_library *library, const char *name); // NULL if
 
 // Threads -----------------------------------------------------------------------------------------
 
-// A lock with one condition. A fork waits for all of them to be unlocked, so a thread that holds
-// one must not lock, make or free another.
+// A mutex with one condition variable. A fork waits until all monitors are unlocked, so a thread
+// that holds one must not lock, create or free another.
 typedef struct midge_monitor midge_monitor;
 
 midge_monitor *midge_monitor_create(void); // NULL on failure.

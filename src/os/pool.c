@@ -8,16 +8,18 @@
 
 enum {
     SPIN_NANOSECONDS = 300000, // Long enough to bridge the serial steps between two parallel ones.
-    POLLS_PER_YIELD = 16384, // A few microseconds. A thread that is in a system call answers late.
-    // Two numbers of tasks share 32 bits, since some processors have no wider atomic operations.
+    // A few microseconds of polling. Yields are rare because a thread inside a system call is slow
+    // to respond.
+    POLLS_PER_YIELD = 16384,
+    // A share packs two task numbers into 32 bits, since some processors have no wider atomics.
     TASK_BITS = 16,
     MOST_TASKS = (1 << TASK_BITS) - 1, // A longer loop is run in parts.
 };
 
 typedef struct pool pool;
 
-// Each worker starts on its own share of a loop, so that from one layer to the next it keeps to
-// the same part of the image, which is in its cache. Then it helps the others with theirs.
+// Each worker starts on its own share of a loop's tasks. So from one layer to the next it keeps to
+// the same part of the image, which is in its cache. Then it steals tasks from the other workers.
 typedef struct {
     _Alignas(MIDGE_HEAP_ALIGNMENT) atomic_uint share; // Unclaimed tasks: end << TASK_BITS | first.
     pool *pool;
@@ -30,7 +32,7 @@ struct pool {
     uint32_t worker_count;
     midge_task *task; // These four are read only by a worker that has claimed a task of the loop.
     const void *job;
-    uint32_t first_task; // Shares count from it.
+    uint32_t first_task; // The task numbers in shares are relative to this one.
     fenv_t environment;  // The caller's, with its rounding mode and whether it flushes subnormals.
     atomic_uint loops_started;
     atomic_uint sleepers;
@@ -105,8 +107,8 @@ static void announce(pool *self) {
     }
 }
 
-// The caller waits for tasks, never for workers, so a worker that is slow to wake delays nothing.
-// Nor does one that a fork has left behind.
+// The caller waits for tasks to finish, never for workers. So a worker that is slow to wake delays
+// nothing, and neither does a worker that no longer exists after a fork.
 static void run_part(pool *self, uint32_t count) {
     atomic_store(&self->unfinished, count);
     for (uint32_t i = 0; i < self->worker_count; i++) {

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "midge/midge.h"
 
-// `threads` counts the one that will call parallel->run.
+// `threads` includes the thread that will call parallel->run.
 midge_status midge_pool_create(uint32_t threads, midge_parallel **parallel, midge_error *error);
 
 void midge_pool_free(midge_parallel *parallel); // Accepts NULL.

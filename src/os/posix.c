@@ -25,7 +25,8 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
-// Huge pages fault in faster and miss the TLB less. A block asks only for those that it fills.
+// Huge pages are faster to fault in, and cause fewer TLB misses. A block asks only for the huge
+// pages that it fills completely.
 void *midge_os_allocate(size_t size) {
     void *block;
     if (posix_memalign(&block, size < HUGE_PAGE_BYTES ? MIDGE_HEAP_ALIGNMENT : HUGE_PAGE_BYTES,
@@ -161,7 +162,7 @@ struct midge_monitor {
     midge_monitor **link; // The pointer to this one.
 };
 
-// A fork holds every monitor, so that its child inherits nothing that is half changed.
+// All monitors are locked during a fork, so that the child inherits no half-changed data.
 static struct {
     pthread_mutex_t mutex;
     pthread_once_t once;
@@ -181,7 +182,7 @@ static void after_fork(void) {
     pthread_mutex_unlock(&all_monitors.mutex);
 }
 
-// The threads that were waiting have not come along.
+// Threads that were waiting do not exist in the child, so the conditions are initialised again.
 static void after_fork_in_child(void) {
     for (midge_monitor *monitor = all_monitors.first; monitor; monitor = monitor->next)
         pthread_cond_init(&monitor->condition, NULL);

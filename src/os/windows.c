@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "os/os.h"
 
-// _aligned_malloc takes a size of 0 for a fault, and adds its padding to the size.
+// _aligned_malloc treats a size of 0 as an error, and adds padding that could overflow a huge size.
 void *midge_os_allocate(size_t size) {
     return size > PTRDIFF_MAX ? NULL : _aligned_malloc(size + !size, MIDGE_HEAP_ALIGNMENT);
 }
@@ -23,14 +23,14 @@ uint64_t midge_os_now(void) {
     QueryPerformanceCounter(&counter);
     QueryPerformanceFrequency(&frequency);
     const uint64_t ticks = (uint64_t)counter.QuadPart, rate = (uint64_t)frequency.QuadPart;
-    // Whole seconds apart, or the product would overflow within an hour of starting.
+    // Whole seconds are converted separately, or the product would overflow within an hour of boot.
     return ticks / rate * 1000000000 + ticks % rate * 1000000000 / rate;
 }
 
 // Files -------------------------------------------------------------------------------------------
 
 typedef struct {
-    const char *text; // Where Windows has no code for it.
+    const char *text; // Set if Windows has no error code for the cause.
     DWORD code;
 } cause;
 
@@ -164,7 +164,8 @@ void midge_os_unmap(midge_mapping mapping) {
     CloseHandle(file_of(mapping));
 }
 
-// Windows lets nobody shorten or replace a file that is mapped, so these two have little to do.
+// Windows lets nobody shorten or replace a file that is mapped, so midge_os_read and
+// midge_os_detach have little to do.
 
 bool midge_os_read(midge_mapping mapping, size_t offset, void *bytes, size_t size) {
     if (size)
