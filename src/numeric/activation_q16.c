@@ -4,8 +4,8 @@
 
 // By table ----------------------------------------------------------------------------------------
 
-// logistic(i / 24) in Q0.16. These are TensorFlow Lite's values, which lie up to 1 above the curve
-// to offset the sag of the lines between them.
+// logistic(i / 24) in Q0.16. These are TensorFlow Lite's values. They lie up to 1 above the curve,
+// because the straight lines between them fall below it.
 static const uint16_t logistic_points[256] = {
     32768, 33451, 34133, 34813, 35493, 36169, 36843, 37513, 38180, 38841, 39498, 40149, 40794,
     41432, 42064, 42688, 43304, 43912, 44511, 45102, 45683, 46255, 46817, 47369, 47911, 48443,
@@ -71,7 +71,7 @@ static int32_t exp_near_zero_q16(int32_t x) {
 
 // exp(-|x|) in Q0.15, for x other than 0.
 static int32_t decay(int32_t x, int32_t integer_bits) {
-    // exp(-2^bit / 4). The next would round to 0.
+    // exp(-2^bit / 4) in Q0.15. The next factor would round to 0.
     static const int16_t factors[] = {25520, 19875, 12055, 4435, 600, 11};
     const int32_t quarter = 1 << (13 - integer_bits);
     const int32_t exponent = x < 0 ? x : -x;

@@ -6,10 +6,11 @@
 #include "numeric/element.h"
 #include "numeric/fixed_point.h"
 
-// Both inputs gain this many bits before they are brought to a common scale.
+// Both inputs are shifted left by this many bits before they are rescaled to a common scale.
 enum { MIDGE_ADD_Q8_SHIFT = 20 };
 
-// Also serves the other binary operators, which use the multipliers in their own ways.
+// The quantisation of an 8-bit binary operator. Operators other than ADD and SUB use the
+// multipliers in their own ways.
 typedef struct midge_binary_q8 {
     midge_q8 a;
     midge_q8 b;

@@ -13,7 +13,7 @@
 
 typedef struct midge_q8 {
     uint8_t flip;       // 0x80 for int8, 0 for uint8.
-    uint8_t zero_point; // After flipping, as are the bounds.
+    uint8_t zero_point; // The zero point, `min` and `max` are all uint8 values, after flipping.
     uint8_t min;
     uint8_t max;
 } midge_q8;
@@ -23,7 +23,7 @@ static inline int32_t midge_q8_load(uint8_t element, midge_q8 format) {
     return (element ^ format.flip) - format.zero_point;
 }
 
-// That of an int8, as the file has it.
+// The zero point of an int8 tensor, as the file has it.
 static inline int32_t midge_q8_signed_zero_point(midge_q8 format) {
     return format.zero_point + INT8_MIN;
 }
@@ -34,7 +34,7 @@ static inline uint8_t midge_q8_store(int32_t value, midge_q8 format) {
     return (uint8_t)((value + format.zero_point) ^ format.flip);
 }
 
-// The same for a whole number held in a float, however large. NaN gives the zero point.
+// Like midge_q8_store, for a whole number of any size held in a float. NaN gives the zero point.
 static inline uint8_t midge_q8_store_float(float whole, midge_q8 format) {
     if (whole >= -255.0f && whole <= 255.0f)
         return midge_q8_store((int32_t)whole, format);

@@ -92,7 +92,8 @@ int32_t midge_log_q26(uint64_t x) {
     const int32_t dropped_bits = MIDGE_MAX(top_bit - 30, 0);
     const int32_t z = (int32_t)(x >> dropped_bits);
 
-    // x = r * 2^(halves / 2). Of an odd and an even number of halves, the wrong one saturates r.
+    // x = r * 2^(halves / 2). r is computed for both an odd and an even value of `halves`. The
+    // wrong choice saturates, so the smaller r is the right one.
     const int32_t lowered_top_bit = midge_floor_log2((uint64_t)midge_multiply_q31(z, sqrt_of_half));
     const int32_t normal = z << (30 + dropped_bits - top_bit);
     const int32_t r =
@@ -100,7 +101,8 @@ int32_t midge_log_q26(uint64_t x) {
                   midge_shift_left_saturating(z, 30 - lowered_top_bit));
     const int32_t halves =
         MIDGE_MAX(2 * (top_bit - 19) + 1, 2 * (lowered_top_bit + dropped_bits - 18));
-    const int32_t power = (2 * halves - 1) * (1 << 23); // In Q6.25, with that of the centre.
+    // log2(x / (r / c)) in Q6.25, with c as in log_near_centre.
+    const int32_t power = (2 * halves - 1) * (1 << 23);
     return 2 * (midge_multiply_q31(power, log_of_two) + log_near_centre(r));
 }
 

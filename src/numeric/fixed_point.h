@@ -1,7 +1,7 @@
 // The integer arithmetic that defines Midge's quantised results. docs/numbers.md has the formulas.
 //
-// Like every compiler that Midge supports, this takes >> of a negative number to round down, and
-// conversion to a signed type to wrap.
+// This code assumes that >> of a negative number rounds down, and that conversion to a signed type
+// wraps. Every compiler that Midge supports does both.
 
 #ifndef MIDGE_NUMERIC_FIXED_POINT_H
 #define MIDGE_NUMERIC_FIXED_POINT_H
@@ -14,15 +14,16 @@ typedef struct midge_multiplier {
     int32_t exponent; // From -31 to 31.
 } midge_multiplier;
 
-// `real` is not negative. A factor below 2^-32 becomes 0, and a huge one just under 2^31.
+// `real` must not be negative. A factor below 2^-32 becomes 0, and a huge one saturates just under
+// 2^31.
 midge_multiplier midge_multiplier_from_real(double real);
 
-// a * b / 2^31, with ties rounded up. The two are not both INT32_MIN.
+// a * b / 2^31, with ties rounded up. `a` and `b` must not both be INT32_MIN.
 static inline int32_t midge_multiply_q31(int32_t a, int32_t b) {
     return (int32_t)(((int64_t)a * b + (1 << 30)) >> 31);
 }
 
-// The same at half the width: a * b / 2^15, for values that fit int16.
+// a * b / 2^15, with ties rounded up, for values that fit int16.
 static inline int32_t midge_multiply_q15(int32_t a, int32_t b) {
     return (a * b + (1 << 14)) >> 15;
 }
@@ -50,15 +51,16 @@ static inline int32_t midge_rescale(int32_t value, midge_multiplier multiplier) 
                                       -multiplier.exponent);
 }
 
-// The same for a sum that may outgrow 32 bits. One that does has precision to spare.
+// Like midge_rescale, for an accumulator that may exceed 32 bits. Such a sum is halved until it
+// fits, which drops only low bits that it can spare.
 static inline int32_t midge_rescale_sum(int64_t sum, midge_multiplier multiplier) {
     for (; sum != (int32_t)sum; sum /= 2)
         multiplier.exponent = MIDGE_MIN(multiplier.exponent + 1, 31);
     return midge_rescale((int32_t)sum, multiplier);
 }
 
-// The same for the 64-bit sums that 16-bit activations give: the multiplier is cut to 16 bits, and
-// the product is rounded once and saturated.
+// Like midge_rescale, for the 64-bit accumulators of 16-bit activations. The multiplier is rounded
+// to 16 bits, and the product is rounded once and saturated.
 static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multiplier) {
     // The product must fit 64 bits.
     for (; value >> 48 != value >> 63; value /= 2)
@@ -72,7 +74,8 @@ static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multipl
     return midge_saturate((halves >> 1) + (halves & 1));
 }
 
-// A sum of products, which is within 2^62, plus a bias of any size. The bias saturates first.
+// Adds a bias of any size to an accumulator that is within 2^62 of zero. The bias is clamped first,
+// so the result cannot overflow.
 static inline int64_t midge_add_bias(int64_t sum, int64_t bias) {
     const int64_t most = INT64_MAX / 2;
     return sum + MIDGE_MAX(MIDGE_MIN(bias, most), -most);
@@ -87,7 +90,8 @@ int32_t midge_reciprocal_of_one_plus_q31(int32_t x);
 // log(x) in Q5.26, for x from 1 to 2^31 with 19 bits of fraction.
 int32_t midge_log_q26(uint64_t x);
 
-// 1 / sqrt(value), for midge_rescale alone: the mantissa may be below 2^30. 0 counts as 1.
+// 1 / sqrt(value), where 0 counts as 1. The mantissa may be below 2^30, so pass the result only to
+// midge_rescale.
 midge_multiplier midge_inverse_sqrt(int32_t value);
 
 // The position of the highest set bit. `value` is not 0.

@@ -32,7 +32,8 @@ uint16_t midge_float_to_float16(float value) {
     const uint32_t magnitude = bits_of(value) & INT32_MAX;
     if (magnitude > 0x7F800000)
         return (uint16_t)(sign | 0x7E00);
-    // Adding a half leaves a subnormal's rounded fraction in the lowest bits.
+    // For a subnormal result, adding 0.5 rounds the value and leaves its fraction in the lowest
+    // bits.
     if (magnitude < bits_of(0x1p-14f))
         return (uint16_t)(sign | (bits_of(float_of(magnitude) + 0.5f) - bits_of(0.5f)));
     const uint32_t rounded = shift_right_to_even(magnitude - ((127 - 15) << 23), 13);

@@ -1,4 +1,5 @@
-// The two definitions of GELU. Steps pass libm's functions, and tables portable ones.
+// The two definitions of GELU. Steps pass in libm's erfc or tanh, and the code that fills lookup
+// tables passes in the portable versions.
 
 #ifndef MIDGE_NUMERIC_GELU_H
 #define MIDGE_NUMERIC_GELU_H

@@ -15,8 +15,9 @@ typedef struct midge_row_format {
     int32_t zero_point; // 0 unless the row is asymmetric.
 } midge_row_format;
 
-// The format for values in a range that includes 0. *factor is what they are to be multiplied by.
-// It has no branches, so that compilers can turn a loop over rows into vector code.
+// The scale and zero point for values in a range that includes 0. To quantise a value, multiply it
+// by *factor and add the zero point. This has no branches, so that compilers can vectorise a loop
+// over rows.
 static inline midge_row_format midge_row_format_for(midge_range range, bool asymmetric,
                                                     float *factor) {
     const float magnitude = MIDGE_MAX(-range.min, range.max);
@@ -36,9 +37,9 @@ static inline midge_row_format midge_row_format_for(midge_range range, bool asym
                               has_range && asymmetric ? zero_point : 0};
 }
 
-// Quantises `count` values that lie `stride` apart, and spaces the results likewise. A symmetric
-// row spans -127 to 127, and an asymmetric one all of int8. A row of zeros gets the scale 1, and
-// one that holds NaN or an infinity gets the scale NaN.
+// Quantises `count` values that lie `stride` apart, and writes the results with the same stride. A
+// symmetric row spans -127 to 127, and an asymmetric one all of int8. A row of zeros gets the scale
+// 1, and a row with NaN or an infinity gets the scale NaN.
 midge_row_format midge_quantize_row(const float *values, size_t count, size_t stride,
                                     bool asymmetric, int8_t *row);
 

@@ -11,11 +11,11 @@ typedef struct midge_matrix {
     int32_t columns;
 } midge_matrix;
 
-// These are inline so that each instruction set can have them vectorised. Factors of 16 bits let a
-// compiler use the instructions that multiply and add in pairs.
+// These functions are inline so that they are vectorised for each instruction set. Keeping the
+// factors to 16 bits lets a compiler use instructions that multiply and add in pairs.
 static inline int64_t midge_dot_q8(const int8_t *weights, const int8_t *vector, int32_t zero_point,
                                    int32_t count) {
-    enum { MOST_TERMS = 1 << 16 }; // The sum of so many fits 32 bits.
+    enum { MOST_TERMS = 1 << 16 }; // The sum of this many products fits in 32 bits.
     int64_t total = 0;
     for (; count > 0; count -= MOST_TERMS) {
         const int32_t terms = MIDGE_MIN(count, MOST_TERMS);

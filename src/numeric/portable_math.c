@@ -64,7 +64,8 @@ double midge_portable_erfc(double x) {
 midge_phasor midge_portable_phasor(double angle) {
     static const double cosines[12] = {1,  COS_30,  0.5,  0, -0.5, -COS_30,
                                        -1, -COS_30, -0.5, 0, 0.5,  COS_30};
-    // 30 degrees in two parts, the first so short that its multiples are exact.
+    // 30 degrees in radians, as coarse + fine. `coarse` has so few bits that its multiples are
+    // exact.
     const double coarse = 0x1.0c152382p-1, fine = 0x1.ae6cb08cb7666p-34;
     const double hours = midge_round(fabs(angle) / coarse);
     const double rest = fabs(angle) - hours * coarse - hours * fine;

@@ -17,8 +17,9 @@ typedef struct midge_phasor {
     double im;
 } midge_phasor;
 
-// The cosine and sine, for |angle| < 10^6. They are good to 15 digits, and correctly rounded next
-// to a multiple of 30 degrees, where a table in fixed point meets ties.
+// The cosine (re) and sine (im) of an angle, for |angle| < 10^6. They are good to 15 digits. They
+// are correctly rounded near multiples of 30 degrees, where rounding to a fixed-point table meets
+// ties.
 midge_phasor midge_portable_phasor(double angle);
 
 #endif

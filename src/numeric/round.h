@@ -1,5 +1,5 @@
 // Rounding to the nearest integer, with halves away from zero. Midge never calls libm's round,
-// because MinGW's takes the last number below 0.5 up to 1.
+// because MinGW's version rounds the largest number below 0.5 up to 1.
 
 #ifndef MIDGE_NUMERIC_ROUND_H
 #define MIDGE_NUMERIC_ROUND_H

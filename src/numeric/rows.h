@@ -1,4 +1,5 @@
-// Jobs on consecutive rows of floats, which both a reference step and a vector kernel can do.
+// The arguments of operations on consecutive rows of floats, shared by the reference steps and the
+// vector kernels.
 
 #ifndef MIDGE_NUMERIC_ROWS_H
 #define MIDGE_NUMERIC_ROWS_H
@@ -21,7 +22,7 @@ typedef struct midge_norm_rows {
     float *plain;  // NULL if it is not wanted.
 } midge_norm_rows;
 
-// Rotary embedding. Each row has two halves, a and b, and so has its row of each table:
+// Rotary embedding. Each input row has two halves, a and b, and so do its rows of the two tables:
 //
 //     output's a = a * cosines' a - b * sines' a
 //     output's b = b * cosines' b + a * sines' b

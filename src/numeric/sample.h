@@ -1,4 +1,4 @@
-// Where an output of a resize lies among the inputs.
+// Where an output pixel of a resize lies among the input pixels.
 
 #ifndef MIDGE_NUMERIC_SAMPLE_H
 #define MIDGE_NUMERIC_SAMPLE_H
@@ -7,7 +7,8 @@
 
 enum { MIDGE_SAMPLE_BITS = 10, MIDGE_SAMPLE_ONE = 1 << MIDGE_SAMPLE_BITS };
 
-// The two inputs around an output on one axis, and how far it lies past the lower.
+// The input positions on either side of an output along one axis. `weight` is how far the output
+// lies past `lower`.
 typedef struct midge_sample {
     int32_t lower;
     int32_t upper;
@@ -17,8 +18,9 @@ typedef struct midge_sample {
     } weight;
 } midge_sample;
 
-// Where both inputs are the same one, one of its weights may be 0 or negative, which turns an
-// infinity into NaN. A float result that is not finite is computed again with this sample.
+// When `lower` equals `upper`, one of the two weights may be 0 or negative, which turns an infinity
+// into NaN. So a float result that is not finite is computed again with the sample that this
+// returns, whose weights are both 0.5 in that case.
 static inline midge_sample midge_with_positive_weights(midge_sample sample) {
     if (sample.lower == sample.upper)
         sample.weight.real = 0.5f;

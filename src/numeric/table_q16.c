@@ -4,7 +4,8 @@
 
 #include "numeric/round.h"
 
-// Rounding the double result of one operation on floats gives that operation's float result.
+// Imitates float32 arithmetic if the curve asks for it. Doing one operation on floats in double,
+// and then rounding to float, gives the same result as doing it in float.
 static double fit(const midge_curve_q16 *curve, double value) {
     return curve->in_float32 ? (double)(float)value : value;
 }
@@ -28,7 +29,8 @@ void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve) 
     const double last = fit(curve, curve->input_scale * (INT16_MAX - curve->input_zero_point));
     const double width = fit(curve, last - first) / (double)MIDGE_TABLE_Q16_SEGMENTS;
 
-    // Each point moves to halve the error in the middle of the segment that it starts.
+    // Each point is shifted so as to halve the interpolation error at the middle of the segment
+    // that starts there.
     for (int32_t i = 0; i < MIDGE_TABLE_Q16_SEGMENTS; i++) {
         const double x = fit(curve, first + fit(curve, i * width));
         const double left = midge_round(height_at(curve, x));

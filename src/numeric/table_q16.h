@@ -13,12 +13,12 @@ typedef struct midge_table_q16 {
 
 // What to tabulate. The output's zero point is 0.
 typedef struct midge_curve_q16 {
-    double (*function)(double x); // Made of portable_math.h and arithmetic.
+    double (*function)(double x); // It may use only portable_math.h and arithmetic.
     double input_scale;
     int32_t input_zero_point;
     double output_scale;
     bool in_float32; // Whether each operation rounds to float32, which can move a point by 1.
-    const double *up_to_zero; // If not NULL, the value for x <= 0, where `function` has none.
+    const double *up_to_zero; // If not NULL, the value for x <= 0, where `function` is undefined.
 } midge_curve_q16;
 
 void midge_table_q16_fill(midge_table_q16 *table, const midge_curve_q16 *curve);
