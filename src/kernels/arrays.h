@@ -1,4 +1,5 @@
-// The kernels that map, fold and move arrays. Strides are in bytes.
+// The kernels for element-wise functions (*maps*), pooling, resizing and copying. Strides are in
+// bytes.
 
 #ifndef MIDGE_KERNELS_ARRAYS_H
 #define MIDGE_KERNELS_ARRAYS_H
@@ -11,7 +12,7 @@
 // Maps --------------------------------------------------------------------------------------------
 
 typedef enum midge_map_function {
-    // Of two floats, and then clamped to `range`.
+    // Two float inputs. The result is clamped to `range`.
     MIDGE_MAP_ADD,
     MIDGE_MAP_SUB,
     MIDGE_MAP_MUL,
@@ -20,7 +21,7 @@ typedef enum midge_map_function {
     MIDGE_MAP_MINIMUM,
     MIDGE_MAP_SQUARED_DIFFERENCE,
     MIDGE_MAP_PRELU,
-    // Of one float.
+    // One float input.
     MIDGE_MAP_CLAMP,
     MIDGE_MAP_ABS,
     MIDGE_MAP_NEG,
@@ -37,7 +38,7 @@ typedef enum midge_map_function {
     MIDGE_MAP_GELU,
     MIDGE_MAP_GELU_BY_TANH,
     MIDGE_MAP_SILU,
-    // Of bytes.
+    // 8-bit inputs and outputs.
     MIDGE_MAP_ADD_Q8,
     MIDGE_MAP_SUB_Q8,
     MIDGE_MAP_MUL_Q8,
@@ -45,13 +46,15 @@ typedef enum midge_map_function {
     MIDGE_MAP_LOOK_UP, // b is a table of 256 entries.
     // Between floats and bytes.
     MIDGE_MAP_QUANTIZE,
-    MIDGE_MAP_QUANTIZE_ROW, // As hybrid operators do: `scale` multiplies, and rounding comes last.
+    // For hybrid operators: multiplies by `scale`, adds the zero point, and rounds last.
+    MIDGE_MAP_QUANTIZE_ROW,
     MIDGE_MAP_DEQUANTIZE,
     MIDGE_MAP_FUNCTIONS,
 } midge_map_function;
 
-// A quantised sum with one rounding in the place of six: (a * a_factor + b * b_factor + bias) >>
-// shift, of the flipped bytes. It is exact unless the bits shifted out are less than `doubt`.
+// A fast path for 8-bit ADD and SUB, which rounds once instead of six times. It computes (a *
+// a_factor + b * b_factor + bias) >> shift, where a and b are the bytes after their `flip`. The
+// result is exact unless the bits shifted out are less than `doubt`.
 typedef struct midge_quick_sum {
     int32_t a_factor;
     int32_t b_factor;
@@ -60,7 +63,7 @@ typedef struct midge_quick_sum {
     int32_t doubt;
 } midge_quick_sum;
 
-// `sign` is that of b.
+// `sign` is 1 for a + b and -1 for a - b.
 midge_quick_sum midge_quick_sum_of(const midge_binary_q8 *numbers, int32_t sign);
 
 typedef union midge_map_numbers {
@@ -76,24 +79,25 @@ typedef union midge_map_numbers {
     } conversion;
 } midge_map_numbers;
 
-// The output may be an input, if their elements are of one size.
+// The output may be the same array as an input, if their elements have the same size.
 typedef void midge_map_kernel(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t count,
                               const midge_map_numbers *numbers);
 
-// Folds -------------------------------------------------------------------------------------------
+// Pooling -----------------------------------------------------------------------------------------
 
 typedef enum midge_pool_function {
     MIDGE_POOL_SUM_F32, // Divided by `divisor`.
     MIDGE_POOL_MAX_F32,
     MIDGE_POOL_SUM_Q8,     // Rescaled by `multiplier`.
-    MIDGE_POOL_AVERAGE_Q8, // Of at most MIDGE_MAX_POOL_TAPS, as is the sum.
+    MIDGE_POOL_AVERAGE_Q8, // This and SUM_Q8 take at most MIDGE_MAX_POOL_TAPS taps.
     MIDGE_POOL_MAX_Q8,
     MIDGE_POOL_FUNCTIONS,
 } midge_pool_function;
 
 enum { MIDGE_MAX_POOL_TAPS = 1 << 15 };
 
-// output[pixel][channel] folds a grid of taps, which has at least one.
+// output[pixel][channel] is the sum, average or maximum over a window of `rows` by `columns` input
+// pixels, called taps. The window has at least one tap.
 typedef struct midge_pool {
     const uint8_t *input;
     size_t pixels;
@@ -121,7 +125,7 @@ typedef enum midge_blend_function {
     MIDGE_BLEND_FUNCTIONS,
 } midge_blend_function;
 
-// Consecutive output pixels of a row.
+// A resize of consecutive output pixels in one row. `x` has a sample for each pixel.
 typedef struct midge_blend {
     const uint8_t *image;
     size_t row_bytes;
@@ -134,7 +138,7 @@ typedef struct midge_blend {
 
 // Hybrid inputs -----------------------------------------------------------------------------------
 
-// midge_quantize_row, for rows that follow one another.
+// A job that applies midge_quantize_row to each of several consecutive rows.
 typedef struct midge_row_quantization {
     const float *input;
     size_t rows;
@@ -145,7 +149,7 @@ typedef struct midge_row_quantization {
     midge_row_format *formats;
 } midge_row_quantization;
 
-// Gives the format of the job's row `row`, and returns the numbers for MIDGE_MAP_QUANTIZE_ROW.
+// Stores `format` for row `row`, and returns the numbers that MIDGE_MAP_QUANTIZE_ROW needs.
 static inline midge_map_numbers midge_set_row_format(const midge_row_quantization *job, size_t row,
                                                      midge_row_format format, float factor) {
     const uint8_t zero_point = (uint8_t)(format.zero_point - INT8_MIN);
@@ -158,7 +162,7 @@ static inline midge_map_numbers midge_set_row_format(const midge_row_quantizatio
 
 // Products with a matrix that is not packed -------------------------------------------------------
 
-// Its strides count floats, and at least one of them is 1.
+// The strides count floats, and at least one of the two is 1.
 typedef struct midge_float_matrix {
     const float *start;
     size_t rows;
@@ -167,11 +171,11 @@ typedef struct midge_float_matrix {
     size_t column_stride;
 } midge_float_matrix;
 
-// output = left times right. These strides also count floats.
+// output = left * right. The strides count floats.
 typedef struct midge_unpacked_product {
     const float *left;
     size_t left_stride;
-    size_t rows; // Of `left` and of the output. With more than a few, packing for gemm is faster.
+    size_t rows; // Of `left` and the output. For more than a few rows, packed gemm is faster.
     midge_float_matrix right;
     float *output;
     size_t output_stride;
@@ -184,7 +188,7 @@ typedef struct midge_move {
     ptrdiff_t from_stride;
     uint8_t *to;
     ptrdiff_t to_stride;
-    size_t rows; // Of the source.
+    size_t rows; // The number of rows in the source.
     size_t row_bytes;
 } midge_move;
 
@@ -198,7 +202,8 @@ typedef enum midge_cast_function {
     MIDGE_CAST_FUNCTIONS,
 } midge_cast_function;
 
-// The other type is float32. The results are those of numeric/float16.h, but for the bits of a NaN.
+// Converts to or from float32. Results match numeric/float16.h, except that a NaN's bits may
+// differ.
 typedef void midge_cast_kernel(const uint8_t *input, uint8_t *output, size_t count);
 
 typedef struct midge_array_kernels {
@@ -210,19 +215,19 @@ typedef struct midge_array_kernels {
     void (*sum_rows)(const float *input, size_t rows, size_t length, float divisor, float *sums);
     // `beta` is positive. The output may be the input.
     void (*softmax)(const float *input, size_t length, float beta, float *output);
-    // The two halves of softmax. The first stops before the division, and returns the divisor.
+    // Softmax in two steps. exponentiate_row computes the numerators and returns the divisor.
     float (*exponentiate_row)(const float *input, size_t length, float beta, float *output);
     void (*scale_row)(const float *input, size_t length, float factor, float *output);
-    // Replaces the elements of a row at which a mask of booleans equals `fills_where`.
+    // Sets row[i] to `fill` wherever the boolean mask[i] equals `fills_where`.
     void (*fill_masked)(float *row, size_t length, const uint8_t *mask, bool fills_where,
                         float fill);
-    // The least and greatest of the values and 0. Both are NaN if a value is not finite.
+    // The minimum and maximum, widened to include 0. Both are NaN if any value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
     void (*quantize_rows)(const midge_row_quantization *job);
     void (*normalize)(const midge_norm_rows *job);
     void (*rotate)(const midge_rotary_rows *job);
 
-    // For weights that are not packed. Both add to `sums`.
+    // Both add matrix * vector to `sums`, for weights that are not packed.
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
     void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
                                midge_row_format format, float *sums);
@@ -232,7 +237,7 @@ typedef struct midge_array_kernels {
     void (*copy_rows)(const midge_move *job);
     void (*transpose_words)(const midge_move *job);
     void (*transpose_bytes)(const midge_move *job);
-    // Row i is copies of the element at from + i * from_stride, which has one or four bytes.
+    // Fills row i with copies of the element at from + i * from_stride. It has 1 or 4 bytes.
     void (*fill_rows)(const midge_move *job, size_t element_bytes);
 } midge_array_kernels;
 

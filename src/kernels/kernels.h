@@ -16,7 +16,7 @@ typedef struct midge_kernels {
     const midge_array_kernels *arrays;
     const midge_f32_kernels *f32;
     const midge_q8_kernels *q8;
-    const midge_q8_kernels *q8_wide; // With 16-bit elements. It may be the same as q8.
+    const midge_q8_kernels *q8_wide; // Kernels with 16-bit elements. May be the same as q8.
 } midge_kernels;
 
 // Every table that this build has, from the best down to "portable", and then NULL.
@@ -24,7 +24,7 @@ extern const midge_kernels *const midge_kernel_tables[];
 
 const midge_kernels *midge_best_kernels(uint32_t features);
 
-// Its place among the tables. What is packed for one table need not suit another.
+// The index in midge_kernel_tables. Weights packed for one table may not suit another.
 uint8_t midge_kernels_number(const midge_kernels *kernels);
 
 #endif

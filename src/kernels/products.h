@@ -1,11 +1,15 @@
-// The kernels that sum products. They work on 32-bit *words*: one float, or the two or four
-// integers that one lane of a dot-product instruction takes. Their weights are packed in *panels*
-// of output channels:
+// The kernels that sum products: matrix multiplication (gemm) and depthwise convolution.
+//
+// They work on 32-bit *words*. A word is one float, or the two or four integers (its *elements*)
+// that one lane of a dot-product instruction takes. Converting inputs to words is called *staging*.
+// Weights are packed in *panels*, each of which holds several output channels:
 //
 //     | bias | rescaler (integers only) | word 0 of each channel | word 1 of each channel | ...
 //
-// A panel is `panel_vectors` vectors wide. The last may have fewer, and is padded with zeros. Where
-// gemm takes several words at a step, each channel's words for that step lie together.
+// The *rescaler* holds the channels' requantisation multipliers, in the instruction set's own form.
+// A panel is `panel_vectors` vectors wide. The last panel may be narrower, and is padded with zeros
+// to whole vectors. If gemm takes several words at a step, each channel's words for one step are
+// adjacent.
 
 #ifndef MIDGE_KERNELS_PRODUCTS_H
 #define MIDGE_KERNELS_PRODUCTS_H
@@ -19,35 +23,38 @@ enum {
     MIDGE_MAX_LANES = 16, // Words in the widest vector.
 };
 
-// How integer sums become outputs. Of the first three, each serves those before it.
+// How integer accumulators become outputs. The first three give 8-bit outputs. Each of those is
+// slower than the one before it, but handles more cases, and GENERAL handles any multipliers.
 typedef enum midge_rescaling {
     MIDGE_RESCALE_RECTIFIED, // All multipliers are below a half, and negative results are clamped.
-    MIDGE_RESCALE_SIGNED,    // All are below a half.
+    MIDGE_RESCALE_SIGNED,    // All multipliers are below a half.
     MIDGE_RESCALE_GENERAL,
-    MIDGE_RESCALE_HYBRID, // To floats, by the format of each row.
-    MIDGE_RESCALE_NONE,   // The outputs are the sums.
+    MIDGE_RESCALE_HYBRID, // To floats, using the scale and zero point of each input row.
+    MIDGE_RESCALE_NONE,   // The outputs are the 32-bit accumulators.
 } midge_rescaling;
 
-// The vectors that a hybrid panel has in the place of each rescaler.
+// A hybrid panel holds these three vectors where an 8-bit panel holds a rescaler.
 enum { MIDGE_HYBRID_WEIGHT_SUMS, MIDGE_HYBRID_SCALES, MIDGE_HYBRID_BIASES };
 
+// What a kernel does to its accumulators before it stores them.
 typedef struct midge_epilogue {
-    midge_range range; // Of float outputs.
-    midge_q8 format;   // Of 8-bit ones.
+    midge_range range; // The clamp for float outputs.
+    midge_q8 format;   // The zero point and clamp for 8-bit outputs.
     int32_t rescaling;
 } midge_epilogue;
 
-// output[row][column] = bias[column] + the sum over a row's words of input times weight. A row's
-// words lie in `runs` runs, as the pixels under a convolution's window do.
+// output[row][column] = bias[column] + the dot product of an input row and a column of weights.
+// A row need not be contiguous. It is made of `runs` contiguous pieces, such as the three lines of
+// pixels under a 3x3 window.
 typedef struct midge_gemm {
     const uint8_t *input;
-    const uint32_t *row_offsets; // In bytes, as are all offsets and strides.
-    const uint32_t *run_offsets; // From the start of a row.
+    const uint32_t *row_offsets; // From `input` to each row. Offsets and strides are in bytes.
+    const uint32_t *run_offsets; // From the start of a row to each of its runs.
     uint32_t rows;
     uint32_t runs;
-    uint32_t run_words; // A multiple of step_words.
+    uint32_t run_words; // The length of a run: a multiple of step_words.
     uint32_t columns;
-    const int32_t *row_terms; // For integers, something to add to each row's sums. May be NULL.
+    const int32_t *row_terms; // Integers only: a number to add to each row's sums, or NULL.
     const midge_row_format *row_formats; // Hybrid only.
     const uint8_t *weights;
     uint8_t *output;
@@ -55,18 +62,20 @@ typedef struct midge_gemm {
     midge_epilogue epilogue;
 } midge_gemm;
 
+// A *tap* is one position in a convolution's window.
 typedef struct midge_tap {
     const uint8_t *input;
-    size_t word; // Of each channel's weights.
+    size_t word; // The index of this tap's word among each channel's weights.
 } midge_tap;
 
 // output[pixel][channel] = bias[channel] + the sum over taps of input word times weight word.
-// Panels are one vector wide. Integer inputs have room to read whole vectors.
+// Panels are one vector wide. Integer inputs must be readable up to a whole vector of channels.
 typedef struct midge_depthwise {
     const midge_tap *taps;
-    size_t input_offset; // From each tap to its word for the first channel of the first pixel.
+    size_t input_offset; // From each tap's `input` to the first channel of the first pixel.
     uint32_t tap_count;
-    uint32_t words; // That each channel has. Taps that fall on padding can be left out.
+    // Words of weights per channel. `taps` may leave out the taps that fall on padding.
+    uint32_t words;
     uint32_t pixels;
     uint32_t channels;
     size_t input_stride;
@@ -87,17 +96,19 @@ typedef struct midge_product_kernels {
     uint8_t panel_vectors;
     uint8_t tile_rows;    // gemm is fastest on a multiple of this.
     uint8_t depth;        // Elements in a word.
-    uint8_t step_words;   // That gemm takes from each row at a time.
-    uint8_t header_words; // For each channel of a panel, before its weights.
+    uint8_t step_words;   // How many words gemm takes from each row at a time.
+    uint8_t header_words; // Words of bias and rescaler per channel, before a panel's weights.
 } midge_product_kernels;
 
-// Winograd's F(2, 3) makes a block of 2 by 2 outputs from a patch of 4 by 4 inputs. Both filter and
-// patch are evaluated at 0, 1, -1 and infinity, so that each of the 16 *planes* needs only a matrix
-// product. Each output is computed from its own 3 by 3 window alone. With larger blocks, the other
-// inputs of the patch would enter it and cancel, which fails for large values and for NaN.
+// Winograd's F(2, 3) computes a *block* of 2x2 outputs from a *patch* of 4x4 inputs. The filter and
+// the patch are both transformed, by evaluating them at 0, 1, -1 and infinity. Each of the 16
+// positions of the result, called a *plane*, then needs only a matrix product.
+//
+// Each output depends on its own 3x3 window alone. With larger blocks, the patch's other inputs
+// would be added to an output and then cancelled, which fails for large values and for NaN.
 enum { MIDGE_WINOGRAD_BLOCK = 2, MIDGE_WINOGRAD_PATCH = 4, MIDGE_WINOGRAD_PLANES = 16 };
 
-// A row of patches or blocks, with strides in floats.
+// One row of patches or blocks to transform. Strides count floats.
 typedef struct midge_winograd {
     const float *from;
     float *to;
@@ -106,8 +117,9 @@ typedef struct midge_winograd {
     size_t pixel_stride;
     size_t row_stride;
     size_t plane_stride;
-    size_t block_stride; // Within a plane.
-    size_t height; // The rest concerns blocks only: the rows to store, and how to finish them.
+    size_t block_stride; // From one block to the next within a plane.
+    // How many output rows to store. Only planes_to_blocks uses this and the fields below.
+    size_t height;
     const float *bias;
     midge_range range;
 } midge_winograd;
@@ -119,17 +131,18 @@ typedef struct midge_f32_kernels {
     const char *winograd_name;
 } midge_f32_kernels;
 
-// A hybrid product with 4-bit weights, which have a scale for each *run* of inputs. A panel is four
-// vectors wide, even if it is the last:
+// A hybrid product of one input row and 4-bit weights, which have a scale for each *run* of
+// consecutive inputs. Every panel, even the last, is four vectors wide:
 //
 //     | bias | sum of the scaled weights | run 0: scale, word 0, word 1, ... | run 1: ...
 //
-// A word has eight weights. Those of its k-th word of input are the k-th nibbles of its elements,
-// counted from the top, and they are multiplied as if the bits below them were 0.
+// A word of weights holds eight nibbles, and so serves several words of input. Input word k is
+// multiplied by nibble k, counted from the top, of each element. The kernel shifts that nibble to
+// the top of its element and clears the bits below it.
 enum { MIDGE_NIBBLE_VECTORS = 4, MIDGE_WORD_NIBBLES = 8, MIDGE_MAX_NIBBLE_RUN = 128 };
 
 typedef struct midge_nibble_product {
-    const uint8_t *input; // Staged.
+    const uint8_t *input; // Already staged as words.
     midge_row_format format;
     size_t runs;
     size_t run_words;
@@ -139,21 +152,23 @@ typedef struct midge_nibble_product {
     midge_range range;
 } midge_nibble_product;
 
-// A word has four bytes or two 16-bit integers. Weights are signed, as are 16-bit inputs.
+// The integer kernels. A word holds four bytes or two 16-bit integers. Weights are always signed,
+// and so are 16-bit inputs.
 typedef struct midge_q8_kernels {
     midge_product_kernels products;
 
     // Writes the rescaler for one vector of channels: header_words - 1 vectors.
     void (*pack_rescaler)(const midge_multiplier *multipliers, uint8_t *rescaler);
 
-    // Flips bytes, and widens them with zeros to the elements of words.
+    // Stages bytes: XORs each with `flip`, and zero-extends it to the size of an element.
     void (*stage)(const uint8_t *input, size_t count, uint8_t flip, uint8_t *elements);
 
-    // The same, but word i is made of byte i of each of `depth` rows.
+    // Stages `depth` rows together, so that word i holds byte i of each row.
     void (*interleave)(const uint8_t *const *rows, size_t count, uint8_t flip, uint8_t *words);
 
-    // Gives `factor` times the sum of each row's elements, taking `run_elements` from each run. It
-    // is how byte weights make up for their zero point, and is NULL where weights are wider.
+    // Sets terms[row] to `factor` times the sum of the row's elements, counting the first
+    // `run_elements` of each run. This corrects for the zero point of 8-bit weights. It is NULL in
+    // kernels with 16-bit weights, whose zero point is subtracted during packing.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
 
     void (*multiply_nibbles)(const midge_nibble_product *job);

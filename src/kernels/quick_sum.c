@@ -12,10 +12,10 @@ midge_quick_sum midge_quick_sum_of(const midge_binary_q8 *numbers, int32_t sign)
     const double b = ldexp(real_value(numbers->b_multiplier) * step, MIDGE_ADD_Q8_SHIFT);
     const double reach = UINT8_MAX * (a + b) + 2.0;
     if (reach > 1 << 16)
-        return (midge_quick_sum){.doubt = 1}; // Never to be trusted.
+        return (midge_quick_sum){.doubt = 1}; // Every result is in doubt.
 
-    // Before its last rounding, the exact sum is within three of its steps of the real one. Each
-    // factor here is within a half.
+    // Bound the error. Before its last rounding, the exact fixed-point sum is within 3 * step of
+    // the real sum. Rounding changes each factor below by at most a half.
     const int32_t shift = 30 - midge_floor_log2((uint64_t)reach);
     const int32_t error = (int32_t)ldexp(3.0 * step, shift) + UINT8_MAX + 2;
     const int32_t a_factor = (int32_t)(ldexp(a, shift) + 0.5);

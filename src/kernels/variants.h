@@ -1,4 +1,4 @@
-// The kernels that each folder defines.
+// Declares the tables of kernels that each instruction set's folder defines.
 
 #ifndef MIDGE_KERNELS_VARIANTS_H
 #define MIDGE_KERNELS_VARIANTS_H

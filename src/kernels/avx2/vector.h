@@ -25,7 +25,7 @@ INLINE raw first_words(size_t bytes) {
     return (raw)((i32s){0, 4, 8, 12, 16, 20, 24, 28} < i32_splat((int32_t)bytes));
 }
 
-#if !defined(__clang__) && __GNUC__ < 10 // It lacks this intrinsic.
+#if !defined(__clang__) && __GNUC__ < 10 // Older GCC lacks this intrinsic.
 #define _mm256_zextsi128_si256(low) _mm256_inserti128_si256(_mm256_setzero_si256(), low, 0)
 #endif
 
@@ -39,7 +39,7 @@ INLINE i32s load_part(const void *from, size_t bytes) {
     return i32_load(part);
 }
 
-// Masked stores are slow on AMD's processors.
+// Copies through a buffer, because masked stores are slow on AMD's processors.
 INLINE void store_part(void *to, i32s value, size_t bytes) {
     if (bytes == VECTOR_BYTES) {
         i32_store(to, value);
@@ -128,7 +128,8 @@ INLINE i32s order_after_packing(i32s bytes) {
     return ON_INTEGERS(permutevar8x32_epi32, bytes, ((i32s){0, 4, 1, 5, 2, 6, 3, 7}));
 }
 
-// A shuffle picks from 16 entries, and gives 0 where the index has its top bit set.
+// One shuffle looks up 16 entries, and gives 0 where the index has its top bit set. So the table is
+// read in 16 slices, and the results are ORed together.
 INLINE i32s look_up(i32s bytes, const uint8_t *table) {
     i32s result = {0};
     UNROLLED

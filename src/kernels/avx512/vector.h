@@ -104,7 +104,8 @@ INLINE i32s order_after_packing(i32s bytes) {
     return order_for_unpacking(bytes);
 }
 
-// The table's 128 pairs of entries fill four vectors, from which words can be picked.
+// AVX-512 BW permutes 16-bit lanes, but not bytes. So this looks up one of the table's 128 pairs of
+// entries, which fill four vectors, and then picks one byte of the pair.
 INLINE i32s look_up_even_bytes(i32s bytes, const uint8_t *table) {
     const raw pairs = _mm512_srli_epi16((raw)bytes, 1);
     const raw low =

@@ -1,4 +1,4 @@
-// The table of the kernels that map, fold and move arrays.
+// The initializer of midge_array_kernels, which each instruction set's arrays.c uses.
 
 #ifndef MIDGE_KERNELS_GENERIC_ARRAYS_H
 #define MIDGE_KERNELS_GENERIC_ARRAYS_H

@@ -12,7 +12,8 @@ typedef struct {
     midge_sample x;
 } cell;
 
-// Corners are counted down each column, which is the order in which the reference adds them.
+// Corners 0 to 3 are top left, bottom left, top right and bottom right. The reference adds them in
+// the same order.
 INLINE f32s add_corner(f32s sum, const cell *around, size_t corner, f32s values) {
     const float down = around->y.weight.real, right = around->x.weight.real;
     const f32s weighted = f32_multiply(values, f32_splat(corner % 2 ? down : 1.0f - down));

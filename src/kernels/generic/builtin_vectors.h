@@ -5,7 +5,7 @@
 
 enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
 
-// GCC keeps sums in their registers only if their type is the one that its builtins take.
+// These match the types of GCC's builtins. With other types, GCC spills the accumulators.
 typedef float f32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t i32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
@@ -42,7 +42,7 @@ INLINE i32s i32_truncate(f32s a) {
     return __builtin_convertvector(a, i32s);
 }
 
-#else // That builtin is not there.
+#else // Older GCC lacks __builtin_convertvector.
 
 INLINE f32s f32_from_i32(i32s a) {
     f32s result = {0};

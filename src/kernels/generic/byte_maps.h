@@ -21,7 +21,7 @@ INLINE void splat_rescalers(const midge_binary_q8 *numbers, rescalers *by) {
     splat_rescaler(numbers->output_multiplier, by->output);
 }
 
-// An input, at the scale that both are added in.
+// Rescales one input of ADD or SUB to the scale that both inputs share.
 INLINE i32s add_operand(i32s value, midge_multiplier multiplier, const uint8_t *rescaler) {
     // The input with the larger scale has the multiplier 1/2.
     if (multiplier.exponent == 0 && multiplier.mantissa)
@@ -68,7 +68,8 @@ EXACT_MAP(sub_exactly, MIDGE_MAP_SUB_Q8)
 EXACT_MAP(map_mul_q8, MIDGE_MAP_MUL_Q8)
 EXACT_MAP(map_prelu_q8, MIDGE_MAP_PRELU_Q8)
 
-// Does whole vectors, and returns how many elements that was when one is in doubt.
+// The fast path. It stops before a partial vector, or a vector with a result that may be inexact,
+// and returns how many elements it has written.
 INLINE size_t sum_quickly(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,
                           const midge_map_numbers *numbers) {
     const midge_binary_q8 q = numbers->q8.exact;
@@ -100,7 +101,8 @@ static void map_sum(midge_map_kernel *exactly, const uint8_t *a, const uint8_t *
     for (size_t done = 0; done < total;) {
         const size_t trusted =
             sum_quickly(a + done, b + done, output + done, total - done, numbers);
-        // With some scales, ties are everywhere.
+        // With some scales, most vectors hold a rounding tie. So if the fast path made no progress,
+        // do four vectors exactly before trying it again.
         const size_t doubted =
             MIDGE_MIN(total - done - trusted, (trusted ? 1u : 4u) * (size_t)VECTOR_BYTES);
         done += trusted;
@@ -129,11 +131,12 @@ static void map_look_up(const uint8_t *a, const uint8_t *restrict table, uint8_t
                store_bytes(output + first, look_up(load_bytes(a + first, count), table), count));
 }
 
-// Rounds ties away from zero. NaN gives 0, and what is far outside 8 bits stays outside.
+// Rounds to the nearest integer, with ties away from zero. NaN gives 0. Magnitudes are capped at
+// 512, which is still outside 8 bits.
 INLINE i32s round_to_byte(f32s x) {
     const f32s zero = f32_splat(0.0f);
     const f32s magnitude = f32_min(f32_splat(512.0f), f32_max_number(f32_abs(x), zero));
-    // A half itself would round up the float that is just below it.
+    // Add just under 0.5. Adding exactly 0.5 would round 0.49999997 up to 1.
     return i32_truncate(f32_times_sign(f32_add(magnitude, f32_splat(0x1.fffffep-2f)), x));
 }
 

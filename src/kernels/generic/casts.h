@@ -1,5 +1,5 @@
-// The kernels that convert between float32 and the two 16-bit floats. A vector of those has LANES
-// of them, in its first half.
+// The kernels that convert between float32 and float16 or bfloat16. A vector of 16-bit floats holds
+// LANES values, in its first half.
 
 #ifndef MIDGE_KERNELS_GENERIC_CASTS_H
 #define MIDGE_KERNELS_GENERIC_CASTS_H
@@ -8,7 +8,8 @@
 
 enum { FLOAT32_INFINITY = 0x7F800000 };
 
-// Gives each 16 bits a lane, as its upper half. Compilers make vector instructions of these loops.
+// Moves each 16-bit value to the upper half of a 32-bit lane. Compilers vectorise this loop, and
+// the one in gather_halves.
 INLINE i32s spread_halves(i32s halves) {
     uint16_t from[2 * LANES];
     uint32_t to[LANES];
@@ -27,12 +28,12 @@ INLINE i32s gather_halves(i32s words) {
     return i32_load(to);
 }
 
-// `then` in the lanes where `a` is less than `bound`. Neither is negative.
+// a < bound ? then : otherwise, in each lane. `a` and `bound` must not be negative.
 INLINE i32s where_below(i32s a, int32_t bound, i32s then, i32s otherwise) {
     return i32_where_negative(i32_sub(a, i32_splat(bound)), then, otherwise);
 }
 
-// Adds what makes dropping the lowest `count` bits round to the nearest, with ties to even.
+// Adds a bias, so that dropping the lowest `count` bits afterwards rounds to nearest even.
 INLINE i32s add_for_rounding(i32s bits, int32_t count) {
     const i32s is_odd = i32_and(i32_shift_right(bits, i32_splat(count)), i32_splat(1));
     return i32_add(i32_add(bits, is_odd), i32_splat((1 << (count - 1)) - 1));
@@ -52,8 +53,8 @@ INLINE i32s f32_to_bfloat16(f32s values) {
 #ifndef HAS_FLOAT16_CASTS
 
 enum {
-    EXPONENT_GAP = (127 - 15) << 23,         // Between the biases of the two types.
-    LEAST_NORMAL = EXPONENT_GAP + (1 << 23), // Of float16, in the bits of a float32.
+    EXPONENT_GAP = (127 - 15) << 23,         // The difference between the exponent biases.
+    LEAST_NORMAL = EXPONENT_GAP + (1 << 23), // The least normal float16, as float32 bits.
 };
 
 INLINE f32s f32_from_float16(i32s halves) {
@@ -71,7 +72,7 @@ INLINE i32s f32_to_float16(f32s values) {
     const i32s bits = f32_bits(values), magnitude = i32_and(bits, i32_splat(INT32_MAX));
     const i32s rounded = add_for_rounding(i32_sub(magnitude, i32_splat(EXPONENT_GAP)), 13);
     const i32s normal = i32_min(i32_shift_right(rounded, i32_splat(13)), i32_splat(0x7C00));
-    // Adding a half leaves a subnormal's rounded fraction in the lowest bits.
+    // Adding 0.5 leaves the rounded fraction of a subnormal float16 in the lowest bits.
     const i32s subnormal = f32_bits(f32_add(f32_from_bits(magnitude), f32_splat(0.5f)));
     const i32s number = where_below(magnitude, LEAST_NORMAL, subnormal, normal);
     const i32s result = where_below(magnitude, FLOAT32_INFINITY + 1, number, i32_splat(0x7E00));

@@ -5,8 +5,9 @@
 
 enum { RESCALER_BYTES = RESCALER_VECTORS * VECTOR_BYTES };
 
-// Runs `statement` for each piece of `total` elements, with `first` and `count` set. All but the
-// last have `size` elements, and the compiler knows it.
+// Cuts `total` elements into pieces of `size`, and runs `statement` for each with `first` and
+// `count` set. A shorter last piece has its own copy of the statement, so `count` is a constant in
+// the main loop.
 #define FOR_PIECES(total, size, statement)                                                         \
     do {                                                                                           \
         size_t first = 0;                                                                          \
@@ -66,12 +67,12 @@ INLINE i32s load_unsigned(const uint8_t *from, quarter part, uint8_t flip) {
     return i32_xor(load_widened(from + part.first, part.count), i32_splat(flip));
 }
 
-// midge_q8_load.
+// The vector form of midge_q8_load.
 INLINE i32s load_q8(const uint8_t *from, quarter part, midge_q8 format) {
     return i32_sub(load_unsigned(from, part, format.flip), i32_splat(format.zero_point));
 }
 
-// For a multiplier that is the same in all lanes.
+// Rescales by a multiplier that is the same in all lanes.
 INLINE i32s rescale_by(i32s x, midge_multiplier multiplier, const uint8_t *rescaler) {
     return multiplier.exponent < 0 ? rescale(x, rescaler, MIDGE_RESCALE_SIGNED)
                                    : rescale(x, rescaler, MIDGE_RESCALE_GENERAL);

@@ -1,20 +1,20 @@
-// From integer sums to outputs. This is a pass of its own over sums that wait in the first cache,
-// which lets it keep the rescalers in registers, and spares each shape of tile a copy of it.
+// The epilogue of the integer kernels, which turns accumulators into outputs. It is a separate pass
+// over accumulators that wait in the L1 cache. That way the rescalers stay in registers, and the
+// code is not repeated for each shape of tile.
 
 #ifndef MIDGE_KERNELS_GENERIC_FINISH_H
 #define MIDGE_KERNELS_GENERIC_FINISH_H
 
 #include "kernels/generic/elements.h"
 
-// Up to four vectors of channels.
+// A block of accumulators to finish. It is at most four vectors of channels wide.
 typedef struct {
-    const uint8_t *sums; // Their rows are whole vectors, with no gaps.
+    const uint8_t *sums; // Each row is padded to whole vectors, and the rows are contiguous.
     size_t rows;
     size_t columns;
     const uint8_t *rescalers;
-    size_t rescaler_stride; // From one vector to the next.
-    const midge_row_format
-        *formats; // Hybrid only: that of the first row, and the step to the next.
+    size_t rescaler_stride;          // Bytes from one vector's rescaler to the next.
+    const midge_row_format *formats; // Hybrid only: row r uses formats[r * format_stride].
     size_t format_stride;
     uint8_t *output;
     size_t output_stride;
@@ -24,7 +24,8 @@ typedef struct {
     uint8_t vectors[4][RESCALER_BYTES];
 } rescalers;
 
-// Sums are narrowed four vectors at a time, and `height` rows have no more than that.
+// Rescales `height` rows and stores them as bytes. Since `narrow` takes four vectors at a time,
+// height * vectors must be at most 4.
 INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height,
                         const finishing *job, size_t row, const rescalers *by, midge_q8 format) {
     i32s values[4];
@@ -79,7 +80,7 @@ FINISH_BYTES(finish_rectified, MIDGE_RESCALE_RECTIFIED)
 FINISH_BYTES(finish_signed, MIDGE_RESCALE_SIGNED)
 FINISH_BYTES(finish_general, MIDGE_RESCALE_GENERAL)
 
-// Some whole vectors of channels, or one that may be a part.
+// Finishes several whole vectors of channels, or a single vector with only `lanes` in use.
 INLINE void finish_hybrid_vectors(const finishing *job, size_t first, size_t vectors, size_t lanes,
                                   midge_range range) {
     i32s weight_sums[4];

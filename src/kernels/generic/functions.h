@@ -8,7 +8,7 @@
 
 #include "kernels/generic/elements.h"
 
-#define LN2_HIGH 0.693359375f // Its products with exponents are exact.
+#define LN2_HIGH 0.693359375f // So few bits that its product with any exponent is exact.
 #define LN2_LOW (-2.12194440e-4f)
 
 enum { FRACTION_BITS = FLT_MANT_DIG - 1, EXPONENT_BIAS = FLT_MAX_EXP - 1 };
@@ -30,7 +30,7 @@ INLINE f32s where_negative(f32s x, f32s then, f32s otherwise) {
     return f32_where_less(x, f32_splat(0.0f), then, otherwise);
 }
 
-// The coefficients start with that of the highest power.
+// Horner's rule. The coefficient of the highest power comes first.
 INLINE f32s polynomial(f32s x, const float *coefficients, size_t count) {
     f32s sum = f32_splat(coefficients[0]);
     UNROLLED
@@ -41,7 +41,7 @@ INLINE f32s polynomial(f32s x, const float *coefficients, size_t count) {
 
 // e^x = 2^power * (1 + rest).
 typedef struct {
-    i32s power; // With the bias of a float's exponent, and rubbish above its ninth bit.
+    i32s power; // Biased like a float's exponent. Only the low nine bits are meaningful.
     f32s rest;
 } exponential;
 
@@ -63,7 +63,7 @@ INLINE f32s power_of_two(i32s biased) {
     return f32_from_bits(i32_shift_left(biased, i32_splat(FRACTION_BITS)));
 }
 
-// For x <= 0. At this floor the biased power is 0, which makes the result 0.
+// For x <= 0. It raises x to at least -88, where the biased power is 0 and so e^x comes out as 0.
 INLINE exponential split_decay(f32s x) {
     return split_exponential(f32_max(f32_splat(-88.0f), x));
 }
@@ -80,7 +80,7 @@ INLINE f32s decay_less_one(f32s x) {
     return f32_multiply_add(f32_sub(scale, f32_splat(1.0f)), scale, e.rest);
 }
 
-// Scaling in two parts reaches infinity and the subnormal numbers.
+// Applies 2^power as two factors, so that results can overflow to infinity or become subnormal.
 INLINE f32s f32_exp(f32s x) {
     const exponential e = split_exponential(f32_clamp(x, (midge_range){-104.0f, 89.0f}));
     const i32s part = i32_where_negative(f32_bits(x), i32_splat(-64), i32_splat(64));
@@ -99,9 +99,9 @@ INLINE f32s f32_tanh(f32s x) {
     return f32_times_sign(f32_abs(f32_divide(m, f32_add(m, f32_splat(2.0f)))), x);
 }
 
-// The normal distribution function, to within about 1e-7.
+// The standard normal cumulative distribution function, to within about 1e-7.
 INLINE f32s f32_normal(f32s x) {
-    // A minimax fit of the logarithm of its tail, up to 6. It goes on falling after that.
+    // A minimax fit of the log of the tail probability, for |x| up to 6. It keeps falling beyond 6.
     static const float fit[] = {-1.10055942e-06f, 1.75110981e-05f, -8.56395854e-05f,
                                 -0.000191259038f, 0.00500894617f,  -0.0364553183f,
                                 -0.318280548f,    -0.797886908f,   -0.693147182f};

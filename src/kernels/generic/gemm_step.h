@@ -1,6 +1,6 @@
-// One step of a matrix product's inner loop: STEP_WORDS words of each row of a tile, times those of
-// each column. `sums` has `vectors` vectors for each row, and passes through swap_layout before the
-// first step and after the last.
+// One step of gemm's inner loop. It multiplies STEP_WORDS words of each row of a tile by the
+// matching words of each column. `sums` has `vectors` accumulators for each row. The caller must
+// apply swap_layout to them before the first step and after the last.
 
 #ifndef MIDGE_KERNELS_GENERIC_GEMM_STEP_H
 #define MIDGE_KERNELS_GENERIC_GEMM_STEP_H
@@ -29,9 +29,9 @@ INLINE void multiply_step(size_t height, size_t vectors, const uint8_t *const *r
 
 #else
 
-// dot_square multiplies two rows by two columns, each of which is half a vector. So two rows keep
-// the sums of their first two columns in the upper one's vector, and the rest in the lower one's.
-// An odd last row is paired with a spare.
+// dot_square multiplies two rows by two columns, and gives a 2x2 square of sums in one vector. So
+// for each pair of rows, the upper row's vector holds columns 0 and 1 of both rows, and the lower
+// row's holds columns 2 and 3. An odd last row is paired with a spare row.
 INLINE void swap_layout(size_t height, size_t vectors, i32s *sums) {
     UNROLLED
     for (size_t row = 0; row < height; row += 2) {

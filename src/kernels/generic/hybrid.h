@@ -8,7 +8,7 @@
 typedef struct {
     f32s below;
     f32s above;
-    i32s finite; // Negative once a value is not.
+    i32s finite; // A lane turns negative once it has seen infinity or NaN.
 } extremes;
 
 INLINE extremes extend(extremes seen, f32s x) {
@@ -29,7 +29,8 @@ static midge_range find_range(const float *values, size_t count) {
     return range_of(values, count);
 }
 
-// Each stage goes over all the rows before the next starts, so that no row waits for its divisions.
+// Finds all the ranges, then all the scales, and then quantises. In separate loops, the slow
+// divisions of different rows can overlap.
 INLINE void quantize_some_rows(const midge_row_quantization *job, size_t first_row, size_t rows) {
     const size_t length = job->length;
     const float *input = job->input + first_row * length;
@@ -57,7 +58,7 @@ INLINE void quantize_some_rows(const midge_row_quantization *job, size_t first_r
 }
 
 static void quantize_rows(const midge_row_quantization *shared_job) {
-    // A store of bytes could change the caller's job, so its members would be read again and again.
+    // Copy the job. A byte store could alias the original, so the compiler would keep reloading it.
     const midge_row_quantization job = *shared_job;
     for (size_t row = 0; row < job.rows; row += LANES)
         quantize_some_rows(&job, row, MIDGE_MIN(job.rows - row, LANES));

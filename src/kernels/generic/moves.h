@@ -5,7 +5,7 @@
 
 #include "kernels/generic/elements.h"
 
-enum { LONG_ROW_BYTES = 1024 }; // From here on, the C library's copy repays its call.
+enum { LONG_ROW_BYTES = 1024 }; // For rows this long, calling memcpy is faster.
 
 INLINE void copy_rows_of(const midge_move job, size_t row_bytes) {
     for (ptrdiff_t row = 0; row < (ptrdiff_t)job.rows; row++)
@@ -41,8 +41,8 @@ static void fill_rows(const midge_move *shared_job, size_t element_bytes) {
     }
 }
 
-// A vector of words, each of which holds a column of the rows from `row` on: one if they are words
-// themselves, and four if they are bytes.
+// Loads a vector with one column in each word. A word holds one 4-byte element of row `row`, or one
+// byte from each of the four rows that start at `row`.
 INLINE i32s load_columns(size_t size, const midge_move *job, const uint8_t *from, size_t row,
                          size_t height, size_t width) {
     i32s columns = i32_splat(0);

@@ -10,7 +10,7 @@ INLINE f32s add_square(f32s sum, const float *values, size_t count, f32s mean) {
     return f32_multiply_add(sum, d, d);
 }
 
-// The squares are taken about the mean, so that a large mean costs no precision.
+// Sums (x - mean)^2. Subtracting before squaring keeps the precision when the mean is large.
 INLINE float sum_squares_about(const float *row, size_t length, f32s mean) {
     f32s sums[4] = {f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f), f32_splat(0.0f)};
     size_t done = 0;

@@ -1,4 +1,4 @@
-// The kernels that fold a grid of taps into each output.
+// The pooling kernels, which reduce a window of input pixels (taps) to each output.
 
 #ifndef MIDGE_KERNELS_GENERIC_POOLS_H
 #define MIDGE_KERNELS_GENERIC_POOLS_H
@@ -23,7 +23,7 @@ INLINE void fold_floats(bool is_max, const uint8_t *tap, size_t vectors, size_t 
     }
 }
 
-// Four whole vectors of channels, or one that may be a part.
+// Pools four whole vectors of channels, or a single vector with only `lanes` in use.
 INLINE void pool_floats(bool is_max, const midge_pool *job, const uint8_t *input, uint8_t *output,
                         size_t vectors, size_t lanes) {
     f32s totals[4];
@@ -75,13 +75,14 @@ INLINE void add_bytes(const uint8_t *tap, size_t count, uint8_t flip, i32s sums[
     }
 }
 
-// With so few taps, no quotient is near enough to an integer for a float to round it there.
+// Divides, rounding ties away from zero. Float division is exact enough: with at most
+// MIDGE_MAX_POOL_TAPS taps, it never rounds a fractional quotient to an integer.
 INLINE i32s divide_rounding(i32s sum, int32_t taps) {
     const f32s nudge = f32_times_sign(f32_from_i32(i32_splat(taps / 2)), f32_from_i32(sum));
     return i32_truncate(f32_divide(f32_add(f32_from_i32(sum), nudge), f32_splat((float)taps)));
 }
 
-// With no rescaler, it takes the average.
+// Sums the window and rescales the sum. If `rescaler` is NULL, it takes the average instead.
 INLINE i32s summed_bytes(const midge_pool *job, const uint8_t *input, size_t count,
                          const uint8_t *rescaler) {
     const int32_t taps = (int32_t)(job->rows * job->columns);

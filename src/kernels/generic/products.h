@@ -1,5 +1,5 @@
-// The loops that sum products, in *tiles* of a few rows that stay in registers. The file that
-// includes this has defined, for its type:
+// The gemm and depthwise loops, shared by floats and integers. They work on *tiles* of a few rows,
+// whose accumulators stay in registers. The file that includes this must first define:
 //
 //     words                           a vector of words
 //     load_words, load_some_words
@@ -18,12 +18,12 @@ enum {
     MAX_TILE_VECTORS = MIDGE_MAX(TILE_ROWS * PANEL_VECTORS, NARROW_TILE_ROWS *(PANEL_VECTORS - 1)),
 };
 
-// Some rows of one panel, and where their sums go.
+// A range of rows to multiply by one panel, and where to store their sums.
 typedef struct {
     const uint8_t *panel;
     size_t first_row;
     size_t rows;
-    size_t last_lanes; // That are in use in the last vector of a row.
+    size_t last_lanes; // How many lanes are in use in the last vector of a row.
     uint8_t *sums;
     size_t sums_stride;
 } block;
@@ -34,7 +34,7 @@ INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
 
 // Matrix products ---------------------------------------------------------------------------------
 
-// `ahead` leads from the weights to some that will be wanted later.
+// The microkernel. It prefetches the weights that lie `ahead` bytes past the current ones.
 INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
                       size_t ahead) {
     const uint8_t *rows[MAX_TILE_VECTORS];
@@ -79,11 +79,12 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
                    (i + 1) % vectors ? LANES : to.last_lanes, range);
 }
 
-// Takes as many tiles as fit from the front of the block.
+// Computes as many whole tiles as the block holds, and removes their rows from the block.
 INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, block *at) {
     const size_t next_panel = panel_bytes(vectors, (size_t)job->runs * job->run_words);
     while (at->rows >= height) {
-        // The first tiles fetch the next panel between them, so that it never waits for memory.
+        // Each of the first tiles prefetches a share of the next panel, so that the whole panel is
+        // in the cache when its turn comes.
         const size_t tile = at->first_row / TILE_ROWS;
         gemm_tile(height, vectors, job, at, tile < vectors ? next_panel + tile * VECTOR_BYTES : 0);
         at->first_row += height;
@@ -92,7 +93,7 @@ INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, blo
     }
 }
 
-// Each shape of tile has a function to itself, or compilers would spill its sums.
+// Each shape of tile has its own function. Otherwise compilers would spill the accumulators.
 #define GEMM_TILES(name, height, vectors)                                                          \
     static NOT_INLINE void name(const midge_gemm *job, block *at) {                                \
         if ((vectors) <= PANEL_VECTORS)                                                            \
@@ -121,7 +122,8 @@ GEMM_BLOCK(4)
 INLINE void gemm_block(const midge_gemm *job, block at, size_t vectors) {
     static void (*const tiles[][5])(const midge_gemm *, block *) = {
         GEMM_HEIGHTS(1), GEMM_HEIGHTS(2), GEMM_HEIGHTS(3), GEMM_HEIGHTS(4)};
-    // One or two rows are slow, so they share the rows of the last whole tile.
+    // A tile of one or two rows is slow. So such a remainder joins the last whole tile, and the two
+    // are split more evenly: 6 + 2 rows become 4 + 4.
     const size_t tall = vectors < PANEL_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
     // NOLINTNEXTLINE(misc-redundant-expression): the two differ on some instruction sets.
     const size_t over = vectors < PANEL_VECTORS ? at.rows % NARROW_TILE_ROWS : at.rows % TILE_ROWS;
@@ -138,7 +140,7 @@ INLINE void gemm_block(const midge_gemm *job, block at, size_t vectors) {
 
 // Depthwise convolutions --------------------------------------------------------------------------
 
-// Rows are pixels here. `offset` leads from each tap to the first of them.
+// A tile's rows are pixels here. `offset` is the bytes from each tap's input to the first pixel.
 INLINE void depthwise_tile(size_t height, size_t lanes, const midge_depthwise *job, const block *at,
                            size_t offset) {
     words sums[NARROW_TILE_ROWS];
@@ -160,7 +162,7 @@ INLINE void depthwise_tile(size_t height, size_t lanes, const midge_depthwise *j
         store_sums(to.sums + pixel * to.sums_stride, sums[pixel], lanes, range);
 }
 
-// One tile for each vector of some channels.
+// Computes one tile for each vector of channels, from `first_channel` on.
 INLINE void depthwise_tiles(size_t height, const midge_depthwise *job, block at,
                             size_t first_channel, size_t channels) {
     const size_t offset =
@@ -195,7 +197,7 @@ INLINE void depthwise_block(const midge_depthwise *job, block at, size_t first_c
                                  size_t) = {depthwise_1, depthwise_2, depthwise_3, depthwise_4,
                                             depthwise_5, depthwise_6, depthwise_7, depthwise_8};
     while (at.rows) {
-        // A few pixels by themselves would wait on each product.
+        // Avoid a short last tile, which has too few accumulators to hide the multiply latency.
         const size_t height = at.rows >= (size_t)2 * NARROW_TILE_ROWS ? NARROW_TILE_ROWS
                               : at.rows > NARROW_TILE_ROWS            ? at.rows / 2
                                                                       : at.rows;

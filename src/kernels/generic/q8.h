@@ -21,7 +21,7 @@ INLINE i32s load_words(const void *from) {
     return i32_load(from);
 }
 
-// Staged inputs have room to be read past, and what comes of that is never finished.
+// Loads a whole vector. Staged inputs have slack after them, and the extra lanes are never output.
 INLINE i32s load_some_words(const void *from, size_t count) {
     (void)count;
     return i32_load(from);
@@ -50,9 +50,9 @@ INLINE void store_sums(void *to, i32s sums, size_t count, midge_range range) {
 
 #include "kernels/generic/products.h"
 
-enum { BLOCK_ROWS = 24, BLOCK_COLUMNS = 4 * LANES }; // Summed before they are finished.
+enum { BLOCK_ROWS = 24, BLOCK_COLUMNS = 4 * LANES }; // Summed before the epilogue runs.
 
-// The last block takes up to half as many rows again, rather than leave a few to another.
+// The last block may have up to 1.5 times BLOCK_ROWS, to avoid a final block of only a few rows.
 INLINE size_t block_rows(size_t remaining) {
     return remaining < BLOCK_ROWS * 3 / 2 ? remaining : BLOCK_ROWS;
 }

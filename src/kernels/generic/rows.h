@@ -14,7 +14,7 @@ INLINE f32s first_lanes(f32s x, size_t count, f32s filler) {
                : f32_where_less(load_floats(numbers, LANES), f32_splat((float)count), x, filler);
 }
 
-// Folds a row into one vector. Four chains hide the latency of each operation.
+// Reduces a row to one vector. Four independent accumulators hide the latency of `fold`.
 INLINE f32s fold_row(const float *row, size_t length, f32s start, f32s (*fold)(f32s, f32s)) {
     f32s totals[4] = {start, start, start, start};
     size_t done = 0;
@@ -114,7 +114,7 @@ static void add_product_f32(midge_matrix matrix, const float *vector, float *sum
         add_rows(1, weights + row * length, length, length, vector, sums + row);
 }
 
-// For a right side whose columns are contiguous: each output is a dot product.
+// For a right matrix with contiguous columns: each output is a dot product.
 INLINE void dot_columns(size_t columns, const midge_unpacked_product *job, size_t first) {
     const midge_float_matrix *right = &job->right;
     for (size_t row = 0; row < job->rows; row++) {
@@ -125,7 +125,7 @@ INLINE void dot_columns(size_t columns, const midge_unpacked_product *job, size_
     }
 }
 
-// For one whose rows are contiguous: each row of the output is a weighted sum of them.
+// For a right matrix with contiguous rows: each output row is a weighted sum of those rows.
 INLINE void weigh_rows(size_t vectors, size_t lanes, const midge_unpacked_product *job,
                        size_t first) {
     const midge_float_matrix *right = &job->right;

@@ -26,7 +26,7 @@
 #define UNROLLED
 #endif
 
-// The address need not be in any object.
+// `address` need not be valid, since a prefetch never faults.
 INLINE void prefetch(uintptr_t address) {
 #if defined(__GNUC__)
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
@@ -35,7 +35,8 @@ INLINE void prefetch(uintptr_t address) {
 #endif
 }
 
-// Hides how an address was made. GCC would keep the parts of each in registers, and run out.
+// Returns `address`, but hides from the compiler how it was computed. Otherwise GCC keeps each
+// address's base and offset in separate registers, and runs out of them.
 INLINE const uint8_t *as_computed(const uint8_t *address) {
 #if defined(__GNUC__)
     __asm__("" : "+r"(address));
@@ -43,7 +44,7 @@ INLINE const uint8_t *as_computed(const uint8_t *address) {
     return address;
 }
 
-// As midge_product_kernels has it. A file that needs more says so before its vector.h.
+// The `step_words` of midge_product_kernels. To change it, define it before including vector.h.
 #ifndef STEP_WORDS
 #define STEP_WORDS 1
 #endif
@@ -52,8 +53,8 @@ INLINE const uint8_t *as_computed(const uint8_t *address) {
 #define TEXT(macro) TEXT_OF(macro)
 #define KERNEL_NAME(name) name "_" INSTRUCTION_SET
 
-// Copies at most `limit` bytes, a power of two. A call to memcpy would cost the caller its
-// registers.
+// Copies `bytes` bytes, which is at most `limit`, a power of two. It avoids a call to memcpy, which
+// would make the caller spill its registers.
 INLINE void copy_short(void *to, const void *from, size_t bytes, size_t limit) {
     if (bytes == limit) {
         memcpy(to, from, limit);

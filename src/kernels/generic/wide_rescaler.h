@@ -5,8 +5,8 @@
 //
 //     result = high 32 bits of (x * mantissa + rounding - (x < 0 ? 2^31 : 0)) >> right
 //
-// A multiplier of a half or more rounds only once. Its x is shifted left first, and has no term for
-// its sign.
+// A multiplier of a half or more rounds only once. For such a multiplier, x is shifted left first,
+// and the term for x < 0 is left out.
 
 #ifndef MIDGE_KERNELS_GENERIC_WIDE_RESCALER_H
 #define MIDGE_KERNELS_GENERIC_WIDE_RESCALER_H
@@ -15,7 +15,7 @@
 enum { MANTISSAS, RIGHT_SHIFTS, EVEN_ROUNDINGS, ODD_ROUNDINGS, LEFT_SHIFTS, RESCALER_VECTORS };
 
 enum {
-    // With these limits nothing overflows, and whatever they change is far outside 8 bits anyway.
+    // These limits prevent overflow. Any result that they change is far outside 8 bits anyway.
     MAX_LEFT_SHIFT = 11,
     MAX_BEFORE_LEFT_SHIFT = 1 << 19,
 };
@@ -63,8 +63,8 @@ INLINE i32s rescaler_part(const uint8_t *rescaler, size_t part) {
     return i32_load(rescaler + part * VECTOR_BYTES);
 }
 
-// midge_rescale, except that a result past 9 bits from a multiplier of a half or more may be any
-// other on the same side.
+// The vector form of midge_rescale. With a multiplier of a half or more, a result that needs over 9
+// bits may be inexact. It is still out of range with the same sign, so it saturates alike.
 INLINE i32s rescale(i32s x, const uint8_t *rescaler, midge_rescaling rescaling) {
     i32s signs = x;
     if (rescaling == MIDGE_RESCALE_GENERAL) {

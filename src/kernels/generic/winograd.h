@@ -12,7 +12,8 @@ INLINE void spread_line(const f32s d[PATCH], f32s result[PATCH]) {
     result[3] = f32_sub(d[3], d[1]);
 }
 
-// Only m[0] holds the first input of a line, and only m[3] the last.
+// The output transform. The first of a line's four inputs affects only m[0], and the last only
+// m[3]. So neither reaches the output whose window it is outside.
 INLINE void gather_line(const f32s m[PATCH], f32s result[BLOCK]) {
     result[0] = f32_add(f32_add(m[1], m[2]), m[0]);
     result[1] = f32_add(f32_sub(m[1], m[2]), m[3]);

@@ -1,4 +1,4 @@
-// The vector operations that AVX2 and AVX-512 spell alike. X86(name) is the intrinsic of the width.
+// The vector operations that AVX2 and AVX-512 share. X86(name) is _mm256_name or _mm512_name.
 
 #ifndef MIDGE_KERNELS_GENERIC_X86_H
 #define MIDGE_KERNELS_GENERIC_X86_H
@@ -43,7 +43,7 @@ INLINE f32s f32_max(f32s a, f32s b) {
     return X86(max_ps)(a, b);
 }
 
-// NaN where `a` is NaN.
+// Gives NaN in the lanes where `a` is NaN, and `otherwise` in the rest.
 INLINE f32s keep_nan(f32s a, f32s otherwise);
 
 INLINE f32s f32_maximum(f32s a, f32s b) {
@@ -72,7 +72,7 @@ INLINE i32s i32_max(i32s a, i32s b) {
     return ON_INTEGERS(max_epi32, a, b);
 }
 
-// Each odd lane, in the even one before it.
+// Copies each odd lane into the even lane before it.
 INLINE i32s i32_odd_lanes(i32s a) {
     return (i32s)X86(movehdup_ps)((f32s)a);
 }
@@ -131,7 +131,8 @@ INLINE void transpose_quarters(i32s *rows) {
     rows[3] = ON_INTEGERS(unpackhi_epi64, high[0], high[1]);
 }
 
-// Unpacking and packing work within each 128 bits. These move groups of four bytes to suit them.
+// x86's unpack and pack instructions work within each 128 bits. These functions reorder groups of
+// four bytes, so that the result is in order across the whole vector.
 INLINE i32s order_for_unpacking(i32s bytes);
 INLINE i32s order_after_packing(i32s bytes);
 

@@ -1,7 +1,9 @@
-// The DSP extension works on words as pairs of int16. Four bytes widen to two pairs: the even bytes
-// and the odd ones. The innermost loops are in assembly, since GCC neither folds the rotation into
-// SXTB16 nor keeps all their values in registers. Single instructions are too, since <arm_acle.h>
-// lacks them in older versions of GCC, such as Arduino's.
+// The kernels for Arm's DSP extension, which treats a 32-bit word as a pair of int16. Four bytes
+// widen to two pairs: the even bytes and the odd bytes.
+//
+// The innermost loops are in assembly, since GCC neither folds the rotation into SXTB16 nor keeps
+// all their values in registers. Single instructions are in assembly too, since older versions of
+// GCC, such as Arduino's, lack them in <arm_acle.h>.
 
 #include "kernels/mcu/kernels.h"
 
@@ -59,14 +61,14 @@ static MIDGE_ALWAYS_INLINE uint32_t multiply_add(pairs a, pairs b, uint32_t sum)
     return sum;
 }
 
-// The pair that takes the zero point off an input.
+// The negated input zero point, in both halves of a word. Adding it removes the zero point.
 static MIDGE_ALWAYS_INLINE int32_t input_offset(const midge_mcu_weights *weights) {
     return (int32_t)((uint16_t)-weights->input_zero_point * 0x10001u);
 }
 
 // Matrices ----------------------------------------------------------------------------------------
 
-// A tile is pairs [depth / 4, pixel], less the zero point.
+// A tile is an array of `pairs`, as [depth / 4, pixel], with the zero point subtracted.
 void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t pixel,
                          const int8_t *input) {
     const int32_t offset = input_offset(weights);
@@ -152,7 +154,8 @@ void midge_mcu_multiply_tile(const midge_mcu_weights *weights, const void *tile,
     "smlad %[" #sum "], %[x], %[even], %[" #sum "]\n"                                              \
     "smlad %[" #sum "], %[y], %[odd], %[" #sum "]\n"
 
-// Two channels share each widened input. Of an odd number, the last is done twice.
+// Computes two channels at a time, which share each widened input. If the number of channels is
+// odd, the last is computed twice.
 void midge_mcu_multiply_vector(const midge_mcu_weights *weights, bool is_per_channel,
                                const int8_t *input, int8_t *output) {
     const uint32_t depth = weights->depth;
@@ -204,10 +207,11 @@ void midge_mcu_depthwise(const midge_mcu_weights *weights, const midge_mcu_patch
         register const int8_t *input __asm__("r4") = patch->input + channel;
         register const int8_t *values __asm__("r5") =
             weights->values + patch->first_weight + channel;
-        // There is no register left to count in, so it goes back until it meets the first tap.
+        // No register is left for a counter. So the loop walks the taps backwards, and stops at the
+        // first tap, which is the only one whose weight offset is 0.
         register const midge_mcu_tap *tap __asm__("r6") = patch->taps + patch->tap_count;
         register int32_t r8 __asm__("r8") = offset;
-        // r7 has four inputs and lr their weights. The even ones widen into r11 and r12.
+        // r7 holds four inputs and lr their weights. Their even bytes are widened into r11 and r12.
         __asm__("push {r7}\n"
                 "ldm r0, {r0-r3}\n" // The sums start as the biases.
                 "1: ldrd r7, lr, [%[tap], #-8]!\n"

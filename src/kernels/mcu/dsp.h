@@ -5,8 +5,8 @@
 
 #include "kernels/mcu/scalar.h"
 
-// midge_rescale, for an exponent below 0. Twice the mantissa is 2^32 more than it is as a signed
-// number, so adding the value to the high half of their product makes up the difference.
+// midge_rescale, for an exponent below 0. SMMLAR reads twice the mantissa as a signed number, which
+// is 2^32 too small. Adding `value` to the high half of the product corrects that.
 static MIDGE_ALWAYS_INLINE int32_t shrink(int32_t value, midge_multiplier multiplier) {
     int32_t product;
     __asm__("smmlar %0, %1, %2, %1"
@@ -16,7 +16,7 @@ static MIDGE_ALWAYS_INLINE int32_t shrink(int32_t value, midge_multiplier multip
     return (halves + 1) >> 1;
 }
 
-// finish_sum, likewise. In assembly, since GCC's __ssat does not pass -Wconversion.
+// finish_sum, for an exponent below 0. SSAT is in assembly, since GCC's __ssat fails -Wconversion.
 static MIDGE_ALWAYS_INLINE int8_t finish_shrinking(uint32_t sum, midge_multiplier multiplier,
                                                    int32_t zero_point) {
     int32_t result = shrink((int32_t)sum, multiplier) + zero_point;
@@ -24,7 +24,7 @@ static MIDGE_ALWAYS_INLINE int8_t finish_shrinking(uint32_t sum, midge_multiplie
     return (int8_t)result;
 }
 
-// It is rare, so it is kept out of the kernels' way.
+// finish_sum, for an exponent of 0 or more. That is rare, so it is not inlined into the kernels.
 __attribute__((noinline, cold, const)) static int8_t
 finish_growing(uint32_t sum, int32_t mantissa, int32_t exponent, int32_t zero_point) {
     return finish_sum(sum, (midge_multiplier){mantissa, exponent}, zero_point);

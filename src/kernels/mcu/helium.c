@@ -1,4 +1,5 @@
-// The innermost loops of the products are in assembly, since GCC makes no tail-predicated loops.
+// The kernels for Arm's Helium (MVE). The innermost loops of the products are in assembly, since
+// GCC does not generate tail-predicated loops.
 
 #include "kernels/mcu/kernels.h"
 
@@ -15,7 +16,7 @@ static MIDGE_ALWAYS_INLINE int32x4_t rescale_lanes(int32x4_t values, int32x4_t m
                                                    int32x4_t exponents) {
     const int32x4_t right = vminq_s32(exponents, vdupq_n_s32(0));
     values = vqrdmulhq_s32(vqshlq_s32(values, vsubq_s32(exponents, right)), mantissas);
-    // VRSHL rounds ties up, so negative values that it will shift first lose 1.
+    // VRSHL rounds ties up. Subtracting 1 from negative values first rounds ties away from zero.
     return vrshlq_s32(vaddq_s32(values, vshrq_n_s32(vandq_s32(values, right), 31)), right);
 }
 
@@ -33,7 +34,7 @@ static MIDGE_ALWAYS_INLINE int32x4_t saturate_lanes(int32x4_t values, int32_t ze
 
 // Matrices ----------------------------------------------------------------------------------------
 
-// The copies of two vectors start `step` bytes apart.
+// Copies `count` bytes, 16 at a time. The destination advances by `step` bytes for each 16.
 #define COPY(from, to, count, step)                                                                \
     __asm__ volatile("dlstp.8 lr, %2\n"                                                            \
                      "1: vldrb.8 q0, [%0], #16\n"                                                  \
@@ -50,7 +51,7 @@ void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t 
     COPY(input, part, weights->depth, 64);
 }
 
-// Sums go in even registers, which is what "Te" asks for.
+// The accumulators must be in even-numbered registers, which the constraint "Te" asks for.
 #define TIMES_WEIGHTS(sum)                                                                         \
     "vldrb.8 q1, [%[inputs]], #16\n"                                                               \
     "vmladava.s8 %[" #sum "], q0, q1\n"
@@ -59,7 +60,8 @@ void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t 
     "vldrb.8 q0, [%[weight]], #16\n"                                                               \
     "vaddva.s8 %[total], q0\n"
 
-// Inputs keep their zero point, since without it they would not fit bytes. This makes up for that.
+// The amount to subtract from a sum to correct for the input's zero point. Subtracting the zero
+// point from each input instead would give values that do not fit in bytes.
 static MIDGE_ALWAYS_INLINE uint32_t excess(const midge_mcu_weights *weights,
                                            uint32_t total_weight) {
     return total_weight * (uint32_t)weights->input_zero_point;
@@ -125,7 +127,7 @@ void midge_mcu_gather(const midge_mcu_patch *patch, int8_t *window) {
     }
 }
 
-// Widening products split eight channels into the even ones and the odd ones.
+// Takes eight channels at a time. The widening multiplies split them into even and odd channels.
 void midge_mcu_depthwise(const midge_mcu_weights *weights, const midge_mcu_patch *patch,
                          int8_t *output) {
     const uint32_t whole = patch->tap_count ? patch->channels / 8 * 8 : 0;

@@ -1,7 +1,8 @@
-// The int8 kernels for microcontrollers. They read weights as the file has them, so they need no
-// RAM for packed ones. A build has one set of them, and the same plan runs on any set.
+// The int8 kernels for microcontrollers. They read weights in the file's layout, so they need no
+// RAM for packing. A build has one set of kernels (portable, DSP or Helium), and the same plan runs
+// on any set.
 //
-// Results are saturated to int8. A narrower activation is left to the caller.
+// Results are saturated to int8. The caller applies any narrower activation range.
 
 #ifndef MIDGE_KERNELS_MCU_KERNELS_H
 #define MIDGE_KERNELS_MCU_KERNELS_H
@@ -32,7 +33,7 @@ typedef struct midge_mcu_weights {
     const int32_t *bias;  // May be NULL only for midge_mcu_multiply_vector.
     const int32_t *mantissas;
     const int8_t *exponents;
-    uint32_t depth; // Of a matrix: the length of a row.
+    uint32_t depth; // For a matrix, the length of each channel's row of weights.
     uint32_t channels;
     int32_t input_zero_point;
     int32_t output_zero_point;
@@ -40,11 +41,11 @@ typedef struct midge_mcu_weights {
 
 // Matrices, as [channel, depth] -------------------------------------------------------------------
 
-// A tile holds the inputs of several pixels, in the form that the kernels like, so that each weight
-// comes from flash once for all of them.
+// A *tile* holds the inputs of several pixels, in a layout that suits the kernels. Each weight is
+// then read from flash only once for all of those pixels.
 enum { MIDGE_MCU_TILE_PIXELS = 4 };
 
-// It is the same for every set of kernels.
+// The size is the same for every set of kernels, so that a plan runs on any of them.
 static inline size_t midge_mcu_tile_bytes(size_t depth) {
     return MIDGE_MCU_TILE_PIXELS * midge_round_up(MIDGE_MAX(depth, 8), 4) * sizeof(int16_t);
 }
@@ -52,17 +53,19 @@ static inline size_t midge_mcu_tile_bytes(size_t depth) {
 void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t pixel,
                          const int8_t *input);
 
-// Writes the channels of the tile's first `pixels`. Any others are copies of the last of those.
+// Computes all output channels for the tile's first `pixels` pixels. The caller must fill the rest
+// of the tile with copies of the last of them.
 void midge_mcu_multiply_tile(const midge_mcu_weights *weights, const void *tile, uint32_t pixels,
                              int8_t *output);
 
-// For one pixel. Unless `is_per_channel`, the first multiplier serves all.
+// Computes one pixel. Unless `is_per_channel`, all channels use the first multiplier.
 void midge_mcu_multiply_vector(const midge_mcu_weights *weights, bool is_per_channel,
                                const int8_t *input, int8_t *output);
 
 // Windows, for the channels of one output pixel ---------------------------------------------------
 
-// A place in a window, or a row of them: where its channels start in the input, and in the window.
+// One position in a window, or one row of positions. It holds the offsets at which its channels
+// start in the input and in the weights.
 typedef struct midge_mcu_tap {
     uint32_t input;
     uint32_t weights;
@@ -71,14 +74,16 @@ typedef struct midge_mcu_tap {
 // The part of a window that falls on the input.
 typedef struct midge_mcu_patch {
     const int8_t *input;
-    uint32_t first_weight; // Taps count from here, so only the first has an offset of 0.
+    // The offset in the whole window that the taps' `weights` count from. Only the first tap has
+    // `weights` equal to 0.
+    uint32_t first_weight;
     const midge_mcu_tap *taps;
     uint32_t tap_count;
-    uint32_t columns; // The pixels that each tap stands for. 1 for midge_mcu_depthwise.
+    uint32_t columns; // How many adjacent pixels each tap covers. 1 for midge_mcu_depthwise.
     uint32_t channels;
 } midge_mcu_patch;
 
-// Copies it to its place in a whole window, as [y, x, channel].
+// Copies the patch to its place in `window`, a whole window laid out as [y, x, channel].
 void midge_mcu_gather(const midge_mcu_patch *patch, int8_t *window);
 
 void midge_mcu_depthwise(const midge_mcu_weights *weights, const midge_mcu_patch *patch,

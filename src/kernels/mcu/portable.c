@@ -2,7 +2,7 @@
 
 #if MIDGE_MCU_KERNELS == MIDGE_MCU_PORTABLE
 
-// A tile is int16 [depth, pixel], less the zero point.
+// A tile is int16 [depth, pixel], with the zero point subtracted.
 void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t pixel,
                          const int8_t *input) {
     int16_t *wide = (int16_t *)tile + pixel;

@@ -1,5 +1,6 @@
-// The kernels one channel at a time. That is all of the portable ones, and the others' remainders.
-// Sums are unsigned, so that they wrap as they do in registers.
+// Scalar loops that compute one channel at a time. The portable kernels use them throughout, and
+// the DSP and Helium kernels use them for leftover channels. Accumulators are unsigned, so that
+// overflow wraps as it does in the assembly.
 
 #ifndef MIDGE_KERNELS_MCU_SCALAR_H
 #define MIDGE_KERNELS_MCU_SCALAR_H
@@ -42,7 +43,7 @@ static inline void gather_rows(const midge_mcu_patch *patch, int8_t *window) {
         memcpy(window + tap->weights, patch->input + tap->input, patch->columns * patch->channels);
 }
 
-// Each of these does the channels from `first` on.
+// The next two functions compute the channels from `first` on.
 
 static inline void depthwise_from(uint32_t first, const midge_mcu_weights *weights,
                                   const midge_mcu_patch *patch, int8_t *output) {

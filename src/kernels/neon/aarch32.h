@@ -1,6 +1,6 @@
-// The vector operations that 32-bit Arm does in its own way. It has half the registers, and its
-// NEON takes subnormal floats for zero. It has no exact division or square root, so those are done
-// a lane at a time: estimates would change the results of quantising and averaging.
+// The vector operations that are specific to 32-bit Arm. It has half as many vector registers as
+// 64-bit Arm, and its NEON flushes subnormal floats to zero. Division and square root are done a
+// lane at a time, since NEON has only estimates, which would change quantised and averaged results.
 
 #ifndef MIDGE_KERNELS_NEON_AARCH32_H
 #define MIDGE_KERNELS_NEON_AARCH32_H
@@ -24,7 +24,7 @@ INLINE i32s load_row_word(const void *from) {
     return vdupq_n_s32(load_word(from));
 }
 
-// The first 16 bits of each word, and then the second.
+// Gathers the first 16 bits of all four words, followed by their second 16 bits.
 INLINE int16x8_t split_words(i32s words) {
     const int16x4x2_t halves =
         vuzp_s16(vget_low_s16((int16x8_t)words), vget_high_s16((int16x8_t)words));

@@ -26,14 +26,14 @@ INLINE i32s f32_to_float16(f32s values) {
     return vcombine_s32(vreinterpret_s32_f16(vcvt_f16_f32(values)), vdup_n_s32(0));
 }
 
-// Only the first lane is wanted. In C, compilers fill the others too, which takes a turn from the
-// multiplications.
+// Loads only the first lane, which is all that dot_row_word reads. From plain C, compilers fill the
+// other lanes too, with an instruction that competes with the multiplications.
 INLINE i32s load_row_word(const void *from) {
     i32s word;
 #ifdef __clang__
     __asm__("ldr %s0, %1" : "=w"(word) : "Q"(*(const uint8_t(*)[MIDGE_WORD_BYTES])from));
 #else
-    // GCC would take a load in assembly for one that cannot fault, and move it out of its branch.
+    // GCC assumes that a load in assembly cannot fault, and would hoist it out of its branch.
     float bits;
     memcpy(&bits, from, sizeof bits);
     __asm__("" : "=w"(word) : "0"(bits));
@@ -41,19 +41,19 @@ INLINE i32s load_row_word(const void *from) {
     return word;
 }
 
-// The first 16 bits of each word, and then the second.
+// Gathers the first 16 bits of all four words, followed by their second 16 bits.
 INLINE int16x8_t split_words(i32s words) {
     const uint8x16_t order = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
     return (int16x8_t)vqtbl1q_u8((uint8x16_t)words, order);
 }
 
-#if !defined(__clang__) && __GNUC__ < 10 // It may lack this intrinsic.
+#if !defined(__clang__) && __GNUC__ < 10 // Older GCC may lack this intrinsic.
 #define vld1q_u8_x4(from)                                                                          \
     ((uint8x16x4_t){                                                                               \
         {vld1q_u8(from), vld1q_u8((from) + 16), vld1q_u8((from) + 32), vld1q_u8((from) + 48)}})
 #endif
 
-// An instruction picks from 64 entries, and keeps what it has where the index is past them.
+// One instruction looks up 64 entries. TBX leaves a lane unchanged if its index is 64 or more.
 INLINE i32s look_up(i32s bytes, const uint8_t *table) {
     uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), (uint8x16_t)bytes);
     UNROLLED

@@ -11,7 +11,7 @@ INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
                      vget_high_s16(b));
 }
 
-// All the rows of a tile split the same weights, so compilers do it once.
+// Every row of a tile calls split_words on the same weights, so compilers compute that only once.
 INLINE i32s dot_row_word(i32s sum, i32s word, i32s weights) {
     const int16x4_t a = vget_low_s16((int16x8_t)word);
     const int16x8_t b = split_words(weights);

@@ -24,7 +24,8 @@
 
 // Memory ------------------------------------------------------------------------------------------
 
-// Going through memory would stall the load until the pieces had been stored.
+// Builds the vector in registers. Loading it from a buffer would stall until the pieces were
+// stored.
 INLINE i32s load_part(const void *from, size_t bytes) {
     if (bytes == VECTOR_BYTES)
         return i32_load(from);
@@ -216,7 +217,7 @@ INLINE i32s rescale(i32s x, const uint8_t *rescaler, midge_rescaling rescaling) 
     if (rescaling == MIDGE_RESCALE_GENERAL)
         x = vqshlq_s32(x, i32_load(rescaler + (size_t)LEFT_SHIFTS * VECTOR_BYTES));
     x = vqrdmulhq_s32(x, i32_load(rescaler + (size_t)MANTISSAS * VECTOR_BYTES));
-    // The shift rounds ties up. Taking 1 from what is negative first sends them away from zero.
+    // The shift rounds ties up. Subtracting 1 from negative values first rounds them away from 0.
     if (rescaling != MIDGE_RESCALE_RECTIFIED)
         x = vsraq_n_s32(x, rescaling == MIDGE_RESCALE_GENERAL ? x & right : x, 31);
     return vrshlq_s32(x, right);

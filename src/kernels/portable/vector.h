@@ -12,8 +12,8 @@
 #define LANES 4
 #define PANEL_VECTORS 2
 #define PANEL_COLUMNS 8
-#define TILE_ROWS 4        // With a full panel.
-#define NARROW_TILE_ROWS 4 // With a narrower one.
+#define TILE_ROWS 4        // Rows in a gemm tile, for a panel of full width.
+#define NARROW_TILE_ROWS 4 // Rows in a gemm tile, for a narrower panel.
 #define DOT_DEPTH 2        // Integers in a word.
 
 enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
@@ -22,7 +22,7 @@ typedef struct {
     float lanes[LANES];
 } f32s;
 
-// Also stands for any other integers that fill a vector.
+// Also holds vectors of 8-bit and 16-bit integers.
 typedef struct {
     int32_t lanes[LANES];
 } i32s;
@@ -45,7 +45,7 @@ INLINE void i32_store(void *to, i32s value) {
     memcpy(to, &value, sizeof value);
 }
 
-// These touch only the first bytes of a vector, which may be all. The rest load as zero.
+// These load and store only the first `bytes` of a vector, up to all of it. The rest loads as zero.
 INLINE i32s load_part(const void *from, size_t bytes) {
     i32s result = {{0}};
     copy_short(&result, from, bytes, VECTOR_BYTES);
@@ -102,7 +102,7 @@ INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
     RETURN_LANES(f32s, sum.lanes[i] + a.lanes[i] * b.lanes[i]);
 }
 
-// NaN in `b` comes through. NaN in `a` may or may not.
+// If `b` is NaN, the result is NaN. If only `a` is NaN, the result depends on the instruction set.
 INLINE f32s f32_min(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MIN(a.lanes[i], b.lanes[i]));
 }
@@ -111,7 +111,7 @@ INLINE f32s f32_max(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MAX(a.lanes[i], b.lanes[i]));
 }
 
-// NaN in either comes through.
+// If either input is NaN, the result is NaN.
 INLINE f32s f32_maximum(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MAXIMUM(a.lanes[i], b.lanes[i]));
 }
@@ -120,7 +120,7 @@ INLINE f32s f32_minimum(f32s a, f32s b) {
     RETURN_LANES(f32s, MIDGE_MINIMUM(a.lanes[i], b.lanes[i]));
 }
 
-// NaN in `a` is passed over, and `b` has none.
+// Gives `b` where `a` is NaN. `b` must not be NaN.
 INLINE f32s f32_max_number(f32s a, f32s b) {
     return f32_max(a, b);
 }
@@ -129,12 +129,12 @@ INLINE f32s f32_where_less(f32s a, f32s b, f32s then, f32s otherwise) {
     RETURN_LANES(f32s, a.lanes[i] < b.lanes[i] ? then.lanes[i] : otherwise.lanes[i]);
 }
 
-// In any fixed order.
+// Sums the lanes. Each instruction set may add them in its own fixed order.
 INLINE float f32_total(f32s a) {
     return (a.lanes[0] + a.lanes[1]) + (a.lanes[2] + a.lanes[3]);
 }
 
-// `a` has no NaN.
+// The greatest lane. `a` must not hold NaN.
 INLINE float f32_greatest(f32s a) {
     return MIDGE_MAX(MIDGE_MAX(a.lanes[0], a.lanes[1]), MIDGE_MAX(a.lanes[2], a.lanes[3]));
 }
@@ -143,7 +143,7 @@ INLINE f32s f32_from_i32(i32s a) {
     RETURN_LANES(f32s, (float)a.lanes[i]);
 }
 
-// The results must fit.
+// Rounds towards zero. The results must fit in int32.
 INLINE i32s i32_truncate(f32s a) {
     RETURN_LANES(i32s, (int32_t)a.lanes[i]);
 }
@@ -211,7 +211,8 @@ INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
                                  (uint32_t)(a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])));
 }
 
-// The same with one word for all lanes, which other versions need hold only in their first.
+// dot_row_word is `dot` with the same input word in all lanes, and load_row_word loads that word.
+// Other instruction sets may keep it in the first lane only.
 INLINE i32s load_row_word(const void *from) {
     return i32_splat(load_word(from));
 }
@@ -244,7 +245,7 @@ INLINE i32s look_up(i32s bytes, const uint8_t *table) {
     RETURN_BYTES(table[byte_at(bytes, i)]);
 }
 
-// A byte for each of the first `count` lanes, and zeros for the rest.
+// Loads `count` bytes, zero-extended to one lane each. The other lanes are 0.
 INLINE i32s load_widened(const void *from, size_t count) {
     RETURN_LANES(i32s, i < count ? ((const uint8_t *)from)[i] : 0);
 }
@@ -254,7 +255,7 @@ INLINE i32s widen_to_16(i32s bytes) {
     RETURN_LANES(i32s, byte_at(bytes, 2 * i) | byte_at(bytes, 2 * i + 1) << 16);
 }
 
-// Makes a word of the same byte of each of DOT_DEPTH rows, for all the bytes in order.
+// Interleaves DOT_DEPTH vectors of bytes. Word i of the result holds byte i of each vector.
 INLINE void interleave_vectors(const i32s *rows, i32s words[4]) {
     for (size_t i = 0; i < VECTOR_BYTES; i++)
         words[i / LANES].lanes[i % LANES] = byte_at(rows[0], i) | byte_at(rows[1], i) << 16;
@@ -267,7 +268,7 @@ INLINE i32s narrow(const i32s values[4], midge_q8 format) {
 
 // Rescaling ---------------------------------------------------------------------------------------
 
-enum { RESCALER_VECTORS = 3 }; // At least what a hybrid panel needs.
+enum { RESCALER_VECTORS = 3 }; // A hybrid panel keeps three vectors in this space.
 
 static inline void pack_rescaler(const midge_multiplier *multipliers, uint8_t *rescaler) {
     memcpy(rescaler, multipliers, LANES * sizeof *multipliers);
@@ -278,8 +279,9 @@ INLINE void splat_rescaler(midge_multiplier multiplier, uint8_t *rescaler) {
     pack_rescaler(lanes, rescaler);
 }
 
-// midge_rescale. Other versions need be exact only as far as `narrow` can tell, unless the
-// multipliers are below a half and `rescaling` is signed.
+// The vector form of midge_rescale. Other instruction sets must match it exactly for
+// MIDGE_RESCALE_SIGNED, whose multipliers are below a half. Otherwise their results need only match
+// after `narrow` has clamped them.
 INLINE i32s rescale(i32s x, const uint8_t *rescaler, midge_rescaling rescaling) {
     (void)rescaling;
     midge_multiplier multipliers[LANES];
