@@ -1,6 +1,8 @@
-// Keys are taken in blocks at fixed positions, and a block that the mask removes from every row of
-// a tile is neither packed nor read. A row's bits do not depend on its tile: its softmax covers
-// only its own range of keys, and the other keys of the tile's blocks get a weight of 0.
+// Keys are processed in blocks of 128, at fixed positions. If the mask removes a block from every
+// row of a tile, that block is neither packed nor read.
+//
+// A row's result is the same, bit for bit, whichever tile it is in. Its softmax covers only its own
+// range of keys, and the other keys in the tile's blocks get a weight of 0.
 
 #include "steps/cpu/attention.h"
 
@@ -18,21 +20,22 @@ enum {
 
 enum { KEYS, VALUES, SIDES }; // The right sides of the two products.
 
-// A mask at or below this removes its position. Converters write -infinity, or a large share of the
-// lowest float. A milder one, such as -10000, could be outweighed by a score, and is just added.
+// A mask value at or below this removes its key. Converters write -infinity, or a large fraction of
+// the lowest float. A milder value, such as -10000, could be outweighed by a score, so it is just
+// added to the score.
 #define REMOVING_MASK (-1e30f)
 
 // Scratch memory ----------------------------------------------------------------------------------
 
-// The sizes in bytes of its parts, in their order.
+// The size in bytes of each part of a thread's scratch memory, in the order of their addresses.
 typedef struct {
     uint64_t queries;
-    uint64_t sums; // There are two of these: the total, and the part from one block.
+    uint64_t sums; // Allocated twice: for the running total, and for one block's share of it.
     uint64_t scores;
     uint64_t sources;
-    uint64_t panels[SIDES]; // For each slot.
-    // How many blocks are held packed: none if they are read in place, and all if several tiles use
-    // them.
+    uint64_t panels[SIDES]; // The size of one slot's packed keys, and of its packed values.
+    // Each slot holds one packed block. There are no slots if blocks are read unpacked, one if a
+    // batch has one tile, and one for each block if several tiles reuse them.
     uint64_t slots;
     uint64_t score_stride; // In floats.
 } scratch_sizes;
@@ -56,7 +59,8 @@ static scratch_sizes sizes_for(const midge_vector_attention_params *params,
             (whole_lines((uint64_t)keys * sizeof(float)) | CACHE_LINE_BYTES) / sizeof(float),
     };
     sizes.scores = column_bytes * sizes.score_stride;
-    // Packing costs in proportion to the depth. Without it, each row costs more, at any depth.
+    // Pack only if there are enough rows to repay it. The cost of packing grows with the depth,
+    // while the extra cost of an unpacked row does not.
     if (params->rows > 1 + depth / 8) {
         const midge_product_kernels *products = &kernels->f32->products;
         const uint32_t block = MIDGE_MIN(keys, BLOCK_KEYS);
@@ -87,7 +91,7 @@ typedef struct {
     float *sums;
     float *block_sums;
     float *scores;
-    uint32_t *sources; // For each slot and side: 1 more than the block that it holds, or 0.
+    uint32_t *sources; // For each slot and side, the number of its packed block plus 1, or 0.
     uint8_t *panels[SIDES];
 } workspace;
 
@@ -142,8 +146,8 @@ static bool removes_all(const midge_attention_params *params, const uint8_t *mas
            (count == 1 || !memcmp(mask, mask + size, (count - 1) * size));
 }
 
-// Leaves out the keys at each end that the mask removes. A row that is all masked keeps them all,
-// since its softmax is uniform.
+// The range of keys that is left after trimming masked keys from both ends. A fully masked row
+// keeps all its keys, since its softmax is uniform.
 static key_range kept_keys(const workspace *self, const uint8_t *mask) {
     enum { LONGEST_STEP = 512 };
     const key_range all = {0, self->keys};
@@ -179,8 +183,8 @@ static void map(const workspace *self, midge_map_function function, float *a, co
                                           count, &no_clamp);
 }
 
-// The right side is the block of keys or values that starts at `key`. It is packed at its first
-// use.
+// Computes a product whose right side is the block of keys or values that starts at `key`. If there
+// are slots, the block is packed on its first use.
 static void multiply(const workspace *self, size_t side, size_t key,
                      const midge_unpacked_product *product) {
     if (!self->sizes.slots) {
@@ -251,8 +255,9 @@ static void copy_scaled(const workspace *self, const float *from, size_t from_st
         to[i * to_stride] = from[i * from_stride] * factor;
 }
 
-// Turns one row's scores into weights, which are 0 for the keys of `computed` outside `kept`.
-// Returns their sum. It is cheaper to divide the output by that than each weight.
+// Turns one row's scores into unnormalised softmax weights, and returns their sum. Keys in
+// `computed` but outside `kept` get the weight 0. The caller divides the output by the sum, which
+// is cheaper than dividing each weight.
 static float compute_weights(const workspace *self, const uint8_t *mask, key_range kept,
                              key_range computed, float *row) {
     const midge_attention_params *params = self->params;
@@ -304,8 +309,8 @@ static void attend(const workspace *self, const midge_attention_row *rows, size_
                     stride_of(self, MIDGE_AXIS_OF_VALUE_DEPTH, MIDGE_ATTENTION_OUTPUT));
 }
 
-// A task has several whole batches, or a share of the tiles of one. Then the tasks take its tiles
-// in turn, since a causal mask makes the later ones longer.
+// A task computes several whole batches, or some of the tiles of one batch. Tasks that share a
+// batch take its tiles round-robin, since a causal mask makes the later tiles slower.
 static void run_task(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
     const midge_vector_attention_params *params = call->params;

@@ -11,7 +11,7 @@ enum {
     MIDGE_BLOCKWISE_FORMATS,
     MIDGE_BLOCKWISE_WEIGHTS,
     MIDGE_BLOCKWISE_OUTPUT,
-    MIDGE_BLOCKWISE_STAGED, // Scratch, for the whole input as the elements of words.
+    MIDGE_BLOCKWISE_STAGED, // Scratch that holds the whole input, staged as words.
     MIDGE_BLOCKWISE_OPERANDS
 };
 

@@ -5,7 +5,7 @@
 #include "steps/cpu/parts.h"
 #include "steps/cpu/substitutes.h"
 
-// MIDGE_CAST_FUNCTIONS if there is no kernel for the types.
+// Returns MIDGE_CAST_FUNCTIONS if there is no kernel for the two types.
 static midge_cast_function function_of(const midge_cast_params *params) {
     if (params->to == MIDGE_FLOAT32 && midge_type_in((midge_type)params->from, MIDGE_SET_F16))
         return params->from == MIDGE_FLOAT16 ? MIDGE_CAST_FROM_FLOAT16 : MIDGE_CAST_FROM_BFLOAT16;
@@ -15,7 +15,7 @@ static midge_cast_function function_of(const midge_cast_params *params) {
 }
 
 static void cast_part(const void *job, uint32_t task, uint32_t worker) {
-    enum { GRAIN = 64 }; // Whole vectors and cache lines.
+    enum { GRAIN = 64 }; // Parts start at multiples of this, to keep vectors and cache lines whole.
     (void)worker;
     const midge_parts *parts = job;
     const midge_cast_params *params = parts->call->params;

@@ -25,7 +25,7 @@ static void map(const strip *at, const midge_map_params *params, const midge_ope
         locate(at, params->places[2], operands[2]), at->count, &params->numbers);
 }
 
-// Along the innermost axis, the operand either stays where it is or moves on by one.
+// Broadcasts an operand into a register. The operand's innermost stride is 0 or 1.
 static void spread(const strip *at, const midge_spread_params *params, midge_operand operand) {
     const midge_array_kernels *kernels = at->context->kernels->arrays;
     const uint8_t *source = midge_address(at->context->regions, operand);

@@ -1,8 +1,9 @@
-// Element-wise operators in one pass over memory. The maps of a chain are the block of the step at
-// its head. They take turns on a *strip* of elements, and hand values on in *registers*, which are
-// scratch memory that stays in the first cache.
+// A *chain* runs several element-wise operators (*maps*) in one pass over memory. Its first step is
+// the *head*, and the maps are the block of steps that the head owns. All the maps run on one
+// *strip* of 1,024 elements before the next strip starts. They pass values in *registers*, which
+// are strip-sized scratch buffers that stay in the L1 cache.
 //
-// A convolution or a matrix product can be the head too, and runs the maps on each finished tile.
+// A convolution or a matrix product can be the head too. It runs the maps on each finished tile.
 
 #ifndef MIDGE_STEPS_CPU_CHAIN_H
 #define MIDGE_STEPS_CPU_CHAIN_H
@@ -13,18 +14,18 @@
 
 enum { MIDGE_STRIP = 1024, MIDGE_REGISTER_BYTES = MIDGE_STRIP * sizeof(float) };
 
-// The parameters of a head start with this.
+// The parameters of every head start with this struct.
 typedef struct midge_chain {
     uint32_t steps;
-    uint32_t registers; // For each thread.
+    uint32_t registers; // How many registers each thread needs.
 } midge_chain;
 
-// Where a map finds the elements of a strip.
+// Where a map reads or writes the elements of a strip.
 typedef struct midge_map_place {
-    uint32_t period; // If not 0, its operand repeats after this many elements.
+    uint32_t period; // If not 0, the operand repeats after this many elements.
     uint8_t element_bytes;
-    uint8_t is_register; // Otherwise they are in its operand.
-    uint8_t number;      // Of the register.
+    uint8_t is_register; // If false, the elements are in the step's operand.
+    uint8_t number;      // Which register, if `is_register`.
 } midge_map_place;
 
 typedef struct midge_map_params {
@@ -44,17 +45,17 @@ typedef struct midge_spread_params {
 
 extern const midge_step_kind midge_step_spread;
 
-// A head that does nothing else.
+// The head of a chain that has only maps.
 typedef struct midge_chain_params {
     midge_chain chain;
     uint32_t count;
 } midge_chain_params;
 
-// The first operand of any head is the registers.
+// The first operand of every head is the scratch memory for the registers.
 enum { MIDGE_CHAIN_REGISTERS };
 extern const midge_step_kind midge_step_chain;
 
-// Runs the maps of a head on some elements.
+// Runs the head's maps on `count` elements, starting at element `first`.
 void midge_run_maps(const midge_call *head, uint32_t worker, size_t first, size_t count);
 
 #endif

@@ -7,14 +7,14 @@
 
 enum { SOURCE, DESTINATION };
 
-// Transposing pays if it fills a quarter of the widest square.
+// The transpose kernel pays off if the axes fill at least a quarter of a 16x16 block.
 static bool is_worth_transposing(const midge_axis *a, const midge_axis *b) {
     return MIDGE_MIN(a->extent, MIDGE_MAX_LANES) * MIDGE_MIN(b->extent, MIDGE_MAX_LANES) >=
            MIDGE_MAX_LANES * MIDGE_MAX_LANES / 4;
 }
 
-// If the copy transposes words or bytes, the axis along which the source is contiguous. Otherwise
-// 0.
+// If the copy is a transpose of words or bytes that suits the transpose kernels, returns the axis
+// along which the source is contiguous. Otherwise returns 0.
 static int32_t crossing_axis(const midge_copy_params *params) {
     const midge_axis *axes = params->loop.axes;
     const int32_t size = (int32_t)params->run_bytes;
@@ -57,7 +57,7 @@ static void copy(const midge_array_kernels *kernels, midge_copy_params *params, 
     }
 }
 
-// Tasks share the outermost axis, or else the one run.
+// Tasks divide the outermost axis among them. If the copy is one contiguous run, they divide that.
 static void copy_part(const void *job, uint32_t task, uint32_t worker) {
     (void)worker;
     const midge_parts *parts = job;
@@ -92,7 +92,7 @@ static midge_status run(const midge_call *call) {
     return midge_run_parts(call, copy_part, midge_work_for_bytes(bytes), SIZE_MAX);
 }
 
-// The reference has less to set up.
+// Small copies stay with the reference step, which has less to set up.
 static bool suits(const void *argument) {
     const midge_copy_params *params = argument;
     return params->loop.rank > 1 ||

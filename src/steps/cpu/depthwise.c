@@ -1,8 +1,8 @@
-// Depthwise convolution, a row of the tile at a time.
+// Depthwise convolution, computed one output row of a tile at a time.
 //
-// Floats are read where they are, and pixels near the edges leave out the taps that fall on
-// padding. For integers, the rows under the window are interleaved into layers, so that one
-// instruction multiplies and adds several taps of a channel.
+// Float inputs are read in place, and pixels near the edges skip the taps that fall on padding.
+// Integer inputs are interleaved into *layers*, each made of two or four input rows. One
+// instruction can then multiply and add several taps of a channel.
 
 #include <string.h>
 
@@ -31,14 +31,15 @@ typedef struct {
     const midge_tiled_job *job;
     midge_tile row; // A tile that is one output high.
     midge_tap *taps;
-    midge_depthwise kernel; // What is the same for the whole tile.
-    midge_row_parts parts;  // The rest is for integers.
+    midge_depthwise kernel; // The fields of the kernel's job that are the same for the whole tile.
+    midge_row_parts parts;  // This and the fields below are for integers only.
     uint8_t *layers;
     size_t layer_bytes;
     uint8_t *padding;
 } depthwise;
 
-// Computes pixels of the row from `first` on, with taps that start there.
+// Computes `pixels` outputs of the row, from `first` on. The taps must point at the inputs of pixel
+// `first`.
 static void compute(const depthwise *self, uint32_t tap_count, size_t first, uint32_t pixels) {
     const midge_tiled_params *params = self->job->params;
     const uint32_t group = params->pixel_group, channels = (uint32_t)params->shape.input_channels;
@@ -51,7 +52,7 @@ static void compute(const depthwise *self, uint32_t tap_count, size_t first, uin
     if (pixels % group == 0)
         return;
 
-    // What is left is the first few channels of one more group.
+    // The leftover pixels are a partial group, so compute one more group with fewer channels.
     job.input_offset = job.pixels * job.input_stride;
     job.output += job.pixels * job.output_stride;
     job.pixels = 1;
@@ -61,7 +62,8 @@ static void compute(const depthwise *self, uint32_t tap_count, size_t first, uin
 
 // Floats ------------------------------------------------------------------------------------------
 
-// How many pixels from one with these taps on have the same taps.
+// Counts the consecutive outputs, starting with the one that has `taps`, for which the same taps
+// fall inside the input.
 static int32_t pixels_alike(const midge_window_axis *axis, midge_taps taps) {
     int32_t room = INT32_MAX;
     if (taps.first > 0)
@@ -71,7 +73,7 @@ static int32_t pixels_alike(const midge_window_axis *axis, midge_taps taps) {
     return room == INT32_MAX ? room : room / axis->stride + 1;
 }
 
-// Unlike a pool's window, one that has taken in a PAD can miss the input altogether.
+// The taps that fall inside the input. Unlike a pool, a convolution with a fused PAD may have none.
 static midge_taps taps_inside(const midge_window_axis *axis, int32_t output) {
     midge_taps taps = {0, axis->taps, output * axis->stride - axis->padding};
     while (taps.first < axis->taps && taps.origin + taps.first * axis->dilation < 0)
@@ -86,7 +88,7 @@ static void compute_floats(const depthwise *self) {
     const midge_window *window = &shape->window;
     const size_t pixel_bytes = (size_t)shape->input_channels * sizeof(float);
     const midge_taps down = taps_inside(&window->y, self->row.y.first);
-    // Under a wide window, each pixel lists taps of its own.
+    // Under a wide window, each pixel needs its own list of taps, so check often for a cancel.
     for (int32_t done = 0, pixels;
          done < self->row.x.outputs && midge_should_continue(self->job->call); done += pixels) {
         const midge_taps across = taps_inside(&window->x, self->row.x.first + done);
@@ -106,7 +108,8 @@ static void compute_floats(const depthwise *self) {
 
 // Integers ----------------------------------------------------------------------------------------
 
-// The layers' ends are padding for every row of the tile.
+// Sets up the layers and taps. The padding at both ends of each layer is written only here, since
+// it is the same for every row of the tile.
 static void start_layers(depthwise *self) {
     const midge_tiled_job *job = self->job;
     const midge_convolution *shape = &job->params->shape;

@@ -1,5 +1,5 @@
-// A convolution as a matrix product. Each row of the matrix is the window of one output pixel, read
-// where it lies in the staged tile.
+// A convolution as a matrix product. Each row of the left matrix is the window of one output pixel.
+// The kernel reads it from the staged tile through tables of offsets, so there is no im2col.
 
 #include "steps/cpu/tile.h"
 #include "steps/cpu/zero_taps.h"
@@ -24,8 +24,8 @@ static bool may_stage(const midge_tiled_params *params, const midge_product_kern
            is_padded(&window->x);
 }
 
-// The scratch memory starts with the offsets of the rows and the runs, and then each row's term or
-// format. The room that zero taps need follows, and then the staged tile.
+// The scratch memory holds, in order: the offsets of the rows and the runs, each row's term or
+// format, the scratch of zero_taps.c, and the staged tile.
 static size_t table_bytes(const midge_tiled_params *params, const midge_runs *runs) {
     const size_t pixels = (size_t)params->tile_height * (size_t)params->tile_width;
     return midge_round_up((pixels + runs->count) * sizeof(uint32_t) +

@@ -12,8 +12,8 @@ static const midge_product_kernels *products_of(const midge_matmul_params *param
     return params->is_float ? &kernels->f32->products : &kernels->q8->products;
 }
 
-// The scratch memory holds the panels. For int8 there follow the words of some rows or columns, and
-// then a vector's worth of columns as bytes.
+// The scratch memory holds the packed panels. For int8 it also holds up to TILE_ROWS staged rows or
+// columns, and then one vector's worth of columns, transposed but still as bytes.
 uint64_t midge_matmul_scratch_bytes(const midge_matmul_params *params,
                                     const midge_kernels *kernels) {
     const midge_product_kernels *products = products_of(params, kernels);
@@ -45,12 +45,13 @@ static void pack_floats(const product *self, uint8_t *panels) {
 
 // int8 --------------------------------------------------------------------------------------------
 //
-// Both sides are multiplied as they are staged. The sums of each make up for the other's zero
-// point.
+// Neither side has its zero point subtracted before the multiplication. Instead, the left side's
+// row sums correct for the right side's zero point, and the right side's column sums for the
+// left's.
 
 typedef struct {
-    uint8_t flip;       // From int8.
-    int32_t zero_point; // After that.
+    uint8_t flip;       // XORed with each int8 value to stage it.
+    int32_t zero_point; // The zero point of the staged values.
 } staging;
 
 static staging staging_for(midge_q8 format, bool is_signed) {

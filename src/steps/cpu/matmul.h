@@ -1,4 +1,4 @@
-// Products of matrices that are both computed. Each task packs the one on the right.
+// Matrix products in which neither side is constant. Each task packs the right matrix for itself.
 
 #ifndef MIDGE_STEPS_CPU_MATMUL_H
 #define MIDGE_STEPS_CPU_MATMUL_H
@@ -23,19 +23,19 @@ typedef struct midge_matmul_params {
     uint32_t depth;
     uint32_t columns;
     uint32_t products;
-    uint32_t row_parts; // The tasks that share each product.
+    uint32_t row_parts; // How many tasks share the rows of each product.
     uint32_t worker_bytes;
     bool is_float;
     bool is_right_transposed;
     bool is_parallel;
-    // Its first axis is unused. The others have the strides of both inputs, in matrices.
+    // Axis 0 is unused. The other axes hold the strides of both inputs, counted in whole matrices.
     midge_loop batches;
 } midge_matmul_params;
 
 extern const midge_step_kind midge_step_matmul_f32;
 extern const midge_step_kind midge_step_matmul_q8;
 
-// What a thread needs, for a depth and columns that are set.
+// The scratch bytes that one thread needs. `depth`, `columns` and `is_float` must already be set.
 uint64_t midge_matmul_scratch_bytes(const midge_matmul_params *params,
                                     const midge_kernels *kernels);
 

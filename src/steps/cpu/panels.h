@@ -1,4 +1,4 @@
-// What packing needs, whether it is done beforehand or in each run.
+// Helpers for packing weights into panels, either while planning or during a run.
 
 #ifndef MIDGE_STEPS_CPU_PANELS_H
 #define MIDGE_STEPS_CPU_PANELS_H
@@ -9,7 +9,7 @@ static inline size_t midge_panel_columns(const midge_product_kernels *products) 
     return (size_t)products->lanes * products->panel_vectors;
 }
 
-// The words that gemm takes for so many adjacent elements.
+// How many words gemm reads for `elements` adjacent elements, rounded up to whole steps.
 static inline size_t midge_words_for(const midge_product_kernels *products, size_t elements) {
     return midge_round_up(midge_divide_up(elements, products->depth), products->step_words);
 }
@@ -20,18 +20,20 @@ static inline uint64_t midge_panels_bytes(const midge_product_kernels *products,
            MIDGE_WORD_BYTES;
 }
 
-// Columns of weights that follow one another.
+// Columns of weights, stored one after another.
 typedef struct midge_columns {
     const uint8_t *start;
     size_t count;
-    size_t words; // In each.
+    size_t words; // The length of each column.
 } midge_columns;
 
-// Moves them among the weights of a panel that has `width` columns, from column `first` on.
+// Copies `columns` into the weights of a panel that is `width` columns wide, from column `first`
+// on.
 void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
                          size_t step_words, size_t first, size_t width, uint8_t *weights);
 
-// Packs a matrix as the weights of the float gemm, with no bias. It takes midge_panels_bytes.
+// Packs a matrix as weights for the float gemm, with zero biases. midge_panels_bytes gives the
+// size.
 void midge_pack_floats(const midge_kernels *kernels, midge_float_matrix matrix, uint8_t *panels);
 
 // The kernel_name of the steps that multiply by panels.

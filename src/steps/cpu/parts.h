@@ -6,12 +6,14 @@
 #include "steps/step.h"
 
 enum {
-    // Work is counted in vector operations. Less than this is over before another thread can help.
+    // Work is counted in vector operations. A job smaller than this ends before another thread
+    // could start to help.
     MIDGE_MIN_PARALLEL_WORK = 7000,
     MIDGE_MAX_PARTS = 64,
 };
 
-// How many tasks to make of some work that has `extent` items.
+// How many tasks to divide `work` into. It has `extent` items, so there are at most that many
+// tasks.
 static inline uint32_t midge_part_count(const midge_context *context, uint64_t work,
                                         size_t extent) {
     if (!context->parallel || work < MIDGE_MIN_PARALLEL_WORK)
@@ -20,7 +22,7 @@ static inline uint32_t midge_part_count(const midge_context *context, uint64_t w
     return (uint32_t)MIDGE_MIN(parts, extent);
 }
 
-// Moving memory counts too.
+// The work that moving `bytes` of memory counts as.
 static inline uint64_t midge_work_for_bytes(uint64_t bytes) {
     return bytes / 16;
 }
@@ -30,7 +32,8 @@ typedef struct midge_part {
     size_t count;
 } midge_part;
 
-// Part number `index` of `extent` items. It starts at a multiple of `grain`, and may be empty.
+// Divides `extent` items into `parts` parts, and returns part `index`. A part starts at a multiple
+// of `grain`, and may be empty.
 static inline midge_part midge_part_of(size_t extent, size_t grain, uint32_t parts,
                                        uint32_t index) {
     if (parts == 1)
@@ -41,7 +44,7 @@ static inline midge_part midge_part_of(size_t extent, size_t grain, uint32_t par
     return (midge_part){first, MIDGE_MIN(end, extent) - first};
 }
 
-// The job of a step whose tasks need only know how many they are.
+// The job for a step whose tasks need only the call and the number of tasks.
 typedef struct midge_parts {
     const midge_call *call;
     uint32_t count;

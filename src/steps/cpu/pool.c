@@ -4,7 +4,8 @@
 #include "steps/cpu/substitutes.h"
 #include "steps/cpu/sum.h"
 
-// So that a cancel is heard, runs of pixels are short, and larger windows go one at a time.
+// These keep each kernel call short, so that a cancel is noticed soon. A window with more taps than
+// the limit is pooled one pixel at a time.
 enum { MOST_PIXELS_IN_A_RUN = 1024, MOST_TAPS_IN_A_RUN = 1024 };
 
 typedef struct {

@@ -20,8 +20,7 @@ static midge_row_quantization job_for(const midge_call *call, midge_part rows) {
     };
 }
 
-// Few long rows: the threads share each one
-// --------------------------------------------------------
+// Few long rows: the threads share each one -------------------------------------------------------
 
 typedef struct {
     const midge_array_kernels *kernels;
@@ -67,8 +66,7 @@ static void quantize_shared_row(const midge_call *call, size_t row, uint32_t par
     midge_parallel_for(call->context->parallel, quantize_part, &job, parts);
 }
 
-// Short rows: each thread takes some
-// ---------------------------------------------------------------
+// Short rows: each thread takes some --------------------------------------------------------------
 
 static void quantize_own_rows(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;

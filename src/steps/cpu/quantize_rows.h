@@ -5,8 +5,8 @@
 
 #include "steps/nn/weighted.h"
 
-// Like midge_step_quantize_rows, where `inner` is 1. But its bytes and zero points are unsigned,
-// unless the kernels have signed inputs.
+// Like midge_step_quantize_rows with `inner` equal to 1, except that the bytes and zero points are
+// unsigned if the kernels take unsigned inputs.
 extern const midge_step_kind midge_step_quantize_rows_for_kernels;
 
 #endif

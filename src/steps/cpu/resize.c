@@ -3,7 +3,9 @@
 #include "steps/cpu/parts.h"
 #include "steps/cpu/substitutes.h"
 
-enum { SAMPLES = 512 }; // Columns that are located once for all of a task's rows.
+// How many columns' input positions are computed at a time, and then reused for all of a task's
+// rows.
+enum { SAMPLES = 512 };
 
 typedef struct {
     midge_parts parts;
@@ -45,7 +47,7 @@ static midge_status resize(const midge_call *call, midge_sampler *sample_at,
     const size_t rows = (size_t)params->batches * (size_t)params->y.output;
     const uint64_t work = (uint64_t)rows * (uint64_t)params->x.output *
                           (4 + midge_work_for_bytes(params->pixel_bytes));
-    // Each task locates the columns anew, so it should have several rows.
+    // Each task recomputes the columns' input positions, so give it several rows.
     const resizing job = {{call, midge_part_count(call->context, work, midge_divide_up(rows, 8))},
                           sample_at,
                           function};

@@ -61,7 +61,7 @@ static midge_status run_q8(const midge_call *call) {
     return MIDGE_OK;
 }
 
-// Without the table, each element's weight is computed twice.
+// The table has 256 weights to compute. Without it, each element's weight is computed twice.
 static bool repays_table(const void *params) {
     return 2 * element_count(params) > UINT8_MAX;
 }

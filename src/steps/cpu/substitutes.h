@@ -1,5 +1,5 @@
-// Steps on vector kernels and threads that take the parameters and operands of a reference step,
-// and so can take its place in a plan.
+// A *substitute* is a faster step, with vector kernels and threads, that takes the same parameters
+// and operands as a reference step. So it can replace that step in a plan.
 
 #ifndef MIDGE_STEPS_CPU_SUBSTITUTES_H
 #define MIDGE_STEPS_CPU_SUBSTITUTES_H
@@ -10,7 +10,7 @@
 typedef struct midge_substitute {
     const midge_step_kind *reference;
     midge_step_kind kind;
-    bool (*suits)(const void *params); // NULL if it always does.
+    bool (*suits)(const void *params); // Whether it handles these parameters. NULL means always.
 } midge_substitute;
 
 extern const midge_substitute midge_vector_cast, midge_vector_copy;

@@ -9,8 +9,8 @@
 
 // Few channels ------------------------------------------------------------------------------------
 
-// Several taps count as one wide one, to fill the vectors. The partial sums are the same however
-// many threads there are.
+// With few channels, several adjacent taps are treated as one tap with more channels, to fill the
+// vectors. There are always four partial sums, so the result does not depend on the thread count.
 enum { FULL_WIDTH = 4 * MIDGE_MAX_LANES, MAX_WIDTH = 1024, PARTIAL_SUMS = 4, MIN_WIDE_TAPS = 32 };
 
 typedef struct {
@@ -66,7 +66,8 @@ void midge_sum_adjacent(const midge_context *context, const midge_pool *job) {
 
 // Steps -------------------------------------------------------------------------------------------
 
-// The input as [outer, terms, inner]. `outer` is 0 if it can't be seen that way.
+// The input's shape as [outer, terms, inner], summed over `terms`. `outer` is 0 if the reduction
+// does not have that form.
 typedef struct {
     size_t outer;
     size_t terms;
@@ -91,7 +92,7 @@ static box box_of(const midge_sum_params *params) {
     return (box){(size_t)outer.extent, (size_t)terms.extent, (size_t)inner};
 }
 
-// For some of the outer items.
+// The pooling job that sums `items`, a range along the outer axis.
 static midge_pool pool_of(const midge_call *call, midge_part items, size_t element_bytes) {
     const midge_sum_params *params = call->params;
     const box shape = box_of(params);

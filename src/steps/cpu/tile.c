@@ -187,7 +187,7 @@ uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
     return midge_stage_padding(job, tile, parts->after, to + staged_bytes(job, parts->inside));
 }
 
-// A run that is not a whole number of steps would be read past its end.
+// Each run must be a whole number of gemm's steps, or the kernel would read past its end.
 bool midge_is_usable_in_place(const midge_tiled_params *params,
                               const midge_product_kernels *products) {
     return midge_input_bytes(params) * products->depth == MIDGE_WORD_BYTES && !params->input.flip &&
@@ -220,6 +220,6 @@ midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile
     if (tile->input_part != MIDGE_WHOLE_INPUT)
         keep_part((int16_t *)(void *)room, (size_t)(end - room) / sizeof(int16_t),
                   tile->input_part);
-    memset(end, 0, (size_t)2 * MIDGE_WORD_BYTES); // For the last step of the last run.
+    memset(end, 0, (size_t)2 * MIDGE_WORD_BYTES); // The last step of the last run may read this.
     return (midge_staged){room, (uint32_t)tile->x.inputs * pixel_bytes, pixel_bytes};
 }

@@ -1,5 +1,5 @@
-// What the tiled steps share: finding a task's tile, staging the input under it, and placing its
-// outputs.
+// What the tiled steps share: finding a task's tile, staging its input, and placing its outputs.
+// *Staging* copies the input to scratch memory, padded and converted to the kernels' words.
 
 #ifndef MIDGE_STEPS_CPU_TILE_H
 #define MIDGE_STEPS_CPU_TILE_H
@@ -7,7 +7,7 @@
 #include "steps/cpu/parts.h"
 #include "steps/cpu/tiled.h"
 
-// Kernels may read this far past what has been staged, though they make no use of it.
+// Kernels may read this many bytes past the staged input. Those bytes do not affect the results.
 enum { MIDGE_STAGING_SLACK = MIDGE_MAX_LANES * MIDGE_WORD_BYTES };
 
 typedef struct midge_tiled_job {
@@ -23,7 +23,7 @@ typedef struct midge_tiled_job {
     midge_task *task;
 } midge_tiled_job;
 
-// Runs `task` for each part of the columns of each tile.
+// Runs `task` once for each tile and each of its `column_parts`.
 midge_status midge_run_tiled(const midge_call *call, midge_task *task);
 
 #define MIDGE_TILED_KIND(symbol, name_function)                                                    \
@@ -32,11 +32,12 @@ midge_status midge_run_tiled(const midge_call *call, midge_task *task);
         .kernel_name = (name_function)                                                             \
     }
 
-// A tile along one axis.
+// The outputs and inputs that a tile covers along one axis.
 typedef struct midge_extent {
-    int32_t first; // Of its outputs.
+    int32_t first; // The index of the first output.
     int32_t outputs;
-    int32_t origin; // Of the inputs under it, counting the padding.
+    // The index of the first input. It is negative if it falls in the leading padding.
+    int32_t origin;
     int32_t inputs;
 } midge_extent;
 
@@ -44,7 +45,7 @@ static inline int32_t midge_inputs_under(const midge_window_axis *axis, int32_t 
     return (outputs - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1;
 }
 
-// What is staged of each int16 input, which is 256 times its high byte plus its low one.
+// Which part of each int16 input is staged. An input is 256 times its high byte plus its low byte.
 typedef enum midge_input_part {
     MIDGE_WHOLE_INPUT,
     MIDGE_HIGH_BYTES,
@@ -55,27 +56,27 @@ typedef struct midge_tile {
     int32_t batch;
     midge_extent y;
     midge_extent x;
-    midge_part columns; // Of each group: a whole number of panels.
+    midge_part columns; // This task's output channels within each group, in whole panels.
     uint32_t worker;
-    uint32_t pixel;     // Its first, numbered through all batches.
+    uint32_t pixel;     // The first output pixel, numbered across all batches.
     uint8_t zero_point; // Of the input.
     midge_input_part input_part;
-    const uint8_t *image; // The input's batch.
-    uint8_t *results;     // Where the kernels write its first pixel.
+    const uint8_t *image; // The start of this batch's input image.
+    uint8_t *results;     // Where the kernels write the tile's first pixel.
     uint8_t *scratch;
 } midge_tile;
 
 midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t task, uint32_t worker);
 
-// Places the results if they are held, and runs the step's maps on them.
+// Moves the results to the output if they were held in scratch, and then runs the fused maps.
 void midge_finish_tile(const midge_tiled_job *job, const midge_tile *tile);
 
-// A row under a tile, in elements: padding, then some of the input's row, then padding again.
+// The parts of one input row under a tile, in elements: left padding, real input, right padding.
 typedef struct midge_row_parts {
     size_t before;
     size_t inside;
     size_t after;
-    size_t skipped; // Of the input's row.
+    size_t skipped; // How many elements of the input row come before the tile.
 } midge_row_parts;
 
 midge_row_parts midge_row_parts_of(const midge_convolution *shape, const midge_extent *x);
@@ -83,7 +84,7 @@ midge_row_parts midge_row_parts_of(const midge_convolution *shape, const midge_e
 // NULL if row `y` is padding.
 const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *tile, int32_t y);
 
-// Writes elements of the kernels' words that stand for zero, and returns their end.
+// Stages `count` elements of padding, which hold the zero point, and returns their end.
 uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count,
                              uint8_t *to);
 
@@ -98,11 +99,11 @@ typedef struct midge_staged {
     uint32_t pixel_bytes;
 } midge_staged;
 
-// Whether the input is in the kernels' form already, so that only padding calls for a copy.
+// Whether the kernels can read the input as it is, so that only tiles with padding need a copy.
 bool midge_is_usable_in_place(const midge_tiled_params *params,
                               const midge_product_kernels *products);
 
-// Uses `room` only if it has to.
+// Returns the input under a tile. It is copied to `room` only if it needs padding or converting.
 midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile, uint8_t *room);
 
 #endif

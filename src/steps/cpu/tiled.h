@@ -1,6 +1,6 @@
-// Convolutions on packed weights. The output is cut into tiles, which threads take in turn. Each
-// copies the input under its tile into scratch memory, with the padding and in the form that the
-// kernels multiply.
+// Convolutions on packed weights. The output is cut into tiles, which threads take in turn. Where
+// necessary, a thread first *stages* the input under its tile: it copies the input to scratch
+// memory, with padding and in the form that the kernels multiply.
 
 #ifndef MIDGE_STEPS_CPU_TILED_H
 #define MIDGE_STEPS_CPU_TILED_H
@@ -14,7 +14,7 @@ enum {
     MIDGE_TILED_WEIGHTS,
     MIDGE_TILED_OUTPUT,
     MIDGE_TILED_SCRATCH, // worker_bytes for each thread.
-    // Hybrid: the formats of the input. 16 bits: a midge_q16_channel for each output channel.
+    // Hybrid: the input's row formats. int16: a midge_q16_channel for each output channel.
     MIDGE_TILED_EXTRA,
     MIDGE_TILED_OPERANDS,
 };
@@ -31,27 +31,29 @@ typedef struct midge_q16_channel {
     midge_multiplier multiplier;
 } midge_q16_channel;
 
-// Where the rows that are computed go, in elements.
+// Where the computed rows go in the output tensor, counted in elements.
 typedef struct midge_placement {
     int32_t start;
     int32_t image_stride;
     int32_t row_stride;
-    int32_t skipped; // Each row loses this many from its start, and all after the next `kept`.
+    // Each row drops its first `skipped` elements, and stores only the next `kept`.
+    int32_t skipped;
     int32_t kept;
 } midge_placement;
 
-// Along one axis, where the computed convolution finds its weights among the node's. One of its
-// pixels may stand for several: tap t of the p-th is tap first + t * step + p * pixel_step, or has
-// the weight 0 if the node has no such tap.
+// The convolution that is computed may differ from the node's: one computed pixel may stand for
+// several of the node's pixels. This maps computed taps to the node's taps along one axis. For the
+// p-th of those pixels, computed tap t is the node's tap first + t * step + p * pixel_step. If the
+// node has no such tap, the weight is 0.
 typedef struct midge_tap_map {
     int32_t first;
     int32_t step;
     int32_t pixel_step;
-    int32_t taps;   // The node's.
-    int32_t stride; // From one of those to the next.
+    int32_t taps;   // How many taps the node has.
+    int32_t stride; // The distance between taps in the node's weights.
 } midge_tap_map;
 
-// The offset of a tap among the node's weights, or -1.
+// The offset of a computed tap in the node's weights, or -1 if the node has no such tap.
 static inline ptrdiff_t midge_tap_offset(const midge_tap_map *map, size_t tap, size_t pixel) {
     const ptrdiff_t index =
         map->first + (ptrdiff_t)tap * map->step + (ptrdiff_t)pixel * map->pixel_step;
@@ -60,34 +62,38 @@ static inline ptrdiff_t midge_tap_offset(const midge_tap_map *map, size_t tap, s
 
 // The taps that a float convolution multiplies by 0, because the node does not have them.
 typedef struct midge_zero_taps {
-    int32_t channels; // Of one of the node's output pixels, or 0 if there are no such taps.
+    int32_t channels; // The node's output channels, or 0 if there are no such taps.
     midge_tap_map y;
     midge_tap_map x;
 } midge_zero_taps;
 
 typedef struct midge_tiled_params {
     midge_chain chain;
-    midge_convolution shape; // As computed, where an output pixel may stand for several.
+    midge_convolution shape; // As computed. One output pixel may stand for several of the node's.
     midge_placement placement;
     midge_zero_taps zero_taps;
     midge_epilogue epilogue;
-    midge_q8
-        input; // Its flip gives the bytes that the kernels take, of which its zero point is one.
+    // XORing the input with `flip` gives the bytes that the kernels take. `zero_point` is already
+    // in that form.
+    midge_q8 input;
     midge_q16 q16_output;
-    int32_t row_sum_factor;     // What the packed weights lack of their true values. Usually 0.
-    uint32_t pixels_per_format; // Hybrid only: output pixels.
-    int32_t tile_height;        // Above 1, gemm's tiles are as wide as the output.
+    // Minus the zero point that is left in the packed weights. Usually 0.
+    int32_t row_sum_factor;
+    uint32_t pixels_per_format; // Hybrid only: how many output pixels share one input format.
+    // For gemm, a tile that is more than 1 high is as wide as the output.
+    int32_t tile_height;
     int32_t tile_width;
-    uint32_t column_parts;  // How many tasks share a tile's output channels.
-    uint32_t pixel_group;   // For depthwise: how many pixels count as one, to fill the vectors.
-    uint32_t holding_bytes; // If not 0, outputs wait in this much of the scratch to be placed.
+    uint32_t column_parts; // How many tasks share a tile's output channels.
+    uint32_t pixel_group;  // For depthwise: how many pixels count as one, to fill the vectors.
+    // If not 0, results are first held in this many bytes of scratch, and then moved to the output.
+    uint32_t holding_bytes;
     uint32_t worker_bytes;
     uint8_t type;
     bool uses_wide_kernels;
-    bool has_wide_sums; // As midge_weighted_integer has.
-    // For gemm of int16 whose sums could pass 32 bits. It multiplies the input's high bytes and
-    // its low bytes in turn, and holds the sums of the high ones in the second half of
-    // holding_bytes.
+    bool has_wide_sums; // The same as in midge_weighted_integer.
+    // Set for an int16 gemm whose sums could overflow 32 bits. The input's high bytes and low bytes
+    // are then multiplied separately. The sums for the high bytes go in the second half of
+    // `holding_bytes`.
     bool splits_input;
     bool is_parallel;
 } midge_tiled_params;
@@ -97,8 +103,8 @@ extern const midge_step_kind midge_step_gemm_q8; // For all the integer types.
 extern const midge_step_kind midge_step_depthwise_f32;
 extern const midge_step_kind midge_step_depthwise_q8;
 
-// The weights are, for each panel of channels, its 16 planes. Then come all the biases. Tiles
-// start on multiples of the block.
+// The packed weights hold 16 planes for each panel of channels, followed by all the biases. Tiles
+// must start at multiples of MIDGE_WINOGRAD_BLOCK.
 extern const midge_step_kind midge_step_winograd_f32;
 
 static inline size_t midge_input_bytes(const midge_tiled_params *params) {
@@ -106,7 +112,7 @@ static inline size_t midge_input_bytes(const midge_tiled_params *params) {
                                            : 1 + (size_t)(params->type == MIDGE_TILED_Q16);
 }
 
-// Of what the kernels write.
+// The size of one result as the kernels write it. For int16 layers, that is a 32-bit sum.
 static inline size_t midge_result_bytes(const midge_tiled_params *params) {
     return params->type == MIDGE_TILED_Q8 ? 1 : MIDGE_WORD_BYTES;
 }
@@ -122,31 +128,31 @@ static inline const midge_product_kernels *midge_products_for(const midge_kernel
                                            : &midge_q8_for(kernels, params)->products;
 }
 
-// How gemm sees the input under a window. Where taps lie side by side, they make one run.
+// How gemm reads the input under a window. Taps that are adjacent in memory form one *run*.
 typedef struct midge_runs {
     uint32_t count;
-    uint32_t taps; // In each.
+    uint32_t taps; // This and the fields below measure one run.
     uint32_t elements;
     uint32_t words;
 } midge_runs;
 
 midge_runs midge_runs_of(const midge_convolution *shape, const midge_product_kernels *products);
 
-// Depthwise puts taps that are above one another into a word. This many words make a column of
-// them.
+// Depthwise packs vertically adjacent taps into one word. This is the number of words for one
+// column of the window: 2 for three taps with two elements in a word.
 static inline uint32_t midge_tap_layers(const midge_window *window,
                                         const midge_product_kernels *products) {
     return (uint32_t)midge_divide_up((size_t)window->y.taps, products->depth);
 }
 
-// For all the taps of a channel.
+// The number of words that hold all the taps of one channel.
 static inline uint32_t midge_depthwise_words(const midge_window *window,
                                              const midge_product_kernels *products) {
     return midge_tap_layers(window, products) * (uint32_t)window->x.taps;
 }
 
-// What a thread needs for the tile size in `params`, apart from holding_bytes, if that is under
-// 2^53.
+// The scratch bytes that one thread needs for the tile size in `params`, apart from
+// `holding_bytes`. The result is a double so that it cannot overflow, and is exact below 2^53.
 double midge_gemm_scratch_bytes(const midge_tiled_params *params,
                                 const midge_product_kernels *products);
 double midge_winograd_scratch_bytes(const midge_tiled_params *params,

@@ -1,6 +1,7 @@
-// A 3 by 3 convolution by Winograd's method, with 4/9 of the multiplications. A tile's
-// patches become 16 matrices, with a row for each. These are multiplied by one panel of the weights
-// at a time, and the products become blocks of the output.
+// A 3x3 convolution by Winograd's method, which needs 4/9 of the multiplications. A tile's input
+// patches are transformed into 16 matrices (planes), each with one row per patch. The planes are
+// multiplied by one panel of weights at a time, and the products are transformed into output
+// blocks.
 
 #include <math.h>
 
@@ -25,7 +26,7 @@ typedef struct {
     size_t product_plane;
 } layout;
 
-// An odd number of cache lines, so that the planes fall in different sets.
+// Rounds up to an odd number of cache lines, so that the planes fall in different cache sets.
 static size_t plane_size(size_t floats) {
     return (midge_divide_up(floats, MIDGE_MAX_LANES) | 1) * MIDGE_MAX_LANES;
 }

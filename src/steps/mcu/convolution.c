@@ -8,7 +8,7 @@ typedef struct {
     midge_mcu_weights weights;
     void *tile;
     int8_t *window;
-    bool is_pointwise; // Each output pixel reads just the input pixel with its number.
+    bool is_pointwise; // Output pixel i reads only input pixel i.
 } convolution;
 
 static MIDGE_ALWAYS_INLINE const int8_t *inputs_of(convolution *work, uint32_t pixel) {

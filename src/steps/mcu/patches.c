@@ -13,7 +13,8 @@ midge_mcu_patches midge_mcu_start_patches(const midge_call *call, bool is_by_row
     };
 }
 
-// The outputs whose windows have all their columns on the input share their taps.
+// Finds the range of output pixels that can reuse this pixel's list of taps. Within a row, all
+// pixels whose windows have every column inside the input share one list.
 static void find_sharers(midge_mcu_patches *patches, uint32_t pixel, int32_t column, midge_taps x) {
     const midge_window_axis *axis = &patches->layer->window.x;
     int32_t before = 0, after = 0;

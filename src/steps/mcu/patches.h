@@ -6,7 +6,8 @@
 #include "kernels/mcu/kernels.h"
 #include "steps/mcu/steps.h"
 
-// Most pixels of a row have the same taps, counted from their first column, so it keeps the list.
+// Caches a list of taps. Most pixels of an output row can use the same list, because its offsets
+// count from the window's first column.
 typedef struct midge_mcu_patches {
     const midge_mcu_layer *layer;
     const int8_t *input;
@@ -14,14 +15,14 @@ typedef struct midge_mcu_patches {
     bool is_by_rows; // A tap stands for a row of the window, rather than for one pixel.
     midge_mcu_patch patch;
 
-    // The output pixels that the list holds for, and where the patch of the first starts.
+    // The range of output pixels that can use the list, and where the first one's patch starts.
     uint32_t first_pixel;
     uint32_t pixel_count;
     const int8_t *first_input;
-    uint32_t pixel_bytes; // From one of their patches to the next.
+    uint32_t pixel_bytes; // Input bytes from one pixel's patch to the next.
 } midge_mcu_patches;
 
-// The list goes at the start of the call's scratch.
+// The list of taps is stored at the start of the call's scratch memory.
 midge_mcu_patches midge_mcu_start_patches(const midge_call *call, bool is_by_rows);
 
 void midge_mcu_list_taps(midge_mcu_patches *patches, uint32_t pixel);

@@ -10,14 +10,15 @@ static const midge_window_axis *row_axis_of(const stage *layer) {
     return &((const midge_mcu_layer *)midge_step_params(layer->step))->window.y;
 }
 
-// How many rows of its input there must be before a layer can compute its next.
+// How many input rows must be ready before the layer can compute its next output row.
 static int32_t rows_needed(const stage *layer) {
     const midge_window_axis *y = row_axis_of(layer);
     const int64_t end = (int64_t)layer->next_row * y->stride - y->padding + midge_window_span(y);
     return (int32_t)MIDGE_MIN(end, y->input);
 }
 
-// A layer computes a row only when the next one is waiting for it, so none is overwritten too soon.
+// A layer computes a row only when the next layer needs it. So no row of a ring buffer is
+// overwritten while it is still needed.
 static midge_status run_roll(const midge_call *call) {
     const uint32_t count = ((const midge_mcu_roll *)call->params)->block_steps;
     stage stages[MIDGE_MCU_MOST_ROLLED] = {{call->following, 0}};

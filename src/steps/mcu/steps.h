@@ -14,7 +14,8 @@ typedef struct midge_mcu_numbers {
     int8_t max;
 } midge_mcu_numbers;
 
-// Kernels only saturate, since the range of most activations is that of the type.
+// Applies an activation's range. The kernels only saturate to int8, which for most layers is
+// enough.
 static inline void midge_mcu_clamp(int8_t *values, size_t count, int32_t min, int32_t max) {
     for (size_t i = 0; (min > INT8_MIN || max < INT8_MAX) && i < count; i++)
         values[i] = (int8_t)midge_clamp(values[i], min, max);
@@ -24,10 +25,10 @@ enum {
     MIDGE_MCU_INPUT,
     MIDGE_MCU_OUTPUT,
     MIDGE_MCU_SCRATCH,
-    // Pools lack the rest.
+    // Pools do not have the operands below.
     MIDGE_MCU_WEIGHTS,
-    MIDGE_MCU_BIAS,        // A vector may omit it.
-    MIDGE_MCU_MULTIPLIERS, // Their int32 mantissas, and then their int8 exponents.
+    MIDGE_MCU_BIAS,        // Optional for midge_step_mcu_vector.
+    MIDGE_MCU_MULTIPLIERS, // All the int32 mantissas, and then all the int8 exponents.
     MIDGE_MCU_OPERANDS,
 };
 
@@ -37,27 +38,29 @@ typedef struct midge_mcu_layer {
     midge_window window;
     int32_t input_channels;
     int32_t output_channels;
-    // The rows that each tensor's memory holds, through all batches. Row r is at r modulo that.
+    // How many rows each tensor's buffer holds, across all batches. Row r is stored at r modulo
+    // this number, so a buffer with fewer rows than its tensor is a ring buffer.
     int32_t input_rows;
     int32_t output_rows;
-    // The output may overlap the input. If it starts at least this many bytes before, pixels go
-    // from first to last. Otherwise they go from last to first.
+    // The output may overlap the input. If the output starts at least this many bytes before the
+    // input, pixels are computed from first to last. Otherwise they go from last to first.
     int32_t lead;
     midge_mcu_numbers numbers;
 } midge_mcu_layer;
 
-// Weights are [output, y, x, input], with a multiplier for each output. The scratch is these taps,
-// a tile, and unless the window is one pixel, the inputs of one output pixel.
+// Weights are [output, y, x, input], with a multiplier for each output channel. The scratch holds
+// midge_mcu_convolution_taps taps, then a tile, and then one window of inputs, unless that is 1x1.
 extern const midge_step_kind midge_step_mcu_convolution;
 
 static inline size_t midge_mcu_convolution_taps(const midge_window *window) {
     return (size_t)window->y.taps * (window->x.dilation == 1 ? 1 : (size_t)window->x.taps);
 }
 
-// Weights are [y, x, channel], with a multiplier for each. The scratch is a tap for each y and x.
+// Weights are [y, x, channel], with a multiplier for each channel. The scratch holds a
+// midge_mcu_tap for each position in the window.
 extern const midge_step_kind midge_step_mcu_depthwise;
 
-// The scratch is a tap for each y.
+// The scratch holds a midge_mcu_tap for each row of the window.
 extern const midge_step_kind midge_step_mcu_max_pool;
 extern const midge_step_kind midge_step_mcu_average_pool;
 
@@ -67,8 +70,9 @@ typedef struct midge_mcu_roll {
     uint32_t block_steps; // At most MIDGE_MCU_MOST_ROLLED.
 } midge_mcu_roll;
 
-// Its block is layers of one image, of which each reads the one before. It runs them a row at a
-// time, so the tensors between them need only as many rows as a window spans. No operands.
+// *Rolls* consecutive layers: it runs them interleaved, one row at a time. A tensor between two
+// layers then needs only as many rows as a window spans. The layers are this step's block. Each
+// reads the output of the one before, and the batch size is 1. The step has no operands.
 extern const midge_step_kind midge_step_mcu_roll;
 
 // The rest ----------------------------------------------------------------------------------------
@@ -88,7 +92,7 @@ typedef struct midge_mcu_addition {
     midge_binary_q8 numbers;
 } midge_mcu_addition;
 
-// Operands: two inputs of one shape, and the output, which may be either.
+// Operands: two inputs of the same shape, and the output, which may overwrite either input.
 extern const midge_step_kind midge_step_mcu_add;
 
 #endif

@@ -1,4 +1,4 @@
-// What the layers share: the order in which they compute pixels, and where those are.
+// What the layers share: the order in which they compute output pixels, and where they store them.
 
 #ifndef MIDGE_STEPS_MCU_SWEEP_H
 #define MIDGE_STEPS_MCU_SWEEP_H
@@ -9,8 +9,8 @@
 // Computes `count` pixels from `first` on, which are numbered through all batches.
 typedef void midge_mcu_pixels(void *work, uint32_t first, uint32_t count, int8_t *output);
 
-// Has `compute` do the call's pixels, at most `stride` at a time. It is inline so that `compute`
-// can be.
+// Calls `compute` for all the call's output pixels, at most `stride` at a time. It is inline so
+// that `compute` can be inlined too.
 static MIDGE_ALWAYS_INLINE midge_status midge_mcu_sweep(const midge_call *call, uint32_t stride,
                                                         midge_mcu_pixels *compute, void *work) {
     const midge_mcu_layer *layer = call->params;
