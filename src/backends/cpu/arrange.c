@@ -6,8 +6,9 @@
 #include "ops/nn/weighted.h"
 #include "steps/cpu/tile.h"
 
-enum { MAX_STRIDE = 256, MAX_COLUMNS = 1 << 24 }; // For the rewritings that multiply by a stride.
-enum { MAX_CHANNELS = 1 << 24 }; // Keeps the bytes of a tile's pixel inside 32 bits.
+// Limits for the rewrites that multiply a size by a stride.
+enum { MAX_STRIDE = 256, MAX_COLUMNS = 1 << 24 };
+enum { MAX_CHANNELS = 1 << 24 }; // Keeps the size in bytes of a tile's pixel within 32 bits.
 
 // The node as a convolution -----------------------------------------------------------------------
 
@@ -88,8 +89,9 @@ static void widen_pixels(midge_convolution *shape, int32_t pixels) {
     shape->output_channels = shape->group_outputs = pixels * shape->output_channels;
 }
 
-// The outputs that lie a stride apart, from `phase` on, are an ordinary convolution of the input.
-// Positions count the padding, and `first` is the first of them that is wanted.
+// One axis of a transposed convolution, as an ordinary convolution. The outputs at `phase`, phase +
+// stride, phase + 2 * stride and so on all use the same taps. `first` and `end` bound the outputs
+// that are wanted, as positions that include the padding.
 static midge_window_axis phase_axis(const midge_window_axis *axis, int32_t phase, int32_t first,
                                     int32_t end, midge_tap_map *map) {
     const size_t stride = (size_t)axis->stride;
@@ -101,7 +103,8 @@ static midge_window_axis phase_axis(const midge_window_axis *axis, int32_t phase
     return (midge_window_axis){axis->input, outputs, taps, 1, 1, taps - 1 - first / axis->stride};
 }
 
-// Phases that no tap reaches would still be packed and multiplied, as zeros.
+// Refuses a stride far larger than the filter. Most phases would then have no taps, but would still
+// be packed and multiplied as zeros.
 static bool suits_phases(const midge_window_axis *axis) {
     enum { MAX_STRIDE_FOR_EACH_TAP = 4 };
     return axis->stride <= MAX_STRIDE &&
@@ -109,7 +112,8 @@ static bool suits_phases(const midge_window_axis *axis) {
            MIDGE_MAX(axis->padding, axis->output) <= MAX_COLUMNS;
 }
 
-// Across a row, all the phases are computed at once, as further channels.
+// Rewrites a transposed convolution as the ordinary one for a single vertical phase. All the
+// horizontal phases are computed together, as extra output channels.
 static bool take_phase(midge_arrangement *layer, int32_t phase) {
     midge_convolution *shape = &layer->params.shape;
     const midge_window_axis y = shape->window.y, x = shape->window.x;
@@ -131,8 +135,9 @@ static bool take_phase(midge_arrangement *layer, int32_t phase) {
     return true;
 }
 
-// Kernels run along rows, so those are best made long. Where each output pixel reads just its own
-// input pixel, all images are one row.
+// Kernels are fastest on long rows. If each output pixel reads only its own input pixel, all the
+// images are joined into one row. Otherwise, an image that is one pixel wide may be turned into a
+// row.
 static void lengthen_rows(midge_arrangement *layer) {
     midge_window *window = &layer->params.shape.window;
     const midge_window_axis single = {1, 1, 1, 1, 1, 0};
@@ -160,18 +165,19 @@ static midge_convolution with_pixels_merged(midge_convolution shape, int32_t pix
 
 // Methods -----------------------------------------------------------------------------------------
 
-// These estimate the vector operations for one image.
+// The two cost functions estimate the vector operations for one image.
 static double gemm_cost(const midge_convolution *shape, const midge_product_kernels *products) {
     const midge_runs runs = midge_runs_of(shape, products);
     const double vectors = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
-    const double word_cost = MIDGE_MAX(vectors, 1.25); // One vector does not hide its loads.
+    // With only one vector of outputs, the loads take longer than the products.
+    const double word_cost = MIDGE_MAX(vectors, 1.25);
     return (double)shape->window.y.output * shape->window.x.output *
            ((double)runs.count * runs.words * word_cost + vectors * (2 + products->header_words));
 }
 
 static double winograd_cost(const midge_convolution *shape, const midge_product_kernels *products) {
-    // A vector of a patch takes 32 additions, 16 loads and 16 stores. One of a block takes a few
-    // less, but its 16 products must also be started and stored.
+    // Transforming one vector of a patch takes 32 additions, 16 loads and 16 stores. One vector of
+    // a block takes a little less, but its 16 accumulators must also be initialised and stored.
     enum { PATCH_COST = 48, BLOCK_COST = 68, CACHED_WORDS = 1 << 14, COST_FROM_MEMORY = 12 };
     const double blocks =
         (double)midge_divide_up((size_t)shape->window.y.output, MIDGE_WINOGRAD_BLOCK) *
@@ -184,8 +190,11 @@ static double winograd_cost(const midge_convolution *shape, const midge_product_
            blocks * (PATCH_COST * inputs + BLOCK_COST * outputs);
 }
 
-// With few output channels, neighbouring pixels can fill the vectors, at the price of zero weights.
-// Windows one pixel wide merge only in 8-bit layers. In a hybrid one, each may have its own scale.
+// With few output channels, several neighbouring pixels can be *merged* into one with more
+// channels. That fills the vectors, at the price of some zero weights. Returns how many pixels to
+// merge.
+// Windows one pixel wide merge only in 8-bit layers. In a hybrid layer, each pixel may have its own
+// scale.
 static int32_t pixels_to_merge(const midge_arrangement *layer, double *cost) {
     const midge_convolution *shape = &layer->params.shape;
     const midge_product_kernels *products = midge_layer_products(layer);
@@ -229,7 +238,8 @@ static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
     }
 }
 
-// A tap's number is linear in the pixel's and in its own, so the ends decide.
+// The node's tap index is linear in both the computed tap and the pixel, so checking the four
+// extremes is enough.
 static bool has_every_tap(const midge_tap_map *map, int32_t taps, int32_t pixels) {
     const size_t tap = (size_t)taps - 1, pixel = (size_t)pixels - 1;
     return midge_tap_offset(map, 0, 0) >= 0 && midge_tap_offset(map, tap, 0) >= 0 &&
@@ -258,8 +268,8 @@ static bool needs_holding(const midge_tiled_params *params) {
            placement->image_stride != row * params->shape.window.y.output;
 }
 
-// All the input under a tile is staged, though a vast dilation leaves most of it unread. Depthwise
-// stages only the rows that it reads, and no floats.
+// Whether a huge dilation makes staging wasteful: all the input under a tile is staged, even what
+// no tap reads. Depthwise stages only the rows that it reads, and never stages floats.
 static bool stages_mostly_gaps(const midge_arrangement *layer) {
     enum { TILE_WIDTH = 48, STAGED_FOR_EACH_PRODUCT = 64 };
     const midge_convolution *shape = &layer->params.shape;
@@ -275,7 +285,8 @@ static bool stages_mostly_gaps(const midge_arrangement *layer) {
     return staged > STAGED_FOR_EACH_PRODUCT * products;
 }
 
-// The reference rounds floats differently, so the number of threads must not decide for it.
+// Whether the layer fits is decided for one thread. A fallback to the reference rounds floats
+// differently, so it must not depend on the number of threads.
 static bool choose_tiles(midge_arrangement *layer, uint32_t threads) {
     const bool holds = needs_holding(&layer->params);
     if (!midge_choose_tiles(layer, holds, 1))
@@ -310,7 +321,8 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
         midge_weighted_of(node)->geometry == MIDGE_GEOMETRY_CONVOLUTION &&
         (!is_dense || shape->window.x.stride == 1))
         layer->method = MIDGE_BY_DEPTHWISE;
-    // Depthwise has no row sums to make up for a zero point, and one format for a whole row.
+    // Depthwise has no row sums to correct for the weights' zero point, so it then needs the 16-bit
+    // kernels. It also has one hybrid format per row, so its hybrid images cannot be joined.
     const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE;
     params->uses_wide_kernels =
         params->type == MIDGE_TILED_Q16 || (is_depthwise && layer->weights_zero_point);

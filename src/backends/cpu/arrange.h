@@ -5,12 +5,12 @@
 
 #include "backends/cpu/arrangement.h"
 
-// A transposed convolution takes a step for each of the rows that lie within one stride. Any other
-// layer has one such phase.
+// A transposed convolution with a vertical stride of s has s *phases*. Each is one step, which
+// computes every s-th output row. Any other layer has one phase.
 int32_t midge_phase_count(const midge_node *node);
 
-// `pad` is a PAD to take in, or NULL. Returns false if the node is better left to the reference. A
-// phase that has no outputs gets a window with no rows.
+// `pad` is a PAD to fuse into the layer, or NULL. Returns false if the node is better left to the
+// reference back end. A phase that has no outputs gets a window with no rows.
 bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
                    midge_arrangement *layer);
 

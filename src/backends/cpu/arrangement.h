@@ -1,4 +1,5 @@
-// How a layer with constant weights is to be computed: as which convolution, and by which method.
+// An *arrangement* says how a layer with constant weights is computed: as which convolution, and by
+// which method.
 
 #ifndef MIDGE_BACKENDS_CPU_ARRANGEMENT_H
 #define MIDGE_BACKENDS_CPU_ARRANGEMENT_H
@@ -15,24 +16,24 @@ typedef enum midge_rows {
     MIDGE_ROWS_FROM_COLUMNS
 } midge_rows;
 
-// The choices that the input's shape and the phase lead to. With the node, the kernels and the
-// method, they decide every packed byte.
+// The choices that depend on the input's shape and the phase. Together with the node, the kernels
+// and the method, they fully determine the packed weights.
 typedef struct midge_variant {
     uint8_t phase;
     uint8_t rows;
-    uint8_t merged_pixels; // 0 if there are none.
+    uint8_t merged_pixels; // 0 if pixels are not merged.
 } midge_variant;
 
 typedef struct midge_arrangement {
     const midge_kernels *kernels;
     midge_tiled_params params;
     midge_method method;
-    int32_t channels;       // Of the node's output. Column c is channel c % channels.
-    int32_t channel_stride; // In the node's weights, as is the next.
+    int32_t channels;       // The node's output channels. Column c is channel c % channels.
+    int32_t channel_stride; // In the node's weights, as is `input_stride`.
     int32_t input_stride;
     midge_tap_map y;
     midge_tap_map x;
-    int32_t weights_zero_point; // As midge_read_weights has it.
+    int32_t weights_zero_point; // For the weights as midge_read_weights returns them.
     midge_variant variant;
 } midge_arrangement;
 

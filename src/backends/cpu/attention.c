@@ -7,7 +7,7 @@
 #include "steps/cpu/attention.h"
 #include "steps/cpu/parts.h"
 
-// What the rows along an axis have in common.
+// What the query rows along an axis have in common.
 typedef enum { SHARES_KEYS_AND_MASK, SHARES_KEYS, SHARES_NOTHING } sharing;
 
 static sharing sharing_of(const midge_attention_axis *axis) {
@@ -38,7 +38,8 @@ bool midge_is_vector_attention(const midge_node *node) {
         return false;
     const midge_vector_attention_params params = arrange(node);
     const midge_attention_params *attention = &params.attention;
-    // The step multiplies each query by this quotient.
+    // With a soft cap, the step multiplies each query by scale / cap, so that must be a normal
+    // float.
     return (attention->cap == 0 || isnormal(attention->scale / attention->cap)) &&
            attention->axes[MIDGE_AXIS_OF_KEYS].extent > 0 &&
            midge_attention_is_contiguous(attention, MIDGE_ATTENTION_KEY) &&
@@ -47,8 +48,8 @@ bool midge_is_vector_attention(const midge_node *node) {
                (double)midge_attention_scratch_bytes(&params, midge_cpu_kernels(node)), 1);
 }
 
-// Each task packs the keys and values for itself. So a batch is split only if whole batches would
-// leave threads idle.
+// How many tasks share one batch. Each task packs the keys and values for itself, so a batch is
+// split only if whole batches would leave threads idle.
 static uint32_t parts_of_batch(const midge_vector_attention_params *params, uint32_t threads) {
     if (params->batches >= 4 * threads || params->batches % threads == 0)
         return 1;

@@ -1,4 +1,4 @@
-// Both attention operators, on the vector kernels.
+// Lowering Midge's own attention operator and the ODML one to the vector kernels.
 
 #ifndef MIDGE_BACKENDS_CPU_ATTENTION_H
 #define MIDGE_BACKENDS_CPU_ATTENTION_H

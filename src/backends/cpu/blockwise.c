@@ -6,7 +6,8 @@
 #include "ops/nn/weighted.h"
 #include "steps/cpu/blockwise.h"
 
-// A long block is cut into runs, whose sums cannot overflow. There are none unless words fill it.
+// Cuts each block of weights into runs that are short enough for their sums not to overflow. `runs`
+// is 0, meaning unsupported, unless a block is a multiple of eight weights (one word).
 static midge_blockwise_params params_of(const midge_node *node) {
     const midge_fully_connected_options *options = node->options;
     const uint32_t inputs = (uint32_t)options->shape.inputs,

@@ -8,16 +8,16 @@
 typedef struct {
     midge_map_place place;
     midge_operand operand;
-    bool is_spread; // From the operand into the register.
+    bool is_spread; // The operand is first broadcast into the register.
 } location;
 
 typedef struct {
     midge_stages stages;
     midge_node *last;
     uint32_t first_map;
-    uint32_t count;                         // Of elements.
+    uint32_t count;                         // The number of elements.
     location locations[MIDGE_MAX_FUSED][3]; // Of each stage's inputs and output.
-    uint32_t busy;                          // A bit for each register.
+    uint32_t busy;                          // One bit for each register that is in use.
     uint32_t registers;
 } chain;
 
@@ -52,14 +52,16 @@ static midge_loop loop_of_input(const midge_stage *stage, size_t input) {
     return loop;
 }
 
-// After how many elements an input starts again, if it does nothing else. Otherwise 0.
+// If broadcasting just repeats the whole input, returns its length in elements. Otherwise returns
+// 0.
 static uint32_t period_of(const midge_loop *loop) {
     if (loop->rank == 1)
         return 1;
     return loop->rank == 2 && loop->axes[0].strides[0] ? (uint32_t)loop->axes[0].extent : 0;
 }
 
-// A short period is repeated once, beforehand, so that any strip can start within the first.
+// Emits a step that repeats a short input until it fills a strip plus one period. Any strip can
+// then read it contiguously, starting within the first period.
 static midge_status repeat(chain *self, midge_node *node, uint32_t period, location *at) {
     const uint32_t run = period * at->place.element_bytes;
     const int32_t runs = (int32_t)midge_divide_up(MIDGE_STRIP + period - 1, period);
@@ -104,7 +106,8 @@ static void free_registers(chain *self, uint32_t number) {
     }
 }
 
-// The last map writes a strip after all have read it, so it may overwrite any input that dies.
+// The last map writes a strip only after all the maps have read that strip. So the output may
+// overwrite any input that nothing reads later.
 static void overwrite_an_input(chain *self, const midge_tensor *output) {
     for (uint32_t number = 0; number < self->stages.count; number++) {
         for (size_t input = 0; input < 2; input++) {
@@ -124,7 +127,8 @@ static midge_status locate_stage(chain *self, uint32_t number) {
     if (stage->map.function == MIDGE_MAP_LOOK_UP)
         at[1].operand = midge_constant(stage->node, stage->table, sizeof stage->table);
 
-    // Wider results would run over the elements that they are made from.
+    // A result with wider elements cannot reuse an input's register: it would overwrite elements
+    // that have not been read yet.
     const bool widens = element_bytes(&stage->output) > element_bytes(&stage->inputs[0]);
     if (!widens)
         free_registers(self, number);
@@ -137,7 +141,8 @@ static midge_status locate_stage(chain *self, uint32_t number) {
     return MIDGE_OK;
 }
 
-// A head writes where the group's result goes, if that has room and its own is not wanted later.
+// The head writes straight to the group's output, if that has the same size and nothing after the
+// group reads the head's own result.
 static void locate_head(chain *self) {
     const midge_stage *head = self->stages.items,
                       *last = &self->stages.items[self->stages.count - 1];

@@ -1,4 +1,5 @@
-// Lowering the maps of a group to the block of its head.
+// Lowering a fused group to a chain: a head step, followed by a block of maps.
+// steps/cpu/chain.h explains those terms.
 
 #ifndef MIDGE_BACKENDS_CPU_CHAIN_H
 #define MIDGE_BACKENDS_CPU_CHAIN_H
@@ -6,17 +7,18 @@
 #include "backends/cpu/cpu.h"
 #include "steps/cpu/chain.h"
 
-// A group that has only maps.
+// Lowers a group that has only element-wise nodes.
 midge_status midge_lower_chain(midge_fused *fused);
 
 // A step that computes one node of a group, and runs the maps of those after it.
 typedef struct midge_head {
     const midge_step_kind *kind;
-    midge_chain *params; // They start with the chain, which is yet to be filled in.
+    // The step's parameters. midge_emit_head fills in the midge_chain at their start.
+    midge_chain *params;
     size_t params_size;
-    midge_range *range;      // Among the parameters: what it clamps float results to.
-    midge_operand *operands; // The registers and the output are yet to be filled in.
-    uint32_t output;         // Its position.
+    midge_range *range;      // The clamp for float results, inside those parameters.
+    midge_operand *operands; // midge_emit_head fills in the registers and the output.
+    uint32_t output;         // The output's index in `operands`.
     bool is_parallel;
 } midge_head;
 

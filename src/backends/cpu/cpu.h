@@ -8,8 +8,9 @@
 
 enum { MIDGE_MAX_FUSED = 12 };
 
-// Nodes that are lowered together: maps, a layer and the maps after it, or those with a PAD before
-// them. Their steps run at the time of the last, so it is the one to ask for operands.
+// A *group* of nodes that are lowered together. It is a single node, some element-wise nodes
+// (*maps*), or a layer with the maps after it and perhaps a PAD before it. All its steps run at the
+// last node's place in the graph's order, so request operands through the last node.
 typedef struct midge_fused {
     midge_node nodes[MIDGE_MAX_FUSED];
     uint32_t count;

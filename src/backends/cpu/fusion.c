@@ -1,6 +1,6 @@
 // A group grows by taking the next node that reads one of its results, and ends at the first such
-// node that cannot join. It waits until its last node's turn, since the nodes in between may
-// compute other inputs of its members.
+// node that cannot join. The group is lowered at its last node's place, since unrelated nodes in
+// between may compute other inputs of its members.
 
 #include "backends/cpu/fusion.h"
 
@@ -9,9 +9,10 @@
 #include "backends/cpu/maps.h"
 #include "base/shape.h"
 
-enum { MAX_PASSED = 8 }; // Waiting keeps a group's inputs alive.
+// How many unrelated nodes a group may skip. Skipping keeps the group's inputs alive for longer.
+enum { MAX_PASSED = 8 };
 
-// The members of a group form a ring, in which the last leads back to the first.
+// The members of a group form a circular list through `next`: the last points back to the first.
 #define UNGROUPED UINT32_MAX
 
 typedef struct {
@@ -40,7 +41,7 @@ static bool reads_from(const midge_node *node, const midge_fused *fused) {
     return false;
 }
 
-// Such a node may change what a group reads, so the group cannot wait for it.
+// A node with a variable input may change what a group reads, so a group cannot be delayed past it.
 static bool has_variable(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const int32_t index = midge_vector_int32(node->file.inputs, i);
@@ -79,7 +80,8 @@ static bool can_grow(midge_fused *fused) {
            midge_lowering_of(last)->fusing != MIDGE_STANDS_ALONE;
 }
 
-// Nodes that run before the group must not take the memory of its inputs.
+// Keeps the group's inputs alive until its last node, so that the nodes in between do not reuse
+// their memory.
 static midge_status hold_inputs(midge_fused *fused) {
     midge_node *last = midge_last_node(fused);
     for (uint32_t member = 0; member + 1 < fused->count; member++) {

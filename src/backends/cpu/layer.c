@@ -13,7 +13,7 @@ static bool has_weights(const midge_op_def *def) {
            def == &midge_transpose_conv_def || def == &midge_transpose_conv_bias_def;
 }
 
-// Takes a node that has weights. `pad` is a PAD that it would have to take in, or NULL.
+// `node` must have weights. `pad` is a PAD that would be fused into it, or NULL.
 static bool can_pack(const midge_node *node, const midge_node *pad) {
     const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
     if (!midge_weighted_input(node).bytes || !midge_node_is_constant(node, &weights) ||

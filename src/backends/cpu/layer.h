@@ -8,18 +8,19 @@
 // Whether the node's weights can be packed, and one step then computes it.
 bool midge_is_one_step_layer(const midge_node *node);
 
-// Whether it is a transposed convolution with packed weights that takes a step for each phase.
+// Whether the node is a transposed convolution with packable weights and one step for each phase.
 bool midge_is_phased_layer(const midge_node *node);
 
-// Whether the node is a layer that can do the work of the PAD before it.
+// Whether the node is a layer that can fuse `pad`, the PAD before it, into its own padding.
 bool midge_takes_in_pad(const midge_node *node, const midge_node *pad);
 
 midge_status midge_lower_packed_layer(midge_fused *fused);
 
-// The cheapest that is exact for a node of MIDGE_SCHEME_Q8.
+// The cheapest rescaling that is exact for a node of MIDGE_SCHEME_Q8.
 midge_rescaling midge_rescaling_of(const midge_node *node);
 
-// Emits the first step of a hybrid node, whose results last until the time of `last`.
+// Emits the step that quantises a hybrid node's input. `bytes` and `formats` stay alive until the
+// node `last` runs.
 midge_status midge_quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
                                   midge_operand *bytes, midge_operand *formats);
 

@@ -22,7 +22,7 @@ typedef struct midge_lowering {
 // there is none.
 bool midge_choose_lowering(const midge_node *node);
 
-// The one that was chosen.
+// The lowering that midge_choose_lowering chose for the node.
 const midge_lowering *midge_lowering_of(const midge_node *node);
 
 #endif

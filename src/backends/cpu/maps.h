@@ -1,4 +1,4 @@
-// Element-wise nodes, as the kernels see them.
+// Finding the kernel (the *map*) and the numbers for an element-wise node.
 
 #ifndef MIDGE_BACKENDS_CPU_MAPS_H
 #define MIDGE_BACKENDS_CPU_MAPS_H
@@ -12,7 +12,8 @@ typedef struct midge_map {
     const midge_loop *loop; // How two inputs broadcast. NULL for one input.
 } midge_map;
 
-// Returns false if no kernel computes the node. MIDGE_MAP_LOOK_UP takes midge_unary_table.
+// Returns false if no kernel computes the node. For MIDGE_MAP_LOOK_UP, get the table from
+// midge_unary_table.
 bool midge_map_of(const midge_node *node, midge_map *map);
 
 static inline bool midge_is_map(const midge_node *node) {
@@ -20,7 +21,7 @@ static inline bool midge_is_map(const midge_node *node) {
     return midge_map_of(node, &map);
 }
 
-// Whether its output is its first input, in another shape.
+// Whether the node only gives its first input another shape.
 static inline bool midge_is_renaming(const midge_node *node) {
     const int32_t code = node->def->code;
     return code == TFL_OP_RESHAPE || code == TFL_OP_SQUEEZE || code == TFL_OP_EXPAND_DIMS;

@@ -67,7 +67,7 @@ midge_status midge_lower_matmul(midge_fused *fused) {
     read_numbers(node, &params);
     for (int32_t i = 0; i < options->batches.rank; i++)
         params.batches.axes[1 + i] = options->batches.axes[i];
-    // Each part packs the right side for itself, so it takes many rows to repay one.
+    // Each task packs the right matrix for itself, so it needs many rows to repay that.
     const bool shares_rows =
         params.is_parallel && params.products < 4 * threads && params.products % threads;
     params.row_parts =

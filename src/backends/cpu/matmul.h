@@ -7,7 +7,7 @@
 
 bool midge_is_matmul(const midge_node *node);
 
-// The first node is the product.
+// The group's first node is the BATCH_MATMUL.
 midge_status midge_lower_matmul(midge_fused *fused);
 
 #endif

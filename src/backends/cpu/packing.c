@@ -15,7 +15,7 @@ static uint64_t words_per_column(const midge_arrangement *layer) {
     return (uint64_t)runs.count * runs.words;
 }
 
-// Depthwise has one group, in which the channels repeat for each pixel of a pixel group.
+// Depthwise is packed as a single group, whose channels are repeated `pixel_group` times.
 static uint32_t group_columns(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
     return layer->method == MIDGE_BY_DEPTHWISE
@@ -47,11 +47,12 @@ typedef struct {
     midge_weighted_scales scales; // Unless the weights are floats.
     midge_runs runs;
     size_t words;     // For each column.
-    uint8_t *columns; // Room for a vector's worth, for each thread.
+    uint8_t *columns; // For each thread, room for one vector's worth of columns.
     uint8_t *panels;
 } packer;
 
-// Bytes have no room to lose their zero point, so the sums of the rows make up for it.
+// 16-bit elements have the zero point subtracted here. Bytes would overflow, so they keep it, and
+// the input's row sums correct for it during the run. Returns the sum of (weight - zero point).
 static inline uint32_t convert_integers(const int8_t *restrict weights, size_t count, size_t stride,
                                         int32_t zero_point, bool stay_bytes,
                                         uint8_t *restrict elements) {
@@ -65,8 +66,9 @@ static inline uint32_t convert_integers(const int8_t *restrict weights, size_t c
     return sum;
 }
 
-// Converts the weights of one tap, or zeros if `tap` is negative, into elements. Returns the sum of
-// quantised ones. A stride of 1 is spelt out, so that compilers vectorise it.
+// Converts the weights of one tap into elements. A negative `tap` gives zero weights. Returns the
+// sum of the weights if they are quantised. A stride of 1 has its own branch, so that compilers
+// vectorise it.
 static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
     const size_t count = (size_t)self->layer->params.shape.group_inputs,
                  stride = (size_t)self->layer->input_stride;
@@ -94,7 +96,7 @@ static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
 static uint32_t gather_column(const packer *self, size_t column, uint8_t *words) {
     const midge_arrangement *layer = self->layer;
     const midge_convolution *shape = &layer->params.shape;
-    // Divisions are few and have 32 bits, since wider ones are slow on many processors.
+    // Divide rarely and in 32 bits, since 64-bit division is slow on many processors.
     const uint32_t depth = self->products->depth, element_bytes = MIDGE_WORD_BYTES / depth;
     const uint32_t pixel = (uint32_t)column / (uint32_t)layer->channels;
     const ptrdiff_t channel =
@@ -151,7 +153,7 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
             put_word(rescaler, lanes, MIDGE_HYBRID_SCALES, lane, &scale);
             put_word(rescaler, lanes, MIDGE_HYBRID_BIASES, lane, bias);
         } else if (params->type == MIDGE_TILED_Q8) {
-            // The input's zero point is taken out here, rather than from each input.
+            // Fold the input's zero point into the bias, so that no run has to subtract it.
             const uint32_t start = *(const uint32_t *)(const void *)bias -
                                    sum * (uint32_t)input_zero_point(self->layer);
             put_word(panel, lanes, vector, lane, &start);
@@ -228,8 +230,8 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     return MIDGE_OK;
 }
 
-// Everything that can differ between the packings of equal nodes. A resize can change the groups
-// too.
+// The key under which packed weights are shared. It holds everything that can differ between two
+// packings of equal nodes. That includes the number of groups, which a resize can change.
 static uint64_t key_of(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
     const midge_variant variant = layer->variant;

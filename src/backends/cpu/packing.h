@@ -9,7 +9,7 @@ uint64_t midge_packed_bytes(const midge_arrangement *layer);
 
 midge_operand midge_pack(midge_node *node, const midge_arrangement *layer);
 
-// For 16-bit inputs: what finishes each sum.
+// For 16-bit inputs: packs the bias and the multiplier of each output channel.
 midge_operand midge_pack_q16_channels(midge_node *node, const midge_arrangement *layer);
 
 #endif

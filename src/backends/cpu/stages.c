@@ -14,7 +14,8 @@ midge_stage *midge_stage_for(midge_stages *stages, const midge_tensor *tensor) {
 
 // Tables ------------------------------------------------------------------------------------------
 
-// An 8-bit input as a function of the bytes of `source`, which is omitted for a constant.
+// An 8-bit input, expressed as a look-up table over the bytes of `source`. For a constant,
+// source.index is -1.
 typedef struct {
     midge_tensor source;
     uint8_t table[MIDGE_LOOKUP_BYTES];
@@ -37,7 +38,7 @@ static void tabulate(midge_stages *stages, const midge_node *node, const midge_t
     }
 }
 
-// Any number of 8-bit maps of one tensor come down to one table, as x * logistic(x) does.
+// 8-bit maps that all depend on one tensor, such as x * logistic(x), merge into one look-up table.
 static void merge_tables(midge_stages *stages, midge_stage *stage) {
     const midge_map_function function = stage->map.function;
     if (function < MIDGE_MAP_ADD_Q8 || function > MIDGE_MAP_LOOK_UP)
@@ -61,8 +62,7 @@ static void merge_tables(midge_stages *stages, midge_stage *stage) {
     stage->inputs[1] = (midge_tensor){.index = -1};
 }
 
-// Stages
-// -------------------------------------------------------------------------------------------
+// Stages ------------------------------------------------------------------------------------------
 
 static bool reads(const midge_stage *stage, const midge_tensor *tensor) {
     return stage->inputs[0].index == tensor->index || stage->inputs[1].index == tensor->index;
@@ -78,7 +78,7 @@ static void rename_output(midge_stages *stages, midge_stage *stage, const midge_
     stage->output = *name;
 }
 
-// Whether no node of the group but `reader` reads the stage's output, and none after it does.
+// Whether `reader` is the only node, in the group or after it, that reads the stage's output.
 static bool is_only_for(midge_fused *fused, const midge_stage *stage, const midge_node *reader) {
     for (uint32_t i = 0; i < fused->count; i++) {
         const midge_vector inputs = fused->nodes[i].file.inputs;
@@ -90,7 +90,7 @@ static bool is_only_for(midge_fused *fused, const midge_stage *stage, const midg
     return reader->graph->tensors[stage->output.index].last_reader <= midge_last_node(fused)->index;
 }
 
-// A clamp is free for whatever clamps anyway.
+// Merges a clamp into the stage before it, if that stage already clamps its result.
 static bool merge_clamp(midge_fused *fused, midge_stages *stages, const midge_stage *stage,
                         midge_range *head_range) {
     midge_stage *producer = midge_stage_for(stages, &stage->inputs[0]);
@@ -108,7 +108,7 @@ static bool merge_clamp(midge_fused *fused, midge_stages *stages, const midge_st
     return true;
 }
 
-// Merging tables can leave stages that nothing needs.
+// Sets `is_kept` and `last_use`. After tables are merged, some stages may have no reader left.
 static void find_uses(midge_stages *stages, uint32_t last_node) {
     for (uint32_t i = stages->count; i-- > 0;) {
         midge_stage *stage = &stages->items[i];

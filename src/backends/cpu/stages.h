@@ -1,4 +1,4 @@
-// The maps of a group, and how they depend on one another.
+// The *stages* of a chain: the maps of a group, and how they depend on one another.
 
 #ifndef MIDGE_BACKENDS_CPU_STAGES_H
 #define MIDGE_BACKENDS_CPU_STAGES_H
@@ -10,11 +10,11 @@
 typedef struct midge_stage {
     midge_node *node;
     midge_map map;
-    midge_tensor inputs[2]; // The second is omitted unless the map has a loop.
+    midge_tensor inputs[2]; // The second is used only by a map of two inputs.
     midge_tensor output;
     uint8_t table[MIDGE_LOOKUP_BYTES];
     bool is_kept;      // Something after the group reads its output.
-    uint32_t last_use; // By another stage. 0 if there is none.
+    uint32_t last_use; // The last stage that reads the output, or 0 if none does.
 } midge_stage;
 
 static inline bool midge_is_needed(const midge_stage *stage) {
@@ -26,8 +26,9 @@ typedef struct midge_stages {
     uint32_t count;
 } midge_stages;
 
-// Lists the nodes from `first` on, in as few maps as can do their work. With `head_range`, the
-// first is not a map but a head that clamps its results to that range, which this may narrow.
+// Lists the stages for the nodes from `first` on, merged into as few maps as possible. If
+// `head_range` is not NULL, node `first` is the head rather than a map, and clamps its results to
+// that range. Merging a clamp into the head narrows the range.
 void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_range,
                        midge_stages *stages);
 

@@ -56,7 +56,7 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_sum_q8,
 };
 
-// Midge's own operators, which passes write, all have vector steps.
+// Midge's own fused operators, which the rewrite passes create, all have vector steps.
 static bool is_fused_operator(const midge_op_def *def) {
     static const char prefix[] = "midge.";
     return def->custom_name && strncmp(def->custom_name, prefix, sizeof prefix - 1) == 0;
@@ -69,10 +69,11 @@ static bool is_listed(const midge_node *node) {
         if (node->def->code == operators[i])
             return true;
     }
-    return midge_is_renaming(node); // It has no steps, but would cut the partition in two.
+    // Claim reshapes too. They have no steps, but leaving one out would cut the partition in two.
+    return midge_is_renaming(node);
 }
 
-// An operator table may have only another back end's row for the node.
+// The node needs a reference registration. An operator table might hold only another back end's.
 bool midge_has_substitutes(const midge_node *node) {
     midge_node copy = *node;
     return is_listed(node) && midge_node_registration(&copy, NULL);

@@ -1,4 +1,4 @@
-// Nodes that are lowered by the reference, whose steps then give way to faster ones.
+// Nodes that the reference back end lowers, and whose steps are then replaced by faster ones.
 
 #ifndef MIDGE_BACKENDS_CPU_SUBSTITUTION_H
 #define MIDGE_BACKENDS_CPU_SUBSTITUTION_H

@@ -3,11 +3,11 @@
 #include "steps/cpu/parts.h"
 
 enum {
-    L1_SHARE = 24 * 1024, // What a tile may take of each cache.
+    L1_SHARE = 24 * 1024, // How much of each cache a tile may use.
     L2_SHARE = 256 * 1024,
     MAX_WORKER_BYTES = 32 * 1024 * 1024,
     MAX_SCRATCH_BYTES = 1024 * 1024 * 1024,
-    ROW_MULTIPLE = 24, // Of every kernel's tile rows.
+    ROW_MULTIPLE = 24, // A multiple of every kernel's tile_rows.
 };
 
 static int32_t even_share(int32_t extent, size_t parts, size_t multiple) {
@@ -15,22 +15,22 @@ static int32_t even_share(int32_t extent, size_t parts, size_t multiple) {
     return (int32_t)MIDGE_MIN(share, (size_t)extent);
 }
 
-// The number of parts of at most `size` that an image is cut into, so that threads have equal
-// shares.
+// How many parts of at most `size` to cut `extent` into. Unless there are many images, the count is
+// rounded up to a multiple of `threads`, so that threads get equal shares.
 static size_t part_count(const midge_window *window, int32_t extent, size_t size,
                          uint32_t threads) {
     const size_t parts = midge_divide_up((size_t)extent, MIDGE_MAX(size, 1));
     return (uint32_t)window->batches >= 4 * threads ? parts : midge_round_up(parts, threads);
 }
 
-// Returns the number of threads worth using, for `words` products in each output.
+// Returns the number of threads worth using, when each output is a sum over `words` words.
 static uint32_t decide_parallel(midge_tiled_params *params, const midge_product_kernels *products,
                                 uint64_t words, uint32_t threads) {
     const midge_convolution *shape = &params->shape;
     const uint64_t vectors =
         midge_window_pixels(&shape->window) *
         (uint64_t)midge_divide_up((size_t)shape->output_channels, products->lanes);
-    // An integer output takes about as long to finish as its header has words.
+    // The cost of the epilogue is estimated from the number of words in the panel's header.
     params->is_parallel = threads > 1 && vectors * (words + 2 * (uint64_t)products->header_words) >=
                                              MIDGE_MIN_PARALLEL_WORK;
     return params->is_parallel ? threads : 1;
@@ -44,9 +44,9 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const uint64_t words = (uint64_t)runs.count * runs.words;
     threads = decide_parallel(params, products, words, threads);
 
-    // Every tile reads all the weights. Where those are many, tiles are large and tasks take
-    // columns. Otherwise a tile's input and output stay in the first cache, for the next panel and
-    // the maps.
+    // Every tile reads all the weights. So if the weights are large, tiles are large too, and tasks
+    // divide the columns. Otherwise a tile is sized so that its input and output stay in the L1
+    // cache, for the next panel and for the maps.
     const uint64_t weight_bytes =
         midge_panels_bytes(products, (uint32_t)shape->group_outputs, words);
     const size_t pixel_bytes = (size_t)shape->input_channels * MIDGE_WORD_BYTES / products->depth;
@@ -61,7 +61,8 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const size_t all_pixels = midge_window_pixels(window);
     const bool may_split =
         !holds && !params->zero_taps.channels && shape->group_outputs == shape->output_channels;
-    // Threads that share columns read each other's pixels, and those that share pixels all weights.
+    // If threads divide the columns, each reads all the pixels. If they divide the pixels, each
+    // reads all the weights. Prefer to repeat the smaller read.
     const bool shares_columns =
         may_split && (all_pixels < (size_t)products->tile_rows * threads ||
                       ((panels % threads == 0 || panels >= 4 * (size_t)threads) &&
@@ -75,7 +76,7 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const size_t width = (size_t)window->x.output;
     if (width > 2 * pixels || window->y.output == 1) {
         params->tile_height = 1;
-        // With few tiles, it matters more that they are equal than that the kernels' fill them.
+        // With few tiles, equal sizes matter more than being a multiple of the kernel's tile_rows.
         const size_t tiles = part_count(window, window->x.output, pixels, sharers);
         params->tile_width = even_share(
             window->x.output, tiles, tiles < 8 * (size_t)sharers && sharers > 1 ? 1 : ROW_MULTIPLE);
@@ -87,7 +88,7 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     }
 }
 
-// Every tile reads all the weights, so it has more blocks the more there are of those.
+// Every tile reads all the weights, so a layer with more input channels gets more blocks per tile.
 static void tile_winograd(midge_tiled_params *params, const midge_product_kernels *products,
                           uint32_t threads) {
     const midge_convolution *shape = &params->shape;
@@ -108,8 +109,8 @@ static void tile_winograd(midge_tiled_params *params, const midge_product_kernel
         MIDGE_WINOGRAD_BLOCK);
 }
 
-// With a stride of 1, neighbouring pixels can count as further channels of one, and so fill
-// vectors.
+// With a stride of 1, several neighbouring pixels can be treated as one pixel with more channels,
+// which fills the vectors. Returns how many pixels to group.
 static uint32_t pixel_group(const midge_convolution *shape, const midge_product_kernels *products) {
     const size_t channels = (size_t)shape->input_channels;
     const bool wastes_lanes = midge_round_up(channels, products->lanes) >= channels + channels / 4;
@@ -126,7 +127,7 @@ static void tile_depthwise(midge_tiled_params *params, const midge_product_kerne
     params->pixel_group = pixel_group(shape, products);
     threads = decide_parallel(params, products, midge_depthwise_words(window, products), threads);
 
-    // Tiles are tall, since each starts by staging rows that the one above has staged too.
+    // Tiles are tall, because each one stages again some rows that the tile above it has staged.
     const size_t width =
         MIDGE_MAX(L2_SHARE / 4 / MIDGE_WORD_BYTES / (size_t)shape->input_channels, 32);
     const bool splits_rows = (uint32_t)window->y.output >= threads;

@@ -5,9 +5,9 @@
 
 #include "backends/cpu/arrangement.h"
 
-// Fills in all of the parameters that concerns tiles. `holds` says that results cannot go straight
-// to the output. Returns false if a tile would need too much memory, as it may under a vast
-// dilation.
+// Fills in the tile size and scratch size in layer->params. `holds` means that results must wait in
+// scratch before they go to the output. Returns false if a tile would need too much memory, as it
+// may with a huge dilation.
 bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads);
 
 // Whether each thread may have this much scratch memory.

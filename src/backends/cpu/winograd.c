@@ -14,8 +14,9 @@ uint64_t midge_winograd_bytes(const midge_arrangement *layer) {
            (uint64_t)layer->channels * sizeof(float);
 }
 
-// Evaluates many filters of three taps at 0, 1, -1 and infinity, and halves the values at 1 and -1.
-// Taps and results are arrays, which lie their strides apart.
+// The filter transform, for `count` filters of three taps. It evaluates each at 0, 1, -1 and
+// infinity, and halves the values at 1 and -1. `taps` holds three arrays, `tap_stride` apart, and
+// `results` gets four arrays, `result_stride` apart.
 static void evaluate(const float *restrict taps, size_t tap_stride, size_t count,
                      float *restrict results, size_t result_stride) {
     for (size_t i = 0; i < count; i++) {
@@ -32,7 +33,9 @@ typedef struct {
     const midge_arrangement *layer;
     const float *weights;
     float *packed;
-    float *scratch; // For each thread: a panel as [y, x, input, column], and then with y evaluated.
+    // For each thread: one panel's weights as [y, x, input, column], followed by the same weights
+    // transformed along y.
+    float *scratch;
     size_t scratch_floats;
 } filter_packer;
 
@@ -56,7 +59,7 @@ static void pack_filters(const void *job, uint32_t task, uint32_t worker) {
     for (size_t y = 0; y < PATCH; y++)
         evaluate(rows + y * TAPS * tap, tap, tap, packed + y * PATCH * plane + width, plane);
     for (size_t i = 0; i < PLANES; i++, packed += plane)
-        memset(packed, 0, width * sizeof(float)); // Biases are added to the blocks instead.
+        memset(packed, 0, width * sizeof(float)); // Biases are added after the output transform.
 }
 
 midge_status midge_pack_winograd(midge_node *node, const midge_arrangement *layer,

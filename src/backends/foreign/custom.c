@@ -1,4 +1,4 @@
-// The caller's own operators. One registration serves them all.
+// Custom operators that the caller supplies. One registration serves them all.
 
 #include <string.h>
 
@@ -69,8 +69,9 @@ static bool covers(const midge_buffer *scratch, const midge_buffer *buffer) {
            buffer->offset + buffer->bytes <= scratch->offset + scratch->bytes;
 }
 
-// Vela's operator is a whole network, so its offline plan puts outputs where inputs were. One that
-// is inside the scratch needs no room of its own until the next node.
+// An operator from Vela, Arm's compiler for Ethos-U, is a whole network, so its offline plan may
+// put outputs where inputs were. An output that lies inside the scratch tensor needs no memory of
+// its own while the node runs, so its lifetime starts at the next node.
 static void postpone_covered_outputs(const midge_node *node, uint32_t first_buffer) {
     const midge_list *list = &node->emitter->buffers;
     midge_buffer *buffers = list->items;
@@ -84,7 +85,8 @@ static void postpone_covered_outputs(const midge_node *node, uint32_t first_buff
     }
 }
 
-// An instance may keep a pointer to them, and it outlives a rewritten model.
+// Returns the options from the user's file rather than from a rewritten model. An instance may keep
+// a pointer to them, and it outlives the rewritten model.
 static midge_vector options_in_users_file(const midge_node *node) {
     if (!midge_is_rewritten(node->graph))
         return midge_custom_options(node);

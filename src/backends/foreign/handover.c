@@ -7,7 +7,7 @@
 typedef struct midge_planned_tensor {
     int32_t index;
     int32_t offset; // In the offline plan, or -1.
-    uint32_t bytes; // In the file.
+    uint32_t bytes; // The size that the file declares.
     midge_operand place;
     bool is_scratch;
     bool is_copied;
@@ -58,7 +58,7 @@ static int64_t end_of(const planned_tensor *tensor) {
     return (int64_t)tensor->offset + tensor->bytes;
 }
 
-// The first scratch input before `end` that the plan puts around a tensor, or NULL.
+// The first scratch input before `end` that contains `own` in the offline plan, or NULL.
 static const planned_tensor *find_holder(const midge_handover *self, const planned_tensor *own,
                                          const planned_tensor *end) {
     for (const planned_tensor *scratch = self->planned; scratch < end; scratch++) {
@@ -108,7 +108,7 @@ static midge_status place_handed_tensor(const midge_handover *self, uint32_t pos
     return midge_emit_bytes(node, midge_operand_of(node, &tensor), own->place, tensor.bytes);
 }
 
-// The scratch inputs go first, since the others' places depend on theirs.
+// Places the scratch inputs first, since other tensors are placed inside them.
 static midge_status place_tensors(const midge_handover *self) {
     for (uint32_t i = 0; i < self->input_count; i++)
         MIDGE_TRY(self->planned[i].is_scratch ? place_handed_tensor(self, i) : MIDGE_OK);

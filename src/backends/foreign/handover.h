@@ -1,8 +1,8 @@
 // Handing tensors to a custom operator or a plug-in.
 //
-// Vela gives its operator scratch inputs, and commands that find the operator's other tensors
-// inside them, at the offsets in the file's offline plan. Where the layout has not put a tensor
-// there, it is copied in before the operator's step, or out after it.
+// Vela, Arm's compiler for Ethos-U, gives its operator scratch inputs. The operator's commands
+// expect its other tensors inside those, at the offsets in the file's offline memory plan. If Midge
+// has placed such a tensor elsewhere, it is copied in before the operator's step, or out after it.
 
 #ifndef MIDGE_BACKENDS_FOREIGN_HANDOVER_H
 #define MIDGE_BACKENDS_FOREIGN_HANDOVER_H
@@ -17,11 +17,11 @@ typedef struct midge_handover {
     struct midge_planned_tensor *planned; // NULL unless there are scratch inputs and a plan.
 } midge_handover;
 
-// Emits the steps that come before the operator's. They describe each tensor in `array`, which has
-// MIDGE_TENSOR_ROOM for each.
+// Emits the steps that run before the operator's step. They write a description of each tensor to
+// `array`, which must have MIDGE_TENSOR_ROOM bytes per tensor.
 midge_status midge_hand_over(midge_handover *self, midge_operand array);
 
-// Emits the steps that come after it.
+// Emits the steps that run after the operator's step, which copy tensors back out of the scratch.
 midge_status midge_take_back(const midge_handover *self);
 
 #endif

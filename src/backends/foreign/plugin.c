@@ -17,7 +17,7 @@ typedef struct {
     bool is_open;
     bool has_claimed;
     bool has_failed;
-    bool is_dismissed; // A review has dealt with it.
+    bool is_dismissed; // review() has already dealt with this plug-in.
 } hosted;
 
 // A plug-in that was built for an earlier release has a shorter struct.
@@ -38,7 +38,8 @@ static void warn(const hosted *self, const char *event, const char *reason) {
 static midge_status give_up(hosted *self, const char *reason, midge_error *error) {
     self->has_failed = true;
     self->base.wants_rewrites = false;
-    self->is_dismissed = false; // The last review may have been followed by no new plan.
+    // Have review() look again: its last call may not have led to a new plan.
+    self->is_dismissed = false;
     warn(self, "has failed", reason);
     return midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "the plug-in \"%.*s\" has failed: %s", 80,
                       self->base.name, reason);
@@ -180,7 +181,7 @@ static uint32_t list_mentions(const survey *work, mention *mentions) {
     return count;
 }
 
-// They are the tensors whose first mention is as an input.
+// Finds the partition's inputs: the tensors that its nodes first mention as an input.
 static bool find_inputs(survey *work) {
     size_t most = 0;
     for (const member *own = work->members; own < work->members + work->count; own++)
@@ -217,7 +218,7 @@ static bool find_outputs(survey *work) {
     return true;
 }
 
-// It runs at the time of the last node, so that its inputs and outputs are all live together.
+// The step runs at the last node's place, so that all its inputs and outputs are alive together.
 static midge_status emit(const survey *work, lowered *own) {
     midge_node *last = &work->members[work->count - 1].node;
     last->emitter = work->partition->emitter;
@@ -324,7 +325,7 @@ static bool fits_signature(const midge_shape *shape, const midge_shape *signatur
     return fits;
 }
 
-// Whether the file's shape signatures allow for the shapes of the node's inputs.
+// Whether the shapes of the node's inputs match the file's shape signatures.
 static bool has_foreseen_inputs(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const midge_tensor input = midge_node_input(node, i);
@@ -351,7 +352,7 @@ static midge_status prepare_foreign(midge_node *node) {
     midge_shape *shapes = midge_declared_output_shapes(node);
     if (!shapes)
         return MIDGE_ERROR_MEMORY;
-    // A node whose plug-in has failed is refused later, for that reason.
+    // If the node's plug-in has failed, the node is refused later, with that failure as the reason.
     if (!backend->is_plugin || !midge_has_reshaped_input(node))
         return midge_set_foreign_outputs(node, shapes);
     MIDGE_TRY(midge_expand_constants(node));

@@ -25,7 +25,7 @@ bool midge_mcu_is_plain_layer(const midge_node *node) {
 
 // Padding -----------------------------------------------------------------------------------------
 
-// Steps expect no window to lie wholly to one side of the input.
+// The steps assume that no window lies wholly before or wholly after the input.
 static bool reaches_input(const midge_window_axis *axis) {
     return axis->padding < midge_window_span(axis) &&
            (axis->output - 1) * axis->stride - axis->padding < axis->input;
@@ -36,7 +36,7 @@ static bool claims_pad(midge_node *pad) {
     if (!midge_mcu_only_reader(pad, &layer) || !is_convolution(&layer) ||
         !reads_only_constants(&layer) || !midge_node_registration(&layer, &midge_mcu_backend))
         return false;
-    // Another back end might take the layer from us.
+    // An earlier back end might claim the layer, and then nothing would do the padding.
     if (pad->graph->settings->backends[0] != &midge_mcu_backend)
         return false;
     midge_window window = ((const midge_convolution_options *)layer.options)->shape.window;
@@ -52,7 +52,8 @@ const midge_operator midge_op_pad_mcu = {&midge_pad_def, MIDGE_SET_I8,
                                          .backend = &midge_mcu_backend, .claims = claims_pad,
                                          .lower = leave_to_layer};
 
-// The tensor that a layer's step reads.
+// The tensor that a layer's step reads. With a fused PAD, that is the PAD's input, and the padding
+// is added to `window`.
 static midge_tensor find_input(const midge_node *node, midge_window *window) {
     const midge_node_record *records = node->graph->nodes;
     uint32_t before = node->index;
@@ -67,8 +68,9 @@ static midge_tensor find_input(const midge_node *node, midge_window *window) {
 
 // Overlap -----------------------------------------------------------------------------------------
 
-// Each output pixel must be written clear of the input that it and the later ones read. How far the
-// output has to start from the input for that is a sum over the axes.
+// How far the output must start before or after the input, if the two overlap. Writing an output
+// pixel must not overwrite input that this pixel or a later one reads. The distance is a sum of one
+// term for each axis.
 static midge_overlap find_overlap(const midge_mcu_layer *layer) {
     const int32_t batches = layer->window.batches;
     const midge_window_axis axes[] = {
@@ -77,8 +79,9 @@ static midge_overlap find_overlap(const midge_mcu_layer *layer) {
     midge_overlap total = {output_stride, input_stride};
     for (const midge_window_axis *axis = axes; axis < axes + MIDGE_COUNT(axes); axis++) {
         midge_overlap most = {0, 0};
-        // Along an axis, each distance changes steadily but for one bend, where the edge starts or
-        // ceases to cut windows off. So it is greatest at an end, or on either side of that.
+        // Along an axis, each distance is linear in the output index, apart from one bend where the
+        // input's edge starts or stops clipping windows. So its maximum is at an end, or next to
+        // the bend.
         const int32_t span = (int32_t)midge_window_span(axis);
         const int32_t turns[] = {0, axis->padding / axis->stride,
                                  (axis->input + axis->padding - span) / axis->stride,

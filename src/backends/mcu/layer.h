@@ -5,8 +5,9 @@
 
 #include "backends/mcu/mcu.h"
 
-// `layer` has its window, its channels and its numbers, and `operands` all but the input and the
-// output. The output overlaps what has been consumed of the input, where it can.
+// Emits a layer's step. The caller fills in the window, channels and numbers of `layer`, and all
+// `operands` except the input and output. Where possible, the output overwrites the part of the
+// input that has already been read.
 midge_status midge_mcu_emit_layer(midge_node *node, const midge_step_kind *kind,
                                   midge_mcu_layer layer, midge_operand *operands);
 

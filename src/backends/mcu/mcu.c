@@ -1,4 +1,5 @@
-// Sharing a partition between nodes that are lowered alone and layers that roll together.
+// Splits a partition into nodes that are lowered alone, and runs of layers that *roll*: they are
+// computed together, a row at a time, to save RAM.
 
 #include "backends/mcu/mcu.h"
 
@@ -15,7 +16,7 @@ bool midge_mcu_only_reader(const midge_node *node, midge_node *reader) {
     return midge_vector_int32(reader->file.inputs, 0) == output;
 }
 
-// The last node that rolls together with `first`, which may be that one.
+// The last node that rolls together with `first`. It is `first` itself if nothing does.
 static uint32_t last_to_roll(const midge_partition *partition, const midge_node *first) {
     const size_t limit = partition->graph->settings->max_tensor_bytes;
     midge_node node = *first, reader;
@@ -39,8 +40,9 @@ static midge_mcu_layer *layer_of_step(midge_step *step) {
     return (midge_mcu_layer *)((uint8_t *)step + midge_step_params_offset(step->kind));
 }
 
-// Takes layers that were lowered to run one after another. Now they are all under way at once, and
-// what lies between two of them shrinks to the rows that the second one's window spans.
+// Adapts layers that were lowered to run one after another, so that they can roll. All their
+// buffers are now alive at once. Each tensor between two layers shrinks to a ring buffer, which
+// holds the rows that the second layer's window spans.
 static void make_rings(const midge_node *node, uint32_t last, midge_step *layers) {
     midge_buffer *input = midge_buffer_of(node, layers->operands[MIDGE_MCU_INPUT]);
     if (input)

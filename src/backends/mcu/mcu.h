@@ -1,5 +1,6 @@
 // The back end for microcontrollers: int8 kernels that read weights in place, and plans that need
-// little RAM. Each operator has a row of its own, so firmware links only the kernels that it uses.
+// little RAM. Each operator has its own registration, so firmware links only the kernels that it
+// uses.
 
 #ifndef MIDGE_BACKENDS_MCU_MCU_H
 #define MIDGE_BACKENDS_MCU_MCU_H
@@ -13,12 +14,13 @@ extern const midge_backend midge_mcu_backend;
 // nothing but constants and its first input.
 bool midge_mcu_is_plain_layer(const midge_node *node);
 
-// Whether it is a PAD, which the layer after it takes in if this back end has claimed it.
+// Whether the node is a PAD. A PAD that this back end has claimed is fused into the layer after it.
 static inline bool midge_mcu_is_pad(const midge_node *node) {
     return node->def->code == TFL_OP_PAD;
 }
 
-// Finds the node right after `node`, if that takes its output as first input and no other reads it.
+// Returns true and sets `reader` if the node right after `node` is the only one that reads its
+// output, and takes that as its first input. Always false with an offline plan.
 bool midge_mcu_only_reader(const midge_node *node, midge_node *reader);
 
 #endif

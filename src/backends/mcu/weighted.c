@@ -11,7 +11,8 @@ enum {
     // These keep the sizes of the scratch, the bias and the multipliers inside 32 bits.
     MOST_DEPTH = 1 << 24,
     MOST_CHANNELS = 1 << 24,
-    MOST_TRANSPOSED_BYTES = 2048, // An interpreter keeps those weights in RAM.
+    // Transposed weights are a copy, which an interpreter keeps in RAM.
+    MOST_TRANSPOSED_BYTES = 2048,
 };
 
 static const midge_convolution *shape_of(const midge_node *node) {
@@ -79,7 +80,7 @@ static midge_status lower_conv(midge_node *node) {
 
 // DEPTHWISE_CONV_2D -------------------------------------------------------------------------------
 
-// With one input channel it is a plain convolution, but for the order of its weights.
+// With one input channel, a depthwise convolution is a plain one whose weights are transposed.
 static bool claims_depthwise(midge_node *node) {
     const midge_tensor weights = midge_weighted_weights(node);
     return claims_numbers(node) &&
