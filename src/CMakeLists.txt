@@ -91,6 +91,13 @@ if(MIDGE_ARM)
     PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fstack-reuse=none>)
 endif()
 
+# base/foreign_build.h says why a Cortex-M0 needs this.
+check_symbol_exists(__thumb__ "" MIDGE_THUMB)
+check_symbol_exists(__thumb2__ "" MIDGE_THUMB2)
+if(MIDGE_THUMB AND NOT MIDGE_THUMB2)
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-ipa-ra>)
+endif()
+
 # The command, the extension and the tests link this, and see the headers in src/.
 add_library(midge_internal OBJECT ${sources})
 target_include_directories(midge_internal PUBLIC . ../include)

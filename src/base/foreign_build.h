@@ -24,4 +24,10 @@
 #pragma GCC optimize("no-if-conversion2")
 #endif
 
+// For a Cortex-M0 or M23, GCC 12 may free a function's stack by popping it into spare registers,
+// while the caller assumes that the function leaves those registers alone.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__thumb__) && !defined(__thumb2__)
+#pragma GCC optimize("no-ipa-ra")
+#endif
+
 #endif

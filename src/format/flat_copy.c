@@ -62,7 +62,8 @@ midge_flat_ref midge_flat_copy_table(midge_flat_writer *out, const midge_flat_co
     size_t count = 0;
     for (uint32_t slot = 0; starts[0] + slot < starts[1]; slot++) {
         const midge_field_layout layout = copy->schema->fields[starts[0] + slot];
-        const midge_field field = (midge_field)MIDGE_FIELD(copy->kind, slot, type_for(layout), 0);
+        const midge_field field =
+            MIDGE_FIELD((int32_t)copy->kind, (int32_t)slot, (int32_t)type_for(layout), 0);
         if (layout.kind != MIDGE_LAYOUT_UNUSED && midge_table_field(copy->table, field) &&
             !is_changed(copy, slot))
             values[count++] = (midge_flat_value){field, copy_field(out, copy, field, layout)};
