@@ -10,19 +10,19 @@ enum { MIDGE_LOOP_ARRAYS = 3 };
 
 typedef struct midge_axis {
     int32_t extent;
-    int32_t strides[MIDGE_LOOP_ARRAYS]; // For each array that the loop walks.
+    int32_t strides[MIDGE_LOOP_ARRAYS]; // One stride for each array that the loop walks.
 } midge_axis;
 
-// Put a loop last in a step's parameters: the plan then leaves out the axes that it doesn't use.
+// Make a loop the last member of a step's parameters, so that the plan can omit its unused axes.
 typedef struct midge_loop {
     int32_t rank;                    // At least 1.
     midge_axis axes[MIDGE_MAX_RANK]; // Innermost first.
 } midge_loop;
 
-// A loop that goes round once.
+// A loop of one iteration.
 #define MIDGE_LOOP_ONCE ((midge_loop){.rank = 1, .axes = {{.extent = 1}}})
 
-// Puts an axis around the loop, merging it with the outermost one where the strides allow.
+// Adds an outer axis to the loop. Merges it with the outermost axis where the strides allow.
 void midge_loop_wrap(midge_loop *loop, midge_axis axis);
 
 static inline size_t midge_loop_unused_bytes(const midge_loop *loop) {
@@ -41,7 +41,7 @@ typedef struct midge_cursor {
 
 midge_cursor midge_cursor_start(const midge_loop *loop);
 
-// Starts at a later row of a loop that is not empty.
+// Starts at row number `row`. The loop must not be empty.
 midge_cursor midge_cursor_at(const midge_loop *loop, size_t row);
 
 void midge_cursor_next(midge_cursor *cursor);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-// Not inline, or static analysis would take every operand to be one that may be omitted.
+// This is not inline, because static analysers would then warn that every operand may be NULL.
 void *midge_address(const midge_region *regions, midge_operand operand) {
     uint8_t *base = regions[operand.region].base;
     return base ? base + operand.offset : NULL;
@@ -16,7 +16,7 @@ static midge_status check_cancelled(const midge_context *context) {
 
 midge_status midge_run_block(const midge_step *first, uint32_t count,
                              const midge_context *context) {
-    // Even an empty block checks, since it may be all there is to a loop.
+    // Check even if the block is empty, or a loop with an empty body could not be cancelled.
     MIDGE_TRY(check_cancelled(context));
     for (const midge_step *step = first; step && count;) {
         const void *params = midge_step_params(step);

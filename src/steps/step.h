@@ -11,7 +11,7 @@
 #include "base/parallel.h"
 #include "midge/midge.h"
 
-// Steps hold no addresses, so that a plan means the same wherever its memory is.
+// An operand is an offset in a region, not an address, so a plan works wherever its memory is.
 typedef struct midge_operand {
     uint32_t region;
     uint32_t offset;
@@ -40,9 +40,10 @@ static inline midge_operand midge_operand_plus(midge_operand operand, size_t byt
 // What all the steps of a run share.
 typedef struct midge_context {
     const midge_region *regions;
-    const struct midge_kernels *kernels; // NULL unless a back end has asked for them.
-    midge_parallel *parallel;            // NULL for one thread.
-    const atomic_bool *cancelled;        // May be NULL, as may the rest.
+    // The table of vector kernels. NULL unless a back end has asked for it.
+    const struct midge_kernels *kernels;
+    midge_parallel *parallel;     // NULL for one thread.
+    const atomic_bool *cancelled; // This pointer and the three after it may be NULL.
     struct midge_observer *observer;
     const midge_custom_operator *const *custom_operators;
     midge_error *error;
@@ -54,7 +55,9 @@ typedef struct midge_call {
     const midge_operand *operands;
     const midge_context *context;
     const struct midge_step *following; // Where the step's block starts, if it has one.
-    const int32_t *row; // From a step that runs its block by rows: the one to compute. Else NULL.
+    // The row to compute, if the step that owns this step's block runs it row by row. Otherwise
+    // NULL.
+    const int32_t *row;
 } midge_call;
 
 static inline void *midge_call_operand(const midge_call *call, size_t position) {
@@ -75,8 +78,9 @@ static inline bool midge_is_cancelled(const midge_context *context) {
     return context->cancelled && MIDGE_READ_FLAG(context->cancelled);
 }
 
-// A step that may take much longer than one pass over its operands asks this as it goes, and just
-// returns if it is false. The run loop then fails.
+// Returns false once the run is cancelled. A step that may take much longer than one pass over its
+// operands polls this, and returns early without an error. The run loop then reports the
+// cancellation.
 static inline bool midge_should_continue(const midge_call *call) {
     return !midge_is_cancelled(call->context);
 }
@@ -85,9 +89,10 @@ static inline bool midge_should_continue(const midge_call *call) {
 typedef struct midge_step_kind {
     // Neither allocates nor checks shapes. Only bad data can make it fail.
     midge_status (*run)(const midge_call *call);
-    const char *name; // Its C symbol is this with "midge_step_" in front.
+    const char *name; // The kind's C symbol is "midge_step_" followed by this name.
     uint8_t operand_count;
-    // Its parameters start with a uint32_t count of the steps after it that only it may run.
+    // Whether the step owns a block: a number of following steps that only this step may run. If
+    // so, its parameters start with that number as a uint32_t.
     bool has_block;
     // For profiles: the name of the inner kernel, where a table of kernels supplies one.
     const char *(*kernel_name)(const struct midge_kernels *kernels);
@@ -95,18 +100,18 @@ typedef struct midge_step_kind {
 
 enum { MIDGE_NODE_BITS = 20, MIDGE_OPCODE_BITS = 11 };
 
-// A printed plan declares each of its steps with these members, and then with the rest at their
-// size.
+// The members that every step starts with. A plan printed as C declares a struct for each step:
+// these members, then the operands and parameters at their exact size.
 #define MIDGE_STEP_HEAD                                                                            \
     MIDGE_WIDE(const midge_step_kind *, kind);                                                     \
     MIDGE_WIDE(struct midge_step *, next);                                                         \
-    uint32_t node : MIDGE_NODE_BITS; /* In the outermost subgraph. */                              \
-    /* For a step of a called subgraph, 1 more than its own node's opcode index. Otherwise 0. */   \
+    uint32_t node : MIDGE_NODE_BITS; /* Its node in the outermost subgraph. */                     \
+    /* In a called subgraph, 1 + the opcode index of the inner node. Otherwise 0. */               \
     uint32_t inner_opcode : MIDGE_OPCODE_BITS
 
 typedef struct midge_step {
     MIDGE_STEP_HEAD;
-    midge_operand operands[]; // The parameters follow them.
+    midge_operand operands[]; // The step's parameters follow the operands in memory.
 } midge_step;
 
 static inline size_t midge_step_params_offset(const midge_step_kind *kind) {
@@ -117,17 +122,18 @@ static inline const void *midge_step_params(const midge_step *step) {
     return (const uint8_t *)step + midge_step_params_offset(step->kind);
 }
 
-// Told of each step as soon as it has run.
+// A callback that is called after each step has run.
 typedef struct midge_observer {
     void (*step_done)(struct midge_observer *self, const midge_step *step,
                       const midge_context *context);
 } midge_observer;
 
-// Runs `count` steps, counting those inside blocks, or fewer if the list ends. If one fails, the
-// error's `node` holds the step's `node`, with its `inner_opcode` in the bits above.
+// Runs `count` steps, or fewer if the list ends. Steps inside blocks count towards `count`. If a
+// step fails, error->node holds its `node` in the low MIDGE_NODE_BITS bits and its `inner_opcode`
+// above them.
 midge_status midge_run_block(const midge_step *first, uint32_t count, const midge_context *context);
 
-// The same for a whole list.
+// Like midge_run_block, but runs to the end of the list.
 midge_status midge_run_steps(const midge_step *first, const midge_context *context);
 
 #endif

@@ -8,12 +8,12 @@ typedef struct {
     const midge_decode_params *params;
     midge_decode_sources sources;
     uint8_t *output;
-    uint32_t size;     // Of an element.
-    uint64_t position; // In the stream's bits.
+    uint32_t size;     // Bytes per element.
+    uint64_t position; // Bits read from the stream so far.
     size_t values_used;
 } decoder;
 
-// The next bits, at most 16. Past the end of the stream they are zeros.
+// Returns the next `width` bits (at most 16) without consuming them. Bits past the end are zeros.
 static uint32_t peek_bits(const decoder *self, uint32_t width) {
     const uint64_t first = self->position / 8;
     uint32_t bits = 0;
@@ -65,8 +65,9 @@ static bool unprune(decoder *self, size_t element) {
                                : 0);
 }
 
-// A leaf's length is how many of the bits that found it are its own. Any other entry holds the
-// distance to the next table, and one less than the number of bits that index it.
+// Decodes one Huffman code. In a leaf, the length says how many of the bits just peeked belong to
+// the code. In any other entry, the value is the distance to the next subtable, and length + 1 bits
+// index that subtable.
 static bool follow_code(decoder *self, size_t element) {
     const uint32_t entry_bytes = self->params->stride;
     const midge_type entry_type = entry_bytes == sizeof(uint16_t) ? MIDGE_UINT16 : MIDGE_UINT32;
@@ -100,7 +101,8 @@ bool midge_decode(const midge_decode_params *params, midge_decode_sources source
         const uint64_t start = self.position;
         if (!methods[params->method](&self, element))
             return false;
-        // A code of no bits repeats to the end, which a short stream must not take long to show.
+        // A code of 0 bits would repeat for all remaining elements, so checking can stop here.
+        // Otherwise a tiny stream could take very long to check.
         if (!output && self.position == start)
             break;
     }

@@ -1,28 +1,28 @@
-// Decoding TFLite Micro's compressed constants. Each is a stream of bits, the highest of a byte
-// first, and a table.
+// Decodes TFLite Micro's compressed constants. Each consists of a bit stream and a table. Bits are
+// read from the most significant end of each byte.
 
 #ifndef MIDGE_STEPS_COMPRESSION_DECODE_H
 #define MIDGE_STEPS_COMPRESSION_DECODE_H
 
 #include "steps/step.h"
 
-// The numbers are those in the file.
+// The values of this enum are the method numbers in the file.
 typedef enum midge_decode_method {
-    // `width` bits for each element choose from its channel's `stride` values in the table.
+    // Each element is an index of `width` bits into its channel's `stride` values in the table.
     MIDGE_DECODE_LOOKUP,
-    // The table is a tree of smaller ones, the first of which `width` bits index. An entry has
-    // `stride` bytes: from the top a flag for a leaf, four bits of length, and a value.
+    // The table is a tree of subtables, and the root is indexed by `width` bits. Each entry has
+    // `stride` bytes. From its top bit down, it holds a leaf flag, a 4-bit length and a value.
     MIDGE_DECODE_HUFFMAN,
-    // A bit for each element takes the table's next value if set, and otherwise the zero point.
+    // Each element is one bit: 1 means the table's next value, and 0 means the zero point.
     MIDGE_DECODE_PRUNED,
 } midge_decode_method;
 
 typedef struct midge_decode_params {
     uint32_t stream_bytes;
     uint32_t table_bytes;
-    uint32_t count;            // Of the output's elements.
+    uint32_t count;            // The number of output elements.
     uint32_t channels;         // At least 1.
-    uint32_t channel_run;      // How many elements in a row are of one channel.
+    uint32_t channel_run;      // How many consecutive elements belong to one channel.
     uint32_t zero_point_count; // 0, 1 or `channels`.
     uint8_t method;
     uint8_t type; // The output's midge_type.
@@ -30,14 +30,14 @@ typedef struct midge_decode_params {
     uint8_t stride;
 } midge_decode_params;
 
-// All may lie at any address.
+// None of these pointers needs to be aligned.
 typedef struct midge_decode_sources {
     const uint8_t *stream;
     const uint8_t *table;
     const void *zero_points; // int64.
 } midge_decode_sources;
 
-// Returns false if the stream or the table ends too soon. Without an output, it only checks that.
+// Returns false if the stream or the table ends too soon. If `output` is NULL, it only checks.
 bool midge_decode(const midge_decode_params *params, midge_decode_sources sources, void *output);
 
 // Operands: the three sources, which have been checked, and the output.

@@ -1,5 +1,6 @@
-// Steps that call code from outside Midge: custom operators and plug-ins. Those take any number of
-// tensors, so a step for each first describes it in an array in scratch memory.
+// Steps that call code from outside Midge: custom operators and plug-ins. Such code takes any
+// number of tensors. So one `describe` step per tensor first fills in a midge_tensor in an array in
+// scratch memory.
 
 #ifndef MIDGE_STEPS_CONTROL_FOREIGN_H
 #define MIDGE_STEPS_CONTROL_FOREIGN_H
@@ -7,13 +8,13 @@
 #include "midge/custom.h"
 #include "steps/step.h"
 
-enum { MIDGE_TENSOR_ROOM = 80 }; // For a midge_tensor on any machine.
+enum { MIDGE_TENSOR_ROOM = 80 }; // Enough bytes for a midge_tensor on any machine.
 
-// The reason, known by its address, with which TensorFlow Lite's operators and delegates cancel a
-// run.
+// The failure reason that TensorFlow Lite's operators and delegates return to cancel a run. It is
+// compared by address.
 extern const char midge_reason_cancelled[];
 
-// The reason with which one of its operators says that only a run can tell its outputs' shapes.
+// The reason that a TensorFlow Lite operator returns if its output shapes depend on data.
 extern const char midge_reason_needs_data[];
 
 static inline midge_status midge_status_of_reason(const char *reason) {
@@ -27,14 +28,14 @@ typedef struct midge_describe_params {
     uint32_t bytes;
     float scale;
     int32_t zero_point;
-    midge_shape shape; // The plan leaves out the axes that it doesn't have.
+    midge_shape shape; // Last, so that the plan can omit the unused dims.
 } midge_describe_params;
 
 // Operands: the array, and the tensor.
 extern const midge_step_kind midge_step_describe;
 
 typedef struct midge_custom_params {
-    uint32_t number; // In the context's list.
+    uint32_t number; // The operator's index in the context's `custom_operators`.
     uint32_t input_count;
     uint32_t output_count;
     uint32_t options_bytes;

@@ -7,7 +7,7 @@
 
 enum { MIDGE_BOX_COORDINATES = 4 };
 
-// In the order that tensors have them.
+// The coordinates are in the same order as in tensors.
 typedef struct midge_box {
     float top;
     float left;

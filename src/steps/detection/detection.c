@@ -47,8 +47,9 @@ static midge_box decode_box(const midge_call *call, uint32_t anchor) {
                        centre[1] + reach[1]};
 }
 
-// Keeps the best anchors that no better one overlaps, and returns their number. A queue yields them
-// one at a time, so the many that are never reached are neither sorted nor decoded.
+// Non-maximum suppression: keeps the best anchors that no better kept box overlaps too much, and
+// returns their number. A priority queue yields anchors one at a time, so the many that are never
+// reached are neither sorted nor decoded.
 static uint32_t suppress(const midge_call *call, float min_score, uint32_t wanted,
                          midge_detection *kept) {
     const midge_detection_params *params = call->params;
@@ -84,7 +85,7 @@ static void write_row(const midge_call *call, uint32_t row, midge_box box, uint3
 
 // All classes together ----------------------------------------------------------------------------
 
-// Separate lanes let a compiler use vectors, since it may not reorder comparisons of floats.
+// A compiler may not reorder float comparisons, so it needs four independent maxima to vectorise.
 static float greatest_score(const float *values, size_t count) {
     float lanes[] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
     size_t i = 0;
@@ -159,7 +160,7 @@ static uint32_t detect_apart(const midge_call *call) {
         for (uint32_t anchor = 0; anchor < params->anchor_count; anchor++)
             anchor_scores[anchor] =
                 anchor_value(&params->scores, class_scores(params, scores, anchor), label);
-        // Once the list is full, only what beats its last entry matters.
+        // Once the list is full, only scores above its last entry matter.
         const float min_score = count == params->max_detections
                                     ? nextafterf(best[count - 1].score, INFINITY)
                                     : params->min_score;

@@ -10,13 +10,13 @@
 typedef struct midge_anchor_rows {
     int32_t type;
     uint32_t length;
-    float scale; // For uint8, as is the zero point.
+    float scale; // The scale and zero point are used only for uint8.
     int32_t zero_point;
 } midge_anchor_rows;
 
 typedef struct midge_detection_params {
-    midge_anchor_rows offsets; // Each starts with y, x, height and width, as an anchor does.
-    midge_anchor_rows scores;  // Each ends with those of the classes.
+    midge_anchor_rows offsets; // Each row starts with y, x, height and width, like an anchor.
+    midge_anchor_rows scores;  // Each row ends with the scores of the classes.
     midge_anchor_rows anchors;
     float offset_divisors[MIDGE_BOX_COORDINATES];
     float min_score;
@@ -24,8 +24,9 @@ typedef struct midge_detection_params {
     uint32_t anchor_count;
     uint32_t class_count;
     uint32_t max_detections;
-    // If this is 0, a box competes by its best score with all others, and then fills `rows_per_box`
-    // rows with its best classes. If not, each class is suppressed apart, and keeps this many.
+    // 0 selects fast NMS: all boxes compete by their best score, and each kept box fills
+    // `rows_per_box` output rows with its best classes. Otherwise NMS runs on each class
+    // separately, and keeps up to this many boxes per class.
     uint32_t max_per_class;
     uint32_t rows_per_box;
 } midge_detection_params;
@@ -33,7 +34,7 @@ typedef struct midge_detection_params {
 typedef struct midge_detection {
     midge_box box;
     float score;
-    uint32_t origin; // Its anchor, or its class if classes are suppressed apart.
+    uint32_t origin; // The anchor index, or the class if NMS runs on each class separately.
 } midge_detection;
 
 enum {
@@ -47,9 +48,9 @@ enum {
     MIDGE_DETECT_OUTPUT_COUNT,
     // Scratch.
     MIDGE_DETECT_ANCHOR_SCORES, // A float for each anchor.
-    MIDGE_DETECT_RANKING,       // A uint32_t for each anchor, or each row of a box if that is more.
-    MIDGE_DETECT_BEST,          // max_detections of midge_detection.
-    MIDGE_DETECT_BEST_OF_CLASS, // max_per_class of them.
+    MIDGE_DETECT_RANKING,       // uint32_t[max(anchor_count, rows_per_box)].
+    MIDGE_DETECT_BEST,          // midge_detection[max_detections].
+    MIDGE_DETECT_BEST_OF_CLASS, // midge_detection[max_per_class].
     MIDGE_DETECT_OPERANDS,
 };
 

@@ -9,7 +9,7 @@ typedef struct {
     const midge_box *boxes;
     float overlap_limit;
     float score_limit;
-    float decay; // Of a score's logarithm, for each unit of squared overlap.
+    float decay; // An overlap multiplies a score by exp(decay * overlap^2).
     int32_t *chosen;
     uint32_t chosen_count;
 } contest;
@@ -19,7 +19,8 @@ static midge_box upright(midge_box box) {
                        MIDGE_MAX(box.top, box.bottom), MIDGE_MAX(box.left, box.right)};
 }
 
-// A box's score after it meets all the chosen ones but the first `seen`, the latest first.
+// Returns a box's score after suppression by the chosen boxes, newest first. The first `seen`
+// chosen boxes have already been applied, and are skipped.
 static float score_after_rivals(const contest *self, uint32_t box, float score, uint32_t seen) {
     const midge_box own = upright(self->boxes[box]);
     for (uint32_t i = self->chosen_count; i > seen && score > self->score_limit; i--) {
@@ -63,7 +64,7 @@ static midge_status run_suppress(const midge_call *call) {
             queue.items[queue.count++] = box;
     }
 
-    // Scores are brought up to date only at the head of the queue.
+    // Scores are updated lazily, when their box reaches the head of the queue.
     const uint32_t wanted = MIDGE_MIN(params.wanted, queue.count);
     for (midge_queue_start(&queue);
          queue.count && self.chosen_count < wanted && midge_should_continue(call);) {

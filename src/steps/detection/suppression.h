@@ -14,13 +14,14 @@ enum {
     MIDGE_SUPPRESS_BOXES, // Each is two opposite corners, in either order.
     MIDGE_SUPPRESS_SCORES,
     MIDGE_SUPPRESS_OVERLAP_LIMIT, // A box that overlaps a chosen one this much is dropped.
-    MIDGE_SUPPRESS_SCORE_LIMIT,   // So is one whose score is no greater than this.
-    MIDGE_SUPPRESS_SIGMA,         // If present and positive, a lesser overlap lowers the score.
+    MIDGE_SUPPRESS_SCORE_LIMIT,   // A box whose score is at most this is dropped.
+    // If present and positive, smaller overlaps lower the score (soft NMS).
+    MIDGE_SUPPRESS_SIGMA,
     // Outputs. Unused elements are zero.
     MIDGE_SUPPRESS_OUTPUT_INDICES,
     MIDGE_SUPPRESS_OUTPUT_SCORES, // May be omitted.
     MIDGE_SUPPRESS_OUTPUT_COUNT,
-    // Scratch, each with four bytes for a box.
+    // Scratch arrays, each with four bytes per box.
     MIDGE_SUPPRESS_QUEUE,
     MIDGE_SUPPRESS_CURRENT_SCORES,
     MIDGE_SUPPRESS_RIVALS_SEEN,

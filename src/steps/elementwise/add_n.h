@@ -6,7 +6,7 @@
 #include "numeric/add_q8.h"
 #include "steps/step.h"
 
-// The bits that a sum gains before it is rescaled, as in an ADD of inputs with one scale.
+// A sum is shifted left by this many bits before rescaling, as in an ADD of inputs with one scale.
 enum { MIDGE_ADD_N_SHIFT = MIDGE_ADD_Q8_SHIFT - 1 };
 
 typedef struct midge_add_n_params {

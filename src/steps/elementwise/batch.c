@@ -8,7 +8,7 @@ static bool is_q8(midge_type type) {
     return midge_type_in(type, MIDGE_SET_Q8);
 }
 
-// The format whose values are the elements themselves.
+// The 8-bit format with the zero point 0, so that loading an element gives its stored value.
 static midge_q8 plain_q8(midge_type type) {
     const uint8_t flip = type == MIDGE_INT8 ? 0x80 : 0;
     return (midge_q8){flip, flip, 0, UINT8_MAX};

@@ -1,5 +1,5 @@
-// Integers of any type, a batch at a time, as int32. A step that takes many types then has one loop
-// of arithmetic, with no test of the type inside it.
+// Loads and stores integers of any type as int32, a batch at a time. A step that supports many
+// types then needs only one arithmetic loop, with no test of the type inside it.
 
 #ifndef MIDGE_STEPS_ELEMENTWISE_BATCH_H
 #define MIDGE_STEPS_ELEMENTWISE_BATCH_H

@@ -84,7 +84,7 @@ static midge_status run_binary_f32(const midge_call *call) {
     return run_binary(call, span_f32);
 }
 
-// A quotient in float could round up to the next whole number.
+// Divides in double, because a float quotient could round up to the next whole number.
 static float floor_div(float a, float b) {
     return (float)floor((double)a / (double)b);
 }

@@ -7,16 +7,16 @@
 #include "steps/loop.h"
 #include "steps/step.h"
 
-// When quantised, those that add or subtract first bring a and b to a common scale, each by its own
-// multiplier. All but PRELU end with the output's multiplier.
+// For quantised types, the functions that add or subtract first bring a and b to a common scale,
+// each with its own multiplier. Every function but PRELU then applies the output's multiplier.
 typedef enum midge_binary_function {
     MIDGE_BINARY_ADD,
     MIDGE_BINARY_SUB,
     MIDGE_BINARY_MUL,
-    MIDGE_BINARY_PRELU, // Quantised: a by its multiplier, or if it is negative, a * b by b's.
+    MIDGE_BINARY_PRELU, // Quantised: a * multipliers.a, or a * b * multipliers.b if a < 0.
     MIDGE_BINARY_SQUARED_DIFFERENCE,
     MIDGE_BINARY_DIV,
-    MIDGE_BINARY_MAXIMUM, // Quantised: of the elements as they are stored.
+    MIDGE_BINARY_MAXIMUM, // Quantised: compares the stored elements, ignoring scales.
     MIDGE_BINARY_MINIMUM,
     MIDGE_BINARY_FLOOR_DIV,
     MIDGE_BINARY_FLOOR_MOD,
@@ -27,7 +27,7 @@ typedef enum midge_binary_function {
     MIDGE_BINARY_SHIFT_RIGHT,
 } midge_binary_function;
 
-// The bits that the inputs gain before they are brought to a common scale.
+// How many bits the inputs are shifted left before they are brought to a common scale.
 static inline int32_t midge_binary_shift(midge_binary_function function, bool is_q8) {
     if (function == MIDGE_BINARY_SQUARED_DIFFERENCE)
         return is_q8 ? 7 : 0;
@@ -52,9 +52,9 @@ typedef struct midge_binary_quantized {
 
 typedef struct midge_binary_params {
     int16_t function;
-    int16_t type; // Of a.
+    int16_t type; // The type of a.
     union {
-        midge_range f32; // Also for other types that are not quantised.
+        midge_range f32; // The activation's bounds, for every type that is not quantised.
         midge_binary_q8 q8;
         midge_binary_quantized quantized;
     } numbers;
@@ -63,7 +63,7 @@ typedef struct midge_binary_params {
 
 // Operands: a, b, output. The output may be an input that is not broadcast.
 extern const midge_step_kind midge_step_binary_f32;       // From ADD to MINIMUM.
-extern const midge_step_kind midge_step_binary_q8;        // The same, but for DIV.
+extern const midge_step_kind midge_step_binary_q8;        // From ADD to MINIMUM, except DIV.
 extern const midge_step_kind midge_step_binary_quantized; // From ADD to DIV.
 extern const midge_step_kind midge_step_binary_integer;   // All but PRELU. Results wrap around.
 extern const midge_step_kind midge_step_binary_real;      // ADD, MUL, MAXIMUM and MINIMUM.

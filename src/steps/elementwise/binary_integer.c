@@ -13,7 +13,7 @@ static uint64_t integer_power(uint64_t base, uint64_t exponent) {
 }
 
 static int64_t divide_integers(midge_binary_function function, int64_t a, int64_t b) {
-    if (b == -1) // The least integer has no quotient.
+    if (b == -1) // INT64_MIN / -1 would overflow.
         return function == MIDGE_BINARY_FLOOR_MOD ? 0 : (int64_t) - (uint64_t)a;
     const bool was_rounded_up = a % b != 0 && (a < 0) != (b < 0);
     if (function == MIDGE_BINARY_FLOOR_MOD)
@@ -72,7 +72,7 @@ static midge_status span_integer(const midge_span *span) {
         if (function == MIDGE_BINARY_POW && b < 0)
             return midge_fail(span->error, MIDGE_ERROR_MODEL,
                               "raises an integer to the negative power %lld", (long long)b);
-        // The activation applies to the result as it has wrapped around.
+        // The result wraps around to the type first, and then the activation clamps it.
         midge_store_integer(type, span->output, i,
                             (int64_t)apply_to_integers(function, type, a, b));
         const int64_t result = midge_load_integer(type, span->output, i);

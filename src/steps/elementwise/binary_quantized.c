@@ -7,7 +7,7 @@
 #include "steps/elementwise/binary.h"
 #include "steps/elementwise/broadcast.h"
 
-// For all but DIV, on values less their zero points.
+// Computes any function but DIV. The zero points have already been subtracted from a and b.
 static MIDGE_ALWAYS_INLINE int32_t combine(midge_binary_function function, bool is_q8, int32_t a,
                                            int32_t b, const midge_binary_multipliers *by) {
     if (function == MIDGE_BINARY_PRELU)
@@ -40,7 +40,8 @@ static MIDGE_ALWAYS_INLINE uint8_t apply_q8(midge_binary_function function, uint
 
 static MIDGE_ALWAYS_INLINE midge_status map_q8(const midge_span *span,
                                                midge_binary_function function) {
-    // As far as a compiler can tell, storing a byte might change all but local copies.
+    // Use local copies. A byte store may alias anything else, which would force the compiler to
+    // reload.
     const midge_binary_q8 numbers = ((const midge_binary_params *)span->params)->numbers.q8;
     const size_t count = span->count;
     const uint8_t *a = span->a;

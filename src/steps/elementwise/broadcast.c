@@ -22,7 +22,7 @@ midge_status midge_run_spans(const midge_call *call, const midge_loop *loop, mid
     const uint8_t *b = midge_call_operand(call, 1);
     uint8_t *output = midge_call_operand(call, 2);
 
-    // Along a row, at most one input stands still. It is repeated for as long as a span.
+    // Along a row, at most one input is broadcast. Its element is repeated to fill a span.
     repeated_element repeated;
     const midge_axis row = loop->axes[0];
     const size_t extent = (size_t)row.extent;

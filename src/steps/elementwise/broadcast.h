@@ -1,5 +1,5 @@
-// The loop of the steps that pair the elements of two inputs. It cuts the work into spans in which
-// nothing is broadcast, so that each function needs only one plain loop, which can be vectorised.
+// The broadcasting loop of binary steps. It cuts the work into spans in which nothing is broadcast,
+// so each function needs only one plain loop, which the compiler can vectorise.
 
 #ifndef MIDGE_STEPS_ELEMENTWISE_BROADCAST_H
 #define MIDGE_STEPS_ELEMENTWISE_BROADCAST_H
@@ -19,7 +19,7 @@ typedef struct midge_span {
 
 typedef midge_status midge_span_function(const midge_span *span);
 
-// Of one element, in bytes.
+// The bytes per element of each operand.
 typedef struct midge_span_sizes {
     size_t a;
     size_t b;

@@ -57,7 +57,7 @@ static void convert(midge_type from, const void *input, size_t source, midge_typ
         midge_store_integer(to, output, target, value);
 }
 
-// Whole images and weights go this way.
+// A fast path, since whole images and weights are cast this way.
 static void small_integers_to_f32(midge_type from, const void *input, float *output, size_t end) {
     for (midge_batch at = midge_batch_from(0, end); at.count; at = midge_batch_after(at, end)) {
         int32_t values[MIDGE_BATCH];
@@ -102,8 +102,8 @@ static midge_status run_complex_abs(const midge_call *call) {
                 hypot(((const double *)input)[2 * i], ((const double *)input)[2 * i + 1]);
             continue;
         }
-        // The squares of floats cannot overflow a double, which spares most the care that hypot
-        // takes.
+        // The square of a float cannot overflow a double, so the slower hypot is needed only for
+        // NaN.
         const double re = (double)((const float *)input)[2 * i],
                      im = (double)((const float *)input)[2 * i + 1];
         ((float *)output)[i] =

@@ -8,7 +8,7 @@
 #include "base/type.h"
 #include "steps/step.h"
 
-// The type of either part of a complex number. Any other type is its own.
+// The type of a complex number's real and imaginary parts. Other types are returned unchanged.
 static inline midge_type midge_part_type(midge_type type) {
     if (!midge_type_in(type, MIDGE_SET_COMPLEX))
         return type;
@@ -21,8 +21,8 @@ typedef struct midge_cast_params {
     int16_t to;
 } midge_cast_params;
 
-// An integer wraps around to fit another. A real is truncated and saturated, with NaN as the
-// highest. Of a complex number only the real part is read, unless the output is complex too.
+// Integer to integer wraps around. Float to integer truncates and saturates, and NaN gives the
+// highest value. Of a complex number only the real part is read, unless the output is complex too.
 extern const midge_step_kind midge_step_cast;
 
 extern const midge_step_kind midge_step_complex_abs;

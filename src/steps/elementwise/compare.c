@@ -6,7 +6,7 @@
 #include "steps/elementwise/batch.h"
 #include "steps/elementwise/broadcast.h"
 
-// Without branches, which data would mispredict.
+// This has no branches, because branches on data would be mispredicted.
 static inline uint8_t holds(int32_t orders, bool is_less, bool is_equal, bool is_greater) {
     const int32_t order = is_less * MIDGE_ORDER_LESS | is_equal * MIDGE_ORDER_EQUAL |
                           is_greater * MIDGE_ORDER_GREATER |

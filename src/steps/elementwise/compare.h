@@ -6,12 +6,12 @@
 #include "steps/loop.h"
 #include "steps/step.h"
 
-// A comparison is the set of these for which it holds.
+// A comparison is a mask of the outcomes that make it true. For example, <= is LESS | EQUAL.
 enum {
     MIDGE_ORDER_LESS = 1,
     MIDGE_ORDER_EQUAL = 2,
     MIDGE_ORDER_GREATER = 4,
-    MIDGE_ORDER_NONE = 8, // Either is NaN.
+    MIDGE_ORDER_NONE = 8, // At least one input is NaN.
 };
 
 // Quantised elements are compared as the float32 values that DEQUANTIZE would give.
@@ -23,7 +23,7 @@ typedef struct midge_compared {
 typedef struct midge_compare_params {
     int16_t orders;
     int16_t type;
-    midge_compared a; // These two only where the step is for quantised types.
+    midge_compared a; // `a` and `b` are used only by the step for quantised types.
     midge_compared b;
     midge_loop loop; // Strides in elements, for a and b. The output is written in order.
 } midge_compare_params;

@@ -10,9 +10,10 @@ typedef struct midge_channel_scale {
     int32_t zero_point;
 } midge_channel_scale;
 
-// Runs of elements belong to each channel in turn. With one scale for all, there is one run.
+// Each `run` consecutive elements belong to one channel, and the channels repeat in turn. With a
+// single scale, the whole tensor is one run.
 typedef struct midge_quantize_params {
-    int32_t type; // The quantised one, whose values fit int16.
+    int32_t type; // The quantised type, whose values fit int16.
     uint32_t count;
     uint32_t channels;
     uint32_t run;
@@ -30,7 +31,7 @@ typedef struct midge_verify_params {
     float limit; // A larger difference fails the run.
 } midge_verify_params;
 
-// Operands: float32 values, and those to subtract from them in place.
+// Operands: float32 values, which become the differences, and the reference values to subtract.
 extern const midge_step_kind midge_step_verify;
 
 #endif

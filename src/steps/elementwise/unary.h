@@ -22,7 +22,7 @@ typedef enum midge_unary_function {
     MIDGE_UNARY_TANH,
     MIDGE_UNARY_ELU,
     MIDGE_UNARY_GELU,
-    MIDGE_UNARY_GELU_TANH, // The approximation.
+    MIDGE_UNARY_GELU_TANH, // The tanh approximation of GELU.
     MIDGE_UNARY_SILU,
     MIDGE_UNARY_LOG,
     MIDGE_UNARY_SIN,
@@ -39,7 +39,7 @@ typedef struct midge_unary_params {
     uint32_t count;
     int16_t function;
     int16_t type;
-    midge_range range; // Infinite, unless the function names it.
+    midge_range range; // Infinite, except for CLAMP and FAKE_QUANT.
     float factor;
 } midge_unary_params;
 
@@ -48,7 +48,7 @@ extern const midge_step_kind midge_step_unary_f32;    // From CLAMP to SQUARE.
 extern const midge_step_kind midge_step_root_f32;     // SQRT and RSQRT.
 extern const midge_step_kind midge_step_exp_f32;      // EXP and LOGISTIC.
 extern const midge_step_kind midge_step_tanh_f32;     // TANH and ELU.
-extern const midge_step_kind midge_step_gelu_f32;     // Both kinds.
+extern const midge_step_kind midge_step_gelu_f32;     // GELU and GELU_TANH.
 extern const midge_step_kind midge_step_silu_f32;     // x * logistic(x).
 extern const midge_step_kind midge_step_log_f32;      // LOG.
 extern const midge_step_kind midge_step_sine_f32;     // SIN and COS.

@@ -29,7 +29,7 @@ static midge_status run_lookup_q16(const midge_call *call) {
     return MIDGE_OK;
 }
 
-// As midge_rescale, which saturates too early for a result that may fill an int32.
+// Like midge_rescale, which saturates too early for results that use all 32 bits.
 static int64_t rescale_to_64_bits(int32_t value, midge_multiplier multiplier) {
     if (multiplier.exponent <= 0)
         return midge_rescale(value, multiplier);

@@ -1,6 +1,7 @@
 // Reference steps for element-wise operators of one quantised input.
 //
-// Operands: input, output, and any that a kind names. The output may be an input of its own size.
+// Operands: input, output, and any more that a kind lists. The output may overwrite an input of the
+// same size.
 
 #ifndef MIDGE_STEPS_ELEMENTWISE_UNARY_QUANTIZED_H
 #define MIDGE_STEPS_ELEMENTWISE_UNARY_QUANTIZED_H
@@ -18,11 +19,13 @@ typedef struct midge_count_params {
 
 enum { MIDGE_STEEP_STEPS = 128 };
 
-// LOG and RSQRT have no value up to zero, and just above it they are too steep for straight lines.
+// An interpolated int16 table, with direct entries near `bound`. LOG and RSQRT need those: they
+// have no finite value up to zero, and just above zero they are too steep for linear interpolation.
 typedef struct midge_bounded_table {
     midge_table_q16 table;
     int16_t bound;
-    int16_t near[1 + MIDGE_STEEP_STEPS]; // The result up to `bound`, and at each step above it.
+    // near[i] is the result for bound + i, and near[0] for any lower input too.
+    int16_t near[1 + MIDGE_STEEP_STEPS];
 } midge_bounded_table;
 
 extern const midge_step_kind midge_step_lookup;     // Third operand: the result for each byte.
@@ -30,19 +33,19 @@ extern const midge_step_kind midge_step_lookup_q16; // Third operand: a midge_bo
 
 // Rescaling ---------------------------------------------------------------------------------------
 
-// Two straight lines that meet at zero, and are clamped.
+// A piecewise linear function: two lines that meet at zero, followed by a clamp.
 typedef struct midge_lines {
     int32_t input_zero_point;
     int32_t output_zero_point;
-    int32_t min; // Of the output's elements.
+    int32_t min; // `min` and `max` bound the output's stored elements.
     int32_t max;
     struct midge_slope {
         int32_t sign;
         midge_multiplier magnitude;
-    } slopes[2]; // From zero up, and below zero.
+    } slopes[2]; // [0] is for values >= 0, and [1] for values < 0.
 } midge_lines;
 
-// From an element of the input to one of the output.
+// Maps a stored input element to a stored output element.
 int32_t midge_lines_at(const midge_lines *lines, int32_t element);
 
 typedef struct midge_rescale_params {
@@ -56,7 +59,7 @@ extern const midge_step_kind midge_step_rescale;
 
 // int16 -------------------------------------------------------------------------------------------
 
-// The argument for activation_q16.h is the element * multiplier / 2^shift.
+// The functions of activation_q16.h are applied to element * multiplier / 2^shift.
 typedef struct midge_sigmoid_params {
     uint32_t count;
     int32_t multiplier;
@@ -73,7 +76,8 @@ typedef struct midge_sqrt_params {
     float output_scale;
 } midge_sqrt_params;
 
-// For a value less its zero point, in steps of the output. LiteRT rounds this one function down.
+// The square root, in units of the output's scale, of a value whose zero point has been subtracted.
+// The result is rounded down, as LiteRT does for this function alone.
 float midge_quantized_sqrt(int32_t value, float input_scale, float output_scale);
 
 extern const midge_step_kind midge_step_sqrt_q16;

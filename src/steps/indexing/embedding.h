@@ -1,4 +1,4 @@
-// Reference steps that compute with the rows of a table that int32 ids name.
+// Reference steps that look up rows of an embedding table by int32 ids, and compute with them.
 
 #ifndef MIDGE_STEPS_INDEXING_EMBEDDING_H
 #define MIDGE_STEPS_INDEXING_EMBEDDING_H
@@ -14,8 +14,8 @@ typedef struct midge_embedding_table {
 
 typedef struct midge_embed_hybrid_params {
     midge_embedding_table table;
-    int32_t block_size;   // The elements of a row that share a scale.
-    int32_t scale_stride; // From one row's scales to the next's. 0 if all have the same.
+    int32_t block_size;   // How many elements of a row share a scale.
+    int32_t scale_stride; // The number of scales per row, or 0 if all rows share one scale.
     int32_t table_type;   // int8, int4 or int2.
     int32_t scale_type;
     int32_t output_type;
@@ -33,7 +33,7 @@ typedef enum midge_combiner {
 typedef struct midge_embed_bags_params {
     midge_embedding_table table;
     int32_t combiner;
-    midge_shape bags; // The output has a row for each.
+    midge_shape bags; // The output has one row for each bag.
 } midge_embed_bags_params;
 
 typedef struct midge_bag {
@@ -47,7 +47,7 @@ enum {
     MIDGE_BAGS_WEIGHTS,
     MIDGE_BAGS_TABLE,
     MIDGE_BAGS_OUTPUT,
-    MIDGE_BAGS_SCRATCH, // A midge_bag for each.
+    MIDGE_BAGS_SCRATCH, // One midge_bag for each bag.
     MIDGE_BAGS_OPERANDS,
 };
 

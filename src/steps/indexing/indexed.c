@@ -19,7 +19,8 @@ static int64_t start_of_slice(const midge_index_rule *rule, int64_t index) {
     return index;
 }
 
-// Moves one end of a row by the indices from `first`, or empties the row if it is to be skipped.
+// Offsets a row's source (`end` is 0) or destination (1) by the indices that start at `first`. Sets
+// the row's count to 0 if it is to be skipped.
 static midge_status displace(const midge_call *call, ptrdiff_t first, int end, midge_row *row) {
     const midge_indexed_params *params = call->params;
     const void *indices = midge_call_operand(call, 2);
@@ -46,7 +47,7 @@ typedef void row_action(const midge_call *call, midge_row row);
 static midge_status visit_rows(const midge_call *call, int displaced_end, row_action *act) {
     const midge_transfer *transfer = &((const midge_indexed_params *)call->params)->transfer;
     const midge_axis axis = transfer->loop.axes[0];
-    // Points that share their indices go together.
+    // If the whole row uses the same indices, handle it in one call.
     const int32_t count = axis.strides[2] == 0 ? axis.extent : 1;
     for (midge_cursor at = midge_cursor_start(&transfer->loop); !at.done; midge_cursor_next(&at)) {
         for (ptrdiff_t i = 0; i < axis.extent; i += count) {

@@ -8,10 +8,11 @@
 
 typedef struct midge_reverse_sequence_params {
     int32_t length_type;
-    int32_t extent; // Of a sequence.
+    int32_t extent; // The number of items in a sequence.
     int32_t stride; // In bytes, between its items.
     uint32_t item_bytes;
-    midge_loop loop; // Visits each sequence: in the input and the output, and in the lengths.
+    // Visits each sequence, with strides for the input, the output and the lengths.
+    midge_loop loop;
 } midge_reverse_sequence_params;
 
 // Operands: input, output, lengths.

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/type.h"
 
-// An extent counted from the last (1), and 1 beyond the first.
+// Returns the extent of the axis `back` from the end, where 1 is the last. A missing axis gives 1.
 static int64_t extent_from_end(const midge_call *call, size_t operand, int32_t back) {
     const midge_broadcast_args_params *params = call->params;
     const int32_t axis = params->ranks[operand] - back;

@@ -1,4 +1,4 @@
-// The shape to which two shapes broadcast, when they are data.
+// BROADCAST_ARGS: computes the shape to which two shapes, given as tensors, broadcast.
 
 #ifndef MIDGE_STEPS_MOVEMENT_BROADCAST_ARGS_H
 #define MIDGE_STEPS_MOVEMENT_BROADCAST_ARGS_H

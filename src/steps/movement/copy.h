@@ -1,6 +1,7 @@
-// The steps behind all strided data movement. They know nothing of types but their sizes.
+// The steps behind all strided data movement. They depend only on the size of a type.
 //
-// Lengths, strides and offsets are in units: bytes, or elements where those share bytes.
+// Lengths, strides and offsets are in "units". A unit is a byte, or one element if elements are
+// smaller than a byte. A "run" is a contiguous piece that is copied at once.
 
 #ifndef MIDGE_STEPS_MOVEMENT_COPY_H
 #define MIDGE_STEPS_MOVEMENT_COPY_H
@@ -9,27 +10,27 @@
 #include "steps/step.h"
 
 typedef struct midge_copy_params {
-    uint32_t run_bytes; // Copied at each point of the loop.
+    uint32_t run_bytes; // The bytes copied at each point of the loop.
     midge_loop loop;    // Strides in bytes, for the source and the destination.
 } midge_copy_params;
 
 // Operands: source, destination. The bytes read and those written don't overlap.
 extern const midge_step_kind midge_step_copy;
 
-// A copy in any unit.
+// A strided copy whose unit may be smaller than a byte.
 typedef struct midge_transfer {
     uint32_t unit_bits; // 2, 4 or 8.
-    uint32_t run;       // Copied at each point of the loop.
-    int32_t offsets[2]; // Of the first run, in the source and the destination.
+    uint32_t run;       // The units copied at each point of the loop.
+    int32_t offsets[2]; // Where the first run starts in the source and in the destination.
     midge_loop loop;
 } midge_transfer;
 
-// The same with a midge_transfer, for elements that share bytes.
+// Like midge_step_copy, for elements smaller than a byte. Its parameters are a midge_transfer.
 extern const midge_step_kind midge_step_copy_packed;
 
 // Some consecutive points on the innermost axis of a transfer's loop.
 typedef struct midge_row {
-    ptrdiff_t offsets[2]; // Of the first, from the start of the source and of the destination.
+    ptrdiff_t offsets[2]; // Where the first point is in the source and in the destination.
     int32_t count;
 } midge_row;
 

@@ -1,4 +1,4 @@
-// Copies a list, with other bytes in the place of one item.
+// Copies a list, replacing one item with new bytes.
 
 #ifndef MIDGE_STEPS_MOVEMENT_LIST_WRITE_H
 #define MIDGE_STEPS_MOVEMENT_LIST_WRITE_H

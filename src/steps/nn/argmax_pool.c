@@ -4,17 +4,17 @@
 
 #include "base/error.h"
 
-// MediaPipe adds a little, so that an index survives rounding on a GPU.
+// MediaPipe adds 0.1, so that an index survives rounding on a GPU.
 static float index_of(const midge_window *window, int32_t y, int32_t x) {
     return (float)(y * window->x.taps + x) + 0.1f;
 }
 
-// Without a branch, so that a compiler can use vectors.
+// This has no branches, so that the compiler can vectorise it.
 static void keep_greater(const float *restrict values, float index, float *restrict greatest,
                          float *restrict indices, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const float value = values[i], best = greatest[i], best_index = indices[i];
-        const bool wins = !(value <= best) & !isnan(best); // The first NaN wins for good.
+        const bool wins = !(value <= best) & !isnan(best); // The first NaN wins, and then stays.
         greatest[i] = wins ? value : best;
         indices[i] = wins ? index : best_index;
     }
@@ -47,7 +47,7 @@ static midge_status run_argmax_pool(const midge_call *call) {
     return MIDGE_OK;
 }
 
-// Likewise.
+// Keeps the values whose index is `tap`, and zeroes the rest. It has no branches, so it vectorises.
 static void keep_named(const float *restrict values, const float *restrict indices, float tap,
                        float *restrict output, size_t count) {
     for (size_t i = 0; i < count; i++) {

@@ -46,9 +46,10 @@ typedef struct midge_attention_params {
     float beta;
     float fill;
     bool is_mask_boolean;
-    bool fills_where; // The value of a boolean mask at which `fill` replaces the score.
+    bool fills_where; // `fill` replaces a score where a boolean mask has this value.
     int32_t axis_count;
-    midge_attention_axis axes[MIDGE_MAX_ATTENTION_AXES]; // A step holds only those in use.
+    // Last, so that the plan can omit unused axes.
+    midge_attention_axis axes[MIDGE_MAX_ATTENTION_AXES];
 } midge_attention_params;
 
 // Its scratch has a float for each key.
@@ -71,10 +72,10 @@ typedef struct midge_attention_row {
     float *output;
 } midge_attention_row;
 
-// Goes through the rows: along the first row axis, then the second, and so on.
+// Iterates over the rows. The first row axis varies fastest.
 typedef struct midge_attention_cursor {
     const midge_attention_params *params;
-    midge_attention_row start; // Of the tensors.
+    midge_attention_row start; // The start of each tensor.
     size_t offsets[MIDGE_ATTENTION_TENSORS];
     int32_t positions[MIDGE_MAX_ATTENTION_AXES];
 } midge_attention_cursor;
@@ -107,7 +108,8 @@ static inline midge_attention_row midge_take_attention_row(midge_attention_curso
     return row;
 }
 
-// Adds a row's mask to all its scores, or replaces some of them.
+// Applies a row's mask: adds a float mask to the scores, or replaces those that a boolean mask
+// selects with `fill`.
 void midge_mask_scores(const midge_attention_params *params, const void *mask, float *scores);
 
 #endif

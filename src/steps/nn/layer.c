@@ -1,6 +1,6 @@
 #include "steps/nn/layer.h"
 
-// The pairs of a tap and an input that meet in one output, along one axis. They are evenly spaced.
+// The (tap, input) pairs that contribute to one output along one axis. They are evenly spaced.
 typedef struct {
     int32_t count;
     int32_t tap;
@@ -39,7 +39,7 @@ static operand_pairs scattered_pairs(const midge_window_axis *axis, int32_t outp
     return found;
 }
 
-// Makes the loop over a pixel's terms, and moves `sum` to the first of them.
+// Builds the loop over the terms of one output pixel, and moves `sum` to the first term.
 static void place_window(const midge_layer *layer, int32_t pixel, midge_loop *terms,
                          midge_sum *sum) {
     terms->rank = 1;
@@ -52,7 +52,7 @@ static void place_window(const midge_layer *layer, int32_t pixel, midge_loop *te
                                                          : gathered_pairs(&axis->window, output);
         sum->input += (ptrdiff_t)found.input * axis->input_stride;
         sum->weights += (ptrdiff_t)found.tap * axis->tap_stride;
-        // A step that is never taken may be too long for 32 bits.
+        // With a single tap the strides are unused, and computing them could overflow 32 bits.
         midge_axis taps = {.extent = found.count};
         if (found.count > 1) {
             taps.strides[MIDGE_LAYER_INPUT] = found.input_step * axis->input_stride;

@@ -8,11 +8,11 @@
 #include "steps/nn/window.h"
 #include "steps/step.h"
 
-// What a layer's strides step through, in elements.
+// The arrays that a layer's strides refer to. Strides are in elements.
 enum {
     MIDGE_LAYER_INPUT,
     MIDGE_LAYER_WEIGHTS,
-    MIDGE_LAYER_ROW, // The input's rows or images, by number.
+    MIDGE_LAYER_ROW, // Not an array: its offset is the number of the input's row or image.
 };
 
 typedef struct midge_layer_axis {
@@ -21,12 +21,12 @@ typedef struct midge_layer_axis {
     int32_t tap_stride;
 } midge_layer_axis;
 
-// The output lies in the order [rows, pixels, groups, channels].
+// The output's layout is [rows, pixels, groups, channels].
 typedef struct midge_layer {
-    midge_axis depth; // What one tap sums.
+    midge_axis depth; // The input channels that are summed at each tap (kernel position).
     midge_axis channels;
     midge_axis groups;
-    int32_t blocks; // Blockwise weights have this many runs of `depth`, each with its own scale.
+    int32_t blocks; // Blockwise weights have this many blocks of `depth`, each with its own scale.
     int32_t input_rows;
     int16_t is_transposed;
     int16_t window_rank;
@@ -37,7 +37,7 @@ typedef struct midge_layer {
 // The sum for one output.
 typedef struct midge_sum {
     const midge_loop *terms;
-    ptrdiff_t input; // Of the first term.
+    ptrdiff_t input; // `input` and `weights` are the offsets of the first term.
     ptrdiff_t weights;
     ptrdiff_t row;
     int32_t channel;

@@ -1,7 +1,7 @@
 // The reference step for layer norm and RMS norm, whose formula is in numeric/rows.h.
 //
-// Operands: input, epsilon, gain, bias, output, and the output without gain and bias. The gain, the
-// bias and the last may be omitted. The output may be the input.
+// Operands: input, epsilon, gain, bias, output, and a second output without gain and bias. The
+// gain, the bias and the second output may be omitted. The output may be the input.
 
 #ifndef MIDGE_STEPS_NN_NORM_H
 #define MIDGE_STEPS_NN_NORM_H
@@ -19,7 +19,7 @@ enum { MIDGE_NORM_OPERANDS = 6 };
 
 extern const midge_step_kind midge_step_norm;
 
-// The job for `count` rows of a call, from row `first` on.
+// Returns the kernel's arguments for `count` rows of a call, starting at row `first`.
 midge_norm_rows midge_norm_job(const midge_call *call, size_t first, size_t count);
 
 #endif

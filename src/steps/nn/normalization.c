@@ -41,7 +41,8 @@ static midge_status run_l2_norm_q8(const midge_call *call) {
     const midge_l2_norm_params params = *(const midge_l2_norm_params *)call->params;
     const uint8_t *input = midge_call_operand(call, 0);
     uint8_t *output = midge_call_operand(call, 1);
-    // TensorFlow Lite goes to 128ths before it rescales uint8, but as it rescales int8.
+    // TensorFlow Lite multiplies uint8 by 128 before rescaling. For int8 it puts that factor in the
+    // multiplier.
     const int32_t early_bits = params.input.flip ? 0 : 7;
     for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth) {
         midge_multiplier multiplier = inverse_norm(&params, input);

@@ -1,4 +1,4 @@
-// Reference steps that divide each element by a measure of others along the last axis.
+// Reference steps for L2 and local response normalisation, along the last axis.
 //
 // Operands: input, output.
 
@@ -11,7 +11,7 @@
 typedef struct midge_l2_norm_params {
     int32_t rows;
     int32_t depth;
-    midge_q8 input; // These two are for 8 bits alone. The output is in 128ths.
+    midge_q8 input; // `input` and `output` are only for 8-bit types. The output's scale is 1/128.
     midge_q8 output;
 } midge_l2_norm_params;
 
@@ -19,7 +19,7 @@ typedef struct midge_l2_norm_params {
 extern const midge_step_kind midge_step_l2_norm_f32;
 extern const midge_step_kind midge_step_l2_norm_q8;
 
-// x / (bias + alpha * sum)^beta, with the sum of the squares up to `radius` places either side.
+// x / (bias + alpha * sum)^beta, where `sum` adds the squares within `radius` places of x.
 typedef struct midge_local_norm_params {
     int32_t rows;
     int32_t depth;

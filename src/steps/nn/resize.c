@@ -5,7 +5,8 @@
 
 #include "numeric/round.h"
 
-// The weights for int16. Those for int8 have MIDGE_SAMPLE_BITS, so that its sums fit 32 bits.
+// The fraction bits of int16's interpolation weights. int8 uses MIDGE_SAMPLE_BITS, so that its sums
+// fit 32 bits.
 enum { FINE_BITS = 20, FINE_ONE = 1 << FINE_BITS };
 
 // The input pixels around an output pixel, as corners[y][x].
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef void blender(const cell *around, size_t pixel_bytes, void *output);
 
-// The distance between outputs is input / output of this.
+// Returns the distance between outputs, in input pixels, as the fraction input / output.
 static midge_resize_axis spacing(const midge_resize_params *params, midge_resize_axis axis) {
     if (params->align_corners && axis.output > 1)
         return (midge_resize_axis){axis.input - 1, axis.output - 1};
@@ -77,7 +78,8 @@ static midge_sample sample_i16(const midge_resize_params *params, midge_resize_a
     return sample_exactly(params, axis, output, FINE_BITS);
 }
 
-// On a longer axis than this, a position in float32 could move a result by more than a step.
+// uint8 uses float32 positions, except on long axes, where their error could change a result by
+// more than 1.
 midge_sample midge_sample_u8(const midge_resize_params *params, midge_resize_axis axis,
                              int32_t output) {
     enum { LONGEST_IN_FLOAT32 = 1 << 13 };
@@ -139,7 +141,7 @@ static void blend_i8(const cell *around, size_t pixel_bytes, void *output) {
     }
 }
 
-// As for int8, but the sum needs 64 bits, which are slow on a microcontroller.
+// Like blend_i8, but the sum needs 64 bits, which are slow on a microcontroller.
 static void blend_i16(const cell *around, size_t pixel_bytes, void *output) {
     const int16_t *top_left = around->corners[0][0], *top_right = around->corners[0][1];
     const int16_t *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];

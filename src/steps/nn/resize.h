@@ -7,7 +7,7 @@
 #include "steps/step.h"
 
 typedef struct midge_resize_axis {
-    int32_t input; // Extents, both at least 1.
+    int32_t input; // The input's and the output's size on this axis, both at least 1.
     int32_t output;
 } midge_resize_axis;
 
@@ -20,7 +20,7 @@ typedef struct midge_resize_params {
     bool half_pixel_centers;
 } midge_resize_params;
 
-// Where an output lies on one axis.
+// Maps an output position on one axis to the inputs on either side of it, and their weight.
 typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis,
                                    int32_t output);
 midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_u8, midge_sample_i8;

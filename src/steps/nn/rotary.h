@@ -20,7 +20,7 @@ enum { MIDGE_ROTARY_OPERANDS = 4 };
 
 extern const midge_step_kind midge_step_rotary;
 
-// Has `rotate` compute `count` rows of a call, from row `first` on.
+// Calls `rotate` to compute `count` rows of a call, starting at row `first`.
 void midge_rotate_rows(const midge_call *call, size_t first, size_t count,
                        void (*rotate)(const midge_rotary_rows *job));
 

@@ -68,7 +68,7 @@ static int32_t weight_of(const midge_softmax_q8_params *params, const int32_t *w
 
 typedef struct {
     int32_t max;
-    uint64_t sum; // Of the weights. The greatest input alone makes it at least 1.
+    uint64_t sum; // The sum of the weights. It is at least 1.0, the weight of the maximum.
 } row_totals;
 
 static row_totals totals_of(const midge_softmax_q8_params *params, const int32_t *weights,

@@ -10,7 +10,8 @@
 #include "numeric/table_q16.h"
 #include "steps/step.h"
 
-// A score less the greatest of its row. If a mask has made them all -infinity, they count as equal.
+// Returns score - greatest, where `greatest` is the row's maximum. If a mask has made the whole row
+// -infinity, returns 0 rather than NaN.
 static inline float midge_below_greatest(float score, float greatest) {
     return greatest == -INFINITY && score == greatest ? 0.0f : score - greatest;
 }
@@ -27,40 +28,43 @@ typedef struct midge_softmax_f32_params {
 extern const midge_step_kind midge_step_softmax_f32;
 extern const midge_step_kind midge_step_log_softmax_f32;
 
-// The output is in 256ths, counted from the lowest value of its type.
+// The output has the scale 1/256, and its zero point is the lowest value of its type.
 typedef struct midge_softmax_q8_params {
     int32_t rows;
     int32_t depth;
-    midge_multiplier multiplier; // From a difference of inputs to an exponent in Q5.26.
-    int32_t radius;              // Inputs further than this below the greatest count as nothing.
+    // Converts a difference of inputs to the argument of exp, in Q5.26.
+    midge_multiplier multiplier;
+    int32_t radius; // Inputs more than this below the row's maximum get the weight 0.
     midge_q8 input;
     midge_q8 output;
 } midge_softmax_q8_params;
 
-// exp(-beta * distance) in Q0.31, for an input that lies so far below the greatest.
+// exp(-beta * distance) in Q0.31, for an input that is `distance` below the row's maximum.
 int32_t midge_softmax_weight(const midge_softmax_q8_params *params, int32_t distance);
 
-// `weights` has that for each distance up to 255, or is NULL. Outputs have 8 or 16 bits.
+// `weights` is NULL, or a table of midge_softmax_weight for the distances 0 to 255. `output_bits`
+// is 8 or 16.
 void midge_softmax_from_q8(midge_softmax_q8_params params, const int32_t *weights,
                            const uint8_t *input, int32_t output_bits, void *output);
 
 extern const midge_step_kind midge_step_softmax_q8;
-extern const midge_step_kind midge_step_softmax_q8_to_q16; // In 65536ths, whatever `output` says.
-extern const midge_step_kind midge_step_log_softmax_q8;    // In 16ths.
+// The output's scale is 1/65536, and the `output` parameter is ignored.
+extern const midge_step_kind midge_step_softmax_q8_to_q16;
+extern const midge_step_kind midge_step_log_softmax_q8; // The output's scale is 1/16.
 
-// The output is in 32768ths.
+// The output's scale is 1/32768.
 typedef struct midge_softmax_q16_params {
     int32_t rows;
     int32_t depth;
-    midge_multiplier multiplier; // From a difference of inputs to steps of the first table.
+    midge_multiplier multiplier; // Converts a difference of inputs to the `exp` table's scale.
 } midge_softmax_q16_params;
 
 typedef struct midge_softmax_tables {
-    midge_table_q16 exp;        // From -10 to 0.
-    midge_table_q16 reciprocal; // From 1 to 2.
+    midge_table_q16 exp;        // exp(x) for x from -10 to 0.
+    midge_table_q16 reciprocal; // 1 / x for x from 1 to 2.
 } midge_softmax_tables;
 
-// Those tables are a third operand.
+// Its third operand is a midge_softmax_tables.
 extern const midge_step_kind midge_step_softmax_q16;
 
 #endif

@@ -7,7 +7,7 @@
 #include "numeric/hybrid.h"
 #include "numeric/real.h"
 
-// What the arithmetic for one output works on.
+// The operands and parameters needed to compute one output.
 typedef struct {
     const midge_call *call;
     const midge_layer *layer;
@@ -38,7 +38,7 @@ typedef struct {
     size_t count;
     size_t input;
     size_t weights;
-    size_t input_step; // Negative steps wrap around.
+    size_t input_step; // A negative stride relies on unsigned wrap-around.
     size_t weights_step;
 } line;
 
@@ -95,7 +95,8 @@ static void compute_real(const void *argument, const midge_sum *sum) {
 
 // Integers ----------------------------------------------------------------------------------------
 
-// Sums have 64 bits. The other back ends leave to these steps any node whose sums could pass 32.
+// The accumulators here have 64 bits. Other back ends leave a node to these steps if its sums could
+// overflow 32 bits.
 
 static midge_multiplier multiplier_of(const arrays *work, int32_t count, int32_t channel) {
     const int32_t *mantissas = midge_call_operand(work->call, MIDGE_WEIGHTED_MULTIPLIERS);
@@ -121,7 +122,7 @@ static void compute_q8(const void *argument, const midge_sum *sum) {
         midge_q8_store(midge_rescale_sum(total, multiplier), q8.output);
 }
 
-// The usual types skip the call.
+// midge_load_integer, with the common types inlined.
 static inline int64_t load_integer(uint8_t type, const void *array, size_t index) {
     if (type == MIDGE_INT8)
         return ((const int8_t *)array)[index];

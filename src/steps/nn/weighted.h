@@ -14,8 +14,8 @@ enum {
     MIDGE_WEIGHTED_OUTPUT,
     // Quantised steps only: the multipliers' int32 mantissas, and then their int8 exponents.
     MIDGE_WEIGHTED_MULTIPLIERS,
-    // Hybrid steps have these instead: the weights' scales, at any address, and a midge_row_format
-    // for each row of the input.
+    // Hybrid steps have these two instead: the weights' scales, which may be unaligned, and a
+    // midge_row_format for each row of the input.
     MIDGE_WEIGHTED_SCALES = MIDGE_WEIGHTED_MULTIPLIERS,
     MIDGE_WEIGHTED_ROW_FORMATS,
 };
@@ -68,7 +68,8 @@ typedef enum midge_weighted_curve {
     MIDGE_CURVE_SIGN_BIT,
 } midge_weighted_curve;
 
-// What a step needs to know of its numbers, by its kind. Every kind's parameters start with this.
+// The number formats and activation of a step. The kind decides which member is used, and every
+// kind's parameters start with this union.
 typedef union midge_weighted_numbers {
     midge_range f32;
     midge_weighted_q8 q8;
@@ -88,10 +89,11 @@ extern const midge_step_kind midge_step_layer_f32;
 extern const midge_step_kind midge_step_layer_q8;
 extern const midge_step_kind midge_step_layer_integer;
 extern const midge_step_kind midge_step_layer_real;
-extern const midge_step_kind midge_step_layer_hybrid; // Its input is what the next kind writes.
+// Its input comes from midge_step_quantize_rows.
+extern const midge_step_kind midge_step_layer_hybrid;
 
-// The input as [outer, length, inner], with a row along each line of the middle axis. Every row
-// gets a zero point.
+// The input's shape is [outer, length, inner], and a row runs along the middle axis. Each row is
+// quantised with its own scale and zero point.
 typedef struct midge_quantize_rows_params {
     int32_t outer;
     int32_t length;
@@ -110,7 +112,7 @@ typedef struct midge_convolution {
     int32_t group_inputs; // The input channels that one output channel sees.
     int32_t group_outputs;
     int32_t channel_stride; // In the weights, from one output channel to the next.
-    int32_t tap_stride;     // Likewise, from one tap to the next.
+    int32_t tap_stride;     // In the weights, from one tap to the next.
 } midge_convolution;
 
 typedef struct midge_convolution_params {

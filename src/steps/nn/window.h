@@ -1,4 +1,4 @@
-// The geometry of a window that slides over NHWC images.
+// The geometry of a window that slides over NHWC images. A "tap" is one position in the window.
 
 #ifndef MIDGE_STEPS_NN_WINDOW_H
 #define MIDGE_STEPS_NN_WINDOW_H
@@ -6,15 +6,15 @@
 #include "base/common.h"
 
 typedef struct midge_window_axis {
-    int32_t input; // Extents.
+    int32_t input; // `input` and `output` are sizes along this axis.
     int32_t output;
     int32_t taps;
     int32_t stride;
     int32_t dilation;
-    int32_t padding; // Before the first input.
+    int32_t padding; // The padding before the first input.
 } midge_window_axis;
 
-// From the first tap to just past the last.
+// The size of the window with its dilation. For example, 3 taps with a dilation of 2 span 5.
 static inline int64_t midge_window_span(const midge_window_axis *axis) {
     return (int64_t)(axis->taps - 1) * axis->dilation + 1;
 }
@@ -34,7 +34,7 @@ typedef struct midge_window {
 // The taps of one output that fall on the input rather than on padding.
 typedef struct midge_taps {
     int32_t first;
-    int32_t end;    // Not before `first`.
+    int32_t end;    // At least `first`.
     int32_t origin; // Tap t reads input origin + t * dilation.
 } midge_taps;
 
@@ -56,7 +56,7 @@ typedef struct midge_patch {
     size_t batch;
 } midge_patch;
 
-// Output pixels are numbered through all batches.
+// The number of output pixels in all batches together.
 static inline uint32_t midge_window_pixels(const midge_window *window) {
     return (uint32_t)(window->batches * window->y.output * window->x.output);
 }

@@ -46,12 +46,12 @@ static block threefry(const midge_seed *seed, uint64_t counter) {
     }
 }
 
-// From 0 up to 1.
+// Turns random bits into a float in [0, 1).
 static float fraction(uint32_t word) {
     return (float)(word & 0x7FFFFF) * 0x1p-23f;
 }
 
-// Each run starts on a new block.
+// Each run starts a new Philox block, and does not use words left over from the last run.
 static MIDGE_ALWAYS_INLINE midge_status fill_randomly(const midge_call *call, bool is_normal) {
     const midge_random_params *params = call->params;
     float *output = midge_call_operand(call, 0);
@@ -61,7 +61,7 @@ static MIDGE_ALWAYS_INLINE midge_status fill_randomly(const midge_call *call, bo
         float values[4];
         for (int32_t i = 0; i < 4; i++)
             values[i] = fraction(bits.words[i]);
-        for (int32_t i = 0; is_normal && i < 4; i += 2) { // Box and Muller's method.
+        for (int32_t i = 0; is_normal && i < 4; i += 2) { // The Box-Muller transform.
             const float radius = sqrtf(-2 * logf(MIDGE_MAX(values[i], 1e-7f)));
             const float angle = (float)(2 * MIDGE_PI * (double)values[i + 1]);
             values[i] = radius * sinf(angle);
@@ -80,7 +80,8 @@ static midge_status run_random_normal(const midge_call *call) {
     return fill_randomly(call, true);
 }
 
-// The running sum of the classes' weights. A logit that isn't finite has none.
+// Computes the cumulative sums of the classes' weights. A logit that is not finite has the weight
+// 0.
 static void accumulate_weights(const float *logits, int32_t classes, double *sums) {
     float max = -FLT_MAX;
     for (int32_t i = 0; i < classes; i++)
@@ -127,7 +128,7 @@ static midge_status run_multinomial(const midge_call *call) {
                                 rank_of(share * sums[params->classes - 1], sums, params->classes));
         }
     }
-    // TensorFlow sets this many blocks aside for a run, however few it uses.
+    // TensorFlow advances the counter by this much in each run, however few blocks it uses.
     *counter += (uint64_t)params->rows * midge_round_up((size_t)params->samples, 4) * 512;
     return MIDGE_OK;
 }
@@ -138,7 +139,7 @@ static midge_status run_random_bits(const midge_call *call) {
     uint64_t *next = midge_call_operand(call, 1);
     uint32_t *output = midge_call_operand(call, 2);
 
-    // Without a high half for its counter, Philox takes the key again.
+    // If the state has no high half for the counter, Philox uses the key in its place.
     midge_seed seed;
     memcpy(seed.key, state, sizeof seed.key);
     memcpy(seed.counter_high, params->state_count == 3 ? state + 2 : state, sizeof seed.key);

@@ -5,7 +5,7 @@
 
 #include "steps/step.h"
 
-// A stream of Philox. Its state is the low half of the counter, a uint64.
+// Selects one Philox stream. The stream's state is the low half of its counter, a uint64.
 typedef struct midge_seed {
     uint32_t key[2];
     uint32_t counter_high[2];
@@ -32,12 +32,12 @@ typedef struct midge_multinomial_params {
 extern const midge_step_kind midge_step_multinomial;
 
 typedef struct midge_random_bits_params {
-    int32_t words;       // Of 32 bits, in the output.
-    int32_t state_count; // The key, the counter, and perhaps the counter's high half.
+    int32_t words;       // The number of 32-bit words in the output.
+    int32_t state_count; // 2 for a key and a counter, or 3 with the counter's high half too.
     int32_t is_threefry;
 } midge_random_bits_params;
 
-// Operands: uint64 state, the state that follows it, output.
+// Operands: uint64 state, next state, output.
 extern const midge_step_kind midge_step_random_bits;
 
 #endif

@@ -23,7 +23,7 @@ typedef enum midge_gate {
     MIDGE_GATES,
 } midge_gate;
 
-// A plural stands for one operand for each gate.
+// The operands. A plural name is the first of several operands, one for each gate.
 enum {
     MIDGE_LSTM_WEIGHTS = MIDGE_SEQUENCE_INPUT + 1,
     MIDGE_LSTM_RECURRENT_WEIGHTS = MIDGE_LSTM_WEIGHTS + MIDGE_GATES,
@@ -56,7 +56,7 @@ typedef struct midge_lstm_real_params {
     midge_sequence sequence;
     midge_range cell_range;
     midge_range projection_range;
-    uint32_t diagonal_gates; // A bit for each whose recurrent weights are a float32 vector.
+    uint32_t diagonal_gates; // One bit for each gate whose recurrent weights are a float32 vector.
 } midge_lstm_real_params;
 
 enum { MIDGE_LSTM_REAL_SCRATCH = MIDGE_GATES * sizeof(float) };
@@ -75,23 +75,24 @@ void midge_advance_lstm(const midge_time_step *time_step, const struct midge_rea
 enum { MIDGE_GATE_BITS = 3 };
 
 typedef struct midge_gate_multipliers {
-    midge_multiplier input; // This and the next two go from a product to the gate's sum.
+    // `input`, `recurrent` and `peephole` each rescale one product to the scale of the gate's sum.
+    midge_multiplier input;
     midge_multiplier recurrent;
     midge_multiplier peephole;
-    midge_multiplier norm;  // The scale of its weights, times 2^12.
+    midge_multiplier norm;  // The scale of the layer norm's weights, times 2^12.
     int32_t least_variance; // Stands in for a variance of 0.
 } midge_gate_multipliers;
 
 typedef struct midge_lstm_integer_params {
     midge_sequence sequence;
     midge_gate_multipliers gates[MIDGE_GATES];
-    midge_multiplier to_kept;  // From the forget gate times the cell.
-    midge_multiplier to_added; // From the input gate times the candidate.
+    midge_multiplier to_kept;  // Rescales forget gate * cell.
+    midge_multiplier to_added; // Rescales input gate * candidate.
     midge_multiplier to_hidden;
-    midge_multiplier to_output; // From the projection.
+    midge_multiplier to_output; // Rescales the projection.
     midge_q16 cell;
-    midge_q16 hidden; // That of the state too, if there is no projection.
-    midge_q16 state;  // Whatever its type.
+    midge_q16 hidden; // Also the state's format, if there is no projection.
+    midge_q16 state;  // A midge_q16 even if the state is int8.
     int16_t input_zero_point;
     int16_t cell_bits; // The cell's integer bits, from -14 to 14.
 } midge_lstm_integer_params;
@@ -104,25 +105,25 @@ enum {
 // int8 activations, in TensorFlow Lite's arithmetic.
 extern const midge_step_kind midge_step_lstm_q8;
 
-// int16 activations and int64 biases, in TFLite Micro's. It has nothing that is optional but the
-// cell's clip.
+// int16 activations and int64 biases, in TFLite Micro's arithmetic. Of the optional features it
+// supports only the cell's clip.
 extern const midge_step_kind midge_step_lstm_q16;
 
-// A product that is cut to int8 on its way to a gate's sum.
+// A matrix product that is narrowed to int8 before it is added to a gate's sum.
 typedef struct midge_narrow_product {
     midge_multiplier to_sum;
     midge_q8 format;
 } midge_narrow_product;
 
 typedef struct midge_lstm_narrow_params {
-    midge_lstm_integer_params common; // Its gates' multipliers go from products to int8.
+    midge_lstm_integer_params common; // Here the gates' multipliers rescale the products to int8.
     midge_narrow_product input[MIDGE_GATES];
     midge_narrow_product recurrent[MIDGE_GATES];
     float norm_scales[MIDGE_GATES];
 } midge_lstm_narrow_params;
 
-// int8 activations and int8 products, with MIDGE_LSTM_Q16_SCRATCH. It is always coupled,
-// normalised and projected, and has no peepholes.
+// int8 activations and int8 products. Its scratch is MIDGE_LSTM_Q16_SCRATCH. It always has a
+// coupled input gate, normalisation and a projection, and never has peepholes.
 extern const midge_step_kind midge_step_lstm_narrow;
 
 #endif

@@ -15,7 +15,7 @@ enum {
     MIDGE_BASIC_CELL,
     MIDGE_BASIC_NEW_STATE,
     MIDGE_BASIC_NEW_CELL,
-    MIDGE_BASIC_JOINED,  // Each row of the input, followed by that of the state.
+    MIDGE_BASIC_JOINED,  // Each row of the input, concatenated with the same row of the state.
     MIDGE_BASIC_GATES,   // Before their activations: input, candidate, forget and output.
     MIDGE_BASIC_SCRATCH, // For the quantised step: an int32 for each gate of each cell.
     MIDGE_BASIC_OPERANDS,

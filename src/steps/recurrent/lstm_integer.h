@@ -1,4 +1,4 @@
-// The one cell behind the integer LSTM steps, which differ only in their arithmetic.
+// The LSTM cell that all integer steps share. Each step supplies its own midge_lstm_arithmetic.
 
 #ifndef MIDGE_STEPS_RECURRENT_LSTM_INTEGER_H
 #define MIDGE_STEPS_RECURRENT_LSTM_INTEGER_H
@@ -11,13 +11,13 @@ typedef struct midge_integer_lstm {
     const midge_lstm_integer_params *params;
     void *state;
     int16_t *cell;
-    int16_t *gates; // The input gate's are free once the cell is updated.
+    int16_t *gates; // All four gates. The input gate's part is free once the cell is updated.
     void *products; // Scratch for the product of any matrix.
 } midge_integer_lstm;
 
 typedef struct midge_lstm_arithmetic {
-    size_t element_size; // Of the state.
-    // Works out a gate up to its activation.
+    size_t element_size; // Bytes per element of the state.
+    // Computes a gate's values before their activation.
     void (*sum_gate)(const midge_integer_lstm *self, midge_gate gate, int16_t *sums);
     int16_t (*logistic)(int16_t x);
     int16_t (*tanh)(int16_t x, int32_t integer_bits);
@@ -27,7 +27,7 @@ typedef struct midge_lstm_arithmetic {
 void midge_advance_integer_lstm(const midge_time_step *time_step,
                                 const midge_lstm_arithmetic *arithmetic);
 
-// `position` is that of weights, recurrent weights or the projection.
+// Returns the operand at `position` as a matrix: weights, recurrent weights or the projection.
 midge_matrix midge_lstm_matrix(const midge_integer_lstm *self, uint32_t position);
 
 #endif

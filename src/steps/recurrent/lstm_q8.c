@@ -60,7 +60,7 @@ static void sum_gate_q8(const midge_integer_lstm *self, midge_gate gate, int16_t
         normalize_q8(norm, bias, multipliers, sums, cells);
 }
 
-// The series takes from 0 to 6 integer bits.
+// midge_tanh_series_q16 accepts only 0 to 6 integer bits, so other formats are shifted first.
 static int16_t tanh_by_series(int16_t x, int32_t integer_bits) {
     if (integer_bits < 0)
         return midge_tanh_series_q16((int16_t)midge_shift_right_rounding(x, -integer_bits), 0);

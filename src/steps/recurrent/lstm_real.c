@@ -38,7 +38,8 @@ static void normalize_real(const float *weights, const float *bias, float *value
         values[i] = (values[i] - mean) * factor * weights[i] + bias[i];
 }
 
-// All gates at once, so that a hybrid step quantises each vector only once.
+// Computes the matrix products of all gates together, so a hybrid step quantises each vector only
+// once.
 static void multiply_gates(const lstm *self) {
     const midge_time_step *time_step = self->time_step;
     const midge_sequence *sequence = time_step->sequence;

@@ -2,7 +2,7 @@
 
 #include "numeric/fixed_point.h"
 
-// A compiler may not reorder a sum of floats, so it vectorises only sums that are independent.
+// A compiler may not reorder a sum of floats, so it needs independent accumulators to vectorise.
 static float dot_f32(const float *weights, const float *vector, size_t count) {
     enum { LANES = 8 };
     float lanes[LANES] = {0.0f};

@@ -1,4 +1,4 @@
-// Every matrix-vector product of the recurrent steps, which is where their time goes.
+// The matrix-vector products of the recurrent steps. Most of those steps' time is spent here.
 
 #ifndef MIDGE_STEPS_RECURRENT_MATRIX_H
 #define MIDGE_STEPS_RECURRENT_MATRIX_H
@@ -8,7 +8,8 @@
 // Takes float32 weights, and adds to `sums`.
 void midge_add_product_f32(midge_matrix matrix, const float *vector, float *sums);
 
-// These set `sums`, which wrap around. The bias may be NULL. The last takes uint8 weights.
+// These set `sums` to matrix * (vector - zero_point) + bias. The bias may be NULL, and int32 sums
+// saturate. The weights are int8, except in midge_product_u8.
 void midge_product_q8(midge_matrix matrix, const int32_t *bias, const int8_t *vector,
                       int32_t zero_point, int32_t *sums);
 void midge_product_q16(midge_matrix matrix, const int64_t *bias, const int16_t *vector,

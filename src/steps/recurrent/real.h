@@ -1,4 +1,5 @@
-// What lets one cell serve float and hybrid steps, with or without vector kernels.
+// Helpers that let one cell implementation serve float and hybrid steps, with or without vector
+// kernels.
 
 #ifndef MIDGE_STEPS_RECURRENT_REAL_H
 #define MIDGE_STEPS_RECURRENT_REAL_H
@@ -10,8 +11,8 @@
 
 // Matrices of one shape that multiply the same vector, such as the weights of an LSTM's gates.
 typedef struct midge_matrices {
-    uint32_t first;   // The position of an operand.
-    uint32_t members; // Bit i stands for operand first + i, unless that is omitted.
+    uint32_t first;   // The operand position of the first matrix.
+    uint32_t members; // Bit i includes operand first + i. Omitted operands are skipped.
     int32_t rows;
     int32_t columns;
 } midge_matrices;
@@ -22,8 +23,8 @@ static inline midge_matrices midge_one_matrix(uint32_t position, int32_t rows, i
 
 typedef enum midge_squashing { MIDGE_SQUASH_LOGISTIC, MIDGE_SQUASH_TANH } midge_squashing;
 
-// The loops in which a cell spends its time. One of the two products is NULL, so that float
-// firmware links nothing hybrid.
+// A cell's inner loops. Only one of the two product functions is set, so that float firmware links
+// no hybrid code.
 typedef struct midge_real_loops {
     void (*add_product_f32)(midge_matrix matrix, const float *vector, float *sums);
     void (*add_product_hybrid)(midge_matrix matrix, float scale, const int8_t *vector,
@@ -36,11 +37,11 @@ typedef struct midge_real_loops {
 
 extern const midge_real_loops midge_f32_loops, midge_hybrid_loops;
 
-// Adds the product of member i to the sums from i * rows on.
+// Multiplies `vector` by each matrix, and adds the product of matrix i to sums[i * rows] onwards.
 void midge_weigh(const midge_time_step *time_step, const midge_real_loops *loops,
                  midge_matrices matrices, const float *vector, float *sums);
 
-// Weights that are applied one by one. A hybrid step dequantises them.
+// Weights that are read one element at a time. A hybrid step dequantises each as it reads it.
 typedef struct midge_real_weights {
     const void *elements;
     const float *scale; // NULL for float32.

@@ -10,15 +10,15 @@
 // The first operands of every recurrent step.
 enum {
     MIDGE_SEQUENCE_OUTPUT,
-    MIDGE_SEQUENCE_SCRATCH,   // Its kind states the bytes for each of midge_sequence_width.
-    MIDGE_SEQUENCE_SCALES,    // Hybrid steps only: a float for each operand.
+    MIDGE_SEQUENCE_SCRATCH,   // Each kind's *_SCRATCH constant times midge_sequence_width bytes.
+    MIDGE_SEQUENCE_SCALES,    // Hybrid steps only: the float scale of each operand.
     MIDGE_SEQUENCE_QUANTIZED, // Hybrid steps only: scratch for the longest vector, as int8.
     MIDGE_SEQUENCE_AUXILIARY, // A second input. May be omitted.
-    MIDGE_SEQUENCE_INPUT,     // From here on, they are in the order of the operator's inputs.
+    MIDGE_SEQUENCE_INPUT,     // From here on, operands are in the order of the operator's inputs.
 };
 
 typedef struct midge_nonlinearity {
-    midge_range range; // Unless it is one of the others.
+    midge_range range; // The clamp to apply if neither flag is set.
     bool is_tanh;
     bool is_sign_bit;
 } midge_nonlinearity;
@@ -27,7 +27,7 @@ typedef struct midge_nonlinearity {
 typedef struct midge_sequence {
     int32_t batches;
     int32_t times;
-    int32_t inputs; // This and the rest count the elements of one batch at one time.
+    int32_t inputs; // This size and those below are in elements, per batch and time step.
     int32_t auxiliary_inputs;
     int32_t units; // An LSTM's cells, an SVDF's filters, or an RNN's outputs.
     int32_t outputs;
@@ -35,14 +35,14 @@ typedef struct midge_sequence {
     midge_nonlinearity activation;
     bool is_time_major;
     bool is_backward;
-    bool is_asymmetric; // How a hybrid step quantises vectors.
+    bool is_asymmetric; // Whether a hybrid step quantises vectors with a zero point.
 } midge_sequence;
 
 static inline int32_t midge_sequence_width(const midge_sequence *sequence) {
     return MIDGE_MAX(sequence->units, sequence->outputs);
 }
 
-// One batch at one time.
+// One time step of one sequence in the batch.
 typedef struct midge_time_step {
     const midge_call *call;
     const midge_sequence *sequence;
@@ -56,14 +56,14 @@ static inline void *midge_time_step_operand(const midge_time_step *time_step, si
     return midge_call_operand(time_step->call, position);
 }
 
-// The batch's share of a variable tensor, which has `bytes` for each.
+// Returns this sequence's part of a state tensor that has `bytes` for each sequence in the batch.
 static inline void *midge_time_step_state(const midge_time_step *time_step, size_t position,
                                           size_t bytes) {
     return (uint8_t *)midge_time_step_operand(time_step, position) + time_step->batch * bytes;
 }
 
-// Calls `advance` for every time step, in order. `element_size` is that of the inputs and the
-// output.
+// Calls `advance` for every time step, in order. `element_size` is the bytes per element of the
+// inputs and the output.
 midge_status midge_run_sequence(const midge_call *call, size_t element_size,
                                 void (*advance)(const midge_time_step *time_step));
 

@@ -5,7 +5,7 @@
 #include "steps/recurrent/matrix.h"
 #include "steps/recurrent/real.h"
 
-// Drops each filter's oldest feature. That leaves the last place of its memory to be filled.
+// Shifts out each filter's oldest feature. The caller then fills in the last place of each memory.
 static void *age_state(const midge_time_step *time_step, size_t element_size) {
     const midge_svdf_params *params = time_step->call->params;
     const size_t bytes = (size_t)params->sequence.units * (size_t)params->memory * element_size;
@@ -44,7 +44,7 @@ static void remember_q8(const midge_svdf_params *params, int32_t sum, void *stat
     const int32_t feature = midge_rescale(sum, params->to_state);
     if (params->state_size == sizeof(int16_t))
         ((int16_t *)state)[index] = midge_saturate_int16(feature);
-    else // TFLite Micro clamps only before it adds the zero point, and lets the sum wrap around.
+    else // Clamp twice. TFLite Micro clamps only before adding the zero point, so its sum can wrap.
         ((int8_t *)state)[index] =
             (int8_t)midge_clamp(midge_clamp(feature, INT8_MIN, INT8_MAX) + params->state_zero_point,
                                 INT8_MIN, INT8_MAX);

@@ -1,5 +1,6 @@
-// SVDF, a convolution over time whose kernels are factored. Each filter weighs the input into one
-// feature and remembers the latest of these. Each output weighs the memories of `rank` filters.
+// SVDF, a convolution over time with factored kernels. At each time step, each filter reduces the
+// input to one feature, and keeps its last `memory` features. Each output is a weighted sum of the
+// kept features of `rank` filters.
 
 #ifndef MIDGE_STEPS_RECURRENT_SVDF_H
 #define MIDGE_STEPS_RECURRENT_SVDF_H
@@ -15,7 +16,7 @@ enum {
     MIDGE_SVDF_OPERANDS,
 };
 
-enum { MIDGE_SVDF_SCRATCH = sizeof(int32_t) }; // Or a float: the new features.
+enum { MIDGE_SVDF_SCRATCH = sizeof(int32_t) }; // An int32 or a float for each new feature.
 
 typedef struct midge_svdf_params {
     midge_sequence sequence;
@@ -28,7 +29,7 @@ typedef struct midge_svdf_params {
     midge_q8 output;
     int8_t input_zero_point;
     int8_t state_zero_point;
-    uint8_t state_size; // The state and the time weights are both int8 or both int16.
+    uint8_t state_size; // Bytes per element of the state and the time weights: 1 or 2.
 } midge_svdf_params;
 
 extern const midge_step_kind midge_step_svdf_f32;

@@ -28,8 +28,8 @@ static midge_status run_fold_segments(const midge_call *call) {
     const midge_number identity = midge_fold_identity(function, type);
     for (size_t i = 0; i < (size_t)params->segments * (size_t)params->row_length; i++)
         midge_store_number(type, midge_call_operand(call, 2), i, identity);
-    // The identity of these is finite and would hide an infinity, so a segment that has rows
-    // starts from one of them.
+    // The identity of MIN and MAX is finite, and would hide an infinity. So each segment that has
+    // rows starts from its last row instead.
     if (function == MIDGE_FOLD_MIN || function == MIDGE_FOLD_MAX)
         MIDGE_TRY(fold_rows(call, MIDGE_FOLD_LAST));
     return fold_rows(call, function);

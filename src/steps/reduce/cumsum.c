@@ -4,10 +4,10 @@
 #include "base/shape.h"
 #include "base/type.h"
 
-// The elements of one running total, in the order that they join it.
+// The elements of one running total, in the order that they are added.
 typedef struct {
     size_t index;
-    size_t stride; // A negative one wraps around.
+    size_t stride; // A negative stride relies on unsigned wrap-around.
     int32_t left;
 } summed_line;
 

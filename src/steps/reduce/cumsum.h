@@ -9,7 +9,7 @@
 #include "numeric/fixed_point.h"
 #include "steps/step.h"
 
-// Quantised totals gain this many bits before they are rescaled.
+// Quantised totals are shifted left by this many bits before they are rescaled.
 enum { MIDGE_CUMSUM_SHIFT = 19 };
 
 typedef struct midge_cumsum_params {

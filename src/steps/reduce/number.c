@@ -73,7 +73,7 @@ midge_number midge_fold(midge_fold_function function, midge_type type, midge_num
     if (!is_real(type))
         return (midge_number){
             .integer = fold_integers(function, type == MIDGE_UINT64, so_far.integer, next.integer)};
-    // A double has bits enough that rounding through it gives float32's own sum or product.
+    // A double is wide enough that rounding it to float gives exactly the float32 sum or product.
     const double real = fold_reals(function, so_far.real, next.real);
     return (midge_number){.real = type == MIDGE_FLOAT32 ? (double)(float)real : real};
 }

@@ -1,4 +1,4 @@
-// Arithmetic on elements whose type is known only by its number: bool, integers and reals.
+// Arithmetic on elements whose midge_type is known only at run time: bool, integers and reals.
 
 #ifndef MIDGE_STEPS_REDUCE_NUMBER_H
 #define MIDGE_STEPS_REDUCE_NUMBER_H
@@ -26,7 +26,8 @@ typedef enum midge_fold_function {
     MIDGE_FOLD_LAST,
 } midge_fold_function;
 
-// The 16-bit reals are rounded only when they are stored.
+// Combines a running result with the next value. 16-bit reals are rounded only when they are
+// stored.
 midge_number midge_fold(midge_fold_function function, midge_type type, midge_number so_far,
                         midge_number next);
 
@@ -34,8 +35,8 @@ midge_number midge_fold(midge_fold_function function, midge_type type, midge_num
 void midge_fold_into(midge_fold_function function, midge_type type, void *array, size_t index,
                      midge_number next);
 
-// The fold of nothing, for bool, float32 and integers but uint64. As in TensorFlow Lite, that of
-// MIN and MAX is finite.
+// The result of folding no elements, for bool, float32 and all integers except uint64. As in
+// TensorFlow Lite, the identity of MIN and MAX is finite.
 midge_number midge_fold_identity(midge_fold_function function, midge_type type);
 
 #endif

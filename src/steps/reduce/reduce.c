@@ -100,7 +100,7 @@ static void extreme_f32(const midge_call *call, rows row, size_t output) {
     const float *input = midge_call_operand(call, 0);
     const float sign = params->function == MIDGE_FOLD_MAX ? 1.0f : -1.0f;
     float best = row.at.done ? -FLT_MAX : NAN;
-    bool has_nan = false; // It decides a value, but a position passes over it.
+    bool has_nan = false; // A NaN makes the value NaN, but is skipped for the position.
     int32_t position = 0;
     for (int32_t passed = 0; !row.at.done; midge_cursor_next(&row.at), passed += row.length) {
         for (int32_t i = 0; i < row.length; i++) {

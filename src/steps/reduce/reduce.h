@@ -13,13 +13,13 @@
 
 // Both loops step through the input, in elements. The output is written in order.
 typedef struct midge_reduction {
-    midge_loop outputs; // To the first input of each output.
-    midge_loop inputs;  // From there to the rest.
+    midge_loop outputs; // Visits the first input of each output.
+    midge_loop inputs;  // From that first input, visits all the inputs of one output.
 } midge_reduction;
 
 typedef struct midge_sum_params {
     int32_t divisor;             // The number of inputs to a mean, or 1.
-    midge_multiplier multiplier; // Quantised only, and instead: from the sum to the output.
+    midge_multiplier multiplier; // Quantised steps use this, not `divisor`, to rescale the sum.
     midge_q8 input;
     midge_q8 output;
     midge_reduction reduction;
@@ -40,11 +40,12 @@ typedef struct midge_product_params {
 
 extern const midge_step_kind midge_step_quantized_product;
 
-// Finds the first of the greatest or least inputs. NaN counts only if there is nothing else.
+// Finds the first of the greatest or least inputs. Any NaN makes the value NaN, but the position is
+// that of a NaN only if all the inputs are NaN.
 typedef struct midge_extreme_params {
     int32_t function;   // MIDGE_FOLD_MIN or MIDGE_FOLD_MAX.
     int32_t type;       // Of the input.
-    int32_t index_type; // The output is its position, or with MIDGE_TYPE_NONE its value.
+    int32_t index_type; // The type of the position to output, or MIDGE_TYPE_NONE for the value.
     midge_reduction reduction;
 } midge_extreme_params;
 

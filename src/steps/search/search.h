@@ -9,16 +9,17 @@
 
 typedef struct midge_numbers {
     midge_type type;
-    const void *elements; // At any address.
+    const void *elements; // Need not be aligned.
 } midge_numbers;
 
 // Orders the elements of a midge_numbers from the greatest down, with NaN last.
 midge_comparison midge_descending;
 
-// The same, several times faster, for an array of floats.
+// Like midge_descending, but for a plain array of floats, and several times faster.
 midge_comparison midge_descending_f32;
 
-// Fills `ranking` with the indices of the first `wanted` of `count` aligned elements in that order.
+// Fills `ranking` with the indices of the `wanted` greatest of `count` elements, in descending
+// order. The elements must be aligned.
 void midge_rank_greatest(uint32_t *ranking, uint32_t wanted, midge_type type, const void *elements,
                          uint32_t count);
 
@@ -30,8 +31,8 @@ typedef struct midge_top_params {
     uint32_t wanted;
 } midge_top_params;
 
-// The greatest elements of each row, in order. Ties go to the earlier.
-// Operands: input, values, indices, scratch for a uint32_t for each one wanted.
+// The `wanted` greatest elements of each row, in descending order. Ties go to the earlier element.
+// Operands: input, values, indices, and scratch of `wanted` uint32_t.
 extern const midge_step_kind midge_step_top;
 
 typedef struct midge_bucket_params {

@@ -25,14 +25,14 @@ typedef struct {
     size_t root_stride; // 2 if the roots are those of twice the length.
 } columns_plan;
 
-// A pass of Stockham's algorithm joins transforms of length `done`, `radix` at a time. It does so
-// for each of their bins, on `radix` consecutive runs of points.
+// One pass of Stockham's FFT, which joins transforms of length `done`, `radix` at a time. For each
+// of their bins, it combines `radix` consecutive runs of `run` points.
 typedef struct {
     size_t done;
     size_t radix;
     size_t run;
     const midge_phasor *roots;
-    size_t root_stride; // To the root of the joined length.
+    size_t root_stride; // The index of exp(-2 pi i / (done * radix)) in `roots`.
 } pass;
 
 static void join_twos(pass at, const midge_phasor *restrict from, midge_phasor *restrict to) {
@@ -96,8 +96,9 @@ static const midge_phasor *transform(columns_plan plan, midge_phasor *data, midg
     return data;
 }
 
-// A real signal is transformed as half as many complex samples. This gives a bin of its spectrum
-// and its mirror image, from those of theirs. On conjugates, it also leads back.
+// A real signal is transformed as half as many complex samples. This turns two mirrored bins of
+// that complex transform into the matching bins of the real signal's spectrum. Applied to
+// conjugates, it does the reverse.
 static void untangle(midge_phasor low, midge_phasor high, midge_phasor root, midge_phasor *bin,
                      midge_phasor *mirror) {
     high.im = -high.im;
@@ -110,7 +111,7 @@ static void untangle(midge_phasor low, midge_phasor high, midge_phasor root, mid
 typedef struct {
     const float *samples;
     size_t stride;
-    size_t count;             // Zeros follow.
+    size_t count;             // Samples past this count are zeros.
     const midge_phasor *hann; // The roots of `count`, or NULL for no window.
 } real_signal;
 

@@ -1,8 +1,9 @@
-// Fourier transforms of real float32 signals. They work in double precision, as LiteRT's do: what
-// follows is usually a logarithm, which magnifies the error of the quietest bins.
+// Fourier transforms of real float32 signals. Like LiteRT's, they work in double precision, because
+// the next operator is usually a logarithm, which magnifies the error of the quietest bins.
 //
-// A length is 1, or is even and has no prime factor above 5. Its "roots" are exp(-2 pi i k /
-// length) for each k below it. A spectrum has length / 2 + 1 bins.
+// A length is 1, or is even and has no prime factor above 5. Its "roots" are the twiddle factors
+// exp(-2 pi i k / length) for each k below it. A spectrum has length / 2 + 1 bins. A "phasor" is a
+// complex double.
 
 #ifndef MIDGE_STEPS_SIGNAL_FOURIER_H
 #define MIDGE_STEPS_SIGNAL_FOURIER_H
@@ -12,7 +13,7 @@
 
 typedef struct midge_rfft2d_params {
     int32_t images;
-    int32_t input_height; // Each image is cropped, or padded with zeros, to the lengths.
+    int32_t input_height; // Each image is cropped, or padded with zeros, to `height` by `width`.
     int32_t input_width;
     int32_t height;
     int32_t width;

@@ -1,4 +1,4 @@
-// The order of the passes and the place of every rounding decide the bits, so none can move.
+// Do not reorder the passes or move any rounding: both decide the exact bits of the result.
 
 #include "steps/signal/fourier_fixed.h"
 
@@ -7,7 +7,8 @@
 #include "numeric/fixed_point.h"
 #include "steps/signal/radix.h"
 
-// Both parts are in Q0.31. An int16 takes the top half, so that sums of either type overflow alike.
+// A complex number in Q0.31. An int16 goes in the top 16 bits, so both types overflow in the same
+// way.
 typedef struct {
     uint32_t re;
     uint32_t im;
@@ -89,7 +90,7 @@ static uint32_t reciprocal(const fft *self, size_t divisor) {
     return (uint32_t)(INT32_MAX / divisor) & (0 - self->unit);
 }
 
-// Unlike a product with one factor, a sum of two products may overflow.
+// Rounds a sum of two products, and records overflow. A single product cannot overflow.
 static uint32_t round_sum(fft *self, int64_t sum) {
     const uint32_t rounded = round_product(self, sum);
     self->overflow |= rounded ^ (uint32_t)((sum + ((int64_t)self->unit << 30)) >> 32);
@@ -267,8 +268,8 @@ static MIDGE_ALWAYS_INLINE void transform_row(const midge_call *call, fft *self,
     untangle_fixed(self, transform_fixed(self, work, output), output);
 }
 
-// Two samples make one complex point, so a row above 0.7 of full scale can overflow on the way. It
-// is then transformed again at half its level, or at a quarter, which cannot overflow.
+// Two samples make one complex point, so a row above 0.7 of full scale can overflow during the
+// transform. Such a row is retried at half its level, and then at a quarter, which cannot overflow.
 static MIDGE_ALWAYS_INLINE midge_status run_rows(const midge_call *call, bool is_inverse) {
     enum { MOST_BITS = 2 };
     const midge_fixed_fft_params *params = call->params;

@@ -1,6 +1,6 @@
-// Fourier transforms of real int16 or int32 signals. They have the bits of TFLite Micro's, unless
-// those have wrapped around. Both directions divide by the length, which is even and has no prime
-// factor above 5.
+// Fourier transforms of real int16 or int32 signals. The results match TFLite Micro's bit for bit,
+// except where TFLite Micro's overflow. Both directions divide by the length, which is even and has
+// no prime factor above 5.
 //
 // Operands: input, output, roots, and scratch of `length` elements. With h = length / 2, the roots
 // are pairs of elements: exp(-2 pi i k / h) for k below h, and then exp(-pi i (k / h + 1 / 2)) for

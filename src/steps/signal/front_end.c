@@ -72,7 +72,8 @@ static midge_status run_filter_bank(const midge_call *call) {
     return MIDGE_OK;
 }
 
-// To the nearest integer that has half the bits of the value's type, taken as uint32 if it fits.
+// The square root, rounded to nearest. A value that fits 32 bits gives at most UINT16_MAX, and any
+// other at most UINT32_MAX.
 static uint32_t rounded_root(uint64_t value) {
     uint32_t root = 0;
     for (uint32_t bit = 1u << midge_floor_log2(value | 1) / 2; bit; bit >>= 1) {
@@ -133,8 +134,8 @@ static uint32_t compress(uint32_t ratio) {
     return ratio < 2 << 12 ? ratio * ratio >> 20 : (ratio >> 6) - (1 << 6);
 }
 
-// The table has the gains for 0, 1 and 2, and from entry 2 on, four apart, a parabola for each
-// octave: its value, slope and curvature.
+// The table starts with the gains for a noise of 0, 1 and 2. Each octave n >= 1 then has a
+// parabola: its value, slope and curvature are entries 4n - 2, 4n - 1 and 4n.
 static midge_status run_pcan(const midge_call *call) {
     const midge_pcan_params params = *(const midge_pcan_params *)call->params;
     const uint32_t *input = midge_call_operand(call, 0), *noise = midge_call_operand(call, 1);
@@ -160,8 +161,8 @@ static midge_status run_pcan(const midge_call *call) {
     return MIDGE_OK;
 }
 
-// Of value * 2^shift, in Q16. The step between entries of the table counts for 1/128 of what it
-// should, as upstream.
+// The natural logarithm of value * 2^shift, in Q16. As in TFLite Micro, the interpolation between
+// table entries has only 1/128 of its proper slope.
 static uint32_t natural_log(uint32_t value, int32_t shift, const uint16_t *table) {
     enum { LN_2 = 45426, SEGMENT = (1 << 16) / MIDGE_LOG_SEGMENTS };
     const int32_t octave = midge_floor_log2(value), along = mantissa(value, octave, 16);

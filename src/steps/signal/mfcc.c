@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-// The mel scale, but for a factor that cancels.
+// The mel scale, without its constant factor, which cancels out.
 static double pitch(double hertz) {
     return log1p(hertz / 700);
 }
@@ -43,7 +43,8 @@ static midge_status run_mfcc(const midge_call *call) {
     const int32_t first = (int32_t)(params->low_hertz / bin_hertz + 1.5);
     const int32_t last = (int32_t)(params->high_hertz / bin_hertz);
 
-    // Bins are placed on a scale where band b peaks at b + 1. The two end points take what spills.
+    // Place each bin on a scale where band b peaks at b + 1. The first and last entries of `levels`
+    // collect what falls outside the bands.
     double *places = midge_call_operand(call, 4), *levels = places + params->bins;
     const double low = pitch(params->low_hertz);
     const double spacing = (pitch(params->high_hertz) - low) / (params->bands + 1);

@@ -1,4 +1,4 @@
-// Steps over streams, which arrive a piece in each run. Each row of the input is a stream.
+// Steps for streams, which arrive one piece in each run. Each input row is a separate stream.
 
 #ifndef MIDGE_STEPS_SIGNAL_STREAM_H
 #define MIDGE_STEPS_SIGNAL_STREAM_H
@@ -15,24 +15,26 @@ typedef struct midge_delay_params {
 // The output may be the input.
 extern const midge_step_kind midge_step_delay;
 
-// Each stream has a ring of its latest bytes. A hop pushes the oldest out, and the frame for that
-// hop is the oldest of those that remain. A frame that isn't due is all zeros.
+// Each stream keeps its latest bytes in a ring buffer. Each "hop" of new input replaces the oldest
+// bytes, and yields a frame: the oldest `frame_bytes` that remain. A frame that is not yet due is
+// all zeros.
 typedef struct midge_slide_params {
     uint32_t rows;
-    uint32_t hops; // In each run.
+    uint32_t hops; // The number of hops in each run.
     uint32_t hop_bytes;
     uint32_t frame_bytes;
-    uint32_t ring_bytes;    // At least a hop, and at least a frame.
-    uint32_t lead;          // The hops that pass before a frame is due.
-    uint32_t gap;           // Those that pass between one due frame and the next.
-    uint32_t repeats_first; // Whether the first hop fills the ring, which holds whole hops.
-    uint32_t ends_run;      // Whether a frame that isn't due cancels the rest of the run.
+    uint32_t ring_bytes; // At least a hop, and at least a frame.
+    uint32_t lead;       // The number of hops before the first frame is due.
+    uint32_t gap;        // The number of hops between one due frame and the next.
+    // Whether the first hop is repeated to fill the ring, which then holds whole hops.
+    uint32_t repeats_first;
+    uint32_t ends_run; // Whether a frame that isn't due cancels the rest of the run.
 } midge_slide_params;
 
 typedef struct midge_slide_state {
     uint32_t has_begun;
-    uint32_t wait;   // In hops.
-    uint32_t oldest; // In every ring.
+    uint32_t wait;   // The hops left before the next frame is due.
+    uint32_t oldest; // The offset of the oldest byte, the same in every ring.
 } midge_slide_state;
 
 // Operands: input, output, an optional bool for whether all frames were due, state, and the rings.

@@ -10,7 +10,7 @@ typedef struct midge_find_rows_params {
     uint32_t key_count;
     uint32_t row_bytes;
     uint8_t zero;     // The value of each byte in a row of zeros.
-    bool checks_keys; // Whether they change, so that each run must check their order.
+    bool checks_keys; // Whether the keys can change, so that each run must check their order.
 } midge_find_rows_params;
 
 // Copies the row whose key equals each query, or else writes zeros. Operands: int32 queries, int32
@@ -27,7 +27,7 @@ int32_t midge_find_key(const void *keys, uint32_t count, int64_t query);
 typedef struct midge_lsh_params {
     uint32_t output_count;
     uint32_t output_bits;
-    uint32_t output_offset; // Output i has i times this added.
+    uint32_t output_offset; // i * output_offset is added to output i.
     uint32_t item_count;
     uint32_t item_bytes;
 } midge_lsh_params;
