@@ -12,7 +12,7 @@ midge_flex midge_custom_option(const midge_node *node, const char *key);
 midge_status midge_custom_integer(midge_node *node, const char *key, int32_t *value);
 midge_status midge_custom_float(midge_node *node, const char *key, float *value);
 
-// The same, for an integer that must lie from `min` to `max`.
+// Like midge_custom_integer, but also fails unless the value is from `min` to `max`.
 midge_status midge_custom_integer_in(midge_node *node, const char *key, int32_t min, int32_t max,
                                      int32_t *value);
 

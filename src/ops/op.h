@@ -22,12 +22,12 @@ midge_status midge_output_like_input(midge_node *node);
 // Reads a tensor of integers on which shapes depend, such as axes or sizes.
 midge_status midge_read_integers(midge_node *node, midge_tensor *tensor);
 
-// An element of such a tensor, saturated to 32 bits.
+// Returns an element of a tensor that midge_read_integers has read, saturated to 32 bits.
 static inline int32_t midge_integer_at(const midge_tensor *tensor, int32_t index) {
     return midge_saturate(midge_load_integer(tensor->type, tensor->data, (size_t)index));
 }
 
-// The type to expect of a tensor that may be int32 or int64.
+// For checking a tensor that may be int32 or int64: returns int64 if it is int64, otherwise int32.
 static inline midge_type midge_index_type(const midge_tensor *tensor) {
     return tensor->type == MIDGE_INT64 ? MIDGE_INT64 : MIDGE_INT32;
 }
@@ -35,15 +35,15 @@ static inline midge_type midge_index_type(const midge_tensor *tensor) {
 // Checks an axis of `tensor`, and makes a negative one count from the end.
 midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis);
 
-// The bounds of a TFL_ACTIVATION_*, and of the one in `field`. Even NONE stops at the largest
-// finite floats, so that a row of attention scores that is wholly masked does not turn into NaN.
+// These give the clamp bounds of a fused activation: a TFL_ACTIVATION_* value, or the one in the
+// option `field`. An open end is infinite, so NONE clamps nothing.
 midge_status midge_activation_range(midge_node *node, int32_t activation, midge_range *range);
 midge_status midge_read_activation(midge_node *node, midge_field field, midge_range *range);
 
 // Gives an output the shape and a copy of the data of `value`. See midge_node_give_output.
 midge_status midge_give_copy(midge_node *node, uint32_t position, const midge_tensor *value);
 
-// Gives an output of strings, one from `source` for each element of `shape`.
+// Gives an output a tensor of strings, calling `source` for each element of `shape`.
 midge_status midge_give_strings(midge_node *node, uint32_t position, const midge_shape *shape,
                                 midge_string_source *source, const void *argument);
 
@@ -62,7 +62,7 @@ midge_status midge_emit_plain(midge_node *node, const midge_step_kind *kind, con
 midge_status midge_emit_unary(midge_node *node, const midge_step_kind *kind, const void *params,
                               size_t params_size);
 
-// The same, for a step whose output may be its input.
+// Like midge_emit_unary, but lets the output overwrite the input.
 midge_status midge_emit_in_place(midge_node *node, const midge_step_kind *kind, const void *params,
                                  size_t params_size);
 

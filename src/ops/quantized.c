@@ -24,7 +24,7 @@ midge_status midge_expect_channels_quantized(midge_node *node, const midge_tenso
     if (count == 0)
         return midge_invalid_tensor(node, tensor, "has type %s but no scale",
                                     midge_type_name(tensor->type));
-    // The file's own shape fits, but a resize may have changed it.
+    // The scales match the shape in the file, but a resize may have changed the shape.
     if (count > 1 && (found.axis >= tensor->shape.rank || tensor->shape.dims[found.axis] != count))
         return midge_invalid_tensor(node, tensor, "has %d scales along axis %d, but shape %s",
                                     (int)count, (int)found.axis,

@@ -1,4 +1,4 @@
-// From the quantisation in the file to the formats that steps use.
+// Checks the quantisation in the file, and converts it to the formats that steps use.
 
 #ifndef MIDGE_OPS_QUANTIZED_H
 #define MIDGE_OPS_QUANTIZED_H
@@ -9,11 +9,11 @@
 // Checks that a tensor has one scale, which is positive and finite, and a zero point in range.
 midge_status midge_expect_quantized(midge_node *node, const midge_tensor *tensor);
 
-// The same for the first input and the output, unless they are float32.
+// Applies midge_expect_quantized to the first input and the output, skipping any that is float32.
 midge_status midge_expect_quantized_ends(midge_node *node);
 
-// Checks a tensor that may have a scale for each channel. Converters give dead channels the scale
-// 0.
+// Checks a tensor that may have a scale for each channel. `allow_zero_scale` exists because
+// converters give dead channels the scale 0.
 midge_status midge_expect_channels_quantized(midge_node *node, const midge_tensor *tensor,
                                              bool allow_zero_scale);
 
@@ -28,27 +28,29 @@ midge_status midge_expect_blocks(midge_node *node, const midge_tensor *matrix,
 midge_status midge_expect_same_quantization(midge_node *node, const midge_tensor *tensor,
                                             const midge_tensor *other);
 
-// A bias is added to the sums as it is stored, so its scale must be the input's times the weights'.
-// Files round that scale, so it may be off by 2%, or by what moves no result more than `step`. An
-// omitted bias passes, as does one without a scale.
+// Checks that the bias's scale is the input's scale times the weights', since the bias is added to
+// the accumulators without rescaling. Files round that scale, so it may be off by 2%, or by an
+// amount that changes no result by more than `step`. An omitted bias passes, as does one without a
+// scale.
 midge_status midge_expect_bias_scales(midge_node *node, const midge_tensor *bias, float input_scale,
                                       const midge_tensor *weights, float step);
 
-// For a node that does arithmetic on the stored integers. Checks that each of its quantised tensors
-// has this scale and no zero point, since otherwise the result is not the real one.
+// Checks that each quantised tensor of the node has this scale and the zero point 0. A node that
+// does arithmetic directly on the stored integers would otherwise give the wrong real value.
 midge_status midge_expect_scale_throughout(midge_node *node, float scale);
 
 midge_status midge_expect_zero_point_in_range(midge_node *node, const midge_tensor *tensor,
                                               int32_t zero_point);
 
-// For int8 or uint8, over the type's whole range.
+// The format of int8 or uint8 with this zero point, clamped only to the type's range.
 midge_q8 midge_q8_format(midge_type type, int32_t zero_point);
 
 static inline midge_q8 midge_q8_of(const midge_tensor *tensor) {
     return midge_q8_format(tensor->type, tensor->zero_point);
 }
 
-// With the bounds of an activation. The scale matters only to a finite bound.
+// The tensor's format, clamped to an activation's `range`. The scale is used only for finite
+// bounds.
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range);
 
 midge_q16 midge_q16_within(const midge_tensor *tensor, midge_range range);

@@ -1,4 +1,4 @@
-// Lowering a node that has `copied_inputs` in another scale or zero point than its output.
+// Lowers a node whose `copied_inputs` differ from its output in scale or zero point.
 
 #include "ops/requantize.h"
 
@@ -6,8 +6,8 @@
 #include "graph/stand_in.h"
 #include "steps/elementwise/requantize.h"
 
-// Converts as many elements as `counted` has. The arithmetic is that of TensorFlow Lite's uint8
-// CONCATENATION, which is the one such operator that requantises there.
+// Converts as many elements as `counted` has. The arithmetic matches TensorFlow Lite's uint8
+// CONCATENATION, the only copying operator that requantises in TensorFlow Lite.
 static midge_status emit_requantize(midge_node *node, const midge_tensor *from,
                                     const midge_tensor *to, const midge_tensor *counted,
                                     const midge_operand *operands) {
@@ -60,7 +60,7 @@ static midge_status lower_on_converted_inputs(midge_node *node, const midge_oper
     return status;
 }
 
-// A node that picks from one input, such as GATHER, converts only what it has picked.
+// A node that picks elements from one input, such as GATHER, converts only the picked elements.
 static midge_status lower_requantize(midge_node *node, const midge_operator *row) {
     const midge_tensor data = midge_node_input(node, node->def->data_input);
     if (node->def->copied_inputs != MIDGE_COPIES(node->def->data_input) ||

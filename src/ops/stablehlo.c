@@ -51,7 +51,7 @@ midge_status midge_read_index_vectors(midge_node *node, midge_field vector_axis,
     midge_shape *windows = &vectors->windows;
     midge_shape_strides(windows, 1, vectors->strides);
 
-    // The axis just past the last makes each index a vector.
+    // If the vector axis equals the rank, each index is a vector of length 1.
     int32_t length = 1;
     if (axis != windows->rank) {
         MIDGE_TRY(midge_resolve_axis(node, &indices, &axis));

@@ -1,10 +1,10 @@
-// TFLM_DECODE. Each output, whose shape the file declares, comes from a pair of inputs: a stream,
-// and a table behind a header.
+// TFLM_DECODE. Each output is decoded from two inputs: a bit stream, and a header followed by a
+// table. The file declares the output's shape.
 
 #include "steps/compression/decode.h"
 #include "ops/op.h"
 
-// The bytes of the header.
+// Byte offsets in the header.
 enum { METHOD, VERSION, METHOD_VERSION = 4, OPTIONS, STRIDE, HEADER_BYTES = 16 };
 
 typedef struct {
@@ -52,8 +52,8 @@ static midge_status describe_decoding(midge_node *node, uint32_t position, decod
         return midge_unsupported_tensor(node, &output, "has type %s, which cannot be decoded",
                                         midge_type_name(output.type));
 
-    // The file's check has matched the scales and the zero points to the shape, unless details
-    // override them.
+    // Loading the file has checked the scales and zero points against the shape, unless the
+    // quantisation has `details`, which override them.
     midge_quantization quantization = midge_node_quantization(node, &output);
     if (quantization.has_details || quantization.scales.count == 0)
         quantization = (midge_quantization){.axis = 0};

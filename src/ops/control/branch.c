@@ -28,7 +28,8 @@ static bool same_result_shapes(midge_callee a, midge_callee b) {
     return true;
 }
 
-// Says whether these branches can all be planned now, with results of the same shapes.
+// Prepares `count` branches from `first`. Sets *fixed if all of them can be planned now and their
+// results have the same shapes.
 static midge_status prepare_branches(midge_node *node, uint32_t first, uint32_t count,
                                      bool *fixed) {
     branch_options *self = node->options;
@@ -57,7 +58,7 @@ static midge_status prepare_known_branch(midge_node *node, uint32_t branch) {
     return midge_evaluate_call(node, &site);
 }
 
-// IF counts as a case on its condition, so "else" is branch 0.
+// IF is treated as a CASE whose index is the condition, so "else" is branch 0.
 static midge_status prepare_choice(midge_node *node) {
     midge_tensor selector = midge_node_input(node, 0);
     const uint32_t count = midge_node_callees(node).count;

@@ -1,9 +1,10 @@
-// HASHTABLE, HASHTABLE_IMPORT, HASHTABLE_FIND and HASHTABLE_SIZE: tables from strings to int64 or
-// back, which are filled once and then searched by bisection.
+// HASHTABLE, HASHTABLE_IMPORT, HASHTABLE_FIND and HASHTABLE_SIZE. A table maps strings to int64 or
+// the reverse. It is filled once, and then looked up by binary search.
 //
-// A table's cell has its keys' type, and as its `dims` the numbers of pairs and of distinct keys.
-// Its data is the pairs' int64s, the pair of each distinct key in order, and a tensor of their
-// strings.
+// A table lives in a state cell. The cell's `type` is the key type, dims[0] is the number of pairs
+// and dims[1] the number of distinct keys. Its data has three parts: the int64 of each pair, the
+// pair index of each distinct key in sorted order, and a string tensor with the string of each
+// pair.
 
 #include <string.h>
 
@@ -37,7 +38,8 @@ static table table_in(const midge_cell *cell) {
                    (void *)(data + numbers.bytes), (uint32_t)cell->dims[1]};
 }
 
-// Any order will do, and strings are quickest to tell apart by size.
+// Binary search works with any consistent order, so strings compare by size first, which is
+// fastest.
 static int compare_keys(const midge_tensor *a, size_t in_a, const midge_tensor *b, size_t in_b) {
     if (a->type == MIDGE_INT64) {
         const int64_t x = midge_load_integer(MIDGE_INT64, a->data, in_a);
@@ -92,7 +94,7 @@ static int compare_pairs(const void *keys, uint32_t a, uint32_t b) {
     return compare_keys(keys, a, keys, b);
 }
 
-// Returns the number of distinct keys. Of equal ones, the first counts.
+// Sorts the keys and returns the number of distinct ones. Among duplicates, the first is kept.
 static int32_t sort_keys(const table *self, uint32_t pairs) {
     midge_rank(self->order, pairs, compare_pairs, &self->keys);
     int32_t size = 0;
@@ -137,7 +139,8 @@ typedef struct {
     midge_tensor fallback;
 } search;
 
-// Where a query's answer is: in the table's values, or the first element of the fallback.
+// Looks up a query. Returns the tensor that holds the answer, and its index in *element. A missing
+// key gives element 0 of the fallback.
 static const midge_tensor *answer(const search *self, size_t query, size_t *element) {
     for (uint32_t low = 0, high = self->table.size; low < high;) {
         const uint32_t middle = (low + high) / 2;

@@ -16,7 +16,7 @@ midge_status midge_read_handle(midge_node *node, midge_cell_kind kind, midge_cel
     MIDGE_TRY(midge_node_read(node, &handle));
     uint32_t number = (uint32_t)midge_load_integer(MIDGE_UINT32, handle.data, 0);
 
-    // Old models have no handles, and number their variables themselves.
+    // Old models have no handles, and identify each variable by an int32 id.
     if (handle.type == MIDGE_INT32 &&
         !midge_state_find(state, (midge_cell_key){kind, MIDGE_NO_SUBGRAPH, number}, &number))
         return MIDGE_ERROR_MEMORY;

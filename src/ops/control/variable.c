@@ -1,7 +1,8 @@
 // VAR_HANDLE, READ_VARIABLE and ASSIGN_VARIABLE.
 //
-// The first node to use a variable gives it a shape and a place, and steps copy to and from there.
-// If any variable may change shape, they are all read and assigned between ranges of steps instead.
+// The first node to use a variable fixes its shape and memory, and steps copy to and from that
+// memory. If any variable may change shape, no variable uses steps: each read or assignment is done
+// during the run, between one range of steps and the next.
 
 #include <string.h>
 
@@ -78,7 +79,7 @@ static midge_status shape_like(midge_state *state, midge_cell *cell, const midge
     return MIDGE_OK;
 }
 
-// Finds the variable, and makes it like `value` if nothing has used it yet.
+// Finds the variable. On its first use, gives it the type, shape and quantisation of `value`.
 static midge_status find_variable(midge_node *node, const midge_tensor *value, midge_cell **cell) {
     midge_state *state = node->graph->settings->state;
     if (!midge_type_in(value->type, MIDGE_SET_PLAIN))

@@ -1,4 +1,4 @@
-// WHILE. Its outputs hold the loop's values as it goes.
+// WHILE. The node's outputs hold the loop variables between iterations.
 
 #include "ops/control/call.h"
 #include "ops/quantized.h"
@@ -15,7 +15,7 @@ static midge_status expect_verdict(midge_node *node, const midge_tensor *verdict
                          midge_type_name(verdict->type), midge_shape_text(&verdict->shape).text);
 }
 
-// When sizes change or depend on data, each round is planned as it comes --------------------------
+// Loops whose sizes change or depend on data: each iteration is planned during the run ------------
 
 static midge_status evaluate_condition(midge_node *node, const midge_call_site *condition,
                                        const midge_tensor *values, bool *again) {
@@ -51,7 +51,7 @@ static midge_status evaluate_loop(midge_node *node, const midge_call_site *condi
     return status;
 }
 
-// Otherwise the loop is part of the plan ----------------------------------------------------------
+// Loops with fixed sizes, which are part of the plan ----------------------------------------------
 
 static bool keeps_shapes(const midge_node *node, midge_callee body) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
@@ -121,7 +121,8 @@ static midge_status update_values(midge_node *node, midge_callee body) {
     if (!results)
         return MIDGE_ERROR_MEMORY;
 
-    // A result that is another of the values, as in a swap, is set aside before any is replaced.
+    // A result may be another loop variable, as in a swap. Copy such results to scratch memory
+    // before any variable is overwritten.
     for (uint32_t i = 0; i < count; i++) {
         const midge_operand result = results[i] = midge_result_operand(body, i);
         if (midge_passes_through(&body.graph->file, i) || result.region < MIDGE_PENDING ||

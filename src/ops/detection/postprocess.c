@@ -44,7 +44,7 @@ static midge_status read_reals(midge_node *node, midge_detection_params *params)
     return MIDGE_OK;
 }
 
-// The anchors are a matrix, and the other inputs a batch of one.
+// The anchors have the shape [rows, length], and the other inputs [1, rows, length].
 static midge_status read_rows(midge_node *node, uint32_t position, uint32_t min_length,
                               uint32_t max_length, midge_anchor_rows *rows) {
     const midge_detection_params *params = node->options;
@@ -56,7 +56,7 @@ static midge_status read_rows(midge_node *node, uint32_t position, uint32_t min_
         return midge_unsupported_tensor(node, &input, "has shape %s, expected a batch of 1",
                                         midge_shape_text(&input.shape).text);
 
-    // Anchors to spare do no harm.
+    // Extra anchors are allowed.
     const uint32_t count = (uint32_t)midge_shape_from_end(&input.shape, 1);
     const uint32_t length = (uint32_t)midge_shape_from_end(&input.shape, 0);
     const bool has_rows =

@@ -1,4 +1,5 @@
-// ADD, SUB, MUL, DIV, SQUARED_DIFFERENCE and PRELU: the binary operators that heed quantisation.
+// ADD, SUB, MUL, DIV, SQUARED_DIFFERENCE and PRELU: the binary operators that apply scales and zero
+// points.
 
 #include <math.h>
 
@@ -11,7 +12,7 @@ typedef struct {
     midge_tensor output;
 } node_tensors;
 
-// Which of these products and quotients are float, and which double, decides the last bit.
+// Keep the mix of float and double in these expressions: it decides the last bit of the results.
 static midge_binary_multipliers find_multipliers(midge_binary_function function,
                                                  const node_tensors *tensors) {
     const float a = tensors->a.scale, b = tensors->b.scale, output = tensors->output.scale;
@@ -37,8 +38,8 @@ static midge_binary_multipliers find_multipliers(midge_binary_function function,
     return by;
 }
 
-// An int16 ADD or SUB may ask for its finer input simply to be rounded to the scale that the other
-// input and the output share.
+// With pot_scale_int16 and power-of-two scales, an int16 ADD or SUB only rounds the input with the
+// smaller scale to the scale that the other input and the output share.
 static void prefer_shifts(const node_tensors *tensors, midge_binary_multipliers *by) {
     int a, b, output;
     if (!midge_is_power_of_two(tensors->a.scale, &a) ||
@@ -54,7 +55,7 @@ static void prefer_shifts(const node_tensors *tensors, midge_binary_multipliers 
 static bool asks_for_shifts(const midge_node *node) {
     const midge_field field = node->def->code == TFL_OP_ADD ? TFL_ADD_OPTIONS_POT_SCALE_INT16
                                                             : TFL_SUB_OPTIONS_POT_SCALE_INT16;
-    // The field's default holds only if its table is there.
+    // The field's default applies only if the node has an options table.
     return midge_file_options(&node->file, field).start && midge_option(node, field);
 }
 
@@ -90,7 +91,8 @@ static midge_status prepare_quantized(midge_node *node, const node_tensors *tens
     return MIDGE_OK;
 }
 
-// An int16 without a scale is a plain integer, but no operator of 8-bit types or PRELU takes those.
+// 8-bit inputs and PRELU's int16 are always quantised. Any other int16 without a scale is a plain
+// integer.
 static bool has_quantized_operands(const midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     if (a.type != MIDGE_INT16)

@@ -40,7 +40,8 @@ midge_loop midge_node_broadcast_loop(const midge_node *node) {
 
 midge_status midge_emit_binary(midge_node *node, const midge_step_kind *kind, const void *params,
                                size_t params_size) {
-    // An input with larger elements could match the output's size only by being broadcast.
+    // The output may overwrite only an input with the same element size. An input with larger
+    // elements could match the output's bytes only by being broadcast.
     const uint32_t size = midge_type_size(midge_node_output(node, 0).type);
     for (uint32_t i = 0; i < 2; i++) {
         if (midge_type_size(midge_node_input(node, i).type) == size)

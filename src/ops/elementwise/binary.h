@@ -13,7 +13,7 @@ midge_status midge_broadcast_inputs(midge_node *node, midge_shape *shape);
 midge_loop midge_broadcast_loop(const midge_shape *output, const midge_shape *const *inputs,
                                 size_t count);
 
-// The same for the two inputs of a node whose output has its shape.
+// Calls midge_broadcast_loop for a node's two inputs. The output's shape must be set already.
 midge_loop midge_node_broadcast_loop(const midge_node *node);
 
 // Emits a step whose operands are both inputs and the output, which may overwrite either.

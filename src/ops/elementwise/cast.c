@@ -31,7 +31,8 @@ static midge_status emit_elementwise_cast(midge_node *node, const midge_step_kin
     const midge_type to = midge_node_output(node, 0).type;
     const midge_cast_params params = {(uint32_t)midge_shape_count(&input.shape),
                                       (int16_t)input.type, (int16_t)to};
-    // Storing an element smaller than a byte would wipe out those that follow it.
+    // Elements smaller than a byte cannot be cast in place: a store would clear the next elements
+    // in its byte.
     if (midge_type_size(input.type) > 0)
         midge_overwrite_input(node, 0);
     const midge_operand operands[] = {
@@ -56,7 +57,7 @@ midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind
                                      MIDGE_FLOAT32};
     const midge_cast_params narrow = {(uint32_t)midge_shape_count(&output.shape), MIDGE_FLOAT32,
                                       (int16_t)output.type};
-    // Each step goes from one of these to the next.
+    // Step i reads stages[i] and writes stages[i + 1].
     const midge_operand stages[] = {
         midge_operand_of(node, &input),
         midge_scratch(node, (uint64_t)widen.count * sizeof(float)),
@@ -68,7 +69,7 @@ midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind
     return midge_emit(node, &midge_step_cast, &narrow, sizeof narrow, &stages[2]);
 }
 
-// A cast keeps the first part of each number, so this one starts a part later.
+// A cast of a complex number keeps its real part. Starting one part later gives the imaginary part.
 static midge_status lower_imag(midge_node *node) {
     return emit_elementwise_cast(node, &midge_step_cast,
                                  midge_type_size(midge_node_output(node, 0).type));

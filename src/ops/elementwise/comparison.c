@@ -23,7 +23,8 @@ static int16_t orders_of(const midge_node *node) {
     }
 }
 
-// Whether real values are compared. Elements of one scale and zero point are in the same order.
+// Whether the inputs must be dequantised before comparing. With equal zero points and equal scales
+// that are not negative, the stored integers are already in the same order.
 static bool heeds_scales(const midge_node *node) {
     const midge_tensor a = midge_node_input(node, 0);
     const midge_tensor b = midge_node_input(node, 1);

@@ -1,5 +1,5 @@
-// NumericVerify, which the converter's quantisation debugger adds: how far a quantised tensor lies
-// from the float32 one that it stands for.
+// NumericVerify, which the converter's quantisation debugger adds. It outputs the difference
+// between a dequantised tensor and its float32 original.
 
 #include "ops/custom.h"
 #include "ops/elementwise/quantize.h"
@@ -17,7 +17,7 @@ static midge_status prepare_numeric_verify(midge_node *node) {
 
     midge_verify_params *params = node->options;
     *params = (midge_verify_params){(uint32_t)midge_shape_count(&input.shape), INFINITY};
-    // The tolerance is in steps of the input. Below a tenth of one, LiteRT checks nothing.
+    // The tolerance is in units of the input's scale. If it is below 0.1, LiteRT checks nothing.
     const float tolerance = midge_custom_float_or(node, "tolerance", 0.0f);
     if (midge_custom_integer_or(node, "log_if_failed", 0) && tolerance >= 0.1f) {
         if (input.type != MIDGE_FLOAT16)

@@ -28,7 +28,7 @@ static midge_status prepare_plain_binary(midge_node *node) {
     return midge_prepare_binary(node, functions[node->def->code], type);
 }
 
-// A sum or remainder keeps any scale that its terms share.
+// A sum or remainder of stored integers is right for any scale, if all the tensors share it.
 static midge_status prepare_sum(midge_node *node) {
     MIDGE_TRY(prepare_plain_binary(node));
     return midge_expect_scale_throughout(node, midge_node_output(node, 0).scale);

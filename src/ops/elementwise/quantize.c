@@ -47,7 +47,7 @@ static midge_status fill_channels(midge_node *node, const midge_recipe *recipe, 
     return MIDGE_OK;
 }
 
-// `quantized` is the tensor at whichever end of the step is.
+// `quantized` is the input when dequantising, and the output when quantising.
 static midge_status emit_by_channel(midge_node *node, const midge_step_kind *kind,
                                     const midge_tensor *quantized, midge_operand from,
                                     midge_operand to) {

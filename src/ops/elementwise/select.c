@@ -3,7 +3,7 @@
 #include "ops/elementwise/binary.h"
 #include "steps/elementwise/compare.h"
 
-// SELECT lines its condition up with the first axes of the values, and SELECT_V2 with the last.
+// SELECT aligns its condition with the first axes of the values, and SELECT_V2 with the last axes.
 static midge_shape condition_shape(const midge_node *node) {
     midge_shape shape = midge_node_input(node, 0).shape;
     const int32_t rank = midge_node_input(node, 1).shape.rank;
@@ -28,7 +28,8 @@ static midge_status prepare_select(midge_node *node) {
     MIDGE_TRY(midge_expect_type(node, &condition, MIDGE_BOOL));
     MIDGE_TRY(midge_expect_type(node, &y, x.type));
 
-    // Converters mix scalars with other shapes of one element. The declared shape then stands.
+    // Converters mix scalars with shapes such as [1]. If every tensor has one element, keep the
+    // output's declared shape.
     midge_shape shape = midge_node_output(node, 0).shape;
     const size_t size = midge_type_size(x.type);
     if (condition.bytes == 1 && x.bytes == size && y.bytes == size &&

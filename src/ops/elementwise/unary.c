@@ -6,7 +6,7 @@
 
 #include "numeric/round.h"
 
-// The range is moved so that zero falls on one of its steps.
+// Nudges the range so that zero is exactly one of the quantised levels.
 static midge_status read_fake_quant(midge_node *node, midge_unary_params *params) {
     const int32_t bits = midge_option(node, TFL_FAKE_QUANT_OPTIONS_NUM_BITS);
     const float min = midge_float_option(node, TFL_FAKE_QUANT_OPTIONS_MIN);

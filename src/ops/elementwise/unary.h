@@ -21,11 +21,12 @@ bool midge_unary_is_quantized(const midge_node *node);
 // Checks what a quantised node's function demands of its scales and zero points.
 midge_status midge_check_quantized_unary(midge_node *node);
 
-// QUANTIZE and the functions from CLAMP to NEG, which only rescale.
+// Lowers an 8-bit QUANTIZE or a function from CLAMP to NEG. These are piecewise linear.
 midge_status midge_lower_lines_q8(midge_node *node);
 midge_status midge_lower_lines(midge_node *node); // For wider types.
 
-// The other functions, apart so that firmware without them links none of their mathematics.
+// These lower the non-linear functions. They are separate so that firmware that uses none of them
+// does not link their mathematics.
 midge_status midge_lower_curve_q8(midge_node *node);
 midge_status midge_lower_curve_q16(midge_node *node);   // EXP, GELU, LOG and RSQRT.
 midge_status midge_lower_sigmoid_q16(midge_node *node); // LOGISTIC and TANH.

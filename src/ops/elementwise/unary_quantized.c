@@ -1,6 +1,6 @@
-// The quantised element-wise operators of one input. For 8-bit types, each is a table.
+// The quantised element-wise operators of one input. For 8-bit types, each is a lookup table.
 //
-// Which operations here are in float, and which in double, decides the last bit.
+// Keep the mix of float and double in this file: it decides the last bit of the results.
 
 #include "steps/elementwise/unary_quantized.h"
 
@@ -171,7 +171,7 @@ static curve *curve_of(const unary_node *unary) {
     return curves[unary->params.function];
 }
 
-// Curves of 8 bits. These take and give values less their zero points. ----------------------------
+// Curves of 8 bits, on values with their zero points subtracted -----------------------------------
 
 static int32_t saturate_to_16_bits(int32_t value) {
     return midge_clamp(value, INT16_MIN, INT16_MAX);
@@ -191,7 +191,8 @@ static int32_t hard_swish_q8(const unary_node *unary, int32_t value) {
     const midge_multiplier to_output = short_multiplier(fine_scale / unary->output.scale);
     const midge_multiplier to_third = short_multiplier(fine_scale / (3.0f / 32768.0f));
 
-    // The last doubling follows the product, so that saturating before it changes no result.
+    // The last doubling comes after the product, so that saturation in this shift changes no
+    // result.
     const int32_t gain = MIDGE_MAX(to_third.exponent - 1, 0);
     int32_t third = saturate_to_16_bits(midge_shift_left_saturating(fine, gain));
     third = midge_multiply_q15(third, to_third.mantissa);
@@ -264,7 +265,7 @@ midge_status midge_lower_curve_q8(midge_node *node) {
 
 // Curves of 16 bits -------------------------------------------------------------------------------
 
-// The table's result stays where it is within a step of the curve.
+// Returns `tabulated` if it is within 1 of the exact result, and otherwise the exact result.
 static int16_t steep_result(const midge_curve_q16 *source, int32_t steps, int16_t tabulated) {
     const double height = source->function(source->input_scale * steps) / source->output_scale;
     const double exact = fmin(fmax(midge_round(height), INT16_MIN), INT16_MAX);
@@ -274,7 +275,7 @@ static int16_t steep_result(const midge_curve_q16 *source, int32_t steps, int16_
 static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe, void *table) {
     (void)recipe;
     const unary_node unary = unary_node_of(node);
-    // Where LOG and RSQRT have no value, they stay at the end of the range that they head for.
+    // For inputs up to zero, LOG gives the lowest int16 and RSQRT the highest.
     const bool is_log = unary.params.function == MIDGE_UNARY_LOG;
     const int16_t last = is_log ? INT16_MIN : INT16_MAX;
     const double end = (double)unary.output.scale * last;

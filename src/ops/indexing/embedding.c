@@ -105,7 +105,8 @@ const midge_operator midge_op_embedding_lookup = {&lookup, MIDGE_SET_MOVABLE,
 
 // EMBEDDING_LOOKUP_SPARSE -------------------------------------------------------------------------
 
-// The ids are a sparse tensor, with these indices and this shape. Its last axis is within a bag.
+// The ids are the values of a sparse tensor with these indices and this dense shape. Its last axis
+// is the position within a bag.
 enum { EMBEDDING_INDICES = 1, DENSE_SHAPE, WEIGHTS, SPARSE_TABLE };
 
 static midge_status read_combiner(midge_node *node, int32_t *combiner) {

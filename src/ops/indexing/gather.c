@@ -8,7 +8,7 @@
 
 typedef struct {
     int32_t axis;
-    int32_t batch_rank; // The leading axes that the data and the indices share.
+    int32_t batch_rank; // The number of leading axes that the data and the indices share.
 } gather_options;
 
 static midge_status prepare_gather(midge_node *node) {

@@ -6,11 +6,11 @@
 #include "ops/movement/mover.h"
 #include "steps/indexing/indexed.h"
 
-// Which indices displace each element of a box, and how.
+// Says which indices offset each element of a box, and how. A box is the shape that a copy covers.
 typedef struct midge_indexing {
     const midge_step_kind *kind;
     uint32_t input;                  // The position of the indices among the node's inputs.
-    int32_t strides[MIDGE_MAX_RANK]; // Through them, in elements, along each axis of the box.
+    int32_t strides[MIDGE_MAX_RANK]; // Element strides of the indices along each axis of the box.
     int32_t rule_count;
     midge_index_rule rules[MIDGE_MAX_RANK];
 } midge_indexing;
@@ -20,17 +20,18 @@ midge_status midge_emit_indexed(midge_node *node, midge_type type, const midge_s
                                 const midge_view *from, const midge_view *to,
                                 const midge_indexing *indexing);
 
-// The mover of GATHER, with the indices in the given input.
+// Emits the copies for GATHER. `input` is the position of the indices among the node's inputs.
 midge_status midge_emit_gather(midge_node *node, const midge_ends *ends, uint32_t input,
                                int32_t axis, int32_t batch_rank);
 
-// In these two, the last axis of `indices` holds coordinates on the first axes of an array.
+// For the next two functions, the last axis of `indices` holds coordinates on an array's first
+// axes, as in GATHER_ND.
 
-// Checks the indices, and gives the shape of the slices that they name, all together.
+// Checks the indices, and gives the shape of all the slices that they select, stacked together.
 midge_status midge_shape_of_slices(midge_node *node, const midge_tensor *indices,
                                    const midge_shape *array, midge_shape *slices);
 
-// Sets up `indexing` and the array's view for a box of that shape.
+// Sets up `indexing` and the array's view for a box with the shape from midge_shape_of_slices.
 void midge_index_by_coordinates(midge_indexing *indexing, const midge_shape *indices,
                                 const midge_shape *array, midge_view *view);
 

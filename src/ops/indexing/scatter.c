@@ -76,7 +76,8 @@ const midge_operator midge_op_scatter_nd = {
 
 enum { SPARSE_INDICES, SPARSE_SHAPE, SPARSE_VALUES, SPARSE_DEFAULT };
 
-// The indices as a matrix with a row for each point. A vector's may come without that last axis.
+// The shape of the indices as a matrix with one row per point. For a 1-D output, the file may omit
+// the last axis.
 static midge_shape points_of(const midge_node *node) {
     const midge_shape given = midge_node_input(node, SPARSE_INDICES).shape;
     return given.rank < 2 ? (midge_shape){2, {midge_shape_count(&given), 1}} : given;
@@ -107,7 +108,8 @@ static midge_status lower_sparse_to_dense(midge_node *node) {
     midge_indexing indexing = {&midge_step_scatter, .input = SPARSE_INDICES};
     midge_index_by_coordinates(&indexing, &points, &output.shape, &to);
     MIDGE_TRY(midge_fill_with_input(node, SPARSE_DEFAULT));
-    // Points without coordinates or values of their own are all alike, and may be very many.
+    // With a scalar output and a scalar value, every point writes the same thing. There may be very
+    // many points, so write only one.
     const bool are_alike = output.shape.rank == 0 && values.shape.rank == 0;
     const midge_shape box = {1, {are_alike ? MIDGE_MIN(points.dims[0], 1) : points.dims[0]}};
     return midge_emit_indexed(node, output.type, &box, &from, &to, &indexing);
@@ -143,7 +145,7 @@ static midge_status prepare_one_hot(midge_node *node) {
     return midge_expect_element(node, HOT_OFF);
 }
 
-// An index out of range turns nothing on.
+// An index that is out of range leaves all its elements at the off value.
 static midge_status lower_one_hot(midge_node *node) {
     const midge_shape indices = midge_node_input(node, HOT_INDICES).shape;
     const midge_tensor output = midge_node_output(node, 0);
@@ -190,7 +192,7 @@ static midge_status prepare_update_slice(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-// The update is moved as far as it must be to fit.
+// The start indices are clamped so that the update fits inside the data.
 static midge_status lower_update_slice(midge_node *node) {
     const midge_tensor update = midge_node_input(node, SLICE_UPDATE);
     const midge_tensor output = midge_node_output(node, 0);

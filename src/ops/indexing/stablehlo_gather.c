@@ -1,13 +1,13 @@
-// STABLEHLO_GATHER: takes a window of the first input for each vector of indices. A window is moved
-// as far as it must be to fit.
+// STABLEHLO_GATHER: takes a window of the first input for each vector of indices. The indices are
+// clamped so that the window fits inside the input.
 
 #include "ops/indexing/indexed.h"
 #include "ops/stablehlo.h"
 
 typedef struct {
     midge_index_vectors vectors;
-    int32_t sizes[MIDGE_MAX_RANK]; // Of a window, along each axis of the input.
-    uint32_t collapsed;            // A bit for each of those that the output lacks.
+    int32_t sizes[MIDGE_MAX_RANK]; // The window's size along each axis of the input.
+    uint32_t collapsed;            // One bit for each input axis that the output omits.
     uint32_t within;               // A bit for each axis of the output that is within a window.
 } stablehlo_gather_options;
 
@@ -32,7 +32,8 @@ static midge_status read_gather_window(midge_node *node, const midge_tensor *inp
     return MIDGE_OK;
 }
 
-// Deals a value for each axis of the input, and one for each axis of the windows, to the output's.
+// Fills one value per output axis. Axes within a window take theirs from `of_input`, skipping
+// collapsed axes. The other axes take theirs from `of_windows`.
 static void arrange(const stablehlo_gather_options *gather, int32_t rank, const int32_t *of_input,
                     const int32_t *of_windows, int32_t *of_output) {
     for (int32_t axis = 0, input_axis = 0; axis < rank; axis++) {

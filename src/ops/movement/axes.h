@@ -5,7 +5,7 @@
 
 #include "ops/op.h"
 
-// Past the limit these only count the axes, for midge_node_set_output to refuse.
+// Beyond MIDGE_MAX_RANK these only increase the rank, which midge_node_set_output then refuses.
 void midge_shape_append(midge_shape *shape, int32_t extent);
 void midge_shape_append_axes(midge_shape *shape, const midge_shape *source, int32_t first,
                              int32_t end);
@@ -24,7 +24,7 @@ midge_status midge_expect_indices(midge_node *node, const midge_tensor *tensor);
 // `count` integers, in any shape.
 midge_status midge_read_list(midge_node *node, uint32_t position, int32_t count, int32_t *list);
 
-// The same, for integers that are at least `least`.
+// Like midge_read_list, but each integer must be at least `least`.
 midge_status midge_read_list_from(midge_node *node, uint32_t position, int32_t count, int32_t least,
                                   int32_t *list);
 

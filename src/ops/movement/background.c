@@ -32,7 +32,7 @@ midge_status midge_fill_with_number(midge_node *node, int32_t number) {
 
 midge_status midge_fill_with_first_input(midge_node *node) {
     const midge_operand input = midge_input_operand(node, 0);
-    // Later steps read the other inputs, which may be other names for the first.
+    // Later steps read the other inputs, so do not overwrite the first if one of them aliases it.
     bool is_shared = false;
     for (uint32_t i = 1; i < node->file.inputs.count; i++)
         is_shared |= midge_input_operand(node, i).region == input.region;

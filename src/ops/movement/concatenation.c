@@ -93,7 +93,8 @@ static const midge_op_def pack = {TFL_OP_PACK,
                                   .prepare = prepare_pack,
                                   .copied_inputs = MIDGE_COPIES_ALL};
 
-// Converters do write uint8 inputs in several scales, so this row converts by itself.
+// Converters do write uint8 inputs with different scales, so this registration always links the
+// requantisation code.
 const midge_operator midge_op_concatenation = {
     &concatenation, MIDGE_SET_MOVABLE, .lower = lower_concatenation, .open = midge_open_requantize};
 const midge_operator midge_op_pack = {&pack, MIDGE_SET_MOVABLE, .lower = lower_concatenation};

@@ -16,7 +16,8 @@ static midge_status copy_diagonals(midge_node *node, uint32_t position) {
     const midge_shape box = diagonals_of(&output.shape);
     const midge_view from = midge_view_at(midge_input_operand(node, position), output.type, &box);
     midge_view to = midge_view_of(node, &output);
-    if (box.dims[box.rank - 1] > 1) // Otherwise the sum may be past 32 bits.
+    // Skip a diagonal of one element: the sum of the strides could overflow 32 bits.
+    if (box.dims[box.rank - 1] > 1)
         to.strides[box.rank - 1] += to.strides[box.rank];
     return midge_emit_copy(node, output.type, &box, &from, &to);
 }

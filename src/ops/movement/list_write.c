@@ -3,11 +3,12 @@
 #include "base/shape.h"
 #include "steps/movement/list_write.h"
 
-// All three nodes must come to one verdict, so it rests on the file alone.
+// The two slices and the concatenation must agree on whether they form a list write, so the pattern
+// is matched on the file alone.
 
-enum { REACH = 64 }; // How far apart two of the nodes may lie.
+enum { REACH = 64 }; // How many nodes back to search for a tensor's producer.
 
-// A node, or none if it has no outputs.
+// A node of the file. A site without outputs means "no such node".
 typedef struct {
     const midge_graph *graph;
     uint32_t index;
@@ -23,7 +24,8 @@ static int32_t input_of(const site *node, uint32_t position) {
                                               : -1;
 }
 
-// -1 unless there is exactly one. A node that is not prepared yet may have omitted it.
+// Returns the node's only output, or -1. A node that is not prepared yet may have omitted its
+// output.
 static int32_t output_of(const site *node) {
     return node->file.outputs.count == 1 ? midge_vector_int32(node->file.outputs, 0) : -1;
 }
@@ -47,7 +49,8 @@ static site producer(const site *reader, uint32_t position) {
     return (site){reader->graph};
 }
 
-// The length of an input that is an int32 constant with this value throughout. Otherwise 0.
+// Returns the length of an input if it is an int32 constant whose elements all equal `value`.
+// Otherwise returns 0.
 static int32_t length_if_all(const site *node, uint32_t position, int32_t value) {
     const int32_t index = input_of(node, position);
     if (index < 0 || midge_file_storage(&node->graph->file, index) != MIDGE_STORAGE_DENSE ||
@@ -65,7 +68,8 @@ static int32_t length_if_all(const site *node, uint32_t position, int32_t value)
     return length;
 }
 
-// If an input of a slice is [x, rest, ...], the node that makes a vector of x. Otherwise none.
+// If an input of a slice is built as [x, rest, ...], returns the RESHAPE or EXPAND_DIMS that turns
+// x into a vector. Otherwise returns an empty site.
 static site first_entry(const site *slice, uint32_t position, int32_t rest, int32_t rank) {
     const site vector = producer(slice, position);
     if (!is(&vector, TFL_OP_CONCATENATION, 2) || length_if_all(&vector, 1, rest) != rank - 1)
@@ -89,7 +93,8 @@ static bool is_only_reader(const site *reader, const site *writer) {
            input_of(reader, 1) != tensor;
 }
 
-// Whether the elements of the list, the item and the result mean the same, and fill whole bytes.
+// Whether the list, the item and the result have the same type and quantisation, with elements of
+// whole bytes.
 static bool is_plain_copy(const site *join, const site *head) {
     const midge_subgraph *file = &join->graph->file;
     const midge_tensor result = midge_file_tensor(file, output_of(join));
@@ -105,7 +110,7 @@ static bool is_plain_copy(const site *join, const site *head) {
     return result.type != MIDGE_STRING && midge_type_size(result.type) > 0;
 }
 
-// The list is read at the time of the join, by when a variable may have changed.
+// The list is not read until the concatenation runs, and a variable may have changed by then.
 static bool slices_variable(const site *slice) {
     const int32_t list = input_of(slice, 0);
     return list >= 0 && midge_file_storage(&slice->graph->file, list) == MIDGE_STORAGE_VARIABLE;

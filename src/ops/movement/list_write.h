@@ -12,12 +12,12 @@
 
 #include "ops/op.h"
 
-// Whether a SLICE is part of such a write. If so, this keeps its inputs for the concatenation.
+// Whether a SLICE is part of such a write. If so, keeps its inputs alive until the concatenation.
 bool midge_defer_to_list_write(midge_node *slice);
 
 bool midge_is_list_write(const midge_node *concatenation);
 
-// `shape` is that of the three inputs joined, and gains the list's other items.
+// `shape` starts as the three inputs joined. This adds the list's other items to its first axis.
 midge_status midge_prepare_list_write(midge_node *concatenation, midge_shape *shape);
 
 midge_status midge_lower_list_write(midge_node *concatenation);

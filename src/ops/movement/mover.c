@@ -21,8 +21,9 @@ midge_status midge_move_elements(midge_node *node, midge_mover *move) {
 
 // Strings -----------------------------------------------------------------------------------------
 
-// The header of a string tensor is an int32 array of where each string starts and, read from one
-// word later, of where each ends. Moving those two arrays picks out the output's strings.
+// A string tensor's header is an int32 array of start offsets. Read from one word later, it is the
+// array of end offsets. Running the mover on these two arrays gives the bounds of the output's
+// strings.
 typedef struct {
     const char *bytes;
     const uint32_t *bounds[2];

@@ -1,5 +1,5 @@
-// An operator whose output is made of elements of one input is written once, as a mover. That then
-// serves every type, strings included.
+// An operator whose output consists of elements of one input is written once, as a "mover" function
+// that emits its copies. The same mover serves every type, including strings.
 
 #ifndef MIDGE_OPS_MOVEMENT_MOVER_H
 #define MIDGE_OPS_MOVEMENT_MOVER_H
@@ -18,10 +18,10 @@ typedef struct midge_ends {
 // Emits the copies that fill the output. It may change `ends`.
 typedef midge_status midge_mover(midge_node *node, midge_ends *ends);
 
-// For `lower`.
+// Runs a mover on the node's tensors. Call this from `lower`.
 midge_status midge_move_elements(midge_node *node, midge_mover *move);
 
-// For `prepare`, once the output has its shape.
+// Runs a mover on strings. Call this from `prepare`, once the output has its shape.
 midge_status midge_move_strings(midge_node *node, midge_mover *move);
 
 #endif

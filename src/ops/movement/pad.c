@@ -63,7 +63,7 @@ static midge_status lower_pad(midge_node *node) {
 
 // MIRROR_PAD --------------------------------------------------------------------------------------
 
-// How many elements at an edge are not repeated.
+// How many edge elements the mirror skips: 1 for REFLECT, and 0 for SYMMETRIC.
 static int32_t mirror_gap(const midge_node *node) {
     return midge_option(node, TFL_MIRROR_PAD_OPTIONS_MODE) == TFL_MIRROR_PAD_MODE_REFLECT;
 }
@@ -87,7 +87,7 @@ static midge_status prepare_mirror(midge_node *node) {
     return MIDGE_OK;
 }
 
-// Fills `count` places of an axis from `to` upwards, with those from `from` downwards.
+// Copies `count` elements along an axis in reverse: reading down from `from`, writing up from `to`.
 static midge_status reflect(midge_node *node, const midge_view *filled, midge_shape box,
                             int32_t axis, int32_t from, int32_t to, int32_t count) {
     midge_view source = midge_view_skip(*filled, axis, from);
@@ -143,7 +143,7 @@ bool midge_take_in_pad(const midge_node *pad, midge_window *window) {
     if (!input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
         amounts->after[0] || amounts->before[3] || amounts->after[3])
         return false;
-    // A hybrid 1x1 convolution takes each pixel for an image, so its window has other extents.
+    // A hybrid 1x1 convolution treats each pixel as an image, so its window does not match the PAD.
     const midge_shape padded = midge_node_output(pad, 0).shape;
     if (window->y.input != padded.dims[1] || window->x.input != padded.dims[2])
         return false;

@@ -13,8 +13,8 @@ typedef struct midge_pad_options {
 
 extern const midge_op_def midge_pad_def;
 
-// Changes the window of a convolution that reads a PAD's output into one that reads its input.
-// Returns false if the PAD does more than put zeros around images.
+// Fuses a PAD into the convolution after it, by changing `window` to read the PAD's input directly.
+// Returns false if the PAD does anything but put zeros around images.
 bool midge_take_in_pad(const midge_node *pad, midge_window *window);
 
 #endif

@@ -1,4 +1,4 @@
-// RANGE. Its inputs decide its size, so it is computed as it is prepared.
+// RANGE. The values of its inputs decide the output's size, so `prepare` computes the output.
 
 #include <math.h>
 
@@ -11,12 +11,12 @@ static midge_status refuse_range(midge_node *node) {
     return midge_invalid(node, "has a delta that does not lead from its start to its limit");
 }
 
-// A count past the limit saturates, and is refused as a shape.
+// Callers saturate a count that is too large, and the shape check here then refuses it.
 static midge_status give_vector(midge_node *node, midge_type type, int32_t count, void **data) {
     return midge_node_give_output(node, 0, type, &(midge_shape){1, {count}}, 0, data);
 }
 
-// Unsigned arithmetic holds the distance between any two int64s.
+// The arithmetic is unsigned, because the distance between two int64s may not fit an int64.
 static midge_status give_integer_range(midge_node *node, const midge_tensor *inputs) {
     const midge_type type = inputs[START].type;
     const int64_t start = midge_load_integer(type, inputs[START].data, 0);

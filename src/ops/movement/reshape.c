@@ -3,7 +3,8 @@
 #include "ops/movement/axes.h"
 #include "ops/movement/mover.h"
 
-// The shape is in the second input, or in old models in the options, or else only in the output.
+// The new shape comes from the second input. Old models have it in the options instead. With
+// neither, it is the output's declared shape.
 static midge_status read_wanted_shape(midge_node *node, midge_shape *shape) {
     const midge_tensor given = midge_node_input(node, 1);
     if (given.type == MIDGE_INT32 && given.shape.rank == 1)
@@ -42,7 +43,8 @@ static midge_status prepare_reshape(midge_node *node) {
     midge_shape wanted;
     MIDGE_TRY(read_wanted_shape(node, &wanted));
 
-    // One extent may be -1, for whatever is left. Empty axes on both sides cancel out.
+    // One extent may be -1, and is inferred from the element count. If both shapes have an extent
+    // of 0, it is inferred from their other extents.
     const volume have = volume_of(&input.shape);
     const volume named = volume_of(&wanted);
     const int32_t rest = have.is_empty && !named.is_empty ? 0 : have.product / named.product;
@@ -92,7 +94,8 @@ static midge_status prepare_expand_dims(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-// Where the sizes differ, a last axis holds the parts of the larger element.
+// If the element sizes differ, the tensor with smaller elements has an extra last axis. For
+// example, int32 [n] becomes int8 [n, 4].
 static midge_status prepare_bitcast(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
@@ -118,7 +121,7 @@ static midge_status lower_reshape(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     if (midge_type_size(output.type) <= midge_type_size(input.type))
         return midge_emit_same_bytes(node, &output, &input);
-    // The input may not be aligned for larger elements.
+    // Copy rather than alias, because the input may not be aligned for the larger elements.
     const midge_operand from = midge_operand_of(node, &input);
     return midge_emit_bytes(node, from, midge_operand_of(node, &output), output.bytes);
 }

@@ -1,5 +1,5 @@
-// SHAPE, RANK and BROADCAST_ARGS. The first two are known once prepared, so that arithmetic on
-// shapes folds away.
+// SHAPE, RANK and BROADCAST_ARGS. SHAPE and RANK are computed in `prepare`, so that arithmetic on
+// shapes is constant-folded.
 
 #include "ops/op.h"
 #include "steps/movement/broadcast_args.h"

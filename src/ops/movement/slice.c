@@ -1,5 +1,5 @@
-// SLICE and STRIDED_SLICE. The second input says where each axis begins. Where the output's shape
-// doesn't depend on that, it is left for the run to read.
+// SLICE and STRIDED_SLICE. The second input gives the start on each axis. If the output's shape
+// does not depend on a start that is computed, the step reads that start at run time.
 
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
@@ -12,7 +12,7 @@ typedef struct {
     int32_t start;
     int32_t step;
     int32_t count;
-    int32_t entry; // The element of the second input that gives the start instead, or KNOWN.
+    int32_t entry; // KNOWN if `start` is valid. Otherwise the start's index in the second input.
 } selection;
 
 typedef struct {
@@ -32,7 +32,7 @@ static midge_status check_fit(midge_node *node, int32_t axis) {
                                 (long long)last);
 }
 
-// Fixes the start of a selection if it is needed now, or is constant anyway.
+// Reads a selection's start now if the shape needs it, or if it is constant anyway.
 static midge_status find_start(midge_node *node, bool is_needed, selection *taken) {
     midge_tensor begin = midge_node_input(node, BEGIN);
     if (!is_needed && !midge_node_is_constant(node, &begin))
@@ -83,7 +83,7 @@ static midge_status prepare_slice(midge_node *node) {
 
 // STRIDED_SLICE -----------------------------------------------------------------------------------
 
-// Its inputs spell Python's x[...]: each entry is a range, an index, a new axis or an ellipsis.
+// Its inputs encode Python's x[...]: each entry is a range, an index, a new axis or an ellipsis.
 enum { END = 2, STRIDES = 3 };
 
 static bool is_marked(const midge_node *node, midge_field mask, int32_t entry) {
@@ -164,7 +164,8 @@ static midge_status prepare_strided(midge_node *node) {
         return midge_unsupported(node, "has %d entries, and the limit is %d", (int)entries,
                                  MAX_ENTRIES);
 
-    int32_t spare_axes = input.shape.rank; // They go to the first ellipsis, or else at the end.
+    // Axes that no entry names are taken whole, at the first ellipsis or else at the end.
+    int32_t spare_axes = input.shape.rank;
     for (int32_t entry = 0; entry < entries; entry++)
         spare_axes -= !is_new_axis(node, entry);
 
@@ -196,7 +197,7 @@ static int32_t policy_for(const midge_node *node, selection taken) {
     return taken.step < 0 ? MIDGE_INDEX_BACKWARD : MIDGE_INDEX_FORWARD;
 }
 
-// The output differs from the box only by axes of one element.
+// The output's shape differs from the box only by axes of size 1, so their layouts are the same.
 static midge_status move_slice(midge_node *node, midge_ends *ends) {
     midge_shape box = ends->input;
     midge_indexing indexing = {&midge_step_gather, .input = BEGIN};

@@ -1,5 +1,6 @@
-// SPACE_TO_BATCH_ND pads the axes after the first and cuts them into blocks. Each place within a
-// block then gets batches of its own. BATCH_TO_SPACE_ND is its inverse, and crops.
+// SPACE_TO_BATCH_ND pads the spatial axes and cuts them into blocks. Each position within a block
+// then becomes a separate set of batches. BATCH_TO_SPACE_ND is its inverse, and crops instead of
+// padding.
 
 #include "ops/movement/axes.h"
 #include "ops/movement/background.h"
@@ -7,13 +8,13 @@
 
 enum { BLOCKED_DATA, BLOCK_SHAPE, MARGINS };
 
-// A copy needs two axes for each of these, one for the batch, and one for all that follow.
+// The copy needs two axes per spatial axis, one for the batch, and one for all the remaining axes.
 enum { MAX_SPATIAL_RANK = (MIDGE_MAX_RANK - 2) / 2 };
 
 typedef struct {
     int32_t rank;
     int32_t blocks[MAX_SPATIAL_RANK];
-    int32_t margins[2 * MAX_SPATIAL_RANK]; // Before and after each axis.
+    int32_t margins[2 * MAX_SPATIAL_RANK]; // The padding or crop before and after each axis.
 } space_to_batch_options;
 
 static bool is_to_batch(const midge_node *node) {
@@ -70,12 +71,13 @@ static midge_status prepare_space_to_batch(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-// Each axis has three parts: the end of a block that the first margin starts, whole blocks, and the
-// start of a block that the second margin ends. One part of each axis makes a box.
+// The margins split each axis into three parts: a partial block after the first margin, whole
+// blocks, and a partial block before the second margin. One part from each axis makes a box, which
+// is one copy.
 enum { PARTS = 3 };
 
 typedef struct {
-    int32_t start; // From the start of the margin.
+    int32_t start; // Counted from the start of the first margin.
     int32_t length;
 } block_part;
 
@@ -87,7 +89,7 @@ static block_part part_of(int32_t index, int32_t margin, int32_t extent, int32_t
     return (block_part){cuts[index], cuts[index + 1] - cuts[index]};
 }
 
-// The digits of `parts` choose the part of each axis.
+// Copies one box. Each base-3 digit of `parts` chooses the part of one axis.
 static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
                              const midge_tensor *batched, int32_t parts) {
     const space_to_batch_options *grid = node->options;

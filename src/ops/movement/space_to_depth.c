@@ -33,7 +33,7 @@ static midge_status prepare_space_to_depth(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-// Both swap two axes: which block of a row it is, and which row of a block.
+// Both operators are a transpose of two axes: the block within a row, and the row within a block.
 static midge_status move_space_to_depth(midge_node *node, midge_ends *ends) {
     const int32_t *deep = (is_to_depth(node) ? &ends->output : &ends->input)->dims;
     const int32_t block = block_size(node);

@@ -45,7 +45,7 @@ static midge_status prepare_unpack(midge_node *node) {
     return set_outputs(node, input.type, &shape);
 }
 
-// Finds what is left for the one size that may be -1.
+// Checks the sizes, and finds the size that a -1 stands for. At most one size may be -1.
 static midge_status find_remainder(midge_node *node, const midge_tensor *sizes, int32_t extent,
                                    int32_t *remainder) {
     int64_t sum = 0;

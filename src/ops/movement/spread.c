@@ -37,7 +37,7 @@ midge_status midge_emit_spread(midge_node *node, const midge_spread *spread, mid
         kept.dims[axis] = (int32_t)(end - first);
         from = midge_view_skip(from, axis, (int32_t)first);
         to = midge_view_skip(to, axis, (int32_t)(before + first * pitch));
-        if (kept.dims[axis] > 1) // Otherwise the product may be past 32 bits.
+        if (kept.dims[axis] > 1) // With one element, the product could overflow 32 bits.
             to.strides[axis] *= (int32_t)pitch;
     }
     return midge_emit_copy(node, input.type, &kept, &from, &to);

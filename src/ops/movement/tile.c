@@ -16,7 +16,7 @@ static midge_status prepare_tile(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-// Repeats what the output has along an axis, once the later axes are complete.
+// Repeats the part of the output written so far along `axis`. The later axes must be complete.
 static midge_status repeat_along(midge_node *node, const midge_ends *ends, int32_t axis) {
     const int32_t *strides = ends->to.strides;
     const int32_t run = ends->input.dims[axis] * strides[axis];
@@ -30,7 +30,8 @@ static midge_status repeat_along(midge_node *node, const midge_ends *ends, int32
     return midge_emit_transfer(node, &transfer, ends->to.start, ends->to.start);
 }
 
-// One copy would need two axes for each of the input's, which a loop may not have.
+// Tiles one axis at a time. A single copy would need two loop axes per input axis, which could
+// exceed MIDGE_MAX_RANK.
 static midge_status move_tile(midge_node *node, midge_ends *ends) {
     MIDGE_TRY(midge_emit_copy(node, ends->type, &ends->input, &ends->from, &ends->to));
     for (int32_t axis = ends->input.rank - 1; axis >= 0; axis--)

@@ -25,7 +25,7 @@ static midge_status read_axes(midge_node *node, int32_t count) {
 
 // TRANSPOSE ---------------------------------------------------------------------------------------
 
-// The list gives the input's axis for each of the output's.
+// Output axis i is input axis axes[i].
 static midge_status prepare_transpose(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     MIDGE_TRY(read_axes(node, input.shape.rank));

@@ -1,4 +1,5 @@
-// Data movement is copying a box of elements from one strided view to another.
+// Data movement copies a "box" of elements from one strided view to another. The box is the shape
+// that the copy covers.
 
 #ifndef MIDGE_OPS_MOVEMENT_VIEW_H
 #define MIDGE_OPS_MOVEMENT_VIEW_H
@@ -6,16 +7,16 @@
 #include "ops/op.h"
 #include "steps/movement/copy.h"
 
-// Views and copies serve these types.
+// The types that views and copies support.
 enum {
     MIDGE_SET_MOVABLE =
         MIDGE_SET_PLAIN | MIDGE_SET(MIDGE_INT4) | MIDGE_SET(MIDGE_UINT4) | MIDGE_SET(MIDGE_INT2)
 };
 
-// It counts in the units of steps/movement/copy.h.
+// A strided view of an array. The offset and strides are in the units of steps/movement/copy.h.
 typedef struct midge_view {
     midge_operand start;
-    uint32_t offset; // Of its first element. It wraps, since an empty view has none.
+    uint32_t offset; // Where its first element is. Unsigned, since it may wrap for an empty view.
     int32_t strides[MIDGE_MAX_RANK]; // They may be 0 or negative.
 } midge_view;
 
@@ -23,20 +24,21 @@ static inline int32_t midge_units_per_element(midge_type type) {
     return (int32_t)MIDGE_MAX(midge_type_size(type), 1);
 }
 
-// A dense array.
+// A view of a dense array.
 midge_view midge_view_at(midge_operand start, midge_type type, const midge_shape *shape);
 
-// The whole of an input or output.
+// A view of a whole input or output.
 midge_view midge_view_of(midge_node *node, const midge_tensor *tensor);
 
 // The view that starts `count` elements further along an axis.
 midge_view midge_view_skip(midge_view view, int32_t axis, int32_t count);
 
-// The view without an axis, which stays at its first element.
+// Removes an axis from the view, keeping only the first position along that axis.
 midge_view midge_view_without(midge_view view, int32_t axis);
 
-// The fewest and longest runs that copy a box. `index_strides` are those of the loop's third array,
-// along each axis of the box. The box is not empty.
+// Describes the copy of a box with the fewest and longest runs. The box must not be empty.
+// `index_strides` are the strides of the indices, the loop's third array, along each axis of the
+// box.
 midge_transfer midge_transfer_of(midge_type type, const midge_shape *box, const midge_view *from,
                                  const midge_view *to, const int32_t *index_strides);
 

@@ -6,10 +6,10 @@
 
 enum { PADDING, STRIDE_X, STRIDE_Y, TAPS_X, TAPS_Y, ACTIVATION, FIELD_COUNT };
 
-// Indices are float32, which counts exactly only this far.
+// Indices are float32, which holds integers exactly only up to 2^24.
 enum { MAX_TAPS = 1 << 24 };
 
-// Slides the window of `fields` over images of this shape.
+// Fills in the node's window from the option `fields`, for images of this shape.
 static midge_status place_pool_window(midge_node *node, const int32_t *fields,
                                       const midge_shape *images) {
     midge_pool_params *params = node->options;

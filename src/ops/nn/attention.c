@@ -93,8 +93,8 @@ static midge_status check_attention_input(midge_node *node, const midge_attentio
     return MIDGE_OK;
 }
 
-// Whether the axes reach each of the output's elements exactly once. Then each stride is the
-// product of the extents of the axes with smaller strides.
+// Whether the axes reach each of the output's elements exactly once. That holds if each stride is
+// the product of the extents of the axes with smaller strides.
 static bool fills_output(const midge_attention_params *params, int32_t count) {
     int64_t total = 1, reached = 1;
     for (int32_t i = MIDGE_AXIS_OF_VALUE_DEPTH; i < params->axis_count && total <= count; i++)

@@ -20,7 +20,7 @@ static midge_status mismatch(midge_node *node, const midge_tensor *input,
                                 midge_shape_text(&weights->shape).text, (int)input->shape.dims[3]);
 }
 
-// Finishes a node whose channels are set.
+// Finishes preparing a node. The caller has set the channel counts in its options.
 static midge_status prepare_convolution(midge_node *node, const option_fields *fields,
                                         int32_t channel_axis) {
     const midge_tensor input = midge_weighted_input(node);
@@ -45,8 +45,8 @@ static bool acts_as_matrix_product(const midge_convolution *shape) {
            midge_is_one_to_one(&shape->window.x);
 }
 
-// A hybrid convolution quantises each image with one scale. With a scale for each pixel instead, a
-// bright pixel costs the others no precision.
+// Treats each pixel as a separate image. A hybrid convolution quantises each image with one scale,
+// so each pixel then gets its own scale, and a large pixel costs the others no precision.
 static midge_window pixels_as_images(const midge_window *window) {
     const midge_window_axis single = {1, 1, 1, 1, 1, 0};
     return (midge_window){(int32_t)midge_window_pixels(window), single, single};
@@ -83,7 +83,7 @@ static midge_status prepare_conv(midge_node *node) {
     return MIDGE_OK;
 }
 
-// The depth multiplier in the options is unreliable, so it comes from the shapes.
+// The depth multiplier in the options is unreliable, so it is derived from the shapes instead.
 static midge_status prepare_depthwise(midge_node *node) {
     static const option_fields fields = {
         TFL_DEPTHWISE_CONV2D_OPTIONS_PADDING,

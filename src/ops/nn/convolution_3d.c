@@ -3,7 +3,7 @@
 #include "ops/nn/weighted.h"
 #include "ops/nn/window.h"
 
-// Checks ranks, and reads what the two operators' options say alike.
+// Checks the ranks, and reads the options that both operators share.
 static midge_status start_convolution_3d(midge_node *node) {
     static const midge_field strides[] = {TFL_CONV3D_OPTIONS_STRIDE_D, TFL_CONV3D_OPTIONS_STRIDE_H,
                                           TFL_CONV3D_OPTIONS_STRIDE_W};

@@ -1,4 +1,4 @@
-// FULLY_CONNECTED. The data is read as rows, whatever its shape.
+// FULLY_CONNECTED. The input is flattened into rows, whatever its shape.
 
 #include <math.h>
 

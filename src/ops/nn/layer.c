@@ -35,7 +35,7 @@ static midge_layer fully_connected_layer(const midge_fully_connected_options *op
     if (!options->weighted.is_shuffled)
         return layer;
 
-    // Each row of tiles is a group, and each of its tiles a tap.
+    // Describe the tiled weights as a convolution: a row of tiles is a group, and a tile is a tap.
     const int32_t tiles = options->shape.inputs / MIDGE_SHUFFLED_INPUTS;
     const int32_t tile_size = MIDGE_SHUFFLED_OUTPUTS * MIDGE_SHUFFLED_INPUTS;
     layer.depth.extent = MIDGE_SHUFFLED_INPUTS;
@@ -90,7 +90,8 @@ midge_layer midge_layer_of(const midge_node *node) {
     }
     layer.blocks = weighted->blocks;
     layer.is_transposed = weighted->is_transposed;
-    // Empty weights may declare any number of taps, and a transposed layer would try them all.
+    // Empty weights may declare any number of taps, and a transposed layer would loop over them
+    // all.
     for (int32_t i = 0; layer.depth.extent == 0 && i < layer.window_rank; i++)
         layer.axes[i].window.taps = 0;
     return layer;
@@ -176,12 +177,13 @@ midge_status midge_lower_layer_integer(midge_node *node) {
                                         used_size(&params));
 }
 
-// Sets the operands of the quantised input and of its rows' formats.
+// Emits the step that quantises the input's rows. Its results become the layer's input and
+// row-format operands.
 static midge_status quantize_input(midge_node *node, const midge_layer *layer,
                                    midge_operand *operands) {
     const midge_tensor input = midge_weighted_input(node);
     const int32_t count = midge_shape_count(&input.shape);
-    // The elements of a row lie further apart only in a transposed matrix.
+    // This stride is 1 unless the input is a transposed matrix.
     const int32_t inner = layer->depth.strides[MIDGE_LAYER_INPUT];
     const midge_quantize_rows_params params = {
         .outer = layer->input_rows / inner,

@@ -1,5 +1,5 @@
-// odml.scaled_dot_product_attention as a custom operator. The composite of that name carries its
-// own decomposition.
+// odml.scaled_dot_product_attention as a custom operator. A STABLEHLO_COMPOSITE of that name runs
+// its own decomposition instead.
 
 #include <math.h>
 
@@ -25,7 +25,7 @@ static midge_status check_odml_shapes(midge_node *node, const midge_tensor *quer
     return MIDGE_OK;
 }
 
-// Gives the mask's strides along the axes of the scores, which are left alone if there is no mask.
+// Sets `strides` to the mask's strides along the axes of the scores. Without a mask, does nothing.
 static midge_status read_mask(midge_node *node, const midge_shape *scores, int32_t *strides) {
     const midge_tensor mask = midge_node_input(node, MIDGE_ATTENTION_MASK);
     if (!mask.type)
@@ -65,7 +65,7 @@ static midge_status read_odml_axes(midge_node *node, midge_attention_params *par
             {keys, {0, k[POSITION], k[POSITION], m[3], 0}},
             {extents[DEPTH], {1, 1, 0, 0, 0}},
             {extents[DEPTH], {0, 0, 1, 0, 1}},
-            {group, {q[HEAD], 0, 0, m[1], q[HEAD]}}, // The heads that share a head of keys.
+            {group, {q[HEAD], 0, 0, m[1], q[HEAD]}}, // The query heads that share one key head.
             {key_heads, {group * q[HEAD], k[HEAD], k[HEAD], group * m[1], group * q[HEAD]}},
             {extents[POSITION], {q[POSITION], 0, 0, m[2], q[POSITION]}},
             {extents[BATCH], {q[BATCH], k[BATCH], k[BATCH], m[0], q[BATCH]}},
@@ -76,7 +76,7 @@ static midge_status read_odml_axes(midge_node *node, midge_attention_params *par
 static midge_status prepare_odml_attention(midge_node *node) {
     midge_attention_params *params = node->options;
     MIDGE_TRY(read_odml_axes(node, params));
-    // For both options, zero is the same as leaving it out.
+    // For both options, 0 means that the option is absent.
     const float scale = midge_custom_float_or(node, "scale", 0);
     const float cap = midge_custom_float_or(node, "logit_cap", 0);
     if (!(cap >= 0))

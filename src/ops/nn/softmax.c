@@ -69,7 +69,8 @@ static midge_status prepare_softmax(midge_node *node) {
         return midge_expect_fixed_output(node, 1 << 16, INT16_MIN);
     if (input.type == MIDGE_INT16)
         return midge_expect_fixed_output(node, 1 << 15, 0);
-    // uint8 models predate this rule, and get 256ths whatever they declare.
+    // uint8 models are older than this rule, so their output has the scale 1/256 whatever they
+    // declare.
     return input.type == MIDGE_INT8 ? midge_expect_fixed_output(node, 1 << 8, INT8_MIN) : MIDGE_OK;
 }
 
@@ -89,7 +90,7 @@ static midge_status lower_softmax_q8(midge_node *node) {
                    type == MIDGE_INT8 ? INT8_MIN : 0);
 }
 
-// The distance between inputs of the table of exp.
+// The input scale of the exp table.
 #define EXP_STEP (10.0 / UINT16_MAX)
 
 static double reciprocal_of_one_plus(double x) {

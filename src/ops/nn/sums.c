@@ -1,4 +1,4 @@
-// Whether the sums of a node with integer weights stay within 32 bits, whatever its input.
+// Decides whether the accumulators of a node with integer weights fit 32 bits for every input.
 
 #include <stdlib.h>
 
@@ -12,7 +12,8 @@ static int32_t reach(midge_type type, int32_t zero_point) {
                      (int32_t)midge_type_highest(type) - zero_point);
 }
 
-// The weights are one or more matrices, in which each channel has a row or a column.
+// The number of terms in each sum. The weights are one or more matrices, with a row or a column for
+// each output channel.
 static size_t depth_of(const midge_node *node, const midge_tensor *weights) {
     if (node->def->code == TFL_OP_BATCH_MATMUL)
         return (size_t)((const midge_matmul_options *)node->options)->shape.inputs;
@@ -25,8 +26,8 @@ static bool has_rows(const midge_node *node) {
     return node->def->code != TFL_OP_DEPTHWISE_CONV_2D;
 }
 
-// Whether the magnitudes of a channel's weights add up to no more than `limit`, in each matrix.
-// Weights that are yet to be computed or expanded count as the largest that they could be.
+// Whether the absolute values of a channel's weights add up to at most `limit`, in each matrix.
+// Returns false for weights that are not yet computed or expanded, since they could have any value.
 static bool weights_fit(const midge_node *node, const midge_tensor *weights, size_t channel,
                         int32_t limit) {
     const midge_weighted *weighted = midge_weighted_of(node);
@@ -49,7 +50,7 @@ static bool weights_fit(const midge_node *node, const midge_tensor *weights, siz
     return true;
 }
 
-// `biases` is NULL if they do not count.
+// `biases` is NULL if the bias is not added to the 32-bit accumulator.
 static bool channels_fit(const midge_node *node, int32_t input_reach, const void *biases) {
     const midge_weighted *weighted = midge_weighted_of(node);
     const midge_tensor weights = midge_weighted_weights(node);
@@ -60,8 +61,8 @@ static bool channels_fit(const midge_node *node, int32_t input_reach, const void
         const int32_t bias =
             biases ? (int32_t)midge_load_integer(MIDGE_INT32, biases, (size_t)channel) : 0;
         const int32_t limit = (bias < 0 ? bias - INT32_MIN : INT32_MAX - bias) / input_reach;
-        // Converters give a dead channel a huge bias and a tiny scale, so its sums count for
-        // nothing.
+        // Converters give a dead channel a huge bias and a tiny scale. Its multiplier is 0, so an
+        // overflow does no harm.
         const bool fits = most <= (uint32_t)limit ||
                           (biases && midge_weighted_multiplier(&scales, channel).mantissa == 0) ||
                           weights_fit(node, &weights, (size_t)channel, limit);
@@ -86,7 +87,7 @@ bool midge_sums_fit(const midge_node *node) {
     midge_tensor bias = midge_weighted_bias(node);
     if (!midge_node_is_constant(node, &bias))
         return false;
-    // Reading fails only if memory runs out, as it will again when the node is lowered.
+    // Reading fails only if memory runs out. Lowering the node will then fail too, and report it.
     midge_node reader = *node;
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
     const bool fits =

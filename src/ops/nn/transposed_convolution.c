@@ -1,4 +1,5 @@
-// TRANSPOSE_CONV, and MediaPipe's Convolution2DTransposeBias, which came before it had a bias.
+// TRANSPOSE_CONV, and MediaPipe's Convolution2DTransposeBias, which dates from before
+// TRANSPOSE_CONV had a bias.
 
 #include <math.h>
 
@@ -57,15 +58,16 @@ static midge_status prepare_builtin(midge_node *node) {
     return MIDGE_OK;
 }
 
-// Several extents of the output go with one of the input, and only the declared shapes tell which
-// is meant. The choice carries over to a resized input. Without one, the stride fits exactly.
+// Returns the output's size on an axis. Several sizes are valid for one input size, and only the
+// shapes in the file tell which is meant. That choice also applies to a resized input. If the
+// file's shapes are not a valid pair, the output gets the size that the stride fits exactly.
 static int32_t custom_extent(const midge_node *node, int32_t axis, bool pads, int64_t stride) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_shape from = midge_file_tensor(&node->graph->file, input.index).shape;
     const midge_shape to =
         midge_file_tensor(&node->graph->file, midge_node_output(node, 0).index).shape;
 
-    // These count the outputs from where the last input's window starts.
+    // These sizes count outputs from the start of the last input's window.
     const int64_t least = pads ? 1 : midge_weighted_weights(node).shape.dims[axis];
     const int64_t declared = to.dims[axis] - (from.dims[axis] - 1) * stride;
     const bool fits =

@@ -65,8 +65,8 @@ static midge_status check_weight_quantization(midge_node *node, midge_weighted *
             node, &weights, "is %s with scales along axis %d, expected a signed type and axis %d",
             midge_type_name(weights.type), (int)found.axis, (int)channel_axis);
 
-    // TensorFlow Lite's older kernels take a zero point. They also round the product of the scales,
-    // and it shows in a few results.
+    // TensorFlow Lite's older kernels allow a zero point in the weights. They also round the
+    // product of the scales to float, which changes a few results.
     const bool is_older =
         weights.type == MIDGE_UINT8 || (is_matrix_product(weighted) && !weighted->is_per_channel);
     weighted->product_is_float = is_older;
@@ -86,7 +86,8 @@ static midge_status check_integers(midge_node *node, const midge_weighted *weigh
     return MIDGE_OK;
 }
 
-// An int32 output is the sum of the stored values' products. If it has a scale, that must be right.
+// An int32 output is the plain sum of the stored values' products. If it declares a scale, that
+// must be the input's scale times the weights'.
 static midge_status check_plain_sums(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node), weights = midge_weighted_weights(node);
     const midge_tensor output = midge_node_output(node, 0);
@@ -126,7 +127,7 @@ midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
     if (types.output == MIDGE_INT32)
         return check_plain_sums(node);
 
-    // Both kinds hold int8 in a tensor of uint8, a habit from before the format had int8.
+    // Hybrid and shuffled weights store int8 in a uint8 tensor, from before the format had int8.
     if (types.weights == MIDGE_UINT8 && (scheme == MIDGE_SCHEME_HYBRID || weighted->is_shuffled))
         weighted->types.weights = MIDGE_INT8;
     if (scheme == MIDGE_SCHEME_HYBRID)

@@ -1,7 +1,8 @@
-// What convolutions and matrix products share, and all that a back end needs to know of them.
+// The shared code of convolutions and matrix products, and all that a back end needs to know about
+// them.
 //
-// The options of each start with a midge_weighted, which says how it computes. Its geometry
-// follows.
+// The options of each such node start with a midge_weighted, which describes its arithmetic. The
+// node's geometry follows.
 
 #ifndef MIDGE_OPS_NN_WEIGHTED_H
 #define MIDGE_OPS_NN_WEIGHTED_H
@@ -19,7 +20,7 @@ typedef enum midge_scheme {
     MIDGE_SCHEME_MIXED,  // int16 weights, or an integer output that is wider than the input.
 } midge_scheme;
 
-// Which of the structs below a node's options are.
+// Says which of the *_options structs below holds a node's options.
 typedef enum midge_geometry {
     MIDGE_GEOMETRY_CONVOLUTION,
     MIDGE_GEOMETRY_CONVOLUTION_3D,
@@ -27,20 +28,22 @@ typedef enum midge_geometry {
     MIDGE_GEOMETRY_MATMUL,
 } midge_geometry;
 
-// It is packed because in a caller's buffer the options of a small model set the size.
+// This uses bit fields because, in a caller's buffer, the nodes' options decide how much memory a
+// small model needs.
 typedef struct midge_weighted {
-    midge_range range;          // Of the fused activation.
-    int32_t channels;           // Of the output.
-    midge_weighted_types types; // As steps read them. An omitted bias has none.
-    uint16_t blocks; // The scales that each channel has: 1, unless the weights are blockwise.
+    midge_range range; // The fused activation's bounds.
+    int32_t channels;  // The number of output channels.
+    // The types as steps read them. An omitted bias has MIDGE_TYPE_NONE.
+    midge_weighted_types types;
+    uint16_t blocks; // Scales per channel: 1, unless the weights are blockwise.
     unsigned scheme : 3;
     unsigned geometry : 2;
     unsigned curve : 2;        // A midge_weighted_curve. Only a hybrid FULLY_CONNECTED has one.
     bool is_per_channel : 1;   // Whether each output channel has its own scales.
     bool is_wide : 1;          // Sums go through midge_rescale_wide, not midge_rescale_sum.
-    bool product_is_float : 1; // Multipliers start from the scales' product in float, not double.
+    bool product_is_float : 1; // The input and weight scales are multiplied in float, not double.
     bool is_shuffled : 1;      // The weights are stored in tiles.
-    // Of a convolution: tap t of input i adds to output i * stride + t * dilation - padding.
+    // If set, tap t of input i adds to output i * stride + t * dilation - padding.
     bool is_transposed : 1;
 } midge_weighted;
 
@@ -51,10 +54,11 @@ typedef struct midge_convolution_options {
     midge_convolution shape;
 } midge_convolution_options;
 
-extern const midge_op_def midge_conv_2d_def;             // Weights [output, y, x, input / groups].
-extern const midge_op_def midge_depthwise_conv_2d_def;   // [1, y, x, output].
-extern const midge_op_def midge_transpose_conv_def;      // [output, y, x, input].
-extern const midge_op_def midge_transpose_conv_bias_def; // The same: Convolution2DTransposeBias.
+extern const midge_op_def midge_conv_2d_def;           // Weights [output, y, x, input / groups].
+extern const midge_op_def midge_depthwise_conv_2d_def; // [1, y, x, output].
+extern const midge_op_def midge_transpose_conv_def;    // [output, y, x, input].
+// Convolution2DTransposeBias, with the weights of TRANSPOSE_CONV.
+extern const midge_op_def midge_transpose_conv_bias_def;
 
 typedef struct midge_convolution_3d_options {
     midge_weighted weighted;
@@ -78,11 +82,12 @@ enum { MIDGE_SHUFFLED_OUTPUTS = 4, MIDGE_SHUFFLED_INPUTS = 16 };
 
 typedef struct midge_matmul_options {
     midge_weighted weighted;
-    midge_fully_connected shape; // Of one product.
-    bool transposes_input;       // Its matrices are [input, row] rather than [row, input].
-    bool transposes_weights;     // Theirs are [output, input] rather than [input, output].
-    // Over the output's matrices. The strides of MIDGE_LAYER_INPUT and MIDGE_LAYER_WEIGHTS count
-    // matrices, and are 0 where those broadcast.
+    midge_fully_connected shape; // The shape of one matrix product.
+    bool transposes_input;       // The input's matrices are [input, row] rather than [row, input].
+    // The weights' matrices are [output, input] rather than [input, output].
+    bool transposes_weights;
+    // The loop over the output's matrices. The strides for MIDGE_LAYER_INPUT and
+    // MIDGE_LAYER_WEIGHTS count whole matrices, and are 0 along broadcast axes.
     midge_loop batches;
 } midge_matmul_options;
 
@@ -94,7 +99,7 @@ static inline const midge_weighted *midge_weighted_of(const midge_node *node) {
     return node->options;
 }
 
-// The transposed convolutions that take the output's shape first have their data third.
+// The data is input 0, or input 2 in transposed convolutions whose input 0 is the output's shape.
 static inline midge_tensor midge_weighted_input(const midge_node *node) {
     return midge_node_input(node, node->def->data_input);
 }
@@ -107,8 +112,8 @@ static inline midge_tensor midge_weighted_bias(const midge_node *node) {
     return midge_node_input(node, node->def->data_input ? 3 : 2);
 }
 
-// The formats of a node of MIDGE_SCHEME_Q8, and of one of any integer scheme. Those of the weights
-// describe them as they are stored.
+// The number formats of a node. The first function is for MIDGE_SCHEME_Q8, and the second for any
+// integer scheme. The weights' format describes the weights as they are stored.
 midge_weighted_q8 midge_weighted_q8_of(const midge_node *node);
 midge_weighted_integer midge_weighted_integer_of(const midge_node *node);
 
@@ -124,47 +129,51 @@ typedef struct midge_weighted_scales {
 midge_weighted_scales midge_weighted_scales_of(const midge_node *node);
 float midge_weight_scale(const midge_weighted_scales *scales, int32_t channel, int32_t block);
 
-// The factor from a channel's sums to its outputs.
+// The multiplier that rescales a channel's accumulators to its outputs.
 midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, int32_t channel);
 
-// Those of the first `count` channels: their int32 mantissas, and then their int8 exponents.
+// A constant with the multipliers of the first `count` channels: all the int32 mantissas, and then
+// all the int8 exponents.
 midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
 
-// Whether no input can take a sum past 32 bits, which is what the vector kernels need. The bias
-// counts only in MIDGE_SCHEME_Q8. The node has an output, and its scheme is not F16 or MIXED.
+// Whether the accumulators fit 32 bits for every input, as the vector kernels require. The bias is
+// included only for MIDGE_SCHEME_Q8. The node must have an output, and its scheme must not be F16
+// or MIXED.
 bool midge_sums_fit(const midge_node *node);
 
-// The same without the bias, for inputs that are no further than 255 from their zero point.
+// Like midge_sums_fit, but without the bias, and for inputs within 255 of their zero point.
 bool midge_sums_of_bytes_fit(const midge_node *node);
 
 // Constants for packing ---------------------------------------------------------------------------
 
-// They are aligned, and may be in temporary memory, so read them in a recipe's `fill`.
+// Weights that are ready for packing. They are aligned. They may be in temporary memory, so read
+// them inside a recipe's `fill`.
 
 typedef struct midge_weights {
-    const void *data;   // float if they are floats, and otherwise int8_t.
-    int32_t zero_point; // Of the data. uint8 weights and their zero point have 128 taken off.
+    const void *data;   // An array of float for float weights, and otherwise of int8_t.
+    int32_t zero_point; // For uint8 weights, 128 is subtracted from both this and the data.
 } midge_weights;
 
-// Gives constant weights dense and in the order of their shape. Not for MIDGE_SCHEME_MIXED.
+// Reads constant weights as a dense array in the order of their shape. Not for MIDGE_SCHEME_MIXED.
 midge_status midge_read_weights(midge_node *node, midge_weights *weights);
 
-// Gives a constant bias, or zeros for an omitted one: float if the output is, int64_t if the node's
-// sums are wide, and otherwise int32_t.
+// Reads a constant bias, or gives zeros if it is omitted. The elements are float if the output is a
+// float type, int64_t if the node has `is_wide`, and otherwise int32_t.
 midge_status midge_read_bias(midge_node *node, const void **bias);
 
 // For the operators' own files --------------------------------------------------------------------
 
-// Checks types, the bias and quantisation, and fills in what follows from them. The output has its
-// shape. `channel_axis` is the weights' axis of output channels.
+// Checks the types, the bias and the quantisation, and fills in the node's midge_weighted. Set the
+// output's shape first. `channel_axis` is the weights' axis of output channels.
 midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
                                     int32_t channel_axis);
 
-// Call this afterwards if the operator has the option quantized_bias_type, which stands in for an
-// omitted bias.
+// Call this after midge_prepare_weighted if the operator has the option quantized_bias_type.
+// Without a bias, that option decides the width of the accumulators.
 void midge_read_bias_type(midge_node *node, midge_field field);
 
-// Emits a step of a kind for float32 or for 8 bits, with the node's operands.
+// These emit a float or an integer step with the node's operands. The integer one adds the
+// multipliers.
 midge_status midge_emit_weighted_f32(midge_node *node, const midge_step_kind *kind,
                                      const void *params, size_t params_size);
 midge_status midge_emit_weighted_integers(midge_node *node, const midge_step_kind *kind,
@@ -173,7 +182,7 @@ midge_status midge_emit_weighted_integers(midge_node *node, const midge_step_kin
 // The geometry of any of these operators in one form.
 midge_layer midge_layer_of(const midge_node *node);
 
-// Each lowers any of these operators. The first two are for weights of the input's type.
+// Each lowers any operator with weights. The f32 and q8 ones need weights of the input's type.
 midge_status midge_lower_layer_f32(midge_node *node);
 midge_status midge_lower_layer_q8(midge_node *node);
 midge_status midge_lower_layer_real(midge_node *node);

@@ -6,7 +6,7 @@
 #include "ops/nn/weighted.h"
 #include "ops/quantized.h"
 
-// What takes uint8 to the int8 of the same real value.
+// Subtracting this from uint8 data and its zero point gives int8 with the same real values.
 enum { UINT8_OFFSET = 128 };
 
 midge_weighted_q8 midge_weighted_q8_of(const midge_node *node) {

@@ -31,7 +31,7 @@ midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
     MIDGE_TRY(place(node, padding, input, axis));
     if (padding == TFL_PADDING_SAME || axis->output > 0)
         return MIDGE_OK;
-    // On the heap, the error is left to a run, so that the caller can still resize the inputs.
+    // On the heap, defer the error until a run, so that the caller can still resize the inputs.
     if (!node->graph->is_live && node->graph->root->awaits_resize)
         return MIDGE_NEEDS_DATA;
     return midge_invalid(
@@ -90,8 +90,8 @@ midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *i
     return midge_node_set_output(node, 0, input->type, shape);
 }
 
-// The padding is that of the convolution from the output back to the input. As in TFLite Micro, the
-// input need not have the extent that this would give it.
+// The padding is that of the forward convolution from the output to the input. As in TFLite Micro,
+// the input need not have the size that this convolution would produce.
 midge_status midge_place_transposed_axis(midge_node *node, int32_t padding, int32_t input,
                                          int32_t output, midge_window_axis *axis) {
     MIDGE_TRY(place(node, padding, output, axis));

@@ -6,17 +6,18 @@
 #include "ops/op.h"
 #include "steps/nn/window.h"
 
-// Takes a window whose taps, strides and dilations are set. Checks them, fills in the rest from
-// `input` and the option `padding`, and gives the output its shape.
+// Completes a window whose taps, strides and dilations are set. Checks those, fills in the rest
+// from `input` and the option `padding`, and sets the output's shape.
 midge_status midge_prepare_window(midge_node *node, const midge_tensor *input, midge_field padding,
                                   int32_t output_channels, midge_window *window);
 
-// The same for one axis, without the output. `padding` is a TFL_PADDING_*.
+// Like midge_prepare_window for one axis, but leaves the output alone. `padding` is a
+// TFL_PADDING_*.
 midge_status midge_place_axis(midge_node *node, int32_t padding, int32_t input,
                               midge_window_axis *axis);
 
-// MediaPipe's options are the first int32 fields of a C struct. The very first is a padding, which
-// this makes a TFL_PADDING_*.
+// Reads MediaPipe's options, which are the first `count` int32 fields of a C struct. fields[0] is
+// the padding, and is converted to a TFL_PADDING_*.
 midge_status midge_read_mediapipe_options(midge_node *node, uint32_t count, int32_t *fields);
 
 midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels);

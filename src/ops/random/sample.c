@@ -1,4 +1,4 @@
-// RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL and MULTINOMIAL, which draw from a stream of their own.
+// RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL and MULTINOMIAL. Each node keeps its own generator state.
 
 #include "ops/movement/axes.h"
 #include "steps/random/random.h"

@@ -4,12 +4,13 @@
 
 #include <math.h>
 
-// The input that rows know the weights by. Those of the input gate, before it, may be omitted.
+// The weights input, whose type selects a registration. The input gate's weights come before it,
+// but may be omitted.
 enum { FORGET_WEIGHTS = 2 };
 
 // Checks ------------------------------------------------------------------------------------------
 
-// MIDGE_TYPE_NONE for whatever must be omitted.
+// The expected types of a gate's operands. MIDGE_TYPE_NONE means that an operand must be omitted.
 typedef struct {
     midge_type weights;
     midge_type auxiliary;
@@ -87,7 +88,9 @@ static midge_status check_lstm(midge_node *node, midge_pass *pass) {
     MIDGE_TRY(check_projection(node, pass, types));
 
     const bool is_coupled = midge_pass_is_coupled(node, pass);
-    if (is_coupled) { // LiteRT ignores these two, and refuses the rest of the gate.
+    // For a coupled input gate, LiteRT ignores the peephole and the auxiliary weights, and requires
+    // the gate's other inputs to be omitted.
+    if (is_coupled) {
         pass->inputs[midge_peephole_of(MIDGE_GATE_INPUT)] = MIDGE_NO_INPUT;
         pass->inputs[MIDGE_LSTM_AUXILIARY_WEIGHTS + MIDGE_GATE_INPUT] = MIDGE_NO_INPUT;
     }
@@ -125,7 +128,7 @@ static midge_status prepare_lstm_time_step(midge_node *node) {
     if (kernel != TFL_LSTM_KERNEL_TYPE_FULL)
         return midge_unsupported(node, "has the kernel type %d, expected FULL or BASIC",
                                  (int)kernel);
-    // The quantised row takes uint8 too, but only for the basic kernel.
+    // The quantised registration accepts uint8 too, but only the basic kernel supports it.
     const midge_tensor ends[] = {midge_node_input(node, 0), midge_node_input(node, FORGET_WEIGHTS)};
     for (size_t i = 0; ends[0].type != MIDGE_FLOAT32 && i < MIDGE_COUNT(ends); i++) {
         if (ends[i].type == MIDGE_UINT8)

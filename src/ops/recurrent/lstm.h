@@ -23,10 +23,11 @@ static inline bool midge_pass_projects(const midge_node *node, const midge_pass 
 
 // Integer activations -----------------------------------------------------------------------------
 
-// Whether an int8 node cuts its products to int8, which it says by listing their scales.
+// Whether an int8 node narrows its matrix products to int8. Such a node lists their scales among
+// its 12 intermediates.
 bool midge_lstm_is_narrow(const midge_node *node);
 
-// What remains to check once the operands have the right types and shapes.
+// The checks specific to integers. Call it once the operands' types and shapes have been checked.
 midge_status midge_check_integer_lstm(midge_node *node, const midge_pass *pass);
 
 midge_status midge_lower_lstm_q8(midge_node *node);

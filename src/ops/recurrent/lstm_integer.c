@@ -1,8 +1,8 @@
-// From the scales of an integer LSTM to the multipliers of its step.
+// Derives the multipliers of an integer LSTM's step from the node's scales.
 //
 // A node's intermediates give the scales of values that are in no tensor. Usually there are five:
-// the sum of each gate, and the hidden vector. A narrow node has three for each gate: its sum, and
-// its two products.
+// the sum of each gate, and the hidden vector. A "narrow" node, whose products are int8, has three
+// for each gate: its sum and its two products.
 
 #include <math.h>
 
@@ -23,14 +23,15 @@ static midge_gate first_gate(const midge_node *node, const midge_pass *pass) {
     return midge_pass_is_coupled(node, pass) ? MIDGE_GATE_FORGET : MIDGE_GATE_INPUT;
 }
 
-// TFLite Micro runs nodes without intermediates. With no projection, the state has the same scale.
+// Whether the hidden vector's scale comes from an intermediate. TFLite Micro also runs nodes
+// without intermediates: with no projection, the hidden vector has the state's scale.
 static bool lists_hidden(const midge_node *node, const midge_pass *pass) {
     return midge_pass_projects(node, pass) || midge_node_intermediate(node, HIDDEN).scale != 0.0f;
 }
 
 // Checks ------------------------------------------------------------------------------------------
 
-// Files round the scale, so like LiteRT this allows its logarithm an error of 0.001.
+// Files round the scale, so like LiteRT this allows an error of 0.001 in its log2.
 midge_status midge_read_cell_bits(midge_node *node, const midge_tensor *cell, int32_t *bits) {
     for (*bits = -MOST_CELL_BITS; *bits <= MOST_CELL_BITS; ++*bits) {
         if (fabsf(cell->scale * (float)(1 << (15 - *bits)) - 1.0f) < 7e-4f)
@@ -45,7 +46,7 @@ static midge_status expect_intermediates(midge_node *node, uint32_t first, uint3
         midge_tensor tensor = midge_node_intermediate(node, i);
         if (tensor.index < 0)
             return midge_invalid(node, "lacks intermediate %u, whose scale it needs", (unsigned)i);
-        tensor.type = MIDGE_INT8; // Whatever its type, only the zero point of an int8 is used.
+        tensor.type = MIDGE_INT8; // Whatever its declared type, it is used as int8.
         MIDGE_TRY(midge_expect_quantized(node, &tensor));
     }
     return MIDGE_OK;
@@ -89,7 +90,8 @@ static midge_multiplier rounding_shift(int32_t shift) {
     return (midge_multiplier){INT32_MAX, -shift};
 }
 
-// The clip is cut to whole steps on either side of the zero point.
+// A format that clamps to +-clip around the zero point, with `clip` truncated to a multiple of
+// `scale`.
 static midge_q16 clipped(int32_t zero_point, int16_t max, float clip, float scale) {
     if (!(clip > 0.0f))
         return (midge_q16){(int16_t)zero_point, (int16_t)(-max - 1), max};
@@ -121,7 +123,7 @@ static midge_status expect_bias(midge_node *node, uint32_t operand, float input_
     return midge_expect_bias_scales(node, &bias, input_scale, &weights, step);
 }
 
-// With normalisation, a gate's bias is added after it, to values that have ten fractional bits.
+// With normalisation, a gate's bias is added to the normalised values, which have 10 fraction bits.
 static midge_status check_biases(midge_node *node, float hidden_scale) {
     const bool normalizes = midge_pass_normalizes(node, node->options);
     const float input_scale = normalizes ? 0x1p-10f : operand_scale(node, MIDGE_SEQUENCE_INPUT);
@@ -182,7 +184,8 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
     params.to_hidden = midge_product_multiplier(0x1p-15f, 0x1p-15f, hidden.scale);
     params.to_output = midge_product_multiplier(operand_scale(node, MIDGE_LSTM_PROJECTION),
                                                 hidden.scale, state.scale);
-    // Before a projection LiteRT negates the zero point, which moves the values that saturate.
+    // With a projection, LiteRT negates the hidden vector's zero point. That changes which values
+    // saturate, so do the same.
     const int32_t zero_point =
         midge_pass_projects(node, pass) ? -hidden.zero_point : hidden.zero_point;
     params.hidden = (midge_q16){(int16_t)zero_point, INT8_MIN, INT8_MAX};

@@ -17,7 +17,8 @@ static bool is_read_later(const midge_node *node, int32_t index) {
     const midge_subgraph *file = &node->graph->file;
     if (node->graph->tensors[index].last_reader == node->index)
         return false;
-    // The record cannot tell a reader from a caller who wants every tensor kept.
+    // Search the later nodes, because `last_reader` is also extended when the caller keeps every
+    // tensor.
     for (uint32_t later = node->index + 1; later < file->nodes.count; later++) {
         if (lists(midge_file_node_at(file, later).inputs, index))
             return true;
@@ -34,7 +35,8 @@ midge_status midge_expect_variable(midge_node *node, const midge_tensor *tensor)
     return MIDGE_OK;
 }
 
-// A result may be a constant, or share its memory with other tensors, so steps get a copy of it.
+// A variable that an earlier node computes may be a constant, or share memory with other tensors.
+// So steps write to a copy of it.
 midge_operand midge_writable_operand(midge_node *node, const midge_tensor *tensor) {
     const midge_operand place = midge_operand_of(node, tensor);
     if (!is_marked_variable(node, tensor) || midge_node_is_variable(node, tensor))

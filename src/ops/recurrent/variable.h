@@ -1,7 +1,8 @@
 // The variable tensors in which recurrent operators keep their state.
 //
-// Most last from run to run. But where a layer has an initial state, or a batch size that varies,
-// converters mark the result of an earlier node as a variable. That one starts afresh in each run.
+// Most keep their value from run to run. But if a layer has an initial state or a varying batch
+// size, converters mark the result of an earlier node as a variable. Such a variable starts afresh
+// in each run.
 
 #ifndef MIDGE_OPS_RECURRENT_VARIABLE_H
 #define MIDGE_OPS_RECURRENT_VARIABLE_H

@@ -6,8 +6,8 @@
 #include "ops/reduce/function.h"
 
 typedef struct {
-    uint32_t axes; // A bit for each.
-    int32_t count; // Of inputs to each output.
+    uint32_t axes; // One bit for each reduced axis.
+    int32_t count; // The number of inputs to each output.
 } reduce_options;
 
 static midge_status prepare_reduced_shape(midge_node *node, midge_type output_type) {
@@ -35,7 +35,7 @@ static midge_status prepare_reduced_shape(midge_node *node, midge_type output_ty
     return midge_node_set_output(node, 0, output_type, &shape);
 }
 
-// For what works on the stored values.
+// For reductions that work directly on the stored values, without rescaling.
 static midge_status prepare_reduce(midge_node *node) {
     return prepare_reduced_shape(node, midge_node_input(node, 0).type);
 }
@@ -55,7 +55,7 @@ static int32_t reduced_count(const midge_node *node) {
     return ((const reduce_options *)node->options)->count;
 }
 
-// Fills in the loops, and returns the number of bytes that a step can do without at their end.
+// Fills in the loops. Returns the number of unused bytes at their end, which the step can omit.
 static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
     const midge_shape shape = midge_node_input(node, 0).shape;
     int32_t strides[MIDGE_MAX_RANK];
@@ -91,7 +91,8 @@ static midge_status lower_sum_f32(midge_node *node) {
     return midge_emit_unary(node, &midge_step_sum_f32, &params, size);
 }
 
-// The quotient is truncated, and its mantissa may be smaller than usual.
+// Divides a multiplier by `count`. The quotient is truncated, and its mantissa may not be
+// normalised.
 static midge_multiplier divide_multiplier(midge_multiplier multiplier, int32_t count) {
     const int32_t shift = MIDGE_MIN(midge_floor_log2((uint64_t)count), 31 + multiplier.exponent);
     return (midge_multiplier){(int32_t)(((int64_t)multiplier.mantissa << shift) / count),
@@ -141,7 +142,8 @@ static double real_power(double base, int32_t exponent) {
     return result;
 }
 
-// By bisection, which unlike pow gives the same bits on every machine.
+// The `degree`-th root of `value`, by bisection. Unlike pow, that gives the same bits on every
+// machine.
 static double root(double value, int32_t degree) {
     double low = MIDGE_MIN(value, 1.0);
     double high = 2 * MIDGE_MAX(value, 1.0);
@@ -156,7 +158,8 @@ static double root(double value, int32_t degree) {
 static midge_status lower_product(midge_node *node) {
     if (!is_quantized_reduction(node))
         return lower_fold(node);
-    // Each factor bears an equal share of the output's scale, which keeps the product in range.
+    // Divide each factor by the count-th root of the output's scale, which keeps the running
+    // product in range.
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     const int32_t count = reduced_count(node);
@@ -208,7 +211,7 @@ static midge_status lower_position(midge_node *node) {
     return lower_extreme(node, &midge_step_extreme_integer);
 }
 
-// Rows --------------------------------------------------------------------------------------------
+// Registrations -----------------------------------------------------------------------------------
 
 #define REDUCTION(code, prepare_function)                                                          \
     { code, {2, 2, 1}, .options_size = sizeof(reduce_options), .prepare = (prepare_function) }

@@ -10,14 +10,15 @@
 
 enum { WINDOWED_DATA, INITIAL_VALUE, SIZES, WINDOW_STRIDES, DILATIONS };
 
-// Each is at least 1.
+// Every size, stride and dilation is at least 1.
 typedef struct {
     int32_t sizes[MIDGE_MAX_RANK];
     int32_t strides[MIDGE_MAX_RANK];
     int32_t dilations[MIDGE_MAX_RANK];
 } reduced_window;
 
-// A step that is taken is within the input. One that is never taken may be too large to compute.
+// Makes a loop axis. With more than one position, the stride stays within the input. Otherwise it
+// is unused, and computing it could overflow.
 static midge_axis stepping(int32_t count, int32_t step, int32_t stride) {
     return (midge_axis){count, {count > 1 ? step * stride : 0}};
 }

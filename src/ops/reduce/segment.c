@@ -1,5 +1,5 @@
-// SEGMENT_SUM and the UNSORTED_SEGMENT_ operators. The second input has the shape of the first's
-// leading axes, and names the row of the output that each slice joins.
+// SEGMENT_SUM and the UNSORTED_SEGMENT_ operators. The segment ids have the shape of the data's
+// leading axes. Each id names the output row into which its slice of the data is combined.
 
 #include <string.h>
 

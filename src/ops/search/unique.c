@@ -1,5 +1,5 @@
-// UNIQUE: a vector's distinct values in order of appearance, and the index of each element's among
-// them.
+// UNIQUE outputs a vector's distinct values in order of appearance and, for each element, the index
+// of its value in that list.
 
 #include <string.h>
 
@@ -35,8 +35,9 @@ static midge_status prepare_unique(midge_node *node) {
     MIDGE_TRY(midge_node_give_output(node, UNIQUE_VALUES, input.type, &shape, 0, &values));
     MIDGE_TRY(midge_node_give_output(node, UNIQUE_INDICES, index_type, &input.shape, 0, &indices));
 
-    // Ties are ranked in order, so a run starts with its value's first appearance. Each index
-    // points there until the second loop reaches it.
+    // The sort is stable, so each run of equal values starts with that value's first appearance.
+    // Store that position for now. The second loop replaces it with the index among the distinct
+    // values.
     for (uint32_t i = 0, first = 0; i < count; i++) {
         first = starts_run(&numbers, ranking, i) ? ranking[i] : first;
         midge_store_integer(index_type, indices, ranking[i], first);

@@ -1,10 +1,12 @@
-// aeq.hadamard_rotation, which AI Edge Quantizer puts before weights that it has rotated alike.
+// aeq.hadamard_rotation. AI Edge Quantizer inserts it to rotate the input of a layer whose weights
+// it has rotated in the same way.
 
 #include "steps/signal/hadamard.h"
 
 #include "ops/custom.h"
 
-// AI Edge Quantizer writes only ones here. LiteRT ignores the signs, so others have no meaning yet.
+// AI Edge Quantizer writes only +1 signs. LiteRT ignores the signs, so other values have no defined
+// meaning yet.
 static midge_status check_signs(midge_node *node) {
     const midge_flex signs = midge_custom_option(node, "random_binary_vector");
     const midge_vector bytes = midge_flex_bytes(signs);

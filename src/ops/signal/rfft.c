@@ -83,8 +83,9 @@ static midge_status lower_irfft_f32(midge_node *node) {
 
 // Integers ----------------------------------------------------------------------------------------
 
-// The variant is whether they are for the inverse. A root that is a tie, such as cos 60 degrees,
-// rounds by the error in its angle, so each angle takes the same operations as TFLite Micro's.
+// recipe->variant says whether the roots are for the inverse. Each angle is computed with the same
+// operations as in TFLite Micro. A root that is a rounding tie, such as cos 60 degrees, depends on
+// the error in its angle.
 static midge_status fill_fixed_roots(midge_node *node, const midge_recipe *recipe, void *roots) {
     const midge_type type = midge_node_input(node, 0).type;
     const double one = type == MIDGE_INT16 ? INT16_MAX : INT32_MAX;

@@ -6,7 +6,7 @@
 #include "ops/movement/axes.h"
 #include "steps/signal/stream.h"
 
-enum { MAX_FRAME = 1 << 28 }; // In samples. Twice this fits 32 bits, in bytes too.
+enum { MAX_FRAME = 1 << 28 }; // In samples. Twice this many samples, in bytes, fits 32 bits.
 
 static uint32_t sample_bytes(int32_t samples) {
     return (uint32_t)samples * (uint32_t)sizeof(int16_t);
@@ -30,7 +30,7 @@ static midge_status prepare_framer(midge_node *node) {
         return midge_invalid_tensor(node, &input, "has rows of %d, expected whole steps of %d",
                                     (int)width, (int)step);
 
-    // Prefilled, zeros stand before the stream, so that the first hop completes a frame.
+    // With `prefill`, the stream starts with zeros, so that the first hop completes a frame.
     const bool is_prefilled = midge_custom_integer_or(node, "prefill", 0) != 0;
     const int32_t lead = is_prefilled ? 0 : (size - 1) / step;
     *(midge_slide_params *)node->options = (midge_slide_params){
@@ -71,8 +71,9 @@ static midge_status prepare_stacker(midge_node *node) {
     return set_frames_and_flag(node, &(midge_shape){1, {size}});
 }
 
-// How many runs it takes for the nodes after a buffer to run once. Where the file doesn't say,
-// TFLite Micro goes by the shape, and for one shape by how many buffers its process has prepared.
+// Finds the period: the nodes after a buffer run once in this many runs. Without cycles_max, TFLite
+// Micro infers it from the shape. For one shape it depends on how many buffers the process has
+// prepared, so Midge refuses that shape.
 static midge_status read_period(midge_node *node, const midge_shape *shape, int32_t *period) {
     *period = midge_custom_integer_or(node, "cycles_max", 0);
     if (*period > 0)
@@ -117,7 +118,8 @@ static midge_status lower_slide(midge_node *node) {
     midge_slide_params params = *(const midge_slide_params *)node->options;
     const midge_operand state = midge_node_state(
         node, sizeof(midge_slide_state) + (uint64_t)params.rows * params.ring_bytes);
-    // An empty input may have any number of rows or hops, and only the lead has an effect.
+    // An empty input may have any number of rows or hops, but only the first lead + 1 hops have an
+    // effect.
     if (midge_node_input(node, 0).bytes == 0) {
         params.rows = 0;
         params.hops = MIDGE_MIN(params.hops, params.lead + 1);

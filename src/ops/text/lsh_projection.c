@@ -19,7 +19,8 @@ static midge_status prepare_lsh_projection(midge_node *node) {
         MIDGE_TRY(midge_expect_type(node, &weights, MIDGE_FLOAT32));
         MIDGE_TRY(midge_expect_count(node, &weights, items.shape.dims[0]));
     }
-    // Strings are hashed as they lie in memory, so their size decides that of a row.
+    // Strings are hashed as their raw tensor bytes, so the data is needed to know the size of a
+    // row.
     if (items.type == MIDGE_STRING)
         MIDGE_TRY(midge_node_read(node, &items));
 
@@ -27,7 +28,7 @@ static midge_status prepare_lsh_projection(midge_node *node) {
     const bool is_dense = kind == TFL_LSH_PROJECTION_TYPE_DENSE;
     if (!is_dense && kind != TFL_LSH_PROJECTION_TYPE_SPARSE)
         return midge_invalid(node, "has projection type %d, expected sparse or dense", (int)kind);
-    // Empty rows all have one hash, so without weights their number makes no difference.
+    // Empty rows all have the same hash, so without weights one row gives the same result as many.
     const int32_t item_count = items.bytes || weights.type ? items.shape.dims[0] : 1;
     const midge_shape shape = {1, {is_dense ? functions * bits : functions}};
     *(midge_lsh_params *)node->options = (midge_lsh_params){

@@ -1,4 +1,5 @@
-// SKIP_GRAM lists runs of a sentence's words, which may leave words out, joined by spaces.
+// SKIP_GRAM lists the n-grams of a sentence, which may skip words. Each is its words joined by
+// spaces.
 
 #include <string.h>
 
@@ -9,18 +10,18 @@ typedef struct {
     uint32_t size;
 } word;
 
-// The grams form a tree, in which a child has one more word. Each comes after its children.
+// A post-order walk over the tree of n-grams, in which a child is its parent plus one word.
 typedef struct {
     const char *sentence;
     word *words;
     uint32_t word_count;
-    uint32_t full_size; // In words.
+    uint32_t full_size; // The n of the n-grams, in words.
     int32_t max_skip;
     bool includes_shorter;
 
-    uint32_t *chosen; // The words of the present gram.
+    uint32_t *chosen; // The indices of the current gram's words.
     uint32_t size;
-    uint32_t candidate; // The next word that might follow them.
+    uint32_t candidate; // The next word that might extend the gram.
     char *text;         // The gram, with a space in front of each word.
     size_t text_size;
 } walk;
@@ -44,7 +45,8 @@ static uint32_t split_words(midge_string sentence, word *words) {
     return count;
 }
 
-// Leaving room for the words still needed keeps the work in proportion to the output.
+// Extends a gram only if enough words remain to complete it, so the work is proportional to the
+// output.
 static bool can_extend(const walk *self) {
     const uint32_t needed = self->includes_shorter ? 1 : self->full_size - self->size;
     return self->size < self->full_size && self->candidate + needed <= self->word_count &&
@@ -119,7 +121,7 @@ static midge_status prepare_skip_gram(midge_node *node) {
     if (!self.words || !self.chosen || !self.text)
         return MIDGE_ERROR_MEMORY;
     self.word_count = split_words(sentence, self.words);
-    if (self.word_count < self.full_size) // Then there are not even shorter grams.
+    if (self.word_count < self.full_size) // A short sentence gives no grams, not even shorter ones.
         self.full_size = 0;
     return give_grams(node, &self);
 }
