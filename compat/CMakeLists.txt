@@ -1,7 +1,7 @@
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# What hosts delegates. In this copy, TensorFlow Lite's names are not exported.
+# The code that lets libmidge run delegates. This copy does not export TensorFlow Lite's names.
 add_library(midge_host OBJECT ${host_sources})
 target_include_directories(midge_host PUBLIC . include)
 target_link_libraries(midge_host PRIVATE midge_internal)
@@ -15,7 +15,8 @@ if(NOT MIDGE_BUILD_COMPAT)
   return()
 endif()
 
-# Each has a copy of Midge, and exports only the names in its map.
+# Each of these libraries contains its own copy of Midge, and exports only the names in its
+# exports.map.
 function(add_compatible_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(${name} SHARED ${sources} ${host_sources})

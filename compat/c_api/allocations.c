@@ -8,7 +8,8 @@ static void *allocation_at(const tflite_runner *self, const TfLiteIntArray *list
     return tensor->allocation_type == kTfLiteCustom ? tensor->data.data : NULL;
 }
 
-// The one position in `list` that can be bound to `data`, or MIDGE_NO_POSITION.
+// Returns the position in `list` of the tensor whose custom allocation is `data`. Returns
+// MIDGE_NO_POSITION if `data` is unaligned, or unless exactly one tensor in `list` uses it.
 static int32_t find_user(const tflite_runner *self, const TfLiteIntArray *list, const void *data) {
     if (!data || (uintptr_t)data % MIDGE_BINDING_ALIGNMENT)
         return MIDGE_NO_POSITION;

@@ -16,7 +16,8 @@ TfLiteExternalDelegateOptions TfLiteExternalDelegateOptionsDefault(const char *p
     return (TfLiteExternalDelegateOptions){path, .insert = TfLiteExternalDelegateOptionsInsert};
 }
 
-// The caller gets a copy of the plug-in's struct, which can find the library again.
+// The caller gets `base`, a copy of the plug-in's TfLiteDelegate. `loaded` leads back to the
+// original, for Prepare and for deleting it.
 typedef struct {
     TfLiteDelegate base;
     midge_delegate *loaded;

@@ -24,7 +24,8 @@ static TfLiteStatus add_delegate(TfLiteInterpreter *self, TfLiteDelegate *delega
         return kTfLiteOk;
     size_t count = 0;
     for (; self->plugin_list[count]; count++) {
-        if (self->plugins[count].user == delegate) // A call that has failed may be repeated.
+        // The caller may add the same delegate again, to retry a call that failed.
+        if (self->plugins[count].user == delegate)
             return kTfLiteOk;
     }
     if (count == TFLITE_MOST_DELEGATES)
@@ -35,8 +36,9 @@ static TfLiteStatus add_delegate(TfLiteInterpreter *self, TfLiteDelegate *delega
     return kTfLiteOk;
 }
 
-// TensorFlow Lite refuses a builtin that it lacks here, and a custom operator only when it
-// allocates.
+// Returns the name of a builtin that the model needs and nobody provides, or NULL. Like TensorFlow
+// Lite, this API reports a missing builtin when the interpreter is created, but a missing custom
+// operator only when tensors are allocated.
 static const char *find_missing_builtin(const TfLiteInterpreter *self, bool has_only_selected) {
     const midge_file file = self->model->file;
     for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {

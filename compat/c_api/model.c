@@ -3,7 +3,7 @@
 #include "c_api/options.h"
 #include "midge/midge.h"
 
-// Programs compare it with the releases of TensorFlow that have what they need.
+// Reports a TensorFlow version, because programs check it to see which features they can use.
 const char *TfLiteVersion(void) {
     return "2.19.1+midge." MIDGE_VERSION;
 }

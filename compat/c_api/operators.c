@@ -1,4 +1,5 @@
-// Each node has a context to itself, so that it may do as it likes with its tensors.
+// Each node gets its own TfLiteContext, so an operator can change its tensors without affecting
+// other nodes.
 
 #include "c_api/operators.h"
 
@@ -15,10 +16,11 @@ typedef struct {
     tflite_node *node;
 } instance;
 
-// An operator's nodes in one subgraph.
+// All nodes of one subgraph that use a registered operator.
 typedef struct {
     tflite_context whole;
-    instance *instances[]; // By node. NULL until it is first prepared.
+    // Indexed by node number. An entry is NULL until its node is first prepared.
+    instance *instances[];
 } site;
 
 typedef struct registered {
@@ -26,7 +28,8 @@ typedef struct registered {
     TfLiteRegistration_V1 registration;
     int version;
     struct registered *next; // In the order of the file's operator codes.
-    site **sites;            // By subgraph. NULL until they are needed, as is each of them.
+    // Indexed by subgraph. The array and its entries are allocated on first use.
+    site **sites;
     uint32_t site_count;
 } registered;
 
@@ -76,7 +79,8 @@ static instance *make_instance(const registered *code, site *place, uint32_t ind
         free_instance(self);
         return NULL;
     }
-    // The functions come before what says which operator it is, and that stays as the file has it.
+    // Copy only the function pointers, which precede builtin_code. The operator's code, name and
+    // version keep their values from the file.
     memcpy(&self->node->registration, &code->registration,
            offsetof(TfLiteRegistration, builtin_code));
     return self;
@@ -90,7 +94,8 @@ static instance *find_instance(registered *code, const midge_node *node) {
     return place ? place->instances[number] : NULL;
 }
 
-// Midge finds the first operator with the node's name, but each version has its own registration.
+// Finds the registration for the node's version. Midge matches by name alone, so it passes the
+// first registration with that name, whatever its version.
 static registered *find_version(registered *first, const midge_operation *operation) {
     while (first &&
            (first->version != operation->version || strcmp(first->base.name, operation->name) != 0))
@@ -142,7 +147,8 @@ static const char *give_outputs(instance *self, midge_node *node) {
     return NULL;
 }
 
-// Only running it tells the shapes, so it is run as part of preparing, during each invoke.
+// Handles a node whose output shapes are known only after it has run. The node is prepared again
+// during each invoke, and runs as part of that preparation.
 static const char *run_while_preparing(instance *self, midge_node *node) {
     if (midge_node_await_run(node, "has outputs whose shapes depend on data") != MIDGE_OK)
         return midge_reason_needs_data;
@@ -177,7 +183,8 @@ static const char *prepare(midge_custom_preparation *preparation) {
         if (!lend(tensor, &input))
             return TFLITE_NO_MEMORY;
     }
-    for (size_t i = 0; i < operation->output_count; i++) { // It may have been lent Midge's memory.
+    // An output may still point into Midge's arena from an earlier run, so clear its pointer.
+    for (size_t i = 0; i < operation->output_count; i++) {
         TfLiteTensor *tensor = tensor_in(self, own->outputs, i);
         tensor->data.data = tensor->allocation_type == kTfLiteArenaRw ? NULL : tensor->data.data;
     }
@@ -200,7 +207,7 @@ static const char *run(const midge_custom_call *call) {
     instance *self = *(instance *const *)call->params;
     tflite_context_enter(&self->context);
     const TfLiteNode *own = &self->node->node;
-    // It was last prepared for other shapes if two plans have this node.
+    // If two plans contain this node, the other plan may have prepared it for different shapes.
     bool is_stale = false;
     for (size_t i = 0; i < call->input_count; i++) {
         TfLiteTensor *tensor = tensor_in(self, own->inputs, i);

@@ -1,4 +1,4 @@
-// A TfLiteRegistration as one of Midge's custom operators.
+// Wraps a TfLiteRegistration as a Midge custom operator.
 
 #ifndef MIDGE_COMPAT_C_API_OPERATORS_H
 #define MIDGE_COMPAT_C_API_OPERATORS_H
@@ -7,9 +7,9 @@
 #include "format/tflite.h"
 #include "midge/custom.h"
 
-// Makes a list for the options of one TfLiteInterpreter, which ends with NULL and has those of the
-// file's operators that the caller has registered. Returns NULL or the reason for a failure. Free
-// the list either way, after the interpreters.
+// Builds the NULL-terminated `custom_operators` list for one TfLiteInterpreter: the file's
+// operators that the caller has registered in `options`. Returns NULL, or the reason for a failure.
+// In both cases, free the list after the interpreters that use it.
 const char *tflite_resolve_operators(midge_file file, const TfLiteInterpreterOptions *options,
                                      const midge_custom_operator ***list);
 void tflite_free_operators(const midge_custom_operator **list);

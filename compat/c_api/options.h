@@ -11,7 +11,7 @@ typedef struct tflite_reporter {
     void *user_data;
 } tflite_reporter;
 
-// Returns kTfLiteError.
+// Sends a message to the reporter. Always returns kTfLiteError.
 MIDGE_PRINTF(2, 3)
 TfLiteStatus tflite_report(const tflite_reporter *reporter, const char *format, ...);
 
@@ -24,7 +24,8 @@ typedef struct tflite_added_operator {
     char name[];
 } tflite_added_operator;
 
-// The functions return the struct of any version, each of which starts as the first does.
+// The functions may return any version of TfLiteRegistration. All versions start with the fields of
+// TfLiteRegistration_V1.
 typedef struct tflite_resolver {
     const void *(*find_builtin)(void *user_data, TfLiteBuiltinOperator code, int version);
     const void *(*find_custom)(void *user_data, const char *name, int version);
@@ -38,14 +39,17 @@ struct TfLiteInterpreterOptions {
     tflite_reporter reporter;
     TfLiteDelegate *delegates[TFLITE_MOST_DELEGATES];
     size_t delegate_count;
-    tflite_added_operator *operators; // The newest.
+    tflite_added_operator *operators; // A linked list, newest first.
     tflite_resolver resolver;
     tflite_resolver opaque_resolver;
     void *resolver_data;
-    const char *fault; // Why no interpreter can be made, from a function that returns nothing.
+    // An error from a setter that returns void. If it is set, creating an interpreter fails with
+    // this message.
+    const char *fault;
 };
 
-// The thread count of one of the stand-ins for the XNNPACK delegate, or -1 for any other.
+// Returns the thread count of Midge's stand-in for the XNNPACK delegate, or -1 if `delegate` is any
+// other delegate.
 int32_t tflite_stand_in_threads(const TfLiteDelegate *delegate);
 
 #define TFLITE_NO_OPAQUE_API "a TfLiteOperator needs the opaque API, which Midge lacks"

@@ -78,7 +78,7 @@ void tflite_runner_free(tflite_runner *runner) {
 
 // Showing tensors ---------------------------------------------------------------------------------
 
-// An input of strings owns its data, which is handed over at each invoke.
+// A string input owns its data, which each invoke passes to midge_set_strings.
 static bool is_string_input(const tflite_runner *self, const TfLiteTensor *tensor) {
     for (int i = 0; tensor->type == kTfLiteString && i < self->inputs->size; i++) {
         if (tensor == tensor_in(self, self->inputs, i))
@@ -107,7 +107,7 @@ static bool show_all(tflite_runner *self) {
     return is_shown;
 }
 
-// Midge's memory may be about to move.
+// Clears the tensors' pointers into Midge's arena, which may move when it is planned again.
 static void hide_all(tflite_runner *self) {
     for (uint32_t i = 0; i < self->context.file.tensors.count; i++) {
         TfLiteTensor *tensor = &self->context.base.tensors[i];
@@ -162,7 +162,7 @@ static void copy_inputs(const tflite_runner *self, const midge_interpreter *to) 
     }
 }
 
-// The new interpreter shares the state of the others, and of the one that it replaces.
+// Creates a new `net`, which shares its state with the other runners and with the old `net`.
 static midge_status replace_net(tflite_runner *self, midge_options options, midge_error *error) {
     const TfLiteInterpreter *owner = self->owner;
     options.signature = self->signature;
@@ -177,7 +177,8 @@ static midge_status replace_net(tflite_runner *self, midge_options options, midg
     return MIDGE_OK;
 }
 
-// One that is allocated already keeps its shapes, and only takes up new options and allocations.
+// Plans the subgraph. A runner that is already allocated keeps its shapes, and only picks up new
+// options and custom allocations.
 static midge_status plan(tflite_runner *self, const midge_shape *shapes, midge_error *error) {
     midge_options options = self->owner->options;
     options.input_shapes = shapes;
@@ -203,7 +204,8 @@ static TfLiteStatus check_custom_size(const tflite_runner *self, const TfLiteTen
                          tensor->bytes, given);
 }
 
-// Planning one may move the tensors of those that share its state.
+// Updates the tensors of every allocated runner. Planning one interpreter may move the tensors of
+// the others in its state group.
 static bool show_family(const TfLiteInterpreter *owner) {
     bool is_shown = true;
     for (uint32_t i = 0; i < owner->subgraph_count; i++) {
@@ -315,7 +317,8 @@ TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
     for (int i = 0; i < runner->inputs->size; i++)
         TF_LITE_ENSURE_STATUS(give_input(runner, i));
     const midge_status status = midge_invoke(runner->net, &error);
-    bool is_shown = true; // Even a run that fails can free the outputs of the one before.
+    // Update the outputs even if the run failed, since it may have freed the previous outputs.
+    bool is_shown = true;
     for (int i = 0; i < runner->outputs->size; i++)
         is_shown = show(runner, runner->outputs->data[i]) && is_shown;
     TF_LITE_ENSURE_STATUS(is_shown ? conclude(runner, status, &error)

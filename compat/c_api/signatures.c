@@ -21,7 +21,7 @@ const char *TfLiteInterpreterGetSignatureKey(const TfLiteInterpreter *interprete
     return interpreter ? midge_model_signature(interpreter->model, (size_t)position) : NULL;
 }
 
-// Without a key it is the first signature, or if there is none, the first subgraph.
+// A NULL key selects the first signature, or the first subgraph if there are no signatures.
 TfLiteSignatureRunner *TfLiteInterpreterGetSignatureRunner(const TfLiteInterpreter *interpreter,
                                                            const char *key) {
     if (!interpreter)
@@ -31,7 +31,8 @@ TfLiteSignatureRunner *TfLiteInterpreterGetSignatureRunner(const TfLiteInterpret
     midge_error error;
     if (midge_find_signature(file, key ? key : midge_file_signature_key(file, 0), &number,
                              &error) != MIDGE_OK) {
-        if (error.status != MIDGE_ERROR_ARGUMENT) // Programs try keys, to see which there are.
+        // An unknown key is not reported, because programs try keys to see which exist.
+        if (error.status != MIDGE_ERROR_ARGUMENT)
             tflite_report(&interpreter->reporter, "%s", error.message);
         return NULL;
     }
@@ -52,7 +53,7 @@ void TfLiteSignatureRunnerDelete(TfLiteSignatureRunner *runner) {
 
 typedef struct {
     const TfLiteSignatureRunner *runner;
-    size_t first; // Among the entry's ports.
+    size_t first; // The index of the first one in the entry's list of inputs followed by outputs.
     size_t count;
 } side;
 
@@ -68,7 +69,7 @@ static const char *name_in_file(side ports, size_t position) {
     return midge_entry_tensor(&ports.runner->entry, ports.first + position).name;
 }
 
-// TensorFlow Lite lists them in the order of their names.
+// Returns the name at `position` in sorted order, which is how TensorFlow Lite lists them.
 static const char *name_at(side ports, int32_t position) {
     for (size_t i = 0; i < ports.count; i++) {
         int32_t earlier = 0;

@@ -3,7 +3,8 @@
 #include "tensorflow/lite/c/c_api.h"
 #include "tensorflow/lite/c/common.h"
 
-// Asking for a tensor that does not exist gives NULL, which callers tend to pass on.
+// Makes the getters safe for NULL. Asking for a tensor that does not exist gives NULL, and callers
+// often pass that on unchecked.
 static const TfLiteTensor *or_blank(const TfLiteTensor *tensor) {
     static const TfLiteTensor blank = {kTfLiteNoType};
     return tensor ? tensor : &blank;

@@ -1,5 +1,5 @@
-// Telling a missing operator from other failures. TensorFlow Lite has a status for it, and Midge
-// does not.
+// Tells a missing operator from other failures. TensorFlow Lite has kTfLiteUnresolvedOps for this,
+// but Midge has no separate status.
 
 #ifndef MIDGE_COMPAT_C_API_UNRESOLVED_H
 #define MIDGE_COMPAT_C_API_UNRESOLVED_H

@@ -1,6 +1,8 @@
 #include "c_api/options.h"
 
-// The function that is declared there returns more than the oldest callers have room for.
+// The header's options struct is larger than the one that old programs were compiled with, so
+// returning it would overrun their memory. Hide the header's declaration, and define the function
+// to return the oldest struct.
 #define TfLiteXNNPackDelegateOptionsDefault declared_default
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 #undef TfLiteXNNPackDelegateOptionsDefault
@@ -33,7 +35,7 @@ int32_t tflite_stand_in_threads(const TfLiteDelegate *delegate) {
                : -1;
 }
 
-// Only the first member is where it is in every release.
+// Reads only num_threads, the one member that has the same offset in every TensorFlow release.
 TfLiteDelegate *TfLiteXNNPackDelegateCreate(const TfLiteXNNPackDelegateOptions *options) {
     stand_in *self = malloc(sizeof *self);
     if (self)

@@ -1,4 +1,5 @@
-// Midge as a plug-in for LiteRT: its options, and which nodes it claims.
+// Midge as a delegate plug-in for LiteRT (the "host"). This file reads the delegate's options and
+// decides which nodes it claims.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,14 +20,14 @@ EXPORTED void tflite_plugin_destroy_delegate(TfLiteDelegate *delegate);
 
 typedef struct {
     TfLiteDelegate base;
-    uint32_t threads; // 0 for the host's.
+    uint32_t threads; // 0 means the host's thread count.
     char backends[64];
 } midge_as_delegate;
 
 // Claiming ----------------------------------------------------------------------------------------
 
-// The way to be sure is to plan the node by itself. Where the reference is among the back ends,
-// that alone is asked, since it packs no weights.
+// Tests whether Midge can run a node by planning it alone, as a small model. If `reference` is
+// among the chosen back ends, only that one is tried, because it packs no weights.
 static bool can_run(TfLiteContext *context, int index, const TfLiteNode *node,
                     const tflite_handover *handover) {
     const bool takes_all = strstr(handover->options.backends, "reference") != NULL;
@@ -42,7 +43,8 @@ static bool can_run(TfLiteContext *context, int index, const TfLiteNode *node,
             midge_file_subgraph(midge_model_file(excerpt.model), 0).nodes.count - 1;
         const char *backend = midge_node_backend(net, last); // NULL if its shapes depend on data.
         const bool is_folded = backend && !strcmp(backend, "folded");
-        // The host does more with a SHAPE of its own, whose value it knows while preparing.
+        // Leave a folded node that has a computed input, such as SHAPE, to the host. The host then
+        // knows the value while preparing, and can make use of it.
         is_supported = is_folded ? excerpt.inputs->size == 0
                                  : backend && (takes_all || strcmp(backend, "reference") != 0);
     }
@@ -60,7 +62,8 @@ static bool expands_weights(const TfLiteContext *context, const TfLiteNode *node
            (code == TFL_OP_DEQUANTIZE && makers[input] >= 0);
 }
 
-// A host does not list its outputs, but they are the outputs of a partition that has every node.
+// Marks the outputs of the host's graph. TfLiteContext does not list them, so preview a partition
+// that contains every node, and take its outputs.
 static TfLiteStatus mark_host_outputs(TfLiteContext *context, const TfLiteIntArray *all_nodes,
                                       bool *is_for_host) {
     if (!context->PreviewDelegatePartitioning) {

@@ -14,7 +14,7 @@ static bool can_write_all(const TfLiteContext *context, const TfLiteIntArray *te
         const TfLiteTensor *tensor = &context->tensors[tensors->data[i]];
         const midge_type type = tflite_type_in_midge(tensor->type);
         const midge_shape shape = tflite_shape_of(tensor->dims);
-        // The host could not reset a variable that was ours.
+        // Variables are refused, because the host could not reset one that Midge holds.
         if (!midge_type_bits(type) || type == MIDGE_RESOURCE || tensor->is_variable ||
             tensor->quantization.type > kTfLiteAffineQuantization ||
             midge_shape_check(&shape, type, NULL) != MIDGE_OK)
@@ -35,7 +35,8 @@ typedef struct {
     TfLiteContext *context;
     const int *makers;
     midge_file_writer out;
-    int32_t *numbers; // For each of the host's tensors: 1 more than its number in the file, or 0.
+    // For each host tensor: its index in the file plus 1, or 0 if not written yet.
+    int32_t *numbers;
     TfLiteIntArray *inputs;
 } writer;
 
@@ -114,7 +115,7 @@ static void write_tensor(writer *self, int index) {
     self->numbers[index] = 1 + midge_write_tensor(&self->out, &parts);
 }
 
-// The file's numbers for a list of the host's tensors.
+// Writes a list of host tensors as indices in the file, adding any tensor that is not there yet.
 static midge_flat_ref write_list(writer *self, const TfLiteIntArray *list) {
     for (int i = 0; list && i < list->size; i++) {
         if (list->data[i] >= 0 && !self->numbers[list->data[i]])
@@ -174,7 +175,8 @@ static midge_vector write_file(writer *self, const int *nodes, int node_count,
     return midge_finish_writing(&self->out);
 }
 
-// Pages that are not written take no memory, so each try has far more room than the one before.
+// Retries with a buffer 16 times as large until the file fits. That is cheap, because pages that
+// are never written take no memory.
 midge_status tflite_write_excerpt(TfLiteContext *context, const int *nodes, int node_count,
                                   const TfLiteIntArray *outputs, const int *makers,
                                   tflite_excerpt *excerpt, midge_error *error) {

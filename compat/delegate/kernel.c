@@ -14,7 +14,7 @@ typedef struct {
     midge_error error; // From `init`, for `prepare` to report.
     midge_shape *shapes;
     midge_interpreter *net;
-    void **data; // Of its inputs, and then of its outputs.
+    void **data; // The addresses of `net`'s inputs, followed by those of its outputs.
 } kernel;
 
 static TfLiteStatus report(TfLiteContext *context, const midge_error *error) {

@@ -5,15 +5,17 @@
 
 #include "delegate/excerpt.h"
 
-// What the kernels are told, for as long as the host is replacing nodes with them.
+// What the delegate passes to its kernels. Valid only during the host's
+// ReplaceNodeSubsetsWithDelegateKernels.
 typedef struct tflite_handover {
     midge_options options;
-    int *makers;   // See tflite_write_excerpt.
-    bool *is_kept; // For each tensor: only Midge reads it, and from its own maker, so the host
-                   // needs none.
+    int *makers; // See tflite_write_excerpt.
+    // For each tensor: true if only Midge's kernels read it and each computes it from its maker, so
+    // the host needs no copy.
+    bool *is_kept;
 } tflite_handover;
 
-// Its `init` takes the handover from here.
+// The kernel's `init` has no argument for the handover, so it reads this variable.
 extern _Thread_local const tflite_handover *tflite_current_handover;
 
 extern const TfLiteRegistration tflite_midge_kernel;

@@ -1,5 +1,6 @@
-// A trial finds out which nodes the delegate wants. Then it is applied again to each partition by
-// itself, with the shapes of the plan. So a resize starts it afresh, as it does in TensorFlow Lite.
+// The delegate is first applied to the whole subgraph as a trial, only to learn which nodes it
+// wants. It is then applied again to each partition alone, with the planned shapes. So a resize
+// applies the delegate afresh, as it does in TensorFlow Lite.
 
 #include "host/adapter.h"
 
@@ -13,7 +14,7 @@
 
 typedef struct {
     TfLiteDelegate *delegate;
-    tflite_host host; // From the trial on.
+    tflite_host host; // Opened by the trial.
     bool has_had_trial;
     bool *is_wanted; // For each node. NULL if the trial has failed.
     char reason[256];
@@ -26,7 +27,8 @@ static const char *keep_reason(session *self, const char *reason) {
 
 // Claiming ----------------------------------------------------------------------------------------
 
-// Midge expands sparse constants itself, and only some operators' options have structs here.
+// Returns whether the delegate gets to see a node. DENSIFY is hidden, because Midge expands sparse
+// constants itself. So is an operator whose options builtin_data.c cannot convert.
 static bool is_offered(const midge_subgraph *file, uint32_t index) {
     const midge_file_node node = midge_file_node_at(file, index);
     const int32_t code = midge_file_opcode(file->file, node.opcode_index).builtin;
@@ -74,7 +76,8 @@ static void hold_trial(session *self, const midge_graph *graph) {
     self->has_had_trial = true;
 }
 
-// After a failed trial it claims what it cannot lower, since that is where it can give its reason.
+// After a failed trial, this claims every node. Only `lower` can return a reason, so that is how
+// the trial's error reaches the user.
 static bool claims(void *argument, const midge_operation *operation) {
     session *self = argument;
     if (!self->has_had_trial)
@@ -196,11 +199,11 @@ static const char *lower(void *argument, const midge_plugin_partition *partition
     return self->reason;
 }
 
-// The delegate is applied to the node by itself, to see how its `prepare` resizes the outputs.
+// Applies the delegate to this node alone, and sees how its `prepare` resizes the outputs.
 static bool infer_shapes(void *argument, const midge_operation *operation, midge_shape *shapes) {
     session *self = argument;
     if (!self->is_wanted)
-        return true; // Lowering will give the reason why its trial has failed.
+        return true; // The trial failed, and `lower` will report why.
     const midge_plugin_partition alone = {&operation, 1};
     tflite_delegation *delegation = create_delegation(&self->host, &alone);
     for (size_t i = 0; i < operation->output_count; i++)
@@ -217,7 +220,8 @@ static bool infer_shapes(void *argument, const midge_operation *operation, midge
 
 // Running -----------------------------------------------------------------------------------------
 
-// A delegate has copies of the tensors. They are aligned and padded as it may expect, and stay put.
+// Copies a tensor from the delegate back to Midge. A delegate works on its own copies of the
+// tensors, which have the alignment and padding that it may expect, and never move.
 
 static const char *fetch(tflite_context *context, const midge_tensor *wanted) {
     TfLiteTensor *tensor = &context->base.tensors[wanted->index];

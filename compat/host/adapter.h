@@ -1,4 +1,4 @@
-// A TensorFlow Lite delegate as one of Midge's plug-ins.
+// Wraps a TensorFlow Lite delegate as a Midge plug-in.
 
 #ifndef MIDGE_COMPAT_HOST_ADAPTER_H
 #define MIDGE_COMPAT_HOST_ADAPTER_H

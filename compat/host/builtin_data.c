@@ -271,7 +271,7 @@ bool tflite_knows_options(int32_t code) {
     return name && strncmp(name, "STABLEHLO_", strlen("STABLEHLO_")) != 0;
 }
 
-// Every enumerator and integer is an int.
+// The structs store every enumerator and integer as an int.
 static midge_type stored_type(const member *own) {
     return midge_field_type(own->field) == MIDGE_BOOL ? MIDGE_BOOL : MIDGE_INT32;
 }
@@ -301,7 +301,7 @@ static bool read_member(const member *own, midge_table table, uint8_t *data) {
     return true;
 }
 
-// Without its table, the struct is all zeros.
+// If the node has no options table, the struct is all zeros.
 bool tflite_read_options(int32_t code, const midge_file_node *node, void **builtin_data) {
     const struct builtin *known = find_operator(code);
     *builtin_data = known ? calloc(1, known->size) : NULL;

@@ -34,10 +34,11 @@ const char *tflite_reason(const tflite_context *context, TfLiteStatus status,
 
 // Tensors -----------------------------------------------------------------------------------------
 
-// Operators count on adding this many without the others moving.
+// Operators assume that they can add this many tensors without the tensor array moving.
 enum { SPARE_TENSORS = 16 };
 
-// While its part is entered, `other` is the whole's tensor. At other times it is the part's.
+// A tensor that is private to a part. `other` holds whichever copy is not in the shared array: the
+// whole's while the part is entered, and the part's at other times.
 typedef struct {
     size_t index;
     TfLiteTensor other;
@@ -59,7 +60,7 @@ static bool make_room(tflite_context *self, size_t added) {
     return true;
 }
 
-// Leaves the part a blank tensor in place of the whole's.
+// Makes tensor `index` private to the part: saves the whole's tensor, and puts a blank one there.
 static bool take_place(tflite_context *part, size_t index) {
     own_tensor *taken =
         midge_list_grow(&part->own_tensors, &part->memory, MIDGE_LASTING, sizeof *taken);
@@ -143,7 +144,7 @@ static TfLiteTensor *get_tensor(const TfLiteContext *context, int index) {
     return (size_t)index < context->tensors_size ? &context->tensors[index] : NULL;
 }
 
-// The block is kept in `allocation`, which only the host may look at.
+// The block's address is kept in `allocation`, a field that only the host may use.
 bool tflite_allocate(TfLiteTensor *tensor) {
     enum { SLACK = 128 }; // Kernels that were written for TensorFlow Lite may read past the end.
     if (tensor->data.data || tensor->allocation_type == kTfLiteDynamic ||
@@ -167,7 +168,8 @@ static TfLiteStatus get_node(TfLiteContext *context, int index, TfLiteNode **nod
     return kTfLiteOk;
 }
 
-// Other nodes and the caller read an output as the file declares it.
+// Checks that the node has not changed an output's type or quantization. Other nodes and the caller
+// read the output as the file declares it.
 static TfLiteStatus check_outputs(tflite_context *context, const TfLiteNode *node) {
     for (int i = 0; i < node->outputs->size; i++) {
         const int index = node->outputs->data[i];
@@ -299,7 +301,7 @@ bool tflite_context_open(tflite_context *context, const midge_subgraph *file, ui
     return is_whole;
 }
 
-// A tensor without a shape is blank, so it has been taken already.
+// Makes each listed tensor private to the part. One without dims is blank, so is private already.
 static bool take_places(tflite_context *part, midge_vector tensors) {
     for (uint32_t i = 0; i < tensors.count; i++) {
         const int32_t index = midge_vector_int32(tensors, i);

@@ -1,5 +1,5 @@
-// The nodes that a delegate asks for are grouped into partitions, as the pass `order` groups them.
-// Each partition becomes one of its kernels.
+// Groups the nodes that a delegate asks for into partitions, in the same way as the rewrite pass
+// `order`. Each partition becomes one delegate kernel.
 
 #include "host/delegation.h"
 
@@ -26,7 +26,8 @@ static midge_vector vector_of(const TfLiteIntArray *array) {
     return (midge_vector){(const uint8_t *)array->data, (uint32_t)array->size};
 }
 
-// A kernel, or an operator that Midge lacks, may have any effect.
+// Describes a node for midge_order_for_partitions. A delegate kernel, or an operator that Midge
+// lacks, is assumed to have side effects.
 static midge_owned_node describe_owned_node(tflite_delegation *self, int index, bool is_wanted) {
     const midge_subgraph *file = &self->context.file;
     if ((uint32_t)index >= file->nodes.count) {
@@ -42,12 +43,13 @@ static midge_owned_node describe_owned_node(tflite_delegation *self, int index, 
                                   settings->operators[row]->def->has_effects};
 }
 
-// Among the delegation's nodes of the file. Any other comes just after them.
+// Returns a node's position among the file's nodes in this delegation, or their count if it is not
+// one of them.
 static uint32_t position_of(const tflite_delegation *self, int node) {
     return tflite_node_position(&self->context, (uint32_t)node);
 }
 
-// Only a trial has nodes to reorder. Any other delegation is of one partition.
+// Fills `ordered_plan`. Only a trial needs reordering, since any other delegation is one partition.
 static bool order_plan(tflite_delegation *self, const bool *is_wanted) {
     const TfLiteIntArray *plan = self->plan;
     memcpy(self->ordered_plan, plan, TfLiteIntArrayGetSizeInBytes(plan->size));
@@ -87,7 +89,8 @@ static void count_reads(const tflite_host *host, uint32_t node, int change) {
     }
 }
 
-// While this runs, the counts leave out the partition's own reads.
+// Lists a partition's input and output tensors. The partition's own reads are subtracted from the
+// counts meanwhile, so any reads that remain come from outside it.
 static void list_tensors(const tflite_delegation *self, TfLiteDelegateParams *params) {
     tflite_tensor_use *uses = self->host->uses;
     const size_t partition = ++self->host->partition_count;
@@ -177,7 +180,7 @@ static TfLiteStatus add_kernel(tflite_delegation *self, const TfLiteRegistration
     int index;
     tflite_node *kernel = tflite_context_add_node(&self->context, &index);
     TF_LITE_ENSURE_MSG(context, kernel, TFLITE_NO_MEMORY);
-    // An older delegate's struct is shorter, and what follows it is garbage.
+    // Copy only the V1 fields. An older delegate's struct ends there, and garbage follows it.
     memcpy(&kernel->registration, registration, sizeof(TfLiteRegistration_V1));
     kernel->registration.builtin_code = TFL_OP_DELEGATE;
     TfLiteNode *node = &kernel->node;

@@ -17,7 +17,7 @@ struct midge_delegate {
     char name[];
 };
 
-// A plug-in reports through a function that has no other argument.
+// The plug-in's error callback has no user pointer, so `report` finds the error through this.
 static _Thread_local midge_error *current_error;
 
 static void report(const char *message) {
@@ -26,7 +26,8 @@ static void report(const char *message) {
 
 static midge_status create(midge_delegate *self, const char *path, const char *const *keys,
                            const char *const *values, size_t count, midge_error *error) {
-    // A plug-in may refer to functions that no host has, as long as it never calls them.
+    // Bind lazily: a plug-in may refer to functions that no host has, as long as it never calls
+    // them.
     midge_library *library;
     MIDGE_TRY(midge_library_open(path, MIDGE_BIND_LAZILY, &library, error));
     const void *symbols[] = {midge_library_symbol(library, "tflite_plugin_create_delegate"),

@@ -17,7 +17,7 @@ uint32_t tflite_node_position(const tflite_context *context, uint32_t index) {
     return context->node_count;
 }
 
-// Added nodes are numbered from the end of the file's. NULL for a node that is not the context's.
+// Added nodes are numbered after the file's last node. NULL if the context has no such node.
 static tflite_node **slot_of(const tflite_context *self, uint32_t index) {
     const uint32_t position = tflite_node_position(self, index);
     if (position < self->node_count)

@@ -5,13 +5,14 @@
 
 #include "host/context.h"
 
-// The position of a node of the file among the context's, or node_count if it is not one of them.
+// Returns the position of the file's node `index` in `node_numbers`, or node_count if it is absent.
 uint32_t tflite_node_position(const tflite_context *context, uint32_t index);
 
 // NULL on failure.
 tflite_node *tflite_context_node(tflite_context *context, uint32_t index);
 
-// Adds a node that is not the file's, with no tensors yet. NULL on failure.
+// Adds a node that is not in the file, such as a delegate kernel, with no tensors yet. Returns NULL
+// on failure.
 tflite_node *tflite_context_add_node(tflite_context *context, int *index);
 
 void tflite_context_free_nodes(tflite_context *context);

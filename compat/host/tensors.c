@@ -6,7 +6,7 @@
 
 #include "base/shape.h"
 
-// The two numberings differ only in where they have float16.
+// midge_type and TfLiteType number the types alike, except for the position of float16.
 TfLiteType tflite_type_of(midge_type type) {
     if (type == MIDGE_FLOAT16)
         return kTfLiteFloat16;

@@ -1,4 +1,5 @@
-// Between Midge's tensors and TfLiteTensor. Those that return a bool fail only for lack of memory.
+// Converts between Midge's tensors and TfLiteTensor. The functions that fill or change a tensor
+// return false only if out of memory.
 
 #ifndef MIDGE_COMPAT_HOST_TENSORS_H
 #define MIDGE_COMPAT_HOST_TENSORS_H
@@ -8,23 +9,23 @@
 #include "tensorflow/lite/c/common.h"
 
 TfLiteType tflite_type_of(midge_type type);
-midge_type tflite_type_in_midge(TfLiteType type); // MIDGE_TYPE_NONE for one that is too new.
+midge_type tflite_type_in_midge(TfLiteType type); // MIDGE_TYPE_NONE for a type newer than Midge.
 
-// A rank past the limit is kept, for Midge to refuse.
+// Keeps a rank above MIDGE_MAX_RANK as it is, so that midge_shape_check can reject it.
 midge_shape tflite_shape_of(const TfLiteIntArray *dims);
 
 TfLiteIntArray *tflite_array_of(midge_vector numbers);
 
-// Fills a tensor that is all zeros. A constant that is sparse in the file has no data yet.
+// Fills a zeroed tensor from the file. A sparse constant gets no data yet.
 bool tflite_describe(TfLiteTensor *tensor, const midge_subgraph *file, int32_t index);
 
-// Whether its scales and zero points are still those that tflite_describe gave it.
+// Returns whether the tensor still has the scales and zero points that tflite_describe gave it.
 bool tflite_has_declared_scales(const TfLiteTensor *tensor, const midge_subgraph *file,
                                 int32_t index);
 
 bool tflite_has_shape(const TfLiteTensor *tensor, const midge_shape *shape);
 
-// Sets the dims and, where those tell it, the size.
+// Sets `dims`, and also `bytes` if the type's elements have a fixed size.
 bool tflite_set_shape(TfLiteTensor *tensor, const midge_shape *shape);
 
 #endif

@@ -53,7 +53,7 @@ TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetErrorReporter(
 TFL_CAPI_EXPORT TfLiteStatus
 TfLiteInterpreterOptionsEnableCancellation(TfLiteInterpreterOptions *options, bool enable);
 
-// It needs the opaque API, so such options make no interpreter.
+// Unsupported, since it needs the opaque API. After this call, creating an interpreter fails.
 TFL_CAPI_EXPORT void TfLiteInterpreterOptionsAddOperator(TfLiteInterpreterOptions *options,
                                                          TfLiteOperator *op);
 
@@ -69,7 +69,7 @@ TfLiteInterpreterInputTensorIndices(const TfLiteInterpreter *interpreter);
 TFL_CAPI_EXPORT const int *
 TfLiteInterpreterOutputTensorIndices(const TfLiteInterpreter *interpreter);
 
-// A tensor stays where it is for as long as its interpreter lives. Its data may move.
+// A TfLiteTensor keeps its address for as long as its interpreter lives, but its data may move.
 TFL_CAPI_EXPORT TfLiteTensor *TfLiteInterpreterGetInputTensor(const TfLiteInterpreter *interpreter,
                                                               int32_t position);
 TFL_CAPI_EXPORT const TfLiteTensor *
@@ -118,7 +118,7 @@ TFL_CAPI_EXPORT void *TfLiteTensorData(const TfLiteTensor *tensor);
 TFL_CAPI_EXPORT const char *TfLiteTensorName(const TfLiteTensor *tensor);
 TFL_CAPI_EXPORT TfLiteQuantizationParams TfLiteTensorQuantizationParams(const TfLiteTensor *tensor);
 
-// `size` must be the tensor's.
+// `size` must equal the tensor's size in bytes.
 TFL_CAPI_EXPORT TfLiteStatus TfLiteTensorCopyFromBuffer(TfLiteTensor *tensor, const void *bytes,
                                                         size_t size);
 TFL_CAPI_EXPORT TfLiteStatus TfLiteTensorCopyToBuffer(const TfLiteTensor *tensor, void *bytes,

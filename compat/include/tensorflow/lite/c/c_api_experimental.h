@@ -45,7 +45,7 @@ TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetOpResolverV3(
     const TfLiteRegistration_V3 *(*find_custom)(void *user_data, const char *name, int version),
     void *user_data);
 
-// If these find a TfLiteOperator, which needs the opaque API, no interpreter is made.
+// A TfLiteOperator needs the opaque API. If a resolver returns one, creating an interpreter fails.
 TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetOpResolverExternal(
     TfLiteInterpreterOptions *options,
     const TfLiteOperator *(*find_builtin)(void *user_data, int code, int version),
@@ -60,7 +60,7 @@ TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetOpResolverExternalWithFallback(
     const TfLiteRegistration *(*find_custom)(void *user_data, const char *name, int version),
     void *user_data);
 
-// It has only the operators of the options.
+// Creates an interpreter that has only the operators registered in the options.
 TFL_CAPI_EXPORT TfLiteInterpreter *
 TfLiteInterpreterCreateWithSelectedOps(const TfLiteModel *model,
                                        const TfLiteInterpreterOptions *options);
@@ -77,7 +77,8 @@ TFL_CAPI_EXPORT int32_t TfLiteInterpreterGetInputTensorIndex(const TfLiteInterpr
 TFL_CAPI_EXPORT int32_t TfLiteInterpreterGetOutputTensorIndex(const TfLiteInterpreter *interpreter,
                                                               int32_t position);
 
-// For inputs and outputs, which each invoke then copies.
+// Only for inputs and outputs. The memory is used in place where it can be bound, and otherwise
+// each invoke copies it.
 TFL_CAPI_EXPORT TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(
     TfLiteInterpreter *interpreter, int index, const TfLiteCustomAllocation *allocation,
     int64_t flags);
@@ -89,7 +90,7 @@ TFL_CAPI_EXPORT TfLiteStatus TfLiteSignatureRunnerCancel(TfLiteSignatureRunner *
 TFL_CAPI_EXPORT TfLiteStatus TfLiteInterpreterModifyGraphWithDelegate(
     const TfLiteInterpreter *interpreter, TfLiteDelegate *delegate);
 
-// For inputs and outputs, whose data each invoke then copies through the delegate.
+// Only for inputs and outputs. Each invoke copies their data through the delegate.
 TFL_CAPI_EXPORT TfLiteStatus TfLiteInterpreterSetBufferHandle(TfLiteInterpreter *interpreter,
                                                               TfLiteTensor *tensor,
                                                               TfLiteBufferHandle handle,

@@ -10,7 +10,7 @@ namespace tflite {
 
 class MicroAllocator {
   public:
-    // The allocator lives in the arena. Returns null if that is too small even for this.
+    // Places the allocator in the arena itself. Returns null if the arena is too small to hold it.
     static MicroAllocator *Create(uint8_t *arena, size_t size) {
         MicroAllocator start(arena, size);
         void *place = start.AllocatePersistentBuffer(sizeof start);

@@ -21,7 +21,7 @@ namespace tflite {
 // What Invoke returns while a CIRCULAR_BUFFER waits for more input.
 constexpr TfLiteStatus kTfLiteAbort = static_cast<TfLiteStatus>(15);
 
-// All that it is given must outlive it. A profiler can only be null.
+// Everything passed to the constructor must outlive the interpreter. The profiler must be null.
 class MicroInterpreter {
   public:
     MicroInterpreter(const Model *model, const MicroOpResolver &resolver, uint8_t *arena,
@@ -69,7 +69,7 @@ class MicroInterpreter {
         return kTfLiteOk;
     }
 
-    // It may overwrite the inputs.
+    // Runs the model, and may overwrite the inputs.
     TfLiteStatus Invoke() {
         TF_LITE_ENSURE_STATUS(AllocateTensors());
         midge_error error;
@@ -82,13 +82,13 @@ class MicroInterpreter {
         return kTfLiteError;
     }
 
-    // Forgets all that earlier invokes have left, resource variables included.
+    // Clears all state left by earlier invokes, including resource variables.
     TfLiteStatus Reset() {
         midge_reset(net_);
         return kTfLiteOk;
     }
 
-    // After AllocateTensors, the smallest arena that would have done at the same address.
+    // After AllocateTensors, the size of the smallest arena that would work at the same address.
     size_t arena_used_bytes() const {
         return allocator_->used_bytes();
     }
@@ -101,7 +101,7 @@ class MicroInterpreter {
         return model_ ? model_->CountPorts(Model::kOutputs) : 0;
     }
 
-    // These are null before AllocateTensors, and past the last.
+    // These return null before AllocateTensors, and for an index that is out of range.
     TfLiteTensor *input(size_t index) {
         return net_ && index < inputs_size() ? &ports_[index].tensor : nullptr;
     }
@@ -118,7 +118,7 @@ class MicroInterpreter {
         return output(index);
     }
 
-    // These are null for another type too.
+    // These also return null if the tensor's type is not T.
     template <typename T> T *typed_input_tensor(int index) {
         return DataIfOfType<T>(input(static_cast<size_t>(index)));
     }
@@ -128,7 +128,7 @@ class MicroInterpreter {
     }
 
   private:
-    // An input or an output, with what its tensor points to.
+    // An input or an output, with storage for the arrays that its tensor points to.
     struct Port {
         TfLiteTensor tensor;
         TfLiteAffineQuantization affine;
@@ -163,7 +163,7 @@ class MicroInterpreter {
         return array;
     }
 
-    // The two lists differ only in where float16 comes.
+    // midge_type and TfLiteType number the types alike, except for the position of float16.
     static TfLiteType TypeOf(midge_type type) {
         if (type == MIDGE_FLOAT16)
             return kTfLiteFloat16;
@@ -200,20 +200,21 @@ class MicroInterpreter {
         size_t bytes = allocator_->room();
         if (!Plan(&bytes))
             return false;
-        // Activations go at a buffer's end, so to leave the rest for others takes a second plan.
+        // Activations go at the end of the buffer. If the arena is shared, plan again in just the
+        // bytes needed, so that the rest stays free.
         if (allocator_ != &own_allocator_ && !Plan(&bytes))
             return false;
         allocator_->used_ += bytes;
         return true;
     }
 
-    // Plans in the arena's next `bytes`, and lowers that to what was needed.
+    // Plans in the next `*bytes` of the arena, then sets `*bytes` to the number that were needed.
     bool Plan(size_t *bytes) {
         midge_options options = MIDGE_OPTIONS_INIT;
         options.operators = resolver_.rows_;
         options.operator_count = resolver_.row_count_;
         options.overwrite_inputs = true;
-        // GetModel is given no size, so the file may reach as far as any could.
+        // GetModel is not told the file's size, so assume the largest possible.
         const uintptr_t to_last_address = UINTPTR_MAX - reinterpret_cast<uintptr_t>(model_);
         const size_t model_size = to_last_address < UINT32_MAX ? to_last_address : UINT32_MAX;
         midge_error error;

@@ -1,5 +1,5 @@
-// TFLite Micro's log, which goes to stderr. TF_LITE_STRIP_ERROR_STRINGS leaves it out, and stdio
-// too.
+// TFLite Micro's log, which goes to stderr. Define TF_LITE_STRIP_ERROR_STRINGS to remove the log
+// and its use of stdio.
 
 #ifndef TENSORFLOW_LITE_MICRO_MICRO_LOG_H_
 #define TENSORFLOW_LITE_MICRO_MICRO_LOG_H_

@@ -1,5 +1,4 @@
-// Midge keeps a model's variables in the interpreter's own arena, so this is only a way to reset
-// them.
+// Midge keeps a model's variables in the interpreter's own arena, so this class only resets them.
 
 #ifndef TENSORFLOW_LITE_MICRO_MICRO_RESOURCE_VARIABLE_H_
 #define TENSORFLOW_LITE_MICRO_MICRO_RESOURCE_VARIABLE_H_
@@ -20,7 +19,8 @@ class MicroResourceVariables {
         return place ? new (place) MicroResourceVariables : nullptr;
     }
 
-    // Does what Reset does to every interpreter that has been allocated with these.
+    // Resets every interpreter that was allocated with this object, as MicroInterpreter::Reset
+    // does.
     TfLiteStatus ResetAll() {
         for (const User *user = users_; user; user = user->next)
             midge_reset(user->net);

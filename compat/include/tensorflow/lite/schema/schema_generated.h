@@ -9,13 +9,13 @@
 
 namespace tflite {
 
-// It has no members: its address is that of the file.
+// Model has no data members: a Model pointer is the address of the file.
 class Model {
   public:
     Model() = delete;
     Model(const Model &) = delete;
 
-    // 0 for what is not a .tflite file, such as erased flash.
+    // Returns 0 if the bytes are not a .tflite file, as with erased flash.
     uint32_t version() const {
         const uint8_t *field = Field(Root(), kVersion);
         return field ? Load<uint32_t>(field) : 0;

@@ -1,4 +1,5 @@
-// Stand-ins for the XNNPACK delegate. One gives its thread count to Midge, and ignores the rest.
+// A stand-in for the XNNPACK delegate. It passes its thread count to Midge, and ignores the other
+// options.
 
 #ifndef TENSORFLOW_LITE_DELEGATES_XNNPACK_XNNPACK_DELEGATE_H_
 #define TENSORFLOW_LITE_DELEGATES_XNNPACK_XNNPACK_DELEGATE_H_

@@ -1,5 +1,5 @@
-// TFLite Micro's registrations, as rows of Midge's operator table. They are inline, so a program
-// links the rows of only those that it calls.
+// TFLite Micro's Register_* functions. Each returns the Midge registrations of one operator. They
+// are inline, so a program links only the operators whose functions it calls.
 
 #ifndef TENSORFLOW_LITE_MICRO_KERNELS_MICRO_OPS_H_
 #define TENSORFLOW_LITE_MICRO_KERNELS_MICRO_OPS_H_
@@ -8,7 +8,7 @@
 
 struct TFLMRegistration {
     static constexpr size_t kMaxRows = 6;
-    const midge_operator *rows[kMaxRows]; // Any that are left over are null.
+    const midge_operator *rows[kMaxRows]; // Unused entries are null.
 };
 
 namespace tflite {
