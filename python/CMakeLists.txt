@@ -20,7 +20,8 @@ set_target_properties(midge_python PROPERTIES
 if(SKBUILD)
   install(TARGETS midge_python LIBRARY DESTINATION midge COMPONENT python)
 else()
-  # Links to the sources make the build folder's package importable, and never out of date.
+  # Symbolic links to the sources make the package in the build folder importable and always
+  # current.
   file(GLOB modules CONFIGURE_DEPENDS midge/*.py)
   file(MAKE_DIRECTORY ${package})
   foreach(module IN LISTS modules ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/midge/_stand_ins)

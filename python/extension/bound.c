@@ -1,4 +1,4 @@
-// Python buffers as bound buffers.
+// Binds Python buffers, such as NumPy arrays, to a model's inputs and outputs.
 
 #include "extension.h"
 

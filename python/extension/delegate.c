@@ -82,7 +82,7 @@ bool py_issue_warnings(py_warnings *warnings) {
     enum { CALLER_OF_THE_PACKAGE = 3 };
     if (!warnings->count)
         return true;
-    // A warning runs Python code, which may use the interpreter.
+    // Work on a copy: issuing a warning runs Python code, which may use the interpreter.
     const py_warnings kept = *warnings;
     warnings->count = 0;
     for (size_t i = 0; i < kept.count; i++) {

@@ -14,7 +14,7 @@ static bool check_not_busy(const py_interpreter *self) {
     return !self->busy;
 }
 
-// Whether the tensors may move.
+// Checks that the tensors may move: no other thread is using them, and no view is alive.
 static bool check_idle(const py_interpreter *self) {
     if (!check_not_busy(self))
         return false;
@@ -25,7 +25,8 @@ static bool check_idle(const py_interpreter *self) {
     return !self->views;
 }
 
-// Every use of the interpreter without the GIL lies between these two. NULL is for an exception.
+// Marks the interpreter busy and releases the GIL, or raises and returns NULL. Every use of the
+// interpreter without the GIL lies between start_work and finish_work.
 static PyThreadState *start_work(py_interpreter *self) {
     if (!check_idle(self))
         return NULL;
@@ -58,7 +59,7 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
     const midge_file file = midge_model_file(self->model);
     int32_t signature;
     midge_error error;
-    // Planning checks the signature, so that every later call need not.
+    // This only looks the signature up. Planning validates it, so later calls need not.
     if (midge_look_up_signature(file, found->key, &signature, &error) != MIDGE_OK) {
         py_raise(PyExc_ValueError, &error);
         return false;
@@ -70,7 +71,7 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
     return true;
 }
 
-// A rank past the limit is kept, for the library to refuse.
+// Keeps a rank above MIDGE_MAX_RANK as it is, so that the library can reject it.
 static bool read_shape(PyObject *tuple, midge_shape *shape) {
     const Py_ssize_t rank = PyTuple_Size(tuple);
     if (rank < 0)
@@ -110,7 +111,7 @@ static bool find_tensor(const py_interpreter *self, PyObject *key, PyObject *num
     return *owner->interpreter != NULL;
 }
 
-// No other thread may be at work.
+// Saves a tensor's current shape. No other thread may be using the interpreter.
 static void note_shape(const member *owner, uint32_t tensor) {
     midge_shape *shape = &(*owner->shapes)[tensor];
     if (!midge_planned_shape(*owner->interpreter, tensor, shape))
@@ -188,7 +189,7 @@ static PyObject *interpreter_has_state(PyObject *object, PyObject *Py_UNUSED(arg
                : PyErr_Format(PyExc_ValueError, "no subgraph has a plan");
 }
 
-// On success, `bindings` becomes those that it has replaced.
+// On success, `bindings` is swapped with the previous plan's bindings.
 static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
                       py_bindings *bindings, bool restarts) {
     const uint32_t tensor_count = target->entry.subgraph.tensors.count;
@@ -359,7 +360,7 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
         return NULL;
     const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index &&
                           !py_is_read_only(owner.bindings, tensor.data);
-    // The view comes first: until it exists, another thread could move the tensor.
+    // Create the view first: until it exists, another thread could move the tensor.
     PyObject *view = tensor.data && tensor.type != MIDGE_STRING
                          ? py_view_create(self, &tensor, is_input)
                          : Py_BuildValue("y#", tensor.data, (Py_ssize_t)tensor.bytes);

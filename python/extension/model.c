@@ -5,7 +5,7 @@
 
 // Opening -----------------------------------------------------------------------------------------
 
-// Takes over `model`.
+// Takes ownership of `model`, even on failure.
 static PyObject *wrap_model(PyObject *type, midge_model *model, PyObject *content) {
     py_model *self = PyObject_New(py_model, (PyTypeObject *)type);
     if (!self) {
@@ -28,7 +28,7 @@ static PyObject *model_open(PyObject *type, PyObject *path) {
     return status == MIDGE_OK ? wrap_model(type, model, NULL) : py_raise(PyExc_ValueError, &error);
 }
 
-// Only `bytes` will do, since a model is checked once and must not change afterwards.
+// Accepts only immutable `bytes`, since a model is validated once and must not change afterwards.
 static PyObject *model_from_bytes(PyObject *type, PyObject *content) {
     char *bytes;
     Py_ssize_t size;
@@ -87,7 +87,8 @@ static PyObject *vector_bytes(midge_vector vector, size_t element_size) {
                                      (Py_ssize_t)(vector.count * element_size));
 }
 
-// For what may be in the part of a file that stays mapped. Gives None if `bytes` is NULL.
+// Copies bytes that may lie in a memory-mapped file, checking before and after that the file has
+// not changed. Returns None if `bytes` is NULL.
 static PyObject *copy_from_file(const PyObject *object, const void *bytes, size_t size) {
     const midge_model *model = ((const py_model *)object)->model;
     PyObject *copy = py_check_file(model) ? Py_BuildValue("y#", bytes, (Py_ssize_t)size) : NULL;

@@ -1,5 +1,5 @@
-// A run that looks up now and then for signals. Python's own handlers decide whether it goes on, so
-// Ctrl-C stops it, and a program that only takes note of a signal sees no difference.
+// Runs a model while checking now and then for signals. Python's handlers decide whether the run
+// continues: Ctrl-C stops it, but a handler that raises no exception does not.
 
 #include "extension.h"
 
@@ -7,7 +7,8 @@
 #include "runtime/heap/inspect.h"
 
 enum {
-    STEPS_PER_LOOK = 8, // The steps of a small model take little longer than reading the clock.
+    // Read the clock only this often: a small model's step takes little longer than a reading.
+    STEPS_PER_LOOK = 8,
     NANOSECONDS_PER_CHECK = 50000000, // Getting the GIL can take 5 ms.
 };
 
@@ -16,7 +17,7 @@ typedef struct {
     PyThreadState *thread;
     PyObject *report;
     uint32_t steps;
-    uint64_t next_check; // UINT64_MAX on a thread without signals.
+    uint64_t next_check; // UINT64_MAX outside the main thread, which alone gets signals.
 } watcher;
 
 static void leave_python(const watcher *self) {
@@ -25,7 +26,7 @@ static void leave_python(const watcher *self) {
     PyEval_SaveThread();
 }
 
-// The stable ABI has no call for this.
+// Asks the threading module, because the stable ABI has no function for this.
 static bool is_main_thread(void) {
     PyObject *threading = PyImport_ImportModule("threading");
     PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
@@ -48,7 +49,7 @@ static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UN
     self->next_check = goes_on ? midge_os_now() + NANOSECONDS_PER_CHECK : UINT64_MAX;
 }
 
-// Python handles signals as it runs `report`.
+// No check for signals is needed here: Python handles them while it runs `report`.
 static void report_step(void *user, int32_t node, const char *kernel, uint64_t ticks) {
     const watcher *self = user;
     PyEval_RestoreThread(self->thread);
@@ -65,7 +66,7 @@ static uint64_t skip_clock(void *Py_UNUSED(user)) {
     return 0;
 }
 
-// Then one run says nothing of how long the next will take.
+// With control flow, one short run does not show that the next will be short too.
 static bool has_control_flow(const midge_model *model) {
     const midge_file file = midge_model_file(model);
     for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_OPERATOR_CODES).count; i++) {
@@ -85,7 +86,7 @@ midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThr
     if (owner->brief == interpreter)
         return midge_invoke(interpreter, error);
 
-    // Watching slows the smallest models, so it ends once the runs are known to be short.
+    // Checking for signals slows the smallest models, so it stops once a run has proved short.
     const uint64_t first_check = self.next_check = midge_os_now() + NANOSECONDS_PER_CHECK;
     const midge_status status = midge_invoke_profiled(
         interpreter, &(midge_profiler){skip_clock, check_signals, &self}, error);

@@ -30,17 +30,17 @@ _WITHOUT_VIEWS = {*_PACKED_BITS, "string", "resource", "variant"}
 
 
 def scalar_type(type_name: str) -> type[np.generic]:
-    """NumPy learns of bfloat16 when ml_dtypes is imported. Until then, uint16 holds the bits."""
+    """The NumPy type for a tensor type. bfloat16 is uint16 until ml_dtypes is imported."""
     return _STAND_INS.get(type_name) or np.sctypeDict.get(type_name, np.uint16)
 
 
 def holds_bits(type_name: str) -> bool:
-    """Whether the tensor has floats, for which NumPy's stand-in is a type of integers."""
+    """Whether this is a float type that NumPy lacks, so that integers hold its raw bits."""
     return "float" in type_name and issubclass(scalar_type(type_name), np.integer)
 
 
 def fits(shape: Shape, signature: list[int]) -> bool:
-    """An axis that is -1 in a shape signature may have any extent."""
+    """Whether a shape matches a shape signature, in which -1 allows any extent."""
     return len(shape) == len(signature) and all(
         allowed in (-1, extent) for allowed, extent in zip(signature, shape, strict=True)
     )
@@ -49,20 +49,21 @@ def fits(shape: Shape, signature: list[int]) -> bool:
 def view(type_name: str, shape: Shape, data: Data) -> Array:
     """An array that shares `data`, and keeps it alive."""
     if type_name in _WITHOUT_VIEWS:
-        del data  # Or the traceback would keep a loan alive.
+        del data  # Otherwise the traceback would keep the view alive.
         raise ValueError(f"NumPy has no array with the layout of a tensor of type {type_name}")
     return np.ndarray(shape, scalar_type(type_name), data)  # type: ignore[arg-type]
 
 
 def copy(type_name: str, shape: Shape, data: Data) -> Array:
-    """An array of the caller's own, in which packed elements get a byte each."""
+    """Copy a tensor into a new array. Packed 2-bit and 4-bit elements get a byte each."""
     if type_name == "string":
         return _split_strings(shape, bytes(data))
     bits = _PACKED_BITS.get(type_name)
     if bits is None:
         return view(type_name, shape, data).copy()
     count = math.prod(shape)
-    # The first element has a byte's lowest bits. Going by way of the highest extends its sign.
+    # The first element is in a byte's lowest bits. Shifting each element up to the highest bits and
+    # back down extends its sign.
     to_highest = np.arange(8 - bits, -1, -bits, dtype=np.uint8)
     raised = view("uint8", ((count * bits + 7) // 8, 1), data) << to_highest
     elements: Array = raised.view(scalar_type(type_name)).ravel()[:count]
@@ -70,10 +71,11 @@ def copy(type_name: str, shape: Shape, data: Data) -> Array:
 
 
 def _split_strings(shape: Shape, data: bytes) -> Array:
-    """The data starts with a count, and then the offsets of each string and of the end."""
+    """Split a string tensor's data: a count, each string's offset, the end offset, the text."""
     count = math.prod(shape)
     offsets = np.frombuffer(data, np.int32, count + 1, offset=4).tolist() if count else []
-    # No plan need have checked a constant, and strings that overlap could fill any memory.
+    # A constant may never have been validated by planning, and overlapping strings could expand to
+    # exhaust memory.
     if offsets != sorted(offsets) or not all(0 <= offset <= len(data) for offset in offsets):
         raise ValueError("the strings of a tensor are damaged: they overlap, or lie outside it")
     strings = [data[start:end] for start, end in itertools.pairwise(offsets)]

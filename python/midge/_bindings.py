@@ -16,7 +16,7 @@ _WITHOUT_ARRAYS = {"string", "resource", "variant", "int2", "int4", "uint4"}
 class Buffer(NamedTuple):
     input: int  # A tensor's number, or -1.
     output: int
-    memory: Array  # Of bytes.
+    memory: Array  # The bound array, viewed as uint8.
 
 
 def check_array(name: str, type_name: str, array: Array, *, is_output: bool) -> None:
@@ -48,7 +48,7 @@ def pair_up(inputs: Mapping[int, Array], outputs: Mapping[int, Array]) -> list[B
 
 
 def with_shape(array: Array, shape: Shape) -> Array:
-    """The array itself, or else a view of as much of it as a tensor of that shape fills."""
+    """Return the array if it has this shape, or else a reshaped view of its first elements."""
     return array if array.shape == shape else array.reshape(-1)[: math.prod(shape)].reshape(shape)
 
 

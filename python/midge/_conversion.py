@@ -1,4 +1,4 @@
-"""Between a caller's numbers and a tensor's elements."""
+"""Converts between a caller's values and a tensor's elements, quantising where needed."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 from midge._arrays import Array, Shape, fits, holds_bits
 from midge._details import TensorDetails
 
-# A range that was measured on sample data may fall short of the values by this share of its width.
+# A quantised range is calibrated on sample data, so valid values may lie outside it by up to this
+# fraction of its width.
 _CALIBRATION_SLACK = 1 / 16
 
 
 class Converter:
-    """For one input or output."""
+    """Converts the values of one input or output."""
 
     def __init__(self, details: TensorDetails, type_name: str) -> None:
         self._type_name = type_name
@@ -73,7 +74,7 @@ class Converter:
         return converted
 
     def _quantize(self, array: Array) -> Array:
-        """As QUANTIZE does: a division in float32, and halves go away from zero."""
+        """Quantise as QUANTIZE does: divide in float32, and round halves away from zero."""
         if np.isnan(array).any():
             raise ValueError(f"input {self._name!r} is quantised, and cannot take NaN")
         with np.errstate(over="ignore"):
@@ -97,12 +98,15 @@ class Converter:
 
 
 def _is_unscaled(array: Array, levels: Array, lowest: int, highest: int) -> bool:
-    """Whether values, which quantise to `levels`, are raw data and not just a few outliers."""
+    """Whether `array` looks like raw data that the caller forgot to scale.
+
+    `levels` are its quantised values before clamping. A few outliers do not count.
+    """
     width = highest - lowest
     if array.dtype.kind != "f":
         slack = width * _CALIBRATION_SLACK
         return bool(levels.min() < lowest - slack or levels.max() > highest + slack)
-    # Floats are clamped, unless they are an image's pixels and their mean is far out of range.
+    # Floats are just clamped, unless they look like 0-255 pixels whose mean is far out of range.
     return bool(
         array.ndim >= 3
         and 0 <= array.min() <= array.max() <= 255
@@ -111,7 +115,7 @@ def _is_unscaled(array: Array, levels: Array, lowest: int, highest: int) -> bool
 
 
 def _shape_of_scales(details: TensorDetails) -> Shape:
-    """That in which they broadcast to the tensor."""
+    """The shape in which the scales broadcast to the tensor."""
     parameters = details["quantization_parameters"]
     count, axis = parameters["scales"].size, parameters["quantized_dimension"]
     rank = details["shape"].size

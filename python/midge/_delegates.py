@@ -25,6 +25,6 @@ def load_delegate(
 
     Raises:
         OSError: The library cannot be opened, or is not a plug-in.
-        ValueError: It has made no delegate, as when its device is absent.
+        ValueError: The plug-in created no delegate, for example because its device is absent.
     """
     return Delegate(library, options)

@@ -29,19 +29,21 @@ class OpResolverType(enum.Enum):
 class Interpreter:
     """Runs a .tflite model, with the arguments, results and exceptions of LiteRT's Interpreter.
 
-    Tensors go by their number in the file, which is the "index" in their details. An interpreter
+    A tensor is identified by its number in the file, the "index" in its details. An interpreter
     serves one thread at a time.
 
     Args:
-        model_path: The model's file. If one of over 1 MiB is overwritten, calls raise RuntimeError.
+        model_path: The model's file. If it is over 1 MiB and is overwritten, calls raise
+            RuntimeError.
         model_content: The file's bytes, in place of a path.
         experimental_delegates: Up to 4 from `load_delegate`, which are offered each node in turn.
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
-        small_weights: Gives up Winograd's method, whose packed weights are 16/9 as large.
-        skip_rewrites: Runs the file's nodes as they are, with no passes.
-        max_memory: The most bytes for tensors, state, plans and packed weights. A call that would
+        small_weights: Saves memory by not using Winograd convolution, whose packed weights are
+            16/9 times as large.
+        skip_rewrites: Runs the file's nodes as they are, with no rewrite passes.
+        max_memory: A limit in bytes on tensors, state, plans and packed weights. A call that would
             need more raises MemoryError.
         weights_folder: Where the files of external weights are. By default, the model's folder.
         allow_outside_weights: Lets a model that you trust name such files outside that folder.
@@ -152,18 +154,18 @@ class Interpreter:
 
         Raises:
             ValueError: `tensor_size` is not a list of integers.
-            RuntimeError: The tensor cannot be resized so, or a view from `tensor` is alive.
+            RuntimeError: The tensor cannot take that shape, or a view from `tensor` is alive.
         """
         self._main.resize(input_index, tensor_size, strict)
 
     def bind(
         self, inputs: Mapping[int, Array] | None = None, outputs: Mapping[int, Array] | None = None
     ) -> None:
-        """Keep these inputs and outputs, by tensor number, in the caller's arrays.
+        """Use the caller's arrays as the memory of these inputs and outputs, by tensor number.
 
         This replaces all earlier bindings, and resizes each input to fit its array. An input and
         an output may have the same array, which each invoke then updates. Call `allocate_tensors`
-        afterwards, unless only the arrays have changed, and not their shapes or their sharing.
+        afterwards, unless the new arrays have the same shapes and sharing as the old ones.
 
         Raises:
             ValueError: An array has another type, or is not contiguous, aligned or large enough.
@@ -193,17 +195,17 @@ class Interpreter:
         self._main.invoke()
 
     def cancel(self) -> None:
-        """Stop the `invoke` or signature runner that another thread is in, if there is one.
+        """Stop the `invoke` or signature runner that another thread is running, if there is one.
 
         That call soon raises RuntimeError. Later calls run as usual.
         """
         self._plans.cancel()
 
     def reset_all_variables(self) -> None:
-        """Forget all that earlier runs have left, in every signature.
+        """Clear all state left by earlier runs, in every signature.
 
-        That is variables, hash tables, the state of recurrent and streaming operators, and the
-        place in random sequences.
+        That covers variables, hash tables, the state of recurrent and streaming operators, and the
+        position in random sequences.
         """
         self._plans.reset()
 
@@ -256,7 +258,7 @@ class Interpreter:
 class InterpreterWithCustomOps(Interpreter):
     """An Interpreter, for programs that name this class.
 
-    Registerers work on a C++ class of LiteRT's, so they are not called, and a warning says so. The
+    `custom_op_registerers` need a C++ class of LiteRT's, so Midge ignores them with a warning. The
     model runs if its custom operators are built into Midge or a delegate takes them.
     """
 

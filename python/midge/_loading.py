@@ -1,4 +1,4 @@
-"""What Interpreter and Model both start from."""
+"""Loading a model and creating its native interpreter, for both Interpreter and Model."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ def load_model(
     if isinstance(source, str | os.PathLike):
         model = _native.Model.open(source)
     else:
-        # A model is checked once, so what could still change is copied.
+        # A model is validated only once, so a mutable buffer is copied.
         frozen = source if isinstance(source, bytes) else memoryview(source).tobytes()
         model = _native.Model.from_bytes(frozen)
     if weights_folder is not None or allow_outside_weights:
@@ -27,7 +27,7 @@ def load_model(
 
 
 def choose_threads(argument: str, threads: int) -> int:
-    # Programs pass os.cpu_count(), which must work on the largest servers too.
+    # Clamp rather than reject: programs pass os.cpu_count(), which may exceed the limit.
     return _read_count(argument, threads, _MAX_THREADS)
 
 

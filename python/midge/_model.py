@@ -38,7 +38,7 @@ class Model:
         source: The file's path or its bytes. If a file of over 1 MiB is overwritten, calls raise.
         threads: The threads that work on a call, the caller's included.
         signature: The key of the signature to run. By default, the first subgraph runs.
-        max_memory: The most bytes for tensors, state, the plan and packed weights.
+        max_memory: A limit in bytes on tensors, state, the plan and packed weights.
         weights_folder: Where the files of external weights are. By default, the model's folder.
         allow_outside_weights: Lets a model that you trust name such files outside that folder.
 
@@ -59,7 +59,8 @@ class Model:
         allow_outside_weights: bool = False,
     ) -> None:
         self._file = load_model(source, weights_folder, allow_outside_weights)
-        self._weights: tuple[str, bool] | tuple[()] = ()  # What a pickle needs to find them.
+        # What a pickle needs to find external weights: their folder, and allow_outside_weights.
+        self._weights: tuple[str, bool] | tuple[()] = ()
         if self._file.has_weights_files():
             if weights_folder is None and isinstance(source, str | os.PathLike):
                 weights_folder = Path(source).parent
@@ -75,7 +76,7 @@ class Model:
         self._number = self._signature.subgraph if self._signature else 0
         first = Worker()
         self._plan(first).allocate()
-        # Each further plan would have state of its own, and a `max_memory` of its own.
+        # A second worker would have its own state and its own `max_memory`, so use only one.
         takes_turns = max_memory is not None or (first.plans and first.plans.has_state())
         self._workers = Workers(first, 1 if takes_turns else (os.cpu_count() or 1) // self._threads)
         self._inputs = [(d["name"], d["index"], self._converter(d)) for d in self.inputs]
@@ -121,8 +122,8 @@ class Model:
     def __call__(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Array | tuple[Array, ...]:
         """Return the output, or a tuple of several. Quantised ones become float32.
 
-        A quantised input takes real values, or an array of its own type as it is. Shapes may vary
-        along the axes that are -1 in "shape_signature".
+        A quantised input takes real values, or an array of its own type, which is used unchanged.
+        Shapes may vary along the axes that are -1 in "shape_signature".
 
         Raises:
             ValueError: The inputs have other names, types, shapes or ranges than the model takes.
@@ -154,8 +155,8 @@ class Model:
         ]
 
     def reset(self) -> None:
-        """Forget all that earlier calls have left, such as the state of a streaming model."""
-        worker = self._workers.all[0]  # A model with state has no other.
+        """Clear all state left by earlier calls, such as that of a streaming model."""
+        worker = self._workers.all[0]  # A model with state has only one worker.
         with worker.lock:
             if worker.subgraph and worker.plans:
                 worker.plans.reset()
@@ -178,7 +179,8 @@ class Model:
         subgraph = self._plan(worker)
         for index, tensor in tensors.items():
             subgraph.resize(index, np.shape(tensor))
-        subgraph.allocate(keeps_state=True)  # A stream's last chunk may be shorter.
+        # Keep the state across a resize, since a stream's last chunk may be shorter.
+        subgraph.allocate(keeps_state=True)
         for index, tensor in tensors.items():
             subgraph.write(index, tensor)
         return subgraph

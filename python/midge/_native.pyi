@@ -1,4 +1,4 @@
-"""The C extension. Types go by Midge's names, and the file's vectors come as their bytes.
+"""The C extension. Types are given by Midge's names, and the file's vectors as raw bytes.
 
 The number of a subgraph or tensor that does not exist raises ValueError.
 """
@@ -10,7 +10,7 @@ from typing import Self, TypeAlias, final
 _Shape: TypeAlias = tuple[int, ...]
 _Indices: TypeAlias = tuple[bytes, str]  # The elements and their type.
 _Ports: TypeAlias = list[tuple[bytes, int]]  # Names and tensor numbers.
-_Key: TypeAlias = bytes | None  # A signature's, or None for the first subgraph.
+_Key: TypeAlias = bytes | None  # A signature's key, or None for the first subgraph.
 
 VERSION: str
 
@@ -39,10 +39,10 @@ class Model:
         """The tensor numbers of the inputs and of the outputs, as int32."""
 
     def nodes(self, subgraph: int, /) -> list[tuple[bytes, bytes, bytes]]:
-        """The operator of each, and the tensor numbers of its inputs and outputs, as int32."""
+        """Each node's operator name, and the tensor numbers of its inputs and outputs, as int32."""
 
     def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports, str | None]]:
-        """The key, subgraph, inputs and outputs of each, and why it cannot be used, if it can't."""
+        """Each signature's key, subgraph, inputs, outputs, and why it is unusable or None."""
 
     def has_unknown_builtin(self) -> bool:
         """Whether an operator code is newer than Midge's schema."""
@@ -57,7 +57,7 @@ class Model:
         """The float32 scales, the int64 zero points and their axis."""
 
     def blocks(self, subgraph: int, index: int, /) -> tuple[int, int, int] | None:
-        """If blockwise: the tensor of scales, that of zero points or -1, and the block size."""
+        """For blockwise quantisation: the scales' tensor, the zero points' or -1, block size."""
 
     def sparsity(
         self, subgraph: int, index: int, /
@@ -75,7 +75,10 @@ class View:
 
 @final
 class Interpreter:
-    """Plans that share state. While a thread works on one, only `cancel` and `shape` work."""
+    """The plans of one model, which share state.
+
+    While one thread plans or runs, other threads may call only `cancel` and `shape`.
+    """
 
     def __new__(
         cls,
@@ -91,7 +94,7 @@ class Interpreter:
         /,
     ) -> Self: ...
     def check_idle(self) -> None:
-        """Raise RuntimeError if a loan is alive, as `plan` and `invoke` do."""
+        """Raise RuntimeError if a view is alive, as `plan` and `invoke` do."""
 
     def keeps_all_tensors(self) -> bool: ...
     def cancel(self) -> None: ...
@@ -122,12 +125,13 @@ class Interpreter:
 
     def set_strings(self, key: _Key, position: int, strings: tuple[bytes, ...], /) -> None: ...
     def shape(self, key: _Key, index: int, /) -> _Shape | None:
-        """None if it is as the file declares it."""
+        """The tensor's planned shape, or None if it is as the file declares it."""
 
     def lend(
         self, key: _Key, index: int, position: int, /
     ) -> tuple[str, _Shape, View | bytes | None]:
-        """The type and shape, and any data. Strings move when they are set, so they are copied.
+        """A tensor's type, shape and a view of its data, if it has any.
 
-        `position` is the tensor's among the inputs, or -1.
+        Strings are copied instead, because they move when they are set. `position` is the tensor's
+        position among the inputs, or -1.
         """

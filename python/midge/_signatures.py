@@ -21,11 +21,11 @@ class Signature(NamedTuple):
     subgraph: int
     inputs: Ports
     outputs: Ports
-    fault: str | None  # It names a subgraph or a tensor that does not exist.
+    fault: str | None  # Why it cannot run: it names a subgraph or tensor that does not exist.
 
 
 def read_signatures(model: _native.Model) -> dict[str, Signature]:
-    """As in the library, the first of those with one key counts."""
+    """The signatures by key. If two have the same key, the first wins, as in the C library."""
     signatures: dict[str, Signature] = {}
     for signature in map(Signature._make, model.signatures()):
         signatures.setdefault(signature.key.decode(errors="replace"), signature)
@@ -74,7 +74,7 @@ class SignatureRunner:
     def bind(
         self, inputs: Mapping[str, Array] | None = None, outputs: Mapping[str, Array] | None = None
     ) -> None:
-        """Keep these inputs and outputs in the caller's arrays, as `Interpreter.bind` does.
+        """Use the caller's arrays for these inputs and outputs, as `Interpreter.bind` does.
 
         Raises:
             ValueError: A name is not the signature's, or an array cannot be bound.

@@ -12,7 +12,7 @@ from midge._details import TensorDetails, describe
 
 
 class Subgraph:
-    """The first subgraph, the one that a signature runs, or another, which is never planned."""
+    """The first subgraph, or a signature's. Any other is only described, and never planned."""
 
     def __init__(
         self,
@@ -21,7 +21,7 @@ class Subgraph:
         number: int,
         signature: tuple[bytes, Iterable[int]] | None = None,
     ) -> None:
-        """`signature` is the key and the inputs to plan with, which the first subgraph lacks."""
+        """`signature` is the key and the input tensors to plan with. The first subgraph has None."""
         self._model = model
         self._plans = plans
         self._number = number
@@ -35,7 +35,7 @@ class Subgraph:
         for index in self.inputs:
             _, self._input_types[index], self._input_shapes[index], _ = model.tensor(number, index)
 
-        # The plan outlives a resize, until `allocate` brings it up to date.
+        # After a resize, the old plan remains until `allocate` replaces it.
         self._has_plan = False
         self._is_resized = True
         self._is_allocated = False
@@ -43,7 +43,7 @@ class Subgraph:
         self.bound_inputs: dict[int, Array] = {}
         self.bound_outputs: dict[int, Array] = {}
         self._buffers: list[_bindings.Buffer] = []
-        self._is_bound = True  # The plan has been given those buffers.
+        self._is_bound = True  # The plan has been given `_buffers`.
 
     def describe(self, index: int) -> TensorDetails:
         shape = self._input_shapes.get(index)
@@ -57,7 +57,7 @@ class Subgraph:
         self._plans.check_idle()
         index = operator.index(index)
         shape = _read_shape(tensor_size)
-        # Programs often resize the outputs too, though these follow the inputs.
+        # Programs often resize the outputs too. That is ignored: outputs follow from the inputs.
         if index not in self._input_shapes and index not in self.outputs:
             raise RuntimeError(self._not_an_input(index))
         if shape and min(shape) < 0:
@@ -101,7 +101,7 @@ class Subgraph:
         return tuple((buffer.input, buffer.output) for buffer in self._buffers)
 
     def _give_buffers(self) -> None:
-        """After a failure this is tried again, so that no run uses a mix of old and new arrays."""
+        """Bind the buffers. After a failure, retry all, so no run mixes old and new arrays."""
         if not self._is_bound:
             for number, buffer in enumerate(self._buffers):
                 self._plans.bind(self._key, number, buffer.memory)

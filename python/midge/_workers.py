@@ -22,7 +22,7 @@ class Workers:
         self._turns = itertools.count()
 
     def choose(self) -> Worker:
-        """The first that is free, so that only calls which overlap make further plans.
+        """Return the first free worker, so that more plans are made only when calls overlap.
 
         Two threads may choose the same one. The second then waits for its lock.
         """
@@ -32,7 +32,7 @@ class Workers:
         return self.all[next(self._turns) % len(self.all)]
 
     def leave_parent(self) -> None:
-        """In the child of a fork: each plans again, with the weights that the parent has packed."""
+        """In the child of a fork, make each worker plan again. Packed weights are reused."""
         for position, worker in enumerate(self.all):
             worker.subgraph = None
             if worker.lock.locked():
@@ -40,5 +40,5 @@ class Workers:
                 self.all[position] = Worker()
 
 
-# A fork has stopped a thread in the middle of each of these plans, so it is not safe to free them.
+# Workers that a thread was using at the time of a fork. They are kept, as freeing them is unsafe.
 _interrupted: list[Worker] = []
