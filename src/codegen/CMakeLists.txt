@@ -6,8 +6,8 @@ foreach(name IN ITEMS custom midge operation)
   list(APPEND carried ${PROJECT_SOURCE_DIR}/include/midge/${name}.h)
 endforeach()
 
-# Their objects show which symbols each file defines and uses. They are not optimised, since
-# firmware may not be, and nothing links them.
+# These objects are never linked. carry.cmake only reads which symbols each file defines and uses.
+# They are built without optimisation, because firmware may be built that way too.
 set(compiled ${carried})
 list(FILTER compiled INCLUDE REGEX "\\.c$")
 add_library(midge_carried OBJECT ${compiled})

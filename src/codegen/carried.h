@@ -1,5 +1,5 @@
-// The runtime's own sources, which the command carries so that it can put those that a plan needs
-// beside it. The build writes these tables: see carry.cmake.
+// The runtime's source files, embedded ("carried") in the command so that `midge compile` can write
+// out the ones that a plan needs. carry.cmake generates these tables.
 
 #ifndef MIDGE_CODEGEN_CARRIED_H
 #define MIDGE_CODEGEN_CARRIED_H
@@ -7,24 +7,24 @@
 #include <stddef.h>
 
 typedef struct midge_source {
-    const char *path; // As an #include has it.
+    const char *path; // As written in an #include.
     const char *text;
-    // The headers that it includes, and the files that define the symbols that it uses. They are
-    // positions in midge_sources, and -1 ends them.
+    // The headers that this file includes, and the files that define the symbols that it uses, as
+    // indices in midge_sources. The list ends with -1.
     const short *needs;
 } midge_source;
 
 extern const midge_source midge_sources[];
 extern const size_t midge_source_count;
-extern const char midge_sources_digest[]; // Of all their texts, as a hexadecimal constant of C.
+extern const char midge_sources_digest[]; // A hash of all the sources, as a hexadecimal C literal.
 
-// Where a kind of step is, as positions in midge_sources.
+// The files that declare and define a kind of step, as indices in midge_sources.
 typedef struct midge_kind_sources {
     const char *name;
     short header;
     short definition;
 } midge_kind_sources;
 
-extern const midge_kind_sources midge_carried_kinds[]; // One without a name ends them.
+extern const midge_kind_sources midge_carried_kinds[]; // Ends with an entry whose name is NULL.
 
 #endif

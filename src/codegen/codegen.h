@@ -10,7 +10,7 @@
 
 typedef struct midge_target {
     const char *name;
-    const char *kernels; // The name of their file in kernels/mcu/, less ".c".
+    const char *kernels; // The target's kernel file in kernels/mcu/, without ".c".
     const char *kernels_macro;
 } midge_target;
 
@@ -26,41 +26,42 @@ typedef struct midge_firmware {
     const midge_model *model;
     midge_mode mode;
     midge_options options;
-    size_t ram_bytes;      // All but the stack.
+    size_t ram_bytes;      // All RAM except the stack.
     size_t constant_bytes; // The flash that weights take.
 } midge_firmware;
 
-// Finds the fastest way that needs at most `max_ram`, or failing that, the one that needs least.
-// Of the options, it takes the signature, the custom operators and max_memory, which bounds the
-// heap that planning takes here.
+// Finds the fastest configuration that needs at most `max_ram`, or if none fits, the smallest. From
+// `given` it uses only the signature, the custom operators and max_memory, which limits the heap
+// that planning uses on this machine.
 midge_status midge_fit_firmware(midge_model *model, const midge_options *given, midge_mode mode,
                                 size_t max_ram, midge_firmware *firmware, midge_error *error);
 
 typedef struct midge_folder {
-    // Ends the file before, and starts the next. On failure, returns NULL and fills `error`.
+    // Finishes the previous file and opens a new one. On failure, returns NULL and fills `error`.
     FILE *(*add_file)(struct midge_folder *self, const char *name, midge_error *error);
 } midge_folder;
 
-// A model's name starts the names of its own files and symbols.
+// Checks that a name can be the prefix of a model's generated files and symbols.
 midge_status midge_check_model_name(const char *name, midge_error *error);
 
-// The name must have been checked.
+// `name` must have passed midge_check_model_name.
 midge_status midge_write_firmware(const midge_firmware *firmware, const midge_target *target,
                                   const char *name, midge_folder *folder, midge_error *error);
 
 // The file that has the runtime's settings. Every compiled model of a folder shares it.
 #define MIDGE_CONFIG_FILE "midge_config.h"
 
-// What a file in the folder says of its origin.
+// Who wrote a file in the output folder, according to its first lines.
 typedef struct midge_mark {
     enum { MIDGE_WRITTEN_BY_OTHERS, MIDGE_WRITTEN_FOR_MODEL, MIDGE_WRITTEN_FOR_RUNTIME } role;
-    char target[32];         // "" if it does not say.
-    bool names_this_runtime; // It is a MIDGE_CONFIG_FILE for the sources that this command carries.
+    char target[32]; // "" if it does not say.
+    // The file is a MIDGE_CONFIG_FILE with the digest of this command's runtime sources.
+    bool names_this_runtime;
 } midge_mark;
 
 enum { MIDGE_MARK_BYTES = 4096 };
 
-// Takes the name of a .c or .h file, and a string of its first MIDGE_MARK_BYTES.
+// `name` is a .c or .h file's name, and `start` is its first MIDGE_MARK_BYTES bytes as a string.
 midge_mark midge_read_mark(const char *name, const char *start);
 
 #endif

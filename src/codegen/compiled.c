@@ -83,8 +83,9 @@ static void declare_port(const midge_writer *out, const port *own) {
     midge_print(out, "\n");
 }
 
-// Only the file that defines the array knows its size, and it does so after including this header.
-// So sizeof cannot be used, but __builtin_object_size can: it is evaluated at the end of the file.
+// Prints a compile-time check of a shared arena's size. The file that defines the array does so
+// after including the header, too late for sizeof. __builtin_object_size works, because it is
+// evaluated at the end of the file.
 static void declare_shared_arena(const midge_writer *out) {
     midge_print(
         out,
@@ -154,7 +155,7 @@ static midge_status write_constants(midge_writer *out, const midge_image *image)
     return MIDGE_OK;
 }
 
-// Nothing has run, so each cell is full of its initial byte.
+// Iterates over the cells of the state. Nothing has run, so each is filled with its initial byte.
 static const midge_piece *next_cell(const midge_image *image, uint32_t *index) {
     const midge_piece *pieces = image->pieces.items;
     while (*index < image->pieces.count) {

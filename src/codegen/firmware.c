@@ -27,7 +27,8 @@ midge_status midge_find_target(const char *name, const midge_target **target, mi
     return MIDGE_ERROR_ARGUMENT;
 }
 
-// In capitals, since some file systems ignore case.
+// Returns what a model's name would clash with, or NULL. Names are compared in capitals, since some
+// file systems ignore case.
 static const char *find_clash(const char *capitals) {
     static const char *const headers[] = {
         "ASSERT",  "COMPLEX", "CTYPE",  "ERRNO",  "FENV",   "FLOAT",       "INTTYPES", "ISO646",

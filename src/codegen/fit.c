@@ -1,4 +1,5 @@
-// Fitting a model into RAM, by rolling ever smaller tensors.
+// Fits a model into a RAM limit by lowering max_tensor_bytes step by step. Tensors above that size
+// are rolled: only a few of their rows are in memory at a time.
 
 #include "codegen/codegen.h"
 #include "codegen/image.h"
@@ -20,7 +21,7 @@ static midge_status measure(midge_firmware *firmware, midge_error *error) {
     return status;
 }
 
-// The size of the largest image under `limit` that a run computes, or 0.
+// Returns the size of the largest 4-D activation that is under `limit` bytes, or 0.
 static size_t next_size_down(const midge_interpreter *sizes, size_t limit) {
     size_t largest = 0;
     midge_tensor tensor;
@@ -31,7 +32,8 @@ static size_t next_size_down(const midge_interpreter *sizes, size_t limit) {
     return largest;
 }
 
-// Rolling more can need more, since it keeps the input and the output of a longer chain alive.
+// Keeps the best result so far. Rolling more tensors can need more RAM, because the input and the
+// output of a longer chain must both stay alive.
 static midge_status roll_to_fit(const midge_interpreter *sizes, size_t max_ram,
                                 midge_firmware *best, midge_error *error) {
     for (size_t size = next_size_down(sizes, SIZE_MAX); size > 1 && best->ram_bytes > max_ram;
@@ -57,7 +59,8 @@ midge_status midge_fit_firmware(midge_model *model, const midge_options *given, 
     if (firmware->ram_bytes <= max_ram)
         return MIDGE_OK;
 
-    midge_interpreter *sizes; // On the heap, where it keeps the shapes of all its tensors.
+    // Made on the heap, because such an interpreter keeps every tensor's shape.
+    midge_interpreter *sizes;
     MIDGE_TRY(midge_interpreter_create(model, &firmware->options, &sizes, error));
     const midge_status status = roll_to_fit(sizes, max_ram, firmware, error);
     midge_interpreter_free(sizes);

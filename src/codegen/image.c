@@ -43,7 +43,8 @@ static int by_address(const void *left, const void *right) {
     return (a->node > b->node) - (a->node < b->node);
 }
 
-// A constant is noted each time that it is read, and tensors may share bytes of the file.
+// Sorts the pieces and merges those that overlap. They overlap because a constant is recorded each
+// time that it is read, and because tensors may share bytes of the file.
 static void merge_pieces(midge_list *list) {
     midge_piece *pieces = list->items;
     if (!list->count)
@@ -71,7 +72,7 @@ static midge_piece *piece_at(const midge_image *image, const void *address) {
                : NULL;
 }
 
-// NULL for activations, and perhaps for an empty constant.
+// Returns the piece that holds an operand. NULL for activations, and perhaps for an empty constant.
 static midge_piece *piece_of(const midge_image *image, midge_operand operand) {
     if (operand.region != MIDGE_REGION_FILE && operand.region != MIDGE_REGION_DERIVED)
         return NULL;
@@ -99,7 +100,7 @@ static void keep_operand(midge_image *image, midge_operand operand) {
         piece->place.region = MIDGE_REGION_CONSTANTS;
 }
 
-// Each piece keeps its alignment.
+// Gives each piece an offset in its region, keeping its address modulo MIDGE_BUFFER_ALIGNMENT.
 static void lay_out(midge_image *image) {
     midge_piece *pieces = image->pieces.items;
     for (uint32_t i = 0; i < image->pieces.count; i++) {

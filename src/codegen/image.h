@@ -1,5 +1,5 @@
-// A plan as the device will have it: made in a buffer, with the memory that it reads sorted into
-// constants and state, and the rest of the file left behind.
+// An image is a plan as the device will have it. The plan is made in a buffer, and the memory that
+// it reads is sorted into constants and state. The rest of the model's file is left out.
 
 #ifndef MIDGE_CODEGEN_IMAGE_H
 #define MIDGE_CODEGEN_IMAGE_H
@@ -16,30 +16,31 @@ enum { MIDGE_REGION_CONSTANTS = MIDGE_REGION_FILE, MIDGE_REGION_STATE = MIDGE_RE
 typedef struct midge_piece {
     const uint8_t *start;
     size_t bytes;
-    midge_operand place; // In the image. Steps and unused constants have none.
+    midge_operand place; // Its place in the image. Steps and unused constants have none.
     bool is_step;
     bool is_kept; // State that a reset leaves alone.
 
-    // Where it is from. State has none of these.
+    // The node and tensor that the piece comes from. Not set for state.
     uint32_t subgraph;
     uint32_t node;
     const char *operator_name;
     const char *tensor_name; // NULL if it is not a tensor.
 } midge_piece;
 
-// It points into itself, and so must not be moved.
+// An image points into itself, so it must not be moved or copied.
 typedef struct midge_image {
     midge_recorder recorder;
     midge_budget budget;
-    midge_memory memory; // From the budget. Whatever prints the image may use it too.
+    midge_memory memory; // Counts against `budget`. The code that prints the image may use it too.
     bool is_exhausted;
     const midge_buffer_interpreter *plan;
-    midge_list pieces; // By address.
+    midge_list pieces; // Sorted by address.
     size_t region_bytes[MIDGE_FIXED_REGIONS];
 } midge_image;
 
-// Call midge_image_free even if this fails. For an interpreter, the plan is the one that the device
-// will make, which follows any offline plan, and its steps and constants are not among the pieces.
+// Call midge_image_free even if this fails. With MIDGE_MODE_INTERPRETER, the plan is the one that
+// the device will make, so it follows any offline memory plan in the file. Its steps and constants
+// are then not listed in `pieces`.
 midge_status midge_image_make(const midge_model *model, const midge_options *options,
                               midge_mode mode, midge_image *image, midge_error *error);
 void midge_image_free(midge_image *image);

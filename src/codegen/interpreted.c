@@ -15,7 +15,8 @@ static const char *const row_names[] = {
 
 enum { ROW_COUNT = MIDGE_COUNT(row_names) };
 
-// A row is needed if the plan changes without it. That finds those that only folding uses, too.
+// The search for the registrations that a model needs. One is needed if the plan changes without
+// it. This test also finds registrations that are used only for constant folding.
 typedef struct {
     const midge_firmware *firmware;
     midge_image with_all;
@@ -56,7 +57,8 @@ static midge_status is_plan_unchanged(const search *work, bool *answer, midge_er
     return status == MIDGE_ERROR_MEMORY ? status : MIDGE_OK;
 }
 
-// Most rows are not needed, so they are tried in runs that double while they can go.
+// Most registrations are not needed, so they are dropped in batches. The batch size doubles after
+// each success, and halves after each failure.
 static midge_status drop_rows(search *work, midge_error *error) {
     for (size_t first = 0, count = 1; first < ROW_COUNT;) {
         count = MIDGE_MIN(count, ROW_COUNT - first);

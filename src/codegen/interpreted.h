@@ -1,5 +1,5 @@
-// What an interpreter on a device needs for one model: the file, and options that have just the
-// right rows of the operator table.
+// Writes what an interpreter on a device needs for one model: the file, and options that list only
+// the registrations that the model uses.
 
 #ifndef MIDGE_CODEGEN_INTERPRETED_H
 #define MIDGE_CODEGEN_INTERPRETED_H

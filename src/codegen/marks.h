@@ -12,7 +12,7 @@ void midge_print_mark(const midge_writer *out);
 // The part of midge_config.h that identifies the runtime.
 void midge_print_runtime_id(const midge_writer *out);
 
-// Includes midge_config.h, and stops the build if it is another runtime's.
+// Prints an #include of midge_config.h, and an #error in case another version of Midge wrote it.
 void midge_print_runtime_check(const midge_writer *out, bool is_plan);
 
 #endif

@@ -1,4 +1,5 @@
-// Printing a step's parameters: by name for the commonest kinds, and as words for the rest.
+// Prints a step's parameters: as named fields for the commonest kinds of step, and as uint32_t
+// words for the rest.
 
 #ifndef MIDGE_CODEGEN_PARAMS_H
 #define MIDGE_CODEGEN_PARAMS_H
@@ -8,7 +9,7 @@
 // Declares the member `params`.
 void midge_declare_params(const midge_writer *out, const midge_step_kind *kind, size_t bytes);
 
-// Prints its initialiser, without the braces.
+// Prints the initialiser of `params`, without the braces.
 void midge_print_params(const midge_writer *out, const midge_step *step, size_t bytes);
 
 #endif

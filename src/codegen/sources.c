@@ -36,7 +36,8 @@ static size_t position_of(const char *path) {
     return position;
 }
 
-// The table names the portable kernels. Each target's own define the same symbols.
+// Replaces the portable kernels, which `needs` lists, with the target's. Both define the same
+// symbols.
 static size_t for_target(size_t position, const midge_target *target) {
     if (strcmp(midge_sources[position].path, KERNELS "portable.c") != 0)
         return position;
@@ -58,7 +59,7 @@ static void add_needs_of(size_t position, const midge_target *target, bool *need
 
 // Writing -----------------------------------------------------------------------------------------
 
-// `path` may end in a quote.
+// Turns "steps/step.h" into "midge_steps_step.h". `path` ends at a quote, if it has one.
 static const char *flatten(const char *path, char name[NAME_ROOM]) {
     snprintf(name, NAME_ROOM, "midge_%.*s", (int)strcspn(path, "\""), path);
     for (char *slash = name; (slash = strchr(slash, '/'));)

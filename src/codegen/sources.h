@@ -6,8 +6,8 @@
 
 #include "codegen/writer.h"
 
-// These take a flag for each source. This one flags the header that declares a kind of step, and
-// the file that defines it.
+// `needed` has a flag for each entry of midge_sources, here and below. This function flags the
+// header that declares a kind of step, and the file that defines it.
 void midge_need_kind(const midge_step_kind *kind, bool *needed);
 
 // Prints an #include for each flagged header.

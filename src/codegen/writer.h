@@ -27,11 +27,12 @@ static inline bool midge_starts_with(const char *text, const char *start) {
 // In `format`, '@' stands for the model's name and '$' for that in capitals.
 MIDGE_PRINTF(2, 3) void midge_print(const midge_writer *out, const char *format, ...);
 
-// For a comment. Whatever could end it, or is not ASCII, becomes '_'.
+// Prints text from the model inside a // comment. Characters that are not printable ASCII, or that
+// could change where the comment ends, become '_'.
 void midge_print_remark(const midge_writer *out, const char *text);
 
-// Lines for an array of uint32_t that holds `skipped` zeros, the bytes, and zeros up to a multiple
-// of `multiple`. Compilers take words four times as fast as bytes.
+// Prints the initialiser of a uint32_t array: `skipped` zero bytes, then `bytes`, then zeros up to
+// a multiple of `multiple` bytes. Compilers parse words four times as fast as single bytes.
 void midge_print_words(const midge_writer *out, size_t skipped, const uint8_t *bytes, size_t count,
                        size_t multiple);
 

@@ -1,4 +1,4 @@
-// The builder, for its two files.
+// The test model builder's state, shared by this folder's files.
 
 #ifndef MIDGE_TESTING_BUILDER_H
 #define MIDGE_TESTING_BUILDER_H
@@ -8,7 +8,7 @@
 
 struct midge_builder {
     midge_file_writer out;
-    const char *fault; // The first, about `subject`.
+    const char *fault; // The first error, or NULL. Its message is `subject` and then `fault`.
     const char *subject;
 };
 

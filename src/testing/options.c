@@ -8,7 +8,7 @@
 #include "base/type.h"
 #include "numeric/real.h"
 
-// How many options from this one on have its key.
+// Returns how many options in succession, starting with this one, have the same key.
 static size_t run_length(const midge_test_option *option) {
     size_t count = 1;
     while (option[count].key && !strcmp(option[count].key, option->key))
@@ -61,10 +61,10 @@ size_t midge_builtin_test_options(midge_builder *builder, const midge_test_node 
 
 // Custom operators --------------------------------------------------------------------------------
 
-// Every slot has 8 bytes. A value's type is followed by the logarithm of its width.
+// Every slot is 8 bytes wide. A FlexBuffer type byte is the type << 2 | log2 of the width.
 enum { SLOT = 8, INTEGER = 1 << 2 | 3, FLOAT = 3 << 2 | 3, MAP = 9 << 2 | 3, VECTOR = 10 << 2 | 3 };
 
-// Without bytes, it only counts them.
+// If `bytes` is NULL, the writer only counts the size.
 typedef struct {
     uint8_t *bytes;
     size_t size;
@@ -98,8 +98,8 @@ static void put_number(flex_writer *out, double value) {
 
 typedef struct {
     const midge_test_option *option;
-    size_t key;  // Where these were written.
-    size_t list; // 0 for a number.
+    size_t key;  // The offset at which the key was written.
+    size_t list; // The offset of the list, or 0 for a single number.
 } option_entry;
 
 static option_entry put_entry(flex_writer *out, const midge_test_option *option) {

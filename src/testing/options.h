@@ -7,10 +7,11 @@
 
 enum { MIDGE_MOST_TEST_OPTIONS = 16 };
 
-// A list counts as one. The other functions take from 1 to MIDGE_MOST_TEST_OPTIONS.
+// Counts the options. Neighbours with the same key are a list, which counts as one. The functions
+// below need from 1 to MIDGE_MOST_TEST_OPTIONS options.
 size_t midge_test_option_count(const midge_test_option *options);
 
-// Returns how many values it has filled.
+// Fills `values` with the fields of a builtin's options table, and returns how many there are.
 size_t midge_builtin_test_options(midge_builder *builder, const midge_test_node *node,
                                   midge_flat_value *values);
 

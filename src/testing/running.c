@@ -38,7 +38,7 @@ midge_status midge_test_operator(const midge_test_node *node, const midge_test_t
     midge_string file;
     MIDGE_TRY(midge_builder_finish(builder, &file, error));
 
-    // The file is at the end, and the builder is done with the rest.
+    // The file lies at the end of `memory`, so the interpreter can have everything before it.
     const size_t room = (size_t)(file.bytes - (const char *)memory);
     MIDGE_TRY(midge_interpreter_create_in(memory, room, file.bytes, file.size, options, interpreter,
                                           error));
@@ -52,7 +52,7 @@ midge_status midge_test_operator(const midge_test_node *node, const midge_test_t
 
 // Comparing ---------------------------------------------------------------------------------------
 
-// Wide integers without a scale may be indices, for which only 0 is sure to be valid.
+// Integers wider than 16 bits get zeros: they may be indices, and only 0 is sure to be valid.
 static void fill_with_noise(const midge_tensor *tensor, uint32_t seed) {
     const bool is_real = midge_type_in(tensor->type, MIDGE_SET_REAL);
     const bool is_index = !is_real && midge_type_bits(tensor->type) > 16;

@@ -10,8 +10,8 @@
 typedef struct {
     const midge_test_tensor *tensor;
     size_t count;
-    size_t channels; // That have scales. 0 if none has.
-    size_t run;      // The elements in a row that are of one channel.
+    size_t channels; // The number of scales. 0 if the tensor is not quantised.
+    size_t run;      // How many consecutive elements belong to one channel.
     float *scales;
     int32_t zero_point;
 } scaling;

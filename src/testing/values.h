@@ -1,4 +1,4 @@
-// Real numbers as the elements of any tensor that has them.
+// Reads and writes real numbers as the elements of a tensor of any numeric type.
 
 #ifndef MIDGE_TESTING_VALUES_H
 #define MIDGE_TESTING_VALUES_H
@@ -10,10 +10,11 @@ static inline bool midge_is_number(midge_type type) {
            type != MIDGE_COMPLEX128 && type != MIDGE_RESOURCE;
 }
 
-// 0 unless it has data, and its elements are such numbers.
+// Returns the element count, or 0 if the tensor has no data or its type fails midge_is_number.
 size_t midge_number_count(const midge_tensor *tensor);
 
-// Without a scale, which is 0, an integer is only rounded. All saturate.
+// Stores `value`, quantising and saturating it if the type is an integer. With a scale of 0, the
+// value is rounded without scaling.
 void midge_store_scaled(midge_type type, void *array, size_t index, float value, float scale,
                         int32_t zero_point);
 
