@@ -11,7 +11,7 @@ cli_status custom_operators_open(cli_options *options) {
     const char *given = options->custom_operators;
     if (!given)
         return CLI_OK;
-    // The loader would look for a bare name everywhere but in this folder.
+    // Add "./" to a bare name, or the loader would search the library path and not this folder.
     char *path = strchr(given, '/') ? text_copy(given) : paths_join(".", given);
     midge_error error;
     midge_library *library;

@@ -8,7 +8,7 @@
 #include "text.h"
 
 typedef struct {
-    char *keys[MAX_REPEATS]; // Each owns its value too.
+    char *keys[MAX_REPEATS]; // Each key's allocation also holds its value.
     const char *values[MAX_REPEATS];
     size_t count;
 } settings;
@@ -40,7 +40,7 @@ static cli_status gather_settings(const cli_options *options, settings *all) {
     return status;
 }
 
-// A command may make several interpreters, which would each say the same.
+// Skips a repeated warning: a command may make several interpreters, which all give the same one.
 static void warn(void *user, const char *message) {
     midge_error *last = user;
     if (strcmp(last->message, message) != 0)
@@ -86,7 +86,7 @@ void delegate_close(cli_delegate *delegate) {
 
 bool delegate_has_node(const cli_session *session, uint32_t node) {
     const midge_plugin *const *plugins = session->options->interpreter.plugins;
-    // The very pointer, since a plug-in may have the name of one of Midge's back ends.
+    // Compare pointers, not text, since a plug-in may have the name of one of Midge's back ends.
     return plugins && layer_at(session, node).backend == plugins[0]->name;
 }
 

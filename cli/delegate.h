@@ -13,12 +13,12 @@ typedef struct cli_delegate {
     midge_error last_warning;
 } cli_delegate;
 
-// Takes a cleared one, and puts it first among the options' back ends. A plug-in that makes no
-// delegate is reported and left out. Call delegate_close even if it fails.
+// Loads the plug-in into a zeroed `delegate`, and puts it first among the options' back ends. A
+// plug-in that makes no delegate is reported and left out. Call delegate_close even if this fails.
 cli_status delegate_open(cli_options *options, cli_delegate *delegate);
 void delegate_close(cli_delegate *delegate);
 
-// Whether it has computed this node, or any node, of the session's latest invoke.
+// These return whether the delegate ran the given node, or any node, in the latest invoke.
 bool delegate_has_node(const cli_session *session, uint32_t node);
 bool delegate_has_run(const cli_session *session);
 

@@ -35,7 +35,7 @@ json_t *json_from_shape(const midge_shape *shape) {
 }
 
 void json_write(FILE *stream, json_t *value) {
-    // Escaping all but ASCII keeps control characters from a terminal.
+    // Escaping everything but ASCII keeps control characters from reaching a terminal.
     json_dumpf(value, stream, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
     fputc('\n', stream);
     json_decref(value);

@@ -1,4 +1,4 @@
-// The pieces of --json output that Jansson would refuse or that every command shares.
+// Helpers for --json output: values that Jansson would reject, and code that all commands share.
 
 #ifndef MIDGE_CLI_JSON_H
 #define MIDGE_CLI_JSON_H
@@ -7,7 +7,7 @@
 
 #include "status.h"
 
-// After this Jansson cannot run out of memory unnoticed, so building a value needs no checks.
+// Makes Jansson exit the program when out of memory, so that building a value needs no checks.
 void json_start(void);
 
 json_t *json_from_text(const char *text); // Any bytes. NULL becomes null.

@@ -104,7 +104,7 @@ static cli_status dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    signal(SIGXFSZ, SIG_IGN); // Past a file size limit, a write fails and we can clear up.
+    signal(SIGXFSZ, SIG_IGN); // A write past the file size limit then fails, and we can clean up.
     atexit(folder_abandon);
     json_start();
     const cli_status status = dispatch(argc, argv);

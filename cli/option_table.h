@@ -11,17 +11,17 @@ typedef enum value_kind {
     VALUE_SWITCH,   // bool, which may be followed by =true or =false
     VALUE_TEXT,     // const char *
     VALUE_TEXTS,    // text_list
-    VALUE_COUNT,    // uint32_t, from `min` to `max`, with 0 for a negative one
-    VALUE_REAL,     // double, likewise
+    VALUE_COUNT,    // uint32_t, from `min` to `max`. A negative value is stored as 0
+    VALUE_REAL,     // double, from `min` to `max`
     VALUE_SIZE,     // size_t
     VALUE_TARGET,   // const midge_target *
     VALUE_CHANNELS, // channel_values
-    VALUE_DIVISORS, // The same, without 0
+    VALUE_DIVISORS, // channel_values, none of which may be 0
 } value_kind;
 
 typedef struct option_row {
     const char *name;
-    const char *value; // What the help calls it.
+    const char *value; // The value's placeholder in the help, such as FILE.
     const char *help;
     unsigned commands;
     value_kind kind;
@@ -30,7 +30,7 @@ typedef struct option_row {
     double max;
 } option_row;
 
-// It ends with a row that has no name.
+// Ends with an entry whose name is NULL.
 extern const option_row option_table[];
 
 #endif

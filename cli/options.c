@@ -12,7 +12,7 @@
 #include "option_table.h"
 #include "profile/benchmark_extras.h"
 
-// What getopt_long returns for an operand, and for the first row of the table.
+// What getopt_long returns for an operand, and for the first entry of option_table.
 enum { OPERAND = 1, FIRST_ROW = 256 };
 
 // An option's short form, or 0.
@@ -170,8 +170,9 @@ static struct option *list_for_getopt(command_id command) {
     return known;
 }
 
-// The row for an option that getopt_long found in `word`, or NULL. It accepts abbreviations, but we
-// don't: a script that used one would break on the day that a new option made it ambiguous.
+// Returns the table's entry for the option that getopt_long found in `word`, or NULL. Unlike
+// getopt_long, this rejects abbreviations: a new option could make one ambiguous, and break
+// scripts.
 static const option_row *find_row(command_id command, int id, const char *word) {
     if (id >= FIRST_ROW) {
         const option_row *row = &option_table[id - FIRST_ROW];
@@ -184,12 +185,12 @@ static const option_row *find_row(command_id command, int id, const char *word) 
     return NULL;
 }
 
-// Gathers the operands from argv[1] on, over words that have been read.
+// Parses the options, and collects the operands at argv[1] onwards, overwriting parsed words.
 static cli_status read_words(command_id command, const struct option *known, int argc, char **argv,
                              cli_options *options) {
     while (optind < argc && !options->help) {
         const char *word = argv[optind];
-        // '-' returns operands in their turn, and ':' leaves the messages to us.
+        // In the option string, '-' returns operands in order, and ':' silences getopt's errors.
         const int id = getopt_long(argc, argv, "-:ho:", known, NULL);
         if (id == -1)
             break;
@@ -204,7 +205,8 @@ static cli_status read_words(command_id command, const struct option *known, int
         }
         if (!row)
             return fail_usage("%s has no option %s: see midge %s --help", argv[0], word, argv[0]);
-        // To benchmark_model, whose flags have underscores, "--input_layer=" is no flag at all.
+        // benchmark_model, whose flags have underscores, ignores an empty one like
+        // "--input_layer=".
         if (row->kind == VALUE_TEXT && strchr(row->name, '_') && id != ':' && !*optarg)
             continue;
         CLI_TRY(apply(row, id == ':' || !optarg ? "" : optarg, options));

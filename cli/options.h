@@ -28,7 +28,7 @@ typedef struct channel_values {
     double values[3];
 } channel_values;
 
-// Those flags of TensorFlow Lite's benchmark_model that have no option of ours to stand for.
+// The flags of TensorFlow Lite's benchmark_model that have no equivalent Midge option.
 typedef struct benchmark_flags {
     const char *graph;
     double min_secs;
@@ -50,7 +50,8 @@ typedef struct benchmark_flags {
     bool ignored;
 } benchmark_flags;
 
-// A real number is negative if it was not given, and anything else without a default is 0 or NULL.
+// An option that was not given has its default. Without a default, a real number is negative, and
+// anything else is 0 or NULL.
 typedef struct cli_options {
     const char *model;
     char **inputs;

@@ -15,8 +15,8 @@ typedef struct path_list {
     bool has_folder;
 } path_list;
 
-// Takes a cleared list. A folder's files come in the order of their paths, without hidden ones and
-// pipes. One that cannot be read is reported, and the rest are still listed.
+// `list` must be zeroed. A folder's files are sorted by path, and hidden files and pipes are
+// skipped. A folder that cannot be read is reported, and the rest are still listed.
 cli_status paths_gather(char *const *words, size_t count, path_list *list);
 void paths_free(path_list *list);
 

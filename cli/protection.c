@@ -57,8 +57,8 @@ static bool has_at(midge_mapping file, size_t offset, const char *signature) {
            !memcmp((const char *)file.bytes + offset, signature, strlen(signature));
 }
 
-// What an existing file is, if it is of a kind that the option would not have written. Otherwise
-// NULL. In `--draw *.jpg` the shell makes the first photo the option's value.
+// Describes an existing file that the option could not have written, such as "a model", or returns
+// NULL. This catches `--draw *.jpg`, where the shell makes the first photo the option's value.
 static const char *find_foreign_kind(const char *path, bool is_drawing) {
     midge_mapping file;
     if (midge_os_map(path, &file, NULL))

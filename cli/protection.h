@@ -1,12 +1,13 @@
-// Keeping the command from replacing a file that it reads, or one that is plainly not its own.
+// Keeps the command from overwriting a file that it reads, or one of a kind that it would not
+// write.
 
 #ifndef MIDGE_CLI_PROTECTION_H
 #define MIDGE_CLI_PROTECTION_H
 
 #include "options.h"
 
-// Remembers a file that is read, by whatever name it is reached. Accepts NULL, and "-" for
-// standard input.
+// Protects a file that the command reads, under all its names. Accepts NULL, and "-" for standard
+// input.
 void protection_add(const char *path);
 
 bool protection_covers(const char *path);

@@ -73,7 +73,8 @@ cli_status session_choose_operands(cli_session *session) {
                : CLI_OK;
 }
 
-// A model that seems at odds with itself is more likely at odds with a resized input.
+// If an input was resized, that is the likely cause of an error in the model, so the message names
+// it. Returns whether any was.
 static bool blame_resized_input(const cli_session *session, midge_error *error) {
     bool is_any_resized = false;
     for (const cli_input *input = session->inputs; input < session->inputs + session->input_count;

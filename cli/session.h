@@ -27,10 +27,10 @@ typedef struct cli_session {
 cli_status session_open(const cli_options *options, cli_session *session);
 void session_close(cli_session *session);
 
-// Sets `paths` from one file for each input, or one .npz for all.
+// Sets the session's `paths` from one file for each input, or one .npz for all.
 cli_status session_choose_files(cli_session *session, char *const *paths, size_t count);
 
-// The same for the INPUTs of the command line, if there are any.
+// Calls session_choose_files with the command line's INPUTs, if there are any.
 cli_status session_choose_operands(cli_session *session);
 
 // Reads `paths`, and leaves the interpreter with those inputs and with fresh state.
@@ -39,16 +39,17 @@ cli_status session_feed(cli_session *session);
 // Opens, feeds the INPUTs of the command line, and checks the options.
 cli_status session_start(const cli_options *options, cli_session *session);
 
-// Fills an input that has been fed zeros, if it holds numbers. The range is of stored elements.
+// Fills a numeric input that has no file with random values. `range` is of stored values, not
+// dequantised ones.
 void session_randomize(cli_session *session, uint32_t position, real_range range);
 
-// Fails if the options speak of a kind of file that was not fed.
+// Fails if an option is for a kind of file that no input has, such as --mean without an image.
 cli_status session_check_options(const cli_session *session);
 
 // The first input of a kind, or NULL.
 const cli_input *session_find_input(const cli_session *session, input_kind kind);
 
-// Sounds move on together, until the longest ends. State is kept.
+// All sounds advance together, until the longest ends. The model keeps its state between windows.
 bool session_has_next_window(const cli_session *session);
 cli_status session_next_window(cli_session *session);
 
@@ -57,7 +58,7 @@ cli_status session_invoke(const cli_session *session);
 void session_print_inputs(const cli_session *session);
 json_t *session_inputs_json(const cli_session *session);
 
-// Says on stderr what the text would say was assumed, once for each input. For CSV and JSON.
+// For CSV and JSON output: reports assumed settings on stderr, once for each input.
 void session_note_assumptions(const cli_session *session);
 
 #endif

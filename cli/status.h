@@ -39,14 +39,14 @@ static inline cli_status fail_with(const midge_error *error) {
 
 _Noreturn void exit_out_of_memory(void);
 
-// Cleared memory, to be given to free. Ends the program if there is none.
+// Returns zeroed memory, to be given to free. These three functions exit if out of memory.
 void *allocate(size_t count, size_t item_size);
 
-// Likewise changes the size of an array. The new items are not cleared.
+// Resizes an array. The new items are not zeroed.
 void *reallocate(void *items, size_t count, size_t item_size);
 
-// Likewise returns an array with room for one more item. It must have grown from NULL by this
-// alone.
+// Returns the array of `count` items with room for one more. The capacity is inferred from `count`,
+// so the array must have grown from NULL through this function alone.
 void *make_room(void *items, size_t count, size_t item_size);
 
 #endif

@@ -26,22 +26,23 @@ typedef struct real_range {
     double max;
 } real_range;
 
-// What an integer type can hold, up to 32 bits of it, so that both ends are exact.
+// Returns an integer type's range, limited to 32 bits so that both ends are exact as doubles.
 real_range integer_range(midge_type type);
 
 // An element of a tensor with one of the REAL_TYPES, dequantised.
 double tensor_real(const midge_tensor *tensor, size_t index);
 
-// The reverse, which rounds and saturates.
+// Stores a real value in an element, with quantising, rounding and saturation.
 void tensor_set_real(const midge_tensor *tensor, size_t index, double real);
 
-// Fills such a tensor evenly from a range of elements as they are stored, the same way each time.
+// Fills a tensor of one of the REAL_TYPES with uniform random values, the same ones each time.
+// `range` is of stored values, not dequantised ones.
 void tensor_randomize(const midge_tensor *tensor, real_range range);
 
 // Prints a line such as "output 0  scores  int8 [1, 10]  scale 0.00390625, zero point -128".
 void tensor_print(const char *role, size_t position, const midge_tensor *tensor);
 
-// An object with the same facts, for the caller to add to.
+// Returns a JSON object with the facts that tensor_print shows, for the caller to add to.
 json_t *tensor_json(const midge_tensor *tensor);
 
 #endif

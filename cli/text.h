@@ -1,4 +1,5 @@
-// Names come from models, label files and the command line, and may hold any bytes.
+// Prints and copies text safely. Names from models, label files and the command line may hold any
+// bytes.
 
 #ifndef MIDGE_CLI_TEXT_H
 #define MIDGE_CLI_TEXT_H
@@ -10,13 +11,13 @@
 // it printed.
 int text_print(FILE *stream, const char *text);
 
-// Prints to stdout likewise, then spaces up to `width` characters.
+// Like text_print to stdout, then pads with spaces to `width` characters.
 void text_print_padded(const char *text, int width);
 
-// Prints likewise, as the content of an HTML element or of a quoted attribute.
+// Like text_print, escaped as the content of an HTML element or of a quoted attribute.
 void text_print_html(FILE *stream, const char *text);
 
-// Prints likewise, as a field of CSV that no spreadsheet takes for a formula.
+// Like text_print, as a quoted CSV field that no spreadsheet takes for a formula.
 void text_print_csv(FILE *stream, const char *text);
 
 // A copy, to be freed, with U+FFFD for each byte that is not UTF-8.
@@ -25,7 +26,7 @@ char *text_as_utf8(const char *text);
 // A copy, to be freed.
 char *text_copy(const char *text);
 
-// Whether `text` has `part`, which is in lower case, in any case.
+// Returns whether `text` contains `part`, ignoring case.
 bool text_has(const char *text, const char *part);
 
 static inline const char *text_plural(size_t count) {

@@ -18,9 +18,9 @@ typedef struct {
     const cli_options *options;
     cli_session session;
     input_layers given;
-    latency times; // Without runs, after --dry_run.
+    latency times; // `times.runs` is 0 with --dry_run.
     profile layers;
-    double memory_at_start; // The most that the process has had resident, in MiB.
+    double memory_at_start; // These three are the process's peak resident memory so far, in MiB.
     double memory_after_load;
     double memory_at_end;
 } bench_job;

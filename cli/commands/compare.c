@@ -1,5 +1,5 @@
-// midge compare: where two ways of computing a model part. Keeping every layer's result turns
-// fusion off, so the outputs are compared again, as an ordinary run computes them.
+// midge compare: finds the first layer at which two ways of computing a model differ. Keeping every
+// layer's result turns fusion off, so the outputs are also compared in an ordinary, fused run.
 
 #include <stdlib.h>
 
@@ -14,15 +14,15 @@
 #include "profile/layers.h"
 #include "text.h"
 
-// On one model, integers are promised to the bit, and float sums may be reordered. Between two,
-// some noise is the price of quantising. One model has the same noise wherever the two sides may
-// have rounded a tie in different ways.
+// Default tolerances. For one model on two back ends, integers must match exactly, and floats may
+// differ a little because sums are reordered. Two different models get a larger tolerance, for
+// quantisation noise. So does one model wherever its two sides may round a tie differently.
 static const double float_tolerance = 1e-3;
 static const double quantization_tolerance = 0.1;
 
 typedef struct {
-    uint32_t number;           // Of the node, or of the model's output.
-    uint32_t partner;          // The same, on the second side.
+    uint32_t number;           // The index of the node, or of the model's output.
+    uint32_t partner;          // The matching index on the second side.
     const char *operator_name; // NULL for an output.
     midge_tensor tensor;
     difference gap;
@@ -37,11 +37,11 @@ typedef struct {
 
 typedef struct {
     const cli_options *options;
-    session_pair kept; // With every layer's result.
+    session_pair kept; // The sessions that keep every layer's result.
     session_pair ordinary;
     comparison_list layers;
     comparison_list outputs;
-    tensor_gap *own_gaps; // By tensor, if both sides have the same model.
+    tensor_gap *own_gaps; // By tensor, as lockstep_invoke measured. NULL with --against.
     bool has_rounding;    // The model rounds floats to integers as it runs.
     uint32_t unpaired;    // Nodes that compute something, and were not compared.
 } compare_job;
@@ -121,8 +121,8 @@ static bool has_any_difference(const comparison_list *list) {
     return false;
 }
 
-// Differences that are within the layers' tolerance can change a rounded value or a class. That is
-// no fault if the ordinary run gives what the layers gave one at a time.
+// A small difference in a layer can flip a rounded value or a class in an output. That is accepted
+// if the ordinary run's output matches that of the layer-by-layer run.
 static bool follows_from_layers(const compare_job *job, const comparison *output) {
     const midge_tensor kept = midge_output(job->kept.sides[0].interpreter, output->number);
     if (!kept.data || !(job->has_rounding || output->gap.is_integer))

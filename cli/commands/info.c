@@ -1,4 +1,5 @@
-// midge info: what a model takes, gives and needs. One that cannot run shows what its file says.
+// midge info: a model's inputs, outputs, operators and memory. For a model that cannot run, it
+// shows what the file declares.
 
 #include <stdlib.h>
 
@@ -20,10 +21,11 @@ typedef struct {
     midge_entry entry;
     operator_counts operators;
 
-    midge_interpreter *interpreter; // NULL if the model cannot run, and then the rest is unset.
+    // NULL if the model cannot run. The fields below are then unset.
+    midge_interpreter *interpreter;
     midge_memory_use heap;
     bool fits_buffer;
-    midge_error buffer_error; // Why not.
+    midge_error buffer_error; // The reason, if `fits_buffer` is false.
     size_t buffer_keeping_inputs;
     size_t buffer_overwriting_inputs;
 
@@ -45,7 +47,7 @@ static port input_port(const model_facts *facts, uint32_t position) {
     return port_of(facts, midge_entry_tensor(&facts->entry, position));
 }
 
-// Some files declare no shape for an output, or a stale one, so prefer what was worked out.
+// Some files declare no shape for an output, or a stale one, so prefer the inferred shape.
 static port output_port(const model_facts *facts, uint32_t position) {
     const midge_tensor prepared = midge_output(facts->interpreter, position);
     const size_t number = (size_t)facts->entry.inputs.count + position;

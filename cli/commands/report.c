@@ -28,7 +28,8 @@ static cli_status measure_here(report_job *job) {
                : CLI_OK;
 }
 
-// The chip's plan also runs here, once, which names each node's kernel.
+// Plans for the microcontroller. The plan is also run once on this machine, to learn the name of
+// each node's kernel.
 static cli_status plan_for_target(report_job *job) {
     cli_options *options = &job->options;
     page_facts *facts = &job->facts;
@@ -65,7 +66,7 @@ static void list_layers(const profile *measured, page_facts *facts) {
             (double)facts->layers[node].facts.macs / (double)MIDGE_MAX(facts->macs, 1);
 }
 
-// Returns the count if there is none.
+// Returns an operator's index in `totals`, or `total_count` if it is not there.
 static size_t find_total(const page_facts *facts, const char *name) {
     size_t rank = 0;
     while (rank < facts->total_count && strcmp(facts->totals[rank].name, name) != 0)

@@ -1,4 +1,4 @@
-// midge run: an invoke for each file, or for each window of a sound, and what came of it.
+// midge run: invokes the model for each file, or each window of a sound, and prints the results.
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +19,12 @@ typedef struct {
     reading meaning;
     path_list files;
     size_t runs;      // So far.
-    bool is_series;   // There are several runs, so what they write needs a name for each.
-    bool is_hopeless; // The fault was not the file's, and the next would meet it too.
+    bool is_series;   // There are several runs, so each needs its own name for what it writes.
+    bool is_hopeless; // A run failed in a way that would repeat for every other file.
 } run_job;
 
-// Where this run writes what an option asks for, or NULL. The caller frees the result.
+// Returns the path that this run writes for an option such as --draw, or NULL if the option was not
+// given. In a series, `asked` is a folder. The caller frees the result.
 static char *destination(const run_job *job, const char *asked, const char *extension) {
     if (!asked || !job->is_series)
         return asked ? text_copy(asked) : NULL;
@@ -96,7 +97,7 @@ static cli_status run_files(run_job *job, char *const *paths, size_t count) {
     return CLI_OK;
 }
 
-// Each file makes a run of its own, unless together they are the inputs of one.
+// Returns true if each file is a separate run, and false if the files are the inputs of one run.
 static bool are_separate_runs(const run_job *job) {
     const size_t inputs = job->session.input_count;
     const path_list *files = &job->files;

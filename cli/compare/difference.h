@@ -9,12 +9,12 @@ typedef struct difference {
     size_t count; // Of elements that differ.
     size_t total;
     double largest;  // Infinite if the shapes differ, or if only one of a pair is NaN.
-    double relative; // The norm of the difference, over that of the larger tensor.
-    double steps;    // `largest` in steps of the coarser quantisation. 0 if there is none.
-    bool is_integer; // Both are, so that they ought to be the same to the bit.
+    double relative; // The norm of the difference, divided by the larger of the tensors' norms.
+    double steps;    // `largest` in steps of the coarser quantisation. 0 if neither is quantised.
+    bool is_integer; // Neither tensor has floats, so they ought to match exactly.
 } difference;
 
-// Takes tensors with data. Those that hold no real numbers are compared by their bytes.
+// Both tensors must have data. Types without real values, such as strings, are compared bytewise.
 difference difference_between(const midge_tensor *a, const midge_tensor *b);
 
 #endif

@@ -6,8 +6,8 @@
 #include "base/shape.h"
 #include "profile/layers.h"
 
-// The profiler's hook is called after each step, and a node may have several. So a first invoke
-// counts them, and a second acts after the last of each node.
+// The profiler's hook is called after each step, and a node may have several steps. So one invoke
+// counts each node's steps, and a second invoke acts after each node's last step.
 typedef struct {
     const cli_session *first;
     const cli_session *second;

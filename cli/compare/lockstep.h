@@ -1,6 +1,6 @@
-// Running one model on a second back end so that each of its layers gets the first back end's
-// inputs. A layer's difference is then its own. Without this, a difference in the last bit of a
-// float can round the other way where a later layer quantises it, and grow from there.
+// Runs a model on a second back end, feeding each layer the values that the first back end
+// computed. Any difference is then that layer's own. Otherwise a difference in a float's last bit
+// could round the other way when a later layer quantises it, and grow from there.
 
 #ifndef MIDGE_CLI_COMPARE_LOCKSTEP_H
 #define MIDGE_CLI_COMPARE_LOCKSTEP_H
@@ -13,9 +13,9 @@ typedef struct tensor_gap {
     difference gap;
 } tensor_gap;
 
-// Invokes `second`, after `first` has been invoked. Both keep all their tensors. As each layer of
-// `second` ends, its results are measured against those of `first`, and then replaced by them.
-// `gaps` is cleared, and has an entry for each tensor.
+// Invokes `second`, after `first` has been invoked. Both must keep all their tensors. After each
+// layer of `second`, its results are compared with those of `first`, and then replaced by them.
+// `gaps` must be zeroed, with an entry for each tensor.
 cli_status lockstep_invoke(const cli_session *first, const cli_session *second, tensor_gap *gaps);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "profile/layers.h"
 
-// Two are alike if they differ in nothing but their positions.
+// A layer, input or output to be paired. Two match if all their fields but `position` are equal.
 typedef struct {
     uint32_t position;
     const char *operator_name;
@@ -34,7 +34,7 @@ static int by_traits_then_position(const void *left, const void *right) {
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-// Those that are alike pair off in order, and the lists are left with the rest.
+// Pairs matching candidates in order of position, and leaves only the unpaired ones in the lists.
 static void pair_off(candidate_list *own, candidate_list *other, int32_t *partners) {
     qsort(own->items, own->count, sizeof(candidate), by_traits_then_position);
     qsort(other->items, other->count, sizeof(candidate), by_traits_then_position);
@@ -54,7 +54,7 @@ static void pair_off(candidate_list *own, candidate_list *other, int32_t *partne
 
 // Layers ------------------------------------------------------------------------------------------
 
-// A converter adds and removes these freely.
+// A converter adds and removes such nodes freely, so they are not paired.
 static bool is_conversion(const layer *row) {
     return row->is_folded || row->code == TFL_OP_QUANTIZE || row->code == TFL_OP_DEQUANTIZE;
 }

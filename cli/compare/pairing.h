@@ -6,11 +6,12 @@
 
 #include "session.h"
 
-// For each node of `own`, that of `other` which stands for it, or -1. Both have been invoked.
+// Returns, for each node of `own`, the matching node of `other`, or -1. Both must have been
+// invoked.
 int32_t *pairing_of_layers(const cli_session *own, const cli_session *other);
 
-// For each input or output of `own`, the position in `other` of the one with the same name and
-// rank, or failing that the same position. Both have as many.
+// These return, for each input or output of `own`, the position of the one in `other` with the same
+// name and rank, or else the same position. Both models must have the same number of them.
 int32_t *pairing_of_inputs(const cli_session *own, const cli_session *other);
 int32_t *pairing_of_outputs(const cli_session *own, const cli_session *other);
 

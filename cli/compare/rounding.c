@@ -38,7 +38,7 @@ static bool rounds(const midge_subgraph *subgraph, const midge_file_node *node) 
             is_any(subgraph, node->outputs, has_scales));
 }
 
-// Both sides get the same bits in the model's inputs, so to round only those does no harm.
+// Both sides get identical model inputs, so a node that rounds only those cannot differ.
 static bool reads_only_inputs(const midge_subgraph *subgraph, const midge_file_node *node,
                               const bool *is_input) {
     for (uint32_t i = 0; i < node->inputs.count; i++) {

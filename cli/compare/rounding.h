@@ -10,8 +10,8 @@
 // computed.
 bool rounding_is_in_model(const midge_subgraph *entry);
 
-// Whether a node can feed floats that it has computed to its own later stages, as a recurrent layer
-// or a call to a subgraph does.
+// Returns whether a node may round floats that it computed itself, as a recurrent layer or a call
+// to a subgraph can. A lockstep run cannot replace those values.
 bool rounding_may_be_within(const midge_subgraph *subgraph, uint32_t node);
 
 #endif

@@ -15,7 +15,9 @@ static bool has_quantized_input(const cli_session *session) {
     return false;
 }
 
-// Only a quantised input says what range its values have. Tensors are stored for the first side.
+// The second side reads the files if only it has a quantised input, which tells the range of the
+// values. That applies only to random inputs and to images whose normalisation is a guess. Other
+// files, such as saved tensors, are meant for the first side.
 static bool should_second_lead(const session_pair *pair) {
     const cli_session *first = &pair->sides[0];
     for (uint32_t i = 0; i < first->input_count; i++) {
@@ -28,7 +30,8 @@ static bool should_second_lead(const session_pair *pair) {
     return !has_quantized_input(first) && has_quantized_input(&pair->sides[1]);
 }
 
-// Plain wide integers stay zero, since they are often indices or sizes.
+// Fills the inputs that have no file with random values. Unquantised integers wider than 8 bits
+// stay zero, since they are often indices or sizes.
 static void fill_unfed_inputs(cli_session *session) {
     for (uint32_t i = 0; i < session->input_count; i++) {
         const midge_tensor *input = &session->ports[i].tensor;

@@ -9,7 +9,7 @@
 typedef struct session_pair {
     cli_options options[2];
     cli_session sides[2];
-    const cli_session *leader; // The side that read the files. The other took its values.
+    const cli_session *leader; // The side that read the files. The other side copies its inputs.
 } session_pair;
 
 // The first side is the command line's model, and the second is what it is compared against.

@@ -49,7 +49,8 @@ static bool read_mark(const destination *self, const char *name, midge_mark *mar
     return exists;
 }
 
-// Whether the file is one of the three that the model has, by a comparison such as strncmp.
+// Returns whether `file` is MODEL.h, MODEL.c or MODEL_constants.c. `compare` is strncmp or
+// strncasecmp.
 static bool is_models_file(const char *file, const char *model,
                            int (*compare)(const char *, const char *, size_t)) {
     const size_t length = strlen(model);
@@ -113,7 +114,8 @@ static FILE *add_file(midge_folder *folder, const char *name, midge_error *error
     return folder_add(&self->files, name, error);
 }
 
-// Another model may still need them, unless this one has replaced the runtime that it was for.
+// Removes the runtime files that this compile did not write. They stay if another model may need
+// them, unless this compile has replaced that model's runtime with another version.
 static void remove_old_runtime_files(const destination *self, midge_mode mode) {
     if (*self->other_model && (mode != MIDGE_MODE_COMPILED || self->config.names_this_runtime))
         return;

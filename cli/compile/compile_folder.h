@@ -10,7 +10,7 @@
 
 // Writes a model's files, and adds their names to the array `names`. It replaces only files that
 // Midge wrote, and removes runtime files that no model there can use any more. If `*target` is
-// NULL, it becomes the folder's, or else "portable".
+// NULL, it is set to the folder's existing target, or else to "portable".
 midge_status compile_folder_write(const char *path, const midge_firmware *firmware,
                                   const char *name, const midge_target **target, json_t *names,
                                   midge_error *error);

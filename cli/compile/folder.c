@@ -19,10 +19,11 @@ typedef struct staged_file {
     char temporary[];
 } staged_file;
 
-// Running out of memory ends the program, perhaps in the middle of a file.
+// The folder being written. Running out of memory exits, so folder_abandon needs this to clean up.
 static cli_folder *unfinished;
 
-// So would a signal, which therefore has to wait. The library's threads never take one.
+// Also blocks SIGHUP, SIGINT and SIGTERM while a folder is unfinished, since they would leave
+// temporary files behind. The library's threads never receive signals.
 static void set_unfinished(cli_folder *folder) {
     sigset_t endings;
     sigemptyset(&endings);
@@ -69,7 +70,8 @@ static midge_status end_file(cli_folder *folder, midge_error *error) {
 
 // Why a file may not be written there, or NULL.
 static const char *find_obstacle(const char *path) {
-    // Renaming would fail on a folder, and replace a device or a link where writing was meant.
+    // A rename would fail on a folder, and would replace a device or a link instead of writing to
+    // it.
     struct stat old;
     if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
         return "it exists, and is not a regular file";

@@ -15,13 +15,13 @@ static uint64_t little_endian(const uint8_t *bytes, size_t count) {
     return value;
 }
 
-// `position` is where something is, and `offset` is where the archive says that it is.
+// Computes the archive's origin from one record's real `position` and its stated `offset`.
 static size_t origin_from(size_t position, uint64_t offset) {
     return offset <= position ? position - (size_t)offset : 0;
 }
 
-// The byte from which the archive counts its offsets, which libzip takes to be the first. After
-// `cat model.tflite labels.zip` it is the one after the model.
+// Finds the byte from which the archive counts its offsets, since libzip assumes byte 0. After `cat
+// model.tflite labels.zip`, that is the first byte after the model.
 static size_t find_origin(const uint8_t *bytes, size_t size) {
     for (size_t tail = END_SIZE; tail <= MIDGE_MIN(size, END_SIZE + MAX_COMMENT); tail++) {
         const size_t end = size - tail;
@@ -64,7 +64,7 @@ cli_status archive_extract(zip_t *archive, const char *path, const char *name, s
         status = fail("%s: %s is past the limit of %zu bytes", path, name, max_size);
     } else {
         *content = (midge_mapping){allocate(facts.size, 1), facts.size};
-        // Only a read that meets the end checks the CRC.
+        // libzip checks the CRC only when a read reaches the end, so try to read one more byte.
         if (zip_fread(file, content->bytes, facts.size) != (zip_int64_t)facts.size ||
             zip_fread(file, &(char){0}, 1) != 0)
             status = fail("%s: %s is damaged (%s)", path, name, zip_file_strerror(file));

@@ -8,10 +8,11 @@
 #include "os/os.h"
 #include "status.h"
 
-// NULL if the bytes do not end in a whole archive. They must outlive it. Close it with zip_discard.
+// Returns NULL unless the bytes end in a complete archive. The bytes must outlive the result, which
+// is closed with zip_discard.
 zip_t *archive_open(const void *bytes, size_t size);
 
-// Opens the archive that ends a model's file, in the same way.
+// Like archive_open, for the archive appended to a model's file.
 zip_t *archive_of_model(const midge_model *model);
 
 // `path` is the archive's, for messages. The caller frees `content->bytes`, even on failure.

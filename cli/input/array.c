@@ -17,7 +17,8 @@ static midge_shape without_ones(const midge_shape *shape) {
     return result;
 }
 
-// An array of the input's rank sets the shape. Any other must leave no doubt about its axes.
+// An array of the input's rank resizes the input. One of another rank must have the same shape
+// apart from axes of size 1, or lack only the batch axis.
 static bool fit_shape(const midge_shape *given, midge_shape *shape) {
     if (given->rank == shape->rank) {
         *shape = *given;
@@ -76,7 +77,8 @@ static const char *find_key(zip_t *archive, const char *key) {
     return index < 0 ? NULL : zip_get_name(archive, (zip_uint64_t)index, 0);
 }
 
-// People know an input as "x", from its signature, where the tensor is "serving_default_x:0".
+// Looks for an array under the input's name in a signature, such as "x" for the tensor
+// "serving_default_x:0".
 static const char *find_alias(zip_t *archive, const input_port *port) {
     const midge_subgraph *subgraph = &port->entry->subgraph;
     const char *found = NULL;

@@ -30,7 +30,8 @@ static int32_t extent(const midge_shape *shape, int32_t axis) {
     return axis == NO_AXIS ? 1 : shape->dims[axis];
 }
 
-// An axis that is free has the extent 1 in the file, but is not that of the channels.
+// Finds the first layout that fits the input. A free axis (-1 in the shape signature) has size 1 in
+// the file, but must not be mistaken for a single channel.
 static const axis_order *find_order(const input_port *port) {
     const midge_shape *shape = &port->tensor.shape;
     for (const axis_order *order = orders; order < orders + MIDGE_COUNT(orders); order++) {
@@ -69,8 +70,8 @@ static double value_for(const channel_values *channels, int channel) {
     return channels->values[channels->count == 1 ? 0 : channel];
 }
 
-// An 8-bit input nearly always wants the pixels to span its range, whatever reals they then stand
-// for. Among the others the commonest wish is for reals from -1 to 1.
+// Guesses the normalisation. An 8-bit input nearly always expects pixels to span its integer range,
+// whatever its scale. Other quantised and float inputs most often expect values from -1 to 1.
 static void assume_normalization(const midge_tensor *input, cli_image *image) {
     double mean = input->type == MIDGE_INT8 ? 128 : 0;
     double std = 1;
@@ -98,7 +99,8 @@ static bool take_channels(midge_vector floats, size_t channels, bool may_be_zero
     return true;
 }
 
-// Metadata speaks of real numbers, which plain integers cannot hold.
+// Takes the normalisation from the metadata, or 0 to 1 for an Ultralytics model. Both give real
+// values, so they do not apply to an unquantised integer input.
 static bool take_normalization(const input_port *port, size_t channels, cli_image *image) {
     if (!tensor_is_quantized(&port->tensor) && !midge_type_in(port->tensor.type, MIDGE_SET_REAL))
         return false;

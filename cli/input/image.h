@@ -11,7 +11,7 @@
 // An image, and what was done to it. A pixel x, from 0 to 255, became (x - mean) / std.
 typedef struct cli_image {
     photo source;
-    int input_width; // What it was stretched to.
+    int input_width; // The size that the image was resized to.
     int input_height;
     bool has_channels_first;
     channel_values mean;
@@ -19,8 +19,9 @@ typedef struct cli_image {
     setting_origin normalization;
 } cli_image;
 
-// Sets the shape, bytes and data of `array`, which starts as the port's tensor. Free axes take the
-// image's extents. The caller frees the data and calls image_free, even on failure.
+// Sets the shape, bytes and data of `array`, which starts as the port's tensor. A height or width
+// that the model leaves free (-1) takes the image's. The caller frees the data and calls
+// image_free, even on failure.
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
                       const input_port *port, midge_tensor *array, cli_image *image);
 void image_free(cli_image *image);

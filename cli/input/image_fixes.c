@@ -41,7 +41,7 @@ cli_status image_check_png(midge_mapping file, const char *path, png_chunks *fou
         midge_mapping *wanted = !memcmp(name, "eXIf", FIELD)   ? &found->exif
                                 : !memcmp(name, "tRNS", FIELD) ? &found->transparency
                                                                : NULL;
-        const bool is_critical = name[0] < 'a'; // The pixels do not depend on the others.
+        const bool is_critical = name[0] < 'a'; // The pixels depend only on critical chunks.
         if ((wanted || is_critical) &&
             crc32_z(0, name, FIELD + size) != load_big_endian(data + size))
             return fail("%s: the image is damaged: its %.4s chunk has a wrong checksum", path,
@@ -77,8 +77,8 @@ static bool has_jpeg_end(midge_mapping file) {
     return bytes[at] == END_OF_IMAGE;
 }
 
-// libjpeg makes up the pixels that are missing, and warns. Only the first warning is kept, so a
-// harmless one could hide that the file is cut short.
+// For a broken JPEG, libjpeg invents the missing pixels and warns. Only the first warning is kept,
+// so a harmless one could hide that the file is cut short. Hence the check for the end marker.
 static cli_status check_jpeg(midge_mapping file, const char *path, const ExceptionInfo *problem) {
     if (problem->severity != CorruptImageWarning)
         return CLI_OK;
@@ -90,7 +90,7 @@ static cli_status check_jpeg(midge_mapping file, const char *path, const Excepti
     return is_harmless ? CLI_OK : fail("%s: the image is damaged (%s)", path, problem->reason);
 }
 
-// A BMP has alpha only if it has bit masks, in a header that is long enough for a fourth.
+// A BMP has alpha only if it has bit masks, and a header long enough for a fourth mask.
 static void fix_bmp(midge_mapping file, Image *image) {
     enum {
         HEADER_SIZE_AT = 14,
@@ -105,9 +105,10 @@ static void fix_bmp(midge_mapping file, Image *image) {
     if (!has_masks || header[HEADER_SIZE_AT] < LONG_HEADER)
         image->matte = MagickFalse;
 
-    // With 16 bits for a pixel, a channel of 5 bits has come out as 0 to 31/32 of its range.
+    // In a 16-bit BMP, GraphicsMagick maps a 5-bit channel to only 31/32 of full range. Rescale it.
     static const ChannelType channels[] = {RedChannel, GreenChannel, BlueChannel};
-    const bool is_16_bit = header[HEADER_SIZE_AT] > 12 && header[BITS_AT] == 16; // OS/2's has 12.
+    // OS/2's header is 12 bytes.
+    const bool is_16_bit = header[HEADER_SIZE_AT] > 12 && header[BITS_AT] == 16;
     for (size_t i = 0; is_16_bit && i < MIDGE_COUNT(channels); i++) {
         int64_t top = has_masks ? midge_load_integer(MIDGE_UINT32, header + MASKS_AT, i) : 31;
         while (top && top % 2 == 0)

@@ -26,7 +26,7 @@ static bool is_zip(midge_mapping head) {
     return head.size >= 4 && !memcmp(head.bytes, "PK\3\4", 4);
 }
 
-// Raw bytes can start like anything, so their usual names settle it.
+// Raw data can start with any signature by chance, so the extensions .bin and .raw take priority.
 static bool is_named_raw(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && (!strcasecmp(dot, ".bin") || !strcasecmp(dot, ".raw"));

@@ -21,7 +21,7 @@ typedef struct cli_input {
     input_kind kind;
     midge_tensor array; // The model's input, with the shape it is to have. Owns its data.
     midge_shape declared_shape;
-    bool is_random; // It has no file, and whoever set this has filled it.
+    bool is_random; // The input has no file, and has been filled with random values.
     cli_image image;
     cli_sound sound;
 } cli_input;

@@ -14,10 +14,10 @@ typedef struct input_layers {
     } * ranges; // For each input.
 } input_layers;
 
-// Gives an open session the shapes and files. Call input_layers_free even if it fails.
+// Applies the flags' shapes and files to an open session. Call input_layers_free even if it fails.
 cli_status input_layers_read(cli_session *session, input_layers *layers);
 
-// Gives a session that has been fed the random values.
+// Fills each input that was given a range with random values. Call it after session_feed.
 void input_layers_fill(cli_session *session, const input_layers *layers);
 
 void input_layers_free(input_layers *layers);

@@ -10,13 +10,13 @@
 
 bool npy_has_magic(midge_mapping file);
 
-// Takes a file with the magic, and a path for messages. Sets the type, shape, bytes and data of
-// `array`. The data is row-major and little-endian, and the caller frees it.
+// `file` must have passed npy_has_magic, and `path` is for messages. Sets the type, shape, bytes
+// and data of `array`. The data is row-major and little-endian, and the caller frees it.
 cli_status npy_read(midge_mapping file, const char *path, midge_tensor *array);
 
 bool npy_has_type(midge_type type);
 
-// Takes a tensor whose type .npy has. The caller checks the stream for errors.
+// The tensor's type must pass npy_has_type. The caller checks the stream for errors.
 void npy_write(FILE *stream, const midge_tensor *tensor);
 
 #endif

@@ -42,11 +42,11 @@ static void codec_open(const char *format, codec *self) {
     snprintf(self->settings->magick, MaxTextExtent, "%s", format);
     snprintf(self->settings->filename, MaxTextExtent, "%s:", format);
     self->settings->subrange = 1; // One frame.
-    // Some webcams pad every restart marker, and each padding is a warning.
+    // Some webcams pad every JPEG restart marker, and each padding causes a warning.
     AddDefinition(self->settings, "jpeg", "max-warnings", "1000000", &self->problem);
 }
 
-// Takes over the result of a call that makes an image, which is NULL if it failed.
+// Takes ownership of a new image, in place of the previous one. Returns false if it is NULL.
 static bool codec_take(codec *self, Image *image) {
     DestroyImageList(self->image);
     self->image = image;
@@ -85,7 +85,8 @@ bool pixels_has_valid_header(midge_mapping file) {
     return is_valid;
 }
 
-// What a viewer shows, and where the image is in it. A GIF's first frame may be only a part.
+// Returns the area that a viewer shows, and the image's offset in it. A GIF's first frame may cover
+// only part of that area.
 static RectangleInfo canvas_of(const Image *image) {
     const RectangleInfo page = image->page;
     if (strcmp(image->magick, "GIF") != 0)

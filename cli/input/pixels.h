@@ -19,8 +19,8 @@ typedef struct picture {
 // An image as a viewer shows it.
 typedef struct photo {
     picture upright;
-    bool was_turned;      // Or mirrored, as its EXIF data asks.
-    bool was_transparent; // In part. It has been laid on white.
+    bool was_turned;      // It was rotated or mirrored, as its EXIF data asks.
+    bool was_transparent; // It had transparent pixels, and was composited on white.
 } photo;
 
 // The format that a file's first bytes suggest.
@@ -35,10 +35,10 @@ image_format pixels_format(midge_mapping file);
 bool pixels_has_valid_header(midge_mapping file);
 cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded);
 
-// Fills `stretched`, which has its size and its memory.
+// Resizes `whole` into `stretched`, whose size and memory the caller provides.
 cli_status pixels_stretch(const picture *whole, const char *path, const picture *stretched);
 
-// Takes a picture, for folder_write_file.
+// A folder_write_file callback. `canvas` is a `picture`.
 void pixels_write_png(FILE *stream, const void *canvas);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct input_port {
     midge_tensor tensor;   // Without data.
     midge_shape signature; // -1 on each axis whose extent the model leaves free.
     midge_tensor_metadata metadata;
-    bool is_ultralytics;  // The model is theirs, so an image goes from 0 to 1.
+    bool is_ultralytics;  // An Ultralytics export, which takes pixels from 0 to 1.
     unsigned noted_kinds; // A bit for each input_kind whose assumptions have been reported.
 } input_port;
 
@@ -20,13 +20,13 @@ typedef struct input_port {
 cli_status port_check_memory(const char *path, const cli_options *options,
                              const midge_tensor *array);
 
-// Makes that check, and gives `array` zeroed data for its shape.
+// Calls port_check_memory, then allocates zeroed data for `array`.
 cli_status port_allocate(const char *path, const cli_options *options, midge_tensor *array);
 
-// Who decided how a file becomes an input.
+// Where a setting, such as the normalisation or the sample rate, came from.
 typedef enum setting_origin { FROM_ASSUMPTION, FROM_METADATA, FROM_OPTIONS } setting_origin;
 
-// What goes before the setting in text.
+// The words printed before a setting, as in "assuming --rate 16000".
 static inline const char *origin_phrase(setting_origin origin) {
     return (const char *[]){"assuming", "with the model's", "with"}[origin];
 }

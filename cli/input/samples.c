@@ -17,10 +17,10 @@ struct sample_stream {
     double ratio;
     SRC_STATE *resampler; // NULL if the rates are the same.
     float *decoded;       // A block with the file's channels.
-    float *mixed;         // One with those that are wanted.
+    float *mixed;         // A block with the wanted number of channels.
 };
 
-// If the numbers of channels differ, each of those wanted gets the mean of the file's.
+// If the channel counts differ, every output channel gets the mean of the file's channels.
 static size_t read_mixed(sample_stream *self, float *frames, size_t wanted) {
     const size_t from = sound_file_format(self->file).channels;
     const size_t to = self->wanted.channels;
@@ -40,7 +40,7 @@ static size_t read_mixed(sample_stream *self, float *frames, size_t wanted) {
     return count;
 }
 
-// Silence follows the sound, so that the resampler gives all of it.
+// Feeds silence after the sound ends, to flush the last samples out of the resampler.
 static long supply_resampler(void *stream, float **frames) {
     sample_stream *self = stream;
     *frames = self->mixed;
@@ -49,7 +49,7 @@ static long supply_resampler(void *stream, float **frames) {
     return count ? (long)count : BLOCK_FRAMES;
 }
 
-// Stops at the sound's duration, before that silence.
+// Stops at the sound's true duration, so that the flushing silence is not returned.
 static size_t read_resampled(sample_stream *self, float *frames, size_t wanted) {
     const long count = src_callback_read(self->resampler, self->ratio,
                                          (long)MIDGE_MIN(wanted, BLOCK_FRAMES), frames);

@@ -23,7 +23,8 @@ static void choose_format(const cli_options *options, const input_port *port, cl
                                              : ASSUMED_RATE;
 }
 
-// The only long axis, apart from a last one for the channels, or failing that the last free one.
+// The time axis is the only axis longer than 1, not counting a last axis of channels. If no axis is
+// that long, it is the last free axis.
 static int32_t find_time_axis(const input_port *port, uint32_t channels) {
     const midge_shape *shape = &port->tensor.shape;
     const bool ends_in_channels =
@@ -41,7 +42,8 @@ static int32_t find_time_axis(const input_port *port, uint32_t channels) {
     return long_axis != NO_AXIS ? long_axis : free_axis;
 }
 
-// An 8-bit row is far more often a spectrogram, unless someone has given it a sample rate.
+// Returns whether the input takes raw samples. An 8-bit input is far more often a spectrogram, so
+// it counts only if the options or the metadata give a sample rate.
 static bool takes_samples(const midge_tensor *input, const cli_sound *sound) {
     const uint32_t channels = sound->format.channels;
     const bool is_free = input->bytes <= midge_type_size(input->type);
@@ -83,7 +85,7 @@ static cli_status take_whole(const char *path, const cli_options *options, int32
     return CLI_OK;
 }
 
-// Plain integers get PCM that spans their range, up to 16 bits of it.
+// An unquantised integer input gets PCM that spans its range, but at most 16 bits.
 static void store_window(const cli_sound *sound, const midge_tensor *array) {
     const bool is_pcm = midge_type_in(array->type, INTEGER_TYPES) && !tensor_is_quantized(array);
     const double gain = !is_pcm ? 1 : midge_type_size(array->type) == 1 ? 128 : 32768;
@@ -93,7 +95,7 @@ static void store_window(const cli_sound *sound, const midge_tensor *array) {
         tensor_set_real(array, i, silence + (i < heard ? gain * (double)sound->frames[i] : 0));
 }
 
-// One frame past this window and this hop shows whether there is another window.
+// Reads one frame beyond both the window and the hop, to learn whether another window follows.
 static cli_status fill(cli_sound *sound, const midge_tensor *array) {
     CLI_TRY(read_up_to(sound, MIDGE_MAX(sound->hop, sound->window) + 1));
     store_window(sound, array);

@@ -8,7 +8,7 @@
 #include "json.h"
 #include "options.h"
 
-// Lengths and places are in frames of `format`.
+// Lengths and positions are counted in frames of `format`. A frame has a sample for each channel.
 typedef struct cli_sound {
     sound_file *file;
     sample_stream *stream;
@@ -16,15 +16,16 @@ typedef struct cli_sound {
     setting_origin rate_origin;
     size_t window;
     size_t hop;
-    uint64_t start; // Of this window.
-    float *frames;  // From there on.
+    uint64_t start; // The first frame of the current window.
+    float *frames;  // The buffered frames, from `start` on.
     size_t filled;
     size_t capacity;
 } cli_sound;
 
-// Takes a sound that is cleared but for its `file`, which it now owns. Sets the shape, bytes and
-// data of `array`, which starts as the port's tensor, for the first window. A free axis takes the
-// whole sound. The caller frees the data and calls sound_close, even on failure.
+// `sound` must be zeroed except for `file`, which it then owns. Sets the shape, bytes and data of
+// `array`, which starts as the port's tensor, for the first window. If the time axis is free (-1),
+// one window holds the whole sound. The caller frees the data and calls sound_close, even on
+// failure.
 cli_status sound_open(const char *path, const cli_options *options, const input_port *port,
                       midge_tensor *array, cli_sound *sound);
 void sound_close(cli_sound *sound);

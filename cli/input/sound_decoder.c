@@ -35,8 +35,8 @@ static sf_count_t read_bytes(void *bytes, sf_count_t wanted, void *decoder) {
     const size_t count = self->position < self->visible
                              ? source_read(self->source, offset, bytes, (size_t)wanted)
                              : 0;
-    // Some parsers would loop on to the size that they were told, unless they find themselves there
-    // or read zeros.
+    // At the end of the data, give zeros and jump to the stated size. Otherwise some parsers would
+    // keep looping until they reach that size.
     memset((char *)bytes + count, 0, (size_t)wanted - count);
     self->position = count ? self->position + (sf_count_t)count : self->size;
     return (sf_count_t)count;
@@ -74,7 +74,8 @@ static bool reopen(sound_decoder *self, sf_count_t size, sf_count_t visible, SF_
     return self->file != NULL;
 }
 
-// libsndfile looks for more chunks after a WAV's samples. On a pipe it would wait for all of them.
+// libsndfile looks for more chunks after a WAV's samples, which on a pipe means waiting for all the
+// samples. So while opening, it may read only the first 256 KiB.
 bool decoder_open_stream(sound_decoder *decoder) {
     enum { MOST_WAV_HEADER = 256 * 1024, KIND_AT = 8 };
     char kind[4] = "";

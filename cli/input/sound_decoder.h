@@ -11,21 +11,21 @@
 typedef struct sound_decoder {
     input_source *source;
     sf_count_t start;    // The offset in the source of the first byte that libsndfile sees.
-    sf_count_t size;     // What libsndfile is told.
+    sf_count_t size;     // The file size that libsndfile is told.
     sf_count_t visible;  // A read that starts here or later finds nothing.
-    sf_count_t position; // Counted from `start`, as the two above are.
+    sf_count_t position; // Counted from `start`, like `size` and `visible`.
     SNDFILE *file;       // NULL if opening failed.
     SF_INFO info;
     int error; // libsndfile's number for why opening or reading failed, or 0.
 } sound_decoder;
 
-// These take a decoder that has its source and start. Each closes what was open before, and returns
-// whether it succeeded. The first hides the size of the file, and so need not wait for the end of a
-// pipe.
+// These need `source` and `start` to be set. Each closes what was open before, and returns whether
+// it succeeded. decoder_open_stream hides the file's size from libsndfile, so it need not wait for
+// the end of a pipe.
 bool decoder_open_stream(sound_decoder *decoder);
 bool decoder_open_whole(sound_decoder *decoder);
 
-// Takes a decoder of uncompressed samples, and makes it read on past the length in the header.
+// Reopens an uncompressed sound as raw samples, so that it can be read past the header's length.
 bool decoder_open_samples(sound_decoder *decoder);
 
 void decoder_close(sound_decoder *decoder);

@@ -7,16 +7,18 @@
 #include "input/sound_tail.h"
 #include "text.h"
 
-// A program that writes to a pipe cannot go back to the header, so it states about 2 GiB or more.
+// A program that writes to a pipe cannot go back to fix the header, so it states a placeholder
+// length of about 2 GiB or more.
 enum { LEAST_PLACEHOLDER = 0x7E000000 };
 
 struct sound_file {
     const char *path;
     sound_decoder decoder;
-    int container;      // The file's SF_FORMAT_WAV or the like.
-    bool is_plain;      // The samples are not compressed, and are read without their header.
-    sf_count_t stated;  // How many frames the header promises. 0 if it does not say.
-    sf_count_t stop;    // The frame at which to look at what follows a plain sound.
+    int container;     // The file's SF_FORMAT_WAV or the like.
+    bool is_plain;     // The samples are not compressed, and are read without their header.
+    sf_count_t stated; // How many frames the header promises. 0 if it does not say.
+    // For a plain sound: the frame at which to check whether more samples follow.
+    sf_count_t stop;
     sf_count_t decoded; // Frames so far.
 };
 
@@ -63,7 +65,8 @@ sound_file *sound_file_open(input_source *source, const char *path) {
         decoder_open_samples(decoder);
         return self;
     }
-    // From an MP3's size it would estimate a length, and stop there. A pipe may never end.
+    // Do not reopen an MP3 with its size: libsndfile would estimate a length from that, and stop
+    // there. Nor wait for the size of an unrecognised pipe, which may never end.
     const bool is_other_data = decoder->error == SF_ERR_UNRECOGNISED_FORMAT;
     if (self->container == SF_FORMAT_MPEG || (is_other_data && source_is_pipe(source)))
         return self;
@@ -128,7 +131,7 @@ static cli_status look_past_stop(sound_file *self) {
     return tail == TAIL_SECOND_FILE ? fail("%s: %s", self->path, goes_on) : CLI_OK;
 }
 
-// Only the log tells of an Ogg file that lacks its last page, or one in the middle.
+// Only libsndfile's log shows that an Ogg file lacks its last page, or one in the middle.
 static bool is_broken_ogg(const sound_file *self) {
     char log[4096] = "";
     sf_command(self->decoder.file, SFC_GET_LOG_INFO, log, sizeof log);
@@ -141,7 +144,7 @@ static bool is_broken_ogg(const sound_file *self) {
 static const char *fault_at_end(const sound_file *self) {
     enum { MOST_UNREAD = 4096 }; // A decoder may stop before the last of its padding.
     const sound_decoder *decoder = &self->decoder;
-    // An error after the last sample that the header counts is only in a tag.
+    // Ignore an error after the last sample that the header counts, since it can only be in a tag.
     if (self->decoded < self->stated || (decoder->error && !self->stated) || is_broken_ogg(self))
         return "the sound is cut short, or a part of it is damaged";
     const uint64_t end = (uint64_t)(decoder->start + decoder->position);

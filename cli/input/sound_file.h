@@ -16,7 +16,7 @@ typedef struct sound_file sound_file;
 typedef enum sound_match {
     SOUND_NO,
     SOUND_BROKEN, // It starts like a sound, but does not open.
-    SOUND_MAYBE,  // It opens, in a format whose signature is so short that other data can have it.
+    SOUND_MAYBE,  // It opens, but its format's signature is so short that it may be chance.
     SOUND_YES,
 } sound_match;
 
@@ -33,7 +33,8 @@ sound_format sound_file_format(const sound_file *file);
 // Reads up to `wanted` interleaved frames of samples from -1 to 1. A count of 0 is the end.
 cli_status sound_file_read(sound_file *file, float *frames, size_t wanted, size_t *count);
 
-// Uses the file up to tell a SOUND_MAYBE from other data. It prints nothing.
+// Decodes the whole file, to tell a SOUND_MAYBE from other data. The file cannot be read
+// afterwards. This prints nothing.
 bool sound_file_decodes_to_end(sound_file *file);
 
 // Lets a pipe drop the bytes that have been decoded. It cannot be opened again after that.

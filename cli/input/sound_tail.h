@@ -14,7 +14,8 @@ typedef enum sound_tail {
 // The size of the ID3v2 tag at `offset`, or 0 if there is none.
 uint64_t sound_tag_bytes(input_source *source, uint64_t offset);
 
-// The lengths of chunks are big-endian in AIFF, and little-endian in WAV.
+// Classifies the bytes from `offset` on. Chunk lengths are big-endian in AIFF, and little-endian in
+// WAV.
 sound_tail sound_tail_find(input_source *source, uint64_t offset, bool is_big_endian);
 
 #endif

@@ -20,7 +20,7 @@ struct input_source {
     bool is_pipe;
     uint64_t size;      // Of a file, or what has come from a pipe so far.
     uint8_t *bytes;     // A file's mapping, or a pipe's bytes from `start` to `size`.
-    uint64_t start;     // Only pipes use this and the rest.
+    uint64_t start;     // This field and those below are only for pipes.
     size_t capacity;    // Of `bytes`.
     input_source *next; // In `pipes`.
 };
@@ -104,7 +104,7 @@ static void receive(input_source *self) {
     }
 }
 
-// Waiting until half of the bytes can go keeps the cost of moving the others in proportion.
+// Compacts only when over half of the bytes can be dropped, so the total copying stays linear.
 void source_release(input_source *source, uint64_t offset) {
     if (!source->is_pipe || offset > source->size || offset <= (source->start + source->size) / 2)
         return;

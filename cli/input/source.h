@@ -15,7 +15,7 @@ typedef struct input_source input_source;
 input_source *source_open(const char *path);
 void source_close(input_source *source); // Accepts NULL.
 
-// Reports the first failure to open or read. After one, the source seems to have ended.
+// Reports the first failure to open or read. After a failure, reads act as at the end of the file.
 cli_status source_check(const input_source *source);
 
 bool source_is_pipe(const input_source *source);

@@ -5,7 +5,7 @@
 
 #include "status.h"
 
-// `path` is for messages. A damaged archive is reported, and counts as no.
+// `path` is for messages. If the model's archive is damaged, reports that and returns false.
 bool ultralytics_made(const midge_model *model, const char *path);
 
 #endif

@@ -7,10 +7,11 @@
 #include "status.h"
 
 typedef enum label_format {
-    FORMAT_TEXT, // A list, or a table that only its columns give away.
+    FORMAT_TEXT, // A list, or a table that can be recognised only from its content.
     FORMAT_TABLE,
     FORMAT_JSON,
-    FORMAT_JSON_OR_YAML, // In brackets. Python's printed lists and dictionaries are YAML.
+    // Starts with [ or {. Python's printed lists and dictionaries parse as YAML.
+    FORMAT_JSON_OR_YAML,
     FORMAT_YAML,
     FORMAT_UNREAD,
 } label_format;

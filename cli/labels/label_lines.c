@@ -34,7 +34,7 @@ void label_lines_read_exactly(span text, label_list *labels) {
         label_list_append(labels, span_copy(span_trim(line)));
 }
 
-// A lone "#", or "#1", is a name.
+// A comment starts with "# " or "// ". A lone "#", or "#1", is a name.
 static bool is_comment(span line) {
     const size_t marks = span_count_leading(line, line.text[0] == '#' ? "#" : "/");
     return marks > (line.text[0] == '/') && span_count_leading(span_after(line, marks), " ");
@@ -85,12 +85,12 @@ static size_t split_first_number(span line, span *name) {
 
 typedef size_t number_splitter(span line, span *name);
 
-// The lines, less the comments, as they would be if the numbers in them were indices.
+// Statistics on the lines that are not comments, for judging whether their numbers are indices.
 typedef struct {
     size_t titles;     // Lines before the first number.
-    size_t count;      // Lines from there on.
-    size_t named;      // Those with both a number and a name.
-    size_t unnumbered; // The line number of the first of them without a number, or 0.
+    size_t count;      // Lines from the first number on.
+    size_t named;      // Lines with both a number and a name.
+    size_t unnumbered; // The first of the `count` lines to lack a number, from 1, or 0 if none.
     numbering numbers;
 } survey;
 
@@ -116,7 +116,7 @@ static survey survey_lines(const line_list *all, number_splitter *split) {
     return found;
 }
 
-// Numbers that repeat as often as not, as in the notes A0, B0, A1 and B1, are no indices.
+// Numbers are not indices if at least half of them repeat, as in the notes A0, B0, A1 and B1.
 static bool is_mostly_numbered(const survey *found) {
     return 2 * found->named > found->count && found->named >= found->titles &&
            2 * found->numbers.repeats < found->numbers.count;
@@ -164,8 +164,8 @@ static bool may_hide_indices(const line_list *all, number_splitter *split) {
     return 2 * changes >= found.numbers.count;
 }
 
-// Training tools sort folders such as "1_cat", "10_dog" and "2_ant", and the classes are then in
-// that order.
+// Fails if numbers inside the names may be indices. Sorted lines such as "1_cat", "10_dog" and
+// "2_ant" are accepted, since training tools number class folders in that order.
 static cli_status check_hidden_indices(const line_list *all, const char *source) {
     if (may_hide_indices(all, split_last_number) ||
         (may_hide_indices(all, split_first_number) && !is_sorted(all)))
@@ -177,7 +177,7 @@ static cli_status check_hidden_indices(const line_list *all, const char *source)
 
 // Lines without indices ---------------------------------------------------------------------------
 
-// "COCO classes" does. "Economy class" does not.
+// Recognises a title such as "COCO classes", but not a name such as "Economy class".
 static bool ends_in_plural_heading(span line) {
     size_t start = line.length;
     while (start && line.text[start - 1] != ' ')
@@ -188,7 +188,7 @@ static bool ends_in_plural_heading(span line) {
     return is_plural && label_heading_rank(word);
 }
 
-// pandas heads a column without a name with "0".
+// pandas writes "0" as the header of an unnamed column.
 static bool starts_with_lone_zero(const line_list *all) {
     for (size_t i = 1; i < all->count; i++) {
         if (span_count_leading(all->lines[i].text, DIGITS))
@@ -197,7 +197,7 @@ static bool starts_with_lone_zero(const line_list *all) {
     return all->count > 1 && compare_text(all->lines[0].text, span_of("0")) == 0;
 }
 
-// A table on its side has its indices in one row, as in "0,1,2", and its names in the next.
+// A transposed table has its indices in one row, as in "0,1,2", and its names in the next.
 static bool is_row_of_numbers(span line) {
     return span_count_leading(line, DIGITS DELIMITERS " ") == line.length &&
            span_has_any(line, DIGITS) && span_has_any(line, DELIMITERS);
@@ -216,7 +216,7 @@ static size_t count_possible_titles(const line_list *all, bool may_have_columns)
            (may_have_columns && first.text[0] != '"' && span_has_any(first, DELIMITERS));
 }
 
-// A blank line after every name is only spacing. Any other may stand for a class.
+// Blank lines after every name are just spacing. Any other blank line may stand for a class.
 static void doubt_blank_lines(const line_list *all, label_list *labels) {
     size_t first_blank = 0;
     size_t gaps = 0;
@@ -229,7 +229,7 @@ static void doubt_blank_lines(const line_list *all, label_list *labels) {
         label_list_doubt(labels, DOUBT_BLANK_LINE, first_blank);
 }
 
-// Every line is a name. If some may not be, the file's second reading leaves them out.
+// Reads every line as a name. Lines that may be titles or comments are left out of `readings[1]`.
 static void read_names(const line_list *all, bool may_have_columns, label_file *file) {
     label_list *labels = &file->readings[0];
     label_list *shorter = &file->readings[1];

@@ -10,7 +10,7 @@
 void label_lines_read_exactly(span text, label_list *labels);
 
 // Reads a list as people write one: perhaps with indices, blank lines, a title or comments.
-// `may_have_columns` says that the file is named like a table.
+// `may_have_columns` is true if the file is declared a table, as by the extension .csv.
 cli_status label_lines_read(span text, bool may_have_columns, label_file *file);
 
 // Whether the first line starts with the index 0, as in "0 background".

@@ -6,11 +6,11 @@
 #include "labels/span.h"
 #include "status.h"
 
-// Something in a file that could put its names against the wrong classes. It is harmless if the
-// number of names is the model's number of classes.
+// An ambiguity in a file that could assign names to the wrong classes. It is harmless if the number
+// of names equals the model's number of classes.
 typedef enum label_doubt {
     DOUBT_NONE,
-    DOUBT_BLANK_LINE, // It may stand for a class without a name.
+    DOUBT_BLANK_LINE, // A blank line may stand for a class without a name.
     DOUBT_TITLE,      // A line may be a title, a header or a comment.
     DOUBT_FROM_ONE,   // The indices count from 1, and the model's classes may or may not.
     DOUBT_NUMBERS,    // The numbers may be indices, or part of the names.
@@ -31,11 +31,12 @@ static inline const char *labels_name(const label_list *labels, size_t index) {
     return name && *name ? name : NULL;
 }
 
-// These two take over `name`, which must come from `allocate`.
+// These two take ownership of `name`, which must come from `allocate`.
 void label_list_append(label_list *labels, char *name);
 cli_status label_list_place(label_list *labels, size_t index, char *name);
 
-// Call it after the last label_list_place. It makes the lowest index, 0 or 1, class 0.
+// Call it after the last label_list_place. If the indices start at 1, it shifts them to start at 0.
+// It fails if they start higher.
 cli_status label_list_start_at_zero(label_list *labels);
 
 // Only the first doubt is kept.
@@ -56,8 +57,8 @@ typedef struct numbering {
     size_t lowest;
     size_t repeats; // How many are the same as an earlier one.
     bool has_gaps;
-    bool is_dense;    // They count from 0 or 1, and skip fewer than they list.
-    bool is_in_order; // Each is its position among the values, plus the lowest.
+    bool is_dense;    // The values start at 0 or 1, and fewer are skipped than listed.
+    bool is_in_order; // The values count up by one from the lowest.
 } numbering;
 
 numbering numbering_of(const size_t *values, size_t count);
@@ -70,7 +71,7 @@ size_t label_heading_rank(span text);
 
 bool label_is_index_heading(span text);
 
-// Whether it is a usual name for the class of all that is not an object.
+// Returns whether the text is a usual name for the background class, such as "???" or "bg".
 bool label_is_background(span text);
 
 #endif

@@ -9,7 +9,7 @@ enum { MAX_TITLE_ROWS = 32 };
 
 typedef struct {
     span heading;
-    size_t filled; // How many rows of data have something in it.
+    size_t filled; // How many data rows have a value in this column.
     numbering numbers;
 } column;
 
@@ -19,10 +19,10 @@ typedef struct {
     size_t header;         // A row, or NONE.
     bool has_known_header; // It has a heading such as "index" or "name".
     size_t first;          // The first row of data.
-    size_t rows;           // How many there are.
+    size_t rows;           // The number of data rows.
     size_t width;
     column columns[MAX_LABEL_COLUMNS];
-    size_t index; // A column, or NONE if the rows are in the order of the classes.
+    size_t index; // The column of indices, or NONE if the rows are in class order.
     size_t name;
     bool name_runs_on; // The name is its cell and all those after it.
 } layout;
@@ -128,7 +128,8 @@ static certainty judge(const layout *self, size_t position) {
     return counts_rows ? COUNTS_ROWS : ONLY_NUMBERS;
 }
 
-// Columns that count from 0 and from 1 may still give every row the same class.
+// Returns whether two columns give every row the same class, even if one counts from 0 and the
+// other from 1.
 static bool agree(const layout *self, size_t a, size_t b) {
     for (size_t row = self->first; row < self->table->row_count; row++) {
         if (index_at(self, row, a) - self->columns[a].numbers.lowest !=
@@ -252,7 +253,7 @@ static cli_status read_rows(const layout *self, label_list *labels) {
     return self->index == NONE ? CLI_OK : label_list_start_at_zero(labels);
 }
 
-// A spreadsheet's one column of names, which the delimiters of its empty columns surround.
+// Reads a spreadsheet export that has one column of names, with only empty columns around it.
 static cli_status read_lone_column(layout *self, label_list *labels) {
     const size_t last = self->width - 1;
     for (size_t i = 0; i < last; i++) {
@@ -272,7 +273,7 @@ static cli_status read_lone_column(layout *self, label_list *labels) {
     return read_rows(self, labels);
 }
 
-// In a list such as "0 ant", "1,bee", "2,cat", the first line is no title.
+// Checks that the rows above the data are titles. In "0 ant", "1,bee", "2,cat", the first is not.
 static bool has_only_titles_above(const layout *self) {
     for (size_t row = 0; row < self->first; row++) {
         if (span_count_leading(table_cell(self->table, row, 0), "0123456789"))

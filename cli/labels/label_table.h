@@ -9,9 +9,9 @@
 // Columns after these are not looked at.
 enum { MAX_LABEL_COLUMNS = 64 };
 
-// Leaves the list empty if the rows are not a table of labels, as the lines "tench, Tinca tinca"
-// and "goldfish" are not. `is_declared` says that the file is meant as a table, so that a column of
-// numbers which cannot be indices is an error and not part of the names.
+// Leaves the list empty if the rows are not a table of labels, as with the lines "tench, Tinca
+// tinca" and "goldfish". `is_declared` means that the file is known to be a table. A column of
+// numbers that cannot be indices is then an error, and not part of the names.
 cli_status label_table_read(const text_table *table, bool is_declared, label_list *labels);
 
 #endif

@@ -19,8 +19,8 @@ static bool starts_with(span text, const char *prefix) {
     return text.length >= strlen(prefix) && !memcmp(text.text, prefix, strlen(prefix));
 }
 
-// Ends every line with '\n' alone, and returns how many such ends there are. Python's csv module
-// can end a line with "\r\r\n".
+// Converts all line endings to '\n', and returns how many there are. This includes "\r\r\n", which
+// Python's csv module can write.
 static size_t unify_line_ends(char *text) {
     size_t ends = 0;
     char *to = text;
@@ -79,7 +79,7 @@ static cli_status read_document(span text, label_format format, label_origin ori
     return status;
 }
 
-// Excel takes a first line such as "sep=;" for the delimiter. This returns it, or an empty span.
+// For Excel, a first line such as "sep=;" names the delimiter. Returns it, or an empty span.
 static span find_delimiter_line(span text) {
     const span line = span_after(text, starts_with(text, "\""));
     const size_t length = strlen("sep=");
@@ -176,7 +176,7 @@ void labels_free(label_file *file) {
 
 // Fitting them to a model -------------------------------------------------------------------------
 
-// Blank lines that end a model's own list may be classes without names, or nothing.
+// Blank lines at the end of a model's own list may or may not be classes without names.
 static size_t count_without_blank_end(const label_file *file) {
     const label_list *labels = &file->readings[0];
     size_t count = labels->count;

@@ -11,32 +11,32 @@ enum { MAX_LABEL_BYTES = 64 << 20 };
 typedef enum label_origin {
     LABELS_FROM_USER,
     LABELS_IN_METADATA, // A file that the model's metadata names.
-    LABELS_IN_ARCHIVE,  // A list in the model's archive that nothing names.
+    LABELS_IN_ARCHIVE,  // A list in the model's archive that no metadata refers to.
     LABELS_IN_SETTINGS, // A document in the model's archive, which need not have any labels.
 } label_origin;
 
 typedef struct label_file {
-    // The second, if it is not empty, leaves out lines that look like titles or comments. The
-    // number of classes shows which is meant.
+    // Two interpretations of the file. The second, unless empty, leaves out lines that look like
+    // titles or comments. The model's number of classes decides between them.
     label_list readings[2];
     bool is_by_line; // Line n is class n, even if it is blank.
 } label_file;
 
-// These take a cleared file, and leave it empty if they fail. `bytes` are at most MAX_LABEL_BYTES.
+// `file` must be zeroed, and is left empty on failure. `bytes` holds at most MAX_LABEL_BYTES.
 cli_status labels_read(const char *path, label_file *file);
 cli_status labels_parse(midge_mapping bytes, const char *source, label_origin origin,
                         label_file *file);
 
 void labels_free(label_file *file);
 
-// The reading with a name for each of this many classes, or NULL.
+// Returns the reading that has exactly one name for each class, or NULL.
 const label_list *labels_fitting(const label_file *file, size_t classes);
 
 // Reports that no reading fits this many classes, and what may be the cause.
 cli_status labels_refuse_count(const label_file *file, size_t classes);
 
-// For a model that does not say how many classes it has. Fails if only that could tell which name
-// belongs to which class.
+// For a model that does not say how many classes it has. Fails if the file has an ambiguity that
+// only the number of classes could resolve.
 cli_status labels_check_certain(const label_file *file);
 
 #endif

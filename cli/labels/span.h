@@ -31,8 +31,8 @@ bool span_next_line(span *rest, span *line);
 // A copy, to be freed.
 char *span_copy(span whole);
 
-// A copy, to be freed, of "a ""b""" as a "b". Either kind of quote works, and a comma may follow.
-// Text that is not in quotes is copied as it is.
+// Returns a copy, to be freed, without enclosing quotes: "a ""b""" becomes a "b". Either kind of
+// quote works, and a comma may follow. Text that is not in quotes is copied as it is.
 char *span_copy_unquoted(span whole);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct table_row {
     uint32_t first_cell;
     uint32_t cells;
     uint32_t filled; // How many of its cells are not blank.
-    uint32_t width;  // The column after the last of those.
+    uint32_t width;  // The number of cells up to and including the last that is not blank.
     uint32_t line;   // Where it starts in the file, from 1.
 } table_row;
 
@@ -27,7 +27,7 @@ typedef struct text_table {
     uint32_t line; // The line that is being read.
 } text_table;
 
-// These take a table that starts cleared, but for its delimiter.
+// The table must start zeroed, except for its delimiter.
 void table_add_cell(text_table *table, span cell);
 void table_end_row(text_table *table);
 
@@ -37,7 +37,7 @@ size_t table_read_csv(text_table *table, span text);
 // A cell without its outer spaces. It is empty if the row is too short.
 span table_cell(const text_table *table, size_t row, size_t column);
 
-// That cell and those after it, with the delimiters between them.
+// Returns a cell and all the cells after it, with the delimiters between them.
 span table_rest_of_row(const text_table *table, size_t row, size_t column);
 
 void table_free(text_table *table);

@@ -6,7 +6,7 @@
 
 #include "status.h"
 
-// Takes a word of the command line, such as "--use_gpu=false".
+// Returns whether a word of the command line, such as "--use_gpu=false", is one of these flags.
 bool benchmark_extras_has(const char *word);
 
 // Ignores such a flag, warns that it has no effect, or refuses it.

@@ -23,7 +23,7 @@ static double y_of(const plot *chart, double value) {
     return TOP_MARGIN + chart->height * (1 - value / chart->top_value);
 }
 
-// The least of 1, 2, 5, 10, 20 and so on, or of their tenths, that is no less than `least`.
+// Rounds `least` up to 1, 2 or 5 times a power of ten.
 static double round_step(double least) {
     const double power = pow(10, floor(log10(least)));
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
@@ -48,7 +48,8 @@ static void write_level(const plot *chart, double value, const char *label) {
             LEFT_MARGIN, y, WIDTH - RIGHT_MARGIN, LEFT_MARGIN - 8, y + 4, label);
 }
 
-// Links to a row of the table, and leaves a tooltip open for the caller to fill.
+// Starts a rectangle that links to a row of the table. The caller writes its tooltip, and then
+// `end_of_block`.
 static void start_block(const plot *chart, uint32_t first, uint32_t last, double low, double high,
                         size_t color) {
     fprintf(chart->stream,

@@ -5,12 +5,13 @@
 #include "base/shape.h"
 #include "runtime/heap/inspect.h"
 
-// Each weight is used once for each position: each row, along its last axis, of one tensor.
+// How to count an operator's multiply-accumulates: its weights times its positions. The number of
+// positions is the product of all axes but the last of one tensor.
 typedef struct {
     int32_t code;
-    uint32_t first_weights; // Among the inputs.
+    uint32_t first_weights; // The range of inputs that are weights.
     uint32_t last_weights;
-    uint32_t positions; // An input, or 0 for the output.
+    uint32_t positions; // The input that gives the positions, or 0 for the output.
 } weighted_operator;
 
 static const weighted_operator weighted[] = {
@@ -37,7 +38,7 @@ static uint64_t count_macs(const cli_session *session, const midge_file_node *no
     uint64_t weights = 0;
     for (uint32_t i = rule->first_weights; i <= rule->last_weights; i++) {
         const midge_tensor tensor = tensor_in(session, node->inputs, i);
-        // Of a batch of matrices, a position meets only one.
+        // In BATCH_MATMUL, each position uses only one matrix of the batch.
         const int32_t first_axis = rule->code == TFL_OP_BATCH_MATMUL ? tensor.shape.rank - 2 : 0;
         if (tensor.type != MIDGE_TYPE_NONE)
             weights += (uint64_t)midge_shape_product(&tensor.shape, first_axis, tensor.shape.rank);

@@ -11,7 +11,7 @@ typedef struct layer {
     const char *name; // Of the operator.
     const char *backend;
     bool is_folded;
-    midge_tensor input; // The first of each, or one without a type.
+    midge_tensor input; // The node's first input and output. The type is MIDGE_TYPE_NONE if absent.
     midge_tensor output;
     uint64_t macs; // Multiply-accumulates, as the operator is defined. 0 if it has no weights.
 } layer;

@@ -17,7 +17,7 @@ typedef struct operator_counts {
     size_t count;
 } operator_counts;
 
-// `interpreter` runs `planned`, or is NULL.
+// `interpreter` was planned for the subgraph `planned`. Without one (NULL), no back ends are known.
 operator_counts count_operators(const midge_subgraph *planned,
                                 const midge_interpreter *interpreter);
 

@@ -19,8 +19,8 @@ typedef struct operator_total {
 typedef struct page_layer {
     layer facts;
     node_time time;
-    double share; // Of the cost.
-    size_t rank;  // Of its operator, among the totals.
+    double share; // Its fraction of the total cost.
+    size_t rank;  // Its operator's index in `totals`.
 } page_layer;
 
 typedef struct page_facts {
@@ -34,12 +34,12 @@ typedef struct page_facts {
     midge_arena arena;
     arena_peak peak;
 
-    const midge_target *target; // NULL for this machine, and then the rest is unset.
+    const midge_target *target; // NULL for this machine. The fields below are then unset.
     midge_firmware compiled;
     midge_firmware interpreted;
 } page_facts;
 
-// For folder_write_file.
+// A folder_write_file callback. `facts` is a page_facts.
 void page_write(FILE *stream, const void *facts);
 
 #endif

@@ -14,9 +14,10 @@ typedef struct {
     size_t high;
 } event;
 
-// The bytes between two edges. Span 1 is the whole, and the halves of span n are 2n and 2n + 1.
+// A node of the segment tree: the bytes between two edges. Span 1 is the root, and the children of
+// span n are 2n and 2n + 1.
 typedef struct {
-    int32_t buffers; // Those that cover all of it, but not all of its parent.
+    int32_t buffers; // The live buffers that cover this whole span, but not its whole parent.
     size_t bytes_in_use;
 } span;
 

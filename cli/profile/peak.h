@@ -6,7 +6,7 @@
 #include "runtime/heap/inspect.h"
 
 typedef struct arena_peak {
-    uint32_t node; // The first during which so many bytes are in use.
+    uint32_t node; // The first node at which the peak is reached.
     size_t bytes;
 } arena_peak;
 

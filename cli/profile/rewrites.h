@@ -8,7 +8,7 @@
 // An object from the name of each pass to the numbers of the nodes that it has changed or removed.
 json_t *rewrites_json(const midge_interpreter *interpreter, uint32_t node_count);
 
-// Prints that as a line for each pass, with the nodes themselves if `lists_nodes`.
+// Prints a line for each pass with its count of nodes, and their numbers too if `lists_nodes`.
 void rewrites_print(const midge_interpreter *interpreter, uint32_t node_count, bool lists_nodes);
 
 #endif

@@ -10,7 +10,7 @@ enum { MIN_RUNS = 5, MAX_TRACED_RUNS = 10, MAX_TRACED_STEPS = 100000 };
 
 // Latency -----------------------------------------------------------------------------------------
 
-// Runs go on until there are enough and they have taken long enough, or until time is up.
+// Runs continue until both of these minimums are reached, or until --max_secs is up.
 typedef struct {
     uint32_t runs;
     double seconds;
@@ -28,7 +28,7 @@ static void wait_for_turn(const benchmark_flags *flags, uint64_t start, uint32_t
         nanosleep(&(struct timespec){(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}, NULL);
 }
 
-// Sets `count` samples, at least one, and their mean.
+// Runs at least once. Stores each run's time in `samples`, and sets their `count` and `mean`.
 static cli_status run_quota(const cli_session *session, quota least, double *samples,
                             uint32_t *count, double *mean) {
     const benchmark_flags *flags = &session->options->benchmark;

@@ -6,10 +6,10 @@
 
 #include "session.h"
 
-// In milliseconds, like all times here but those of steps.
+// Times in this file are in milliseconds, except in timed_step.
 typedef struct latency {
     double first;
-    double warmup; // The mean, with the first.
+    double warmup; // The mean of the warm-up runs, including the first run.
     double min;
     double median;
     double mean;
@@ -22,7 +22,7 @@ typedef struct latency {
 cli_status timing_measure_latency(const cli_session *session, latency *result);
 
 typedef struct node_time {
-    const char *kernel; // That of its last step. NULL if it has no steps, as a RESHAPE may not.
+    const char *kernel; // Its last step's kernel. NULL if it has no steps, as a RESHAPE may not.
     double mean;
     double share; // From 0 to 1.
 } node_time;

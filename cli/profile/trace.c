@@ -21,7 +21,7 @@ static json_t *step_json(const cli_session *session, const timed_step *step, uin
 }
 
 json_t *trace_json(const cli_session *session, const profile *measured) {
-    // An invoke reaches past its steps, so that they nest however their times are rounded.
+    // An invoke's slice is widened by this margin, so that its steps nest in it despite rounding.
     enum { MARGIN_NANOSECONDS = 10 };
     const timed_step *steps = measured->steps;
     json_t *events = json_array();

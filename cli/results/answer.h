@@ -9,10 +9,10 @@
 typedef enum answer_kind {
     ANSWER_NONE,
     ANSWER_VALUES,  // Only the tensor's elements.
-    ANSWER_CLASSES, // The best of each row.
+    ANSWER_CLASSES, // The best classes in each row of scores.
     ANSWER_BOXES,   // Detected objects, for which other outputs give the classes and scores.
-    ANSWER_MASK,    // A class for each pixel. A finding's score is its share of them.
-    ANSWER_PICTURE, // An image of its own.
+    ANSWER_MASK,    // A class for each pixel. A finding's score is its fraction of the pixels.
+    ANSWER_PICTURE, // The output is itself an image.
 } answer_kind;
 
 enum { LEFT, TOP, RIGHT, BOTTOM, EDGES };

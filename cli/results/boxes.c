@@ -10,12 +10,12 @@
 
 static const double default_threshold = 0.5;
 
-// That of TFLite_Detection_PostProcess, and of TensorFlow's detectors in general.
+// The box format of TFLite_Detection_PostProcess, and of TensorFlow's detectors in general.
 static const midge_box_format top_left_bottom_right = {MIDGE_BOX_EDGES, {1, 0, 3, 2}, false};
 
 // Which output is which ---------------------------------------------------------------------------
 
-// That operator has a fixed order of outputs, which converters then shuffle.
+// This operator's outputs have a fixed order, even when a converter shuffles the model's outputs.
 static bool is_post_processing(const producer *source) {
     return producer_is(source, TFL_OP_CUSTOM) && source->position < PARTS &&
            !strcmp(source->opcode.custom_name, "TFLite_Detection_PostProcess");
@@ -82,7 +82,8 @@ static void get_parts(const cli_session *session, const detector *model, midge_t
         parts[part] = midge_output(session->interpreter, model->outputs[part]);
 }
 
-// A box may reach past the image, but not by several times its size.
+// Returns whether the coordinates look like fractions of the image, and not pixels. A box may reach
+// past the image, but not by several times its size.
 static bool has_only_fractions(const midge_tensor *boxes) {
     for (size_t i = 0; i < element_count(boxes); i++) {
         if (tensor_real(boxes, i) > 4)
@@ -105,7 +106,7 @@ bool boxes_find_detector(const cli_session *session, const producer *producers, 
         return false;
 
     const midge_box_format format = metadata_of(session, found->outputs[PART_BOXES]).box;
-    // Detectors that give pixels do not agree on the order of the edges.
+    // Without metadata, boxes in pixels cannot be read: such detectors differ in their edge order.
     if (!format.form && !is_post_processing(&producers[parts[PART_BOXES].index]) &&
         !has_only_fractions(&parts[PART_BOXES]))
         return false;

@@ -16,13 +16,13 @@ typedef enum detector_part {
 } detector_part;
 
 typedef struct detector {
-    size_t outputs[PARTS]; // Positions. That of the count is SIZE_MAX if there is none.
+    size_t outputs[PARTS]; // Each part's output position. SIZE_MAX for PART_COUNT if it is absent.
     midge_box_format format;
     double threshold;
     size_t class_count; // 0 if the model does not say.
 } detector;
 
-// Whether the model is one, going by outputs that have been computed.
+// Returns whether the model is a detector, judging by its outputs. Call it after an invoke.
 bool boxes_find_detector(const cli_session *session, const producer *producers, detector *found);
 
 // Finds the best `top` that reach the threshold.

@@ -30,7 +30,7 @@ static bool is_said_to_be_places(const cli_session *session, size_t position) {
     return is_said;
 }
 
-// Beside a list of N boxes, a row of N numbers has one for each box, and not for each class.
+// If another output has N boxes, then a row of N numbers is one per box, not one per class.
 static bool has_as_many_boxes(const cli_session *session, size_t count) {
     for (size_t i = 0; i < midge_output_count(session->interpreter); i++) {
         const midge_shape shape = midge_output(session->interpreter, i).shape;
@@ -59,10 +59,10 @@ size_t classes_count(const cli_session *session, size_t position, bool has_label
     const size_t count = row_length(&scores);
     if (count == 0 || has_as_many_boxes(session, count))
         return 0;
-    // A classifier of landmarks may have the same name as an output of points, but it has labels.
+    // An output named "landmark" may be points, or the scores of a classifier, which has labels.
     if ((!has_labels || count == EDGES) && is_said_to_be_places(session, position))
         return 0;
-    // Plain wide integers are the numbers of classes or tokens, as ARG_MAX and TOPK_V2 give them.
+    // Unquantised wide integers are class or token indices, as from ARG_MAX and TOPK_V2.
     if (!has_labels && tensor_is_plain_integer(&scores) && midge_type_bits(scores.type) > 16)
         return 0;
     if (are_rows_the_batch(session, &scores))

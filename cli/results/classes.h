@@ -6,9 +6,9 @@
 #include "results/answer.h"
 #include "session.h"
 
-// How many scores are in a row of this output. 0 if it is not shaped like scores, or if the model
-// shows that it holds something else, such as boxes. `has_labels` says that there are labels for
-// that many classes, which counts in favour.
+// Returns the number of scores in a row of this output. Returns 0 if it is not shaped like scores,
+// or if the model shows that it holds something else, such as boxes. `has_labels` says that there
+// are labels for that many classes, which makes a doubtful output count as scores.
 size_t classes_count(const cli_session *session, size_t position, bool has_labels);
 
 // Finds the best `top` of each row of the answer's tensor.

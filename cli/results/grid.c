@@ -41,7 +41,7 @@ pixel_grid grid_of_output(const midge_tensor *output, const pixel_grid *input) {
     const int32_t *dims = shape->dims;
     if (!midge_type_in(output->type, REAL_TYPES) || output->bytes == 0)
         return (pixel_grid){0};
-    // With three axes, real numbers are a table such as YOLO's, unless they are the input's size.
+    // A 3-D output of real numbers is a table, such as YOLO's, unless it has the input's size.
     if (shape->rank == 3 && dims[0] == 1 && dims[1] > 1 && dims[2] > 1 &&
         (tensor_is_plain_integer(output) || (dims[1] == input->height && dims[2] == input->width)))
         return (pixel_grid){dims[1], dims[2], 1};

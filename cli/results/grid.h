@@ -13,10 +13,10 @@ typedef struct pixel_grid {
     bool has_channels_first;
 } pixel_grid;
 
-// That of the first input which is an image, or is shaped like one.
+// Returns the grid of the first input that is an image, or else is shaped like one.
 pixel_grid grid_of_input(const cli_session *session);
 
-// The channels may come first or last. The order that gives the input's proportions is taken.
+// The channels may come first or last. Chooses the order that matches the input's aspect ratio.
 pixel_grid grid_of_output(const midge_tensor *output, const pixel_grid *input);
 
 static inline size_t grid_pixels(const pixel_grid *grid) {

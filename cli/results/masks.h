@@ -7,12 +7,12 @@
 #include "results/answer.h"
 #include "results/grid.h"
 
-// How many classes the tensor tells apart: 0 if it is not shaped like a mask, and MASK_ANY_CLASSES
-// if it holds their numbers.
+// Returns the number of classes in a mask: 0 if the tensor is not shaped like one, and
+// MASK_ANY_CLASSES if it holds class indices.
 enum { MASK_ANY_CLASSES = UINT16_MAX + 1 };
 size_t masks_class_count(const midge_tensor *tensor, const pixel_grid *grid);
 
-// Finds each pixel's class in the answer's tensor, and the `top` classes that have the most.
+// Finds each pixel's class in the answer's tensor, and the `top` classes with the most pixels.
 void masks_find(const pixel_grid *grid, size_t top, answer *result);
 
 #endif

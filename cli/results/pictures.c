@@ -73,7 +73,7 @@ static picture_scale scale_like_photo(const picture_clues *clues, const picture 
 
 // How the values lie on a scale -------------------------------------------------------------------
 
-// These are fractions: of the values, and of the way from black to white.
+// `inside` and `mid_tones` are fractions of the values. `brightest` is 0 for black and 1 for white.
 typedef struct {
     double inside;
     double mid_tones;
@@ -86,7 +86,7 @@ static spread measure_spread(const picture_clues *clues, const picture_scale *sc
     spread found = {0};
     for (size_t channel = 0; channel < (size_t)clues->grid.channels; channel++) {
         const double range = scale->white[channel] - scale->black[channel];
-        // Pictures overshoot a little. Logits go further below 0 than a picture from 0 to 255 does.
+        // Allow a little overshoot, but at most 1 below black, so logits don't pass as 0 to 255.
         const double darkest = -fmin(0.1, 1 / fabs(range));
         for (size_t i = 0; i < pixels; i++) {
             const double tone = (value_at(clues, i, channel) - scale->black[channel]) / range;
@@ -98,7 +98,8 @@ static spread measure_spread(const picture_clues *clues, const picture_scale *sc
     return found;
 }
 
-// The scale of the last operator, of the input, or a usual one, if nine values in ten are on it.
+// Chooses the values of black and white. A final LOGISTIC or TANH, or a plain uint8 type, decides.
+// Otherwise it takes the input's scale or a usual one, if 90% of the values lie within it.
 static bool find_scale(const picture_clues *clues, picture_scale *scale) {
     const picture_scale usual[] = {scale_between(0, 1), scale_between(-1, 1),
                                    scale_between(0, WHITE)};
@@ -114,7 +115,8 @@ static bool find_scale(const picture_clues *clues, picture_scale *scale) {
     for (size_t i = clues->image ? 0 : 1; i <= MIDGE_COUNT(usual); i++) {
         *scale = i ? usual[i - 1] : scale_of_image(clues->image);
         const spread found = measure_spread(clues, scale);
-        // A dark photo stays dark, but another scale must be put to use to be believed.
+        // The input's scale is accepted even for a dark picture. Any other scale needs a value that
+        // is at least half way to white.
         if (found.inside >= 0.9 && found.brightest >= (i ? 0.5 : 2.0 / WHITE))
             return true;
     }

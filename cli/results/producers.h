@@ -12,8 +12,8 @@ typedef struct producer {
     uint32_t position; // Among the node's outputs.
 } producer;
 
-// Looks past the nodes that only change a type, a shape or a size. The result is by tensor, and the
-// caller frees it.
+// Returns each tensor's producer, looking through nodes that only change a type, a shape or a size.
+// The caller frees the array.
 producer *producers_trace(const midge_subgraph *subgraph);
 
 static inline bool producer_is(const producer *source, int32_t builtin) {

@@ -38,8 +38,8 @@ static label_file *labels_for(const cli_session *session, reading *self, size_t 
     return session->options->labels ? &self->given : own_labels_of(&self->own, output);
 }
 
-// A fault in --labels is an error. After one in the model's own, which has been reported, the model
-// runs without them.
+// Called after a problem with labels has been reported. For --labels, the command fails. For the
+// model's own labels, it continues without them.
 static cli_status drop_labels(const cli_session *session, label_file *file) {
     if (session->options->labels)
         return CLI_FAILED;
@@ -47,7 +47,7 @@ static cli_status drop_labels(const cli_session *session, label_file *file) {
     return CLI_OK;
 }
 
-// For an output that holds the numbers of classes. `classes` is 0 if the model does not say how
+// Chooses the labels for an output of class indices. `classes` is 0 if the model does not say how
 // many there are.
 static cli_status name_numbers(const cli_session *session, label_file *file, size_t classes,
                                const label_list **labels) {
@@ -61,7 +61,8 @@ static cli_status name_numbers(const cli_session *session, label_file *file, siz
         *labels = labels_fitting(file, classes);
         return CLI_OK;
     }
-    // Line n is class n however many lines there are, unless the first is a background too many.
+    // In a model's own list, line n is class n even if the count differs, unless the list starts
+    // with an extra background label.
     const bool has_extra_background =
         first->count > classes && first->names[0] && label_is_background(span_of(first->names[0]));
     if (file->is_by_line && !has_extra_background)
@@ -87,8 +88,8 @@ static cli_status read_detector(const cli_session *session, const detector *mode
     return CLI_OK;
 }
 
-// A network's features, and a detector's cells, have a height and a width too. But they are much
-// coarser than the input, or come in several sizes.
+// Tells a mask from feature maps and a detector's cells. Those have a height and a width too, but
+// are much coarser than the input, or come in several sizes.
 static bool covers_input(const reading *self, const pixel_grid *grid, const pixel_grid *input) {
     enum { MAX_STRIDE = 16 };
     for (size_t i = 0; i < self->count; i++) {
@@ -100,7 +101,7 @@ static bool covers_input(const reading *self, const pixel_grid *grid, const pixe
            grid->width > input->width / MAX_STRIDE;
 }
 
-// Without labels, only --top or --draw asks what a grid of pixels is.
+// Without labels, a grid is interpreted as a picture or a mask only for --top or --draw.
 static void read_unlabelled_grid(const cli_session *session, const reading *self,
                                  const pixel_grid *grid, answer *result) {
     const cli_options *options = session->options;
@@ -116,7 +117,8 @@ static void read_unlabelled_grid(const cli_session *session, const reading *self
     }
 }
 
-// Labels that are one line out give answers that look right and are wrong, so the count must match.
+// The number of labels must match the classes: labels that are off by one give wrong answers that
+// look right.
 static cli_status read_output(const cli_session *session, reading *self, size_t position) {
     const cli_options *options = session->options;
     answer *result = &self->answers[position];

@@ -10,7 +10,7 @@ typedef struct run_result {
     const reading *meaning;
     const char *saved_in; // The folder of the outputs, or NULL.
     const char *drawn_as; // The picture, or NULL.
-    bool is_first;        // Only that one has headings.
+    bool is_first;        // Only the first run prints headings.
 } run_result;
 
 void results_print_text(const run_result *result);

@@ -6,7 +6,8 @@
 #include "input/npy.h"
 #include "paths.h"
 
-// The number keeps apart names that differ only in what is replaced, cut off, or upper case.
+// The number keeps file names distinct when tensor names differ only in replaced characters, in the
+// truncated part, or in case.
 file_name save_name(size_t number, const char *name, const char *extension) {
     char safe[MAX_SAVED_NAME + 1] = "";
     for (size_t i = 0; i < MAX_SAVED_NAME && name[i]; i++)
