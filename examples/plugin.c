@@ -12,7 +12,7 @@ static bool claims(void *session, const midge_operation *operation) {
     return !strcmp(operation->name, "NEG") && operation->input(operation, 0).type == MIDGE_FLOAT32;
 }
 
-// Its program is just the sign of a whole chain of negations.
+// Compiles a chain of negations to a "program" that is just one sign: -1 or 1.
 static const char *lower(void *session, const midge_plugin_partition *partition, void **program) {
     (void)session;
     if (partition->input_count != 1 || partition->output_count != 1)

@@ -1,4 +1,4 @@
-// Its test. It needs no heap and prints nothing, so it runs on a microcontroller too.
+// Tests MovingMedian. It needs no heap and prints nothing, so it runs on a microcontroller too.
 
 #include <midge/custom.h>
 #include <midge/operators.h>
@@ -6,7 +6,7 @@
 
 static uint8_t memory[4096];
 
-// Whether an invoke on two numbers gives the other two.
+// Invokes with the input {a, b}, and returns whether the output is {median_a, median_b}.
 static bool gives(midge_interpreter *net, float a, float b, float median_a, float median_b) {
     const midge_tensor input = midge_input(net, 0), output = midge_output(net, 0);
     float found[2];

@@ -43,7 +43,7 @@ def enlarge(ink: Array, matrix: Array, shift: Array) -> Array:
 
 
 def as_input(pages: Sequence[Array]) -> Array:
-    """Black ink is -1 and white paper is 1."""
+    """Stack pages as a batch of inputs, in which black ink is -1 and white paper is 1."""
     return np.asarray(1 - 2 * np.stack(pages)[..., np.newaxis].clip(0, 1))
 
 
@@ -65,7 +65,7 @@ def distorted(inks: Array, random: np.random.Generator) -> Array:
 
 
 class Convolution:
-    """Without padding. One whose window covers its input is a fully connected layer."""
+    """A convolution without padding. If its window covers its input, it is fully connected."""
 
     def __init__(self, shape: Sequence[int], relu: bool, random: np.random.Generator) -> None:
         # Output channels, height, width, input channels: the order that the file wants.
@@ -162,7 +162,7 @@ class Writer:
         return self.variable(name, (1, *samples.shape[1:]), scale, -128 - round(low / scale))
 
     def constant(self, name: str, values: Array, scales: Array, dtype: str) -> Quantized:
-        """With a scale for each index along the first axis."""
+        """Adds a quantised constant, with a scale for each index along the first axis."""
         result = self.variable(name, values.shape, scales, 0)
         tensor = self.graph.tensors[result.index]
         tensor.type = getattr(schema.TensorType, dtype.upper())
@@ -224,7 +224,7 @@ def quantize(layers: Sequence[Convolution], samples: Array) -> bytes:
 
 
 def count_right(model: bytes, images: Array, digits: Array) -> int:
-    """By LiteRT, so that the file is checked by something other than Midge."""
+    """Counts the right answers with LiteRT, so that something other than Midge checks the file."""
     interpreter = Interpreter(model_content=model)
     interpreter.allocate_tensors()
     (source,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
@@ -237,7 +237,7 @@ def count_right(model: bytes, images: Array, digits: Array) -> int:
 
 
 def draw_three() -> Image.Image:
-    """The demo's picture, which owes nothing to the training data."""
+    """Draws the demo's picture from scratch, without using the training data."""
     page = Image.new("L", (512, 512), "white")
     pen = ImageDraw.Draw(page)
     pen.arc((130, 40, 370, 275), 200, 100, "black", 52)

@@ -19,7 +19,7 @@ IMAGES = ["bmp", "gif", "jpeg", "jpg", "png", "tif", "tiff"]
 
 
 class Classifier:
-    """Each worker has one."""
+    """Classifies one image at a time. Each Ray worker has its own instance."""
 
     def __init__(self, model: midge.Model, low: float, high: float) -> None:
         self.model, self.low, self.high = model, low, high

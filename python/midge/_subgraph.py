@@ -21,7 +21,7 @@ class Subgraph:
         number: int,
         signature: tuple[bytes, Iterable[int]] | None = None,
     ) -> None:
-        """`signature` is the key and the input tensors to plan with. The first subgraph has None."""
+        """`signature` has the key and the input tensors to plan with. None for subgraph 0."""
         self._model = model
         self._plans = plans
         self._number = number
