@@ -40,7 +40,8 @@ def main() -> None:
         for path, text in files.items():
             (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / name / path).write_text(text)
-        shutil.copy(ROOT / "LICENSE", folder / name)
+        for terms in ("LICENSE", "NOTICE"):
+            shutil.copy(ROOT / terms, folder / name)
 
 
 if __name__ == "__main__":
