@@ -19,9 +19,9 @@ typedef struct {
     const char *operands;
     const char *summary;
     const char *details;
-} command_row;
+} command_spec;
 
-static const command_row commands[] = {
+static const command_spec commands[] = {
     {"run", COMMAND_RUN, command_run, "MODEL INPUT...", "Run a model on images, sounds or tensors",
      "An INPUT is an image (JPEG, PNG, WebP, GIF, TIFF, BMP), a sound (WAV, FLAC, MP3,\n"
      "Ogg, Opus, AIFF and others), a .npy or .npz file, or raw bytes. It may be a\n"
@@ -53,19 +53,19 @@ static const command_row commands[] = {
 
 static void print_overview(FILE *stream) {
     fputs("Usage: midge COMMAND [OPTION...]\n\nMidge runs .tflite models.\n\n", stream);
-    for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++)
+    for (const command_spec *row = commands; row < commands + MIDGE_COUNT(commands); row++)
         fprintf(stream, "  %-7s %-25s %s\n", row->name, row->operands, row->summary);
     fputs("\nmidge COMMAND --help lists its options. midge --version prints the version.\n",
           stream);
 }
 
-static void print_help(const command_row *command) {
+static void print_help(const command_spec *command) {
     printf("Usage: midge %s %s [OPTION...]\n\n%s.\n%s\n\nOptions, with their defaults:\n",
            command->name, command->operands, command->summary, command->details);
     options_print_help(command->id);
 }
 
-static cli_status perform(const command_row *command, int argc, char **argv) {
+static cli_status perform(const command_spec *command, int argc, char **argv) {
     cli_options options;
     CLI_TRY(options_parse(command->id, argc, argv, &options));
     if (options.help) {
@@ -96,7 +96,7 @@ static cli_status dispatch(int argc, char **argv) {
         printf("midge %s\n", midge_version());
         return CLI_OK;
     }
-    for (const command_row *row = commands; row < commands + MIDGE_COUNT(commands); row++) {
+    for (const command_spec *row = commands; row < commands + MIDGE_COUNT(commands); row++) {
         if (!strcmp(argv[1], row->name))
             return perform(row, argc - 1, argv + 1);
     }

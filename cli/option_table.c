@@ -17,7 +17,7 @@ enum { MAX_SECONDS = 1000000 };
 #define AT(member) offsetof(cli_options, member)
 
 // clang-format off
-const option_row option_table[] = {
+const option_spec option_table[] = {
     {"labels", "FILE", "names of the classes: a list, CSV, JSON or YAML (the model's own)",
      RUN, VALUE_TEXT, AT(labels)},
     {"top", "N", "how many to show (5 classes, or all objects)",

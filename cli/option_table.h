@@ -19,7 +19,7 @@ typedef enum value_kind {
     VALUE_DIVISORS, // channel_values, none of which may be 0
 } value_kind;
 
-typedef struct option_row {
+typedef struct option_spec {
     const char *name;
     const char *value; // The value's placeholder in the help, such as FILE.
     const char *help;
@@ -28,9 +28,9 @@ typedef struct option_row {
     size_t offset; // In cli_options.
     double min;
     double max;
-} option_row;
+} option_spec;
 
 // Ends with an entry whose name is NULL.
-extern const option_row option_table[];
+extern const option_spec option_table[];
 
 #endif

@@ -16,13 +16,13 @@
 enum { OPERAND = 1, FIRST_ROW = 256 };
 
 // An option's short form, or 0.
-static int letter_of(const option_row *row) {
+static int letter_of(const option_spec *row) {
     return !strcmp(row->name, "help") || !strcmp(row->name, "output") ? row->name[0] : 0;
 }
 
 void options_print_help(command_id command) {
     enum { HELP_COLUMN = 30 };
-    for (const option_row *row = option_table; row->name; row++) {
+    for (const option_spec *row = option_table; row->name; row++) {
         if (!(row->commands & command))
             continue;
         int width = letter_of(row) ? printf("  -%c, ", letter_of(row)) : printf("      ");
@@ -33,7 +33,7 @@ void options_print_help(command_id command) {
 
 // Values ------------------------------------------------------------------------------------------
 
-static cli_status parse_count(const option_row *row, const char *text, uint32_t *count) {
+static cli_status parse_count(const option_spec *row, const char *text, uint32_t *count) {
     char *end;
     const long long value = strtoll(text, &end, 10);
     if (end == text || *end || (double)value < row->min || (double)value > row->max)
@@ -43,7 +43,7 @@ static cli_status parse_count(const option_row *row, const char *text, uint32_t 
     return CLI_OK;
 }
 
-static cli_status parse_real(const option_row *row, const char *text, double *real) {
+static cli_status parse_real(const option_spec *row, const char *text, double *real) {
     char *end;
     *real = strtod(text, &end);
     if (end == text || *end || !(*real >= row->min && *real <= row->max))
@@ -119,7 +119,7 @@ static cli_status append_text(const char *name, const char *text, text_list *lis
     return CLI_OK;
 }
 
-static cli_status apply(const option_row *row, const char *text, cli_options *options) {
+static cli_status apply(const option_spec *row, const char *text, cli_options *options) {
     void *member = (char *)options + row->offset;
     if (row->value && !*text)
         return fail_usage("--%s needs a value", row->name);
@@ -159,7 +159,7 @@ static struct option *list_for_getopt(command_id command) {
         count++;
     struct option *known = allocate(count + 1, sizeof *known);
     struct option *next = known;
-    for (const option_row *row = option_table; row->name; row++) {
+    for (const option_spec *row = option_table; row->name; row++) {
         const int takes = row->value                  ? required_argument
                           : row->kind == VALUE_SWITCH ? optional_argument
                                                       : no_argument;
@@ -173,12 +173,12 @@ static struct option *list_for_getopt(command_id command) {
 // Returns the table's entry for the option that getopt_long found in `word`, or NULL. Unlike
 // getopt_long, this rejects abbreviations: a new option could make one ambiguous, and break
 // scripts.
-static const option_row *find_row(command_id command, int id, const char *word) {
+static const option_spec *find_row(command_id command, int id, const char *word) {
     if (id >= FIRST_ROW) {
-        const option_row *row = &option_table[id - FIRST_ROW];
+        const option_spec *row = &option_table[id - FIRST_ROW];
         return strcspn(word + 2, "=") == strlen(row->name) ? row : NULL;
     }
-    for (const option_row *row = option_table; row->name; row++) {
+    for (const option_spec *row = option_table; row->name; row++) {
         if (letter_of(row) == id && (row->commands & command))
             return row;
     }
@@ -198,7 +198,7 @@ static cli_status read_words(command_id command, const struct option *known, int
             options->inputs[options->input_count++] = optarg;
             continue;
         }
-        const option_row *row = find_row(command, id == ':' ? optopt : id, word);
+        const option_spec *row = find_row(command, id == ':' ? optopt : id, word);
         if (!row && command == COMMAND_BENCH && benchmark_extras_has(word)) {
             CLI_TRY(benchmark_extras_apply(word));
             continue;

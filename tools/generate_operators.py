@@ -29,7 +29,8 @@ class OpDef(ctypes.Structure):
         ("arity", ctypes.c_uint8 * 3),
         ("data_input", ctypes.c_uint8),
         ("weights_input", ctypes.c_uint8),
-        ("flags", ctypes.c_bool * 3),
+        ("flags", ctypes.c_bool * 4),
+        ("copied_inputs", ctypes.c_uint8),
         ("options_size", ctypes.c_uint16),
         ("custom_name", ctypes.c_char_p),
     )
@@ -59,26 +60,32 @@ def list_types(library: ctypes.CDLL, type_set: int) -> str:
     return ", ".join(summary + by_width)
 
 
-def read_rows(library: ctypes.CDLL) -> dict[str, list[str]]:
-    """A description of each reference row, by its operator."""
+def read_registrations(library: ctypes.CDLL) -> dict[str, list[str]]:
+    """A description of each reference registration, by its operator."""
     registry = (ROOT / "include" / "midge" / "operators.def").read_text()
     builtins = builtin_names()
-    rows = defaultdict(list)
+    registrations = defaultdict(list)
     for symbol in sorted(re.findall(r"^MIDGE_OPERATOR\((\w+)\)", registry, re.MULTILINE)):
-        row = Operator.in_dll(library, symbol)
-        if row.backend or not row.definition or row.definition.contents.code < 0:
+        registration = Operator.in_dll(library, symbol)
+        if (
+            registration.backend
+            or not registration.definition
+            or registration.definition.contents.code < 0
+        ):
             continue
-        definition = row.definition.contents
+        definition = registration.definition.contents
         text = f"`{symbol.removeprefix(PREFIX)}`"
-        if row.types:
-            text += f" {list_types(library, row.types)}"
-        if row.types and definition.data_input:
+        if registration.types:
+            text += f" {list_types(library, registration.types)}"
+        if registration.types and definition.data_input:
             text += f" (input {definition.data_input})"
-        if row.weight_types:
-            text += f" with {list_types(library, row.weight_types)}"
+        if registration.weight_types:
+            text += f" with {list_types(library, registration.weight_types)}"
         custom_name = definition.custom_name
-        rows[custom_name.decode() if custom_name else builtins[definition.code]].append(text)
-    return rows
+        registrations[custom_name.decode() if custom_name else builtins[definition.code]].append(
+            text
+        )
+    return registrations
 
 
 def read_limits(source: str) -> list[tuple[list[str], str]]:
@@ -105,21 +112,32 @@ def limits_by_operator(operators: Collection[str]) -> dict[str, list[str]]:
 
 
 def generate(library: ctypes.CDLL) -> str:
-    rows, builtins = read_rows(library), set(builtin_names().values()) - PLACEHOLDERS
-    limits = limits_by_operator(rows)
+    registrations, builtins = (
+        read_registrations(library),
+        set(builtin_names().values()) - PLACEHOLDERS,
+    )
+    limits = limits_by_operator(registrations)
 
     def table(title: str, names: Collection[str]) -> str:
-        lines = [f"## {title}\n", "| Operator | Rows and their types | Limits |", "|---|---|---|"]
+        lines = [
+            f"## {title}\n",
+            "| Operator | Registrations and their types | Limits |",
+            "|---|---|---|",
+        ]
         for name in sorted(names, key=str.upper):
-            cells = name, "<br>".join(rows[name]), " ".join(limits[name]).replace("|", "\\|")
+            cells = (
+                name,
+                "<br>".join(registrations[name]),
+                " ".join(limits[name]).replace("|", "\\|"),
+            )
             lines.append(f"| {' | '.join(cells)} |")
         return "\n".join(lines)
 
     parts = [
-        table("Builtin operators", rows.keys() & builtins),
-        table("Custom operators", rows.keys() - builtins),
-        "## Builtin codes without a row",
-        textwrap.fill(", ".join(sorted(builtins - rows.keys())) + ".", 100),
+        table("Builtin operators", registrations.keys() & builtins),
+        table("Custom operators", registrations.keys() - builtins),
+        "## Builtin codes without a registration",
+        textwrap.fill(", ".join(sorted(builtins - registrations.keys())) + ".", 100),
     ]
     return "\n" + "\n\n".join(parts) + "\n"
 

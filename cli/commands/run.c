@@ -20,7 +20,7 @@ typedef struct {
     path_list files;
     size_t runs;      // So far.
     bool is_series;   // There are several runs, so each needs its own name for what it writes.
-    bool is_hopeless; // A run failed in a way that would repeat for every other file.
+    bool should_stop; // A run failed in a way that would repeat for every other file.
 } run_job;
 
 // Returns the path that this run writes for an option such as --draw, or NULL if the option was not
@@ -76,7 +76,7 @@ static cli_status run_once(run_job *job) {
     cli_status status = reading_update(&job->session, &job->meaning);
     if (status == CLI_OK)
         status = deliver(job, &result);
-    job->is_hopeless = status == CLI_FAILED;
+    job->should_stop = status == CLI_FAILED;
     free(saved_in);
     free(drawn_as);
     return status;
@@ -118,7 +118,7 @@ static cli_status run(run_job *job) {
         return status ? status : run_files(job, files->paths, files->count);
 
     job->is_series = files->count > 1 || files->has_folder;
-    for (size_t i = 0; i < files->count && !job->is_hopeless && !job->session.cannot_run; i++) {
+    for (size_t i = 0; i < files->count && !job->should_stop && !job->session.cannot_run; i++) {
         if (job->is_series)
             progress_show(i, files->count);
         const cli_status outcome = run_files(job, &files->paths[i], 1);

@@ -168,7 +168,7 @@ static cli_status explain_no_classes(const cli_session *session, const reading *
                 "numbers with --values, or save them with -o DIR");
 }
 
-static cli_status check_wishes(const cli_session *session, const reading *self) {
+static cli_status check_requested_results(const cli_session *session, const reading *self) {
     const cli_options *options = session->options;
     const bool has_boxes = reading_find(self, ANSWER_BOXES);
     const bool has_places = has_boxes || reading_find(self, ANSWER_MASK);
@@ -202,7 +202,7 @@ cli_status reading_update(const cli_session *session, reading *self) {
         for (size_t i = 0; i < self->count; i++)
             CLI_TRY(read_output(session, self, i));
     }
-    return check_wishes(session, self);
+    return check_requested_results(session, self);
 }
 
 const answer *reading_find(const reading *self, answer_kind kind) {

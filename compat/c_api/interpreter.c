@@ -95,7 +95,7 @@ static TfLiteInterpreter *create(const TfLiteModel *model, const TfLiteInterpret
     if (!self)
         return NULL;
     self->model = (midge_model *)model;
-    atomic_fetch_add(&self->model->holders, 1);
+    atomic_fetch_add(&self->model->reference_count, 1);
     if (start(self, options ? options : &(TfLiteInterpreterOptions){0}, has_only_selected) ==
         kTfLiteOk)
         return self;

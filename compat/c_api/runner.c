@@ -108,7 +108,7 @@ static bool show_all(tflite_runner *self) {
 }
 
 // Clears the tensors' pointers into Midge's arena, which may move when it is planned again.
-static void hide_all(tflite_runner *self) {
+static void clear_data_pointers(tflite_runner *self) {
     for (uint32_t i = 0; i < self->context.file.tensors.count; i++) {
         TfLiteTensor *tensor = &self->context.base.tensors[i];
         if (tensor->allocation_type == kTfLiteArenaRw ||
@@ -140,7 +140,7 @@ TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, co
         return tflite_report(&runner->owner->reporter, "the input %s", error.message);
     if (tflite_has_shape(input, &shape))
         return kTfLiteOk;
-    hide_all(runner);
+    clear_data_pointers(runner);
     return tflite_set_shape(input, &shape) ? kTfLiteOk : refuse(runner, TFLITE_NO_MEMORY);
 }
 
@@ -206,7 +206,7 @@ static TfLiteStatus check_custom_size(const tflite_runner *self, const TfLiteTen
 
 // Updates the tensors of every allocated runner. Planning one interpreter may move the tensors of
 // the others in its state group.
-static bool show_family(const TfLiteInterpreter *owner) {
+static bool refresh_state_group(const TfLiteInterpreter *owner) {
     bool is_shown = true;
     for (uint32_t i = 0; i < owner->subgraph_count; i++) {
         if (owner->runners[i] && owner->runners[i]->is_allocated)
@@ -225,9 +225,9 @@ static TfLiteStatus plan_and_show(tflite_runner *self) {
     const midge_status status = plan(self, shapes, &error);
     free(shapes);
     self->is_allocated = self->is_allocated || status == MIDGE_OK;
-    if (show_family(self->owner))
+    if (refresh_state_group(self->owner))
         return conclude(self, status, &error);
-    hide_all(self);
+    clear_data_pointers(self);
     return refuse(self, TFLITE_NO_MEMORY);
 }
 

@@ -35,9 +35,10 @@ static bool can_run(TfLiteContext *context, int index, const TfLiteNode *node,
                                    takes_all ? "reference" : handover->options.backends};
     tflite_excerpt excerpt;
     midge_interpreter *net = NULL;
-    bool is_supported = tflite_write_excerpt(context, &index, 1, node->outputs, handover->makers,
-                                             &excerpt, NULL) == MIDGE_OK &&
-                        midge_interpreter_create(excerpt.model, &options, &net, NULL) == MIDGE_OK;
+    bool is_supported =
+        tflite_write_excerpt(context, &index, 1, node->outputs, handover->weight_producers,
+                             &excerpt, NULL) == MIDGE_OK &&
+        midge_interpreter_create(excerpt.model, &options, &net, NULL) == MIDGE_OK;
     if (is_supported) {
         const uint32_t last =
             midge_file_subgraph(midge_model_file(excerpt.model), 0).nodes.count - 1;
@@ -54,12 +55,12 @@ static bool can_run(TfLiteContext *context, int index, const TfLiteNode *node,
 }
 
 static bool expands_weights(const TfLiteContext *context, const TfLiteNode *node, int32_t code,
-                            const int *makers) {
+                            const int *weight_producers) {
     if ((code != TFL_OP_DEQUANTIZE && code != TFL_OP_DENSIFY) || node->inputs->data[0] < 0)
         return false;
     const int input = node->inputs->data[0];
     return context->tensors[input].allocation_type == kTfLiteMmapRo ||
-           (code == TFL_OP_DEQUANTIZE && makers[input] >= 0);
+           (code == TFL_OP_DEQUANTIZE && weight_producers[input] >= 0);
 }
 
 // Marks the outputs of the host's graph. TfLiteContext does not list them, so preview a partition
@@ -96,14 +97,16 @@ static TfLiteStatus claim(TfLiteContext *context, const tflite_handover *handove
                              can_run(context, index, node, handover);
         if (is_ours)
             nodes->data[nodes->size++] = index;
-        if (is_ours && expands_weights(context, node, registration->builtin_code, handover->makers))
-            handover->makers[node->outputs->data[0]] = index;
+        if (is_ours &&
+            expands_weights(context, node, registration->builtin_code, handover->weight_producers))
+            handover->weight_producers[node->outputs->data[0]] = index;
         for (int k = 0; k < node->inputs->size; k++) {
             const int input = node->inputs->data[k];
             if (input < 0)
                 continue;
             is_for_host[input] = is_for_host[input] || !is_ours;
-            handover->is_kept[input] = handover->makers[input] >= 0 && !is_for_host[input];
+            handover->is_kept[input] =
+                handover->weight_producers[input] >= 0 && !is_for_host[input];
         }
     }
     return kTfLiteOk;
@@ -120,13 +123,13 @@ static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
                                    ? self->threads
                                    : (uint32_t)midge_clamp(context->recommended_num_threads, 1,
                                                            MIDGE_MAX_THREADS)},
-        .makers = malloc(count * sizeof(int)),
+        .weight_producers = malloc(count * sizeof(int)),
         .is_kept = calloc(2 * count, sizeof(bool)),
     };
     TfLiteIntArray *nodes = TfLiteIntArrayCopy(plan);
     TfLiteStatus status = kTfLiteError;
-    if (handover.makers && handover.is_kept && nodes) {
-        memset(handover.makers, -1, count * sizeof(int));
+    if (handover.weight_producers && handover.is_kept && nodes) {
+        memset(handover.weight_producers, -1, count * sizeof(int));
         status = claim(context, &handover, nodes, handover.is_kept + count);
     }
     tflite_current_handover = &handover;
@@ -135,7 +138,7 @@ static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
                                                                 delegate);
     tflite_current_handover = NULL;
     free(nodes);
-    free(handover.makers);
+    free(handover.weight_producers);
     free(handover.is_kept);
     return status;
 }

@@ -33,7 +33,7 @@ bool tflite_can_write(const TfLiteContext *context, const TfLiteNode *node,
 
 typedef struct {
     TfLiteContext *context;
-    const int *makers;
+    const int *weight_producers;
     midge_file_writer out;
     // For each host tensor: its index in the file plus 1, or 0 if not written yet.
     int32_t *numbers;
@@ -142,8 +142,8 @@ static void write_node(writer *self, int index) {
         const int input = node->inputs->data[i];
         if (input < 0 || self->numbers[input])
             continue;
-        if (self->makers[input] >= 0) {
-            write_node(self, self->makers[input]);
+        if (self->weight_producers[input] >= 0) {
+            write_node(self, self->weight_producers[input]);
             continue;
         }
         if (self->context->tensors[input].allocation_type != kTfLiteMmapRo)
@@ -178,7 +178,7 @@ static midge_vector write_file(writer *self, const int *nodes, int node_count,
 // Retries with a buffer 16 times as large until the file fits. That is cheap, because pages that
 // are never written take no memory.
 midge_status tflite_write_excerpt(TfLiteContext *context, const int *nodes, int node_count,
-                                  const TfLiteIntArray *outputs, const int *makers,
+                                  const TfLiteIntArray *outputs, const int *weight_producers,
                                   tflite_excerpt *excerpt, midge_error *error) {
     *excerpt = (tflite_excerpt){.inputs = TfLiteIntArrayCreate((int)context->tensors_size),
                                 .outputs = TfLiteIntArrayCopy(outputs)};
@@ -190,7 +190,7 @@ midge_status tflite_write_excerpt(TfLiteContext *context, const int *nodes, int 
         excerpt->memory = malloc((size_t)size);
         int32_t *numbers = calloc(context->tensors_size, sizeof *numbers);
         if (excerpt->memory && numbers)
-            file = write_file(&(writer){context, makers,
+            file = write_file(&(writer){context, weight_producers,
                                         midge_start_writing(excerpt->memory, (size_t)size), numbers,
                                         excerpt->inputs},
                               nodes, node_count, outputs);

@@ -20,7 +20,7 @@ bool tflite_can_write(const TfLiteContext *context, const TfLiteNode *node,
 // that computes it from constants, or -1. A maker is written along with the nodes that read its
 // result, even if the host put it in another partition. Free the excerpt even if this fails.
 midge_status tflite_write_excerpt(TfLiteContext *context, const int *nodes, int node_count,
-                                  const TfLiteIntArray *outputs, const int *makers,
+                                  const TfLiteIntArray *outputs, const int *weight_producers,
                                   tflite_excerpt *excerpt, midge_error *error);
 void tflite_free_excerpt(const tflite_excerpt *excerpt);
 

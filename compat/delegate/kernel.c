@@ -36,8 +36,8 @@ static void *init(TfLiteContext *context, const char *buffer, size_t length) {
         }
         self->options = handover->options;
         const TfLiteIntArray *nodes = params->nodes_to_replace;
-        (void)tflite_write_excerpt(context, nodes->data, nodes->size, outputs, handover->makers,
-                                   &self->excerpt, &self->error);
+        (void)tflite_write_excerpt(context, nodes->data, nodes->size, outputs,
+                                   handover->weight_producers, &self->excerpt, &self->error);
     }
     free(outputs);
     return self;

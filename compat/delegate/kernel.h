@@ -9,7 +9,7 @@
 // ReplaceNodeSubsetsWithDelegateKernels.
 typedef struct tflite_handover {
     midge_options options;
-    int *makers; // See tflite_write_excerpt.
+    int *weight_producers; // See tflite_write_excerpt.
     // For each tensor: true if only Midge's kernels read it and each computes it from its maker, so
     // the host needs no copy.
     bool *is_kept;

@@ -83,12 +83,12 @@ static void swap_tensors(tflite_context *part) {
 
 void tflite_context_enter(tflite_context *part) {
     tflite_context *whole = part->whole;
-    if (whole->occupant == part)
+    if (whole->entered_part == part)
         return;
-    if (whole->occupant)
-        swap_tensors(whole->occupant);
+    if (whole->entered_part)
+        swap_tensors(whole->entered_part);
     swap_tensors(part);
-    whole->occupant = part;
+    whole->entered_part = part;
 }
 
 static TfLiteStatus add_tensors(TfLiteContext *context, int count, int *first) {
@@ -350,7 +350,7 @@ static void close_part(tflite_context *part) {
     for (uint32_t i = 0; i < part->own_tensors.count; i++)
         free_tensor(&part->base, ((const own_tensor *)part->own_tensors.items)[i].index);
     swap_tensors(part);
-    part->whole->occupant = NULL;
+    part->whole->entered_part = NULL;
 }
 
 static void close_whole(tflite_context *whole) {

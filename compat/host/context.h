@@ -21,10 +21,10 @@ typedef struct tflite_context {
     midge_subgraph file;
     midge_memory memory; // Allocations that live as long as the context.
 
-    struct tflite_context *whole;    // A part points to its whole, and a whole to itself.
-    struct tflite_context *occupant; // Whole only: the part that is entered, or NULL.
-    size_t tensor_room;              // Whole only: the capacity of the tensor array.
-    midge_list own_tensors;          // Part only: its private tensors.
+    struct tflite_context *whole;        // A part points to its whole, and a whole to itself.
+    struct tflite_context *entered_part; // Whole only: the part that is entered, or NULL.
+    size_t tensor_room;                  // Whole only: the capacity of the tensor array.
+    midge_list own_tensors;              // Part only: its private tensors.
 
     uint32_t *node_numbers; // The file's index of each of this context's nodes, ascending.
     uint32_t node_count;

@@ -42,9 +42,9 @@ static const char *run(const midge_custom_call *call) {
 
     float *sorted = call->scratch, *output = call->outputs[0].data;
     for (uint32_t i = 0; i < own->count; i++) {
-        for (uint32_t moment = 0; moment < past->filled; moment++) {
-            const float value = past->history[moment * own->count + i];
-            uint32_t at = moment;
+        for (uint32_t time_step = 0; time_step < past->filled; time_step++) {
+            const float value = past->history[time_step * own->count + i];
+            uint32_t at = time_step;
             for (; at > 0 && sorted[at - 1] > value; at--)
                 sorted[at] = sorted[at - 1];
             sorted[at] = value;

@@ -54,7 +54,8 @@ typedef struct {
     py_warnings warnings;
     py_member *members; // The first subgraph, then one for each signature.
     size_t member_count;
-    const midge_interpreter *brief; // A member whose runs are too short to need interrupting.
+    const midge_interpreter
+        *short_running; // A member whose runs are too short to need interrupting.
     Py_ssize_t views;
     bool busy; // A thread is planning or running without the GIL.
 } py_interpreter;
@@ -63,7 +64,7 @@ typedef struct {
 // alive, and stops the interpreter's tensors from moving.
 typedef struct {
     PyObject base;
-    py_interpreter *lender;
+    py_interpreter *owner_of_data;
     void *data;
     size_t bytes;
     bool writable;
@@ -78,7 +79,7 @@ typedef struct {
 } py_module_state;
 
 // Runs no Python code, so no other thread can take the GIL during the call.
-PyObject *py_view_create(py_interpreter *lender, const midge_tensor *tensor, bool writable);
+PyObject *py_view_create(py_interpreter *owner_of_data, const midge_tensor *tensor, bool writable);
 
 // `pairs` is a tuple with an (input, output) pair of tensor numbers for each buffer, where -1 means
 // none. The caller releases `bindings`, even on failure.

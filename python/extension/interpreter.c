@@ -204,7 +204,7 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
-    self->brief = NULL;
+    self->short_running = NULL;
     midge_error error;
     midge_status status =
         interpreter ? midge_interpreter_replan(interpreter, shapes, bindings->declared,

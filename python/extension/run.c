@@ -44,9 +44,9 @@ static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UN
     if (++self->steps % STEPS_PER_LOOK || midge_os_now() < self->next_check)
         return;
     PyEval_RestoreThread(self->thread);
-    const bool goes_on = PyErr_CheckSignals() == 0 && is_main_thread();
+    const bool should_continue = PyErr_CheckSignals() == 0 && is_main_thread();
     leave_python(self);
-    self->next_check = goes_on ? midge_os_now() + NANOSECONDS_PER_CHECK : UINT64_MAX;
+    self->next_check = should_continue ? midge_os_now() + NANOSECONDS_PER_CHECK : UINT64_MAX;
 }
 
 // No check for signals is needed here: Python handles them while it runs `report`.
@@ -83,7 +83,7 @@ midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThr
     if (report)
         return midge_invoke_profiled(interpreter, &(midge_profiler){read_clock, report_step, &self},
                                      error);
-    if (owner->brief == interpreter)
+    if (owner->short_running == interpreter)
         return midge_invoke(interpreter, error);
 
     // Checking for signals slows the smallest models, so it stops once a run has proved short.
@@ -91,6 +91,6 @@ midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThr
     const midge_status status = midge_invoke_profiled(
         interpreter, &(midge_profiler){skip_clock, check_signals, &self}, error);
     if (status == MIDGE_OK && midge_os_now() < first_check && !has_control_flow(owner->model))
-        owner->brief = interpreter;
+        owner->short_running = interpreter;
     return status;
 }

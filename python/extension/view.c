@@ -3,23 +3,23 @@
 
 #include "extension.h"
 
-PyObject *py_view_create(py_interpreter *lender, const midge_tensor *tensor, bool writable) {
-    const py_module_state *state = PyType_GetModuleState(Py_TYPE((PyObject *)lender));
+PyObject *py_view_create(py_interpreter *owner_of_data, const midge_tensor *tensor, bool writable) {
+    const py_module_state *state = PyType_GetModuleState(Py_TYPE((PyObject *)owner_of_data));
     py_view *self = PyObject_New(py_view, state->view_type);
     if (!self)
         return NULL;
-    self->lender = (py_interpreter *)Py_NewRef((PyObject *)lender);
+    self->owner_of_data = (py_interpreter *)Py_NewRef((PyObject *)owner_of_data);
     self->data = tensor->data;
     self->bytes = tensor->bytes;
     self->writable = writable;
-    lender->views++;
+    owner_of_data->views++;
     return (PyObject *)self;
 }
 
 static void view_dealloc(PyObject *object) {
     const py_view *self = (py_view *)object;
-    self->lender->views--;
-    Py_DECREF((PyObject *)self->lender);
+    self->owner_of_data->views--;
+    Py_DECREF((PyObject *)self->owner_of_data);
     py_free_instance(object);
 }
 

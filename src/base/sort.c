@@ -52,6 +52,7 @@ void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_co
         midge_queue_pop(&queue);
 }
 
-void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument) {
+void midge_argsort(uint32_t *items, uint32_t count, midge_comparison *compare,
+                   const void *argument) {
     midge_rank_first(items, count, count, compare, argument);
 }

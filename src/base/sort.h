@@ -12,7 +12,8 @@ typedef int midge_comparison(const void *argument, uint32_t a, uint32_t b);
 
 // Fills `items` with the indices 0 to count - 1, sorted by `compare` in n log n time. Ties go to
 // the lower index, so the order is unique.
-void midge_rank(uint32_t *items, uint32_t count, midge_comparison *compare, const void *argument);
+void midge_argsort(uint32_t *items, uint32_t count, midge_comparison *compare,
+                   const void *argument);
 
 // Fills `items` with only the first `wanted` numbers of that ranking, in n log wanted time.
 void midge_rank_first(uint32_t *items, uint32_t wanted, uint32_t count, midge_comparison *compare,

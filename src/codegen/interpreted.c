@@ -7,23 +7,23 @@
 #include "runtime/core/settings.h"
 #include "runtime/heap/model.h"
 
-static const char *const row_names[] = {
+static const char *const registration_names[] = {
 #define MIDGE_OPERATOR(row) #row,
 #include "midge/operators.def"
 #undef MIDGE_OPERATOR
 };
 
-enum { ROW_COUNT = MIDGE_COUNT(row_names) };
+enum { REGISTRATION_COUNT = MIDGE_COUNT(registration_names) };
 
 // The search for the registrations that a model needs. One is needed if the plan changes without
 // it. This test also finds registrations that are used only for constant folding.
 typedef struct {
     const midge_firmware *firmware;
     midge_image with_all;
-    bool is_dropped[ROW_COUNT];
+    bool is_dropped[REGISTRATION_COUNT];
 } search;
 
-static size_t row_number(const midge_operator *row) {
+static size_t registration_number(const midge_operator *row) {
     size_t number = 0;
     while (midge_all_operators[number] != row)
         number++;
@@ -39,13 +39,13 @@ static bool have_same_steps(const midge_image *one, const midge_image *other) {
 }
 
 static midge_status is_plan_unchanged(const search *work, bool *answer, midge_error *error) {
-    const midge_operator *rows[ROW_COUNT];
+    const midge_operator *rows[REGISTRATION_COUNT];
     midge_options options = work->firmware->options;
     options.backends = NULL;
     options.custom_operators =
-        work->is_dropped[row_number(&midge_op_custom)] ? NULL : options.custom_operators;
+        work->is_dropped[registration_number(&midge_op_custom)] ? NULL : options.custom_operators;
     options.operators = rows;
-    for (size_t i = 0; i < ROW_COUNT; i++) {
+    for (size_t i = 0; i < REGISTRATION_COUNT; i++) {
         if (!work->is_dropped[i])
             rows[options.operator_count++] = midge_all_operators[i];
     }
@@ -59,9 +59,9 @@ static midge_status is_plan_unchanged(const search *work, bool *answer, midge_er
 
 // Most registrations are not needed, so they are dropped in batches. The batch size doubles after
 // each success, and halves after each failure.
-static midge_status drop_rows(search *work, midge_error *error) {
-    for (size_t first = 0, count = 1; first < ROW_COUNT;) {
-        count = MIDGE_MIN(count, ROW_COUNT - first);
+static midge_status drop_registrations(search *work, midge_error *error) {
+    for (size_t first = 0, count = 1; first < REGISTRATION_COUNT;) {
+        count = MIDGE_MIN(count, REGISTRATION_COUNT - first);
         bool can_go;
         memset(work->is_dropped + first, true, count);
         MIDGE_TRY(is_plan_unchanged(work, &can_go, error));
@@ -104,17 +104,17 @@ static midge_status write_options(midge_writer *out, const bool *is_dropped) {
     MIDGE_TRY(midge_start_own_file(out, ".c"));
     midge_print(out, "\n#include \"@.h\"\n\nstatic const midge_operator *const operators[] = {\n");
     size_t count = 0;
-    for (size_t i = 0; i < ROW_COUNT; i++) {
+    for (size_t i = 0; i < REGISTRATION_COUNT; i++) {
         count += !is_dropped[i];
         if (!is_dropped[i])
-            midge_print(out, "    &%s,\n", row_names[i]);
+            midge_print(out, "    &%s,\n", registration_names[i]);
     }
     midge_print(
         out,
         "%s};\n\nconst midge_options @_options = {\n    .size = sizeof(midge_options),\n"
         "    .operators = operators,\n    .operator_count = %zu,\n    .overwrite_inputs = true,\n",
         count ? "" : "    NULL,\n", count);
-    if (!is_dropped[row_number(&midge_op_custom)])
+    if (!is_dropped[registration_number(&midge_op_custom)])
         midge_print(out, "    .custom_operators = midge_custom_operators,\n");
     if (options->max_tensor_bytes)
         midge_print(out, "    .max_tensor_bytes = %zu,\n", options->max_tensor_bytes);
@@ -141,7 +141,7 @@ midge_status midge_write_for_interpreter(midge_writer *out) {
     midge_status status = midge_image_make(out->firmware->model, &out->firmware->options,
                                            MIDGE_MODE_INTERPRETER, &work.with_all, out->error);
     if (status == MIDGE_OK)
-        status = drop_rows(&work, out->error);
+        status = drop_registrations(&work, out->error);
     midge_image_free(&work.with_all);
     MIDGE_TRY(status);
     MIDGE_TRY(write_header(out));

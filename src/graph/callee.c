@@ -83,7 +83,7 @@ midge_status midge_callee_bind(midge_node *node, midge_graph *callee, uint32_t p
         return MIDGE_OK;
 
     const midge_tensor_record *source = &node->graph->tensors[argument.index];
-    record->is_transient = true; // Another call may pass another constant.
+    record->is_per_plan = true; // Another call may pass another constant.
     if (source->origin != MIDGE_ORIGIN_DEFERRED) {
         record->origin = source->origin;
         record->place = source->place;

@@ -25,26 +25,26 @@ void midge_release_scratch(midge_graph *graph, midge_scratch_mark mark) {
 }
 
 static bool aim_output(midge_graph *graph, int32_t index, void *destination) {
-    graph->tensors[index].origin = MIDGE_ORIGIN_LOOSE;
+    graph->tensors[index].origin = MIDGE_ORIGIN_NEEDS_COPY;
     return destination && midge_graph_place(graph, destination, &graph->tensors[index].place);
 }
 
 midge_status midge_allocate_constant(midge_graph *graph, int32_t index, size_t bytes,
-                                     bool is_transient, void **data) {
+                                     bool is_per_plan, void **data) {
     *data = midge_allocate(graph->memory, MIDGE_TEMPORARY, bytes, 1);
     if (!aim_output(graph, index, *data))
         return MIDGE_ERROR_MEMORY;
-    graph->tensors[index].is_transient = is_transient;
+    graph->tensors[index].is_per_plan = is_per_plan;
     // On the heap, temporary memory stays as long as the plan does.
-    if (is_transient && graph->memory->heap)
+    if (is_per_plan && graph->memory->heap)
         graph->tensors[index].origin = MIDGE_ORIGIN_CONSTANT;
     return MIDGE_OK;
 }
 
-bool midge_node_has_transient_input(const midge_node *node) {
+bool midge_node_has_per_plan_input(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const int32_t index = midge_vector_int32(node->file.inputs, i);
-        if (index >= 0 && node->graph->tensors[index].is_transient)
+        if (index >= 0 && node->graph->tensors[index].is_per_plan)
             return true;
     }
     return false;
@@ -100,17 +100,17 @@ midge_status midge_fold_if_constant(midge_node *node) {
     }
     // A constant keeps its memory for good. So a large result that is bigger than its inputs, such
     // as that of FILL, is computed in the run instead.
-    const bool is_transient = midge_node_has_transient_input(node);
+    const bool is_per_plan = midge_node_has_per_plan_input(node);
     const uint64_t bytes = output_bytes(node);
     const bool expands = node->def->expands_weights;
-    const bool may_keep = !is_transient && (graph->memory->heap || !node->def->saves_memory);
+    const bool may_keep = !is_per_plan && (graph->memory->heap || !node->def->saves_memory);
     const bool is_weights = may_keep && (expands || bytes <= input_bytes);
     if ((bytes > SMALL_RESULT_BYTES && !is_weights) || !midge_node_registration(node, NULL))
         return MIDGE_OK;
 
     midge_node_finish(node);
     const bool defer =
-        !is_transient && node->file.outputs.count == 1 && should_defer(node, bytes, deferrals);
+        !is_per_plan && node->file.outputs.count == 1 && should_defer(node, bytes, deferrals);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
         const midge_tensor output = midge_node_output(node, i);
         if (midge_has_folded_writers(graph))
@@ -122,7 +122,7 @@ midge_status midge_fold_if_constant(midge_node *node) {
             return MIDGE_OK;
         }
         void *data;
-        MIDGE_TRY(midge_allocate_constant(graph, output.index, output.bytes, is_transient, &data));
+        MIDGE_TRY(midge_allocate_constant(graph, output.index, output.bytes, is_per_plan, &data));
     }
     const midge_status status = run_now(node);
     if (status != MIDGE_ERROR_MODEL || !graph->caller)

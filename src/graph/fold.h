@@ -22,10 +22,10 @@ static inline bool midge_has_folded_writers(const midge_graph *graph) {
 
 // Makes a tensor a constant in temporary memory, for the caller to fill.
 midge_status midge_allocate_constant(midge_graph *graph, int32_t index, size_t bytes,
-                                     bool is_transient, void **data);
+                                     bool is_per_plan, void **data);
 
 // Whether any input of the node is a constant that holds only for this plan.
-bool midge_node_has_transient_input(const midge_node *node);
+bool midge_node_has_per_plan_input(const midge_node *node);
 
 // Writes the values of a constant tensor, computing them if they were deferred.
 midge_status midge_copy_constant(midge_graph *graph, int32_t index, void *destination);

@@ -143,8 +143,8 @@ static bool start_record(midge_graph *graph, int32_t index) {
     // Strings are checked when a node first reads them.
     if (!tensor.data || tensor.type == MIDGE_STRING)
         return true;
-    record->origin =
-        midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT : MIDGE_ORIGIN_LOOSE;
+    record->origin = midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT
+                                                                    : MIDGE_ORIGIN_NEEDS_COPY;
     return midge_graph_place_in_model(graph, tensor.data, tensor.bytes, &record->place);
 }
 

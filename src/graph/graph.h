@@ -59,7 +59,7 @@ typedef enum midge_origin {
     MIDGE_ORIGIN_STATE,    // A variable tensor, which keeps its value from run to run.
     MIDGE_ORIGIN_CONSTANT, // Steps can use it where it is.
     // A constant that is unaligned or in temporary memory, so steps get a copy of it.
-    MIDGE_ORIGIN_LOOSE,
+    MIDGE_ORIGIN_NEEDS_COPY,
     // A constant that is not computed yet. place.offset is the node that computes it.
     MIDGE_ORIGIN_DEFERRED,
 } midge_origin;
@@ -80,7 +80,7 @@ typedef struct midge_tensor_record {
     midge_operand place;
     uint32_t last_reader;
     uint8_t origin;
-    bool is_transient; // Constant for this plan only, such as the shape of an input.
+    bool is_per_plan;  // Constant for this plan only, such as the shape of an input.
     uint8_t deferrals; // The length of the longest chain of deferred nodes that leads to it.
     bool is_input;     // It is an input of the outermost graph.
 } midge_tensor_record;

@@ -25,7 +25,7 @@ static midge_status check_arity(const midge_node *node) {
 
 // Refuses an operator version or an option that is newer than Midge, since ignoring it could give
 // wrong results. An operator from the caller or a plug-in must check this itself.
-static midge_status check_age(const midge_node *node) {
+static midge_status check_version_and_options(const midge_node *node) {
     static const midge_field unions[] = {TFL_OPERATOR_BUILTIN_OPTIONS,
                                          TFL_OPERATOR_BUILTIN_OPTIONS2};
     if (node->def->code < 0)
@@ -143,7 +143,7 @@ static midge_status take_outputs(const midge_node *node) {
 }
 
 static midge_status prepare_node(midge_node *node) {
-    MIDGE_TRY(check_age(node));
+    MIDGE_TRY(check_version_and_options(node));
     MIDGE_TRY(check_arity(node));
     MIDGE_TRY(check_inputs(node));
     MIDGE_TRY(take_outputs(node));

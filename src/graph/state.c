@@ -11,12 +11,12 @@ static bool same_key(midge_cell_key a, midge_cell_key b) {
 bool midge_state_search(midge_state *state, const midge_cell_search *search, uint32_t *number) {
     uint32_t parent = 0, side = 0;
     *number = 0;
-    for (uint64_t way = search->way; *number < state->cells.count; way >>= 1) {
+    for (uint64_t hash = search->hash; *number < state->cells.count; hash >>= 1) {
         const midge_cell *cell = midge_state_cell(state, *number);
         if (search->matches(search, cell))
             return true;
         parent = *number;
-        side = way & 1;
+        side = hash & 1;
         *number = cell->children[side] ? cell->children[side] : state->cells.count;
     }
     midge_cell *cell = midge_list_grow(&state->cells, state->memory, MIDGE_TEMPORARY, sizeof *cell);
@@ -35,8 +35,8 @@ static bool has_key_and_size(const midge_cell_search *search, const midge_cell *
 
 static bool find_or_add(midge_state *state, midge_cell_key key, const size_t *bytes,
                         uint32_t *number) {
-    const uint64_t way = key.index ^ (uint64_t)key.subgraph << 20;
-    return midge_state_search(state, &(midge_cell_search){key, way, has_key_and_size, bytes},
+    const uint64_t hash = key.index ^ (uint64_t)key.subgraph << 20;
+    return midge_state_search(state, &(midge_cell_search){key, hash, has_key_and_size, bytes},
                               number);
 }
 

@@ -72,7 +72,7 @@ bool midge_state_find(midge_state *state, midge_cell_key key, uint32_t *number);
 // identify.
 typedef struct midge_cell_search {
     midge_cell_key key; // For a cell that has to be added.
-    uint64_t way;       // A hash. It must be equal for all searches that match the same cell.
+    uint64_t hash;      // A hash. It must be equal for all searches that match the same cell.
     bool (*matches)(const struct midge_cell_search *search, const midge_cell *cell);
     const void *argument;
 } midge_cell_search;

@@ -60,7 +60,7 @@ typedef struct midge_quick_sum {
     int32_t b_factor;
     int32_t bias;
     int32_t shift;
-    int32_t doubt;
+    int32_t error_margin;
 } midge_quick_sum;
 
 // `sign` is 1 for a + b and -1 for a - b.

@@ -12,7 +12,7 @@ midge_quick_sum midge_quick_sum_of(const midge_binary_q8 *numbers, int32_t sign)
     const double b = ldexp(real_value(numbers->b_multiplier) * step, MIDGE_ADD_Q8_SHIFT);
     const double reach = UINT8_MAX * (a + b) + 2.0;
     if (reach > 1 << 16)
-        return (midge_quick_sum){.doubt = 1}; // Every result is in doubt.
+        return (midge_quick_sum){.error_margin = 1}; // Every result is in doubt.
 
     // Bound the error. Before its last rounding, the exact fixed-point sum is within 3 * step of
     // the real sum. Rounding changes each factor below by at most a half.

@@ -66,7 +66,7 @@ typedef struct midge_range {
 } midge_range;
 
 // Whether a bound lets every finite value pass.
-static inline bool midge_is_open(float bound) {
+static inline bool midge_is_unbounded(float bound) {
     return bound <= -FLT_MAX || bound >= FLT_MAX;
 }
 

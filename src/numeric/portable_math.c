@@ -67,8 +67,8 @@ midge_phasor midge_portable_phasor(double angle) {
     // 30 degrees in radians, as coarse + fine. `coarse` has so few bits that its multiples are
     // exact.
     const double coarse = 0x1.0c152382p-1, fine = 0x1.ae6cb08cb7666p-34;
-    const double hours = midge_round(fabs(angle) / coarse);
-    const double rest = fabs(angle) - hours * coarse - hours * fine;
+    const double twelfths = midge_round(fabs(angle) / coarse);
+    const double rest = fabs(angle) - twelfths * coarse - twelfths * fine;
 
     double cosine = 1.0, sine = 1.0;
     for (int term = 12; term > 0; term -= 2) {
@@ -76,7 +76,7 @@ midge_phasor midge_portable_phasor(double angle) {
         sine = 1.0 - sine * rest * rest / (term * (term + 1));
     }
     sine *= rest;
-    const double re = cosines[(long)hours % 12], im = cosines[((long)hours + 9) % 12];
+    const double re = cosines[(long)twelfths % 12], im = cosines[((long)twelfths + 9) % 12];
     return (midge_phasor){re * cosine - im * sine,
                           (im * cosine + re * sine) * copysign(1.0, angle)};
 }

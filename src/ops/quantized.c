@@ -48,7 +48,7 @@ midge_status midge_expect_quantized(midge_node *node, const midge_tensor *tensor
     return midge_expect_channels_quantized(node, tensor, false);
 }
 
-midge_status midge_expect_quantized_ends(midge_node *node) {
+midge_status midge_expect_quantized_io(midge_node *node) {
     const midge_tensor ends[] = {midge_node_input(node, 0), midge_node_output(node, 0)};
     for (size_t i = 0; i < MIDGE_COUNT(ends); i++) {
         if (ends[i].type != MIDGE_FLOAT32)
@@ -132,7 +132,7 @@ midge_q8 midge_q8_format(midge_type type, int32_t zero_point) {
 }
 
 static float bound_in_steps(float bound, float scale) {
-    return midge_is_open(bound) ? bound : midge_roundf(bound / scale);
+    return midge_is_unbounded(bound) ? bound : midge_roundf(bound / scale);
 }
 
 midge_q8 midge_q8_within(const midge_tensor *tensor, midge_range range) {

@@ -10,7 +10,7 @@
 midge_status midge_expect_quantized(midge_node *node, const midge_tensor *tensor);
 
 // Applies midge_expect_quantized to the first input and the output, skipping any that is float32.
-midge_status midge_expect_quantized_ends(midge_node *node);
+midge_status midge_expect_quantized_io(midge_node *node);
 
 // Checks a tensor that may have a scale for each channel. `allow_zero_scale` exists because
 // converters give dead channels the scale 0.

@@ -34,7 +34,8 @@ static midge_status convert_outputs(midge_node *node, const midge_tensor *input)
     return MIDGE_OK;
 }
 
-static midge_status lower_on_converted_inputs(midge_node *node, const midge_operator *row) {
+static midge_status lower_on_converted_inputs(midge_node *node,
+                                              const midge_operator *registration) {
     midge_graph *graph = node->graph;
     const midge_tensor output = midge_node_output(node, 0);
     midge_stand_in *inputs =
@@ -54,19 +55,19 @@ static midge_status lower_on_converted_inputs(midge_node *node, const midge_oper
 
     for (uint32_t i = 0; i < count; i++)
         midge_swap_stand_in(graph, &inputs[i]);
-    const midge_status status = row->lower(node);
+    const midge_status status = registration->lower(node);
     while (count)
         midge_swap_stand_in(graph, &inputs[--count]);
     return status;
 }
 
 // A node that picks elements from one input, such as GATHER, converts only the picked elements.
-static midge_status lower_requantize(midge_node *node, const midge_operator *row) {
+static midge_status lower_requantize(midge_node *node, const midge_operator *registration) {
     const midge_tensor data = midge_node_input(node, node->def->data_input);
     if (node->def->copied_inputs != MIDGE_COPIES(node->def->data_input) ||
         (node->file.outputs.count == 1 && midge_node_output(node, 0).bytes >= data.bytes))
-        return lower_on_converted_inputs(node, row);
-    MIDGE_TRY(row->lower(node));
+        return lower_on_converted_inputs(node, registration);
+    MIDGE_TRY(registration->lower(node));
     return convert_outputs(node, &data);
 }
 

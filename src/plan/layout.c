@@ -52,7 +52,7 @@ static int compare_buffers(const void *argument, uint32_t a, uint32_t b) {
 }
 
 static void sort(const layout *work, sort_key *key) {
-    midge_rank(work->order, work->count, compare_buffers, &(ordering){work->buffers, key});
+    midge_argsort(work->order, work->count, compare_buffers, &(ordering){work->buffers, key});
 }
 
 // Placing -----------------------------------------------------------------------------------------

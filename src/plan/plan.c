@@ -56,7 +56,7 @@ static midge_status place_visible_constants(const range *work) {
     for (uint32_t i = 0; i < graph->file.tensors.count; i++) {
         const midge_tensor_record *record = &graph->tensors[i];
         if (record->last_reader == MIDGE_FOREVER &&
-            (record->origin == MIDGE_ORIGIN_LOOSE || record->origin == MIDGE_ORIGIN_DEFERRED))
+            (record->origin == MIDGE_ORIGIN_NEEDS_COPY || record->origin == MIDGE_ORIGIN_DEFERRED))
             MIDGE_TRY(place_tensor(work, (int32_t)i));
     }
     return MIDGE_OK;

@@ -22,7 +22,7 @@ static int32_t matrices_in(const midge_ir_tensor *tensor) {
 }
 
 void midge_fold_adjoint(midge_ir *ir, midge_ir_node *node) {
-    if (!midge_is_plain(node, TFL_OP_BATCH_MATMUL))
+    if (!midge_is_replaceable(node, TFL_OP_BATCH_MATMUL))
         return;
     midge_match match = midge_match_start(node);
     const midge_ir_tensor *right = node->inputs[1];

@@ -44,8 +44,8 @@ static bool has_one_reader(const midge_ir_tensor *tensor) {
 // If a node multiplies or divides a tensor by a positive constant, applies the same to *factor and
 // returns the tensor.
 static midge_ir_tensor *match_scale(const midge_ir_node *node, float *factor) {
-    const bool divides = midge_is_plain(node, TFL_OP_DIV);
-    if (!divides && !midge_is_plain(node, TFL_OP_MUL))
+    const bool divides = midge_is_replaceable(node, TFL_OP_DIV);
+    if (!divides && !midge_is_replaceable(node, TFL_OP_MUL))
         return NULL;
     for (uint32_t position = divides; position < 2; position++) {
         float value;
@@ -63,9 +63,9 @@ static midge_ir_tensor *match_scale(const midge_ir_node *node, float *factor) {
 // The two products --------------------------------------------------------------------------------
 
 static bool is_float_product(const midge_ir_node *node) {
-    return midge_is_plain(node, TFL_OP_BATCH_MATMUL) && node->inputs[0]->type == MIDGE_FLOAT32 &&
-           node->inputs[1]->type == MIDGE_FLOAT32 && elements_in(node->inputs[0]) &&
-           elements_in(node->inputs[1]);
+    return midge_is_replaceable(node, TFL_OP_BATCH_MATMUL) &&
+           node->inputs[0]->type == MIDGE_FLOAT32 && node->inputs[1]->type == MIDGE_FLOAT32 &&
+           elements_in(node->inputs[0]) && elements_in(node->inputs[1]);
 }
 
 // Takes a tensor whose strides are in a product's output, and follows them into one of its inputs.
@@ -140,7 +140,7 @@ static const midge_ir_node *match_earlier_node(attention_pattern *self) {
     for (;;) {
         const midge_ir_node *node = match_any_writer(self);
         midge_stride_map map;
-        if (!midge_is_plain(node, TFL_OP_RESHAPE) &&
+        if (!midge_is_replaceable(node, TFL_OP_RESHAPE) &&
             !(midge_transpose_map(node, false, &map) &&
               midge_follow_map(&self->params, OF_SCORES, &map)))
             return node;
@@ -191,7 +191,7 @@ static const midge_ir_node *match_scales(attention_pattern *self) {
 
 // `node` is the first product, or the TANH of a soft cap after it.
 static bool match_unmasked_scores(attention_pattern *self, const midge_ir_node *node) {
-    if (midge_is_plain(node, TFL_OP_TANH)) {
+    if (midge_is_replaceable(node, TFL_OP_TANH)) {
         self->params.cap = self->factor;
         self->factor = 1;
         self->tensors[OF_SCORES] = node->inputs[0];
@@ -203,8 +203,8 @@ static bool match_unmasked_scores(attention_pattern *self, const midge_ir_node *
 static bool match_weights(attention_pattern *self) {
     const midge_ir_node *softmax = match_earlier_node(self);
     const midge_attention_axis keys = self->params.axes[MIDGE_AXIS_OF_KEYS];
-    if (!midge_is_plain(softmax, TFL_OP_SOFTMAX) || softmax->inputs[0]->type != MIDGE_FLOAT32 ||
-        keys.strides[OF_SCORES] != 1 ||
+    if (!midge_is_replaceable(softmax, TFL_OP_SOFTMAX) ||
+        softmax->inputs[0]->type != MIDGE_FLOAT32 || keys.strides[OF_SCORES] != 1 ||
         keys.extent != midge_shape_from_end(&softmax->inputs[0]->shape, 0))
         return false;
     self->factor = midge_ir_float_option(softmax, TFL_SOFTMAX_OPTIONS_BETA);
@@ -213,8 +213,8 @@ static bool match_weights(attention_pattern *self) {
     self->tensors[OF_SCORES] = softmax->inputs[0];
     const midge_ir_node *node = match_scales(self);
     const bool selects =
-        midge_is_plain(node, TFL_OP_SELECT) || midge_is_plain(node, TFL_OP_SELECT_V2);
-    if (!selects && !midge_is_plain(node, TFL_OP_ADD))
+        midge_is_replaceable(node, TFL_OP_SELECT) || midge_is_replaceable(node, TFL_OP_SELECT_V2);
+    if (!selects && !midge_is_replaceable(node, TFL_OP_ADD))
         return match_unmasked_scores(self, node);
     for (uint32_t position = selects; position < node->input_count; position++) {
         attention_pattern tried = *self;
@@ -250,7 +250,7 @@ static void absorb_writers(attention_pattern *self, size_t tensor) {
         is_private = is_private && has_one_reader(tried.tensors[tensor]);
         midge_ir_tensor *input = NULL;
         midge_stride_map map;
-        if (midge_is_plain(node, TFL_OP_RESHAPE))
+        if (midge_is_replaceable(node, TFL_OP_RESHAPE))
             input = node->inputs[0];
         else if (midge_repeat_map(node, &map) ||
                  (is_private && midge_transpose_map(node, false, &map)))
@@ -295,7 +295,7 @@ static void add_attention(midge_ir *ir, const attention_pattern *self, midge_ir_
 static void absorb_transpose(midge_ir *ir, midge_ir_node *transpose, const midge_stride_map *map) {
     const midge_ir_tensor *input = transpose->inputs[0];
     for (int32_t i = 0; i < MOST_ABSORBED && has_one_reader(input) &&
-                        midge_is_plain(input->writer, TFL_OP_RESHAPE);
+                        midge_is_replaceable(input->writer, TFL_OP_RESHAPE);
          i++)
         input = input->writer->inputs[0];
     if (!input->note || !has_one_reader(input))
@@ -311,7 +311,7 @@ static void absorb_transpose(midge_ir *ir, midge_ir_node *transpose, const midge
 
 void midge_fuse_attention(midge_ir *ir, midge_ir_node *node) {
     midge_stride_map map;
-    if (midge_is_plain(node, TFL_OP_TRANSPOSE) && elements_in(node->outputs[0]) &&
+    if (midge_is_replaceable(node, TFL_OP_TRANSPOSE) && elements_in(node->outputs[0]) &&
         midge_transpose_map(node, true, &map))
         absorb_transpose(ir, node, &map);
     if (!is_float_product(node))

@@ -82,7 +82,7 @@ midge_stride_map midge_broadcast_map(const midge_shape *to, const midge_shape *f
 }
 
 bool midge_transpose_map(const midge_ir_node *node, bool is_forward, midge_stride_map *map) {
-    if (!midge_is_plain(node, TFL_OP_TRANSPOSE) || !node->inputs[1]->data)
+    if (!midge_is_replaceable(node, TFL_OP_TRANSPOSE) || !node->inputs[1]->data)
         return false;
     const midge_shape *input = &node->inputs[0]->shape, *output = &node->outputs[0]->shape;
     int32_t target_strides[MIDGE_MAX_RANK], strides[MIDGE_MAX_RANK] = {0};
@@ -100,12 +100,13 @@ bool midge_transpose_map(const midge_ir_node *node, bool is_forward, midge_strid
 }
 
 bool midge_repeat_map(const midge_ir_node *node, midge_stride_map *map) {
-    if (midge_is_plain(node, TFL_OP_CONCATENATION)) {
+    if (midge_is_replaceable(node, TFL_OP_CONCATENATION)) {
         for (uint32_t i = 1; i < node->input_count; i++) {
             if (node->inputs[i] != node->inputs[0])
                 return false;
         }
-    } else if (!midge_is_plain(node, TFL_OP_BROADCAST_TO) && !midge_is_plain(node, TFL_OP_TILE)) {
+    } else if (!midge_is_replaceable(node, TFL_OP_BROADCAST_TO) &&
+               !midge_is_replaceable(node, TFL_OP_TILE)) {
         return false;
     }
     *map = midge_broadcast_map(&node->outputs[0]->shape, &node->inputs[0]->shape);

@@ -113,7 +113,7 @@ static void dilate_layer(midge_ir *ir, midge_ir_node *to_space, const convolutio
 }
 
 void midge_fuse_dilation(midge_ir *ir, midge_ir_node *node) {
-    if (!midge_is_plain(node, TFL_OP_BATCH_TO_SPACE_ND))
+    if (!midge_is_replaceable(node, TFL_OP_BATCH_TO_SPACE_ND))
         return;
     for (size_t i = 0; i < MIDGE_COUNT(convolution_kinds) && !node->is_removed; i++)
         dilate_layer(ir, node, &convolution_kinds[i]);

@@ -133,7 +133,7 @@ static midge_ir_tensor *match_gelu(const midge_ir_node *node) {
         if (is_gelu_of(node, node->inputs[side]))
             return node->inputs[side];
         const midge_ir_node *inner = node->inputs[side]->writer;
-        for (uint32_t i = 0; i < 2 && midge_is_plain(inner, TFL_OP_MUL); i++) {
+        for (uint32_t i = 0; i < 2 && midge_is_replaceable(inner, TFL_OP_MUL); i++) {
             if (is_gelu_of(node, inner->inputs[i]))
                 return inner->inputs[i];
         }
@@ -153,7 +153,7 @@ static midge_ir_tensor *match_silu(const midge_ir_node *node) {
 }
 
 void midge_fuse_gate(midge_ir *ir, midge_ir_node *node) {
-    if (!midge_is_plain(node, TFL_OP_MUL))
+    if (!midge_is_replaceable(node, TFL_OP_MUL))
         return;
     midge_ir_tensor *silu_input = match_silu(node);
     midge_ir_tensor *x = silu_input ? silu_input : match_gelu(node);

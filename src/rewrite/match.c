@@ -27,7 +27,7 @@ static bool runs_as(const midge_ir_node *node, int32_t code) {
     return node && node->opcode.builtin == code && node->is_pure && !node->is_folded;
 }
 
-bool midge_is_plain(const midge_ir_node *node, int32_t code) {
+bool midge_is_replaceable(const midge_ir_node *node, int32_t code) {
     return runs_as(node, code) && !has_activation(node);
 }
 
@@ -43,8 +43,8 @@ static midge_ir_node *join_match(midge_match *match, midge_ir_node *node) {
 }
 
 midge_ir_node *midge_match_writer(midge_match *match, const midge_ir_tensor *tensor, int32_t code) {
-    return tensor && midge_is_plain(tensor->writer, code) ? join_match(match, tensor->writer)
-                                                          : NULL;
+    return tensor && midge_is_replaceable(tensor->writer, code) ? join_match(match, tensor->writer)
+                                                                : NULL;
 }
 
 midge_ir_node *midge_match_activated(midge_match *match, const midge_ir_tensor *tensor,
@@ -56,9 +56,9 @@ midge_ir_tensor *midge_match_reshapes(midge_match *match, midge_ir_tensor *tenso
     enum { MOST_RESHAPES = 4 }; // Without a limit, a long chain would take quadratic time.
     for (int i = 0; i < MOST_RESHAPES; i++) {
         midge_ir_node *writer = tensor->writer;
-        const bool reshapes = midge_is_plain(writer, TFL_OP_RESHAPE) ||
-                              midge_is_plain(writer, TFL_OP_SQUEEZE) ||
-                              midge_is_plain(writer, TFL_OP_EXPAND_DIMS);
+        const bool reshapes = midge_is_replaceable(writer, TFL_OP_RESHAPE) ||
+                              midge_is_replaceable(writer, TFL_OP_SQUEEZE) ||
+                              midge_is_replaceable(writer, TFL_OP_EXPAND_DIMS);
         if (!reshapes || (match && !join_match(match, writer)))
             break;
         tensor = writer->inputs[0];
@@ -68,7 +68,7 @@ midge_ir_tensor *midge_match_reshapes(midge_match *match, midge_ir_tensor *tenso
 
 midge_ir_tensor *midge_match_with_scalar(midge_match *match, const midge_ir_tensor *tensor,
                                          int32_t code, float value) {
-    if (!tensor || !midge_is_plain(tensor->writer, code))
+    if (!tensor || !midge_is_replaceable(tensor->writer, code))
         return NULL;
     for (uint32_t side = 0; side < 2; side++) {
         if (midge_scalar_equals(tensor->writer->inputs[side], value))
@@ -89,7 +89,7 @@ midge_ir_tensor *midge_match_positive_part(midge_match *match, const midge_ir_te
 
 midge_ir_tensor *midge_match_factor(midge_match *match, const midge_ir_tensor *product,
                                     const midge_ir_tensor *known) {
-    if (!midge_is_plain(product->writer, TFL_OP_MUL))
+    if (!midge_is_replaceable(product->writer, TFL_OP_MUL))
         return NULL;
     midge_ir_tensor *const *factors = product->writer->inputs;
     const bool has_known = factors[0] == known || factors[1] == known;

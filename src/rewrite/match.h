@@ -21,7 +21,7 @@ typedef struct midge_match {
 
 // Whether a pattern may include the node: it is a pure one that runs, has this builtin code, and
 // has no fused activation.
-bool midge_is_plain(const midge_ir_node *node, int32_t code);
+bool midge_is_replaceable(const midge_ir_node *node, int32_t code);
 
 static inline midge_match midge_match_start(const midge_ir_node *last) {
     return (midge_match){{last}, 1};

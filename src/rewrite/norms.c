@@ -129,8 +129,8 @@ static bool read_factor(norm_pattern *found, midge_ir_tensor *tensor, formula *r
 }
 
 static bool is_arithmetic(const midge_ir_node *node) {
-    return midge_is_plain(node, TFL_OP_ADD) || midge_is_plain(node, TFL_OP_SUB) ||
-           midge_is_plain(node, TFL_OP_MUL) || midge_is_plain(node, TFL_OP_DIV);
+    return midge_is_replaceable(node, TFL_OP_ADD) || midge_is_replaceable(node, TFL_OP_SUB) ||
+           midge_is_replaceable(node, TFL_OP_MUL) || midge_is_replaceable(node, TFL_OP_DIV);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): `nesting` bounds it.
@@ -192,10 +192,10 @@ static bool match_terms(norm_pattern *found, const formula *result) {
 // inverse.
 static bool match_with_root(norm_pattern *found, const midge_ir_node *last,
                             const midge_ir_node *root) {
-    const bool is_power = midge_is_plain(root, TFL_OP_POW);
-    const bool is_divisor = midge_is_plain(root, TFL_OP_SQRT) ||
+    const bool is_power = midge_is_replaceable(root, TFL_OP_POW);
+    const bool is_divisor = midge_is_replaceable(root, TFL_OP_SQRT) ||
                             (is_power && midge_scalar_equals(root->inputs[1], 0.5f));
-    if (!is_divisor && !midge_is_plain(root, TFL_OP_RSQRT) &&
+    if (!is_divisor && !midge_is_replaceable(root, TFL_OP_RSQRT) &&
         !(is_power && midge_scalar_equals(root->inputs[1], -0.5f)))
         return false;
     *found = (norm_pattern){{midge_match_start(last)}, root->outputs[0], is_divisor};
@@ -325,7 +325,7 @@ void midge_fuse_norm(midge_ir *ir, midge_ir_node *node) {
     norm_pattern found;
     if (match_norm(&found, node, node, 0)) {
         replace_norm(ir, node, &found);
-    } else if (midge_is_plain(node, TFL_OP_MUL) || midge_is_plain(node, TFL_OP_ADD)) {
+    } else if (midge_is_replaceable(node, TFL_OP_MUL) || midge_is_replaceable(node, TFL_OP_ADD)) {
         const uint32_t role =
             node->opcode.builtin == TFL_OP_MUL ? MIDGE_NORM_GAIN : MIDGE_NORM_BIAS;
         if (!join_norm(ir, node, 0, role))

@@ -111,7 +111,7 @@ const uint32_t *midge_order_for_partitions(const midge_subgraph *subgraph,
         turns[i] = first_possible_turn(&self, &nodes[i]);
         record_turn(&self, &nodes[i], turns[i]);
     }
-    midge_rank(order, count, compare_turns, turns);
+    midge_argsort(order, count, compare_turns, turns);
     if (count_partitions(nodes, count, order) < count_partitions(nodes, count, NULL))
         return order;
     for (uint32_t i = 0; i < count; i++)

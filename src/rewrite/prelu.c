@@ -64,12 +64,12 @@ static bool match_sum(prelu_pattern *found, const midge_ir_node *node, uint32_t 
 
 static bool match_prelu(prelu_pattern *found, const midge_ir_node *node, uint32_t side) {
     *found = (prelu_pattern){midge_match_start(node), .slope_factor = 1};
-    if (midge_is_plain(node, TFL_OP_SELECT) || midge_is_plain(node, TFL_OP_SELECT_V2))
+    if (midge_is_replaceable(node, TFL_OP_SELECT) || midge_is_replaceable(node, TFL_OP_SELECT_V2))
         return match_select(found, node, side);
-    if (midge_is_plain(node, TFL_OP_ADD))
+    if (midge_is_replaceable(node, TFL_OP_ADD))
         return match_sum(found, node, side);
     found->slope_factor = -1;
-    return side == 0 && midge_is_plain(node, TFL_OP_SUB) && match_sum(found, node, side);
+    return side == 0 && midge_is_replaceable(node, TFL_OP_SUB) && match_sum(found, node, side);
 }
 
 // The slopes are constant, so the MUL is folded.

@@ -74,7 +74,7 @@ static bool match_half(rotary_pattern *found, const midge_ir_tensor *tensor, uin
 }
 
 static bool joins_two_on_last_axis(const midge_ir_node *node) {
-    if (!midge_is_plain(node, TFL_OP_CONCATENATION) || node->input_count != 2)
+    if (!midge_is_replaceable(node, TFL_OP_CONCATENATION) || node->input_count != 2)
         return false;
     const int32_t axis = midge_ir_option(node, TFL_CONCATENATION_OPTIONS_AXIS);
     return axis == -1 || axis == node->outputs[0]->shape.rank - 1;
@@ -141,7 +141,7 @@ static bool match_concatenation(rotary_pattern *found, const midge_ir_node *node
 void midge_fuse_rotary(midge_ir *ir, midge_ir_node *node) {
     rotary_pattern found;
     const bool matches =
-        midge_is_plain(node, TFL_OP_ADD)
+        midge_is_replaceable(node, TFL_OP_ADD)
             ? match_rotary_sum(&found, node, 0) || match_rotary_sum(&found, node, 1)
             : joins_two_on_last_axis(node) &&
                   (match_concatenation(&found, node, 0) || match_concatenation(&found, node, 1));

@@ -102,7 +102,7 @@ static bool has_one_format(const midge_ir_tensor *tensor) {
 }
 
 static bool only_moves(const midge_ir_node *node, int32_t code) {
-    return midge_is_plain(node, code) && has_one_format(node->inputs[0]) &&
+    return midge_is_replaceable(node, code) && has_one_format(node->inputs[0]) &&
            midge_ir_same_format(node->inputs[0], node->outputs[0]) &&
            (code != TFL_OP_TRANSPOSE || node->inputs[1]->data);
 }

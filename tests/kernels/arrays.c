@@ -232,7 +232,9 @@ static void check_find_range(const midge_array_kernels *kernels) {
     for (size_t i = 0; i < count; i++) {
         values[i] = one_in(20) ? draw_any_float() : values[i] + offset;
         is_finite = is_finite && isfinite(values[i]);
-        wanted = (midge_range){fminf(wanted.min, values[i]), fmaxf(wanted.max, values[i])};
+        // GCC 12 for AArch64 crashes on this loop if it calls fminf and fmaxf.
+        wanted.min = values[i] < wanted.min ? values[i] : wanted.min;
+        wanted.max = values[i] > wanted.max ? values[i] : wanted.max;
     }
     RUN(count, got = kernels->find_range(values, count));
     expect_near(got.min, (double)(is_finite ? wanted.min : NAN), 0.0, 0);

@@ -149,7 +149,9 @@ def test_firmware_links_the_conversion_only_with_its_row():
 
     assert run_with("MAXIMUM", "maximum_q8", "requantize") == [5]
     assert run_with("CONCATENATION", "concatenation") == [5, 1]
-    with pytest.raises(MidgeError, match=r"\(MAXIMUM\): .* needs the registration midge_op_requantize"):
+    with pytest.raises(
+        MidgeError, match=r"\(MAXIMUM\): .* needs the registration midge_op_requantize"
+    ):
         run_with("MAXIMUM", "maximum_q8")
 
 

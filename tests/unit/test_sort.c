@@ -31,7 +31,7 @@ static void ties_go_to_the_lower_number(void **state) {
     for (uint32_t count = 0; count <= MOST; count++) {
         uint32_t expected[MOST], items[MOST];
         draw(&seed, count, expected);
-        midge_rank(items, count, by_key, keys);
+        midge_argsort(items, count, by_key, keys);
         assert_memory_equal(items, expected, count * sizeof items[0]);
 
         for (uint32_t wanted = 0; wanted <= count; wanted++) {

@@ -79,10 +79,10 @@ static bool read_numbers(const midge_node *node, midge_arrangement *layer) {
 
 // Rewritings --------------------------------------------------------------------------------------
 
-static bool take_in_pad(const midge_node *node, const midge_node *pad, midge_window *window) {
+static bool fuse_pad(const midge_node *node, const midge_node *pad, midge_window *window) {
     const midge_weighted *weighted = midge_weighted_of(node);
     return weighted->geometry == MIDGE_GEOMETRY_CONVOLUTION && !weighted->is_transposed &&
-           midge_take_in_pad(pad, window);
+           midge_fuse_pad(pad, window);
 }
 
 static void widen_pixels(midge_convolution *shape, int32_t pixels) {
@@ -311,7 +311,7 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
     midge_tiled_params *params = &layer->params;
     midge_convolution *shape = &params->shape;
     if (!read_shape(node, layer) || !read_numbers(node, layer) ||
-        (pad && !take_in_pad(node, pad, &shape->window)))
+        (pad && !fuse_pad(node, pad, &shape->window)))
         return false;
 
     const bool is_transposed = midge_weighted_of(node)->is_transposed;

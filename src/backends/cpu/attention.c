@@ -56,7 +56,7 @@ static uint32_t parts_of_batch(const midge_vector_attention_params *params, uint
     return MIDGE_MIN(threads, (uint32_t)midge_divide_up(params->rows, MIDGE_ATTENTION_TILE_ROWS));
 }
 
-midge_status midge_lower_vector_attention(midge_fused *fused) {
+midge_status midge_lower_vector_attention(midge_node_group *fused) {
     midge_node *node = midge_last_node(fused);
     const midge_kernels *kernels = midge_cpu_kernels(node);
     const uint32_t threads = node->graph->settings->threads;

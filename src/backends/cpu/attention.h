@@ -6,6 +6,6 @@
 #include "backends/cpu/cpu.h"
 
 bool midge_is_vector_attention(const midge_node *node);
-midge_status midge_lower_vector_attention(midge_fused *fused);
+midge_status midge_lower_vector_attention(midge_node_group *fused);
 
 #endif

@@ -111,7 +111,7 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     return MIDGE_OK;
 }
 
-midge_status midge_lower_blockwise(midge_fused *fused) {
+midge_status midge_lower_blockwise(midge_node_group *fused) {
     midge_node *node = &fused->nodes[0];
     const midge_blockwise_params params = params_of(node);
     const midge_product_kernels *products = &midge_cpu_kernels(node)->q8->products;

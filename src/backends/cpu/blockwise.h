@@ -7,6 +7,6 @@
 
 bool midge_is_blockwise(const midge_node *node);
 
-midge_status midge_lower_blockwise(midge_fused *fused);
+midge_status midge_lower_blockwise(midge_node_group *fused);
 
 #endif

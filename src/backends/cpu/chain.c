@@ -15,9 +15,9 @@ typedef struct {
     midge_stages stages;
     midge_node *last;
     uint32_t first_map;
-    uint32_t count;                         // The number of elements.
-    location locations[MIDGE_MAX_FUSED][3]; // Of each stage's inputs and output.
-    uint32_t busy;                          // One bit for each register that is in use.
+    uint32_t count;                               // The number of elements.
+    location locations[MIDGE_MAX_GROUP_NODES][3]; // Of each stage's inputs and output.
+    uint32_t busy;                                // One bit for each register that is in use.
     uint32_t registers;
 } chain;
 
@@ -168,7 +168,7 @@ static midge_status emit_stage(const midge_stage *stage, const location *at) {
     return midge_emit(stage->node, &midge_step_map, &params, sizeof params, operands);
 }
 
-midge_status midge_emit_head(midge_fused *fused, uint32_t member, const midge_head *head) {
+midge_status midge_emit_head(midge_node_group *fused, uint32_t member, const midge_head *head) {
     chain self = {.last = midge_last_node(fused), .first_map = head->range != NULL};
     midge_list_stages(fused, member, head->range, &self.stages);
     self.count = (uint32_t)midge_shape_count(&self.stages.items[0].output.shape);
@@ -196,7 +196,7 @@ midge_status midge_emit_head(midge_fused *fused, uint32_t member, const midge_he
     return MIDGE_OK;
 }
 
-midge_status midge_lower_chain(midge_fused *fused) {
+midge_status midge_lower_chain(midge_node_group *fused) {
     const midge_tensor output = midge_node_output(midge_last_node(fused), 0);
     midge_chain_params params = {.count = (uint32_t)midge_shape_count(&output.shape)};
     midge_operand registers = {MIDGE_REGION_NONE, 0};

@@ -8,7 +8,7 @@
 #include "steps/cpu/chain.h"
 
 // Lowers a group that has only element-wise nodes.
-midge_status midge_lower_chain(midge_fused *fused);
+midge_status midge_lower_chain(midge_node_group *fused);
 
 // A step that computes one node of a group, and runs the maps of those after it.
 typedef struct midge_head {
@@ -22,6 +22,6 @@ typedef struct midge_head {
     bool is_parallel;
 } midge_head;
 
-midge_status midge_emit_head(midge_fused *fused, uint32_t member, const midge_head *head);
+midge_status midge_emit_head(midge_node_group *fused, uint32_t member, const midge_head *head);
 
 #endif

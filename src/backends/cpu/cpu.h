@@ -6,23 +6,23 @@
 #include "kernels/kernels.h"
 #include "plan/backend.h"
 
-enum { MIDGE_MAX_FUSED = 12 };
+enum { MIDGE_MAX_GROUP_NODES = 12 };
 
 // A *group* of nodes that are lowered together. It is a single node, some element-wise nodes
 // (*maps*), or a layer with the maps after it and perhaps a PAD before it. All its steps run at the
 // last node's place in the graph's order, so request operands through the last node.
-typedef struct midge_fused {
-    midge_node nodes[MIDGE_MAX_FUSED];
+typedef struct midge_node_group {
+    midge_node nodes[MIDGE_MAX_GROUP_NODES];
     uint32_t count;
-} midge_fused;
+} midge_node_group;
 
-static inline midge_node *midge_last_node(midge_fused *fused) {
+static inline midge_node *midge_last_node(midge_node_group *fused) {
     return &fused->nodes[fused->count - 1];
 }
 
 // The position of the node that decides how the group is lowered: the first, or the one after a
 // PAD.
-static inline uint32_t midge_head_position(const midge_fused *fused) {
+static inline uint32_t midge_head_position(const midge_node_group *fused) {
     return fused->count > 1 && fused->nodes[0].def->code == TFL_OP_PAD;
 }
 

@@ -30,7 +30,7 @@ static midge_node node_at(const grouping *self, uint32_t index) {
     return node;
 }
 
-static bool reads_from(const midge_node *node, const midge_fused *fused) {
+static bool reads_from(const midge_node *node, const midge_node_group *fused) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         for (uint32_t member = 0; member < fused->count; member++) {
             if (midge_vector_int32(node->file.inputs, i) ==
@@ -60,21 +60,21 @@ static bool is_pad(const midge_node *node) {
     return node->def->code == TFL_OP_PAD;
 }
 
-static bool can_join(midge_node *node, midge_fused *fused) {
+static bool can_join(midge_node *node, midge_node_group *fused) {
     const midge_node *last = midge_last_node(fused);
     const midge_tensor result = midge_node_output(last, 0), output = midge_node_output(node, 0);
     if (is_pad(last))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node) &&
-               midge_takes_in_pad(node, last);
-    if (midge_is_renaming(node))
+               midge_can_fuse_pad(node, last);
+    if (midge_is_reshape(node))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node);
     return midge_lowering_of(node)->fusing == MIDGE_JOINS_CHAIN &&
            midge_shape_count(&output.shape) == midge_shape_count(&result.shape);
 }
 
-static bool can_grow(midge_fused *fused) {
+static bool can_grow(midge_node_group *fused) {
     midge_node *last = midge_last_node(fused);
-    if (fused->count == MIDGE_MAX_FUSED)
+    if (fused->count == MIDGE_MAX_GROUP_NODES)
         return false;
     return fused->count > 1 || is_pad(last) ||
            midge_lowering_of(last)->fusing != MIDGE_STANDS_ALONE;
@@ -82,7 +82,7 @@ static bool can_grow(midge_fused *fused) {
 
 // Keeps the group's inputs alive until its last node, so that the nodes in between do not reuse
 // their memory.
-static midge_status hold_inputs(midge_fused *fused) {
+static midge_status hold_inputs(midge_node_group *fused) {
     midge_node *last = midge_last_node(fused);
     for (uint32_t member = 0; member + 1 < fused->count; member++) {
         const midge_node *node = &fused->nodes[member];
@@ -100,7 +100,7 @@ static midge_status hold_inputs(midge_fused *fused) {
 }
 
 static midge_status start_group(const grouping *self, uint32_t first) {
-    midge_fused fused = {.count = 1};
+    midge_node_group fused = {.count = 1};
     fused.nodes[0] = node_at(self, first);
     bool grows = can_grow(&fused);
     for (uint32_t index = first + 1, passed = 0;
@@ -124,7 +124,7 @@ static midge_status start_group(const grouping *self, uint32_t first) {
 }
 
 static midge_status lower_group(const grouping *self, uint32_t last) {
-    midge_fused fused = {.count = 0};
+    midge_node_group fused = {.count = 0};
     uint32_t index = last;
     do {
         index = *next_of(self, index);

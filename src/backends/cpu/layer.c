@@ -35,7 +35,7 @@ bool midge_is_phased_layer(const midge_node *node) {
     return has_weights(node->def) && midge_phase_count(node) != 1 && can_pack(node, NULL);
 }
 
-bool midge_takes_in_pad(const midge_node *node, const midge_node *pad) {
+bool midge_can_fuse_pad(const midge_node *node, const midge_node *pad) {
     return has_weights(node->def) && can_pack(node, pad);
 }
 
@@ -71,7 +71,7 @@ static const midge_step_kind *kind_of(const midge_arrangement *layer) {
     return is_float ? &midge_step_gemm_f32 : &midge_step_gemm_q8;
 }
 
-midge_status midge_lower_packed_layer(midge_fused *fused) {
+midge_status midge_lower_packed_layer(midge_node_group *fused) {
     const uint32_t member = midge_head_position(fused);
     midge_node *node = &fused->nodes[member], *last = midge_last_node(fused);
     const midge_node *pad = member ? &fused->nodes[0] : NULL;

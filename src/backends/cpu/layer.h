@@ -12,9 +12,9 @@ bool midge_is_one_step_layer(const midge_node *node);
 bool midge_is_phased_layer(const midge_node *node);
 
 // Whether the node is a layer that can fuse `pad`, the PAD before it, into its own padding.
-bool midge_takes_in_pad(const midge_node *node, const midge_node *pad);
+bool midge_can_fuse_pad(const midge_node *node, const midge_node *pad);
 
-midge_status midge_lower_packed_layer(midge_fused *fused);
+midge_status midge_lower_packed_layer(midge_node_group *fused);
 
 // The cheapest rescaling that is exact for a node of MIDGE_SCHEME_Q8.
 midge_rescaling midge_rescaling_of(const midge_node *node);

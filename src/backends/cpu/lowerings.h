@@ -14,7 +14,7 @@ typedef enum midge_fusing {
 
 typedef struct midge_lowering {
     bool (*takes)(const midge_node *node);
-    midge_status (*lower)(midge_fused *fused);
+    midge_status (*lower)(midge_node_group *fused);
     midge_fusing fusing;
 } midge_lowering;
 

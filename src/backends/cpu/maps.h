@@ -22,7 +22,7 @@ static inline bool midge_is_map(const midge_node *node) {
 }
 
 // Whether the node only gives its first input another shape.
-static inline bool midge_is_renaming(const midge_node *node) {
+static inline bool midge_is_reshape(const midge_node *node) {
     const int32_t code = node->def->code;
     return code == TFL_OP_RESHAPE || code == TFL_OP_SQUEEZE || code == TFL_OP_EXPAND_DIMS;
 }

@@ -43,7 +43,7 @@ static void read_numbers(const midge_node *node, midge_matmul_params *params) {
     params->epilogue.rescaling = (int32_t)midge_rescaling_of(node);
 }
 
-midge_status midge_lower_matmul(midge_fused *fused) {
+midge_status midge_lower_matmul(midge_node_group *fused) {
     const midge_node *node = &fused->nodes[0];
     const midge_matmul_options *options = node->options;
     const midge_fully_connected shape = options->shape;

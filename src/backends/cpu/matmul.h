@@ -8,6 +8,6 @@
 bool midge_is_matmul(const midge_node *node);
 
 // The group's first node is the BATCH_MATMUL.
-midge_status midge_lower_matmul(midge_fused *fused);
+midge_status midge_lower_matmul(midge_node_group *fused);
 
 #endif

@@ -28,7 +28,7 @@ static void tabulate(midge_stages *stages, const midge_node *node, const midge_t
         result->source = producer->inputs[0];
         memcpy(result->table, producer->table, sizeof result->table);
     } else if (input->bytes == 1 && input->data && midge_node_is_constant(node, input) &&
-               !node->graph->tensors[input->index].is_transient) {
+               !node->graph->tensors[input->index].is_per_plan) {
         result->source = (midge_tensor){.index = -1};
         memset(result->table, *(const uint8_t *)input->data, sizeof result->table);
     } else {
@@ -79,7 +79,8 @@ static void rename_output(midge_stages *stages, midge_stage *stage, const midge_
 }
 
 // Whether `reader` is the only node, in the group or after it, that reads the stage's output.
-static bool is_only_for(midge_fused *fused, const midge_stage *stage, const midge_node *reader) {
+static bool is_only_for(midge_node_group *fused, const midge_stage *stage,
+                        const midge_node *reader) {
     for (uint32_t i = 0; i < fused->count; i++) {
         const midge_vector inputs = fused->nodes[i].file.inputs;
         for (uint32_t input = 0; &fused->nodes[i] != reader && input < inputs.count; input++) {
@@ -91,7 +92,7 @@ static bool is_only_for(midge_fused *fused, const midge_stage *stage, const midg
 }
 
 // Merges a clamp into the stage before it, if that stage already clamps its result.
-static bool merge_clamp(midge_fused *fused, midge_stages *stages, const midge_stage *stage,
+static bool merge_clamp(midge_node_group *fused, midge_stages *stages, const midge_stage *stage,
                         midge_range *head_range) {
     midge_stage *producer = midge_stage_for(stages, &stage->inputs[0]);
     if (stage->map.function != MIDGE_MAP_CLAMP || !producer ||
@@ -122,7 +123,7 @@ static void find_uses(midge_stages *stages, uint32_t last_node) {
     }
 }
 
-void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_range,
+void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *head_range,
                        midge_stages *stages) {
     stages->count = 0;
     for (uint32_t i = first; i < fused->count; i++) {
@@ -135,7 +136,7 @@ void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_ran
             continue;
         }
         stage->inputs[0] = midge_node_input(stage->node, 0);
-        if (midge_is_renaming(stage->node)) {
+        if (midge_is_reshape(stage->node)) {
             rename_output(stages, midge_stage_for(stages, &stage->inputs[0]), &stage->output);
             continue;
         }

@@ -22,14 +22,14 @@ static inline bool midge_is_needed(const midge_stage *stage) {
 }
 
 typedef struct midge_stages {
-    midge_stage items[MIDGE_MAX_FUSED];
+    midge_stage items[MIDGE_MAX_GROUP_NODES];
     uint32_t count;
 } midge_stages;
 
 // Lists the stages for the nodes from `first` on, merged into as few maps as possible. If
 // `head_range` is not NULL, node `first` is the head rather than a map, and clamps its results to
 // that range. Merging a clamp into the head narrows the range.
-void midge_list_stages(midge_fused *fused, uint32_t first, midge_range *head_range,
+void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *head_range,
                        midge_stages *stages);
 
 // The stage that computes a tensor, or NULL.

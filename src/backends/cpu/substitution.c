@@ -70,7 +70,7 @@ static bool is_listed(const midge_node *node) {
             return true;
     }
     // Claim reshapes too. They have no steps, but leaving one out would cut the partition in two.
-    return midge_is_renaming(node);
+    return midge_is_reshape(node);
 }
 
 // The node needs a reference registration. An operator table might hold only another back end's.
@@ -88,7 +88,7 @@ static void substitute(midge_step *step) {
     }
 }
 
-midge_status midge_lower_with_substitutes(midge_fused *fused) {
+midge_status midge_lower_with_substitutes(midge_node_group *fused) {
     midge_node *node = &fused->nodes[0];
     const midge_step *before = node->emitter->last;
     MIDGE_TRY(midge_node_lower(node, midge_node_registration(node, NULL)));

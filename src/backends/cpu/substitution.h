@@ -7,6 +7,6 @@
 
 bool midge_has_substitutes(const midge_node *node);
 
-midge_status midge_lower_with_substitutes(midge_fused *fused);
+midge_status midge_lower_with_substitutes(midge_node_group *fused);
 
 #endif

@@ -94,7 +94,7 @@ midge_status midge_expand_constants(midge_node *node) {
         midge_tensor_record *record = &node->graph->tensors[input.index];
         if (!midge_graph_place(node->graph, input.data, &record->place))
             return MIDGE_ERROR_MEMORY;
-        record->origin = MIDGE_ORIGIN_LOOSE;
+        record->origin = MIDGE_ORIGIN_NEEDS_COPY;
     }
     return MIDGE_OK;
 }

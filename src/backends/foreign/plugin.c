@@ -123,13 +123,13 @@ typedef struct {
     size_t count;
     midge_list tensors; // The inputs, and then the outputs.
     uint32_t input_count;
-} survey;
+} partition_info;
 
-static void *allocate(const survey *work, size_t count, size_t item_size) {
+static void *allocate(const partition_info *work, size_t count, size_t item_size) {
     return midge_allocate(work->partition->graph->memory, MIDGE_TEMPORARY, count, item_size);
 }
 
-static bool add_tensor(survey *work, midge_tensor tensor) {
+static bool add_tensor(partition_info *work, midge_tensor tensor) {
     midge_tensor *added = midge_list_grow(&work->tensors, work->partition->graph->memory,
                                           MIDGE_TEMPORARY, sizeof tensor);
     tensor.data = NULL;
@@ -138,7 +138,7 @@ static bool add_tensor(survey *work, midge_tensor tensor) {
     return added != NULL;
 }
 
-static bool find_members(survey *work) {
+static bool find_members(partition_info *work) {
     const midge_partition *partition = work->partition;
     work->members = allocate(work, partition->end - partition->first, sizeof(member));
     work->operations =
@@ -160,38 +160,39 @@ static bool find_members(survey *work) {
 typedef struct {
     int32_t tensor;
     bool is_from_outside;
-} mention;
+} tensor_reference;
 
 static int compare_mentions(const void *mentions, uint32_t a, uint32_t b) {
-    return MIDGE_COMPARE(((const mention *)mentions)[a].tensor,
-                         ((const mention *)mentions)[b].tensor);
+    return MIDGE_COMPARE(((const tensor_reference *)mentions)[a].tensor,
+                         ((const tensor_reference *)mentions)[b].tensor);
 }
 
-static uint32_t list_mentions(const survey *work, mention *mentions) {
+static uint32_t list_mentions(const partition_info *work, tensor_reference *mentions) {
     uint32_t count = 0;
     for (const member *own = work->members; own < work->members + work->count; own++) {
         for (uint32_t i = 0; i < own->node.file.inputs.count; i++) {
             const midge_tensor input = midge_node_input(&own->node, i);
             if (!midge_node_is_constant(&own->node, &input))
-                mentions[count++] = (mention){input.index, true};
+                mentions[count++] = (tensor_reference){input.index, true};
         }
         for (uint32_t i = 0; i < own->node.file.outputs.count; i++)
-            mentions[count++] = (mention){midge_vector_int32(own->node.file.outputs, i), false};
+            mentions[count++] =
+                (tensor_reference){midge_vector_int32(own->node.file.outputs, i), false};
     }
     return count;
 }
 
 // Finds the partition's inputs: the tensors that its nodes first mention as an input.
-static bool find_inputs(survey *work) {
+static bool find_inputs(partition_info *work) {
     size_t most = 0;
     for (const member *own = work->members; own < work->members + work->count; own++)
         most += (size_t)own->node.file.inputs.count + own->node.file.outputs.count;
-    mention *mentions = allocate(work, most, sizeof *mentions);
+    tensor_reference *mentions = allocate(work, most, sizeof *mentions);
     uint32_t *order = allocate(work, most, sizeof *order);
     if (!mentions || !order)
         return false;
     const uint32_t count = list_mentions(work, mentions);
-    midge_rank(order, count, compare_mentions, mentions);
+    midge_argsort(order, count, compare_mentions, mentions);
     for (uint32_t i = 1; i < count; i++) {
         if (compare_mentions(mentions, order[i - 1], order[i]) == 0)
             mentions[order[i]].is_from_outside = false;
@@ -205,7 +206,7 @@ static bool find_inputs(survey *work) {
     return true;
 }
 
-static bool find_outputs(survey *work) {
+static bool find_outputs(partition_info *work) {
     const midge_partition *partition = work->partition;
     for (const member *own = work->members; own < work->members + work->count; own++) {
         for (uint32_t i = 0; i < own->node.file.outputs.count; i++) {
@@ -219,7 +220,7 @@ static bool find_outputs(survey *work) {
 }
 
 // The step runs at the last node's place, so that all its inputs and outputs are alive together.
-static midge_status emit(const survey *work, lowered *own) {
+static midge_status emit(const partition_info *work, lowered *own) {
     midge_node *last = &work->members[work->count - 1].node;
     last->emitter = work->partition->emitter;
     const midge_operand array =
@@ -234,7 +235,7 @@ static midge_status emit(const survey *work, lowered *own) {
 static midge_status lower(const midge_backend *backend, const midge_partition *partition) {
     hosted *self = plugin_of(backend);
     midge_memory *memory = partition->graph->memory;
-    survey work = {partition};
+    partition_info work = {partition};
     lowered *own = midge_allocate(memory, MIDGE_LASTING, 1, sizeof *own);
     if (!own || !find_members(&work) || !find_inputs(&work) || !find_outputs(&work))
         return MIDGE_ERROR_MEMORY;

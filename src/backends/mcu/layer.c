@@ -40,7 +40,7 @@ static bool claims_pad(midge_node *pad) {
     if (pad->graph->settings->backends[0] != &midge_mcu_backend)
         return false;
     midge_window window = ((const midge_convolution_options *)layer.options)->shape.window;
-    return midge_take_in_pad(pad, &window) && reaches_input(&window.y) && reaches_input(&window.x);
+    return midge_fuse_pad(pad, &window) && reaches_input(&window.y) && reaches_input(&window.x);
 }
 
 static midge_status leave_to_layer(midge_node *pad) {
@@ -62,7 +62,7 @@ static midge_tensor find_input(const midge_node *node, midge_window *window) {
     if (before == 0 || records[before - 1].backend != records[node->index].backend)
         return midge_node_input(node, 0);
     const midge_node pad = midge_graph_node(node->graph, before - 1);
-    return midge_node_input(midge_mcu_is_pad(&pad) && midge_take_in_pad(&pad, window) ? &pad : node,
+    return midge_node_input(midge_mcu_is_pad(&pad) && midge_fuse_pad(&pad, window) ? &pad : node,
                             0);
 }
 

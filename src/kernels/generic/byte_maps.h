@@ -89,7 +89,7 @@ INLINE size_t sum_quickly(const uint8_t *a, const uint8_t *b, uint8_t *output, s
             least = i32_min(least, i32_and(sum, fraction));
             values[i] = i32_shift_right(sum, i32_splat(quick.shift));
         }
-        if (i32_any_negative(i32_sub(least, i32_splat(quick.doubt))))
+        if (i32_any_negative(i32_sub(least, i32_splat(quick.error_margin))))
             break;
         i32_store(output + done, narrow(values, q.output));
     }

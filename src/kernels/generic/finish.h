@@ -18,7 +18,7 @@ typedef struct {
     size_t format_stride;
     uint8_t *output;
     size_t output_stride;
-} finishing;
+} epilogue_job;
 
 typedef struct {
     uint8_t vectors[4][RESCALER_BYTES];
@@ -27,7 +27,7 @@ typedef struct {
 // Rescales `height` rows and stores them as bytes. Since `narrow` takes four vectors at a time,
 // height * vectors must be at most 4.
 INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height,
-                        const finishing *job, size_t row, const rescalers *by, midge_q8 format) {
+                        const epilogue_job *job, size_t row, const rescalers *by, midge_q8 format) {
     i32s values[4];
     UNROLLED
     for (size_t i = 0; i < 4; i++) {
@@ -48,7 +48,7 @@ INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height
                       (i + 1) % vectors ? LANES : job->columns - (vectors - 1) * LANES);
 }
 
-INLINE void narrow_all(midge_rescaling rescaling, size_t vectors, const finishing job,
+INLINE void narrow_all(midge_rescaling rescaling, size_t vectors, const epilogue_job job,
                        midge_q8 format) {
     rescalers by;
     UNROLLED
@@ -65,7 +65,7 @@ INLINE void narrow_all(midge_rescaling rescaling, size_t vectors, const finishin
 }
 
 #define FINISH_BYTES(name, rescaling)                                                              \
-    static NOT_INLINE void name(const finishing *job, midge_q8 format) {                           \
+    static NOT_INLINE void name(const epilogue_job *job, midge_q8 format) {                        \
         if (job->columns > (size_t)3 * LANES)                                                      \
             narrow_all(rescaling, 4, *job, format);                                                \
         else if (job->columns > (size_t)2 * LANES)                                                 \
@@ -81,8 +81,8 @@ FINISH_BYTES(finish_signed, MIDGE_RESCALE_SIGNED)
 FINISH_BYTES(finish_general, MIDGE_RESCALE_GENERAL)
 
 // Finishes several whole vectors of channels, or a single vector with only `lanes` in use.
-INLINE void finish_hybrid_vectors(const finishing *job, size_t first, size_t vectors, size_t lanes,
-                                  midge_range range) {
+INLINE void finish_hybrid_vectors(const epilogue_job *job, size_t first, size_t vectors,
+                                  size_t lanes, midge_range range) {
     i32s weight_sums[4];
     f32s scales[4], biases[4];
     UNROLLED
@@ -110,8 +110,8 @@ INLINE void finish_hybrid_vectors(const finishing *job, size_t first, size_t vec
     }
 }
 
-static NOT_INLINE void finish_hybrid(const finishing *shared_job, midge_range range) {
-    const finishing job = *shared_job;
+static NOT_INLINE void finish_hybrid(const epilogue_job *shared_job, midge_range range) {
+    const epilogue_job job = *shared_job;
     if (job.columns == PANEL_COLUMNS)
         finish_hybrid_vectors(&job, 0, PANEL_VECTORS, LANES, range);
     else
@@ -122,7 +122,7 @@ INLINE size_t output_bytes(const midge_epilogue *epilogue) {
     return epilogue->rescaling >= MIDGE_RESCALE_HYBRID ? MIDGE_WORD_BYTES : 1;
 }
 
-static void finish(const finishing *job, const midge_epilogue *epilogue) {
+static void finish(const epilogue_job *job, const midge_epilogue *epilogue) {
     if (epilogue->rescaling == MIDGE_RESCALE_RECTIFIED) {
         finish_rectified(job, epilogue->format);
     } else if (epilogue->rescaling == MIDGE_RESCALE_SIGNED) {

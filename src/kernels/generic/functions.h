@@ -68,13 +68,13 @@ INLINE exponential split_decay(f32s x) {
     return split_exponential(f32_max(f32_splat(-88.0f), x));
 }
 
-INLINE f32s decay(f32s x) {
+INLINE f32s exp_nonpositive(f32s x) {
     const exponential e = split_decay(x);
     const f32s scale = power_of_two(e.power);
     return f32_multiply_add(scale, scale, e.rest);
 }
 
-INLINE f32s decay_less_one(f32s x) {
+INLINE f32s expm1_nonpositive(f32s x) {
     const exponential e = split_decay(x);
     const f32s scale = power_of_two(e.power);
     return f32_multiply_add(f32_sub(scale, f32_splat(1.0f)), scale, e.rest);
@@ -90,12 +90,12 @@ INLINE f32s f32_exp(f32s x) {
 }
 
 INLINE f32s f32_logistic(f32s x) {
-    const f32s one = f32_splat(1.0f), e = decay(f32_negate(f32_abs(x)));
+    const f32s one = f32_splat(1.0f), e = exp_nonpositive(f32_negate(f32_abs(x)));
     return f32_divide(where_negative(x, e, one), f32_add(e, one));
 }
 
 INLINE f32s f32_tanh(f32s x) {
-    const f32s m = decay_less_one(f32_multiply(f32_abs(x), f32_splat(-2.0f)));
+    const f32s m = expm1_nonpositive(f32_multiply(f32_abs(x), f32_splat(-2.0f)));
     return f32_times_sign(f32_abs(f32_divide(m, f32_add(m, f32_splat(2.0f)))), x);
 }
 
@@ -105,7 +105,7 @@ INLINE f32s f32_normal(f32s x) {
     static const float fit[] = {-1.10055942e-06f, 1.75110981e-05f, -8.56395854e-05f,
                                 -0.000191259038f, 0.00500894617f,  -0.0364553183f,
                                 -0.318280548f,    -0.797886908f,   -0.693147182f};
-    const f32s tail = decay(polynomial(f32_abs(x), fit, MIDGE_COUNT(fit)));
+    const f32s tail = exp_nonpositive(polynomial(f32_abs(x), fit, MIDGE_COUNT(fit)));
     return where_negative(x, tail, f32_sub(f32_splat(1.0f), tail));
 }
 

@@ -67,13 +67,13 @@ static void gemm(const midge_gemm *job) {
     for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
         const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
                      vectors = midge_divide_up(columns, LANES);
-        finishing part = {sums.bytes,
-                          0,
-                          columns,
-                          panel + vectors * VECTOR_BYTES,
-                          RESCALER_BYTES,
-                          .format_stride = 1,
-                          .output_stride = job->output_stride};
+        epilogue_job part = {sums.bytes,
+                             0,
+                             columns,
+                             panel + vectors * VECTOR_BYTES,
+                             RESCALER_BYTES,
+                             .format_stride = 1,
+                             .output_stride = job->output_stride};
         for (size_t row = 0; row < job->rows; row += part.rows) {
             part.rows = block_rows(job->rows - row);
             part.formats = job->row_formats ? job->row_formats + row : NULL;
@@ -95,13 +95,13 @@ static void depthwise(const midge_depthwise *job) {
         const size_t columns = MIDGE_MIN(job->channels - first, BLOCK_COLUMNS),
                      width = midge_round_up(columns, LANES);
         const uint8_t *panel = job->weights + first / LANES * stride;
-        finishing part = {sums.bytes,
-                          0,
-                          columns,
-                          panel + VECTOR_BYTES,
-                          stride,
-                          job->input_format,
-                          .output_stride = job->output_stride};
+        epilogue_job part = {sums.bytes,
+                             0,
+                             columns,
+                             panel + VECTOR_BYTES,
+                             stride,
+                             job->input_format,
+                             .output_stride = job->output_stride};
         for (size_t pixel = 0; pixel < job->pixels; pixel += part.rows) {
             part.rows = block_rows(job->pixels - pixel);
             part.output =

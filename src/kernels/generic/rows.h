@@ -37,7 +37,8 @@ static void sum_rows(const float *input, size_t rows, size_t length, float divis
 
 INLINE f32s exponentiate(const float *input, size_t count, f32s greatest, f32s beta,
                          float *output) {
-    const f32s e = decay(f32_multiply(f32_sub(load_floats(input, count), greatest), beta));
+    const f32s e =
+        exp_nonpositive(f32_multiply(f32_sub(load_floats(input, count), greatest), beta));
     store_floats(output, e, count);
     return first_lanes(e, count, f32_splat(0.0f));
 }

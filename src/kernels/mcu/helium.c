@@ -62,8 +62,8 @@ void midge_mcu_load_tile(const midge_mcu_weights *weights, void *tile, uint32_t 
 
 // The amount to subtract from a sum to correct for the input's zero point. Subtracting the zero
 // point from each input instead would give values that do not fit in bytes.
-static MIDGE_ALWAYS_INLINE uint32_t excess(const midge_mcu_weights *weights,
-                                           uint32_t total_weight) {
+static MIDGE_ALWAYS_INLINE uint32_t zero_point_correction(const midge_mcu_weights *weights,
+                                                          uint32_t total_weight) {
     return total_weight * (uint32_t)weights->input_zero_point;
 }
 
@@ -86,7 +86,8 @@ void midge_mcu_multiply_tile(const midge_mcu_weights *weights, const void *tile,
                   [weight] "+&r"(weight), [inputs] "+&r"(inputs), [sums] "=w"(sums)
                 : [depth] "r"(weights->depth)
                 : "lr", "q0", "q1", "memory");
-        sums = vaddq_n_u32(sums, (uint32_t)weights->bias[channel] - excess(weights, total));
+        sums = vaddq_n_u32(sums, (uint32_t)weights->bias[channel] -
+                                     zero_point_correction(weights, total));
         const int32x4_t results = saturate_lanes(
             rescale_all(vreinterpretq_s32_u32(sums), multiplier_at(weights, channel)),
             weights->output_zero_point);
@@ -107,9 +108,9 @@ void midge_mcu_multiply_vector(const midge_mcu_weights *weights, bool is_per_cha
                   [inputs] "+&r"(inputs)
                 : [depth] "r"(own.depth)
                 : "lr", "q0", "q1", "memory");
-        output[channel] = finish_quickly(sum + bias_of(&own, channel) - excess(&own, total),
-                                         multiplier_at(&own, is_per_channel ? channel : 0),
-                                         own.output_zero_point);
+        output[channel] = finish_quickly(
+            sum + bias_of(&own, channel) - zero_point_correction(&own, total),
+            multiplier_at(&own, is_per_channel ? channel : 0), own.output_zero_point);
     }
 }
 

@@ -96,7 +96,7 @@ static int compare_pairs(const void *keys, uint32_t a, uint32_t b) {
 
 // Sorts the keys and returns the number of distinct ones. Among duplicates, the first is kept.
 static int32_t sort_keys(const table *self, uint32_t pairs) {
-    midge_rank(self->order, pairs, compare_pairs, &self->keys);
+    midge_argsort(self->order, pairs, compare_pairs, &self->keys);
     int32_t size = 0;
     for (uint32_t i = 0; i < pairs; i++) {
         if (i == 0 || compare_pairs(&self->keys, self->order[size - 1], self->order[i]))

@@ -8,23 +8,24 @@ typedef struct {
     midge_callee body;
 } while_options;
 
-static midge_status expect_verdict(midge_node *node, const midge_tensor *verdict) {
-    if (verdict->type == MIDGE_BOOL && midge_shape_count(&verdict->shape) == 1)
+static midge_status expect_verdict(midge_node *node, const midge_tensor *condition_value) {
+    if (condition_value->type == MIDGE_BOOL && midge_shape_count(&condition_value->shape) == 1)
         return MIDGE_OK;
     return midge_invalid(node, "has a condition that gives %s%s, expected one bool",
-                         midge_type_name(verdict->type), midge_shape_text(&verdict->shape).text);
+                         midge_type_name(condition_value->type),
+                         midge_shape_text(&condition_value->shape).text);
 }
 
 // Loops whose sizes change or depend on data: each iteration is planned during the run ------------
 
 static midge_status evaluate_condition(midge_node *node, const midge_call_site *condition,
                                        const midge_tensor *values, bool *again) {
-    midge_values verdict;
-    midge_status status = midge_evaluate(node, condition, values, &verdict);
+    midge_values condition_value;
+    midge_status status = midge_evaluate(node, condition, values, &condition_value);
     if (status == MIDGE_OK)
-        status = expect_verdict(node, verdict.tensors);
-    *again = status == MIDGE_OK && midge_integer_at(verdict.tensors, 0);
-    midge_values_free(&verdict);
+        status = expect_verdict(node, condition_value.tensors);
+    *again = status == MIDGE_OK && midge_integer_at(condition_value.tensors, 0);
+    midge_values_free(&condition_value);
     return status;
 }
 
@@ -90,8 +91,8 @@ static midge_status prepare_while(midge_node *node) {
     MIDGE_TRY(midge_prepare_call(node, &body, &self->body));
     if (!self->condition.graph || !self->body.graph || !keeps_shapes(node, self->body))
         return evaluate_loop(node, &condition, &body);
-    const midge_tensor verdict = midge_call_result(self->condition, 0);
-    MIDGE_TRY(expect_verdict(node, &verdict));
+    const midge_tensor condition_value = midge_call_result(self->condition, 0);
+    MIDGE_TRY(expect_verdict(node, &condition_value));
     return midge_take_result_shapes(node, self->body);
 }
 

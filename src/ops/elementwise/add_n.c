@@ -17,7 +17,7 @@ static midge_status prepare_add_n(midge_node *node) {
         MIDGE_TRY(midge_expect_same_quantization(node, &term, &first));
     }
     MIDGE_TRY(midge_prepare_binary(node, MIDGE_BINARY_ADD, first.type));
-    return is_quantized ? midge_expect_quantized_ends(node) : MIDGE_OK;
+    return is_quantized ? midge_expect_quantized_io(node) : MIDGE_OK;
 }
 
 static midge_status lower_add_n(midge_node *node, const midge_step_kind *kind) {

@@ -64,7 +64,7 @@ static midge_status prepare_quantized(midge_node *node, const node_tensors *tens
     midge_binary_params *params = node->options;
     const midge_binary_function function = (midge_binary_function)params->function;
     const midge_tensor *a = &tensors->a, *b = &tensors->b, *output = &tensors->output;
-    MIDGE_TRY(midge_expect_quantized_ends(node));
+    MIDGE_TRY(midge_expect_quantized_io(node));
     MIDGE_TRY(midge_expect_quantized(node, b));
     // The product of two int16 values with zero points would not fit 32 bits.
     if (b->type == MIDGE_INT16 && function != MIDGE_BINARY_DIV) {
@@ -113,7 +113,7 @@ static midge_status prepare_arithmetic(midge_node *node, midge_binary_function f
     MIDGE_TRY(midge_prepare_binary(node, function, has_q8_product ? tensors.output.type : type));
     if (has_quantized_operands(node))
         return prepare_quantized(node, &tensors, range);
-    if (type == MIDGE_COMPLEX64 && !midge_is_open(range.min))
+    if (type == MIDGE_COMPLEX64 && !midge_is_unbounded(range.min))
         return midge_invalid(node, "has a fused activation, but complex numbers have no order");
     ((midge_binary_params *)node->options)->numbers.f32 = range;
     return MIDGE_OK;

@@ -25,7 +25,7 @@ static midge_status prepare_quantize(midge_node *node) {
             is_float ? "int2, int4, uint4, int8, uint8 or int16" : "int8, uint8, int16 or int32");
     MIDGE_TRY(midge_node_set_output(node, 0, output.type, &input.shape));
     if (!is_float)
-        return midge_expect_quantized_ends(node);
+        return midge_expect_quantized_io(node);
     output.shape = input.shape;
     return midge_expect_channels_quantized(node, &output, false);
 }

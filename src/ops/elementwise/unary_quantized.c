@@ -36,7 +36,7 @@ static bool only_rescales(const unary_node *unary) {
 }
 
 midge_status midge_check_quantized_unary(midge_node *node) {
-    MIDGE_TRY(midge_expect_quantized_ends(node));
+    MIDGE_TRY(midge_expect_quantized_io(node));
     const unary_node unary = unary_node_of(node);
     const int16_t function = unary.params.function;
     if (function == MIDGE_UNARY_HARD_SWISH && unary.input.scale / 128.0f >= unary.output.scale)
@@ -69,7 +69,7 @@ static struct midge_slope slope_of(double slope) {
     return (struct midge_slope){slope < 0.0 ? -1 : 1, midge_multiplier_from_real(fabs(slope))};
 }
 
-static midge_lines lines_of(const midge_node *node) {
+static midge_piecewise_linear lines_of(const midge_node *node) {
     const unary_node unary = unary_node_of(node);
     const midge_tensor *input = &unary.input, *output = &unary.output;
     const double ratio = node->def->code == TFL_OP_QUANTIZE
@@ -83,11 +83,11 @@ static midge_lines lines_of(const midge_node *node) {
     if (unary.params.function == MIDGE_UNARY_NEG)
         above = -ratio;
 
-    midge_lines lines = {input->zero_point,
-                         output->zero_point,
-                         INT32_MIN,
-                         INT32_MAX,
-                         {slope_of(above), slope_of(below)}};
+    midge_piecewise_linear lines = {input->zero_point,
+                                    output->zero_point,
+                                    INT32_MIN,
+                                    INT32_MAX,
+                                    {slope_of(above), slope_of(below)}};
     if (output->type != MIDGE_INT32) {
         const midge_q16 bounds = midge_q16_within(output, unary.params.range);
         lines.min = MIDGE_MAX(bounds.min, (int32_t)midge_type_lowest(output->type));
@@ -97,7 +97,7 @@ static midge_lines lines_of(const midge_node *node) {
 }
 
 static void tabulate_lines(const midge_node *node, uint8_t *table) {
-    const midge_lines lines = lines_of(node);
+    const midge_piecewise_linear lines = lines_of(node);
     const int32_t lowest = (int32_t)midge_type_lowest(midge_node_input(node, 0).type);
     for (int32_t element = lowest; element < lowest + MIDGE_LOOKUP_BYTES; element++)
         table[(uint8_t)element] = (uint8_t)midge_lines_at(&lines, element);

@@ -72,7 +72,7 @@ static midge_status prepare_lookup(midge_node *node) {
     return midge_node_set_output(node, 0, table.type, &shape);
 }
 
-static midge_status move_rows(midge_node *node, midge_ends *ends) {
+static midge_status move_rows(midge_node *node, midge_move_operands *ends) {
     return midge_emit_gather(node, ends, IDS, 0, 0);
 }
 

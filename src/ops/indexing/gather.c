@@ -35,7 +35,7 @@ static midge_status prepare_gather(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move_gather(midge_node *node, midge_ends *ends) {
+static midge_status move_gather(midge_node *node, midge_move_operands *ends) {
     const gather_options *gather = node->options;
     return midge_emit_gather(node, ends, 1, gather->axis, gather->batch_rank);
 }
@@ -59,7 +59,7 @@ static midge_status prepare_gather_nd(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move_gather_nd(midge_node *node, midge_ends *ends) {
+static midge_status move_gather_nd(midge_node *node, midge_move_operands *ends) {
     const midge_shape indices = midge_node_input(node, 1).shape;
     midge_indexing indexing = {&midge_step_gather, .input = 1};
     midge_index_by_coordinates(&indexing, &indices, &ends->input, &ends->from);

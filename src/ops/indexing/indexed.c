@@ -23,7 +23,7 @@ midge_status midge_emit_indexed(midge_node *node, midge_type type, const midge_s
                       offsetof(midge_indexed_params, rules) + rule_bytes, operands);
 }
 
-midge_status midge_emit_gather(midge_node *node, const midge_ends *ends, uint32_t input,
+midge_status midge_emit_gather(midge_node *node, const midge_move_operands *ends, uint32_t input,
                                int32_t axis, int32_t batch_rank) {
     const midge_shape indices = midge_node_input(node, input).shape;
     int32_t index_strides[MIDGE_MAX_RANK];

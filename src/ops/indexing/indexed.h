@@ -21,7 +21,7 @@ midge_status midge_emit_indexed(midge_node *node, midge_type type, const midge_s
                                 const midge_indexing *indexing);
 
 // Emits the copies for GATHER. `input` is the position of the indices among the node's inputs.
-midge_status midge_emit_gather(midge_node *node, const midge_ends *ends, uint32_t input,
+midge_status midge_emit_gather(midge_node *node, const midge_move_operands *ends, uint32_t input,
                                int32_t axis, int32_t batch_rank);
 
 // For the next two functions, the last axis of `indices` holds coordinates on an array's first

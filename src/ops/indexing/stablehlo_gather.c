@@ -68,7 +68,7 @@ static midge_status prepare_stablehlo_gather(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move_stablehlo_gather(midge_node *node, midge_ends *ends) {
+static midge_status move_stablehlo_gather(midge_node *node, midge_move_operands *ends) {
     static const int32_t still[MIDGE_MAX_RANK] = {0};
     const stablehlo_gather_options *gather = node->options;
     const midge_index_vectors *vectors = &gather->vectors;

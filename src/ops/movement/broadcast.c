@@ -17,7 +17,7 @@ static midge_status prepare_broadcast(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move_broadcast(midge_node *node, midge_ends *ends) {
+static midge_status move_broadcast(midge_node *node, midge_move_operands *ends) {
     const int32_t added = ends->output.rank - ends->input.rank;
     midge_view from = {.start = ends->from.start};
     for (int32_t axis = 0; axis < ends->input.rank; axis++)

@@ -4,9 +4,9 @@
 
 static midge_status move_arrays(midge_node *node, midge_mover *move, midge_type type,
                                 midge_operand source, midge_operand destination) {
-    midge_ends ends = {.type = type,
-                       .input = midge_node_input(node, node->def->data_input).shape,
-                       .output = midge_node_output(node, 0).shape};
+    midge_move_operands ends = {.type = type,
+                                .input = midge_node_input(node, node->def->data_input).shape,
+                                .output = midge_node_output(node, 0).shape};
     ends.from = midge_view_at(source, type, &ends.input);
     ends.to = midge_view_at(destination, type, &ends.output);
     return move(node, &ends);

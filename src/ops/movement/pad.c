@@ -137,7 +137,7 @@ const midge_operator midge_op_pad = {&midge_pad_def, MIDGE_SET_PLAIN, .lower = l
 const midge_operator midge_op_padv2 = {&padv2_def, MIDGE_SET_PLAIN, .lower = lower_pad};
 const midge_operator midge_op_mirror_pad = {&mirror_def, MIDGE_SET_PLAIN, .lower = lower_mirror};
 
-bool midge_take_in_pad(const midge_node *pad, midge_window *window) {
+bool midge_fuse_pad(const midge_node *pad, midge_window *window) {
     const midge_pad_options *amounts = pad->options;
     const midge_tensor input = midge_node_input(pad, 0);
     if (!input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||

@@ -15,6 +15,6 @@ extern const midge_op_def midge_pad_def;
 
 // Fuses a PAD into the convolution after it, by changing `window` to read the PAD's input directly.
 // Returns false if the PAD does anything but put zeros around images.
-bool midge_take_in_pad(const midge_node *pad, midge_window *window);
+bool midge_fuse_pad(const midge_node *pad, midge_window *window);
 
 #endif

@@ -128,7 +128,7 @@ static midge_status lower_reshape(midge_node *node) {
 
 // Strings -----------------------------------------------------------------------------------------
 
-static midge_status move_reshape(midge_node *node, midge_ends *ends) {
+static midge_status move_reshape(midge_node *node, midge_move_operands *ends) {
     return midge_emit_bytes(node, ends->from.start, ends->to.start,
                             midge_shape_bytes(&ends->output, ends->type));
 }

@@ -198,7 +198,7 @@ static int32_t policy_for(const midge_node *node, selection taken) {
 }
 
 // The output's shape differs from the box only by axes of size 1, so their layouts are the same.
-static midge_status move_slice(midge_node *node, midge_ends *ends) {
+static midge_status move_slice(midge_node *node, midge_move_operands *ends) {
     midge_shape box = ends->input;
     midge_indexing indexing = {&midge_step_gather, .input = BEGIN};
     for (int32_t axis = 0; axis < box.rank; axis++) {

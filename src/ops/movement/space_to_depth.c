@@ -34,7 +34,7 @@ static midge_status prepare_space_to_depth(midge_node *node) {
 }
 
 // Both operators are a transpose of two axes: the block within a row, and the row within a block.
-static midge_status move_space_to_depth(midge_node *node, midge_ends *ends) {
+static midge_status move_space_to_depth(midge_node *node, midge_move_operands *ends) {
     const int32_t *deep = (is_to_depth(node) ? &ends->output : &ends->input)->dims;
     const int32_t block = block_size(node);
     const midge_shape by_row = {4, {deep[0] * deep[1], block, deep[2], deep[3] / block}};

@@ -17,7 +17,7 @@ static midge_status prepare_tile(midge_node *node) {
 }
 
 // Repeats the part of the output written so far along `axis`. The later axes must be complete.
-static midge_status repeat_along(midge_node *node, const midge_ends *ends, int32_t axis) {
+static midge_status repeat_along(midge_node *node, const midge_move_operands *ends, int32_t axis) {
     const int32_t *strides = ends->to.strides;
     const int32_t run = ends->input.dims[axis] * strides[axis];
     const int32_t copies = ends->output.dims[axis] / ends->input.dims[axis] - 1;
@@ -32,7 +32,7 @@ static midge_status repeat_along(midge_node *node, const midge_ends *ends, int32
 
 // Tiles one axis at a time. A single copy would need two loop axes per input axis, which could
 // exceed MIDGE_MAX_RANK.
-static midge_status move_tile(midge_node *node, midge_ends *ends) {
+static midge_status move_tile(midge_node *node, midge_move_operands *ends) {
     MIDGE_TRY(midge_emit_copy(node, ends->type, &ends->input, &ends->from, &ends->to));
     for (int32_t axis = ends->input.rank - 1; axis >= 0; axis--)
         MIDGE_TRY(repeat_along(node, ends, axis));

@@ -35,7 +35,7 @@ static midge_status prepare_transpose(midge_node *node) {
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
-static midge_status move_transpose(midge_node *node, midge_ends *ends) {
+static midge_status move_transpose(midge_node *node, midge_move_operands *ends) {
     midge_view from = ends->from;
     for (int32_t axis = 0; axis < ends->output.rank; axis++)
         from.strides[axis] =
@@ -60,7 +60,7 @@ static midge_status prepare_reverse(midge_node *node) {
     return midge_output_like_input(node);
 }
 
-static midge_status move_reverse(midge_node *node, midge_ends *ends) {
+static midge_status move_reverse(midge_node *node, midge_move_operands *ends) {
     const transpose_options *listed = node->options;
     for (int32_t i = 0; i < listed->count; i++) {
         const int32_t axis = listed->axes[i];

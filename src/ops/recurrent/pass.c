@@ -107,7 +107,7 @@ midge_status midge_prepare_passes(midge_node *node, const midge_recurrent_form *
         const midge_shape shape = shape_with_width(node, passes[i].sequence.output_stride);
         MIDGE_TRY(midge_node_set_output(node, i, input.type, &shape));
     }
-    return midge_expect_quantized_ends(node);
+    return midge_expect_quantized_io(node);
 }
 
 // Checks ------------------------------------------------------------------------------------------

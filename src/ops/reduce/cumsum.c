@@ -13,7 +13,7 @@ static midge_status prepare_cumsum(midge_node *node) {
         MIDGE_TRY(midge_resolve_axis(node, &input, &(int32_t){midge_integer_at(&axis, 0)}));
     }
     MIDGE_TRY(midge_output_like_input(node));
-    return input.type == MIDGE_INT8 ? midge_expect_quantized_ends(node) : MIDGE_OK;
+    return input.type == MIDGE_INT8 ? midge_expect_quantized_io(node) : MIDGE_OK;
 }
 
 static midge_status emit_cumsum(midge_node *node, const midge_step_kind *kind,

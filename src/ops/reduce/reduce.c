@@ -45,8 +45,7 @@ static midge_status prepare_rescaled(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(prepare_reduced_shape(node, input.type));
     if (input.type != MIDGE_INT16)
-        return midge_type_in(input.type, MIDGE_SET_Q8) ? midge_expect_quantized_ends(node)
-                                                       : MIDGE_OK;
+        return midge_type_in(input.type, MIDGE_SET_Q8) ? midge_expect_quantized_io(node) : MIDGE_OK;
     MIDGE_TRY(midge_expect_symmetric(node, &input));
     return midge_expect_symmetric(node, &output);
 }

@@ -24,7 +24,7 @@ static midge_status prepare_unique(midge_node *node) {
         midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, sizeof *ranking);
     if (!ranking)
         return MIDGE_ERROR_MEMORY;
-    midge_rank(ranking, count, midge_descending, &numbers);
+    midge_argsort(ranking, count, midge_descending, &numbers);
     midge_shape shape = {1, {0}};
     for (uint32_t i = 0; i < count; i++)
         shape.dims[0] += starts_run(&numbers, ranking, i);

@@ -127,7 +127,7 @@ static midge_status check_overlaps(const midge_program *program, midge_error *er
     const midge_bindings *self = program->bindings;
     const uintptr_t arena =
         (uintptr_t)midge_graph_regions(&program->graph)[MIDGE_REGION_ACTIVATIONS].base;
-    midge_rank(self->order, self->count, compare_addresses, self->buffers);
+    midge_argsort(self->order, self->count, compare_addresses, self->buffers);
     uintptr_t previous_end = 0;
     int32_t previous_tensor = -1;
     for (uint32_t i = 0; i < self->count; i++) {

@@ -13,7 +13,7 @@ static midge_model *make_model(void) {
         return NULL;
     *model = (midge_model){.store = midge_store_create(&model->source),
                            .resolved_memory = midge_memory_on_heap(&midge_os_heap),
-                           .holders = 1};
+                           .reference_count = 1};
     if (model->store)
         return model;
     midge_os_release(model);
@@ -113,7 +113,7 @@ midge_status midge_model_find_weights(midge_model *model, const char *folder, bo
     if (!model)
         return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the model is NULL");
     // Plans and packed weights refer to the files that are open now.
-    if (atomic_load(&model->holders) > 1 || midge_store_bytes(model->store))
+    if (atomic_load(&model->reference_count) > 1 || midge_store_bytes(model->store))
         return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                           "a model's weights must be found before its first interpreter is made");
     const midge_status status = load_weights(model, folder ? folder : model->folder, allow_outside);
@@ -155,7 +155,7 @@ bool midge_model_has_weights_files(const midge_model *model) {
 }
 
 void midge_model_free(midge_model *model) {
-    if (!model || atomic_fetch_sub(&model->holders, 1) > 1)
+    if (!model || atomic_fetch_sub(&model->reference_count, 1) > 1)
         return;
     midge_store_free(model->store);
     midge_memory_release(&model->resolved_memory);

@@ -19,7 +19,8 @@ struct midge_model {
     midge_error *weights_error;
     char *folder; // The folder of the model's file, if it has external weights. May be NULL.
     midge_store *store;
-    atomic_size_t holders; // The reference count: one for the caller, and one for each interpreter.
+    atomic_size_t
+        reference_count; // The reference count: one for the caller, and one for each interpreter.
 };
 
 // Returns `status`, unless planning may have failed because the external weights are not loaded. In

@@ -4,7 +4,7 @@ typedef struct {
     midge_state *state;
     uint32_t first; // The first cell in the node's list.
     uint32_t number;
-} lease;
+} node_state_user;
 
 static midge_cell *next_cell(const midge_state *state, const midge_cell *cell) {
     return cell->next ? midge_state_cell(state, cell->next) : NULL;
@@ -21,13 +21,13 @@ static void drop_superseded(const midge_state *state, uint32_t first) {
 }
 
 static void release_node_state(void *argument) {
-    const lease *self = argument;
+    const node_state_user *self = argument;
     midge_state_cell(self->state, self->number)->users--;
     drop_superseded(self->state, self->first);
 }
 
 // Chooses the node's cell of this size, or else a cell without data, adding one if necessary.
-static bool choose_cell(lease *self, size_t bytes) {
+static bool choose_cell(node_state_user *self, size_t bytes) {
     midge_state *state = self->state;
     uint32_t number = self->first;
     self->number = state->cells.count;
@@ -54,7 +54,7 @@ static bool choose_cell(lease *self, size_t bytes) {
 
 void *midge_acquire_node_state(midge_state *state, midge_cell_key key, size_t bytes,
                                midge_memory *plan) {
-    lease *self = midge_allocate(plan, MIDGE_LASTING, 1, sizeof *self);
+    node_state_user *self = midge_allocate(plan, MIDGE_LASTING, 1, sizeof *self);
     if (!self)
         return NULL;
     self->state = state;

@@ -14,8 +14,8 @@
 
 // Called after work that read the weights. If the file has changed meanwhile, that error replaces
 // `status`, since the result cannot be trusted.
-static midge_status confirm(const midge_heap_interpreter *self, midge_status status,
-                            midge_error *error) {
+static midge_status check_file_unchanged(const midge_heap_interpreter *self, midge_status status,
+                                         midge_error *error) {
     MIDGE_TRY(midge_model_check(self->model, error));
     return midge_model_blame_weights(self->model, status, error);
 }
@@ -73,7 +73,8 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
     if (keeps_inputs)
         input_shapes = self->program->input_shapes;
     const bool variables_varied = self->state_group->state.variables_vary;
-    const midge_status status = confirm(self, plan_state_group(self, input_shapes, error), error);
+    const midge_status status =
+        check_file_unchanged(self, plan_state_group(self, input_shapes, error), error);
     if (status != MIDGE_OK)
         self->state_group->state.variables_vary = variables_varied;
 
@@ -124,7 +125,7 @@ static midge_status invoke(midge_interpreter *interpreter, midge_observer *obser
     self->runner.context.observer = observer;
     self->runner.context.error = error;
     MIDGE_TRY(midge_model_check(self->model, error));
-    return explain(self, confirm(self, midge_run_with_fallback(self), error), error);
+    return explain(self, check_file_unchanged(self, midge_run_with_fallback(self), error), error);
 }
 
 static void reset(midge_interpreter *interpreter) {
@@ -235,7 +236,7 @@ midge_status midge_interpreter_create(midge_model *model, const midge_options *o
     midge_heap_interpreter *self = midge_os_allocate(sizeof *self);
     if (!self)
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
-    atomic_fetch_add(&model->holders, 1);
+    atomic_fetch_add(&model->reference_count, 1);
     *self = (midge_heap_interpreter){
         .base = {.on_heap = &hooks, .file = model->resolved},
         .model = model,

@@ -112,7 +112,7 @@ static void put_constant(key_writer *out, const midge_tensor *tensor) {
     midge_graph *graph = out->graph;
     const uint32_t writer = midge_folded_writers(graph)[tensor->index];
     put_bytes(out, tensor->shape.dims, (size_t)tensor->shape.rank * sizeof(int32_t));
-    if (graph->tensors[tensor->index].is_transient) {
+    if (graph->tensors[tensor->index].is_per_plan) {
         // A transient constant outlasts the plan only if it is weights that a calling node passed
         // straight from the file.
         if (midge_source_holds(out->files, tensor->data))
@@ -173,7 +173,7 @@ static void put_recipe(key_writer *out, const midge_node *node, midge_derived_fr
         put_format(out, tensor->index);
     } else {
         put_bytes(out, recipe->argument, recipe->bytes);
-        out->is_for_one_plan = midge_node_has_transient_input(node);
+        out->is_for_one_plan = midge_node_has_per_plan_input(node);
     }
     put_pair(out, recipe->variant, recipe->bytes);
     put_bytes(out, (const void *)&recipe->fill, sizeof recipe->fill);

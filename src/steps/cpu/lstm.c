@@ -21,22 +21,21 @@ static midge_row_format quantize(const midge_time_step *time_step, const float *
     return format;
 }
 
-static void squash(const midge_time_step *time_step, midge_squashing function, float *values,
-                   int32_t count) {
-    kernels_of(time_step)->maps[function == MIDGE_SQUASH_TANH ? MIDGE_MAP_TANH
-                                                              : MIDGE_MAP_LOGISTIC](
+static void activate_gate(const midge_time_step *time_step, midge_gate_activation function,
+                          float *values, int32_t count) {
+    kernels_of(time_step)->maps[function == MIDGE_GATE_TANH ? MIDGE_MAP_TANH : MIDGE_MAP_LOGISTIC](
         (const uint8_t *)values, NULL, (uint8_t *)values, (size_t)count, &(midge_map_numbers){0});
 }
 
 static void advance_f32(const midge_time_step *time_step) {
-    midge_advance_lstm(
-        time_step, &(midge_real_loops){kernels_of(time_step)->add_product_f32, NULL, NULL, squash});
+    midge_advance_lstm(time_step, &(midge_real_loops){kernels_of(time_step)->add_product_f32, NULL,
+                                                      NULL, activate_gate});
 }
 
 static void advance_hybrid(const midge_time_step *time_step) {
-    midge_advance_lstm(
-        time_step,
-        &(midge_real_loops){NULL, kernels_of(time_step)->add_product_hybrid, quantize, squash});
+    midge_advance_lstm(time_step,
+                       &(midge_real_loops){NULL, kernels_of(time_step)->add_product_hybrid,
+                                           quantize, activate_gate});
 }
 
 static midge_status run_f32(const midge_call *call) {

@@ -12,7 +12,7 @@ typedef struct {
     float decay; // An overlap multiplies a score by exp(decay * overlap^2).
     int32_t *chosen;
     uint32_t chosen_count;
-} contest;
+} nms_state;
 
 static midge_box upright(midge_box box) {
     return (midge_box){MIDGE_MIN(box.top, box.bottom), MIDGE_MIN(box.left, box.right),
@@ -21,7 +21,7 @@ static midge_box upright(midge_box box) {
 
 // Returns a box's score after suppression by the chosen boxes, newest first. The first `seen`
 // chosen boxes have already been applied, and are skipped.
-static float score_after_rivals(const contest *self, uint32_t box, float score, uint32_t seen) {
+static float score_after_rivals(const nms_state *self, uint32_t box, float score, uint32_t seen) {
     const midge_box own = upright(self->boxes[box]);
     for (uint32_t i = self->chosen_count; i > seen && score > self->score_limit; i--) {
         const float overlap = midge_box_overlap(own, upright(self->boxes[self->chosen[i - 1]]));
@@ -43,7 +43,7 @@ static midge_status run_suppress(const midge_call *call) {
     const float sigma = scalar(call, MIDGE_SUPPRESS_SIGMA);
     if (sigma < 0.0f)
         return midge_fail(call->context->error, MIDGE_ERROR_MODEL, "the sigma is negative");
-    contest self = {
+    nms_state self = {
         .boxes = midge_call_operand(call, MIDGE_SUPPRESS_BOXES),
         .overlap_limit = scalar(call, MIDGE_SUPPRESS_OVERLAP_LIMIT),
         .score_limit = scalar(call, MIDGE_SUPPRESS_SCORE_LIMIT),

@@ -59,8 +59,8 @@ static midge_status span_integer(const midge_span *span) {
     const midge_binary_function function = (midge_binary_function)params->function;
     const midge_type type = (midge_type)params->type;
     const midge_range range = params->numbers.f32;
-    const int64_t min = midge_is_open(range.min) ? INT64_MIN : (int32_t)range.min;
-    const int64_t max = midge_is_open(range.max) ? INT64_MAX : (int32_t)range.max;
+    const int64_t min = midge_is_unbounded(range.min) ? INT64_MIN : (int32_t)range.min;
+    const int64_t max = midge_is_unbounded(range.max) ? INT64_MAX : (int32_t)range.max;
     const bool divides = function == MIDGE_BINARY_DIV || function == MIDGE_BINARY_FLOOR_DIV ||
                          function == MIDGE_BINARY_FLOOR_MOD;
 

@@ -37,7 +37,7 @@ static int64_t rescale_to_64_bits(int32_t value, midge_multiplier multiplier) {
     return (halves + 1) >> 1;
 }
 
-int32_t midge_lines_at(const midge_lines *lines, int32_t element) {
+int32_t midge_lines_at(const midge_piecewise_linear *lines, int32_t element) {
     const int64_t value = (int64_t)element - lines->input_zero_point;
     const struct midge_slope slope = lines->slopes[value < 0];
     const int64_t result = rescale_to_64_bits(midge_saturate(value * slope.sign), slope.magnitude);

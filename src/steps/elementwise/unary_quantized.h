@@ -34,7 +34,7 @@ extern const midge_step_kind midge_step_lookup_q16; // Third operand: a midge_bo
 // Rescaling ---------------------------------------------------------------------------------------
 
 // A piecewise linear function: two lines that meet at zero, followed by a clamp.
-typedef struct midge_lines {
+typedef struct midge_piecewise_linear {
     int32_t input_zero_point;
     int32_t output_zero_point;
     int32_t min; // `min` and `max` bound the output's stored elements.
@@ -43,16 +43,16 @@ typedef struct midge_lines {
         int32_t sign;
         midge_multiplier magnitude;
     } slopes[2]; // [0] is for values >= 0, and [1] for values < 0.
-} midge_lines;
+} midge_piecewise_linear;
 
 // Maps a stored input element to a stored output element.
-int32_t midge_lines_at(const midge_lines *lines, int32_t element);
+int32_t midge_lines_at(const midge_piecewise_linear *lines, int32_t element);
 
 typedef struct midge_rescale_params {
     uint32_t count;
     int16_t input_type; // Each is int8, uint8, int16 or int32.
     int16_t output_type;
-    midge_lines lines;
+    midge_piecewise_linear lines;
 } midge_rescale_params;
 
 extern const midge_step_kind midge_step_rescale;

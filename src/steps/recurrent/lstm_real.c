@@ -52,16 +52,17 @@ static void multiply_gates(const lstm *self) {
 
     const uint32_t all = (1 << MIDGE_GATES) - 1;
     const uint32_t full = all ^ self->params->diagonal_gates;
-    midge_weigh(time_step, self->loops,
-                (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs},
-                time_step->input, self->gates);
-    midge_weigh(
+    midge_add_matrix_products(time_step, self->loops,
+                              (midge_matrices){MIDGE_LSTM_WEIGHTS, all, cells, sequence->inputs},
+                              time_step->input, self->gates);
+    midge_add_matrix_products(
         time_step, self->loops,
         (midge_matrices){MIDGE_LSTM_AUXILIARY_WEIGHTS, all, cells, sequence->auxiliary_inputs},
         time_step->auxiliary, self->gates);
-    midge_weigh(time_step, self->loops,
-                (midge_matrices){MIDGE_LSTM_RECURRENT_WEIGHTS, full, cells, sequence->outputs},
-                self->state, self->gates);
+    midge_add_matrix_products(
+        time_step, self->loops,
+        (midge_matrices){MIDGE_LSTM_RECURRENT_WEIGHTS, full, cells, sequence->outputs}, self->state,
+        self->gates);
 }
 
 static const float *finish_gate(const lstm *self, midge_gate gate) {
@@ -85,7 +86,7 @@ static const float *finish_gate(const lstm *self, midge_gate gate) {
     if (gate == MIDGE_GATE_CANDIDATE)
         midge_activate(time_step, self->loops, sums, cells);
     else
-        self->loops->squash(time_step, MIDGE_SQUASH_LOGISTIC, sums, cells);
+        self->loops->activate_gate(time_step, MIDGE_GATE_LOGISTIC, sums, cells);
     return sums;
 }
 
@@ -116,9 +117,10 @@ static void update_state(const lstm *self) {
 
     midge_start_sums(midge_time_step_operand(time_step, MIDGE_LSTM_PROJECTION_BIAS), self->state,
                      sequence->outputs);
-    midge_weigh(time_step, self->loops,
-                midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units), hidden,
-                self->state);
+    midge_add_matrix_products(
+        time_step, self->loops,
+        midge_one_matrix(MIDGE_LSTM_PROJECTION, sequence->outputs, sequence->units), hidden,
+        self->state);
     for (int32_t i = 0; i < sequence->outputs; i++)
         self->state[i] = midge_range_clamp(self->state[i], self->params->projection_range);
 }

@@ -7,19 +7,19 @@ static midge_row_format quantize(const midge_time_step *time_step, const float *
     return midge_quantize_row(vector, count, 1, time_step->sequence->is_asymmetric, row);
 }
 
-static void squash(const midge_time_step *time_step, midge_squashing function, float *values,
-                   int32_t count) {
+static void activate_gate(const midge_time_step *time_step, midge_gate_activation function,
+                          float *values, int32_t count) {
     (void)time_step;
     for (int32_t i = 0; i < count; i++)
-        values[i] =
-            function == MIDGE_SQUASH_TANH ? tanhf(values[i]) : midge_real_logistic(values[i]);
+        values[i] = function == MIDGE_GATE_TANH ? tanhf(values[i]) : midge_real_logistic(values[i]);
 }
 
-const midge_real_loops midge_f32_loops = {midge_add_product_f32, NULL, NULL, squash};
-const midge_real_loops midge_hybrid_loops = {NULL, midge_add_product_hybrid, quantize, squash};
+const midge_real_loops midge_f32_loops = {midge_add_product_f32, NULL, NULL, activate_gate};
+const midge_real_loops midge_hybrid_loops = {NULL, midge_add_product_hybrid, quantize,
+                                             activate_gate};
 
-void midge_weigh(const midge_time_step *time_step, const midge_real_loops *loops,
-                 midge_matrices matrices, const float *vector, float *sums) {
+void midge_add_matrix_products(const midge_time_step *time_step, const midge_real_loops *loops,
+                               midge_matrices matrices, const float *vector, float *sums) {
     const float *scales = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCALES);
     int8_t *quantized = midge_time_step_operand(time_step, MIDGE_SEQUENCE_QUANTIZED);
     midge_row_format format = {0};
@@ -46,7 +46,7 @@ void midge_activate(const midge_time_step *time_step, const midge_real_loops *lo
                     int32_t count) {
     const midge_nonlinearity activation = time_step->sequence->activation;
     if (activation.is_tanh) {
-        loops->squash(time_step, MIDGE_SQUASH_TANH, values, count);
+        loops->activate_gate(time_step, MIDGE_GATE_TANH, values, count);
         return;
     }
     for (int32_t i = 0; i < count; i++)

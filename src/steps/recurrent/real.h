@@ -21,7 +21,7 @@ static inline midge_matrices midge_one_matrix(uint32_t position, int32_t rows, i
     return (midge_matrices){position, 1, rows, columns};
 }
 
-typedef enum midge_squashing { MIDGE_SQUASH_LOGISTIC, MIDGE_SQUASH_TANH } midge_squashing;
+typedef enum midge_gate_activation { MIDGE_GATE_LOGISTIC, MIDGE_GATE_TANH } midge_gate_activation;
 
 // A cell's inner loops. Only one of the two product functions is set, so that float firmware links
 // no hybrid code.
@@ -31,15 +31,15 @@ typedef struct midge_real_loops {
                                midge_row_format format, float *sums);
     midge_row_format (*quantize)(const midge_time_step *time_step, const float *vector,
                                  size_t count, int8_t *row);
-    void (*squash)(const midge_time_step *time_step, midge_squashing function, float *values,
-                   int32_t count);
+    void (*activate_gate)(const midge_time_step *time_step, midge_gate_activation function,
+                          float *values, int32_t count);
 } midge_real_loops;
 
 extern const midge_real_loops midge_f32_loops, midge_hybrid_loops;
 
 // Multiplies `vector` by each matrix, and adds the product of matrix i to sums[i * rows] onwards.
-void midge_weigh(const midge_time_step *time_step, const midge_real_loops *loops,
-                 midge_matrices matrices, const float *vector, float *sums);
+void midge_add_matrix_products(const midge_time_step *time_step, const midge_real_loops *loops,
+                               midge_matrices matrices, const float *vector, float *sums);
 
 // Weights that are read one element at a time. A hybrid step dequantises each as it reads it.
 typedef struct midge_real_weights {

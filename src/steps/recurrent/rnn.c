@@ -9,13 +9,15 @@ static void advance_rnn(const midge_time_step *time_step, const midge_real_loops
     float *sums = time_step->output;
 
     midge_start_sums(midge_time_step_operand(time_step, MIDGE_RNN_BIAS), sums, units);
-    midge_weigh(time_step, loops, midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs),
-                time_step->input, sums);
-    midge_weigh(time_step, loops,
-                midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
-                time_step->auxiliary, sums);
-    midge_weigh(time_step, loops, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units),
-                state, sums);
+    midge_add_matrix_products(time_step, loops,
+                              midge_one_matrix(MIDGE_RNN_WEIGHTS, units, sequence->inputs),
+                              time_step->input, sums);
+    midge_add_matrix_products(
+        time_step, loops,
+        midge_one_matrix(MIDGE_RNN_AUXILIARY_WEIGHTS, units, sequence->auxiliary_inputs),
+        time_step->auxiliary, sums);
+    midge_add_matrix_products(
+        time_step, loops, midge_one_matrix(MIDGE_RNN_RECURRENT_WEIGHTS, units, units), state, sums);
     midge_activate(time_step, loops, sums, units);
     for (int32_t i = 0; i < units; i++)
         state[i] = sums[i];

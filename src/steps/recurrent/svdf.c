@@ -18,9 +18,10 @@ static void advance_real(const midge_time_step *time_step, const midge_real_loop
     const midge_sequence *sequence = time_step->sequence;
     float *features = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH);
     midge_start_sums(NULL, features, sequence->units);
-    midge_weigh(time_step, loops,
-                midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
-                time_step->input, features);
+    midge_add_matrix_products(
+        time_step, loops,
+        midge_one_matrix(MIDGE_SVDF_FEATURE_WEIGHTS, sequence->units, sequence->inputs),
+        time_step->input, features);
 
     float *state = age_state(time_step, sizeof(float));
     for (int32_t filter = 0; filter < sequence->units; filter++)

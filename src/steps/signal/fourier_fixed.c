@@ -106,7 +106,7 @@ static point rotate(fft *self, point a, size_t root_index) {
 }
 
 // A point of an array, divided by 2^bits.
-static point load_quieter(const fft *self, const void *array, size_t index, int bits) {
+static point load_shifted(const fft *self, const void *array, size_t index, int bits) {
     const point a = load(self, array, index);
     return bits ? scale(self, a, 1u << (31 - bits)) : a;
 }
@@ -236,13 +236,13 @@ static void untangle_fixed(fft *self, const void *pairs, void *spectrum) {
     }
 }
 
-static void tangle(fft *self, const void *spectrum, int quieter, void *pairs) {
-    const point sums = sum_and_gap(self, load_quieter(self, spectrum, 0, quieter).re,
-                                   load_quieter(self, spectrum, self->half, quieter).re);
+static void tangle(fft *self, const void *spectrum, int shift, void *pairs) {
+    const point sums = sum_and_gap(self, load_shifted(self, spectrum, 0, shift).re,
+                                   load_shifted(self, spectrum, self->half, shift).re);
     store_point(self, pairs, 0, scale(self, sums, reciprocal(self, 2)));
     for (size_t k = 1; k <= self->half / 2; k++) {
-        const parts bin = split_bins(self, load_quieter(self, spectrum, k, quieter),
-                                     load_quieter(self, spectrum, self->half - k, quieter), k);
+        const parts bin = split_bins(self, load_shifted(self, spectrum, k, shift),
+                                     load_shifted(self, spectrum, self->half - k, shift), k);
         store_point(self, pairs, k, add_points(self, bin.even, bin.odd));
         store_point(self, pairs, self->half - k,
                     conjugate(self, subtract_points(self, bin.even, bin.odd)));
@@ -251,20 +251,20 @@ static void tangle(fft *self, const void *spectrum, int quieter, void *pairs) {
 
 // Transforms one row, after dividing it by 2^quieter.
 static MIDGE_ALWAYS_INLINE void transform_row(const midge_call *call, fft *self, const void *input,
-                                              int quieter, void *output) {
+                                              int shift, void *output) {
     const midge_fixed_fft_params *params = call->params;
     const size_t element = (size_t)params->element_bytes;
     const size_t signal_bytes = (size_t)params->length * element;
     void *work = midge_call_operand(call, 3);
     if (self->is_inverse) {
-        tangle(self, input, quieter, work);
+        tangle(self, input, shift, work);
         memmove(output, transform_fixed(self, work, output), signal_bytes);
         return;
     }
     memset(work, 0, signal_bytes);
     memcpy(work, input, MIDGE_MIN((size_t)params->input_width * element, signal_bytes));
-    for (size_t i = 0; quieter && i < self->half; i++)
-        store_point(self, work, i, load_quieter(self, work, i, quieter));
+    for (size_t i = 0; shift && i < self->half; i++)
+        store_point(self, work, i, load_shifted(self, work, i, shift));
     untangle_fixed(self, transform_fixed(self, work, output), output);
 }
 
@@ -281,15 +281,15 @@ static MIDGE_ALWAYS_INLINE midge_status run_rows(const midge_call *call, bool is
     uint8_t *output = midge_call_operand(call, 1);
 
     for (int32_t row = 0; row < params->rows; row++) {
-        int quieter = 0;
-        for (;; quieter++) {
+        int shift = 0;
+        for (;; shift++) {
             self.overflow = 0;
-            transform_row(call, &self, input, quieter, output);
-            if (!(self.overflow >> 31) || quieter == MOST_BITS)
+            transform_row(call, &self, input, shift, output);
+            if (!(self.overflow >> 31) || shift == MOST_BITS)
                 break;
         }
-        if (quieter)
-            amplify(&self, output, output_points, quieter);
+        if (shift)
+            amplify(&self, output, output_points, shift);
         input += (size_t)params->input_width * element;
         output += 2 * output_points * element;
     }
