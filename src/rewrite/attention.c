@@ -128,7 +128,7 @@ static bool match_first_product(attention_pattern *self, const midge_ir_node *pr
 
 // The nodes between them --------------------------------------------------------------------------
 
-// Adds the writer of the scores to the match, if it is a plain node.
+// Adds the writer of the scores to the match, if it is replaceable.
 static const midge_ir_node *match_any_writer(attention_pattern *self) {
     const midge_ir_tensor *scores = self->tensors[OF_SCORES];
     return scores->writer ? midge_match_writer(&self->match, scores, scores->writer->opcode.builtin)

@@ -28,13 +28,13 @@ typedef struct midge_ir_tensor {
     bool is_variable; // Nodes change it in place.
     bool is_visible;  // The caller reads it after a run, so it must keep its value.
     const void *data; // A constant's, perhaps unaligned. NULL for weights that are not expanded.
-    uint32_t reads;   // How many inputs of nodes it is.
+    uint32_t reads;   // How many times nodes read it. MUL(x, x) counts twice.
     struct midge_ir_node *writer; // NULL for an input, and for a constant of the file.
     void *note;                   // For the pass that is running. It is NULL when each pass starts.
 
     int32_t index;     // The file's tensors keep their numbers, and new ones follow them.
     midge_table table; // Where its name, quantisation and weights are copied from. May be absent.
-    bool takes_only_format; // Just the name and the quantisation of that table are its own.
+    bool takes_only_format; // It does not take the weights of `table`.
     bool is_literal;        // A pass has made it, and `data` goes into the rewritten model.
     struct midge_ir_tensor *next;
 } midge_ir_tensor;
@@ -79,7 +79,7 @@ typedef struct midge_ir {
     uint32_t tensor_count;
 
     const char *pass;    // The name of the one that is running.
-    const char **passes; // For each node of the user's file: the last pass that changed it.
+    const char **passes; // For each node of the user's file, the last pass that changed it.
     bool is_changed;
     const char *faulty_pass; // One that has changed a claimed node, or NULL.
     midge_ir_node *position; // New nodes go before it.

@@ -5,7 +5,8 @@
 //     if (square && midge_match_is_closed(&match))
 //         ...
 //
-// To try another way after a failed one, copy the match first.
+// A call that succeeds adds its nodes to the match for good. So to try several forms of a pattern,
+// give each form its own copy of the match.
 
 #ifndef MIDGE_REWRITE_MATCH_H
 #define MIDGE_REWRITE_MATCH_H
@@ -19,16 +20,16 @@ typedef struct midge_match {
     uint32_t count;
 } midge_match;
 
-// Whether a pattern may include the node: it is a pure one that runs, has this builtin code, and
-// has no fused activation.
+// Whether a pattern may include the node: it has this builtin code, is pure (see ir.h), is not
+// folded, and has no fused activation. False for NULL.
 bool midge_is_replaceable(const midge_ir_node *node, int32_t code);
 
 static inline midge_match midge_match_start(const midge_ir_node *last) {
     return (midge_match){{last}, 1};
 }
 
-// The writer of a tensor if that is plain and has this code, and otherwise NULL. It joins the
-// match. The tensor may be NULL.
+// If the node that writes the tensor is replaceable and has this code, adds it to the match and
+// returns it. Otherwise returns NULL. The tensor may be NULL.
 midge_ir_node *midge_match_writer(midge_match *match, const midge_ir_tensor *tensor, int32_t code);
 
 // The same, but the writer may have a fused activation.
@@ -41,7 +42,8 @@ midge_ir_tensor *midge_match_reshapes(midge_match *match, midge_ir_tensor *tenso
 
 // The next four return NULL, and leave the match as it was, if the tensor has another form.
 
-// Returns x if the tensor is code(x, value) or code(value, x), such as MAXIMUM(x, 0).
+// Returns x if the tensor is code(x, value) or code(value, x), such as MAXIMUM(x, 0). The
+// constant may have any rank, so here and in the next two, the tensor may have more axes than x.
 midge_ir_tensor *midge_match_with_scalar(midge_match *match, const midge_ir_tensor *tensor,
                                          int32_t code, float value);
 
@@ -59,7 +61,7 @@ midge_ir_tensor *midge_match_factor(midge_match *match, const midge_ir_tensor *p
 // does, those nodes would have to run anyway, and replacing the pattern would only add work.
 bool midge_match_is_closed(const midge_match *match);
 
-// Whether it is a float32 constant with one element, and if so its value.
+// Whether it is a float32 constant with one element, of any rank, and if so its value.
 bool midge_is_scalar(const midge_ir_tensor *tensor, float *value);
 
 static inline bool midge_scalar_equals(const midge_ir_tensor *tensor, float value) {

@@ -1,7 +1,7 @@
 // The passes, each in a file of its own. rewrite.c lists them in the order in which they run.
 //
-// A pass changes no integer bit, and no value that the caller can see by more than the rounding of
-// floats. It takes time in proportion to the size of the graph.
+// A pass changes no integer result, and changes floats only by rounding. It takes time in
+// proportion to the size of the graph.
 
 #ifndef MIDGE_REWRITE_PASSES_H
 #define MIDGE_REWRITE_PASSES_H

@@ -7,6 +7,7 @@
 #include "rewrite/passes.h"
 #include "rewrite/write.h"
 
+// The passes, in the order in which they run.
 static const struct {
     const char *name; // As `midge info --rewrites` shows it.
     midge_node_pass *visit;
@@ -57,7 +58,7 @@ static void run_order_pass(midge_ir *ir) {
     midge_order_nodes(ir);
 }
 
-// `reference` wants none, since it is what judges them.
+// `reference` runs no passes, so that their results can be checked against it.
 static bool wants_passes(const midge_graph *graph) {
     return !graph->settings->skip_rewrites && !graph->offline_plan &&
            midge_backend_for_rewrites(graph->settings)->wants_rewrites;
