@@ -194,7 +194,7 @@ static void check_halves_of_softmax(const midge_array_kernels *kernels) {
     RUN(length, sum = kernels->exponentiate_row(input, length, 2.0f, output));
     double greatest = (double)input[0], total = 0.0;
     for (size_t i = 0; i < length; i++)
-        greatest = fmax(greatest, (double)input[i]);
+        greatest = MIDGE_MAX(greatest, (double)input[i]); // With fmax, GCC 12 for AArch64 crashes.
     for (size_t i = 0; i < length; i++) {
         const double wanted = exp(2 * ((double)input[i] - greatest));
         expect_near(output[i], wanted, 8 * epsilon * wanted, i);
@@ -232,9 +232,7 @@ static void check_find_range(const midge_array_kernels *kernels) {
     for (size_t i = 0; i < count; i++) {
         values[i] = one_in(20) ? draw_any_float() : values[i] + offset;
         is_finite = is_finite && isfinite(values[i]);
-        // GCC 12 for AArch64 crashes on this loop if it calls fminf and fmaxf.
-        wanted.min = values[i] < wanted.min ? values[i] : wanted.min;
-        wanted.max = values[i] > wanted.max ? values[i] : wanted.max;
+        wanted = (midge_range){fminf(wanted.min, values[i]), fmaxf(wanted.max, values[i])};
     }
     RUN(count, got = kernels->find_range(values, count));
     expect_near(got.min, (double)(is_finite ? wanted.min : NAN), 0.0, 0);
