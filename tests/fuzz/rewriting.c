@@ -7,6 +7,8 @@
 #include "midge/plugin.h"
 #include "runtime/heap/on_heap.h"
 
+enum { MILLISECONDS = 1000 };
+
 static char warning[sizeof(midge_error){MIDGE_OK}.message];
 
 void keep_warning(void *user, const char *message) {
@@ -15,14 +17,22 @@ void keep_warning(void *user, const char *message) {
         snprintf(warning, sizeof warning, "%s", message);
 }
 
-void require_rewrite_used(const subject *self) {
+// Inlining can show that a node's inputs are constants. If that node then fails to fold, the
+// rewritten model is rejected, and the file's own nodes must fail when they run.
+static bool cannot_run(subject *self) {
+    subject_run(self, 1, TAME_VALUES, MILLISECONDS);
+    return self->status != MIDGE_OK;
+}
+
+void require_rewrite_used(subject *self) {
     if (!self->net || self->status != MIDGE_OK)
         return;
     const midge_rewrite_obstacle obstacle =
         ((const midge_heap_interpreter *)self->net)->program->rewrite_obstacle;
     require(obstacle != MIDGE_OBSTACLE_OPERATOR, "a pass makes a node that no operator takes");
-    require(obstacle != MIDGE_OBSTACLE_REJECTED || strstr(warning, "past the limit"), "%s",
-            warning);
+    require(obstacle != MIDGE_OBSTACLE_REJECTED || strstr(warning, "past the limit") ||
+                (strstr(warning, "(STABLEHLO_COMPOSITE)") && cannot_run(self)),
+            "%s", warning);
 }
 
 // The plug-in -------------------------------------------------------------------------------------
