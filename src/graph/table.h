@@ -16,8 +16,8 @@ midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge
                                          const midge_op_def *def);
 
 // The first matching registration from number `first` on, of any back end, or else operator_count.
-uint32_t midge_find_registration(const midge_settings *settings,
-                                 const midge_operator_key *signature, uint32_t first);
+uint32_t midge_find_registration(const midge_settings *settings, const midge_operator_key *key,
+                                 uint32_t first);
 
 // The first registration that matches a node, or else operator_count.
 uint32_t midge_first_registration(const midge_settings *settings, const midge_subgraph *file,

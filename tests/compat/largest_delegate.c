@@ -46,7 +46,7 @@ static TfLiteStatus take_largest(TfLiteContext *context, TfLiteDelegate *delegat
 static TfLiteStatus claim(TfLiteContext *context, TfLiteDelegate *delegate) {
     TfLiteIntArray *plan;
     TF_LITE_ENSURE_STATUS(context->GetExecutionPlan(context, &plan));
-    TfLiteIntArray *supported = calloc((size_t)plan->size + 1, sizeof(int));
+    TfLiteIntArray *supported = calloc(1, sizeof *supported + (size_t)plan->size * sizeof(int));
     for (int i = 0; i < plan->size; i++) {
         TfLiteNode *node;
         TfLiteRegistration *registration;
