@@ -139,9 +139,8 @@ typedef struct midge_interpreter midge_interpreter;
 // Start from MIDGE_OPTIONS_INIT. Zero is every field's default, and later releases add fields at
 // the end. The operator table, the custom operators and their list, each plug-in and `warn_user`
 // must last as long as the interpreter. The rest need not outlive the call that takes them.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is part of the ABI.
-typedef struct midge_options {
-    size_t size; // sizeof(midge_options) in the caller's build.
+typedef struct midge_options { // NOLINT(clang-analyzer-optin.performance.Padding): a fixed ABI.
+    size_t size;               // sizeof(midge_options) in the caller's build.
 
     // Back ends in order of preference, such as "cpu,reference" (the default), "mcu" or
     // "reference". If `operators` is set, the default is the back ends that have registrations in
