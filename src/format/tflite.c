@@ -311,6 +311,17 @@ midge_callees midge_file_callees(midge_file file, const midge_file_node *node) {
     return callees;
 }
 
+midge_callees midge_file_combiner(midge_file file, const midge_file_node *node) {
+    const int32_t code = midge_file_opcode(file, node->opcode_index).builtin;
+    if (code != TFL_OP_STABLEHLO_SCATTER && code != TFL_OP_STABLEHLO_REDUCE_WINDOW)
+        return (midge_callees){0};
+    const midge_field field = code == TFL_OP_STABLEHLO_SCATTER
+                                  ? TFL_STABLEHLO_SCATTER_OPTIONS_UPDATE_COMPUTATION_SUBGRAPH_INDEX
+                                  : TFL_STABLEHLO_REDUCE_WINDOW_OPTIONS_BODY_SUBGRAPH_INDEX;
+    const int64_t index = midge_table_integer(midge_file_options(node, field), field);
+    return (midge_callees){1, .named = {(int32_t)index}};
+}
+
 midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node) {
     const midge_vector inline_bytes = midge_table_vector(node->table, TFL_OPERATOR_CUSTOM_OPTIONS);
     if (inline_bytes.count)

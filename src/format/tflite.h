@@ -174,6 +174,10 @@ static inline int32_t midge_callees_at(const midge_callees *callees, uint32_t po
                                  : callees->named[position];
 }
 
+// The subgraph that tells a scatter or a reduction how to combine two elements. It is read, but
+// never called. The count is 0 for other nodes.
+midge_callees midge_file_combiner(midge_file file, const midge_file_node *node);
+
 // The bytes of a custom operator's options.
 midge_vector midge_file_custom_options(midge_file file, const midge_file_node *node);
 

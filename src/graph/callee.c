@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "graph/fold.h"
+#include "graph/source_map.h"
 
 enum {
     // Towards MIDGE_MAX_CALLEE_SIZE, a call counts as 8 tensors or nodes, which take about as much
@@ -23,6 +24,9 @@ midge_status midge_callee_find(midge_node *node, int32_t index, midge_subgraph *
     if (index < 0 || (uint32_t)index >= count)
         return midge_invalid(node, "calls subgraph %d, but there are %u", (int)index,
                              (unsigned)count);
+    // An empty subgraph has a meaning of its own, so one that was left out must not pass for one.
+    if (midge_is_rewritten(node->graph) && !node->graph->source_map->subgraphs[index].sources)
+        return midge_invalid(node, "uses subgraph %d, which a rewrite has left out", (int)index);
     int depth = 0;
     for (const midge_graph *graph = node->graph; graph; graph = graph->caller, depth++) {
         if (graph->file.index == (uint32_t)index)

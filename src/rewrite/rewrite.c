@@ -73,7 +73,14 @@ static midge_status abandon(const rewriter *self, midge_rewrite_obstacle obstacl
     return MIDGE_ERROR_UNSUPPORTED;
 }
 
-// Reads the subgraphs that `entry` may call, however indirectly. `irs` is cleared, and has an item
+static midge_callees subgraphs_used_by(midge_file file, const midge_ir_node *node) {
+    if (!node->file.table.start)
+        return (midge_callees){0};
+    const midge_callees callees = midge_file_callees(file, &node->file);
+    return callees.count ? callees : midge_file_combiner(file, &node->file);
+}
+
+// Reads the subgraphs that `entry` may use, however indirectly. `irs` is cleared, and has an item
 // for each subgraph of the model.
 static midge_status read_callees(rewriter *self, midge_ir *entry, midge_ir **irs, uint32_t count) {
     midge_ir **queue = midge_ir_allocate(entry, count, sizeof(midge_ir *));
@@ -84,9 +91,7 @@ static midge_status read_callees(rewriter *self, midge_ir *entry, midge_ir **irs
         if (!can_copy_nodes(queue[done]))
             return abandon(self, MIDGE_OBSTACLE_NEWER_OPTIONS);
         for (const midge_ir_node *node = queue[done]->first; node; node = node->next) {
-            const midge_callees callees = node->file.table.start
-                                              ? midge_file_callees(entry->file.file, &node->file)
-                                              : (midge_callees){0};
+            const midge_callees callees = subgraphs_used_by(entry->file.file, node);
             for (uint32_t i = 0; i < callees.count; i++) {
                 const uint32_t callee = (uint32_t)midge_callees_at(&callees, i);
                 if (callee >= count || irs[callee])
