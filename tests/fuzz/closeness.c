@@ -234,6 +234,8 @@ static bool compare_node(comparison *self, uint32_t index) {
             compare_tensor(&found, &expected,
                            bound_of(code, is_on_cpu, &inputs, extent_of(&expected).largest));
         is_same &= strict_distance(&found, &expected) == 0;
+        self->states_may_differ |=
+            !is_same && midge_file_storage(&self->subgraph, output) == MIDGE_STORAGE_VARIABLE;
     }
     return is_same;
 }
