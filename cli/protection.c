@@ -57,6 +57,14 @@ static bool has_at(midge_mapping file, size_t offset, const char *signature) {
            !memcmp((const char *)file.bytes + offset, signature, strlen(signature));
 }
 
+static bool is_earlier_drawing(midge_mapping file) {
+    for (size_t offset = 0; offset < file.size; offset++) {
+        if (has_at(file, offset, PIXELS_DRAWING_MARK))
+            return true;
+    }
+    return false;
+}
+
 // Describes an existing file that the option could not have written, such as "a model", or returns
 // NULL. This catches `--draw *.jpg`, where the shell makes the first photo the option's value.
 static const char *find_foreign_kind(const char *path, bool is_drawing) {
@@ -72,7 +80,8 @@ static const char *find_foreign_kind(const char *path, bool is_drawing) {
     else if (has_at(file, 8, "WAVE") || has_at(file, 0, "fLaC") || has_at(file, 0, "OggS") ||
              has_at(file, 0, "ID3") || has_at(file, 8, "AIF"))
         kind = "a sound";
-    else if (image.is_enabled && !(is_drawing && !strcmp(image.name, "PNG")))
+    else if (image.is_enabled &&
+             !(is_drawing && !strcmp(image.name, "PNG") && is_earlier_drawing(file)))
         kind = "an image";
     midge_os_unmap(file);
     return kind;

@@ -207,7 +207,8 @@ void pixels_write_png(FILE *stream, const void *canvas) {
                    ConstituteImage((unsigned long)source->width, (unsigned long)source->height,
                                    "RGB", CharPixel, source->rgb, &self.problem))) {
         snprintf(self.image->magick, MaxTextExtent, "%s", self.settings->magick);
-        png = ImageToBlob(self.settings, self.image, &size, &self.problem);
+        if (SetImageAttribute(self.image, "Source", PIXELS_DRAWING_MARK))
+            png = ImageToBlob(self.settings, self.image, &size, &self.problem);
     }
     codec_close(&self);
     if (!png)

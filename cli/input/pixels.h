@@ -41,4 +41,7 @@ cli_status pixels_stretch(const picture *whole, const char *path, const picture 
 // A folder_write_file callback. `canvas` is a `picture`.
 void pixels_write_png(FILE *stream, const void *canvas);
 
+// Every PNG that pixels_write_png writes has this text, which tells it from a user's own picture.
+#define PIXELS_DRAWING_MARK "Drawn by Midge"
+
 #endif

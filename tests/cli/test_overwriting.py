@@ -61,3 +61,14 @@ def test_an_earlier_result_is_replaced(midge, identity):
         Image.new("RGB", (4, 4), (red, 0, 0)).save("a.png")
         midge.text(*words)
         assert Image.open("b.png").convert("RGB").getpixel((0, 0)) == (red, 0, 0)
+
+
+def test_a_pattern_after_draw_leaves_the_first_png_alone(midge, identity):
+    model = identity("float32", (1, 4, 4, 3))
+    for name in "a.png", "b.png":
+        Image.new("RGB", (4, 4), "teal").save(name)
+    before = contents()
+    assert "would replace an image" in midge.error(
+        "run", model, "--draw", "a.png", "b.png", status=2
+    )
+    assert contents() == before
