@@ -23,7 +23,7 @@ OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/deskto
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
-.PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling
+.PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
@@ -115,6 +115,9 @@ bench: bench-tools
 
 bench-resources: bench-tools
 	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
+
+bench-sweep: develop
+	PYTHONPATH=build/python:tests $(PYTHON) bench/sweep.py $(BENCH_ARGS)
 
 bench-scaling: develop
 	PYTHONPATH=tests $(PYTHON) bench/scaling.py

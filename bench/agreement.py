@@ -30,8 +30,9 @@ def distance(found: NDArray[Any], expected: NDArray[Any]) -> float:
     is_finite = np.isfinite(found) & np.isfinite(expected)
     if not np.array_equal(found[~is_finite], expected[~is_finite], equal_nan=True):
         return np.inf
-    error = np.linalg.norm(found[is_finite] - expected[is_finite])
-    return float(error / max(float(np.linalg.norm(expected[is_finite])), 1e-6))
+    # np.linalg.norm would start the threads of BLAS, which then spin while the runtimes are timed.
+    error = np.square(found[is_finite] - expected[is_finite]).sum()
+    return float(np.sqrt(error / max(np.square(expected[is_finite]).sum(), 1e-12)))
 
 
 def disagreement(midge: Outputs, default: Outputs, reference: Outputs, noise: float) -> str | None:
