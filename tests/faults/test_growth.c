@@ -58,15 +58,16 @@ static void invokes_that_plan_as_they_go_keep_nothing(void **state) {
 
 // Resizes -----------------------------------------------------------------------------------------
 
-// Half of them go round a cycle of lengths, and the others each have a length that is new.
+// Half of them go round a cycle of lengths, and the others each have a length that is new. The
+// heap is measured once the cache of earlier plans has filled.
 static void assert_flat_over_resizes(midge_string file, const midge_options *options, int count) {
-    enum { CYCLE = 7 };
+    enum { CYCLE = 7, FILLING = 140 };
     midge_interpreter *net = create_from(file, options);
     size_t level = 0;
-    for (int i = 1; i <= count; i++) {
+    for (int i = 1; i <= FILLING + count; i++) {
         const int32_t length = i % 2 ? CYCLE + i / 2 : 1 + i / 2 % CYCLE;
         resize(net, length);
-        if (length > 1)
+        if (length > 1 || i <= FILLING)
             continue;
         assert_ok(midge_invoke(net, &error));
         level = level ? level : heap.live_bytes;
@@ -90,6 +91,29 @@ static void resizes_pack_no_further_weights(void **state) {
     assert_flat_over_resizes(digits_model(), NULL, 1000);
     assert_flat_over_resizes(sums_model(),
                              &(midge_options){sizeof with_sum, .plugins = adding_plugins}, 10000);
+}
+
+static void a_return_to_earlier_shapes_allocates_only_the_activations(void **state) {
+    (void)state;
+    midge_interpreter *net = create_from(digits_model(), NULL);
+    for (int32_t length = 1; length <= 50; length++)
+        resize(net, length);
+    const size_t requests = heap.requests;
+    for (int32_t length = 1; length <= 50; length++)
+        resize(net, length);
+    assert_int_equal(heap.requests, requests + 50);
+    midge_interpreter_free(net);
+}
+
+static void earlier_plans_keep_no_activations(void **state) {
+    (void)state;
+    midge_interpreter *net = create_from(sums_model(), NULL);
+    resize(net, 1);
+    const size_t level = heap.live_bytes;
+    resize(net, 1 << 20);
+    resize(net, 1);
+    assert_in_range(heap.live_bytes, level, level + (1 << 16));
+    midge_interpreter_free(net);
 }
 
 static int16_t delayed(midge_interpreter *net, int16_t sample) {
@@ -146,6 +170,8 @@ int main(void) {
         cmocka_unit_test(invokes_that_plan_as_they_go_keep_nothing),
         cmocka_unit_test(resizes_keep_no_old_state),
         cmocka_unit_test(resizes_pack_no_further_weights),
+        cmocka_unit_test(a_return_to_earlier_shapes_allocates_only_the_activations),
+        cmocka_unit_test(earlier_plans_keep_no_activations),
         cmocka_unit_test(state_lasts_until_its_size_changes),
         cmocka_unit_test(partitions_take_memory_in_proportion),
     };

@@ -30,6 +30,16 @@ def test_resizes_before_and_after_allocation(runtime, model, predict, strict):
         assert predict(net, [[1, 1, -9]] * rows) == [[2, 3, 0]] * rows
 
 
+def test_a_return_to_earlier_shapes_is_like_a_new_plan(ours, predict):
+    random = np.random.default_rng(0)
+    for rows in random.permutation(np.arange(400) % 100 + 1).tolist():
+        ours.resize_tensor_input(X, [0, 3])
+        ours.resize_tensor_input(X, [rows, 3])
+        ours.allocate_tensors()
+        assert ours.get_tensor(X).tolist() == [[0, 0, 0]] * rows
+        assert predict(ours, [[rows, 1, -9]] * rows) == [[rows + 1, 3, 0]] * rows
+
+
 def test_fixed_shape_resizes_unless_strict(runtime, fixed_model, predict):
     net = runtime.Interpreter(model_content=fixed_model)
     with pytest.raises(RuntimeError, match=r"(?i)strict"):

@@ -27,6 +27,10 @@ midge_budget midge_budget_of(size_t max_memory) {
                           max_memory ? MIDGE_MIN(max_memory, most) : most};
 }
 
+bool midge_has_limit(const midge_budget *budget) {
+    return budget->limit != midge_budget_of(0).limit;
+}
+
 midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error) {
     const size_t wanted = budget ? budget->wanted : 0;
     if (budget)

@@ -17,6 +17,8 @@ typedef struct midge_budget {
 
 midge_budget midge_budget_of(size_t max_memory); // 0 for no limit.
 
+bool midge_has_limit(const midge_budget *budget);
+
 // Returns `status`. If that is MIDGE_ERROR_MEMORY, this also fills `error`. `budget` may be NULL.
 midge_status midge_explain_heap(midge_budget *budget, midge_status status, midge_error *error);
 

@@ -35,6 +35,10 @@ midge_memory_use midge_interpreter_memory(const midge_interpreter *interpreter) 
     };
 }
 
+bool midge_run_moves_tensors(const midge_interpreter *interpreter) {
+    return midge_program_awaits_data(((const midge_heap_interpreter *)interpreter)->program);
+}
+
 bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor,
                          midge_shape *shape) {
     const midge_graph *graph = interpreter->on_heap->graph(interpreter);

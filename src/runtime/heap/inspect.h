@@ -65,6 +65,9 @@ midge_status midge_interpreter_arena(const midge_interpreter *interpreter, midge
 // Whether any subgraph of the interpreter's model keeps something from one run to the next.
 bool midge_model_has_state(const midge_interpreter *interpreter);
 
+// Whether a run may move the outputs or change their shapes, because the shapes depend on data.
+bool midge_run_moves_tensors(const midge_interpreter *interpreter);
+
 // Gives a tensor's shape in the plan. If that is the shape that the file declares, this returns
 // false and leaves `shape` alone.
 bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor, midge_shape *shape);

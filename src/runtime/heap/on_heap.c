@@ -49,6 +49,11 @@ static bool awaits_data(const midge_state_group *state_group) {
 
 static midge_status plan_state_group(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                      midge_error *error) {
+    if (input_shapes && !self->settings.bindings)
+        self->next_program = midge_take_cached_program(&self->earlier_programs, input_shapes);
+    if (self->next_program)
+        return midge_program_resume(self->next_program, error);
+
     midge_state *state = &self->state_group->state;
     MIDGE_TRY(midge_plan_next_program(self, input_shapes, error));
     if (state->variables_vary || !awaits_data(self->state_group))
@@ -63,6 +68,17 @@ static midge_status plan_state_group(midge_heap_interpreter *self, const midge_s
         MIDGE_TRY(midge_plan_next_program(
             member, member == self ? input_shapes : member->program->input_shapes, error));
     return MIDGE_OK;
+}
+
+// Under `max_memory` nothing is cached, so that all of the limit is left for the program in use.
+static void switch_to_next_program(midge_heap_interpreter *self) {
+    if (self->program && !midge_has_limit(&self->state_group->budget))
+        midge_cache_program(&self->earlier_programs, self->program);
+    else
+        midge_program_free(self->program);
+    self->program = self->next_program;
+    midge_program_free(self->fallback);
+    self->fallback = NULL;
 }
 
 // Without `input_shapes`, an interpreter that has a program keeps its shapes and its inputs.
@@ -80,17 +96,14 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
 
     for (midge_heap_interpreter *member = self->state_group->first; member;
          member = member->next_in_group) {
-        midge_program *unwanted = member->next_program;
         if (status == MIDGE_OK && member->next_program) {
             if (member != self || keeps_inputs)
                 midge_program_take_inputs(member->next_program, member->program);
-            unwanted = member->program;
-            member->program = member->next_program;
-            midge_program_free(member->fallback);
-            member->fallback = NULL;
+            switch_to_next_program(member);
+        } else {
+            midge_program_free(member->next_program);
         }
         member->next_program = NULL;
-        midge_program_free(unwanted);
     }
     return status;
 }
@@ -148,6 +161,7 @@ static void free_interpreter(midge_interpreter *interpreter) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     midge_program_free(self->program);
     midge_program_free(self->fallback);
+    midge_program_cache_clear(&self->earlier_programs);
     midge_bindings_free(self->settings.bindings);
     if (self->state_group)
         leave_state_group(self);

@@ -5,7 +5,7 @@
 
 #include "runtime/core/interpreter.h"
 #include "runtime/heap/budget.h"
-#include "runtime/heap/program.h"
+#include "runtime/heap/program_cache.h"
 
 // A state, and the interpreters that share it. It is freed with the last of them.
 typedef struct midge_state_group {
@@ -26,6 +26,7 @@ typedef struct midge_heap_interpreter {
     // Runs instead of `program` once a plug-in has failed during a run. `program` is kept, so that
     // the tensors that the caller sees do not move.
     midge_program *fallback;
+    midge_program_cache earlier_programs;
     midge_state_group *state_group;
     struct midge_heap_interpreter *next_in_group;
 } midge_heap_interpreter;

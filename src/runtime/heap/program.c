@@ -38,11 +38,23 @@ static midge_status build_program(midge_program *program, size_t file_bytes,
         graph, &(midge_rewrite_request){&program->entry, input_shapes, file_bytes,
                                         &program->rewritten_model, &program->rewrite_obstacle}));
     MIDGE_TRY(midge_plan_first_range(graph, &program->first_range));
-    MIDGE_TRY(midge_allocate_activations(graph, &program->first_range));
-    if (graph->awaits_data)
+    program->used_before_activations = program->memory.used[MIDGE_LASTING];
+    return midge_program_resume(program, graph->error);
+}
+
+midge_status midge_program_resume(midge_program *program, midge_error *error) {
+    program->graph.error = error;
+    MIDGE_TRY(midge_allocate_activations(&program->graph, &program->first_range));
+    if (program->graph.awaits_data)
         MIDGE_TRY(remember_first_range(program));
     midge_attach_bindings(program);
     return midge_program_clear_inputs(program);
+}
+
+void midge_program_suspend(midge_program *program) {
+    midge_program_free_inputs(program);
+    midge_memory_rewind(&program->memory, MIDGE_LASTING, program->used_before_activations);
+    midge_program_set_region(program, program->first_range.activation_region, NULL);
 }
 
 midge_status midge_program_create(const midge_settings *settings, const midge_entry *entry,

@@ -17,7 +17,9 @@ typedef struct midge_program {
     struct midge_bindings *bindings; // settings->bindings at the time of planning. May be NULL.
     midge_graph graph;
     midge_plan first_range;
-    bool owns_strings; // Its string inputs have memory to free.
+    bool owns_strings;              // Its string inputs have memory to free.
+    size_t used_before_activations; // The level of the lasting memory.
+    struct midge_program *older;    // The next in a midge_program_cache.
 
     // If more ranges follow the first: a snapshot from just after the first was planned. Each run
     // starts by restoring it.
@@ -32,6 +34,12 @@ midge_status midge_program_create(const midge_settings *settings, const midge_en
                                   midge_program **program, midge_error *error);
 
 void midge_program_free(midge_program *program); // Accepts NULL.
+
+// Frees the activations and the inputs of a program that does not await data.
+void midge_program_suspend(midge_program *program);
+
+// Allocates them again. The inputs are then zero, as in a new program.
+midge_status midge_program_resume(midge_program *program, midge_error *error);
 
 static inline bool midge_program_awaits_data(const midge_program *program) {
     return program->tensors_after_first != NULL;
