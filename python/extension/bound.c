@@ -57,12 +57,13 @@ bool py_bind(py_bindings *bindings, midge_interpreter *interpreter, size_t numbe
     return true;
 }
 
-bool py_is_read_only(const py_bindings *bindings, const void *data) {
+bool py_is_writable(const py_member *member, Py_ssize_t position, const midge_tensor *tensor) {
+    const py_bindings *bindings = &member->bindings;
     for (size_t i = 0; i < bindings->count; i++) {
-        if (bindings->views[i].buf == data && bindings->views[i].readonly)
-            return true;
+        if (bindings->views[i].buf == tensor->data && bindings->views[i].readonly)
+            return false;
     }
-    return false;
+    return midge_input(member->interpreter, (size_t)position).index == tensor->index;
 }
 
 void py_release_bindings(py_bindings *bindings) {

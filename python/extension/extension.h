@@ -57,7 +57,8 @@ typedef struct {
     const midge_interpreter
         *short_running; // A member whose runs are too short to need interrupting.
     Py_ssize_t views;
-    bool busy; // A thread is planning or running without the GIL.
+    uint64_t layout; // Goes up whenever tensors may have moved or changed shape.
+    bool busy;       // A thread is planning or running without the GIL.
 } py_interpreter;
 
 // A tensor's memory as a Python buffer. While the view exists, it keeps its interpreter (`lender`)
@@ -70,16 +71,22 @@ typedef struct {
     bool writable;
 } py_view;
 
-extern PyType_Spec py_model_spec, py_interpreter_spec, py_view_spec;
+extern PyType_Spec py_model_spec, py_interpreter_spec, py_view_spec, py_port_spec;
 
 typedef struct {
     PyTypeObject *model_type;
     PyTypeObject *interpreter_type;
     PyTypeObject *view_type;
+    PyTypeObject *port_type;
+    PyObject *dtype_name; // The string "dtype".
 } py_module_state;
 
 // Runs no Python code, so no other thread can take the GIL during the call.
 PyObject *py_view_create(py_interpreter *owner_of_data, const midge_tensor *tensor, bool writable);
+
+// `position` is the tensor's position among the inputs, or -1. `array_type` is numpy.ndarray.
+PyObject *py_port_create(py_interpreter *owner, const py_member *member, int32_t index,
+                         Py_ssize_t position, PyObject *array_type, PyObject *dtype);
 
 // `pairs` is a tuple with an (input, output) pair of tensor numbers for each buffer, where -1 means
 // none. The caller releases `bindings`, even on failure.
@@ -89,8 +96,8 @@ bool py_read_bound_buffers(PyObject *pairs, const midge_entry *entry, py_binding
 // The caller releases `view` in either case.
 bool py_bind(py_bindings *bindings, midge_interpreter *interpreter, size_t number, Py_buffer *view);
 
-// Whether `data` is the start of a bound buffer that must not be written.
-bool py_is_read_only(const py_bindings *bindings, const void *data);
+// Whether a tensor is the input at `position`, and is not bound to a read-only buffer.
+bool py_is_writable(const py_member *member, Py_ssize_t position, const midge_tensor *tensor);
 
 void py_release_bindings(py_bindings *bindings);
 

@@ -47,9 +47,7 @@ static PyObject *finish_work(py_interpreter *self, midge_status status, const mi
 typedef struct {
     const char *key;
     midge_entry entry;
-    midge_interpreter **interpreter;
-    midge_shape **shapes;
-    py_bindings *bindings;
+    py_member *plan;
 } member;
 
 static bool find_member(const py_interpreter *self, PyObject *key, member *found) {
@@ -65,9 +63,7 @@ static bool find_member(const py_interpreter *self, PyObject *key, member *found
         return false;
     }
     found->entry = midge_file_entry(file, signature);
-    found->interpreter = &self->members[signature - MIDGE_NO_SIGNATURE].interpreter;
-    found->shapes = &self->members[signature - MIDGE_NO_SIGNATURE].shapes;
-    found->bindings = &self->members[signature - MIDGE_NO_SIGNATURE].bindings;
+    found->plan = &self->members[signature - MIDGE_NO_SIGNATURE];
     return true;
 }
 
@@ -106,15 +102,15 @@ static bool find_tensor(const py_interpreter *self, PyObject *key, PyObject *num
     if (!find_member(self, key, owner) ||
         !py_read_index(number, "tensor", owner->entry.subgraph.tensors.count, index))
         return false;
-    if (!*owner->interpreter)
+    if (!owner->plan->interpreter)
         PyErr_SetString(PyExc_ValueError, "the subgraph has no plan");
-    return *owner->interpreter != NULL;
+    return owner->plan->interpreter != NULL;
 }
 
 // Saves a tensor's current shape. No other thread may be using the interpreter.
 static void note_shape(const member *owner, uint32_t tensor) {
-    midge_shape *shape = &(*owner->shapes)[tensor];
-    if (!midge_planned_shape(*owner->interpreter, tensor, shape))
+    midge_shape *shape = &owner->plan->shapes[tensor];
+    if (!midge_planned_shape(owner->plan->interpreter, tensor, shape))
         shape->rank = -1;
 }
 
@@ -193,18 +189,20 @@ static PyObject *interpreter_has_state(PyObject *object, PyObject *Py_UNUSED(arg
 static PyObject *plan(py_interpreter *self, const member *target, const midge_shape *shapes,
                       py_bindings *bindings, bool restarts) {
     const uint32_t tensor_count = target->entry.subgraph.tensors.count;
-    if (!*target->shapes && !(*target->shapes = PyMem_Calloc(tensor_count, sizeof(midge_shape))))
+    if (!target->plan->shapes &&
+        !(target->plan->shapes = PyMem_Calloc(tensor_count, sizeof(midge_shape))))
         return PyErr_NoMemory();
     midge_options options = self->options;
     options.signature = target->key;
     options.input_shapes = shapes;
     options.bound_buffers = bindings->declared;
     options.bound_buffer_count = bindings->count;
-    midge_interpreter *interpreter = *target->interpreter;
+    midge_interpreter *interpreter = target->plan->interpreter;
     PyThreadState *thread = start_work(self);
     if (!thread)
         return NULL;
     self->short_running = NULL;
+    self->layout++;
     midge_error error;
     midge_status status =
         interpreter ? midge_interpreter_replan(interpreter, shapes, bindings->declared,
@@ -213,10 +211,10 @@ static PyObject *plan(py_interpreter *self, const member *target, const midge_sh
     PyEval_RestoreThread(thread);
     if (status != MIDGE_OK)
         return finish_work(self, status, &error);
-    const py_bindings earlier = *target->bindings;
-    *target->bindings = *bindings;
+    const py_bindings earlier = target->plan->bindings;
+    target->plan->bindings = *bindings;
     *bindings = earlier;
-    *target->interpreter = self->options.share_state_with = interpreter;
+    target->plan->interpreter = self->options.share_state_with = interpreter;
     for (uint32_t i = 0; i < tensor_count; i++)
         note_shape(target, i);
     if (restarts)
@@ -243,15 +241,17 @@ static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
 }
 
 static PyObject *interpreter_bind(PyObject *object, PyObject *arguments) {
-    const py_interpreter *self = (py_interpreter *)object;
+    py_interpreter *self = (py_interpreter *)object;
     PyObject *key;
     Py_ssize_t number;
     Py_buffer view;
     member target;
     if (!PyArg_ParseTuple(arguments, "Ony*", &key, &number, &view))
         return NULL;
-    const bool is_bound = find_member(self, key, &target) && check_idle(self) &&
-                          py_bind(target.bindings, *target.interpreter, (size_t)number, &view);
+    const bool is_bound =
+        find_member(self, key, &target) && check_idle(self) &&
+        py_bind(&target.plan->bindings, target.plan->interpreter, (size_t)number, &view);
+    self->layout++;
     PyBuffer_Release(&view);
     return is_bound ? Py_NewRef(Py_None) : NULL;
 }
@@ -262,8 +262,10 @@ static PyObject *invoke(py_interpreter *self, PyObject *key, PyObject *report) {
     if (!thread)
         return NULL;
     midge_error error;
-    const midge_status status = py_run(self, *target.interpreter, thread, report, &error);
+    const midge_status status = py_run(self, target.plan->interpreter, thread, report, &error);
     PyEval_RestoreThread(thread);
+    if (target.plan->interpreter && midge_run_moves_tensors(target.plan->interpreter))
+        self->layout++;
     return finish_work(self, status, &error);
 }
 
@@ -325,8 +327,8 @@ static PyObject *interpreter_set_strings(PyObject *object, PyObject *arguments) 
     if (!strings)
         return NULL;
     midge_error error;
-    const midge_status status = midge_set_strings(*target.interpreter, (size_t)position, strings,
-                                                  (size_t)PyTuple_Size(tuple), &error);
+    const midge_status status = midge_set_strings(target.plan->interpreter, (size_t)position,
+                                                  strings, (size_t)PyTuple_Size(tuple), &error);
     PyMem_Free(strings);
     return status == MIDGE_OK ? Py_NewRef(Py_None) : py_raise(PyExc_ValueError, &error);
 }
@@ -341,7 +343,7 @@ static PyObject *interpreter_shape(PyObject *object, PyObject *arguments) {
         return NULL;
     if (!self->busy)
         note_shape(&owner, index);
-    const midge_shape shape = (*owner.shapes)[index];
+    const midge_shape shape = owner.plan->shapes[index];
     return shape.rank < 0 ? Py_NewRef(Py_None) : py_shape_tuple(&shape);
 }
 
@@ -355,11 +357,10 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
         !find_tensor(self, key, number, &owner, &index) || !check_not_busy(self))
         return NULL;
     note_shape(&owner, index);
-    const midge_tensor tensor = midge_tensor_at(*owner.interpreter, (int32_t)index);
+    const midge_tensor tensor = midge_tensor_at(owner.plan->interpreter, (int32_t)index);
     if (midge_model_holds(self->model, tensor.data) && !py_check_file(self->model))
         return NULL;
-    const bool is_input = midge_input(*owner.interpreter, (size_t)position).index == tensor.index &&
-                          !py_is_read_only(owner.bindings, tensor.data);
+    const bool is_input = py_is_writable(owner.plan, position, &tensor);
     // Create the view first: until it exists, another thread could move the tensor.
     PyObject *view = tensor.data && tensor.type != MIDGE_STRING
                          ? py_view_create(self, &tensor, is_input)
@@ -367,6 +368,18 @@ static PyObject *interpreter_lend(PyObject *object, PyObject *arguments) {
     if (!view)
         return NULL;
     return Py_BuildValue("sNN", midge_type_name(tensor.type), py_shape_tuple(&tensor.shape), view);
+}
+
+static PyObject *interpreter_port(PyObject *object, PyObject *arguments) {
+    py_interpreter *self = (py_interpreter *)object;
+    PyObject *key, *number, *array_type, *dtype;
+    Py_ssize_t position;
+    member owner;
+    uint32_t index;
+    if (!PyArg_ParseTuple(arguments, "OOnOO", &key, &number, &position, &array_type, &dtype) ||
+        !find_tensor(self, key, number, &owner, &index))
+        return NULL;
+    return py_port_create(self, owner.plan, (int32_t)index, position, array_type, dtype);
 }
 
 static PyMethodDef methods[] = {
@@ -382,6 +395,7 @@ static PyMethodDef methods[] = {
     {"set_strings", interpreter_set_strings, METH_VARARGS},
     {"shape", interpreter_shape, METH_VARARGS},
     {"lend", interpreter_lend, METH_VARARGS},
+    {"port", interpreter_port, METH_VARARGS},
     {0},
 };
 

@@ -59,7 +59,9 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 
 static int fill_module(PyObject *module) {
     py_module_state *state = PyModule_GetState(module);
-    const bool filled = add_type(module, &py_model_spec, &state->model_type) &&
+    state->dtype_name = PyUnicode_InternFromString("dtype");
+    const bool filled = state->dtype_name && add_type(module, &py_port_spec, &state->port_type) &&
+                        add_type(module, &py_model_spec, &state->model_type) &&
                         add_type(module, &py_interpreter_spec, &state->interpreter_type) &&
                         add_type(module, &py_view_spec, &state->view_type) &&
                         PyModule_AddStringConstant(module, "VERSION", midge_version()) == 0;
@@ -72,6 +74,7 @@ static int traverse_module(PyObject *module, visitproc visit, void *arg) {
     Py_VISIT(state->model_type);
     Py_VISIT(state->interpreter_type);
     Py_VISIT(state->view_type);
+    Py_VISIT(state->port_type);
     return 0;
 }
 
@@ -80,6 +83,8 @@ static int clear_module(PyObject *module) {
     Py_CLEAR(state->model_type);
     Py_CLEAR(state->interpreter_type);
     Py_CLEAR(state->view_type);
+    Py_CLEAR(state->port_type);
+    Py_CLEAR(state->dtype_name);
     return 0;
 }
 

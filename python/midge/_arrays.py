@@ -39,6 +39,11 @@ def holds_bits(type_name: str) -> bool:
     return "float" in type_name and issubclass(scalar_type(type_name), np.integer)
 
 
+def is_plain(type_name: str) -> bool:
+    """Whether NumPy itself has the type, with the same layout."""
+    return type_name not in _WITHOUT_VIEWS and not holds_bits(type_name)
+
+
 def fits(shape: Shape, signature: list[int]) -> bool:
     """Whether a shape matches a shape signature, in which -1 allows any extent."""
     return len(shape) == len(signature) and all(

@@ -31,7 +31,11 @@ class Converter:
         if self._is_quantized:
             shape = _shape_of_scales(details)
             self._scale = scales.reshape(shape)
-            self._zero_point = parameters["zero_points"].reshape(shape).astype(np.float64)
+            # A float that holds every level exactly: float32 up to 16 bits, and otherwise float64.
+            self._level_type = np.promote_types(self._dtype, np.float32)
+            self._zero_point = parameters["zero_points"].reshape(shape).astype(self._level_type)
+            # Adding a half itself would round 0.49999997 up to 1.
+            self._nearly_half = np.nextafter(*np.array([0.5, 0], self._level_type))
 
     def to_tensor(self, value: ArrayLike) -> ArrayLike:
         if not fits(np.shape(value), self._signature):
@@ -78,8 +82,10 @@ class Converter:
         if np.isnan(array).any():
             raise ValueError(f"input {self._name!r} is quantised, and cannot take NaN")
         with np.errstate(over="ignore"):
-            steps = (array.astype(np.float32) / self._scale).astype(np.float64)
-        levels = np.trunc(steps + np.copysign(0.5, steps)) + self._zero_point
+            levels = np.asarray(np.asarray(array, np.float32) / self._scale, self._level_type)
+        levels += np.copysign(self._nearly_half, levels)
+        np.trunc(levels, out=levels)
+        levels += self._zero_point
         limits = np.iinfo(self._dtype.type)
         if array.size and _is_unscaled(array, levels, limits.min, limits.max):
             low = np.min((limits.min - self._zero_point) * self._scale)
@@ -89,12 +95,15 @@ class Converter:
                 f"array of {self._dtype} that is quantised already, but the value is "
                 f"{array.dtype} from {array.min():.4g} to {array.max():.4g}"
             )
-        return np.asarray(np.clip(levels, limits.min, limits.max), self._dtype)
+        return np.clip(levels, limits.min, limits.max, out=levels).astype(self._dtype)
 
     def from_tensor(self, array: Array) -> Array:
         if not self._is_quantized:
             return array
-        return np.asarray((array - self._zero_point) * self._scale, np.float32)
+        levels = array.astype(self._level_type)
+        levels -= self._zero_point
+        levels *= self._scale
+        return np.asarray(levels, np.float32)
 
 
 def _is_unscaled(array: Array, levels: Array, lowest: int, highest: int) -> bool:

@@ -4,11 +4,11 @@ import enum
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from midge import _arrays
 from midge._arrays import Array
 from midge._delegates import Delegate
 from midge._details import OperatorDetails, TensorDetails, describe_operators
@@ -244,7 +244,8 @@ class Interpreter:
         Raises:
             ValueError: There is no such tensor, or it has no data.
         """
-        return _arrays.copy(*self._subgraph(subgraph_index).find_data(tensor_index))
+        subgraph = self._subgraph(subgraph_index) if subgraph_index != 0 else self._main
+        return subgraph.read(tensor_index)
 
     def tensor(self, tensor_index: int) -> Callable[[], Array]:
         """A function that gives a view of a tensor's memory, which is writable for an input.
@@ -252,7 +253,7 @@ class Interpreter:
         Keep the function, not its result: while a view is alive, `invoke`, `allocate_tensors` and
         `resize_tensor_input` raise RuntimeError. The function raises what `get_tensor` does.
         """
-        return lambda: _arrays.view(*self._main.find_data(tensor_index))
+        return partial(self._main.view, tensor_index)
 
 
 class InterpreterWithCustomOps(Interpreter):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from midge import _arrays
 from midge._arrays import Array
 from midge._conversion import Converter
 from midge._details import TensorDetails, describe, describe_operators
@@ -80,7 +79,8 @@ class Model:
         takes_turns = max_memory is not None or (first.plans and first.plans.has_state())
         self._workers = Workers(first, 1 if takes_turns else (os.cpu_count() or 1) // self._threads)
         self._inputs = [(d["name"], d["index"], self._converter(d)) for d in self.inputs]
-        self._outputs = [(d["index"], self._converter(d)) for d in self.outputs]
+        self._input_indices = [index for _, index, _ in self._inputs]
+        self._outputs = [(d["index"], self._converter(d).from_tensor) for d in self.outputs]
         _models.add(self)
 
     def _converter(self, details: TensorDetails) -> Converter:
@@ -134,11 +134,8 @@ class Model:
         with worker.lock:
             subgraph = self._feed(worker, inputs, named)
             subgraph.invoke()
-            results = tuple(
-                converter.from_tensor(_arrays.copy(*subgraph.find_data(index)))
-                for index, converter in self._outputs
-            )
-        return results[0] if len(results) == 1 else results
+            results = [convert(subgraph.read(index)) for index, convert in self._outputs]
+        return results[0] if len(results) == 1 else tuple(results)
 
     def profile(self, /, *inputs: ArrayLike, **named: ArrayLike) -> list[Timing]:
         """Run once, and return the `node`, `operator`, `kernel` and `seconds` of each step."""
@@ -164,6 +161,12 @@ class Model:
     def _feed(
         self, worker: Worker, inputs: tuple[ArrayLike, ...], named: dict[str, ArrayLike]
     ) -> Subgraph:
+        subgraph = self._plan(worker)
+        indices = self._input_indices
+        is_by_position = not named and len(inputs) == len(indices)
+        if is_by_position and subgraph.write_unchanged(zip(indices, inputs)):  # noqa: B905
+            return subgraph
+
         names = [name for name, _, _ in self._inputs]
         rest = names[len(inputs) :]
         if len(inputs) > len(names) or sorted(named) != sorted(rest):
@@ -176,13 +179,8 @@ class Model:
             index: converter.to_tensor(value)
             for (_, index, converter), value in zip(self._inputs, values, strict=True)
         }
-        subgraph = self._plan(worker)
-        for index, tensor in tensors.items():
-            subgraph.resize(index, np.shape(tensor))
         # Keep the state across a resize, since a stream's last chunk may be shorter.
-        subgraph.allocate(keeps_state=True)
-        for index, tensor in tensors.items():
-            subgraph.write(index, tensor)
+        subgraph.feed(tensors, keeps_state=True)
         return subgraph
 
     # Copies ---------------------------------------------------------------------------------------

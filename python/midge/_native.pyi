@@ -5,7 +5,10 @@ The number of a subgraph or tensor that does not exist raises ValueError.
 
 from collections.abc import Callable
 from os import PathLike
-from typing import Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
 
 _Shape: TypeAlias = tuple[int, ...]
 _Indices: TypeAlias = tuple[bytes, str]  # The elements and their type.
@@ -74,6 +77,16 @@ class View:
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 @final
+class Port:
+    """The quick way to an input's or output's data. Each method may decline, by False or None."""
+
+    def write(self, value: object, /) -> bool:
+        """Copy a contiguous array of exactly the input's type and shape into it."""
+
+    def read(self) -> NDArray[Any] | None: ...
+    def view(self) -> NDArray[Any] | None: ...
+
+@final
 class Interpreter:
     """The plans of one model, which share state.
 
@@ -135,3 +148,8 @@ class Interpreter:
         Strings are copied instead, because they move when they are set. `position` is the tensor's
         position among the inputs, or -1.
         """
+
+    def port(
+        self, key: _Key, index: int, position: int, array_type: type, dtype: np.dtype[Any], /
+    ) -> Port:
+        """`position` is as for `lend`, and `array_type` is `numpy.ndarray`."""

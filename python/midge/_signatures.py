@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from midge import _native
@@ -94,16 +93,12 @@ class SignatureRunner:
             RuntimeError: `allocate_tensors` or `invoke` would raise it.
         """
         subgraph = self._subgraph
-        unbound = [
-            name for name, index in self._inputs.items() if index not in subgraph.bound_inputs
-        ]
-        if sorted(inputs) != sorted(unbound):
-            raise ValueError(f"the inputs are {sorted(inputs)}, expected {unbound}")
-        for name, value in inputs.items():
-            subgraph.resize(self._inputs[name], np.shape(value))
-        subgraph.allocate()
-        for name, value in inputs.items():
-            subgraph.write(self._inputs[name], value)
+        unbound = self._inputs
+        if bound := subgraph.bound_inputs:
+            unbound = {name: index for name, index in unbound.items() if index not in bound}
+        if inputs.keys() != unbound.keys():
+            raise ValueError(f"the inputs are {sorted(inputs)}, expected {list(unbound)}")
+        subgraph.feed({unbound[name]: value for name, value in inputs.items()})
         subgraph.invoke()
         return {name: subgraph.result(index) for name, index in self._outputs.items()}
 

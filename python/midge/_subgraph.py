@@ -45,6 +45,10 @@ class Subgraph:
         self._buffers: list[_bindings.Buffer] = []
         self._is_bound = True  # The plan has been given `_buffers`.
 
+        # By tensor number. `_ports` is empty unless the plan is allocated and has its buffers.
+        self._ports: dict[int, _native.Port] = {}
+        self._all_ports: dict[int, _native.Port] | None = None
+
     def describe(self, index: int) -> TensorDetails:
         shape = self._input_shapes.get(index)
         if shape is None and self._has_plan:
@@ -70,6 +74,7 @@ class Subgraph:
             self._input_shapes[index] = shape
             self._is_allocated = False
             self._is_resized = True
+            self._ports = {}
 
     def bind(self, inputs: Mapping[int, Array], outputs: Mapping[int, Array]) -> None:
         """Replaces all bindings. Each input is resized to fit its array."""
@@ -92,6 +97,7 @@ class Subgraph:
         self.bound_inputs, self.bound_outputs = dict(inputs), dict(outputs)
         self._buffers = _bindings.pair_up(inputs, outputs)
         self._is_bound = False
+        self._ports = {}
         if self._declarations() != planned:
             self._is_allocated = False
         elif self._is_allocated:
@@ -105,7 +111,20 @@ class Subgraph:
         if not self._is_bound:
             for number, buffer in enumerate(self._buffers):
                 self._plans.bind(self._key, number, buffer.memory)
+            if self._all_ports is None:
+                self._all_ports = self._make_ports()
+            self._ports = self._all_ports
             self._is_bound = True
+
+    def _make_ports(self) -> dict[int, _native.Port]:
+        ports = {}
+        for index in self.inputs + self.outputs:
+            _, type_name, _, _ = self._model.tensor(self._number, index)
+            if _arrays.is_plain(type_name):
+                position = self._positions.get(index, -1)
+                dtype = np.dtype(_arrays.scalar_type(type_name))
+                ports[index] = self._plans.port(self._key, index, position, np.ndarray, dtype)
+        return ports
 
     def allocate(self, *, keeps_state: bool = False) -> None:
         if self._is_allocated:
@@ -121,7 +140,8 @@ class Subgraph:
     def invoke(self) -> None:
         if not self._is_allocated:
             raise RuntimeError("cannot invoke: call allocate_tensors() first")
-        self._give_buffers()
+        if not self._is_bound:
+            self._give_buffers()
         self._plans.invoke(self._key)
 
     def profile(self, report: Callable[[int, str, int], object]) -> None:
@@ -129,8 +149,30 @@ class Subgraph:
 
     # Reading and writing --------------------------------------------------------------------------
 
+    def write_unchanged(self, values: Iterable[tuple[int, object]]) -> bool:
+        """Write inputs that need no resize or conversion. Stop and return False at any other."""
+        ports = self._ports
+        for index, value in values:
+            port = ports.get(index)
+            if port is None or not port.write(value):
+                return False
+        return bool(ports)
+
+    def feed(self, values: Mapping[int, ArrayLike], *, keeps_state: bool = False) -> None:
+        """Resize the inputs to fit these values, allocate, and write the values."""
+        if self.write_unchanged(values.items()):
+            return
+        for index, value in values.items():
+            self.resize(index, np.shape(value))
+        self.allocate(keeps_state=keeps_state)
+        for index, value in values.items():
+            self.write(index, value)
+
     def write(self, index: int, value: ArrayLike) -> None:
         index = operator.index(index)
+        port = self._ports.get(index)
+        if port is not None and port.write(value):
+            return
         shape = self._input_shapes.get(index)
         if shape is None:
             raise ValueError(self._not_an_input(index))
@@ -150,16 +192,26 @@ class Subgraph:
         if dtype is np.bytes_ and self._is_allocated:
             self._plans.set_strings(self._key, self._positions[index], tuple(array.flat))
         else:
-            _arrays.view(*self.find_data(index))[...] = array
+            self.view(index)[...] = array
+
+    def read(self, index: int) -> Array:
+        port = self._ports.get(operator.index(index))
+        array = None if port is None else port.read()
+        return _arrays.copy(*self._find_data(index)) if array is None else array
+
+    def view(self, index: int) -> Array:
+        port = self._ports.get(operator.index(index))
+        array = None if port is None else port.view()
+        return _arrays.view(*self._find_data(index)) if array is None else array
 
     def result(self, index: int) -> Array:
         """An output's bound array, or else a copy of the output."""
         array = self.bound_outputs.get(index)
         if array is None:
-            return _arrays.copy(*self.find_data(index))
+            return self.read(index)
         return _bindings.with_shape(array, self._plans.lend(self._key, index, -1)[1])
 
-    def find_data(self, index: int) -> tuple[str, Shape, Data]:
+    def _find_data(self, index: int) -> tuple[str, Shape, Data]:
         index = operator.index(index)
         data: Data | None
         if self._is_allocated:

@@ -188,3 +188,10 @@ def test_profile_names_the_nodes_and_sums_a_loop():
     assert len(profile) == len(net.profile(2, [1]))
     assert all(step.kernel for step in profile)
     assert sum(step.seconds for step in profile) > 0
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32"])
+def test_only_true_halves_round_away_from_zero(dtype):
+    model = identity(dtype, (6,), Quantization(1.0, 0))
+    below = np.nextafter(np.float32([0.5, 2.5]), np.float32(0))
+    assert model([*below, -below[0], 0.5, 2.5, -0.5]).tolist() == [0, 2, 0, 1, 3, -1]
