@@ -21,7 +21,7 @@ static int32_t matrices_in(const midge_ir_tensor *tensor) {
     return midge_shape_product(&tensor->shape, 0, tensor->shape.rank - 2);
 }
 
-void midge_fold_adjoint(midge_ir *ir, midge_ir_node *node) {
+void midge_use_adjoint(midge_ir *ir, midge_ir_node *node) {
     if (!midge_is_replaceable(node, TFL_OP_BATCH_MATMUL))
         return;
     midge_match match = midge_match_start(node);

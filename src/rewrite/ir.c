@@ -42,7 +42,7 @@ midge_ir_tensor *midge_ir_tensor_like(midge_ir *ir, const midge_ir_tensor *like,
                                       const midge_shape *shape) {
     midge_ir_tensor *tensor = midge_ir_new_tensor(ir, like->type, shape);
     tensor->table = like->table;
-    tensor->takes_only_format = true;
+    tensor->omits_weights = true;
     return tensor;
 }
 

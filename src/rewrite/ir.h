@@ -32,10 +32,10 @@ typedef struct midge_ir_tensor {
     struct midge_ir_node *writer; // NULL for an input, and for a constant of the file.
     void *note;                   // For the pass that is running. It is NULL when each pass starts.
 
-    int32_t index;     // The file's tensors keep their numbers, and new ones follow them.
-    midge_table table; // Where its name, quantisation and weights are copied from. May be absent.
-    bool takes_only_format; // It does not take the weights of `table`.
-    bool is_literal;        // A pass has made it, and `data` goes into the rewritten model.
+    int32_t index;      // The file's tensors keep their numbers, and new ones follow them.
+    midge_table table;  // Where its name, quantisation and weights are copied from. May be absent.
+    bool omits_weights; // Only the name and quantisation are copied, as a node computes its values.
+    bool is_literal;    // A pass has made it, and `data` goes into the rewritten model.
     struct midge_ir_tensor *next;
 } midge_ir_tensor;
 

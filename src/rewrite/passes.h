@@ -18,9 +18,9 @@ midge_node_pass midge_fuse_prelu;
 midge_node_pass midge_fuse_gate;
 midge_node_pass midge_fuse_norm;
 midge_node_pass midge_fuse_rotary;
-midge_node_pass midge_fold_transposes;
+midge_node_pass midge_cancel_transposes;
 midge_node_pass midge_fuse_attention;
-midge_node_pass midge_fold_adjoint;
+midge_node_pass midge_use_adjoint;
 
 // The others look at the whole graph.
 void midge_widen(midge_ir *ir);

@@ -16,8 +16,8 @@ static const struct {
     {"inline", midge_inline_composite},  {"widen", .run = midge_widen},
     {"dilation", midge_fuse_dilation},   {"prelu", midge_fuse_prelu},
     {"gates", midge_fuse_gate},          {"norms", midge_fuse_norm},
-    {"rotary", midge_fuse_rotary},       {"transposes", midge_fold_transposes},
-    {"attention", midge_fuse_attention}, {"adjoint", midge_fold_adjoint},
+    {"rotary", midge_fuse_rotary},       {"transposes", midge_cancel_transposes},
+    {"attention", midge_fuse_attention}, {"adjoint", midge_use_adjoint},
 };
 
 typedef struct {

@@ -238,7 +238,7 @@ static midge_ir_tensor *build(midge_ir *ir, const view *self, midge_ir_node *rea
 }
 // NOLINTEND(misc-no-recursion)
 
-void midge_fold_transposes(midge_ir *ir, midge_ir_node *node) {
+void midge_cancel_transposes(midge_ir *ir, midge_ir_node *node) {
     if (!only_moves(node, TFL_OP_TRANSPOSE) || midge_shape_count(&node->outputs[0]->shape) == 0)
         return;
     view output = transposed_input(node);

@@ -59,7 +59,7 @@ static midge_flat_ref write_tensor(writer *out, const midge_ir *ir, const midge_
         {TFL_TENSOR_IS_VARIABLE, 0},
     };
     enum { STORAGE_FIELDS = 4 };
-    const bool keeps_storage = !tensor->is_literal && !tensor->takes_only_format;
+    const bool keeps_storage = !tensor->is_literal && !tensor->omits_weights;
     return copy_table(out, TFL_TABLE_TENSOR, tensor->table, changes,
                       MIDGE_COUNT(changes) - (keeps_storage ? STORAGE_FIELDS : 0));
 }
