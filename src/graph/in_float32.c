@@ -94,28 +94,26 @@ static bool is_narrow_float(midge_type type) {
     return midge_type_in(type, MIDGE_SET_F16);
 }
 
-uint32_t midge_find_float32_registration(const midge_settings *settings,
-                                         midge_operator_key signature) {
-    if (!midge_is_float_arithmetic(signature.opcode.builtin))
+uint32_t midge_find_float32_registration(const midge_settings *settings, midge_operator_key key) {
+    if (!midge_is_float_arithmetic(key.opcode.builtin))
         return settings->operator_count;
-    if (is_narrow_float(signature.type))
-        signature.type = MIDGE_FLOAT32;
-    if (is_narrow_float(signature.weight_type))
-        signature.weight_type = MIDGE_FLOAT32;
-    return midge_find_registration(settings, &signature, 0);
+    if (is_narrow_float(key.type))
+        key.type = MIDGE_FLOAT32;
+    if (is_narrow_float(key.weight_type))
+        key.weight_type = MIDGE_FLOAT32;
+    return midge_find_registration(settings, &key, 0);
 }
 
 bool midge_needs_float32(const midge_node *node) {
     const midge_graph *graph = node->graph;
-    const midge_operator_key signature =
-        midge_operator_key_of(&graph->file, &node->file, node->def);
+    const midge_operator_key key = midge_operator_key_of(&graph->file, &node->file, node->def);
     const uint32_t registration = graph->nodes[node->index].registration;
     // Registrations match on input types only, so DEQUANTIZE to a 16-bit float needs its own test.
     const bool has_narrow_result = node->def->code == TFL_OP_DEQUANTIZE &&
-                                   !is_narrow_float(signature.type) &&
+                                   !is_narrow_float(key.type) &&
                                    is_narrow_float(midge_node_output(node, 0).type);
     return (has_narrow_result ||
-            midge_find_registration(graph->settings, &signature, registration) != registration) &&
+            midge_find_registration(graph->settings, &key, registration) != registration) &&
            midge_is_float_arithmetic(node->def->code);
 }
 
@@ -137,7 +135,31 @@ static midge_status call_showing_float32(midge_node *node, midge_status (*call)(
     return status;
 }
 
+static bool has_weights(int32_t code) {
+    return code == TFL_OP_BATCH_MATMUL || code == TFL_OP_CONV_2D || code == TFL_OP_CONV_3D ||
+           code == TFL_OP_CONV_3D_TRANSPOSE || code == TFL_OP_DEPTHWISE_CONV_2D ||
+           code == TFL_OP_FULLY_CONNECTED || code == TFL_OP_TRANSPOSE_CONV;
+}
+
+// The operator sees every float as float32, so it cannot notice that their types differ. Only
+// weights and biases may have another float type than the data.
+static midge_status check_float_types(const midge_node *node) {
+    const midge_type type = midge_node_input(node, node->def->data_input).type;
+    const uint32_t inputs = node->file.inputs.count, total = inputs + node->file.outputs.count;
+    if (!midge_type_in(type, MIDGE_SET_FLOATS))
+        return MIDGE_OK;
+    for (uint32_t i = has_weights(node->def->code) ? inputs : 0; i < total; i++) {
+        const midge_tensor tensor =
+            i < inputs ? midge_node_input(node, i) : midge_node_output(node, i - inputs);
+        if (tensor.type != type && midge_type_in(tensor.type, MIDGE_SET_FLOATS))
+            return midge_invalid_tensor(node, &tensor, "has type %s, expected %s",
+                                        midge_type_name(tensor.type), midge_type_name(type));
+    }
+    return MIDGE_OK;
+}
+
 midge_status midge_prepare_in_float32(midge_node *node) {
+    MIDGE_TRY(check_float_types(node));
     if (!node->graph->memory->heap)
         return midge_unsupported(node, "has 16-bit floats, which needs an interpreter on the heap");
     return call_showing_float32(node, node->def->prepare);

@@ -24,8 +24,7 @@ bool midge_is_float_arithmetic(int32_t code);
 
 // The first registration that matches the key once its 16-bit float types are replaced by float32,
 // or else operator_count.
-uint32_t midge_find_float32_registration(const midge_settings *settings,
-                                         midge_operator_key signature);
+uint32_t midge_find_float32_registration(const midge_settings *settings, midge_operator_key key);
 
 // Whether a node needs this fallback. Its record must already have a registration.
 bool midge_needs_float32(const midge_node *node);

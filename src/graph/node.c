@@ -110,10 +110,10 @@ const midge_operator *midge_node_registration(midge_node *node, const midge_back
     if (node->def->code == MIDGE_CODE_FOREIGN || (backend && midge_node_requantizes(node)) ||
         (backend && midge_runs_in_float32(node)))
         return NULL;
-    const midge_operator_key signature =
+    const midge_operator_key key =
         midge_operator_key_of(&node->graph->file, &node->file, node->def);
     for (uint32_t i = node->graph->nodes[node->index].registration; i < settings->operator_count;
-         i = midge_find_registration(settings, &signature, i + 1)) {
+         i = midge_find_registration(settings, &key, i + 1)) {
         const midge_operator *registration = settings->operators[i];
         if (registration->backend == backend &&
             (!registration->claims || registration->claims(node)))

@@ -76,6 +76,32 @@ def test_integer_weights_and_quantized_ends(dtype):
         check_against_float32(Node("DEQUANTIZE", [stored], [x.like()]), dtype)
 
 
+@pytest.mark.parametrize(
+    ("operator", "inputs", "output", "wrong"),
+    [
+        ("RELU", ["float16"], "float32", "float32"),
+        ("RELU", ["float16"], "bfloat16", "bfloat16"),
+        ("MUL", ["bfloat16", "float32"], "bfloat16", "float32"),
+        ("SUB", ["float16", "bfloat16"], "float16", "bfloat16"),
+        ("ADD_N", ["float16", "float16", "float32"], "float16", "float32"),
+        ("FULLY_CONNECTED", ["float16", "float32"], "float32", "float32"),
+    ],
+)
+def test_float_types_must_agree(operator, inputs, output, wrong):
+    draw = Draw.seeded()
+    model = as_model(Node(operator, [draw.input(t, (2, 2)) for t in inputs], [Tensor(output)]))
+    with pytest.raises(MidgeError, match=f"has type {wrong}, expected {inputs[0]}"):
+        run_file(serialize(model), model.feeds)
+
+
+def test_weights_may_have_another_float_type():
+    x = Tensor("float16", (1, 2), feeds=[np.array([[1, 2]], np.float16)])
+    weights, bias = constant([[3, 4]], "float32"), constant([5], "bfloat16")
+    model = as_model(Node("FULLY_CONNECTED", [x, weights, bias], [x.like()]))
+    for configuration in CONFIGURATIONS:
+        assert run_file(serialize(model), model.feeds, configuration)[0][0].tolist() == [[16]]
+
+
 def test_in_a_called_subgraph():
     x = Tensor("float16", (2,), feeds=[np.array([4, 9], np.float16)])
     root, square = (
