@@ -10,6 +10,10 @@
 // A panel is `panel_vectors` vectors wide. The last panel may be narrower, and is padded with zeros
 // to whole vectors. If gemm takes several words at a step, each channel's words for one step are
 // adjacent.
+//
+// A *byte panel* is a panel for kernels with 16-bit elements, whose weights still take a byte each.
+// Each of its words holds four consecutive weights of a channel, and so serves two words of input.
+// The bytes are unsigned, and have a zero point.
 
 #ifndef MIDGE_KERNELS_PRODUCTS_H
 #define MIDGE_KERNELS_PRODUCTS_H
@@ -20,7 +24,8 @@
 
 enum {
     MIDGE_WORD_BYTES = 4,
-    MIDGE_MAX_LANES = 16, // Words in the widest vector.
+    MIDGE_MAX_LANES = 16,    // Words in the widest vector.
+    MIDGE_MAX_FEW_ROWS = 12, // gemm_bytes needs no scratch memory for this many rows.
 };
 
 // How integer accumulators become outputs. The first three give 8-bit outputs. Each of those is
@@ -157,6 +162,11 @@ typedef struct midge_nibble_product {
 typedef struct midge_q8_kernels {
     midge_product_kernels products;
 
+    // Like products.gemm, but on byte panels and without row_terms. `scratch` has room for one
+    // panel of 16-bit weights, with an even number of words. It is NULL in kernels that multiply
+    // bytes.
+    void (*gemm_bytes)(const midge_gemm *job, uint8_t zero_point, uint8_t *scratch);
+
     // Writes the rescaler for one vector of channels: header_words - 1 vectors.
     void (*pack_rescaler)(const midge_multiplier *multipliers, uint8_t *rescaler);
 
@@ -168,7 +178,7 @@ typedef struct midge_q8_kernels {
 
     // Sets terms[row] to `factor` times the sum of the row's elements, counting the first
     // `run_elements` of each run. This corrects for the zero point of 8-bit weights. It is NULL in
-    // kernels with 16-bit weights, whose zero point is subtracted during packing.
+    // kernels with 16-bit elements, which have room to subtract the zero point from each weight.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
 
     void (*multiply_nibbles)(const midge_nibble_product *job);

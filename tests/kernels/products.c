@@ -191,8 +191,33 @@ static uint32_t *spaced_offsets(size_t count, size_t words) {
     return offsets;
 }
 
-static void check_gemm(layer *self) {
-    begin_layer(self, "gemm");
+// Draws new weights as bytes with a zero point, and packs them in byte panels.
+static const uint8_t *pack_as_bytes(layer *self, uint8_t zero_point) {
+    layer stored = *self;
+    stored.words = midge_divide_up(self->words, 2);
+    stored.weights = guarded(self->columns * stored.words * WORD);
+    int16_t *wide = (void *)self->weights;
+    for (size_t column = 0; column < self->columns; column++) {
+        for (size_t i = 0; i < 2 * self->words; i++)
+            *wide++ = (int16_t)(stored.weights[column * stored.words * WORD + i] - zero_point);
+    }
+    return pack(&stored, self->products->panel_vectors, 1);
+}
+
+static void run_gemm_bytes(layer *self, midge_gemm *job) {
+    const uint8_t zero_point = (uint8_t)draw(0, UINT8_MAX);
+    const size_t lanes = self->products->lanes;
+    const size_t width =
+        MIDGE_MIN(midge_round_up(self->columns, lanes), lanes * self->products->panel_vectors);
+    const size_t words = self->products->header_words + midge_round_up(self->words, 2);
+    uint8_t *scratch = job->rows > MIDGE_MAX_FEW_ROWS ? guarded(width * words * WORD) : NULL;
+    job->weights = pack_as_bytes(self, zero_point);
+    RUN(job->rows * self->columns * self->words * 2,
+        self->q8->gemm_bytes(job, zero_point, scratch));
+}
+
+static void check_gemm(layer *self, bool has_byte_panels) {
+    begin_layer(self, has_byte_panels ? "gemm_bytes" : "gemm");
     const uint32_t step = self->products->step_words;
     const uint32_t rows = draw_size(48), runs = draw_size(3),
                    run_words = draw_size(current.is_timing ? 32 : 6) * step;
@@ -212,12 +237,16 @@ static void check_gemm(layer *self) {
     job.run_offsets = spaced_offsets(runs, run_stride);
     job.row_formats = draw_row_formats(rows);
     job.weights = pack(self, self->products->panel_vectors, step);
-    int32_t *terms = self->q8 && one_in(2) ? guarded(rows * sizeof *terms) : NULL;
+    int32_t *terms =
+        self->q8 && !has_byte_panels && one_in(2) ? guarded(rows * sizeof *terms) : NULL;
     for (size_t row = 0; terms && row < rows; row++)
         terms[row] = draw(-300, 300);
     job.row_terms = terms;
 
-    RUN(rows * self->columns * self->words * self->products->depth, self->products->gemm(&job));
+    if (has_byte_panels)
+        run_gemm_bytes(self, &job);
+    else
+        RUN(rows * self->columns * self->words * self->products->depth, self->products->gemm(&job));
     for (size_t row = 0; row < rows; row++) {
         for (size_t column = 0; column < self->columns; column++) {
             double sum = terms ? terms[row] : 0;
@@ -322,7 +351,9 @@ static void check_row_sums(const midge_q8_kernels *kernels) {
 void check_q8(const midge_q8_kernels *kernels) {
     for (int32_t rescaling = 0; rescaling <= MIDGE_RESCALE_NONE; rescaling++) {
         layer self = {&kernels->products, kernels, {.rescaling = rescaling}};
-        check_gemm(&self);
+        check_gemm(&self, false);
+        if (kernels->gemm_bytes)
+            check_gemm(&self, true);
         check_depthwise(&self);
     }
     check_nibbles(kernels);
@@ -334,7 +365,7 @@ void check_q8(const midge_q8_kernels *kernels) {
 
 void check_f32(const midge_f32_kernels *kernels) {
     layer self = {&kernels->products};
-    check_gemm(&self);
+    check_gemm(&self, false);
     check_depthwise(&self);
     check_winograd(kernels);
 }

@@ -346,6 +346,7 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
         choose_dense_method(layer, node->graph->settings->small_weights);
     note_zero_taps(layer);
     params->pixels_per_format = midge_window_pixels(&shape->window) / (uint32_t)images;
+    params->byte_zero_point = (uint8_t)(layer->weights_zero_point - INT8_MIN);
     params->row_sum_factor =
         midge_layer_products(layer)->depth == 4 ? -layer->weights_zero_point : 0;
     return choose_tiles(layer, node->graph->settings->threads) &&

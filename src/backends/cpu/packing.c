@@ -12,7 +12,7 @@ static uint64_t words_per_column(const midge_arrangement *layer) {
     if (layer->method == MIDGE_BY_DEPTHWISE)
         return midge_depthwise_words(&shape->window, midge_layer_products(layer));
     const midge_runs runs = midge_runs_of(shape, midge_layer_products(layer));
-    return (uint64_t)runs.count * runs.words;
+    return midge_stored_words(midge_layer_products(layer), (uint64_t)runs.count * runs.words);
 }
 
 // Depthwise is packed as a single group, whose channels are repeated `pixel_group` times.
@@ -46,24 +46,33 @@ typedef struct {
     const uint8_t *biases;
     midge_weighted_scales scales; // Unless the weights are floats.
     midge_runs runs;
-    size_t words;     // For each column.
+    size_t words; // For each column.
+    size_t element_bytes;
+    uint8_t flip;     // XORed with each weight that is stored as a byte.
     uint8_t *columns; // For each thread, room for one vector's worth of columns.
     uint8_t *panels;
 } packer;
 
-// 16-bit elements have the zero point subtracted here. Bytes would overflow, so they keep it, and
-// the input's row sums correct for it during the run. Returns the sum of (weight - zero point).
-static inline uint32_t convert_integers(const int8_t *restrict weights, size_t count, size_t stride,
-                                        int32_t zero_point, bool stay_bytes,
-                                        uint8_t *restrict elements) {
+// 16-bit elements have the zero point subtracted here. Bytes would overflow, so they keep it until
+// the run. Returns the sum of (weight - zero point).
+static inline uint32_t convert_integers(const packer *self, const int8_t *restrict weights,
+                                        size_t count, size_t stride, uint8_t *restrict elements) {
+    const int32_t zero_point = self->layer->weights_zero_point;
+    const bool stay_bytes = self->element_bytes == 1;
+    const uint8_t flip = self->flip;
     uint32_t sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += (uint32_t)(weights[i * stride] - zero_point);
     for (size_t i = 0; stay_bytes && i < count; i++)
-        elements[i] = (uint8_t)weights[i * stride];
+        elements[i] = (uint8_t)weights[i * stride] ^ flip;
     for (size_t i = 0; !stay_bytes && i < count; i++)
         ((int16_t *)(void *)elements)[i] = (int16_t)(weights[i * stride] - zero_point);
     return sum;
+}
+
+// The byte that a weight of 0 is filled with.
+static uint8_t zero_byte(const packer *self) {
+    return self->element_bytes == 1 ? (uint8_t)self->layer->weights_zero_point ^ self->flip : 0;
 }
 
 // Converts the weights of one tap into elements. A negative `tap` gives zero weights. Returns the
@@ -72,17 +81,14 @@ static inline uint32_t convert_integers(const int8_t *restrict weights, size_t c
 static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
     const size_t count = (size_t)self->layer->params.shape.group_inputs,
                  stride = (size_t)self->layer->input_stride;
-    const int32_t zero_point = self->layer->weights_zero_point;
-    const size_t depth = self->products->depth;
     if (tap < 0) {
-        memset(elements, depth == 4 ? zero_point : 0, count * MIDGE_WORD_BYTES / depth);
+        memset(elements, zero_byte(self), count * self->element_bytes);
         return 0;
     }
-    if (depth > 1) {
+    if (self->products->depth > 1) {
         const int8_t *weights = (const int8_t *)self->weights + tap;
-        return stride == 1
-                   ? convert_integers(weights, count, 1, zero_point, depth == 4, elements)
-                   : convert_integers(weights, count, stride, zero_point, depth == 4, elements);
+        return stride == 1 ? convert_integers(self, weights, count, 1, elements)
+                           : convert_integers(self, weights, count, stride, elements);
     }
     const float *weights = (const float *)self->weights + tap;
     if (stride == 1)
@@ -97,7 +103,7 @@ static uint32_t gather_column(const packer *self, size_t column, uint8_t *words)
     const midge_arrangement *layer = self->layer;
     const midge_convolution *shape = &layer->params.shape;
     // Divide rarely and in 32 bits, since 64-bit division is slow on many processors.
-    const uint32_t depth = self->products->depth, element_bytes = MIDGE_WORD_BYTES / depth;
+    const uint32_t depth = self->products->depth;
     const uint32_t pixel = (uint32_t)column / (uint32_t)layer->channels;
     const ptrdiff_t channel =
         (ptrdiff_t)((uint32_t)column % (uint32_t)layer->channels) * layer->channel_stride;
@@ -112,7 +118,7 @@ static uint32_t gather_column(const packer *self, size_t column, uint8_t *words)
         for (size_t x = 0; x < width; x++) {
             const ptrdiff_t tap = midge_tap_offset(&layer->x, x, pixel);
             sum += convert(self, row < 0 || tap < 0 ? -1 : channel + row + tap,
-                           words + (first + x * step) * element_bytes);
+                           words + (first + x * step) * self->element_bytes);
         }
     }
     return sum;
@@ -162,7 +168,8 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
     }
     if (params->type == MIDGE_TILED_Q8)
         midge_q8_for(self->layer->kernels, params)->pack_rescaler(multipliers, rescaler);
-    memset(self->columns + count * column_bytes, 0, (lanes - count) * column_bytes);
+    memset(self->columns + count * column_bytes, self->flip ? zero_byte(self) : 0,
+           (lanes - count) * column_bytes);
     midge_place_columns(self->layer->kernels->arrays,
                         (midge_columns){self->columns, lanes, self->words}, step_words(self->layer),
                         vector * lanes, width,
@@ -216,6 +223,9 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
                    .runs = midge_runs_of(&layer->params.shape, midge_layer_products(layer)),
                    .words = (size_t)words_per_column(layer),
                    .panels = constant};
+    const bool has_byte_panels = self.products->depth == 2 && layer->method == MIDGE_BY_GEMM;
+    self.element_bytes = has_byte_panels ? 1 : MIDGE_WORD_BYTES / self.products->depth;
+    self.flip = has_byte_panels ? 0x80 : 0;
     if (layer->params.type != MIDGE_TILED_F32)
         self.scales = midge_weighted_scales_of(node);
     midge_parallel *parallel = midge_fill_threads(node, recipe->bytes);
@@ -225,7 +235,8 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
         midge_allocate(node->graph->memory, MIDGE_TEMPORARY, workers, vector_bytes(&self));
     if (!self.columns)
         return MIDGE_ERROR_MEMORY;
-    memset(self.columns, 0, workers * vector_bytes(&self));
+    // Kernels that multiply bytes leave a run's padding out of their row sums, so it must be 0.
+    memset(self.columns, has_byte_panels ? zero_byte(&self) : 0, workers * vector_bytes(&self));
     midge_parallel_for(parallel, pack_panel, &self, panels);
     return MIDGE_OK;
 }

@@ -42,6 +42,8 @@ INLINE void store_sums(void *to, f32s sums, size_t count, midge_range range) {
 #include "kernels/generic/winograd.h"
 
 static void gemm(const midge_gemm *job) {
+    const size_t bytes = panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words),
+                 step = prefetch_step(job, PANEL_STEP_BYTES);
     const uint8_t *panel = job->weights;
     for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
         const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS);
@@ -50,9 +52,11 @@ static void gemm(const midge_gemm *job) {
                            job->rows,
                            (columns - 1) % LANES + 1,
                            job->output + first * sizeof(float),
-                           job->output_stride};
+                           job->output_stride,
+                           step,
+                           (uintptr_t)panel + bytes};
         gemm_block(job, all, midge_divide_up(columns, LANES));
-        panel += panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words);
+        panel += bytes;
     }
 }
 

@@ -15,6 +15,7 @@
 
 enum {
     STEP_BYTES = STEP_WORDS * MIDGE_WORD_BYTES,
+    PANEL_STEP_BYTES = PANEL_COLUMNS * STEP_BYTES, // The weights that one step of a tile reads.
     MAX_TILE_VECTORS = MIDGE_MAX(TILE_ROWS * PANEL_VECTORS, NARROW_TILE_ROWS *(PANEL_VECTORS - 1)),
 };
 
@@ -26,6 +27,9 @@ typedef struct {
     size_t last_lanes; // How many lanes are in use in the last vector of a row.
     uint8_t *sums;
     size_t sums_stride;
+    // Only for gemm. Each step of a tall tile prefetches this many more bytes of the next panel.
+    size_t prefetch_step;
+    uintptr_t next_panel;
 } block;
 
 INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
@@ -34,9 +38,16 @@ INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
 
 // Matrix products ---------------------------------------------------------------------------------
 
-// The microkernel. It prefetches the weights that lie `ahead` bytes past the current ones.
+// Spreads the prefetching evenly over all of the job's tiles, so that none waits for memory.
+INLINE size_t prefetch_step(const midge_gemm *job, uint32_t step_bytes) {
+    const uint32_t tiles = job->rows / TILE_ROWS;
+    return tiles ? MIDGE_MIN((step_bytes + tiles - 1) / tiles, CACHE_LINE_BYTES) : 0;
+}
+
+// The microkernel. A tall tile prefetches from `upcoming` on. A short one needs its own weights
+// faster than that, since it does less with each.
 INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
-                      size_t ahead) {
+                      uintptr_t upcoming) {
     const uint8_t *rows[MAX_TILE_VECTORS];
     words sums[MAX_TILE_VECTORS];
     UNROLLED
@@ -53,8 +64,10 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
     size_t offset = *run, end = offset + (size_t)job->run_words * MIDGE_WORD_BYTES;
     for (;;) {
         multiply_step(height, vectors, rows, offset, weights, sums);
-        if (vectors == PANEL_VECTORS)
-            prefetch((uintptr_t)weights + ahead);
+        if (vectors == PANEL_VECTORS && height == TILE_ROWS)
+            prefetch(upcoming += at->prefetch_step);
+        else if (vectors == PANEL_VECTORS)
+            prefetch_stream(weights, PANEL_STEP_BYTES);
         weights += vectors * STEP_WORDS * VECTOR_BYTES;
         offset += STEP_BYTES;
         if (offset != end)
@@ -81,12 +94,9 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
 
 // Computes as many whole tiles as the block holds, and removes their rows from the block.
 INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, block *at) {
-    const size_t next_panel = panel_bytes(vectors, (size_t)job->runs * job->run_words);
+    const size_t share = (size_t)job->runs * job->run_words / STEP_WORDS * at->prefetch_step;
     while (at->rows >= height) {
-        // Each of the first tiles prefetches a share of the next panel, so that the whole panel is
-        // in the cache when its turn comes.
-        const size_t tile = at->first_row / TILE_ROWS;
-        gemm_tile(height, vectors, job, at, tile < vectors ? next_panel + tile * VECTOR_BYTES : 0);
+        gemm_tile(height, vectors, job, at, at->next_panel + at->first_row / TILE_ROWS * share);
         at->first_row += height;
         at->rows -= height;
         at->sums += height * at->sums_stride;

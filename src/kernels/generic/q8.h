@@ -61,30 +61,39 @@ typedef struct {
     _Alignas(VECTOR_BYTES) uint8_t bytes[BLOCK_ROWS * 3 / 2 * BLOCK_COLUMNS * MIDGE_WORD_BYTES];
 } block_sums;
 
-static void gemm(const midge_gemm *job) {
+// Computes and finishes the panel of columns that starts at column `first`. `multiply` reads the
+// weights from at.panel, which is `panel` or a widened copy of it.
+INLINE void gemm_panel(const midge_gemm *job, size_t first, const uint8_t *panel, block at,
+                       void (*multiply)(const midge_gemm *, block, size_t)) {
     block_sums sums;
-    const uint8_t *panel = job->weights;
-    for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
-        const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
-                     vectors = midge_divide_up(columns, LANES);
-        epilogue_job part = {sums.bytes,
-                             0,
-                             columns,
-                             panel + vectors * VECTOR_BYTES,
-                             RESCALER_BYTES,
-                             .format_stride = 1,
-                             .output_stride = job->output_stride};
-        for (size_t row = 0; row < job->rows; row += part.rows) {
-            part.rows = block_rows(job->rows - row);
-            part.formats = job->row_formats ? job->row_formats + row : NULL;
-            part.output =
-                job->output + row * job->output_stride + first * output_bytes(&job->epilogue);
-            gemm_block(job,
-                       (block){panel, row, part.rows, LANES, sums.bytes, vectors * VECTOR_BYTES},
-                       vectors);
-            finish(&part, &job->epilogue);
-        }
-        panel += panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words);
+    const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
+                 vectors = midge_divide_up(columns, LANES);
+    epilogue_job part = {sums.bytes,
+                         0,
+                         columns,
+                         panel + vectors * VECTOR_BYTES,
+                         RESCALER_BYTES,
+                         .format_stride = 1,
+                         .output_stride = job->output_stride};
+    at.last_lanes = LANES;
+    at.sums = sums.bytes;
+    at.sums_stride = vectors * VECTOR_BYTES;
+    for (at.first_row = 0; at.first_row < job->rows; at.first_row += at.rows) {
+        part.rows = at.rows = block_rows(job->rows - at.first_row);
+        part.formats = job->row_formats ? job->row_formats + at.first_row : NULL;
+        part.output =
+            job->output + at.first_row * job->output_stride + first * output_bytes(&job->epilogue);
+        multiply(job, at, vectors);
+        finish(&part, &job->epilogue);
+    }
+}
+
+static void gemm(const midge_gemm *job) {
+    const size_t bytes = panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words);
+    block at = {job->weights, .prefetch_step = prefetch_step(job, PANEL_STEP_BYTES)};
+    for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS, at.panel += bytes) {
+        at.next_panel = (uintptr_t)at.panel + bytes;
+        gemm_panel(job, first, at.panel, at, gemm_block);
     }
 }
 
@@ -147,29 +156,34 @@ static void interleave(const uint8_t *const *shared_rows, size_t total, uint8_t 
     FOR_PIECES(total, VECTOR_BYTES, interleave_some(rows, first, count, flip, to));
 }
 
-#if DOT_DEPTH == 4
 static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms) {
-    const i32s ones = i32_splat(0x01010101);
-    const size_t whole = run_elements - run_elements % VECTOR_BYTES;
+    const i32s ones = i32_splat(DOT_DEPTH == 4 ? 0x01010101 : 0x00010001);
+    const size_t bytes = (size_t)run_elements * ELEMENT_BYTES, whole = bytes - bytes % VECTOR_BYTES;
     for (size_t row = 0; row < job->rows; row++) {
         i32s sums = i32_splat(0);
         for (size_t run = 0; run < job->runs; run++) {
             const uint8_t *elements = job->input + job->row_offsets[row] + job->run_offsets[run];
             for (size_t i = 0; i < whole; i += VECTOR_BYTES)
                 sums = dot(sums, i32_load(elements + i), ones);
-            sums = dot(sums, load_part(elements + whole, run_elements - whole), ones);
+            if (whole < bytes)
+                sums = dot(sums, load_part(elements + whole, bytes - whole), ones);
         }
         terms[row] = (int32_t)((uint32_t)factor * (uint32_t)i32_total(sums));
     }
 }
+
+#if DOT_DEPTH == 4
+#define GEMM_BYTES NULL
 #define SUM_ROWS sum_rows
 #else
+#include "kernels/generic/byte_weights.h"
+#define GEMM_BYTES gemm_bytes
 #define SUM_ROWS NULL
 #endif
 
 #define Q8_KERNELS                                                                                 \
     {                                                                                              \
-        PRODUCT_KERNELS("q8", DOT_DEPTH), pack_rescaler, stage, interleave, SUM_ROWS,              \
+        PRODUCT_KERNELS("q8", DOT_DEPTH), GEMM_BYTES, pack_rescaler, stage, interleave, SUM_ROWS,  \
             multiply_nibbles, HAS_SIGNED_INPUTS                                                    \
     }
 

@@ -35,6 +35,16 @@ INLINE void prefetch(uintptr_t address) {
 #endif
 }
 
+enum { CACHE_LINE_BYTES = 64 };
+
+// For a loop that reads an array once, `bytes` at a time, and is as fast as memory.
+INLINE void prefetch_stream(const uint8_t *current, size_t bytes) {
+    enum { BYTES_AHEAD = 8192 };
+    UNROLLED
+    for (size_t i = 0; i < bytes; i += CACHE_LINE_BYTES)
+        prefetch((uintptr_t)current + BYTES_AHEAD + i);
+}
+
 // Returns `address`, but hides from the compiler how it was computed. Otherwise GCC keeps each
 // address's base and offset in separate registers, and runs out of them.
 INLINE const uint8_t *as_computed(const uint8_t *address) {

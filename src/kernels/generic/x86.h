@@ -109,6 +109,27 @@ INLINE i32s dot_row_word(i32s sum, i32s word, i32s weights) {
     return dot(sum, word, weights);
 }
 
+// Repeats four words across a vector, for the shuffles that work within each 128 bits.
+INLINE i32s splat_four(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+#if LANES == 8
+    return (i32s)(u32s){a, b, c, d, a, b, c, d};
+#else
+    return (i32s)(u32s){a, b, c, d, a, b, c, d, a, b, c, d, a, b, c, d};
+#endif
+}
+
+INLINE i32s widen_pair(i32s bytes, size_t pair, uint8_t zero_point) {
+    typedef int16_t i16s __attribute__((vector_size(VECTOR_BYTES)));
+    const uint32_t first = pair ? 0x80038002 : 0x80018000, next = 0x40004; // 0x80 selects a zero.
+    const i32s order = splat_four(first, first + next, first + 2 * next, first + 3 * next);
+    return (i32s)((i16s)ON_INTEGERS(shuffle_epi8, bytes, order) - (int16_t)zero_point);
+}
+
+INLINE i32s in_register(i32s value) {
+    __asm__("" : "+v"(value));
+    return value;
+}
+
 // Bytes -------------------------------------------------------------------------------------------
 
 INLINE i32s bytes_max(i32s a, i32s b) {

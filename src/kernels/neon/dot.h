@@ -3,7 +3,17 @@
 #ifndef MIDGE_KERNELS_NEON_DOT_H
 #define MIDGE_KERNELS_NEON_DOT_H
 
+INLINE i32s in_register(i32s value) {
+    return value;
+}
+
 #if DOT_DEPTH == 2
+
+INLINE i32s widen_pair(i32s bytes, size_t pair, uint8_t zero_point) {
+    const uint16x4_t pairs =
+        pair ? vshrn_n_u32((uint32x4_t)bytes, 16) : vmovn_u32((uint32x4_t)bytes);
+    return (i32s)vsubl_u8(vreinterpret_u8_u16(pairs), vdup_n_u8(zero_point));
+}
 
 INLINE i32s dot(i32s sum, i32s inputs, i32s weights) {
     const int16x8_t a = split_words(inputs), b = split_words(weights);

@@ -190,6 +190,13 @@ INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
     RETURN_LANES(i32s, test.lanes[i] < 0 ? then.lanes[i] : otherwise.lanes[i]);
 }
 
+INLINE int32_t i32_total(i32s a) {
+    uint32_t total = 0;
+    for (size_t i = 0; i < LANES; i++)
+        total += (uint32_t)a.lanes[i];
+    return (int32_t)total;
+}
+
 INLINE bool i32_any_negative(i32s a) {
     return (a.lanes[0] | a.lanes[1] | a.lanes[2] | a.lanes[3]) < 0;
 }
@@ -219,6 +226,22 @@ INLINE i32s load_row_word(const void *from) {
 
 INLINE i32s dot_row_word(i32s sum, i32s word, i32s weights) {
     return dot(sum, word, weights);
+}
+
+// Widens bytes 0 and 1 of each word, or bytes 2 and 3 if `pair` is 1, and subtracts the zero point.
+INLINE i32s widen_pair(i32s bytes, size_t pair, uint8_t zero_point) {
+    uint8_t from[VECTOR_BYTES];
+    int16_t to[2 * LANES];
+    i32_store(from, bytes);
+    for (size_t i = 0; i < MIDGE_COUNT(to); i++)
+        to[i] = (int16_t)(from[i / 2 * 4 + 2 * pair + i % 2] - zero_point);
+    return i32_load(to);
+}
+
+// Gives its argument. It stops a compiler from reordering the sums before and after it, which would
+// need more registers than there are.
+INLINE i32s in_register(i32s value) {
+    return value;
 }
 
 // Bytes -------------------------------------------------------------------------------------------

@@ -25,7 +25,7 @@ static bool may_stage(const midge_tiled_params *params, const midge_product_kern
 }
 
 // The scratch memory holds, in order: the offsets of the rows and the runs, each row's term or
-// format, the scratch of zero_taps.c, and the staged tile.
+// format, the scratch of zero_taps.c or a widened panel, and the staged tile.
 static size_t table_bytes(const midge_tiled_params *params, const midge_runs *runs) {
     const size_t pixels = (size_t)params->tile_height * (size_t)params->tile_width;
     return midge_round_up((pixels + runs->count) * sizeof(uint32_t) +
@@ -33,8 +33,19 @@ static size_t table_bytes(const midge_tiled_params *params, const midge_runs *ru
                           MIDGE_STAGING_SLACK);
 }
 
-static size_t staging_offset(const midge_tiled_params *params, const midge_runs *runs) {
-    return table_bytes(params, runs) +
+static uint64_t widened_bytes(const midge_tiled_params *params,
+                              const midge_product_kernels *products, const midge_runs *runs) {
+    if (products->depth != 2 || params->tile_height * params->tile_width <= MIDGE_MAX_FEW_ROWS)
+        return 0;
+    const size_t columns =
+        MIDGE_MIN((size_t)params->shape.group_outputs, midge_panel_columns(products));
+    const uint64_t words = 2 * midge_stored_words(products, (uint64_t)runs->count * runs->words);
+    return midge_panels_bytes(products, (uint32_t)columns, words);
+}
+
+static uint64_t staging_offset(const midge_tiled_params *params,
+                               const midge_product_kernels *products, const midge_runs *runs) {
+    return table_bytes(params, runs) + widened_bytes(params, products, runs) +
            midge_round_up(midge_zero_taps_scratch_bytes(params), MIDGE_STAGING_SLACK);
 }
 
@@ -45,7 +56,7 @@ double midge_gemm_scratch_bytes(const midge_tiled_params *params,
     const double staged = (double)midge_inputs_under(&shape->window.y, params->tile_height) *
                           midge_inputs_under(&shape->window.x, params->tile_width) *
                           shape->input_channels * (double)MIDGE_WORD_BYTES / products->depth;
-    return (double)staging_offset(params, &runs) +
+    return (double)staging_offset(params, products, &runs) +
            (may_stage(params, products) ? staged + (double)MIDGE_STAGING_SLACK : 0);
 }
 
@@ -78,7 +89,7 @@ static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_product_kernels *products = job->products;
     const midge_runs runs = midge_runs_of(shape, products);
     const midge_staged input =
-        midge_stage_tile(job, tile, tile->scratch + staging_offset(params, &runs));
+        midge_stage_tile(job, tile, tile->scratch + staging_offset(params, products, &runs));
 
     uint32_t *row_offsets = (uint32_t *)(void *)tile->scratch;
     uint32_t *run_offsets = write_grid(
@@ -104,7 +115,9 @@ static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
         write_formats(job, tile, gemm.rows, for_rows);
 
     const size_t columns = (size_t)shape->group_outputs;
-    const uint64_t words = (uint64_t)runs.count * runs.words;
+    const uint64_t words = midge_stored_words(products, (uint64_t)runs.count * runs.words);
+    const midge_q8_kernels *q8 = midge_q8_for(job->kernels, params);
+    uint8_t *spare = tile->scratch + table_bytes(params, &runs);
     gemm.input = input.start;
     gemm.weights =
         job->weights + midge_panels_bytes(products, (uint32_t)tile->columns.first, words);
@@ -115,12 +128,14 @@ static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
         }
         gemm.output = tile->results + (first + tile->columns.first) * midge_result_bytes(params);
         if (params->row_sum_factor)
-            midge_q8_for(job->kernels, params)
-                ->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
-        products->gemm(&gemm);
+            q8->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
+        if (products->depth == 2)
+            q8->gemm_bytes(&gemm, params->byte_zero_point, spare);
+        else
+            products->gemm(&gemm);
     }
     if (params->zero_taps.channels)
-        midge_recompute_nans(job, &gemm, (void *)(tile->scratch + table_bytes(params, &runs)));
+        midge_recompute_nans(job, &gemm, (void *)spare);
 }
 
 static void run_tile(const void *argument, uint32_t task, uint32_t worker) {

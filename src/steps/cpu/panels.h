@@ -20,6 +20,12 @@ static inline uint64_t midge_panels_bytes(const midge_product_kernels *products,
            MIDGE_WORD_BYTES;
 }
 
+// How many words hold a column's constant weights, if gemm takes `words` words of input. Kernels
+// with 16-bit elements get byte panels, which need half as many.
+static inline uint64_t midge_stored_words(const midge_product_kernels *products, uint64_t words) {
+    return products->depth == 2 ? (words + 1) / 2 : words;
+}
+
 // Columns of weights, stored one after another.
 typedef struct midge_columns {
     const uint8_t *start;

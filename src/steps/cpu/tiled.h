@@ -89,6 +89,7 @@ typedef struct midge_tiled_params {
     uint32_t holding_bytes;
     uint32_t worker_bytes;
     uint8_t type;
+    uint8_t byte_zero_point; // The zero point of the weights in byte panels.
     bool uses_wide_kernels;
     bool has_wide_sums; // The same as in midge_weighted_integer.
     // Set for an int16 gemm whose sums could overflow 32 bits. The input's high bytes and low bytes
