@@ -8,7 +8,8 @@ const midge_kernels *const midge_kernel_tables[] = {
                            &midge_arrays_##floats,                                                 \
                            &midge_f32_##floats,                                                    \
                            &midge_q8_##q8,                                                         \
-                           &midge_q8_##q8_wide},
+                           &midge_q8_##q8_wide,                                                    \
+                           &midge_quantized_rows_##floats},
 #include "kernels/instruction_sets.def"
 #undef MIDGE_INSTRUCTION_SET
     NULL,

@@ -9,6 +9,7 @@
 
 #include "kernels/arrays.h"
 #include "kernels/products.h"
+#include "kernels/quantized_rows.h"
 
 typedef struct midge_kernels {
     const char *name;
@@ -17,6 +18,7 @@ typedef struct midge_kernels {
     const midge_f32_kernels *f32;
     const midge_q8_kernels *q8;
     const midge_q8_kernels *q8_wide; // Kernels with 16-bit elements. May be the same as q8.
+    const midge_quantized_row_kernels *quantized_rows;
 } midge_kernels;
 
 // Every table that this build has, from the best down to "portable", and then NULL.

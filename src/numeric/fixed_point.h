@@ -59,14 +59,18 @@ static inline int32_t midge_rescale_sum(int64_t sum, midge_multiplier multiplier
     return midge_rescale((int32_t)sum, multiplier);
 }
 
+// A multiplier's mantissa, rounded to 16 bits.
+static inline int32_t midge_wide_mantissa(midge_multiplier multiplier) {
+    return (int32_t)MIDGE_MIN(((int64_t)multiplier.mantissa + (1 << 15)) >> 16, INT16_MAX);
+}
+
 // Like midge_rescale, for the 64-bit accumulators of 16-bit activations. The multiplier is rounded
 // to 16 bits, and the product is rounded once and saturated.
 static inline int32_t midge_rescale_wide(int64_t value, midge_multiplier multiplier) {
     // The product must fit 64 bits.
     for (; value >> 48 != value >> 63; value /= 2)
         multiplier.exponent = MIDGE_MIN(multiplier.exponent + 1, 31);
-    const int64_t mantissa = MIDGE_MIN(((int64_t)multiplier.mantissa + (1 << 15)) >> 16, INT16_MAX);
-    const int64_t product = value * mantissa;
+    const int64_t product = value * midge_wide_mantissa(multiplier);
     const int32_t shift = 15 - multiplier.exponent;
     if (shift <= 0)
         return midge_shift_left_saturating(midge_saturate(product), -shift);

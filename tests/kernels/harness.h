@@ -16,6 +16,7 @@ void check_f32(const midge_f32_kernels *kernels);
 void check_q8(const midge_q8_kernels *kernels);
 void check_nibbles(const midge_q8_kernels *kernels);
 void check_unpacked_products(const midge_array_kernels *kernels);
+void check_quantized_rows(const midge_quantized_row_kernels *kernels);
 void check_winograd(const midge_f32_kernels *kernels);
 
 typedef struct {

@@ -45,6 +45,7 @@ static void check_table(const midge_kernels *table) {
     CHECK_PART(check_f32, table->f32)
     CHECK_PART(check_q8, table->q8)
     CHECK_PART(check_q8, table->q8_wide)
+    CHECK_PART(check_quantized_rows, table->quantized_rows)
     printf("%s: passed\n", table->name);
 }
 
@@ -67,7 +68,8 @@ int main(int argc, char **argv) {
 #ifdef HAS_EVEX_TWINS
     extern const midge_q8_kernels q8_evex, q8_evex_wide; // See CMakeLists.txt.
     check_table(&(midge_kernels){"avxvnni-evex", MIDGE_CPU_UP_TO_AVX512_VNNI, &midge_arrays_avx2,
-                                 &midge_f32_avx2, &q8_evex, &q8_evex_wide});
+                                 &midge_f32_avx2, &q8_evex, &q8_evex_wide,
+                                 &midge_quantized_rows_avx2});
 #endif
     return 0;
 }

@@ -16,7 +16,8 @@ typedef struct midge_substitute {
 extern const midge_substitute midge_vector_cast, midge_vector_copy;
 extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8;
 extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8;
-extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8;
+extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8,
+    midge_vector_softmax_q16;
 extern const midge_substitute midge_vector_norm, midge_vector_rotary;
 extern const midge_substitute midge_vector_lstm_f32, midge_vector_lstm_hybrid;
 extern const midge_substitute midge_vector_resize_nearest, midge_vector_resize_bilinear_f32,

@@ -26,11 +26,6 @@ typedef enum midge_tiled_type {
     MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias: see splits_input.
 } midge_tiled_type;
 
-typedef struct midge_q16_channel {
-    int64_t bias;
-    midge_multiplier multiplier;
-} midge_q16_channel;
-
 // Where the computed rows go in the output tensor, counted in elements.
 typedef struct midge_placement {
     int32_t start;

@@ -53,8 +53,6 @@ static midge_status run_log_softmax_f32(const midge_call *call) {
 
 // 8 bits ------------------------------------------------------------------------------------------
 
-enum { SUM_FRACTION_BITS = 19 };
-
 int32_t midge_softmax_weight(const midge_softmax_q8_params *params, int32_t distance) {
     return distance > params->radius ? 0
                                      : midge_exp_q31(midge_rescale(-distance, params->multiplier));
@@ -76,10 +74,8 @@ static row_totals totals_of(const midge_softmax_q8_params *params, const int32_t
     row_totals totals = {INT32_MIN, 0};
     for (int32_t i = 0; i < params->depth; i++)
         totals.max = MIDGE_MAX(midge_q8_load(input[i], params->input), totals.max);
-    for (int32_t i = 0; i < params->depth; i++) {
-        const int32_t weight = weight_of(params, weights, input[i], totals.max);
-        totals.sum += (uint64_t)midge_shift_right_rounding(weight, 31 - SUM_FRACTION_BITS);
-    }
+    for (int32_t i = 0; i < params->depth; i++)
+        totals.sum += midge_softmax_term(weight_of(params, weights, input[i], totals.max));
     return totals;
 }
 
@@ -87,17 +83,11 @@ void midge_softmax_from_q8(midge_softmax_q8_params params, const int32_t *weight
                            const uint8_t *input, int32_t output_bits, void *output) {
     size_t at = 0;
     for (int32_t row = 0; row < params.rows; row++) {
-        // sum = 2^whole_bits * (1 + fraction).
         const row_totals totals = totals_of(&params, weights, input + at);
-        const int32_t top_bit = midge_floor_log2(totals.sum);
-        const int32_t whole_bits = top_bit - SUM_FRACTION_BITS;
-        const int32_t fraction = (int32_t)(totals.sum << (63 - top_bit) >> 32 & INT32_MAX);
-        const int32_t reciprocal = midge_reciprocal_of_one_plus_q31(fraction);
-        const int32_t shift = MIDGE_MIN(31 - output_bits + whole_bits, 32);
+        const midge_multiplier multiplier = midge_softmax_multiplier(totals.sum, output_bits);
         for (int32_t i = 0; i < params.depth; i++, at++) {
-            const int32_t share = midge_shift_right_rounding(
-                midge_multiply_q31(reciprocal, weight_of(&params, weights, input[at], totals.max)),
-                shift);
+            const int32_t share =
+                midge_softmax_share(weight_of(&params, weights, input[at], totals.max), multiplier);
             if (output_bits == 8)
                 ((uint8_t *)output)[at] = midge_q8_store(share, params.output);
             else
@@ -146,6 +136,16 @@ static int16_t look_up(const midge_table_q16 *table, int32_t x) {
     return midge_table_q16_at(table, (int16_t)midge_clamp(x, INT16_MIN, INT16_MAX));
 }
 
+midge_softmax_reciprocal midge_softmax_reciprocal_q16(const midge_softmax_tables *tables,
+                                                      uint64_t sum) {
+    // sum = 2^top_bit * (1 + fraction / 2^16).
+    const int32_t top_bit = midge_floor_log2(sum);
+    const int32_t fraction = (int32_t)(((sum << 17 >> top_bit) + 1) / 2) - (1 << 16);
+    // Products with the factor are under 2^30, so any shift from 31 on gives 0.
+    return (midge_softmax_reciprocal){look_up(&tables->reciprocal, fraction + INT16_MIN),
+                                      MIDGE_MIN(top_bit, 31)};
+}
+
 static midge_status run_softmax_q16(const midge_call *call) {
     const midge_softmax_q16_params params = *(const midge_softmax_q16_params *)call->params;
     const int16_t *input = midge_call_operand(call, 0);
@@ -162,13 +162,10 @@ static midge_status run_softmax_q16(const midge_call *call) {
             sum += (uint64_t)output[i];
         }
 
-        // sum = 2^top_bit * (1 + fraction / 2^16).
-        const int32_t top_bit = midge_floor_log2(sum);
-        const int32_t fraction = (int32_t)(((sum << 17 >> top_bit) + 1) / 2) - (1 << 16);
-        const int32_t reciprocal = look_up(&tables->reciprocal, fraction + INT16_MIN);
+        const midge_softmax_reciprocal reciprocal = midge_softmax_reciprocal_q16(tables, sum);
         for (int32_t i = 0; i < params.depth; i++) {
             const int32_t share =
-                midge_shift_right_rounding(output[i] * reciprocal, MIDGE_MIN(top_bit, 32));
+                midge_shift_right_rounding(output[i] * reciprocal.factor, reciprocal.shift);
             output[i] = (int16_t)MIDGE_MIN(share, INT16_MAX);
         }
     }

@@ -1,0 +1,178 @@
+// The kernels of 8-bit and 16-bit softmax.
+
+#ifndef MIDGE_KERNELS_GENERIC_QUANTIZED_SOFTMAX_H
+#define MIDGE_KERNELS_GENERIC_QUANTIZED_SOFTMAX_H
+
+#include "kernels/generic/row_sums.h"
+
+// Each lane must be exact as a float.
+INLINE int32_t greatest_lane(i32s values) {
+    return (int32_t)f32_greatest(f32_from_i32(values));
+}
+
+// 8 bits ------------------------------------------------------------------------------------------
+//
+// A row's last vector overlaps the one before it, because AVX2 and NEON are slow on part of one.
+
+static uint8_t greatest_byte(const uint8_t *input, size_t length, uint8_t flip) {
+    const size_t count = MIDGE_MIN(length, VECTOR_BYTES), last = length - count;
+    i32s most = i32_xor(load_or_fill(input + last, count, splat_byte(flip)), splat_byte(flip));
+    for (size_t first = 0; first < last; first += VECTOR_BYTES)
+        most = bytes_max(most, load_flipped(input + first, VECTOR_BYTES, flip));
+    most = bytes_max(most, i32_shift_right(most, i32_splat(16)));
+    most = bytes_max(most, i32_shift_right(most, i32_splat(8)));
+    return (uint8_t)greatest_lane(i32_and(most, i32_splat(UINT8_MAX)));
+}
+
+// Writes the output for each of the 256 distances.
+INLINE void tabulate_shares(const midge_softmax_shares *job, uint8_t *shares) {
+    uint8_t rescaler[RESCALER_BYTES];
+    splat_rescaler(job->multiplier, rescaler);
+    UNROLLED
+    for (size_t first = 0; first <= UINT8_MAX; first += VECTOR_BYTES)
+        i32_store(shares + first, splat_byte(midge_q8_store(0, job->format)));
+    for (size_t first = 0; first < job->distances; first += VECTOR_BYTES) {
+        i32s values[4];
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            values[i] = rescale(i32_load(job->weights + first + i * LANES), rescaler,
+                                MIDGE_RESCALE_RECTIFIED);
+        i32_store(shares + first, narrow(values, job->format));
+    }
+}
+
+// No byte of the row exceeds the greatest, so subtracting whole words borrows nothing.
+INLINE i32s look_up_shares(const midge_softmax_shares *job, const uint8_t *shares, size_t first,
+                           size_t count) {
+    return look_up(
+        i32_sub(splat_byte(job->greatest), load_flipped(job->input + first, count, job->flip)),
+        shares);
+}
+
+static void share_q8(const midge_softmax_shares *shared_job) {
+    const midge_softmax_shares job = *shared_job;
+    _Alignas(VECTOR_BYTES) uint8_t shares[UINT8_MAX + 1];
+    tabulate_shares(&job, shares);
+    const size_t count = MIDGE_MIN(job.length, VECTOR_BYTES), last = job.length - count;
+    const i32s end = look_up_shares(&job, shares, last, count);
+    for (size_t first = 0; first < last; first += VECTOR_BYTES)
+        i32_store(job.output + first, look_up_shares(&job, shares, first, VECTOR_BYTES));
+    store_bytes(job.output + last, end, count);
+}
+
+// 16 bits -----------------------------------------------------------------------------------------
+//
+// A vector of int16 is worked on as the low halves of its words, and then the high halves.
+
+enum { HALVES = 2 * LANES };
+
+INLINE i32s halves_at(i32s words, size_t half) {
+    return i32_shift_right(half ? words : i32_shift_left(words, i32_splat(16)), i32_splat(16));
+}
+
+// Neither input is negative.
+INLINE i32s join_halves(i32s low, i32s high) {
+    return i32_xor(low, i32_shift_left(high, i32_splat(16)));
+}
+
+// Inverting the bits reverses the order, so the least of the inverses gives the greatest input.
+INLINE i32s least_inverses(i32s least, i32s words) {
+    const i32s inverses = i32_xor(words, i32_splat(-1));
+    return i32_min(least, i32_min(inverses, i32_shift_left(inverses, i32_splat(16))));
+}
+
+INLINE int32_t greatest_q16(const int16_t *input, size_t length) {
+    const i32s lowest = i32_splat((int32_t)0x80008000u);
+    i32s least = i32_splat(INT32_MAX);
+    FOR_PIECES(length, HALVES,
+               least = least_inverses(least, load_or_fill(input + first, 2 * count, lowest)));
+    return greatest_lane(i32_xor(halves_at(least, 1), i32_splat(-1)));
+}
+
+// midge_rescale for differences that are not positive, as
+//
+//     ((difference << left) * mantissa + rounding) >> (32 + right)
+//
+// A distance is first limited to one that already falls off the end of the table.
+typedef struct {
+    i32s greatest;
+    i32s most_distance;
+    i32s left;
+    i32s negated_mantissa;
+    longs rounding;
+    i32s right;
+} difference_rescaler;
+
+INLINE difference_rescaler difference_rescaler_of(midge_multiplier multiplier, int32_t greatest) {
+    enum { MOST_EXPONENT = 17 };
+    const int32_t exponent = MIDGE_MIN(multiplier.exponent, MOST_EXPONENT);
+    const int64_t rounding =
+        exponent < 0 ? ((int64_t)1 << (30 - exponent)) - (1 << 30) : (int64_t)1 << 31;
+    return (difference_rescaler){
+        i32_splat(greatest),
+        i32_splat(1 << (MOST_EXPONENT - MIDGE_MAX(exponent, 0))),
+        i32_splat(MIDGE_MAX(exponent + 1, 0)),
+        i32_splat(-multiplier.mantissa),
+        longs_from_halves(i32_splat((int32_t)(uint32_t)rounding),
+                          i32_splat((int32_t)(rounding >> 32))),
+        i32_splat(MIDGE_MAX(-exponent - 1, 0)),
+    };
+}
+
+INLINE i32s exponential_of(i32s x, const difference_rescaler *by, const midge_table_q16 *table) {
+    const i32s distance =
+        i32_shift_left(i32_min(i32_sub(by->greatest, x), by->most_distance), by->left);
+    const i32s difference = i32_shift_right(
+        longs_high_halves(longs_multiply_add(by->rounding, distance, by->negated_mantissa)),
+        by->right);
+    // The position in the table is 65535 + difference, or 0 if that is negative.
+    const i32s end = i32_splat(UINT16_MAX);
+    const i32s position = i32_sub(end, i32_min(i32_sub(i32_splat(0), difference), end));
+    const i32s fraction = i32_and(position, i32_splat(127));
+    const i32s points = gather_neighbours(table->points, i32_shift_right(position, i32_splat(7)));
+    const i32s weights = join_halves(i32_sub(i32_splat(128), fraction), fraction);
+    return i32_shift_right(dot(i32_splat(64), points, weights), i32_splat(7));
+}
+
+INLINE i32s exponentiate_some(const int16_t *input, size_t count, const difference_rescaler *by,
+                              const midge_table_q16 *table, int16_t *output) {
+    const i32s words = load_or_fill(input, 2 * count, i32_splat((int32_t)0x80008000u));
+    const i32s results = join_halves(exponential_of(halves_at(words, 0), by, table),
+                                     exponential_of(halves_at(words, 1), by, table));
+    store_bytes(output, results, 2 * count);
+    return count == HALVES ? results : i32_and(results, mask_of_bytes(2 * count));
+}
+
+static uint64_t exponentiate_q16(const int16_t *input, size_t length, midge_multiplier multiplier,
+                                 const midge_table_q16 *table, int16_t *output) {
+    enum { MOST_TERMS = 1 << 16 }; // The sum of this many results fits 32 bits.
+    const difference_rescaler by = difference_rescaler_of(multiplier, greatest_q16(input, length));
+    uint64_t total = 0;
+    for (size_t done = 0; done < length; done += MOST_TERMS) {
+        const size_t terms = MIDGE_MIN(length - done, MOST_TERMS);
+        i32s sum = i32_splat(0);
+        FOR_PIECES(terms, HALVES,
+                   sum = add_halves(sum, exponentiate_some(input + done + first, count, &by, table,
+                                                           output + done + first)));
+        total += sum_of_lanes(sum);
+    }
+    return total;
+}
+
+INLINE void share_some(int16_t *row, size_t count, int32_t factor, int32_t shift) {
+    const i32s words = load_bytes(row, 2 * count);
+    i32s shares[2];
+    UNROLLED
+    for (size_t half = 0; half < 2; half++) {
+        const i32s product =
+            dot(i32_splat(1 << (shift - 1)), words, i32_splat(factor << 16 * half));
+        shares[half] = i32_min(i32_shift_right(product, i32_splat(shift)), i32_splat(INT16_MAX));
+    }
+    store_bytes(row, join_halves(shares[0], shares[1]), 2 * count);
+}
+
+static void share_q16(int16_t *row, size_t length, int16_t factor, int32_t shift) {
+    FOR_PIECES(length, HALVES, share_some(row + first, count, factor, shift));
+}
+
+#endif
