@@ -222,12 +222,19 @@ typedef struct midge_options { // NOLINT(clang-analyzer-optin.performance.Paddin
     // The inputs and outputs whose memory the caller will supply with midge_bind.
     const midge_bound_buffer *bound_buffers;
     size_t bound_buffer_count;
+
+    // If not 0, the length in the file of an input axis that `input_shapes` or a resize may
+    // shorten, such as the 128 tokens of a language model's prefill. Converters also write that
+    // length into the constants of RESHAPE and SLICE nodes, which then follow the shorter axis.
+    // Planning fails if other shapes hold it. Use this only for a model that does not compute with
+    // the length, and does not split the axis into several.
+    size_t variable_extent;
 } midge_options;
 
 // clang-format off
 #define MIDGE_OPTIONS_INIT \
     {sizeof(midge_options), NULL, NULL, NULL, NULL, 0, 0, false, false, false, NULL, NULL, NULL, 0, \
-     NULL, NULL, NULL, NULL, 0, 0, false, NULL, 0}
+     NULL, NULL, NULL, NULL, 0, 0, false, NULL, 0, 0}
 // clang-format on
 
 // On the heap -------------------------------------------------------------------------------------
@@ -237,6 +244,16 @@ typedef struct midge_options { // NOLINT(clang-analyzer-optin.performance.Paddin
 // the data of its constants must not be read. Renaming or deleting it does no harm. On Windows,
 // `path` is UTF-8.
 MIDGE_API midge_status midge_model_open(const char *path, midge_model **model, midge_error *error);
+
+// Like midge_model_open, for a model that is `size` bytes from `offset` in a larger file, such as
+// an archive without compression.
+MIDGE_API midge_status midge_model_open_part(const char *path, uint64_t offset, uint64_t size,
+                                             midge_model **model, midge_error *error);
+
+// Copies bytes of any file, so that a caller can find the part to open. It fails if the file is too
+// short. `file_size` may be NULL, and so may `bytes` if `size` is 0.
+MIDGE_API midge_status midge_read_part(const char *path, uint64_t offset, size_t size, void *bytes,
+                                       uint64_t *file_size, midge_error *error);
 
 // Checks a file that is in memory, at any address. The bytes are not copied: they must outlive
 // the model and its interpreters.

@@ -50,6 +50,7 @@ typedef struct midge_settings {
     struct midge_evaluator *evaluator; // NULL in a caller's buffer.
 #if MIDGE_HOSTED
     struct midge_bindings *bindings; // NULL if nothing is bound. See graph/bindings.h.
+    size_t variable_extent;
 #endif
 } midge_settings;
 

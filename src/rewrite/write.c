@@ -45,12 +45,18 @@ static uint32_t add_buffer(writer *out, const midge_ir_tensor *literal) {
 }
 
 static midge_flat_ref write_tensor(writer *out, const midge_ir *ir, const midge_ir_tensor *tensor) {
-    if ((uint32_t)tensor->index < ir->file.tensors.count)
+    const bool is_from_file = (uint32_t)tensor->index < ir->file.tensors.count;
+    // With variable_extent, RESHAPE and SLICE read declared shapes, which must then all be current.
+    if (is_from_file && !(ir->settings->variable_extent && tensor->has_shape))
         return copy_table(out, TFL_TABLE_TENSOR, tensor->table, NULL, 0);
+    const midge_flat_value shape = {TFL_TENSOR_SHAPE,
+                                    midge_flat_vector(out->flat, tensor->shape.dims,
+                                                      (size_t)tensor->shape.rank, sizeof(int32_t))};
+    if (is_from_file)
+        return copy_table(out, TFL_TABLE_TENSOR, tensor->table, &shape, 1);
     const midge_flat_value changes[] = {
         {TFL_TENSOR_TYPE, midge_type_in_file(tensor->type)},
-        {TFL_TENSOR_SHAPE, midge_flat_vector(out->flat, tensor->shape.dims,
-                                             (size_t)tensor->shape.rank, sizeof(int32_t))},
+        shape,
         {TFL_TENSOR_SHAPE_SIGNATURE, 0},
         // These say where its values are. A tensor of an inlined subgraph keeps its own.
         {TFL_TENSOR_BUFFER, tensor->is_literal ? add_buffer(out, tensor) : 0},

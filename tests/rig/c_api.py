@@ -76,6 +76,7 @@ class Options(ctypes.Structure):
         ("skip_rewrites", c_bool),
         ("bound_buffers", c_void_p),
         ("bound_buffer_count", c_size_t),
+        ("variable_extent", c_size_t),
     )
 
 

@@ -41,6 +41,7 @@ class Configuration:
     max_tensor_bytes: int = 0
     max_memory: int = 0
     random_seed: int = 0
+    variable_extent: int = 0
     keep_all_tensors: bool = False
     skip_rewrites: bool = False
     plugins: Sequence[int] = ()  # Their addresses.
@@ -56,6 +57,7 @@ class Configuration:
             max_tensor_bytes=self.max_tensor_bytes,
             max_memory=self.max_memory,
             random_seed=self.random_seed,
+            variable_extent=self.variable_extent,
             keep_all_tensors=self.keep_all_tensors,
             skip_rewrites=self.skip_rewrites,
             plugins=(c_void_p * (len(self.plugins) + 1))(*self.plugins),

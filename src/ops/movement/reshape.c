@@ -2,6 +2,7 @@
 
 #include "ops/movement/axes.h"
 #include "ops/movement/mover.h"
+#include "ops/movement/variable_extent.h"
 
 // The new shape comes from the second input. Old models have it in the options instead. With
 // neither, it is the output's declared shape.
@@ -42,6 +43,8 @@ static midge_status prepare_reshape(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     midge_shape wanted;
     MIDGE_TRY(read_wanted_shape(node, &wanted));
+    if (MIDGE_HOSTED)
+        midge_shorten_reshape(node, &wanted);
 
     // One extent may be -1, and is inferred from the element count. If both shapes have an extent
     // of 0, it is inferred from their other extents.

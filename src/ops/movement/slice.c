@@ -4,6 +4,7 @@
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
 #include "ops/movement/list_write.h"
+#include "ops/movement/variable_extent.h"
 
 enum { BEGIN = 1, KNOWN = -1, MAX_ENTRIES = 31 };
 
@@ -75,6 +76,8 @@ static midge_status prepare_slice(midge_node *node) {
         if (taken->count < 0)
             return midge_invalid(node, "would take %d elements of axis %d", (int)taken->count,
                                  (int)axis);
+        if (MIDGE_HOSTED && taken->entry == KNOWN)
+            taken->count = midge_shorten_slice(node, axis, taken->start, taken->count);
         MIDGE_TRY(check_fit(node, axis));
         shape.dims[axis] = taken->count;
     }

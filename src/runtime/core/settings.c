@@ -155,6 +155,7 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
 #if MIDGE_HOSTED
     settings->warn = options->warn;
     settings->warn_user = options->warn_user;
+    settings->variable_extent = options->variable_extent;
 #endif
     MIDGE_TRY(choose_operators(options, settings, error));
     const char *by_default = options->operators ? NULL : USUAL_BACKEND;

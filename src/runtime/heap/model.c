@@ -89,7 +89,8 @@ midge_status midge_model_from_bytes(const void *bytes, size_t size, midge_model 
     return hand_over(made, NULL, midge_file_read(bytes, size, &made->file, error), model, error);
 }
 
-midge_status midge_model_open(const char *path, midge_model **model, midge_error *error) {
+static midge_status open_model_file(const char *path, const midge_file_part *part,
+                                    midge_model **model, midge_error *error) {
     if (model)
         *model = NULL;
     if (!path || !model)
@@ -97,9 +98,18 @@ midge_status midge_model_open(const char *path, midge_model **model, midge_error
     midge_model *made = make_model();
     if (!made)
         return midge_explain_heap(NULL, MIDGE_ERROR_MEMORY, error);
-    const midge_status status = midge_source_open(&made->source, path, &made->file, error);
+    const midge_status status = midge_source_open(&made->source, path, part, &made->file, error);
     made->size = made->source.size;
     return hand_over(made, path, status, model, error);
+}
+
+midge_status midge_model_open(const char *path, midge_model **model, midge_error *error) {
+    return open_model_file(path, NULL, model, error);
+}
+
+midge_status midge_model_open_part(const char *path, uint64_t offset, uint64_t size,
+                                   midge_model **model, midge_error *error) {
+    return open_model_file(path, &(midge_file_part){offset, size}, model, error);
 }
 
 static midge_status copy_weights_error(const midge_model *model, midge_error *error) {

@@ -14,7 +14,8 @@
 #include "os/os.h"
 
 typedef struct midge_source {
-    // The whole file. A model in the caller's memory uses only `bytes`, `size` and `next`.
+    // The file, or the part of it that was opened. A model in the caller's memory uses only
+    // `bytes`, `size` and `next`.
     const void *bytes;
     size_t size;
     struct midge_source *next;
@@ -27,9 +28,15 @@ typedef struct midge_source {
     char path[MIDGE_PATH_IN_MESSAGE + 1];
 } midge_source;
 
-// Opens a file into a zeroed source, and checks the model. Close the source even if this fails.
-midge_status midge_source_open(midge_source *source, const char *path, midge_file *file,
-                               midge_error *error);
+typedef struct midge_file_part {
+    uint64_t offset;
+    uint64_t size;
+} midge_file_part;
+
+// Opens a part of a file into a zeroed source, and checks the model. A NULL `part` is the whole
+// file. Close the source even if this fails.
+midge_status midge_source_open(midge_source *source, const char *path, const midge_file_part *part,
+                               midge_file *file, midge_error *error);
 
 // Opens a file of weights, and adds it to the list.
 midge_status midge_source_add(midge_source *source, const char *path, midge_source **added,
