@@ -1,6 +1,7 @@
 // midge bench: a model's latency, and each layer's share of it.
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -10,6 +11,7 @@
 #include "delegate.h"
 #include "input/input_layers.h"
 #include "profile/layers.h"
+#include "profile/operator_totals.h"
 #include "profile/signatures.h"
 #include "profile/trace.h"
 #include "text.h"
@@ -20,6 +22,7 @@ typedef struct {
     input_layers given;
     latency times; // `times.runs` is 0 with --dry_run.
     profile layers;
+    operator_totals totals;
     double memory_at_start; // These three are the process's peak resident memory so far, in MiB.
     double memory_after_load;
     double memory_at_end;
@@ -52,6 +55,18 @@ static void print_layers(const bench_job *job) {
     }
 }
 
+static void print_totals(const operator_totals *totals) {
+    printf("\n%5s  %-28s  %-19s  %9s  %6s\n", "nodes", "operator", "back end", "ms", "share");
+    for (const operator_total *row = totals->rows; row < totals->rows + totals->count; row++) {
+        printf("%5zu  ", row->count);
+        text_print_padded(row->name, 28);
+        printf("  ");
+        const bool is_left_to_reference = row->is_reference && !strcmp(row->backend, "cpu");
+        text_print_padded(is_left_to_reference ? "cpu, reference step" : row->backend, 19);
+        printf("  %9.4f  %5.1f%%\n", row->cost, 100 * row->share);
+    }
+}
+
 static void print_latency(const latency *times, uint32_t threads) {
     printf("first run  %.4g ms\n", times->first);
     printf("latency    %.4g ms, the median of %u run%s on %u thread%s\n", times->median,
@@ -74,8 +89,11 @@ static void print_benchmark_lines(const bench_job *job) {
 static void print_report(const bench_job *job) {
     const cli_options *options = job->options;
     session_print_inputs(&job->session);
-    if (job->times.runs)
+    if (job->times.runs) {
         print_layers(job);
+        print_totals(&job->totals);
+        costly_operators_print(&job->totals);
+    }
     printf("\nload       %.4g ms\n", milliseconds(job->session.load_nanoseconds));
     if (job->times.runs)
         print_latency(&job->times, options->interpreter.threads);
@@ -102,6 +120,19 @@ static json_t *layers_json(const bench_job *job) {
     return list;
 }
 
+static json_t *totals_json(const operator_totals *totals) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < totals->count; i++) {
+        const operator_total *row = &totals->rows[i];
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:b, s:I, s:f, s:f, s:I}", "operator",
+                            json_from_text(row->name), "backend", json_from_text(row->backend),
+                            "reference", row->is_reference, "count", (json_int_t)row->count, "ms",
+                            row->cost, "share", row->share, "macs", (json_int_t)row->macs));
+    }
+    return list;
+}
+
 static json_t *report_json(const bench_job *job) {
     const latency *times = &job->times;
     session_note_assumptions(&job->session);
@@ -120,6 +151,8 @@ static json_t *report_json(const bench_job *job) {
                                                 times->p90, "max", times->max)
                                     : json_null());
     json_object_set_new(report, "layers", layers_json(job));
+    json_object_set_new(report, "operators", totals_json(&job->totals));
+    json_object_set_new(report, "costly_reference", costly_operators_json(&job->totals));
     return report;
 }
 
@@ -203,6 +236,7 @@ static cli_status bench(bench_job *job) {
     if (!options->benchmark.dry_run) {
         CLI_TRY(timing_measure_latency(&job->session, &job->times));
         CLI_TRY(timing_measure_profile(&job->session, job->times.runs, &job->layers));
+        job->totals = total_operators(&job->session, &job->layers);
     }
     job->memory_at_end = peak_memory();
     CLI_TRY(check_delegation(&job->session));
@@ -221,6 +255,7 @@ static cli_status bench(bench_job *job) {
 cli_status command_bench(const cli_options *options) {
     bench_job job = {.options = options};
     const cli_status status = bench(&job);
+    free(job.totals.rows);
     timing_free_profile(&job.layers);
     session_close(&job.session);
     input_layers_free(&job.given);

@@ -9,6 +9,7 @@
 #include "compile/firmware.h"
 #include "open_model.h"
 #include "profile/operator_counts.h"
+#include "profile/operator_totals.h"
 #include "profile/rewrites.h"
 #include "profile/signatures.h"
 #include "runtime/heap/inspect.h"
@@ -23,6 +24,7 @@ typedef struct {
 
     // NULL if the model cannot run. The fields below are then unset.
     midge_interpreter *interpreter;
+    operator_totals totals;
     midge_memory_use heap;
     bool fits_buffer;
     midge_error buffer_error; // The reason, if `fits_buffer` is false.
@@ -43,12 +45,12 @@ static port port_of(const model_facts *facts, midge_tensor tensor) {
     return (port){tensor, midge_file_shape_signature(&facts->entry.subgraph, tensor.index)};
 }
 
-static port input_port(const model_facts *facts, uint32_t position) {
+static port port_of_input(const model_facts *facts, uint32_t position) {
     return port_of(facts, midge_entry_tensor(&facts->entry, position));
 }
 
 // Some files declare no shape for an output, or a stale one, so prefer the inferred shape.
-static port output_port(const model_facts *facts, uint32_t position) {
+static port port_of_output(const model_facts *facts, uint32_t position) {
     const midge_tensor prepared = midge_output(facts->interpreter, position);
     const size_t number = (size_t)facts->entry.inputs.count + position;
     return port_of(facts, prepared.data ? prepared : midge_entry_tensor(&facts->entry, number));
@@ -129,14 +131,15 @@ static void print_report(const model_facts *facts, bool lists_rewrites) {
     text_print(stdout, facts->path);
     printf(": %zu bytes\n\n", midge_model_size(facts->model));
     for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
-        print_port("input", i, input_port(facts, i));
+        print_port("input", i, port_of_input(facts, i));
     for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
-        print_port("output", i, output_port(facts, i));
+        print_port("output", i, port_of_output(facts, i));
     signatures_print(midge_model_file(facts->model));
     printf("\noperators\n");
     for (size_t i = 0; i < facts->operators.count; i++)
         print_operator(&facts->operators.rows[i]);
     if (facts->interpreter) {
+        costly_operators_print(&facts->totals);
         rewrites_print(facts->interpreter, facts->entry.subgraph.nodes.count, lists_rewrites);
         print_memory(facts);
     }
@@ -177,10 +180,10 @@ static json_t *modes_json(size_t compiled, size_t interpreter) {
 static json_t *report_json(const model_facts *facts) {
     json_t *inputs = json_array();
     for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
-        json_array_append_new(inputs, port_json(input_port(facts, i)));
+        json_array_append_new(inputs, port_json(port_of_input(facts, i)));
     json_t *outputs = json_array();
     for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
-        json_array_append_new(outputs, port_json(output_port(facts, i)));
+        json_array_append_new(outputs, port_json(port_of_output(facts, i)));
     json_t *operators = json_array();
     for (size_t i = 0; i < facts->operators.count; i++)
         json_array_append_new(operators, operator_json(&facts->operators.rows[i]));
@@ -193,6 +196,7 @@ static json_t *report_json(const model_facts *facts) {
     json_object_set_new(report, "outputs", outputs);
     json_object_set_new(report, "signatures", signatures_json(midge_model_file(facts->model)));
     json_object_set_new(report, "operators", operators);
+    json_object_set_new(report, "costly_reference", costly_operators_json(&facts->totals));
     json_object_set_new(report, "rewrites",
                         rewrites_json(facts->interpreter, facts->entry.subgraph.nodes.count));
     json_object_set_new(report, "heap_bytes",
@@ -233,6 +237,9 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
 
     facts->operators = count_operators(&facts->entry.subgraph, facts->interpreter);
     if (facts->interpreter) {
+        const cli_session planned = {options, facts->model, facts->entry,
+                                     .interpreter = facts->interpreter};
+        facts->totals = total_operators(&planned, NULL);
         facts->heap = midge_interpreter_memory(facts->interpreter);
         facts->fits_buffer = measure_buffer(facts, options->interpreter);
     }
@@ -252,6 +259,7 @@ cli_status command_info(const cli_options *options) {
     model_facts facts = {.path = options->model};
     const cli_status status = describe(options, &facts);
     free(facts.operators.rows);
+    free(facts.totals.rows);
     midge_interpreter_free(facts.interpreter);
     midge_model_free(facts.model);
     return status;

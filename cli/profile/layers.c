@@ -48,6 +48,14 @@ static uint64_t count_macs(const cli_session *session, const midge_file_node *no
     return weights * (uint64_t)midge_shape_product(&rows, 0, rows.rank - 1);
 }
 
+static double count_elements(const layer *row) {
+    // A gather reads only a few rows of its input, which may be a large table.
+    const bool is_gather = row->code == TFL_OP_GATHER || row->code == TFL_OP_GATHER_ND;
+    const double input = is_gather ? 0 : (double)midge_shape_count(&row->input.shape);
+    const double output = (double)midge_shape_count(&row->output.shape);
+    return MIDGE_MAX(input, output);
+}
+
 layer layer_at(const cli_session *session, uint32_t node) {
     const midge_subgraph *subgraph = &session->entry.subgraph;
     const midge_file_node source = midge_file_node_at(subgraph, node);
@@ -60,6 +68,7 @@ layer layer_at(const cli_session *session, uint32_t node) {
         .name = name ? name : "unknown",
         .backend = backend ? backend : "-",
         .is_folded = backend && !strcmp(backend, "folded"),
+        .is_reference = midge_node_is_reference(session->interpreter, node),
         .input = tensor_in(session, source.inputs, 0),
         .output = tensor_in(session, source.outputs, 0),
     };
@@ -68,5 +77,7 @@ layer layer_at(const cli_session *session, uint32_t node) {
         if (rule->code == opcode.builtin && !result.is_folded)
             result.macs = count_macs(session, &source, rule);
     }
+    if (!result.is_folded)
+        result.operations = result.macs ? (double)result.macs : count_elements(&result);
     return result;
 }

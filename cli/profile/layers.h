@@ -11,9 +11,12 @@ typedef struct layer {
     const char *name; // Of the operator.
     const char *backend;
     bool is_folded;
+    bool is_reference;  // It runs as plain reference code, though another back end may have claimed
+                        // it.
     midge_tensor input; // The node's first input and output. The type is MIDGE_TYPE_NONE if absent.
     midge_tensor output;
-    uint64_t macs; // Multiply-accumulates, as the operator is defined. 0 if it has no weights.
+    uint64_t macs;     // Multiply-accumulates, as the operator is defined. 0 if it has no weights.
+    double operations; // A rough cost: its MACs, or if it has none the elements that it handles.
 } layer;
 
 static inline uint32_t layer_count(const cli_session *session) {

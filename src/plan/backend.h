@@ -25,6 +25,10 @@ struct midge_backend {
     bool is_plugin;
 };
 
+// A back end stores this as the `lowering` of a node that it has claimed, but has then left with
+// only the reference steps.
+enum { MIDGE_LOWERED_AS_REFERENCE = UINT8_MAX };
+
 // The preferred back end for the nodes that rewrite passes make. The passes run only if it has
 // wants_rewrites.
 static inline const midge_backend *midge_backend_for_rewrites(const midge_settings *settings) {

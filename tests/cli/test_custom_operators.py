@@ -26,7 +26,9 @@ def test_every_command_takes_them(midge, library, median, save_array):
     assert "MovingMedian" in midge.error("run", model, x)
     assert midge.json("run", model, x, own)["outputs"][0]["values"] == [1, 2]
     assert midge.json("info", model, own, "--target=cortex-m4")["ram_bytes"]["compiled"] >= 44
-    assert len(midge.json("bench", model, own, "--runs=1")["layers"]) == 1
+    report = midge.json("bench", model, own, "--runs=1")
+    assert len(report["layers"]) == 1
+    assert [row["reference"] for row in report["operators"]] == [False]
     assert midge.json("compare", model, own)["first"] is None
     for target in [], ["--target=cortex-m4"]:
         midge.text("report", model, own, *target, "-o", "r.html")

@@ -101,6 +101,72 @@ def test_bench_chooses_how_many_runs(midge, digits):
     assert {layer["backend"] for layer in report["layers"]} == {"reference"}
 
 
+def test_bench_totals_by_operator(midge, digits):
+    words = "bench", digits / "digits.tflite", "--runs=2"
+    report = midge.json(*words)
+    totals = report["operators"]
+    assert {row["operator"]: row["count"] for row in totals} == {
+        "CONV_2D": 2,
+        "FULLY_CONNECTED": 1,
+        "SOFTMAX": 1,
+    }
+    assert totals == sorted(totals, key=lambda row: -row["ms"])
+    for row in totals:
+        layers = [layer for layer in report["layers"] if layer["operator"] == row["operator"]]
+        for key in "ms", "share", "macs":
+            assert row[key] == pytest.approx(sum(layer[key] for layer in layers))
+    assert report["costly_reference"] == []
+    text = midge.text(*words)
+    assert re.search(r"^ +2  CONV_2D +cpu +[\d.]+ +[\d.]+%$", text, re.MULTILINE)
+    assert "costly" not in text
+
+    report = midge.json(*words, "--dry_run")
+    assert report["operators"] == report["costly_reference"] == []
+
+
+def test_info_names_only_the_reference_nodes_that_are_costly(midge, digits):
+    def costly(model, *words):
+        rows = midge.json("info", model, *words)["costly_reference"]
+        return [(row["operator"], row["count"], row["share"]) for row in rows]
+
+    model = digits / "digits.tflite"
+    assert costly(model) == []
+    assert "reference" not in midge.text("info", model)
+
+    # The softmax is too small to be listed.
+    convolutions, dense, softmax = 7 * 7 * 16 * 16 + 3 * 3 * 32 * 9 * 16, 3 * 3 * 32 * 10, 10
+    share = convolutions / (convolutions + dense + softmax)
+    assert costly(model, "--backends=reference") == [
+        ("CONV_2D", 2, pytest.approx(share)),
+        ("FULLY_CONNECTED", 1, pytest.approx(share * dense / convolutions)),
+    ]
+    text = midge.text("info", model, "--backends=reference")
+    assert re.search(rf"plain reference code.*\n +2  CONV_2D +{share:.1%} of the operations", text)
+
+
+def test_a_look_up_in_a_large_table_is_not_costly(midge, save_model):
+    table, rows = constant(np.ones((1000, 20)), "float32"), Tensor("int32", (2,))
+    model = save_model(Node("GATHER", [table, rows], [Tensor("float32", (2, 20))]))
+    assert midge.json("info", model, "--backends=reference")["costly_reference"] == []
+
+
+# `cpu` claims every SOFTMAX, but its vector kernel needs a positive beta.
+@pytest.mark.parametrize(("beta", "is_reference"), [(0.0, True), (1.0, False)])
+def test_a_node_that_cpu_leaves_a_reference_step(midge, save_model, beta, is_reference):
+    x, y = Tensor("float32", (10, 200)), Tensor("float32", (10, 200))
+    model = save_model(Node("SOFTMAX", [x], [y], beta=beta))
+    report = midge.json("bench", model, "--runs=100")
+    assert [(row["backend"], row["reference"]) for row in report["operators"]] == [
+        ("cpu", is_reference)
+    ]
+    costly = {"operator": "SOFTMAX", "backend": "cpu", "count": 1, "share": 1}
+    assert report["costly_reference"] == [costly] * is_reference
+    assert midge.json("info", model)["costly_reference"] == [costly] * is_reference
+    text = midge.text("bench", model, "--runs=100")
+    assert ("cpu, reference step" in text) == is_reference
+    assert ("100.0% of the time" in text) == is_reference
+
+
 def test_macs(midge, save_model):
     def weights(*shape):
         return constant(np.ones(shape), "float32")

@@ -93,7 +93,14 @@ midge_status midge_lower_with_substitutes(midge_node_group *fused) {
     midge_node *node = &fused->nodes[0];
     const midge_step *before = node->emitter->last;
     MIDGE_TRY(midge_node_lower(node, midge_node_registration(node, NULL)));
-    for (midge_step *step = before ? before->next : node->emitter->first; step; step = step->next)
+    midge_step *first = before ? before->next : node->emitter->first;
+    bool has_substitute = false;
+    for (midge_step *step = first; step; step = step->next) {
+        const midge_step_kind *reference = step->kind;
         substitute(step);
+        has_substitute |= step->kind != reference;
+    }
+    if (first && !has_substitute && !midge_is_reshape(node))
+        node->graph->nodes[node->index].lowering = MIDGE_LOWERED_AS_REFERENCE;
     return MIDGE_OK;
 }

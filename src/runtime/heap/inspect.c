@@ -1,6 +1,8 @@
 #include "runtime/heap/inspect.h"
 
+#include "backends/reference/reference.h"
 #include "graph/source_map.h"
+#include "graph/table.h"
 #include "plan/backend.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/buffer_size.h"
@@ -64,6 +66,22 @@ const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t no
         return NULL;
     const midge_node_record *record = &graph->nodes[target];
     return record->folded ? "folded" : graph->settings->backends[record->backend]->name;
+}
+
+bool midge_node_is_reference(const midge_interpreter *interpreter, uint32_t node) {
+    const midge_graph *graph = &working_program(interpreter)->graph;
+    const uint32_t target = midge_target_of(graph, node).node;
+    if (target == MIDGE_REMOVED_NODE || target >= graph->prepared || graph->nodes[target].folded)
+        return false;
+    const midge_file file = graph->file.file;
+    const midge_file_node source = midge_file_node_at(&graph->file, target);
+    if (midge_file_callees(file, &source).count ||
+        midge_find_custom_operator(graph->settings, midge_file_opcode(file, source.opcode_index)) >=
+            0)
+        return false;
+    const midge_node_record *record = &graph->nodes[target];
+    return graph->settings->backends[record->backend] == &midge_reference_backend ||
+           record->lowering == MIDGE_LOWERED_AS_REFERENCE;
 }
 
 const char *midge_rewritten_by(const midge_interpreter *interpreter, int32_t node) {

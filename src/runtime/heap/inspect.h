@@ -76,4 +76,8 @@ bool midge_planned_shape(const midge_interpreter *interpreter, uint32_t tensor, 
 // and NULL if the node is not planned yet because it awaits data.
 const char *midge_node_backend(const midge_interpreter *interpreter, uint32_t node);
 
+// Whether a node's work is done by plain reference steps, whichever back end has claimed it. It is
+// false for the caller's own custom operators, and for a node such as WHILE that calls a subgraph.
+bool midge_node_is_reference(const midge_interpreter *interpreter, uint32_t node);
+
 #endif
