@@ -39,6 +39,14 @@ function(add_newer_kernels name)
   endif()
 endfunction()
 
+# Gives options to the files of an instruction set's folder, except those named like q8_dot.c, which
+# need newer instructions.
+function(set_kernel_options folder)
+  file(GLOB files CONFIGURE_DEPENDS kernels/${folder}/*.c)
+  list(FILTER files EXCLUDE REGEX "/q8_[^/]*$")
+  set_property(SOURCE ${files} PROPERTY COMPILE_OPTIONS ${ARGN})
+endfunction()
+
 # Only a kernel's own file may use its instructions, since the choice is made at run time.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" MIDGE_X86_64)
@@ -50,15 +58,11 @@ if(MIDGE_X86_64)
   endif()
   set(MIDGE_AVX2_OPTIONS ${avx2} PARENT_SCOPE)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-  set_property(SOURCE kernels/avx2/arrays.c kernels/avx2/f32.c kernels/avx2/q8.c
-    kernels/avx2/quantized_rows.c
-    PROPERTY COMPILE_OPTIONS ${avx2})
+  set_kernel_options(avx2 ${avx2})
   add_newer_kernels(AVX_VNNI
     FILES kernels/avx2/q8_vnni.c kernels/avx2/q8_vnni_wide.c OPTIONS ${avx2} -mavxvnni
     HEADER immintrin.h VECTOR __m256i CALL "_mm256_dpbusd_epi32(v, v, v)")
-  set_property(SOURCE kernels/avx512/arrays.c kernels/avx512/f32.c kernels/avx512/q8.c
-    kernels/avx512/quantized_rows.c
-    PROPERTY COMPILE_OPTIONS ${avx512})
+  set_kernel_options(avx512 ${avx512})
   add_newer_kernels(AVX512_VNNI
     FILES kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c OPTIONS ${avx512} -mavx512vnni
     HEADER immintrin.h VECTOR __m512i CALL "_mm512_dpbusd_epi32(v, v, v)")
@@ -83,16 +87,12 @@ elseif(MIDGE_NEON)
 else()
   list(FILTER sources EXCLUDE REGEX "/kernels/neon/")
 endif()
-set_property(SOURCE kernels/neon/arrays.c kernels/neon/f32.c kernels/neon/q8.c
-  kernels/neon/quantized_rows.c
-  PROPERTY COMPILE_OPTIONS ${neon})
+set_kernel_options(neon ${neon})
 
 # Where the portable vectors share a place on the stack, GCC 12 can read one before it is written.
 check_symbol_exists(__arm__ "" MIDGE_ARM)
 if(MIDGE_ARM)
-  set_property(SOURCE kernels/portable/arrays.c kernels/portable/f32.c kernels/portable/q8.c
-    kernels/portable/quantized_rows.c
-    PROPERTY COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fstack-reuse=none>)
+  set_kernel_options(portable $<$<C_COMPILER_ID:GNU>:-fstack-reuse=none>)
 endif()
 
 # base/foreign_build.h says why a Cortex-M0 needs this.

@@ -9,7 +9,8 @@ const midge_kernels *const midge_kernel_tables[] = {
                            &midge_f32_##floats,                                                    \
                            &midge_q8_##q8,                                                         \
                            &midge_q8_##q8_wide,                                                    \
-                           &midge_quantized_rows_##floats},
+                           .quantized_rows = &midge_quantized_rows_##floats,                       \
+                           .attention = &midge_attention_##floats},
 #include "kernels/instruction_sets.def"
 #undef MIDGE_INSTRUCTION_SET
     NULL,

@@ -8,6 +8,7 @@
 #define MIDGE_KERNELS_KERNELS_H
 
 #include "kernels/arrays.h"
+#include "kernels/attention.h"
 #include "kernels/products.h"
 #include "kernels/quantized_rows.h"
 
@@ -19,6 +20,7 @@ typedef struct midge_kernels {
     const midge_q8_kernels *q8;
     const midge_q8_kernels *q8_wide; // Kernels with 16-bit elements. May be the same as q8.
     const midge_quantized_row_kernels *quantized_rows;
+    const midge_attention_kernels *attention;
 } midge_kernels;
 
 // Every table that this build has, from the best down to "portable", and then NULL.

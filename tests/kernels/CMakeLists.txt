@@ -1,7 +1,6 @@
 # The harness does without cmocka, so that a cross compiler alone can build it.
-add_executable(test_kernels test_kernels.c harness.c arrays.c maps.c products.c
-  quantized_rows.c rows.c
-  vectors.c winograd.c)
+file(GLOB checks CONFIGURE_DEPENDS *.c)
+add_executable(test_kernels ${checks})
 target_include_directories(test_kernels PRIVATE ../unit)
 target_link_libraries(test_kernels PRIVATE midge_internal)
 add_test(NAME test_kernels COMMAND test_kernels)

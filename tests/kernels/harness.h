@@ -10,6 +10,7 @@
 
 void check_maps(const midge_array_kernels *kernels);
 void check_arrays(const midge_array_kernels *kernels);
+void check_attention(const midge_attention_kernels *kernels);
 void check_normalize(const midge_array_kernels *kernels);
 void check_rotate(const midge_array_kernels *kernels);
 void check_f32(const midge_f32_kernels *kernels);

@@ -42,6 +42,7 @@ static void check_table(const midge_kernels *table) {
     current.flushes_subnormals = table->features & MIDGE_CPU_NEON;
 #endif
     CHECK_PART(check_maps_and_arrays, table->arrays)
+    CHECK_PART(check_attention, table->attention)
     CHECK_PART(check_f32, table->f32)
     CHECK_PART(check_q8, table->q8)
     CHECK_PART(check_q8, table->q8_wide)
@@ -67,9 +68,12 @@ int main(int argc, char **argv) {
         check_table(*table);
 #ifdef HAS_EVEX_TWINS
     extern const midge_q8_kernels q8_evex, q8_evex_wide; // See CMakeLists.txt.
-    check_table(&(midge_kernels){"avxvnni-evex", MIDGE_CPU_UP_TO_AVX512_VNNI, &midge_arrays_avx2,
-                                 &midge_f32_avx2, &q8_evex, &q8_evex_wide,
-                                 &midge_quantized_rows_avx2});
+    midge_kernels evex = *midge_best_kernels(MIDGE_CPU_AVX2);
+    evex.name = "avxvnni-evex";
+    evex.features = MIDGE_CPU_UP_TO_AVX512_VNNI;
+    evex.q8 = &q8_evex;
+    evex.q8_wide = &q8_evex_wide;
+    check_table(&evex);
 #endif
     return 0;
 }

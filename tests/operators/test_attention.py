@@ -96,7 +96,7 @@ def fused(inputs, layouts, extents, numbers=(1, 0, 1, 0, 0)):
 
 @describe(FUSED, "unmasked added selected")
 def test_fused_attention(draw, operator, masking):
-    extents = {"b": draw.integer(1, 3), "g": draw.integer(1, 3), "q": draw.channels(30)}
+    extents = {"b": draw.integer(1, 3), "g": draw.integer(1, 3), "q": draw.channels(80)}
     extents |= {
         "k": draw.channels(draw.choice(20, 300)),
         "d": draw.channels(),
@@ -211,3 +211,22 @@ def with_fault(position, change):
 )
 def test_refusal_of_fused_attention(position, change, cause):
     assert_refused(with_fault(position, change), cause)
+
+
+@pytest.mark.parametrize("queries", [3, 70])
+def test_each_batch_and_each_run_has_its_own_window_of_keys(draw, queries):
+    extents = {"b": 2, "h": 2, "q": queries, "k": 250, "d": 8, "e": 8}
+    layouts = ["bhqd", "bhkd", "bhke", "bqk", "bhqe"]
+    shapes = [tuple(extents[name] for name in layout) for layout in layouts]
+    inputs = [draw.input("float32", shape, low=-1, high=1) for shape in shapes[:4]]
+    for mask in inputs[3].feeds:
+        for row in mask.reshape(-1, 250):
+            first, biased, end = sorted(draw.integer(0, 249) for _ in range(3))
+            row[:first], row[first:biased], row[end + 1 :] = -np.inf, 0, -2e38
+
+    def attend(values):
+        query, key, value, mask = (np.float64(values[tensor]) for tensor in inputs)
+        weights = np.exp(query @ key.swapaxes(2, 3) + mask[:, None])
+        return np.float32(weights / weights.sum(-1, keepdims=True) @ value)
+
+    check(Case(fused(inputs, layouts, extents), attend, tolerance=1e-5))

@@ -20,6 +20,7 @@ static sharing sharing_of(const midge_attention_axis *axis) {
 static midge_vector_attention_params arrange(const midge_node *node) {
     const midge_attention_params *given = node->options;
     midge_vector_attention_params params = {.batches = 1, .rows = 1, .attention = *given};
+    params.has_mask = midge_node_input(node, MIDGE_ATTENTION_MASK).index >= 0;
     params.attention.axis_count = MIDGE_FIRST_ROW_AXIS;
     for (sharing wanted = SHARES_KEYS_AND_MASK; wanted <= SHARES_NOTHING; wanted++) {
         for (int32_t i = MIDGE_FIRST_ROW_AXIS; i < given->axis_count; i++) {
@@ -48,14 +49,6 @@ bool midge_is_vector_attention(const midge_node *node) {
                (double)midge_attention_scratch_bytes(&params, midge_cpu_kernels(node)), 1);
 }
 
-// How many tasks share one batch. Each task packs the keys and values for itself, so a batch is
-// split only if whole batches would leave threads idle.
-static uint32_t parts_of_batch(const midge_vector_attention_params *params, uint32_t threads) {
-    if (params->batches >= 4 * threads || params->batches % threads == 0)
-        return 1;
-    return MIDGE_MIN(threads, (uint32_t)midge_divide_up(params->rows, MIDGE_ATTENTION_TILE_ROWS));
-}
-
 midge_status midge_lower_vector_attention(midge_node_group *fused) {
     midge_node *node = midge_last_node(fused);
     const midge_kernels *kernels = midge_cpu_kernels(node);
@@ -69,8 +62,8 @@ midge_status midge_lower_vector_attention(midge_node_group *fused) {
     const bool is_parallel = threads > 1 &&
                              products / kernels->f32->products.lanes >= MIDGE_MIN_PARALLEL_WORK &&
                              midge_scratch_fits(params.worker_bytes, threads);
-    params.batch_parts = is_parallel ? MIDGE_MIN(params.batches, MIDGE_MAX_PARTS) : 1;
-    params.tile_parts = is_parallel ? parts_of_batch(&params, threads) : 1;
+    params.parts = is_parallel ? MIDGE_MIN(midge_attention_tiles(&params), MIDGE_MAX_PARTS) : 1;
+    params.workers = is_parallel ? threads : 1;
 
     midge_operand operands[MIDGE_ATTENTION_OPERANDS];
     midge_attention_operands(node, operands);

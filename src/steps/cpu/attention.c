@@ -1,44 +1,41 @@
-// Keys are processed in blocks of 128, at fixed positions. If the mask removes a block from every
-// row of a tile, that block is neither packed nor read.
+// A tile is computed in one of two ways. With many rows, each row takes a lane of the vectors, and
+// the keys go by in blocks: see kernels/attention.h. With few rows, as when a language model
+// decodes, most lanes would be idle, so each row has whole vectors to itself.
 //
-// A row's result is the same, bit for bit, whichever tile it is in. Its softmax covers only its own
-// range of keys, and the other keys in the tile's blocks get a weight of 0.
+// Either way, a removed key adds exactly 0 to each sum. So a row's bits do not depend on which keys
+// the other rows of its tile keep.
 
 #include "steps/cpu/attention.h"
 
-#include <math.h>
+#include <float.h>
 #include <string.h>
 
-#include "steps/cpu/panels.h"
+#include "steps/cpu/attention_mask.h"
 #include "steps/cpu/parts.h"
 
 enum {
-    TILE_ROWS = MIDGE_ATTENTION_TILE_ROWS,
-    BLOCK_KEYS = 128,
+    BLOCK_KEYS = 96, // A block's scores then stay in the first-level cache.
     CACHE_LINE_BYTES = 64,
 };
-
-enum { KEYS, VALUES, SIDES }; // The right sides of the two products.
-
-// A mask value at or below this removes its key. Converters write -infinity, or a large fraction of
-// the lowest float. A milder value, such as -10000, could be outweighed by a score, so it is just
-// added to the score.
-#define REMOVING_MASK (-1e30f)
 
 // Scratch memory ----------------------------------------------------------------------------------
 
 // The size in bytes of each part of a thread's scratch memory, in the order of their addresses.
 typedef struct {
+    uint64_t summaries; // One for each row of a batch, since batches often share their masks.
     uint64_t queries;
-    uint64_t sums; // Allocated twice: for the running total, and for one block's share of it.
     uint64_t scores;
-    uint64_t sources;
-    uint64_t panels[SIDES]; // The size of one slot's packed keys, and of its packed values.
-    // Each slot holds one packed block. There are no slots if blocks are read unpacked, one if a
-    // batch has one tile, and one for each block if several tiles reuse them.
-    uint64_t slots;
-    uint64_t score_stride; // In floats.
+    uint64_t sums;
+    uint64_t arrays; // For a column tile: contiguous copies of its columns.
 } scratch_sizes;
+
+static size_t extent_of(const midge_attention_params *params, size_t axis) {
+    return (size_t)params->axes[axis].extent;
+}
+
+static bool are_few(size_t rows, const midge_kernels *kernels) {
+    return 2 * rows < kernels->f32->products.lanes;
+}
 
 static uint64_t whole_lines(uint64_t bytes) {
     return (bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
@@ -46,53 +43,38 @@ static uint64_t whole_lines(uint64_t bytes) {
 
 static scratch_sizes sizes_for(const midge_vector_attention_params *params,
                                const midge_kernels *kernels) {
-    const midge_attention_axis *axes = params->attention.axes;
-    const uint32_t keys = (uint32_t)axes[MIDGE_AXIS_OF_KEYS].extent;
-    const uint32_t depth = (uint32_t)axes[MIDGE_AXIS_OF_DEPTH].extent;
-    const uint32_t value_depth = (uint32_t)axes[MIDGE_AXIS_OF_VALUE_DEPTH].extent;
-    const uint64_t column_bytes = MIDGE_MIN(params->rows, TILE_ROWS) * sizeof(float);
-    scratch_sizes sizes = {
-        .queries = whole_lines(column_bytes * depth),
-        .sums = whole_lines(column_bytes * value_depth),
-        // An odd number of cache lines spreads the rows over the sets of the cache.
-        .score_stride =
-            (whole_lines((uint64_t)keys * sizeof(float)) | CACHE_LINE_BYTES) / sizeof(float),
+    const uint64_t keys = extent_of(&params->attention, MIDGE_AXIS_OF_KEYS);
+    const uint64_t depth = extent_of(&params->attention, MIDGE_AXIS_OF_DEPTH);
+    const uint64_t value_depth = extent_of(&params->attention, MIDGE_AXIS_OF_VALUE_DEPTH);
+    const uint64_t few = MIDGE_MIN(params->rows, kernels->f32->products.lanes / 2u) * sizeof(float);
+    const uint64_t many = are_few(params->rows, kernels) ? 0 : MIDGE_TILE_STRIDE * sizeof(float);
+    return (scratch_sizes){
+        params->has_mask ? whole_lines((uint64_t)params->rows * sizeof(midge_mask_summary)) : 0,
+        whole_lines(MIDGE_MAX(few, many) * depth),
+        whole_lines(MIDGE_MAX(few * keys, many * MIDGE_MIN(keys, BLOCK_KEYS))),
+        whole_lines(MIDGE_MAX(few, many) * value_depth),
+        many * MIDGE_MAX(MIDGE_MAX(depth, value_depth), BLOCK_KEYS),
     };
-    sizes.scores = column_bytes * sizes.score_stride;
-    // Pack only if there are enough rows to repay it. The cost of packing grows with the depth,
-    // while the extra cost of an unpacked row does not.
-    if (params->rows > 1 + depth / 8) {
-        const midge_product_kernels *products = &kernels->f32->products;
-        const uint32_t block = MIDGE_MIN(keys, BLOCK_KEYS);
-        sizes.slots = params->rows > TILE_ROWS ? midge_divide_up(keys, BLOCK_KEYS) : 1;
-        sizes.sources = whole_lines(sizes.slots * SIDES * sizeof(uint32_t));
-        sizes.panels[KEYS] = midge_panels_bytes(products, block, depth);
-        sizes.panels[VALUES] = midge_panels_bytes(products, value_depth, block);
-    }
-    return sizes;
 }
 
 uint64_t midge_attention_scratch_bytes(const midge_vector_attention_params *params,
                                        const midge_kernels *kernels) {
     const scratch_sizes sizes = sizes_for(params, kernels);
-    return whole_lines(sizes.queries + 2 * sizes.sums + sizes.scores + sizes.sources +
-                       sizes.slots * (sizes.panels[KEYS] + sizes.panels[VALUES]));
+    return sizes.summaries + sizes.queries + sizes.scores + sizes.sums + sizes.arrays;
 }
 
 // What a task works with.
 typedef struct {
     const midge_attention_params *params;
     const midge_kernels *kernels;
-    size_t keys;
     size_t depth;
     size_t value_depth;
-    scratch_sizes sizes;
+    float scale; // For the queries.
+    midge_mask_summary *summaries;
     float *queries;
-    float *sums;
-    float *block_sums;
     float *scores;
-    uint32_t *sources; // For each slot and side, the number of its packed block plus 1, or 0.
-    uint8_t *panels[SIDES];
+    float *sums;
+    float *arrays;
 } workspace;
 
 static void *take(uint8_t **memory, uint64_t bytes) {
@@ -100,150 +82,62 @@ static void *take(uint8_t **memory, uint64_t bytes) {
     return *memory - bytes;
 }
 
-static workspace start_task(const midge_call *call, uint32_t worker) {
+static workspace workspace_of(const midge_call *call, uint32_t worker) {
     const midge_vector_attention_params *params = call->params;
-    const midge_attention_axis *axes = params->attention.axes;
-    workspace self = {&params->attention,
-                      call->context->kernels,
-                      (size_t)axes[MIDGE_AXIS_OF_KEYS].extent,
-                      (size_t)axes[MIDGE_AXIS_OF_DEPTH].extent,
-                      (size_t)axes[MIDGE_AXIS_OF_VALUE_DEPTH].extent,
-                      sizes_for(params, call->context->kernels)};
+    const midge_attention_params *attention = &params->attention;
+    workspace self = {attention, call->context->kernels, extent_of(attention, MIDGE_AXIS_OF_DEPTH),
+                      extent_of(attention, MIDGE_AXIS_OF_VALUE_DEPTH),
+                      attention->cap != 0 ? attention->scale / attention->cap : attention->scale};
+    const scratch_sizes sizes = sizes_for(params, self.kernels);
     uint8_t *memory = (uint8_t *)midge_call_operand(call, MIDGE_ATTENTION_SCRATCH) +
                       (size_t)worker * params->worker_bytes;
-    self.queries = take(&memory, self.sizes.queries);
-    self.sums = take(&memory, self.sizes.sums);
-    self.block_sums = take(&memory, self.sizes.sums);
-    self.scores = take(&memory, self.sizes.scores);
-    self.sources = take(&memory, self.sizes.sources);
-    for (size_t side = 0; side < SIDES; side++)
-        self.panels[side] = take(&memory, self.sizes.slots * self.sizes.panels[side]);
+    self.summaries = take(&memory, sizes.summaries);
+    self.queries = take(&memory, sizes.queries);
+    self.scores = take(&memory, sizes.scores);
+    self.sums = take(&memory, sizes.sums);
+    self.arrays = take(&memory, sizes.arrays);
     return self;
 }
+
+// What both ways share ----------------------------------------------------------------------------
+
+// Some rows of one batch.
+typedef struct {
+    const midge_attention_row *rows;
+    const midge_mask_summary *masks;
+    size_t count;
+} query_tile;
 
 static size_t stride_of(const workspace *self, size_t axis, size_t tensor) {
     return (size_t)self->params->axes[axis].strides[tensor];
 }
 
-// The keys that a mask keeps ----------------------------------------------------------------------
-
-typedef struct {
-    size_t first;
-    size_t end;
-} key_range;
-
-static bool has_contiguous_mask(const workspace *self) {
-    return stride_of(self, MIDGE_AXIS_OF_KEYS, MIDGE_ATTENTION_MASK) == 1;
-}
-
-// Whether `count` adjacent elements of a mask are all the same, and remove their positions.
-static bool removes_all(const midge_attention_params *params, const uint8_t *mask, size_t count) {
-    const size_t size = midge_attention_mask_size(params);
-    if (params->is_mask_boolean && (*mask != 0) != params->fills_where)
-        return false;
-    const float value = params->is_mask_boolean ? params->fill : *(const float *)(const void *)mask;
-    return value * MIDGE_MIN(params->beta, 1.0f) <= REMOVING_MASK &&
-           (count == 1 || !memcmp(mask, mask + size, (count - 1) * size));
-}
-
-// The range of keys that is left after trimming masked keys from both ends. A fully masked row
-// keeps all its keys, since its softmax is uniform.
-static key_range kept_keys(const workspace *self, const uint8_t *mask) {
-    enum { LONGEST_STEP = 512 };
-    const key_range all = {0, self->keys};
-    // With one block, there are no products to save.
-    if (!mask || self->keys <= BLOCK_KEYS || !has_contiguous_mask(self))
-        return all;
-    const size_t size = midge_attention_mask_size(self->params);
-    key_range kept = all;
-    if (removes_all(self->params, mask + (all.end - 1) * size, 1)) {
-        for (size_t step = LONGEST_STEP; step; step /= 8) {
-            while (kept.end >= step &&
-                   removes_all(self->params, mask + (kept.end - step) * size, step))
-                kept.end -= step;
-        }
+// The keys that any row of the tile keeps.
+static midge_key_range kept_by_any(query_tile tile) {
+    midge_key_range keys = tile.masks[0].kept;
+    for (size_t i = 1; i < tile.count; i++) {
+        keys.first = MIDGE_MIN(keys.first, tile.masks[i].kept.first);
+        keys.end = MIDGE_MAX(keys.end, tile.masks[i].kept.end);
     }
-    if (removes_all(self->params, mask, 1)) {
-        for (size_t step = LONGEST_STEP; step; step /= 8) {
-            while (kept.end - kept.first >= step &&
-                   removes_all(self->params, mask + kept.first * size, step))
-                kept.first += step;
-        }
-    }
-    return kept.first < kept.end ? kept : all;
+    return keys;
 }
 
-// Products ----------------------------------------------------------------------------------------
-
-static const midge_map_numbers no_clamp = {.range = {-INFINITY, INFINITY}};
-
-static void map(const workspace *self, midge_map_function function, float *a, const float *b,
-                size_t count) {
-    self->kernels->arrays->maps[function]((const uint8_t *)a, (const uint8_t *)b, (uint8_t *)a,
-                                          count, &no_clamp);
+// The keys or the values, as a matrix with a row for each of `keys`.
+static midge_float_matrix matrix_of(const workspace *self, query_tile tile, size_t tensor,
+                                    midge_key_range keys) {
+    const bool is_key = tensor == MIDGE_ATTENTION_KEY;
+    const size_t axis = is_key ? MIDGE_AXIS_OF_DEPTH : MIDGE_AXIS_OF_VALUE_DEPTH;
+    const size_t key_stride = stride_of(self, MIDGE_AXIS_OF_KEYS, tensor);
+    return (midge_float_matrix){(is_key ? tile.rows->keys : tile.rows->values) +
+                                    keys.first * key_stride,
+                                keys.end - keys.first, extent_of(self->params, axis), key_stride,
+                                stride_of(self, axis, tensor)};
 }
 
-// Computes a product whose right side is the block of keys or values that starts at `key`. If there
-// are slots, the block is packed on its first use.
-static void multiply(const workspace *self, size_t side, size_t key,
-                     const midge_unpacked_product *product) {
-    if (!self->sizes.slots) {
-        self->kernels->arrays->multiply_unpacked(product);
-        return;
-    }
-    const uint32_t block = (uint32_t)(key / BLOCK_KEYS);
-    const size_t slot = self->sizes.slots > 1 ? block : 0;
-    uint8_t *panels = self->panels[side] + slot * (size_t)self->sizes.panels[side];
-    if (self->sources[slot * SIDES + side] != block + 1)
-        midge_pack_floats(self->kernels, product->right, panels);
-    self->sources[slot * SIDES + side] = block + 1;
-    const uint32_t run_offset = 0;
-    uint32_t offsets[TILE_ROWS];
-    for (size_t row = 0; row < product->rows; row++)
-        offsets[row] = (uint32_t)(row * product->left_stride * sizeof(float));
-    self->kernels->f32->products.gemm(&(midge_gemm){
-        .input = (const uint8_t *)product->left,
-        .row_offsets = offsets,
-        .run_offsets = &run_offset,
-        .rows = (uint32_t)product->rows,
-        .runs = 1,
-        .run_words = (uint32_t)product->right.rows,
-        .columns = (uint32_t)product->right.columns,
-        .weights = panels,
-        .output = (uint8_t *)product->output,
-        .output_stride = product->output_stride * sizeof(float),
-        .epilogue = {no_clamp.range},
-    });
+static midge_float_matrix transposed(midge_float_matrix matrix) {
+    return (midge_float_matrix){matrix.start, matrix.columns, matrix.rows, matrix.column_stride,
+                                matrix.row_stride};
 }
-
-static void compute_scores(const workspace *self, const float *keys, size_t rows, key_range range) {
-    const size_t key_stride = stride_of(self, MIDGE_AXIS_OF_KEYS, MIDGE_ATTENTION_KEY);
-    for (size_t key = range.first; key < range.end; key += BLOCK_KEYS) {
-        const midge_float_matrix block = {
-            keys + key * key_stride, self->depth, MIDGE_MIN(range.end - key, BLOCK_KEYS),
-            stride_of(self, MIDGE_AXIS_OF_DEPTH, MIDGE_ATTENTION_KEY), key_stride};
-        multiply(self, KEYS, key,
-                 &(midge_unpacked_product){self->queries, self->depth, rows, block,
-                                           self->scores + key, (size_t)self->sizes.score_stride});
-    }
-}
-
-static void weigh_values(const workspace *self, const float *values, size_t rows, key_range range) {
-    const size_t key_stride = stride_of(self, MIDGE_AXIS_OF_KEYS, MIDGE_ATTENTION_VALUE);
-    for (size_t key = range.first; key < range.end; key += BLOCK_KEYS) {
-        const midge_float_matrix block = {
-            values + key * key_stride, MIDGE_MIN(range.end - key, BLOCK_KEYS), self->value_depth,
-            key_stride, stride_of(self, MIDGE_AXIS_OF_VALUE_DEPTH, MIDGE_ATTENTION_VALUE)};
-        float *sums = key == range.first ? self->sums : self->block_sums;
-        multiply(self, VALUES, key,
-                 &(midge_unpacked_product){self->scores + key, (size_t)self->sizes.score_stride,
-                                           rows, block, sums, self->value_depth});
-        if (sums != self->sums)
-            map(self, MIDGE_MAP_ADD, self->sums, sums, rows * self->value_depth);
-    }
-}
-
-// Tiles -------------------------------------------------------------------------------------------
 
 static void copy_scaled(const workspace *self, const float *from, size_t from_stride, float factor,
                         size_t count, float *to, size_t to_stride) {
@@ -255,88 +149,177 @@ static void copy_scaled(const workspace *self, const float *from, size_t from_st
         to[i * to_stride] = from[i * from_stride] * factor;
 }
 
-// Turns one row's scores into unnormalised softmax weights, and returns their sum. Keys in
-// `computed` but outside `kept` get the weight 0. The caller divides the output by the sum, which
-// is cheaper than dividing each weight.
-static float compute_weights(const workspace *self, const uint8_t *mask, key_range kept,
-                             key_range computed, float *row) {
-    const midge_attention_params *params = self->params;
+static size_t query_stride(const workspace *self) {
+    return stride_of(self, MIDGE_AXIS_OF_DEPTH, MIDGE_ATTENTION_QUERY);
+}
+
+static size_t output_stride(const workspace *self) {
+    return stride_of(self, MIDGE_AXIS_OF_VALUE_DEPTH, MIDGE_ATTENTION_OUTPUT);
+}
+
+// Few rows ----------------------------------------------------------------------------------------
+
+// Turns a row's scores for `keys` into unnormalised softmax weights, and returns their sum.
+static float weigh_row(const workspace *self, const midge_mask_summary *mask, midge_key_range keys,
+                       float *row) {
     const midge_array_kernels *arrays = self->kernels->arrays;
-    const size_t count = kept.end - kept.first;
-    float *scores = row + kept.first;
-    if (params->cap != 0) {
-        map(self, MIDGE_MAP_TANH, scores, scores, count);
-        arrays->scale_row(scores, count, params->cap, scores);
-    }
-    if (mask && !has_contiguous_mask(self))
-        midge_mask_scores(params, mask, row);
-    else if (mask && params->is_mask_boolean)
-        arrays->fill_masked(scores, count, mask + kept.first, params->fills_where, params->fill);
-    else if (mask)
-        map(self, MIDGE_MAP_ADD, scores, (const float *)(const void *)mask + kept.first, count);
-    if (computed.first < kept.first)
-        memset(row + computed.first, 0, (kept.first - computed.first) * sizeof *row);
-    if (kept.end < computed.end)
-        memset(row + kept.end, 0, (computed.end - kept.end) * sizeof *row);
-    return arrays->exponentiate_row(scores, count, params->beta, scores);
+    const size_t before = mask->kept.first - keys.first, count = mask->kept.end - mask->kept.first;
+    memset(row, 0, before * sizeof *row);
+    float *scores = row + before;
+    memset(scores + count, 0, (keys.end - mask->kept.end) * sizeof *row);
+    midge_apply_cap(self->params, arrays, count, scores);
+    midge_apply_mask(self->params, arrays, mask, mask->kept, scores);
+    return arrays->exponentiate_row(scores, count, self->params->beta, scores);
 }
 
-static void attend(const workspace *self, const midge_attention_row *rows, size_t count) {
-    const midge_attention_params *params = self->params;
-    const float scale = params->cap != 0 ? params->scale / params->cap : params->scale;
-    key_range kept[TILE_ROWS], computed = {self->keys, 0};
-    for (size_t i = 0; i < count; i++) {
-        kept[i] =
-            i && rows[i].mask == rows[i - 1].mask ? kept[i - 1] : kept_keys(self, rows[i].mask);
-        computed.first = MIDGE_MIN(computed.first, kept[i].first);
-        computed.end = MIDGE_MAX(computed.end, kept[i].end);
-        copy_scaled(self, rows[i].query,
-                    stride_of(self, MIDGE_AXIS_OF_DEPTH, MIDGE_ATTENTION_QUERY), scale, self->depth,
+static void attend_few(const workspace *self, query_tile tile) {
+    for (size_t i = 0; i < tile.count; i++)
+        copy_scaled(self, tile.rows[i].query, query_stride(self), self->scale, self->depth,
                     self->queries + i * self->depth, 1);
-    }
-    computed.first -= computed.first % BLOCK_KEYS;
-    computed.end = MIDGE_MIN(midge_round_up(computed.end, BLOCK_KEYS), self->keys);
-
-    compute_scores(self, rows->keys, count, computed);
-    float totals[TILE_ROWS];
-    for (size_t i = 0; i < count; i++)
-        totals[i] = compute_weights(self, rows[i].mask, kept[i], computed,
-                                    self->scores + i * (size_t)self->sizes.score_stride);
-    weigh_values(self, rows->values, count, computed);
-    for (size_t i = 0; i < count; i++)
+    midge_key_range keys = kept_by_any(tile);
+    keys.first -= keys.first % MIDGE_MAX_LANES; // Each key then keeps to its own lane.
+    const size_t count = keys.end - keys.first;
+    self->kernels->arrays->multiply_unpacked(&(midge_unpacked_product){
+        self->queries, self->depth, tile.count,
+        transposed(matrix_of(self, tile, MIDGE_ATTENTION_KEY, keys)), self->scores, count});
+    float totals[MIDGE_MAX_LANES / 2];
+    for (size_t i = 0; i < tile.count; i++)
+        totals[i] = weigh_row(self, &tile.masks[i], keys, self->scores + i * count);
+    self->kernels->arrays->multiply_unpacked(&(midge_unpacked_product){
+        self->scores, count, tile.count, matrix_of(self, tile, MIDGE_ATTENTION_VALUE, keys),
+        self->sums, self->value_depth});
+    for (size_t i = 0; i < tile.count; i++)
         copy_scaled(self, self->sums + i * self->value_depth, 1, 1 / totals[i], self->value_depth,
-                    rows[i].output,
-                    stride_of(self, MIDGE_AXIS_OF_VALUE_DEPTH, MIDGE_ATTENTION_OUTPUT));
+                    tile.rows[i].output, output_stride(self));
 }
 
-// A task computes several whole batches, or some of the tiles of one batch. Tasks that share a
-// batch take its tiles round-robin, since a causal mask makes the later tiles slower.
+// Many rows ---------------------------------------------------------------------------------------
+
+static void gather_queries(const workspace *self, query_tile tile) {
+    const float *arrays[MIDGE_TILE_COLUMNS] = {NULL};
+    for (size_t i = 0; i < tile.count; i++) {
+        float *copy = self->arrays + i * self->depth;
+        arrays[i] = query_stride(self) == 1 ? tile.rows[i].query : copy;
+        if (arrays[i] == copy)
+            copy_scaled(self, tile.rows[i].query, query_stride(self), 1, self->depth, copy, 1);
+    }
+    self->kernels->attention->gather_columns(arrays, tile.count, self->depth, self->scale,
+                                             self->queries);
+}
+
+static void scatter_outputs(const workspace *self, query_tile tile, const float *totals) {
+    float *arrays[MIDGE_TILE_COLUMNS];
+    for (size_t i = 0; i < tile.count; i++)
+        arrays[i] =
+            output_stride(self) == 1 ? tile.rows[i].output : self->arrays + i * self->value_depth;
+    self->kernels->attention->scatter_columns(self->sums, tile.count, self->value_depth, totals,
+                                              arrays);
+    for (size_t i = 0; output_stride(self) != 1 && i < tile.count; i++)
+        copy_scaled(self, arrays[i], 1, 1, self->value_depth, tile.rows[i].output,
+                    output_stride(self));
+}
+
+// Masks are stored by rows, so the scores that they change are transposed, masked and transposed
+// back. With a causal mask, those are only the scores near the diagonal.
+static void mask_block(const workspace *self, query_tile tile, midge_key_range block) {
+    midge_key_range keys = {block.end, block.end};
+    for (size_t i = 0; i < tile.count; i++)
+        keys.first = MIDGE_MIN(keys.first, tile.masks[i].kept.first > block.first
+                                               ? block.first
+                                               : MIDGE_MAX(tile.masks[i].plain_end, block.first));
+    if (keys.first == keys.end)
+        return;
+    float *scores = self->scores + (keys.first - block.first) * MIDGE_TILE_STRIDE;
+    float *arrays[MIDGE_TILE_COLUMNS];
+    for (size_t i = 0; i < tile.count; i++)
+        arrays[i] = self->arrays + i * BLOCK_KEYS;
+    const midge_attention_kernels *kernels = self->kernels->attention;
+    kernels->scatter_columns(scores, tile.count, keys.end - keys.first, NULL, arrays);
+    for (size_t i = 0; i < tile.count; i++)
+        midge_apply_mask(self->params, self->kernels->arrays, &tile.masks[i], keys, arrays[i]);
+    kernels->gather_columns((const float *const *)arrays, tile.count, keys.end - keys.first, 1,
+                            scores);
+}
+
+static void attend_block(const workspace *self, query_tile tile, midge_key_range block,
+                         bool is_first, midge_running_softmax *softmax) {
+    const midge_attention_kernels *kernels = self->kernels->attention;
+    const size_t keys = block.end - block.first;
+    kernels->multiply(&(midge_tile_product){matrix_of(self, tile, MIDGE_ATTENTION_KEY, block),
+                                            self->queries, tile.count, NULL, self->scores});
+    for (size_t key = 0; self->params->cap != 0 && key < keys; key++)
+        midge_apply_cap(self->params, self->kernels->arrays, tile.count,
+                        self->scores + key * MIDGE_TILE_STRIDE);
+    if (tile.rows->mask)
+        mask_block(self, tile, block);
+    kernels->exponentiate(self->scores, tile.count, keys, self->params->beta, softmax);
+    kernels->multiply(&(midge_tile_product){
+        transposed(matrix_of(self, tile, MIDGE_ATTENTION_VALUE, block)), self->scores, tile.count,
+        is_first ? NULL : softmax->factors, self->sums});
+}
+
+static void attend_many(const workspace *self, query_tile tile) {
+    midge_running_softmax softmax = {.totals = {0}};
+    for (size_t i = 0; i < MIDGE_TILE_COLUMNS; i++)
+        softmax.greatest[i] = -FLT_MAX;
+    gather_queries(self, tile);
+    const midge_key_range keys = kept_by_any(tile);
+    for (midge_key_range block = {keys.first}; block.first < keys.end; block.first = block.end) {
+        block.end = MIDGE_MIN(midge_round_up(block.first + 1, BLOCK_KEYS), keys.end);
+        attend_block(self, tile, block, block.first == keys.first, &softmax);
+    }
+    scatter_outputs(self, tile, softmax.totals);
+    // A total is 0 only if every score was -infinity. The other way makes such a row uniform.
+    for (size_t i = 0; i < tile.count; i++) {
+        if (softmax.totals[i] == 0)
+            attend_few(self, (query_tile){tile.rows + i, tile.masks + i, 1});
+    }
+}
+
+// Tasks -------------------------------------------------------------------------------------------
+
+// The summary of the mask of a batch's row number `row`. `previous` may be NULL.
+static midge_mask_summary summary_of(const workspace *self, const uint8_t *mask, size_t row,
+                                     const midge_mask_summary *previous) {
+    if (previous && previous->mask == mask)
+        return *previous;
+    if (!mask)
+        return midge_summarize_mask(self->params, NULL);
+    if (self->summaries[row].mask != mask)
+        self->summaries[row] = midge_summarize_mask(self->params, mask);
+    return self->summaries[row];
+}
+
 static void run_task(const void *job, uint32_t task, uint32_t worker) {
     const midge_call *call = job;
     const midge_vector_attention_params *params = call->params;
-    const workspace self = start_task(call, worker);
-    const midge_part batches =
-        midge_part_of(params->batches, 1, params->batch_parts, task / params->tile_parts);
-    midge_attention_cursor cursor =
-        midge_attention_cursor_at(call, self.params, (uint32_t)batches.first * params->rows);
-    midge_attention_row rows[TILE_ROWS];
-    for (size_t batch = 0; batch < batches.count && midge_should_continue(call); batch++) {
-        memset(self.sources, 0, (size_t)self.sizes.sources);
-        for (uint32_t tile = 0; tile * TILE_ROWS < params->rows; tile++) {
-            const uint32_t count = MIDGE_MIN(params->rows - tile * TILE_ROWS, TILE_ROWS);
-            for (uint32_t i = 0; i < count; i++)
-                rows[i] = midge_take_attention_row(&cursor);
-            if (tile % params->tile_parts == task % params->tile_parts &&
-                midge_should_continue(call))
-                attend(&self, rows, count);
+    const workspace self = workspace_of(call, worker);
+    const midge_part tiles = midge_part_of(midge_attention_tiles(params), 1, params->parts, task);
+    const size_t per_batch = midge_divide_up(params->rows, MIDGE_TILE_COLUMNS);
+    size_t row = tiles.first % per_batch * MIDGE_TILE_COLUMNS;
+    midge_attention_cursor cursor = midge_attention_cursor_at(
+        call, self.params, (uint32_t)(tiles.first / per_batch * params->rows + row));
+    midge_attention_row rows[MIDGE_TILE_COLUMNS];
+    midge_mask_summary masks[MIDGE_TILE_COLUMNS];
+    for (size_t done = 0; done < tiles.count && midge_should_continue(call); done++) {
+        const query_tile tile = {rows, masks, MIDGE_MIN(params->rows - row, MIDGE_TILE_COLUMNS)};
+        for (size_t i = 0; i < tile.count; i++) {
+            rows[i] = midge_take_attention_row(&cursor);
+            masks[i] = summary_of(&self, rows[i].mask, row + i, i ? &masks[i - 1] : NULL);
         }
+        (are_few(tile.count, self.kernels) ? attend_few : attend_many)(&self, tile);
+        row = (row + tile.count) % params->rows;
     }
 }
 
 static midge_status run(const midge_call *call) {
     const midge_vector_attention_params *params = call->params;
-    midge_parallel_for(call->context->parallel, run_task, call,
-                       params->batch_parts * params->tile_parts);
+    for (uint32_t worker = 0; params->has_mask && worker < params->workers; worker++) {
+        midge_mask_summary *summaries = workspace_of(call, worker).summaries;
+        for (size_t row = 0; row < params->rows; row++)
+            summaries[row].mask = NULL;
+    }
+    midge_parallel_for(call->context->parallel, run_task, call, params->parts);
     return MIDGE_OK;
 }
 

@@ -23,9 +23,10 @@ midge_attention_cursor midge_attention_cursor_at(const midge_call *call,
     return cursor;
 }
 
-void midge_mask_scores(const midge_attention_params *params, const void *mask, float *scores) {
+void midge_mask_scores(const midge_attention_params *params, const void *mask, int32_t count,
+                       float *scores) {
     const midge_attention_axis keys = params->axes[MIDGE_AXIS_OF_KEYS];
-    for (int32_t key = 0; key < keys.extent; key++) {
+    for (int32_t key = 0; key < count; key++) {
         const int32_t at = key * keys.strides[MIDGE_ATTENTION_MASK];
         if (!params->is_mask_boolean)
             scores[key] += ((const float *)mask)[at];
@@ -48,7 +49,7 @@ static void score_keys(const midge_attention_params *params, midge_attention_row
         scores[key] = params->cap != 0 ? tanhf(score / params->cap) * params->cap : score;
     }
     if (row.mask)
-        midge_mask_scores(params, row.mask, scores);
+        midge_mask_scores(params, row.mask, keys.extent, scores);
 }
 
 static void average_values(const midge_attention_params *params, midge_attention_row row,

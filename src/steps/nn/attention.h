@@ -108,8 +108,9 @@ static inline midge_attention_row midge_take_attention_row(midge_attention_curso
     return row;
 }
 
-// Applies a row's mask: adds a float mask to the scores, or replaces those that a boolean mask
-// selects with `fill`.
-void midge_mask_scores(const midge_attention_params *params, const void *mask, float *scores);
+// Masks `count` scores of a row: adds a float mask to the scores, or replaces those that a boolean
+// mask selects with `fill`.
+void midge_mask_scores(const midge_attention_params *params, const void *mask, int32_t count,
+                       float *scores);
 
 #endif
