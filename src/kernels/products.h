@@ -184,6 +184,8 @@ typedef struct midge_q8_kernels {
     void (*multiply_nibbles)(const midge_nibble_product *job);
 
     bool has_signed_inputs; // Whether the bytes in a word of input are int8, and not uint8.
+
+    const struct midge_window_kernels *windows; // See windows.h.
 } midge_q8_kernels;
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "harness.h"
+#include "kernels/windows.h"
 
 enum { MOST_COLUMNS = 128, WORD = MIDGE_WORD_BYTES };
 
@@ -304,6 +305,69 @@ static void check_depthwise(layer *self) {
     expect_gaps(output.bytes, output.before, pixels, output.stride, self->columns * output.size);
 }
 
+// The layer with its columns repeated up to a whole number of strips, in the order for zipping.
+static layer in_strips(const layer *self, size_t columns) {
+    layer result = *self;
+    const size_t bytes = self->words * WORD;
+    result.columns = columns;
+    result.weights = guarded(columns * bytes);
+    for (size_t i = 0; i < columns; i++) {
+        const size_t column = midge_zipped_column(self->products, i) % self->columns;
+        result.channels[i] = self->channels[column];
+        memcpy(result.weights + i * bytes, self->weights + column * bytes, bytes);
+    }
+    return result;
+}
+
+static void check_depthwise_3x3(layer *self) {
+    begin_layer(self, "depthwise_3x3");
+    const size_t depth = self->products->depth, size = WORD / depth;
+    const size_t strip = midge_strip_columns(self->products);
+    draw_layer(self, 3 * midge_divide_up(3, depth));
+    for (size_t word = 0; word < self->columns * self->words; word++) {
+        if (depth == WORD || word % self->words >= 3) // The element after the third tap.
+            memset(self->weights + (word + 1) * WORD - size, 0, size);
+    }
+    const layer packed = in_strips(self, midge_round_up(self->columns, strip));
+    const size_t length = draw_size(512), rows = draw_size(16), stride = 1 + (size_t)one_in(2);
+    midge_depthwise_3x3 job = {.stride = stride,
+                               .rows = rows,
+                               .row_length = length,
+                               .columns = packed.columns,
+                               .weights = pack(&packed, 1, 1),
+                               .output_stride = length + draw_gap(),
+                               .epilogue = self->epilogue};
+    for (size_t x = 0; x < 3; x++)
+        job.tap_offsets[x] = x * draw_size(9) * size;
+    const size_t reach = MIDGE_MAX(job.tap_offsets[1], job.tap_offsets[2]);
+    job.input_stride = reach + (length + draw_gap()) * size;
+    const size_t input_bytes = span((rows - 1) * stride + 3, job.input_stride,
+                                    reach + midge_round_up(length, strip) * size);
+    job.input = draw_inputs(self, midge_divide_up(input_bytes, WORD));
+    const size_t output_bytes = span(rows, job.output_stride, length);
+    job.output = guarded(output_bytes);
+    const uint8_t *before = guarded_copy(job.output, output_bytes);
+
+    RUN(rows * length * 9, self->q8->windows->depthwise_3x3(&job));
+    for (size_t i = 0; i < rows * length; i++) {
+        const size_t row = i / length, column = i % length % packed.columns % self->columns;
+        double sum = 0.0;
+        for (size_t y = 0; y < 3; y++) {
+            int16_t words[4] = {0};
+            for (size_t x = 0; x < 3; x++)
+                memcpy((uint8_t *)words + x * size,
+                       job.input + (row * stride + y) * job.input_stride + job.tap_offsets[x] +
+                           i % length * size,
+                       size);
+            for (size_t word = 0; word * 3 < self->words; word++)
+                sum += product(self, words + 2 * word, column, word * 3 + y);
+        }
+        const results output = {job.output + i % length - column, before, 1, job.output_stride};
+        expect_result(self, &output, row, column, sum, (midge_row_format){0});
+    }
+    expect_gaps(job.output, before, rows, job.output_stride, length);
+}
+
 // Staging -----------------------------------------------------------------------------------------
 
 // One row is staged, and more are interleaved.
@@ -323,6 +387,26 @@ static void check_staging(const midge_q8_kernels *kernels, size_t height) {
     else
         RUN(count * height, kernels->interleave(rows, count, flip, output));
     expect_bytes(output, wanted, bytes);
+}
+
+static void check_staged_rows(const midge_q8_kernels *kernels) {
+    begin("stage_rows");
+    const size_t size = WORD / kernels->products.depth;
+    midge_staging job = {
+        .rows = draw_size(8), .count = draw_size(160), .flip = (uint8_t)draw(0, 255)};
+    job.from_stride = job.count + draw_gap();
+    job.to_stride = (job.count + draw_gap()) * size;
+    job.from = one_in(3) ? NULL : guarded(span(job.rows, job.from_stride, job.count));
+    const size_t bytes = span(job.rows, job.to_stride, job.count * size);
+    job.to = guarded(bytes);
+    uint8_t *wanted = guarded_copy(job.to, bytes);
+    for (size_t row = 0; row < job.rows; row++) {
+        uint8_t *elements = memset(wanted + row * job.to_stride, 0, job.count * size);
+        for (size_t i = 0; i < job.count; i++)
+            elements[i * size] = (job.from ? job.from[row * job.from_stride + i] : 0) ^ job.flip;
+    }
+    RUN(job.rows * job.count, kernels->windows->stage_rows(&job));
+    expect_bytes(job.to, wanted, bytes);
 }
 
 static void check_row_sums(const midge_q8_kernels *kernels) {
@@ -355,7 +439,10 @@ void check_q8(const midge_q8_kernels *kernels) {
         if (kernels->gemm_bytes)
             check_gemm(&self, true);
         check_depthwise(&self);
+        if (rescaling < MIDGE_RESCALE_HYBRID)
+            check_depthwise_3x3(&self);
     }
+    check_staged_rows(kernels);
     check_nibbles(kernels);
     check_staging(kernels, 1);
     check_staging(kernels, kernels->products.depth);

@@ -238,6 +238,35 @@ static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
     }
 }
 
+static bool suits_strips(const midge_window_axis *axis) {
+    return axis->taps == 3 && axis->stride <= 2 && axis->dilation == 1;
+}
+
+// The kernel for 3x3 windows needs the weights repeated until they fill whole strips. That must not
+// make them much larger.
+static void choose_depthwise_method(midge_arrangement *layer) {
+    enum { MOST_REPEATED_COLUMNS = 2048 };
+    midge_tiled_params *params = &layer->params;
+    const midge_window *window = &params->shape.window;
+    if (params->type != MIDGE_TILED_Q8 || !suits_strips(&window->y) || !suits_strips(&window->x) ||
+        window->y.stride != window->x.stride)
+        return;
+    const size_t channels = (size_t)layer->channels;
+    uint32_t group = 1;
+    while (group * channels % midge_strip_columns(midge_layer_products(layer)))
+        group *= 2;
+    if (group > 1 &&
+        (group * channels > MOST_REPEATED_COLUMNS || group > (uint32_t)window->x.output))
+        return;
+    params->is_in_strips = true;
+    params->pixel_group = group;
+    layer->variant.rows = MIDGE_ROWS_IN_STRIPS;
+    // Packing puts the taps along `y` into one word.
+    const midge_tap_map x = layer->x;
+    layer->x = layer->y;
+    layer->y = x;
+}
+
 // The node's tap index is linear in both the computed tap and the pixel, so checking the four
 // extremes is enough.
 static bool has_every_tap(const midge_tap_map *map, int32_t taps, int32_t pixels) {
@@ -344,6 +373,8 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
         return false;
     if (!is_transposed && !is_depthwise && is_dense)
         choose_dense_method(layer, node->graph->settings->small_weights);
+    if (is_depthwise)
+        choose_depthwise_method(layer);
     note_zero_taps(layer);
     params->pixels_per_format = midge_window_pixels(&shape->window) / (uint32_t)images;
     params->byte_zero_point = (uint8_t)(layer->weights_zero_point - INT8_MIN);

@@ -13,7 +13,8 @@ typedef enum midge_method { MIDGE_BY_GEMM, MIDGE_BY_DEPTHWISE, MIDGE_BY_WINOGRAD
 typedef enum midge_rows {
     MIDGE_ROWS_AS_GIVEN,
     MIDGE_ROWS_JOINED,
-    MIDGE_ROWS_FROM_COLUMNS
+    MIDGE_ROWS_FROM_COLUMNS,
+    MIDGE_ROWS_IN_STRIPS // See midge_depthwise_3x3.
 } midge_rows;
 
 // The choices that depend on the input's shape and the phase. Together with the node, the kernels

@@ -148,8 +148,10 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
         panel + (width + vector * lanes * (self->products->header_words - 1u)) * MIDGE_WORD_BYTES;
     midge_multiplier multipliers[MIDGE_MAX_LANES] = {{0}};
     for (size_t lane = 0; lane < count; lane++) {
-        const uint32_t sum = gather_column(self, first + lane, self->columns + lane * column_bytes);
-        const int32_t channel = (int32_t)(first + lane) % self->layer->channels;
+        const size_t column =
+            params->is_in_strips ? midge_zipped_column(self->products, first + lane) : first + lane;
+        const uint32_t sum = gather_column(self, column, self->columns + lane * column_bytes);
+        const int32_t channel = (int32_t)column % self->layer->channels;
         const uint8_t *bias = self->biases + (size_t)channel * MIDGE_WORD_BYTES;
         if (params->type == MIDGE_TILED_F32) {
             put_word(panel, lanes, vector, lane, bias);

@@ -1,6 +1,6 @@
 #include "backends/cpu/tiling.h"
 
-#include "steps/cpu/parts.h"
+#include "steps/cpu/tile.h"
 
 enum {
     L1_SHARE = 24 * 1024, // How much of each cache a tile may use.
@@ -139,6 +139,26 @@ static void tile_depthwise(midge_tiled_params *params, const midge_product_kerne
                    part_count(window, window->y.output, threads > 1 ? 28 : SIZE_MAX, threads), 1);
 }
 
+// Tiles are tall, because the kernel spends two extra rows on each strip. They are narrow enough
+// for the staged input to stay in the L2 cache.
+static void tile_strips(midge_tiled_params *params, const midge_product_kernels *products,
+                        uint32_t threads) {
+    enum { ROWS = 16 };
+    const midge_window *window = &params->shape.window;
+    threads = decide_parallel(params, products, midge_depthwise_words(window, products), threads);
+    const bool splits_rows = (uint32_t)window->y.output >= threads;
+    params->tile_height = even_share(
+        window->y.output, part_count(window, window->y.output, ROWS, splits_rows ? threads : 1), 1);
+    const size_t column_bytes = (size_t)midge_inputs_under(&window->y, params->tile_height) *
+                                (size_t)window->x.stride * MIDGE_WORD_BYTES / products->depth;
+    const size_t width =
+        MIDGE_MAX(L2_SHARE / 2 / column_bytes / (size_t)params->shape.input_channels,
+                  MIDGE_MAX(4 * params->pixel_group, 8));
+    params->tile_width = even_share(
+        window->x.output, part_count(window, window->x.output, width, splits_rows ? 1 : threads),
+        params->pixel_group);
+}
+
 bool midge_scratch_fits(double bytes, uint32_t threads) {
     return bytes <= (double)MAX_WORKER_BYTES && bytes * threads <= (double)MAX_SCRATCH_BYTES;
 }
@@ -148,7 +168,10 @@ bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads) 
     const midge_product_kernels *products = midge_layer_products(layer);
     params->column_parts = 1;
     double bytes, held_rows = 1;
-    if (layer->method == MIDGE_BY_DEPTHWISE) {
+    if (params->is_in_strips) {
+        tile_strips(params, products, threads);
+        bytes = midge_depthwise_3x3_scratch_bytes(params, products);
+    } else if (layer->method == MIDGE_BY_DEPTHWISE) {
         tile_depthwise(params, products, threads);
         bytes = midge_depthwise_scratch_bytes(params, products);
     } else if (layer->method == MIDGE_BY_WINOGRAD) {

@@ -45,6 +45,10 @@ INLINE void store_part(void *to, i32s value, size_t bytes) {
         i32_store(to, value);
         return;
     }
+    if (bytes == VECTOR_BYTES / 2) {
+        _mm_storeu_si128(to, _mm256_castsi256_si128((raw)value));
+        return;
+    }
     uint8_t whole[VECTOR_BYTES];
     i32_store(whole, value);
     copy_short(to, whole, bytes, VECTOR_BYTES);
@@ -116,6 +120,10 @@ INLINE i32s load_widened(const void *from, size_t count) {
                                           : _mm256_castsi256_si128((raw)load_part(from, count)));
 }
 
+INLINE i32s second_half(i32s bytes) {
+    return (i32s)_mm256_castsi128_si256(_mm256_extracti128_si256((raw)bytes, 1));
+}
+
 INLINE i32s widen_to_16(i32s bytes) {
     return (i32s)_mm256_cvtepu8_epi16(_mm256_castsi256_si128((raw)bytes));
 }
@@ -126,6 +134,10 @@ INLINE i32s order_for_unpacking(i32s bytes) {
 
 INLINE i32s order_after_packing(i32s bytes) {
     return ON_INTEGERS(permutevar8x32_epi32, bytes, ((i32s){0, 4, 1, 5, 2, 6, 3, 7}));
+}
+
+INLINE i32s i64_unzip(i32s a) {
+    return (i32s)_mm256_permute4x64_epi64((raw)a, 0xD8);
 }
 
 // One shuffle looks up 16 entries, and gives 0 where the index has its top bit set. So the table is

@@ -91,6 +91,10 @@ INLINE i32s load_widened(const void *from, size_t count) {
                        : _mm_maskz_loadu_epi8((__mmask16)first_bytes(count), from));
 }
 
+INLINE i32s second_half(i32s bytes) {
+    return (i32s)_mm512_castsi256_si512(_mm512_extracti64x4_epi64((raw)bytes, 1));
+}
+
 INLINE i32s widen_to_16(i32s bytes) {
     return (i32s)_mm512_cvtepu8_epi16(_mm512_castsi512_si256((raw)bytes));
 }
@@ -102,6 +106,10 @@ INLINE i32s order_for_unpacking(i32s bytes) {
 
 INLINE i32s order_after_packing(i32s bytes) {
     return order_for_unpacking(bytes);
+}
+
+INLINE i32s i64_unzip(i32s a) {
+    return ON_INTEGERS(permutexvar_epi64, ((raw){0, 2, 4, 6, 1, 3, 5, 7}), a);
 }
 
 // AVX-512 BW permutes 16-bit lanes, but not bytes. So this looks up one of the table's 128 pairs of

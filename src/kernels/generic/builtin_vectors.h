@@ -9,6 +9,7 @@ enum { VECTOR_BYTES = LANES * MIDGE_WORD_BYTES };
 typedef float f32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t i32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t u16s __attribute__((vector_size(VECTOR_BYTES)));
 
 INLINE i32s i32_load(const void *from) {
     i32s result;
@@ -86,6 +87,18 @@ INLINE i32s i32_shift_left(i32s a, i32s bits) {
 
 INLINE i32s i32_shift_right(i32s a, i32s bits) {
     return a >> bits;
+}
+
+INLINE i32s i16_add(i32s a, i32s b) {
+    return (i32s)((u16s)a + (u16s)b);
+}
+
+INLINE i32s i16_sub(i32s a, i32s b) {
+    return (i32s)((u16s)a - (u16s)b);
+}
+
+INLINE i32s i16_shift_left(i32s a, int bits) {
+    return (i32s)((u16s)a << bits);
 }
 
 #endif

@@ -181,10 +181,12 @@ static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t facto
 #define SUM_ROWS NULL
 #endif
 
+#include "kernels/generic/windows.h"
+
 #define Q8_KERNELS                                                                                 \
     {                                                                                              \
         PRODUCT_KERNELS("q8", DOT_DEPTH), GEMM_BYTES, pack_rescaler, stage, interleave, SUM_ROWS,  \
-            multiply_nibbles, HAS_SIGNED_INPUTS                                                    \
+            multiply_nibbles, HAS_SIGNED_INPUTS, &window_kernels                                   \
     }
 
 #endif

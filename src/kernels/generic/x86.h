@@ -172,7 +172,16 @@ INLINE void interleave_vectors(const i32s *rows, i32s words[4]) {
     words[3] = ON_INTEGERS(unpackhi_epi16, high[0], high[1]);
 }
 
-INLINE i32s narrow(const i32s values[4], midge_q8 format) {
+INLINE i32s zip_bytes(i32s a, i32s b, size_t half) {
+    return half ? ON_INTEGERS(unpackhi_epi8, a, b) : ON_INTEGERS(unpacklo_epi8, a, b);
+}
+
+INLINE i32s i16_zip(i32s a, i32s b, size_t half) {
+    return half ? ON_INTEGERS(unpackhi_epi16, a, b) : ON_INTEGERS(unpacklo_epi16, a, b);
+}
+
+// `narrow` within each 128 bits.
+INLINE i32s pack_bytes(const i32s values[4], midge_q8 format) {
     const raw zero_point = X86(set1_epi16)(format.zero_point);
     const i32s first =
         ON_INTEGERS(adds_epi16, ON_INTEGERS(packs_epi32, values[0], values[1]), zero_point);
@@ -181,7 +190,19 @@ INLINE i32s narrow(const i32s values[4], midge_q8 format) {
     i32s bytes = ON_INTEGERS(packus_epi16, first, second);
     bytes = bytes_max(bytes, (i32s)X86(set1_epi8)((char)format.min));
     bytes = bytes_min(bytes, (i32s)X86(set1_epi8)((char)format.max));
-    return order_after_packing(bytes ^ (i32s)X86(set1_epi8)((char)format.flip));
+    return bytes ^ (i32s)X86(set1_epi8)((char)format.flip);
+}
+
+INLINE i32s narrow(const i32s values[4], midge_q8 format) {
+    return order_after_packing(pack_bytes(values, format));
+}
+
+// Gathers the first 64 bits of every 128, followed by their second 64 bits.
+INLINE i32s i64_unzip(i32s a);
+
+INLINE i32s narrow_zipped(const i32s values[4], midge_q8 format) {
+    const i32s bytes = pack_bytes(values, format);
+    return DOT_DEPTH == 4 ? bytes : i64_unzip(bytes);
 }
 
 #endif

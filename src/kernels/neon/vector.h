@@ -157,6 +157,10 @@ INLINE i32s bytes_max(i32s a, i32s b) {
     return (i32s)vmaxq_u8((uint8x16_t)a, (uint8x16_t)b);
 }
 
+INLINE i32s second_half(i32s bytes) {
+    return vextq_s32(bytes, bytes, LANES / 2);
+}
+
 INLINE i32s widen_to_16(i32s bytes) {
     return (i32s)vmovl_u8(vget_low_u8((uint8x16_t)bytes));
 }
@@ -190,6 +194,18 @@ INLINE i32s narrow(const i32s values[4], midge_q8 format) {
                                    narrow_pair(values[2], values[3], format));
     bytes = vminq_u8(vmaxq_u8(bytes, vdupq_n_u8(format.min)), vdupq_n_u8(format.max));
     return (i32s)veorq_u8(bytes, vdupq_n_u8(format.flip));
+}
+
+INLINE i32s zip_bytes(i32s a, i32s b, size_t half) {
+    return (i32s)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[half];
+}
+
+INLINE i32s i16_zip(i32s a, i32s b, size_t half) {
+    return (i32s)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[half];
+}
+
+INLINE i32s narrow_zipped(const i32s values[4], midge_q8 format) {
+    return narrow(values, format);
 }
 
 // Rescaling ---------------------------------------------------------------------------------------

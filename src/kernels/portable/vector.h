@@ -244,6 +244,38 @@ INLINE i32s in_register(i32s value) {
     return value;
 }
 
+// 16-bit integers, which wrap around --------------------------------------------------------------
+
+INLINE uint16_t u16_at(i32s vector, size_t index) {
+    uint16_t element;
+    memcpy(&element, (const uint8_t *)&vector + index * sizeof element, sizeof element);
+    return element;
+}
+
+#define RETURN_16_BITS(expression)                                                                 \
+    uint16_t result[2 * LANES];                                                                    \
+    for (size_t i = 0; i < MIDGE_COUNT(result); i++)                                               \
+        result[i] = (uint16_t)(expression);                                                        \
+    return i32_load(result)
+
+INLINE i32s i16_add(i32s a, i32s b) {
+    RETURN_16_BITS(u16_at(a, i) + u16_at(b, i));
+}
+
+INLINE i32s i16_sub(i32s a, i32s b) {
+    RETURN_16_BITS(u16_at(a, i) - u16_at(b, i));
+}
+
+INLINE i32s i16_shift_left(i32s a, int bits) {
+    RETURN_16_BITS(u16_at(a, i) << bits);
+}
+
+// Alternates the elements of `a` and `b`, taking the first or the second half of each. A wider
+// vector does this within every 16 bytes. Sets with a DOT_DEPTH of 4 also have zip_bytes.
+INLINE i32s i16_zip(i32s a, i32s b, size_t half) {
+    RETURN_16_BITS(u16_at(i % 2 ? b : a, half * LANES + i / 2));
+}
+
 // Bytes -------------------------------------------------------------------------------------------
 
 INLINE uint8_t byte_at(i32s bytes, size_t index) {
@@ -273,6 +305,11 @@ INLINE i32s load_widened(const void *from, size_t count) {
     RETURN_LANES(i32s, i < count ? ((const uint8_t *)from)[i] : 0);
 }
 
+// Moves the second half of the bytes to the start. What follows them is not defined.
+INLINE i32s second_half(i32s bytes) {
+    RETURN_LANES(i32s, bytes.lanes[LANES / 2 + i % (LANES / 2)]);
+}
+
 // The first half of the bytes, as 16-bit integers.
 INLINE i32s widen_to_16(i32s bytes) {
     RETURN_LANES(i32s, byte_at(bytes, 2 * i) | byte_at(bytes, 2 * i + 1) << 16);
@@ -287,6 +324,12 @@ INLINE void interleave_vectors(const i32s *rows, i32s words[4]) {
 // midge_q8_store of four vectors, in order.
 INLINE i32s narrow(const i32s values[4], midge_q8 format) {
     RETURN_BYTES(midge_q8_store(values[i / LANES].lanes[i % LANES], format));
+}
+
+// Like `narrow`, for sums of words that were zipped from whole vectors, DOT_DEPTH vectors of sums
+// from each. It puts the bytes back in the order that their elements had before zipping.
+INLINE i32s narrow_zipped(const i32s values[4], midge_q8 format) {
+    return narrow(values, format);
 }
 
 // Rescaling ---------------------------------------------------------------------------------------

@@ -172,19 +172,94 @@ uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile,
     return to + bytes;
 }
 
-uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
-                         const midge_row_parts *parts, int32_t y, uint8_t *to) {
-    const uint8_t *row = midge_input_row(job, tile, y);
-    if (!row)
-        return midge_stage_padding(job, tile, parts->before + parts->inside + parts->after, to);
-    to = midge_stage_padding(job, tile, parts->before, to);
+// If rows->from is NULL, the rows are padding.
+static inline void stage_rows(const midge_tiled_job *job, const midge_tile *tile,
+                              midge_staging *rows) {
     const size_t size = midge_input_bytes(job->params);
-    if (size > 1)
-        memcpy(to, row + parts->skipped * size, parts->inside * size);
-    else
-        midge_q8_for(job->kernels, job->params)
-            ->stage(row + parts->skipped, parts->inside, job->params->input.flip, to);
-    return midge_stage_padding(job, tile, parts->after, to + staged_bytes(job, parts->inside));
+    if (!rows->rows || !rows->count)
+        return;
+    if (size == 1) {
+        rows->flip = rows->from ? job->params->input.flip : tile->zero_point;
+        midge_q8_for(job->kernels, job->params)->windows->stage_rows(rows);
+        return;
+    }
+    for (size_t row = 0; row < rows->rows; row++) {
+        uint8_t *to = rows->to + row * rows->to_stride;
+        if (rows->from)
+            memcpy(to, rows->from + row * rows->from_stride, rows->count * size);
+        else
+            memset(to, 0, rows->count * size);
+    }
+}
+
+// Which of `count` inputs are not padding, if they start at `origin` and are 1 or 2 apart.
+static midge_part inputs_inside(int32_t origin, int32_t count, int32_t step, int32_t size) {
+    const int32_t first = midge_clamp((step - 1 - origin) >> step / 2, 0, count);
+    const int64_t end = ((int64_t)size - origin + step - 1) >> step / 2;
+    return (midge_part){(size_t)first, (size_t)(MIDGE_MAX(MIDGE_MIN(end, count), first) - first)};
+}
+
+// Stages the padding at both ends of some rows, for pixels `first`, `first` + `step` and so on.
+// `rows` has the rows' places. Returns the job that stages the rest of the first row, pixel by
+// pixel.
+static inline midge_staging pad_sides(const midge_tiled_job *job, const midge_tile *tile,
+                                      midge_staging rows, int32_t first, int32_t step) {
+    const midge_convolution *shape = &job->params->shape;
+    const size_t channels = (size_t)shape->input_channels, to_pixel = staged_bytes(job, channels),
+                 from_pixel = channels * midge_input_bytes(job->params);
+    const int32_t pixels = (tile->x.inputs - first + step - 1) >> step / 2;
+    const midge_part x = inputs_inside(tile->x.origin + first, pixels, step, shape->window.x.input);
+    const size_t right = x.first + x.count;
+    uint8_t *to = rows.to + (first ? ((size_t)tile->x.inputs + 1) / 2 * to_pixel : 0);
+    stage_rows(job, tile,
+               &(midge_staging){NULL, 0, to, rows.to_stride, rows.rows, x.first * channels});
+    stage_rows(job, tile,
+               &(midge_staging){NULL, 0, to + right * to_pixel, rows.to_stride, rows.rows,
+                                ((size_t)pixels - right) * channels});
+    const int32_t start = x.count ? tile->x.origin + first + (int32_t)x.first * step : 0;
+    return (midge_staging){rows.from + (size_t)start * from_pixel,
+                           (size_t)step * from_pixel,
+                           to + x.first * to_pixel,
+                           to_pixel,
+                           x.count,
+                           channels};
+}
+
+uint8_t *midge_copy_tile(const midge_tiled_job *job, const midge_tile *tile, bool splits_pixels,
+                         uint8_t *to) {
+    const midge_convolution *shape = &job->params->shape;
+    const size_t channels = (size_t)shape->input_channels,
+                 width = (size_t)tile->x.inputs * channels, row_bytes = staged_bytes(job, width);
+    const midge_part y = inputs_inside(tile->y.origin, tile->y.inputs, 1, shape->window.y.input);
+    const size_t below = y.first + y.count;
+    uint8_t *end = to + (size_t)tile->y.inputs * row_bytes;
+    stage_rows(job, tile, &(midge_staging){NULL, 0, to, 0, 1, y.first * width});
+    stage_rows(job, tile,
+               &(midge_staging){NULL, 0, to + below * row_bytes, 0, 1,
+                                ((size_t)tile->y.inputs - below) * width});
+    if (!y.count)
+        return end;
+
+    midge_staging rows = {midge_input_row(job, tile, tile->y.origin + (int32_t)y.first),
+                          (size_t)shape->window.x.input * channels * midge_input_bytes(job->params),
+                          to + y.first * row_bytes, row_bytes, y.count};
+    if (!splits_pixels) {
+        const midge_staging pixels = pad_sides(job, tile, rows, 0, 1);
+        rows.from = pixels.from;
+        rows.to = pixels.to;
+        rows.count = pixels.rows * channels;
+        stage_rows(job, tile, &rows);
+        return end;
+    }
+    const midge_staging halves[] = {pad_sides(job, tile, rows, 0, 2),
+                                    pad_sides(job, tile, rows, 1, 2)};
+    for (size_t i = 0; i < 2 * y.count; i++) {
+        midge_staging pixels = halves[i % 2];
+        pixels.from += i / 2 * rows.from_stride;
+        pixels.to += i / 2 * row_bytes;
+        stage_rows(job, tile, &pixels);
+    }
+    return end;
 }
 
 // Each run must be a whole number of gemm's steps, or the kernel would read past its end.
@@ -213,10 +288,7 @@ midge_staged midge_stage_tile(const midge_tiled_job *job, const midge_tile *tile
                                   (size_t)tile->x.origin * pixel_bytes,
                               (uint32_t)shape->window.x.input * pixel_bytes, pixel_bytes};
 
-    const midge_row_parts parts = midge_row_parts_of(shape, &tile->x);
-    uint8_t *end = room;
-    for (int32_t y = 0; y < tile->y.inputs; y++)
-        end = midge_stage_row(job, tile, &parts, tile->y.origin + y, end);
+    uint8_t *end = midge_copy_tile(job, tile, false, room);
     if (tile->input_part != MIDGE_WHOLE_INPUT)
         keep_part((int16_t *)(void *)room, (size_t)(end - room) / sizeof(int16_t),
                   tile->input_part);

@@ -88,9 +88,10 @@ const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *til
 uint8_t *midge_stage_padding(const midge_tiled_job *job, const midge_tile *tile, size_t count,
                              uint8_t *to);
 
-// Stages one row under a tile, and returns its end.
-uint8_t *midge_stage_row(const midge_tiled_job *job, const midge_tile *tile,
-                         const midge_row_parts *parts, int32_t y, uint8_t *to);
+// Stages all the input under a tile, and returns its end. With `splits_pixels`, a staged row holds
+// its pixels 0, 2, 4 and so on, followed by pixels 1, 3, 5 and so on.
+uint8_t *midge_copy_tile(const midge_tiled_job *job, const midge_tile *tile, bool splits_pixels,
+                         uint8_t *to);
 
 // The input under a tile, ready to multiply.
 typedef struct midge_staged {

@@ -5,6 +5,7 @@
 #ifndef MIDGE_STEPS_CPU_TILED_H
 #define MIDGE_STEPS_CPU_TILED_H
 
+#include "kernels/windows.h"
 #include "steps/cpu/chain.h"
 #include "steps/cpu/panels.h"
 #include "steps/nn/weighted.h"
@@ -92,12 +93,16 @@ typedef struct midge_tiled_params {
     // `holding_bytes`.
     bool splits_input;
     bool is_parallel;
+    bool is_in_strips; // Set for midge_step_depthwise_3x3_q8.
 } midge_tiled_params;
 
 extern const midge_step_kind midge_step_gemm_f32;
 extern const midge_step_kind midge_step_gemm_q8; // For all the integer types.
 extern const midge_step_kind midge_step_depthwise_f32;
 extern const midge_step_kind midge_step_depthwise_q8;
+
+// For 8-bit outputs, a 3x3 window without dilation, and the same stride of 1 or 2 along both axes.
+extern const midge_step_kind midge_step_depthwise_3x3_q8;
 
 // The packed weights hold 16 planes for each panel of channels, followed by all the biases. Tiles
 // must start at multiples of MIDGE_WINOGRAD_BLOCK.
@@ -155,5 +160,7 @@ double midge_winograd_scratch_bytes(const midge_tiled_params *params,
                                     const midge_product_kernels *products);
 double midge_depthwise_scratch_bytes(const midge_tiled_params *params,
                                      const midge_product_kernels *products);
+double midge_depthwise_3x3_scratch_bytes(const midge_tiled_params *params,
+                                         const midge_product_kernels *products);
 
 #endif
