@@ -109,18 +109,24 @@ bool midge_needs_float32(const midge_node *node) {
     const midge_operator_key key = midge_operator_key_of(&graph->file, &node->file, node->def);
     const uint32_t registration = graph->nodes[node->index].registration;
     // Registrations match on input types only, so DEQUANTIZE to a 16-bit float needs its own test.
-    const bool has_narrow_result = node->def->code == TFL_OP_DEQUANTIZE &&
-                                   !is_narrow_float(key.type) &&
-                                   is_narrow_float(midge_node_output(node, 0).type);
+    const bool has_narrow_result =
+        node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output(node, 0).type);
     return (has_narrow_result ||
             midge_find_registration(graph->settings, &key, registration) != registration) &&
            midge_is_float_arithmetic(node->def->code);
 }
 
+// DEQUANTIZE takes no float32, so its input keeps its type.
+static bool needs_widening(const midge_node *node, const midge_tensor *tensor) {
+    return is_narrow_float(tensor->type) &&
+           (node->def->code != TFL_OP_DEQUANTIZE ||
+            tensor->index != midge_vector_int32(node->file.inputs, 0));
+}
+
 midge_tensor midge_shown_tensor(const midge_node *node, int32_t index) {
     midge_tensor tensor = midge_graph_tensor(node->graph, index);
     if (node->graph->nodes[node->index].in_float32 == MIDGE_FLOAT32_SHOWN &&
-        is_narrow_float(tensor.type)) {
+        needs_widening(node, &tensor)) {
         tensor.type = MIDGE_FLOAT32;
         tensor.bytes = midge_saturate_size((uint64_t)tensor.bytes * 2);
         tensor.data = NULL;
@@ -146,7 +152,7 @@ static bool has_weights(int32_t code) {
 static midge_status check_float_types(const midge_node *node) {
     const midge_type type = midge_node_input(node, node->def->data_input).type;
     const uint32_t inputs = node->file.inputs.count, total = inputs + node->file.outputs.count;
-    if (!midge_type_in(type, MIDGE_SET_FLOATS))
+    if (!midge_type_in(type, MIDGE_SET_FLOATS) || node->def->code == TFL_OP_DEQUANTIZE)
         return MIDGE_OK;
     for (uint32_t i = has_weights(node->def->code) ? inputs : 0; i < total; i++) {
         const midge_tensor tensor =
@@ -187,7 +193,7 @@ midge_status midge_lower_in_float32(midge_node *node, const midge_operator *regi
     for (uint32_t i = 0; i < total; i++) {
         const midge_tensor tensor =
             i < inputs ? midge_node_input(node, i) : midge_node_output(node, i - inputs);
-        if (!is_narrow_float(tensor.type))
+        if (!needs_widening(node, &tensor))
             continue;
         const midge_operand wide = midge_scratch(node, (uint64_t)tensor.bytes * 2);
         MIDGE_TRY(i < inputs ? emit_float32_cast(node, &tensor, wide, true) : node->emit_status);

@@ -102,6 +102,20 @@ def test_weights_may_have_another_float_type():
         assert run_file(serialize(model), model.feeds, configuration)[0][0].tolist() == [[16]]
 
 
+@pytest.mark.parametrize("is_constant", [False, True])
+@pytest.mark.parametrize("result", TOLERANCES)
+@pytest.mark.parametrize("stored", TOLERANCES)
+def test_dequantizing_one_narrow_type_to_another(stored, result, is_constant):
+    """Default LiteRT runs this from float16 to float16."""
+    values = np.array([1.5, -3, 40] * 30, numpy_type(stored))
+    x = constant(values, stored) if is_constant else Tensor(stored, values.shape, feeds=[values])
+    y, offset = Tensor(result), Tensor(result, (), feeds=[np.array(1, numpy_type(result))])
+    model = as_model([Node("DEQUANTIZE", [x], [y]), Node("SUB", [y, offset], [y.like()])])
+    for configuration in CONFIGURATIONS:
+        [[found]] = run_file(serialize(model), model.feeds, configuration)
+        assert found.tolist() == [0.5, -4, 39] * 30
+
+
 def test_in_a_called_subgraph():
     x = Tensor("float16", (2,), feeds=[np.array([4, 9], np.float16)])
     root, square = (

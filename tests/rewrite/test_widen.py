@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rig import Graph, MidgeError, Node, Tensor, constant
+from rig import Graph, Node, Tensor, constant
 from rig.library import ON_HEAP, run_file
 from rig.model import as_model
 from rig.rewrite import Rewrite, rewrites
@@ -135,10 +135,3 @@ def test_a_region_is_rounded_inside_only_where_that_can_be_seen(options, expecte
     model = as_model([Node("ADD", [x, large], [total]), Node("SUB", [total, large], [x.like()])])
     [[found]] = run_file(serialize(model), model.feeds, replace(ON_HEAP, **options))
     assert found.tolist() == expected
-
-
-@pytest.mark.parametrize("result", ["float16", "bfloat16"])
-def test_dequantize_from_one_16_bit_float_to_another_is_refused(result):
-    file = serialize(Node("DEQUANTIZE", [Tensor("float16", (80,))], [Tensor(result)]))
-    with pytest.raises(MidgeError, match=f"has type {result}, expected float32"):
-        run_file(file, [])
