@@ -129,33 +129,15 @@ typedef struct midge_winograd {
     midge_range range;
 } midge_winograd;
 
+struct midge_compressed_product; // See compressed.h.
+
 typedef struct midge_f32_kernels {
     midge_product_kernels products;
     void (*patches_to_planes)(const midge_winograd *job);
     void (*planes_to_blocks)(const midge_winograd *job);
     const char *winograd_name;
+    void (*multiply_weight_only)(const struct midge_compressed_product *job);
 } midge_f32_kernels;
-
-// A hybrid product of one input row and 4-bit weights, which have a scale for each *run* of
-// consecutive inputs. Every panel, even the last, is four vectors wide:
-//
-//     | bias | sum of the scaled weights | run 0: scale, word 0, word 1, ... | run 1: ...
-//
-// A word of weights holds eight nibbles, and so serves several words of input. Input word k is
-// multiplied by nibble k, counted from the top, of each element. The kernel shifts that nibble to
-// the top of its element and clears the bits below it.
-enum { MIDGE_NIBBLE_VECTORS = 4, MIDGE_WORD_NIBBLES = 8, MIDGE_MAX_NIBBLE_RUN = 128 };
-
-typedef struct midge_nibble_product {
-    const uint8_t *input; // Already staged as words.
-    midge_row_format format;
-    size_t runs;
-    size_t run_words;
-    const uint8_t *panel;
-    size_t columns;
-    float *output;
-    midge_range range;
-} midge_nibble_product;
 
 // The integer kernels. A word holds four bytes or two 16-bit integers. Weights are always signed,
 // and so are 16-bit inputs.
@@ -181,7 +163,9 @@ typedef struct midge_q8_kernels {
     // kernels with 16-bit elements, which have room to subtract the zero point from each weight.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
 
-    void (*multiply_nibbles)(const midge_nibble_product *job);
+    // The hybrid product on compressed weights. It is NULL in a table that serves only as q8_wide.
+    void (*multiply_low_bit)(const struct midge_compressed_product *job);
+    bool has_signed_low_bit_inputs;
 
     bool has_signed_inputs; // Whether the bytes in a word of input are int8, and not uint8.
 

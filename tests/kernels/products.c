@@ -443,7 +443,8 @@ void check_q8(const midge_q8_kernels *kernels) {
             check_depthwise_3x3(&self);
     }
     check_staged_rows(kernels);
-    check_nibbles(kernels);
+    if (kernels->multiply_low_bit)
+        check_low_bit(kernels);
     check_staging(kernels, 1);
     check_staging(kernels, kernels->products.depth);
     if (kernels->products.depth == WORD)
@@ -455,4 +456,5 @@ void check_f32(const midge_f32_kernels *kernels) {
     check_gemm(&self, false);
     check_depthwise(&self);
     check_winograd(kernels);
+    check_weight_only(kernels);
 }

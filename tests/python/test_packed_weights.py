@@ -163,15 +163,14 @@ def test_a_second_signature_packs_nothing_again(name, rewrites):
     assert one > least_copy > both - one
 
 
-def test_widened_weights_are_packed_once():
+def test_weights_of_a_widened_layer_are_packed_once_as_float16():
     def nodes(x, y):
         a, b = Tensor("float16", x.shape), Tensor("float16", y.shape)
         weights = constant(INTEGERS, "float16")
         return [Node("CAST", [x], [a]), layer(a, weights, b), Node("CAST", [b], [y])]
 
-    narrow = least_memory(two_signatures(nodes, nodes), ROWS)
-    behind_a_cast = least_memory(two_signatures(*SHARED["cast"]), ["prefill"])
-    assert abs(narrow - behind_a_cast) < INTEGERS.size
+    one_copy = 2 * INTEGERS.size
+    assert one_copy < least_memory(two_signatures(nodes, nodes), ROWS) < 1.5 * one_copy
 
 
 def test_the_measure_sees_weights_that_are_packed_again():
@@ -221,7 +220,7 @@ def nibbles():
         convolution("int8", Quantization(0.1), 2, 128),
         nibbles(),
     ],
-    ids=["gemm", "groups", "winograd", "hybrid", "blockwise"],
+    ids=["gemm", "groups", "winograd", "hybrid", "compressed"],
 )
 def test_threads_pack_what_one_thread_does(x, nodes):
     content = tied([Graph(nodes)])

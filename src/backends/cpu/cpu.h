@@ -14,6 +14,7 @@ enum { MIDGE_MAX_GROUP_NODES = 12 };
 typedef struct midge_node_group {
     midge_node nodes[MIDGE_MAX_GROUP_NODES];
     uint32_t count;
+    struct midge_quantized_inputs *quantized_inputs; // The partition's. See quantized_input.h.
 } midge_node_group;
 
 static inline midge_node *midge_last_node(midge_node_group *fused) {

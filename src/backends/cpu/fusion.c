@@ -7,6 +7,7 @@
 #include "backends/cpu/layer.h"
 #include "backends/cpu/lowerings.h"
 #include "backends/cpu/maps.h"
+#include "backends/cpu/quantized_input.h"
 #include "base/shape.h"
 
 // How many unrelated nodes a group may skip. Skipping keeps the group's inputs alive for longer.
@@ -18,6 +19,7 @@ enum { MAX_PASSED = 8 };
 typedef struct {
     const midge_partition *partition;
     uint32_t *next; // For each node of the partition.
+    midge_quantized_inputs *quantized_inputs;
 } grouping;
 
 static uint32_t *next_of(const grouping *self, uint32_t index) {
@@ -124,7 +126,7 @@ static midge_status start_group(const grouping *self, uint32_t first) {
 }
 
 static midge_status lower_group(const grouping *self, uint32_t last) {
-    midge_node_group fused = {.count = 0};
+    midge_node_group fused = {.quantized_inputs = self->quantized_inputs};
     uint32_t index = last;
     do {
         index = *next_of(self, index);
@@ -139,8 +141,10 @@ static midge_status lower_group(const grouping *self, uint32_t last) {
 
 midge_status midge_lower_in_groups(const midge_partition *partition) {
     const uint32_t count = partition->end - partition->first;
-    const grouping self = {partition, midge_allocate(partition->graph->memory, MIDGE_TEMPORARY,
-                                                     count, sizeof(uint32_t))};
+    const grouping self = {
+        partition,
+        midge_allocate(partition->graph->memory, MIDGE_TEMPORARY, count, sizeof(uint32_t)),
+        &(midge_quantized_inputs){.count = 0}};
     if (!self.next)
         return MIDGE_ERROR_MEMORY;
     for (uint32_t i = 0; i < count; i++)

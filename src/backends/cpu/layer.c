@@ -3,9 +3,8 @@
 #include "backends/cpu/arrange.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/packing.h"
-#include "base/shape.h"
+#include "backends/cpu/quantized_input.h"
 #include "ops/nn/weighted.h"
-#include "steps/cpu/quantize_rows.h"
 
 static bool has_weights(const midge_op_def *def) {
     return def == &midge_conv_2d_def || def == &midge_depthwise_conv_2d_def ||
@@ -51,17 +50,6 @@ midge_rescaling midge_rescaling_of(const midge_node *node) {
                                                            : MIDGE_RESCALE_SIGNED;
 }
 
-midge_status midge_quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
-                                  midge_operand *bytes, midge_operand *formats) {
-    const int32_t count = midge_shape_count(&input->shape), rows = midge_layer_of(node).input_rows;
-    const midge_quantize_rows_params params = {rows, count / rows, 1};
-    *bytes = midge_scratch(last, (uint64_t)count);
-    *formats = midge_scratch(last, (uint64_t)rows * sizeof(midge_row_format));
-    const midge_operand operands[] = {midge_operand_of(last, input), *bytes, *formats};
-    return midge_emit(node, &midge_step_quantize_rows_for_kernels, &params, sizeof params,
-                      operands);
-}
-
 static const midge_step_kind *kind_of(const midge_arrangement *layer) {
     const bool is_float = layer->params.type == MIDGE_TILED_F32;
     if (layer->method == MIDGE_BY_WINOGRAD)
@@ -81,8 +69,9 @@ midge_status midge_lower_packed_layer(midge_node_group *fused) {
     midge_operand operands[MIDGE_TILED_OPERANDS] = {{0}};
     operands[MIDGE_TILED_INPUT] = midge_operand_of(last, &input);
     if (midge_weighted_of(node)->scheme == MIDGE_SCHEME_HYBRID)
-        MIDGE_TRY(midge_quantize_input(node, last, &input, &operands[MIDGE_TILED_INPUT],
-                                       &operands[MIDGE_TILED_EXTRA]));
+        MIDGE_TRY(midge_quantize_input(fused, &input,
+                                       midge_cpu_kernels(node)->q8->has_signed_inputs,
+                                       &operands[MIDGE_TILED_INPUT], &operands[MIDGE_TILED_EXTRA]));
 
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         midge_arrangement layer;

@@ -19,9 +19,4 @@ midge_status midge_lower_packed_layer(midge_node_group *fused);
 // The cheapest rescaling that is exact for a node of MIDGE_SCHEME_Q8.
 midge_rescaling midge_rescaling_of(const midge_node *node);
 
-// Emits the step that quantises a hybrid node's input. `bytes` and `formats` stay alive until the
-// node `last` runs.
-midge_status midge_quantize_input(midge_node *node, midge_node *last, const midge_tensor *input,
-                                  midge_operand *bytes, midge_operand *formats);
-
 #endif

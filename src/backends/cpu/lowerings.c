@@ -1,8 +1,8 @@
 #include "backends/cpu/lowerings.h"
 
 #include "backends/cpu/attention.h"
-#include "backends/cpu/blockwise.h"
 #include "backends/cpu/chain.h"
+#include "backends/cpu/compressed.h"
 #include "backends/cpu/layer.h"
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
@@ -11,10 +11,10 @@
 // In order of preference.
 static const midge_lowering lowerings[] = {
     {midge_is_map, midge_lower_chain, MIDGE_JOINS_CHAIN},
+    {midge_is_compressed_layer, midge_lower_compressed_layer, MIDGE_HEADS_CHAIN},
     {midge_is_one_step_layer, midge_lower_packed_layer, MIDGE_HEADS_CHAIN},
     {midge_is_phased_layer, midge_lower_packed_layer, MIDGE_STANDS_ALONE},
     {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
-    {midge_is_blockwise, midge_lower_blockwise, MIDGE_STANDS_ALONE},
     {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };

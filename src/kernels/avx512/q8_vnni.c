@@ -4,6 +4,8 @@
 
 #include "kernels/avx512/vector.h"
 
+#include "kernels/generic/x86_partial_sums.h"
+
 #include "kernels/generic/q8.h"
 
 const midge_q8_kernels midge_q8_avx512vnni = Q8_KERNELS;

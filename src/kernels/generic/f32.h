@@ -39,6 +39,8 @@ INLINE void store_sums(void *to, f32s sums, size_t count, midge_range range) {
 }
 
 #include "kernels/generic/products.h"
+
+#include "kernels/generic/weight_only.h"
 #include "kernels/generic/winograd.h"
 
 static void gemm(const midge_gemm *job) {
@@ -67,6 +69,9 @@ static void depthwise(const midge_depthwise *job) {
 }
 
 #define F32_KERNELS                                                                                \
-    { PRODUCT_KERNELS("f32", 1), patches_to_planes, planes_to_blocks, KERNEL_NAME("winograd_f32") }
+    {                                                                                              \
+        PRODUCT_KERNELS("f32", 1), patches_to_planes, planes_to_blocks,                            \
+            KERNEL_NAME("winograd_f32"), multiply_weight_only                                      \
+    }
 
 #endif

@@ -4,7 +4,6 @@
 #define MIDGE_KERNELS_GENERIC_Q8_H
 
 #include "kernels/generic/finish.h"
-#include "kernels/generic/nibbles.h"
 
 #ifndef HAS_SIGNED_INPUTS
 #define HAS_SIGNED_INPUTS false
@@ -183,10 +182,17 @@ static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t facto
 
 #include "kernels/generic/windows.h"
 
+#ifdef PARTIAL_STEPS
+#include "kernels/generic/low_bit.h"
+#define LOW_BIT_KERNEL multiply_low_bit, PARTIAL_INPUTS_ARE_SIGNED
+#else
+#define LOW_BIT_KERNEL NULL, false
+#endif
+
 #define Q8_KERNELS                                                                                 \
     {                                                                                              \
         PRODUCT_KERNELS("q8", DOT_DEPTH), GEMM_BYTES, pack_rescaler, stage, interleave, SUM_ROWS,  \
-            multiply_nibbles, HAS_SIGNED_INPUTS, &window_kernels                                   \
+            LOW_BIT_KERNEL, HAS_SIGNED_INPUTS, &window_kernels                                     \
     }
 
 #endif

@@ -1,5 +1,7 @@
 #include "kernels/neon/vector.h"
 
+#include "kernels/neon/partial_sums.h"
+
 #include "kernels/generic/q8.h"
 
 const midge_q8_kernels midge_q8_neon = Q8_KERNELS;

@@ -4,6 +4,8 @@
 
 #include "kernels/neon/vector.h"
 
+#include "kernels/neon/partial_sums.h"
+
 #include "kernels/generic/q8.h"
 
 const midge_q8_kernels midge_q8_neoni8mm = Q8_KERNELS;

@@ -8,13 +8,14 @@
 enum { INPUT, OUTPUT, FORMATS, OPERANDS };
 
 static midge_row_quantization job_for(const midge_call *call, midge_part rows) {
-    const size_t length = (size_t)((const midge_quantize_rows_params *)call->params)->length;
+    const midge_kernel_rows_params *params = call->params;
+    const size_t length = params->length;
     return (midge_row_quantization){
         .input = (const float *)midge_call_operand(call, INPUT) + rows.first * length,
         .rows = rows.count,
         .length = length,
         .is_asymmetric = true,
-        .is_unsigned = !call->context->kernels->q8->has_signed_inputs,
+        .is_unsigned = !params->is_signed,
         .output = (uint8_t *)midge_call_operand(call, OUTPUT) + rows.first * length,
         .formats = (midge_row_format *)midge_call_operand(call, FORMATS) + rows.first,
     };
@@ -71,16 +72,16 @@ static void quantize_shared_row(const midge_call *call, size_t row, uint32_t par
 static void quantize_own_rows(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
     const midge_parts *parts = argument;
-    const midge_quantize_rows_params *params = parts->call->params;
+    const midge_kernel_rows_params *params = parts->call->params;
     const midge_row_quantization job =
-        job_for(parts->call, midge_part_of((size_t)params->outer, 1, parts->count, task));
+        job_for(parts->call, midge_part_of(params->rows, 1, parts->count, task));
     parts->call->context->kernels->arrays->quantize_rows(&job);
 }
 
 static midge_status run(const midge_call *call) {
     enum { WORK_FOR_A_FORMAT = 40 };
-    const midge_quantize_rows_params *params = call->params;
-    const size_t rows = (size_t)params->outer, length = (size_t)params->length;
+    const midge_kernel_rows_params *params = call->params;
+    const size_t rows = params->rows, length = params->length;
     const uint64_t row_work = midge_work_for_bytes(length * sizeof(float));
     const uint32_t parts = midge_part_count(call->context, row_work, length);
     if (parts == 1)

@@ -1,0 +1,13 @@
+// FULLY_CONNECTED whose weights stay compressed: hybrid with 2 or 4 bits, or float arithmetic on
+// float16 weights or on integers behind DEQUANTIZE.
+
+#ifndef MIDGE_BACKENDS_CPU_COMPRESSED_H
+#define MIDGE_BACKENDS_CPU_COMPRESSED_H
+
+#include "backends/cpu/cpu.h"
+
+bool midge_is_compressed_layer(const midge_node *node);
+
+midge_status midge_lower_compressed_layer(midge_node_group *fused);
+
+#endif

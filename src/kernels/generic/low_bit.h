@@ -1,0 +1,245 @@
+// The hybrid product for weights of 2 or 4 bits. See kernels/compressed.h.
+//
+// With many rows, the weights are *unpacked* to bytes once, in scratch memory, and tall tiles
+// multiply by those. Short tiles take the remaining rows, and unpack the weights in registers.
+//
+// Products are summed as integers for a *run* of inputs, which is a block or a part of one. Each
+// run's sum is then scaled and added to a float total.
+
+#ifndef MIDGE_KERNELS_GENERIC_LOW_BIT_H
+#define MIDGE_KERNELS_GENERIC_LOW_BIT_H
+
+#include "kernels/generic/compressed_panels.h"
+
+enum {
+    UNPACKED_BITS = 8,
+    UNPACKED_ROW_BYTES = PANEL_VECTORS * VECTOR_BYTES,
+    // Longer runs would gain nothing, and would make short tiles wait for their previous sums.
+    MAX_RUN_STEPS = 32,
+    MAX_PARTIAL_SUMS = PARTIAL_TILE_ROWS * PANEL_VECTORS,
+};
+
+// Some rows, and some vectors of one panel.
+typedef struct {
+    const uint8_t *panel;
+    size_t first_column; // Of the panel.
+    size_t first_vector; // Within the panel.
+    size_t first_row;
+    // Each run of a tall tile prefetches this many more bytes of the next panel.
+    size_t prefetch_step;
+    uintptr_t upcoming;
+} low_bit_place;
+
+// The inputs in a whole run. A step takes one word of them.
+INLINE size_t run_length(size_t bits) {
+    return MIDGE_WORD_BYTES * MIDGE_MIN((size_t)PARTIAL_STEPS << (4 - bits), MAX_RUN_STEPS);
+}
+
+INLINE size_t block_length(const midge_compressed_layout *layout) {
+    return (size_t)layout->block_words * (layout->bits == 4 ? 8 : 16);
+}
+
+INLINE f32s load_scales(const uint8_t *scales, size_t scale_bytes, size_t vector) {
+    return scale_bytes == 2 ? load_float16(scales, vector)
+                            : load_floats(scales + vector * VECTOR_BYTES, LANES);
+}
+
+// Tiles -------------------------------------------------------------------------------------------
+
+// Multiplies by one word of each column. That takes a word of each row for each field of a byte.
+INLINE void multiply_fields(size_t height, size_t vectors, size_t bits, const uint8_t *const *rows,
+                            size_t offset, const uint8_t *weights, partial_sums *sums) {
+    UNROLLED
+    for (size_t field = 0; field < 8 / bits; field++) {
+        i32s columns[MIDGE_COMPRESSED_VECTORS];
+        UNROLLED
+        for (size_t i = 0; i < vectors; i++) {
+            columns[i] = i32_load(weights + i * VECTOR_BYTES);
+            columns[i] = bits == UNPACKED_BITS ? in_register(columns[i])
+                                               : signed_field(columns[i], bits, field);
+        }
+        UNROLLED
+        for (size_t row = 0; row < height; row++) {
+            const i32s inputs = load_partial_inputs(rows[row] + offset + field * MIDGE_WORD_BYTES);
+            UNROLLED
+            for (size_t i = 0; i < vectors; i++)
+                sums[row * vectors + i] = dot_partial(sums[row * vectors + i], inputs, columns[i]);
+        }
+    }
+}
+
+INLINE void add_to_totals(size_t height, size_t vectors, const partial_sums *sums,
+                          const uint8_t *scales, size_t scale_bytes, uint8_t *totals) {
+    UNROLLED
+    for (size_t vector = 0; vector < vectors; vector++) {
+        const f32s scale = load_scales(scales, scale_bytes, vector);
+        UNROLLED
+        for (size_t i = vector; i < height * vectors; i += vectors) {
+            uint8_t *total = totals + i * VECTOR_BYTES;
+            const f32s sum = f32_from_i32(total_partial(sums[i]));
+            store_floats(total, f32_multiply_add(load_floats(total, LANES), sum, scale), LANES);
+        }
+    }
+}
+
+// The microkernel. The totals stay in memory, since the partial sums fill the registers.
+INLINE void low_bit_tile(size_t height, size_t vectors, size_t bits,
+                         const midge_compressed_product *job, low_bit_place *at, uint8_t *totals) {
+    const bool is_unpacked = bits == UNPACKED_BITS;
+    const size_t block_inputs = block_length(&job->layout),
+                 depth = job->layout.blocks * block_inputs;
+    const size_t run_inputs = run_length(is_unpacked ? job->layout.bits : bits);
+    const size_t scale_bytes = is_unpacked ? sizeof(float) : job->layout.scale_bytes;
+    const size_t columns = is_unpacked ? PANEL_COLUMNS : COMPRESSED_COLUMNS,
+                 skipped = is_unpacked ? 0 : at->first_vector * LANES;
+    const uint8_t *rows[PARTIAL_TILE_ROWS];
+    UNROLLED
+    for (size_t row = 0; row < height; row++)
+        rows[row] = as_computed(job->input + (at->first_row + row) * depth);
+
+    const uint8_t *weights = is_unpacked ? job->scratch : at->panel + COMPRESSED_HEADER_BYTES;
+    const uint8_t *scales = weights;
+    for (size_t offset = 0, block_end = 0; offset != depth;) {
+        if (offset == block_end) {
+            scales = weights + skipped * scale_bytes;
+            weights += columns * scale_bytes;
+            block_end += block_inputs;
+        }
+        partial_sums sums[MAX_PARTIAL_SUMS];
+        UNROLLED
+        for (size_t i = 0; i < height * vectors; i++)
+            sums[i] = zero_partial();
+        const size_t run_end = MIDGE_MIN(offset + run_inputs, block_end);
+        do {
+            if (!is_unpacked)
+                prefetch_stream(weights, COMPRESSED_ROW_BYTES);
+            multiply_fields(height, vectors, bits, rows, offset,
+                            weights + skipped * MIDGE_WORD_BYTES, sums);
+            weights += columns * MIDGE_WORD_BYTES;
+            offset += 32 / bits;
+        } while (offset != run_end);
+        add_to_totals(height, vectors, sums, scales, scale_bytes, totals);
+        if (is_unpacked) {
+            prefetch(at->upcoming + at->prefetch_step / 2);
+            prefetch(at->upcoming += at->prefetch_step);
+        }
+    }
+}
+
+typedef void low_bit_function(const midge_compressed_product *job, low_bit_place *at,
+                              uint8_t *totals);
+
+#define LOW_BIT_TILE(name, height, vectors, bits)                                                  \
+    static NOT_INLINE void name(const midge_compressed_product *job, low_bit_place *at,            \
+                                uint8_t *totals) {                                                 \
+        low_bit_tile(height, vectors, bits, job, at, totals);                                      \
+    }
+
+LOW_BIT_TILE(unpacked_tile, PARTIAL_TILE_ROWS, PANEL_VECTORS, UNPACKED_BITS)
+LOW_BIT_TILE(int4_two_rows, 2, PANEL_VECTORS, 4)
+LOW_BIT_TILE(int2_two_rows, 2, PANEL_VECTORS, 2)
+LOW_BIT_TILE(int4_one_row, 1, MIDGE_COMPRESSED_VECTORS, 4)
+LOW_BIT_TILE(int2_one_row, 1, MIDGE_COMPRESSED_VECTORS, 2)
+
+// Runs a tile, and turns its totals into outputs.
+INLINE void compute_low_bit_tile(size_t height, size_t vectors, low_bit_function *tile,
+                                 const midge_compressed_product *job, low_bit_place *at) {
+    _Alignas(VECTOR_BYTES) uint8_t totals[MAX_PARTIAL_SUMS * VECTOR_BYTES];
+    const uint8_t *biases = at->panel + at->first_vector * VECTOR_BYTES;
+    const midge_row_format *formats = job->formats + at->first_row;
+    UNROLLED
+    for (size_t i = 0; i < height * vectors; i++) {
+        const f32s sums =
+            load_floats(biases + COMPRESSED_ROW_BYTES + i % vectors * VECTOR_BYTES, LANES);
+        store_floats(totals + i * VECTOR_BYTES,
+                     f32_multiply(sums, f32_splat((float)-formats[i / vectors].zero_point)), LANES);
+    }
+    tile(job, at, totals);
+
+    const midge_range range = job->range;
+    const size_t column = at->first_column + at->first_vector * LANES,
+                 columns = MIDGE_MIN(job->columns - column, vectors * LANES);
+    for (size_t row = 0; row < height; row++) {
+        float *output = job->output + (at->first_row + row) * job->output_stride + column;
+        const uint8_t *row_totals = totals + row * vectors * VECTOR_BYTES;
+        const f32s scale = f32_splat(formats[row].scale);
+        FOR_PIECES(columns, LANES, {
+            const f32s value =
+                f32_multiply_add(load_floats(biases + first * sizeof(float), LANES),
+                                 load_floats(row_totals + first * sizeof(float), LANES), scale);
+            store_floats(output + first, f32_clamp(value, range), count);
+        });
+    }
+}
+
+// Panels ------------------------------------------------------------------------------------------
+
+// Writes each block as float32 scales followed by bytes.
+INLINE void unpack_blocks(size_t bits, midge_compressed_layout layout, const low_bit_place *at,
+                          uint8_t *to) {
+    const uint8_t *from = at->panel + COMPRESSED_HEADER_BYTES;
+    const size_t first = at->first_vector;
+    for (size_t number = 0; number < layout.blocks; number++) {
+        UNROLLED
+        for (size_t i = 0; i < PANEL_VECTORS; i++, to += VECTOR_BYTES)
+            store_floats(to, load_scales(from, layout.scale_bytes, first + i), LANES);
+        from += (size_t)COMPRESSED_COLUMNS * layout.scale_bytes;
+        for (size_t word = 0; word < layout.block_words; word++, from += COMPRESSED_ROW_BYTES) {
+            UNROLLED
+            for (size_t i = 0; i < PANEL_VECTORS; i++) {
+                const i32s bytes = i32_load(from + (first + i) * VECTOR_BYTES);
+                UNROLLED
+                for (size_t field = 0; field < 8 / bits; field++)
+                    i32_store(to + field * UNPACKED_ROW_BYTES + i * VECTOR_BYTES,
+                              signed_field(bytes, bits, field));
+            }
+            to += 8 / bits * UNPACKED_ROW_BYTES;
+        }
+    }
+}
+
+// Computes all but the last row, if there is an odd one, for PANEL_VECTORS vectors of a panel.
+static void multiply_several_rows(const midge_compressed_product *job, low_bit_place *at) {
+    const bool is_int4 = job->layout.bits == 4;
+    at->first_row = 0;
+    if (job->rows > MIDGE_FEW_COMPRESSED_ROWS) {
+        if (is_int4)
+            unpack_blocks(4, job->layout, at, job->scratch);
+        else
+            unpack_blocks(2, job->layout, at, job->scratch);
+        for (; at->first_row + PARTIAL_TILE_ROWS <= job->rows; at->first_row += PARTIAL_TILE_ROWS)
+            compute_low_bit_tile(PARTIAL_TILE_ROWS, PANEL_VECTORS, unpacked_tile, job, at);
+    }
+    for (; at->first_row + 2 <= job->rows; at->first_row += 2)
+        compute_low_bit_tile(2, PANEL_VECTORS, is_int4 ? int4_two_rows : int2_two_rows, job, at);
+}
+
+// The bytes of a panel, divided among the runs of all its tall tiles.
+INLINE size_t low_bit_prefetch_step(const midge_compressed_product *job) {
+    const midge_compressed_layout *layout = &job->layout;
+    const size_t tiles = job->rows / PARTIAL_TILE_ROWS * (COMPRESSED_COLUMNS / PANEL_COLUMNS);
+    if (!tiles)
+        return 0;
+    const size_t runs =
+        layout->blocks * midge_divide_up(block_length(layout), run_length(layout->bits));
+    return MIDGE_MIN(midge_divide_up(compressed_panel_bytes(layout), tiles * runs),
+                     (size_t)2 * CACHE_LINE_BYTES);
+}
+
+static void multiply_low_bit(const midge_compressed_product *job) {
+    const size_t bytes = compressed_panel_bytes(&job->layout);
+    low_bit_place at = {job->panels, .prefetch_step = low_bit_prefetch_step(job)};
+    for (; at.first_column < job->columns; at.first_column += COMPRESSED_COLUMNS) {
+        const size_t columns = MIDGE_MIN(job->columns - at.first_column, COMPRESSED_COLUMNS);
+        at.upcoming = (uintptr_t)at.panel + bytes;
+        for (; job->rows > 1 && at.first_vector * LANES < columns; at.first_vector += PANEL_VECTORS)
+            multiply_several_rows(job, &at);
+        at.first_vector = 0;
+        if (at.first_row < job->rows)
+            compute_low_bit_tile(1, MIDGE_COMPRESSED_VECTORS,
+                                 job->layout.bits == 4 ? int4_one_row : int2_one_row, job, &at);
+        at.panel += bytes;
+    }
+}
+
+#endif
