@@ -29,6 +29,14 @@ static inline size_t midge_loop_unused_bytes(const midge_loop *loop) {
     return (size_t)(MIDGE_MAX_RANK - loop->rank) * sizeof(midge_axis);
 }
 
+// The number of points on the loop's axes from `first_axis` outwards.
+static inline size_t midge_loop_points(const midge_loop *loop, int32_t first_axis) {
+    size_t points = 1;
+    for (int32_t axis = first_axis; axis < loop->rank; axis++)
+        points *= (size_t)loop->axes[axis].extent;
+    return points;
+}
+
 // Visits each row of a loop, leaving the innermost axis to the caller:
 //
 //     for (midge_cursor at = midge_cursor_start(loop); !at.done; midge_cursor_next(&at))

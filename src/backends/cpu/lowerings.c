@@ -7,6 +7,7 @@
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/substitution.h"
+#include "backends/cpu/top.h"
 
 // In order of preference.
 static const midge_lowering lowerings[] = {
@@ -16,6 +17,7 @@ static const midge_lowering lowerings[] = {
     {midge_is_phased_layer, midge_lower_packed_layer, MIDGE_STANDS_ALONE},
     {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
     {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
+    {midge_is_vector_top, midge_lower_vector_top, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };
 

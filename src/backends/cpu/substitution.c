@@ -6,6 +6,8 @@
 #include "steps/cpu/substitutes.h"
 
 static const int16_t operators[] = {
+    TFL_OP_ARG_MAX,
+    TFL_OP_ARG_MIN,
     TFL_OP_AVERAGE_POOL_2D,
     TFL_OP_BATCH_TO_SPACE_ND,
     TFL_OP_BIDIRECTIONAL_SEQUENCE_LSTM,
@@ -20,6 +22,11 @@ static const int16_t operators[] = {
     TFL_OP_PACK,
     TFL_OP_PAD,
     TFL_OP_PADV2,
+    TFL_OP_REDUCE_ALL,
+    TFL_OP_REDUCE_ANY,
+    TFL_OP_REDUCE_MAX,
+    TFL_OP_REDUCE_MIN,
+    TFL_OP_REDUCE_PROD,
     TFL_OP_RESIZE_BILINEAR,
     TFL_OP_RESIZE_NEAREST_NEIGHBOR,
     TFL_OP_REVERSE_V2,
@@ -40,6 +47,10 @@ static const int16_t operators[] = {
 static const midge_substitute *const substitutes[] = {
     &midge_vector_cast,
     &midge_vector_copy,
+    &midge_vector_extreme_f32,
+    &midge_vector_extreme_integer,
+    &midge_vector_extreme_q8,
+    &midge_vector_fold,
     &midge_vector_lstm_f32,
     &midge_vector_lstm_hybrid,
     &midge_vector_norm,
@@ -54,6 +65,7 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_softmax_q8,
     &midge_vector_softmax_q16,
     &midge_vector_sum_f32,
+    &midge_vector_sum_q16,
     &midge_vector_sum_q8,
 };
 

@@ -102,6 +102,15 @@ INLINE int32_t i32_total(i32s a) {
     return i32_add(a, i32_odd_lanes(a))[0];
 }
 
+INLINE i32s i32_where_less(i32s a, i32s b, i32s then, i32s otherwise) {
+    const i32s is_less = a < b;
+    return (then & is_less) | (otherwise & ~is_less);
+}
+
+INLINE uint32_t i32_less_bits(i32s a, i32s b) {
+    return (uint32_t)_mm256_movemask_ps((f32s)(a < b));
+}
+
 INLINE bool i32_any_negative(i32s a) {
     return _mm256_movemask_ps((f32s)a) != 0;
 }
@@ -122,6 +131,10 @@ INLINE i32s load_widened(const void *from, size_t count) {
 
 INLINE i32s second_half(i32s bytes) {
     return (i32s)_mm256_castsi128_si256(_mm256_extracti128_si256((raw)bytes, 1));
+}
+
+INLINE i32s widen_int16s(i32s elements) {
+    return (i32s)_mm256_cvtepi16_epi32(_mm256_castsi256_si128((raw)elements));
 }
 
 INLINE i32s widen_to_16(i32s bytes) {

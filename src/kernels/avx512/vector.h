@@ -68,6 +68,15 @@ INLINE float f32_greatest(f32s a) {
     return _mm512_reduce_max_ps(a);
 }
 
+INLINE i32s i32_where_less(i32s a, i32s b, i32s then, i32s otherwise) {
+    return (i32s)_mm512_mask_blend_epi32(_mm512_cmplt_epi32_mask((raw)a, (raw)b), (raw)otherwise,
+                                         (raw)then);
+}
+
+INLINE uint32_t i32_less_bits(i32s a, i32s b) {
+    return _mm512_cmplt_epi32_mask((raw)a, (raw)b);
+}
+
 INLINE bool i32_any_negative(i32s a) {
     return _mm512_movepi32_mask((raw)a) != 0;
 }
@@ -93,6 +102,10 @@ INLINE i32s load_widened(const void *from, size_t count) {
 
 INLINE i32s second_half(i32s bytes) {
     return (i32s)_mm512_castsi256_si512(_mm512_extracti64x4_epi64((raw)bytes, 1));
+}
+
+INLINE i32s widen_int16s(i32s elements) {
+    return (i32s)_mm512_cvtepi16_epi32(_mm512_castsi512_si256((raw)elements));
 }
 
 INLINE i32s widen_to_16(i32s bytes) {

@@ -136,6 +136,10 @@ INLINE i32s bytes_max(i32s a, i32s b) {
     return ON_INTEGERS(max_epu8, a, b);
 }
 
+INLINE i32s add_all_bytes(i32s sums, i32s bytes) {
+    return i32_add(sums, ON_INTEGERS(sad_epu8, bytes, i32_splat(0)));
+}
+
 INLINE i32s bytes_min(i32s a, i32s b) {
     return ON_INTEGERS(min_epu8, a, b);
 }

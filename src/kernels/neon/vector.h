@@ -121,6 +121,14 @@ INLINE i32s i32_min(i32s a, i32s b) {
     return vminq_s32(a, b);
 }
 
+INLINE i32s i32_max(i32s a, i32s b) {
+    return vmaxq_s32(a, b);
+}
+
+INLINE i32s i32_where_less(i32s a, i32s b, i32s then, i32s otherwise) {
+    return vbslq_s32(vcltq_s32(a, b), then, otherwise);
+}
+
 INLINE i32s i32_where_negative(i32s test, i32s then, i32s otherwise) {
     return vbslq_s32((uint32x4_t)vshrq_n_s32(test, 31), then, otherwise);
 }
@@ -133,6 +141,10 @@ INLINE bool i32_any_negative(i32s a) {
 INLINE int32_t i32_total(i32s a) {
     const int32x2_t halves = vadd_s32(vget_low_s32(a), vget_high_s32(a));
     return vget_lane_s32(vpadd_s32(halves, halves), 0);
+}
+
+INLINE uint32_t i32_less_bits(i32s a, i32s b) {
+    return (uint32_t)i32_total((i32s)vcltq_s32(a, b) & (i32s){1, 2, 4, 8});
 }
 
 INLINE void transpose(i32s rows[LANES]) {
@@ -159,6 +171,14 @@ INLINE i32s bytes_max(i32s a, i32s b) {
 
 INLINE i32s second_half(i32s bytes) {
     return vextq_s32(bytes, bytes, LANES / 2);
+}
+
+INLINE i32s add_all_bytes(i32s sums, i32s bytes) {
+    return (i32s)vpadalq_u16((uint32x4_t)sums, vpaddlq_u8((uint8x16_t)bytes));
+}
+
+INLINE i32s widen_int16s(i32s elements) {
+    return vmovl_s16(vget_low_s16((int16x8_t)elements));
 }
 
 INLINE i32s widen_to_16(i32s bytes) {

@@ -170,6 +170,10 @@ INLINE i32s i32_min(i32s a, i32s b) {
     RETURN_LANES(i32s, MIDGE_MIN(a.lanes[i], b.lanes[i]));
 }
 
+INLINE i32s i32_max(i32s a, i32s b) {
+    RETURN_LANES(i32s, MIDGE_MAX(a.lanes[i], b.lanes[i]));
+}
+
 INLINE i32s i32_and(i32s a, i32s b) {
     RETURN_LANES(i32s, a.lanes[i] & b.lanes[i]);
 }
@@ -195,6 +199,18 @@ INLINE int32_t i32_total(i32s a) {
     for (size_t i = 0; i < LANES; i++)
         total += (uint32_t)a.lanes[i];
     return (int32_t)total;
+}
+
+INLINE i32s i32_where_less(i32s a, i32s b, i32s then, i32s otherwise) {
+    RETURN_LANES(i32s, a.lanes[i] < b.lanes[i] ? then.lanes[i] : otherwise.lanes[i]);
+}
+
+// Bit i is set if a < b in lane i.
+INLINE uint32_t i32_less_bits(i32s a, i32s b) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < LANES; i++)
+        bits |= (uint32_t)(a.lanes[i] < b.lanes[i]) << i;
+    return bits;
 }
 
 INLINE bool i32_any_negative(i32s a) {
@@ -308,6 +324,19 @@ INLINE i32s load_widened(const void *from, size_t count) {
 // Moves the second half of the bytes to the start. What follows them is not defined.
 INLINE i32s second_half(i32s bytes) {
     RETURN_LANES(i32s, bytes.lanes[LANES / 2 + i % (LANES / 2)]);
+}
+
+// Adds every byte to one lane of `sums` or another.
+INLINE i32s add_all_bytes(i32s sums, i32s bytes) {
+    RETURN_LANES(i32s, sums.lanes[i] + byte_at(bytes, 4 * i) + byte_at(bytes, 4 * i + 1) +
+                           byte_at(bytes, 4 * i + 2) + byte_at(bytes, 4 * i + 3));
+}
+
+// The first half of the signed 16-bit integers, one in each lane.
+INLINE i32s widen_int16s(i32s elements) {
+    int16_t halves[2 * LANES];
+    i32_store(halves, elements);
+    RETURN_LANES(i32s, halves[i]);
 }
 
 // The first half of the bytes, as 16-bit integers.

@@ -1,8 +1,8 @@
 #include "steps/nn/pool.h"
 
 #include "steps/cpu/parts.h"
+#include "steps/cpu/reduction.h"
 #include "steps/cpu/substitutes.h"
-#include "steps/cpu/sum.h"
 
 // These keep each kernel call short, so that a cancel is noticed soon. A window with more taps than
 // the limit is pooled one pixel at a time.
@@ -73,18 +73,7 @@ static midge_status run(const midge_call *call, midge_pool_function function,
     const size_t rows = (size_t)window->batches * (size_t)window->y.output;
     const pooling job = {
         {call, midge_part_count(call->context, work, rows)}, function, element_bytes};
-
-    const bool is_global = function == MIDGE_POOL_SUM_F32 &&
-                           window->y.output * window->x.output == 1 &&
-                           pool_from(&job, 0).columns == (size_t)window->x.input;
-    for (uint32_t batch = 0; is_global && batch < (uint32_t)window->batches; batch++) {
-        midge_pool pool = pool_from(&job, batch);
-        pool.columns *= pool.rows;
-        pool.rows = 1;
-        midge_sum_adjacent(call->context, &pool);
-    }
-    if (!is_global)
-        midge_parallel_for(call->context->parallel, pool_rows, &job, job.parts.count);
+    midge_parallel_for(call->context->parallel, pool_rows, &job, job.parts.count);
     return MIDGE_OK;
 }
 
@@ -92,7 +81,39 @@ static bool is_max(const void *params) {
     return ((const midge_pool_params *)params)->pooling == MIDGE_POOL_MAX;
 }
 
+// Whether each image has one window, which covers all of it.
+static bool is_global(const midge_window *window) {
+    const midge_patch patch = midge_window_patch(window, 0);
+    return window->y.output == 1 && patch.y.end - patch.y.first == window->y.input &&
+           window->x.output == 1 && patch.x.end - patch.x.first == window->x.input;
+}
+
+static void finish_average(const midge_vector_reduction *self, const void *totals, size_t first,
+                           size_t count) {
+    const midge_pool_params *params = self->call->params;
+    const float taps = (float)tap_count(&params->window);
+    const midge_range range = params->output.f32;
+    float *output = (float *)midge_call_operand(self->call, 1) + first;
+    for (size_t i = 0; i < count; i++)
+        output[i] = midge_range_clamp(((const float *)totals)[i] / taps, range);
+}
+
+static midge_status average_globally(const midge_call *call) {
+    const midge_pool_params *params = call->params;
+    const int32_t taps = params->window.y.input * params->window.x.input;
+    midge_reduction loops = {MIDGE_LOOP_ONCE, MIDGE_LOOP_ONCE};
+    midge_loop_wrap(&loops.outputs, (midge_axis){params->channels, {1}});
+    midge_loop_wrap(&loops.outputs,
+                    (midge_axis){params->window.batches, {taps * params->channels}});
+    midge_loop_wrap(&loops.inputs, (midge_axis){taps, {params->channels}});
+    return midge_run_reduction(
+        &(midge_vector_reduction){call, &loops, MIDGE_SUM_F32, .finish = finish_average});
+}
+
 static midge_status run_f32(const midge_call *call) {
+    const midge_pool_params *params = call->params;
+    if (!is_max(params) && is_global(&params->window))
+        return average_globally(call);
     return run(call, is_max(call->params) ? MIDGE_POOL_MAX_F32 : MIDGE_POOL_SUM_F32, sizeof(float));
 }
 

@@ -15,7 +15,9 @@ typedef struct midge_substitute {
 
 extern const midge_substitute midge_vector_cast, midge_vector_copy;
 extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8;
-extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8;
+extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8, midge_vector_sum_q16;
+extern const midge_substitute midge_vector_extreme_f32, midge_vector_extreme_q8,
+    midge_vector_extreme_integer, midge_vector_fold;
 extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8,
     midge_vector_softmax_q16;
 extern const midge_substitute midge_vector_norm, midge_vector_rotary;

@@ -1,0 +1,19 @@
+// The initializer of midge_reduction_kernels, which each instruction set's reductions.c uses.
+
+#ifndef MIDGE_KERNELS_GENERIC_REDUCTIONS_H
+#define MIDGE_KERNELS_GENERIC_REDUCTIONS_H
+
+#include "kernels/generic/reducers.h"
+#include "kernels/generic/searches.h"
+
+#define REDUCTION_KERNELS                                                                          \
+    {                                                                                              \
+        .reducers = {reduce_sum_f32,     reduce_product_f32, reduce_max_f32,      reduce_sum_i32,  \
+                     reduce_product_i32, reduce_max_i32,     reduce_sum_i16,      reduce_max_i16,  \
+                     reduce_sum_u8,      reduce_max_u8,      reduce_sum_i32_wide, reduce_sum_i64,  \
+                     reduce_product_i64, reduce_max_i64},                                          \
+        .rescale_sums = rescale_sums, .find_greatest = find_greatest, .make_keys = make_keys,      \
+        .select_keys = select_keys, .count_greater = count_greater,                                \
+    }
+
+#endif
