@@ -24,6 +24,8 @@ def distance(found: NDArray[Any], expected: NDArray[Any]) -> float:
     """The relative L2 error. It is infinite if the shapes, a NaN or an infinity differ."""
     if (found.shape, found.dtype) != (expected.shape, expected.dtype):
         return np.inf
+    if expected.dtype.kind == "c":
+        return max(distance(found.real, expected.real), distance(found.imag, expected.imag))
     if expected.dtype.kind not in "biuf":
         return 0 if np.array_equal(found, expected) else np.inf
     found, expected = found.astype(np.float64), expected.astype(np.float64)
