@@ -34,6 +34,14 @@ endif()
 install_pkg_config(midge ${PROJECT_DESCRIPTION}
   ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_LIBDIR} ${libraries})
 
+# The library for text generation
+if(TARGET midge_generate)
+  install(TARGETS midge_generate EXPORT midge INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY ../generate/include/midge TYPE INCLUDE)
+  install_pkg_config(midge-generate "Text generation with language models, on Midge"
+    ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_LIBDIR} "-lmidge_generate ${libraries}")
+endif()
+
 # What has TensorFlow Lite's names goes in folders of its own, so that it replaces no real copy.
 if(MIDGE_BUILD_COMPAT)
   set(headers ${CMAKE_INSTALL_INCLUDEDIR}/midge/compat)

@@ -16,11 +16,14 @@ function(add_fuzz_target name)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_subject midge_internal)
 endfunction()
 
+add_fuzz_target(container)
 add_fuzz_target(flexbuffer)
 add_fuzz_target(graph closeness.c drift.c locality.c mutate.c rewriting.c tree.c)
 add_fuzz_target(metadata)
 add_fuzz_target(npy)
 add_fuzz_target(tflite)
+
+target_link_libraries(fuzz_container PRIVATE midge_generate_objects)
 
 set(cli ${PROJECT_SOURCE_DIR}/cli)
 target_include_directories(fuzz_npy PRIVATE ${cli})

@@ -13,10 +13,12 @@ from flatbuffers import flexbuffers
 
 import conftest  # noqa: F401  It finds the built package, which some descriptions import.
 from rig import serialize
+from rig.containers import METADATA, Section, hugging_face_section, litertlm, protobuf, task
 from rig.description import all_descriptions
 from rig.metadata import about, pack_metadata
 from rig.model import Model, as_model
 from rig.rewrite import all_patterns
+from rig.toy_language_model import Toy
 
 MODELS_PER_DESCRIPTION = 3
 MOST_DRAWS = 20
@@ -100,9 +102,22 @@ def arrays():
         yield stream.getvalue()
 
 
+def containers():
+    tiny = {"vocabulary": 4, "context": 12, "head_size": 1, "layers": 1, "prefill_lengths": (4,)}
+    token = {1: {1: (1, 2)}, 2: "<s>"}
+    fields = {1: token, 2: [token], 3: {1: {1: "a"}}, 4: {1: 2, 2: 3, 3: 0.5}, 7: "b", 9: {1: 3}}
+    about = [Section(METADATA, protobuf(fields)), hugging_face_section(b"{}")]
+    for form in ({}, {"has_embedders": True, "has_range_input": True}, {"has_ring": True}):
+        yield litertlm(about + Toy(**tiny, **form).sections(), alignment=8)
+    model = serialize(Toy(**tiny, mask_type=None).model())
+    yield model
+    parameters = protobuf({4: 1, 5: ["</s>"], 17: {1: {2: "a"}}})
+    yield task({"METADATA": parameters, "TOKENIZER_MODEL": b"c", "TF_LITE_PREFILL_DECODE": model})
+
+
 def main():
     files = list(models())
-    seeds = {"graph": files, "tflite": files, "flexbuffer": options()}
+    seeds = {"graph": files, "tflite": files, "flexbuffer": options(), "container": containers()}
     for target, contents in (seeds | {"metadata": metadata(), "npy": arrays()}).items():
         folder = Path(sys.argv[1], target)
         folder.mkdir(parents=True, exist_ok=True)
