@@ -7,10 +7,10 @@ WERROR ?= OFF
 CONVERTERS := build/converters
 TOOLCHAINS := build/toolchains
 PREFIX ?= /usr/local
-FUZZ_TARGETS ?= flexbuffer graph metadata npy tflite
+FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
 FUZZ_ARGS ?= -max_total_time=60
 DIGITS := examples/digits
-C_FILES = $(shell find bench cli compat examples include python src tests -name '*.[ch]' -o -name '*.cc')
+C_FILES = $(shell find bench cli compat examples generate include python src tests -name '*.[ch]' -o -name '*.cc')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \
@@ -192,13 +192,17 @@ build-tools:
 		libjansson-dev libsamplerate0-dev libsndfile1-dev libstb-dev libzip-dev zlib1g-dev
 	@tools/need libcsv-dev libyaml-dev
 
-test-tools: build-tools venv
+test-tools: build-tools $(VENV)/llm-installed
 	@tools/need libcmocka-dev python3-dev
 
 venv: $(VENV)/installed
 
 $(VENV)/installed: requirements-dev.txt
 	$(install-venv)
+
+$(VENV)/llm-installed: requirements-llm.txt $(VENV)/installed
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 define install-venv
 @tools/need python3-venv

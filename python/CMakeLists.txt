@@ -4,7 +4,7 @@ set(package ${PROJECT_BINARY_DIR}/python/midge)
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
 Python_add_library(midge_python MODULE ${extension_sources})
-target_link_libraries(midge_python PRIVATE midge_host midge_internal)
+target_link_libraries(midge_python PRIVATE midge_generate_objects midge_host midge_internal)
 target_compile_definitions(midge_python PRIVATE Py_LIMITED_API=0x030B0000)
 # Python's slot tables hold functions as void *, which POSIX allows and ISO C does not.
 target_compile_options(midge_python PRIVATE -Wno-pedantic)
@@ -24,7 +24,8 @@ else()
   # current.
   file(GLOB modules CONFIGURE_DEPENDS midge/*.py)
   file(MAKE_DIRECTORY ${package})
-  foreach(module IN LISTS modules ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/midge/_stand_ins)
+  foreach(module IN LISTS modules ITEMS
+      ${CMAKE_CURRENT_SOURCE_DIR}/midge/_language ${CMAKE_CURRENT_SOURCE_DIR}/midge/_stand_ins)
     cmake_path(GET module FILENAME name)
     file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
   endforeach()

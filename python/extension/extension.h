@@ -71,7 +71,8 @@ typedef struct {
     bool writable;
 } py_view;
 
-extern PyType_Spec py_model_spec, py_interpreter_spec, py_view_spec, py_port_spec;
+extern PyType_Spec py_model_spec, py_interpreter_spec, py_view_spec, py_port_spec,
+    py_generator_spec;
 
 typedef struct {
     PyTypeObject *model_type;
@@ -113,6 +114,20 @@ void py_keep_warning(void *warnings, const char *message);
 
 // Issues the stored warnings. Returns false if a warnings filter turned one into an exception.
 bool py_issue_warnings(py_warnings *warnings);
+
+// Looks for signals between the steps of a run that has released the GIL.
+typedef struct {
+    void (*cancel)(void *running); // Called if a handler raises an exception, which stays set.
+    void *running;
+    PyThreadState *thread;
+    PyObject *report;
+    uint32_t steps;
+    uint64_t next_check; // UINT64_MAX outside the main thread, which alone gets signals.
+} py_watcher;
+
+// Starts a watcher, and returns the profiler to run with.
+midge_profiler py_watch(py_watcher *watcher, PyThreadState *thread, void (*cancel)(void *),
+                        void *running);
 
 // Invokes the interpreter. The caller has released the GIL, and `thread` is its saved state. This
 // retakes the GIL briefly to handle signals, and to call `report` (unless NULL) after each step. If

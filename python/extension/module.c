@@ -60,11 +60,14 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 static int fill_module(PyObject *module) {
     py_module_state *state = PyModule_GetState(module);
     state->dtype_name = PyUnicode_InternFromString("dtype");
+    PyTypeObject *generator_type = NULL; // Only the module needs to keep this one.
     const bool filled = state->dtype_name && add_type(module, &py_port_spec, &state->port_type) &&
                         add_type(module, &py_model_spec, &state->model_type) &&
                         add_type(module, &py_interpreter_spec, &state->interpreter_type) &&
                         add_type(module, &py_view_spec, &state->view_type) &&
+                        add_type(module, &py_generator_spec, &generator_type) &&
                         PyModule_AddStringConstant(module, "VERSION", midge_version()) == 0;
+    Py_XDECREF((PyObject *)generator_type);
     return filled ? 0 : -1;
 }
 

@@ -12,17 +12,9 @@ enum {
     NANOSECONDS_PER_CHECK = 50000000, // Getting the GIL can take 5 ms.
 };
 
-typedef struct {
-    midge_interpreter *interpreter;
-    PyThreadState *thread;
-    PyObject *report;
-    uint32_t steps;
-    uint64_t next_check; // UINT64_MAX outside the main thread, which alone gets signals.
-} watcher;
-
-static void leave_python(const watcher *self) {
+static void leave_python(const py_watcher *self) {
     if (PyErr_Occurred())
-        midge_cancel(self->interpreter);
+        self->cancel(self->running);
     PyEval_SaveThread();
 }
 
@@ -40,7 +32,7 @@ static bool is_main_thread(void) {
 
 static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UNUSED(kernel),
                           uint64_t Py_UNUSED(ticks)) {
-    watcher *self = user;
+    py_watcher *self = user;
     if (++self->steps % STEPS_PER_LOOK || midge_os_now() < self->next_check)
         return;
     PyEval_RestoreThread(self->thread);
@@ -51,7 +43,7 @@ static void check_signals(void *user, int32_t Py_UNUSED(node), const char *Py_UN
 
 // No check for signals is needed here: Python handles them while it runs `report`.
 static void report_step(void *user, int32_t node, const char *kernel, uint64_t ticks) {
-    const watcher *self = user;
+    const py_watcher *self = user;
     PyEval_RestoreThread(self->thread);
     Py_XDECREF(
         PyObject_CallFunction(self->report, "isK", (int)node, kernel, (unsigned long long)ticks));
@@ -64,6 +56,17 @@ static uint64_t read_clock(void *Py_UNUSED(user)) {
 
 static uint64_t skip_clock(void *Py_UNUSED(user)) {
     return 0;
+}
+
+midge_profiler py_watch(py_watcher *watcher, PyThreadState *thread, void (*cancel)(void *),
+                        void *running) {
+    *watcher =
+        (py_watcher){cancel, running, thread, .next_check = midge_os_now() + NANOSECONDS_PER_CHECK};
+    return (midge_profiler){skip_clock, check_signals, watcher};
+}
+
+static void cancel_interpreter(void *interpreter) {
+    midge_cancel(interpreter);
 }
 
 // With control flow, one short run does not show that the next will be short too.
@@ -79,7 +82,7 @@ static bool has_control_flow(const midge_model *model) {
 
 midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThreadState *thread,
                     PyObject *report, midge_error *error) {
-    watcher self = {interpreter, thread, report};
+    py_watcher self = {cancel_interpreter, interpreter, thread, report};
     if (report)
         return midge_invoke_profiled(interpreter, &(midge_profiler){read_clock, report_step, &self},
                                      error);
@@ -87,9 +90,9 @@ midge_status py_run(py_interpreter *owner, midge_interpreter *interpreter, PyThr
         return midge_invoke(interpreter, error);
 
     // Checking for signals slows the smallest models, so it stops once a run has proved short.
-    const uint64_t first_check = self.next_check = midge_os_now() + NANOSECONDS_PER_CHECK;
-    const midge_status status = midge_invoke_profiled(
-        interpreter, &(midge_profiler){skip_clock, check_signals, &self}, error);
+    const midge_profiler profiler = py_watch(&self, thread, cancel_interpreter, interpreter);
+    const uint64_t first_check = self.next_check;
+    const midge_status status = midge_invoke_profiled(interpreter, &profiler, error);
     if (status == MIDGE_OK && midge_os_now() < first_check && !has_control_flow(owner->model))
         owner->short_running = interpreter;
     return status;

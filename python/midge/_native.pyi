@@ -5,7 +5,7 @@ The number of a subgraph or tensor that does not exist raises ValueError.
 
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -153,3 +153,48 @@ class Interpreter:
         self, key: _Key, index: int, position: int, array_type: type, dtype: np.dtype[Any], /
     ) -> Port:
         """`position` is as for `lend`, and `array_type` is `numpy.ndarray`."""
+
+_Marker: TypeAlias = tuple[tuple[int, ...], bytes]  # Token numbers, or else text.
+
+@type_check_only
+class LanguageModelInfo(TypedDict):
+    """Members of midge_lm_info."""
+
+    vocabulary_size: int
+    context_length: int
+    is_sentencepiece: bool
+    tokenizer: bytes
+    chat_template: bytes
+    affixes: dict[str, tuple[bytes, bytes]]
+    start: _Marker
+    padding: _Marker
+    stops: list[_Marker]
+    sampling: tuple[float, int, float]  # The temperature, top_k and top_p.
+
+@final
+class Generator:
+    """A language model and its generator, as in midge/generate.h. Tokens are int32 in bytes."""
+
+    def __new__(cls, path: str | PathLike[str], /) -> Self: ...
+    def describe(self) -> LanguageModelInfo: ...
+    def plan(self, threads: int, instruction_set: str | None, padding_token: int, /) -> None:
+        """Make the generator, once. A padding token of -1 leaves it to the library."""
+
+    def start(
+        self,
+        prompt: bytes,
+        temperature: float,
+        top_k: int,
+        top_p: float,
+        seed: int,
+        stop_tokens: bytes,
+        ignore_stop_tokens: bool,
+        /,
+    ) -> int:
+        """Return how many of the prompt's tokens are in the cache already."""
+
+    def next(self) -> int:
+        """This and `logits` raise InterruptedError after `cancel`."""
+
+    def logits(self) -> bytearray: ...
+    def cancel(self) -> None: ...

@@ -1,0 +1,109 @@
+"""What a model's file says about text: how a prompt is written, and how a reply ends."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from midge._language.template import FROM_AFFIXES, ChatTemplate
+from midge._language.tokenizer import tokenizer_from_file, tokenizer_from_section
+from midge._language.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from midge._native import LanguageModelInfo
+
+Messages = str | Sequence[Mapping[str, Any]]
+
+_ROLES = ("system", "user", "assistant")
+
+
+class ReplyText(str):
+    """A model's own words, which remember the control tokens among them, such as <think>."""
+
+    escaped: str
+
+
+def _text(stored: bytes) -> str:
+    return stored.decode(errors="replace")
+
+
+class Prompts:
+    def __init__(
+        self,
+        info: "LanguageModelInfo",
+        tokenizer_path: str | os.PathLike[str] | None,
+        chat_template: str | None,
+    ) -> None:
+        tokenizer = (
+            tokenizer_from_section(info["tokenizer"], info["is_sentencepiece"])
+            if tokenizer_path is None
+            else tokenizer_from_file(tokenizer_path)
+        )
+        source = _text(info["chat_template"]) if chat_template is None else chat_template
+        affixes = {role: list(map(_text, pair)) for role, pair in info["affixes"].items()}
+        markers = [info["start"], info["padding"], *info["stops"]]
+        texts = [source, *map("".join, affixes.values()), *(_text(text) for _, text in markers)]
+        self.vocabulary = Vocabulary(tokenizer, texts)
+
+        self.start, self.padding, *self.stops = (
+            list(tokens) or self.vocabulary.encode(_text(text)) for tokens, text in markers
+        )
+        self.stop_tokens: list[int] = []
+        self.stop_texts: list[str] = []
+        for stop in filter(None, self.stops):
+            self._add_stop(stop)
+
+        # Templates name the last token of a turn. Files give that one by number, if any.
+        numbered = [tokens[0] for tokens, _ in info["stops"] if len(tokens) == 1]
+        end = self.vocabulary.decode((numbered + self.stop_tokens)[:1])
+        if not source and any(affixes["user"]):
+            source = FROM_AFFIXES
+            affixes["assistant"][1] = affixes["assistant"][1] or end
+        begin = self.vocabulary.decode(self.start)
+        variables = {"bos_token": begin, "eos_token": end, "affixes": affixes}
+        self._template = ChatTemplate(source, variables) if source else None
+
+    def _add_stop(self, stop: list[int]) -> None:
+        """A stop such as ".<|im_end|>\\n" ends at its control token, and the "." is kept."""
+        controls = [token for token in stop if token in self.vocabulary.control_names]
+        if controls or len(stop) == 1:
+            self.stop_tokens.append((controls or stop)[0])
+        else:
+            self.stop_texts.append(self.vocabulary.decode(stop))
+
+    def encode_text(self, text: str) -> list[int]:
+        return self.vocabulary.encode(self.vocabulary.escape(text))
+
+    def encode_chat(self, messages: Messages, variables: Mapping[str, Any]) -> list[int]:
+        tokens = self.vocabulary.encode(self.render(messages, variables))
+        return tokens if tokens[: len(self.start)] == self.start else self.start + tokens
+
+    def render(self, messages: Messages, variables: Mapping[str, Any]) -> str:
+        """Return the conversation as escaped text."""
+        if self._template is None:
+            raise ValueError("the model has no chat template: give one as chat_template")
+        listed = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+        if not listed:
+            raise ValueError("there are no messages")
+        escaped = {name: self._escape_value(value) for name, value in variables.items()}
+        return self._template.render([self._read_message(m) for m in listed], escaped)
+
+    def _read_message(self, message: Mapping[str, Any]) -> tuple[str, str]:
+        if not isinstance(message, Mapping) or not isinstance(message.get("content"), str):
+            raise ValueError(f"a message is {message!r:.80}, expected a dict with a str as content")
+        role, content = message.get("role"), message["content"]
+        if role not in _ROLES:
+            raise ValueError(f"a message has the role {role!r:.80}, expected one of {_ROLES}")
+        if isinstance(content, ReplyText) and role == "assistant":
+            return role, content.escaped
+        return str(role), self.vocabulary.escape(content)
+
+    def _escape_value(self, value: object) -> object:
+        if isinstance(value, str):
+            return self.vocabulary.escape(value)
+        if isinstance(value, Mapping):
+            return {self._escape_value(key): self._escape_value(v) for key, v in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._escape_value(item) for item in value]
+        if value is None or isinstance(value, int | float):
+            return value
+        raise ValueError(f"a template's variable is {value!r:.80}, expected a value as in JSON")
