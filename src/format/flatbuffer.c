@@ -196,16 +196,21 @@ midge_vector midge_table_vector(midge_table table, midge_field field) {
     return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
 }
 
-int32_t midge_union_member(midge_table table, midge_field union_field, const midge_schema *schema) {
+static int32_t member_in(midge_table table, midge_field union_field, const midge_schema *schema) {
     const uint32_t slot = midge_field_slot(union_field);
     const uint32_t number =
         schema->fields[schema->table_starts[midge_field_table(union_field)] + slot].detail;
     return table.start ? union_member(table.start, slot, schema, number) : NO_MEMBER;
 }
 
+int32_t midge_union_member(midge_table table, midge_field union_field, const midge_schema *schema) {
+    const int32_t member = member_in(table, union_field, schema);
+    return member == NEWER_MEMBER ? NO_MEMBER : member;
+}
+
 midge_table midge_table_member(midge_table table, midge_field union_field,
                                const midge_schema *schema, midge_field wanted) {
-    if (midge_union_member(table, union_field, schema) == (int32_t)midge_field_table(wanted))
+    if (member_in(table, union_field, schema) == (int32_t)midge_field_table(wanted))
         return midge_table_child(table, union_field);
     return (midge_table){NULL};
 }
@@ -226,7 +231,7 @@ static bool is_set(const uint8_t *table, uint32_t offset, uint32_t known) {
 
 int32_t midge_table_newer_field(midge_table table, midge_field union_field,
                                 const midge_schema *schema) {
-    const int32_t member = midge_union_member(table, union_field, schema);
+    const int32_t member = member_in(table, union_field, schema);
     const uint8_t *start = member == NO_MEMBER ? NULL : midge_table_child(table, union_field).start;
     if (!start)
         return -1;

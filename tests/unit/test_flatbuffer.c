@@ -99,6 +99,7 @@ static void a_union_member_newer_than_the_schema_is_absent(void **state) {
     newer[TAG_AT] = 2;
     assert_true(is_valid(newer, sizeof sample, NODE));
     assert_null(midge_table_member(midge_flatbuffer_root(newer), CHOICE, &schema, WEIGHT).start);
+    assert_true(midge_union_member(midge_flatbuffer_root(newer), CHOICE, &schema) < 0);
     free(newer);
 }
 
