@@ -15,6 +15,9 @@ typedef struct {
     double size;     // The largest value that any of them has read or written, or divided by.
 } drift;
 
+// A sum of values this large may overflow float32 in one order of adding, and not in another.
+#define MAY_OVERFLOW 0x1p120
+
 static const drift unbounded = {HUGE_VAL};
 
 typedef struct {
@@ -136,7 +139,7 @@ static void track_node(tracker *self, uint32_t index) {
         }
         *result = (drift){inherited.rounding + own.rounding, fmax(inherited.size, own.size)};
         include(result, &output, code, false);
-        if (!has_bound || result->size == HUGE_VAL)
+        if (!has_bound || result->size > MAY_OVERFLOW)
             *result = unbounded;
     }
 }
