@@ -16,6 +16,7 @@ enum {
     UNPACKED_ROW_BYTES = PANEL_VECTORS * VECTOR_BYTES,
     // Longer runs would gain nothing, and would make short tiles wait for their previous sums.
     MAX_RUN_STEPS = 32,
+    COMMON_RUN = 32, // Tall tiles have an unrolled loop for runs of this many inputs.
     MAX_PARTIAL_SUMS = PARTIAL_TILE_ROWS * PANEL_VECTORS,
 };
 
@@ -105,20 +106,27 @@ INLINE void low_bit_tile(size_t height, size_t vectors, size_t bits,
             weights += columns * scale_bytes;
             block_end += block_inputs;
         }
+        const size_t count = MIDGE_MIN(run_inputs, block_end - offset);
+        const uint8_t *own = weights + skipped * MIDGE_WORD_BYTES;
         partial_sums sums[MAX_PARTIAL_SUMS];
         UNROLLED
         for (size_t i = 0; i < height * vectors; i++)
             sums[i] = zero_partial();
-        const size_t run_end = MIDGE_MIN(offset + run_inputs, block_end);
-        do {
-            if (!is_unpacked)
-                prefetch_stream(weights, COMPRESSED_ROW_BYTES);
-            multiply_fields(height, vectors, bits, rows, offset,
-                            weights + skipped * MIDGE_WORD_BYTES, sums);
-            weights += columns * MIDGE_WORD_BYTES;
-            offset += 32 / bits;
-        } while (offset != run_end);
+        if (is_unpacked && count == COMMON_RUN) {
+            UNROLLED
+            for (size_t i = 0; i < COMMON_RUN; i += MIDGE_WORD_BYTES)
+                multiply_fields(height, vectors, bits, rows, offset + i, own + i * columns, sums);
+        } else {
+            for (size_t i = offset; i != offset + count; i += 32 / bits) {
+                if (!is_unpacked)
+                    prefetch_stream(own, vectors * VECTOR_BYTES);
+                multiply_fields(height, vectors, bits, rows, i, own, sums);
+                own += columns * MIDGE_WORD_BYTES;
+            }
+        }
         add_to_totals(height, vectors, sums, scales, scale_bytes, totals);
+        weights += count * columns * bits / 8;
+        offset += count;
         if (is_unpacked) {
             prefetch(at->upcoming + at->prefetch_step / 2);
             prefetch(at->upcoming += at->prefetch_step);

@@ -20,7 +20,7 @@ INLINE i32s load_partial_inputs(const void *from) {
 #define PARTIAL_STEPS 32
 
 INLINE i32s dot_partial(i32s sums, i32s inputs, i32s weights) {
-    return dot(sums, inputs, weights);
+    return in_register(dot(sums, inputs, weights));
 }
 
 INLINE i32s total_partial(i32s sums) {
