@@ -83,6 +83,11 @@ static void *allocate_elements(midge_node *node, midge_type type, size_t count) 
     return midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, midge_type_size(type));
 }
 
+static void subtract_offset(const uint8_t *restrict from, size_t count, int8_t *restrict to) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = (int8_t)(from[i] - UINT8_OFFSET);
+}
+
 // Gives `count` elements of a constant, or zeros for an omitted one, as an aligned array of `type`.
 static midge_status read_as(midge_node *node, midge_tensor tensor, midge_type type, size_t count,
                             const void **elements) {
@@ -94,17 +99,19 @@ static midge_status read_as(midge_node *node, midge_tensor tensor, midge_type ty
     void *copy = allocate_elements(node, type, count);
     if (!copy)
         return MIDGE_ERROR_MEMORY;
-    const int64_t offset = tensor.type == MIDGE_UINT8 ? UINT8_OFFSET : 0;
+    *elements = copy;
+    if (tensor.type == MIDGE_UINT8 && type == MIDGE_INT8) {
+        subtract_offset(tensor.data, count, copy);
+        return MIDGE_OK;
+    }
     for (size_t i = 0; i < count; i++) {
         if (!tensor.data)
             midge_store_integer(type, copy, i, 0);
         else if (type == MIDGE_FLOAT32)
             ((float *)copy)[i] = (float)midge_load_real(tensor.type, tensor.data, i);
         else
-            midge_store_integer(type, copy, i,
-                                midge_load_integer(tensor.type, tensor.data, i) - offset);
+            midge_store_integer(type, copy, i, midge_load_integer(tensor.type, tensor.data, i));
     }
-    *elements = copy;
     return MIDGE_OK;
 }
 

@@ -3,20 +3,34 @@
 #include <string.h>
 
 #include "base/fingerprint.h"
+#include "runtime/heap/budget.h"
 #include "runtime/heap/store_key.h"
 
 enum {
-    // The file's mapped pages are evicted each time that the constants grow by this many bytes.
-    EVICTION_BYTES = 1 << 20,
+    // The file's mapped pages are evicted each time that the constants grow by this share of its
+    // size, or by the least number of bytes if that is more.
+    EVICTION_SHARE = 32,
+    LEAST_EVICTION_BYTES = 1 << 20,
     FIRST_BUCKETS = 64,
+    LEAST_SLAB_BYTES = 2 << 20,
+    MOST_SLAB_BYTES = 64 << 20,
 };
 
-// One block of the heap holds this, then the key, and then the constant.
+// The entries of a large model lie one after another in *slabs*, which are blocks of the heap that
+// are large enough to get huge pages. Those are much faster to fault in, and faster to read.
+typedef struct slab {
+    struct slab *older;
+    size_t size;
+    size_t used;
+} slab;
+
+// This is followed by the key, and then by the constant.
 typedef struct entry {
     struct entry *next; // In the same bucket.
     uint64_t hash;
     size_t key_size;
     size_t constant_size;
+    bool is_in_slab; // Otherwise it has a block of its own.
     uint8_t key[];
 } entry;
 
@@ -28,6 +42,9 @@ typedef struct {
     size_t bucket_count;
     size_t entry_count;
     size_t constant_bytes;
+    // One thread at a time may use the slabs, so that it can always take its entry back.
+    bool are_slabs_taken;
+    slab *newest_slab; // Belongs to that thread.
 } store;
 
 static size_t constant_offset(size_t key_size) {
@@ -79,10 +96,41 @@ static entry *insert(store *self, entry *made) {
         return earlier;
     add_to_bucket(self->buckets, self->bucket_count, made);
     self->entry_count++;
-    if (self->constant_bytes % EVICTION_BYTES + made->constant_size >= EVICTION_BYTES)
+    const size_t interval = MIDGE_MAX(self->files->size / EVICTION_SHARE, LEAST_EVICTION_BYTES);
+    if (self->constant_bytes % interval + made->constant_size >= interval)
         midge_source_evict(self->files);
     self->constant_bytes += made->constant_size;
     return made;
+}
+
+// Slabs -------------------------------------------------------------------------------------------
+
+// An entry gets a block of its own if it could fill huge pages by itself, or if max_memory must
+// count its exact size.
+static bool take_slabs(store *self, const midge_budget *budget, size_t size) {
+    if (self->files->size < LEAST_SLAB_BYTES || size > MOST_SLAB_BYTES / 4 ||
+        midge_has_limit(budget))
+        return false;
+    midge_monitor_lock(self->monitor);
+    const bool were_free = !self->are_slabs_taken;
+    self->are_slabs_taken = true;
+    midge_monitor_unlock(self->monitor);
+    return were_free;
+}
+
+// Returns room after the newest slab's entries, or NULL. Pages that no entry reaches cost nothing.
+static void *find_slab_room(store *self, size_t size) {
+    slab *newest = self->newest_slab;
+    if (!newest || newest->size - newest->used < size) {
+        const size_t usual = 2 * MIDGE_MIN(self->files->size, MOST_SLAB_BYTES / 2);
+        const size_t bytes = MIDGE_MAX(usual, MIDGE_HEAP_ALIGNMENT + size);
+        newest = midge_os_allocate(bytes);
+        if (!newest)
+            return NULL;
+        *newest = (slab){self->newest_slab, bytes, MIDGE_HEAP_ALIGNMENT};
+        self->newest_slab = newest;
+    }
+    return (uint8_t *)newest + newest->used;
 }
 
 // Finding and making constants --------------------------------------------------------------------
@@ -95,18 +143,25 @@ static midge_status make(store *self, midge_node *node, const midge_recipe *reci
     const midge_heap *heap = node->graph->memory->heap;
     const size_t offset = constant_offset(key.size);
     const size_t size = offset + MIDGE_MIN(recipe->bytes, SIZE_MAX - offset);
-    entry *made = heap->allocate(heap, size);
-    if (!made)
-        return MIDGE_ERROR_MEMORY;
-    *made = (entry){NULL, hash, key.size, recipe->bytes};
-    memcpy(made->key, key.bytes, key.size);
-    const midge_status status = recipe->fill(node, recipe, constant_of(made));
-    if (status == MIDGE_OK) {
-        midge_monitor_lock(self->monitor);
-        *kept = insert(self, made);
-        midge_monitor_unlock(self->monitor);
+    const bool is_in_slab = take_slabs(self, (const midge_budget *)heap, size);
+    const size_t padded = is_in_slab ? midge_round_up(size, MIDGE_HEAP_ALIGNMENT) : size;
+    entry *made = is_in_slab ? find_slab_room(self, padded) : heap->allocate(heap, size);
+    midge_status status = MIDGE_ERROR_MEMORY;
+    if (made) {
+        *made = (entry){NULL, hash, key.size, recipe->bytes, is_in_slab};
+        memcpy(made->key, key.bytes, key.size);
+        status = recipe->fill(node, recipe, constant_of(made));
     }
-    if (*kept != made)
+    midge_monitor_lock(self->monitor);
+    if (status == MIDGE_OK)
+        *kept = insert(self, made);
+    if (is_in_slab) {
+        self->are_slabs_taken = false;
+        if (made && *kept == made)
+            self->newest_slab->used += padded;
+    }
+    midge_monitor_unlock(self->monitor);
+    if (made && *kept != made && !is_in_slab)
         heap->release(heap, made, size);
     return status == MIDGE_OK && !*kept ? MIDGE_ERROR_MEMORY : status;
 }
@@ -146,8 +201,13 @@ void midge_store_free(midge_store *handle) {
     for (size_t i = 0; i < self->bucket_count; i++) {
         for (entry *item = self->buckets[i], *next; item; item = next) {
             next = item->next;
-            midge_os_release(item);
+            if (!item->is_in_slab)
+                midge_os_release(item);
         }
+    }
+    for (slab *block = self->newest_slab, *older; block; block = older) {
+        older = block->older;
+        midge_os_release(block);
     }
     midge_os_release((void *)self->buckets);
     midge_monitor_free(self->monitor);
