@@ -115,9 +115,20 @@ static void add_product_f32(midge_matrix matrix, const float *vector, float *sum
         add_rows(1, weights + row * length, length, length, vector, sums + row);
 }
 
+INLINE void prefetch_floats(const float *start, size_t count) {
+    for (size_t done = 0; done < count * sizeof(float); done += CACHE_LINE_BYTES)
+        prefetch((uintptr_t)start + done);
+}
+
+// How far ahead to prefetch. A language model's cache comes from main memory, in short pieces.
+enum { PREFETCHED_FLOATS = 1024, PREFETCHED_ROWS = 16 };
+
 // For a right matrix with contiguous columns: each output is a dot product.
 INLINE void dot_columns(size_t columns, const midge_unpacked_product *job, size_t first) {
     const midge_float_matrix *right = &job->right;
+    const size_t ahead = first + MIDGE_MAX(columns, PREFETCHED_FLOATS / (right->rows + 1));
+    for (size_t i = ahead; i < MIDGE_MIN(ahead + columns, right->columns); i++)
+        prefetch_floats(right->start + i * right->column_stride, right->rows);
     for (size_t row = 0; row < job->rows; row++) {
         float sums[4] = {0};
         add_rows(columns, right->start + first * right->column_stride, right->column_stride,
@@ -135,6 +146,8 @@ INLINE void weigh_rows(size_t vectors, size_t lanes, const midge_unpacked_produc
         for (size_t i = 0; i < right->rows; i++) {
             const f32s factor = f32_splat(job->left[row * job->left_stride + i]);
             const float *from = right->start + i * right->row_stride + first;
+            if (!row && i + PREFETCHED_ROWS < right->rows)
+                prefetch_floats(from + PREFETCHED_ROWS * right->row_stride, vectors * LANES);
             UNROLLED
             for (size_t k = 0; k < vectors; k++)
                 sums[k] = f32_multiply_add(sums[k], factor, load_floats(from + k * LANES, lanes));
