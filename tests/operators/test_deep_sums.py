@@ -72,13 +72,26 @@ def test_int16_on_either_side_of_what_its_bytes_can_sum(value, depth, may_fall_b
     check_pair(node, [0, -1000 if value > 0 else 1000], may_fall_back=may_fall_back)
 
 
+@pytest.mark.parametrize("last", [-32767, -32768])
+def test_int16_on_either_side_of_what_one_pass_can_sum(last):
+    x = fed([-32768] * 511 + [last] + [0] * 88, "int16", Quantization(1))
+    weights = constant(np.outer([127, -128], np.ones(600)), "int8", Quantization(1))
+    node = layer("FULLY_CONNECTED", x, weights, quantized("int16", 2**24))
+    check_pair(node, [-127, 128], may_fall_back=False)
+
+
 @pytest.mark.parametrize("bias_type", ["int32", "int64"])
 @pytest.mark.parametrize("operator", ["CONV_2D", "TRANSPOSE_CONV"])
 @pytest.mark.parametrize("channels", [1, 19])
 def test_deep_int16_layers_have_the_references_bits(operator, bias_type, channels):
-    """With padding, a stride, and enough pixels for several tiles."""
+    """With padding, a stride, and enough pixels for several tiles.
+
+    The second image is small enough to be summed in one pass, and the first is not.
+    """
     random = np.random.default_rng(0)
-    x = fed(random.integers(-32768, 32768, (2, 13, 11, 151)), "int16", Quantization(1))
+    values = random.integers(-32768, 32768, (2, 13, 11, 151))
+    values[1] //= 4
+    x = fed(values, "int16", Quantization(1))
     weights = constant(random.integers(-127, 128, (channels, 3, 3, 151)), "int8", Quantization(1))
     bias = constant(random.integers(-(2**24), 2**24, channels), bias_type)
     inputs = [x, weights, bias]
@@ -137,3 +150,12 @@ def test_a_hybrid_recurrent_product():
     state = Tensor("float32", (1, 2), variable=True)
     others = [constant(np.zeros((2, 2)), "int8", Quantization(1)), constant([0, 0], "float32")]
     check_pair(Node("RNN", [x, weights, *others, state], [x.like()]), [0, -127 * 140_000])
+
+
+def test_int16_columns_that_tasks_share():
+    random = np.random.default_rng(0)
+    x = fed(random.integers(-32768, 32768, (3, 1100)), "int16", Quantization(1))
+    weights = constant(random.integers(-127, 128, (300, 1100)), "int8", Quantization(1))
+    node = Node("FULLY_CONNECTED", [x, weights], [quantized("int16", 2**13)])
+    [[expected], *_] = run(node, Configuration(backends="reference", on_heap=True))
+    check(Case(node, lambda _: expected))

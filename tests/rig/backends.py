@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 
 from rig.library import Configuration, Step
-from rig.model import Graph, Node, Quantization, Tensor
+from rig.model import Graph, Node, Tensor
 
 # For each instruction set, the flags that it needs in /proc/cpuinfo, and whose float kernels it
 # uses. The best comes last.
@@ -34,6 +34,7 @@ _CPU_KERNELS = (*_PRODUCT_KERNELS, "vector_", "chain", "compressed", "quantize_r
 _MOST_INT16_TAPS = 512  # Longer depthwise sums may not fit 32 bits.
 
 _LAYERS = "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV"
+_PRODUCTS = "BATCH_MATMUL CONV_3D CONV_3D_TRANSPOSE"
 _ANY_TYPE = (
     "ADD SUB MUL PRELU RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 LEAKY_RELU HARD_SWISH LOGISTIC TANH ELU "
     "GELU EXP LOG SQRT RSQRT AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR "
@@ -46,10 +47,10 @@ _CUSTOM = (
 
 # The operators that a back end must take, by the type of their input. It takes more than these.
 _PROMISES = {
-    ("cpu", "float32"): f"{_LAYERS} {_ANY_TYPE} {_FLOATS_ONLY} BATCH_MATMUL {_CUSTOM}",
+    ("cpu", "float32"): f"{_LAYERS} {_ANY_TYPE} {_FLOATS_ONLY} {_PRODUCTS} {_CUSTOM}",
     ("cpu", "int8"): f"{_LAYERS} {_ANY_TYPE} BATCH_MATMUL",
     ("cpu", "uint8"): f"{_LAYERS} {_ANY_TYPE}",
-    ("cpu", "int16"): _LAYERS,
+    ("cpu", "int16"): f"{_LAYERS} BATCH_MATMUL",
     ("mcu", "int8"): "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED AVERAGE_POOL_2D MAX_POOL_2D ADD",
 }
 
@@ -64,15 +65,23 @@ def backend_of(step: Step) -> str:
     return "cpu" if step.kernel.startswith(_CPU_KERNELS) else "reference"
 
 
+def _cpu_may_not_pack(node: Node, x: Tensor, weights: Tensor) -> bool:
+    """Whether the weights or the bias are computed, and of a type that a run need not pack."""
+    computed = [t for t in node.inputs if t and t is not x and (t.feeds or t.variable)]
+    return bool(computed) and (
+        weights.dtype not in ("float32", "int8")
+        or any(t is not weights and t.dtype != "float32" for t in computed)
+    )
+
+
 def _cpu_may_decline(node: Node, x: Tensor, weights: Tensor) -> bool:
     if node.operator == "BATCH_MATMUL":
-        is_per_channel = isinstance(weights.quantization, Quantization) and weights.scale.size > 1
-        return bool(node.options.get("adj_x")) or weights.dtype != x.dtype or is_per_channel
+        return weights.dtype not in (x.dtype, "int8")
     if node.operator not in _LAYERS.split():
         return False
     assert weights.shape
     return (
-        any(t and t is not x and (t.feeds or t.variable) for t in node.inputs)
+        _cpu_may_not_pack(node, x, weights)
         or (
             x.dtype == "int16"
             and node.operator == "DEPTHWISE_CONV_2D"
@@ -98,7 +107,7 @@ def _mcu_may_decline(node: Node, x: Tensor, other: Tensor) -> bool:
 
 def _is_promised(backend: str, node: Node) -> bool:
     tensors = [tensor for tensor in node.inputs if tensor]
-    if node.operator == "TRANSPOSE_CONV":
+    if node.operator in ("TRANSPOSE_CONV", "CONV_3D_TRANSPOSE"):
         tensors = tensors[2:0:-1]
     if not tensors or node.operator not in _PROMISES.get((backend, tensors[0].dtype), "").split():
         return False

@@ -1,5 +1,8 @@
 #include "backends/cpu/arrange.h"
 
+#include <stdlib.h>
+
+#include "backends/cpu/computed_weights.h"
 #include "backends/cpu/packing.h"
 #include "backends/cpu/tiling.h"
 #include "ops/movement/pad.h"
@@ -25,7 +28,8 @@ static bool read_matmul(const midge_matmul_options *options, midge_arrangement *
         layer->params.shape.channel_stride = 1;
         layer->input_stride = shape.outputs;
     }
-    return !options->transposes_input;
+    // The step that quantises a hybrid input reads the node's own tensor.
+    return !options->transposes_input || options->weighted.scheme != MIDGE_SCHEME_HYBRID;
 }
 
 static bool read_shape(const midge_node *node, midge_arrangement *layer) {
@@ -289,11 +293,10 @@ static void place_in_order(midge_tiled_params *params) {
     params->placement = (midge_placement){0, params->shape.window.y.output * row, row, 0, row};
 }
 
-static bool needs_holding(const midge_tiled_params *params) {
+static bool is_out_of_order(const midge_tiled_params *params) {
     const midge_placement *placement = &params->placement;
     const int64_t row = (int64_t)params->shape.window.x.output * params->shape.output_channels;
-    return params->type == MIDGE_TILED_Q16 || placement->start || placement->kept != row ||
-           placement->row_stride != row ||
+    return placement->start || placement->kept != row || placement->row_stride != row ||
            placement->image_stride != row * params->shape.window.y.output;
 }
 
@@ -317,7 +320,8 @@ static bool stages_mostly_gaps(const midge_arrangement *layer) {
 // Whether the layer fits is decided for one thread. A fallback to the reference rounds floats
 // differently, so it must not depend on the number of threads.
 static bool choose_tiles(midge_arrangement *layer, uint32_t threads) {
-    const bool holds = needs_holding(&layer->params);
+    layer->params.is_out_of_order = is_out_of_order(&layer->params);
+    const bool holds = layer->params.is_out_of_order || layer->params.type == MIDGE_TILED_Q16;
     if (!midge_choose_tiles(layer, holds, 1))
         return false;
     midge_arrangement shared = *layer;
@@ -355,8 +359,8 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
     const bool is_depthwise = layer->method == MIDGE_BY_DEPTHWISE;
     params->uses_wide_kernels =
         params->type == MIDGE_TILED_Q16 || (is_depthwise && layer->weights_zero_point);
-    params->splits_input =
-        params->type == MIDGE_TILED_Q16 && !is_depthwise && !midge_sums_fit(node);
+    if (params->type == MIDGE_TILED_Q16 && !is_depthwise && !midge_sums_fit(node))
+        params->row_limit = INT32_MAX / (abs(layer->weights_zero_point) - INT8_MIN);
     if (params->type == MIDGE_TILED_Q8 && midge_q8_for(layer->kernels, params)->has_signed_inputs) {
         params->input.flip ^= 0x80;
         params->input.zero_point ^= 0x80;
@@ -372,7 +376,8 @@ bool midge_arrange(const midge_node *node, const midge_node *pad, int32_t phase,
     if (stages_mostly_gaps(layer))
         return false;
     if (!is_transposed && !is_depthwise && is_dense)
-        choose_dense_method(layer, node->graph->settings->small_weights);
+        choose_dense_method(layer, node->graph->settings->small_weights ||
+                                       !midge_has_constant_weights(node));
     if (is_depthwise)
         choose_depthwise_method(layer);
     note_zero_taps(layer);

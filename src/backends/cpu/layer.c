@@ -2,7 +2,10 @@
 
 #include "backends/cpu/arrange.h"
 #include "backends/cpu/chain.h"
+#include "backends/cpu/computed_weights.h"
+#include "backends/cpu/input_rows.h"
 #include "backends/cpu/packing.h"
+#include "backends/cpu/q16_rescalers.h"
 #include "backends/cpu/quantized_input.h"
 #include "ops/nn/weighted.h"
 
@@ -13,17 +16,24 @@ static bool has_weights(const midge_op_def *def) {
 }
 
 // `node` must have weights. `pad` is a PAD that would be fused into it, or NULL.
-static bool can_pack(const midge_node *node, const midge_node *pad) {
-    const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
-    if (!midge_weighted_input(node).bytes || !midge_node_is_constant(node, &weights) ||
-        !midge_node_is_constant(node, &bias))
+static bool can_arrange(const midge_node *node, const midge_node *pad) {
+    if (!midge_weighted_input(node).bytes)
         return false;
     midge_arrangement layer = {0};
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         if (!midge_arrange(node, pad, phase, &layer))
             return false;
     }
-    return layer.params.splits_input ? midge_sums_of_bytes_fit(node) : midge_sums_fit(node);
+    return layer.params.row_limit ? midge_sums_of_bytes_fit(node) : midge_sums_fit(node);
+}
+
+static bool can_pack(const midge_node *node, const midge_node *pad) {
+    return midge_has_constant_weights(node) && can_arrange(node, pad);
+}
+
+bool midge_is_computed_layer(const midge_node *node) {
+    return has_weights(node->def) && !midge_has_constant_weights(node) &&
+           midge_can_pack_in_run(node) && can_arrange(node, NULL);
 }
 
 bool midge_is_one_step_layer(const midge_node *node) {
@@ -61,6 +71,11 @@ static const midge_step_kind *kind_of(const midge_arrangement *layer) {
     return is_float ? &midge_step_gemm_f32 : &midge_step_gemm_q8;
 }
 
+static uint32_t depth_of(const midge_convolution *shape) {
+    return (uint32_t)shape->window.y.taps * (uint32_t)shape->window.x.taps *
+           (uint32_t)shape->group_inputs;
+}
+
 midge_status midge_lower_packed_layer(midge_node_group *fused) {
     const uint32_t member = midge_head_position(fused);
     midge_node *node = &fused->nodes[member], *last = midge_last_node(fused);
@@ -72,6 +87,7 @@ midge_status midge_lower_packed_layer(midge_node_group *fused) {
         MIDGE_TRY(midge_quantize_input(fused, &input,
                                        midge_cpu_kernels(node)->q8->has_signed_inputs,
                                        &operands[MIDGE_TILED_INPUT], &operands[MIDGE_TILED_EXTRA]));
+    MIDGE_TRY(midge_transpose_to_rows(node, last, &operands[MIDGE_TILED_INPUT]));
 
     for (int32_t phase = 0; phase < midge_phase_count(node); phase++) {
         midge_arrangement layer;
@@ -82,8 +98,12 @@ midge_status midge_lower_packed_layer(midge_node_group *fused) {
         if (params->type == MIDGE_TILED_Q8)
             params->epilogue.rescaling = (int32_t)midge_rescaling_of(node);
         if (params->type == MIDGE_TILED_Q16)
-            operands[MIDGE_TILED_EXTRA] = midge_pack_q16_channels(node, &layer);
-        operands[MIDGE_TILED_WEIGHTS] = midge_pack(node, &layer);
+            operands[MIDGE_TILED_EXTRA] = midge_q16_rescalers(
+                node, (size_t)params->shape.output_channels, depth_of(&params->shape));
+        if (midge_has_constant_weights(node))
+            operands[MIDGE_TILED_WEIGHTS] = midge_pack(node, &layer);
+        else
+            MIDGE_TRY(midge_pack_in_run(node, &layer, &operands[MIDGE_TILED_WEIGHTS]));
         operands[MIDGE_TILED_SCRATCH] =
             midge_worker_scratch(last, params->worker_bytes, params->is_parallel);
         MIDGE_TRY(midge_emit_head(fused, member,
@@ -92,4 +112,9 @@ midge_status midge_lower_packed_layer(midge_node_group *fused) {
                                                 MIDGE_TILED_OUTPUT, params->is_parallel}));
     }
     return MIDGE_OK;
+}
+
+midge_status midge_lower_computed_layer(midge_node_group *fused) {
+    MIDGE_TRY(midge_lower_packed_layer(fused));
+    return midge_redo_non_finite(midge_last_node(fused));
 }

@@ -3,6 +3,7 @@
 #include "backends/cpu/attention.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/compressed.h"
+#include "backends/cpu/convolution_3d.h"
 #include "backends/cpu/layer.h"
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
@@ -18,6 +19,8 @@ static const midge_lowering lowerings[] = {
     {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
     {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
     {midge_is_vector_top, midge_lower_vector_top, MIDGE_STANDS_ALONE},
+    {midge_is_computed_layer, midge_lower_computed_layer, MIDGE_STANDS_ALONE},
+    {midge_is_convolution_3d, midge_lower_convolution_3d, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "backends/cpu/winograd.h"
-#include "ops/nn/weighted.h"
 
 // Sizes -------------------------------------------------------------------------------------------
 
@@ -187,14 +186,15 @@ static size_t panels_in_group(const packer *self) {
     return midge_divide_up(group_columns(self->layer), full_panel_columns(self));
 }
 
-static size_t vector_bytes(const packer *self) {
-    return self->products->lanes * self->words * MIDGE_WORD_BYTES;
+// A thread gathers one vector of columns at a time.
+size_t midge_packing_scratch_bytes(const midge_arrangement *layer) {
+    return midge_layer_products(layer)->lanes * (size_t)words_per_column(layer) * MIDGE_WORD_BYTES;
 }
 
 // A task packs one panel. Only the last of a group can be narrower than the rest.
 static void pack_panel(const void *job, uint32_t task, uint32_t worker) {
     packer self = *(const packer *)job;
-    self.columns += worker * vector_bytes(&self);
+    self.columns += worker * midge_packing_scratch_bytes(self.layer);
     const uint32_t columns = group_columns(self.layer);
     const size_t lanes = self.products->lanes, full = full_panel_columns(&self);
     const size_t group = task / panels_in_group(&self),
@@ -209,6 +209,27 @@ static void pack_panel(const void *job, uint32_t task, uint32_t worker) {
                     done / lanes, width, panel);
 }
 
+void midge_pack_panels(const midge_packing *job) {
+    const midge_arrangement *layer = job->layer;
+    packer self = {layer,
+                   midge_layer_products(layer),
+                   job->weights,
+                   job->biases,
+                   job->scales,
+                   .runs = midge_runs_of(&layer->params.shape, midge_layer_products(layer)),
+                   .words = (size_t)words_per_column(layer),
+                   .columns = job->scratch,
+                   .panels = job->panels};
+    const bool has_byte_panels = self.products->depth == 2 && layer->method == MIDGE_BY_GEMM;
+    self.element_bytes = has_byte_panels ? 1 : MIDGE_WORD_BYTES / self.products->depth;
+    self.flip = has_byte_panels ? 0x80 : 0;
+    // Kernels that multiply bytes leave a run's padding out of their row sums, so it must be 0.
+    memset(self.columns, has_byte_panels ? zero_byte(&self) : 0,
+           job->threads * midge_packing_scratch_bytes(layer));
+    midge_parallel_for(job->parallel, pack_panel, &self,
+                       group_count(layer) * (uint32_t)panels_in_group(&self));
+}
+
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {
     const midge_arrangement *layer = recipe->argument;
     midge_weights weights;
@@ -218,28 +239,19 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     if (layer->method == MIDGE_BY_WINOGRAD)
         return midge_pack_winograd(node, layer, weights.data, biases, constant);
 
-    packer self = {layer,
-                   midge_layer_products(layer),
-                   weights.data,
-                   biases,
-                   .runs = midge_runs_of(&layer->params.shape, midge_layer_products(layer)),
-                   .words = (size_t)words_per_column(layer),
-                   .panels = constant};
-    const bool has_byte_panels = self.products->depth == 2 && layer->method == MIDGE_BY_GEMM;
-    self.element_bytes = has_byte_panels ? 1 : MIDGE_WORD_BYTES / self.products->depth;
-    self.flip = has_byte_panels ? 0x80 : 0;
+    midge_packing job = {layer, weights.data, biases, .panels = constant};
     if (layer->params.type != MIDGE_TILED_F32)
-        self.scales = midge_weighted_scales_of(node);
-    midge_parallel *parallel = midge_fill_threads(node, recipe->bytes);
-    const uint32_t panels = group_count(layer) * (uint32_t)panels_in_group(&self);
-    const size_t workers = parallel && panels > 1 ? node->graph->settings->threads : 1;
-    self.columns =
-        midge_allocate(node->graph->memory, MIDGE_TEMPORARY, workers, vector_bytes(&self));
-    if (!self.columns)
+        job.scales = midge_weighted_scales_of(node);
+    // The weights are divided by panels, so threads help only if there are several.
+    const size_t scratch_bytes = midge_packing_scratch_bytes(layer);
+    if (group_count(layer) * group_columns(layer) >
+        midge_panel_columns(midge_layer_products(layer)))
+        job.parallel = midge_fill_threads(node, recipe->bytes);
+    job.threads = job.parallel ? node->graph->settings->threads : 1;
+    job.scratch = midge_allocate(node->graph->memory, MIDGE_TEMPORARY, job.threads, scratch_bytes);
+    if (!job.scratch)
         return MIDGE_ERROR_MEMORY;
-    // Kernels that multiply bytes leave a run's padding out of their row sums, so it must be 0.
-    memset(self.columns, has_byte_panels ? zero_byte(&self) : 0, workers * vector_bytes(&self));
-    midge_parallel_for(parallel, pack_panel, &self, panels);
+    midge_pack_panels(&job);
     return MIDGE_OK;
 }
 
@@ -257,28 +269,4 @@ static uint64_t key_of(const midge_arrangement *layer) {
 midge_operand midge_pack(midge_node *node, const midge_arrangement *layer) {
     return midge_derive(
         node, &(midge_recipe){fill, layer, key_of(layer), (size_t)midge_packed_bytes(layer)});
-}
-
-// 16-bit inputs -----------------------------------------------------------------------------------
-
-static midge_status fill_q16_channels(midge_node *node, const midge_recipe *recipe,
-                                      void *constant) {
-    const midge_weighted *weighted = midge_weighted_of(node);
-    const midge_weighted_scales scales = midge_weighted_scales_of(node);
-    const void *biases;
-    MIDGE_TRY(midge_read_bias(node, &biases));
-    midge_q16_channel *columns = constant;
-    for (size_t column = 0; column < recipe->bytes / sizeof *columns; column++) {
-        const size_t channel = column % (size_t)weighted->channels;
-        columns[column] = (midge_q16_channel){
-            weighted->is_wide ? midge_add_bias(0, ((const int64_t *)biases)[channel])
-                              : ((const int32_t *)biases)[channel],
-            midge_weighted_multiplier(&scales, (int32_t)channel)};
-    }
-    return MIDGE_OK;
-}
-
-midge_operand midge_pack_q16_channels(midge_node *node, const midge_arrangement *layer) {
-    const size_t bytes = (size_t)layer->params.shape.output_channels * sizeof(midge_q16_channel);
-    return midge_derive(node, &(midge_recipe){fill_q16_channels, .bytes = bytes});
 }

@@ -36,7 +36,7 @@ static uint32_t decide_parallel(midge_tiled_params *params, const midge_product_
     return params->is_parallel ? threads : 1;
 }
 
-static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *products, bool holds,
+static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *products,
                       uint32_t threads) {
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
@@ -59,8 +59,8 @@ static void tile_gemm(midge_tiled_params *params, const midge_product_kernels *p
     const size_t panels =
         midge_divide_up((size_t)shape->group_outputs, midge_panel_columns(products));
     const size_t all_pixels = midge_window_pixels(window);
-    const bool may_split =
-        !holds && !params->zero_taps.channels && shape->group_outputs == shape->output_channels;
+    const bool may_split = !params->is_out_of_order && !params->zero_taps.channels &&
+                           shape->group_outputs == shape->output_channels;
     // If threads divide the columns, each reads all the pixels. If they divide the pixels, each
     // reads all the weights. Prefer to repeat the smaller read.
     const bool shares_columns =
@@ -178,14 +178,14 @@ bool midge_choose_tiles(midge_arrangement *layer, bool holds, uint32_t threads) 
         tile_winograd(params, products, threads);
         bytes = midge_winograd_scratch_bytes(params, products);
     } else {
-        tile_gemm(params, products, holds, threads);
+        tile_gemm(params, products, threads);
         bytes = midge_gemm_scratch_bytes(params, products);
         held_rows = params->tile_height;
     }
     const double held = holds ? held_rows * params->tile_width * params->shape.output_channels *
                                     (double)midge_result_bytes(params)
                               : 0;
-    const uint32_t holdings = params->splits_input ? 2 : 1;
+    const uint32_t holdings = params->row_limit ? 2 : 1;
     if (!midge_scratch_fits(bytes + holdings * held, threads))
         return false;
     params->holding_bytes = holdings * (uint32_t)midge_round_up((size_t)held, MIDGE_HEAP_ALIGNMENT);

@@ -118,6 +118,15 @@ static NOT_INLINE void finish_hybrid(const epilogue_job *shared_job, midge_range
         FOR_PIECES(job.columns, LANES, finish_hybrid_vectors(&job, first, 1, count, range));
 }
 
+INLINE void copy_sums(const epilogue_job job) {
+    const size_t stride = midge_round_up(job.columns, LANES) * MIDGE_WORD_BYTES;
+    FOR_PIECES(job.columns * MIDGE_WORD_BYTES, VECTOR_BYTES, {
+        for (size_t row = 0; row < job.rows; row++)
+            store_bytes(job.output + row * job.output_stride + first,
+                        i32_load(job.sums + row * stride + first), count);
+    });
+}
+
 INLINE size_t output_bytes(const midge_epilogue *epilogue) {
     return epilogue->rescaling >= MIDGE_RESCALE_HYBRID ? MIDGE_WORD_BYTES : 1;
 }
@@ -132,10 +141,7 @@ static void finish(const epilogue_job *job, const midge_epilogue *epilogue) {
     } else if (epilogue->rescaling == MIDGE_RESCALE_HYBRID) {
         finish_hybrid(job, epilogue->range);
     } else {
-        for (size_t row = 0; row < job->rows; row++)
-            memcpy(job->output + row * job->output_stride,
-                   job->sums + row * midge_round_up(job->columns, LANES) * MIDGE_WORD_BYTES,
-                   job->columns * MIDGE_WORD_BYTES);
+        copy_sums(*job);
     }
 }
 

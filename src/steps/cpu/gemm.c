@@ -82,7 +82,8 @@ static void write_formats(const midge_tiled_job *job, const midge_tile *tile, ui
     }
 }
 
-static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
+// Returns false, and leaves the results unfinished, if the sums might overflow. See `row_limit`.
+static bool multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_tiled_params *params = job->params;
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
@@ -126,6 +127,9 @@ static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
             gemm.input += (size_t)shape->group_inputs * (MIDGE_WORD_BYTES / products->depth);
             gemm.weights += midge_panels_bytes(products, (uint32_t)columns, words);
         }
+        if (params->row_limit && tile->input_part == MIDGE_WHOLE_INPUT &&
+            !job->kernels->quantized_rows->are_rows_within(&gemm, params->row_limit))
+            return false;
         gemm.output = tile->results + (first + tile->columns.first) * midge_result_bytes(params);
         if (params->row_sum_factor)
             q8->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
@@ -136,19 +140,20 @@ static void multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
     }
     if (params->zero_taps.channels)
         midge_recompute_nans(job, &gemm, (void *)spare);
+    return true;
 }
 
 static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     const midge_tiled_job *job = argument;
     midge_tile tile = midge_tile_at(job, task, worker);
-    if (job->params->splits_input) {
+    if (!multiply_tile(job, &tile)) {
         midge_tile high = tile;
         high.input_part = MIDGE_HIGH_BYTES;
         high.results += job->params->holding_bytes / 2;
         multiply_tile(job, &high);
         tile.input_part = MIDGE_LOW_BYTES;
+        multiply_tile(job, &tile);
     }
-    multiply_tile(job, &tile);
     midge_finish_tile(job, &tile);
 }
 

@@ -74,21 +74,37 @@ midge_tile midge_tile_at(const midge_tiled_job *job, uint32_t task, uint32_t wor
 
 // Outputs -----------------------------------------------------------------------------------------
 
-static void rescale_q16(const midge_tiled_job *job, const int32_t *sums, size_t column,
-                        size_t count, int16_t *output) {
-    const midge_q16_channel *channels = job->extra;
-    const midge_q16 format = job->params->q16_output;
-    const bool is_wide = job->params->has_wide_sums;
-    const size_t columns = (size_t)job->params->shape.output_channels;
-    const int32_t *high_sums =
-        job->params->splits_input ? sums + job->params->holding_bytes / 2 / sizeof *sums : NULL;
-    for (size_t i = 0; i < count; i++, column = column + 1 == columns ? 0 : column + 1) {
-        const int64_t sum =
-            sums[i] + (high_sums ? 256 * (int64_t)high_sums[i] : 0) + channels[column].bias;
-        const midge_multiplier multiplier = channels[column].multiplier;
-        output[i] = midge_q16_store(is_wide ? midge_rescale_wide(sum, multiplier)
-                                            : midge_rescale_sum(sum, multiplier),
-                                    format);
+// Turns the held sums of `pixels` pixels into outputs, for the given channels of each.
+static void rescale_q16(const midge_tiled_job *job, const midge_tile *tile, const int32_t *sums,
+                        size_t pixels, midge_part channels, int16_t *output) {
+    const midge_tiled_params *params = job->params;
+    const size_t stride = (size_t)params->shape.output_channels;
+    job->kernels->quantized_rows->rescale_q16(&(midge_q16_sums){
+        .sums = sums,
+        .row_stride = stride,
+        .parts = 1,
+        .high_offset =
+            tile->input_part == MIDGE_WHOLE_INPUT ? 0 : params->holding_bytes / 2 / sizeof *sums,
+        .rows = pixels,
+        .columns = channels.count,
+        .rescalers = job->extra,
+        .first_column = channels.first,
+        .is_wide = params->has_wide_sums,
+        .format = params->q16_output,
+        .output = output,
+        .output_stride = stride,
+    });
+}
+
+// Like rescale_q16, for `count` consecutive sums that may start or end inside a pixel.
+static void rescale_span_q16(const midge_tiled_job *job, const midge_tile *tile,
+                             const int32_t *sums, size_t channel, size_t count, int16_t *output) {
+    const size_t channels = (size_t)job->params->shape.output_channels;
+    for (size_t done = 0; done < count; channel = 0) {
+        const size_t width = MIDGE_MIN(channels - channel, count - done);
+        const size_t pixels = width == channels ? (count - done) / channels : 1;
+        rescale_q16(job, tile, sums + done, pixels, (midge_part){channel, width}, output + done);
+        done += pixels * width;
     }
 }
 
@@ -106,8 +122,8 @@ static void place_rows(const midge_tiled_job *job, const midge_tile *tile) {
                           (size_t)(placement->start + tile->batch * placement->image_stride +
                                    (tile->y.first + y) * placement->row_stride);
         if (params->type == MIDGE_TILED_Q16)
-            rescale_q16(job, (const void *)from, first % columns, count,
-                        (int16_t *)(void *)job->output + to);
+            rescale_span_q16(job, tile, (const void *)from, first % columns, count,
+                             (int16_t *)(void *)job->output + to);
         else
             memcpy(job->output + to * size, from, count * size);
         midge_run_maps(job->call, tile->worker, to, count);
@@ -119,9 +135,18 @@ void midge_finish_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const size_t columns = (size_t)params->shape.output_channels, first = tile->pixel * columns;
     const size_t width = (size_t)tile->x.outputs,
                  row = (size_t)params->shape.window.x.output * columns;
-    if (params->holding_bytes) {
+    if (params->is_out_of_order) {
         place_rows(job, tile);
-    } else if (params->column_parts == 1 && width * columns == row) {
+        return;
+    }
+    if (params->type == MIDGE_TILED_Q16) {
+        const midge_part channels =
+            params->column_parts == 1 ? (midge_part){0, columns} : tile->columns;
+        rescale_q16(job, tile, (const int32_t *)(const void *)tile->results + channels.first,
+                    (size_t)tile->y.outputs * width, channels,
+                    (int16_t *)(void *)job->output + first + channels.first);
+    }
+    if (params->column_parts == 1 && width * columns == row) {
         midge_run_maps(job->call, tile->worker, first, (size_t)tile->y.outputs * row);
     } else if (params->chain.steps) {
         const bool is_whole = params->column_parts == 1;
@@ -266,7 +291,7 @@ uint8_t *midge_copy_tile(const midge_tiled_job *job, const midge_tile *tile, boo
 bool midge_is_usable_in_place(const midge_tiled_params *params,
                               const midge_product_kernels *products) {
     return midge_input_bytes(params) * products->depth == MIDGE_WORD_BYTES && !params->input.flip &&
-           !params->splits_input &&
+           !params->row_limit &&
            params->shape.group_inputs % (products->depth * products->step_words) == 0;
 }
 

@@ -15,7 +15,7 @@ enum {
     MIDGE_TILED_WEIGHTS,
     MIDGE_TILED_OUTPUT,
     MIDGE_TILED_SCRATCH, // worker_bytes for each thread.
-    // Hybrid: the input's row formats. int16: a midge_q16_channel for each output channel.
+    // Hybrid: the input's row formats. int16: an array of midge_q16_rescaler.
     MIDGE_TILED_EXTRA,
     MIDGE_TILED_OPERANDS,
 };
@@ -24,7 +24,7 @@ typedef enum midge_tiled_type {
     MIDGE_TILED_F32,
     MIDGE_TILED_Q8,
     MIDGE_TILED_HYBRID, // From bytes to floats.
-    MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias: see splits_input.
+    MIDGE_TILED_Q16,    // Sums must fit 32 bits without their bias: see row_limit.
 } midge_tiled_type;
 
 // Where the computed rows go in the output tensor, counted in elements.
@@ -84,14 +84,15 @@ typedef struct midge_tiled_params {
     // If not 0, results are first held in this many bytes of scratch, and then moved to the output.
     uint32_t holding_bytes;
     uint32_t worker_bytes;
+    // Not 0 for an int16 gemm whose sums could overflow 32 bits. They cannot if the magnitudes in
+    // each window add up to at most this, as is usual. Otherwise a tile multiplies the input's high
+    // bytes and low bytes separately, and the second half of `holding_bytes` gets the high sums.
+    int32_t row_limit;
     uint8_t type;
     uint8_t byte_zero_point; // The zero point of the weights in byte panels.
     bool uses_wide_kernels;
-    bool has_wide_sums; // The same as in midge_weighted_integer.
-    // Set for an int16 gemm whose sums could overflow 32 bits. The input's high bytes and low bytes
-    // are then multiplied separately. The sums for the high bytes go in the second half of
-    // `holding_bytes`.
-    bool splits_input;
+    bool has_wide_sums;   // The same as in midge_weighted_integer.
+    bool is_out_of_order; // `placement` differs from the order in which results are computed.
     bool is_parallel;
     bool is_in_strips; // Set for midge_step_depthwise_3x3_q8.
 } midge_tiled_params;
