@@ -5,6 +5,7 @@ PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 WERROR ?= OFF
 CONVERTERS := build/converters
+EXPORTS := build/bench/exports
 TOOLCHAINS := build/toolchains
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
@@ -22,7 +23,7 @@ OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/deskto
 # It gets one file at a time, since its analyser carries state from one to the next.
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
-.PHONY: all demo develop test test-firmware converters bench bench-resources bench-mcu dist lint format clean
+.PHONY: all demo develop test test-firmware converters bench bench-models bench-resources bench-mcu dist lint format clean
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel test-packages
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
@@ -109,12 +110,24 @@ bench-tools: develop
 	cmake --build --preset develop --target peak
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check matplotlib==3.11.2
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps openvino==2026.5.1
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check onnxruntime==1.32.0
 
-bench: bench-tools
+bench-models: $(EXPORTS)/made
+
+# The models are made once. To make one again, delete its files and `made`.
+$(EXPORTS)/made:
+	$(MAKE) $(CONVERTERS)/bench/installed
+	$(CONVERTERS)/bench/bin/python bench/exports/export.py $(@D)
+	touch $@
+
+$(CONVERTERS)/bench/installed: bench/exports/requirements.txt
+	$(install-venv)
+
+bench: bench-tools bench-models
 	PYTHONPATH=build/python:tests $(PYTHON) bench/compare.py $(BENCH_ARGS)
 
-bench-resources: bench-tools
-	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py
+bench-resources: bench-tools bench-models
+	PYTHONPATH=build/python:tests $(PYTHON) bench/resources.py $(BENCH_ARGS)
 
 bench-sweep: develop
 	PYTHONPATH=build/python:tests $(PYTHON) bench/sweep.py $(BENCH_ARGS)

@@ -14,7 +14,7 @@ FRACTION = Quantization(1 / 256, -128)
 
 
 class Builder:
-    """The scheme is "f32", "int8" or "hybrid"."""
+    """The scheme is "f32" or "int8"."""
 
     def __init__(self, scheme: str) -> None:
         self.scheme = scheme
@@ -30,8 +30,8 @@ class Builder:
         self.nodes.append(Node(operator, inputs, [output], **options))
         return output
 
-    def reals(self, shape: Sequence[int], mean: float = 0.0, spread: float = 0.1) -> Tensor:
-        return constant(self.random.normal(mean, spread, shape), "float32")
+    def reals(self, shape: Sequence[int], spread: float = 0.1) -> Tensor:
+        return constant(self.random.normal(0, spread, shape), "float32")
 
     def weights(self, x: Tensor, shape: Sequence[int], axis: int) -> list[Tensor]:
         """And a bias."""
@@ -42,8 +42,6 @@ class Builder:
         scales = self.random.uniform(0.8, 1.2, channels) * spread / 36
         steps = np.clip(self.random.normal(0, 36, shape).round(), -127, 127)
         weights = constant(steps, "int8", Quantization(scales, 0, axis))
-        if self.scheme == "hybrid":
-            return [weights, self.reals([channels])]
         bias_scales = x.scale * weights.scale
         bias = self.random.normal(0, 0.1, channels) / bias_scales
         return [weights, constant(bias, "int32", Quantization(bias_scales))]
@@ -69,24 +67,18 @@ class Builder:
     def dense(self, x: Tensor, outputs: int) -> Tensor:
         *rows, inputs = shape_of(x)
         operands = [x, *self.weights(x, (outputs, inputs), 0)]
-        options = {"keep_num_dims": True, "asymmetric_quantize_inputs": self.scheme == "hybrid"}
-        return self.add("FULLY_CONNECTED", operands, self.tensor([*rows, outputs]), **options)
+        return self.add(
+            "FULLY_CONNECTED", operands, self.tensor([*rows, outputs]), keep_num_dims=True
+        )
 
-    def pair(self, operator: str, a: Tensor, b: Tensor, **options: object) -> Tensor:
+    def pair(self, operator: str, a: Tensor, b: Tensor) -> Tensor:
         shape = np.broadcast_shapes(shape_of(a), shape_of(b))
         scale = self.random.uniform(1.1, 1.5) / 24  # As in real models, sums meet few ties.
-        return self.add(operator, [a, b], self.tensor(shape, Quantization(scale)), **options)
+        return self.add(operator, [a, b], self.tensor(shape, Quantization(scale)))
 
     def mean(self, x: Tensor, axes: list[int]) -> Tensor:
         shape = [1 if axis in axes else extent for axis, extent in enumerate(shape_of(x))]
         return self.add("MEAN", [x, constant(axes)], self.tensor(shape), keep_dims=True)
-
-    def reshape(self, x: Tensor, *shape: int) -> Tensor:
-        return self.add("RESHAPE", [x, constant(shape)], x.like(shape))
-
-    def transpose(self, x: Tensor, *order: int) -> Tensor:
-        shape = tuple(shape_of(x)[axis] for axis in order)
-        return self.add("TRANSPOSE", [x, constant(order)], x.like(shape))
 
     def softmax(self, x: Tensor) -> Tensor:
         return self.add("SOFTMAX", [x], self.tensor(shape_of(x), FRACTION), beta=1.0)
@@ -100,20 +92,6 @@ class Builder:
 def shape_of(x: Tensor) -> tuple[int, ...]:
     assert x.shape is not None
     return tuple(x.shape)
-
-
-def resnet_50(net: Builder) -> None:
-    x = net.convolve(net.tensor((1, 224, 224, 3)), 64, 7, 2, "RELU")
-    window = {"filter_height": 3, "filter_width": 3, "stride_h": 2, "stride_w": 2}
-    x = net.add("MAX_POOL_2D", [x], x.like((1, 56, 56, 64)), padding="SAME", **window)
-    for width, blocks in (64, 3), (128, 4), (256, 6), (512, 3):
-        for block in range(blocks):
-            stride = 2 if block == 0 and width > 64 else 1
-            shortcut = x if block else net.convolve(x, 4 * width, 1, stride)
-            x = net.convolve(x, width, then="RELU")
-            x = net.convolve(net.convolve(x, width, 3, stride, "RELU"), 4 * width)
-            x = net.pair("ADD", shortcut, x, fused_activation_function="RELU")
-    net.classify(net.mean(x, [1, 2]))
 
 
 def bottleneck(
@@ -153,46 +131,10 @@ def mobilenet_v3_small(net: Builder) -> None:
     net.classify(net.convolve(x, 1024, then="HARD_SWISH"))
 
 
-def normalize(net: Builder, x: Tensor) -> Tensor:
-    """As Keras writes a layer normalisation."""
-    mean = net.mean(x, [2])
-    variance = net.mean(net.pair("SQUARED_DIFFERENCE", x, mean), [2])
-    variance = net.pair("ADD", variance, constant(1e-12, "float32"))
-    gain = net.reals(shape_of(x)[2:], mean=1)
-    factor = net.pair("MUL", net.add("RSQRT", [variance], variance.like(variance.shape)), gain)
-    shift = net.pair("SUB", net.reals(shape_of(x)[2:]), net.pair("MUL", mean, factor))
-    return net.pair("ADD", net.pair("MUL", x, factor), shift)
-
-
-def bert(net: Builder) -> None:
-    """BERT-Small's encoder: 4 layers of width 512, on 128 tokens."""
-    tokens, heads, depth = 128, 8, 64
-    width = heads * depth
-    x = net.tensor((1, tokens, width))
-    for _ in range(4):
-        query, key, value = (
-            net.transpose(net.reshape(net.dense(x, width), 1, tokens, heads, depth), 0, 2, 1, 3)
-            for _ in range(3)
-        )
-        scores = net.tensor((1, heads, tokens, tokens))
-        net.add("BATCH_MATMUL", [query, key], scores, adj_y=True)
-        shares = net.softmax(net.pair("MUL", scores, constant(depth**-0.5, "float32")))
-        mixed = net.add("BATCH_MATMUL", [shares, value], value.like(value.shape))
-        mixed = net.reshape(net.transpose(mixed, 0, 2, 1, 3), 1, tokens, width)
-        x = normalize(net, net.pair("ADD", x, net.dense(mixed, width)))
-        hidden = net.dense(x, 4 * width)
-        hidden = net.add("GELU", [hidden], hidden.like(hidden.shape))
-        x = normalize(net, net.pair("ADD", x, net.dense(hidden, width)))
-
-
 MODELS: dict[str, tuple[Callable[[Builder], None], str]] = {
-    "resnet_50_int8": (resnet_50, "int8"),
     "mobilenet_v3_small_int8": (mobilenet_v3_small, "int8"),
-    "resnet_50_f32": (resnet_50, "f32"),
     "mobilenet_v2_f32": (mobilenet_v2, "f32"),
     "mobilenet_v2_int8": (mobilenet_v2, "int8"),
-    "bert_f32": (bert, "f32"),
-    "bert_hybrid": (bert, "hybrid"),
 }
 
 

@@ -1,102 +1,72 @@
-"""Checking and timing one model, in a child process, so that a crash loses only that model."""
+"""Checking and timing one model."""
 
-import multiprocessing
-import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import NamedTuple
 
-from agreement import FLOAT_NOISE, QUANTISED_NOISE, NoJudgeError, Outputs, disagreement
-from runtimes import STARTERS, is_quantised
+from accuracy import error
+from agreement import Outputs
+from child import Announce, RunError, run_apart
+from judge import check, find_truth
+from peak import seconds_at_peak
+from runtimes import STARTERS, THREADS, Started
 from timing import time_in_turns
 
-THREADS = (1, 2)
+# These peers are left out where they fail. Any other runtime's failure leaves the model out.
+OPTIONAL = "OpenVINO", "ONNX Runtime"
 
-Result = TypeVar("Result")
-Announce = Callable[[str], None]  # Takes the name of the runtime that is about to run.
 Times = dict[tuple[str, int], float]  # Seconds, by runtime and number of threads.
 
 
-class RunError(Exception):
-    """A runtime has refused a model, crashed on it, or given a wrong answer."""
+class Result(NamedTuple):
+    times: Times
+    errors: dict[str, float]  # By runtime. It is empty if there is nothing to measure against.
+    has_float_truth: bool
+    at_peak: dict[int, float]  # Seconds, by number of threads. It is empty if the peak is unknown.
 
-    def __init__(self, runtime: str, what: str) -> None:
-        super().__init__(f"{runtime} {what}")
-        self.runtime = runtime
+    def ratio(self, peer: str, threads: int) -> float:
+        return self.times[peer, threads] / self.times["Midge", threads]
 
-
-def _serve(work: Callable[[Announce], object], parent: Connection) -> None:
-    try:
-        parent.send(("result", work(lambda runtime: parent.send(("running", runtime)))))
-    except (RuntimeError, ValueError) as error:
-        parent.send(("refused", " ".join(str(error).split())))
-    os._exit(0)
+    def share_of_peak(self, threads: int) -> float:
+        return self.at_peak.get(threads, 0) / self.times["Midge", threads]
 
 
-def _apart(work: Callable[[Announce], Result]) -> Result:
-    """Does the work in a child. A failure is blamed on the runtime that it announced last."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(target=_serve, args=(work, sender))
-    child.start()
-    sender.close()
-    news: dict[str, Any] = {"running": "Midge"}
-    with receiver, suppress(EOFError):
-        while True:
-            news.update([receiver.recv()])
-    child.join()
-    if "refused" in news:
-        raise RunError(news["running"], f"cannot run it: {news['refused']}")
-    if "result" not in news:
-        raise RunError(news["running"], f"has crashed, with status {child.exitcode}")
-    result: Result = news["result"]
-    return result
-
-
-def outputs_of(runtime: str, model: Path, threads: int = 1) -> Outputs:
-    def work(announce: Announce) -> Outputs:
+def _time(
+    model: Path, runtimes: Sequence[str], blocks: int, announce: Announce
+) -> tuple[Times, dict[str, Outputs]]:
+    started: dict[tuple[str, int], Started] = {}
+    for runtime in runtimes:
         announce(runtime)
-        return STARTERS[runtime](model, threads).outputs
-
-    return _apart(work)
-
-
-def check(model: Path) -> None:
-    """Raises a RunError unless Midge's outputs agree with LiteRT's."""
-    ours = {threads: outputs_of("Midge", model, threads) for threads in THREADS}
-    default = reference = outputs_of("LiteRT", model)
-    if not any(disagreement(outputs, default, default, FLOAT_NOISE) for outputs in ours.values()):
-        return  # The reference kernels are slow, and are not needed.
-    with suppress(RunError):
-        reference = outputs_of("LiteRT's reference", model)
-    noise = QUANTISED_NOISE if is_quantised(model) else FLOAT_NOISE
-    try:
-        for threads, outputs in ours.items():
-            if fault := disagreement(outputs, default, reference, noise):
-                raise RunError("Midge", f"is wrong with num_threads={threads}: {fault}")
-    except NoJudgeError as error:
-        raise RunError("LiteRT", f"cannot judge Midge on this input: {error}") from error
-
-
-def _time(model: Path, runtimes: Sequence[str], blocks: int, announce: Announce) -> Times:
-    keys = [(runtime, threads) for threads in THREADS for runtime in runtimes]
-    invokes = []
-    for runtime, threads in keys:
-        announce(runtime)
-        invokes.append(STARTERS[runtime](model, threads).invoke)
+        try:
+            started |= {(runtime, n): STARTERS[runtime](model, n) for n in THREADS}
+        except (RuntimeError, ValueError):
+            if runtime not in OPTIONAL:
+                raise
+    keys = sorted(started, key=lambda key: key[1])
+    invokes = [started[key].invoke for key in keys]
     seconds = time_in_turns(invokes, blocks, lambda position: announce(keys[position][0]))
-    return dict(zip(keys, seconds, strict=True))
+    outputs: dict[str, Outputs] = {runtime: started[runtime, 1].outputs for runtime, _ in keys}
+    return dict(zip(keys, seconds, strict=True)), outputs
 
 
-def measure(model: Path, blocks: int, with_openvino: bool = False) -> Times:
-    """OpenVINO is left out if it fails. Any other failure is a RunError."""
-    check(model)
+def time_runtimes(
+    model: Path, peers: Sequence[str], blocks: int
+) -> tuple[Times, dict[str, Outputs]]:
+    """The times of Midge and its peers, and the outputs of each."""
     try:
-        runtimes = ["Midge", "LiteRT", *["OpenVINO"] * with_openvino]
-        return _apart(partial(_time, model, runtimes, blocks))
-    except RunError as error:
-        if error.runtime != "OpenVINO":
+        return run_apart(partial(_time, model, ["Midge", *peers], blocks))
+    except RunError as failure:
+        if failure.runtime not in OPTIONAL:
             raise
-    return _apart(partial(_time, model, ["Midge", "LiteRT"], blocks))
+        return time_runtimes(model, [peer for peer in peers if peer != failure.runtime], blocks)
+
+
+def measure(model: Path, peers: Sequence[str], blocks: int) -> Result:
+    """Raises a RunError if Midge is wrong, or if it or a peer that is not optional fails."""
+    check(model)
+    times, outputs = time_runtimes(model, peers, blocks)
+    at_peak = seconds_at_peak(model)
+    truth = find_truth(model)
+    errors = {name: error(model, own, truth) for name, own in outputs.items()} if truth else {}
+    return Result(times, errors, truth is not None and truth.is_float, at_peak)
