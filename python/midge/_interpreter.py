@@ -41,7 +41,7 @@ class Interpreter:
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
         experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
         small_weights: Saves memory by not using Winograd convolution, whose packed weights are
-            16/9 times as large.
+            16/9 times as large for floats, and up to 8 times for int8.
         skip_rewrites: Runs the file's nodes as they are, with no rewrite passes.
         max_memory: A limit in bytes on tensors, state, plans and packed weights. A call that would
             need more raises MemoryError.

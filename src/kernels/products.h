@@ -105,37 +105,11 @@ typedef struct midge_product_kernels {
     uint8_t header_words; // Words of bias and rescaler per channel, before a panel's weights.
 } midge_product_kernels;
 
-// Winograd's F(2, 3) computes a *block* of 2x2 outputs from a *patch* of 4x4 inputs. The filter and
-// the patch are both transformed, by evaluating them at 0, 1, -1 and infinity. Each of the 16
-// positions of the result, called a *plane*, then needs only a matrix product.
-//
-// Each output depends on its own 3x3 window alone. With larger blocks, the patch's other inputs
-// would be added to an output and then cancelled, which fails for large values and for NaN.
-enum { MIDGE_WINOGRAD_BLOCK = 2, MIDGE_WINOGRAD_PATCH = 4, MIDGE_WINOGRAD_PLANES = 16 };
-
-// One row of patches or blocks to transform. Strides count floats.
-typedef struct midge_winograd {
-    const float *from;
-    float *to;
-    size_t channels;
-    size_t width; // In output pixels. If it is odd, only half of the last block is stored.
-    size_t pixel_stride;
-    size_t row_stride;
-    size_t plane_stride;
-    size_t block_stride; // From one block to the next within a plane.
-    // How many output rows to store. Only planes_to_blocks uses this and the fields below.
-    size_t height;
-    const float *bias;
-    midge_range range;
-} midge_winograd;
-
 struct midge_compressed_product; // See compressed.h.
 
 typedef struct midge_f32_kernels {
     midge_product_kernels products;
-    void (*patches_to_planes)(const midge_winograd *job);
-    void (*planes_to_blocks)(const midge_winograd *job);
-    const char *winograd_name;
+    const struct midge_winograd_kernels *winograd; // See winograd.h.
     void (*multiply_weight_only)(const struct midge_compressed_product *job);
 } midge_f32_kernels;
 

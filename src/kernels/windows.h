@@ -53,6 +53,7 @@ typedef struct midge_window_kernels {
     void (*stage_rows)(const midge_staging *job);
     void (*depthwise_3x3)(const midge_depthwise_3x3 *job);
     const char *depthwise_name;
+    const struct midge_winograd_kernels *winograd; // NULL unless the elements have 16 bits.
 } midge_window_kernels;
 
 #endif

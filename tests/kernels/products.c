@@ -443,6 +443,8 @@ void check_q8(const midge_q8_kernels *kernels) {
             check_depthwise_3x3(&self);
     }
     check_staged_rows(kernels);
+    if (kernels->products.depth == 2)
+        check_winograd(&kernels->products, kernels->windows->winograd);
     if (kernels->multiply_low_bit)
         check_low_bit(kernels);
     check_staging(kernels, 1);
@@ -455,6 +457,6 @@ void check_f32(const midge_f32_kernels *kernels) {
     layer self = {&kernels->products};
     check_gemm(&self, false);
     check_depthwise(&self);
-    check_winograd(kernels);
+    check_winograd(&kernels->products, kernels->winograd);
     check_weight_only(kernels);
 }

@@ -5,6 +5,7 @@
 #include "backends/cpu/computed_weights.h"
 #include "backends/cpu/packing.h"
 #include "backends/cpu/tiling.h"
+#include "backends/cpu/winograd.h"
 #include "ops/movement/pad.h"
 #include "ops/nn/weighted.h"
 #include "steps/cpu/tile.h"
@@ -169,7 +170,7 @@ static midge_convolution with_pixels_merged(midge_convolution shape, int32_t pix
 
 // Methods -----------------------------------------------------------------------------------------
 
-// The two cost functions estimate the vector operations for one image.
+// Estimates the vector operations for one image.
 static double gemm_cost(const midge_convolution *shape, const midge_product_kernels *products) {
     const midge_runs runs = midge_runs_of(shape, products);
     const double vectors = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
@@ -177,21 +178,6 @@ static double gemm_cost(const midge_convolution *shape, const midge_product_kern
     const double word_cost = MIDGE_MAX(vectors, 1.25);
     return (double)shape->window.y.output * shape->window.x.output *
            ((double)runs.count * runs.words * word_cost + vectors * (2 + products->header_words));
-}
-
-static double winograd_cost(const midge_convolution *shape, const midge_product_kernels *products) {
-    // Transforming one vector of a patch takes 32 additions, 16 loads and 16 stores. One vector of
-    // a block takes a little less, but its 16 accumulators must also be initialised and stored.
-    enum { PATCH_COST = 48, BLOCK_COST = 68, CACHED_WORDS = 1 << 14, COST_FROM_MEMORY = 12 };
-    const double blocks =
-        (double)midge_divide_up((size_t)shape->window.y.output, MIDGE_WINOGRAD_BLOCK) *
-        (double)midge_divide_up((size_t)shape->window.x.output, MIDGE_WINOGRAD_BLOCK);
-    const double inputs = (double)midge_divide_up((size_t)shape->input_channels, products->lanes);
-    const double outputs = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
-    const bool is_cached = (int64_t)shape->input_channels * shape->output_channels <= CACHED_WORDS;
-    return MIDGE_WINOGRAD_PLANES * (double)shape->input_channels * MIDGE_MAX(outputs, 1.25) *
-               (is_cached ? blocks : MIDGE_MAX(blocks, COST_FROM_MEMORY)) +
-           blocks * (PATCH_COST * inputs + BLOCK_COST * outputs);
 }
 
 // With few output channels, several neighbouring pixels can be *merged* into one with more
@@ -223,18 +209,15 @@ static int32_t pixels_to_merge(const midge_arrangement *layer, double *cost) {
     return best;
 }
 
-static bool suits_winograd(const midge_window_axis *axis) {
-    return axis->taps == 3 && axis->stride == 1 && axis->dilation == 1;
-}
-
 static void choose_dense_method(midge_arrangement *layer, bool small_weights) {
     midge_convolution *shape = &layer->params.shape;
     double cost;
     const int32_t pixels = pixels_to_merge(layer, &cost);
-    if (layer->params.type == MIDGE_TILED_F32 && !small_weights &&
-        suits_winograd(&shape->window.y) && suits_winograd(&shape->window.x) &&
-        winograd_cost(shape, midge_layer_products(layer)) < 0.8 * cost) {
+    const uint8_t block = small_weights ? 0 : midge_choose_winograd_block(layer, cost);
+    if (block) {
         layer->method = MIDGE_BY_WINOGRAD;
+        layer->params.winograd_block = layer->variant.merged_pixels = block;
+        layer->params.uses_wide_kernels = layer->params.type != MIDGE_TILED_F32;
     } else if (pixels > 1) {
         layer->x.pixel_step = -shape->window.x.stride;
         layer->variant.merged_pixels = (uint8_t)pixels;

@@ -22,7 +22,8 @@ typedef enum midge_rows {
 typedef struct midge_variant {
     uint8_t phase;
     uint8_t rows;
-    uint8_t merged_pixels; // 0 if pixels are not merged.
+    uint8_t
+        merged_pixels; // 0 if pixels are not merged. For Winograd's method, the size of a block.
 } midge_variant;
 
 typedef struct midge_arrangement {

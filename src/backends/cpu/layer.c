@@ -63,7 +63,7 @@ midge_rescaling midge_rescaling_of(const midge_node *node) {
 static const midge_step_kind *kind_of(const midge_arrangement *layer) {
     const bool is_float = layer->params.type == MIDGE_TILED_F32;
     if (layer->method == MIDGE_BY_WINOGRAD)
-        return &midge_step_winograd_f32;
+        return is_float ? &midge_step_winograd_f32 : &midge_step_winograd_q8;
     if (layer->params.is_in_strips)
         return &midge_step_depthwise_3x3_q8;
     if (layer->method == MIDGE_BY_DEPTHWISE)

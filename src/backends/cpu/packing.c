@@ -10,6 +10,9 @@ static uint64_t words_per_column(const midge_arrangement *layer) {
     const midge_convolution *shape = &layer->params.shape;
     if (layer->method == MIDGE_BY_DEPTHWISE)
         return midge_depthwise_words(&shape->window, midge_layer_products(layer));
+    if (layer->method == MIDGE_BY_WINOGRAD)
+        return midge_plane_count(layer->params.winograd_block) *
+               (uint64_t)(shape->input_channels / midge_layer_products(layer)->depth);
     const midge_runs runs = midge_runs_of(shape, midge_layer_products(layer));
     return midge_stored_words(midge_layer_products(layer), (uint64_t)runs.count * runs.words);
 }
@@ -30,8 +33,6 @@ static uint32_t group_count(const midge_arrangement *layer) {
 }
 
 uint64_t midge_packed_bytes(const midge_arrangement *layer) {
-    if (layer->method == MIDGE_BY_WINOGRAD)
-        return midge_winograd_bytes(layer);
     return group_count(layer) * midge_panels_bytes(midge_layer_products(layer),
                                                    group_columns(layer), words_per_column(layer));
 }
@@ -123,6 +124,16 @@ static uint32_t gather_column(const packer *self, size_t column, uint8_t *words)
     return sum;
 }
 
+// Like gather_column, but transforms the taps if the layer uses Winograd's method.
+static uint32_t make_column(const packer *self, size_t column, uint8_t *words) {
+    if (self->layer->method != MIDGE_BY_WINOGRAD)
+        return gather_column(self, column, words);
+    uint8_t *taps = self->columns + self->products->lanes * self->words * MIDGE_WORD_BYTES;
+    const uint32_t sum = gather_column(self, column, taps);
+    midge_transform_filter(self->layer, taps, words);
+    return sum;
+}
+
 // Panels ------------------------------------------------------------------------------------------
 
 static void put_word(uint8_t *vectors, size_t lanes, size_t vector, size_t lane, const void *word) {
@@ -149,19 +160,22 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
     for (size_t lane = 0; lane < count; lane++) {
         const size_t column =
             params->is_in_strips ? midge_zipped_column(self->products, first + lane) : first + lane;
-        const uint32_t sum = gather_column(self, column, self->columns + lane * column_bytes);
+        const uint32_t sum = make_column(self, column, self->columns + lane * column_bytes);
+        // This makes up for what Winograd's kernels subtract from the inputs.
+        const uint32_t centre = params->winograd_block ? sum * MIDGE_WINOGRAD_CENTRE : 0;
         const int32_t channel = (int32_t)column % self->layer->channels;
         const uint8_t *bias = self->biases + (size_t)channel * MIDGE_WORD_BYTES;
         if (params->type == MIDGE_TILED_F32) {
             put_word(panel, lanes, vector, lane, bias);
         } else if (params->type == MIDGE_TILED_HYBRID) {
             const float scale = midge_weight_scale(&self->scales, channel, 0);
+            put_word(panel, lanes, vector, lane, &centre);
             put_word(rescaler, lanes, MIDGE_HYBRID_WEIGHT_SUMS, lane, &sum);
             put_word(rescaler, lanes, MIDGE_HYBRID_SCALES, lane, &scale);
             put_word(rescaler, lanes, MIDGE_HYBRID_BIASES, lane, bias);
         } else if (params->type == MIDGE_TILED_Q8) {
             // Fold the input's zero point into the bias, so that no run has to subtract it.
-            const uint32_t start = *(const uint32_t *)(const void *)bias -
+            const uint32_t start = *(const uint32_t *)(const void *)bias + centre -
                                    sum * (uint32_t)input_zero_point(self->layer);
             put_word(panel, lanes, vector, lane, &start);
             multipliers[lane] = midge_weighted_multiplier(&self->scales, channel);
@@ -188,7 +202,9 @@ static size_t panels_in_group(const packer *self) {
 
 // A thread gathers one vector of columns at a time.
 size_t midge_packing_scratch_bytes(const midge_arrangement *layer) {
-    return midge_layer_products(layer)->lanes * (size_t)words_per_column(layer) * MIDGE_WORD_BYTES;
+    const size_t spare = layer->method == MIDGE_BY_WINOGRAD ? 2 : 0; // For make_column.
+    return (midge_layer_products(layer)->lanes + spare) * (size_t)words_per_column(layer) *
+           MIDGE_WORD_BYTES;
 }
 
 // A task packs one panel. Only the last of a group can be narrower than the rest.
@@ -236,8 +252,6 @@ static midge_status fill(midge_node *node, const midge_recipe *recipe, void *con
     const void *biases;
     MIDGE_TRY(midge_read_weights(node, &weights));
     MIDGE_TRY(midge_read_bias(node, &biases));
-    if (layer->method == MIDGE_BY_WINOGRAD)
-        return midge_pack_winograd(node, layer, weights.data, biases, constant);
 
     midge_packing job = {layer, weights.data, biases, .panels = constant};
     if (layer->params.type != MIDGE_TILED_F32)

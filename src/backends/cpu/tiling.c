@@ -93,20 +93,21 @@ static void tile_winograd(midge_tiled_params *params, const midge_product_kernel
                           uint32_t threads) {
     const midge_convolution *shape = &params->shape;
     const midge_window *window = &shape->window;
-    threads = decide_parallel(params, products, 5 * (uint64_t)shape->input_channels, threads);
-    const size_t blocks = (size_t)midge_clamp(shape->input_channels, 48, 144);
-    const size_t across = midge_divide_up((size_t)window->x.output, MIDGE_WINOGRAD_BLOCK);
-    const size_t down = midge_divide_up((size_t)window->y.output, MIDGE_WINOGRAD_BLOCK);
+    const size_t size = params->winograd_block,
+                 words = (size_t)shape->input_channels / products->depth;
+    threads = decide_parallel(params, products, (size == 2 ? 5 : 3) * (uint64_t)words, threads);
+    const size_t blocks = (size_t)midge_clamp((int32_t)words, 48, 144);
+    const size_t across = midge_divide_up((size_t)window->x.output, size);
+    const size_t down = midge_divide_up((size_t)window->y.output, size);
     const size_t panels =
         midge_divide_up((size_t)shape->output_channels, midge_panel_columns(products));
     const bool splits_columns = across * down <= blocks && panels >= threads;
     params->column_parts = splits_columns ? threads : 1;
-    params->tile_width =
-        even_share(window->x.output, midge_divide_up(across, blocks), MIDGE_WINOGRAD_BLOCK);
-    const size_t rows = MIDGE_MAX(blocks / across, 1) * MIDGE_WINOGRAD_BLOCK;
-    params->tile_height = even_share(
-        window->y.output, part_count(window, window->y.output, rows, splits_columns ? 1 : threads),
-        MIDGE_WINOGRAD_BLOCK);
+    params->tile_width = even_share(window->x.output, midge_divide_up(across, blocks), size);
+    const size_t rows = MIDGE_MAX(blocks / across, 1) * size;
+    params->tile_height =
+        even_share(window->y.output,
+                   part_count(window, window->y.output, rows, splits_columns ? 1 : threads), size);
 }
 
 // With a stride of 1, several neighbouring pixels can be treated as one pixel with more channels,

@@ -1,82 +1,136 @@
 #include "backends/cpu/winograd.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum { TAPS = 3, PATCH = MIDGE_WINOGRAD_PATCH, PLANES = MIDGE_WINOGRAD_PLANES };
+enum { TAPS = 3 };
 
-static uint64_t planes_bytes(const midge_arrangement *layer, uint32_t columns) {
-    return PLANES * midge_panels_bytes(midge_layer_products(layer), columns,
-                                       (uint64_t)layer->params.shape.input_channels);
+// Choosing ----------------------------------------------------------------------------------------
+
+static bool suits_winograd(const midge_window_axis *axis) {
+    return axis->taps == TAPS && axis->stride == 1 && axis->dilation == 1;
 }
 
-uint64_t midge_winograd_bytes(const midge_arrangement *layer) {
-    return planes_bytes(layer, (uint32_t)layer->channels) +
-           (uint64_t)layer->channels * sizeof(float);
+static double block_count(const midge_window *window, size_t block) {
+    return (double)midge_divide_up((size_t)window->y.output, block) *
+           (double)midge_divide_up((size_t)window->x.output, block);
 }
 
-// The filter transform, for `count` filters of three taps. It evaluates each at 0, 1, -1 and
-// infinity, and halves the values at 1 and -1. `taps` holds three arrays, `tap_stride` apart, and
-// `results` gets four arrays, `result_stride` apart.
-static void evaluate(const float *restrict taps, size_t tap_stride, size_t count,
-                     float *restrict results, size_t result_stride) {
+// Whether integers come out exact, whatever the weights and inputs are: the transformed weights
+// must fit 16 bits, and the sums 32 bits while they are still too large by a power of two.
+static bool is_exact(const midge_arrangement *layer, size_t block) {
+    const int64_t weight = -INT8_MIN + abs(layer->weights_zero_point);
+    const int64_t sum =
+        weight * MIDGE_WINOGRAD_CENTRE * TAPS * TAPS * layer->params.shape.input_channels;
+    return weight * (block == 2 ? 3 * 3 : 12 * 12) <= INT16_MAX &&
+           sum * (block == 2 ? 4 : 64) <= INT32_MAX;
+}
+
+// Integer weights grow to 3.6 or 8 times their size. Large ones must serve enough blocks to be
+// worth the memory, and the time that packing takes.
+static bool is_worth_memory(const midge_convolution *shape, size_t block) {
+    enum { SMALL_BYTES = 192 * 1024, ENOUGH_BLOCKS = 25 };
+    return (double)(midge_plane_count(block) * sizeof(int16_t)) * shape->input_channels *
+                   shape->output_channels <=
+               SMALL_BYTES ||
+           block_count(&shape->window, block) >= ENOUGH_BLOCKS;
+}
+
+// The vector operations for one image. The constants are fitted to timings.
+static double winograd_cost(const midge_convolution *shape, const midge_product_kernels *products,
+                            size_t block) {
+    const bool is_float = products->depth == 1;
+    // What transforming costs for each plane and vector. The integers' planes for wide vectors are
+    // too large for the L1 cache.
+    const double patch_cost = 3, block_cost = MIDGE_MAX(is_float ? 0 : 0.8 * products->lanes, 4.25);
+    // Weights beyond `cached_words` come from memory, and a vector of them costs `fetch_cost`.
+    const double cached_words = is_float ? 1 << 18 : 1 << 15;
+    const double fetch_cost = is_float ? 12 : 1.5 * products->lanes;
+
+    const size_t planes = midge_plane_count(block);
+    const size_t words = (size_t)shape->input_channels / products->depth;
+    const double blocks = block_count(&shape->window, block);
+    const double inputs = (double)midge_divide_up(words, products->lanes);
+    const double outputs = (double)midge_divide_up((size_t)shape->output_channels, products->lanes);
+    const bool is_cached = (double)planes * (double)words * shape->output_channels <= cached_words;
+    const double multiplying = (double)words * MIDGE_MAX(outputs, 1.25) *
+                               (is_cached ? blocks : MIDGE_MAX(blocks, fetch_cost));
+    const double transforming = blocks * (patch_cost * inputs + block_cost * outputs);
+    const double rescaling =
+        is_float ? 0 : blocks * outputs * (double)(block * block) * products->header_words;
+    return (double)planes * (multiplying + transforming) + rescaling;
+}
+
+uint8_t midge_choose_winograd_block(const midge_arrangement *layer, double gemm_cost) {
+    const midge_tiled_params *params = &layer->params;
+    const midge_convolution *shape = &params->shape;
+    if (!suits_winograd(&shape->window.y) || !suits_winograd(&shape->window.x))
+        return 0;
+    double least = 0.8 * gemm_cost;
+    if (params->type == MIDGE_TILED_F32)
+        return winograd_cost(shape, &layer->kernels->f32->products, 2) < least ? 2 : 0;
+
+    // Arm's instructions for bytes, which take signed inputs, are four or more times as fast as
+    // those for 16 bits. Matrix instructions, which take several words at a step, are faster still.
+    const midge_q8_kernels *direct = layer->kernels->q8;
+    if (params->type == MIDGE_TILED_Q16 || shape->input_channels % 2 || direct->has_signed_inputs ||
+        direct->products.step_words > 1)
+        return 0;
+    uint8_t best = 0;
+    for (uint8_t block = 2; block <= 4; block += 2) {
+        const double cost = winograd_cost(shape, &layer->kernels->q8_wide->products, block);
+        if (is_exact(layer, block) && is_worth_memory(shape, block) && cost < least) {
+            least = 0.9 * cost; // Larger blocks take more memory.
+            best = block;
+        }
+    }
+    return best;
+}
+
+// Transforming ------------------------------------------------------------------------------------
+
+// These two transform `count` filters of three taps. `taps` holds three arrays of `count` elements,
+// and `results` gets an array for each point.
+
+// Evaluates each filter at 0, 1, -1 and infinity, and halves the values at 1 and -1.
+static void evaluate_floats(const float *restrict taps, size_t count, float *restrict results) {
     for (size_t i = 0; i < count; i++) {
-        const float first = taps[i], middle = taps[tap_stride + i], last = taps[2 * tap_stride + i];
+        const float first = taps[i], middle = taps[count + i], last = taps[2 * count + i];
         const float even = 0.5f * first + 0.5f * last, odd = 0.5f * middle;
         results[i] = first;
-        results[result_stride + i] = even + odd;
-        results[2 * result_stride + i] = even - odd;
-        results[3 * result_stride + i] = last;
+        results[count + i] = even + odd;
+        results[2 * count + i] = even - odd;
+        results[3 * count + i] = last;
     }
 }
 
-typedef struct {
-    const midge_arrangement *layer;
-    const float *weights;
-    float *packed;
-    // For each thread: one panel's weights as [y, x, input, column], followed by the same weights
-    // transformed along y.
-    float *scratch;
-    size_t scratch_floats;
-} filter_packer;
-
-static void pack_filters(const void *job, uint32_t task, uint32_t worker) {
-    const filter_packer *self = job;
-    const midge_arrangement *layer = self->layer;
-    const midge_product_kernels *products = midge_layer_products(layer);
-    const size_t inputs = (size_t)layer->params.shape.input_channels;
-    const size_t full = midge_panel_columns(products), filter = (size_t)TAPS * TAPS * inputs;
-    const size_t first = task * full, columns = MIDGE_MIN((size_t)layer->channels - first, full),
-                 width = midge_round_up(columns, products->lanes);
-    const size_t tap = inputs * width, plane = tap + width;
-    float *packed = self->packed + first * PLANES * (inputs + 1);
-    float *taps = self->scratch + worker * self->scratch_floats, *rows = taps + filter * width;
-    if (width > columns)
-        memset(taps, 0, filter * width * sizeof(float));
-    layer->kernels->arrays->transpose_words(&(midge_move){
-        (const uint8_t *)(self->weights + first * filter), (ptrdiff_t)(filter * sizeof(float)),
-        (uint8_t *)taps, (ptrdiff_t)(width * sizeof(float)), columns, filter * sizeof(float)});
-    evaluate(taps, TAPS * tap, TAPS * tap, rows, TAPS * tap);
-    for (size_t y = 0; y < PATCH; y++)
-        evaluate(rows + y * TAPS * tap, tap, tap, packed + y * PATCH * plane + width, plane);
-    for (size_t i = 0; i < PLANES; i++, packed += plane)
-        memset(packed, 0, width * sizeof(float)); // Biases are added after the output transform.
+static void evaluate_integers(size_t block, const int16_t *restrict taps, size_t count,
+                              int16_t *restrict results) {
+    // The factors of the three taps for each point.
+    static const int16_t for_2[][TAPS] = {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}};
+    static const int16_t for_4[][TAPS] = {{6, 0, 0}, {-4, -4, -4}, {-4, 4, -4},
+                                          {1, 2, 4}, {1, -2, 4},   {0, 0, 6}};
+    for (size_t point = 0; point < midge_patch_size(block); point++, results += count) {
+        const int16_t *factors = block == 2 ? for_2[point] : for_4[point];
+        for (size_t i = 0; i < count; i++)
+            results[i] = (int16_t)(factors[0] * taps[i] + factors[1] * taps[count + i] +
+                                   factors[2] * taps[2 * count + i]);
+    }
 }
 
-midge_status midge_pack_winograd(midge_node *node, const midge_arrangement *layer,
-                                 const float *weights, const float *biases, float *packed) {
-    const size_t inputs = (size_t)layer->params.shape.input_channels,
-                 channels = (size_t)layer->channels;
-    const size_t full = midge_panel_columns(midge_layer_products(layer));
-    const size_t bytes = (size_t)planes_bytes(layer, (uint32_t)channels);
-    midge_parallel *parallel = channels > full ? midge_fill_threads(node, bytes) : NULL;
-    filter_packer self = {layer, weights, packed,
-                          .scratch_floats = full * (TAPS + PATCH) * TAPS * inputs};
-    self.scratch = midge_allocate(node->graph->memory, MIDGE_TEMPORARY,
-                                  parallel ? node->graph->settings->threads : 1,
-                                  self.scratch_floats * sizeof(float));
-    if (!self.scratch)
-        return MIDGE_ERROR_MEMORY;
-    midge_parallel_for(parallel, pack_filters, &self, (uint32_t)midge_divide_up(channels, full));
-    memcpy(packed + bytes / sizeof(float), biases, channels * sizeof(float));
-    return MIDGE_OK;
+static void evaluate(const midge_tiled_params *params, void *taps, size_t first_tap, size_t count,
+                     void *results, size_t first_result) {
+    if (params->type == MIDGE_TILED_F32)
+        evaluate_floats((float *)taps + first_tap, count, (float *)results + first_result);
+    else
+        evaluate_integers(params->winograd_block, (int16_t *)taps + first_tap, count,
+                          (int16_t *)results + first_result);
+}
+
+void midge_transform_filter(const midge_arrangement *layer, void *taps, void *planes) {
+    const midge_tiled_params *params = &layer->params;
+    const size_t inputs = (size_t)params->shape.input_channels, row = TAPS * inputs;
+    const size_t patch = midge_patch_size(params->winograd_block), rows = TAPS * row;
+    evaluate(params, taps, 0, row, taps, rows);
+    for (size_t y = 0; y < patch; y++)
+        evaluate(params, taps, rows + y * row, inputs, planes, y * patch * inputs);
 }

@@ -1,13 +1,16 @@
-// Packing the weights for Winograd's method.
+// When to use Winograd's method, and how it transforms the weights.
 
 #ifndef MIDGE_BACKENDS_CPU_WINOGRAD_H
 #define MIDGE_BACKENDS_CPU_WINOGRAD_H
 
 #include "backends/cpu/arrangement.h"
 
-uint64_t midge_winograd_bytes(const midge_arrangement *layer);
+// The best size of block for a dense convolution, or 0 if Winograd's method does not suit it or
+// would not clearly beat `gemm_cost`, the vector operations that gemm takes for one image.
+uint8_t midge_choose_winograd_block(const midge_arrangement *layer, double gemm_cost);
 
-midge_status midge_pack_winograd(midge_node *node, const midge_arrangement *layer,
-                                 const float *weights, const float *biases, float *packed);
+// Turns the nine taps of one output channel into its planes. The elements are floats or int16.
+// `taps` must have room for twice the planes, and is overwritten.
+void midge_transform_filter(const midge_arrangement *layer, void *taps, void *planes);
 
 #endif

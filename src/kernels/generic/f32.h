@@ -41,7 +41,7 @@ INLINE void store_sums(void *to, f32s sums, size_t count, midge_range range) {
 #include "kernels/generic/products.h"
 
 #include "kernels/generic/weight_only.h"
-#include "kernels/generic/winograd.h"
+#include "kernels/generic/winograd_f32.h"
 
 static void gemm(const midge_gemm *job) {
     const size_t bytes = panel_bytes(PANEL_VECTORS, (size_t)job->runs * job->run_words),
@@ -69,9 +69,6 @@ static void depthwise(const midge_depthwise *job) {
 }
 
 #define F32_KERNELS                                                                                \
-    {                                                                                              \
-        PRODUCT_KERNELS("f32", 1), patches_to_planes, planes_to_blocks,                            \
-            KERNEL_NAME("winograd_f32"), multiply_weight_only                                      \
-    }
+    { PRODUCT_KERNELS("f32", 1), &winograd_kernels, multiply_weight_only }
 
 #endif

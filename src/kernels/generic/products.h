@@ -30,6 +30,8 @@ typedef struct {
     // Only for gemm. Each step of a tall tile prefetches this many more bytes of the next panel.
     size_t prefetch_step;
     uintptr_t next_panel;
+    const uint8_t
+        *starts; // If not NULL, the sums start from these and not from the panel's biases.
 } block;
 
 INLINE size_t panel_bytes(size_t vectors, size_t words_in_column) {
@@ -53,9 +55,10 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
     UNROLLED
     for (size_t row = 0; row < height; row++)
         rows[row] = as_computed(job->input + job->row_offsets[at->first_row + row]);
+    const uint8_t *starts = at->starts ? at->starts : at->panel;
     UNROLLED
     for (size_t i = 0; i < (height + height % STEP_WORDS) * vectors; i++)
-        sums[i] = load_words(at->panel + i % vectors * VECTOR_BYTES);
+        sums[i] = load_words(starts + i % vectors * VECTOR_BYTES);
     swap_layout(height, vectors, sums);
 
     // One loop walks all the runs, since two would need more registers than x86 has.

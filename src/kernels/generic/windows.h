@@ -5,6 +5,13 @@
 
 #include "kernels/generic/depthwise_3x3.h"
 
+#if DOT_DEPTH == 2
+#include "kernels/generic/winograd_q8.h"
+#define WINOGRAD (&winograd_kernels)
+#else
+#define WINOGRAD NULL
+#endif
+
 // Stages `total` elements of each row, from element `start` on.
 INLINE void stage_columns(const midge_staging *job, size_t start, size_t total) {
     const uint8_t flip = job->flip;
@@ -31,6 +38,6 @@ static void stage_rows(const midge_staging *job) {
 }
 
 static const midge_window_kernels window_kernels = {stage_rows, depthwise_3x3,
-                                                    KERNEL_NAME("depthwise_3x3_q8")};
+                                                    KERNEL_NAME("depthwise_3x3_q8"), WINOGRAD};
 
 #endif

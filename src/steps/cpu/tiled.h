@@ -6,6 +6,7 @@
 #define MIDGE_STEPS_CPU_TILED_H
 
 #include "kernels/windows.h"
+#include "kernels/winograd.h"
 #include "steps/cpu/chain.h"
 #include "steps/cpu/panels.h"
 #include "steps/nn/weighted.h"
@@ -89,6 +90,7 @@ typedef struct midge_tiled_params {
     // bytes and low bytes separately, and the second half of `holding_bytes` gets the high sums.
     int32_t row_limit;
     uint8_t type;
+    uint8_t winograd_block;  // 2 or 4 with Winograd's method, and otherwise 0.
     uint8_t byte_zero_point; // The zero point of the weights in byte panels.
     bool uses_wide_kernels;
     bool has_wide_sums;   // The same as in midge_weighted_integer.
@@ -105,9 +107,10 @@ extern const midge_step_kind midge_step_depthwise_q8;
 // For 8-bit outputs, a 3x3 window without dilation, and the same stride of 1 or 2 along both axes.
 extern const midge_step_kind midge_step_depthwise_3x3_q8;
 
-// The packed weights hold 16 planes for each panel of channels, followed by all the biases. Tiles
-// must start at multiples of MIDGE_WINOGRAD_BLOCK.
+// Tiles must start at multiples of `winograd_block`. Integers need an even number of input
+// channels.
 extern const midge_step_kind midge_step_winograd_f32;
+extern const midge_step_kind midge_step_winograd_q8; // Hybrid too.
 
 static inline size_t midge_input_bytes(const midge_tiled_params *params) {
     return params->type == MIDGE_TILED_F32 ? sizeof(float)

@@ -1,140 +1,135 @@
-// A 3x3 convolution by Winograd's method, which needs 4/9 of the multiplications. A tile's input
-// patches are transformed into 16 matrices (planes), each with one row per patch. The planes are
-// multiplied by one panel of weights at a time, and the products are transformed into output
-// blocks.
-
-#include <math.h>
+// A 3x3 convolution by Winograd's method, which kernels/winograd.h explains. A tile's input patches
+// are transformed into planes. The planes are multiplied by one panel of weights at a time, and the
+// products are transformed into blocks of outputs.
 
 #include "steps/cpu/tile.h"
 
-enum { BLOCK = MIDGE_WINOGRAD_BLOCK, PLANES = MIDGE_WINOGRAD_PLANES };
+enum { LINE_BYTES = MIDGE_MAX_LANES * MIDGE_WORD_BYTES };
 
-static size_t blocks_along(int32_t outputs) {
-    return midge_divide_up((size_t)outputs, BLOCK);
+static size_t blocks_along(const midge_tiled_params *params, int32_t outputs) {
+    return midge_divide_up((size_t)outputs, params->winograd_block);
 }
 
-static int32_t inputs_under_blocks(int32_t outputs) {
-    return (int32_t)(blocks_along(outputs) * BLOCK) + MIDGE_WINOGRAD_PATCH - BLOCK;
+static int32_t inputs_under_blocks(const midge_tiled_params *params, int32_t outputs) {
+    return (int32_t)midge_patch_size(blocks_along(params, outputs) * params->winograd_block);
 }
 
-// The scratch memory, in floats: the rows' offsets, the inputs' planes, the products' planes, and
-// the staged tile.
+// The scratch memory holds the rows' offsets, the inputs' planes, the products' planes, and the
+// staged tile. These sizes are in bytes.
 typedef struct {
     size_t table;
+    size_t input_row;
     size_t input_plane;
-    size_t product_row;
     size_t product_plane;
 } layout;
 
 // Rounds up to an odd number of cache lines, so that the planes fall in different cache sets.
-static size_t plane_size(size_t floats) {
-    return (midge_divide_up(floats, MIDGE_MAX_LANES) | 1) * MIDGE_MAX_LANES;
+static size_t plane_size(size_t bytes) {
+    return (midge_divide_up(bytes, LINE_BYTES) | 1) * LINE_BYTES;
+}
+
+static size_t input_words(const midge_tiled_params *params, const midge_product_kernels *products) {
+    return (size_t)params->shape.input_channels / products->depth;
+}
+
+static size_t row_bytes(const midge_product_kernels *products, size_t words) {
+    return midge_round_up(words, products->lanes) * MIDGE_WORD_BYTES;
 }
 
 static layout layout_of(const midge_tiled_params *params, const midge_product_kernels *products) {
-    const size_t blocks = blocks_along(params->tile_height) * blocks_along(params->tile_width);
-    const size_t row =
-        MIDGE_MIN(midge_round_up((size_t)params->shape.output_channels, products->lanes),
-                  midge_panel_columns(products));
-    return (layout){plane_size(blocks), plane_size(blocks * (size_t)params->shape.input_channels),
-                    row, plane_size(blocks * row)};
+    const size_t blocks =
+        blocks_along(params, params->tile_height) * blocks_along(params, params->tile_width);
+    const size_t input_row = row_bytes(products, input_words(params, products));
+    const size_t product_row = row_bytes(
+        products, MIDGE_MIN((size_t)params->shape.output_channels, midge_panel_columns(products)));
+    return (layout){plane_size(blocks * sizeof(uint32_t)), input_row,
+                    plane_size(blocks * input_row), plane_size(blocks * product_row)};
 }
 
 double midge_winograd_scratch_bytes(const midge_tiled_params *params,
                                     const midge_product_kernels *products) {
     const layout sizes = layout_of(params, products);
-    const double staged = (double)inputs_under_blocks(params->tile_height) *
-                          inputs_under_blocks(params->tile_width) * params->shape.input_channels;
-    return ((double)sizes.table +
-            (double)PLANES * (double)(sizes.input_plane + sizes.product_plane) + staged + 1) *
-           sizeof(float);
+    const double staged = (double)inputs_under_blocks(params, params->tile_height) *
+                          inputs_under_blocks(params, params->tile_width) *
+                          (double)(input_words(params, products) * MIDGE_WORD_BYTES);
+    return (double)sizes.table + staged + (double)MIDGE_STAGING_SLACK +
+           (double)midge_plane_count(params->winograd_block) *
+               ((double)sizes.input_plane + (double)sizes.product_plane);
 }
 
-static void spread_patches(const midge_tiled_job *job, midge_tile tile, const layout *sizes,
-                           float *planes) {
-    tile.y.inputs = inputs_under_blocks(tile.y.outputs);
-    tile.x.inputs = inputs_under_blocks(tile.x.outputs);
-    const midge_staged input = midge_stage_tile(
-        job, &tile, (uint8_t *)(planes + PLANES * (sizes->input_plane + sizes->product_plane)));
-    const size_t channels = (size_t)job->params->shape.input_channels;
-    midge_winograd patches = {.to = planes,
-                              .channels = channels,
-                              .width = (size_t)tile.x.outputs,
-                              .pixel_stride = channels,
-                              .row_stride = input.row_bytes / sizeof(float),
-                              .plane_stride = sizes->input_plane,
-                              .block_stride = channels};
-    for (size_t y = 0; y < (size_t)tile.y.outputs; y += BLOCK) {
-        patches.from = (const float *)(const void *)input.start + y * patches.row_stride;
-        job->kernels->f32->patches_to_planes(&patches);
-        patches.to += blocks_along(tile.x.outputs) * patches.block_stride;
-    }
+static void spread_patches(const midge_tiled_job *job, const midge_winograd_kernels *kernels,
+                           midge_tile tile, const layout *sizes, uint8_t *planes) {
+    const midge_tiled_params *params = job->params;
+    tile.y.inputs = inputs_under_blocks(params, tile.y.outputs);
+    tile.x.inputs = inputs_under_blocks(params, tile.x.outputs);
+    const midge_staged input =
+        midge_stage_tile(job, &tile,
+                         planes + midge_plane_count(params->winograd_block) *
+                                      (sizes->input_plane + sizes->product_plane));
+    kernels->patches_to_planes(&(midge_winograd){.block = params->winograd_block,
+                                                 .from = input.start,
+                                                 .to = planes,
+                                                 .channels = input_words(params, job->products),
+                                                 .height = (size_t)tile.y.outputs,
+                                                 .width = (size_t)tile.x.outputs,
+                                                 .pixel_stride = input.pixel_bytes,
+                                                 .row_stride = input.row_bytes,
+                                                 .plane_stride = sizes->input_plane});
 }
 
-static void gather_blocks(const midge_tiled_job *job, const midge_tile *tile, const layout *sizes,
-                          midge_part columns, const float *planes) {
-    const midge_convolution *shape = &job->params->shape;
-    const size_t channels = (size_t)shape->output_channels;
-    const size_t height = (size_t)tile->y.outputs;
-    const uint8_t *biases =
-        job->weights + PLANES * midge_panels_bytes(job->products, (uint32_t)channels,
-                                                   (uint64_t)shape->input_channels);
-    midge_winograd blocks = {
-        .from = planes,
-        .channels = columns.count,
-        .width = (size_t)tile->x.outputs,
-        .pixel_stride = channels,
-        .row_stride = (size_t)shape->window.x.output * channels,
-        .plane_stride = sizes->product_plane,
-        .block_stride = sizes->product_row,
-        .bias = (const float *)(const void *)biases + columns.first,
-        .range = job->params->epilogue.range,
-    };
-    for (size_t y = 0; y < height; y += BLOCK) {
-        blocks.to = (float *)(void *)tile->results + y * blocks.row_stride + columns.first;
-        blocks.height = height - y;
-        job->kernels->f32->planes_to_blocks(&blocks);
-        blocks.from += blocks_along(tile->x.outputs) * blocks.block_stride;
-    }
+static const midge_winograd_kernels *winograd_for(const midge_kernels *kernels, bool is_float) {
+    return is_float ? kernels->f32->winograd : kernels->q8_wide->windows->winograd;
 }
 
 static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     const midge_tiled_job *job = argument;
+    const midge_tiled_params *params = job->params;
+    const midge_winograd_kernels *kernels =
+        winograd_for(job->kernels, params->type == MIDGE_TILED_F32);
     const midge_tile tile = midge_tile_at(job, task, worker);
-    const layout sizes = layout_of(job->params, job->products);
+    const layout sizes = layout_of(params, job->products);
+    const size_t planes = midge_plane_count(params->winograd_block);
     uint32_t *offsets = (uint32_t *)(void *)tile.scratch;
-    float *inputs = (float *)(void *)tile.scratch + sizes.table;
-    float *products = inputs + PLANES * sizes.input_plane;
-    spread_patches(job, tile, &sizes, inputs);
+    uint8_t *inputs = tile.scratch + sizes.table, *products = inputs + planes * sizes.input_plane;
+    spread_patches(job, kernels, tile, &sizes, inputs);
 
     midge_gemm gemm = {
+        .input = inputs,
         .row_offsets = offsets,
         .run_offsets = offsets,
-        .rows = (uint32_t)(blocks_along(tile.y.outputs) * blocks_along(tile.x.outputs)),
+        .rows =
+            (uint32_t)(blocks_along(params, tile.y.outputs) * blocks_along(params, tile.x.outputs)),
         .runs = 1,
-        .run_words = (uint32_t)job->params->shape.input_channels,
-        .output_stride = sizes.product_row * sizeof(float),
-        .epilogue.range = {-INFINITY, INFINITY},
+        .run_words = (uint32_t)input_words(params, job->products),
+        .output = products,
     };
     for (uint32_t row = 0; row < gemm.rows; row++)
-        offsets[row] = row * gemm.run_words * MIDGE_WORD_BYTES;
-    gemm.weights =
-        job->weights +
-        PLANES * midge_panels_bytes(job->products, (uint32_t)tile.columns.first, gemm.run_words);
+        offsets[row] = (uint32_t)(row * sizes.input_row);
+    const size_t pixel_bytes = (size_t)params->shape.output_channels * midge_result_bytes(params);
+    midge_winograd blocks = {
+        .block = params->winograd_block,
+        .from = products,
+        .height = (size_t)tile.y.outputs,
+        .width = (size_t)tile.x.outputs,
+        .pixel_stride = pixel_bytes,
+        .row_stride = (size_t)params->shape.window.x.output * pixel_bytes,
+        .plane_stride = sizes.product_plane,
+        .epilogue = params->epilogue,
+    };
+    if (params->type == MIDGE_TILED_HYBRID)
+        blocks.input_format = (const midge_row_format *)job->extra + tile.batch;
 
     const size_t end = tile.columns.first + tile.columns.count,
                  panel = midge_panel_columns(job->products);
     for (size_t first = tile.columns.first; first < end; first += panel) {
-        const midge_part columns = {first, MIDGE_MIN(end - first, panel)};
-        gemm.columns = (uint32_t)midge_round_up(columns.count, job->products->lanes);
-        const size_t panel_bytes =
-            (size_t)midge_panels_bytes(job->products, gemm.columns, gemm.run_words);
-        for (size_t plane = 0; plane < PLANES; plane++, gemm.weights += panel_bytes) {
-            gemm.input = (const uint8_t *)(inputs + plane * sizes.input_plane);
-            gemm.output = (uint8_t *)(products + plane * sizes.product_plane);
-            job->products->gemm(&gemm);
-        }
-        gather_blocks(job, &tile, &sizes, columns, products);
+        blocks.channels = gemm.columns = (uint32_t)MIDGE_MIN(end - first, panel);
+        blocks.panel = gemm.weights =
+            job->weights +
+            midge_panels_bytes(job->products, (uint32_t)first, (uint64_t)planes * gemm.run_words);
+        gemm.output_stride = row_bytes(job->products, gemm.columns);
+        kernels->multiply_planes(&gemm, planes, sizes.input_plane, sizes.product_plane);
+        blocks.to = tile.results + first * midge_result_bytes(params);
+        kernels->planes_to_blocks(&blocks);
     }
     midge_finish_tile(job, &tile);
 }
@@ -143,8 +138,13 @@ static midge_status run(const midge_call *call) {
     return midge_run_tiled(call, run_tile);
 }
 
-static const char *name(const midge_kernels *kernels) {
-    return kernels->f32->winograd_name;
+static const char *name_f32(const midge_kernels *kernels) {
+    return winograd_for(kernels, true)->name;
 }
 
-const midge_step_kind midge_step_winograd_f32 = MIDGE_TILED_KIND("winograd_f32", name);
+static const char *name_q8(const midge_kernels *kernels) {
+    return winograd_for(kernels, false)->name;
+}
+
+const midge_step_kind midge_step_winograd_f32 = MIDGE_TILED_KIND("winograd_f32", name_f32);
+const midge_step_kind midge_step_winograd_q8 = MIDGE_TILED_KIND("winograd_q8", name_q8);
