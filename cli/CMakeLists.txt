@@ -11,7 +11,7 @@ add_executable(midge_cli ${sources})
 target_include_directories(midge_cli PRIVATE .)
 target_compile_definitions(midge_cli PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
 target_link_libraries(midge_cli PRIVATE
-  midge_codegen midge_host midge_internal Iconv::Iconv PkgConfig::file_formats)
+  midge_codegen midge_generate_objects midge_host midge_internal Iconv::Iconv PkgConfig::file_formats)
 target_link_libraries(midge_cli PRIVATE PkgConfig::yaml ${csv_library})
 target_include_directories(midge_cli SYSTEM PRIVATE ${csv_headers})
 set_target_properties(midge_cli PROPERTIES

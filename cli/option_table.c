@@ -61,6 +61,10 @@ const option_spec option_table[] = {
      BENCH | REPORT, VALUE_COUNT, AT(warmup), 0, MAX_RUNS},
     {"trace", "FILE", "write the steps of ten runs as a Chrome trace",
      BENCH, VALUE_TEXT, AT(trace)},
+    {"prefill", "N", "a language model's tokens of prompt (256)",
+     BENCH, VALUE_COUNT, AT(prefill), 1, INT32_MAX},
+    {"decode", "N", "the tokens that it then writes (128)",
+     BENCH, VALUE_COUNT, AT(decode), 1, INT32_MAX},
 
     {"mean", "M", "a pixel x, 0 to 255, becomes (x - M) / S",
      INVOKING, VALUE_CHANNELS, AT(mean)},

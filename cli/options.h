@@ -83,6 +83,8 @@ typedef struct cli_options {
     uint32_t runs;
     uint32_t warmup;
     const char *trace;
+    uint32_t prefill;
+    uint32_t decode;
     benchmark_flags benchmark;
 
     const char *against;

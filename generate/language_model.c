@@ -171,7 +171,9 @@ static midge_status read_language_model(midge_lm *lm, midge_error *error) {
     lm->info.section_count = container->section_count;
     lm->info.main_model = container->parts[LM_MAIN_MODEL];
     if (!lm->info.main_model)
-        return LM_DAMAGED(error, "this is not a language model: it has no tf_lite_prefill_decode");
+        return LM_DAMAGED(error,
+                          "this %s is not a language model: it has no tf_lite_prefill_decode",
+                          container->format == MIDGE_LM_TASK ? "zip archive" : "file");
     LM_TRY(midge_lm_read_metadata(container, &lm->metadata, &lm->info, error));
     LM_TRY(read_tokenizer(lm, error));
     LM_TRY(midge_lm_open_part(container, LM_MAIN_MODEL, &lm->model, error));

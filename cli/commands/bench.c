@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/shape.h"
 #include "commands/commands.h"
 #include "compile/folder.h"
 #include "delegate.h"
 #include "input/input_layers.h"
+#include "language/language.h"
+#include "open_model.h"
 #include "profile/layers.h"
 #include "profile/operator_totals.h"
 #include "profile/signatures.h"
@@ -27,16 +28,6 @@ typedef struct {
     double memory_after_load;
     double memory_at_end;
 } bench_job;
-
-static double peak_memory(void) {
-#ifdef __APPLE__
-    const double units_in_mebibyte = 1 << 20;
-#else
-    const double units_in_mebibyte = 1 << 10;
-#endif
-    struct rusage usage;
-    return getrusage(RUSAGE_SELF, &usage) ? 0 : (double)usage.ru_maxrss / units_in_mebibyte;
-}
 
 // Text --------------------------------------------------------------------------------------------
 
@@ -230,15 +221,15 @@ static cli_status bench(bench_job *job) {
     CLI_TRY(check_flags(options));
     if (options->benchmark.list_signatures)
         return list_signatures(job);
-    job->memory_at_start = peak_memory();
+    job->memory_at_start = timing_peak_memory();
     CLI_TRY(load(job));
-    job->memory_after_load = peak_memory();
+    job->memory_after_load = timing_peak_memory();
     if (!options->benchmark.dry_run) {
         CLI_TRY(timing_measure_latency(&job->session, &job->times));
         CLI_TRY(timing_measure_profile(&job->session, job->times.runs, &job->layers));
         job->totals = total_operators(&job->session, &job->layers);
     }
-    job->memory_at_end = peak_memory();
+    job->memory_at_end = timing_peak_memory();
     CLI_TRY(check_delegation(&job->session));
 
     if (options->trace)
@@ -253,6 +244,9 @@ static cli_status bench(bench_job *job) {
 }
 
 cli_status command_bench(const cli_options *options) {
+    if (options->prefill || options->decode ||
+        (!options->interpreter.signature && is_language_container(options->model)))
+        return language_bench(options);
     bench_job job = {.options = options};
     const cli_status status = bench(&job);
     free(job.totals.rows);

@@ -7,6 +7,7 @@
 #include "base/shape.h"
 #include "commands/commands.h"
 #include "compile/firmware.h"
+#include "language/language.h"
 #include "open_model.h"
 #include "profile/operator_counts.h"
 #include "profile/operator_totals.h"
@@ -256,6 +257,8 @@ cli_status command_info(const cli_options *options) {
     if (options->input_count)
         return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
     CLI_TRY(firmware_check_options(options));
+    if (!options->interpreter.signature && is_language_container(options->model))
+        return language_info(options);
     model_facts facts = {.path = options->model};
     const cli_status status = describe(options, &facts);
     free(facts.operators.rows);

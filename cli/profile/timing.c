@@ -2,11 +2,22 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "profile/layers.h"
 
 enum { MIN_RUNS = 5, MAX_TRACED_RUNS = 10, MAX_TRACED_STEPS = 100000 };
+
+double timing_peak_memory(void) {
+#ifdef __APPLE__
+    const double units_in_mebibyte = 1 << 20;
+#else
+    const double units_in_mebibyte = 1 << 10;
+#endif
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) ? 0 : (double)usage.ru_maxrss / units_in_mebibyte;
+}
 
 // Latency -----------------------------------------------------------------------------------------
 
@@ -58,6 +69,11 @@ static double percentile(const double *sorted, size_t count, size_t percent) {
     return sorted[midge_divide_up(count * percent, 100) - 1];
 }
 
+double timing_sort_for_median(double *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, ascending);
+    return percentile(samples, count, 50);
+}
+
 static cli_status measure(const cli_session *session, double *samples, latency *result) {
     const cli_options *options = session->options;
     const quota warmup = {1 + options->warmup, options->benchmark.warmup_min_secs};
@@ -68,9 +84,8 @@ static cli_status measure(const cli_session *session, double *samples, latency *
     const quota timed = options->runs ? (quota){options->runs, seconds}
                                       : (quota){MIN_RUNS, seconds >= 0 ? seconds : 1};
     CLI_TRY(run_quota(session, timed, samples, &result->runs, &result->mean));
-    qsort(samples, result->runs, sizeof *samples, ascending);
+    result->median = timing_sort_for_median(samples, result->runs);
     result->min = samples[0];
-    result->median = percentile(samples, result->runs, 50);
     result->p90 = percentile(samples, result->runs, 90);
     result->max = percentile(samples, result->runs, 100);
     return CLI_OK;

@@ -21,6 +21,12 @@ typedef struct latency {
 // Runs as often as the options say.
 cli_status timing_measure_latency(const cli_session *session, latency *result);
 
+// Sorts the samples, and returns their median.
+double timing_sort_for_median(double *samples, size_t count);
+
+// The most memory that the process has had resident so far, in MiB.
+double timing_peak_memory(void);
+
 typedef struct node_time {
     const char *kernel; // Its last step's kernel. NULL if it has no steps, as a RESHAPE may not.
     double mean;
