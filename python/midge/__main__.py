@@ -2,7 +2,8 @@
        python -m midge -m module [argument ...]
 
 Runs a program, and the Python processes that it starts, with Midge in the place of
-ai_edge_litert.interpreter and tflite_runtime.interpreter. It takes the arguments of python.
+ai_edge_litert.interpreter, tflite_runtime.interpreter and litert_lm. It takes the arguments of
+python.
 """
 
 import os

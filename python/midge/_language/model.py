@@ -80,12 +80,11 @@ class LanguageModel:
     ) -> Reply:
         """Answer a user's text, or a conversation: a list of {"role": ..., "content": ...}."""
         prompt = self._text.encode_chat(messages, template_variables or {})
-        return self._reply(prompt, [], options)
+        return self._reply(prompt, options, is_new_text=True)
 
     def generate(self, prompt: str | Sequence[int], **options: Unpack[Options]) -> Reply:
         """Continue a text, or a list of tokens, with no chat template."""
-        tokens = self._tokens_of(prompt)
-        return self._reply(tokens, tokens[-1:], options)
+        return self._reply(self._tokens_of(prompt), options, is_new_text=False)
 
     def logits(self, prompt: str | Sequence[int]) -> NDArray[np.float32]:
         """Return the score of each token to come after the prompt."""
@@ -116,7 +115,8 @@ class LanguageModel:
             raise TypeError("the prompt is bytes, expected a str or a list of tokens")
         return self._text.start + self.encode(prompt) if isinstance(prompt, str) else list(prompt)
 
-    def _reply(self, prompt: list[int], before: list[int], options: Options) -> Reply:
+    def _reply(self, prompt: list[int], options: Options, is_new_text: bool) -> Reply:
+        """A reply that continues the prompt's text may start with a space."""
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"there is no option {min(unknown)!r}")
         _check_count("max_tokens", options.get("max_tokens"))
@@ -129,6 +129,7 @@ class LanguageModel:
             stops += prompts.stop_tokens + prompts.stop_texts
         if options.get("ignore_stop_tokens"):
             stops = []
+        before = [] if is_new_text else prompt[-1:]
         return Reply(
             self._generator,
             prompt,

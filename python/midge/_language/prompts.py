@@ -55,12 +55,16 @@ class Prompts:
         # Templates name the last token of a turn. Files give that one by number, if any.
         numbered = [tokens[0] for tokens, _ in info["stops"] if len(tokens) == 1]
         end = self.vocabulary.decode((numbered + self.stop_tokens)[:1])
-        if not source and any(affixes["user"]):
-            source = FROM_AFFIXES
+        self.affixes = affixes
+        if any(affixes["user"]):
+            source = source or FROM_AFFIXES
             affixes["assistant"][1] = affixes["assistant"][1] or end
         begin = self.vocabulary.decode(self.start)
-        variables = {"bos_token": begin, "eos_token": end, "affixes": affixes}
-        self._template = ChatTemplate(source, variables) if source else None
+        self._variables = {"bos_token": begin, "eos_token": end, "affixes": affixes}
+        self.set_template(source)
+
+    def set_template(self, source: str) -> None:
+        self._template = ChatTemplate(source, self._variables) if source else None
 
     def _add_stop(self, stop: list[int]) -> None:
         """A stop such as ".<|im_end|>\\n" ends at its control token, and the "." is kept."""

@@ -11,7 +11,7 @@ from midge._language import import_extra
 # For a file that gives only the text before and after each role's messages.
 FROM_AFFIXES = (
     "{% for m in messages %}{{ affixes[m.role][0] + m.content + affixes[m.role][1] }}{% endfor %}"
-    "{{ affixes.assistant[0] }}"
+    "{% if add_generation_prompt %}{{ affixes.assistant[0] }}{% endif %}"
 )
 
 
@@ -65,7 +65,7 @@ class ChatTemplate:
             for role, text in messages
         ]
         try:
-            return self._run(variables, messages=listed, add_generation_prompt=True)
+            return self._run({"add_generation_prompt": True, **variables}, messages=listed)
         except ImportError:
             raise
         except Exception as error:  # A template is a program, and can raise anything.
