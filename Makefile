@@ -6,6 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 WERROR ?= OFF
 CONVERTERS := build/converters
 EXPORTS := build/bench/exports
+LANGUAGE_MODELS := build/language
 TOOLCHAINS := build/toolchains
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
@@ -26,6 +27,7 @@ TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagno
 .PHONY: all demo develop test test-firmware converters bench bench-models bench-resources bench-mcu dist lint format clean
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel test-packages
+.PHONY: test-language bench-language
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
@@ -63,7 +65,7 @@ test: develop
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
 # The test files with AREA in their path. The folders that are left out have targets of their own.
-AREA_TESTS = $(filter-out tests/builds/% tests/converters/% tests/firmware/% tests/packages/%, \
+AREA_TESTS = $(filter-out tests/builds/% tests/converters/% tests/language_exports/% tests/firmware/% tests/packages/%, \
 	$(shell find tests -path '*$(AREA)*' '(' -name 'test_*.py' -o -name 'test_*.c' ')'))
 AREA_PROGRAMS = $(basename $(notdir $(filter %.c,$(AREA_TESTS))))
 AREA_SCRIPTS = $(filter %.py,$(AREA_TESTS))
@@ -104,6 +106,34 @@ $(CONVERTERS)/%/converted: tests/converters/from_%.py $(CONVERTERS)/%/installed
 .PRECIOUS: $(CONVERTERS)/%/installed
 $(CONVERTERS)/%/installed: tests/converters/requirements-%.txt
 	$(install-venv)
+
+test-language: develop $(LANGUAGE_MODELS)/converted
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check litert-lm-api==0.18.1
+	$(PYTHON) -m pytest -q -rP tests/language_exports tests/language/test_litert_lm.py
+
+$(LANGUAGE_MODELS)/converted: tests/language_exports/convert.py $(LANGUAGE_MODELS)/installed
+	$(LANGUAGE_MODELS)/exporter/bin/python $< $(LANGUAGE_MODELS)/models
+	touch $@
+
+# PyPI's PyTorch brings CUDA. Two of the exporter's files import from TensorFlow what LiteRT has too.
+$(LANGUAGE_MODELS)/installed: tests/language_exports/requirements.txt
+	@tools/need micromamba
+	micromamba create -qy -c conda-forge -p $(abspath $(@D))/exporter python=3.11 pip \
+		pytorch-cpu=2.13.0 'torchvision=0.28.0=cpu*'
+	$(@D)/exporter/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	cd $(@D)/exporter/lib/python3.11/site-packages/litert_torch/generative && \
+		sed -i 's/tensorflow.lite.python import schema_py/ai_edge_litert import schema_py/' \
+		layers/lora.py export_hf/model_ext/bonsai_flux2/bonsai_flux2.py
+	touch $@
+
+# pip builds llama.cpp for this machine's own instruction set.
+bench-language: develop $(LANGUAGE_MODELS)/bench/float16.gguf
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check litert-lm-api==0.18.1 \
+		llama-cpp-python==0.3.38
+	PYTHONPATH=build/python $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/bench $(BENCH_ARGS)
+
+$(LANGUAGE_MODELS)/bench/float16.gguf: bench/language_files.py $(LANGUAGE_MODELS)/converted
+	$(LANGUAGE_MODELS)/exporter/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $(LANGUAGE_MODELS)/models/smollm2 $(@D)
 
 # Without its dependencies, OpenVINO has no telemetry.
 bench-tools: develop
@@ -173,7 +203,7 @@ lint-quick: venv
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
-	shellcheck .ci/run packaging/completion.bash tools/need examples/firmware/listen tests/fuzz/run
+	shellcheck .ci/run packaging/*completion.bash tools/need examples/firmware/listen tests/fuzz/run
 	$(PYTHON) tools/generate_schema.py --check
 	$(PYTHON) tools/check_includes.py
 	$(PYTHON) tools/check_cycles.py src/backends/cpu src/codegen

@@ -23,6 +23,12 @@ def describe_cpu() -> str:
     return f"{name}, {os.cpu_count()} logical cores. Vector features: {features}."
 
 
+def resident_bytes(field: str) -> int:
+    """This process's memory: "VmRSS" now, or "VmHWM" at its peak."""
+    (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kibibytes)
+
+
 def describe_versions() -> str:
     cap = os.environ.get("MIDGE_INSTRUCTION_SET")
     return (

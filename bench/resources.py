@@ -3,7 +3,6 @@
 import argparse
 import json
 import multiprocessing
-import re
 import statistics
 import subprocess
 import time
@@ -21,7 +20,7 @@ from numpy.typing import NDArray
 import midge
 from child import RunError, is_midge_at_fault
 from judge import check
-from machine import describe_cpu, describe_versions
+from machine import describe_cpu, describe_versions, resident_bytes
 from measure import time_runtimes
 from runtimes import INTERPRETERS, THREADS, choose_inputs, load, run_once
 from suite import BUILD, SUITE, find_model, rest_of_corpus
@@ -35,11 +34,6 @@ STARTERS: dict[str, Callable[..., Any]] = {
 LARGE_BYTES = 1e6
 GOAL = 0.8  # The most that Midge should take of LiteRT's time and memory.
 TOKENS = {"minilm": 128, "minilm_1280": 1280}
-
-
-def resident_bytes(field: str) -> int:
-    (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return 1024 * int(kibibytes)
 
 
 class Start(NamedTuple):
