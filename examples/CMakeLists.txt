@@ -17,3 +17,6 @@ if(WIN32)
   # Windows looks for a DLL beside the program.
   set_target_properties(classify PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:midge>)
 endif()
+
+add_executable(generate generate.c)
+target_link_libraries(generate PRIVATE midge::generate)

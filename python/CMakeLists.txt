@@ -19,6 +19,10 @@ set_target_properties(midge_python PROPERTIES
 
 if(SKBUILD)
   install(TARGETS midge_python LIBRARY DESTINATION midge COMPONENT python)
+  install(FILES ../packaging/midge-chat.1
+    DESTINATION ${SKBUILD_DATA_DIR}/share/man/man1 COMPONENT python)
+  install(FILES ../packaging/chat-completion.bash RENAME midge-chat
+    DESTINATION ${SKBUILD_DATA_DIR}/share/bash-completion/completions COMPONENT python)
 else()
   # Symbolic links to the sources make the package in the build folder importable and always
   # current.

@@ -1,6 +1,7 @@
 """What only a C program can ask of midge/generate.h."""
 
 import ctypes
+import subprocess
 from ctypes import POINTER, byref, c_size_t, c_uint64, c_void_p
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from rig import MidgeError, c_api
 from rig.containers import litertlm
 from rig.library import call
+from rig.toy_chat import CLOSE
 from rig.toy_language_model import Toy
 
 
@@ -128,3 +130,10 @@ def test_a_part_must_lie_in_its_file(library, tmp_path):
         ask(
             library.midge_model_open_part, name, c_uint64(1), c_uint64(2**64 - 1), byref(c_void_p())
         )
+
+
+def test_the_example(build_dir, chat_path, toy):
+    command = [build_dir / "examples/generate", chat_path, "5", "6", "7"]
+    printed = list(map(int, subprocess.check_output(command).split()))
+    expected = [*toy.greedy([5, 6, 7], 20), CLOSE]
+    assert printed == expected[: expected.index(CLOSE)] != []

@@ -4,9 +4,11 @@ import os
 import pty
 import re
 import select
+import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import huggingface_hub
 import pytest
@@ -14,6 +16,7 @@ import pytest
 from midge import Reply, chat
 from rig.toy_chat import CLOSE, chat_file, scripted
 
+REPOSITORY = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "midge.chat"]
 
 
@@ -143,3 +146,18 @@ def test_ctrl_c_ends_a_reply_and_the_chat_goes_on(run, model, monkeypatch):
     status, printed, notes = run(model)
     assert (status, printed[:3], notes.count("[Stopped.]")) == (0, "Ye\n", 2)
     assert prompts == [b"uFoura", b"uFouraYeuMorea"]
+
+
+def test_the_man_page_the_manual_and_completion_have_every_option(environment, tmp_path):
+    options = re.findall(r"^  (?:-h, )?(--\S+)", chat._parser().format_help(), re.MULTILINE)
+    assert "--top-k" in options
+    page = (REPOSITORY / "packaging/midge-chat.1").read_text().replace("\\-", "-")
+    manual = (REPOSITORY / "docs/language-models.md").read_text() + "--help --version"
+    assert [option for option in options if option not in page or option not in manual] == []
+    program = tmp_path / "midge-chat"
+    program.write_text(f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"\n')
+    program.chmod(0o755)
+    script = 'source packaging/chat-completion.bash; _midge_chat "$0" -; echo "${COMPREPLY[*]}"'
+    command = ["bash", "-c", script, program]
+    offered = subprocess.check_output(command, cwd=REPOSITORY, env=environment, text=True)
+    assert offered.split() == options

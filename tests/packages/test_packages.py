@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from rig.toy_chat import CLOSE, chat_file, scripted
+
 MODEL = "examples/digits/digits.tflite"
 PROJECT = """cmake_minimum_required(VERSION 3.21)
 project(app C)
@@ -28,12 +30,19 @@ def check_cmake_project(shell, name, preamble):
     assert shell(f"{name}/build/app {MODEL}").startswith("4, ")
 
 
+def write_language_model(shell):
+    (shell.folder / "toy.litertlm").write_bytes(chat_file(scripted([*b"Yes", CLOSE])))
+
+
 def check_library(shell, prefix):
     shell.use_prefix(prefix)
     check_cmake_project(shell, "finder", "find_package(midge 0.1 REQUIRED)")
     assert f"midge_DIR:PATH={prefix}/" in shell("cat finder/build/CMakeCache.txt")
     shell("cc examples/classify.c $(pkg-config --cflags --libs midge) -o plain")
     assert shell(f"./plain {MODEL}").startswith("4, ")
+    write_language_model(shell)
+    shell("cc examples/generate.c $(pkg-config --cflags --libs midge-generate) -o generate")
+    assert bytes(map(int, shell("./generate toy.litertlm $(seq 10)").split())) == b"Yes"
 
 
 def check_python(shell, corpus):
@@ -107,6 +116,17 @@ def test_the_wheel(shell, build_dir, corpus):
     shell.use_new_python()
     shell(f"pip install '{build_dir}'/packages/midge-*-cp311-abi3-*.whl")
     check_python(shell, corpus)
+
+
+def test_the_wheels_extra_for_language_models(shell, build_dir):
+    (wheel,) = (build_dir / "packages").glob("midge-*-cp311-abi3-*.whl")
+    shell.use_new_python()
+    shell(f"pip install '{wheel}[llm]'")
+    write_language_model(shell)
+    assert shell("midge-chat toy.litertlm Four").strip() == "Yes"
+    assert "--top-k" in shell("man --warnings -M venv/share/man midge-chat 2>warnings")
+    assert shell("cat warnings") == ""
+    assert (shell.folder / "venv/share/bash-completion/completions/midge-chat").is_file()
 
 
 def test_pip_from_a_git_url(shell, repository, corpus):
