@@ -45,10 +45,52 @@ midge_operand midge_derive(midge_node *node, const midge_recipe *recipe) {
     return derive(node, MIDGE_FROM_NODE, recipe);
 }
 
+// Runs a loop in batches of tasks, and evicts the file's pages after each.
+typedef struct {
+    midge_parallel base;
+    midge_parallel *threads;
+    midge_store *store;
+    size_t batches;
+} evicting_loop;
+
+typedef struct {
+    midge_task *task;
+    const void *job;
+    uint32_t first;
+} task_batch;
+
+static void run_batched_task(const void *argument, uint32_t task, uint32_t worker) {
+    const task_batch *batch = argument;
+    batch->task(batch->job, batch->first + task, worker);
+}
+
+static void run_and_evict(midge_parallel *base, midge_task *task, const void *job, uint32_t count) {
+    const evicting_loop *self = (const evicting_loop *)base;
+    const uint32_t size = (uint32_t)midge_divide_up(count, self->batches);
+    for (task_batch batch = {task, job, 0}; batch.first < count; batch.first += size) {
+        midge_parallel_for(self->threads, run_batched_task, &batch,
+                           MIDGE_MIN(size, count - batch.first));
+        self->store->evict(self->store);
+    }
+}
+
 midge_parallel *midge_fill_threads(const midge_node *node, size_t bytes) {
-    enum { LEAST_SHARED_BYTES = 64 << 10 }; // Less would not repay waking the threads.
-    const midge_evaluator *evaluator = node->graph->settings->evaluator;
-    return MIDGE_HOSTED && evaluator && bytes >= LEAST_SHARED_BYTES ? evaluator->parallel : NULL;
+    enum {
+        LEAST_SHARED_BYTES = 64 << 10, // Less would not repay waking the threads.
+        BATCH_BYTES = 4 << 20,
+    };
+    const midge_settings *settings = node->graph->settings;
+    if (!MIDGE_HOSTED || !settings->evaluator || bytes < LEAST_SHARED_BYTES)
+        return NULL;
+    midge_parallel *threads = settings->evaluator->parallel;
+    evicting_loop *loop =
+        settings->store && bytes / BATCH_BYTES > 1
+            ? midge_allocate(node->graph->memory, MIDGE_TEMPORARY, 1, sizeof *loop)
+            : NULL;
+    if (!loop)
+        return threads;
+    *loop = (evicting_loop){{run_and_evict}, threads, settings->store, bytes / BATCH_BYTES};
+    return &loop->base;
 }
 
 static midge_status fill_with_bytes(midge_node *node, const midge_recipe *recipe, void *constant) {

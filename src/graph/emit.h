@@ -89,7 +89,8 @@ midge_operand midge_constant(midge_node *node, const void *bytes, size_t size);
 midge_operand midge_plan_constant(midge_node *node, const void *bytes, size_t size);
 
 // The threads that a recipe's `fill` may use for a constant of this size. NULL means only the
-// calling thread.
+// calling thread. For a large constant, the file's pages are evicted between batches of tasks, so
+// that the weights are never all in memory twice.
 midge_parallel *midge_fill_threads(const midge_node *node, size_t bytes);
 
 typedef enum midge_derived_from {
@@ -104,6 +105,8 @@ typedef struct midge_store {
     // node has an input that holds for this plan only.
     midge_status (*get)(struct midge_store *self, midge_node *node, midge_derived_from from,
                         const midge_recipe *recipe, void **constant);
+    // Gives back the memory of the pages of the model's files that have been read.
+    void (*evict)(struct midge_store *self);
 } midge_store;
 
 // What the plan keeps while it lowers a range of nodes --------------------------------------------

@@ -234,3 +234,34 @@ def test_weights_that_were_transposed_can_be_read_when_all_tensors_are_kept():
     net.allocate_tensors()
     (index,) = net._get_ops_details()[0]["outputs"]
     np.testing.assert_array_equal(net.get_tensor(index), INTEGERS.T)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_large_model_is_packed_in_batches_and_slabs(tmp_path, threads):
+    """The first layer has a block of its own, and the others share one. Each has a single row."""
+    draw = np.random.default_rng(6)
+    values = draw.integers(-3, 4, (1, 1031)).astype(np.float32)
+    stored = [draw.integers(-3, 4, (n, 1031), np.int8) for n in (4100, 2100, 67, 3)]
+    x, outputs = Tensor("float32", values.shape), [Tensor("float32", (1, len(w))) for w in stored]
+    nodes = [layer(x, constant(w, "float32"), y) for w, y in zip(stored, outputs, strict=True)]
+    (tmp_path / "large.tflite").write_bytes(pack(to_schema(Model(Graph(nodes, [x], outputs)))))
+    results = midge.Model(tmp_path / "large.tflite", threads=threads)(values)
+    for got, w in zip(results, stored, strict=True):
+        np.testing.assert_array_equal(got, values @ w.T)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_threads_share_the_columns_of_one_row(dtype):
+    draw, offset = np.random.default_rng(7), 128 * (dtype == "uint8")
+    values, stored = draw.integers(-2, 3, (1, 333)), draw.integers(-2, 3, (515, 333))
+    x = Tensor(dtype, values.shape, Quantization(1.0, offset + 5))
+    y = Tensor(dtype, (1, len(stored)), Quantization(1.0, offset))
+    content = tied(
+        [Graph([layer(x, constant(stored + offset, dtype, Quantization(1.0, offset)), y)])]
+    )
+    net = midge.Interpreter(model_content=content, num_threads=3)
+    net.allocate_tensors()
+    net.set_tensor(net.get_input_details()[0]["index"], (values + offset + 5).astype(dtype))
+    net.invoke()
+    got = net.get_tensor(net.get_output_details()[0]["index"])
+    np.testing.assert_array_equal(got, np.clip(values @ stored.T, -128, 127) + offset)

@@ -3,8 +3,8 @@
 #include "backends/cpu/chain.h"
 #include "backends/cpu/compressed_packing.h"
 #include "backends/cpu/quantized_input.h"
+#include "backends/cpu/stored_weights.h"
 #include "backends/cpu/tiling.h"
-#include "graph/fold.h"
 #include "ops/nn/weighted.h"
 #include "steps/cpu/parts.h"
 
@@ -13,17 +13,6 @@ enum {
     LEAST_WEIGHT_ONLY_WEIGHTS = 1 << 16,
     MOST_RESULT_BYTES = 256 * 1024, // Of a task, so that its maps find them in the L2 cache.
 };
-
-// The input of the DEQUANTIZE that computes the weights, or else the weights themselves.
-static midge_tensor stored_weights(const midge_node *node) {
-    const midge_tensor weights = midge_weighted_weights(node);
-    if (!midge_has_folded_writers(node->graph) ||
-        midge_folded_writers(node->graph)[weights.index] == MIDGE_NO_PRODUCER)
-        return weights;
-    const midge_node writer =
-        midge_graph_node(node->graph, midge_folded_writers(node->graph)[weights.index]);
-    return writer.def->code == TFL_OP_DEQUANTIZE ? midge_node_input(&writer, 0) : weights;
-}
 
 static bool has_compressed_type(const midge_node *node, const midge_tensor *stored) {
     const midge_weighted *weighted = midge_weighted_of(node);
@@ -54,7 +43,7 @@ static bool describe(const midge_node *node, midge_compressed_layer *layer) {
     if (!weights.bytes || !midge_node_is_constant(node, &weights) ||
         !midge_node_is_constant(node, &bias))
         return false;
-    layer->weights = stored_weights(node);
+    layer->weights = midge_stored_weights(node);
     if (!has_compressed_type(node, &layer->weights))
         return false;
 
@@ -93,10 +82,12 @@ static void choose_tiles(const midge_node *node, midge_compressed_params *params
     const midge_product_kernels *products = &kernels->f32->products;
     const uint64_t steps = midge_compressed_depth(&params->layout) / (params->is_hybrid ? 4 : 1),
                    vectors = (uint64_t)params->rows * (params->columns / products->lanes);
+    const uint64_t work =
+        MIDGE_MAX(vectors * steps, midge_work_for_bytes(midge_compressed_bytes(node, params)));
     uint32_t threads = node->graph->settings->threads;
     params->worker_bytes =
         (uint32_t)midge_round_up((size_t)scratch_bytes(node, params), MIDGE_HEAP_ALIGNMENT);
-    params->is_parallel = threads > 1 && vectors * steps >= MIDGE_MIN_PARALLEL_WORK &&
+    params->is_parallel = threads > 1 && work >= MIDGE_MIN_PARALLEL_WORK &&
                           midge_scratch_fits(params->worker_bytes, threads);
     threads = params->is_parallel ? threads : 1;
 

@@ -1,6 +1,7 @@
 #include "backends/cpu/convolution_3d.h"
 
 #include "backends/cpu/computed_weights.h"
+#include "backends/cpu/stored_weights.h"
 #include "backends/cpu/tiling.h"
 #include "base/shape.h"
 #include "ops/nn/weighted.h"
@@ -52,11 +53,11 @@ bool midge_is_convolution_3d(const midge_node *node) {
 }
 
 static midge_status fill_panels(midge_node *node, const midge_recipe *recipe, void *constant) {
-    midge_weights weights;
+    const void *weights;
     const void *bias;
     MIDGE_TRY(midge_read_weights(node, &weights));
     MIDGE_TRY(midge_read_bias(node, &bias));
-    midge_pack_3d(recipe->argument, midge_cpu_kernels(node), weights.data, bias, constant);
+    midge_pack_3d(recipe->argument, midge_cpu_kernels(node), weights, bias, constant);
     return MIDGE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "backends/cpu/arrange.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/computed_weights.h"
+#include "backends/cpu/gemv.h"
 #include "backends/cpu/input_rows.h"
 #include "backends/cpu/packing.h"
 #include "backends/cpu/q16_rescalers.h"
@@ -104,11 +105,12 @@ midge_status midge_lower_packed_layer(midge_node_group *fused) {
             operands[MIDGE_TILED_WEIGHTS] = midge_pack(node, &layer);
         else
             MIDGE_TRY(midge_pack_in_run(node, &layer, &operands[MIDGE_TILED_WEIGHTS]));
+        const midge_step_kind *gemv = midge_choose_gemv(&layer, node->graph->settings->threads);
         operands[MIDGE_TILED_SCRATCH] =
-            midge_worker_scratch(last, params->worker_bytes, params->is_parallel);
+            midge_worker_scratch(last, params->worker_bytes, params->is_parallel && !gemv);
         MIDGE_TRY(midge_emit_head(fused, member,
-                                  &(midge_head){kind_of(&layer), &params->chain, sizeof *params,
-                                                &params->epilogue.range, operands,
+                                  &(midge_head){gemv ? gemv : kind_of(&layer), &params->chain,
+                                                sizeof *params, &params->epilogue.range, operands,
                                                 MIDGE_TILED_OUTPUT, params->is_parallel}));
     }
     return MIDGE_OK;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/cpu/stored_weights.h"
 #include "backends/cpu/winograd.h"
 
 // Sizes -------------------------------------------------------------------------------------------
@@ -53,20 +54,36 @@ typedef struct {
     uint8_t *panels;
 } packer;
 
+// Copies bytes, XORed with `flip`, and returns the sum of the signed ones. It sums pieces of them
+// in 16 bits, which compilers vectorise twice as well.
+static inline uint32_t copy_bytes(const uint8_t *restrict from, size_t count, size_t stride,
+                                  uint8_t flip, uint8_t *restrict to) {
+    enum { PIECE = 256 };
+    uint32_t sum = (uint32_t)count * (uint32_t)INT8_MIN;
+    for (size_t first = 0; first < count; first += PIECE) {
+        uint16_t part = 0;
+        for (size_t i = first; i < MIDGE_MIN(first + PIECE, count); i++) {
+            to[i] = from[i * stride] ^ flip;
+            part = (uint16_t)(part + (uint8_t)(from[i * stride] ^ 0x80));
+        }
+        sum += part;
+    }
+    return sum;
+}
+
 // 16-bit elements have the zero point subtracted here. Bytes would overflow, so they keep it until
 // the run. Returns the sum of (weight - zero point).
 static inline uint32_t convert_integers(const packer *self, const int8_t *restrict weights,
                                         size_t count, size_t stride, uint8_t *restrict elements) {
     const int32_t zero_point = self->layer->weights_zero_point;
-    const bool stay_bytes = self->element_bytes == 1;
-    const uint8_t flip = self->flip;
+    if (self->element_bytes == 1)
+        return copy_bytes((const uint8_t *)weights, count, stride, self->flip, elements) -
+               (uint32_t)count * (uint32_t)zero_point;
     uint32_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (uint32_t)(weights[i * stride] - zero_point);
-    for (size_t i = 0; stay_bytes && i < count; i++)
-        elements[i] = (uint8_t)weights[i * stride] ^ flip;
-    for (size_t i = 0; !stay_bytes && i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         ((int16_t *)(void *)elements)[i] = (int16_t)(weights[i * stride] - zero_point);
+        sum += (uint32_t)(weights[i * stride] - zero_point);
+    }
     return sum;
 }
 
@@ -87,6 +104,8 @@ static uint32_t convert(const packer *self, ptrdiff_t tap, uint8_t *elements) {
     }
     if (self->products->depth > 1) {
         const int8_t *weights = (const int8_t *)self->weights + tap;
+        if (count == 1) // As in every depthwise layer.
+            return convert_integers(self, weights, 1, 1, elements);
         return stride == 1 ? convert_integers(self, weights, count, 1, elements)
                            : convert_integers(self, weights, count, stride, elements);
     }
@@ -248,12 +267,12 @@ void midge_pack_panels(const midge_packing *job) {
 
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {
     const midge_arrangement *layer = recipe->argument;
-    midge_weights weights;
+    const void *weights;
     const void *biases;
     MIDGE_TRY(midge_read_weights(node, &weights));
     MIDGE_TRY(midge_read_bias(node, &biases));
 
-    midge_packing job = {layer, weights.data, biases, .panels = constant};
+    midge_packing job = {layer, weights, biases, .panels = constant};
     if (layer->params.type != MIDGE_TILED_F32)
         job.scales = midge_weighted_scales_of(node);
     // The weights are divided by panels, so threads help only if there are several.

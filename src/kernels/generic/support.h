@@ -37,12 +37,18 @@ INLINE void prefetch(uintptr_t address) {
 
 enum { CACHE_LINE_BYTES = 64 };
 
-// For a loop that reads an array once, `bytes` at a time, and is as fast as memory.
+// For a loop that reads an array once, `bytes` at a time, and is as fast as memory. Unlike
+// `prefetch`, it fills the L1 cache, which costs nothing if the array is already in the L2 cache.
 INLINE void prefetch_stream(const uint8_t *current, size_t bytes) {
     enum { BYTES_AHEAD = 8192 };
+#if defined(__GNUC__)
     UNROLLED
     for (size_t i = 0; i < bytes; i += CACHE_LINE_BYTES)
-        prefetch((uintptr_t)current + BYTES_AHEAD + i);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch((const void *)((uintptr_t)current + BYTES_AHEAD + i));
+#else
+    (void)current, (void)bytes;
+#endif
 }
 
 // Returns `address`, but hides from the compiler how it was computed. Otherwise GCC keeps each

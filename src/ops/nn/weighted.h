@@ -146,19 +146,9 @@ bool midge_sums_of_bytes_fit(const midge_node *node);
 
 // Constants for packing ---------------------------------------------------------------------------
 
-// Weights that are ready for packing. They are aligned. They may be in temporary memory, so read
-// them inside a recipe's `fill`.
-
-typedef struct midge_weights {
-    const void *data;   // An array of float for float weights, and otherwise of int8_t.
-    int32_t zero_point; // For uint8 weights, 128 is subtracted from both this and the data.
-} midge_weights;
-
-// Reads constant weights as a dense array in the order of their shape. Not for MIDGE_SCHEME_MIXED.
-midge_status midge_read_weights(midge_node *node, midge_weights *weights);
-
 // Reads a constant bias, or gives zeros if it is omitted. The elements are float if the output is a
-// float type, int64_t if the node has `is_wide`, and otherwise int32_t.
+// float type, int64_t if the node has `is_wide`, and otherwise int32_t. They may be in temporary
+// memory, so read them inside a recipe's `fill`.
 midge_status midge_read_bias(midge_node *node, const void **bias);
 
 // For the operators' own files --------------------------------------------------------------------

@@ -79,59 +79,27 @@ midge_multiplier midge_weighted_multiplier(const midge_weighted_scales *scales, 
 
 // Constants ---------------------------------------------------------------------------------------
 
-static void *allocate_elements(midge_node *node, midge_type type, size_t count) {
-    return midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, midge_type_size(type));
-}
-
-static void subtract_offset(const uint8_t *restrict from, size_t count, int8_t *restrict to) {
-    for (size_t i = 0; i < count; i++)
-        to[i] = (int8_t)(from[i] - UINT8_OFFSET);
-}
-
-// Gives `count` elements of a constant, or zeros for an omitted one, as an aligned array of `type`.
-static midge_status read_as(midge_node *node, midge_tensor tensor, midge_type type, size_t count,
-                            const void **elements) {
+midge_status midge_read_bias(midge_node *node, const void **bias) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    const midge_type integer = weighted->is_wide ? MIDGE_INT64 : MIDGE_INT32;
+    const bool is_real = midge_type_in(weighted->types.output, MIDGE_SET_FLOATS);
+    const midge_type type = is_real ? MIDGE_FLOAT32 : integer;
+    midge_tensor tensor = midge_weighted_bias(node);
     MIDGE_TRY(midge_node_read(node, &tensor));
-    *elements = tensor.data;
+    *bias = tensor.data;
     if (tensor.type == type && midge_is_aligned_for(type, tensor.data))
         return MIDGE_OK;
 
-    void *copy = allocate_elements(node, type, count);
+    const size_t count = (size_t)weighted->channels;
+    void *copy = midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, midge_type_size(type));
     if (!copy)
         return MIDGE_ERROR_MEMORY;
-    *elements = copy;
-    if (tensor.type == MIDGE_UINT8 && type == MIDGE_INT8) {
-        subtract_offset(tensor.data, count, copy);
-        return MIDGE_OK;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!tensor.data)
-            midge_store_integer(type, copy, i, 0);
-        else if (type == MIDGE_FLOAT32)
+    *bias = memset(copy, 0, count * midge_type_size(type));
+    for (size_t i = 0; tensor.data && i < count; i++) {
+        if (is_real)
             ((float *)copy)[i] = (float)midge_load_real(tensor.type, tensor.data, i);
         else
             midge_store_integer(type, copy, i, midge_load_integer(tensor.type, tensor.data, i));
     }
     return MIDGE_OK;
-}
-
-midge_status midge_read_weights(midge_node *node, midge_weights *weights) {
-    const midge_weighted *weighted = midge_weighted_of(node);
-    midge_tensor stored = midge_weighted_weights(node);
-    stored.type = (midge_type)weighted->types.weights;
-    const bool is_real = midge_type_in(stored.type, MIDGE_SET_FLOATS);
-    const midge_type type = is_real ? MIDGE_FLOAT32 : MIDGE_INT8;
-    weights->zero_point = 0;
-    if (!midge_type_in(weighted->types.output, MIDGE_SET_FLOATS))
-        weights->zero_point = midge_weighted_integer_of(node).weights_zero_point -
-                              (stored.type == MIDGE_UINT8 ? UINT8_OFFSET : 0);
-    return read_as(node, stored, type, (size_t)midge_shape_count(&stored.shape), &weights->data);
-}
-
-midge_status midge_read_bias(midge_node *node, const void **bias) {
-    const midge_weighted *weighted = midge_weighted_of(node);
-    const midge_type integer = weighted->is_wide ? MIDGE_INT64 : MIDGE_INT32;
-    const bool is_real = midge_type_in(weighted->types.output, MIDGE_SET_FLOATS);
-    return read_as(node, midge_weighted_bias(node), is_real ? MIDGE_FLOAT32 : integer,
-                   (size_t)weighted->channels, bias);
 }

@@ -183,6 +183,10 @@ static midge_status get(midge_store *handle, midge_node *node, midge_derived_fro
     return MIDGE_OK;
 }
 
+static void evict_files(midge_store *handle) {
+    midge_source_evict(((const store *)handle)->files);
+}
+
 midge_store *midge_store_create(const midge_source *files) {
     midge_monitor *monitor = midge_monitor_create();
     store *self = monitor ? midge_os_allocate(sizeof *self) : NULL;
@@ -190,7 +194,7 @@ midge_store *midge_store_create(const midge_source *files) {
         midge_monitor_free(monitor);
         return NULL;
     }
-    *self = (store){.base = {get}, .files = files, .monitor = monitor};
+    *self = (store){.base = {get, evict_files}, .files = files, .monitor = monitor};
     return &self->base;
 }
 

@@ -81,6 +81,7 @@ typedef struct midge_tiled_params {
     int32_t tile_height;
     int32_t tile_width;
     uint32_t column_parts; // How many tasks share a tile's output channels.
+    uint32_t run_words;    // For gemv: the length of the vector.
     uint32_t pixel_group;  // For depthwise: how many pixels count as one, to fill the vectors.
     // If not 0, results are first held in this many bytes of scratch, and then moved to the output.
     uint32_t holding_bytes;
@@ -100,7 +101,9 @@ typedef struct midge_tiled_params {
 } midge_tiled_params;
 
 extern const midge_step_kind midge_step_gemm_f32;
-extern const midge_step_kind midge_step_gemm_q8; // For all the integer types.
+extern const midge_step_kind midge_step_gemm_q8;  // For all the integer types.
+extern const midge_step_kind midge_step_gemv_f32; // Like gemm, for a single row with a single run.
+extern const midge_step_kind midge_step_gemv_q8;
 extern const midge_step_kind midge_step_depthwise_f32;
 extern const midge_step_kind midge_step_depthwise_q8;
 
