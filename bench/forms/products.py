@@ -87,6 +87,9 @@ def convolution(
     shape = (1, *window, channels) if is_depthwise else (*filters, image[3])
     weights = weights_for(scheme, shape, is_computed=is_computed)
     inputs = [x, weights, bias_for(x, weights, channels)]
+    if weights.dtype == "int8":
+        scales = np.full(channels, WEIGHT_SCALE)
+        weights.quantization = Quantization(scales, axis=3 if is_depthwise else 0)
     options: dict[str, object] = {"padding": "SAME", "stride_h": stride, "stride_w": stride}
     if is_depthwise:
         options["depth_multiplier"] = channels // image[3]

@@ -7,6 +7,21 @@
 #include "kernels/products.h"
 #include "numeric/table_q16.h"
 
+// Sums of rows ------------------------------------------------------------------------------------
+
+// Consecutive rows of bytes to sum. Each byte is first XORed with `flip`. Sums wrap around.
+typedef struct midge_byte_rows {
+    const uint8_t *input;
+    size_t rows;
+    size_t length;
+    uint8_t flip;
+    // If not NULL, the bytes at even positions are multiplied by factors[0], and those at odd
+    // positions by factors[1]. Each array is readable for 2 * MIDGE_MAX_LANES elements past its
+    // end.
+    const int16_t *factors[2];
+    uint32_t *sums;
+} midge_byte_rows;
+
 // Rescaling to int16 ------------------------------------------------------------------------------
 
 typedef struct midge_q16_channel {
@@ -69,10 +84,20 @@ typedef struct midge_softmax_shares {
     uint8_t *output; // It may be the input.
 } midge_softmax_shares;
 
+enum { MIDGE_MAX_SHORT_SOFTMAX = 31, MIDGE_SOFTMAX_COLUMNS = 256 };
+
+// A whole 8-bit softmax of short rows, in place. They are transposed, so that each has a lane.
+typedef struct midge_softmax_columns {
+    uint8_t (*elements)[MIDGE_SOFTMAX_COLUMNS]; // One array for each position in the rows.
+    size_t length;                              // At most MIDGE_MAX_SHORT_SOFTMAX.
+    size_t columns;                             // The kernel may compute more than these.
+    uint8_t flip;
+    const int32_t *weights; // As above. The first is INT32_MAX.
+    midge_q8 format;
+} midge_softmax_columns;
+
 typedef struct midge_quantized_row_kernels {
-    // Sums each of `rows` consecutive rows of bytes, after XORing them with `flip`. Sums wrap.
-    void (*sum_bytes)(const uint8_t *input, size_t rows, size_t length, uint8_t flip,
-                      uint32_t *sums);
+    void (*sum_bytes)(const midge_byte_rows *job);
 
     // Whether the magnitudes of the int16 elements of each row of a gemm's input add up to at most
     // `limit`. It always says no to rows of 32,768 words or more.
@@ -83,6 +108,7 @@ typedef struct midge_quantized_row_kernels {
     // The greatest byte, after XORing each with `flip`.
     uint8_t (*greatest_byte)(const uint8_t *input, size_t length, uint8_t flip);
     void (*share_q8)(const midge_softmax_shares *job);
+    void (*softmax_columns_q8)(const midge_softmax_columns *job);
 
     // The two passes of an int16 softmax. The first subtracts the row's maximum from each input,
     // rescales the difference, adds INT16_MAX and looks that up in `table`, which has no negative

@@ -3,18 +3,23 @@
 #include <stdlib.h>
 
 #include "harness.h"
+#include "steps/nn/softmax.h"
 
 static void check_sum_bytes(const midge_quantized_row_kernels *kernels) {
     begin("sum_bytes");
-    const size_t rows = draw_size(5), length = draw_size(300);
-    const uint8_t *input = guarded(rows * length), flip = draw_format().flip;
-    uint32_t *sums = guarded(rows * sizeof *sums);
-    RUN(rows * length, kernels->sum_bytes(input, rows, length, flip, sums));
+    const size_t rows = draw_size(40), length = draw_size(300);
+    midge_byte_rows job = {guarded(rows * length), rows, length, draw_format().flip};
+    for (size_t i = 0; current.round % 4 < 2 && i < 2; i++)
+        job.factors[i] =
+            guarded(((length + 1 - i) / 2 + (size_t)2 * MIDGE_MAX_LANES) * sizeof(int16_t));
+    job.sums = guarded(rows * sizeof *job.sums);
+    RUN(rows * length, kernels->sum_bytes(&job));
     for (size_t row = 0; row < rows; row++) {
         uint32_t sum = 0;
         for (size_t i = 0; i < length; i++)
-            sum += input[row * length + i] ^ flip;
-        expect_bytes(&sums[row], &sum, sizeof sum);
+            sum += (uint32_t)((job.input[row * length + i] ^ job.flip) *
+                              (job.factors[0] ? job.factors[i % 2][i / 2] : 1));
+        expect_bytes(&job.sums[row], &sum, sizeof sum);
     }
 }
 
@@ -124,6 +129,32 @@ static void check_softmax_q8(const midge_quantized_row_kernels *kernels) {
     }
 }
 
+static void check_softmax_columns(const midge_quantized_row_kernels *kernels) {
+    begin("softmax_columns_q8");
+    midge_softmax_columns job = {.length = draw_size(MIDGE_MAX_SHORT_SOFTMAX),
+                                 .columns = draw_size(MIDGE_SOFTMAX_COLUMNS),
+                                 .format = draw_format()};
+    job.flip = job.format.flip;
+    job.elements = guarded(job.length * sizeof *job.elements);
+    const uint8_t *before = guarded_copy(job.elements, job.length * sizeof *job.elements);
+    int32_t *weights = guarded(256 * sizeof *weights);
+    const int32_t fall = draw(0, 8);
+    for (int32_t i = 0; i < 256; i++)
+        weights[i] = i ? (weights[i] & INT32_MAX) >> MIDGE_MIN(i * fall / 16, 31) : INT32_MAX;
+    job.weights = weights;
+    RUN(job.length * job.columns, kernels->softmax_columns_q8(&job));
+    const midge_softmax_q8_params params = {1, (int32_t)job.length, .input = job.format,
+                                            .output = job.format};
+    for (size_t column = 0; !current.is_timing && column < job.columns; column++) {
+        uint8_t row[MIDGE_MAX_SHORT_SOFTMAX];
+        for (size_t i = 0; i < job.length; i++)
+            row[i] = before[i * MIDGE_SOFTMAX_COLUMNS + column];
+        midge_softmax_from_q8(params, weights, row, 8, row);
+        for (size_t i = 0; i < job.length; i++)
+            expect_bytes(&job.elements[i][column], &row[i], 1);
+    }
+}
+
 static void check_softmax_q16(const midge_quantized_row_kernels *kernels) {
     begin("exponentiate_q16");
     const size_t length = draw_size(320);
@@ -166,5 +197,6 @@ void check_quantized_rows(const midge_quantized_row_kernels *kernels) {
     check_are_rows_within(kernels);
     check_rescale_q16(kernels);
     check_softmax_q8(kernels);
+    check_softmax_columns(kernels);
     check_softmax_q16(kernels);
 }

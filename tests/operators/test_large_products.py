@@ -55,7 +55,12 @@ def check_against_reference(node):
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize(
     ("rows", "depth", "columns", "adj_x", "adj_y"),
-    [(53, 35, 131, True, False), (5, 1101, 259, False, True), (3, 515, 70, False, False)],
+    [
+        (53, 35, 131, True, False),
+        (5, 1101, 259, False, True),
+        (3, 515, 70, False, False),
+        (2, 67, 131, False, True),
+    ],
 )
 def test_batch_matmul(scheme, rows, depth, columns, adj_x, adj_y):
     random = np.random.default_rng(0)
@@ -67,10 +72,11 @@ def test_batch_matmul(scheme, rows, depth, columns, adj_x, adj_y):
 
 
 @pytest.mark.parametrize("scheme", ["float32", "int8", "hybrid", "16x8"])
-def test_fully_connected_with_a_bias_and_a_scale_for_each_column(scheme):
+@pytest.mark.parametrize("rows", [2, 7])
+def test_fully_connected_with_a_bias_and_a_scale_for_each_column(scheme, rows):
     random = np.random.default_rng(0)
     left, right, _ = SCHEMES[scheme]
-    x, weights = noise(random, left, (7, 1200)), noise(random, right, (270, 1200))
+    x, weights = noise(random, left, (rows, 1200)), noise(random, right, (270, 1200))
     if right == "int8":
         weights.quantization = Quantization(random.uniform(0.002, 0.008, 270))
     bias_type = {"float32": "float32", "int8": "int32", "int16": "int64"}[left]

@@ -7,6 +7,7 @@
 #include "backends/cpu/layer.h"
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
+#include "backends/cpu/quantized_softmax.h"
 #include "backends/cpu/substitution.h"
 #include "backends/cpu/top.h"
 
@@ -20,6 +21,7 @@ static const midge_lowering lowerings[] = {
     {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
     {midge_is_vector_top, midge_lower_vector_top, MIDGE_STANDS_ALONE},
     {midge_is_computed_layer, midge_lower_computed_layer, MIDGE_STANDS_ALONE},
+    {midge_is_quantized_softmax, midge_lower_quantized_softmax, MIDGE_STANDS_ALONE},
     {midge_is_convolution_3d, midge_lower_convolution_3d, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };

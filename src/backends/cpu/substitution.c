@@ -62,8 +62,6 @@ static const midge_substitute *const substitutes[] = {
     &midge_vector_resize_nearest,
     &midge_vector_rotary,
     &midge_vector_softmax_f32,
-    &midge_vector_softmax_q8,
-    &midge_vector_softmax_q16,
     &midge_vector_sum_f32,
     &midge_vector_sum_q16,
     &midge_vector_sum_q8,

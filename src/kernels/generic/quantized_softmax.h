@@ -60,6 +60,71 @@ static void share_q8(const midge_softmax_shares *shared_job) {
     store_bytes(job.output + last, end, count);
 }
 
+// 8 bits, with a row in each lane -----------------------------------------------------------------
+
+// The vector form of midge_multiply_q31.
+INLINE i32s multiply_q31(i32s a, i32s b) {
+    const longs rounding = longs_from_halves(i32_splat(INT32_MIN), i32_splat(0));
+    return longs_high_halves(longs_multiply_add(longs_multiply_add(rounding, a, b), a, b));
+}
+
+// Like midge_shift_right_rounding, for values that are not negative and shifts of at least 1.
+INLINE i32s shift_right_rounding(i32s value, i32s shift) {
+    const i32s one = i32_splat(1);
+    return i32_shift_right(i32_add(i32_shift_right(value, i32_sub(shift, one)), one), one);
+}
+
+// The vector form of midge_reciprocal_of_one_plus_q31. Only its last doubling can saturate.
+INLINE i32s reciprocal_of_one_plus(i32s x) {
+    const i32s d = i32_add(i32_shift_right(x, i32_splat(1)), i32_splat(1 << 30));
+    i32s estimate = i32_add(i32_splat(1515870810), multiply_q31(d, i32_splat(-1010580540)));
+    UNROLLED
+    for (int round = 0; round < 3; round++) {
+        const i32s shortfall = i32_sub(i32_splat(1 << 29), multiply_q31(d, estimate));
+        estimate =
+            i32_add(estimate, i32_shift_left(multiply_q31(estimate, shortfall), i32_splat(2)));
+    }
+    return i32_add(estimate, i32_min(estimate, i32_sub(i32_splat(INT32_MAX), estimate)));
+}
+
+// Computes the shares of one vector of columns, from column `first` on.
+INLINE void share_columns(const midge_softmax_columns *job, size_t first, i32s (*shares)[4],
+                          size_t vector) {
+    enum { SUM_BITS = 19, FLOAT_BIAS = 127, FLOAT_FRACTION_BITS = 23 };
+    const quarter part = {first, LANES};
+    const uint8_t inverse = (uint8_t)~job->flip;
+    i32s least = i32_splat(UINT8_MAX), sum = i32_splat(0);
+    for (size_t i = 0; i < job->length; i++)
+        least = i32_min(least, load_unsigned(job->elements[i], part, inverse));
+    for (size_t i = 0; i < job->length; i++) {
+        const i32s distance = i32_sub(load_unsigned(job->elements[i], part, inverse), least);
+        shares[i][vector] =
+            gather_neighbours((const void *)job->weights, i32_add(distance, distance));
+        sum = i32_add(sum, shift_right_rounding(shares[i][vector], i32_splat(31 - SUM_BITS)));
+    }
+    // So short a sum is exact as a float, whose exponent is then the position of its top bit.
+    const i32s top_bit =
+        i32_sub(i32_shift_right(f32_bits(f32_from_i32(sum)), i32_splat(FLOAT_FRACTION_BITS)),
+                i32_splat(FLOAT_BIAS));
+    const i32s reciprocal = reciprocal_of_one_plus(
+        i32_and(i32_shift_left(sum, i32_sub(i32_splat(31), top_bit)), i32_splat(INT32_MAX)));
+    const i32s shift = i32_add(top_bit, i32_splat(31 - 8 - SUM_BITS));
+    for (size_t i = 0; i < job->length; i++)
+        shares[i][vector] =
+            shift_right_rounding(multiply_q31(reciprocal, shares[i][vector]), shift);
+}
+
+static void softmax_columns_q8(const midge_softmax_columns *shared_job) {
+    const midge_softmax_columns job = *shared_job;
+    i32s shares[MIDGE_MAX_SHORT_SOFTMAX][4];
+    for (size_t first = 0; first < job.columns; first += VECTOR_BYTES) {
+        for (size_t vector = 0; vector < 4; vector++)
+            share_columns(&job, first + vector * LANES, shares, vector);
+        for (size_t i = 0; i < job.length; i++)
+            i32_store(job.elements[i] + first, narrow(shares[i], job.format));
+    }
+}
+
 // 16 bits -----------------------------------------------------------------------------------------
 //
 // A vector of int16 is worked on as the low halves of its words, and then the high halves.

@@ -3,20 +3,13 @@
 #ifndef MIDGE_KERNELS_GENERIC_ROW_SUMS_H
 #define MIDGE_KERNELS_GENERIC_ROW_SUMS_H
 
-#include "kernels/generic/elements.h"
-
-// A vector whose first `count` bytes have all their bits set, and whose other bytes are 0.
-INLINE i32s mask_of_bytes(size_t count) {
-    static const int32_t edge[2 * MIDGE_MAX_LANES] = {-1, -1, -1, -1, -1, -1, -1, -1,
-                                                      -1, -1, -1, -1, -1, -1, -1, -1};
-    return i32_load((const uint8_t *)(edge + MIDGE_MAX_LANES) - count);
-}
+#include "kernels/generic/tails.h"
 
 // Like load_bytes, but the rest of the vector comes from `filler`.
 INLINE i32s load_or_fill(const void *from, size_t count, i32s filler) {
     if (count == VECTOR_BYTES)
         return i32_load(from);
-    return i32_xor(load_part(from, count), i32_xor(filler, i32_and(filler, mask_of_bytes(count))));
+    return blend_bits(mask_of_bytes(count), load_part(from, count), filler);
 }
 
 INLINE uint32_t sum_of_lanes(i32s values) {
@@ -31,20 +24,48 @@ INLINE i32s add_halves(i32s sums, i32s halves) {
     return dot(sums, halves, i32_splat(0x00010001));
 }
 
-INLINE i32s add_bytes(i32s sums, i32s bytes) {
-    const i32s even = i32_splat(0x00FF00FF);
-    return add_halves(
-        sums, i32_add(i32_and(bytes, even), i32_and(i32_shift_right(bytes, i32_splat(8)), even)));
+INLINE i32s add_bytes(bool has_factors, const midge_byte_rows *job, const uint8_t *row,
+                      size_t first, size_t count, i32s sums) {
+    const i32s flips = splat_byte(job->flip), low_bytes = i32_splat(0x00FF00FF);
+    const i32s bytes = i32_xor(load_or_fill(row + first, count, flips), flips);
+    const i32s even = i32_and(bytes, low_bytes);
+    const i32s odd = i32_and(i32_shift_right(bytes, i32_splat(8)), low_bytes);
+    if (!has_factors)
+        return add_halves(sums, i32_add(even, odd));
+    return dot(dot(sums, even, i32_load(job->factors[0] + first / 2)), odd,
+               i32_load(job->factors[1] + first / 2));
 }
 
-static void sum_bytes(const uint8_t *input, size_t rows, size_t length, uint8_t flip,
-                      uint32_t *sums) {
-    const i32s flips = splat_byte(flip);
-    for (size_t row = 0; row < rows; row++, input += length) {
+// Transposing the sums of a vector's worth of rows costs less than adding the lanes of each.
+INLINE void sum_some_rows(bool has_factors, const midge_byte_rows *job, size_t first_row,
+                          size_t rows) {
+    i32s sums[LANES];
+    for (size_t i = 0; i < rows; i++) {
+        const uint8_t *row = job->input + (first_row + i) * job->length;
         i32s sum = i32_splat(0);
-        FOR_PIECES(length, VECTOR_BYTES,
-                   sum = add_bytes(sum, i32_xor(load_or_fill(input + first, count, flips), flips)));
-        sums[row] = sum_of_lanes(sum);
+        FOR_PIECES(job->length, VECTOR_BYTES,
+                   sum = add_bytes(has_factors, job, row, first, count, sum));
+        sums[i] = sum;
+    }
+    if (rows < LANES) {
+        for (size_t i = 0; i < rows; i++)
+            job->sums[first_row + i] = sum_of_lanes(sums[i]);
+        return;
+    }
+    transpose(sums);
+    UNROLLED
+    for (size_t i = 1; i < LANES; i++)
+        sums[0] = i32_add(sums[0], sums[i]);
+    i32_store(job->sums + first_row, sums[0]);
+}
+
+static void sum_bytes(const midge_byte_rows *shared_job) {
+    const midge_byte_rows job = *shared_job;
+    for (size_t row = 0; row < job.rows; row += LANES) {
+        if (job.factors[0])
+            sum_some_rows(true, &job, row, MIDGE_MIN(job.rows - row, LANES));
+        else
+            sum_some_rows(false, &job, row, MIDGE_MIN(job.rows - row, LANES));
     }
 }
 

@@ -1,11 +1,12 @@
 // SOFTMAX and LOG_SOFTMAX, along the last axis.
 
+#include "ops/nn/softmax.h"
+
 #include <math.h>
 
 #include "numeric/portable_math.h"
 #include "ops/elementwise/cast.h"
 #include "ops/quantized.h"
-#include "steps/nn/softmax.h"
 
 static float beta_of(const midge_node *node) {
     return node->def->code == TFL_OP_SOFTMAX ? midge_float_option(node, TFL_SOFTMAX_OPTIONS_BETA)
@@ -33,14 +34,13 @@ static midge_status emit_f32(midge_node *node, const midge_step_kind *kind) {
     return midge_emit_in_place(node, kind, &params, sizeof params);
 }
 
-static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
-                            int32_t output_zero_point) {
+midge_softmax_q8_params midge_softmax_q8_of(const midge_node *node, int32_t output_zero_point) {
     const int32_t one = 1 << 26; // In Q5.26.
     const midge_tensor input = midge_node_input(node, 0);
     const midge_softmax_f32_params rows = read_softmax_rows(node);
     const midge_multiplier multiplier =
         midge_multiplier_from_real((double)rows.beta * (double)input.scale * one);
-    const midge_softmax_q8_params params = {
+    return (midge_softmax_q8_params){
         .rows = rows.rows,
         .depth = rows.depth,
         .multiplier = multiplier,
@@ -48,6 +48,11 @@ static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
         .input = midge_q8_of(&input),
         .output = midge_q8_format(input.type, output_zero_point),
     };
+}
+
+static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
+                            int32_t output_zero_point) {
+    const midge_softmax_q8_params params = midge_softmax_q8_of(node, output_zero_point);
     return midge_emit_in_place(node, kind, &params, sizeof params);
 }
 
@@ -109,15 +114,22 @@ static midge_status fill_tables(midge_node *node, const midge_recipe *recipe, vo
     return MIDGE_OK;
 }
 
-static midge_status lower_softmax_q16(midge_node *node) {
+midge_softmax_q16_params midge_softmax_q16_of(const midge_node *node) {
     const midge_softmax_f32_params rows = read_softmax_rows(node);
     const float scale = midge_node_input(node, 0).scale * rows.beta;
-    const midge_softmax_q16_params params = {rows.rows, rows.depth,
-                                             midge_multiplier_from_real((double)scale / EXP_STEP)};
+    return (midge_softmax_q16_params){rows.rows, rows.depth,
+                                      midge_multiplier_from_real((double)scale / EXP_STEP)};
+}
+
+midge_operand midge_softmax_tables_operand(midge_node *node) {
+    return midge_derive(node, &(midge_recipe){fill_tables, .bytes = sizeof(midge_softmax_tables)});
+}
+
+static midge_status lower_softmax_q16(midge_node *node) {
+    const midge_softmax_q16_params params = midge_softmax_q16_of(node);
     midge_overwrite_input(node, 0);
-    const midge_operand operands[] = {
-        midge_input_operand(node, 0), midge_output_operand(node, 0),
-        midge_derive(node, &(midge_recipe){fill_tables, .bytes = sizeof(midge_softmax_tables)})};
+    const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
+                                      midge_softmax_tables_operand(node)};
     return midge_emit(node, &midge_step_softmax_q16, &params, sizeof params, operands);
 }
 

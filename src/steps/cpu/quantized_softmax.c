@@ -1,7 +1,8 @@
 #include "steps/cpu/quantized_softmax.h"
 
+#include <string.h>
+
 #include "steps/cpu/parts.h"
-#include "steps/cpu/substitutes.h"
 
 // Each pass covers this many rows before the next starts. The rows' reciprocals are long chains of
 // dependent multiplications, which can then overlap.
@@ -52,14 +53,28 @@ static size_t distances_with_shares(const midge_softmax_weights *table,
     return groups * MIDGE_DISTANCE_GROUP;
 }
 
-void midge_softmax_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params params,
-                           const midge_softmax_weights *table, const uint8_t *input,
-                           uint8_t *output) {
-    enum { LEAST_VECTOR_DEPTH = 16 };
-    if (params.depth < LEAST_VECTOR_DEPTH) {
-        midge_softmax_from_q8(params, table->weights, input, 8, output);
-        return;
+static void short_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params params,
+                          const midge_softmax_weights *table, const uint8_t *input,
+                          uint8_t *output) {
+    const size_t depth = (size_t)params.depth;
+    uint8_t elements[MIDGE_MAX_SHORT_SOFTMAX][MIDGE_SOFTMAX_COLUMNS];
+    memset(elements, 0, depth * sizeof *elements);
+    for (size_t first = 0; first < (size_t)params.rows; first += MIDGE_SOFTMAX_COLUMNS) {
+        const size_t count = MIDGE_MIN((size_t)params.rows - first, MIDGE_SOFTMAX_COLUMNS);
+        kernels->arrays->transpose_bytes(&(midge_move){input + first * depth, (ptrdiff_t)depth,
+                                                       (uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS,
+                                                       count, depth});
+        kernels->quantized_rows->softmax_columns_q8(&(midge_softmax_columns){
+            elements, depth, count, params.input.flip, table->weights, params.output});
+        kernels->arrays->transpose_bytes(
+            &(midge_move){(const uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS, output + first * depth,
+                          (ptrdiff_t)depth, depth, count});
     }
+}
+
+static void long_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params params,
+                         const midge_softmax_weights *table, const uint8_t *input,
+                         uint8_t *output) {
     const size_t depth = (size_t)params.depth;
     for (size_t first = 0; first < (size_t)params.rows; first += ROWS_IN_PASS) {
         const size_t count = MIDGE_MIN((size_t)params.rows - first, ROWS_IN_PASS);
@@ -86,50 +101,10 @@ void midge_softmax_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params
     }
 }
 
-typedef struct {
-    midge_parts parts;
-    midge_softmax_weights table;
-} tabulated;
-
-static void run_part_q8(const void *argument, uint32_t task, uint32_t worker) {
-    (void)worker;
-    const tabulated *job = argument;
-    const midge_call *call = job->parts.call;
-    midge_softmax_q8_params params = *(const midge_softmax_q8_params *)call->params;
-    const midge_part rows = midge_part_of((size_t)params.rows, 1, job->parts.count, task);
-    const size_t first = rows.first * (size_t)params.depth;
-    params.rows = (int32_t)rows.count;
-    midge_softmax_rows_q8(call->context->kernels, params, &job->table,
-                          (const uint8_t *)midge_call_operand(call, 0) + first,
-                          (uint8_t *)midge_call_operand(call, 1) + first);
-}
-
-static uint64_t element_count(const midge_softmax_q8_params *params) {
-    return (uint64_t)params->rows * (uint64_t)params->depth;
-}
-
-static midge_status run_q8(const midge_call *call) {
-    const midge_softmax_q8_params *params = call->params;
-    tabulated job;
-    job.parts = (midge_parts){
-        call, midge_part_count(call->context, element_count(params), (size_t)params->rows)};
-    midge_tabulate_softmax(params, &job.table);
-    midge_parallel_for(call->context->parallel, run_part_q8, &job, job.parts.count);
-    return MIDGE_OK;
-}
-
-// The table has 256 weights to compute. Without it, each element's weight is computed twice.
-static bool repays_table(const void *params) {
-    return 2 * element_count(params) > UINT8_MAX;
-}
-
-const midge_substitute midge_vector_softmax_q8 = MIDGE_SUBSTITUTE(softmax_q8, run_q8, repays_table);
-
 // 16 bits -----------------------------------------------------------------------------------------
 
-void midge_softmax_rows_q16(const midge_kernels *kernels, midge_softmax_q16_params params,
-                            const midge_softmax_tables *tables, const int16_t *input,
-                            int16_t *output) {
+static void rows_q16(const midge_kernels *kernels, midge_softmax_q16_params params,
+                     const midge_softmax_tables *tables, const int16_t *input, int16_t *output) {
     const size_t depth = (size_t)params.depth;
     for (size_t first = 0; first < (size_t)params.rows; first += ROWS_IN_PASS) {
         const size_t count = MIDGE_MIN((size_t)params.rows - first, ROWS_IN_PASS);
@@ -144,31 +119,50 @@ void midge_softmax_rows_q16(const midge_kernels *kernels, midge_softmax_q16_para
     }
 }
 
-static void run_part_q16(const void *argument, uint32_t task, uint32_t worker) {
+// Either width ------------------------------------------------------------------------------------
+
+void midge_softmax_quantized_rows(const midge_kernels *kernels,
+                                  const midge_quantized_softmax *softmax, const void *tables,
+                                  const void *input, size_t rows, void *output) {
+    enum { LEAST_TRANSPOSED_ROWS = 16 };
+    if (softmax->is_q16) {
+        midge_softmax_q16_params params = softmax->of.q16;
+        params.rows = (int32_t)rows;
+        rows_q16(kernels, params, tables, input, output);
+        return;
+    }
+    midge_softmax_q8_params params = softmax->of.q8;
+    params.rows = (int32_t)rows;
+    if (params.depth <= MIDGE_MAX_SHORT_SOFTMAX && rows >= LEAST_TRANSPOSED_ROWS)
+        short_rows_q8(kernels, params, tables, input, output);
+    else
+        long_rows_q8(kernels, params, tables, input, output);
+}
+
+static size_t rows_of(const midge_quantized_softmax *softmax) {
+    return (size_t)(softmax->is_q16 ? softmax->of.q16.rows : softmax->of.q8.rows);
+}
+
+static size_t row_bytes_of(const midge_quantized_softmax *softmax) {
+    return softmax->is_q16 ? (size_t)softmax->of.q16.depth * sizeof(int16_t)
+                           : (size_t)softmax->of.q8.depth;
+}
+
+static void run_part(const void *argument, uint32_t task, uint32_t worker) {
     (void)worker;
     const midge_parts *parts = argument;
     const midge_call *call = parts->call;
-    midge_softmax_q16_params params = *(const midge_softmax_q16_params *)call->params;
-    const midge_part rows = midge_part_of((size_t)params.rows, 1, parts->count, task);
-    const size_t first = rows.first * (size_t)params.depth;
-    params.rows = (int32_t)rows.count;
-    midge_softmax_rows_q16(call->context->kernels, params, midge_call_operand(call, 2),
-                           (const int16_t *)midge_call_operand(call, 0) + first,
-                           (int16_t *)midge_call_operand(call, 1) + first);
+    const midge_part rows = midge_part_of(rows_of(call->params), 1, parts->count, task);
+    const size_t offset = rows.first * row_bytes_of(call->params);
+    midge_softmax_quantized_rows(call->context->kernels, call->params, midge_call_operand(call, 2),
+                                 (const uint8_t *)midge_call_operand(call, 0) + offset, rows.count,
+                                 (uint8_t *)midge_call_operand(call, 1) + offset);
 }
 
-static midge_status run_q16(const midge_call *call) {
-    const midge_softmax_q16_params *params = call->params;
-    return midge_run_parts(call, run_part_q16, 2 * (uint64_t)params->rows * (uint64_t)params->depth,
-                           (size_t)params->rows);
+static midge_status run(const midge_call *call) {
+    const size_t rows = rows_of(call->params);
+    return midge_run_parts(call, run_part, (uint64_t)rows * row_bytes_of(call->params), rows);
 }
 
-// The reference step is as fast on rows that fill only a small part of a vector.
-static bool fills_vectors(const void *params) {
-    return ((const midge_softmax_q16_params *)params)->depth >= 8;
-}
-
-const midge_substitute midge_vector_softmax_q16 = {
-    &midge_step_softmax_q16,
-    {.run = run_q16, .name = "vector_softmax_q16", .operand_count = 3},
-    fills_vectors};
+const midge_step_kind midge_step_quantized_softmax = {
+    .run = run, .name = "vector_quantized_softmax", .operand_count = 3};

@@ -19,12 +19,20 @@ typedef struct midge_softmax_weights {
 
 void midge_tabulate_softmax(const midge_softmax_q8_params *params, midge_softmax_weights *table);
 
-void midge_softmax_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params params,
-                           const midge_softmax_weights *table, const uint8_t *input,
-                           uint8_t *output);
+typedef struct midge_quantized_softmax {
+    union {
+        midge_softmax_q8_params q8;
+        midge_softmax_q16_params q16;
+    } of;
+    bool is_q16;
+} midge_quantized_softmax;
 
-void midge_softmax_rows_q16(const midge_kernels *kernels, midge_softmax_q16_params params,
-                            const midge_softmax_tables *tables, const int16_t *input,
-                            int16_t *output);
+// `tables` is a midge_softmax_weights for 8 bits, and a midge_softmax_tables for 16.
+void midge_softmax_quantized_rows(const midge_kernels *kernels,
+                                  const midge_quantized_softmax *softmax, const void *tables,
+                                  const void *input, size_t rows, void *output);
+
+// Its parameters are a midge_quantized_softmax. Operands: input, output, tables.
+extern const midge_step_kind midge_step_quantized_softmax;
 
 #endif

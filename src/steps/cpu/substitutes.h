@@ -18,8 +18,7 @@ extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8;
 extern const midge_substitute midge_vector_sum_f32, midge_vector_sum_q8, midge_vector_sum_q16;
 extern const midge_substitute midge_vector_extreme_f32, midge_vector_extreme_q8,
     midge_vector_extreme_integer, midge_vector_fold;
-extern const midge_substitute midge_vector_softmax_f32, midge_vector_softmax_q8,
-    midge_vector_softmax_q16;
+extern const midge_substitute midge_vector_softmax_f32;
 extern const midge_substitute midge_vector_norm, midge_vector_rotary;
 extern const midge_substitute midge_vector_lstm_f32, midge_vector_lstm_hybrid;
 extern const midge_substitute midge_vector_resize_nearest, midge_vector_resize_bilinear_f32,

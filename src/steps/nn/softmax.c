@@ -138,8 +138,8 @@ static int16_t look_up(const midge_table_q16 *table, int32_t x) {
 
 midge_softmax_reciprocal midge_softmax_reciprocal_q16(const midge_softmax_tables *tables,
                                                       uint64_t sum) {
-    // sum = 2^top_bit * (1 + fraction / 2^16).
-    const int32_t top_bit = midge_floor_log2(sum);
+    // sum = 2^top_bit * (1 + fraction / 2^16). The row's maximum alone adds over 2^14.
+    const int32_t top_bit = 14 + midge_floor_log2(sum >> 14);
     const int32_t fraction = (int32_t)(((sum << 17 >> top_bit) + 1) / 2) - (1 << 16);
     // Products with the factor are under 2^30, so any shift from 31 on gives 0.
     return (midge_softmax_reciprocal){look_up(&tables->reciprocal, fraction + INT16_MIN),
