@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A token whose logit is this far below the best, after scaling, has less than a trillionth of the
 // best one's probability. It is left out.
@@ -65,21 +66,41 @@ static size_t list_candidates(const float *logits, int32_t count, float least, s
     return size;
 }
 
+// Weights are from 0 to 1. Their exponent and next three bits put them into bins, in order of size.
+enum { BIN_SHIFT = 20, BIN_COUNT = 1024 };
+
+static uint32_t bin_of(float weight) {
+    uint32_t bits;
+    memcpy(&bits, &weight, sizeof bits);
+    return bits >> BIN_SHIFT & (BIN_COUNT - 1);
+}
+
 // Keeps the fewest candidates whose weights reach the fraction `p` of the total, which it updates.
+// Only the bin in which that fraction is reached has to be sorted.
 static size_t keep_top_p(lm_candidate *list, size_t size, double p, double *total) {
-    // All the candidates below this weight add up to less than is dropped, so they need no sorting.
-    const double least = (1 - p) * *total / (double)size / 2;
-    size_t kept = 0;
-    for (size_t i = 0; i < size; i++) {
-        if ((double)list[i].score >= least)
-            list[kept++] = list[i];
-    }
-    qsort(list, kept, sizeof *list, compare_candidates);
+    double bins[BIN_COUNT] = {0};
+    for (size_t i = 0; i < size; i++)
+        bins[bin_of(list[i].score)] += (double)list[i].score;
     const double wanted = p * *total;
-    *total = 0;
-    for (size = 0; size < kept && (size == 0 || *total < wanted); size++)
-        *total += (double)list[size].score;
-    return size;
+    uint32_t last = bin_of(1);
+    for (*total = 0; last > 0 && *total + bins[last] < wanted; last--)
+        *total += bins[last];
+
+    // Those in higher bins come first, and then those in the last.
+    size_t kept = 0, end = 0;
+    for (size_t i = 0; i < size; i++) {
+        const lm_candidate candidate = list[i];
+        if (bin_of(candidate.score) >= last)
+            list[end++] = candidate;
+        if (bin_of(candidate.score) > last) {
+            list[end - 1] = list[kept];
+            list[kept++] = candidate;
+        }
+    }
+    qsort(list + kept, end - kept, sizeof *list, compare_candidates);
+    for (; kept < end && (kept == 0 || *total < wanted); kept++)
+        *total += (double)list[kept].score;
+    return kept;
 }
 
 // A number from 0 up to 1, by SplitMix64.

@@ -73,9 +73,10 @@ class Generator:
 @pytest.mark.parametrize(
     ("toy", "count", "runs"),
     [
-        (Toy(prefill_lengths=(64,)), 6, 1),  # The prefill is shortened to 5 tokens.
-        (Toy(prefill_lengths=(64,)), 80, 2),
-        (Toy(prefill_lengths=(64,), is_fixed=True), 6, 5),  # Decoding them is faster than padding.
+        (Toy(prefill_lengths=(64,)), 6, 5),  # Decoding them is faster than planning a prefill.
+        (Toy(prefill_lengths=(64,)), 80, 2),  # It is shortened to 40 tokens.
+        (Toy(prefill_lengths=(128,)), 80, 1),
+        (Toy(prefill_lengths=(64,), is_fixed=True), 6, 5),
         (Toy(prefill_lengths=(64,), is_fixed=True), 40, 1),
         (Toy(prefill_lengths=(64,), is_fixed=True), 80, 16),  # Padding would not fit in the cache.
         (Toy(prefill_lengths=(8, 32), is_fixed=True), 46, 3),
