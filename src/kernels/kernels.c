@@ -10,6 +10,7 @@ const midge_kernels *const midge_kernel_tables[] = {
                            &midge_q8_##q8,                                                         \
                            &midge_q8_##q8_wide,                                                    \
                            .quantized_rows = &midge_quantized_rows_##floats,                       \
+                           .copies = &midge_copies_##floats,                                       \
                            .reductions = &midge_reductions_##floats,                               \
                            .attention = &midge_attention_##floats},
 #include "kernels/instruction_sets.def"

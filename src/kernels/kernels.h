@@ -20,6 +20,7 @@ typedef struct midge_kernels {
     const midge_q8_kernels *q8;
     const midge_q8_kernels *q8_wide; // Kernels with 16-bit elements. May be the same as q8.
     const midge_quantized_row_kernels *quantized_rows;
+    const struct midge_copy_kernels *copies;          // See copies.h.
     const struct midge_reduction_kernels *reductions; // See reductions.h.
     const midge_attention_kernels *attention;
 } midge_kernels;

@@ -11,6 +11,7 @@
     extern const midge_attention_kernels midge_attention_##floats;                                 \
     extern const midge_f32_kernels midge_f32_##floats;                                             \
     extern const midge_quantized_row_kernels midge_quantized_rows_##floats;                        \
+    extern const struct midge_copy_kernels midge_copies_##floats;                                  \
     extern const struct midge_reduction_kernels midge_reductions_##floats;                         \
     extern const midge_q8_kernels midge_q8_##q8, midge_q8_##q8_wide;
 #include "kernels/instruction_sets.def"

@@ -5,7 +5,9 @@
 
 #include "base/common.h"
 
+// The fraction bits of int8's weights, few enough that its sums fit 32 bits, and those of int16's.
 enum { MIDGE_SAMPLE_BITS = 10, MIDGE_SAMPLE_ONE = 1 << MIDGE_SAMPLE_BITS };
+enum { MIDGE_FINE_SAMPLE_BITS = 20, MIDGE_FINE_SAMPLE_ONE = 1 << MIDGE_FINE_SAMPLE_BITS };
 
 // The input positions on either side of an output along one axis. `weight` is how far the output
 // lies past `lower`.
@@ -14,7 +16,7 @@ typedef struct midge_sample {
     int32_t upper;
     union {
         float real;
-        int32_t fixed; // For int8, out of MIDGE_SAMPLE_ONE.
+        int32_t fixed; // Out of MIDGE_SAMPLE_ONE or MIDGE_FINE_SAMPLE_ONE.
     } weight;
 } midge_sample;
 

@@ -19,6 +19,7 @@ void check_low_bit(const midge_q8_kernels *kernels);
 void check_weight_only(const midge_f32_kernels *kernels);
 void check_unpacked_products(const midge_array_kernels *kernels);
 void check_quantized_rows(const midge_quantized_row_kernels *kernels);
+void check_copies(const struct midge_copy_kernels *kernels);
 void check_reductions(const struct midge_reduction_kernels *kernels);
 void check_winograd(const midge_product_kernels *products,
                     const struct midge_winograd_kernels *kernels);

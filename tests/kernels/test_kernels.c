@@ -47,6 +47,7 @@ static void check_table(const midge_kernels *table) {
     CHECK_PART(check_q8, table->q8)
     CHECK_PART(check_q8, table->q8_wide)
     CHECK_PART(check_quantized_rows, table->quantized_rows)
+    CHECK_PART(check_copies, table->copies)
     CHECK_PART(check_reductions, table->reductions)
     printf("%s: passed\n", table->name);
 }

@@ -1,5 +1,5 @@
-// Loading the last few elements of a row. Loading part of a vector is slow on most instruction
-// sets. So these load a whole one wherever the array goes on after the row.
+// Ways to handle the last few elements of a row with whole vectors, because loading or storing part
+// of one is slow on most instruction sets.
 
 #ifndef MIDGE_KERNELS_GENERIC_TAILS_H
 #define MIDGE_KERNELS_GENERIC_TAILS_H
@@ -14,6 +14,14 @@
 #else
 #define NOT_UNROLLED
 #endif
+
+// Like FOR_PIECES, for a `total` of at least `size`. All the pieces are whole, since the last one
+// overlaps the one before.
+#define FOR_OVERLAPPING_PIECES(total, size, statement)                                             \
+    for (size_t unmoved = 0; unmoved < (total); unmoved += (size)) {                               \
+        const size_t first = MIDGE_MIN(unmoved, (total) - (size));                                 \
+        statement;                                                                                 \
+    }
 
 // Loads `whole` bytes if the array has that many before its `end`, and otherwise `needed` bytes.
 INLINE i32s load_before(const uint8_t *end, const uint8_t *from, size_t whole, size_t needed) {

@@ -1,102 +1,121 @@
+// The substitute for every strided copy. A kernel takes two of the loop's axes, and a cursor walks
+// the others.
+
 #include "steps/movement/copy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "steps/cpu/parts.h"
+#include "kernels/copies.h"
+#include "steps/cpu/loop_parts.h"
 #include "steps/cpu/substitutes.h"
 
-enum { SOURCE, DESTINATION };
+enum { SOURCE, DESTINATION, CACHE_LINE = 64 };
 
-// The transpose kernel pays off if the axes fill at least a quarter of a 16x16 block.
-static bool is_worth_transposing(const midge_axis *a, const midge_axis *b) {
-    return MIDGE_MIN(a->extent, MIDGE_MAX_LANES) * MIDGE_MIN(b->extent, MIDGE_MAX_LANES) >=
-           MIDGE_MAX_LANES * MIDGE_MAX_LANES / 4;
-}
-
-// If the copy is a transpose of words or bytes that suits the transpose kernels, returns the axis
-// along which the source is contiguous. Otherwise returns 0.
-static int32_t crossing_axis(const midge_copy_params *params) {
+// The axis to pair with the innermost one. If short runs are read far apart, it is the axis along
+// which they lie closest, so that each cache line is used up while it is at hand.
+static int32_t second_axis(const midge_copy_params *params) {
     const midge_axis *axes = params->loop.axes;
-    const int32_t size = (int32_t)params->run_bytes;
-    if ((size != 1 && size != MIDGE_WORD_BYTES) || axes[0].strides[DESTINATION] != size)
-        return 0;
-    for (int32_t i = 1; i < params->loop.rank; i++) {
-        if (axes[i].strides[SOURCE] == size && is_worth_transposing(&axes[0], &axes[i]))
-            return i;
+    int32_t chosen = 0;
+    for (int32_t i = 1; params->run_bytes < CACHE_LINE && i < params->loop.rank; i++) {
+        const int32_t stride = axes[i].strides[SOURCE];
+        if (stride && axes[i].extent > 1 && abs(stride) < abs(axes[chosen].strides[SOURCE]))
+            chosen = i;
     }
-    return 0;
+    return MIDGE_MAX(chosen, 1);
 }
 
-static void copy(const midge_array_kernels *kernels, midge_copy_params *params, const uint8_t *from,
-                 uint8_t *to) {
-    const midge_axis row = params->loop.axes[0];
-    const size_t run = params->run_bytes;
-    midge_move move = {
-        NULL, row.strides[SOURCE], NULL, row.strides[DESTINATION], (size_t)row.extent, run};
-    const int32_t crossing = crossing_axis(params);
-    const bool fills = !move.from_stride && move.to_stride == (ptrdiff_t)run &&
-                       (run == 1 || run == MIDGE_WORD_BYTES);
-    if (crossing) {
-        midge_axis *columns = &params->loop.axes[crossing];
-        move.to_stride = columns->strides[DESTINATION];
-        move.row_bytes *= (size_t)columns->extent;
-        columns->extent = 1;
-    } else if (fills) {
-        move.row_bytes *= move.rows;
-        move.rows = 1;
+static void copy_in_blocks(const midge_copy_kernels *kernels, const uint8_t *from, uint8_t *to,
+                           size_t run, midge_axis inner, midge_axis outer) {
+    enum { SHORT_AXIS = 8, FAR_ROWS = 128, NEAR_ROWS = 1024 };
+    if (run < CACHE_LINE / 2 && inner.extent < SHORT_AXIS && outer.extent > inner.extent) {
+        const midge_axis longer = outer;
+        outer = inner;
+        inner = longer;
     }
-    for (midge_cursor at = midge_cursor_start(&params->loop); !at.done; midge_cursor_next(&at)) {
-        move.from = from + at.offsets[SOURCE];
-        move.to = to + at.offsets[DESTINATION];
-        if (crossing)
-            (run == 1 ? kernels->transpose_bytes : kernels->transpose_words)(&move);
-        else if (fills)
-            kernels->fill_rows(&move, run);
-        else
-            kernels->copy_rows(&move);
+    // If the planes share cache lines, they all do a block of rows before any does the next.
+    const int32_t closest = MIDGE_MIN(abs(outer.strides[SOURCE]), abs(outer.strides[DESTINATION]));
+    const int32_t block = outer.extent == 1 || closest >= CACHE_LINE ? inner.extent
+                          : abs(inner.strides[SOURCE]) < CACHE_LINE  ? NEAR_ROWS
+                                                                     : FAR_ROWS;
+    const midge_planes planes = {(size_t)outer.extent, outer.strides[SOURCE],
+                                 outer.strides[DESTINATION]};
+    for (ptrdiff_t first = 0, count; first < inner.extent; first += count) {
+        count = MIDGE_MIN(inner.extent - first, block);
+        kernels->copy(&(midge_move){from + first * inner.strides[SOURCE], inner.strides[SOURCE],
+                                    to + first * inner.strides[DESTINATION],
+                                    inner.strides[DESTINATION], (size_t)count, run},
+                      &planes);
     }
 }
 
-// Tasks divide the outermost axis among them. If the copy is one contiguous run, they divide that.
+static void copy_two_axes(const midge_copy_kernels *kernels, const uint8_t *from, uint8_t *to,
+                          size_t run, midge_axis inner, midge_axis outer) {
+    enum { LEAST_FILLED = 16 };
+    const bool writes_elements =
+        inner.strides[DESTINATION] == (int32_t)run && midge_has_single_bit((int32_t)run);
+    if (writes_elements && run <= sizeof(uint64_t) && !inner.strides[SOURCE] &&
+        (size_t)inner.extent * run >= LEAST_FILLED)
+        kernels->fill(&(midge_move){from, outer.strides[SOURCE], to, outer.strides[DESTINATION],
+                                    (size_t)outer.extent, (size_t)inner.extent * run},
+                      run);
+    else if (writes_elements && run <= MIDGE_WORD_BYTES && outer.extent > 1 &&
+             outer.strides[SOURCE] == (int32_t)run)
+        kernels->transpose(&(midge_move){from, inner.strides[SOURCE], to,
+                                         outer.strides[DESTINATION], (size_t)inner.extent,
+                                         (size_t)outer.extent * run},
+                           run);
+    else
+        copy_in_blocks(kernels, from, to, run, inner, outer);
+}
+
+// Narrows the copy to one task's part. If the copy is one contiguous run, the tasks divide that.
+static void choose_part(midge_copy_params *params, uint32_t parts, uint32_t task,
+                        ptrdiff_t starts[MIDGE_LOOP_ARRAYS]) {
+    midge_axis *axis = &params->loop.axes[midge_shared_axis(&params->loop)];
+    if (axis->extent == 1) {
+        const midge_part part = midge_part_of(params->run_bytes, CACHE_LINE, parts, task);
+        params->run_bytes = (uint32_t)part.count;
+        starts[SOURCE] = starts[DESTINATION] = (ptrdiff_t)part.first;
+        return;
+    }
+    // Parts do not share cache lines, which also keeps the blocks of a transpose whole.
+    const int32_t closest = MIDGE_MIN(abs(axis->strides[SOURCE]), abs(axis->strides[DESTINATION]));
+    const size_t grain = closest ? midge_divide_up(CACHE_LINE, (size_t)closest) : 1;
+    midge_cut_axis(axis, midge_part_of((size_t)axis->extent, grain, parts, task), starts);
+}
+
 static void copy_part(const void *job, uint32_t task, uint32_t worker) {
     (void)worker;
     const midge_parts *parts = job;
     const midge_copy_params *whole = parts->call->params;
     midge_copy_params params;
     memcpy(&params, whole, sizeof params - midge_loop_unused_bytes(&whole->loop));
-    const uint8_t *from = midge_call_operand(parts->call, SOURCE);
-    uint8_t *to = midge_call_operand(parts->call, DESTINATION);
+    ptrdiff_t starts[MIDGE_LOOP_ARRAYS] = {0};
+    if (parts->count > 1)
+        choose_part(&params, parts->count, task, starts);
+    if (!params.run_bytes || !midge_loop_points(&params.loop, 0))
+        return;
 
-    midge_axis *outer = &params.loop.axes[params.loop.rank - 1];
-    if (outer->extent == 1) {
-        const midge_part part = midge_part_of(params.run_bytes, 1, parts->count, task);
-        params.run_bytes = (uint32_t)part.count;
-        from += part.first;
-        to += part.first;
-    } else {
-        const size_t grain =
-            outer->strides[SOURCE] == (int32_t)params.run_bytes ? MIDGE_MAX_LANES : 1;
-        const midge_part part = midge_part_of((size_t)outer->extent, grain, parts->count, task);
-        outer->extent = (int32_t)part.count;
-        from += (ptrdiff_t)part.first * outer->strides[SOURCE];
-        to += (ptrdiff_t)part.first * outer->strides[DESTINATION];
-    }
-    copy(parts->call->context->kernels->arrays, &params, from, to);
+    const uint8_t *from = (uint8_t *)midge_call_operand(parts->call, SOURCE) + starts[SOURCE];
+    uint8_t *to = (uint8_t *)midge_call_operand(parts->call, DESTINATION) + starts[DESTINATION];
+    const midge_axis outer = midge_take_axis(&params.loop, second_axis(&params));
+    for (midge_cursor at = midge_cursor_start(&params.loop); !at.done; midge_cursor_next(&at))
+        copy_two_axes(parts->call->context->kernels->copies, from + at.offsets[SOURCE],
+                      to + at.offsets[DESTINATION], params.run_bytes, params.loop.axes[0], outer);
 }
 
 static midge_status run(const midge_call *call) {
     const midge_copy_params *params = call->params;
-    uint64_t bytes = params->run_bytes;
-    for (int32_t i = 0; i < params->loop.rank; i++)
-        bytes *= (uint64_t)params->loop.axes[i].extent;
+    const uint64_t bytes = (uint64_t)params->run_bytes * midge_loop_points(&params->loop, 0);
     return midge_run_parts(call, copy_part, midge_work_for_bytes(bytes), SIZE_MAX);
 }
 
-// Small copies stay with the reference step, which has less to set up.
+// A few short runs stay with the reference step, which has less to set up.
 static bool suits(const void *argument) {
     const midge_copy_params *params = argument;
-    return params->loop.rank > 1 ||
-           (uint64_t)params->loop.axes[0].extent * params->run_bytes > MIDGE_MAX_LANES * 64;
+    const size_t runs = midge_loop_points(&params->loop, 0);
+    return runs > 8 || (uint64_t)runs * params->run_bytes > 4096;
 }
 
 const midge_substitute midge_vector_copy = MIDGE_SUBSTITUTE(copy, run, suits);

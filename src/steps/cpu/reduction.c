@@ -1,5 +1,6 @@
 #include "steps/cpu/reduction.h"
 
+#include "kernels/copies.h"
 #include "steps/cpu/parts.h"
 
 enum {
@@ -141,10 +142,40 @@ static size_t offset_on_axes(const midge_loop *loop, int32_t axis, size_t number
     return offset;
 }
 
+// Rows of a few terms would leave most lanes idle. Transposing them gives each row a lane.
+static void find_positions(const reduction_plan *plan, midge_reduce_job job) {
+    enum { FEW_TERMS = 8, ROWS_AT_ONCE = 256 };
+    const midge_reducer type = plan->reduction->reducer;
+    const size_t size = midge_reducer_input_bytes(type), terms = job.terms.count;
+    if (job.terms.stride != size || terms > FEW_TERMS || job.items.count < MIDGE_MAX_LANES) {
+        plan->kernels->find_greatest(type, &job);
+        return;
+    }
+    int32_t buffer[FEW_TERMS * ROWS_AT_ONCE];
+    uint8_t *transposed = (uint8_t *)buffer;
+    for (size_t first = 0; first < job.items.count; first += ROWS_AT_ONCE) {
+        const size_t rows = MIDGE_MIN(job.items.count - first, ROWS_AT_ONCE);
+        plan->reduction->call->context->kernels->copies->transpose(
+            &(midge_move){job.input + first * job.items.stride, (ptrdiff_t)job.items.stride,
+                          transposed, (ptrdiff_t)(rows * size), rows, terms * size},
+            size);
+        plan->kernels->find_greatest(type, &(midge_reduce_job){
+                                               .input = transposed,
+                                               .end = transposed + terms * rows * size,
+                                               .items = {1},
+                                               .groups = {1},
+                                               .terms = {terms, rows * size},
+                                               .columns = rows,
+                                               .flip = job.flip,
+                                               .totals = (int32_t *)job.totals + first,
+                                           });
+    }
+}
+
 static void compute_totals(const reduction_plan *plan, midge_reduce_job job) {
     const midge_vector_reduction *reduction = plan->reduction;
     if (reduction->finds_position) {
-        plan->kernels->find_greatest(reduction->reducer, &job);
+        find_positions(plan, job);
         return;
     }
     const size_t size = midge_reducer_input_bytes(reduction->reducer);

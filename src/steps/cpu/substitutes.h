@@ -22,7 +22,9 @@ extern const midge_substitute midge_vector_softmax_f32;
 extern const midge_substitute midge_vector_norm, midge_vector_rotary;
 extern const midge_substitute midge_vector_lstm_f32, midge_vector_lstm_hybrid;
 extern const midge_substitute midge_vector_resize_nearest, midge_vector_resize_bilinear_f32,
-    midge_vector_resize_bilinear_u8, midge_vector_resize_bilinear_i8;
+    midge_vector_resize_bilinear_u8, midge_vector_resize_bilinear_i8,
+    midge_vector_resize_bilinear_i16;
+extern const midge_substitute midge_vector_gather, midge_vector_scatter, midge_vector_scatter_add;
 
 // The initializer of the substitute for midge_step_<step>, which has an input and an output.
 #define MIDGE_SUBSTITUTE(step, run_function, suits)                                                \

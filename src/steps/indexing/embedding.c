@@ -16,6 +16,16 @@ static void dequantize_block(const midge_embed_hybrid_params *params, const void
             ((float *)output)[to + i] = (float)((const int8_t *)table)[from + i] * scale;
         return;
     }
+    if (params->table_type == MIDGE_INT4 && params->output_type == MIDGE_FLOAT32 &&
+        (from | count) % 2 == 0) {
+        const uint8_t *restrict pairs = (const uint8_t *)table + from / 2;
+        float *restrict values = (float *)output + to;
+        for (size_t i = 0; i < count / 2; i++) {
+            values[2 * i] = (float)(((pairs[i] & 0xF) ^ 8) - 8) * scale;
+            values[2 * i + 1] = (float)((pairs[i] >> 4 ^ 8) - 8) * scale;
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const float element =
             (float)midge_load_integer((midge_type)params->table_type, table, from + i);

@@ -5,10 +5,6 @@
 
 #include "numeric/round.h"
 
-// The fraction bits of int16's interpolation weights. int8 uses MIDGE_SAMPLE_BITS, so that its sums
-// fit 32 bits.
-enum { FINE_BITS = 20, FINE_ONE = 1 << FINE_BITS };
-
 // The input pixels around an output pixel, as corners[y][x].
 typedef struct {
     const void *corners[2][2];
@@ -73,9 +69,9 @@ midge_sample midge_sample_i8(const midge_resize_params *params, midge_resize_axi
     return sample_exactly(params, axis, output, MIDGE_SAMPLE_BITS);
 }
 
-static midge_sample sample_i16(const midge_resize_params *params, midge_resize_axis axis,
-                               int32_t output) {
-    return sample_exactly(params, axis, output, FINE_BITS);
+midge_sample midge_sample_i16(const midge_resize_params *params, midge_resize_axis axis,
+                              int32_t output) {
+    return sample_exactly(params, axis, output, MIDGE_FINE_SAMPLE_BITS);
 }
 
 // uint8 uses float32 positions, except on long axes, where their error could change a result by
@@ -85,8 +81,9 @@ midge_sample midge_sample_u8(const midge_resize_params *params, midge_resize_axi
     enum { LONGEST_IN_FLOAT32 = 1 << 13 };
     if (axis.input <= LONGEST_IN_FLOAT32)
         return midge_sample_real(params, axis, output);
-    const midge_sample exact = sample_exactly(params, axis, output, FINE_BITS);
-    return (midge_sample){exact.lower, exact.upper, {.real = (float)exact.weight.fixed / FINE_ONE}};
+    const midge_sample exact = sample_exactly(params, axis, output, MIDGE_FINE_SAMPLE_BITS);
+    return (midge_sample){
+        exact.lower, exact.upper, {.real = (float)exact.weight.fixed / MIDGE_FINE_SAMPLE_ONE}};
 }
 
 static void blend_nearest(const cell *around, size_t pixel_bytes, void *output) {
@@ -147,11 +144,12 @@ static void blend_i16(const cell *around, size_t pixel_bytes, void *output) {
     const int16_t *bottom_left = around->corners[1][0], *bottom_right = around->corners[1][1];
     const int64_t down = around->y.weight.fixed;
     const int64_t right = around->x.weight.fixed;
-    const int64_t one = (int64_t)FINE_ONE * FINE_ONE;
+    const int64_t one = (int64_t)MIDGE_FINE_SAMPLE_ONE * MIDGE_FINE_SAMPLE_ONE;
     for (size_t i = 0; i < pixel_bytes / sizeof(int16_t); i++) {
-        const int64_t top = top_left[i] * (FINE_ONE - right) + top_right[i] * right;
-        const int64_t bottom = bottom_left[i] * (FINE_ONE - right) + bottom_right[i] * right;
-        const int64_t value = top * (FINE_ONE - down) + bottom * down;
+        const int64_t top = top_left[i] * (MIDGE_FINE_SAMPLE_ONE - right) + top_right[i] * right;
+        const int64_t bottom =
+            bottom_left[i] * (MIDGE_FINE_SAMPLE_ONE - right) + bottom_right[i] * right;
+        const int64_t value = top * (MIDGE_FINE_SAMPLE_ONE - down) + bottom * down;
         ((int16_t *)output)[i] = (int16_t)((value + (value < 0 ? -one : one) / 2) / one);
     }
 }
@@ -201,7 +199,7 @@ static midge_status run_bilinear_i8(const midge_call *call) {
 }
 
 static midge_status run_bilinear_i16(const midge_call *call) {
-    return resize(call, sample_i16, blend_i16);
+    return resize(call, midge_sample_i16, blend_i16);
 }
 
 const midge_step_kind midge_step_resize_nearest = {

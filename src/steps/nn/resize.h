@@ -23,7 +23,8 @@ typedef struct midge_resize_params {
 // Maps an output position on one axis to the inputs on either side of it, and their weight.
 typedef midge_sample midge_sampler(const midge_resize_params *params, midge_resize_axis axis,
                                    int32_t output);
-midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_u8, midge_sample_i8;
+midge_sampler midge_sample_nearest, midge_sample_real, midge_sample_u8, midge_sample_i8,
+    midge_sample_i16;
 
 // Operands: input, output. As in TensorFlow Lite, uint8 is interpolated in floating point and
 // the signed types in fixed point.
