@@ -208,6 +208,13 @@ def test_state_survives_a_resize_that_fails():
         assert sums(net, 5) == [9]
 
 
+@pytest.mark.parametrize(("scale", "zero_point"), [(-np.inf, 0), (np.nan, 0), (-1.0, 0), (1.0, 5)])
+def test_a_variable_that_a_resize_would_refuse_is_refused_at_once(scale, zero_point):
+    block, x = Block(), Tensor("int32", (1,), Quantization(scale, zero_point), feeds=[[1]] * 2)
+    block.assign("kept", x)
+    assert_refused(block.graph([x], []), "valid scale and zero point")
+
+
 def test_a_setup_that_fails_runs_again():
     setup, block, x = Block(), Block(), Tensor("int32", (1,))
     setup.assign("total", setup.apply("GATHER", constant([50, 60]), setup.read("choice", x)))

@@ -92,13 +92,14 @@ static midge_status find_variable(midge_node *node, const midge_tensor *value, m
         MIDGE_TRY(midge_node_await_run(node, "uses a variable"));
     MIDGE_TRY(midge_read_handle(node, MIDGE_CELL_VARIABLE, cell));
     (*cell)->is_elastic = state->variables_vary;
+    // The first use is compared too, so that an invalid scale fails now and not in a later plan.
     if (!(*cell)->data)
-        return shape_like(state, *cell, value);
+        MIDGE_TRY(shape_like(state, *cell, value));
     const midge_tensor held = value_of(*cell);
     if (midge_quantized_alike(value, &held))
         return MIDGE_OK;
     return midge_unsupported_tensor(
-        node, value, "must have the scale and zero point that other nodes give its variable");
+        node, value, "must have a valid scale and zero point, like all uses of its variable");
 }
 
 static midge_status prepare_read(midge_node *node) {
