@@ -26,10 +26,10 @@ if(SKBUILD)
 else()
   # Symbolic links to the sources make the package in the build folder importable and always
   # current.
-  file(GLOB modules CONFIGURE_DEPENDS midge/*.py)
+  file(GLOB modules CONFIGURE_DEPENDS midge/*.py midge/_*)
+  list(FILTER modules EXCLUDE REGEX "__pycache__")
   file(MAKE_DIRECTORY ${package})
-  foreach(module IN LISTS modules ITEMS
-      ${CMAKE_CURRENT_SOURCE_DIR}/midge/_language ${CMAKE_CURRENT_SOURCE_DIR}/midge/_stand_ins)
+  foreach(module IN LISTS modules)
     cmake_path(GET module FILENAME name)
     file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
   endforeach()

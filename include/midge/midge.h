@@ -334,8 +334,14 @@ MIDGE_API midge_tensor midge_input(const midge_interpreter *interpreter, size_t 
 MIDGE_API midge_tensor midge_output(const midge_interpreter *interpreter, size_t position);
 
 // Any tensor by its number in the file. Only inputs, outputs and constants have data, unless the
-// interpreter is on the heap and has keep_all_tensors.
+// interpreter is on the heap and keeps others: see keep_all_tensors and midge_keep_tensors.
 MIDGE_API midge_tensor midge_tensor_at(const midge_interpreter *interpreter, int32_t index);
+
+// Makes later invokes keep these tensors for midge_tensor_at, in place of those of any earlier
+// call. It needs an interpreter on the heap. Tensors move as in a resize, but inputs keep their
+// values.
+MIDGE_API midge_status midge_keep_tensors(midge_interpreter *interpreter, const int32_t *indices,
+                                          size_t count, midge_error *error);
 
 // Computes the outputs from the inputs.
 MIDGE_API midge_status midge_invoke(midge_interpreter *interpreter, midge_error *error);

@@ -41,13 +41,13 @@ bool py_bind(py_bindings *bindings, midge_interpreter *interpreter, size_t numbe
              Py_buffer *view) {
     const bool is_written =
         number < bindings->count && bindings->declared[number].output != MIDGE_NO_POSITION;
-    if (is_written && view->readonly) {
+    if (is_written && view->obj && view->readonly) {
         PyErr_SetString(PyExc_ValueError, "an output's buffer is read-only");
         return false;
     }
     const midge_binding binding = {sizeof binding, MIDGE_HOST_MEMORY, view->buf, (size_t)view->len};
     midge_error error;
-    if (midge_bind(interpreter, number, &binding, &error) != MIDGE_OK) {
+    if (midge_bind(interpreter, number, view->obj ? &binding : NULL, &error) != MIDGE_OK) {
         py_raise(PyExc_ValueError, &error);
         return false;
     }
@@ -60,7 +60,8 @@ bool py_bind(py_bindings *bindings, midge_interpreter *interpreter, size_t numbe
 bool py_is_writable(const py_member *member, Py_ssize_t position, const midge_tensor *tensor) {
     const py_bindings *bindings = &member->bindings;
     for (size_t i = 0; i < bindings->count; i++) {
-        if (bindings->views[i].buf == tensor->data && bindings->views[i].readonly)
+        if (bindings->views[i].obj && bindings->views[i].buf == tensor->data &&
+            bindings->views[i].readonly)
             return false;
     }
     return midge_input(member->interpreter, (size_t)position).index == tensor->index;

@@ -240,13 +240,34 @@ static PyObject *interpreter_plan(PyObject *object, PyObject *arguments) {
     return result;
 }
 
+static PyObject *interpreter_keep(PyObject *object, PyObject *arguments) {
+    py_interpreter *self = (py_interpreter *)object;
+    PyObject *key;
+    const char *tensors;
+    Py_ssize_t bytes;
+    member target;
+    if (!PyArg_ParseTuple(arguments, "Oy#", &key, &tensors, &bytes) ||
+        !find_member(self, key, &target))
+        return NULL;
+    PyThreadState *thread = start_work(self);
+    if (!thread)
+        return NULL;
+    self->layout++;
+    midge_error error;
+    const midge_status status =
+        midge_keep_tensors(target.plan->interpreter, (const int32_t *)(const void *)tensors,
+                           (size_t)bytes / sizeof(int32_t), &error);
+    PyEval_RestoreThread(thread);
+    return finish_work(self, status, &error);
+}
+
 static PyObject *interpreter_bind(PyObject *object, PyObject *arguments) {
     py_interpreter *self = (py_interpreter *)object;
     PyObject *key;
     Py_ssize_t number;
     Py_buffer view;
     member target;
-    if (!PyArg_ParseTuple(arguments, "Ony*", &key, &number, &view))
+    if (!PyArg_ParseTuple(arguments, "Onz*", &key, &number, &view))
         return NULL;
     const bool is_bound =
         find_member(self, key, &target) && check_idle(self) &&
@@ -387,6 +408,7 @@ static PyMethodDef methods[] = {
     {"keeps_all_tensors", interpreter_keeps_all_tensors, METH_NOARGS},
     {"has_state", interpreter_has_state, METH_NOARGS},
     {"plan", interpreter_plan, METH_VARARGS},
+    {"keep", interpreter_keep, METH_VARARGS},
     {"bind", interpreter_bind, METH_VARARGS},
     {"invoke", interpreter_invoke, METH_O},
     {"profile", interpreter_profile, METH_VARARGS},

@@ -9,25 +9,25 @@ import numpy as np
 from midge import _arrays
 from midge._arrays import Array, Shape
 
-_ALIGNMENT = 8  # MIDGE_BINDING_ALIGNMENT.
-_WITHOUT_ARRAYS = {"string", "resource", "variant", "int2", "int4", "uint4"}
+ALIGNMENT = 8  # MIDGE_BINDING_ALIGNMENT.
+WITHOUT_ARRAYS = {"string", "resource", "variant", "int2", "int4", "uint4"}
 
 
 class Buffer(NamedTuple):
     input: int  # A tensor's number, or -1.
     output: int
-    memory: Array  # The bound array, viewed as uint8.
+    memory: Array | None  # The bound array, viewed as uint8. None until there is one.
 
 
 def check_array(name: str, type_name: str, array: Array, *, is_output: bool) -> None:
-    if type_name in _WITHOUT_ARRAYS:
+    if type_name in WITHOUT_ARRAYS:
         raise ValueError(f"{name} has type {type_name}, which cannot be bound")
     dtype = np.dtype(_arrays.scalar_type(type_name))
     if not isinstance(array, np.ndarray) or array.dtype != dtype:
         found = array.dtype if isinstance(array, np.ndarray) else type(array).__name__
         raise ValueError(f"{name} needs a NumPy array of {dtype}, not {found}")
-    if not array.flags.c_contiguous or _address(array) % _ALIGNMENT:
-        raise ValueError(f"{name} needs an array that is contiguous and aligned to {_ALIGNMENT}")
+    if not array.flags.c_contiguous or _address(array) % ALIGNMENT:
+        raise ValueError(f"{name} needs an array that is contiguous and aligned to {ALIGNMENT}")
     if is_output and not array.flags.writeable:
         raise ValueError(f"{name} is an output, so its array must be writable")
 

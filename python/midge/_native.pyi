@@ -126,12 +126,15 @@ class Interpreter:
         With `restarts`, its variable tensors and its nodes' own state are reset.
         """
 
+    def keep(self, key: _Key, tensors: bytes, /) -> None:
+        """Plan again, with the same inputs, so that runs keep these tensors: int32 numbers."""
+
     def has_state(self) -> bool:
         """Whether a run of any of the model's subgraphs can affect a later one."""
 
     def invoke(self, key: _Key, /) -> None: ...
     def bind(self, key: _Key, number: int, memory: object, /) -> None:
-        """Give a bound buffer its memory, which is any contiguous Python buffer."""
+        """Give a bound buffer its memory, which is any contiguous Python buffer, or None."""
 
     def profile(self, key: _Key, report: Callable[[int, str, int], object], /) -> None:
         """Invoke, reporting the node, the kernel and the nanoseconds of each step."""

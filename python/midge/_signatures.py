@@ -67,6 +67,7 @@ class SignatureRunner:
             raise ValueError("a SignatureRunner needs an interpreter")
         signature = find_signature(interpreter._signatures, "signature_key", signature_key)
         self._subgraph = interpreter._subgraph(signature.subgraph)
+        self._subgraph_index = signature.subgraph  # Private in LiteRT, but its quantiser reads it.
         self._inputs = by_name(signature.inputs)
         self._outputs = by_name(signature.outputs)
 

@@ -170,6 +170,9 @@ static void find_last_readers(midge_graph *graph) {
     for (uint32_t i = 0; i < graph->file.nodes.count; i++)
         set_last_reader(graph, midge_file_node_at(&graph->file, i).inputs, i);
     set_last_reader(graph, graph->file.outputs, MIDGE_FOREVER);
+    if (MIDGE_HOSTED)
+        set_last_reader(graph, midge_kept_tensors(graph->settings, graph->file.index),
+                        MIDGE_FOREVER);
     if (midge_bindings_of(graph))
         keep_inputs_beside_bindings(graph, midge_bindings_of(graph));
     else if (!graph->settings->overwrite_inputs)

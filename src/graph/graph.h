@@ -51,8 +51,20 @@ typedef struct midge_settings {
 #if MIDGE_HOSTED
     struct midge_bindings *bindings; // NULL if nothing is bound. See graph/bindings.h.
     size_t variable_extent;
+    midge_vector kept_tensors; // The int32 numbers that midge_keep_tensors was given.
+    uint32_t kept_subgraph;    // The subgraph that those tensors are in.
 #endif
 } midge_settings;
+
+// The tensors of a subgraph that the caller reads after a run, besides its outputs.
+static inline midge_vector midge_kept_tensors(const midge_settings *settings, uint32_t subgraph) {
+#if MIDGE_HOSTED
+    if (subgraph == settings->kept_subgraph)
+        return settings->kept_tensors;
+#endif
+    (void)settings, (void)subgraph;
+    return (midge_vector){NULL, 0};
+}
 
 typedef enum midge_origin {
     MIDGE_ORIGIN_UNSET,    // Nothing has written it yet.

@@ -118,6 +118,9 @@ static void read_tensors(midge_ir *ir, midge_graph *prepared) {
     }
     for (uint32_t i = 0; i < ir->file.outputs.count; i++)
         ir->tensors[midge_vector_int32(ir->file.outputs, i)].is_visible = true;
+    const midge_vector kept = midge_kept_tensors(ir->settings, ir->file.index);
+    for (uint32_t i = 0; i < kept.count; i++)
+        ir->tensors[midge_vector_int32(kept, i)].is_visible = true;
 }
 
 midge_ir *midge_ir_read(midge_graph *graph, uint32_t subgraph, midge_memory *memory) {

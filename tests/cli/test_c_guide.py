@@ -12,7 +12,8 @@ from rig.control import Block
 
 def negation():
     x = Tensor("float32", (1, 2), shape_signature=(-1, 2))
-    return Node("NEG", [x], [x.like()])
+    doubled, y = x.like(), x.like()
+    return [Node("ADD", [x, x], [doubled]), Node("SUB", [x, doubled], [y])]
 
 
 def put_and_get():
@@ -55,6 +56,8 @@ def test_the_examples_work(build_dir, tmp_path):
     subprocess.run(command, env=plain, check=True)
     assert subprocess.check_output([program], cwd=tmp_path, text=True).splitlines() == [
         "resizing: -1 -2 -3 -4 -5 -6",
+        "inner: 2 4 6 8 10 12",
+        "inner: there is no tensor 9",
         "state: 10 11 12",
         "state: 1 3 6",
         "signatures: 1 2",

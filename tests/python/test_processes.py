@@ -112,3 +112,78 @@ def test_exit_status_and_usage(python):
     assert python("-m", "midge", "-c", "raise SystemExit(7)").returncode == 7
     done = python("-m", "midge")
     assert (done.returncode, done.stderr[:6]) == (2, "usage:")
+
+
+def test_compiled_models_are_at_literts_paths(output_of, model):
+    program = """
+        from ai_edge_litert.compiled_model import CompiledModel
+        from ai_edge_litert.cpu_kernel_mode import CpuKernelMode
+        from ai_edge_litert.cpu_options import CpuOptions
+        from ai_edge_litert.environment import Environment
+        from ai_edge_litert.gpu_options import GpuOptions
+        from ai_edge_litert.hardware_accelerator import HardwareAccelerator
+        from ai_edge_litert.options import Options
+        from ai_edge_litert.tensor_buffer import TensorBuffer
+
+        print({v.__module__.split(".")[0] for name, v in vars().items() if name[0] != "_"})
+    """
+    assert output_of(model, program, "-m", "midge") == ["{'midge'}"]
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def test_tensorflow_gets_midge_only_when_the_program_imports_it(output_of, model, tmp_path):
+    original = "from tensorflow.lite.python.interpreter import"
+    write_files(
+        tmp_path,
+        {
+            "tensorflow/__init__.py": "from tensorflow._api import lite",
+            "tensorflow/_api/lite/__init__.py": "from . import experimental\n"
+            "from tensorflow.lite.python.lite import Interpreter",
+            "tensorflow/_api/lite/experimental.py": f"{original} OpResolverType, load_delegate",
+            "tensorflow/lite/python/lite.py": f"{original} Interpreter",
+            "tensorflow/lite/python/interpreter.py": "Interpreter = OpResolverType = None\n"
+            "load_delegate = None",
+        },
+    )
+    program = """
+        import sys
+
+        print("tensorflow" in sys.modules, "midge" in sys.modules)
+        from tensorflow.lite.python.interpreter import Interpreter
+        import tensorflow as tf
+
+        resolver = tf.lite.experimental.OpResolverType.BUILTIN_REF
+        net = tf.lite.Interpreter("model.tflite", experimental_op_resolver_type=resolver)
+        print(Interpreter.__module__, type(net) is Interpreter)
+        print(sys.modules["tensorflow.lite.python.lite"].Interpreter)  # The converter's.
+    """
+    assert output_of(model, program, "-m", "midge") == [
+        "False False",
+        "midge._interpreter True",
+        "None",
+    ]
+
+
+def test_a_module_with_its_own_runtime_is_named_once(python, tmp_path):
+    write_files(tmp_path, {"mediapipe.py": "", "tflite_micro.py": ""})
+    done = python("-m", "midge", "-c", "import json, mediapipe, tflite_micro")
+    assert done.stderr.splitlines() == [
+        "midge: mediapipe has its own runtime, so its models do not run on Midge"
+    ]
+    assert "ModuleNotFoundError" in python("-m", "midge", "-c", "import pycoral.pybind").stderr
+
+
+def test_the_users_sitecustomize_still_runs(python, tmp_path):
+    write_files(tmp_path, {"site/sitecustomize.py": "print('customised')"})
+    program = """
+        import os, subprocess, sys
+
+        os.environ["PYTHONPATH"] += os.pathsep + "site"
+        subprocess.run([sys.executable, "-c", "print(1)"], check=True)
+    """
+    assert python("-m", "midge", "-c", textwrap.dedent(program)).stdout == "customised\n1\n"

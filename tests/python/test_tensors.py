@@ -180,11 +180,6 @@ def test_only_constants_have_data_before_allocation(runtime, model):
         net.invoke()
 
 
-def test_intermediate_tensor_names_the_remedy(ours):
-    with pytest.raises(ValueError, match="experimental_preserve_all_tensors"):
-        ours.get_tensor(SUM)
-
-
 @pytest.mark.filterwarnings("ignore:.*debugging purposes")
 @pytest.mark.parametrize("resolver", ["AUTO", "BUILTIN_REF"])
 def test_all_tensors_can_be_preserved(runtime, model, predict, resolver):

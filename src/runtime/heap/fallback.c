@@ -35,6 +35,8 @@ static midge_status run_fallback(midge_heap_interpreter *self) {
     const uint32_t file_tensors = midge_source_subgraph(shown).tensors.count;
     for (uint32_t i = 0; self->settings.keep_all_tensors && i < file_tensors; i++)
         copy_result((int32_t)i, actual, shown);
+    for (uint32_t i = 0; i < self->settings.kept_tensors.count; i++)
+        copy_result(midge_vector_int32(self->settings.kept_tensors, i), actual, shown);
     return midge_write_bound_outputs(self->program, self->runner.context.error);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/heap/on_heap.h"
 
+#include <string.h>
+
 #include "base/shape.h"
 #include "midge/binding.h"
 #include "os/pool.h"
@@ -166,6 +168,7 @@ static void free_interpreter(midge_interpreter *interpreter) {
     if (self->state_group)
         leave_state_group(self);
     midge_memory_rewind(&self->memory, MIDGE_LASTING, 0);
+    midge_os_release((void *)self->settings.kept_tensors.items);
     midge_pool_free(self->runner.context.parallel);
     midge_model_free(self->model);
     midge_os_release(self);
@@ -289,6 +292,43 @@ midge_status midge_interpreter_replan(midge_interpreter *interpreter,
     return explain(self,
                    replace_bindings(self, input_shapes, bound_buffers, bound_buffer_count, error),
                    error);
+}
+
+static midge_status replace_kept_tensors(midge_heap_interpreter *self, const int32_t *indices,
+                                         uint32_t count, midge_error *error) {
+    const midge_subgraph *subgraph = &self->program->entry.subgraph;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((uint32_t)indices[i] >= subgraph->tensors.count)
+            return midge_fail(error, MIDGE_ERROR_ARGUMENT, "there is no tensor %d",
+                              (int)indices[i]);
+    }
+    uint8_t *copy = midge_os_allocate(((size_t)count + 1) * sizeof *indices);
+    if (!copy)
+        return MIDGE_ERROR_MEMORY;
+    if (count)
+        memcpy(copy, indices, count * sizeof *indices);
+    const midge_vector earlier = self->settings.kept_tensors;
+    self->settings.kept_tensors = (midge_vector){copy, count};
+    self->settings.kept_subgraph = subgraph->index;
+    // A cached program keeps other tensors, and so does the one that is about to join the cache.
+    midge_program_cache_clear(&self->earlier_programs);
+    const midge_status status = replace_program(self, NULL, error);
+    midge_program_cache_clear(&self->earlier_programs);
+    if (status != MIDGE_OK)
+        self->settings.kept_tensors = earlier;
+    midge_os_release(status == MIDGE_OK ? (void *)earlier.items : copy);
+    return status;
+}
+
+midge_status midge_keep_tensors(midge_interpreter *interpreter, const int32_t *indices,
+                                size_t count, midge_error *error) {
+    if (!interpreter || !interpreter->on_heap)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "the interpreter is NULL, or is not on the heap");
+    if ((count && !indices) || count > INT32_MAX / sizeof *indices)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT, "the indices are NULL, or too many");
+    midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
+    return explain(self, replace_kept_tensors(self, indices, (uint32_t)count, error), error);
 }
 
 static midge_string string_in_array(const void *strings, size_t index) {

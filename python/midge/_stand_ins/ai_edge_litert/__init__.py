@@ -1,4 +1,4 @@
-"""Midge serves `interpreter`. Other modules come from the real package, if that is installed."""
+"""Midge serves the modules here. The others come from the real package, if that is installed."""
 
 import pkgutil
 

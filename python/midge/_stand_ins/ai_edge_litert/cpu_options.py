@@ -1,0 +1,1 @@
+from midge import *  # noqa: F403
