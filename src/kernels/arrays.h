@@ -1,87 +1,13 @@
-// The kernels for element-wise functions (*maps*), pooling, resizing and copying. Strides are in
-// bytes.
+// The kernels for pooling, resizing and copying, and for work on rows. Strides are in bytes.
 
 #ifndef MIDGE_KERNELS_ARRAYS_H
 #define MIDGE_KERNELS_ARRAYS_H
 
-#include "numeric/add_q8.h"
+#include "numeric/element.h"
+#include "numeric/fixed_point.h"
 #include "numeric/matrix.h"
 #include "numeric/rows.h"
 #include "numeric/sample.h"
-
-// Maps --------------------------------------------------------------------------------------------
-
-typedef enum midge_map_function {
-    // Two float inputs. The result is clamped to `range`.
-    MIDGE_MAP_ADD,
-    MIDGE_MAP_SUB,
-    MIDGE_MAP_MUL,
-    MIDGE_MAP_DIV,
-    MIDGE_MAP_MAXIMUM,
-    MIDGE_MAP_MINIMUM,
-    MIDGE_MAP_SQUARED_DIFFERENCE,
-    MIDGE_MAP_PRELU,
-    // One float input.
-    MIDGE_MAP_CLAMP,
-    MIDGE_MAP_ABS,
-    MIDGE_MAP_NEG,
-    MIDGE_MAP_SQUARE,
-    MIDGE_MAP_SQRT,
-    MIDGE_MAP_RSQRT,
-    MIDGE_MAP_LEAKY_RELU,
-    MIDGE_MAP_HARD_SWISH,
-    MIDGE_MAP_LOGISTIC,
-    MIDGE_MAP_TANH,
-    MIDGE_MAP_EXP,
-    MIDGE_MAP_LOG,
-    MIDGE_MAP_ELU,
-    MIDGE_MAP_GELU,
-    MIDGE_MAP_GELU_BY_TANH,
-    MIDGE_MAP_SILU,
-    // 8-bit inputs and outputs.
-    MIDGE_MAP_ADD_Q8,
-    MIDGE_MAP_SUB_Q8,
-    MIDGE_MAP_MUL_Q8,
-    MIDGE_MAP_PRELU_Q8,
-    MIDGE_MAP_LOOK_UP, // b is a table of 256 entries.
-    // Between floats and bytes.
-    MIDGE_MAP_QUANTIZE,
-    // For hybrid operators: multiplies by `scale`, adds the zero point, and rounds last.
-    MIDGE_MAP_QUANTIZE_ROW,
-    MIDGE_MAP_DEQUANTIZE,
-    MIDGE_MAP_FUNCTIONS,
-} midge_map_function;
-
-// A fast path for 8-bit ADD and SUB, which rounds once instead of six times. It computes (a *
-// a_factor + b * b_factor + bias) >> shift, where a and b are the bytes after their `flip`. The
-// result is exact unless the bits shifted out are less than `doubt`.
-typedef struct midge_quick_sum {
-    int32_t a_factor;
-    int32_t b_factor;
-    int32_t bias;
-    int32_t shift;
-    int32_t error_margin;
-} midge_quick_sum;
-
-// `sign` is 1 for a + b and -1 for a - b.
-midge_quick_sum midge_quick_sum_of(const midge_binary_q8 *numbers, int32_t sign);
-
-typedef union midge_map_numbers {
-    midge_range range;
-    float slope;
-    struct {
-        midge_binary_q8 exact;
-        midge_quick_sum quick;
-    } q8;
-    struct {
-        float scale;
-        midge_q8 format;
-    } conversion;
-} midge_map_numbers;
-
-// The output may be the same array as an input, if their elements have the same size.
-typedef void midge_map_kernel(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t count,
-                              const midge_map_numbers *numbers);
 
 // Pooling -----------------------------------------------------------------------------------------
 
@@ -149,15 +75,21 @@ typedef struct midge_row_quantization {
     midge_row_format *formats;
 } midge_row_quantization;
 
-// Stores `format` for row `row`, and returns the numbers that MIDGE_MAP_QUANTIZE_ROW needs.
-static inline midge_map_numbers midge_set_row_format(const midge_row_quantization *job, size_t row,
+// A float becomes a byte by multiplying by `factor`, adding the zero point, and rounding last.
+typedef struct midge_row_scaling {
+    float factor;
+    midge_q8 format;
+} midge_row_scaling;
+
+// Stores `format` for row `row`, and returns how to quantise the row.
+static inline midge_row_scaling midge_set_row_format(const midge_row_quantization *job, size_t row,
                                                      midge_row_format format, float factor) {
     const uint8_t zero_point = (uint8_t)(format.zero_point - INT8_MIN);
     job->formats[row] =
         (midge_row_format){format.scale, job->is_unsigned ? zero_point : format.zero_point};
     const midge_q8 bytes = {job->is_unsigned ? 0 : 0x80, zero_point, !job->is_asymmetric,
                             UINT8_MAX};
-    return (midge_map_numbers){.conversion = {factor, bytes}};
+    return (midge_row_scaling){factor, bytes};
 }
 
 // Products with a matrix that is not packed -------------------------------------------------------
@@ -207,7 +139,6 @@ typedef enum midge_cast_function {
 typedef void midge_cast_kernel(const uint8_t *input, uint8_t *output, size_t count);
 
 typedef struct midge_array_kernels {
-    midge_map_kernel *maps[MIDGE_MAP_FUNCTIONS];
     void (*pools[MIDGE_POOL_FUNCTIONS])(const midge_pool *job);
     void (*blends[MIDGE_BLEND_FUNCTIONS])(const midge_blend *job);
     midge_cast_kernel *casts[MIDGE_CAST_FUNCTIONS];
@@ -223,6 +154,8 @@ typedef struct midge_array_kernels {
                         float fill);
     // The minimum and maximum, widened to include 0. Both are NaN if any value is not finite.
     midge_range (*find_range)(const float *values, size_t count);
+    void (*quantize_row)(const float *input, size_t length, midge_row_scaling scaling,
+                         uint8_t *output);
     void (*quantize_rows)(const midge_row_quantization *job);
     void (*normalize)(const midge_norm_rows *job);
     void (*rotate)(const midge_rotary_rows *job);

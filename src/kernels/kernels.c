@@ -9,6 +9,7 @@ const midge_kernels *const midge_kernel_tables[] = {
                            &midge_f32_##floats,                                                    \
                            &midge_q8_##q8,                                                         \
                            &midge_q8_##q8_wide,                                                    \
+                           .maps = &midge_maps_##floats,                                           \
                            .quantized_rows = &midge_quantized_rows_##floats,                       \
                            .copies = &midge_copies_##floats,                                       \
                            .reductions = &midge_reductions_##floats,                               \

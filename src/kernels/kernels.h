@@ -23,6 +23,7 @@ typedef struct midge_kernels {
     const struct midge_copy_kernels *copies;          // See copies.h.
     const struct midge_reduction_kernels *reductions; // See reductions.h.
     const midge_attention_kernels *attention;
+    const struct midge_map_kernels *maps; // In maps.h.
 } midge_kernels;
 
 // Every table that this build has, from the best down to "portable", and then NULL.

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "kernels/arrays.h"
+#include "kernels/maps.h"
 
 static double real_value(midge_multiplier multiplier) {
     return ldexp(multiplier.mantissa, multiplier.exponent - 31);

@@ -10,6 +10,7 @@
     extern const midge_array_kernels midge_arrays_##floats;                                        \
     extern const midge_attention_kernels midge_attention_##floats;                                 \
     extern const midge_f32_kernels midge_f32_##floats;                                             \
+    extern const struct midge_map_kernels midge_maps_##floats;                                     \
     extern const midge_quantized_row_kernels midge_quantized_rows_##floats;                        \
     extern const struct midge_copy_kernels midge_copies_##floats;                                  \
     extern const struct midge_reduction_kernels midge_reductions_##floats;                         \

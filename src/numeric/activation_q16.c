@@ -4,9 +4,9 @@
 
 // By table ----------------------------------------------------------------------------------------
 
-// logistic(i / 24) in Q0.16. These are TensorFlow Lite's values. They lie up to 1 above the curve,
+// These are TensorFlow Lite's values. They lie up to 1 above the curve,
 // because the straight lines between them fall below it.
-static const uint16_t logistic_points[256] = {
+const uint16_t midge_logistic_points[MIDGE_LOGISTIC_POINTS] = {
     32768, 33451, 34133, 34813, 35493, 36169, 36843, 37513, 38180, 38841, 39498, 40149, 40794,
     41432, 42064, 42688, 43304, 43912, 44511, 45102, 45683, 46255, 46817, 47369, 47911, 48443,
     48964, 49475, 49975, 50464, 50942, 51409, 51865, 52311, 52745, 53169, 53581, 53983, 54374,
@@ -32,11 +32,11 @@ static const uint16_t logistic_points[256] = {
 static int32_t rise_above_half(int32_t x, int32_t bits, int32_t limit) {
     const uint32_t magnitude = x < 0 ? -(uint32_t)x : (uint32_t)x;
     const uint32_t index = magnitude >> bits;
-    if (index + 1 >= MIDGE_COUNT(logistic_points))
+    if (index + 1 >= MIDGE_LOGISTIC_POINTS)
         return limit << bits;
-    const int32_t left = logistic_points[index];
+    const int32_t left = midge_logistic_points[index];
     const int32_t offset = (int32_t)(magnitude - (index << bits));
-    return ((left - (1 << 15)) << bits) + offset * (logistic_points[index + 1] - left);
+    return ((left - (1 << 15)) << bits) + offset * (midge_logistic_points[index + 1] - left);
 }
 
 int16_t midge_logistic_q16(int32_t x) {

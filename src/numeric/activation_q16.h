@@ -10,6 +10,9 @@
 // real argument is x / MIDGE_ACTIVATION_Q16_ONE, so multiply a Q3.12 element by 3 to get x.
 enum { MIDGE_ACTIVATION_Q16_ONE = 3 << 12 };
 
+enum { MIDGE_LOGISTIC_POINTS = 256 };
+extern const uint16_t midge_logistic_points[MIDGE_LOGISTIC_POINTS]; // logistic(i / 24) in Q0.16.
+
 int16_t midge_logistic_q16(int32_t x);
 int16_t midge_tanh_q16(int32_t x);
 

@@ -29,4 +29,21 @@ static inline int16_t midge_table_q16_at(const midge_table_q16 *table, int16_t x
     return (int16_t)(left[0] + ((rise * (x & 127) + 64) >> 7));
 }
 
+enum { MIDGE_STEEP_STEPS = 128 };
+
+// An interpolated int16 table, with direct entries near `bound`. LOG and RSQRT need those: they
+// have no finite value up to zero, and just above zero they are too steep for linear interpolation.
+typedef struct midge_bounded_table {
+    midge_table_q16 table;
+    int16_t bound;
+    // near[i] is the result for bound + i, and near[0] for any lower input too.
+    int16_t near[1 + MIDGE_STEEP_STEPS];
+} midge_bounded_table;
+
+static inline int16_t midge_bounded_table_at(const midge_bounded_table *curve, int16_t x) {
+    const int32_t steps = MIDGE_MAX(x - curve->bound, 0);
+    return (int16_t)(steps <= MIDGE_STEEP_STEPS ? curve->near[steps]
+                                                : midge_table_q16_at(&curve->table, x));
+}
+
 #endif

@@ -239,6 +239,25 @@ static void check_find_range(const midge_array_kernels *kernels) {
     expect_near(got.max, (double)(is_finite ? wanted.max : NAN), 0.0, 1);
 }
 
+static void check_quantize_row(const midge_array_kernels *kernels) {
+    begin("quantize_row");
+    const size_t count = draw_size(512);
+    const float factor = ldexpf(one_in(3) ? 1.0f : 1.5f + draw_float() / 2, draw(-12, 12));
+    midge_q8 format = draw_format();
+    float *input = guarded_floats(count);
+    uint8_t *output = guarded(count), *wanted = guarded(count);
+    for (size_t i = 0; i < count; i++) {
+        const float tie = ((float)draw(-3, 2) + 0.5f) / factor;
+        input[i] = !one_in(3) ? draw_any_float() : one_in(2) ? tie : nextafterf(tie, 0.0f);
+    }
+    RUN(count, kernels->quantize_row(input, count, (midge_row_scaling){factor, format}, output));
+    const float zero_point = (float)midge_q8_signed_zero_point(format);
+    format.zero_point = -INT8_MIN;
+    for (size_t i = 0; i < count; i++)
+        wanted[i] = midge_q8_store_float(midge_roundf(zero_point + input[i] * factor), format);
+    expect_bytes(output, wanted, count);
+}
+
 static void check_quantize_rows(const midge_array_kernels *kernels) {
     begin("quantize_rows");
     const size_t rows = draw_size(70), length = draw_size(100), count = rows * length;
@@ -373,6 +392,7 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_halves_of_softmax(kernels);
     check_fill_masked(kernels);
     check_find_range(kernels);
+    check_quantize_row(kernels);
     check_quantize_rows(kernels);
     check_unpacked_products(kernels);
     check_normalize(kernels);

@@ -8,7 +8,7 @@
 
 #include "kernels/kernels.h"
 
-void check_maps(const midge_array_kernels *kernels);
+void check_maps(const struct midge_map_kernels *kernels);
 void check_arrays(const midge_array_kernels *kernels);
 void check_attention(const midge_attention_kernels *kernels);
 void check_normalize(const midge_array_kernels *kernels);

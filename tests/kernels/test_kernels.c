@@ -27,11 +27,6 @@ static bool is_new(const void *part) {
             check(part);                                                                           \
     }
 
-static void check_maps_and_arrays(const midge_array_kernels *kernels) {
-    check_maps(kernels);
-    check_arrays(kernels);
-}
-
 static void check_table(const midge_kernels *table) {
     if (table->features & ~midge_os_cpu_features()) {
         printf("%s: not on this processor\n", table->name);
@@ -41,7 +36,8 @@ static void check_table(const midge_kernels *table) {
 #ifdef __arm__
     current.flushes_subnormals = table->features & MIDGE_CPU_NEON;
 #endif
-    CHECK_PART(check_maps_and_arrays, table->arrays)
+    CHECK_PART(check_maps, table->maps)
+    CHECK_PART(check_arrays, table->arrays)
     CHECK_PART(check_attention, table->attention)
     CHECK_PART(check_f32, table->f32)
     CHECK_PART(check_q8, table->q8)

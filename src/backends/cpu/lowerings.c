@@ -2,6 +2,7 @@
 
 #include "backends/cpu/attention.h"
 #include "backends/cpu/chain.h"
+#include "backends/cpu/checked_maps.h"
 #include "backends/cpu/compressed.h"
 #include "backends/cpu/convolution_3d.h"
 #include "backends/cpu/layer.h"
@@ -13,6 +14,7 @@
 
 // In order of preference.
 static const midge_lowering lowerings[] = {
+    {midge_is_checked_map, midge_lower_checked_map, MIDGE_STANDS_ALONE},
     {midge_is_map, midge_lower_chain, MIDGE_JOINS_CHAIN},
     {midge_is_compressed_layer, midge_lower_compressed_layer, MIDGE_HEADS_CHAIN},
     {midge_is_one_step_layer, midge_lower_packed_layer, MIDGE_HEADS_CHAIN},

@@ -1,114 +1,178 @@
 #include "backends/cpu/maps.h"
 
+#include "backends/cpu/binary_maps.h"
+#include "backends/cpu/conversions.h"
+#include "ops/elementwise/comparison.h"
 #include "ops/elementwise/unary.h"
-#include "steps/elementwise/binary.h"
 
-#define NO_MAP MIDGE_MAP_FUNCTIONS
+// One input ---------------------------------------------------------------------------------------
 
-static const struct {
-    int16_t code;
-    uint8_t f32;
-    uint8_t q8;
-} binary_maps[] = {
-    {TFL_OP_ADD, MIDGE_MAP_ADD, MIDGE_MAP_ADD_Q8},
-    {TFL_OP_SUB, MIDGE_MAP_SUB, MIDGE_MAP_SUB_Q8},
-    {TFL_OP_MUL, MIDGE_MAP_MUL, MIDGE_MAP_MUL_Q8},
-    {TFL_OP_PRELU, MIDGE_MAP_PRELU, MIDGE_MAP_PRELU_Q8},
-    {TFL_OP_DIV, MIDGE_MAP_DIV, NO_MAP},
-    {TFL_OP_MAXIMUM, MIDGE_MAP_MAXIMUM, NO_MAP},
-    {TFL_OP_MINIMUM, MIDGE_MAP_MINIMUM, NO_MAP},
-    {TFL_OP_SQUARED_DIFFERENCE, MIDGE_MAP_SQUARED_DIFFERENCE, NO_MAP},
+enum { OF_F32, OF_I32, OF_I64, OF_Q16, KINDS };
+
+// The kernels of each function, in the order of the enum above.
+static const uint8_t functions[][KINDS] = {
+    [MIDGE_UNARY_CLAMP] = {MIDGE_MAP_CLAMP},
+    [MIDGE_UNARY_LEAKY_RELU] = {MIDGE_MAP_LEAKY_RELU},
+    [MIDGE_UNARY_ABS] = {MIDGE_MAP_ABS, MIDGE_MAP_ABS_I32, MIDGE_MAP_ABS_I64},
+    [MIDGE_UNARY_NEG] = {MIDGE_MAP_NEG, MIDGE_MAP_NEG_I32, MIDGE_MAP_NEG_I64},
+    [MIDGE_UNARY_HARD_SWISH] = {MIDGE_MAP_HARD_SWISH},
+    [MIDGE_UNARY_SQUARE] = {MIDGE_MAP_SQUARE},
+    [MIDGE_UNARY_SQRT] = {MIDGE_MAP_SQRT},
+    [MIDGE_UNARY_RSQRT] = {MIDGE_MAP_RSQRT, [OF_Q16] = MIDGE_MAP_INTERPOLATE_BOUNDED},
+    [MIDGE_UNARY_EXP] = {MIDGE_MAP_EXP, [OF_Q16] = MIDGE_MAP_INTERPOLATE},
+    [MIDGE_UNARY_LOGISTIC] = {MIDGE_MAP_LOGISTIC, [OF_Q16] = MIDGE_MAP_LOGISTIC_Q16},
+    [MIDGE_UNARY_TANH] = {MIDGE_MAP_TANH, [OF_Q16] = MIDGE_MAP_TANH_Q16},
+    [MIDGE_UNARY_ELU] = {MIDGE_MAP_ELU},
+    [MIDGE_UNARY_GELU] = {MIDGE_MAP_GELU, [OF_Q16] = MIDGE_MAP_INTERPOLATE},
+    [MIDGE_UNARY_GELU_TANH] = {MIDGE_MAP_GELU_BY_TANH, [OF_Q16] = MIDGE_MAP_INTERPOLATE},
+    [MIDGE_UNARY_SILU] = {MIDGE_MAP_SILU},
+    [MIDGE_UNARY_LOG] = {MIDGE_MAP_LOG, [OF_Q16] = MIDGE_MAP_INTERPOLATE_BOUNDED},
+    [MIDGE_UNARY_SIN] = {MIDGE_MAP_SIN},
+    [MIDGE_UNARY_COS] = {MIDGE_MAP_COS},
+    [MIDGE_UNARY_FLOOR] = {MIDGE_MAP_FLOOR},
+    [MIDGE_UNARY_CEIL] = {MIDGE_MAP_CEIL},
+    [MIDGE_UNARY_ROUND] = {MIDGE_MAP_ROUND},
+    [MIDGE_UNARY_FAKE_QUANT] = {MIDGE_MAP_FAKE_QUANT},
+    [MIDGE_UNARY_SIGN] = {MIDGE_MAP_SIGN, MIDGE_MAP_SIGN_I32},
+    [MIDGE_UNARY_NOT] = {MIDGE_MAP_NONE},
 };
 
-static const uint8_t unary_maps[] = {
-    [MIDGE_UNARY_CLAMP] = MIDGE_MAP_CLAMP,
-    [MIDGE_UNARY_LEAKY_RELU] = MIDGE_MAP_LEAKY_RELU,
-    [MIDGE_UNARY_ABS] = MIDGE_MAP_ABS,
-    [MIDGE_UNARY_NEG] = MIDGE_MAP_NEG,
-    [MIDGE_UNARY_HARD_SWISH] = MIDGE_MAP_HARD_SWISH,
-    [MIDGE_UNARY_SQUARE] = MIDGE_MAP_SQUARE,
-    [MIDGE_UNARY_SQRT] = MIDGE_MAP_SQRT,
-    [MIDGE_UNARY_RSQRT] = MIDGE_MAP_RSQRT,
-    [MIDGE_UNARY_EXP] = MIDGE_MAP_EXP,
-    [MIDGE_UNARY_LOGISTIC] = MIDGE_MAP_LOGISTIC,
-    [MIDGE_UNARY_TANH] = MIDGE_MAP_TANH,
-    [MIDGE_UNARY_ELU] = MIDGE_MAP_ELU,
-    [MIDGE_UNARY_GELU] = MIDGE_MAP_GELU,
-    [MIDGE_UNARY_GELU_TANH] = MIDGE_MAP_GELU_BY_TANH,
-    [MIDGE_UNARY_SILU] = MIDGE_MAP_SILU,
-    [MIDGE_UNARY_LOG] = MIDGE_MAP_LOG,
-};
-
-static bool is_q8(const midge_tensor *tensor) {
-    return midge_type_in(tensor->type, MIDGE_SET_Q8);
+static midge_map_function function_for(const midge_unary_params *params, size_t kind) {
+    return (midge_map_function)functions[params->function][kind];
 }
 
-static midge_map binary_map(const midge_node *node, size_t row) {
-    const midge_binary_params *params = node->options;
-    const midge_tensor a = midge_node_input(node, 0);
-    midge_map map = {NO_MAP, .loop = &params->loop};
-    if (a.type != midge_node_input(node, 1).type || a.type != midge_node_output(node, 0).type)
-        return map;
-    if (a.type == MIDGE_FLOAT32) {
-        map.function = (midge_map_function)binary_maps[row].f32;
-        map.numbers.range = params->numbers.f32;
-    } else if (is_q8(&a)) {
-        map.function = (midge_map_function)binary_maps[row].q8;
-        map.numbers.q8.exact = params->numbers.q8;
+static bool maps_bytes(const midge_node *node) {
+    return midge_type_in(midge_node_input(node, 0).type, MIDGE_SET_Q8) &&
+           midge_type_in(midge_node_output(node, 0).type, MIDGE_SET_Q8);
+}
+
+// For a QUANTIZE of integers, or a quantised function from CLAMP to NEG.
+static void find_lines(const midge_node *node, midge_map *map) {
+    const midge_type from = midge_node_input(node, 0).type, to = midge_node_output(node, 0).type;
+    const midge_piecewise_linear lines = midge_lines_of(node);
+    // An int32 input has no widening to subtract a zero point, and may give a result of any size.
+    const int32_t most = from == MIDGE_INT32 && to == MIDGE_INT32 ? -1 : MIDGE_MAX_MAP_EXPONENT;
+    if ((from == MIDGE_INT32 && lines.input_zero_point) ||
+        MIDGE_MAX(lines.slopes[0].magnitude.exponent, lines.slopes[1].magnitude.exponent) > most)
+        return;
+    map->before[0] = midge_widening(from, lines.input_zero_point);
+    map->main.function = MIDGE_MAP_PIECEWISE_LINEAR;
+    for (size_t i = 0; i < 2; i++) {
+        map->main.numbers.slopes[i].sign = lines.slopes[i].sign;
+        map->main.numbers.slopes[i].magnitude = lines.slopes[i].magnitude;
     }
-    if (map.function == MIDGE_MAP_ADD_Q8 || map.function == MIDGE_MAP_SUB_Q8)
-        map.numbers.q8.quick =
-            midge_quick_sum_of(&params->numbers.q8, map.function == MIDGE_MAP_ADD_Q8 ? 1 : -1);
-    return map;
+    map->after = midge_saturating(to, lines.output_zero_point, lines.min, lines.max);
 }
 
-static midge_map float_map(const midge_unary_params *params) {
-    if ((size_t)params->function >= MIDGE_COUNT(unary_maps))
-        return (midge_map){NO_MAP};
-    midge_map map = {(midge_map_function)unary_maps[params->function], {.range = params->range}};
-    if (map.function == MIDGE_MAP_LEAKY_RELU)
-        map.numbers.slope = params->factor;
-    return map;
+static void find_curve_q16(const midge_node *node, const midge_unary_params *params,
+                           midge_map *map) {
+    const midge_map_function function = function_for(params, OF_Q16);
+    if (function != MIDGE_MAP_LOGISTIC_Q16 && function != MIDGE_MAP_TANH_Q16) {
+        map->main.function = function;
+        return;
+    }
+    const midge_sigmoid_params sigmoid = midge_sigmoid_of(node);
+    if (sigmoid.multiplier <= INT16_MAX)
+        map->main = (midge_map_call){function, {.sigmoid = {sigmoid.multiplier, sigmoid.shift}}};
 }
 
-static midge_map conversion(midge_map_function function, midge_type type, float scale,
-                            int32_t zero_point) {
-    const uint8_t flip = type == MIDGE_INT8 ? 0x80 : 0;
-    if (zero_point < -flip || zero_point > UINT8_MAX - flip)
-        return (midge_map){NO_MAP};
-    return (midge_map){function,
-                       {.conversion = {scale, {flip, (uint8_t)(zero_point + flip), 0, UINT8_MAX}}}};
+static void find_function(const midge_node *node, const midge_unary_params *params,
+                          midge_map *map) {
+    const midge_type type = (midge_type)params->type;
+    if (type == MIDGE_FLOAT32) {
+        map->main = (midge_map_call){function_for(params, OF_F32),
+                                     {.levels = {params->range, params->factor}}};
+        if (map->main.function == MIDGE_MAP_LEAKY_RELU)
+            map->main.numbers.slope = params->factor;
+    } else if (type == MIDGE_BOOL) {
+        map->main.function = MIDGE_MAP_NOT;
+    } else if (midge_unary_is_quantized(node)) {
+        if (maps_bytes(node))
+            map->main.function = MIDGE_MAP_LOOK_UP;
+        else if (params->function <= MIDGE_UNARY_NEG)
+            find_lines(node, map);
+        else
+            find_curve_q16(node, params, map);
+    } else if (midge_type_in(type, MIDGE_SET_SIGNED)) {
+        map->before[0] = midge_widening(type, 0);
+        map->main.function = function_for(params, type == MIDGE_INT64 ? OF_I64 : OF_I32);
+        map->after = midge_narrowing(type);
+    }
 }
 
-static midge_map requantizing(const midge_node *node, midge_map_function function,
-                              const midge_tensor *bytes) {
-    if (midge_node_quantization(node, bytes).scales.count != 1)
-        return (midge_map){NO_MAP};
-    return conversion(function, bytes->type, bytes->scale, bytes->zero_point);
+// Any node ----------------------------------------------------------------------------------------
+
+static void find_select(const midge_node *node, midge_map *map) {
+    static const uint8_t by_size[] = {[1] = MIDGE_MAP_SELECT_8,
+                                      [2] = MIDGE_MAP_SELECT_16,
+                                      [4] = MIDGE_MAP_SELECT_32,
+                                      [8] = MIDGE_MAP_SELECT_64};
+    const uint32_t size = midge_type_size(midge_node_output(node, 0).type);
+    if (size < MIDGE_COUNT(by_size))
+        *map = (midge_map){
+            {(midge_map_function)by_size[size]}, .inputs = 3, .loop = midge_select_loop(node)};
 }
 
-static midge_map unary_map(const midge_node *node) {
-    const midge_tensor input = midge_node_input(node, 0), output = midge_node_output(node, 0);
-    const midge_unary_params *unary = midge_unary_of(node);
-    const int32_t code = node->def->code;
-    if (is_q8(&input) && is_q8(&output) &&
-        (unary ? midge_unary_is_quantized(node) : code == TFL_OP_QUANTIZE))
-        return (midge_map){MIDGE_MAP_LOOK_UP};
-    if (unary && input.type == MIDGE_FLOAT32 && output.type == MIDGE_FLOAT32)
-        return float_map(unary);
-    if (code == TFL_OP_QUANTIZE && input.type == MIDGE_FLOAT32 && is_q8(&output))
-        return requantizing(node, MIDGE_MAP_QUANTIZE, &output);
-    if (code == TFL_OP_DEQUANTIZE && is_q8(&input))
-        return requantizing(node, MIDGE_MAP_DEQUANTIZE, &input);
-    if (code == TFL_OP_CAST && is_q8(&input) && output.type == MIDGE_FLOAT32)
-        return conversion(MIDGE_MAP_DEQUANTIZE, input.type, 1.0f, 0);
-    return (midge_map){NO_MAP};
+static void find_map(const midge_node *node, midge_map *map) {
+    switch (node->def->code) {
+    case TFL_OP_ADD:
+    case TFL_OP_ATAN2:
+    case TFL_OP_BITWISE_XOR:
+    case TFL_OP_DIV:
+    case TFL_OP_FLOOR_DIV:
+    case TFL_OP_FLOOR_MOD:
+    case TFL_OP_LOGICAL_AND:
+    case TFL_OP_LOGICAL_OR:
+    case TFL_OP_MAXIMUM:
+    case TFL_OP_MINIMUM:
+    case TFL_OP_MUL:
+    case TFL_OP_POW:
+    case TFL_OP_PRELU:
+    case TFL_OP_RIGHT_SHIFT:
+    case TFL_OP_SQUARED_DIFFERENCE:
+    case TFL_OP_STABLEHLO_ADD:
+    case TFL_OP_STABLEHLO_AND:
+    case TFL_OP_STABLEHLO_MAXIMUM:
+    case TFL_OP_STABLEHLO_MINIMUM:
+    case TFL_OP_STABLEHLO_MULTIPLY:
+    case TFL_OP_STABLEHLO_SHIFT_LEFT:
+    case TFL_OP_SUB:
+        midge_find_arithmetic(node, map);
+        break;
+    case TFL_OP_EQUAL:
+    case TFL_OP_GREATER:
+    case TFL_OP_GREATER_EQUAL:
+    case TFL_OP_LESS:
+    case TFL_OP_LESS_EQUAL:
+    case TFL_OP_NOT_EQUAL:
+        midge_find_comparison(node, map);
+        break;
+    case TFL_OP_SELECT:
+    case TFL_OP_SELECT_V2:
+        find_select(node, map);
+        break;
+    case TFL_OP_QUANTIZE:
+        if (midge_node_input(node, 0).type == MIDGE_FLOAT32)
+            midge_find_conversion(node, map);
+        else if (maps_bytes(node))
+            map->main.function = MIDGE_MAP_LOOK_UP;
+        else
+            find_lines(node, map);
+        break;
+    case TFL_OP_CAST:
+    case TFL_OP_DEQUANTIZE:
+    case TFL_OP_IMAG:
+    case TFL_OP_REAL:
+        midge_find_conversion(node, map);
+        break;
+    default:
+        if (midge_unary_of(node))
+            find_function(node, midge_unary_of(node), map);
+    }
 }
 
 bool midge_map_of(const midge_node *node, midge_map *map) {
-    size_t row = 0;
-    while (row < MIDGE_COUNT(binary_maps) && binary_maps[row].code != node->def->code)
-        row++;
-    *map = row < MIDGE_COUNT(binary_maps) ? binary_map(node, row) : unary_map(node);
-    return map->function != NO_MAP;
+    *map = (midge_map){.inputs = 1};
+    find_map(node, map);
+    return map->main.function != MIDGE_MAP_NONE;
 }

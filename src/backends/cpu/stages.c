@@ -24,7 +24,7 @@ typedef struct {
 static void tabulate(midge_stages *stages, const midge_node *node, const midge_tensor *input,
                      tabulated *result) {
     const midge_stage *producer = midge_stage_for(stages, input);
-    if (producer && producer->map.function == MIDGE_MAP_LOOK_UP) {
+    if (producer && producer->map.main.function == MIDGE_MAP_LOOK_UP) {
         result->source = producer->inputs[0];
         memcpy(result->table, producer->table, sizeof result->table);
     } else if (input->bytes == 1 && input->data && midge_node_is_constant(node, input) &&
@@ -40,7 +40,7 @@ static void tabulate(midge_stages *stages, const midge_node *node, const midge_t
 
 // 8-bit maps that all depend on one tensor, such as x * logistic(x), merge into one look-up table.
 static void merge_tables(midge_stages *stages, midge_stage *stage) {
-    const midge_map_function function = stage->map.function;
+    const midge_map_function function = stage->map.main.function;
     if (function < MIDGE_MAP_ADD_Q8 || function > MIDGE_MAP_LOOK_UP)
         return;
     tabulated a, b = {.source.index = -1};
@@ -54,23 +54,25 @@ static void merge_tables(midge_stages *stages, midge_stage *stage) {
     const midge_tensor source = a.source.index < 0 ? b.source : a.source;
     if (source.index < 0 || (b.source.index >= 0 && b.source.index != source.index))
         return;
-    midge_cpu_kernels(stage->node)
-        ->arrays->maps[function](a.table, b.table, stage->table, sizeof stage->table,
-                                 &stage->map.numbers);
-    stage->map = (midge_map){MIDGE_MAP_LOOK_UP};
+    midge_apply_map(midge_cpu_kernels(stage->node)->maps, function, a.table, b.table, stage->table,
+                    sizeof stage->table, &stage->map.main.numbers);
+    stage->map = (midge_map){{MIDGE_MAP_LOOK_UP}, .inputs = 1};
     stage->inputs[0] = source;
-    stage->inputs[1] = (midge_tensor){.index = -1};
 }
 
 // Stages ------------------------------------------------------------------------------------------
 
 static bool reads(const midge_stage *stage, const midge_tensor *tensor) {
-    return stage->inputs[0].index == tensor->index || stage->inputs[1].index == tensor->index;
+    for (size_t input = 0; input < stage->map.inputs; input++) {
+        if (stage->inputs[input].index == tensor->index)
+            return true;
+    }
+    return false;
 }
 
 static void rename_output(midge_stages *stages, midge_stage *stage, const midge_tensor *name) {
     for (uint32_t i = 0; i < stages->count; i++) {
-        for (size_t input = 0; input < 2; input++) {
+        for (size_t input = 0; input < stages->items[i].map.inputs; input++) {
             if (stages->items[i].inputs[input].index == stage->output.index)
                 stages->items[i].inputs[input] = *name;
         }
@@ -95,16 +97,16 @@ static bool is_only_for(midge_node_group *fused, const midge_stage *stage,
 static bool merge_clamp(midge_node_group *fused, midge_stages *stages, const midge_stage *stage,
                         midge_range *head_range) {
     midge_stage *producer = midge_stage_for(stages, &stage->inputs[0]);
-    if (stage->map.function != MIDGE_MAP_CLAMP || !producer ||
+    if (stage->map.main.function != MIDGE_MAP_CLAMP || !producer ||
         !is_only_for(fused, producer, stage->node) ||
         producer->node->index != (stage->node - 1)->index)
         return false;
     const bool is_head = head_range && producer == stages->items;
-    if (!is_head && producer->map.function > MIDGE_MAP_CLAMP)
+    if (!is_head && producer->map.main.function > MIDGE_MAP_CLAMP)
         return false;
-    midge_range *range = is_head ? head_range : &producer->map.numbers.range;
-    *range = (midge_range){midge_range_clamp(range->min, stage->map.numbers.range),
-                           midge_range_clamp(range->max, stage->map.numbers.range)};
+    midge_range *range = is_head ? head_range : &producer->map.main.numbers.range;
+    *range = (midge_range){midge_range_clamp(range->min, stage->map.main.numbers.range),
+                           midge_range_clamp(range->max, stage->map.main.numbers.range)};
     producer->output = stage->output;
     return true;
 }
@@ -128,8 +130,7 @@ void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *hea
     stages->count = 0;
     for (uint32_t i = first; i < fused->count; i++) {
         midge_stage *stage = &stages->items[stages->count];
-        *stage =
-            (midge_stage){&fused->nodes[i], {MIDGE_MAP_FUNCTIONS}, {{.index = -1}, {.index = -1}}};
+        *stage = (midge_stage){&fused->nodes[i]};
         stage->output = midge_node_output(stage->node, 0);
         if (head_range && i == first) {
             stages->count++;
@@ -141,8 +142,8 @@ void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *hea
             continue;
         }
         midge_map_of(stage->node, &stage->map);
-        if (stage->map.loop)
-            stage->inputs[1] = midge_node_input(stage->node, 1);
+        for (uint32_t input = 1; input < stage->map.inputs; input++)
+            stage->inputs[input] = midge_node_input(stage->node, input);
         merge_tables(stages, stage);
         stages->count += !merge_clamp(fused, stages, stage, head_range);
     }

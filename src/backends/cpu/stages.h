@@ -10,7 +10,7 @@
 typedef struct midge_stage {
     midge_node *node;
     midge_map map;
-    midge_tensor inputs[2]; // The second is used only by a map of two inputs.
+    midge_tensor inputs[MIDGE_MAP_INPUTS]; // The first `map.inputs` are used.
     midge_tensor output;
     uint8_t table[MIDGE_LOOKUP_BYTES];
     bool is_kept;      // Something after the group reads its output.

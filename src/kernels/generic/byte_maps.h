@@ -1,11 +1,9 @@
-// The element-wise kernels that read or write 8-bit integers.
+// The element-wise kernels for quantised 8-bit integers.
 
 #ifndef MIDGE_KERNELS_GENERIC_BYTE_MAPS_H
 #define MIDGE_KERNELS_GENERIC_BYTE_MAPS_H
 
-#include "kernels/generic/functions.h"
-
-// Two inputs --------------------------------------------------------------------------------------
+#include "kernels/generic/map_loop.h"
 
 typedef struct {
     midge_binary_q8 q;
@@ -55,12 +53,11 @@ INLINE void combine_some(midge_map_function function, const uint8_t *a, const ui
 }
 
 #define EXACT_MAP(name, function)                                                                  \
-    static NOT_INLINE void name(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total, \
-                                const midge_map_numbers *numbers) {                                \
+    static NOT_INLINE void name(const midge_map_job *job) {                                        \
         rescalers by;                                                                              \
-        splat_rescalers(&numbers->q8.exact, &by);                                                  \
-        FOR_PIECES(total, VECTOR_BYTES,                                                            \
-                   combine_some(function, a + first, b + first, output + first, count, &by));      \
+        splat_rescalers(&job->numbers->q8.exact, &by);                                             \
+        FOR_MAP_PIECES(job, VECTOR_BYTES, 1, 1, 0, 1,                                              \
+                       combine_some(function, a, b, output, count, &by));                          \
     }
 
 EXACT_MAP(add_exactly, MIDGE_MAP_ADD_Q8)
@@ -68,23 +65,22 @@ EXACT_MAP(sub_exactly, MIDGE_MAP_SUB_Q8)
 EXACT_MAP(map_mul_q8, MIDGE_MAP_MUL_Q8)
 EXACT_MAP(map_prelu_q8, MIDGE_MAP_PRELU_Q8)
 
-// The fast path. It stops before a partial vector, or a vector with a result that may be inexact,
-// and returns how many elements it has written.
-INLINE size_t sum_quickly(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,
+// The fast path, for one row from element `done` on. It stops before a partial vector, or a vector
+// with a result that may be inexact, and returns where.
+INLINE size_t sum_quickly(map_row a, map_row b, uint8_t *output, size_t done, size_t total,
                           const midge_map_numbers *numbers) {
     const midge_binary_q8 q = numbers->q8.exact;
     const midge_quick_sum quick = numbers->q8.quick;
     const i32s fraction = i32_splat((1 << quick.shift) - 1);
-    size_t done = 0;
     for (; done + VECTOR_BYTES <= total; done += VECTOR_BYTES) {
         i32s values[4], least = fraction;
         UNROLLED
         for (size_t i = 0; i < 4; i++) {
-            const quarter part = {done + i * LANES, LANES};
-            const i32s x =
-                i32_multiply(load_unsigned(a, part, q.a.flip), i32_splat(quick.a_factor));
-            const i32s y =
-                i32_multiply(load_unsigned(b, part, q.b.flip), i32_splat(quick.b_factor));
+            const quarter part = {i * LANES, LANES};
+            const i32s x = i32_multiply(load_unsigned(element_of(a, done), part, q.a.flip),
+                                        i32_splat(quick.a_factor));
+            const i32s y = i32_multiply(load_unsigned(element_of(b, done), part, q.b.flip),
+                                        i32_splat(quick.b_factor));
             const i32s sum = i32_add(i32_add(x, i32_splat(quick.bias)), y);
             least = i32_min(least, i32_and(sum, fraction));
             values[i] = i32_shift_right(sum, i32_splat(quick.shift));
@@ -96,91 +92,47 @@ INLINE size_t sum_quickly(const uint8_t *a, const uint8_t *b, uint8_t *output, s
     return done;
 }
 
-static void map_sum(midge_map_kernel *exactly, const uint8_t *a, const uint8_t *b, uint8_t *output,
-                    size_t total, const midge_map_numbers *numbers) {
-    for (size_t done = 0; done < total;) {
-        const size_t trusted =
-            sum_quickly(a + done, b + done, output + done, total - done, numbers);
-        // With some scales, most vectors hold a rounding tie. So if the fast path made no progress,
-        // do four vectors exactly before trying it again.
-        const size_t doubted =
-            MIDGE_MIN(total - done - trusted, (trusted ? 1u : 4u) * (size_t)VECTOR_BYTES);
-        done += trusted;
-        if (doubted)
-            exactly(a + done, b + done, output + done, doubted, numbers);
-        done += doubted;
+static void map_sum(midge_map_kernel *exactly, const midge_map_job *job) {
+    const size_t total = job->columns;
+    const midge_map_numbers numbers = *job->numbers;
+    uint8_t copies[2][VECTOR_BYTES];
+    for (size_t row = 0; row < job->rows; row++) {
+        const map_row a = row_of(job->inputs[0], row, 1, VECTOR_BYTES, copies[0]);
+        const map_row b = row_of(job->inputs[1], row, 1, VECTOR_BYTES, copies[1]);
+        uint8_t *output = job->output + row * total;
+        for (size_t done = 0; done < total;) {
+            const size_t stop = sum_quickly(a, b, output, done, total, &numbers);
+            // With some scales, most vectors hold a rounding tie. So if the fast path made no
+            // progress, do four vectors exactly before trying it again.
+            const size_t doubted =
+                MIDGE_MIN(total - stop, (stop > done ? 1u : 4u) * (size_t)VECTOR_BYTES);
+            if (doubted)
+                exactly(&(midge_map_job){
+                    {{element_of(a, stop), 0, !a.step}, {element_of(b, stop), 0, !b.step}},
+                    output + stop,
+                    1,
+                    doubted,
+                    job->numbers});
+            done = stop + doubted;
+        }
     }
 }
 
-static void map_add_q8(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,
-                       const midge_map_numbers *numbers) {
-    map_sum(add_exactly, a, b, output, total, numbers);
+static void map_add_q8(const midge_map_job *job) {
+    map_sum(add_exactly, job);
 }
 
-static void map_sub_q8(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,
-                       const midge_map_numbers *numbers) {
-    map_sum(sub_exactly, a, b, output, total, numbers);
+static void map_sub_q8(const midge_map_job *job) {
+    map_sum(sub_exactly, job);
 }
 
-// One input ---------------------------------------------------------------------------------------
-
-static void map_look_up(const uint8_t *a, const uint8_t *restrict table, uint8_t *output,
-                        size_t total, const midge_map_numbers *numbers) {
-    (void)numbers;
-    FOR_PIECES(total, VECTOR_BYTES,
-               store_bytes(output + first, look_up(load_bytes(a + first, count), table), count));
-}
-
-// Rounds to the nearest integer, with ties away from zero. NaN gives 0. Magnitudes are capped at
-// 512, which is still outside 8 bits.
-INLINE i32s round_to_byte(f32s x) {
-    const f32s zero = f32_splat(0.0f);
-    const f32s magnitude = f32_min(f32_splat(512.0f), f32_max_number(f32_abs(x), zero));
-    // Add just under 0.5. Adding exactly 0.5 would round 0.49999997 up to 1.
-    return i32_truncate(f32_times_sign(f32_add(magnitude, f32_splat(0x1.fffffep-2f)), x));
-}
-
-INLINE void quantize_some(bool is_row, const uint8_t *floats, uint8_t *output, size_t count,
-                          float scale, midge_q8 format) {
-    const f32s signed_zero_point = f32_splat((float)(format.zero_point + INT8_MIN));
-    i32s values[4];
-    UNROLLED
-    for (size_t i = 0; i < 4; i++) {
-        const quarter part = quarter_of(count, i);
-        const f32s x = load_floats(floats + part.first * sizeof(float), part.count);
-        values[i] =
-            round_to_byte(is_row ? f32_add(signed_zero_point, f32_multiply(x, f32_splat(scale)))
-                                 : f32_divide(x, f32_splat(scale)));
-    }
-    if (is_row)
-        format.zero_point = -INT8_MIN;
-    store_bytes(output, narrow(values, format), count);
-}
-
-#define QUANTIZE_MAP(name, is_row)                                                                 \
-    static void name(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,            \
-                     const midge_map_numbers *numbers) {                                           \
-        (void)b;                                                                                   \
-        const float scale = numbers->conversion.scale;                                             \
-        const midge_q8 format = numbers->conversion.format;                                        \
-        FOR_PIECES(total, VECTOR_BYTES,                                                            \
-                   quantize_some(is_row, a + first * sizeof(float), output + first, count, scale,  \
-                                 format));                                                         \
-    }
-
-QUANTIZE_MAP(map_quantize, false)
-QUANTIZE_MAP(map_quantize_row, true)
-
-static void map_dequantize(const uint8_t *a, const uint8_t *b, uint8_t *output, size_t total,
-                           const midge_map_numbers *numbers) {
-    (void)b;
-    const f32s scale = f32_splat(numbers->conversion.scale);
-    const midge_q8 format = numbers->conversion.format;
-    FOR_PIECES(
-        total, LANES,
-        store_floats(output + first * sizeof(float),
-                     f32_multiply(scale, f32_from_i32(load_q8(a, (quarter){first, count}, format))),
-                     count));
+static void map_look_up(const midge_map_job *job) {
+    // A copy cannot alias the output, so the compiler may keep it in registers.
+    uint8_t table[UINT8_MAX + 1];
+    for (size_t i = 0; i < sizeof table; i += VECTOR_BYTES)
+        i32_store(table + i, i32_load(job->inputs[1].start + i));
+    FOR_MAP_PIECES(job, VECTOR_BYTES, 1, 0, 0, 1,
+                   store_bytes(output, look_up(load_bytes(a, count), table), count));
 }
 
 #endif

@@ -45,18 +45,28 @@ typedef struct {
     f32s rest;
 } exponential;
 
+// Adding this to a float leaves the nearest integer in its low bits, biased like an exponent.
+#define EXPONENT_ROUNDER (0x1.8p23f + (float)EXPONENT_BIAS)
+
+// Splits x into sign * power * ln(2) + r, and returns r, which is within ln(2) / 2 of zero. `sign`
+// is 1 or -1.
+INLINE f32s reduce_exponent(f32s x, float sign, i32s *biased_power) {
+    const f32s rounder = f32_splat(EXPONENT_ROUNDER);
+    const f32s rounded = f32_multiply_add(rounder, x, f32_splat(sign * 1.44269504f));
+    const f32s power = f32_sub(rounded, rounder);
+    *biased_power = f32_bits(rounded);
+    return f32_multiply_add(f32_multiply_add(x, power, f32_splat(-sign * LN2_HIGH)), power,
+                            f32_splat(-sign * LN2_LOW));
+}
+
 INLINE exponential split_exponential(f32s x) {
     // A minimax fit of (e^r - 1 - r) / r^2 for |r| <= ln(2) / 2.
     static const float fit[] = {0.00138825271f, 0.00836652238f, 0.0416672006f, 0.166665435f,
                                 0.49999997f};
-    // Adding this leaves the nearest integer in the low bits.
-    const f32s rounder = f32_splat(0x1.8p23f + (float)EXPONENT_BIAS);
-    const f32s rounded = f32_multiply_add(rounder, x, f32_splat(1.44269504f));
-    const f32s power = f32_sub(rounded, rounder);
-    const f32s r = f32_multiply_add(f32_multiply_add(x, power, f32_splat(-LN2_HIGH)), power,
-                                    f32_splat(-LN2_LOW));
-    return (exponential){f32_bits(rounded), f32_multiply_add(r, f32_multiply(r, r),
-                                                             polynomial(r, fit, MIDGE_COUNT(fit)))};
+    i32s power;
+    const f32s r = reduce_exponent(x, 1.0f, &power);
+    return (exponential){
+        power, f32_multiply_add(r, f32_multiply(r, r), polynomial(r, fit, MIDGE_COUNT(fit)))};
 }
 
 INLINE f32s power_of_two(i32s biased) {
@@ -89,43 +99,82 @@ INLINE f32s f32_exp(f32s x) {
                         power_of_two(i32_add(part, i32_splat(EXPONENT_BIAS))));
 }
 
-INLINE f32s f32_logistic(f32s x) {
-    const f32s one = f32_splat(1.0f), e = exp_nonpositive(f32_negate(f32_abs(x)));
-    return f32_divide(where_negative(x, e, one), f32_add(e, one));
+// 1 + e^-x, which is infinity if x is below about -88.4.
+INLINE f32s logistic_divisor(f32s x) {
+    // A minimax fit of e^-r for |r| <= ln(2) / 2.
+    static const float fit[] = {-0.00829030201f, 0.0418981425f, -0.166676372f,
+                                0.499991477f,    -0.999999702f, 1.0f};
+    i32s power;
+    const f32s r = reduce_exponent(f32_clamp(x, (midge_range){-88.7f, 88.0f}), -1.0f, &power);
+    return f32_multiply_add(f32_splat(1.0f), power_of_two(power),
+                            polynomial(r, fit, MIDGE_COUNT(fit)));
 }
 
+// x * p(x^2) / q(x^2) is a minimax fit for |x| up to 8.5. Beyond, it is continued as a straight
+// line, which soon reaches 1.
 INLINE f32s f32_tanh(f32s x) {
-    const f32s m = expm1_nonpositive(f32_multiply(f32_abs(x), f32_splat(-2.0f)));
-    return f32_times_sign(f32_abs(f32_divide(m, f32_add(m, f32_splat(2.0f)))), x);
+    static const float p[] = {1.43327554e-08f, 2.12992018e-05f, 0.00353706791f, 0.134158507f, 1.0f};
+    static const float q[] = {8.17178204e-07f, 0.000335375458f, 0.0260344502f, 0.467491776f, 1.0f};
+    const f32s square = f32_min(f32_splat(8.5f * 8.5f), f32_multiply(x, x));
+    const f32s ratio = f32_divide(f32_multiply(x, polynomial(square, p, MIDGE_COUNT(p))),
+                                  polynomial(square, q, MIDGE_COUNT(q)));
+    return f32_clamp(ratio, (midge_range){-1.0f, 1.0f});
 }
 
-// The standard normal cumulative distribution function, to within about 1e-7.
-INLINE f32s f32_normal(f32s x) {
-    // A minimax fit of the log of the tail probability, for |x| up to 6. It keeps falling beyond 6.
-    static const float fit[] = {-1.10055942e-06f, 1.75110981e-05f, -8.56395854e-05f,
-                                -0.000191259038f, 0.00500894617f,  -0.0364553183f,
-                                -0.318280548f,    -0.797886908f,   -0.693147182f};
-    const f32s tail = exp_nonpositive(polynomial(f32_abs(x), fit, MIDGE_COUNT(fit)));
-    return where_negative(x, tail, f32_sub(f32_splat(1.0f), tail));
-}
-
-// x = 2^power * m, with m near 1, and log(m) = 2 * atanh((m - 1) / (m + 1)).
-INLINE f32s f32_log(f32s x) {
-    static const float series[] = {2.0f / 9, 2.0f / 7, 2.0f / 5, 2.0f / 3, 2.0f};
-    const f32s zero = f32_splat(0.0f), one = f32_splat(1.0f), least = f32_splat(FLT_MIN);
-    const i32s normal = f32_bits(f32_where_less(x, least, f32_multiply(x, f32_splat(0x1p23f)), x));
-    const i32s exponent = i32_shift_right(i32_sub(normal, f32_bits(f32_splat(0.70710678f))),
-                                          i32_splat(FRACTION_BITS));
-    const f32s m =
-        f32_from_bits(i32_sub(normal, i32_shift_left(exponent, i32_splat(FRACTION_BITS))));
+// x times the standard normal distribution function, which is x / 2 + |x| * (1/2 - tail). The tail
+// is the probability of a value above |x|, and is computed to within about 1e-7.
+INLINE f32s f32_gelu(f32s x) {
+    // A minimax fit of log2(tail) for |x| up to 6. At 12.3 it has fallen to -127, which gives 0.
+    static const float log_fit[] = {1.77593083e-05f, -0.000647782756f, 0.007724097f, -0.0529267862f,
+                                    -0.459082723f,   -1.15111685f,     -1.0f};
+    // A minimax fit of -2^r for |r| <= 1/2.
+    static const float power_fit[] = {-0.00132647576f, -0.00967152324f, -0.0555073395f,
+                                      -0.240222424f,   -0.693147004f,   -1.0f};
+    const f32s magnitude = f32_abs(x), half = f32_splat(0.5f),
+               rounder = f32_splat(EXPONENT_ROUNDER);
     const f32s power =
-        f32_sub(f32_from_i32(exponent), f32_where_less(x, least, f32_splat(23.0f), zero));
+        polynomial(f32_min(f32_splat(12.3f), magnitude), log_fit, MIDGE_COUNT(log_fit));
+    const f32s rounded = f32_add(power, rounder), r = f32_sub(power, f32_sub(rounded, rounder));
+    const f32s middle = f32_multiply_add(half, power_of_two(f32_bits(rounded)),
+                                         polynomial(r, power_fit, MIDGE_COUNT(power_fit)));
+    return f32_multiply_add(f32_multiply(x, half), magnitude, middle);
+}
+
+typedef struct {
+    f32s mantissa; // From sqrt(1/2) to sqrt(2).
+    i32s exponent;
+} mantissa_and_exponent;
+
+// For a positive x that is not subnormal.
+INLINE mantissa_and_exponent split_around_one(f32s x) {
+    const i32s bits = f32_bits(x), shift = i32_splat(FRACTION_BITS);
+    const i32s exponent = i32_shift_right(i32_sub(bits, f32_bits(f32_splat(0.70710678f))), shift);
+    return (mantissa_and_exponent){f32_from_bits(i32_sub(bits, i32_shift_left(exponent, shift))),
+                                   exponent};
+}
+
+// The logarithm of x * 2^gain, for a positive x that is not subnormal. With x = 2^power * m, it
+// uses log(m) = 2 * atanh((m - 1) / (m + 1)).
+INLINE f32s log_of_normal(f32s x, i32s gain) {
+    // A minimax fit of 2 * atanh(t) / t, in t^2.
+    static const float fit[] = {0.298722923f, 0.399775237f, 0.666667759f, 2.0f};
+    const mantissa_and_exponent parts = split_around_one(x);
+    const f32s one = f32_splat(1.0f), m = parts.mantissa;
     const f32s t = f32_divide(f32_sub(m, one), f32_add(m, one));
-    f32s sum = f32_multiply(t, polynomial(f32_multiply(t, t), series, MIDGE_COUNT(series)));
-    sum = f32_multiply_add(f32_multiply_add(sum, power, f32_splat(LN2_LOW)), power,
-                           f32_splat(LN2_HIGH));
-    sum = f32_where_less(zero, x, sum, where_negative(x, f32_splat(NAN), f32_splat(-INFINITY)));
-    return f32_where_less(x, f32_splat(INFINITY), sum, x);
+    return f32_multiply_add(f32_multiply(t, polynomial(f32_multiply(t, t), fit, MIDGE_COUNT(fit))),
+                            f32_from_i32(i32_add(parts.exponent, gain)), f32_splat(0.693147181f));
+}
+
+INLINE f32s f32_log(f32s x) {
+    const f32s zero = f32_splat(0.0f), least = f32_splat(FLT_MIN);
+    const i32s above_least = i32_sub(f32_bits(x), f32_bits(least));
+    if (!i32_any_negative(i32_min(above_least, i32_sub(f32_bits(f32_splat(FLT_MAX)), f32_bits(x)))))
+        return log_of_normal(x, i32_splat(0));
+    f32s result = log_of_normal(f32_where_less(x, least, f32_multiply(x, f32_splat(0x1p23f)), x),
+                                i32_where_negative(above_least, i32_splat(-23), i32_splat(0)));
+    result =
+        f32_where_less(zero, x, result, where_negative(x, f32_splat(NAN), f32_splat(-INFINITY)));
+    return f32_where_less(x, f32_splat(INFINITY), result, x);
 }
 
 #endif

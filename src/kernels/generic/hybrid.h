@@ -3,7 +3,7 @@
 #ifndef MIDGE_KERNELS_GENERIC_HYBRID_H
 #define MIDGE_KERNELS_GENERIC_HYBRID_H
 
-#include "kernels/generic/byte_maps.h"
+#include "kernels/generic/rounding.h"
 
 typedef struct {
     f32s below;
@@ -29,6 +29,26 @@ static midge_range find_range(const float *values, size_t count) {
     return range_of(values, count);
 }
 
+INLINE void quantize_piece(const float *input, size_t count, midge_row_scaling scaling,
+                           uint8_t *output) {
+    const f32s zero_point = f32_splat((float)midge_q8_signed_zero_point(scaling.format));
+    i32s values[4];
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const quarter part = quarter_of(count, i);
+        const f32s x = load_floats(input + part.first, part.count);
+        values[i] =
+            round_to_integer(f32_add(zero_point, f32_multiply(x, f32_splat(scaling.factor))));
+    }
+    scaling.format.zero_point = -INT8_MIN;
+    store_bytes(output, narrow(values, scaling.format), count);
+}
+
+INLINE void quantize_row(const float *input, size_t length, midge_row_scaling scaling,
+                         uint8_t *output) {
+    FOR_PIECES(length, VECTOR_BYTES, quantize_piece(input + first, count, scaling, output + first));
+}
+
 // Finds all the ranges, then all the scales, and then quantises. In separate loops, the slow
 // divisions of different rows can overlap.
 INLINE void quantize_some_rows(const midge_row_quantization *job, size_t first_row, size_t rows) {
@@ -48,12 +68,9 @@ INLINE void quantize_some_rows(const midge_row_quantization *job, size_t first_r
         zero_points[row] = format.zero_point;
     }
     for (size_t row = 0; row < rows; row++, input += length) {
-        const midge_map_numbers numbers = midge_set_row_format(
+        const midge_row_scaling scaling = midge_set_row_format(
             job, first_row + row, (midge_row_format){scales[row], zero_points[row]}, factors[row]);
-        uint8_t *output = job->output + (first_row + row) * length;
-        FOR_PIECES(length, VECTOR_BYTES,
-                   quantize_some(true, (const uint8_t *)(input + first), output + first, count,
-                                 numbers.conversion.scale, numbers.conversion.format));
+        quantize_row(input, length, scaling, job->output + (first_row + row) * length);
     }
 }
 

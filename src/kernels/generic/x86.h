@@ -31,6 +31,12 @@ INLINE f32s f32_sqrt(f32s a) {
     return X86(sqrt_ps)(a);
 }
 
+#define HAS_FLOOR
+
+INLINE f32s f32_floor(f32s a) {
+    return X86(floor_ps)(a);
+}
+
 INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
     return X86(fmadd_ps)(a, b, sum);
 }

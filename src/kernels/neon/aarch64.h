@@ -12,6 +12,12 @@ INLINE f32s f32_sqrt(f32s a) {
     return vsqrtq_f32(a);
 }
 
+#define HAS_FLOOR
+
+INLINE f32s f32_floor(f32s a) {
+    return vrndmq_f32(a);
+}
+
 INLINE f32s f32_multiply_add(f32s sum, f32s a, f32s b) {
     return vfmaq_f32(sum, a, b);
 }

@@ -100,6 +100,13 @@ static bool has_quantized_operands(const midge_node *node) {
     return node->def->code == TFL_OP_PRELU || midge_node_quantization(node, &a).scales.count > 0;
 }
 
+bool midge_applies_scales(const midge_node *node) {
+    const int32_t code = node->def->code;
+    return (code == TFL_OP_ADD || code == TFL_OP_SUB || code == TFL_OP_MUL || code == TFL_OP_DIV ||
+            code == TFL_OP_SQUARED_DIFFERENCE || code == TFL_OP_PRELU) &&
+           has_quantized_operands(node);
+}
+
 static midge_status prepare_arithmetic(midge_node *node, midge_binary_function function,
                                        midge_range range) {
     const node_tensors tensors = {midge_node_input(node, 0), midge_node_input(node, 1),

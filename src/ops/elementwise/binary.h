@@ -31,6 +31,9 @@ extern const midge_op_def midge_add_def;
 midge_status midge_prepare_binary(midge_node *node, midge_binary_function function,
                                   midge_type output_type);
 
+// Whether the node does arithmetic on quantised values, rather than on elements as they are stored.
+bool midge_applies_scales(const midge_node *node);
+
 // Emits a step whose parameters are the options.
 midge_status midge_lower_binary(midge_node *node, const midge_step_kind *kind);
 

@@ -1,10 +1,11 @@
 // EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, GREATER and GREATER_EQUAL.
 
+#include "ops/elementwise/comparison.h"
+
 #include <string.h>
 
 #include "ops/elementwise/binary.h"
 #include "ops/quantized.h"
-#include "steps/elementwise/compare.h"
 
 static int16_t orders_of(const midge_node *node) {
     switch (node->def->code) {
@@ -79,14 +80,18 @@ static midge_compared compared(const midge_node *node, uint32_t position) {
                               : (midge_compared){0, 1.0f};
 }
 
-static midge_status lower_comparison(midge_node *node, const midge_step_kind *kind) {
-    const midge_compare_params params = {
+midge_compare_params midge_comparison_of(const midge_node *node) {
+    return (midge_compare_params){
         .orders = orders_of(node),
         .type = (int16_t)midge_node_input(node, 0).type,
         .a = compared(node, 0),
         .b = compared(node, 1),
         .loop = midge_node_broadcast_loop(node),
     };
+}
+
+static midge_status lower_comparison(midge_node *node, const midge_step_kind *kind) {
+    const midge_compare_params params = midge_comparison_of(node);
     return midge_emit_binary(node, kind, &params,
                              sizeof params - midge_loop_unused_bytes(&params.loop));
 }

@@ -1,7 +1,7 @@
 // SELECT and SELECT_V2.
 
 #include "ops/elementwise/binary.h"
-#include "steps/elementwise/compare.h"
+#include "ops/elementwise/comparison.h"
 
 // SELECT aligns its condition with the first axes of the values, and SELECT_V2 with the last axes.
 static midge_shape condition_shape(const midge_node *node) {
@@ -45,15 +45,17 @@ static midge_status prepare_select(midge_node *node) {
     return midge_node_set_output(node, 0, x.type, &shape);
 }
 
-static midge_status lower_select(midge_node *node) {
+midge_loop midge_select_loop(const midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_shape condition = condition_shape(node);
     const midge_shape x = midge_node_input(node, 1).shape;
     const midge_shape y = midge_node_input(node, 2).shape;
-    const midge_select_params params = {
-        midge_type_size(output.type),
-        midge_broadcast_loop(&output.shape, (const midge_shape *[]){&condition, &x, &y}, 3),
-    };
+    return midge_broadcast_loop(&output.shape, (const midge_shape *[]){&condition, &x, &y}, 3);
+}
+
+static midge_status lower_select(midge_node *node) {
+    const midge_select_params params = {midge_type_size(midge_node_output(node, 0).type),
+                                        midge_select_loop(node)};
     return midge_emit_plain(node, &midge_step_select, &params,
                             sizeof params - midge_loop_unused_bytes(&params.loop));
 }

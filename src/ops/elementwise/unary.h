@@ -5,6 +5,7 @@
 
 #include "ops/quantized.h"
 #include "steps/elementwise/unary.h"
+#include "steps/elementwise/unary_quantized.h"
 
 // The options of a prepared node that applies a midge_unary_function, or NULL for any other node.
 const midge_unary_params *midge_unary_of(const midge_node *node);
@@ -20,6 +21,11 @@ bool midge_unary_is_quantized(const midge_node *node);
 
 // Checks what a quantised node's function demands of its scales and zero points.
 midge_status midge_check_quantized_unary(midge_node *node);
+
+// The numbers that the functions below give to their steps, for other back ends to use.
+midge_piecewise_linear midge_lines_of(const midge_node *node);
+midge_sigmoid_params midge_sigmoid_of(const midge_node *node);
+midge_operand midge_curve_q16_table(midge_node *node); // A midge_bounded_table.
 
 // Lowers an 8-bit QUANTIZE or a function from CLAMP to NEG. These are piecewise linear.
 midge_status midge_lower_lines_q8(midge_node *node);

@@ -69,7 +69,7 @@ static struct midge_slope slope_of(double slope) {
     return (struct midge_slope){slope < 0.0 ? -1 : 1, midge_multiplier_from_real(fabs(slope))};
 }
 
-static midge_piecewise_linear lines_of(const midge_node *node) {
+midge_piecewise_linear midge_lines_of(const midge_node *node) {
     const unary_node unary = unary_node_of(node);
     const midge_tensor *input = &unary.input, *output = &unary.output;
     const double ratio = node->def->code == TFL_OP_QUANTIZE
@@ -97,7 +97,7 @@ static midge_piecewise_linear lines_of(const midge_node *node) {
 }
 
 static void tabulate_lines(const midge_node *node, uint8_t *table) {
-    const midge_piecewise_linear lines = lines_of(node);
+    const midge_piecewise_linear lines = midge_lines_of(node);
     const int32_t lowest = (int32_t)midge_type_lowest(midge_node_input(node, 0).type);
     for (int32_t element = lowest; element < lowest + MIDGE_LOOKUP_BYTES; element++)
         table[(uint8_t)element] = (uint8_t)midge_lines_at(&lines, element);
@@ -117,7 +117,7 @@ midge_status midge_lower_lines_q8(midge_node *node) {
 midge_status midge_lower_lines(midge_node *node) {
     const unary_node unary = unary_node_of(node);
     const midge_rescale_params params = {unary.params.count, (int16_t)unary.input.type,
-                                         (int16_t)unary.output.type, lines_of(node)};
+                                         (int16_t)unary.output.type, midge_lines_of(node)};
     return midge_emit_in_place(node, &midge_step_rescale, &params, sizeof params);
 }
 
@@ -300,12 +300,17 @@ static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe,
     return MIDGE_OK;
 }
 
-midge_status midge_lower_curve_q16(midge_node *node) {
-    const midge_recipe table = {fill_curve_q16, .bytes = sizeof(midge_bounded_table)};
-    return emit_lookup(node, &midge_step_lookup_q16, &table);
+static const midge_recipe curve_q16_recipe = {fill_curve_q16, .bytes = sizeof(midge_bounded_table)};
+
+midge_operand midge_curve_q16_table(midge_node *node) {
+    return midge_derive(node, &curve_q16_recipe);
 }
 
-midge_status midge_lower_sigmoid_q16(midge_node *node) {
+midge_status midge_lower_curve_q16(midge_node *node) {
+    return emit_lookup(node, &midge_step_lookup_q16, &curve_q16_recipe);
+}
+
+midge_sigmoid_params midge_sigmoid_of(const midge_node *node) {
     const unary_node unary = unary_node_of(node);
     const bool is_tanh = unary.params.function == MIDGE_UNARY_TANH;
 
@@ -319,8 +324,12 @@ midge_status midge_lower_sigmoid_q16(midge_node *node) {
     int16_t shift = 0;
     for (; multiplier <= INT16_MAX / 2.0 && shift < 31; shift++)
         multiplier *= 2.0;
-    const midge_sigmoid_params params = {unary.params.count,
-                                         (int32_t)MIDGE_MIN(multiplier, INT32_MAX), shift, is_tanh};
+    return (midge_sigmoid_params){unary.params.count, (int32_t)MIDGE_MIN(multiplier, INT32_MAX),
+                                  shift, is_tanh};
+}
+
+midge_status midge_lower_sigmoid_q16(midge_node *node) {
+    const midge_sigmoid_params params = midge_sigmoid_of(node);
     return midge_emit_in_place(node, &midge_step_sigmoid_q16, &params, sizeof params);
 }
 

@@ -167,8 +167,8 @@ static float weigh_row(const workspace *self, const midge_mask_summary *mask, mi
     memset(row, 0, before * sizeof *row);
     float *scores = row + before;
     memset(scores + count, 0, (keys.end - mask->kept.end) * sizeof *row);
-    midge_apply_cap(self->params, arrays, count, scores);
-    midge_apply_mask(self->params, arrays, mask, mask->kept, scores);
+    midge_apply_cap(self->params, self->kernels, count, scores);
+    midge_apply_mask(self->params, self->kernels, mask, mask->kept, scores);
     return arrays->exponentiate_row(scores, count, self->params->beta, scores);
 }
 
@@ -236,7 +236,7 @@ static void mask_block(const workspace *self, query_tile tile, midge_key_range b
     const midge_attention_kernels *kernels = self->kernels->attention;
     kernels->scatter_columns(scores, tile.count, keys.end - keys.first, NULL, arrays);
     for (size_t i = 0; i < tile.count; i++)
-        midge_apply_mask(self->params, self->kernels->arrays, &tile.masks[i], keys, arrays[i]);
+        midge_apply_mask(self->params, self->kernels, &tile.masks[i], keys, arrays[i]);
     kernels->gather_columns((const float *const *)arrays, tile.count, keys.end - keys.first, 1,
                             scores);
 }
@@ -248,7 +248,7 @@ static void attend_block(const workspace *self, query_tile tile, midge_key_range
     kernels->multiply(&(midge_tile_product){matrix_of(self, tile, MIDGE_ATTENTION_KEY, block),
                                             self->queries, tile.count, NULL, self->scores});
     for (size_t key = 0; self->params->cap != 0 && key < keys; key++)
-        midge_apply_cap(self->params, self->kernels->arrays, tile.count,
+        midge_apply_cap(self->params, self->kernels, tile.count,
                         self->scores + key * MIDGE_TILE_STRIDE);
     if (tile.rows->mask)
         mask_block(self, tile, block);

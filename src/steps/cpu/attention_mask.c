@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/maps.h"
+
 // A mask value at or below this removes its key. Converters write -infinity, or a large fraction of
 // the lowest float. A milder value, such as -10000, could be outweighed by a score, so it is just
 // added to the score.
@@ -59,16 +61,11 @@ midge_mask_summary midge_summarize_mask(const midge_attention_params *params, co
 
 static const midge_map_numbers no_clamp = {.range = {-INFINITY, INFINITY}};
 
-static void map_in_place(const midge_array_kernels *kernels, midge_map_function function,
-                         float *scores, const void *other, size_t count) {
-    kernels->maps[function]((const uint8_t *)scores, other, (uint8_t *)scores, count, &no_clamp);
-}
-
 static size_t clamp_key(size_t key, midge_key_range keys) {
     return MIDGE_MIN(MIDGE_MAX(key, keys.first), keys.end);
 }
 
-void midge_apply_mask(const midge_attention_params *params, const midge_array_kernels *kernels,
+void midge_apply_mask(const midge_attention_params *params, const midge_kernels *kernels,
                       const midge_mask_summary *summary, midge_key_range keys, float *scores) {
     const size_t first = clamp_key(summary->plain_end, keys);
     const size_t end = clamp_key(summary->kept.end, keys);
@@ -85,15 +82,15 @@ void midge_apply_mask(const midge_attention_params *params, const midge_array_ke
     if (mask_stride(params) != 1)
         midge_mask_scores(params, mask, (int32_t)(end - first), scores);
     else if (params->is_mask_boolean)
-        kernels->fill_masked(scores, end - first, mask, params->fills_where, params->fill);
+        kernels->arrays->fill_masked(scores, end - first, mask, params->fills_where, params->fill);
     else
-        map_in_place(kernels, MIDGE_MAP_ADD, scores, mask, end - first);
+        midge_apply_map(kernels->maps, MIDGE_MAP_ADD, scores, mask, scores, end - first, &no_clamp);
 }
 
-void midge_apply_cap(const midge_attention_params *params, const midge_array_kernels *kernels,
+void midge_apply_cap(const midge_attention_params *params, const midge_kernels *kernels,
                      size_t count, float *scores) {
     if (params->cap == 0)
         return;
-    map_in_place(kernels, MIDGE_MAP_TANH, scores, scores, count);
-    kernels->scale_row(scores, count, params->cap, scores);
+    midge_apply_map(kernels->maps, MIDGE_MAP_TANH, scores, NULL, scores, count, &no_clamp);
+    kernels->arrays->scale_row(scores, count, params->cap, scores);
 }

@@ -23,11 +23,11 @@ typedef struct midge_mask_summary {
 midge_mask_summary midge_summarize_mask(const midge_attention_params *params, const uint8_t *mask);
 
 // Masks the scores of `keys`, of which scores[0] is the first. Removed keys get -infinity.
-void midge_apply_mask(const midge_attention_params *params, const midge_array_kernels *kernels,
+void midge_apply_mask(const midge_attention_params *params, const midge_kernels *kernels,
                       const midge_mask_summary *summary, midge_key_range keys, float *scores);
 
 // Applies the soft cap, if there is one, to scores that have already been divided by it.
-void midge_apply_cap(const midge_attention_params *params, const midge_array_kernels *kernels,
+void midge_apply_cap(const midge_attention_params *params, const midge_kernels *kernels,
                      size_t count, float *scores);
 
 #endif

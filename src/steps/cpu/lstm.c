@@ -1,5 +1,6 @@
 #include "steps/recurrent/lstm.h"
 
+#include "kernels/maps.h"
 #include "steps/cpu/substitutes.h"
 #include "steps/recurrent/real.h"
 
@@ -23,8 +24,9 @@ static midge_row_format quantize(const midge_time_step *time_step, const float *
 
 static void activate_gate(const midge_time_step *time_step, midge_gate_activation function,
                           float *values, int32_t count) {
-    kernels_of(time_step)->maps[function == MIDGE_GATE_TANH ? MIDGE_MAP_TANH : MIDGE_MAP_LOGISTIC](
-        (const uint8_t *)values, NULL, (uint8_t *)values, (size_t)count, &(midge_map_numbers){0});
+    midge_apply_map(time_step->call->context->kernels->maps,
+                    function == MIDGE_GATE_TANH ? MIDGE_MAP_TANH : MIDGE_MAP_LOGISTIC, values, NULL,
+                    values, (size_t)count, &(midge_map_numbers){0});
 }
 
 static void advance_f32(const midge_time_step *time_step) {

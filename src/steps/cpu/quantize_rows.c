@@ -28,7 +28,7 @@ typedef struct {
     midge_row_quantization row;
     uint32_t parts;
     midge_range *ranges; // For each part.
-    midge_map_numbers numbers;
+    midge_row_scaling scaling;
 } shared_row;
 
 static midge_part elements_of(const shared_row *job, uint32_t task) {
@@ -46,9 +46,8 @@ static void quantize_part(const void *argument, uint32_t task, uint32_t worker) 
     (void)worker;
     const shared_row *job = argument;
     const midge_part part = elements_of(job, task);
-    job->kernels->maps[MIDGE_MAP_QUANTIZE_ROW]((const uint8_t *)(job->row.input + part.first), NULL,
-                                               job->row.output + part.first, part.count,
-                                               &job->numbers);
+    job->kernels->quantize_row(job->row.input + part.first, part.count, job->scaling,
+                               job->row.output + part.first);
 }
 
 static void quantize_shared_row(const midge_call *call, size_t row, uint32_t parts) {
@@ -63,7 +62,7 @@ static void quantize_shared_row(const midge_call *call, size_t row, uint32_t par
 
     float factor;
     const midge_row_format format = midge_row_format_for(range, true, &factor);
-    job.numbers = midge_set_row_format(&job.row, 0, format, factor);
+    job.scaling = midge_set_row_format(&job.row, 0, format, factor);
     midge_parallel_for(call->context->parallel, quantize_part, &job, parts);
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/type.h"
+#include "numeric/floor_division.h"
 #include "numeric/real.h"
 #include "steps/elementwise/broadcast.h"
 
@@ -84,26 +85,16 @@ static midge_status run_binary_f32(const midge_call *call) {
     return run_binary(call, span_f32);
 }
 
-// Divides in double, because a float quotient could round up to the next whole number.
-static float floor_div(float a, float b) {
-    return (float)floor((double)a / (double)b);
-}
-
 static midge_status span_floor_div(const midge_span *span) {
-    return map_f32(span, floor_div);
+    return map_f32(span, midge_floor_div);
 }
 
 static midge_status run_floor_div_f32(const midge_call *call) {
     return run_binary(call, span_floor_div);
 }
 
-static float floor_mod(float a, float b) {
-    const float remainder = fmodf(a, b);
-    return remainder != 0.0f && (remainder < 0.0f) != (b < 0.0f) ? remainder + b : remainder;
-}
-
 static midge_status span_floor_mod(const midge_span *span) {
-    return map_f32(span, floor_mod);
+    return map_f32(span, midge_floor_mod);
 }
 
 static midge_status run_floor_mod_f32(const midge_call *call) {

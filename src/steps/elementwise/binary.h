@@ -3,6 +3,7 @@
 #ifndef MIDGE_STEPS_ELEMENTWISE_BINARY_H
 #define MIDGE_STEPS_ELEMENTWISE_BINARY_H
 
+#include "base/error.h"
 #include "numeric/add_q8.h"
 #include "steps/loop.h"
 #include "steps/step.h"
@@ -60,6 +61,15 @@ typedef struct midge_binary_params {
     } numbers;
     midge_loop loop; // Strides in elements, for a and b. The output is written in order.
 } midge_binary_params;
+
+static inline midge_status midge_fail_division(midge_error *error) {
+    return midge_fail(error, MIDGE_ERROR_MODEL, "divides by zero");
+}
+
+static inline midge_status midge_fail_power(midge_error *error, int64_t exponent) {
+    return midge_fail(error, MIDGE_ERROR_MODEL, "raises an integer to the negative power %lld",
+                      (long long)exponent);
+}
 
 // Operands: a, b, output. The output may be an input that is not broadcast.
 extern const midge_step_kind midge_step_binary_f32;       // From ADD to MINIMUM.

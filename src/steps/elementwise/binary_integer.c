@@ -1,6 +1,5 @@
 // The binary step for bool and for integers that are not quantised.
 
-#include "base/error.h"
 #include "base/type.h"
 #include "steps/elementwise/binary.h"
 #include "steps/elementwise/broadcast.h"
@@ -68,10 +67,9 @@ static midge_status span_integer(const midge_span *span) {
         const int64_t a = midge_load_integer(type, span->a, i);
         const int64_t b = midge_load_integer(type, span->b, i);
         if (divides && b == 0)
-            return midge_fail(span->error, MIDGE_ERROR_MODEL, "divides by zero");
+            return midge_fail_division(span->error);
         if (function == MIDGE_BINARY_POW && b < 0)
-            return midge_fail(span->error, MIDGE_ERROR_MODEL,
-                              "raises an integer to the negative power %lld", (long long)b);
+            return midge_fail_power(span->error, b);
         // The result wraps around to the type first, and then the activation clamps it.
         midge_store_integer(type, span->output, i,
                             (int64_t)apply_to_integers(function, type, a, b));

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "steps/elementwise/batch.h"
 #include "steps/elementwise/binary.h"
 #include "steps/elementwise/broadcast.h"
@@ -103,7 +102,7 @@ static midge_status span_quantized(const midge_span *span) {
             const int32_t a = values[i] - q.a_zero_point;
             const int32_t b = b_values[i] - q.b_zero_point;
             if (function == MIDGE_BINARY_DIV && b == 0)
-                return midge_fail(span->error, MIDGE_ERROR_MODEL, "divides by zero");
+                return midge_fail_division(span->error);
             const int32_t result =
                 function == MIDGE_BINARY_DIV
                     ? divide_quantized(b < 0 ? -a : a, abs(b), q.multipliers.output)

@@ -20,12 +20,8 @@ static midge_status run_lookup_q16(const midge_call *call) {
     const int16_t *input = midge_call_operand(call, 0);
     int16_t *output = midge_call_operand(call, 1);
     const midge_bounded_table *curve = midge_call_operand(call, 2);
-    for (size_t i = 0; i < count; i++) {
-        const int32_t steps = MIDGE_MAX(input[i] - curve->bound, 0);
-        output[i] =
-            (int16_t)(steps <= MIDGE_STEEP_STEPS ? curve->near[steps]
-                                                 : midge_table_q16_at(&curve->table, input[i]));
-    }
+    for (size_t i = 0; i < count; i++)
+        output[i] = midge_bounded_table_at(curve, input[i]);
     return MIDGE_OK;
 }
 

@@ -17,17 +17,6 @@ typedef struct midge_count_params {
     uint32_t count;
 } midge_count_params;
 
-enum { MIDGE_STEEP_STEPS = 128 };
-
-// An interpolated int16 table, with direct entries near `bound`. LOG and RSQRT need those: they
-// have no finite value up to zero, and just above zero they are too steep for linear interpolation.
-typedef struct midge_bounded_table {
-    midge_table_q16 table;
-    int16_t bound;
-    // near[i] is the result for bound + i, and near[0] for any lower input too.
-    int16_t near[1 + MIDGE_STEEP_STEPS];
-} midge_bounded_table;
-
 extern const midge_step_kind midge_step_lookup;     // Third operand: the result for each byte.
 extern const midge_step_kind midge_step_lookup_q16; // Third operand: a midge_bounded_table.
 
