@@ -21,6 +21,7 @@ midge_node_pass midge_fuse_rotary;
 midge_node_pass midge_cancel_transposes;
 midge_node_pass midge_fuse_attention;
 midge_node_pass midge_use_adjoint;
+midge_node_pass midge_keep_table_compressed;
 
 // The others look at the whole graph.
 void midge_widen(midge_ir *ir);

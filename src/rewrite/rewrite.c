@@ -13,11 +13,17 @@ static const struct {
     midge_node_pass *visit;
     void (*run)(midge_ir *ir); // For a pass over the whole graph, which has no `visit`.
 } passes[] = {
-    {"inline", midge_inline_composite},  {"widen", .run = midge_widen},
-    {"dilation", midge_fuse_dilation},   {"prelu", midge_fuse_prelu},
-    {"gates", midge_fuse_gate},          {"norms", midge_fuse_norm},
-    {"rotary", midge_fuse_rotary},       {"transposes", midge_cancel_transposes},
-    {"attention", midge_fuse_attention}, {"adjoint", midge_use_adjoint},
+    {"inline", midge_inline_composite},
+    {"widen", .run = midge_widen},
+    {"dilation", midge_fuse_dilation},
+    {"prelu", midge_fuse_prelu},
+    {"gates", midge_fuse_gate},
+    {"norms", midge_fuse_norm},
+    {"rotary", midge_fuse_rotary},
+    {"transposes", midge_cancel_transposes},
+    {"attention", midge_fuse_attention},
+    {"adjoint", midge_use_adjoint},
+    {"tables", midge_keep_table_compressed},
 };
 
 typedef struct {
