@@ -14,7 +14,10 @@ from runtimes import THREADS, choose_inputs
 from suite import BUILD
 
 Rates = dict[str, float]  # Multiply-adds a second, by the type of number.
-WINOGRAD_SHARE = 16 / 36  # F(2, 3) does 16 products for 2x2 outputs, where the direct way does 36.
+
+# Winograd's F(2, 3) does 16 products in place of 36, and F(4, 3) does 36 in place of 144. A profile
+# does not say which one an integer layer uses, so that counts the fewer.
+WINOGRAD_SHARES = {"winograd_f32": 16 / 36, "winograd_q8": 36 / 144}
 
 
 def measure_peak() -> Rates:
@@ -53,7 +56,7 @@ def count_products(model: Path) -> dict[str, float]:
             # A transposed convolution has its output's shape first. An LSTM may omit input 1.
             x = inputs[2 if "TRANSPOSE" in layer["operator"] else 0]
             weights = next(index for index in inputs[1:] if index >= 0)
-            share = WINOGRAD_SHARE if "winograd" in kernel else 1
+            share = WINOGRAD_SHARES.get(kernel.rpartition("_")[0], 1)
             counts[type_of_product(kernel, types[x], types[weights])] += share * layer["macs"]
     return counts
 

@@ -14,7 +14,6 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 import midge
@@ -111,27 +110,18 @@ def report_tokens(starts: int) -> None:
         print_row(scheme, str(tokens), *map(megabytes, [activation_bytes(model), *sizes]), *ratios)
 
 
-def resized(model: Path, shape: tuple[int, ...]) -> Callable[[], None]:
-    net = midge.Interpreter(model)
-    (tensor,) = net.get_input_details()
-    net.resize_tensor_input(tensor["index"], shape)
-    net.allocate_tensors()
-    net.set_tensor(
-        tensor["index"], np.random.default_rng(0).integers(0, 4, shape).astype(tensor["dtype"])
-    )
-    return net.invoke
-
-
 def report_scaling() -> None:
     print("\n### Time per pixel, against one image of 224 by 224\n")
-    shapes = (1, 224, 224, 3), (10, 224, 224, 3), (1, 704, 704, 3)
     print_header(1, "Model", "10 images", "704 by 704")
-    for name in "mobilenet_v2_int8", "mobilenet_v2_f32":
-        times = time_in_turns([resized(find_model(name), shape) for shape in shapes], 10)
-        base, *others = (
-            seconds / prod(shape) for seconds, shape in zip(times, shapes, strict=True)
-        )
-        print_row(f"`{name}`", *(f"{other / base:.2f}" for other in others))
+    for scheme in "int8", "f32":
+        models = [find_model(f"mobilenet_v2{size}_{scheme}") for size in ("", "_batch", "_704")]
+        for model in models:
+            check(model)
+        nets = [load(midge.Interpreter, model) for model in models]
+        times = time_in_turns([net.invoke for net in nets], 10)
+        pixels = [prod(net.get_input_details()[0]["shape"].tolist()) for net in nets]
+        base, *others = (seconds / count for seconds, count in zip(times, pixels, strict=True))
+        print_row(f"`{models[0].stem}`", *(f"{other / base:.2f}" for other in others))
 
 
 def report_idling() -> None:

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import generated
-
 REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("MIDGE_BUILD") or REPOSITORY / "build").resolve()
 CORPUS_MODELS = (
     Path(os.environ.get("MIDGE_SHARED") or REPOSITORY.parent / "shared") / "corpus/models"
 )
-GENERATED_MODELS = REPOSITORY / "build/bench/models"
 EXPORTED_MODELS = REPOSITORY / "build/bench/exports"
 TRANSFORMERS = "minilm", "whisper", "dinov2", "distilbert"
 
@@ -116,13 +113,6 @@ def rest_of_corpus() -> list[str]:
 
 
 def find_model(name: str) -> Path:
-    if name in generated.MODELS:
-        path = GENERATED_MODELS / f"{name}.tflite"
-        if not path.exists() or path.stat().st_mtime < Path(generated.__file__).stat().st_mtime:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_bytes(generated.generate(name))
-            path.with_suffix(".part").replace(path)
-        return path
     for path in Path(name), CORPUS_MODELS / f"{name}.tflite", EXPORTED_MODELS / f"{name}.tflite":
         if path.is_file():
             return path

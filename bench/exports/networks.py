@@ -5,17 +5,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import timm
 import torch
-import torchvision
 import transformers
-from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from safetensors.torch import load_file
 
 import samples
 
 Inputs = tuple[NDArray[Any], ...]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MOBILENET_V2 = "mobilenetv2_100.ra_in1k"
 
 
 class Network(NamedTuple):
@@ -61,19 +60,19 @@ def whisper() -> Network:
     return Network(Encoder(transformers.AutoModel.from_pretrained(name).encoder), inputs)
 
 
-def on_pictures(module: torch.nn.Module) -> Network:
-    return Network(module, [(samples.imagenet_picture(name),) for name in samples.PICTURES])
+def pictures(size: int = 224, batch: int = 1) -> list[Inputs]:
+    singles = [samples.imagenet_picture(name, size) for name in samples.PICTURES]
+    return [(np.repeat(picture, batch, axis=0),) for picture in singles]
 
 
 def dinov2() -> Network:
-    return on_pictures(Encoder(transformers.AutoModel.from_pretrained("facebook/dinov2-small")))
+    return Network(
+        Encoder(transformers.AutoModel.from_pretrained("facebook/dinov2-small")), pictures()
+    )
 
 
-def resnet(layers: int) -> Network:
-    model = torchvision.models.get_model(f"resnet{layers}")
-    weights = hf_hub_download(f"timm/resnet{layers}.a1_in1k", "model.safetensors")
-    model.load_state_dict(load_file(weights))
-    return on_pictures(model)
+def classifier(name: str, size: int = 224, batch: int = 1) -> Network:
+    return Network(timm.create_model(f"hf_hub:timm/{name}", pretrained=True), pictures(size, batch))
 
 
 NETWORKS: dict[str, Callable[[], Network]] = {
@@ -81,7 +80,12 @@ NETWORKS: dict[str, Callable[[], Network]] = {
     "whisper": whisper,
     "dinov2": dinov2,
     "distilbert": partial(text_encoder, "distilbert/distilbert-base-uncased"),
-    "resnet_18": partial(resnet, 18),
-    "resnet_50": partial(resnet, 50),
+    "resnet_18": partial(classifier, "resnet18.a1_in1k"),
+    "resnet_50": partial(classifier, "resnet50.a1_in1k"),
+    "mobilenet_v3_small": partial(classifier, "mobilenetv3_small_100.lamb_in1k"),
+    "mobilenet_v2": partial(classifier, MOBILENET_V2),
+    # These have ten times the pixels or the tokens.
+    "mobilenet_v2_batch": partial(classifier, MOBILENET_V2, batch=10),
+    "mobilenet_v2_704": partial(classifier, MOBILENET_V2, size=704),
     "minilm_1280": partial(text_encoder, MINILM, 1280),
 }

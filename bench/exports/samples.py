@@ -29,8 +29,8 @@ def channels_first(pictures: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(pictures.transpose(0, 3, 1, 2))
 
 
-def imagenet_picture(name: str) -> NDArray[Any]:
-    return channels_first((picture(name, 224) - IMAGENET_MEAN) / IMAGENET_DEVIATION)
+def imagenet_picture(name: str, size: int) -> NDArray[Any]:
+    return channels_first((picture(name, size) - IMAGENET_MEAN) / IMAGENET_DEVIATION)
 
 
 def sound(rate: int, seconds: int, first: int = 0) -> NDArray[Any]:
