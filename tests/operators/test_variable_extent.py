@@ -28,6 +28,12 @@ def first_half(x):
     return Node("SLICE", [x, *bounds], [Tensor("float32", shape)])
 
 
+def rows(x, start, count):
+    shape = (count, *x.shape[1:])
+    bounds = constant([start, 0]), constant(shape)
+    return Node("SLICE", [x, *bounds], [Tensor("float32", shape)])
+
+
 def negate(x):
     return Node("NEG", [x], [x.like(x.shape)])
 
@@ -79,3 +85,19 @@ def test_an_unclear_reshape_is_refused(shape, wanted, shorter, extent):
         pytest.raises(MidgeError, match="cannot become"),
     ):
         net.resize(shorter)
+
+
+@pytest.mark.parametrize("configuration", ON_HEAP, ids=["reference", "rewritten"])
+def test_a_slice_of_the_first_or_last_row_stays_so(configuration):
+    x = np.arange(6, dtype=np.float32).reshape(3, 2)
+    there_and_back = (transpose, 1, 0), (transpose, 1, 0)  # A pass removes these.
+    for start, expected in ((0, x[:1]), (N - 1, x[-1:])):
+        with interpreter(chain((N, 2), *there_and_back, (rows, start, 1)), configuration) as net:
+            net.resize(x.shape)
+            np.testing.assert_array_equal(net.invoke([x])[0], expected, strict=True)
+    for start, count in ((N - 2, 1), (N - 2, 2)):
+        with (
+            interpreter(chain((N, 2), (rows, start, count)), configuration) as net,
+            pytest.raises(MidgeError, match="has no elements"),
+        ):
+            net.resize(x.shape)

@@ -77,7 +77,7 @@ static midge_status prepare_slice(midge_node *node) {
             return midge_invalid(node, "would take %d elements of axis %d", (int)taken->count,
                                  (int)axis);
         if (MIDGE_HOSTED && taken->entry == KNOWN)
-            taken->count = midge_shorten_slice(node, axis, taken->start, taken->count);
+            midge_shorten_slice(node, axis, &taken->start, &taken->count);
         MIDGE_TRY(check_fit(node, axis));
         shape.dims[axis] = taken->count;
     }

@@ -70,14 +70,20 @@ void midge_shorten_reshape(const midge_node *node, midge_shape *wanted) {
         *wanted = to;
 }
 
-int32_t midge_shorten_slice(const midge_node *node, int32_t axis, int32_t start, int32_t count) {
+void midge_shorten_slice(const midge_node *node, int32_t axis, int32_t *start, int32_t *count) {
     const size_t extent = variable_extent_of(node);
-    if (!extent || start != 0 || (size_t)count % extent)
-        return count;
+    if (!extent)
+        return;
     const midge_tensor input = midge_node_input(node, 0);
     const midge_shape from = shape_in_file(node, input);
-    const midge_shape to = shape_in_file(node, midge_node_output(node, 0));
-    const bool takes_whole_axis =
-        from.rank == input.shape.rank && to.rank == from.rank && to.dims[axis] == from.dims[axis];
-    return takes_whole_axis ? MIDGE_MIN(count, input.shape.dims[axis]) : count;
+    const int32_t length = input.shape.dims[axis];
+    const int64_t end = (int64_t)*start + *count;
+    // A rewritten model declares the shortened length.
+    if (end <= length || (uint64_t)end % extent || from.rank != input.shape.rank ||
+        (from.dims[axis] != end && from.dims[axis] != length))
+        return;
+    if (*start == 0)
+        *count = length;
+    else if (*count == 1)
+        *start = length - 1;
 }

@@ -10,7 +10,7 @@
 // already fits, or if it is unclear which axis that would be.
 void midge_shorten_reshape(const midge_node *node, midge_shape *wanted);
 
-// How many elements a SLICE takes of an axis, where its constants say `start` and `count`.
-int32_t midge_shorten_slice(const midge_node *node, int32_t axis, int32_t start, int32_t count);
+// Corrects what a SLICE's constants say for one axis, if they take all of it or its last element.
+void midge_shorten_slice(const midge_node *node, int32_t axis, int32_t *start, int32_t *count);
 
 #endif
