@@ -1,5 +1,6 @@
 """Tokenizers, chat templates and streaming."""
 
+import signal
 import sys
 
 import pytest
@@ -19,6 +20,7 @@ from rig.toy_chat import (
     sentencepiece_model,
     tokenizer_json,
 )
+from rig.toy_language_model import Toy
 
 
 def turn(role, text):
@@ -168,6 +170,7 @@ def test_a_template_that_fails(load, toy, template, message):
         ([{"role": "<|open|>", "content": "Hi"}], "has the role"),
         ("a\udfff", "not valid Unicode at position 1"),
         ("x" * 75, "has 81 tokens, but the model's context holds 80"),
+        pytest.param("<" * 10**6, "has 1000000 characters, but", id="far too long"),
     ],
 )
 def test_bad_messages(lm, messages, message):
@@ -184,3 +187,21 @@ def test_a_missing_package_names_the_extra(load, toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(ImportError, match=r'need tokenizers: run pip install "midge\[llm\]"'):
         load(chat_file(toy))
+
+
+def test_ctrl_c_ends_the_reply_but_not_the_model(load):
+    """The signal comes during a prefill, which notices it without waiting for its end."""
+    toy = Toy(context=60000, prefill_lengths=(128,))
+    lm = load(chat_file(toy))
+    reply = lm.generate([5] * 59000)
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            next(reply)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
+    assert (reply.finish_reason, reply.tokens) == ("cancelled", [])
+    assert lm.generate(reply.prompt).cached_tokens < 58000
+    assert lm.generate([5, 6], max_tokens=3).finish().tokens == toy.greedy([5, 6], 3)

@@ -113,7 +113,10 @@ class LanguageModel:
     def _tokens_of(self, prompt: str | Sequence[int]) -> list[int]:
         if isinstance(prompt, bytes | bytearray):
             raise TypeError("the prompt is bytes, expected a str or a list of tokens")
-        return self._text.start + self.encode(prompt) if isinstance(prompt, str) else list(prompt)
+        if not isinstance(prompt, str):
+            return list(prompt)
+        self._text.check_length(len(prompt))
+        return self._text.start + self.encode(prompt)
 
     def _reply(self, prompt: list[int], options: Options, is_new_text: bool) -> Reply:
         """A reply that continues the prompt's text may start with a space."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Messages = str | Sequence[Mapping[str, Any]]
 
+_MOST_CHARACTERS_IN_A_TOKEN = 256
 _ROLES = ("system", "user", "assistant")
 
 
@@ -24,6 +25,13 @@ class ReplyText(str):
 
 def _text(stored: bytes) -> str:
     return stored.decode(errors="replace")
+
+
+def _check_message(message: object) -> None:
+    if not isinstance(message, Mapping) or not isinstance(message.get("content"), str):
+        raise ValueError(f"a message is {message!r:.80}, expected a dict with a str as content")
+    if (role := message.get("role")) not in _ROLES:
+        raise ValueError(f"a message has the role {role!r:.80}, expected one of {_ROLES}")
 
 
 class Prompts:
@@ -42,6 +50,7 @@ class Prompts:
         affixes = {role: list(map(_text, pair)) for role, pair in info["affixes"].items()}
         markers = [info["start"], info["padding"], *info["stops"]]
         texts = [source, *map("".join, affixes.values()), *(_text(text) for _, text in markers)]
+        self._context_length = info["context_length"]
         self.vocabulary = Vocabulary(tokenizer, texts)
 
         self.start, self.padding, *self.stops = (
@@ -74,6 +83,14 @@ class Prompts:
         else:
             self.stop_texts.append(self.vocabulary.decode(stop))
 
+    def check_length(self, characters: int) -> None:
+        """Refuse a prompt that is far too long, without taking the time to tokenise it."""
+        if characters > self._context_length * _MOST_CHARACTERS_IN_A_TOKEN:
+            raise ValueError(
+                f"the prompt has {characters} characters, but the model's context holds "
+                f"{self._context_length} tokens"
+            )
+
     def encode_text(self, text: str) -> list[int]:
         return self.vocabulary.encode(self.vocabulary.escape(text))
 
@@ -88,18 +105,17 @@ class Prompts:
         listed = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
         if not listed:
             raise ValueError("there are no messages")
+        for message in listed:
+            _check_message(message)
+        self.check_length(sum(len(message["content"]) for message in listed))
         escaped = {name: self._escape_value(value) for name, value in variables.items()}
-        return self._template.render([self._read_message(m) for m in listed], escaped)
+        return self._template.render([self._escape_message(m) for m in listed], escaped)
 
-    def _read_message(self, message: Mapping[str, Any]) -> tuple[str, str]:
-        if not isinstance(message, Mapping) or not isinstance(message.get("content"), str):
-            raise ValueError(f"a message is {message!r:.80}, expected a dict with a str as content")
-        role, content = message.get("role"), message["content"]
-        if role not in _ROLES:
-            raise ValueError(f"a message has the role {role!r:.80}, expected one of {_ROLES}")
+    def _escape_message(self, message: Mapping[str, Any]) -> tuple[str, str]:
+        role, content = message["role"], message["content"]
         if isinstance(content, ReplyText) and role == "assistant":
             return role, content.escaped
-        return str(role), self.vocabulary.escape(content)
+        return role, self.vocabulary.escape(content)
 
     def _escape_value(self, value: object) -> object:
         if isinstance(value, str):

@@ -87,6 +87,13 @@ class Reply(Iterator[str]):
         return self.finish().text
 
     def __next__(self) -> str:
+        try:
+            return self._next_piece()
+        except KeyboardInterrupt:  # It may have come between a token and its text.
+            self.finish_reason = "cancelled"
+            raise
+
+    def _next_piece(self) -> str:
         while self.finish_reason is None:
             token = self._next_token()
             if self._decoder is None:
