@@ -103,6 +103,7 @@ typedef struct midge_product_kernels {
     uint8_t depth;        // Elements in a word.
     uint8_t step_words;   // How many words gemm takes from each row at a time.
     uint8_t header_words; // Words of bias and rescaler per channel, before a panel's weights.
+    const struct midge_many_rows_kernels *many_rows; // See many_rows.h. It may be NULL.
 } midge_product_kernels;
 
 struct midge_compressed_product; // See compressed.h.

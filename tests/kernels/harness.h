@@ -15,6 +15,7 @@ void check_normalize(const midge_array_kernels *kernels);
 void check_rotate(const midge_array_kernels *kernels);
 void check_f32(const midge_f32_kernels *kernels);
 void check_q8(const midge_q8_kernels *kernels);
+void check_many_rows(const midge_q8_kernels *kernels);
 void check_low_bit(const midge_q8_kernels *kernels);
 void check_weight_only(const midge_f32_kernels *kernels);
 void check_unpacked_products(const midge_array_kernels *kernels);

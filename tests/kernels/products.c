@@ -442,6 +442,7 @@ void check_q8(const midge_q8_kernels *kernels) {
         if (rescaling < MIDGE_RESCALE_HYBRID)
             check_depthwise_3x3(&self);
     }
+    check_many_rows(kernels);
     check_staged_rows(kernels);
     if (kernels->products.depth == 2)
         check_winograd(&kernels->products, kernels->windows->winograd);

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/stored_weights.h"
 #include "backends/cpu/winograd.h"
+#include "steps/cpu/many_rows.h"
 
 // Sizes -------------------------------------------------------------------------------------------
 
@@ -34,8 +35,10 @@ static uint32_t group_count(const midge_arrangement *layer) {
 }
 
 uint64_t midge_packed_bytes(const midge_arrangement *layer) {
-    return group_count(layer) * midge_panels_bytes(midge_layer_products(layer),
-                                                   group_columns(layer), words_per_column(layer));
+    const midge_product_kernels *products = midge_layer_products(layer);
+    return group_count(layer) *
+               midge_panels_bytes(products, group_columns(layer), words_per_column(layer)) +
+           (layer->method == MIDGE_BY_GEMM ? midge_limits_bytes(&layer->params, products) : 0);
 }
 
 // Columns -----------------------------------------------------------------------------------------
@@ -263,6 +266,8 @@ void midge_pack_panels(const midge_packing *job) {
            job->threads * midge_packing_scratch_bytes(layer));
     midge_parallel_for(job->parallel, pack_panel, &self,
                        group_count(layer) * (uint32_t)panels_in_group(&self));
+    if (layer->method == MIDGE_BY_GEMM)
+        midge_pack_limits(&layer->params, self.products, job->parallel, job->panels);
 }
 
 static midge_status fill(midge_node *node, const midge_recipe *recipe, void *constant) {

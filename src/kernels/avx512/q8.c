@@ -1,4 +1,7 @@
+#define MANY_ROWS_KERNELS (&midge_short_sums_avx512)
+
 #include "kernels/avx512/vector.h"
+#include "kernels/many_rows.h"
 
 #include "kernels/generic/x86_partial_sums.h"
 

@@ -221,13 +221,17 @@ INLINE void depthwise_block(const midge_depthwise *job, block at, size_t first_c
     }
 }
 
+#ifndef MANY_ROWS_KERNELS
+#define MANY_ROWS_KERNELS NULL
+#endif
+
 #define PRODUCT_KERNELS(type, word_depth)                                                          \
     {                                                                                              \
         .gemm = gemm, .depthwise = depthwise,                                                      \
         .gemm_name = KERNEL_NAME("gemm_" type "_" TEXT(TILE_ROWS) "x" TEXT(PANEL_COLUMNS)),        \
         .depthwise_name = KERNEL_NAME("depthwise_" type), .lanes = LANES,                          \
         .panel_vectors = PANEL_VECTORS, .tile_rows = TILE_ROWS, .depth = (word_depth),             \
-        .step_words = STEP_WORDS, .header_words = HEADER_WORDS,                                    \
+        .step_words = STEP_WORDS, .header_words = HEADER_WORDS, .many_rows = MANY_ROWS_KERNELS,    \
     }
 
 #endif

@@ -1,6 +1,7 @@
 // A convolution as a matrix product. Each row of the left matrix is the window of one output pixel.
 // The kernel reads it from the staged tile through tables of offsets, so there is no im2col.
 
+#include "steps/cpu/many_rows.h"
 #include "steps/cpu/tile.h"
 #include "steps/cpu/zero_taps.h"
 
@@ -25,7 +26,7 @@ static bool may_stage(const midge_tiled_params *params, const midge_product_kern
 }
 
 // The scratch memory holds, in order: the offsets of the rows and the runs, each row's term or
-// format, the scratch of zero_taps.c or a widened panel, and the staged tile.
+// format, the scratch of zero_taps.c or of the integer kernels, and the staged tile.
 static size_t table_bytes(const midge_tiled_params *params, const midge_runs *runs) {
     const size_t pixels = (size_t)params->tile_height * (size_t)params->tile_width;
     return midge_round_up((pixels + runs->count) * sizeof(uint32_t) +
@@ -45,7 +46,9 @@ static uint64_t widened_bytes(const midge_tiled_params *params,
 
 static uint64_t staging_offset(const midge_tiled_params *params,
                                const midge_product_kernels *products, const midge_runs *runs) {
-    return table_bytes(params, runs) + widened_bytes(params, products, runs) +
+    const uint64_t widened = widened_bytes(params, products, runs),
+                   many_rows = midge_many_rows_scratch_bytes(params, products);
+    return table_bytes(params, runs) + MIDGE_MAX(widened, many_rows) +
            midge_round_up(midge_zero_taps_scratch_bytes(params), MIDGE_STAGING_SLACK);
 }
 
@@ -133,6 +136,8 @@ static bool multiply_tile(const midge_tiled_job *job, const midge_tile *tile) {
         gemm.output = tile->results + (first + tile->columns.first) * midge_result_bytes(params);
         if (params->row_sum_factor)
             q8->sum_rows(&gemm, runs.elements, params->row_sum_factor, for_rows);
+        if (midge_multiply_many_rows(job, &gemm, spare))
+            continue;
         if (products->depth == 2)
             q8->gemm_bytes(&gemm, params->byte_zero_point, spare);
         else
