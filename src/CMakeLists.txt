@@ -21,10 +21,11 @@ elseif(NOT WIN32)
 endif()
 
 # Gives FILES their OPTIONS if the compiler and its assembler have the intrinsic that CALL uses on a
-# VECTOR named v. Otherwise it leaves those files out, and defines MIDGE_WITHOUT_<name>.
+# VECTOR named v. Otherwise it leaves those files out, and defines MIDGE_WITHOUT_<name> for
+# kernels.c and any other USERS.
 include(CheckCSourceCompiles)
 function(add_newer_kernels name)
-  cmake_parse_arguments(PARSE_ARGV 1 own "" "HEADER;VECTOR;CALL" "FILES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 own "" "HEADER;VECTOR;CALL" "FILES;USERS;OPTIONS")
   set(flags ${own_OPTIONS})
   list(FILTER flags EXCLUDE REGEX "^\\$<") # A check cannot evaluate generator expressions.
   list(JOIN flags " " CMAKE_REQUIRED_FLAGS)
@@ -35,7 +36,8 @@ function(add_newer_kernels name)
     set_property(SOURCE ${own_FILES} PROPERTY COMPILE_OPTIONS ${own_OPTIONS})
   else()
     set_property(SOURCE ${own_FILES} PROPERTY HEADER_FILE_ONLY ON)
-    set_property(SOURCE kernels/kernels.c APPEND PROPERTY COMPILE_DEFINITIONS MIDGE_WITHOUT_${name})
+    set_property(SOURCE kernels/kernels.c ${own_USERS}
+      APPEND PROPERTY COMPILE_DEFINITIONS MIDGE_WITHOUT_${name})
   endif()
 endfunction()
 
@@ -66,6 +68,13 @@ if(MIDGE_X86_64)
   add_newer_kernels(AVX512_VNNI
     FILES kernels/avx512/q8_vnni.c kernels/avx512/q8_vnni_wide.c OPTIONS ${avx512} -mavx512vnni
     HEADER immintrin.h VECTOR __m512i CALL "_mm512_dpbusd_epi32(v, v, v)")
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux") # Midge knows no other system's rules for AMX.
+    set(MIDGE_COMPILER_HAS_AMX OFF CACHE INTERNAL "")
+  endif()
+  add_newer_kernels(AMX
+    FILES kernels/avx512/q8_amx.c USERS kernels/avx512/q8_vnni.c os/cpu.c
+    OPTIONS ${avx512} -mamx-tile -mamx-int8
+    HEADER immintrin.h VECTOR __m512i CALL "(_tile_release(), v)")
 else()
   list(FILTER sources EXCLUDE REGEX "/kernels/avx[^/]*/")
 endif()

@@ -6,6 +6,12 @@ endif()
 add_subdirectory(kernels)
 add_executable(run_model emulated/run_model.c)
 target_link_libraries(run_model PRIVATE midge_internal)
+if(MIDGE_COMPILER_HAS_AMX)
+  add_executable(run_model_amx emulated/run_model.c emulated/amx.c emulated/with_amx.c)
+  target_link_libraries(run_model_amx PRIVATE midge_internal)
+  target_link_options(run_model_amx PRIVATE
+    LINKER:--wrap=midge_os_cpu_features,--wrap=midge_os_enable_amx,--wrap=pthread_sigmask)
+endif()
 if(UNIX AND CMAKE_CROSSCOMPILING) # The rest needs a cmocka for the other machine.
   return()
 endif()

@@ -3,7 +3,7 @@
 // so it declines the jobs that would not repay that.
 //
 // - Without a dot product, it keeps *short sums* of 16 bits. See generic/short_sums.h.
-// - With AMX, it multiplies in the tile registers. See avx512/amx.h.
+// - With AMX, it multiplies in the tile registers. See avx512/q8_amx.c.
 
 #ifndef MIDGE_KERNELS_MANY_ROWS_H
 #define MIDGE_KERNELS_MANY_ROWS_H
@@ -43,6 +43,7 @@ typedef struct midge_many_rows_kernels {
     void (*find_limits)(const midge_byte_panels *weights, size_t span, int32_t *limits);
 } midge_many_rows_kernels;
 
-extern const midge_many_rows_kernels midge_short_sums_avx2, midge_short_sums_avx512;
+extern const midge_many_rows_kernels midge_short_sums_avx2, midge_short_sums_avx512,
+    midge_many_rows_amx;
 
 #endif

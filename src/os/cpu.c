@@ -1,4 +1,6 @@
 #define _DARWIN_C_SOURCE // For the BSD types in <sys/sysctl.h>.
+#define _DEFAULT_SOURCE  // For syscall.
+#define _BSD_SOURCE      // Its name before glibc 2.19.
 
 #include "os/os.h"
 
@@ -8,11 +10,21 @@
 #include <sys/auxv.h>
 #endif
 
+#if MIDGE_HOSTED && defined(__x86_64__) && defined(__linux__) && !defined(MIDGE_WITHOUT_AMX)
+#define MAY_USE_AMX
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 // The headers of older compilers and C libraries lack these, so they have their own names here.
 enum {
     CPUID_1_ECX_F16C = 1 << 29,
     CPUID_7_0_ECX_AVX512_VNNI = 1 << 11,
+    CPUID_7_0_EDX_AMX = 1 << 24 | 1 << 25, // AMX-TILE and AMX-INT8.
     CPUID_7_1_EAX_AVX_VNNI = 1 << 4,
+    XSTATE_TILE_CONFIGURATION = 17, // This and the next are the numbers of bits in XCR0.
+    XSTATE_TILE_DATA = 18,
+    LINUX_ARCH_REQ_XCOMP_PERM = 0x1023,
     LINUX_HWCAP_ARM_NEON = 1 << 12,
     LINUX_HWCAP_AARCH64_DOT = 1 << 20,
     LINUX_AT_HWCAP2 = 26,
@@ -68,6 +80,17 @@ static bool has_avx512(void) {
 }
 #endif
 
+// Call this only if has_avx512 is true. XGETBV could fault otherwise.
+static bool system_saves_tiles(void) {
+#ifdef MAY_USE_AMX
+    uint32_t low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return (low >> XSTATE_TILE_CONFIGURATION & 1) && (low >> XSTATE_TILE_DATA & 1);
+#else
+    return false;
+#endif
+}
+
 uint32_t midge_os_cpu_features(void) {
     unsigned eax, ebx, ecx, edx;
     // The AVX2 kernels also use F16C, which only a virtual machine might hide.
@@ -75,8 +98,11 @@ uint32_t midge_os_cpu_features(void) {
     uint32_t features = has_avx2() && has_f16c ? MIDGE_CPU_AVX2 : 0;
     if (has_avx512()) {
         features |= MIDGE_CPU_AVX512;
-        if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & CPUID_7_0_ECX_AVX512_VNNI))
+        if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ecx & CPUID_7_0_ECX_AVX512_VNNI)) {
             features |= MIDGE_CPU_AVX512_VNNI;
+            if ((edx & CPUID_7_0_EDX_AMX) == CPUID_7_0_EDX_AMX && system_saves_tiles())
+                features |= MIDGE_CPU_AMX;
+        }
     }
     // Clang's runtime has no name for this one. It uses the registers of AVX2.
     if (__get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & CPUID_7_1_EAX_AVX_VNNI))
@@ -108,4 +134,17 @@ uint32_t midge_os_cpu_features(void) {
     return features;
 }
 
+#endif
+
+#if MIDGE_HOSTED
+// The tile registers make a signal's frame 8 KiB larger. So Linux refuses while any thread has an
+// alternate signal stack that is too small, and it checks that atomically. Its permission then
+// holds for all the process's threads, and for the children of a fork.
+bool midge_os_enable_amx(void) {
+#ifdef MAY_USE_AMX
+    return syscall(SYS_arch_prctl, (long)LINUX_ARCH_REQ_XCOMP_PERM, (long)XSTATE_TILE_DATA) == 0;
+#else
+    return false;
+#endif
+}
 #endif

@@ -10,6 +10,10 @@
 // The features that both the processor and the operating system support.
 uint32_t midge_os_cpu_features(void);
 
+// Asks for the permission that MIDGE_CPU_AMX also needs, and returns whether it was given. It
+// changes the whole process for good, so call it only if AMX may be used.
+bool midge_os_enable_amx(void);
+
 void *midge_os_allocate(size_t size); // Aligned to MIDGE_HEAP_ALIGNMENT. NULL when exhausted.
 void midge_os_release(void *block);   // Accepts NULL.
 

@@ -16,3 +16,8 @@ if(MIDGE_COMPILER_HAS_AVX512_VNNI)
     COMPILE_OPTIONS "${MIDGE_AVX2_OPTIONS};-mavx512vl;-mavx512vnni"
     COMPILE_DEFINITIONS "midge_q8_avxvnni=q8_evex;midge_q8_avxvnni_wide=q8_evex_wide")
 endif()
+
+if(MIDGE_COMPILER_HAS_AMX)
+  target_sources(test_kernels PRIVATE ../emulated/amx.c)
+  target_compile_definitions(test_kernels PRIVATE HAS_AMX_EMULATOR)
+endif()

@@ -7,6 +7,9 @@
 #include "harness.h"
 #include "kernels/variants.h"
 #include "os/os.h"
+#ifdef HAS_AMX_EMULATOR
+#include "../emulated/amx.h"
+#endif
 
 enum { ROUNDS = 200 };
 
@@ -27,8 +30,31 @@ static bool is_new(const void *part) {
             check(part);                                                                           \
     }
 
+static uint32_t usable_features(void) {
+    const uint32_t features = midge_os_cpu_features();
+    return (features & MIDGE_CPU_AMX) && !midge_os_enable_amx() ? features ^ MIDGE_CPU_AMX
+                                                                : features;
+}
+
+#ifdef HAS_AMX_EMULATOR
+// The emulator is slow, and AMX's other kernels are those of AVX-512 VNNI.
+static bool check_emulated_amx(void) {
+    enum { EMULATED_ROUNDS = 40 };
+    if ((midge_os_cpu_features() & MIDGE_CPU_UP_TO_AMX) != MIDGE_CPU_UP_TO_AVX512_VNNI ||
+        current.is_timing)
+        return true;
+    start_emulating_amx();
+    current.table = "amx";
+    for (current.round = 0; current.round < EMULATED_ROUNDS; current.round++)
+        check_many_rows(&midge_q8_amx);
+    const bool passed = emulated_tile_products() && are_emulated_tiles_released();
+    puts(passed ? "amx: passed under emulation" : "amx: the tiles were not used, or not released");
+    return passed;
+}
+#endif
+
 static void check_table(const midge_kernels *table) {
-    if (table->features & ~midge_os_cpu_features()) {
+    if (table->features & ~usable_features()) {
         printf("%s: not on this processor\n", table->name);
         return;
     }
@@ -49,7 +75,7 @@ static void check_table(const midge_kernels *table) {
 }
 
 int main(int argc, char **argv) {
-    const char *best = midge_best_kernels(midge_os_cpu_features())->name;
+    const char *best = midge_best_kernels(usable_features())->name;
     if (argc == 2 && !strcmp(argv[1], "--time")) {
         current.is_timing = true;
         puts("Billions of elements, or of products, in a second:");
@@ -72,6 +98,10 @@ int main(int argc, char **argv) {
     evex.q8 = &q8_evex;
     evex.q8_wide = &q8_evex_wide;
     check_table(&evex);
+#endif
+#ifdef HAS_AMX_EMULATOR
+    if (!check_emulated_amx())
+        return 1;
 #endif
     return 0;
 }

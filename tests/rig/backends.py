@@ -20,6 +20,7 @@ _NEEDS = {
     "avxvnni": (f"{_AVX2} avx_vnni", "avx2"),
     "avx512": (_AVX512, "avx512"),
     "avx512vnni": (f"{_AVX512} avx512_vnni", "avx512"),
+    "amx": (f"{_AVX512} avx512_vnni amx_tile amx_int8", "avx512"),
     "neon": ("asimd", "neon"),
     "neondot": ("asimd asimddp", "neon"),
     "neoni8mm": ("asimd asimddp i8mm", "neon"),
@@ -119,10 +120,11 @@ def _is_promised(backend: str, node: Node) -> bool:
 def assert_backends(steps: Iterable[Step], configuration: Configuration) -> None:
     """Asserts that no other back end or instruction set ran than those asked for."""
     chosen = configuration.instruction_set or INSTRUCTION_SETS[-1]
+    names = (chosen, float_kernels(configuration), "avx512vnni" if chosen == "amx" else chosen)
     for step in steps:
         assert backend_of(step) in (configuration.backends or "cpu", "reference"), step
         if step.kernel.startswith(_PRODUCT_KERNELS):
-            assert step.kernel.rpartition("_")[2] in (chosen, float_kernels(configuration)), step
+            assert step.kernel.rpartition("_")[2] in names, step
 
 
 def assert_promises_kept(graph: Graph, steps: Iterable[Step], configuration: Configuration) -> None:

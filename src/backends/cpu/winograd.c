@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/cpu_features.h"
+
 enum { TAPS = 3 };
 
 // Choosing ----------------------------------------------------------------------------------------
@@ -70,10 +72,10 @@ uint8_t midge_choose_winograd_block(const midge_arrangement *layer, double gemm_
         return winograd_cost(shape, &layer->kernels->f32->products, 2) < least ? 2 : 0;
 
     // Arm's instructions for bytes, which take signed inputs, are four or more times as fast as
-    // those for 16 bits. Matrix instructions, which take several words at a step, are faster still.
+    // those for 16 bits. Matrix instructions, as in I8MM and AMX, are faster still.
     const midge_q8_kernels *direct = layer->kernels->q8;
     if (params->type == MIDGE_TILED_Q16 || shape->input_channels % 2 || direct->has_signed_inputs ||
-        direct->products.step_words > 1)
+        direct->products.step_words > 1 || (layer->kernels->features & MIDGE_CPU_AMX))
         return 0;
     uint8_t best = 0;
     for (uint8_t block = 2; block <= 4; block += 2) {

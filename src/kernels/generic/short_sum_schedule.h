@@ -4,8 +4,7 @@
 #ifndef MIDGE_KERNELS_GENERIC_SHORT_SUM_SCHEDULE_H
 #define MIDGE_KERNELS_GENERIC_SHORT_SUM_SCHEDULE_H
 
-#include "kernels/generic/elements.h"
-#include "kernels/many_rows.h"
+#include "kernels/generic/many_rows.h"
 
 typedef int16_t i16s __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -63,7 +62,7 @@ static size_t lay_out_schedule(schedule *self, size_t rows, size_t words, uint8_
     for (size_t i = 0; i < ARRAYS; i++)
         offsets[i + 1] = offsets[i] + midge_round_up(sizes[i], VECTOR_BYTES);
     if (scratch) {
-        scratch += (VECTOR_BYTES - (uintptr_t)scratch % VECTOR_BYTES) % VECTOR_BYTES;
+        scratch = align_scratch(scratch);
         self->words = words;
         self->centre = (void *)(scratch + offsets[CENTRE]);
         self->rows = scratch + offsets[ROWS];
@@ -297,7 +296,7 @@ INLINE int64_t centre_cost(size_t columns, size_t steps) {
 // Whether a job of this size gains enough on typical inputs to be worth a try. A failed try costs
 // the scheduling of a band or two, which is then small beside the whole job.
 static bool is_worth_trying(midge_gemm_size size) {
-    enum { TYPICAL_STRETCH = 4, MAX_WORDS = 1 << 14, MAX_INPUT_WORDS = 1 << 20 };
+    enum { TYPICAL_STRETCH = 4, MAX_WORDS = 1 << 14 };
     if (size.words % WORDS_IN_STEP || size.words > MAX_WORDS || size.rows <= MIDGE_MAX_FEW_ROWS ||
         size.rows > MAX_INPUT_WORDS / size.words)
         return false;

@@ -16,13 +16,9 @@
 #ifndef MIDGE_KERNELS_GENERIC_SHORT_SUMS_H
 #define MIDGE_KERNELS_GENERIC_SHORT_SUMS_H
 
-#include "kernels/generic/finish.h"
 #include "kernels/generic/short_sum_schedule.h"
 
-enum {
-    HEADER_VECTORS = 1 + RESCALER_VECTORS, // For each vector of a panel's columns.
-    SHORT_BLOCK_ROWS = 32,                 // Summed before the epilogue runs.
-};
+enum { SHORT_BLOCK_ROWS = 32 }; // Summed before the epilogue runs.
 
 INLINE size_t full_panel_bytes(size_t words) {
     return (HEADER_VECTORS + midge_divide_up(words, 2)) * PANEL_VECTORS * VECTOR_BYTES;
@@ -195,25 +191,18 @@ INLINE void short_panel(size_t vectors, const schedule *inputs, size_t first,
     multiply_centre(vectors, inputs, header, &panel);
 
     _Alignas(VECTOR_BYTES) uint8_t sums[SHORT_BLOCK_ROWS * PANEL_VECTORS * VECTOR_BYTES];
-    epilogue_job part = {sums,
-                         0,
-                         MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
-                         header + stride,
-                         RESCALER_BYTES,
-                         .format_stride = 1,
-                         .output_stride = job->output_stride};
+    midge_gemm centred = *job;
+    centred.row_formats = inputs->formats;
     for (size_t top = 0; top < job->rows; top += SHORT_BLOCK_ROWS) {
-        part.rows = MIDGE_MIN(job->rows - top, SHORT_BLOCK_ROWS);
-        for (size_t row = 0; row < part.rows; row += LANES) {
+        const size_t height = MIDGE_MIN(job->rows - top, SHORT_BLOCK_ROWS);
+        for (size_t row = 0; row < height; row += LANES) {
             const band *rows = &inputs->bands[(top + row) / LANES];
-            for (size_t lane = 0; lane < MIDGE_MIN(part.rows - row, LANES); lane += SHORT_TILE_ROWS)
+            for (size_t lane = 0; lane < MIDGE_MIN(height - row, LANES); lane += SHORT_TILE_ROWS)
                 short_tile(vectors, rows, lane, &panel, sums + (row + lane) * stride);
             multiply_outliers(vectors, rows, panel.weights, inputs->zero_point,
                               sums + row * stride);
         }
-        part.formats = inputs->formats + top;
-        part.output = job->output + top * job->output_stride + first * output_bytes(&job->epilogue);
-        finish(&part, &job->epilogue);
+        finish_rows(&centred, header, first, top, height, sums);
     }
 }
 

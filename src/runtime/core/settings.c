@@ -138,6 +138,20 @@ static midge_status choose_cpu_features(const char *cap, midge_settings *setting
     return MIDGE_ERROR_ARGUMENT;
 }
 
+#if MIDGE_HOSTED
+// Only the `cpu` back end uses AMX.
+static void ask_for_amx(midge_settings *settings) {
+    bool is_allowed = false;
+    for (uint32_t i = 0; i < settings->backend_count; i++) {
+        if ((settings->cpu_features & MIDGE_CPU_AMX) &&
+            midge_same_text(settings->backends[i]->name, "cpu"))
+            is_allowed = midge_os_enable_amx();
+    }
+    if (!is_allowed)
+        settings->cpu_features &= ~(uint32_t)MIDGE_CPU_AMX;
+}
+#endif
+
 midge_status midge_read_settings(const midge_options *options, midge_settings *settings,
                                  midge_error *error) {
     if (options->threads > MIDGE_MAX_THREADS)
@@ -160,7 +174,11 @@ midge_status midge_read_settings(const midge_options *options, midge_settings *s
     MIDGE_TRY(choose_operators(options, settings, error));
     const char *by_default = options->operators ? NULL : USUAL_BACKEND;
     MIDGE_TRY(choose_backends(options->backends ? options->backends : by_default, settings, error));
-    return choose_cpu_features(options->instruction_set, settings, error);
+    MIDGE_TRY(choose_cpu_features(options->instruction_set, settings, error));
+#if MIDGE_HOSTED
+    ask_for_amx(settings);
+#endif
+    return MIDGE_OK;
 }
 
 midge_status midge_open_extensions(const midge_options *options, midge_settings *settings,
