@@ -63,14 +63,14 @@ def test_cmake_with_gcc_7(tmp_path):
     check_runs(program)
 
 
-def test_cmake_with_gcc_10_leaves_out_only_avx_vnni(tmp_path):
+def test_cmake_with_gcc_10_leaves_out_only_avx_vnni_and_amx(tmp_path):
     assert vnni_folders(configure(tmp_path, old_gcc(10))) == {"avx512"}
     sources = "os/cpu.c", "kernels/kernels.c", "kernels/avx512/q8_vnni.c"
     objects = [f"src/CMakeFiles/midge_internal.dir/{source}.o" for source in sources]
     output_of("ninja", *objects, cwd=tmp_path)
     wanted = output_of("nm", "--undefined-only", objects[1], cwd=tmp_path).split()
     assert "midge_q8_avx512vnni" in wanted
-    assert "midge_q8_avxvnni" not in wanted
+    assert not {"midge_q8_avxvnni", "midge_q8_amx"} & set(wanted)
 
 
 def test_cmake_leaves_out_nothing_for_a_recent_gcc(tmp_path):
