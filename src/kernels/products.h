@@ -107,11 +107,13 @@ typedef struct midge_product_kernels {
 } midge_product_kernels;
 
 struct midge_compressed_product; // See compressed.h.
+struct midge_depthwise_row;      // See windows.h.
 
 typedef struct midge_f32_kernels {
     midge_product_kernels products;
     const struct midge_winograd_kernels *winograd; // See winograd.h.
     void (*multiply_weight_only)(const struct midge_compressed_product *job);
+    void (*depthwise_row)(const struct midge_depthwise_row *job);
 } midge_f32_kernels;
 
 // The integer kernels. A word holds four bytes or two 16-bit integers. Weights are always signed,

@@ -1,4 +1,4 @@
-// The integer kernels for staging a tile of an image, and for windows of 3x3 taps.
+// The kernels for staging a tile of an image, and for the commonest windows of convolutions.
 // products.h explains words and panels.
 
 #ifndef MIDGE_KERNELS_WINDOWS_H
@@ -49,6 +49,31 @@ static inline size_t midge_zipped_column(const midge_product_kernels *products, 
     return position - in_strip + ((size_t)lane / 4 * products->depth + vector) * 4 + lane % 4;
 }
 
+// One output row of a float depthwise convolution whose window is 3 or 5 taps wide. Neighbouring
+// outputs share the inputs that it loads. The weights are those of midge_depthwise.
+//
+// The middle tap of every window must fall inside the input row. Other taps that fall outside it
+// are multiplied by 0.
+typedef struct midge_depthwise_row {
+    // For each row of the window that is not padding: its first pixel, and the word of its first
+    // tap.
+    const midge_tap *rows;
+    size_t row_count;
+    size_t taps;         // In a row of the window.
+    size_t stride;       // The window moves by 1 or 2 pixels.
+    size_t words;        // Of weights for each channel.
+    size_t first_middle; // The input pixel under the middle of the first window.
+    size_t input_pixels;
+    size_t input_stride; // From one pixel to the next.
+    size_t pixels;
+    size_t channels;
+    const uint8_t *weights;
+    uint8_t *output;
+    size_t output_stride;
+    midge_range range;
+} midge_depthwise_row;
+
+// The integer kernels.
 typedef struct midge_window_kernels {
     void (*stage_rows)(const midge_staging *job);
     void (*depthwise_3x3)(const midge_depthwise_3x3 *job);

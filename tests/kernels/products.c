@@ -305,6 +305,45 @@ static void check_depthwise(layer *self) {
     expect_gaps(output.bytes, output.before, pixels, output.stride, self->columns * output.size);
 }
 
+static void check_depthwise_row(layer *self, const midge_f32_kernels *kernels) {
+    begin_layer(self, "depthwise_row");
+    const size_t taps = one_in(2) ? 5 : 3, height = draw_size(3);
+    draw_layer(self, height * taps);
+    midge_depthwise_row job = {.taps = taps, .words = self->words, .channels = self->columns};
+    job.stride = 1 + (size_t)one_in(2);
+    job.pixels = draw_size(42);
+    job.first_middle = (size_t)draw(0, 2);
+    job.input_pixels = job.first_middle + span(job.pixels, job.stride, 1) + (size_t)draw(0, 2);
+    job.input_stride = (self->columns + draw_gap()) * WORD;
+    midge_tap rows[3];
+    for (size_t y = 0; y < height; y++) {
+        const size_t bytes = span(job.input_pixels, job.input_stride, self->columns * WORD);
+        if (!one_in(5))
+            rows[job.row_count++] = (midge_tap){draw_inputs(self, bytes / WORD), y * taps};
+    }
+    const results output = draw_results(self, job.pixels);
+    job.rows = guarded_copy(rows, job.row_count * sizeof *rows);
+    job.weights = pack(self, 1, 1);
+    job.output = output.bytes;
+    job.output_stride = output.stride;
+    job.range = self->epilogue.range;
+
+    RUN(job.pixels * self->columns * job.row_count * taps, kernels->depthwise_row(&job));
+    for (size_t i = 0; i < job.pixels * self->columns; i++) {
+        const size_t pixel = i / self->columns, column = i % self->columns;
+        double sum = 0.0;
+        for (size_t tap = 0; tap < job.row_count * taps; tap++) {
+            const midge_tap *row = &rows[tap / taps];
+            const size_t x = job.first_middle + pixel * job.stride + tap % taps; // Plus taps / 2.
+            if (x >= taps / 2 && x - taps / 2 < job.input_pixels)
+                sum += product(self, row->input + (x - taps / 2) * job.input_stride + column * WORD,
+                               column, row->word + tap % taps);
+        }
+        expect_result(self, &output, pixel, column, sum, (midge_row_format){0});
+    }
+    expect_gaps(output.bytes, output.before, job.pixels, output.stride, self->columns * WORD);
+}
+
 // The layer with its columns repeated up to a whole number of strips, in the order for zipping.
 static layer in_strips(const layer *self, size_t columns) {
     layer result = *self;
@@ -458,6 +497,7 @@ void check_f32(const midge_f32_kernels *kernels) {
     layer self = {&kernels->products};
     check_gemm(&self, false);
     check_depthwise(&self);
+    check_depthwise_row(&self, kernels);
     check_winograd(&kernels->products, kernels->winograd);
     check_weight_only(kernels);
 }

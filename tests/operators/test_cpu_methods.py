@@ -13,7 +13,7 @@ from rig.description import scaled
 from rig.library import interpreter
 from rig.weighted import input_type, is_hybrid
 
-from .test_cpu_hazards import layer
+from .test_cpu_hazards import TOLERANCE, layer
 
 ALL_SETS = [*(replace(BEST, instruction_set=name) for name in INSTRUCTION_SETS), THREADED]
 
@@ -54,6 +54,18 @@ def test_depthwise_in_strips(seed):
     assert_method(nodes, "depthwise_3x3", ALL_SETS)
 
 
+@pytest.mark.parametrize("seed", range(scaled(40)))
+def test_float_depthwise_in_rows(seed):
+    draw = Draw.seeded(seed)
+    channels, taps = draw.choice(16, 31, 48, 103), (draw.integer(1, 5), draw.choice(3, 5))
+    shape = (draw.integer(1, 2), draw.integer(1, 6), draw.choice(2, 5, 7, 13, 33), channels)
+    nodes, x = maybe_padded(draw, draw.input("float32", shape), 2)
+    options = {"stride_h": draw.integer(1, 2), "stride_w": draw.integer(1, 2)}
+    options |= {f"dilation_{axis}_factor": draw.choice(1, 1, 2, 4) for axis in "hw"}
+    nodes.append(layer(draw, "DEPTHWISE_CONV_2D", "float32", x, channels, taps, **options))
+    assert_method(nodes, "depthwise_f32", ALL_SETS, TOLERANCE)
+
+
 # Without a dot-product instruction, Winograd's method always pays for the layers below.
 WITHOUT_DOT = [
     replace(configuration, instruction_set=name)
@@ -78,7 +90,7 @@ def test_integer_winograd(seed):
     options = {"stride_h": 1, "stride_w": 1, "padding": draw.choice("SAME", "VALID")}
     options["fused_activation_function"] = draw.activation()
     nodes.append(layer(draw, "CONV_2D", scheme, x, draw.choice(21, 32, 70), (3, 3), **options))
-    assert_method(nodes, "winograd_q8", WITHOUT_DOT, 1e-4 if is_hybrid(scheme) else None)
+    assert_method(nodes, "winograd_q8", WITHOUT_DOT, TOLERANCE if is_hybrid(scheme) else None)
 
 
 def uniform_layer(size, depth, filters, weight, value):

@@ -40,6 +40,7 @@ INLINE void store_sums(void *to, f32s sums, size_t count, midge_range range) {
 
 #include "kernels/generic/products.h"
 
+#include "kernels/generic/depthwise_row.h"
 #include "kernels/generic/weight_only.h"
 #include "kernels/generic/winograd_f32.h"
 
@@ -69,6 +70,6 @@ static void depthwise(const midge_depthwise *job) {
 }
 
 #define F32_KERNELS                                                                                \
-    { PRODUCT_KERNELS("f32", 1), &winograd_kernels, multiply_weight_only }
+    { PRODUCT_KERNELS("f32", 1), &winograd_kernels, multiply_weight_only, depthwise_row }
 
 #endif

@@ -1,6 +1,7 @@
 // Depthwise convolution, computed one output row of a tile at a time.
 //
-// Float inputs are read in place, and pixels near the edges skip the taps that fall on padding.
+// Float inputs are read in place. The commonest windows have a kernel for a whole row. With any
+// other, the pixels near the edges are computed separately, without the taps that fall on padding.
 // Integer inputs are interleaved into *layers*, each made of two or four input rows. One
 // instruction can then multiply and add several taps of a channel.
 
@@ -83,26 +84,68 @@ static midge_taps taps_inside(const midge_window_axis *axis, int32_t output) {
     return taps;
 }
 
-static void compute_floats(const depthwise *self) {
+// Lists the taps of one output that fall inside the input, and returns their number.
+static uint32_t list_taps(const depthwise *self, midge_taps down, midge_taps across) {
     const midge_convolution *shape = &self->job->params->shape;
     const midge_window *window = &shape->window;
     const size_t pixel_bytes = (size_t)shape->input_channels * sizeof(float);
+    midge_tap *tap = self->taps;
+    for (int32_t y = down.first; y < down.end; y++) {
+        const uint8_t *row =
+            midge_input_row(self->job, &self->row, down.origin + y * window->y.dilation);
+        for (int32_t x = across.first; x < across.end; x++)
+            *tap++ =
+                (midge_tap){row + (size_t)(across.origin + x * window->x.dilation) * pixel_bytes,
+                            (size_t)(y * window->x.taps + x)};
+    }
+    return (uint32_t)(tap - self->taps);
+}
+
+static void compute_floats(const depthwise *self) {
+    const midge_window *window = &self->job->params->shape.window;
     const midge_taps down = taps_inside(&window->y, self->row.y.first);
     // Under a wide window, each pixel needs its own list of taps, so check often for a cancel.
     for (int32_t done = 0, pixels;
          done < self->row.x.outputs && midge_should_continue(self->job->call); done += pixels) {
         const midge_taps across = taps_inside(&window->x, self->row.x.first + done);
-        midge_tap *tap = self->taps;
-        for (int32_t y = down.first; y < down.end; y++) {
-            const int32_t row = (down.origin + y * window->y.dilation) * window->x.input;
-            for (int32_t x = across.first; x < across.end; x++)
-                *tap++ = (midge_tap){self->row.image +
-                                         (size_t)(row + (across.origin + x * window->x.dilation)) *
-                                             pixel_bytes,
-                                     (size_t)(y * window->x.taps + x)};
-        }
         pixels = MIDGE_MIN(pixels_alike(&window->x, across), self->row.x.outputs - done);
-        compute(self, (uint32_t)(tap - self->taps), (size_t)done, (uint32_t)pixels);
+        compute(self, list_taps(self, down, across), (size_t)done, (uint32_t)pixels);
+    }
+}
+
+static bool suits_row_kernel(const midge_window_axis *x) {
+    const int64_t first_middle = (int64_t)x->taps / 2 * x->dilation - x->padding;
+    return (x->taps == 3 || x->taps == 5) &&
+           (x->stride == 1 || (x->stride == 2 && x->dilation == 1)) && first_middle >= 0 &&
+           first_middle + (int64_t)(x->output - 1) * x->stride < x->input;
+}
+
+// With a dilation of 2, the even outputs are a convolution without dilation, and so are the odd.
+static void compute_float_row(const depthwise *self) {
+    const midge_tiled_params *params = self->job->params;
+    const midge_window_axis *x = &params->shape.window.x;
+    const midge_taps down = taps_inside(&params->shape.window.y, self->row.y.first);
+    const size_t pixel_bytes = (size_t)params->shape.input_channels * sizeof(float);
+    const uint32_t dilation = (uint32_t)x->dilation, outputs = (uint32_t)self->row.x.outputs;
+    for (uint32_t first = 0; first < MIDGE_MIN(dilation, outputs); first++) {
+        const uint32_t middle = (uint32_t)(self->row.x.origin + x->taps / 2 * x->dilation) + first;
+        const uint32_t start = middle % dilation;
+        self->job->kernels->f32->depthwise_row(&(midge_depthwise_row){
+            .rows = self->taps,
+            .row_count = list_taps(self, down, (midge_taps){0, 1, (int32_t)start}),
+            .taps = (size_t)x->taps,
+            .stride = (size_t)x->stride,
+            .words = self->kernel.words,
+            .first_middle = middle / dilation,
+            .input_pixels = ((uint32_t)x->input - 1 - start) / dilation + 1,
+            .input_stride = dilation * pixel_bytes,
+            .pixels = (outputs - 1 - first) / dilation + 1,
+            .channels = (size_t)params->shape.input_channels,
+            .weights = self->job->weights,
+            .output = self->row.results + first * pixel_bytes,
+            .output_stride = dilation * pixel_bytes,
+            .range = params->epilogue.range,
+        });
     }
 }
 
@@ -190,9 +233,13 @@ static void run_tile(const void *argument, uint32_t task, uint32_t worker) {
     if (params->type != MIDGE_TILED_F32)
         start_layers(&self);
 
+    const bool takes_whole_rows =
+        params->type == MIDGE_TILED_F32 && params->pixel_group == 1 && suits_row_kernel(&window->x);
     const int32_t end = self.row.y.first + self.row.y.outputs;
     for (self.row.y.outputs = 1;;) {
-        if (params->type == MIDGE_TILED_F32)
+        if (takes_whole_rows)
+            compute_float_row(&self);
+        else if (params->type == MIDGE_TILED_F32)
             compute_floats(&self);
         else
             compute_integers(&self);
