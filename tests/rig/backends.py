@@ -30,7 +30,14 @@ _FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 INSTRUCTION_SETS = [name for name, (flags, _) in _NEEDS.items() if set(flags.split()) <= _FLAGS]
 
 _PRODUCT_KERNELS = ("gemm_", "depthwise_", "winograd_")
-_CPU_KERNELS = (*_PRODUCT_KERNELS, "vector_", "chain", "compressed", "quantize_rows_for_kernels")
+_CPU_KERNELS = (
+    *_PRODUCT_KERNELS,
+    "bands",
+    "vector_",
+    "chain",
+    "compressed",
+    "quantize_rows_for_kernels",
+)
 
 _MOST_INT16_TAPS = 512  # Longer depthwise sums may not fit 32 bits.
 

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/fusion.h"
 
+#include "backends/cpu/bands.h"
 #include "backends/cpu/layer.h"
 #include "backends/cpu/lowerings.h"
 #include "backends/cpu/maps.h"
@@ -125,18 +126,78 @@ static midge_status start_group(const grouping *self, uint32_t first) {
     return hold_inputs(&fused);
 }
 
-static midge_status lower_group(const grouping *self, uint32_t last) {
-    midge_node_group fused = {.quantized_inputs = self->quantized_inputs};
+static void load_group(const grouping *self, uint32_t last, midge_node_group *fused) {
+    fused->count = 0;
+    fused->quantized_inputs = self->quantized_inputs;
     uint32_t index = last;
     do {
         index = *next_of(self, index);
-        fused.nodes[fused.count++] = node_at(self, index);
+        fused->nodes[fused->count++] = node_at(self, index);
     } while (index != last);
+}
+
+static midge_status lower_group(midge_node_group *fused) {
     midge_status status =
-        midge_lowering_of(&fused.nodes[midge_head_position(&fused)])->lower(&fused);
-    for (uint32_t i = 0; i < fused.count && status == MIDGE_OK; i++)
-        status = fused.nodes[i].emit_status;
-    return midge_node_blame(&fused.nodes[0], status);
+        midge_lowering_of(&fused->nodes[midge_head_position(fused)])->lower(fused);
+    for (uint32_t i = 0; i < fused->count && status == MIDGE_OK; i++)
+        status = fused->nodes[i].emit_status;
+    return midge_node_blame(&fused->nodes[0], status);
+}
+
+// Bands -------------------------------------------------------------------------------------------
+
+// The next node that is not folded, or the end of the partition.
+static uint32_t node_after(const grouping *self, uint32_t index) {
+    do
+        index++;
+    while (index < self->partition->end && self->partition->graph->nodes[index].folded);
+    return index;
+}
+
+// Adds `fused` to the bands, and then the groups that directly follow it, for as long as each can
+// take the result of the one before in bands. It overwrites `fused`.
+static midge_status collect_bands(const grouping *self, midge_node_group *fused,
+                                  midge_bands *bands) {
+    for (;;) {
+        uint32_t index = node_after(self, midge_last_node(fused)->index);
+        if (index == self->partition->end || *next_of(self, index) != UNGROUPED)
+            return MIDGE_OK;
+        const midge_node reader = node_at(self, index);
+        if (!midge_may_pass_bands(fused, &reader) ||
+            (bands->params.layer_count == 0 && !midge_add_to_bands(bands, fused)))
+            return MIDGE_OK;
+        MIDGE_TRY(start_group(self, index));
+        while (*next_of(self, index) == node_after(self, index))
+            index = *next_of(self, index);
+        if (*next_of(self, index) > index) // Other nodes lie between its members.
+            return MIDGE_OK;
+        load_group(self, index, fused);
+        if (!midge_add_to_bands(bands, fused))
+            return MIDGE_OK;
+    }
+}
+
+// Lowers the group that ends at node `*last`, with any groups that run in bands with it. Moves
+// `*last` to the last node of them all.
+static midge_status lower_groups(const grouping *self, uint32_t *last) {
+    midge_node_group fused;
+    midge_bands bands = {0};
+    load_group(self, *last, &fused);
+    MIDGE_TRY(collect_bands(self, &fused, &bands));
+    if (bands.params.layer_count)
+        load_group(self, *last, &fused);
+    if (bands.params.layer_count < 2)
+        return lower_group(&fused);
+
+    MIDGE_TRY(midge_begin_bands(&bands, &fused));
+    for (uint32_t i = 0; i < bands.params.layer_count; i++) {
+        *last = bands.last_nodes[i];
+        load_group(self, *last, &fused);
+        midge_place_band(&bands, i, &fused);
+        MIDGE_TRY(lower_group(&fused));
+    }
+    midge_end_bands(&bands, midge_last_node(&fused));
+    return MIDGE_OK;
 }
 
 midge_status midge_lower_in_groups(const midge_partition *partition) {
@@ -156,7 +217,7 @@ midge_status midge_lower_in_groups(const midge_partition *partition) {
         if (*next_of(&self, index) == UNGROUPED)
             MIDGE_TRY(start_group(&self, index));
         if (*next_of(&self, index) <= index)
-            MIDGE_TRY(lower_group(&self, index));
+            MIDGE_TRY(lower_groups(&self, &index));
     }
     return MIDGE_OK;
 }

@@ -15,7 +15,7 @@ static void run_task(const void *argument, uint32_t task, uint32_t worker) {
 midge_status midge_run_tiled(const midge_call *call, midge_task *task) {
     const midge_tiled_params *params = call->params;
     const midge_window *window = &params->shape.window;
-    const midge_tiled_job job = {
+    midge_tiled_job job = {
         .call = call,
         .params = params,
         .kernels = call->context->kernels,
@@ -30,6 +30,15 @@ midge_status midge_run_tiled(const midge_call *call, midge_task *task) {
     const uint32_t tiles = (uint32_t)window->batches *
                            tiles_along(&window->y, params->tile_height) *
                            tiles_along(&window->x, params->tile_width);
+    const midge_band *band = (const void *)call->row;
+    if (band) {
+        job.input += band->first_input * midge_input_bytes(params);
+        job.output += band->first_output * midge_result_bytes(params);
+        job.band = *band;
+        for (uint32_t i = 0; i < tiles * params->column_parts; i++)
+            run_task(&job, i, band->worker);
+        return MIDGE_OK;
+    }
     midge_parallel_for(params->is_parallel ? call->context->parallel : NULL, run_task, &job,
                        tiles * params->column_parts);
     return MIDGE_OK;
@@ -132,7 +141,8 @@ static void place_rows(const midge_tiled_job *job, const midge_tile *tile) {
 
 void midge_finish_tile(const midge_tiled_job *job, const midge_tile *tile) {
     const midge_tiled_params *params = job->params;
-    const size_t columns = (size_t)params->shape.output_channels, first = tile->pixel * columns;
+    const size_t columns = (size_t)params->shape.output_channels,
+                 first = job->band.first_output + tile->pixel * columns;
     const size_t width = (size_t)tile->x.outputs,
                  row = (size_t)params->shape.window.x.output * columns;
     if (params->is_out_of_order) {
@@ -176,6 +186,9 @@ const uint8_t *midge_input_row(const midge_tiled_job *job, const midge_tile *til
     const midge_convolution *shape = &job->params->shape;
     if (y < 0 || y >= shape->window.y.input)
         return NULL;
+    y += (int32_t)job->band.ring_start;
+    if (y >= (int32_t)job->band.ring_rows)
+        y -= (int32_t)job->band.ring_rows;
     return tile->image + (size_t)(y * shape->window.x.input * shape->input_channels) *
                              midge_input_bytes(job->params);
 }

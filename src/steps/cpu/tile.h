@@ -10,6 +10,18 @@
 // Kernels may read this many bytes past the staged input. Those bytes do not affect the results.
 enum { MIDGE_STAGING_SLACK = MIDGE_MAX_LANES * MIDGE_WORD_BYTES };
 
+// When the step of bands.h runs a tiled step, the call's `row` points to one of these.
+typedef struct midge_band {
+    int32_t first_row;
+    uint32_t worker;     // The thread that runs all the tiles.
+    size_t first_input;  // Where the input's rows start in their operand, in elements.
+    size_t first_output; // The same for the output.
+    // If not 0, the input's rows wrap around in a ring of this many, and the band's first is number
+    // `ring_start`. Only a float depthwise layer allows that.
+    uint32_t ring_rows;
+    uint32_t ring_start;
+} midge_band;
+
 typedef struct midge_tiled_job {
     const midge_call *call;
     const midge_tiled_params *params;
@@ -21,6 +33,7 @@ typedef struct midge_tiled_job {
     uint8_t *scratch;
     const void *extra;
     midge_task *task;
+    midge_band band; // Zeros if the step runs on its own.
 } midge_tiled_job;
 
 // Runs `task` once for each tile and each of its `column_parts`.
