@@ -140,7 +140,8 @@ typedef struct midge_q8_kernels {
     // kernels with 16-bit elements, which have room to subtract the zero point from each weight.
     void (*sum_rows)(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms);
 
-    // The hybrid product on compressed weights. It is NULL in a table that serves only as q8_wide.
+    // The hybrid and integer products on compressed weights. It is NULL in a table that serves only
+    // as q8_wide.
     void (*multiply_low_bit)(const struct midge_compressed_product *job);
     bool has_signed_low_bit_inputs;
 

@@ -90,8 +90,8 @@ static void draw_column(const compressed_case *self, size_t column, double *want
         memcpy(entry(self, column, 4, 4), &zero_point, sizeof zero_point);
     for (size_t row = 0; row < job->rows; row++) {
         const double scale = self->is_hybrid ? (double)job->formats[row].scale : 1;
-        wanted[row] =
-            fmin(fmax(bias + scale * wanted[row], (double)job->range.min), (double)job->range.max);
+        wanted[row] = fmin(fmax(bias + scale * wanted[row], (double)job->epilogue.range.min),
+                           (double)job->epilogue.range.max);
         tolerances[row] = (1 + fabs(scale) * tolerances[row]) * 16 * (double)FLT_EPSILON;
     }
 }
@@ -121,8 +121,8 @@ static void check_compressed(compressed_case *self, const midge_product_kernels 
     self->width = (size_t)MIDGE_COMPRESSED_VECTORS * products->lanes;
     job->rows = draw_size(current.is_timing ? 48 : 16);
     job->columns = draw_size((uint32_t)(2 * self->width));
-    job->range = draw_range();
-    job->output_stride = job->columns + draw_gap();
+    job->epilogue.range = draw_range();
+    job->output_stride = (job->columns + draw_gap()) * sizeof(float);
     draw_rows(self);
     const size_t bytes =
         midge_round_up(job->columns, self->width) * midge_compressed_column_bytes(&job->layout);
@@ -133,15 +133,15 @@ static void check_compressed(compressed_case *self, const midge_product_kernels 
         draw_column(self, column, wanted + column * job->rows, tolerances + column * job->rows);
     if (job->rows > MIDGE_FEW_COMPRESSED_ROWS)
         job->scratch = guarded((size_t)midge_compressed_scratch_bytes(&job->layout, products));
-    const size_t stride = job->output_stride * sizeof(float),
-                 row_bytes = job->columns * sizeof(float);
+    const size_t stride = job->output_stride, row_bytes = job->columns * sizeof(float);
     job->output = guarded(span(job->rows, stride, row_bytes));
     const void *before = guarded_copy(job->output, span(job->rows, stride, row_bytes));
 
     RUN(job->rows * job->columns * midge_compressed_depth(&job->layout), kernel(job));
     for (size_t i = 0; i < job->rows * job->columns; i++)
-        expect_near(job->output[i % job->rows * job->output_stride + i / job->rows], wanted[i],
-                    tolerances[i], i);
+        expect_near(
+            ((const float *)(const void *)(job->output + i % job->rows * stride))[i / job->rows],
+            wanted[i], tolerances[i], i);
     expect_gaps(job->output, before, job->rows, stride, row_bytes);
 
     midge_compressed_product alone = *job;
@@ -151,7 +151,52 @@ static void check_compressed(compressed_case *self, const midge_product_kernels 
     expect_bytes(alone.output, job->output, row_bytes);
 }
 
+static void check_integer_product(const midge_q8_kernels *kernels) {
+    begin("multiply_low_bit to bytes");
+    const size_t lanes = kernels->products.lanes;
+    const uint8_t rescaler_bytes = (uint8_t)(4 * (kernels->products.header_words - 1));
+    compressed_case self = {.width = MIDGE_COMPRESSED_VECTORS * lanes,
+                            .is_hybrid = true,
+                            .has_signed_inputs = kernels->has_signed_low_bit_inputs};
+    midge_compressed_product *job = &self.job;
+    job->layout = (midge_compressed_layout){1, draw_size(10), one_in(2) ? 2 : 4, 4, rescaler_bytes};
+    job->rows = draw_size(16);
+    job->output_stride = job->columns = draw_size((uint32_t)(2 * self.width));
+    job->epilogue = (midge_epilogue){.format = draw_format(), .rescaling = MIDGE_RESCALE_GENERAL};
+    draw_rows(&self);
+    job->formats = NULL;
+    const size_t depth = midge_compressed_depth(&job->layout),
+                 column_bytes = midge_compressed_column_bytes(&job->layout);
+    const size_t bytes = midge_round_up(job->columns, self.width) * column_bytes;
+    job->panels = memset(guarded(bytes), 0, bytes);
+    uint8_t *wanted = guarded(job->rows * job->columns);
+    midge_multiplier multipliers[MIDGE_MAX_LANES] = {{0}};
+    for (size_t column = 0; column < job->columns; column++) {
+        const int32_t bias = draw(-1000, 1000);
+        const midge_multiplier multiplier = multipliers[column % lanes] = draw_multiplier(1);
+        memcpy(entry(&self, column, 0, 4), &bias, sizeof bias);
+        put_float(entry(&self, column, block_start(&job->layout, 0), 4), 4, 1);
+        kernels->pack_rescaler(multipliers, entry(&self, column - column % lanes,
+                                                  column_bytes - rescaler_bytes, rescaler_bytes));
+        double sums[16] = {0};
+        for (size_t i = 0; i < depth; i++) {
+            const double weight = put_weight(&self, column, 0, i, false);
+            for (size_t row = 0; row < job->rows; row++)
+                sums[row] += input_at(&self, row * depth + i) * weight;
+        }
+        for (size_t row = 0; row < job->rows; row++)
+            wanted[row * job->columns + column] = midge_q8_store(
+                midge_rescale((int32_t)sums[row] + bias, multiplier), job->epilogue.format);
+    }
+    job->scratch =
+        guarded((size_t)midge_compressed_scratch_bytes(&job->layout, &kernels->products));
+    job->output = guarded(job->rows * job->columns);
+    RUN(job->rows * job->columns * depth, kernels->multiply_low_bit(job));
+    expect_bytes(job->output, wanted, job->rows * job->columns);
+}
+
 void check_low_bit(const midge_q8_kernels *kernels) {
+    check_integer_product(kernels);
     begin("multiply_low_bit");
     compressed_case self = {.is_hybrid = true,
                             .has_signed_inputs = kernels->has_signed_low_bit_inputs};

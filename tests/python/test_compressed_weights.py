@@ -1,6 +1,7 @@
 """FULLY_CONNECTED on weights that stay compressed, and hybrid layers that share an input."""
 
 import os
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import midge
 from rig import Blockwise, Graph, Model, Node, Quantization, Tensor, constant
 from rig.backends import INSTRUCTION_SETS
+from rig.library import ON_HEAP, interpreter, run_file
 from rig.writer import pack, to_schema
 
 BITS = {"int2": 2, "int4": 4, "int8": 8}
@@ -78,6 +80,36 @@ def test_hybrid_layer_without_blocks(dtype, scale_count, rows):
     stored, scales = integers(dtype, (111, 304)), np.linspace(0.01, 0.02, scale_count)
     weights = constant(stored, dtype, Quantization(scales))
     check_layer(exact_rows(rows, 304), weights, stored * scales[:, None])
+
+
+@pytest.mark.parametrize(
+    ("dtype", "depth", "rows"),
+    [("int4", 304, 1), ("int4", 304, 251), ("int2", 304, 4), ("int2", 304, 11), ("int4", 8224, 7)],
+)
+def test_int8_layer(dtype, depth, rows):
+    """One sum is the greatest that there can be, and at a depth of 8,224 it is just under 2^24."""
+    stored, values = integers(dtype, (111, depth)), integers("int8", (rows, depth))
+    stored[0], values[0] = stored.min(), 127
+    bias = DRAW(3).integers(-999, 999, len(stored))
+    bias[0] = 33 - stored[0] @ (values[0] + 5)
+    scales = np.r_[1, np.linspace(0.002, 0.004, len(stored) - 1)]
+    x = Tensor("int8", values.shape, Quantization(1.0, -5))
+    y = Tensor("int8", (len(values), len(stored)), Quantization(1.0, 9))
+    constants = (
+        constant(stored, dtype, Quantization(scales)),
+        constant(bias, "int32", Quantization(scales)),
+    )
+    content = file_of([Node("FULLY_CONNECTED", [x, *constants], [y])], [x], [y])
+    feeds = [[values.astype(np.int8)]]
+    wanted = run_file(content, feeds, replace(ON_HEAP, backends="reference"))
+    assert wanted[0][0][0, 0] == 33 + 9
+    for instruction_set in INSTRUCTION_SETS:
+        steps = set()
+        with interpreter(
+            content, replace(ON_HEAP, instruction_set=instruction_set, threads=3)
+        ) as net:
+            np.testing.assert_array_equal(net.invoke(feeds[0], steps), wanted[0])
+        assert [step.kernel for step in steps] == ["compressed"]
 
 
 SHAPE = (203, 336)  # Smaller layers are expanded to floats when they are packed.

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/chain.h"
 #include "backends/cpu/compressed_packing.h"
+#include "backends/cpu/layer.h"
 #include "backends/cpu/quantized_input.h"
 #include "backends/cpu/stored_weights.h"
 #include "backends/cpu/tiling.h"
@@ -14,10 +15,20 @@ enum {
     MOST_RESULT_BYTES = 256 * 1024, // Of a task, so that its maps find them in the L2 cache.
 };
 
+// The kernel sums in floats, which hold every integer up to 2^24.
+static bool has_exact_sums(const midge_node *node, const midge_tensor *stored) {
+    const int64_t greatest_product = UINT8_MAX * -midge_type_lowest(stored->type);
+    return stored->shape.dims[1] * greatest_product <= 1 << 24 &&
+           !midge_weighted_of(node)->is_wide && midge_sums_fit(node);
+}
+
 static bool has_compressed_type(const midge_node *node, const midge_tensor *stored) {
     const midge_weighted *weighted = midge_weighted_of(node);
     if (weighted->scheme == MIDGE_SCHEME_HYBRID)
         return midge_type_in(stored->type, MIDGE_SET_Q4) && weighted->curve == MIDGE_CURVE_NONE;
+    if (weighted->scheme == MIDGE_SCHEME_Q8)
+        return midge_type_in(stored->type, MIDGE_SET_Q4) && weighted->types.input == MIDGE_INT8 &&
+               has_exact_sums(node, stored);
     if (weighted->scheme != MIDGE_SCHEME_F32 ||
         midge_shape_count(&stored->shape) < LEAST_WEIGHT_ONLY_WEIGHTS)
         return false;
@@ -31,8 +42,9 @@ static uint64_t scratch_bytes(const midge_node *node, const midge_compressed_par
     const midge_kernels *kernels = midge_cpu_kernels(node);
     if (params->rows <= MIDGE_FEW_COMPRESSED_ROWS)
         return 0;
-    return midge_compressed_scratch_bytes(
-        &params->layout, params->is_hybrid ? &kernels->q8->products : &kernels->f32->products);
+    const bool has_floats = params->type == MIDGE_COMPRESSED_WEIGHT_ONLY;
+    return midge_compressed_scratch_bytes(&params->layout, has_floats ? &kernels->f32->products
+                                                                      : &kernels->q8->products);
 }
 
 // Fills in all but the tiles. Returns false if the node's weights cannot stay compressed.
@@ -58,9 +70,14 @@ static bool describe(const midge_node *node, midge_compressed_layer *layer) {
                    has_float16_scales ? 2 : 4},
         .rows = (uint32_t)options->shape.rows,
         .columns = (uint32_t)options->shape.outputs,
-        .range = weighted->range,
-        .is_hybrid = is_hybrid,
+        .epilogue.range = weighted->range,
+        .type = is_hybrid ? MIDGE_COMPRESSED_HYBRID : MIDGE_COMPRESSED_WEIGHT_ONLY,
     };
+    if (weighted->scheme == MIDGE_SCHEME_Q8) {
+        params->type = MIDGE_COMPRESSED_INTEGER;
+        params->layout.rescaler_bytes =
+            (uint8_t)((midge_cpu_kernels(node)->q8->products.header_words - 1) * MIDGE_WORD_BYTES);
+    }
     // Ordinary panels waste less on a layer of few columns, but they cannot hold blocks.
     const size_t padded =
         midge_round_up(params->columns, midge_compressed_panel_columns(midge_cpu_kernels(node)));
@@ -80,7 +97,8 @@ bool midge_is_compressed_layer(const midge_node *node) {
 static void choose_tiles(const midge_node *node, midge_compressed_params *params) {
     const midge_kernels *kernels = midge_cpu_kernels(node);
     const midge_product_kernels *products = &kernels->f32->products;
-    const uint64_t steps = midge_compressed_depth(&params->layout) / (params->is_hybrid ? 4 : 1),
+    const uint64_t steps = midge_compressed_depth(&params->layout) /
+                           (params->type == MIDGE_COMPRESSED_WEIGHT_ONLY ? 1 : 4),
                    vectors = (uint64_t)params->rows * (params->columns / products->lanes);
     const uint64_t work =
         MIDGE_MAX(vectors * steps, midge_work_for_bytes(midge_compressed_bytes(node, params)));
@@ -103,6 +121,11 @@ static void choose_tiles(const midge_node *node, midge_compressed_params *params
         (size_t)params->tile_rows * params->columns * sizeof(float), MOST_RESULT_BYTES);
     params->column_parts =
         (uint32_t)MIDGE_MIN(midge_round_up(parts, shares_rows ? 1 : threads), panels);
+    if (params->type == MIDGE_COMPRESSED_INTEGER && !kernels->q8->has_signed_low_bit_inputs) {
+        params->flipped_bytes = (uint32_t)midge_round_up(
+            params->tile_rows * midge_compressed_depth(&params->layout), MIDGE_HEAP_ALIGNMENT);
+        params->worker_bytes += params->flipped_bytes;
+    }
 }
 
 midge_status midge_lower_compressed_layer(midge_node_group *fused) {
@@ -115,7 +138,11 @@ midge_status midge_lower_compressed_layer(midge_node_group *fused) {
     const midge_tensor input = midge_weighted_input(node);
     midge_operand operands[MIDGE_COMPRESSED_OPERANDS] = {{0}};
     operands[MIDGE_COMPRESSED_INPUT] = midge_operand_of(last, &input);
-    if (params->is_hybrid)
+    if (params->type == MIDGE_COMPRESSED_INTEGER) {
+        params->epilogue.format = midge_weighted_q8_of(node).output;
+        params->epilogue.rescaling = (int32_t)midge_rescaling_of(node);
+    }
+    if (params->type == MIDGE_COMPRESSED_HYBRID)
         MIDGE_TRY(midge_quantize_input(
             fused, &input, midge_cpu_kernels(node)->q8->has_signed_low_bit_inputs,
             &operands[MIDGE_COMPRESSED_INPUT], &operands[MIDGE_COMPRESSED_FORMATS]));
@@ -125,6 +152,6 @@ midge_status midge_lower_compressed_layer(midge_node_group *fused) {
             midge_worker_scratch(last, params->worker_bytes, params->is_parallel);
     return midge_emit_head(fused, 0,
                            &(midge_head){&midge_step_compressed, &params->chain, sizeof *params,
-                                         &params->range, operands, MIDGE_COMPRESSED_OUTPUT,
+                                         &params->epilogue.range, operands, MIDGE_COMPRESSED_OUTPUT,
                                          params->is_parallel});
 }

@@ -1,5 +1,5 @@
-// FULLY_CONNECTED whose weights stay compressed: hybrid with 2 or 4 bits, or float arithmetic on
-// float16 weights or on integers behind DEQUANTIZE.
+// FULLY_CONNECTED whose weights stay compressed: hybrid or int8 with weights of 2 or 4 bits, or
+// float arithmetic on float16 weights or on integers behind DEQUANTIZE.
 
 #ifndef MIDGE_BACKENDS_CPU_COMPRESSED_H
 #define MIDGE_BACKENDS_CPU_COMPRESSED_H

@@ -13,11 +13,12 @@ enum {
 };
 
 typedef struct {
-    const midge_array_kernels *kernels;
+    const midge_kernels *kernels;
     const midge_compressed_params *params;
     midge_tensor weights;
-    const float *biases;
-    midge_weighted_scales scales;    // If hybrid.
+    const uint32_t *biases;          // Floats, unless the product is an integer one.
+    int32_t input_zero_point;        // If it is an integer one.
+    midge_weighted_scales scales;    // Unless weight-only.
     midge_quantization quantization; // If weight-only.
     size_t width;                    // The columns in a panel.
     uint8_t *panels;
@@ -90,8 +91,10 @@ static void place_block_scales(const compressed_packer *self, column_range colum
     memset(to, 0, self->width * layout->scale_bytes);
     if (layout->scale_bytes == sizeof(float)) {
         for (size_t i = 0; i < columns.count; i++)
-            scales[i] =
-                midge_weight_scale(&self->scales, (int32_t)(columns.first + i), (int32_t)block);
+            scales[i] = layout->rescaler_bytes
+                            ? 1.0f
+                            : midge_weight_scale(&self->scales, (int32_t)(columns.first + i),
+                                                 (int32_t)block);
         memcpy(to, scales, columns.count * sizeof(float));
         return;
     }
@@ -100,7 +103,7 @@ static void place_block_scales(const compressed_packer *self, column_range colum
         (const uint8_t *)self->scales.weights + columns.first * stride + 2 * (size_t)block;
     for (size_t i = 0; i < columns.count; i++)
         memcpy(to + 2 * i, from + i * stride, 2);
-    self->kernels->casts[MIDGE_CAST_FROM_FLOAT16](to, (uint8_t *)scales, columns.count);
+    self->kernels->arrays->casts[MIDGE_CAST_FROM_FLOAT16](to, (uint8_t *)scales, columns.count);
 }
 
 static void place_column_formats(const compressed_packer *self, column_range columns,
@@ -115,13 +118,27 @@ static void place_column_formats(const compressed_packer *self, column_range col
     }
 }
 
+// Folds the input's zero point into the biases, and writes the rescalers.
+static void place_integer_numbers(const compressed_packer *self, column_range columns,
+                                  const double *weight_sums, uint32_t *biases, uint8_t *rescalers) {
+    midge_multiplier multipliers[MOST_COLUMNS] = {{0}};
+    for (size_t i = 0; i < columns.count; i++) {
+        biases[i] -= (uint32_t)((int32_t)weight_sums[i] * self->input_zero_point);
+        multipliers[i] = midge_weighted_multiplier(&self->scales, (int32_t)(columns.first + i));
+    }
+    const size_t bytes = self->params->layout.rescaler_bytes;
+    memset(rescalers, 0, self->width * bytes);
+    for (size_t i = 0; i < self->width; i += self->width / MIDGE_COMPRESSED_VECTORS)
+        self->kernels->q8->pack_rescaler(multipliers + i, rescalers + i * bytes);
+}
+
 // Panels ------------------------------------------------------------------------------------------
 
 static void pack_compressed_panel(const void *job, uint32_t task, uint32_t worker) {
     (void)worker;
     const compressed_packer *self = job;
     const midge_compressed_layout *layout = &self->params->layout;
-    const bool is_hybrid = self->params->is_hybrid;
+    const bool needs_sums = self->params->type != MIDGE_COMPRESSED_WEIGHT_ONLY;
     const size_t width = self->width, first = task * width, row_bytes = width * MIDGE_WORD_BYTES;
     const column_range columns = {first, MIDGE_MIN(self->params->columns - first, width)};
     const size_t column_bytes = (size_t)layout->blocks * layout->block_words * MIDGE_WORD_BYTES;
@@ -137,7 +154,7 @@ static void pack_compressed_panel(const void *job, uint32_t task, uint32_t worke
     for (size_t block = 0, word = 0; block < layout->blocks; block++) {
         float scales[MOST_COLUMNS];
         int32_t sums[MOST_COLUMNS] = {0};
-        if (is_hybrid)
+        if (needs_sums)
             place_block_scales(self, columns, (uint32_t)block, to, scales);
         else
             place_column_formats(self, columns, (void *)offsets, (void *)to);
@@ -145,18 +162,20 @@ static void pack_compressed_panel(const void *job, uint32_t task, uint32_t worke
         for (const size_t end = word + layout->block_words; word < end; word++, to += row_bytes) {
             const size_t done = word * MIDGE_WORD_BYTES;
             if (word % TRANSPOSED_WORDS == 0)
-                self->kernels->transpose_words(&(midge_move){
+                self->kernels->arrays->transpose_words(&(midge_move){
                     from + done, (ptrdiff_t)column_bytes, (uint8_t *)words, sizeof words[0],
                     columns.count,
                     MIDGE_MIN(column_bytes - done, (size_t)TRANSPOSED_WORDS * MIDGE_WORD_BYTES)});
             place_words(self, words[word % TRANSPOSED_WORDS], (void *)to);
-            if (is_hybrid)
+            if (needs_sums)
                 add_weights(self, words[word % TRANSPOSED_WORDS], sums);
         }
-        for (size_t i = 0; is_hybrid && i < columns.count; i++)
+        for (size_t i = 0; needs_sums && i < columns.count; i++)
             totals[i] += (double)scales[i] * sums[i];
     }
-    for (size_t i = 0; is_hybrid && i < columns.count; i++)
+    if (self->params->type == MIDGE_COMPRESSED_INTEGER)
+        place_integer_numbers(self, columns, totals, (void *)panel, to);
+    for (size_t i = 0; self->params->type == MIDGE_COMPRESSED_HYBRID && i < columns.count; i++)
         ((float *)(void *)offsets)[i] = (float)totals[i];
 }
 
@@ -165,14 +184,17 @@ static midge_status fill_compressed(midge_node *node, const midge_recipe *recipe
     const midge_kernels *kernels = midge_cpu_kernels(node);
     const void *biases;
     MIDGE_TRY(midge_read_bias(node, &biases));
-    compressed_packer self = {kernels->arrays,
+    compressed_packer self = {kernels,
                               &layer->params,
                               layer->weights,
                               biases,
                               .width = midge_compressed_panel_columns(kernels),
                               .panels = constant};
     MIDGE_TRY(midge_node_read(node, &self.weights));
-    if (layer->params.is_hybrid)
+    if (layer->params.type == MIDGE_COMPRESSED_INTEGER)
+        self.input_zero_point = midge_weighted_input(node).zero_point -
+                                (kernels->q8->has_signed_low_bit_inputs ? 0 : INT8_MIN);
+    if (layer->params.type != MIDGE_COMPRESSED_WEIGHT_ONLY)
         self.scales = midge_weighted_scales_of(node);
     else
         self.quantization = midge_node_quantization(node, &self.weights);
@@ -188,8 +210,8 @@ uint64_t midge_compressed_bytes(const midge_node *node, const midge_compressed_p
 }
 
 midge_operand midge_pack_compressed(midge_node *node, const midge_compressed_layer *layer) {
-    const size_t width = midge_compressed_panel_columns(midge_cpu_kernels(node));
+    const uint8_t variant = midge_kernels_number(midge_cpu_kernels(node));
     return midge_derive(node,
-                        &(midge_recipe){fill_compressed, layer, width,
+                        &(midge_recipe){fill_compressed, layer, variant,
                                         (size_t)midge_compressed_bytes(node, &layer->params)});
 }

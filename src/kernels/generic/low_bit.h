@@ -1,4 +1,4 @@
-// The hybrid product for weights of 2 or 4 bits. See kernels/compressed.h.
+// The hybrid and integer products for weights of 2 or 4 bits. See kernels/compressed.h.
 //
 // With many rows, the weights are *unpacked* to bytes once, in scratch memory, and tall tiles
 // multiply by those. Short tiles take the remaining rows, and unpack the weights in registers.
@@ -149,35 +149,69 @@ LOW_BIT_TILE(int2_two_rows, 2, PANEL_VECTORS, 2)
 LOW_BIT_TILE(int4_one_row, 1, MIDGE_COMPRESSED_VECTORS, 4)
 LOW_BIT_TILE(int2_one_row, 1, MIDGE_COMPRESSED_VECTORS, 2)
 
+INLINE void finish_hybrid_row(const midge_compressed_product *job, const uint8_t *biases,
+                              const uint8_t *totals, size_t columns, f32s scale, uint8_t *output) {
+    const midge_range range = job->epilogue.range;
+    FOR_PIECES(columns, LANES, {
+        const size_t at = first * sizeof(float);
+        const f32s value = f32_multiply_add(load_floats(biases + at, LANES),
+                                            load_floats(totals + at, LANES), scale);
+        store_floats(output + at, f32_clamp(value, range), count);
+    });
+}
+
+// The totals are whole numbers, so they convert exactly.
+static void finish_integer_rows(const midge_compressed_product *job, const low_bit_place *at,
+                                size_t height, size_t vectors, uint8_t *totals) {
+    const size_t column = at->first_column + at->first_vector * LANES,
+                 columns = MIDGE_MIN(job->columns - column, vectors * LANES);
+    const uint8_t *biases = at->panel + at->first_vector * VECTOR_BYTES;
+    uint8_t *sums = totals;
+    for (size_t row = 0; row < height; row++) {
+        const uint8_t *from = totals + row * vectors * VECTOR_BYTES;
+        for (size_t i = 0; i < columns * sizeof(float); i += VECTOR_BYTES, sums += VECTOR_BYTES)
+            i32_store(sums,
+                      i32_add(i32_truncate(load_floats(from + i, LANES)), i32_load(biases + i)));
+    }
+    const uint8_t *rescalers_end = at->panel + compressed_panel_bytes(&job->layout);
+    finish(&(epilogue_job){totals, height, columns,
+                           rescalers_end -
+                               (MIDGE_COMPRESSED_VECTORS - at->first_vector) * RESCALER_BYTES,
+                           RESCALER_BYTES,
+                           .output = job->output + at->first_row * job->output_stride + column,
+                           .output_stride = job->output_stride},
+           &job->epilogue);
+}
+
 // Runs a tile, and turns its totals into outputs.
 INLINE void compute_low_bit_tile(size_t height, size_t vectors, low_bit_function *tile,
                                  const midge_compressed_product *job, low_bit_place *at) {
     _Alignas(VECTOR_BYTES) uint8_t totals[MAX_PARTIAL_SUMS * VECTOR_BYTES];
     const uint8_t *biases = at->panel + at->first_vector * VECTOR_BYTES;
-    const midge_row_format *formats = job->formats + at->first_row;
+    const bool is_hybrid = !job->layout.rescaler_bytes;
     UNROLLED
-    for (size_t i = 0; i < height * vectors; i++) {
-        const f32s sums =
-            load_floats(biases + COMPRESSED_ROW_BYTES + i % vectors * VECTOR_BYTES, LANES);
-        store_floats(totals + i * VECTOR_BYTES,
-                     f32_multiply(sums, f32_splat((float)-formats[i / vectors].zero_point)), LANES);
+    for (size_t row = 0; row < height; row++) {
+        const f32s factor =
+            f32_splat(is_hybrid ? (float)-job->formats[at->first_row + row].zero_point : 0.0f);
+        UNROLLED
+        for (size_t i = 0; i < vectors; i++) {
+            const f32s offset =
+                load_floats(biases + COMPRESSED_ROW_BYTES + i * VECTOR_BYTES, LANES);
+            store_floats(totals + (row * vectors + i) * VECTOR_BYTES, f32_multiply(offset, factor),
+                         LANES);
+        }
     }
     tile(job, at, totals);
-
-    const midge_range range = job->range;
+    if (!is_hybrid) {
+        finish_integer_rows(job, at, height, vectors, totals);
+        return;
+    }
     const size_t column = at->first_column + at->first_vector * LANES,
                  columns = MIDGE_MIN(job->columns - column, vectors * LANES);
-    for (size_t row = 0; row < height; row++) {
-        float *output = job->output + (at->first_row + row) * job->output_stride + column;
-        const uint8_t *row_totals = totals + row * vectors * VECTOR_BYTES;
-        const f32s scale = f32_splat(formats[row].scale);
-        FOR_PIECES(columns, LANES, {
-            const f32s value =
-                f32_multiply_add(load_floats(biases + first * sizeof(float), LANES),
-                                 load_floats(row_totals + first * sizeof(float), LANES), scale);
-            store_floats(output + first, f32_clamp(value, range), count);
-        });
-    }
+    for (size_t i = 0, row = at->first_row; i < height; i++, row++)
+        finish_hybrid_row(job, biases, totals + i * vectors * VECTOR_BYTES, columns,
+                          f32_splat(job->formats[row].scale),
+                          job->output + row * job->output_stride + column * sizeof(float));
 }
 
 // Panels ------------------------------------------------------------------------------------------

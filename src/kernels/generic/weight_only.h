@@ -69,8 +69,9 @@ INLINE void weight_only_tile(size_t height, size_t bits, const midge_compressed_
     UNROLLED
     for (size_t i = 0; i < height * VECTORS; i++) {
         const quarter part = quarter_of(job->columns - first_column, i % VECTORS);
-        float *output = job->output + (first_row + i / VECTORS) * job->output_stride + first_column;
-        store_sums(output + part.first, sums[i], part.count, job->range);
+        uint8_t *output = job->output + (first_row + i / VECTORS) * job->output_stride;
+        store_sums(output + (first_column + part.first) * sizeof(float), sums[i], part.count,
+                   job->epilogue.range);
     }
 }
 
@@ -119,8 +120,8 @@ INLINE void weight_only_many_rows(size_t bits, const midge_compressed_product *j
                                 (uint32_t)job->rows,
                                 1,
                                 (uint32_t)depth,
-                                .epilogue.range = job->range};
-    block at = {job->scratch, .rows = job->rows, .sums_stride = job->output_stride * sizeof(float),
+                                .epilogue = job->epilogue};
+    block at = {job->scratch, .rows = job->rows, .sums_stride = job->output_stride,
                 .prefetch_step = prefetch_step(&product, (uint32_t)(PANEL_COLUMNS * bits / 8))};
     for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
         const size_t columns = MIDGE_MIN(job->columns - first, PANEL_COLUMNS),
@@ -130,7 +131,7 @@ INLINE void weight_only_many_rows(size_t bits, const midge_compressed_product *j
         dequantize_panel(bits, panel, job->layout.block_words, skipped / LANES, vectors,
                          job->scratch);
         at.last_lanes = (columns - 1) % LANES + 1;
-        at.sums = (uint8_t *)(job->output + first);
+        at.sums = job->output + first * sizeof(float);
         at.next_panel = (uintptr_t)panel + bytes + bytes / COMPRESSED_COLUMNS * skipped;
         gemm_block(&product, at, vectors);
     }

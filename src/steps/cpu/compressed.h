@@ -15,16 +15,25 @@ enum {
     MIDGE_COMPRESSED_OPERANDS
 };
 
+typedef enum midge_compressed_type {
+    MIDGE_COMPRESSED_WEIGHT_ONLY,
+    MIDGE_COMPRESSED_HYBRID,
+    MIDGE_COMPRESSED_INTEGER,
+} midge_compressed_type;
+
 typedef struct midge_compressed_params {
     midge_chain chain;
     midge_compressed_layout layout;
     uint32_t rows;
     uint32_t columns;
-    midge_range range;
+    midge_epilogue epilogue;
     uint32_t tile_rows;
     uint32_t column_parts; // How many tasks share a tile's columns.
     uint32_t worker_bytes;
-    bool is_hybrid;
+    // If not 0, each task first flips the sign bits of its input, into the last of its scratch
+    // bytes.
+    uint32_t flipped_bytes;
+    uint8_t type;
     bool is_parallel;
 } midge_compressed_params;
 
