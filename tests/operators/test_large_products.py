@@ -60,6 +60,7 @@ def check_against_reference(node):
         (5, 1101, 259, False, True),
         (3, 515, 70, False, False),
         (2, 67, 131, False, True),
+        (131, 67, 1, True, False),
     ],
 )
 def test_batch_matmul(scheme, rows, depth, columns, adj_x, adj_y):

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     midge_stages stages;
     midge_node *last;
+    bool is_in_tile; // The head's result and the last map's are in the head's tile.
     uint32_t first_map;
     uint32_t count; // The number of elements.
     uint32_t strip;
@@ -47,6 +48,11 @@ static uint8_t element_bytes(const midge_tensor *tensor) {
 static location in_memory(chain *self, const midge_tensor *tensor) {
     return (location){{0, MIDGE_LAYOUT_DENSE, element_bytes(tensor)},
                       midge_operand_of(self->last, tensor)};
+}
+
+static location for_result(chain *self, const midge_tensor *tensor) {
+    return self->is_in_tile ? (location){{0, MIDGE_LAYOUT_TILE, element_bytes(tensor)}}
+                            : in_memory(self, tensor);
 }
 
 static location take_register(chain *self, size_t element_size) {
@@ -172,7 +178,7 @@ static location locate_output(chain *self, uint32_t number) {
     const midge_stage *stage = &self->stages.items[number];
     if (number + 1 == self->stages.count && self->first_map == 0)
         overwrite_an_input(self, &stage->output);
-    return stage->is_kept ? in_memory(self, &stage->output)
+    return stage->is_kept ? for_result(self, &stage->output)
                           : take_register(self, element_bytes(&stage->output));
 }
 
@@ -214,7 +220,7 @@ static void locate_head(chain *self) {
     const midge_stage *head = self->stages.items,
                       *last = &self->stages.items[self->stages.count - 1];
     const bool shares = !head->is_kept && head->output.bytes == last->output.bytes;
-    self->locations[0].tensors[OUTPUT] = in_memory(self, shares ? &last->output : &head->output);
+    self->locations[0].tensors[OUTPUT] = for_result(self, shares ? &last->output : &head->output);
 }
 
 // A single map needs no strips. Otherwise they are best cut between rows.
@@ -274,13 +280,16 @@ static midge_status emit_stage(const midge_stage *stage, const stage_locations *
 }
 
 midge_status midge_emit_head(midge_node_group *fused, uint32_t member, const midge_head *head) {
-    chain self = {.last = midge_last_node(fused), .first_map = head->range != NULL};
-    midge_list_stages(fused, member, head->range, &self.stages);
+    chain self = {.last = midge_last_node(fused),
+                  .is_in_tile = head->later_nodes > 0,
+                  .first_map = head->range != NULL};
+    midge_list_stages(fused, member, fused->count - head->later_nodes, head->range, &self.stages);
     self.count = (uint32_t)midge_shape_count(&self.stages.items[0].output.shape);
     self.strip = longest_strip(&self);
     if (self.first_map) {
         locate_head(&self);
-        head->operands[head->output] = self.locations[0].tensors[OUTPUT].operand;
+        if (!self.is_in_tile)
+            head->operands[head->output] = self.locations[0].tensors[OUTPUT].operand;
     }
     for (uint32_t i = self.first_map; i < self.stages.count; i++) {
         if (midge_is_needed(&self.stages.items[i]))

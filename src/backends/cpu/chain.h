@@ -20,6 +20,10 @@ typedef struct midge_head {
     midge_operand *operands; // midge_emit_head fills in the registers and the output.
     uint32_t output;         // The output's index in `operands`.
     bool is_parallel;
+    // How many nodes at the end of the group the step computes itself, from the chain's result. If
+    // not 0, that result never leaves the step's tile, and `output` is not used. See
+    // midge_run_maps_in_tile.
+    uint32_t later_nodes;
 } midge_head;
 
 midge_status midge_emit_head(midge_node_group *fused, uint32_t member, const midge_head *head);

@@ -8,6 +8,8 @@
 #include "backends/cpu/layer.h"
 #include "backends/cpu/lowerings.h"
 #include "backends/cpu/maps.h"
+#include "backends/cpu/matmul.h"
+#include "backends/cpu/quantized_attention.h"
 #include "backends/cpu/quantized_input.h"
 #include "base/shape.h"
 
@@ -69,6 +71,9 @@ static bool can_join(midge_node *node, midge_node_group *fused) {
     if (is_pad(last))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node) &&
                midge_can_fuse_pad(node, last);
+    if (node->def->code == TFL_OP_SOFTMAX || midge_softmax_position(fused))
+        return midge_lowering_of(&fused->nodes[0])->lower == midge_lower_matmul &&
+               midge_continues_attention(node, fused);
     if (midge_is_reshape(node))
         return midge_node_input(node, 0).index == result.index && is_last_to_read(node);
     return midge_lowering_of(node)->fusing == MIDGE_JOINS_CHAIN &&
@@ -122,6 +127,9 @@ static midge_status start_group(const grouping *self, uint32_t first) {
             grows = false;
         }
     }
+    // Attention that lacks its second product gives up the SOFTMAX, and the nodes after that.
+    while (midge_softmax_position(&fused) && !midge_is_whole_attention(&fused))
+        *next_of(self, fused.nodes[--fused.count].index) = UNGROUPED;
     *next_of(self, midge_last_node(&fused)->index) = first;
     return hold_inputs(&fused);
 }

@@ -3,6 +3,7 @@
 #include "backends/cpu/chain.h"
 #include "backends/cpu/input_rows.h"
 #include "backends/cpu/product.h"
+#include "backends/cpu/quantized_attention.h"
 #include "backends/cpu/tiling.h"
 #include "ops/nn/weighted.h"
 #include "steps/cpu/matmul.h"
@@ -17,6 +18,30 @@ static void join_matrices(midge_product *product) {
     batches->axes[1].extent = 1;
     for (int32_t i = 2; i < batches->rank; i++)
         batches->axes[i].strides[MIDGE_LAYER_INPUT] /= joined;
+}
+
+// A matrix times one column has the same elements as that column, as a row, times the transposed
+// matrix. That form needs no packing, and it fills the vectors.
+static bool swaps_sides(const midge_node *node) {
+    if (node->def != &midge_batch_matmul_def)
+        return false;
+    const midge_matmul_options *options = node->options;
+    const midge_weighted_types types = options->weighted.types;
+    return options->shape.outputs == 1 && types.input == types.weights &&
+           types.input != MIDGE_INT16;
+}
+
+static void swap_sides(midge_product *product) {
+    const midge_q8 left = product->left;
+    product->left = product->right;
+    product->right = left;
+    product->most_packed = product->columns = product->rows;
+    product->rows = 1;
+    product->is_right_transposed = true;
+    for (int32_t i = 0; i < product->batches.rank; i++) {
+        midge_axis *axis = &product->batches.axes[i];
+        *axis = (midge_axis){axis->extent, {axis->strides[1], axis->strides[0]}};
+    }
 }
 
 // Columns are packed in blocks that stay in the L2 cache while all the rows pass them. Threads cut
@@ -48,6 +73,8 @@ static bool arrange(const midge_node *node, uint32_t threads, midge_matmul_param
     *params = (midge_matmul_params){.is_parallel = false};
     if (!midge_read_product(node, &params->product))
         return false;
+    if (swaps_sides(node))
+        swap_sides(&params->product);
     join_matrices(&params->product);
     params->matrices = midge_matrix_count(&params->product);
     params->is_parallel =
@@ -64,6 +91,8 @@ bool midge_is_matmul(const midge_node *node) {
 }
 
 midge_status midge_lower_matmul(midge_node_group *fused) {
+    if (midge_is_whole_attention(fused))
+        return midge_lower_quantized_attention(fused);
     midge_node *node = &fused->nodes[0], *last = midge_last_node(fused);
     midge_matmul_params params;
     if (!arrange(node, node->graph->settings->threads, &params))
@@ -74,6 +103,11 @@ midge_status midge_lower_matmul(midge_node_group *fused) {
     operands[MIDGE_MATMUL_LEFT] = midge_operand_of(last, &left);
     MIDGE_TRY(midge_transpose_to_rows(node, last, &operands[MIDGE_MATMUL_LEFT]));
     midge_product_operands(node, last, &params.product, &operands[MIDGE_MATMUL_PRODUCT]);
+    if (swaps_sides(node)) {
+        const midge_operand matrix = operands[MIDGE_MATMUL_LEFT];
+        operands[MIDGE_MATMUL_LEFT] = operands[MIDGE_MATMUL_PRODUCT + MIDGE_PRODUCT_RIGHT];
+        operands[MIDGE_MATMUL_PRODUCT + MIDGE_PRODUCT_RIGHT] = matrix;
+    }
     operands[MIDGE_MATMUL_SCRATCH] =
         midge_worker_scratch(last, params.worker_bytes, params.is_parallel);
     const bool is_float = params.product.type == MIDGE_PRODUCT_F32;

@@ -125,10 +125,10 @@ static void find_uses(midge_stages *stages, uint32_t last_node) {
     }
 }
 
-void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *head_range,
-                       midge_stages *stages) {
+void midge_list_stages(midge_node_group *fused, uint32_t first, uint32_t end,
+                       midge_range *head_range, midge_stages *stages) {
     stages->count = 0;
-    for (uint32_t i = first; i < fused->count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         midge_stage *stage = &stages->items[stages->count];
         *stage = (midge_stage){&fused->nodes[i]};
         stage->output = midge_node_output(stage->node, 0);

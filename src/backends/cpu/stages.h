@@ -26,11 +26,11 @@ typedef struct midge_stages {
     uint32_t count;
 } midge_stages;
 
-// Lists the stages for the nodes from `first` on, merged into as few maps as possible. If
-// `head_range` is not NULL, node `first` is the head rather than a map, and clamps its results to
-// that range. Merging a clamp into the head narrows the range.
-void midge_list_stages(midge_node_group *fused, uint32_t first, midge_range *head_range,
-                       midge_stages *stages);
+// Lists the stages for the nodes from `first` to before `end`, merged into as few maps as possible.
+// If `head_range` is not NULL, node `first` is the head rather than a map, and clamps its results
+// to that range. Merging a clamp into the head narrows the range.
+void midge_list_stages(midge_node_group *fused, uint32_t first, uint32_t end,
+                       midge_range *head_range, midge_stages *stages);
 
 // The stage that computes a tensor, or NULL.
 midge_stage *midge_stage_for(midge_stages *stages, const midge_tensor *tensor);

@@ -8,11 +8,15 @@ typedef struct {
     uint8_t *registers;
     size_t first;
     size_t count;
+    uint8_t *tile;
+    size_t tile_first; // The number of the first element in `tile`.
 } strip;
 
 static inline uint8_t *locate(const strip *at, midge_map_place place, midge_operand operand) {
     if (place.layout == MIDGE_LAYOUT_REGISTER)
         return at->registers + (size_t)place.number * MIDGE_REGISTER_BYTES;
+    if (place.layout == MIDGE_LAYOUT_TILE)
+        return at->tile + (at->first - at->tile_first) * place.element_bytes;
     uint8_t *start = midge_address(at->context->regions, operand);
     if (place.layout == MIDGE_LAYOUT_REPEATED)
         return start + (size_t)((uint32_t)at->first % place.period) * place.element_bytes;
@@ -69,11 +73,13 @@ static void map(const strip *at, const midge_map_params *params, const midge_ope
         kernel(&job);
 }
 
-void midge_run_maps(const midge_call *head, uint32_t worker, size_t first, size_t count) {
+void midge_run_maps_in_tile(const midge_call *head, uint32_t worker, size_t first, size_t count,
+                            uint8_t *tile) {
     const midge_chain *chain = head->params;
     if (!chain->steps)
         return;
-    strip at = {head->context, midge_call_operand(head, MIDGE_CHAIN_REGISTERS), first};
+    strip at = {head->context, midge_call_operand(head, MIDGE_CHAIN_REGISTERS), first, 0, tile,
+                first};
     if (chain->registers)
         at.registers += (size_t)worker * chain->registers * MIDGE_REGISTER_BYTES;
     for (const size_t end = first + count; at.first < end; at.first += at.count) {
@@ -82,6 +88,10 @@ void midge_run_maps(const midge_call *head, uint32_t worker, size_t first, size_
         for (uint32_t i = 0; i < chain->steps; i++, step = step->next)
             map(&at, midge_step_params(step), step->operands);
     }
+}
+
+void midge_run_maps(const midge_call *head, uint32_t worker, size_t first, size_t count) {
+    midge_run_maps_in_tile(head, worker, first, count, NULL);
 }
 
 static void run_part(const void *job, uint32_t task, uint32_t worker) {

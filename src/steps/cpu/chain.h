@@ -32,4 +32,8 @@ extern const midge_step_kind midge_step_chain;
 // Runs the head's maps on `count` elements, starting at element `first`.
 void midge_run_maps(const midge_call *head, uint32_t worker, size_t first, size_t count);
 
+// The same, for a head whose chain starts and ends in a tile. `tile` holds just those elements.
+void midge_run_maps_in_tile(const midge_call *head, uint32_t worker, size_t first, size_t count,
+                            uint8_t *tile);
+
 #endif

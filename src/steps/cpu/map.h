@@ -15,6 +15,7 @@ typedef enum midge_map_layout {
     MIDGE_LAYOUT_REPEATED, // The operand repeats after `period` elements, for a whole strip more.
     MIDGE_LAYOUT_STRIDED,  // The step's loop gives the operand's strides.
     MIDGE_LAYOUT_REGISTER, // The elements are in register `number`, and there is no operand.
+    MIDGE_LAYOUT_TILE,     // The elements are in the head's tile, and there is no operand.
 } midge_map_layout;
 
 // Where a map reads or writes the elements of a strip.
