@@ -33,6 +33,13 @@ static double arrange(const midge_node *node, midge_convolution_3d_params *param
         params->axes[i] = options->axes[i];
         bytes *= (double)pad_axis(params, i);
     }
+    // The results of a transposed node's tile wait in the cache until they are placed.
+    enum { CACHED_FLOATS = 32 * 1024, ROW_MULTIPLE = 24 };
+    const size_t multiples = CACHED_FLOATS / ROW_MULTIPLE / midge_3d_columns(params);
+    params->tile_voxels = params->is_transposed
+                              ? (uint32_t)midge_clamp((int32_t)multiples * ROW_MULTIPLE,
+                                                      ROW_MULTIPLE, MIDGE_3D_TILE_VOXELS)
+                              : MIDGE_3D_TILE_VOXELS;
     return bytes;
 }
 

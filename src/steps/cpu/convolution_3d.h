@@ -2,7 +2,9 @@
 // one output voxel, which gemm reads from a padded copy of the input through tables of offsets.
 //
 // A transposed convolution is several ordinary ones, called *phases*. With a stride of 2, one uses
-// the even taps along an axis and one the odd taps, and each gives every other output.
+// the even taps along an axis and one the odd taps, and each gives every other output. Those two
+// read the same windows if they have as many taps. They are then the *members* of a single phase,
+// whose product has columns for both.
 
 #ifndef MIDGE_STEPS_CPU_CONVOLUTION_3D_H
 #define MIDGE_STEPS_CPU_CONVOLUTION_3D_H
@@ -32,6 +34,7 @@ typedef struct midge_convolution_3d_params {
     midge_window_axis axes[MIDGE_3D_AXES]; // z, y and x.
     int32_t before[MIDGE_3D_AXES];         // How far into the padded input the real one starts.
     int32_t padded[MIDGE_3D_AXES];         // The size of the padded input.
+    uint32_t tile_voxels;                  // A multiple of 24, up to MIDGE_3D_TILE_VOXELS.
     uint32_t worker_bytes;
     bool is_transposed;
     bool is_parallel;
@@ -44,6 +47,9 @@ uint64_t midge_3d_panels_bytes(const midge_convolution_3d_params *params,
                                const midge_kernels *kernels);
 void midge_pack_3d(const midge_convolution_3d_params *params, const midge_kernels *kernels,
                    const float *weights, const float *bias, uint8_t *panels);
+
+// The most columns in the product of any phase.
+size_t midge_3d_columns(const midge_convolution_3d_params *params);
 
 // The scratch bytes that one thread needs.
 uint64_t midge_3d_scratch_bytes(const midge_convolution_3d_params *params);
