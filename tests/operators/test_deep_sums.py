@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from rig import Case, Node, Quantization, Tensor, check, constant, run
+from rig import Case, Node, Quantization, Tensor, check, constant, run, serialize
+from rig.backends import backend_of
 from rig.elementwise import fed
-from rig.library import Configuration
+from rig.library import Configuration, interpreter
 
 STRIDES = {"stride_h": 1, "stride_w": 1, "padding": "VALID"}
 OPERATORS = ["FULLY_CONNECTED", "CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "BATCH_MATMUL"]
@@ -135,6 +136,20 @@ def test_a_dead_channel_stays_on_the_fast_kernels():
     x, bias = fed([3, 4], "int8", Quantization(1)), constant([0, 2**31 - 1])
     node = layer("CONV_2D", x, weights, quantized("int8", 1), bias)
     check_pair(node, [7, 0], may_fall_back=False)
+
+
+# The bias alone gives exactly 9.5 or -9.5, so the sign of the products decides the output.
+@pytest.mark.parametrize("operator", OPERATORS[:4])
+@pytest.mark.parametrize(("value", "expected"), [(100, [-9, 10]), (-100, [-10, 9])])
+def test_a_saturated_bias(operator, value, expected):
+    weights = constant(np.full((2, 40), 127), "int8", Quantization(9.5 / 2**31))
+    x, bias = fed([value] * 40, "int8", Quantization(1)), constant([-(2**31), 2**31 - 1])
+    node = layer(operator, x, weights, quantized("int8", 1), bias)
+    check_pair(node, expected)
+    steps = set()
+    with interpreter(serialize(node), Configuration()) as net:
+        net.invoke([x.feeds[0]], steps)
+    assert set(map(backend_of, steps)) == {"cpu"}  # `mcu` may fall back, since it packs nothing.
 
 
 @pytest.mark.parametrize(

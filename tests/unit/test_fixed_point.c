@@ -6,6 +6,7 @@
 
 #include "numeric/element.h"
 #include "numeric/fixed_point.h"
+#include "numeric/saturated_bias.h"
 
 enum { TRIALS = 200000 };
 
@@ -145,11 +146,45 @@ static void stores_saturate_and_nan_gives_the_zero_point(void **state) {
     assert_int_equal(midge_q16_store_float(NAN, int16), 7);
 }
 
+static void a_saturated_bias_is_replaced_exactly(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    const int32_t biases[] = {INT32_MIN, -INT32_MAX, INT32_MAX};
+    for (int trial = 0; trial < 3000; trial++) {
+        const int32_t bias = biases[trial % 3];
+        const midge_multiplier multiplier = {random_between(&seed, 1 << 30, INT32_MAX),
+                                             random_between(&seed, -31, -18)};
+        int32_t halved = bias;
+        midge_multiplier doubled = multiplier;
+        const int32_t reach = midge_replace_saturated_bias(&halved, &doubled);
+        assert_true(reach >= (1 << 15) && doubled.exponent < 0);
+
+        // Bisection finds the sums on each side of a rise in the output, if there is one.
+        const int32_t first = midge_rescale_sum((int64_t)bias - reach, multiplier);
+        int64_t sides[] = {-reach, reach};
+        while (sides[0] + 1 < sides[1]) {
+            const int64_t middle = (sides[0] + sides[1]) / 2;
+            sides[midge_rescale_sum(bias + middle, multiplier) > first] = middle;
+        }
+        const int64_t sums[] = {-reach, reach, sides[0], sides[1],
+                                random_between(&seed, -reach, reach)};
+        for (size_t i = 0; i < MIDGE_COUNT(sums); i++) {
+            assert_true(halved + sums[i] >= INT32_MIN && halved + sums[i] <= INT32_MAX);
+            assert_int_equal(midge_rescale((int32_t)(halved + sums[i]), doubled),
+                             midge_rescale_sum(bias + sums[i], multiplier));
+        }
+    }
+    int32_t ordinary = INT32_MAX - 1;
+    assert_int_equal(midge_replace_saturated_bias(&ordinary, &(midge_multiplier){1 << 30, -25}), 0);
+    assert_int_equal(ordinary, INT32_MAX - 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_multiplier_is_the_nearest_of_31_bits),
         cmocka_unit_test(rescaling_rounds_twice),
         cmocka_unit_test(a_sum_past_32_bits_keeps_its_value),
+        cmocka_unit_test(a_saturated_bias_is_replaced_exactly),
         cmocka_unit_test(wide_rescaling_rounds_once),
         cmocka_unit_test(exp_and_reciprocal_follow_their_curves),
         cmocka_unit_test(log_follows_its_curve),

@@ -25,7 +25,7 @@ static bool can_arrange(const midge_node *node, const midge_node *pad) {
         if (!midge_arrange(node, pad, phase, &layer))
             return false;
     }
-    return layer.params.row_limit ? midge_sums_of_bytes_fit(node) : midge_sums_fit(node);
+    return layer.params.row_limit ? midge_sums_of_bytes_fit(node) : midge_packed_sums_fit(node);
 }
 
 static bool can_pack(const midge_node *node, const midge_node *pad) {

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/stored_weights.h"
 #include "backends/cpu/winograd.h"
+#include "numeric/saturated_bias.h"
 #include "steps/cpu/many_rows.h"
 
 // Sizes -------------------------------------------------------------------------------------------
@@ -196,11 +197,13 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
             put_word(rescaler, lanes, MIDGE_HYBRID_SCALES, lane, &scale);
             put_word(rescaler, lanes, MIDGE_HYBRID_BIASES, lane, bias);
         } else if (params->type == MIDGE_TILED_Q8) {
-            // Fold the input's zero point into the bias, so that no run has to subtract it.
-            const uint32_t start = *(const uint32_t *)(const void *)bias + centre -
-                                   sum * (uint32_t)input_zero_point(self->layer);
-            put_word(panel, lanes, vector, lane, &start);
+            int32_t q8_bias = *(const int32_t *)(const void *)bias;
             multipliers[lane] = midge_weighted_multiplier(&self->scales, channel);
+            midge_replace_saturated_bias(&q8_bias, &multipliers[lane]);
+            // Fold the input's zero point into the bias, so that no run has to subtract it.
+            const uint32_t start =
+                (uint32_t)q8_bias + centre - sum * (uint32_t)input_zero_point(self->layer);
+            put_word(panel, lanes, vector, lane, &start);
         }
     }
     if (params->type == MIDGE_TILED_Q8)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "graph/fold.h"
+#include "numeric/saturated_bias.h"
 #include "ops/nn/weighted.h"
 #include "ops/quantized.h"
 
@@ -51,7 +52,8 @@ static bool weights_fit(const midge_node *node, const midge_tensor *weights, siz
 }
 
 // `biases` is NULL if the bias is not added to the 32-bit accumulator.
-static bool channels_fit(const midge_node *node, int32_t input_reach, const void *biases) {
+static bool channels_fit(const midge_node *node, int32_t input_reach, const void *biases,
+                         bool is_packed) {
     const midge_weighted *weighted = midge_weighted_of(node);
     const midge_tensor weights = midge_weighted_weights(node);
     const uint64_t most = (uint64_t)depth_of(node, &weights) *
@@ -60,7 +62,12 @@ static bool channels_fit(const midge_node *node, int32_t input_reach, const void
     for (int32_t channel = 0; channel < weighted->channels; channel++) {
         const int32_t bias =
             biases ? (int32_t)midge_load_integer(MIDGE_INT32, biases, (size_t)channel) : 0;
-        const int32_t limit = (bias < 0 ? bias - INT32_MIN : INT32_MAX - bias) / input_reach;
+        int32_t room = bias < 0 ? bias - INT32_MIN : INT32_MAX - bias;
+        if (MIDGE_HOSTED && is_packed && room <= 1) {
+            midge_multiplier multiplier = midge_weighted_multiplier(&scales, channel);
+            room = midge_replace_saturated_bias(&(int32_t){bias}, &multiplier);
+        }
+        const int32_t limit = room / input_reach;
         // Converters give a dead channel a huge bias and a tiny scale. Its multiplier is 0, so an
         // overflow does no harm.
         const bool fits = most <= (uint32_t)limit ||
@@ -73,25 +80,33 @@ static bool channels_fit(const midge_node *node, int32_t input_reach, const void
 }
 
 bool midge_sums_of_bytes_fit(const midge_node *node) {
-    return channels_fit(node, UINT8_MAX, NULL);
+    return channels_fit(node, UINT8_MAX, NULL, false);
 }
 
-bool midge_sums_fit(const midge_node *node) {
+static bool sums_fit(const midge_node *node, bool is_packed) {
     const midge_scheme scheme = (midge_scheme)midge_weighted_of(node)->scheme;
     if (scheme == MIDGE_SCHEME_F32 || scheme == MIDGE_SCHEME_HYBRID)
         return scheme == MIDGE_SCHEME_F32 || midge_sums_of_bytes_fit(node);
     const midge_tensor input = midge_weighted_input(node);
     const int32_t input_reach = reach(input.type, input.zero_point);
     if (scheme != MIDGE_SCHEME_Q8)
-        return channels_fit(node, input_reach, NULL);
+        return channels_fit(node, input_reach, NULL, false);
     midge_tensor bias = midge_weighted_bias(node);
     if (!midge_node_is_constant(node, &bias))
         return false;
     // Reading fails only if memory runs out. Lowering the node will then fail too, and report it.
     midge_node reader = *node;
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
-    const bool fits =
-        midge_node_read(&reader, &bias) != MIDGE_OK || channels_fit(node, input_reach, bias.data);
+    const bool fits = midge_node_read(&reader, &bias) != MIDGE_OK ||
+                      channels_fit(node, input_reach, bias.data, is_packed);
     midge_release_scratch(node->graph, mark);
     return fits;
+}
+
+bool midge_sums_fit(const midge_node *node) {
+    return sums_fit(node, false);
+}
+
+bool midge_packed_sums_fit(const midge_node *node) {
+    return sums_fit(node, true);
 }

@@ -141,6 +141,9 @@ midge_operand midge_multipliers_operand(midge_node *node, int32_t count);
 // or MIXED.
 bool midge_sums_fit(const midge_node *node);
 
+// Like midge_sums_fit, for a layer whose packing calls midge_replace_saturated_bias.
+bool midge_packed_sums_fit(const midge_node *node);
+
 // Like midge_sums_fit, but without the bias, and for inputs within 255 of their zero point.
 bool midge_sums_of_bytes_fit(const midge_node *node);
 
