@@ -53,13 +53,14 @@ def resize(operator: str, dtype: str, shape: Shape, side: int) -> Node:
 
 
 def forms() -> Iterator[Form]:
-    for dtype, count in [("float32", None), ("int8", None), ("uint8", 3), ("int16", 2)]:
+    for dtype, count in [("float32", None), ("int8", None), ("uint8", 3), ("int16", 3)]:
         for operator in ("MAX_POOL_2D", "AVERAGE_POOL_2D"):
             for shape, side, stride in POOLS[:count]:
                 name = f"{operator} {dtype} {spell(shape)} {side}x{side} by {stride}"
                 yield Form(name, pool, operator, dtype, shape, side, stride)
         for operator in ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"):
-            for shape, side in RESIZES[:count]:
+            # LiteRT misplaces the pixels of the third form so far that it fails in int16.
+            for shape, side in RESIZES[: 2 if dtype == "int16" else count]:
                 name = f"{operator} {dtype} {spell(shape)} to {side}x{side}"
                 yield Form(name, resize, operator, dtype, shape, side)
     yield Form(

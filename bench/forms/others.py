@@ -10,6 +10,22 @@ from rig.recurrent import Cell, recurrent_node, variable
 
 ANCHORS, CLASSES = 1917, 90
 
+_SIGNALS = (
+    "Delay Energy FftAutoScale FilterBank FilterBankLog FilterBankSpectralSubtraction "
+    "FilterBankSquareRoot Framer Irfft OverlapAdd PCAN Rfft Stacker Window"
+)
+_REASONS = {
+    "BROADCAST_ARGS DENSIFY RANK SHAPE": "it is folded while planning",
+    "CALL_ONCE IF STABLEHLO_CASE STABLEHLO_COMPOSITE WHILE": "its time is that of a subgraph",
+    "ASSIGN_VARIABLE READ_VARIABLE VAR_HANDLE": "it is at most one plain copy",
+    "HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE SKIP_GRAM": "it works on strings",
+    "CIRCULAR_BUFFER TFLM_DECODE": "only TFLite Micro has it",
+    " ".join(f"Signal{name}" for name in _SIGNALS.split()): "only TFLite Micro has it",
+    "MaxUnpooling2D": "it is timed with MaxPoolingWithArgmax2D",
+    "NumericVerify": "it is only for debugging",
+}
+UNTIMED = {name: reason for names, reason in _REASONS.items() for name in names.split()}
+
 
 def postprocess(dtype: str, is_regular: bool) -> Node:
     """As after an SSD: few scores are high."""
@@ -55,7 +71,7 @@ def rfft2d(shape: Shape) -> Node:
 
 def single(operator: str) -> Node:
     ids, floats = given("int32", (2000,), None, (0, 499)), Tensor("float32")
-    seeds = {"seed": 1, "seed2": 2}
+    seeds, state = {"seed": 1, "seed2": 2}, given("uint64", (2,))
     bands = {"lower_frequency_limit": 20.0, "upper_frequency_limit": 4000.0}
     bands |= {"filterbank_channel_count": 40, "dct_coefficient_count": 13}
     frames = {"window_size": 480, "stride": 320, "magnitude_squared": True}
@@ -83,6 +99,19 @@ def single(operator: str) -> Node:
             [given("float32", (1, 49, 257), None, (0, 4)), constant([16000])],
             [floats],
             **bands,
+        ),
+        Node(
+            "STABLEHLO_RNG_BIT_GENERATOR",
+            [state],
+            [state.like((2,)), Tensor("int32", (10000,))],
+            algorithm="PHILOX",
+        ),
+        Node(
+            "aeq.hadamard_rotation",
+            [given("float32", (16, 512))],
+            [Tensor("float32", (16, 512))],
+            hadamard_size=128,
+            random_binary_vector=[1] * 128,
         ),
         Node("RANDOM_UNIFORM", [constant([10000])], [floats], **seeds),
         Node("RANDOM_STANDARD_NORMAL", [constant([10000])], [floats], **seeds),
@@ -135,6 +164,7 @@ def forms() -> Iterator[Form]:
     for shape in [(1, 1, 512), (100, 1, 512), (20, 1, 2048), (1, 64, 64)]:
         yield Form(f"RFFT2D float32 {spell(shape)}", rfft2d, shape)
     operators = "UNIQUE BUCKETIZE RANGE HASHTABLE_LOOKUP LSH_PROJECTION AudioSpectrogram Mfcc"
+    operators += " aeq.hadamard_rotation STABLEHLO_RNG_BIT_GENERATOR"
     for operator in f"{operators} RANDOM_UNIFORM RANDOM_STANDARD_NORMAL MULTINOMIAL".split():
         yield Form(operator, single, operator)
     for dtype in ("float32", "int8"):

@@ -1,4 +1,4 @@
-// The kernels for pooling, resizing and copying, and for work on rows. Strides are in bytes.
+// The kernels for copying, casting and work on rows. Strides are in bytes.
 
 #ifndef MIDGE_KERNELS_ARRAYS_H
 #define MIDGE_KERNELS_ARRAYS_H
@@ -7,60 +7,6 @@
 #include "numeric/fixed_point.h"
 #include "numeric/matrix.h"
 #include "numeric/rows.h"
-#include "numeric/sample.h"
-
-// Pooling -----------------------------------------------------------------------------------------
-
-typedef enum midge_pool_function {
-    MIDGE_POOL_SUM_F32, // Divided by `divisor`.
-    MIDGE_POOL_MAX_F32,
-    MIDGE_POOL_SUM_Q8,     // Rescaled by `multiplier`.
-    MIDGE_POOL_AVERAGE_Q8, // This and SUM_Q8 take at most MIDGE_MAX_POOL_TAPS taps.
-    MIDGE_POOL_MAX_Q8,
-    MIDGE_POOL_FUNCTIONS,
-} midge_pool_function;
-
-enum { MIDGE_MAX_POOL_TAPS = 1 << 15 };
-
-// output[pixel][channel] is the sum, average or maximum over a window of `rows` by `columns` input
-// pixels, called taps. The window has at least one tap.
-typedef struct midge_pool {
-    const uint8_t *input;
-    size_t pixels;
-    size_t pixel_stride;
-    size_t rows;
-    size_t row_stride;
-    size_t columns;
-    size_t column_stride;
-    size_t channels;
-    uint8_t *output;
-    float divisor;
-    midge_range range;
-    midge_multiplier multiplier;
-    midge_q8 input_format;
-    midge_q8 output_format;
-} midge_pool;
-
-// Resizing ----------------------------------------------------------------------------------------
-
-typedef enum midge_blend_function {
-    MIDGE_BLEND_NEAREST,
-    MIDGE_BLEND_F32,
-    MIDGE_BLEND_U8,
-    MIDGE_BLEND_I8,
-    MIDGE_BLEND_FUNCTIONS,
-} midge_blend_function;
-
-// A resize of consecutive output pixels in one row. `x` has a sample for each pixel.
-typedef struct midge_blend {
-    const uint8_t *image;
-    size_t row_bytes;
-    size_t pixel_bytes;
-    midge_sample y;
-    const midge_sample *x;
-    size_t pixels;
-    uint8_t *output;
-} midge_blend;
 
 // Hybrid inputs -----------------------------------------------------------------------------------
 
@@ -139,14 +85,10 @@ typedef enum midge_cast_function {
 typedef void midge_cast_kernel(const uint8_t *input, uint8_t *output, size_t count);
 
 typedef struct midge_array_kernels {
-    void (*pools[MIDGE_POOL_FUNCTIONS])(const midge_pool *job);
-    void (*blends[MIDGE_BLEND_FUNCTIONS])(const midge_blend *job);
     midge_cast_kernel *casts[MIDGE_CAST_FUNCTIONS];
 
-    void (*sum_rows)(const float *input, size_t rows, size_t length, float divisor, float *sums);
-    // `beta` is positive. The output may be the input.
-    void (*softmax)(const float *input, size_t length, float beta, float *output);
     // Softmax in two steps. exponentiate_row computes the numerators and returns the divisor.
+    // `beta` is positive, and the output may be the input.
     float (*exponentiate_row)(const float *input, size_t length, float beta, float *output);
     void (*scale_row)(const float *input, size_t length, float factor, float *output);
     // Sets row[i] to `fill` wherever the boolean mask[i] equals `fills_where`.
@@ -170,8 +112,6 @@ typedef struct midge_array_kernels {
     void (*copy_rows)(const midge_move *job);
     void (*transpose_words)(const midge_move *job);
     void (*transpose_bytes)(const midge_move *job);
-    // Fills row i with copies of the element at from + i * from_stride. It has 1 or 4 bytes.
-    void (*fill_rows)(const midge_move *job, size_t element_bytes);
 } midge_array_kernels;
 
 #endif

@@ -33,6 +33,7 @@ enum { MIDGE_BILINEAR_ELEMENTS = 1024 };
 typedef union midge_blended_row {
     int32_t halves[2][MIDGE_BILINEAR_ELEMENTS + 16];
     int64_t wide[MIDGE_BILINEAR_ELEMENTS];
+    const uint8_t *untouched;
 } midge_blended_row;
 
 // Some output pixels of a row, with at most MIDGE_BILINEAR_ELEMENTS elements in all.
@@ -40,7 +41,7 @@ typedef struct midge_bilinear {
     const midge_sample *x; // One for each pixel. Its positions are offsets in bytes.
     size_t pixels;
     size_t channels;
-    // Only for uint8: the weight of `x` for each element. A vector more may be read.
+    // For float32 and uint8: the weight of `x` for each element. A vector more may be read.
     const float *weights;
 } midge_bilinear;
 

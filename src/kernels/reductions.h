@@ -3,7 +3,8 @@
 #ifndef MIDGE_KERNELS_REDUCTIONS_H
 #define MIDGE_KERNELS_REDUCTIONS_H
 
-#include "numeric/element.h"
+#include "kernels/fourier.h"
+#include "kernels/pools.h"
 #include "numeric/fixed_point.h"
 
 // Reducing ----------------------------------------------------------------------------------------
@@ -70,6 +71,27 @@ typedef struct midge_reduce_job {
 // NaN is INT32_MIN, and both zeros have the same key. A search names the type of its elements by
 // MIDGE_MAX_F32, MIDGE_MAX_I32, MIDGE_MAX_I16 or MIDGE_MAX_U8.
 
+// Scaling rows ------------------------------------------------------------------------------------
+
+// The output may be the input.
+typedef struct midge_float_rows {
+    const float *input;
+    float *output;
+    size_t rows;
+    size_t depth; // At least 1.
+} midge_float_rows;
+
+// x / (bias + alpha * sum)^beta, where `sum` adds the squares within `radius` places of x. `bias`
+// and `beta` are positive, and `alpha` is not negative.
+typedef struct midge_local_response {
+    size_t radius;
+    float bias;
+    float alpha;
+    float beta;
+} midge_local_response;
+
+enum { MIDGE_LONGEST_LOCAL_ROW = 4096 }; // Counting `radius` more places at each end.
+
 typedef struct midge_reduction_kernels {
     void (*reducers[MIDGE_REDUCERS])(const midge_reduce_job *job);
     // output[i] is (sums[i] + offset) * multiplier.
@@ -86,6 +108,17 @@ typedef struct midge_reduction_kernels {
                           uint32_t *positions);
     // For each key, counts the keys that are greater.
     void (*count_greater)(const int32_t *keys, size_t count, uint32_t *counts);
+
+    void (*pools[MIDGE_POOL_FUNCTIONS])(const midge_pool *job);
+
+    // `beta` is positive. A row that is all -infinity counts as uniform.
+    void (*softmax)(const midge_float_rows *job, float beta);
+    void (*log_softmax)(const midge_float_rows *job, float beta);
+    // Divides each row by its Euclidean norm, or by `least_norm` if that is greater.
+    void (*normalize_l2)(const midge_float_rows *job, float least_norm);
+    void (*normalize_locally)(const midge_float_rows *job, const midge_local_response *response);
+
+    void (*transform_columns)(const midge_fourier_columns *job);
 } midge_reduction_kernels;
 
 #endif

@@ -131,8 +131,12 @@ midge_multiplier midge_inverse_sqrt(int32_t value) {
 }
 
 int32_t midge_floor_log2(uint64_t value) {
+#if defined(__GNUC__) && MIDGE_HOSTED // On a microcontroller, this may call a larger function.
+    return 63 - __builtin_clzll(value | 1);
+#else
     int32_t position = 0;
     while (value >>= 1)
         position++;
     return position;
+#endif
 }

@@ -1,4 +1,4 @@
-// The kernels that fold, resize and move arrays.
+// The kernels that scale, convert and move arrays.
 
 #include <float.h>
 #include <math.h>
@@ -7,167 +7,12 @@
 #include "numeric/float16.h"
 #include "numeric/round.h"
 
-enum { MOST_CHANNELS = 192 };
-
 static const double epsilon = (double)FLT_EPSILON;
-
-// Pools -------------------------------------------------------------------------------------------
-
-static const void *tap_of(const midge_pool *job, size_t size, size_t index, size_t tap) {
-    return job->input + index / job->channels * job->pixel_stride +
-           tap / job->columns * job->row_stride + tap % job->columns * job->column_stride +
-           index % job->channels * size;
-}
-
-static float pooled_float(bool is_max, const midge_pool *job, size_t index) {
-    float result = is_max ? -INFINITY : 0.0f;
-    for (size_t tap = 0; tap < job->rows * job->columns; tap++) {
-        const float value = *(const float *)tap_of(job, sizeof(float), index, tap);
-        result = is_max && !isunordered(value, result) ? fmaxf(value, result) : result + value;
-    }
-    return midge_range_clamp(is_max ? result : result / job->divisor, job->range);
-}
-
-static uint8_t pooled_byte(midge_pool_function function, const midge_pool *job, size_t index) {
-    const int32_t taps = (int32_t)(job->rows * job->columns);
-    int32_t sum = 0, greatest = INT32_MIN;
-    for (size_t tap = 0; tap < (size_t)taps; tap++) {
-        const int32_t value =
-            midge_q8_load(*(const uint8_t *)tap_of(job, 1, index, tap), job->input_format);
-        sum += value;
-        greatest = MIDGE_MAX(greatest, value);
-    }
-    return midge_q8_store(function == MIDGE_POOL_MAX_Q8 ? greatest
-                          : function == MIDGE_POOL_SUM_Q8
-                              ? midge_rescale(sum, job->multiplier)
-                              : (int32_t)midge_round((double)sum / taps),
-                          job->output_format);
-}
-
-static void check_pool(midge_pool_function function, void (*kernel)(const midge_pool *)) {
-    static const char *const names[MIDGE_POOL_FUNCTIONS] = {
-        "pool_sum_f32", "pool_max_f32", "pool_sum_q8", "pool_average_q8", "pool_max_q8"};
-    begin(names[function]);
-    const size_t size = function <= MIDGE_POOL_MAX_F32 ? sizeof(float) : 1;
-    midge_pool job = {.divisor = 3.0f, .range = draw_range()};
-    job.pixels = draw_size(4);
-    job.rows = draw_size(4);
-    job.columns = draw_size(4);
-    job.channels = draw_size(MOST_CHANNELS);
-    job.column_stride = (job.channels + draw_gap()) * size;
-    job.pixel_stride = draw_size(2) * job.column_stride;
-    const size_t row_bytes = span(job.pixels, job.pixel_stride,
-                                  span(job.columns, job.column_stride, job.channels * size));
-    job.row_stride = row_bytes + draw_gap() * size;
-    job.multiplier = draw_multiplier(31);
-    job.input_format = draw_format();
-    job.output_format = function == MIDGE_POOL_MAX_Q8 ? job.input_format : draw_format();
-
-    const size_t bytes = span(job.rows, job.row_stride, row_bytes),
-                 count = job.pixels * job.channels;
-    void *input = guarded(bytes);
-    for (size_t i = 0; size > 1 && i < bytes / size; i++)
-        ((float *)input)[i] = one_in(20) ? draw_any_float() : draw_float();
-    void *output = guarded(count * size);
-    job.input = input;
-    job.output = output;
-    RUN(count * job.rows * job.columns, kernel(&job));
-    uint8_t *wanted = guarded(count);
-    for (size_t i = 0; i < count; i++) {
-        if (size > 1)
-            expect_near(((float *)output)[i],
-                        (double)pooled_float(function == MIDGE_POOL_MAX_F32, &job, i), 0.0, i);
-        else
-            wanted[i] = pooled_byte(function, &job, i);
-    }
-    expect_bytes(output, wanted, size > 1 ? 0 : count);
-}
-
-// Resizing ----------------------------------------------------------------------------------------
-
-static midge_sample draw_sample(bool is_fixed, uint32_t inputs) {
-    midge_sample sample = {draw(0, (int32_t)inputs - 1)};
-    sample.upper = MIDGE_MIN(sample.lower + 1, (int32_t)inputs - 1);
-    if (is_fixed)
-        sample.weight.fixed = one_in(2) ? MIDGE_SAMPLE_ONE / 2 : draw(0, MIDGE_SAMPLE_ONE);
-    else
-        sample.weight.real = one_in(2) ? 0.5f : fabsf(draw_float());
-    return sample;
-}
-
-static float share(midge_blend_function function, midge_sample sample, bool is_upper) {
-    const float upper = function == MIDGE_BLEND_NEAREST ? 0.0f
-                        : function == MIDGE_BLEND_I8
-                            ? (float)sample.weight.fixed / (float)MIDGE_SAMPLE_ONE
-                            : sample.weight.real;
-    return is_upper ? upper : 1.0f - upper;
-}
-
-static double element(midge_blend_function function, const void *at) {
-    return function == MIDGE_BLEND_F32  ? (double)*(const float *)at
-           : function == MIDGE_BLEND_I8 ? *(const int8_t *)at
-                                        : *(const uint8_t *)at;
-}
-
-// uint8 is defined by its roundings in float.
-static double blended(midge_blend_function function, const midge_blend *job, size_t offset) {
-    const midge_sample x = job->x[offset / job->pixel_bytes], y = job->y;
-    double sum = 0.0;
-    float rounded = 0.0f;
-    for (size_t corner = 0; corner < 4; corner++) {
-        const bool is_below = corner % 2, is_right = corner / 2;
-        const double value =
-            element(function, job->image + (size_t)(is_below ? y.upper : y.lower) * job->row_bytes +
-                                  (size_t)(is_right ? x.upper : x.lower) * job->pixel_bytes +
-                                  offset % job->pixel_bytes);
-        const float down = share(function, y, is_below), across = share(function, x, is_right);
-        sum += value * (double)down * (double)across;
-        rounded += (float)value * down * across;
-    }
-    return function == MIDGE_BLEND_U8   ? (double)truncf(rounded + 0.5f)
-           : function == MIDGE_BLEND_I8 ? midge_round(sum)
-                                        : sum;
-}
-
-static void check_blend(midge_blend_function function, void (*kernel)(const midge_blend *)) {
-    static const char *const names[MIDGE_BLEND_FUNCTIONS] = {"blend_nearest", "blend_f32",
-                                                             "blend_u8", "blend_i8"};
-    begin(names[function]);
-    const size_t size = function == MIDGE_BLEND_F32 ? sizeof(float) : 1;
-    const uint32_t height = draw_size(2), width = draw_size(3), channels = draw_size(MOST_CHANNELS),
-                   pixels = draw_size(6);
-    midge_sample *x = guarded(pixels * sizeof *x);
-    for (size_t i = 0; i < pixels; i++)
-        x[i] = draw_sample(function == MIDGE_BLEND_I8, width);
-    const size_t inputs = (size_t)height * width * channels, count = (size_t)pixels * channels;
-    midge_blend job = {size > 1 ? guarded_floats(inputs) : guarded(inputs), size * width * channels,
-                       size * channels, .x = x, .pixels = pixels};
-    job.y = draw_sample(function == MIDGE_BLEND_I8, height);
-    job.output = guarded(count * size);
-    RUN(count, kernel(&job));
-    for (size_t i = 0; i < count; i++)
-        expect_near((float)element(function, job.output + i * size),
-                    blended(function, &job, i * size), 4 * epsilon, i);
-}
 
 // Rows --------------------------------------------------------------------------------------------
 
-static void check_sum_rows(const midge_array_kernels *kernels) {
-    begin("sum_rows");
-    const size_t rows = draw_size(4), length = draw_size(320);
-    const float *input = guarded_floats(rows * length);
-    float *sums = guarded_floats(rows);
-    RUN(rows * length, kernels->sum_rows(input, rows, length, 3.0f, sums));
-    for (size_t row = 0; row < rows; row++) {
-        double sum = 0.0;
-        for (size_t i = 0; i < length; i++)
-            sum += (double)input[row * length + i];
-        expect_near(sums[row], sum / 3.0, epsilon * (double)length, row);
-    }
-}
-
 static void check_softmax(const midge_array_kernels *kernels) {
-    begin("softmax");
+    begin("softmax in two steps");
     const size_t length = draw_size(320);
     const float beta = ldexpf(1.0f, draw(-2, 3)), offset = (float)draw(-200, 200);
     float *input = guarded_floats(length);
@@ -176,7 +21,9 @@ static void check_softmax(const midge_array_kernels *kernels) {
     if (one_in(10))
         input[draw(0, (int32_t)length - 1)] = NAN;
     float *output = guarded_copy(input, length * sizeof(float));
-    RUN(length, kernels->softmax(one_in(3) ? output : input, length, beta, output));
+    float sum = 0.0f;
+    RUN(length, sum = kernels->exponentiate_row(one_in(3) ? output : input, length, beta, output));
+    kernels->scale_row(output, length, 1.0f / sum, output);
     double total = 0.0;
     for (size_t i = 0; i < length; i++)
         total += exp((double)beta * ((double)input[i] - (double)offset));
@@ -290,7 +137,7 @@ static void check_quantize_rows(const midge_array_kernels *kernels) {
 
 // Moves -------------------------------------------------------------------------------------------
 
-typedef enum { COPY, FILL, TRANSPOSE } movement;
+typedef enum { COPY, TRANSPOSE } movement;
 
 // Rows of elements, which may run backwards.
 typedef struct {
@@ -316,14 +163,14 @@ static void check_move(const midge_array_kernels *kernels, const char *name, mov
     begin(name);
     const size_t rows = draw_size(kind == TRANSPOSE ? 192 : 8);
     const size_t columns = one_in(4) ? draw_size(4) : draw_size(kind == TRANSPOSE ? 48 : 1536);
-    const matrix from = draw_matrix(rows, kind == FILL ? 1 : columns, size);
+    const matrix from = draw_matrix(rows, columns, size);
     const matrix to =
         kind == TRANSPOSE ? draw_matrix(columns, rows, size) : draw_matrix(rows, columns, size);
     uint8_t *wanted = guarded_copy(to.buffer, to.bytes);
     for (size_t y = 0; y < rows; y++) {
         for (size_t x = 0; x < columns; x++)
             memcpy(wanted + (kind == TRANSPOSE ? place(&to, x, y, size) : place(&to, y, x, size)),
-                   from.buffer + place(&from, y, kind == FILL ? 0 : x, size), size);
+                   from.buffer + place(&from, y, x, size), size);
     }
     const midge_move job = {from.buffer + from.first,
                             from.stride,
@@ -333,8 +180,6 @@ static void check_move(const midge_array_kernels *kernels, const char *name, mov
                             columns * size};
     if (kind == COPY)
         RUN(rows * columns, kernels->copy_rows(&job));
-    else if (kind == FILL)
-        RUN(rows * columns, kernels->fill_rows(&job, size));
     else
         RUN(rows * columns,
             (size == 1 ? kernels->transpose_bytes : kernels->transpose_words)(&job));
@@ -381,13 +226,8 @@ static void check_cast(midge_cast_function function, midge_cast_kernel *kernel) 
 }
 
 void check_arrays(const midge_array_kernels *kernels) {
-    for (midge_pool_function function = 0; function < MIDGE_POOL_FUNCTIONS; function++)
-        check_pool(function, kernels->pools[function]);
-    for (midge_blend_function function = 0; function < MIDGE_BLEND_FUNCTIONS; function++)
-        check_blend(function, kernels->blends[function]);
     for (midge_cast_function function = 0; function < MIDGE_CAST_FUNCTIONS; function++)
         check_cast(function, kernels->casts[function]);
-    check_sum_rows(kernels);
     check_softmax(kernels);
     check_halves_of_softmax(kernels);
     check_fill_masked(kernels);
@@ -398,8 +238,6 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_normalize(kernels);
     check_rotate(kernels);
     check_move(kernels, "copy_rows", COPY, 1);
-    check_move(kernels, "fill_rows of bytes", FILL, 1);
-    check_move(kernels, "fill_rows of words", FILL, MIDGE_WORD_BYTES);
     check_move(kernels, "transpose_bytes", TRANSPOSE, 1);
     check_move(kernels, "transpose_words", TRANSPOSE, MIDGE_WORD_BYTES);
 }

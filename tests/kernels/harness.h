@@ -21,6 +21,8 @@ void check_weight_only(const midge_f32_kernels *kernels);
 void check_unpacked_products(const midge_array_kernels *kernels);
 void check_quantized_rows(const midge_quantized_row_kernels *kernels);
 void check_copies(const struct midge_copy_kernels *kernels);
+void check_pools(const struct midge_reduction_kernels *kernels);
+void check_scaled_rows(const struct midge_reduction_kernels *kernels);
 void check_reductions(const struct midge_reduction_kernels *kernels);
 void check_winograd(const midge_product_kernels *products,
                     const struct midge_winograd_kernels *kernels);

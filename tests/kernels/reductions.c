@@ -214,6 +214,33 @@ static void check_select_keys(const midge_reduction_kernels *kernels) {
     expect_bytes(positions, wanted, found * sizeof *positions);
 }
 
+// Spectra -----------------------------------------------------------------------------------------
+
+static void check_transform_columns(const midge_reduction_kernels *kernels) {
+    begin("transform_columns");
+    enum { WIDTH = MIDGE_FOURIER_COLUMNS };
+    const size_t length = (size_t)1 << draw_size(6), columns = draw_size(WIDTH);
+    midge_phasor *roots = guarded(length * sizeof *roots);
+    for (size_t k = 0; k < length; k++) {
+        const double angle = -2 * MIDGE_PI * (double)k / (double)length;
+        roots[k] = (midge_phasor){cos(angle), sin(angle)};
+    }
+    const float *signals = guarded_floats((length + 2) * WIDTH);
+    float *values = guarded_copy(signals, (length + 2) * WIDTH * sizeof *values);
+    const midge_fourier_columns job = {values, columns, length, roots,
+                                       guarded(length * WIDTH * sizeof(double))};
+    RUN(length * columns, kernels->transform_columns(&job));
+    for (size_t i = 0; i < (length + 2) * columns && !current.is_timing; i++) {
+        const size_t row = i / columns, column = i % columns;
+        double sum = 0.0;
+        for (size_t time = 0; time < length; time++) {
+            const midge_phasor root = roots[row / 2 * time % length];
+            sum += (double)signals[time * WIDTH + column] * (row % 2 ? root.im : root.re);
+        }
+        expect_near(values[row * WIDTH + column], sum, 1e-7 * fabs(sum) + 1e-12, i);
+    }
+}
+
 void check_reductions(const midge_reduction_kernels *kernels) {
     for (midge_reducer reducer = 0; reducer < MIDGE_REDUCERS; reducer++)
         check_reducer(kernels, reducer);
@@ -223,4 +250,7 @@ void check_reductions(const midge_reduction_kernels *kernels) {
         check_keys(kernels, key_types[i]);
     }
     check_select_keys(kernels);
+    check_transform_columns(kernels);
+    check_pools(kernels);
+    check_scaled_rows(kernels);
 }

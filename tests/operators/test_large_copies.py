@@ -82,4 +82,4 @@ def test_a_resize_in_tiles_matches_the_reference(draw, operator, dtype, shape, s
     x = draw.input(dtype, shape)
     node = Node(operator, [x, constant(size)], [x.like()], half_pixel_centers=True)
     results = iter(run(node, REFERENCE))
-    check(Case(node, lambda _: next(results)))
+    check(Case(node, lambda _: next(results), tolerance=0))

@@ -84,3 +84,34 @@ def test_top(draw, dtype, shape, count):
         return [np.take_along_axis(values[x], order, -1), np.int32(order)]
 
     check(Case(Node("TOPK_V2", [x, constant(count)], [x.like(), Tensor("int32")]), top))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int32", "int64"])
+@pytest.mark.parametrize(("shape", "axis"), [((2, 5, 257), 1), ((7, 33), 1), ((9, 3), 0)])
+@pytest.mark.parametrize("exclusive", [False, True])
+def test_running_totals_from_the_end(draw, dtype, shape, axis, exclusive):
+    x = draw.input(dtype, shape, low=-100, high=100)
+    x.feeds = [np.round(feed) for feed in x.feeds]
+
+    def totals(values):
+        sums = np.flip(np.flip(values[x], axis).cumsum(axis, dtype), axis)
+        return sums - values[x] if exclusive else sums
+
+    node = Node("CUMSUM", [x, constant(axis)], [x.like()], exclusive=exclusive, reverse=True)
+    check(Case(node, totals))
+
+
+@pytest.mark.parametrize("shape", [(301, 7), (3, 1500)])
+@pytest.mark.parametrize("scale", [0.01, 0.2, 3.0])
+def test_quantized_log_softmax(draw, shape, scale):
+    x = draw.input("int8", shape, Quantization(scale, 3))
+    check(Node("LOG_SOFTMAX", [x], [Tensor("int8", None, Quantization(1 / 16, 127))]))
+
+
+@pytest.mark.parametrize("operator", ["MAX_POOL_2D", "AVERAGE_POOL_2D"])
+@pytest.mark.parametrize("dtype", ["float32", "int8", "int16"])
+@pytest.mark.parametrize(("channels", "stride"), [(3, 1), (3, 2), (1, 5)])
+def test_a_pool_of_long_rows_with_few_channels(draw, operator, dtype, channels, stride):
+    x = draw.input(dtype, (1, 4, 1501, channels))
+    window = {"filter_height": 3, "filter_width": 3, "stride_h": stride, "stride_w": stride}
+    check(Node(operator, [x], [x.like()], padding="SAME", **window))

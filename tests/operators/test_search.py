@@ -37,6 +37,12 @@ def test_unique(draw, operator, dtype):
     return Case(node, dynamic=x.shape != (0,))
 
 
+def test_where_passes_over_long_stretches_of_false(draw):
+    x = Tensor("bool", (3, 2, 43), feeds=[draw.rng.random((3, 2, 43)) < 0.04 for _ in range(2)])
+    node = Node("WHERE", [x], [Tensor("int64")])
+    check(Case(node, lambda values: np.argwhere(values[x]), dynamic=True))
+
+
 @describe("WHERE", "bool float32 int8 uint8 int32 uint32 int64", examples=70)
 def test_where(draw, operator, dtype):
     x = draw_with_ties(draw, dtype, draw.shape(min_rank=1))

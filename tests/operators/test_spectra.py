@@ -43,6 +43,14 @@ def test_rfft2d_of_one_column_or_of_nothing(draw, shape, lengths):
     check(Case(node, transform))
 
 
+@pytest.mark.parametrize(
+    ("frames", "samples", "width"), [(4, 3, 2), (37, 100, 128), (17, 70, 64), (35, 512, 512)]
+)
+def test_rfft2d_of_many_frames(draw, frames, samples, width):
+    x = draw.input("float32", (frames, 1, samples))
+    check(Node("RFFT2D", [x, constant([1, width])], [Tensor("complex64")]), outliers=True)
+
+
 def draw_length(draw):
     return 2 ** draw.integer(1, 5) * draw.choice(1, 3, 5, 9, 15, 25, 32)
 

@@ -5,7 +5,9 @@
 #include "backends/cpu/checked_maps.h"
 #include "backends/cpu/compressed.h"
 #include "backends/cpu/convolution_3d.h"
+#include "backends/cpu/fourier.h"
 #include "backends/cpu/layer.h"
+#include "backends/cpu/log_softmax.h"
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/quantized_softmax.h"
@@ -21,6 +23,8 @@ static const midge_lowering lowerings[] = {
     {midge_is_phased_layer, midge_lower_packed_layer, MIDGE_STANDS_ALONE},
     {midge_is_matmul, midge_lower_matmul, MIDGE_HEADS_CHAIN},
     {midge_is_vector_attention, midge_lower_vector_attention, MIDGE_STANDS_ALONE},
+    {midge_is_log_softmax_q8, midge_lower_log_softmax_q8, MIDGE_STANDS_ALONE},
+    {midge_is_rfft_of_frames, midge_lower_rfft_of_frames, MIDGE_STANDS_ALONE},
     {midge_is_vector_top, midge_lower_vector_top, MIDGE_STANDS_ALONE},
     {midge_is_computed_layer, midge_lower_computed_layer, MIDGE_STANDS_ALONE},
     {midge_is_quantized_softmax, midge_lower_quantized_softmax, MIDGE_STANDS_ALONE},

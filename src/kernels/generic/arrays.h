@@ -3,27 +3,22 @@
 #ifndef MIDGE_KERNELS_GENERIC_ARRAYS_H
 #define MIDGE_KERNELS_GENERIC_ARRAYS_H
 
-#include "kernels/generic/blends.h"
 #include "kernels/generic/casts.h"
 #include "kernels/generic/hybrid.h"
 #include "kernels/generic/moves.h"
 #include "kernels/generic/norms.h"
-#include "kernels/generic/pools.h"
 #include "kernels/generic/rotary.h"
 #include "kernels/generic/rows.h"
 
 #define ARRAY_KERNELS                                                                              \
     {                                                                                              \
-        .pools = {pool_sum_f32, pool_max_f32, pool_sum_q8, pool_average_q8, pool_max_q8},          \
         .casts = {cast_from_float16, cast_to_float16, cast_from_bfloat16, cast_to_bfloat16},       \
-        .blends = {blend_nearest, blend_f32, blend_u8, blend_i8}, .sum_rows = sum_rows,            \
-        .softmax = softmax, .exponentiate_row = exponentiate_row, .scale_row = scale_row,          \
-        .fill_masked = fill_masked, .find_range = find_range, .quantize_row = quantize_row,        \
-        .quantize_rows = quantize_rows, .add_product_f32 = add_product_f32,                        \
-        .add_product_hybrid = midge_add_product_hybrid, .multiply_unpacked = multiply_unpacked,    \
-        .normalize = normalize, .rotate = rotate, .copy_rows = copy_rows,                          \
-        .transpose_words = transpose_words, .transpose_bytes = transpose_bytes,                    \
-        .fill_rows = fill_rows,                                                                    \
+        .exponentiate_row = exponentiate_row, .scale_row = scale_row, .fill_masked = fill_masked,  \
+        .find_range = find_range, .quantize_row = quantize_row, .quantize_rows = quantize_rows,    \
+        .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
+        .multiply_unpacked = multiply_unpacked, .normalize = normalize, .rotate = rotate,          \
+        .copy_rows = copy_rows, .transpose_words = transpose_words,                                \
+        .transpose_bytes = transpose_bytes,                                                        \
     }
 
 #endif

@@ -1,26 +1,29 @@
 // The kernels that resize images bilinearly, first across each input row and then down between two
-// of the results. Integers round as in the reference steps.
+// of the results. They round as the reference steps do.
 
 #ifndef MIDGE_KERNELS_GENERIC_BILINEAR_H
 #define MIDGE_KERNELS_GENERIC_BILINEAR_H
+
+#include <float.h>
 
 #include "kernels/copies.h"
 #include "kernels/generic/tails.h"
 
 // Across ------------------------------------------------------------------------------------------
 
-// uint8 is defined by the order of its float operations, which starts with the vertical weight. So
-// its two halves just keep the left and the right inputs as floats.
+// float32 and uint8 are defined by the order of their operations, which starts with the vertical
+// weight. So their two halves just keep the left and the right inputs as floats.
 INLINE void blend_channels(midge_bilinear_type type, const uint8_t *row, midge_sample x,
                            size_t channel, size_t count, int32_t *to, int32_t *second_to) {
     const size_t size = type == MIDGE_BILINEAR_F32 ? sizeof(float) : 1;
     const uint8_t *left = row + x.lower + channel * size, *right = row + x.upper + channel * size;
-    i32s result, second = i32_splat(0);
     if (type == MIDGE_BILINEAR_F32) {
-        const f32s part = f32_multiply(load_floats(left, count), f32_splat(1.0f - x.weight.real));
-        result =
-            f32_bits(f32_multiply_add(part, load_floats(right, count), f32_splat(x.weight.real)));
-    } else if (type == MIDGE_BILINEAR_U8) {
+        memcpy(to + channel, left, count * size);
+        memcpy(second_to + channel, right, count * size);
+        return;
+    }
+    i32s result, second = i32_splat(0);
+    if (type == MIDGE_BILINEAR_U8) {
         result = f32_bits(f32_from_i32(load_widened(left, count)));
         second = f32_bits(f32_from_i32(load_widened(right, count)));
     } else {
@@ -58,9 +61,17 @@ INLINE void blend_across(midge_bilinear_type type, const midge_bilinear job, con
     }
 }
 
+// Whether pixels of floats fill vectors well enough to be blended where they are.
+INLINE bool fills_vectors(size_t channels) {
+    return channels % LANES == 0 || channels > (size_t)2 * LANES;
+}
+
 static void across_f32(const midge_bilinear *job, const uint8_t *row, size_t bytes,
                        midge_blended_row *blended) {
-    blend_across(MIDGE_BILINEAR_F32, *job, row, bytes, blended);
+    if (fills_vectors(job->channels))
+        blended->untouched = row;
+    else
+        blend_across(MIDGE_BILINEAR_F32, *job, row, bytes, blended);
 }
 
 static void across_u8(const midge_bilinear *job, const uint8_t *row, size_t bytes,
@@ -93,29 +104,81 @@ INLINE f32s load_blended(const midge_blended_row *row, size_t half, size_t first
     return f32_from_bits(i32_load(row->halves[half] + first));
 }
 
+// The corners are top left, bottom left, top right and bottom right.
+INLINE f32s weigh_corners(const f32s corners[4], float down, f32s right) {
+    f32s sum = f32_splat(-0.0f);
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const f32s weighted = f32_multiply(corners[i], f32_splat(i % 2 ? down : 1.0f - down));
+        sum = f32_add(sum, f32_multiply(weighted, i / 2 ? right : f32_sub(f32_splat(1.0f), right)));
+    }
+    return sum;
+}
+
+// Negative in the lanes that are not finite.
+INLINE i32s finiteness(f32s x) {
+    return i32_sub(f32_bits(f32_splat(FLT_MAX)), i32_and(f32_bits(x), i32_splat(INT32_MAX)));
+}
+
+// The horizontal weights of `count` elements from `first`, by midge_with_positive_weights.
+static NOT_INLINE void find_positive_weights(const midge_bilinear *job, size_t first, size_t count,
+                                             float weights[LANES]) {
+    for (size_t i = 0; i < LANES; i++)
+        weights[i] =
+            midge_with_positive_weights(job->x[(first + i % count) / job->channels]).weight.real;
+}
+
+INLINE void blend_floats(const midge_bilinear *job, const f32s corners[4], midge_sample y,
+                         f32s right, size_t first, size_t count, uint8_t *output) {
+    f32s sum = weigh_corners(corners, y.weight.real, right);
+    if (i32_any_negative(finiteness(sum))) {
+        float weights[LANES];
+        find_positive_weights(job, first, count, weights);
+        const f32s again = weigh_corners(corners, midge_with_positive_weights(y).weight.real,
+                                         load_floats(weights, LANES));
+        sum = f32_from_bits(i32_where_negative(finiteness(sum), f32_bits(again), f32_bits(sum)));
+    }
+    store_floats(output + first * sizeof(float), sum, count);
+}
+
+#define BLENDED_CORNERS(top, bottom, first)                                                        \
+    ((const f32s[]){load_blended(top, 0, first), load_blended(bottom, 0, first),                   \
+                    load_blended(top, 1, first), load_blended(bottom, 1, first)})
+
+INLINE void blend_in_place(const midge_bilinear *job, const uint8_t *top, const uint8_t *bottom,
+                           midge_sample x, midge_sample y, size_t start, size_t channel,
+                           uint8_t *output) {
+    top += channel * sizeof(float);
+    bottom += channel * sizeof(float);
+    const f32s corners[] = {load_floats(top + x.lower, LANES), load_floats(bottom + x.lower, LANES),
+                            load_floats(top + x.upper, LANES),
+                            load_floats(bottom + x.upper, LANES)};
+    blend_floats(job, corners, y, f32_splat(x.weight.real), start + channel, LANES, output);
+}
+
 static void down_f32(const midge_bilinear *job, const midge_blended_row *top,
                      const midge_blended_row *bottom, midge_sample y, uint8_t *output) {
-    const f32s up = f32_splat(1.0f - y.weight.real), down = f32_splat(y.weight.real);
-    const size_t length = job->pixels * job->channels;
-    FOR_PIECES(length, LANES,
-               store_floats(output + first * sizeof(float),
-                            f32_multiply_add(f32_multiply(load_blended(top, 0, first), up),
-                                             load_blended(bottom, 0, first), down),
-                            count));
+    const size_t channels = job->channels, length = job->pixels * channels;
+    if (!fills_vectors(channels)) {
+        const float *weights = job->weights;
+        FOR_PIECES(length, LANES,
+                   blend_floats(job, BLENDED_CORNERS(top, bottom, first), y,
+                                load_floats(weights + first, LANES), first, count, output));
+        return;
+    }
+    const uint8_t *above = top->untouched, *below = bottom->untouched;
+    for (size_t pixel = 0; pixel < job->pixels; pixel++) {
+        const midge_sample x = job->x[pixel];
+        FOR_OVERLAPPING_PIECES(
+            channels, LANES,
+            blend_in_place(job, above, below, x, y, pixel * channels, first, output))
+    }
 }
 
 INLINE i32s blend_unsigned(const float *weights, const midge_blended_row *top,
                            const midge_blended_row *bottom, float down, size_t first) {
-    const f32s right = load_floats(weights + first, LANES);
-    f32s sum = f32_splat(-0.0f);
-    UNROLLED
-    for (size_t corner = 0; corner < 4; corner++) {
-        const f32s weighted =
-            f32_multiply(load_blended(corner % 2 ? bottom : top, corner / 2, first),
-                         f32_splat(corner % 2 ? down : 1.0f - down));
-        sum = f32_add(sum,
-                      f32_multiply(weighted, corner / 2 ? right : f32_sub(f32_splat(1.0f), right)));
-    }
+    const f32s sum = weigh_corners(BLENDED_CORNERS(top, bottom, first), down,
+                                   load_floats(weights + first, LANES));
     return i32_truncate(f32_add(sum, f32_splat(0.5f)));
 }
 

@@ -30,17 +30,6 @@ static void copy_rows(const midge_move *shared_job) {
     }
 }
 
-static void fill_rows(const midge_move *shared_job, size_t element_bytes) {
-    const midge_move job = *shared_job;
-    for (ptrdiff_t row = 0; row < (ptrdiff_t)job.rows; row++) {
-        const uint8_t *element = job.from + row * job.from_stride;
-        const i32s copies =
-            element_bytes == 1 ? splat_byte(*element) : i32_splat(load_word(element));
-        uint8_t *to = job.to + row * job.to_stride;
-        FOR_PIECES(job.row_bytes, VECTOR_BYTES, store_bytes(to + first, copies, count));
-    }
-}
-
 // Loads a vector with one column in each word. A word holds one 4-byte element of row `row`, or one
 // byte from each of the four rows that start at `row`.
 INLINE i32s load_columns(size_t size, const midge_move *job, const uint8_t *from, size_t row,

@@ -67,10 +67,6 @@ static void scale_row(const float *input, size_t length, float factor, float *ou
                             f32_multiply(load_floats(input + first, count), factors), count));
 }
 
-static void softmax(const float *input, size_t length, float beta, float *output) {
-    scale_row(output, length, 1.0f / exponentiate_row(input, length, beta, output), output);
-}
-
 INLINE f32s fill_lanes(f32s x, i32s mask, bool fills_where, f32s fill) {
     return f32_where_less(f32_splat(0.0f), f32_from_i32(mask), fills_where ? fill : x,
                           fills_where ? x : fill);

@@ -30,8 +30,13 @@ static midge_status give_integer_range(midge_node *node, const midge_tensor *inp
 
     void *data;
     MIDGE_TRY(give_vector(node, type, (int32_t)MIDGE_MIN(count, INT32_MAX), &data));
-    for (size_t i = 0; i < count; i++)
-        midge_store_integer(type, data, i, (int64_t)((uint64_t)start + i * (uint64_t)delta));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t value = (uint64_t)start + i * (uint64_t)delta;
+        if (type == MIDGE_INT32)
+            ((uint32_t *)data)[i] = (uint32_t)value;
+        else
+            ((uint64_t *)data)[i] = value;
+    }
     return MIDGE_OK;
 }
 

@@ -66,11 +66,6 @@ static void copy_nearest(const void *argument, uint32_t task, uint32_t worker) {
 
 // Bilinear ----------------------------------------------------------------------------------------
 
-// A weight of 0 or less would turn an infinity into NaN.
-static midge_sample without_hazard(const resizing *job, midge_sample sample) {
-    return job->type == MIDGE_BILINEAR_F32 ? midge_with_positive_weights(sample) : sample;
-}
-
 // The last two input rows that were blended across. Neighbouring output rows often share them.
 typedef struct {
     midge_blended_row rows[2];
@@ -104,11 +99,10 @@ static void blend_tile(const resizing *job, midge_part rows, size_t pixel, size_
     midge_sample samples[TILE];
     float weights[TILE + MIDGE_MAX_LANES];
     for (size_t i = 0; i < tile.pixels; i++) {
-        const midge_sample x =
-            without_hazard(job, job->sample_at(params, params->x, (int32_t)(pixel + i)));
+        const midge_sample x = job->sample_at(params, params->x, (int32_t)(pixel + i));
         samples[i] =
             (midge_sample){x.lower * pixel_bytes + start, x.upper * pixel_bytes + start, x.weight};
-        for (size_t k = 0; job->type == MIDGE_BILINEAR_U8 && k < tile.channels; k++)
+        for (size_t k = 0; job->type <= MIDGE_BILINEAR_U8 && k < tile.channels; k++)
             weights[i * tile.channels + k] = x.weight.real;
     }
     tile.x = samples;
@@ -123,7 +117,7 @@ static void blend_tile(const resizing *job, midge_part rows, size_t pixel, size_
     }
     uint8_t *output = (uint8_t *)midge_call_operand(call, 1) + start;
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        const midge_sample y = without_hazard(job, sample_of_row(job, row));
+        const midge_sample y = sample_of_row(job, row);
         const midge_blended_row *top = blended_row(job, &tile, &cache, y.lower, y.upper);
         const midge_blended_row *bottom = blended_row(job, &tile, &cache, y.upper, y.lower);
         call->context->kernels->copies->bilinear[job->type].down(

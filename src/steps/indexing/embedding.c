@@ -21,8 +21,8 @@ static void dequantize_block(const midge_embed_hybrid_params *params, const void
         const uint8_t *restrict pairs = (const uint8_t *)table + from / 2;
         float *restrict values = (float *)output + to;
         for (size_t i = 0; i < count / 2; i++) {
-            values[2 * i] = (float)(((pairs[i] & 0xF) ^ 8) - 8) * scale;
-            values[2 * i + 1] = (float)((pairs[i] >> 4 ^ 8) - 8) * scale;
+            values[2 * i] = (float)((int32_t)((uint32_t)pairs[i] << 28) >> 28) * scale;
+            values[2 * i + 1] = (float)((int32_t)((uint32_t)pairs[i] << 24) >> 28) * scale;
         }
         return;
     }

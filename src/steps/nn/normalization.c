@@ -12,14 +12,13 @@ static float sum_of_squares(const float *values, int32_t count) {
 }
 
 static midge_status run_l2_norm_f32(const midge_call *call) {
-    const float least_norm = 1e-6f;
     const midge_l2_norm_params params = *(const midge_l2_norm_params *)call->params;
     const float *input = midge_call_operand(call, 0);
     float *output = midge_call_operand(call, 1);
     for (int32_t row = 0; row < params.rows; row++, input += params.depth, output += params.depth) {
         const float norm = sqrtf(sum_of_squares(input, params.depth));
         for (int32_t i = 0; i < params.depth; i++)
-            output[i] = input[i] / MIDGE_MAX(least_norm, norm);
+            output[i] = input[i] / MIDGE_MAX(MIDGE_LEAST_L2_NORM, norm);
     }
     return MIDGE_OK;
 }

@@ -15,6 +15,8 @@ typedef struct midge_l2_norm_params {
     midge_q8 output;
 } midge_l2_norm_params;
 
+#define MIDGE_LEAST_L2_NORM 1e-6f // A row of floats is never divided by less.
+
 // The output may be the input.
 extern const midge_step_kind midge_step_l2_norm_f32;
 extern const midge_step_kind midge_step_l2_norm_q8;

@@ -80,6 +80,40 @@ static midge_status run_random_normal(const midge_call *call) {
     return fill_randomly(call, true);
 }
 
+// exp(x) for x <= 0, with the same bits on every machine. midge_portable_exp has those too, but it
+// takes ten times as long. The result is 0 from about exp(-708) down.
+static double weight_of_logit(double x) {
+    // 1 / n!, from n = 13 down.
+    static const double series[] = {1.0 / 6227020800,
+                                    1.0 / 479001600,
+                                    1.0 / 39916800,
+                                    1.0 / 3628800,
+                                    1.0 / 362880,
+                                    1.0 / 40320,
+                                    1.0 / 5040,
+                                    1.0 / 720,
+                                    1.0 / 120,
+                                    1.0 / 24,
+                                    1.0 / 6,
+                                    1.0 / 2,
+                                    1,
+                                    1};
+    const double log_of_two = 0.6931471805599453;
+    if (x < -708)
+        return 0;
+    const int32_t halvings = (int32_t)(0.5 - x * (1 / log_of_two));
+    const double rest = x + halvings * log_of_two, square = rest * rest;
+    double odd = 0, even = 0; // Two sums, so that neither waits for the other.
+    for (size_t i = 0; i < MIDGE_COUNT(series); i += 2) {
+        odd = odd * square + series[i];
+        even = even * square + series[i + 1];
+    }
+    const uint64_t bits = (uint64_t)(1023 - halvings) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return (even + odd * rest) * power;
+}
+
 // Computes the cumulative sums of the classes' weights. A logit that is not finite has the weight
 // 0.
 static void accumulate_weights(const float *logits, int32_t classes, double *sums) {
@@ -89,7 +123,7 @@ static void accumulate_weights(const float *logits, int32_t classes, double *sum
     double sum = 0;
     for (int32_t i = 0; i < classes; i++) {
         if (isfinite(logits[i]))
-            sum += midge_portable_exp((double)logits[i] - (double)max);
+            sum += weight_of_logit((double)logits[i] - (double)max);
         sums[i] = sum;
     }
 }

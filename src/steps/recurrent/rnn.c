@@ -2,7 +2,7 @@
 
 #include "steps/recurrent/real.h"
 
-static void advance_rnn(const midge_time_step *time_step, const midge_real_loops *loops) {
+void midge_advance_rnn(const midge_time_step *time_step, const midge_real_loops *loops) {
     const midge_sequence *sequence = time_step->sequence;
     const int32_t units = sequence->units;
     float *state = midge_time_step_state(time_step, MIDGE_RNN_STATE, (size_t)units * sizeof(float));
@@ -24,11 +24,11 @@ static void advance_rnn(const midge_time_step *time_step, const midge_real_loops
 }
 
 static void advance_rnn_f32(const midge_time_step *time_step) {
-    advance_rnn(time_step, &midge_f32_loops);
+    midge_advance_rnn(time_step, &midge_f32_loops);
 }
 
 static void advance_rnn_hybrid(const midge_time_step *time_step) {
-    advance_rnn(time_step, &midge_hybrid_loops);
+    midge_advance_rnn(time_step, &midge_hybrid_loops);
 }
 
 static midge_status run_rnn_f32(const midge_call *call) {

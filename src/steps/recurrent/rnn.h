@@ -5,7 +5,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_RNN_H
 #define MIDGE_STEPS_RECURRENT_RNN_H
 
-#include "steps/recurrent/sequence.h"
+#include "steps/recurrent/real.h"
 
 enum {
     MIDGE_RNN_WEIGHTS = MIDGE_SEQUENCE_INPUT + 1,
@@ -19,5 +19,8 @@ enum {
 // Their parameters are a midge_sequence, and they need no scratch.
 extern const midge_step_kind midge_step_rnn_f32;
 extern const midge_step_kind midge_step_rnn_hybrid;
+
+// One time step of a float or hybrid layer.
+void midge_advance_rnn(const midge_time_step *time_step, const midge_real_loops *loops);
 
 #endif

@@ -13,7 +13,7 @@ static void *age_state(const midge_time_step *time_step, size_t element_size) {
     return memmove(state, state + element_size, bytes - element_size);
 }
 
-static void advance_real(const midge_time_step *time_step, const midge_real_loops *loops) {
+void midge_advance_svdf(const midge_time_step *time_step, const midge_real_loops *loops) {
     const midge_svdf_params *params = time_step->call->params;
     const midge_sequence *sequence = time_step->sequence;
     float *features = midge_time_step_operand(time_step, MIDGE_SEQUENCE_SCRATCH);
@@ -86,11 +86,11 @@ static void advance_q8(const midge_time_step *time_step) {
 }
 
 static void advance_svdf_f32(const midge_time_step *time_step) {
-    advance_real(time_step, &midge_f32_loops);
+    midge_advance_svdf(time_step, &midge_f32_loops);
 }
 
 static void advance_svdf_hybrid(const midge_time_step *time_step) {
-    advance_real(time_step, &midge_hybrid_loops);
+    midge_advance_svdf(time_step, &midge_hybrid_loops);
 }
 
 static midge_status run_svdf_f32(const midge_call *call) {

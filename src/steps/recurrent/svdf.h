@@ -6,7 +6,7 @@
 #define MIDGE_STEPS_RECURRENT_SVDF_H
 
 #include "numeric/fixed_point.h"
-#include "steps/recurrent/sequence.h"
+#include "steps/recurrent/real.h"
 
 enum {
     MIDGE_SVDF_FEATURE_WEIGHTS = MIDGE_SEQUENCE_INPUT + 1,
@@ -35,5 +35,8 @@ typedef struct midge_svdf_params {
 extern const midge_step_kind midge_step_svdf_f32;
 extern const midge_step_kind midge_step_svdf_hybrid;
 extern const midge_step_kind midge_step_svdf_q8;
+
+// One time step of a float or hybrid layer.
+void midge_advance_svdf(const midge_time_step *time_step, const midge_real_loops *loops);
 
 #endif

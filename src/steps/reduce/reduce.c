@@ -203,6 +203,16 @@ static void quantized_product(const midge_call *call, rows row, size_t output) {
                         MIDGE_MAX(lowest, MIDGE_MIN(product, highest)));
 }
 
+// The commonest windowed reductions, which are several times faster without midge_fold.
+static float fold_row_f32(midge_fold_function function, float total, const float *input,
+                          const rows *row) {
+    for (int32_t i = 0; i < row->length; i++) {
+        const float next = input[index_in(row, i)];
+        total = function == MIDGE_FOLD_ADD ? total + next : MIDGE_MAXIMUM(next, total);
+    }
+    return total;
+}
+
 static void fold(const midge_call *call, rows row, size_t output) {
     const midge_fold_params *params = call->params;
     const midge_fold_function function = (midge_fold_function)params->function;
@@ -212,6 +222,10 @@ static void fold(const midge_call *call, rows row, size_t output) {
     midge_number result =
         initial ? midge_load_number(type, initial, 0) : midge_fold_identity(function, type);
     for (; !row.at.done; midge_cursor_next(&row.at)) {
+        if (type == MIDGE_FLOAT32 && (function == MIDGE_FOLD_ADD || function == MIDGE_FOLD_MAX)) {
+            result.real = (double)fold_row_f32(function, (float)result.real, input, &row);
+            continue;
+        }
         for (int32_t i = 0; i < row.length; i++)
             result = midge_fold(function, type, result,
                                 midge_load_number(type, input, index_in(&row, i)));

@@ -5,8 +5,13 @@
 
 #include "numeric/real.h"
 
-int midge_descending(const void *argument, uint32_t a, uint32_t b) {
-    const midge_numbers *numbers = argument;
+typedef struct {
+    midge_type type;
+    const void *elements;
+} typed_array;
+
+static int descending_numbers(const void *argument, uint32_t a, uint32_t b) {
+    const typed_array *numbers = argument;
     return midge_compare_numbers(numbers->type,
                                  midge_load_number(numbers->type, numbers->elements, b),
                                  midge_load_number(numbers->type, numbers->elements, a));
@@ -23,8 +28,8 @@ void midge_rank_greatest(uint32_t *ranking, uint32_t wanted, midge_type type, co
     if (type == MIDGE_FLOAT32)
         midge_rank_first(ranking, wanted, count, midge_descending_f32, elements);
     else
-        midge_rank_first(ranking, wanted, count, midge_descending,
-                         &(midge_numbers){type, elements});
+        midge_rank_first(ranking, wanted, count, descending_numbers,
+                         &(typed_array){type, elements});
 }
 
 static midge_status run_top(const midge_call *call) {
@@ -59,14 +64,10 @@ static midge_status run_find_buckets(const midge_call *call) {
         const double value = midge_type_in(type, MIDGE_SET_REAL)
                                  ? midge_load_real(type, input, i)
                                  : (double)(float)midge_load_integer(type, input, i);
+        // The search takes the same steps for any value, so a processor can predict its branches.
         uint32_t low = 0;
-        for (uint32_t high = params.boundary_count; low < high;) {
-            const uint32_t middle = (low + high) / 2;
-            if (value < (double)boundaries[middle])
-                high = middle;
-            else
-                low = middle + 1;
-        }
+        for (uint32_t left = params.boundary_count + 1; left > 1; left -= left / 2)
+            low += (uint32_t) !(value < (double)boundaries[low + left / 2 - 1]) * (left / 2);
         output[i] = (int32_t)low;
     }
     return MIDGE_OK;

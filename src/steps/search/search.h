@@ -7,15 +7,7 @@
 #include "steps/reduce/number.h"
 #include "steps/step.h"
 
-typedef struct midge_numbers {
-    midge_type type;
-    const void *elements; // Need not be aligned.
-} midge_numbers;
-
-// Orders the elements of a midge_numbers from the greatest down, with NaN last.
-midge_comparison midge_descending;
-
-// Like midge_descending, but for a plain array of floats, and several times faster.
+// Orders a plain array of floats from the greatest down, with NaN last.
 midge_comparison midge_descending_f32;
 
 // Fills `ranking` with the indices of the `wanted` greatest of `count` elements, in descending

@@ -12,7 +12,13 @@ static midge_status run_hadamard(const midge_call *call) {
 
     for (int32_t block = 0; block < params.blocks; block++, input += size, output += size) {
         memmove(output, input, size * sizeof *output);
-        for (size_t half = 1; half < size; half *= 2) {
+        // The first two rounds go together, since their inner loops would be too short for vectors.
+        for (float *four = output; size >= 4 && four < output + size; four += 4) {
+            const float a = four[0] + four[1], b = four[0] - four[1];
+            const float c = four[2] + four[3], d = four[2] - four[3];
+            memcpy(four, (float[]){a + c, b + d, a - c, b - d}, 4 * sizeof *four);
+        }
+        for (size_t half = size >= 4 ? 4 : 1; half < size; half *= 2) {
             for (float *low = output; low < output + size; low += 2 * half) {
                 for (size_t i = 0; i < half; i++) {
                     const float gap = low[i] - low[half + i];

@@ -18,7 +18,8 @@ midge_status midge_check_keys(const void *keys, uint32_t count, midge_error *err
 int32_t midge_find_key(const void *keys, uint32_t count, int64_t query) {
     for (uint32_t low = 0, high = count; low < high;) {
         const uint32_t middle = (low + high) / 2;
-        const int64_t key = midge_load_integer(MIDGE_INT32, keys, middle);
+        int32_t key;
+        memcpy(&key, (const uint8_t *)keys + middle * sizeof key, sizeof key);
         if (key == query)
             return (int32_t)middle;
         if (key < query)
