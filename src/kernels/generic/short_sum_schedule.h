@@ -85,32 +85,41 @@ INLINE int16_t row_offset(const midge_gemm *job, size_t row) {
                : 0;
 }
 
-INLINE void average_some(const uint8_t *const *rows, size_t offset, size_t bytes, int16_t start,
-                         uint8_t *mean) {
-    i16s total = (i16s){0} + start;
-    UNROLLED
-    for (size_t i = 0; i < SAMPLED_ROWS; i++)
-        total += (i16s)load_bytes(rows[i] + offset, bytes);
-    store_bytes(mean, (i32s)(total >> 4), bytes);
-    _Static_assert(SAMPLED_ROWS == 1 << 4, "The shift divides by the number of rows");
-}
-
-// The centre is the mean of some evenly spaced rows.
-static void find_centre(const schedule *self) {
-    const midge_gemm *job = self->job;
+// Some evenly spaced rows of a job.
+typedef struct {
     const uint8_t *rows[SAMPLED_ROWS];
-    int32_t start = SAMPLED_ROWS / 2;
+    int16_t offsets[SAMPLED_ROWS];
+    int16_t total_offset;
+} sample;
+
+INLINE void take_sample(const midge_gemm *job, sample *some) {
+    some->total_offset = 0;
     for (size_t i = 0; i < SAMPLED_ROWS; i++) {
         const size_t row = (2 * i + 1) * job->rows / SAMPLED_ROWS / 2;
-        rows[i] = job->input + job->row_offsets[row];
-        start -= row_offset(job, row);
+        some->rows[i] = job->input + job->row_offsets[row];
+        some->offsets[i] = row_offset(job, row);
+        some->total_offset = (int16_t)(some->total_offset + some->offsets[i]);
     }
+}
+
+// The sample's mean, for up to a vector of inputs that start `first` bytes into each row.
+INLINE i16s mean_of(const sample *some, size_t first, size_t bytes) {
+    _Static_assert(SAMPLED_ROWS == 1 << 4, "The shift divides by the number of rows");
+    i16s total = (i16s){0} + (int16_t)(SAMPLED_ROWS / 2 - some->total_offset);
+    UNROLLED
+    for (size_t i = 0; i < SAMPLED_ROWS; i++)
+        total += (i16s)load_bytes(some->rows[i] + first, bytes);
+    return total >> 4;
+}
+
+static void find_centre(const schedule *self, const sample *some) {
+    const midge_gemm *job = self->job;
     const size_t run_bytes = (size_t)job->run_words * MIDGE_WORD_BYTES;
     for (size_t run = 0; run < job->runs; run++) {
-        const size_t offset = job->run_offsets[run];
+        const size_t start = job->run_offsets[run];
         uint8_t *centre = (uint8_t *)self->centre + run * run_bytes;
         FOR_PIECES(run_bytes, VECTOR_BYTES,
-                   average_some(rows, offset + first, count, (int16_t)start, centre + first));
+                   store_bytes(centre + first, (i32s)mean_of(some, start + first, count), count));
     }
 }
 
@@ -128,7 +137,8 @@ INLINE void centre_some(const uint8_t *input, const uint8_t *centre, size_t byte
     i32_store(to, saturate_to_bytes((i32s)halves[0], (i32s)halves[1]));
 }
 
-// Fills self->rows from the band that starts at `first_row`. Rows past the job's last are zeros.
+// Fills self->rows and the formats for the band that starts at `first_row`. Rows past the job's
+// last are zeros.
 static void centre_band(const schedule *self, size_t first_row) {
     const midge_gemm job = *self->job;
     const size_t run_bytes = (size_t)job.run_words * MIDGE_WORD_BYTES;
@@ -139,6 +149,10 @@ static void centre_band(const schedule *self, size_t first_row) {
             continue;
         }
         const int16_t offset = row_offset(&job, row);
+        if (job.epilogue.rescaling == MIDGE_RESCALE_HYBRID) {
+            self->formats[row] = job.row_formats[row];
+            self->formats[row].zero_point -= offset;
+        }
         const uint8_t *centre = (const uint8_t *)self->centre;
         for (size_t run = 0; run < job.runs; run++, centre += run_bytes, to += run_bytes / 2) {
             const uint8_t *input = job.input + job.row_offsets[row] + job.run_offsets[run];
@@ -264,79 +278,15 @@ INLINE bool add_span(const schedule *self, size_t first_row, size_t span, band *
     return true;
 }
 
-// Costs -------------------------------------------------------------------------------------------
-
-// These count vector instructions, of which processors run three or four in a cycle. The first five
-// are for one vector of columns, and the rest are paid once for all the columns.
-enum {
-    ORDINARY_STEP_COST = 8, // For one row: four multiplications and four additions.
-    SHORT_STEP_COST = 4,
-    STRETCH_COST = 3,     // For one row: widening the short sums, adding them and storing them.
-    CENTRE_STEP_COST = 6, // Multiplying the centre, less the ordinary gemm's widening.
-    OUTLIER_COST = 8,
-    SCHEDULING_STEP_COST = 80, // For a band.
-    SCHEDULING_OUTLIER_COST = 80,
-};
-
-// How many instructions short sums save on `rows` rows, if each has this many steps and stretches.
-// `outliers` is their total. The time to make the schedule is left out.
-INLINE int64_t saving(size_t rows, size_t columns, size_t steps, size_t stretches,
-                      size_t outliers) {
-    const size_t cost = midge_round_up(rows, SHORT_TILE_ROWS) *
-                            (steps * SHORT_STEP_COST + stretches * STRETCH_COST) +
-                        outliers * OUTLIER_COST;
-    return ((int64_t)(rows * steps * ORDINARY_STEP_COST) - (int64_t)cost) *
-           (int64_t)midge_divide_up(columns, LANES);
-}
-
-INLINE int64_t centre_cost(size_t columns, size_t steps) {
-    return (int64_t)(steps * CENTRE_STEP_COST) * (int64_t)midge_divide_up(columns, LANES);
-}
-
-// Whether a job of this size gains enough on typical inputs to be worth a try. A failed try costs
-// the scheduling of a band or two, which is then small beside the whole job.
-static bool is_worth_trying(midge_gemm_size size) {
-    enum { TYPICAL_STRETCH = 4, MAX_WORDS = 1 << 14 };
-    if (size.words % WORDS_IN_STEP || size.words > MAX_WORDS || size.rows <= MIDGE_MAX_FEW_ROWS ||
-        size.rows > MAX_INPUT_WORDS / size.words)
-        return false;
-    const size_t steps = size.words / WORDS_IN_STEP, bands = midge_divide_up(size.rows, LANES);
-    return saving(size.rows, size.columns, steps, midge_divide_up(steps, TYPICAL_STRETCH), 0) >
-           centre_cost(size.columns, steps) +
-               (int64_t)(2 * (bands + 1) * (steps + 1) * SCHEDULING_STEP_COST);
-}
-
-// Schedules band after band. Returns false as soon as the ordinary gemm looks faster.
-static bool make_schedule(const schedule *self) {
-    const midge_gemm *job = self->job;
-    const size_t steps = self->words / WORDS_IN_STEP;
-    find_centre(self);
-    int64_t saved = 0, spent = 0;
-    for (size_t row = 0; row < job->rows; row += LANES) {
-        const band *start = &self->bands[row / LANES];
-        band end = *start;
-        centre_band(self, row);
-        for (size_t span = 0; span * SPAN_STEPS < steps; span++) {
-            if (!add_span(self, row, span, &end))
-                return false;
-        }
-        self->bands[row / LANES + 1] = end;
-        const size_t outliers = (size_t)(end.outliers - start->outliers);
-        saved += saving(MIDGE_MIN(job->rows - row, LANES), job->columns, steps,
-                        (size_t)(end.lengths - start->lengths), outliers);
-        spent += (int64_t)(steps * SCHEDULING_STEP_COST + outliers * SCHEDULING_OUTLIER_COST);
-
-        // Assume that the remaining rows are like those so far. What has been spent is gone either
-        // way.
-        const int64_t done = (int64_t)MIDGE_MIN(row + LANES, job->rows), left = job->rows - done;
-        if (saved * job->rows - spent * left <= centre_cost(job->columns, steps) * done)
+// Adds the band that starts at `first_row`. Returns false if there are too many outliers.
+static bool add_band(const schedule *self, size_t first_row) {
+    band end = self->bands[first_row / LANES];
+    centre_band(self, first_row);
+    for (size_t span = 0; span * MIDGE_SPAN_WORDS < self->words; span++) {
+        if (!add_span(self, first_row, span, &end))
             return false;
     }
-    for (size_t row = 0; job->epilogue.rescaling == MIDGE_RESCALE_HYBRID && row < job->rows;
-         row++) {
-        self->formats[row] = job->row_formats[row];
-        self->formats[row].zero_point -= row_offset(job, row);
-    }
+    self->bands[first_row / LANES + 1] = end;
     return true;
 }
 

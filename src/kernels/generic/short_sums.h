@@ -16,7 +16,7 @@
 #ifndef MIDGE_KERNELS_GENERIC_SHORT_SUMS_H
 #define MIDGE_KERNELS_GENERIC_SHORT_SUMS_H
 
-#include "kernels/generic/short_sum_schedule.h"
+#include "kernels/generic/short_sum_costs.h"
 
 enum { SHORT_BLOCK_ROWS = 32 }; // Summed before the epilogue runs.
 
@@ -219,25 +219,21 @@ SHORT_PANEL(3)
 SHORT_PANEL(4)
 
 static size_t short_sums_scratch_bytes(midge_gemm_size size) {
-    return is_worth_trying(size) ? lay_out_schedule(NULL, size.rows, size.words, NULL) : 0;
+    return suits_short_sums(size) ? lay_out_schedule(NULL, size.rows, size.words, NULL) : 0;
 }
 
 static bool gemm_short_sums(const midge_gemm *job, uint8_t zero_point, const int32_t *limits,
                             uint8_t *scratch) {
     static void (*const panels[])(const schedule *, size_t, const uint8_t *) = {
         short_panel_1, short_panel_2, short_panel_3, short_panel_4};
-    const size_t words = (size_t)job->runs * job->run_words;
-    if (!is_worth_trying((midge_gemm_size){job->rows, words, job->columns}))
-        return false;
     schedule inputs = {job, limits, zero_point};
-    lay_out_schedule(&inputs, job->rows, words, scratch);
-    if (!make_schedule(&inputs))
+    if (!make_schedule(&inputs, scratch))
         return false;
     for (size_t first = 0; first < job->columns; first += PANEL_COLUMNS) {
         const size_t vectors =
             MIDGE_MIN(midge_divide_up(job->columns - first, LANES), PANEL_VECTORS);
         panels[vectors - 1](&inputs, first,
-                            job->weights + first / PANEL_COLUMNS * full_panel_bytes(words));
+                            job->weights + first / PANEL_COLUMNS * full_panel_bytes(inputs.words));
     }
     return true;
 }

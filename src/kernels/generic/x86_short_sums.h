@@ -41,7 +41,11 @@ INLINE uint64_t true_pairs(i32s comparison) {
 // Adds the products of each pair of unsigned weights and signed inputs to a 16-bit sum, which may
 // wrap around. The two products must add up to an int16.
 INLINE i32s add_pair_products(i32s sums, i32s weights, i32s inputs) {
-    return in_register(i16_add(sums, ON_INTEGERS(maddubs_epi16, weights, inputs)));
+    // With an intrinsic for the addition, GCC copies sums from register to register.
+    __asm__("vpaddw {%1, %0, %0|%0, %0, %1}"
+            : "+v"(sums)
+            : "v"(ON_INTEGERS(maddubs_epi16, weights, inputs)));
+    return sums;
 }
 
 // Adds both signed halves of each word of `halves` to `sums`.
