@@ -44,6 +44,6 @@ typedef struct midge_many_rows_kernels {
 } midge_many_rows_kernels;
 
 extern const midge_many_rows_kernels midge_short_sums_avx2, midge_short_sums_avx512,
-    midge_many_rows_amx;
+    midge_short_sums_neon, midge_many_rows_amx;
 
 #endif

@@ -6,16 +6,12 @@
 
 #include "kernels/generic/short_sum_schedule.h"
 
-// Costs count vector instructions, of which processors run three or four in a cycle.
+// Costs count vector instructions. For each row and vector of columns, a step of the ordinary gemm
+// takes ORDINARY_STEP_COST. The instruction set's own header gives the costs to compare with that.
 enum {
-    // For each vector of columns. The first three are also for each row.
-    ORDINARY_STEP_COST = 8, // Four multiplications and four additions.
-    SHORT_STEP_COST = 4,
-    STRETCH_COST = 3,     // Widening the short sums, adding them and storing them.
-    CENTRE_STEP_COST = 6, // Multiplying the centre, less the ordinary gemm's widening.
-    OUTLIER_COST = 8,
+    ORDINARY_STEP_COST = 8,
 
-    // Once for all the columns. These are mostly mispredicted branches.
+    // These are paid once for all the columns. They are mostly mispredicted branches.
     BAND_COST = 150,
     BAND_STEP_COST = 70,
     BAND_STRETCH_COST = 60,
@@ -95,7 +91,7 @@ static size_t estimate_outliers(const midge_gemm *job, const sample *some, uint8
             counts -= (i16s)pair_magnitudes(bytes) > largest;
         }
     }
-    const uint64_t found = (uint64_t)i32_total(add_halves(i32_splat(0), (i32s)counts));
+    const uint64_t found = (uint64_t)i32_total(add_halves(i32_splat(0), counts));
     return (size_t)(found * job->rows * words / ((uint64_t)probes * SAMPLED_ROWS * LANES));
 }
 

@@ -6,8 +6,6 @@
 
 #include "kernels/generic/many_rows.h"
 
-typedef int16_t i16s __attribute__((vector_size(VECTOR_BYTES)));
-
 enum {
     SHORT_TILE_ROWS = 4,
     WORDS_IN_STEP = 4, // A step takes 8 inputs of each row. As bytes, those are two *quads*.
@@ -227,7 +225,7 @@ INLINE void add_stretches(const schedule *self, size_t span, size_t steps, span_
             length *= 2;
         length = MIDGE_MIN(length, steps - step);
         const u16s negated = (u16s)i16_sub(sums->totals[step], sums->totals[step + length]);
-        i32_store(end->starts, (i32s)(negated * (uint16_t)self->zero_point));
+        i32_store(end->starts, (i32s)(negated * (uint16_t)(self->zero_point - WEIGHT_OFFSET)));
         end->starts += VECTOR_BYTES;
         *end->lengths++ = (uint8_t)length;
     }

@@ -115,7 +115,7 @@ INLINE void multiply_centre(size_t vectors, const schedule *inputs, const uint8_
 }
 
 INLINE void multiply_quad(size_t vectors, const uint8_t *inputs, const uint8_t *weights,
-                          i32s *sums) {
+                          i16s *sums) {
     i32s columns[PANEL_VECTORS];
     UNROLLED
     for (size_t i = 0; i < vectors; i++)
@@ -140,10 +140,10 @@ INLINE void short_tile(size_t vectors, const band *rows, size_t lane, panel_job 
     const size_t prefetch_step = panel->prefetch_step;
     uintptr_t upcoming = panel->upcoming;
     for (const uint8_t *length = rows->lengths; length != end; length++, starts += VECTOR_BYTES) {
-        i32s short_sums[SHORT_TILE_ROWS * PANEL_VECTORS];
+        i16s short_sums[SHORT_TILE_ROWS * PANEL_VECTORS];
         UNROLLED
         for (size_t i = 0; i < SHORT_TILE_ROWS * vectors; i++)
-            short_sums[i] = i32_splat(load_word(starts + i / vectors * MIDGE_WORD_BYTES));
+            short_sums[i] = (i16s)i32_splat(load_word(starts + i / vectors * MIDGE_WORD_BYTES));
         const uint8_t *const last = as_computed(inputs + (size_t)*length * 2 * VECTOR_BYTES);
         do {
             multiply_quad(vectors, inputs, weights, short_sums);
@@ -153,10 +153,14 @@ INLINE void short_tile(size_t vectors, const band *rows, size_t lane, panel_job 
             inputs += (size_t)2 * VECTOR_BYTES;
             weights += 2 * vectors * VECTOR_BYTES;
         } while (inputs != last);
+        // The loads come before the stores, so that an in-order core need not wait for each one.
+        i32s wide[SHORT_TILE_ROWS * PANEL_VECTORS];
         UNROLLED
         for (size_t i = 0; i < SHORT_TILE_ROWS * vectors; i++)
-            i32_store(sums + i * VECTOR_BYTES,
-                      add_halves(i32_load(so_far + i * VECTOR_BYTES), short_sums[i]));
+            wide[i] = add_halves(i32_load(so_far + i * VECTOR_BYTES), short_sums[i]);
+        UNROLLED
+        for (size_t i = 0; i < SHORT_TILE_ROWS * vectors; i++)
+            i32_store(sums + i * VECTOR_BYTES, wide[i]);
         so_far = as_computed(sums);
     }
     panel->upcoming = upcoming;

@@ -4,6 +4,18 @@
 #ifndef MIDGE_KERNELS_GENERIC_X86_SHORT_SUMS_H
 #define MIDGE_KERNELS_GENERIC_X86_SHORT_SUMS_H
 
+typedef int16_t i16s __attribute__((vector_size(VECTOR_BYTES)));
+
+enum { WEIGHT_OFFSET = 0 }; // What add_pair_products subtracts from each weight.
+
+// Instructions for each vector of columns. See short_sum_costs.h.
+enum {
+    SHORT_STEP_COST = 4,  // For each row: two multiplications and two additions.
+    STRETCH_COST = 3,     // For each row: widening the short sums, adding them and storing them.
+    CENTRE_STEP_COST = 6, // Multiplying the centre, less the ordinary gemm's widening.
+    OUTLIER_COST = 8,
+};
+
 // Saturates the 16-bit lanes of both vectors to signed bytes.
 INLINE i32s saturate_to_bytes(i32s first, i32s second) {
     return i64_unzip(ON_INTEGERS(packs_epi16, first, second));
@@ -40,7 +52,7 @@ INLINE uint64_t true_pairs(i32s comparison) {
 
 // Adds the products of each pair of unsigned weights and signed inputs to a 16-bit sum, which may
 // wrap around. The two products must add up to an int16.
-INLINE i32s add_pair_products(i32s sums, i32s weights, i32s inputs) {
+INLINE i16s add_pair_products(i16s sums, i32s weights, i32s inputs) {
     // With an intrinsic for the addition, GCC copies sums from register to register.
     __asm__("vpaddw {%1, %0, %0|%0, %0, %1}"
             : "+v"(sums)
@@ -49,7 +61,7 @@ INLINE i32s add_pair_products(i32s sums, i32s weights, i32s inputs) {
 }
 
 // Adds both signed halves of each word of `halves` to `sums`.
-INLINE i32s add_halves(i32s sums, i32s halves) {
+INLINE i32s add_halves(i32s sums, i16s halves) {
     return i32_add(sums, ON_INTEGERS(madd_epi16, halves, X86(set1_epi16)(1)));
 }
 
