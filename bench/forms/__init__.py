@@ -26,15 +26,14 @@ _random = np.random.default_rng(0)
 class Form:
     """A model that `build(*arguments, **keywords)` makes when it is needed.
 
-    The name starts with the operator, as in "ADD int8 56x56x64 64". An output of the model needs no
-    shape, but a tensor between two nodes does.
+    The name starts with the operator, as in "ADD int8 56x56x64 64". Any other operator in the name
+    counts as timed too. An output of the model needs no shape, but a tensor between two nodes does.
     """
 
     def __init__(
         self, name: str, build: Callable[..., ModelLike], *arguments: object, **keywords: object
     ) -> None:
         self.name = name
-        self.operator = name.split(maxsplit=1)[0]
         self._build = partial(build, *arguments, **keywords)
 
     def build(self) -> ModelLike:

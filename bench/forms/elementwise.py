@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forms import Form, Shape, given, spanning, spell, stored
+from forms import Form, Shape, given, noise, spanning, spell, stored
 from rig import Node, Quantization, Tensor
 
 IMAGE = (1, 28, 28, 96)
@@ -24,9 +24,9 @@ BROADCASTS = [
 ]
 
 ARITHMETIC = {
-    "ADD": "float32 int8 uint8 int16 int32 int64",
+    "ADD": "float32 float16 int8 uint8 int16 int32 int64",
     "SUB": "float32 int8 uint8 int16 int32 int64",
-    "MUL": "float32 int8 uint8 int16 int32 int64",
+    "MUL": "float32 float16 int8 uint8 int16 int32 int64 uint32 complex64",
     "DIV": "float32 uint8 int32",
     "SQUARED_DIFFERENCE": "float32 int8 int32",
     "MAXIMUM": "float32 int8 int16 int32 int64",
@@ -35,8 +35,8 @@ ARITHMETIC = {
     "ATAN2": "float32",
     "FLOOR_DIV": "float32 int32",
     "FLOOR_MOD": "float32 int32 int64",
-    "BITWISE_XOR": "int32",
-    "RIGHT_SHIFT": "int32",
+    "BITWISE_XOR": "uint8 int32",
+    "RIGHT_SHIFT": "int16 int32 uint32",
     "LOGICAL_AND": "bool",
     "LOGICAL_OR": "bool",
     "STABLEHLO_ADD": "float32 int32",
@@ -88,11 +88,11 @@ FUNCTIONS = {
     "RELU_N1_TO_1": "float32",
     "ROUND": "float32",
     "RSQRT": "float32 int8 int16",
-    "SIGN": "float32 int32",
+    "SIGN": "float32 float64 int32",
     "SIN": "float32",
-    "SQRT": "float32 int8",
+    "SQRT": "float32 int8 int16",
     "SQUARE": "float32",
-    "TANH": "float32 int8 int16",
+    "TANH": "float32 float16 int8 int16",
     "ZEROS_LIKE": "float32",
 }
 POSITIVE = {"float32": (0.01, 4), "int8": (1, 127), "int16": (100, 32767)}
@@ -107,7 +107,8 @@ FIXED_OUTPUTS = {
 CONVERSIONS = {
     "CAST": "float32:int32 int32:float32 int64:int32 int32:int64 int64:float32 float32:int64 "
     "bool:float32 bool:int32 float32:bool int32:bool uint8:float32 float32:uint8 int8:int32 "
-    "float16:float32 float32:float16",
+    "float16:float32 float32:float16 float64:float32 float32:float64 bool:int64 int64:bool "
+    "int32:float16 complex64:float32",
     "QUANTIZE": "float32:int8 float32:uint8 float32:int16 uint8:int8 int8:int8 int8:int16 "
     "int16:int8 int16:int16 int16:int32",
     "DEQUANTIZE": "int8:float32 uint8:float32 int16:float32 float16:float32",
@@ -211,6 +212,13 @@ def add_n(dtype: str) -> Node:
     return Node("ADD_N", [given(dtype, IMAGE) for _ in range(4)], [Tensor(dtype)])
 
 
+def by_channel(operator: str, shape: Shape, axis: int) -> Node:
+    scales = Quantization(noise("float32", shape[axis:][:1], (0.02, 0.04)), 0, axis)
+    if operator == "QUANTIZE":
+        return Node(operator, [given("float32", shape)], [Tensor("int8", shape, scales)])
+    return Node(operator, [given("int8", shape, scales)], [Tensor("float32")])
+
+
 def forms() -> Iterator[Form]:
     yield from binary_forms()
     yield from function_forms()
@@ -235,3 +243,7 @@ def forms() -> Iterator[Form]:
         yield Form(f"POW float32 {spell(TOKENS)} constant {exponent}", power, exponent)
     for dtype in ("float32", "int32"):
         yield Form(f"ADD_N {dtype} 4 of {spell(IMAGE)}", add_n, dtype)
+    for operator in ("QUANTIZE", "DEQUANTIZE"):
+        for axis in (1, 2):
+            name = f"{operator} int8 {spell(TOKENS)} with scales along axis {axis}"
+            yield Form(name, by_channel, operator, TOKENS, axis)

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 
-from forms import Form, Shape, given, spanning, spell
+from forms import Form, Shape, given, spanning, spell, stored
 from rig import Node, constant
 
 IMAGE = (1, 28, 28, 96)
@@ -47,6 +47,13 @@ def pool_and_unpool() -> list[Node]:
     ]
 
 
+def transpose_with_bias() -> Node:
+    """MediaPipe's too. It doubles the image's sides."""
+    inputs = [given("float32", IMAGE), stored("float32", (16, 2, 2, 96)), stored("float32", (16,))]
+    options = struct.pack("<3i", 1, 2, 2)
+    return Node("Convolution2DTransposeBias", inputs, [inputs[0].like()], custom_options=options)
+
+
 def resize(operator: str, dtype: str, shape: Shape, side: int) -> Node:
     x = given(dtype, shape, spanning(dtype))
     return Node(operator, [x, constant([side, side])], [x.like()], half_pixel_centers=True)
@@ -66,4 +73,5 @@ def forms() -> Iterator[Form]:
     yield Form(
         f"L2_POOL_2D float32 {spell(IMAGE)} 2x2 by 2", pool, "L2_POOL_2D", "float32", *POOLS[0]
     )
-    yield Form(f"MaxPoolingWithArgmax2D float32 {spell(IMAGE)} and unpooling", pool_and_unpool)
+    yield Form(f"MaxPoolingWithArgmax2D float32 {spell(IMAGE)} and MaxUnpooling2D", pool_and_unpool)
+    yield Form(f"Convolution2DTransposeBias float32 {spell(IMAGE)} 2x2 to 16", transpose_with_bias)

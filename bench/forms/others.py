@@ -10,22 +10,6 @@ from rig.recurrent import Cell, recurrent_node, variable
 
 ANCHORS, CLASSES = 1917, 90
 
-_SIGNALS = (
-    "Delay Energy FftAutoScale FilterBank FilterBankLog FilterBankSpectralSubtraction "
-    "FilterBankSquareRoot Framer Irfft OverlapAdd PCAN Rfft Stacker Window"
-)
-_REASONS = {
-    "BROADCAST_ARGS DENSIFY RANK SHAPE": "it is folded while planning",
-    "CALL_ONCE IF STABLEHLO_CASE STABLEHLO_COMPOSITE WHILE": "its time is that of a subgraph",
-    "ASSIGN_VARIABLE READ_VARIABLE VAR_HANDLE": "it is at most one plain copy",
-    "HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE SKIP_GRAM": "it works on strings",
-    "CIRCULAR_BUFFER TFLM_DECODE": "only TFLite Micro has it",
-    " ".join(f"Signal{name}" for name in _SIGNALS.split()): "only TFLite Micro has it",
-    "MaxUnpooling2D": "it is timed with MaxPoolingWithArgmax2D",
-    "NumericVerify": "it is only for debugging",
-}
-UNTIMED = {name: reason for names, reason in _REASONS.items() for name in names.split()}
-
 
 def postprocess(dtype: str, is_regular: bool) -> Node:
     """As after an SSD: few scores are high."""
