@@ -74,6 +74,10 @@ typedef union midge_map_numbers {
         float scale;
         int32_t zero_point;
     } scaling;
+    struct {
+        float input;
+        float output;
+    } scales;
     midge_integer_format integers;
     int32_t most_shift;
     uint8_t inverts;

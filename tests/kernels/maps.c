@@ -2,6 +2,8 @@
 
 #include "maps.h"
 
+#include "numeric/real.h"
+
 float *any_floats(size_t count) {
     float *values = guarded(count * sizeof(float));
     for (size_t i = 0; i < count; i++)
@@ -55,6 +57,25 @@ static void check_spread(midge_map_kernel *kernel) {
     expect_bytes(output, arrays.inputs[0], count * size);
 }
 
+static void check_float_cast(midge_map_function function, midge_map_kernel *kernel) {
+    static const midge_type others[] = {MIDGE_FLOAT16, MIDGE_BFLOAT16, MIDGE_FLOAT64};
+    const midge_type other = others[(size_t)(function - MIDGE_MAP_FROM_FLOAT16) % 3];
+    const midge_type from = function < MIDGE_MAP_TO_FLOAT16 ? other : MIDGE_FLOAT32;
+    const midge_type to = function < MIDGE_MAP_TO_FLOAT16 ? MIDGE_FLOAT32 : other;
+    const size_t count = draw_size(MOST_ELEMENTS);
+    void *input = guarded(count * midge_type_size(from));
+    for (size_t i = 0; i < count; i++)
+        midge_store_real(from, input, i,
+                         (double)draw_any_float() * (from == MIDGE_FLOAT64 ? 0.999 : 1.0));
+    map_arrays arrays = {count, {input}, {midge_type_size(from)}, midge_type_size(to)};
+    const void *output = run_map(kernel, &arrays);
+    for (size_t i = 0; i < count; i++) {
+        double wanted;
+        midge_store_real(to, &wanted, 0, midge_load_real(from, input, i));
+        expect_near((float)midge_load_real(to, output, i), midge_load_real(to, &wanted, 0), 0.0, i);
+    }
+}
+
 void check_maps(const midge_map_kernels *kernels) {
     static const char *const names[] = {
 #define MIDGE_MAP(NAME, name) [MIDGE_MAP_##NAME] = #name,
@@ -69,6 +90,8 @@ void check_maps(const midge_map_kernels *kernels) {
             check_float_map(function, kernel);
         else if (function < MIDGE_MAP_ADD_I32 || function >= MIDGE_MAP_QUANTIZE)
             check_quantized_map(function, kernel);
+        else if (function >= MIDGE_MAP_FROM_FLOAT16)
+            check_float_cast(function, kernel);
         else if (function == MIDGE_MAP_SPREAD)
             check_spread(kernel);
         else

@@ -5,7 +5,7 @@
 #include "maps.h"
 #include "numeric/activation_q16.h"
 #include "numeric/round.h"
-#include "numeric/table_q16.h"
+#include "steps/elementwise/unary_quantized.h"
 
 enum { BYTE_PAIRS = 1 << 16 };
 
@@ -67,6 +67,9 @@ static void check_bytes(midge_map_function function, midge_map_kernel *kernel) {
 
 static int32_t rescaled(midge_map_function function, int32_t a, int32_t b,
                         const midge_map_numbers *numbers) {
+    if (function == MIDGE_MAP_SQRT_QUANTIZED)
+        return (int32_t)fminf(
+            midge_quantized_sqrt(a, numbers->scales.input, numbers->scales.output), 0x1p16f);
     if (function == MIDGE_MAP_PIECEWISE_LINEAR)
         return midge_rescale(a * numbers->slopes[a < 0].sign, numbers->slopes[a < 0].magnitude);
     if (function == MIDGE_MAP_PRELU_RESCALED)
@@ -83,6 +86,8 @@ static int32_t rescaled(midge_map_function function, int32_t a, int32_t b,
 }
 
 static midge_map_numbers draw_rescaling(midge_map_function function) {
+    if (function == MIDGE_MAP_SQRT_QUANTIZED)
+        return (midge_map_numbers){.scales = {(float)draw_scale(), (float)draw_scale() / 64}};
     midge_multiplier by[3];
     for (size_t i = 0; i < MIDGE_COUNT(by); i++)
         by[i] = draw_multiplier(MIDGE_MAX_MAP_EXPONENT);
@@ -118,7 +123,7 @@ static void check_rescaled(midge_map_function function, midge_map_kernel *kernel
     int32_t *a = draw_values(count), *b = draw_values(count);
     map_arrays arrays = {count,
                          {a, b},
-                         {size, function == MIDGE_MAP_PIECEWISE_LINEAR ? 0 : size},
+                         {size, function >= MIDGE_MAP_PIECEWISE_LINEAR ? 0 : size},
                          size,
                          draw_rescaling(function)};
     const int32_t *output = run_map(kernel, &arrays);
@@ -205,7 +210,7 @@ static void check_dequantize(bool is_wide, midge_map_kernel *kernel) {
 void check_quantized_map(midge_map_function function, midge_map_kernel *kernel) {
     if (function <= MIDGE_MAP_LOOK_UP)
         check_bytes(function, kernel);
-    else if (function <= MIDGE_MAP_PIECEWISE_LINEAR)
+    else if (function <= MIDGE_MAP_SQRT_QUANTIZED)
         check_rescaled(function, kernel);
     else if (function <= MIDGE_MAP_TANH_Q16)
         check_curve(function, kernel);

@@ -104,13 +104,58 @@ def test_chains_of_many_types(draw, operator, dtype):
     return Chain(draw).case()
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_no_node_of_a_chain_is_left_to_the_reference(seed):
-    graph = Chain(Draw.seeded(seed)).case().model
+def backends_of(graph):
     steps = set()
     with interpreter(serialize(graph), Configuration()) as net:
         net.invoke([x.feeds[0] for x in graph.inputs], steps)
-    assert {backend_of(step) for step in steps} == {"cpu"}
+    return {backend_of(step) for step in steps}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_node_of_a_chain_is_left_to_the_reference(seed):
+    assert backends_of(Chain(Draw.seeded(seed)).case().model) == {"cpu"}
+
+
+# Operators, their number of inputs, and types. "q" marks a quantised type, and ">" the output's.
+HAVE_KERNELS = [
+    ("SIN COS FLOOR CEIL ROUND SIGN", 1, "float32"),
+    ("POW ATAN2 FLOOR_DIV FLOOR_MOD STABLEHLO_ADD ADD_N", 2, "float32"),
+    ("ADD SUB MUL MAXIMUM MINIMUM FLOOR_DIV FLOOR_MOD", 2, "int16 int32 int64"),
+    ("DIV POW SQUARED_DIFFERENCE BITWISE_XOR RIGHT_SHIFT ADD_N", 2, "int32"),
+    ("BITWISE_XOR RIGHT_SHIFT", 2, "uint8 uint16 uint32"),
+    ("ABS NEG", 1, "int16 int32 int64 qint16"),
+    ("ADD SUB MUL SQUARED_DIFFERENCE", 2, "qint8 qint16"),
+    ("EXP GELU LOG SQRT RSQRT RELU RELU6 LOGISTIC TANH", 1, "qint16"),
+    ("EQUAL LESS GREATER_EQUAL", 2, "qint8>bool quint8>bool qint16>bool"),
+    ("QUANTIZE", 1, "float32>qint16 qint8>qint16 qint16>qint8"),
+    ("DEQUANTIZE", 1, "qint16>float32"),
+    ("CAST", 1, "float32>uint8 uint8>int64 int64>int8 uint32>int32 float64>float32"),
+    ("CAST REAL IMAG", 1, "complex64>float32"),
+]
+
+
+@pytest.mark.parametrize(
+    ("operator", "count", "types"),
+    [
+        (operator, count, types)
+        for operators, count, all_types in HAVE_KERNELS
+        for operator in operators.split()
+        for types in all_types.split()
+    ],
+)
+def test_the_cpu_back_end_takes(draw, operator, count, types):
+    def quantization(dtype, scale):
+        return draw.quantization(dtype[1:], scale, 0) if dtype.startswith("q") else None
+
+    source, target = types.split(">")[0], types.split(">")[-1]
+    inputs = [
+        draw.input(
+            source.removeprefix("q"), (70,), quantization(source, 2**-12 / (1 + i)), low=1, high=9
+        )
+        for i in range(count)
+    ]
+    output = Tensor(target.removeprefix("q"), None, quantization(target, 2**-15))
+    assert backends_of(Graph([Node(operator, inputs, [output])])) == {"cpu"}
 
 
 @describe("ADD SUB MUL SQUARED_DIFFERENCE", "float32 int8", examples=24)

@@ -1,6 +1,6 @@
-"""Float products round no worse than default LiteRT's, which are XNNPACK's."""
+"""Float products and functions round no worse than default LiteRT's, which are XNNPACK's."""
 
-from math import prod
+from math import erfc, prod
 
 import numpy as np
 import pytest
@@ -90,6 +90,39 @@ def test_no_less_accurate_than_default_litert(form, values, seed):
     file = serialize(node)
     theirs = error(run_upstream(Oracle.XNNPACK, file, [[feed]], 1))
     assert theirs < 1e-6, "LiteRT is too far out to set a bar"
+    for configuration in CONFIGURATIONS:
+        is_fused = not configuration.backends and float_kernels(configuration) != "portable"
+        allowed = theirs * (FUSED_RATIO if is_fused else UNFUSED_RATIO)
+        assert error(run_file(file, [[feed]], configuration)) <= allowed, configuration
+
+
+FUNCTIONS = {
+    "LOGISTIC": lambda x: 1 / (1 + np.exp(-x)),
+    "TANH": np.tanh,
+    "GELU": lambda x: x * np.vectorize(erfc)(-x / np.sqrt(2)) / 2,
+    "EXP": np.exp,
+    "LOG": np.log,
+    "SIN": np.sin,
+    "COS": np.cos,
+}
+
+
+@pytest.mark.parametrize("spread", [0.1, 1, 5])
+@pytest.mark.parametrize("operator", FUNCTIONS)
+def test_functions_are_no_less_accurate_than_default_litert(operator, spread):
+    feed = np.random.default_rng(0).normal(0, spread, 20000).astype(np.float32)
+    feed = abs(feed) if operator == "LOG" else feed
+    exact = FUNCTIONS[operator](feed.astype(np.float64))
+    # Near zero, the errors of these are a share of their inputs rather than of their results.
+    sizes = {"GELU": abs(feed), "SIN": 1, "COS": 1}.get(operator, abs(exact))
+
+    def error(runs):
+        return np.sqrt(np.mean(((runs[0][0] - exact) / sizes) ** 2))
+
+    file = serialize(
+        Node(operator, [Tensor("float32", feed.shape)], [Tensor("float32", feed.shape)])
+    )
+    theirs = error(run_upstream(Oracle.XNNPACK, file, [[feed]], 1))
     for configuration in CONFIGURATIONS:
         is_fused = not configuration.backends and float_kernels(configuration) != "portable"
         allowed = theirs * (FUSED_RATIO if is_fused else UNFUSED_RATIO)

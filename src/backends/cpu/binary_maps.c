@@ -139,6 +139,10 @@ static void find_for_integers(const midge_binary_params *params, midge_map *map)
                               params->function == MIDGE_BINARY_AND ||
                               params->function == MIDGE_BINARY_XOR;
     const bool is_wide_unsigned = type == MIDGE_UINT32 || type == MIDGE_UINT64;
+    if (type == MIDGE_UINT32 && params->function == MIDGE_BINARY_SHIFT_RIGHT) {
+        map->main = (midge_map_call){MIDGE_MAP_SHIFT_RIGHT_U32, {.most_shift = 31}};
+        return;
+    }
     // A narrow result would have to wrap around before it is clamped.
     if ((is_wide_unsigned && (clamps || !ignores_sign)) || (is_narrow && clamps))
         return;

@@ -112,6 +112,22 @@ static midge_status repeat(chain *self, midge_node *node, uint32_t period, locat
                       sizeof params - midge_loop_unused_bytes(&params.loop), operands);
 }
 
+// Repeating an input lets a map ignore its rows. That gains nothing if the map must walk the rows
+// for another input, or if they are whole vectors long and the chain has no head to cut them.
+static bool is_worth_repeating(const chain *self, const midge_stage *stage, size_t input,
+                               uint32_t width) {
+    enum { VECTOR_ELEMENTS = 64 }; // The most that a kernel takes at once.
+    if (width > self->strip || self->count <= self->strip)
+        return false;
+    if ((size_t)width * element_bytes(&stage->inputs[input]) < SHORT_ROW_BYTES)
+        return true;
+    for (size_t other = 0; other < stage->map.inputs; other++) {
+        if (!stage->map.loop.axes[0].strides[other] && stage->map.loop.axes[1].strides[other])
+            return false;
+    }
+    return self->first_map || width % VECTOR_ELEMENTS;
+}
+
 static midge_status locate_input(chain *self, uint32_t number, size_t input) {
     const midge_stage *stage = &self->stages.items[number];
     const midge_tensor *tensor = &stage->inputs[input];
@@ -130,8 +146,7 @@ static midge_status locate_input(chain *self, uint32_t number, size_t input) {
         return MIDGE_OK;
     const midge_loop loop = loop_of(stage, at, input, 1);
     const uint32_t width = (uint32_t)loop.axes[0].extent;
-    if (loop.rank == 2 && loop.axes[0].strides[0] && width <= self->strip &&
-        self->count > self->strip)
+    if (loop.rank == 2 && loop.axes[0].strides[0] && is_worth_repeating(self, stage, input, width))
         return repeat(self, stage->node, width, at);
     if (width * size < SHORT_ROW_BYTES)
         self->locations[number].is_spread[input] = true;

@@ -96,10 +96,22 @@ static void find_cast_of_32_bits(midge_type from, midge_type to, midge_map *map)
         map->main = widening.function ? widening : midge_saturating(to, 0, INT32_MIN, INT32_MAX);
 }
 
+static midge_map_function cast_among_floats(midge_type from, midge_type to) {
+    static const uint8_t functions[MIDGE_TYPE_COUNT][2] = {
+        [MIDGE_FLOAT16] = {MIDGE_MAP_FROM_FLOAT16, MIDGE_MAP_TO_FLOAT16},
+        [MIDGE_BFLOAT16] = {MIDGE_MAP_FROM_BFLOAT16, MIDGE_MAP_TO_BFLOAT16},
+        [MIDGE_FLOAT64] = {MIDGE_MAP_FROM_FLOAT64, MIDGE_MAP_TO_FLOAT64},
+    };
+    if (to == MIDGE_FLOAT32)
+        return (midge_map_function)functions[from][0];
+    return from == MIDGE_FLOAT32 ? (midge_map_function)functions[to][1] : MIDGE_MAP_NONE;
+}
+
 static void find_cast(midge_type from, midge_type to, midge_map *map) {
+    map->main.function = cast_among_floats(from, to);
     // The kernels read integers of 32 and 64 bits as signed. That matters only beyond those bits.
     const bool needs_sign = to == MIDGE_FLOAT32 || midge_type_size(to) > midge_type_size(from);
-    if (from == to || !midge_type_in(to, SET_INTEGERS | MIDGE_SET_F32) ||
+    if (map->main.function || from == to || !midge_type_in(to, SET_INTEGERS | MIDGE_SET_F32) ||
         ((from == MIDGE_UINT32 || from == MIDGE_UINT64) && needs_sign))
         return;
     if (from == MIDGE_FLOAT32)

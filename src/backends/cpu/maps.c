@@ -66,6 +66,14 @@ static void find_lines(const midge_node *node, midge_map *map) {
 
 static void find_curve_q16(const midge_node *node, const midge_unary_params *params,
                            midge_map *map) {
+    if (params->function == MIDGE_UNARY_SQRT) {
+        const midge_tensor input = midge_node_input(node, 0);
+        map->before[0] = midge_widening(MIDGE_INT16, input.zero_point);
+        map->main = (midge_map_call){MIDGE_MAP_SQRT_QUANTIZED,
+                                     {.scales = {input.scale, midge_node_output(node, 0).scale}}};
+        map->after = midge_saturating(MIDGE_INT16, 0, INT16_MIN, INT16_MAX);
+        return;
+    }
     const midge_map_function function = function_for(params, OF_Q16);
     if (function != MIDGE_MAP_LOGISTIC_Q16 && function != MIDGE_MAP_TANH_Q16) {
         map->main.function = function;

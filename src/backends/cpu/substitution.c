@@ -6,6 +6,7 @@
 #include "steps/cpu/substitutes.h"
 
 static const int16_t operators[] = {
+    TFL_OP_ADD_N,
     TFL_OP_ARG_MAX,
     TFL_OP_ARG_MIN,
     TFL_OP_AVERAGE_POOL_2D,
@@ -69,6 +70,8 @@ static const int16_t operators[] = {
 };
 
 static const midge_substitute *const substitutes[] = {
+    &midge_vector_add_f32,
+    &midge_vector_add_i32,
     &midge_vector_cast,
     &midge_vector_copy,
     &midge_vector_cumsum_f32,

@@ -3,6 +3,7 @@
 #ifndef MIDGE_KERNELS_GENERIC_CONVERSION_MAPS_H
 #define MIDGE_KERNELS_GENERIC_CONVERSION_MAPS_H
 
+#include "kernels/generic/halves.h"
 #include "kernels/generic/map_loop.h"
 #include "kernels/generic/rounding.h"
 
@@ -75,6 +76,21 @@ VECTOR_MAP(map_f32_to_i32, 1, f32s, load_floats, store_floats,
            truncate_within(x, numbers->integers))
 PLAIN_UNARY_MAP(map_f32_to_i64, float, int64_t, truncate_to_64_bits(x))
 PLAIN_UNARY_MAP(map_imag, uint64_t, uint32_t, x >> 32)
+
+#define HALF_MAPS(type)                                                                            \
+    static void map_from_##type(const midge_map_job *job) {                                        \
+        FOR_MAP_PIECES(job, LANES, 2, 0, 0, 4,                                                     \
+                       store_floats(output, f32_from_##type(load_part(a, 2 * count)), count));     \
+    }                                                                                              \
+    static void map_to_##type(const midge_map_job *job) {                                          \
+        FOR_MAP_PIECES(job, LANES, 4, 0, 0, 2,                                                     \
+                       store_part(output, f32_to_##type(load_floats(a, count)), 2 * count));       \
+    }
+
+HALF_MAPS(float16)
+HALF_MAPS(bfloat16)
+PLAIN_UNARY_MAP(map_from_float64, double, float, x)
+PLAIN_UNARY_MAP(map_to_float64, float, double, x)
 
 // Quantised values --------------------------------------------------------------------------------
 

@@ -121,23 +121,18 @@ INLINE f32s f32_tanh(f32s x) {
     return f32_clamp(ratio, (midge_range){-1.0f, 1.0f});
 }
 
-// x times the standard normal distribution function, which is x / 2 + |x| * (1/2 - tail). The tail
-// is the probability of a value above |x|, and is computed to within about 1e-7.
+// x times the standard normal distribution function, which is 1/2 + x * p(x^2) / q(x^2) to within
+// 2e-7. That is a minimax fit for |x| up to 5.2, and is continued as a straight line beyond.
 INLINE f32s f32_gelu(f32s x) {
-    // A minimax fit of log2(tail) for |x| up to 6. At 12.3 it has fallen to -127, which gives 0.
-    static const float log_fit[] = {1.77593083e-05f, -0.000647782756f, 0.007724097f, -0.0529267862f,
-                                    -0.459082723f,   -1.15111685f,     -1.0f};
-    // A minimax fit of -2^r for |r| <= 1/2.
-    static const float power_fit[] = {-0.00132647576f, -0.00967152324f, -0.0555073395f,
-                                      -0.240222424f,   -0.693147004f,   -1.0f};
-    const f32s magnitude = f32_abs(x), half = f32_splat(0.5f),
-               rounder = f32_splat(EXPONENT_ROUNDER);
-    const f32s power =
-        polynomial(f32_min(f32_splat(12.3f), magnitude), log_fit, MIDGE_COUNT(log_fit));
-    const f32s rounded = f32_add(power, rounder), r = f32_sub(power, f32_sub(rounded, rounder));
-    const f32s middle = f32_multiply_add(half, power_of_two(f32_bits(rounded)),
-                                         polynomial(r, power_fit, MIDGE_COUNT(power_fit)));
-    return f32_multiply_add(f32_multiply(x, half), magnitude, middle);
+    static const float p[] = {2.49083758e-08f, 6.39986001e-06f, 0.000155054891f,
+                              0.00459796237f,  0.0323636271f,   0.398942262f};
+    static const float q[] = {1.26339523e-06f, 6.99358061e-05f, 0.00180707441f,
+                              0.0278241262f,   0.247790068f,    1.0f};
+    const f32s square = f32_min(f32_splat(5.2f * 5.2f), f32_multiply(x, x));
+    const f32s slope =
+        f32_divide(polynomial(square, p, MIDGE_COUNT(p)), polynomial(square, q, MIDGE_COUNT(q)));
+    return f32_multiply(
+        x, f32_clamp(f32_multiply_add(f32_splat(0.5f), x, slope), (midge_range){0.0f, 1.0f}));
 }
 
 typedef struct {

@@ -72,6 +72,8 @@ PLAIN_BINARY_MAP(map_div_i32, int32_t, uint32_t, quotient_32(x, y))
 PLAIN_BINARY_MAP(map_squared_difference_i32, uint32_t, uint32_t, (x - y) * (x - y))
 PLAIN_BINARY_MAP(map_xor_i32, uint32_t, uint32_t, x ^ y)
 PLAIN_BINARY_MAP(map_shift_right_i32, int32_t, int32_t, x >> midge_clamp(y, 0, numbers->most_shift))
+PLAIN_BINARY_MAP(map_shift_right_u32, uint32_t, uint32_t,
+                 x >> MIDGE_MIN(y, (uint32_t)numbers->most_shift))
 PLAIN_UNARY_MAP(map_sign_i32, int32_t, int32_t, midge_clamp(x, -1, 1))
 PLAIN_UNARY_MAP(map_clamp_i64, int64_t, int64_t, clamp_64(x, numbers->integers))
 

@@ -106,6 +106,8 @@ INLINE void store_words(void *to, i32s value, size_t count) {
 #if defined(MIDGE_INSTRUMENTED)
 #define INDEPENDENT
 #elif defined(__clang__)
+// Some loops cannot be vectorised, such as one that divides int64, and that is no fault.
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #elif defined(__GNUC__) && __GNUC__ >= 8
 #define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")

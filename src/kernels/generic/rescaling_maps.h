@@ -90,6 +90,17 @@ static void map_piecewise_linear(const midge_map_job *job) {
         store_words(output, on_lines(load_words(a, count), signs, by, is_one_line), count));
 }
 
+// Like midge_quantized_sqrt.
+INLINE i32s quantized_root(i32s x, float input_scale, float output_scale) {
+    const f32s real =
+        f32_multiply(f32_splat(input_scale), f32_max(f32_splat(0.0f), f32_from_i32(x)));
+    return i32_truncate(
+        f32_min(f32_splat(0x1p16f), f32_divide(f32_sqrt(real), f32_splat(output_scale))));
+}
+
+VECTOR_MAP(map_sqrt_quantized, 1, i32s, load_words, store_words,
+           quantized_root(x, numbers->scales.input, numbers->scales.output))
+
 // Curves of int16 ---------------------------------------------------------------------------------
 
 // Loads two neighbouring 16-bit points of a table at once. The first is the low half.

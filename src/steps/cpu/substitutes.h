@@ -13,6 +13,7 @@ typedef struct midge_substitute {
     bool (*suits)(const void *params); // Whether it handles these parameters. NULL means always.
 } midge_substitute;
 
+extern const midge_substitute midge_vector_add_f32, midge_vector_add_i32;
 extern const midge_substitute midge_vector_cast, midge_vector_copy;
 extern const midge_substitute midge_vector_pool_f32, midge_vector_pool_q8, midge_vector_pool_q16,
     midge_vector_l2_pool;
