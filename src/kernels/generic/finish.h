@@ -1,6 +1,6 @@
 // The epilogue of the integer kernels, which turns accumulators into outputs. It is a separate pass
-// over accumulators that wait in the L1 cache. That way the rescalers stay in registers, and the
-// code is not repeated for each shape of tile.
+// over accumulators that wait in the L1 cache, so that the code is not repeated for each shape of
+// tile. Only the commonest shapes have their own, in finishing_tiles.h.
 
 #ifndef MIDGE_KERNELS_GENERIC_FINISH_H
 #define MIDGE_KERNELS_GENERIC_FINISH_H
@@ -24,6 +24,22 @@ typedef struct {
     uint8_t vectors[4][RESCALER_BYTES];
 } rescalers;
 
+// Stores `height` rows of `columns` bytes, each of which was narrowed from `vectors` vectors.
+INLINE void store_rows(size_t vectors, size_t height, size_t columns, i32s bytes, uint8_t *output,
+                       size_t stride) {
+    if (height == 1 || (columns == vectors * LANES && stride == columns)) {
+        store_bytes(output, bytes, height * columns);
+    } else if (vectors == 2 && columns == vectors * LANES) {
+        store_bytes(output, bytes, VECTOR_BYTES / 2);
+        store_bytes(output + stride, second_half(bytes), VECTOR_BYTES / 2);
+    } else {
+        UNROLLED
+        for (size_t i = 0; i < height * vectors; i++)
+            store_quarter(output + i / vectors * stride + i % vectors * LANES, bytes, i,
+                          (i + 1) % vectors ? LANES : columns - (vectors - 1) * LANES);
+    }
+}
+
 // Rescales `height` rows and stores them as bytes. Since `narrow` takes four vectors at a time,
 // height * vectors must be at most 4.
 INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height,
@@ -36,16 +52,8 @@ INLINE void narrow_rows(midge_rescaling rescaling, size_t vectors, size_t height
             values[i] = rescale(i32_load(job->sums + (row * vectors + i) * VECTOR_BYTES),
                                 by->vectors[i % vectors], rescaling);
     }
-    const i32s bytes = narrow(values, format);
-    uint8_t *output = job->output + row * job->output_stride;
-    if (height == 1 || (job->columns == vectors * LANES && job->output_stride == job->columns)) {
-        store_bytes(output, bytes, height * job->columns);
-        return;
-    }
-    UNROLLED
-    for (size_t i = 0; i < height * vectors; i++)
-        store_quarter(output + i / vectors * job->output_stride + i % vectors * LANES, bytes, i,
-                      (i + 1) % vectors ? LANES : job->columns - (vectors - 1) * LANES);
+    store_rows(vectors, height, job->columns, narrow(values, format),
+               job->output + row * job->output_stride, job->output_stride);
 }
 
 INLINE void narrow_all(midge_rescaling rescaling, size_t vectors, const epilogue_job job,

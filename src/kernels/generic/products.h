@@ -46,12 +46,13 @@ INLINE size_t prefetch_step(const midge_gemm *job, uint32_t step_bytes) {
     return tiles ? MIDGE_MIN((step_bytes + tiles - 1) / tiles, CACHE_LINE_BYTES) : 0;
 }
 
-// The microkernel. A tall tile prefetches from `upcoming` on. A short one needs its own weights
+// The microkernel. A tall tile prefetches the next panel. A short one needs its own weights
 // faster than that, since it does less with each.
-INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
-                      uintptr_t upcoming) {
+INLINE void sum_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at,
+                     words *sums) {
+    const size_t share = (size_t)job->runs * job->run_words / STEP_WORDS * at->prefetch_step;
+    uintptr_t upcoming = at->next_panel + at->first_row / TILE_ROWS * share;
     const uint8_t *rows[MAX_TILE_VECTORS];
-    words sums[MAX_TILE_VECTORS];
     UNROLLED
     for (size_t row = 0; row < height; row++)
         rows[row] = as_computed(job->input + job->row_offsets[at->first_row + row]);
@@ -87,6 +88,11 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
         for (size_t i = 0; i < height * vectors; i++)
             sums[i] = add_row_term(sums[i], job->row_terms[at->first_row + i / vectors]);
     }
+}
+
+INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, const block *at) {
+    words sums[MAX_TILE_VECTORS];
+    sum_tile(height, vectors, job, at, sums);
     const midge_range range = job->epilogue.range;
     const block to = *at;
     UNROLLED
@@ -97,9 +103,8 @@ INLINE void gemm_tile(size_t height, size_t vectors, const midge_gemm *job, cons
 
 // Computes as many whole tiles as the block holds, and removes their rows from the block.
 INLINE void gemm_tiles(size_t height, size_t vectors, const midge_gemm *job, block *at) {
-    const size_t share = (size_t)job->runs * job->run_words / STEP_WORDS * at->prefetch_step;
     while (at->rows >= height) {
-        gemm_tile(height, vectors, job, at, at->next_panel + at->first_row / TILE_ROWS * share);
+        gemm_tile(height, vectors, job, at);
         at->first_row += height;
         at->rows -= height;
         at->sums += height * at->sums_stride;

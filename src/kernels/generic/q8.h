@@ -49,6 +49,8 @@ INLINE void store_sums(void *to, i32s sums, size_t count, midge_range range) {
 
 #include "kernels/generic/products.h"
 
+#include "kernels/generic/finishing_tiles.h"
+
 enum { BLOCK_ROWS = 24, BLOCK_COLUMNS = 4 * LANES }; // Summed before the epilogue runs.
 
 // The last block may have up to 1.5 times BLOCK_ROWS, to avoid a final block of only a few rows.
@@ -77,7 +79,9 @@ INLINE void gemm_panel(const midge_gemm *job, size_t first, const uint8_t *panel
     at.last_lanes = LANES;
     at.sums = sums.bytes;
     at.sums_stride = vectors * VECTOR_BYTES;
-    for (at.first_row = 0; at.first_row < job->rows; at.first_row += at.rows) {
+    part.output = job->output + first;
+    at.first_row = multiply == gemm_block ? finish_in_registers(job, &at, part, vectors) : 0;
+    for (; at.first_row < job->rows; at.first_row += at.rows) {
         part.rows = at.rows = block_rows(job->rows - at.first_row);
         part.formats = job->row_formats ? job->row_formats + at.first_row : NULL;
         part.output =
