@@ -1,4 +1,4 @@
-// The kernels for copying, casting and work on rows. Strides are in bytes.
+// The kernels for casting and for work on rows.
 
 #ifndef MIDGE_KERNELS_ARRAYS_H
 #define MIDGE_KERNELS_ARRAYS_H
@@ -59,17 +59,6 @@ typedef struct midge_unpacked_product {
     size_t output_stride;
 } midge_unpacked_product;
 
-// Moves -------------------------------------------------------------------------------------------
-
-typedef struct midge_move {
-    const uint8_t *from;
-    ptrdiff_t from_stride;
-    uint8_t *to;
-    ptrdiff_t to_stride;
-    size_t rows; // The number of rows in the source.
-    size_t row_bytes;
-} midge_move;
-
 // Casts -------------------------------------------------------------------------------------------
 
 typedef enum midge_cast_function {
@@ -108,10 +97,6 @@ typedef struct midge_array_kernels {
                                midge_row_format format, float *sums);
 
     void (*multiply_unpacked)(const midge_unpacked_product *job);
-
-    void (*copy_rows)(const midge_move *job);
-    void (*transpose_words)(const midge_move *job);
-    void (*transpose_bytes)(const midge_move *job);
 } midge_array_kernels;
 
 #endif

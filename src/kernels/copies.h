@@ -4,8 +4,16 @@
 #ifndef MIDGE_KERNELS_COPIES_H
 #define MIDGE_KERNELS_COPIES_H
 
-#include "kernels/arrays.h"
 #include "numeric/sample.h"
+
+typedef struct midge_move {
+    const uint8_t *from;
+    ptrdiff_t from_stride;
+    uint8_t *to;
+    ptrdiff_t to_stride;
+    size_t rows; // The number of rows in the source.
+    size_t row_bytes;
+} midge_move;
 
 // The same move, made several times at different places.
 typedef struct midge_planes {

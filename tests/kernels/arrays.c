@@ -1,4 +1,4 @@
-// The kernels that scale, convert and move arrays.
+// The kernels that scale and convert arrays.
 
 #include <float.h>
 #include <math.h>
@@ -135,57 +135,6 @@ static void check_quantize_rows(const midge_array_kernels *kernels) {
     }
 }
 
-// Moves -------------------------------------------------------------------------------------------
-
-typedef enum { COPY, TRANSPOSE } movement;
-
-// Rows of elements, which may run backwards.
-typedef struct {
-    uint8_t *buffer;
-    size_t bytes;
-    size_t first;
-    ptrdiff_t stride;
-} matrix;
-
-static matrix draw_matrix(size_t rows, size_t columns, size_t size) {
-    const size_t stride = (columns + draw_gap()) * size, bytes = span(rows, stride, columns * size);
-    const bool is_reversed = one_in(4);
-    return (matrix){guarded(bytes), bytes, is_reversed ? (rows - 1) * stride : 0,
-                    is_reversed ? -(ptrdiff_t)stride : (ptrdiff_t)stride};
-}
-
-static ptrdiff_t place(const matrix *of, size_t row, size_t column, size_t size) {
-    return (ptrdiff_t)(of->first + column * size) + (ptrdiff_t)row * of->stride;
-}
-
-static void check_move(const midge_array_kernels *kernels, const char *name, movement kind,
-                       size_t size) {
-    begin(name);
-    const size_t rows = draw_size(kind == TRANSPOSE ? 192 : 8);
-    const size_t columns = one_in(4) ? draw_size(4) : draw_size(kind == TRANSPOSE ? 48 : 1536);
-    const matrix from = draw_matrix(rows, columns, size);
-    const matrix to =
-        kind == TRANSPOSE ? draw_matrix(columns, rows, size) : draw_matrix(rows, columns, size);
-    uint8_t *wanted = guarded_copy(to.buffer, to.bytes);
-    for (size_t y = 0; y < rows; y++) {
-        for (size_t x = 0; x < columns; x++)
-            memcpy(wanted + (kind == TRANSPOSE ? place(&to, x, y, size) : place(&to, y, x, size)),
-                   from.buffer + place(&from, y, x, size), size);
-    }
-    const midge_move job = {from.buffer + from.first,
-                            from.stride,
-                            to.buffer + to.first,
-                            to.stride,
-                            rows,
-                            columns * size};
-    if (kind == COPY)
-        RUN(rows * columns, kernels->copy_rows(&job));
-    else
-        RUN(rows * columns,
-            (size == 1 ? kernels->transpose_bytes : kernels->transpose_words)(&job));
-    expect_bytes(to.buffer, wanted, to.bytes);
-}
-
 // Casts -------------------------------------------------------------------------------------------
 
 // Any float16 or bfloat16, or else a float32 at or beside the midpoint between two of them.
@@ -237,7 +186,4 @@ void check_arrays(const midge_array_kernels *kernels) {
     check_unpacked_products(kernels);
     check_normalize(kernels);
     check_rotate(kernels);
-    check_move(kernels, "copy_rows", COPY, 1);
-    check_move(kernels, "transpose_bytes", TRANSPOSE, 1);
-    check_move(kernels, "transpose_words", TRANSPOSE, MIDGE_WORD_BYTES);
 }

@@ -26,7 +26,7 @@ def test_transpose(draw, dtype, shape, order):
     check(Case(node, lambda values: values[x].transpose(order)))
 
 
-@pytest.mark.parametrize("shape", [(3, 10_001), (10_001, 3), (173, 181), (30_001, 1)])
+@pytest.mark.parametrize("shape", [(3, 40_001), (40_001, 3), (343, 351), (230_001, 1)])
 def test_a_transpose_over_threads(draw, shape):
     x = draw.input("float32", shape)
     check(Case(Node("TRANSPOSE", [x, constant([1, 0])], [x.like()]), lambda values: values[x].T))
@@ -40,10 +40,29 @@ def test_reverse(draw, dtype, axes):
     check(Case(node, lambda values: np.flip(values[x], axes)))
 
 
+@pytest.mark.parametrize("dtype", SIZES)
+@pytest.mark.parametrize("operator", ["PAD", "PADV2"])
+@pytest.mark.parametrize("edges", [[[1, 0], [2, 3], [0, 0]], [[0, 1], [0, 0], [3, 2]]])
+def test_a_pad_that_fills_only_its_borders(draw, dtype, operator, edges):
+    x = draw.input(dtype, (5, 26, 131))
+    padding = [draw.input(dtype, (), x.quantization)] * (operator == "PADV2")
+
+    def padded(values):
+        value = values[padding[0]] if padding else x.zero_point if x.quantization else 0
+        return np.pad(values[x], edges, constant_values=value)
+
+    check(Case(Node(operator, [x, constant(edges), *padding], [x.like()]), padded))
+
+
 @pytest.mark.parametrize("index_type", ["int32", "int64"])
 @pytest.mark.parametrize(
     ("shape", "picks", "axis"),
-    [((50,), (7501,), 0), ((2, 9, 50), (1030,), 2), ((50, 3), (3, 1100), 0), ((3001, 4), (3,), 1)],
+    [
+        ((50,), (18_001,), 0),
+        ((2, 9, 50), (1030,), 2),
+        ((50, 3), (3, 1100), 0),
+        ((6001, 4), (3,), 1),
+    ],
 )
 def test_gather(draw, index_type, shape, picks, axis):
     x = draw.input("float32", shape)
@@ -53,8 +72,8 @@ def test_gather(draw, index_type, shape, picks, axis):
 
 
 def test_a_late_index_out_of_range_is_named(draw):
-    x, indices = draw.input("float32", (50,)), draw.input("int32", (7501,), low=0, high=49)
-    indices.feeds[0][7000] = 50
+    x, indices = draw.input("float32", (50,)), draw.input("int32", (18_001,), low=0, high=49)
+    indices.feeds[0][17_000] = 50
     node = Node("GATHER", [x, indices], [x.like()], axis=0)
     assert_refused(node, "index 50 is out of range", on_invoke=True)
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "kernels/copies.h"
 #include "ops/nn/weighted.h"
 
 enum {
@@ -162,10 +163,12 @@ static void pack_compressed_panel(const void *job, uint32_t task, uint32_t worke
         for (const size_t end = word + layout->block_words; word < end; word++, to += row_bytes) {
             const size_t done = word * MIDGE_WORD_BYTES;
             if (word % TRANSPOSED_WORDS == 0)
-                self->kernels->arrays->transpose_words(&(midge_move){
-                    from + done, (ptrdiff_t)column_bytes, (uint8_t *)words, sizeof words[0],
-                    columns.count,
-                    MIDGE_MIN(column_bytes - done, (size_t)TRANSPOSED_WORDS * MIDGE_WORD_BYTES)});
+                self->kernels->copies->transpose(
+                    &(midge_move){from + done, (ptrdiff_t)column_bytes, (uint8_t *)words,
+                                  sizeof words[0], columns.count,
+                                  MIDGE_MIN(column_bytes - done,
+                                            (size_t)TRANSPOSED_WORDS * MIDGE_WORD_BYTES)},
+                    MIDGE_WORD_BYTES);
             place_words(self, words[word % TRANSPOSED_WORDS], (void *)to);
             if (needs_sums)
                 add_weights(self, words[word % TRANSPOSED_WORDS], sums);

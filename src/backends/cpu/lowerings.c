@@ -10,6 +10,7 @@
 #include "backends/cpu/log_softmax.h"
 #include "backends/cpu/maps.h"
 #include "backends/cpu/matmul.h"
+#include "backends/cpu/pad.h"
 #include "backends/cpu/quantized_softmax.h"
 #include "backends/cpu/substitution.h"
 #include "backends/cpu/top.h"
@@ -29,6 +30,7 @@ static const midge_lowering lowerings[] = {
     {midge_is_computed_layer, midge_lower_computed_layer, MIDGE_STANDS_ALONE},
     {midge_is_quantized_softmax, midge_lower_quantized_softmax, MIDGE_STANDS_ALONE},
     {midge_is_convolution_3d, midge_lower_convolution_3d, MIDGE_STANDS_ALONE},
+    {midge_is_large_pad, midge_lower_large_pad, MIDGE_STANDS_ALONE},
     {midge_has_substitutes, midge_lower_with_substitutes, MIDGE_STANDS_ALONE},
 };
 

@@ -210,9 +210,8 @@ static void pack_vector(const packer *self, size_t first, size_t count, size_t v
         midge_q8_for(self->layer->kernels, params)->pack_rescaler(multipliers, rescaler);
     memset(self->columns + count * column_bytes, self->flip ? zero_byte(self) : 0,
            (lanes - count) * column_bytes);
-    midge_place_columns(self->layer->kernels->arrays,
-                        (midge_columns){self->columns, lanes, self->words}, step_words(self->layer),
-                        vector * lanes, width,
+    midge_place_columns(self->layer->kernels, (midge_columns){self->columns, lanes, self->words},
+                        step_words(self->layer), vector * lanes, width,
                         panel + self->products->header_words * width * MIDGE_WORD_BYTES);
 }
 

@@ -142,10 +142,7 @@ static void substitute(midge_step *step) {
     }
 }
 
-midge_status midge_lower_with_substitutes(midge_node_group *fused) {
-    midge_node *node = &fused->nodes[0];
-    const midge_step *before = node->emitter->last;
-    MIDGE_TRY(midge_node_lower(node, midge_node_registration(node, NULL)));
+void midge_substitute_steps(midge_node *node, const midge_step *before) {
     midge_step *first = before ? before->next : node->emitter->first;
     bool has_substitute = false;
     for (midge_step *step = first; step; step = step->next) {
@@ -155,5 +152,12 @@ midge_status midge_lower_with_substitutes(midge_node_group *fused) {
     }
     if (first && !has_substitute && !midge_is_reshape(node))
         node->graph->nodes[node->index].lowering = MIDGE_LOWERED_AS_REFERENCE;
+}
+
+midge_status midge_lower_with_substitutes(midge_node_group *fused) {
+    midge_node *node = &fused->nodes[0];
+    const midge_step *before = node->emitter->last;
+    MIDGE_TRY(midge_node_lower(node, midge_node_registration(node, NULL)));
+    midge_substitute_steps(node, before);
     return MIDGE_OK;
 }

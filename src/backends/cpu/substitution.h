@@ -9,4 +9,7 @@ bool midge_has_substitutes(const midge_node *node);
 
 midge_status midge_lower_with_substitutes(midge_node_group *fused);
 
+// Substitutes the steps that the node has emitted since `before`, which may be NULL.
+void midge_substitute_steps(midge_node *node, const midge_step *before);
+
 #endif

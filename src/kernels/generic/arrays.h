@@ -5,7 +5,6 @@
 
 #include "kernels/generic/casts.h"
 #include "kernels/generic/hybrid.h"
-#include "kernels/generic/moves.h"
 #include "kernels/generic/norms.h"
 #include "kernels/generic/rotary.h"
 #include "kernels/generic/rows.h"
@@ -17,8 +16,6 @@
         .find_range = find_range, .quantize_row = quantize_row, .quantize_rows = quantize_rows,    \
         .add_product_f32 = add_product_f32, .add_product_hybrid = midge_add_product_hybrid,        \
         .multiply_unpacked = multiply_unpacked, .normalize = normalize, .rotate = rotate,          \
-        .copy_rows = copy_rows, .transpose_words = transpose_words,                                \
-        .transpose_bytes = transpose_bytes,                                                        \
     }
 
 #endif

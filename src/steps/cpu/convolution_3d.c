@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "kernels/copies.h"
 #include "steps/cpu/finite_weights.h"
 #include "steps/cpu/panels.h"
 #include "steps/cpu/parts.h"
@@ -147,7 +148,7 @@ static size_t tap_of_node(const midge_convolution_3d_params *params, const phase
 
 typedef struct {
     const midge_convolution_3d_params *params;
-    const midge_array_kernels *kernels;
+    const midge_copy_kernels *kernels;
     const float *weights;
     const float *bias;
     phase phase;
@@ -165,13 +166,16 @@ static void pack_columns(const packer *self, midge_part columns, size_t width, f
                                 inputs * outputs;
         uint8_t *rows = (uint8_t *)(to + (1 + tap * inputs) * width);
         if (self->params->is_transposed)
-            self->kernels->transpose_words(&(midge_move){
-                (const uint8_t *)(from + channel * inputs), (ptrdiff_t)(inputs * size), rows,
-                (ptrdiff_t)(width * size), columns.count, inputs * size});
+            self->kernels->transpose(&(midge_move){(const uint8_t *)(from + channel * inputs),
+                                                   (ptrdiff_t)(inputs * size), rows,
+                                                   (ptrdiff_t)(width * size), columns.count,
+                                                   inputs * size},
+                                     MIDGE_WORD_BYTES);
         else
-            self->kernels->copy_rows(
+            self->kernels->copy(
                 &(midge_move){(const uint8_t *)(from + channel), (ptrdiff_t)(outputs * size), rows,
-                              (ptrdiff_t)(width * size), inputs, columns.count * size});
+                              (ptrdiff_t)(width * size), inputs, columns.count * size},
+                MIDGE_ONE_PLANE);
     }
 }
 
@@ -181,7 +185,7 @@ void midge_pack_3d(const midge_convolution_3d_params *params, const midge_kernel
     const size_t outputs = (size_t)params->outputs, full = midge_panel_columns(products);
     float *panel = (float *)(void *)panels;
     for (size_t number = 0; number < phase_count(params); number++) {
-        const packer self = {params, kernels->arrays, weights, bias, phase_at(params, number)};
+        const packer self = {params, kernels->copies, weights, bias, phase_at(params, number)};
         const size_t rows = 1 + self.phase.taps * (size_t)params->inputs;
         for (size_t first = 0; first < self.phase.columns; first += full) {
             const size_t columns = MIDGE_MIN(self.phase.columns - first, full);
@@ -216,10 +220,12 @@ static void pad_planes(const void *job, uint32_t task, uint32_t worker) {
         if (z < 0 || z >= axes[Z].input)
             continue;
         const size_t source = i / depth * (size_t)axes[Z].input + (size_t)z;
-        parts->call->context->kernels->arrays->copy_rows(&(midge_move){
-            input + source * (size_t)axes[Y].input * row, (ptrdiff_t)row,
-            to + (size_t)params->before[Y] * padded_row + (size_t)params->before[X] * voxel,
-            (ptrdiff_t)padded_row, (size_t)axes[Y].input, row});
+        parts->call->context->kernels->copies->copy(
+            &(midge_move){input + source * (size_t)axes[Y].input * row, (ptrdiff_t)row,
+                          to + (size_t)params->before[Y] * padded_row +
+                              (size_t)params->before[X] * voxel,
+                          (ptrdiff_t)padded_row, (size_t)axes[Y].input, row},
+            MIDGE_ONE_PLANE);
     }
 }
 
@@ -240,9 +246,10 @@ static void fill_gaps(const midge_call *call) {
     const size_t channels = (size_t)params->outputs, bytes = channels * sizeof *output;
     for (size_t i = 0; i < channels; i++)
         output[i] = midge_range_clamp(bias ? bias[i] : 0.0f, params->range);
-    call->context->kernels->arrays->copy_rows(&(midge_move){(const uint8_t *)output, 0,
-                                                            (uint8_t *)output + bytes,
-                                                            (ptrdiff_t)bytes, voxels - 1, bytes});
+    call->context->kernels->copies->copy(&(midge_move){(const uint8_t *)output, 0,
+                                                       (uint8_t *)output + bytes, (ptrdiff_t)bytes,
+                                                       voxels - 1, bytes},
+                                         MIDGE_ONE_PLANE);
 }
 
 // The products ------------------------------------------------------------------------------------
@@ -331,11 +338,12 @@ static void place_member(const phase_job *job, const line *windows, size_t membe
     const size_t bytes = (size_t)params->outputs * sizeof(float);
     const size_t window_bytes = job->phase.columns * sizeof(float);
     uint8_t *output = midge_call_operand(job->call, MIDGE_3D_OUTPUT);
-    job->call->context->kernels->arrays->copy_rows(
+    job->call->context->kernels->copies->copy(
         &(midge_move){results + (size_t)first * window_bytes, (ptrdiff_t)window_bytes,
                       output + (size_t)(row * axes[X].output + at[X] + first * stride) * bytes,
                       (ptrdiff_t)((size_t)MIDGE_MIN(stride, axes[X].output) * bytes),
-                      (size_t)(end - first), bytes});
+                      (size_t)(end - first), bytes},
+        MIDGE_ONE_PLANE);
 }
 
 static void place_results(const phase_job *job, midge_part tile, const uint8_t *results) {

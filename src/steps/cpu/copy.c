@@ -107,8 +107,9 @@ static void copy_part(const void *job, uint32_t task, uint32_t worker) {
 
 static midge_status run(const midge_call *call) {
     const midge_copy_params *params = call->params;
-    const uint64_t bytes = (uint64_t)params->run_bytes * midge_loop_points(&params->loop, 0);
-    return midge_run_parts(call, copy_part, midge_work_for_bytes(bytes), SIZE_MAX);
+    const uint64_t work =
+        midge_work_for_runs(midge_loop_points(&params->loop, 0), params->run_bytes);
+    return midge_run_parts(call, copy_part, work, SIZE_MAX);
 }
 
 // A few short runs stay with the reference step, which has less to set up.

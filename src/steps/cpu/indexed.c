@@ -94,8 +94,8 @@ static midge_status run_indexed(const midge_call *call, const midge_step_kind *r
     const midge_loop *loop = &transfer->loop;
     const bool gathers = reference == &midge_step_gather;
     // Two runs of a scatter may go to one place, so only gathers use threads.
-    const uint64_t work =
-        gathers * midge_loop_points(loop, 0) * (1 + midge_work_for_bytes(transfer->run));
+    const uint64_t runs = gathers ? midge_loop_points(loop, 0) : 0;
+    const uint64_t work = runs / 3 + midge_work_for_runs(runs, transfer->run);
     const size_t extent = (size_t)loop->axes[midge_shared_axis(loop)].extent;
     bool has_failed[MIDGE_MAX_PARTS];
     const indexed_job job = {{call, midge_part_count(call->context, work, extent)},

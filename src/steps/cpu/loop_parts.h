@@ -6,6 +6,11 @@
 #include "steps/cpu/parts.h"
 #include "steps/loop.h"
 
+// The work of copying. Within a core's cache, that is too fast for another core to be of much help.
+static inline uint64_t midge_work_for_runs(uint64_t runs, uint32_t run_bytes) {
+    return runs / 32 + runs * run_bytes / 128;
+}
+
 // The axis that tasks divide among them: the outermost that is long enough, or else the longest.
 static inline int32_t midge_shared_axis(const midge_loop *loop) {
     enum { LONG_ENOUGH = 8 };

@@ -2,20 +2,23 @@
 
 #include <string.h>
 
-void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
-                         size_t step_words, size_t first, size_t width, uint8_t *weights) {
+#include "kernels/copies.h"
+
+void midge_place_columns(const midge_kernels *kernels, midge_columns columns, size_t step_words,
+                         size_t first, size_t width, uint8_t *weights) {
     const size_t column_bytes = columns.words * MIDGE_WORD_BYTES,
                  step = step_words * MIDGE_WORD_BYTES;
     const ptrdiff_t stride = (ptrdiff_t)(width * step);
     uint8_t *to = weights + first * step;
     if (step_words == 1) {
-        kernels->transpose_words(&(midge_move){columns.start, (ptrdiff_t)column_bytes, to, stride,
-                                               columns.count, column_bytes});
+        kernels->copies->transpose(&(midge_move){columns.start, (ptrdiff_t)column_bytes, to, stride,
+                                                 columns.count, column_bytes},
+                                   MIDGE_WORD_BYTES);
         return;
     }
-    for (size_t i = 0; i < columns.count; i++)
-        kernels->copy_rows(&(midge_move){columns.start + i * column_bytes, (ptrdiff_t)step,
-                                         to + i * step, stride, column_bytes / step, step});
+    kernels->copies->copy(
+        &(midge_move){columns.start, (ptrdiff_t)step, to, stride, column_bytes / step, step},
+        &(midge_planes){columns.count, (ptrdiff_t)column_bytes, (ptrdiff_t)step});
 }
 
 void midge_pack_floats(const midge_kernels *kernels, midge_float_matrix matrix, uint8_t *panels) {
@@ -28,13 +31,15 @@ void midge_pack_floats(const midge_kernels *kernels, midge_float_matrix matrix, 
         memset(panels, 0, (row_bytes > columns * size ? 1 + matrix.rows : 1) * row_bytes);
         uint8_t *weights = panels + row_bytes;
         if (matrix.column_stride == 1)
-            kernels->arrays->copy_rows(&(midge_move){from, (ptrdiff_t)(matrix.row_stride * size),
-                                                     weights, (ptrdiff_t)row_bytes, matrix.rows,
-                                                     columns * size});
+            kernels->copies->copy(&(midge_move){from, (ptrdiff_t)(matrix.row_stride * size),
+                                                weights, (ptrdiff_t)row_bytes, matrix.rows,
+                                                columns * size},
+                                  MIDGE_ONE_PLANE);
         else
-            kernels->arrays->transpose_words(
-                &(midge_move){from, (ptrdiff_t)(matrix.column_stride * size), weights,
-                              (ptrdiff_t)row_bytes, columns, matrix.rows * size});
+            kernels->copies->transpose(&(midge_move){from, (ptrdiff_t)(matrix.column_stride * size),
+                                                     weights, (ptrdiff_t)row_bytes, columns,
+                                                     matrix.rows * size},
+                                       MIDGE_WORD_BYTES);
         panels = weights + matrix.rows * row_bytes;
     }
 }

@@ -35,8 +35,8 @@ typedef struct midge_columns {
 
 // Copies `columns` into the weights of a panel that is `width` columns wide, from column `first`
 // on.
-void midge_place_columns(const midge_array_kernels *kernels, midge_columns columns,
-                         size_t step_words, size_t first, size_t width, uint8_t *weights);
+void midge_place_columns(const midge_kernels *kernels, midge_columns columns, size_t step_words,
+                         size_t first, size_t width, uint8_t *weights);
 
 // Packs a matrix as weights for the float gemm, with zero biases. midge_panels_bytes gives the
 // size.

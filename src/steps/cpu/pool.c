@@ -84,7 +84,7 @@ static midge_status run(const midge_call *call, midge_pool_function function, mi
     const size_t row_bytes = (size_t)window->x.input * pixel_bytes;
     const uint8_t *input = midge_call_operand(call, 0);
     const uint64_t work =
-        (uint64_t)midge_window_pixels(window) * pixel_bytes / 32 * tap_count(window);
+        (uint64_t)midge_window_pixels(window) * pixel_bytes / 64 * tap_count(window);
     const size_t rows = (size_t)window->batches * (size_t)window->y.output;
     const pooling job = {
         {call, midge_part_count(call->context, work, rows)},

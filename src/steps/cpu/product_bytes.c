@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "kernels/copies.h"
 #include "steps/cpu/product.h"
 
 enum { SIGN_BIT = 0x80, LINES = MIDGE_PRODUCT_COLUMNS };
@@ -113,9 +114,10 @@ static void pack_panel(const midge_product_worker *self, midge_part columns, uin
     const uint8_t *lines = self->right + columns.first * depth;
     if (!product->is_right_transposed) {
         lines = unstaged_bytes(self);
-        self->kernels->arrays->transpose_bytes(
+        self->kernels->copies->transpose(
             &(midge_move){self->right + columns.first, (ptrdiff_t)product->columns,
-                          unstaged_bytes(self), (ptrdiff_t)depth, depth, columns.count});
+                          unstaged_bytes(self), (ptrdiff_t)depth, depth, columns.count},
+            1);
     }
     pack_column_sums(self, columns, lines, width, panel);
 
@@ -131,7 +133,7 @@ static void pack_panel(const midge_product_worker *self, midge_part columns, uin
         self->kernels->q8->stage(lines, columns.count * depth, flip, self->scratch);
         lines = self->scratch;
     }
-    midge_place_columns(self->kernels->arrays, (midge_columns){lines, columns.count, self->words},
+    midge_place_columns(self->kernels, (midge_columns){lines, columns.count, self->words},
                         products->step_words, 0, width,
                         panel + products->header_words * width * MIDGE_WORD_BYTES);
 }

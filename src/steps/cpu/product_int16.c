@@ -70,9 +70,8 @@ static void pack_from_columns(const midge_product_worker *self, midge_part chunk
             read_right(self, (columns.first + done + i) * self->product->depth + chunk.first,
                        chunk.count, lines + 2 * words * i);
         }
-        midge_place_columns(self->kernels->arrays,
-                            (midge_columns){(const uint8_t *)lines, count, words}, 1, done, width,
-                            weights);
+        midge_place_columns(self->kernels, (midge_columns){(const uint8_t *)lines, count, words}, 1,
+                            done, width, weights);
     }
 }
 

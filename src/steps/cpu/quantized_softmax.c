@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/copies.h"
 #include "steps/cpu/parts.h"
 
 // Each pass covers this many rows before the next starts. The rows' reciprocals are long chains of
@@ -61,14 +62,16 @@ static void short_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params 
     memset(elements, 0, depth * sizeof *elements);
     for (size_t first = 0; first < (size_t)params.rows; first += MIDGE_SOFTMAX_COLUMNS) {
         const size_t count = MIDGE_MIN((size_t)params.rows - first, MIDGE_SOFTMAX_COLUMNS);
-        kernels->arrays->transpose_bytes(&(midge_move){input + first * depth, (ptrdiff_t)depth,
-                                                       (uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS,
-                                                       count, depth});
+        kernels->copies->transpose(&(midge_move){input + first * depth, (ptrdiff_t)depth,
+                                                 (uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS, count,
+                                                 depth},
+                                   1);
         kernels->quantized_rows->softmax_columns_q8(&(midge_softmax_columns){
             elements, depth, count, params.input.flip, table->weights, params.output});
-        kernels->arrays->transpose_bytes(
-            &(midge_move){(const uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS, output + first * depth,
-                          (ptrdiff_t)depth, depth, count});
+        kernels->copies->transpose(&(midge_move){(const uint8_t *)elements, MIDGE_SOFTMAX_COLUMNS,
+                                                 output + first * depth, (ptrdiff_t)depth, depth,
+                                                 count},
+                                   1);
     }
 }
 

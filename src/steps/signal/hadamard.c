@@ -16,7 +16,8 @@ static midge_status run_hadamard(const midge_call *call) {
         for (float *four = output; size >= 4 && four < output + size; four += 4) {
             const float a = four[0] + four[1], b = four[0] - four[1];
             const float c = four[2] + four[3], d = four[2] - four[3];
-            memcpy(four, (float[]){a + c, b + d, a - c, b - d}, 4 * sizeof *four);
+            const float results[] = {a + c, b + d, a - c, b - d};
+            memcpy(four, results, sizeof results);
         }
         for (size_t half = size >= 4 ? 4 : 1; half < size; half *= 2) {
             for (float *low = output; low < output + size; low += 2 * half) {
