@@ -43,13 +43,16 @@ def is_as_accurate(result: Result, peer: str) -> bool:
 
 
 def losses(results: Mapping[str, Result]) -> Iterator[str]:
-    """A sentence for each loss to another runtime, and for each that a second thread causes."""
+    """A sentence for each loss: of speed or accuracy to a peer, or of speed on two threads."""
     for name, result in results.items():
         for peer, threads in result.times:
             if not peer.startswith("Midge") and (ratio := result.ratio(peer, threads)) < 1:
                 excuse = "" if is_as_accurate(result, peer) else ", which is less accurate"
                 where = f"`{name}` on {threads} thread{'s' * (threads > 1)}"
                 yield f"{where}: {ratio:.2f} of {peer}{excuse}"
+        ours, theirs = result.errors.get("Midge", 0), result.errors.get("LiteRT", math.inf)
+        if ours > max(AS_ACCURATE * theirs, FLOAT_NOISE):
+            yield f"`{name}`: Midge's error is {ours:.2g}, and LiteRT's is {theirs:.2g}"
         one, two = (result.times["Midge", threads] for threads in THREADS)
         if two > SPREAD * one:
             yield f"`{name}`: 2 threads take {two / one:.2f} times as long as 1"

@@ -2,8 +2,11 @@
 
 LiteRT is the first judge. But a deep quantised network magnifies each difference in rounding, so
 two right runtimes may be far apart. Then the float network decides: Midge must be about as near to
-it as LiteRT is. If quantising has ruined the network, even that says nothing, and Midge's fast
-kernels must match its own reference kernels.
+it as LiteRT is.
+
+With quantised activations even that may say nothing. Quantising may have ruined the network, and
+Midge defines a few integer operators otherwise than LiteRT (see docs/differences.md). Midge's fast
+kernels must then match its own reference kernels, and a greater error is listed among the losses.
 """
 
 from collections.abc import Mapping
@@ -52,24 +55,26 @@ def wrong(threads: int, fault: str) -> RunError:
 def check_by_truth(model: Path, ours: Ours, theirs: float, truth: Truth, noise: float) -> None:
     """`theirs` is LiteRT's error."""
     for threads, outputs in ours.items():
-        if theirs > RUINED:
-            reference = midge_reference(model)
-            if disagreement(outputs, reference, reference, noise):
-                raise wrong(threads, "its fast kernels and its reference kernels disagree")
-        elif (found := error(model, outputs, truth)) > theirs + noise:
+        found = error(model, outputs, truth)
+        if found <= theirs + noise and theirs <= RUINED:
+            continue
+        if is_float_throughout(model) and theirs <= RUINED:
             raise wrong(threads, f"its error is {found:.2g}, and LiteRT's is {theirs:.2g}")
+        reference = midge_reference(model)
+        if disagreement(outputs, reference, reference, FLOAT_NOISE):
+            raise wrong(threads, "its fast kernels and its reference kernels disagree")
 
 
-def check(model: Path) -> None:
-    """Raises a RunError unless Midge's outputs are right."""
+def check(model: Path) -> Outputs:
+    """Raises a RunError unless Midge's outputs are right. Returns LiteRT's."""
     ours = {threads: outputs_of("Midge", model, threads) for threads in THREADS}
     default = reference = outputs_of("LiteRT", model)
     noise = QUANTISED_NOISE if is_quantised(model) else FLOAT_NOISE
     if not any(disagreement(outputs, default, default, noise) for outputs in ours.values()):
-        return  # The reference kernels are slow, and are not needed.
+        return default  # The reference kernels are slow, and are not needed.
     if truth := recorded_truth(model):
         check_by_truth(model, ours, error(model, default, truth), truth, noise)
-        return
+        return default
     with suppress(RunError):
         reference = outputs_of("LiteRT's reference", model)
     try:
@@ -82,3 +87,4 @@ def check(model: Path) -> None:
             raise RunError("LiteRT", f"cannot judge Midge on this input: {doubt}") from doubt
         theirs = min(error(model, outputs, truth) for outputs in (default, reference))
         check_by_truth(model, ours, theirs, truth, noise)
+    return default

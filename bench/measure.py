@@ -64,8 +64,9 @@ def time_runtimes(
 
 def measure(model: Path, peers: Sequence[str], blocks: int) -> Result:
     """Raises a RunError if Midge is wrong, or if it or a peer that is not optional fails."""
-    check(model)
+    untimed = check(model)
     times, outputs = time_runtimes(model, peers, blocks)
+    outputs.setdefault("LiteRT", untimed)
     at_peak = seconds_at_peak(model)
     truth = find_truth(model)
     errors = {name: error(model, own, truth) for name, own in outputs.items()} if truth else {}

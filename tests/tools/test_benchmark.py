@@ -132,8 +132,8 @@ def test_errors_are_from_the_float_network(bench, hybrid):
     [
         (1.2, 0.8, None),
         (1.2, 0.7, "its error is 0.3, and LiteRT's is 0.2"),
-        (3, 1, None),
-        (3, 0.8, "its fast kernels and its reference kernels disagree"),
+        (3, None, None),  # Midge's own result.
+        (3, 0.98, "its fast kernels and its reference kernels disagree"),
     ],
 )
 def test_the_float_network_judges_runtimes_that_are_far_apart(
@@ -144,8 +144,9 @@ def test_the_float_network_judges_runtimes_that_are_far_apart(
     monkeypatch.setattr("judge.EXPORTED_MODELS", tmp_path)
     runtimes = bench("runtimes")
     for name, factor in ("LiteRT", litert), ("Midge", midge):
-        started = runtimes.Started(None, [(factor * exact).astype(np.float32)])
-        monkeypatch.setitem(runtimes.STARTERS, name, lambda *_, started=started: started)
+        if factor:
+            started = runtimes.Started(None, [(factor * exact).astype(np.float32)])
+            monkeypatch.setitem(runtimes.STARTERS, name, lambda *_, started=started: started)
     with pytest.raises(bench("child").RunError, match=fault) if fault else nullcontext():
         bench("judge").check(model)
 
@@ -196,10 +197,11 @@ def test_when_a_group_reaches_its_goal(bench, ratios, share, accepts_peak, is_re
 def test_every_loss_is_listed(bench):
     seconds = {"Midge": (1, 1.2), "LiteRT": (0.9, 2), "OpenVINO": (2, 0.6)}
     times = {(name, n): own[n - 1] for name, own in seconds.items() for n in (1, 2)}
-    errors = {"Midge": 0.05, "LiteRT": 0.05, "OpenVINO": 0.1}
+    errors = {"Midge": 0.05, "LiteRT": 0.04, "OpenVINO": 0.1}
     result = bench("measure").Result(times, errors, True, {})
     assert list(bench("goals").losses({"m": result})) == [
         "`m` on 1 thread: 0.90 of LiteRT",
         "`m` on 2 threads: 0.50 of OpenVINO, which is less accurate",
+        "`m`: Midge's error is 0.05, and LiteRT's is 0.04",
         "`m`: 2 threads take 1.20 times as long as 1",
     ]
