@@ -70,6 +70,24 @@ typedef struct midge_q16_sums {
 
 // Softmax -----------------------------------------------------------------------------------------
 
+enum { MIDGE_DISTANCES = UINT8_MAX + 1, MIDGE_LOW_TERM_BITS = 10 };
+
+// What an 8-bit input adds to its row's sum, by its distance below the row's maximum. No term is
+// over 2^19. Each instruction set reads the form that suits it.
+typedef struct midge_softmax_terms {
+    int16_t low_bits[MIDGE_DISTANCES];
+    int16_t high_bits[MIDGE_DISTANCES];
+    // From the greatest distance to 0. The rest is unused, but a pointer may point into it.
+    uint64_t reversed[MIDGE_DISTANCES - INT8_MIN];
+} midge_softmax_terms;
+
+static inline void midge_set_softmax_term(midge_softmax_terms *terms, size_t distance,
+                                          uint32_t term) {
+    terms->low_bits[distance] = (int16_t)(term % (1 << MIDGE_LOW_TERM_BITS));
+    terms->high_bits[distance] = (int16_t)(term >> MIDGE_LOW_TERM_BITS);
+    terms->reversed[UINT8_MAX - distance] = term;
+}
+
 // The last pass of an 8-bit softmax over one row. An input that is `distance` below `greatest`
 // gives weights[distance] times the multiplier.
 typedef struct midge_softmax_shares {
@@ -107,6 +125,8 @@ typedef struct midge_quantized_row_kernels {
 
     // The greatest byte, after XORing each with `flip`.
     uint8_t (*greatest_byte)(const uint8_t *input, size_t length, uint8_t flip);
+    // Reads only the first four members of the row.
+    uint64_t (*sum_terms)(const midge_softmax_shares *row, const midge_softmax_terms *terms);
     void (*share_q8)(const midge_softmax_shares *job);
     void (*softmax_columns_q8)(const midge_softmax_columns *job);
 

@@ -129,6 +129,23 @@ static void check_softmax_q8(const midge_quantized_row_kernels *kernels) {
     }
 }
 
+static void check_sum_terms(const midge_quantized_row_kernels *kernels) {
+    begin("sum_terms");
+    const bool is_long = one_in(20); // Its sum passes 32 bits.
+    midge_softmax_shares row = {.length = is_long ? 9000 : draw_size(300),
+                                .flip = draw_format().flip};
+    midge_softmax_terms *terms = guarded(sizeof *terms);
+    for (size_t i = 0; i < MIDGE_DISTANCES; i++)
+        midge_set_softmax_term(terms, i, (uint32_t)draw(is_long ? 1 << 19 : 0, 1 << 19));
+    row.input = guarded(row.length);
+    row.greatest = kernels->greatest_byte(row.input, row.length, row.flip);
+    uint64_t sum, wanted = 0;
+    RUN(row.length, sum = kernels->sum_terms(&row, terms));
+    for (size_t i = 0; i < row.length; i++)
+        wanted += terms->reversed[UINT8_MAX - row.greatest + (row.input[i] ^ row.flip)];
+    expect_bytes(&sum, &wanted, sizeof sum);
+}
+
 static void check_softmax_columns(const midge_quantized_row_kernels *kernels) {
     begin("softmax_columns_q8");
     midge_softmax_columns job = {.length = draw_size(MIDGE_MAX_SHORT_SOFTMAX),
@@ -197,6 +214,7 @@ void check_quantized_rows(const midge_quantized_row_kernels *kernels) {
     check_are_rows_within(kernels);
     check_rescale_q16(kernels);
     check_softmax_q8(kernels);
+    check_sum_terms(kernels);
     check_softmax_columns(kernels);
     check_softmax_q16(kernels);
 }

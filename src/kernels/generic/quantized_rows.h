@@ -11,7 +11,7 @@
 #define QUANTIZED_ROW_KERNELS                                                                      \
     {                                                                                              \
         .sum_bytes = sum_bytes, .are_rows_within = are_rows_within, .rescale_q16 = rescale_q16,    \
-        .greatest_byte = greatest_byte, .share_q8 = share_q8,                                      \
+        .greatest_byte = greatest_byte, .sum_terms = sum_terms, .share_q8 = share_q8,              \
         .softmax_columns_q8 = softmax_columns_q8, .exponentiate_q16 = exponentiate_q16,            \
         .share_q16 = share_q16,                                                                    \
     }

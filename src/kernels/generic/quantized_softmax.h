@@ -24,6 +24,65 @@ static uint8_t greatest_byte(const uint8_t *input, size_t length, uint8_t flip) 
     return (uint8_t)greatest_lane(i32_and(most, i32_splat(UINT8_MAX)));
 }
 
+#ifdef HAS_LOOK_UP_HALVES
+
+// Lanes past `count` get the distance 0.
+INLINE i32s add_terms(i32s sum, const midge_softmax_shares *row, size_t first, size_t count,
+                      const midge_softmax_terms *terms) {
+    const i32s flips = splat_byte(row->flip), greatest = splat_byte(row->greatest);
+    const i32s distances =
+        i32_sub(greatest,
+                i32_xor(load_or_fill(row->input + first, count, i32_xor(greatest, flips)), flips));
+    UNROLLED
+    for (int32_t shift = 0; shift <= 8; shift += 8) {
+        const i32s indices = i32_shift_right(distances, i32_splat(shift));
+        sum = add_halves(sum, look_up_halves(indices, terms->low_bits, MIDGE_DISTANCES));
+        sum = dot(sum, look_up_halves(indices, terms->high_bits, MIDGE_DISTANCES),
+                  i32_splat(0x00010001 << MIDGE_LOW_TERM_BITS));
+    }
+    return sum;
+}
+
+static uint64_t sum_terms(const midge_softmax_shares *row, const midge_softmax_terms *terms) {
+    enum { MOST_TERMS = 1 << 12 }; // The sum of this many fits 32 bits.
+    uint64_t total = 0;
+    for (size_t done = 0; done < row->length; done += MOST_TERMS) {
+        const size_t length = MIDGE_MIN(row->length - done, MOST_TERMS);
+        i32s sum = i32_splat(0);
+        FOR_PIECES(length, VECTOR_BYTES, sum = add_terms(sum, row, done + first, count, terms));
+        total += sum_of_lanes(sum);
+    }
+    const size_t unused_lanes = midge_round_up(row->length, VECTOR_BYTES) - row->length;
+    return total - unused_lanes * terms->reversed[UINT8_MAX];
+}
+
+#else
+
+// Scalar loads are faster than a gather. as_computed keeps compilers from imitating one.
+INLINE uint64_t sum_scalars(const uint64_t *terms, const uint8_t *input, size_t length,
+                            bool is_signed) {
+    enum { UNROLLING = 8 };
+    uint64_t sums[2] = {0};
+    for (; length >= UNROLLING; length -= UNROLLING, input = as_computed(input + UNROLLING)) {
+        UNROLLED
+        for (size_t i = 0; i < UNROLLING; i++)
+            sums[i % 2] += terms[is_signed ? (int8_t)input[i] : input[i]];
+    }
+    for (; length; length--, input = as_computed(input + 1))
+        sums[0] += terms[is_signed ? (int8_t)*input : *input];
+    return sums[0] + sums[1];
+}
+
+static uint64_t sum_terms(const midge_softmax_shares *row, const midge_softmax_terms *terms) {
+    const size_t start = (size_t)(UINT8_MAX - row->greatest);
+    if (!row->flip)
+        return sum_scalars(terms->reversed + start, row->input, row->length, false);
+    // An int8 is 128 less than its flipped byte.
+    return sum_scalars(terms->reversed + start - INT8_MIN, row->input, row->length, true);
+}
+
+#endif
+
 // Writes the output for each of the 256 distances.
 INLINE void tabulate_shares(const midge_softmax_shares *job, uint8_t *shares) {
     uint8_t rescaler[RESCALER_BYTES];
@@ -184,17 +243,35 @@ INLINE difference_rescaler difference_rescaler_of(midge_multiplier multiplier, i
     };
 }
 
-INLINE i32s exponential_of(i32s x, const difference_rescaler *by, const midge_table_q16 *table) {
+// The position in the table, from 0 to 65535.
+INLINE i32s position_of(i32s x, const difference_rescaler *by) {
     const i32s distance =
         i32_shift_left(i32_min(i32_sub(by->greatest, x), by->most_distance), by->left);
     const i32s difference = i32_shift_right(
         longs_high_halves(longs_multiply_add(by->rounding, distance, by->negated_mantissa)),
         by->right);
-    // The position in the table is 65535 + difference, or 0 if that is negative.
     const i32s end = i32_splat(UINT16_MAX);
-    const i32s position = i32_sub(end, i32_min(i32_sub(i32_splat(0), difference), end));
+    return i32_sub(end, i32_min(i32_sub(i32_splat(0), difference), end));
+}
+
+// For each of two vectors of positions, finds the two points of the table that lie around it.
+INLINE void find_points(const i32s positions[2], const midge_table_q16 *table, i32s points[2]) {
+    const i32s even = i32_shift_right(positions[0], i32_splat(7));
+    const i32s odd = i32_shift_right(positions[1], i32_splat(7));
+#ifdef HAS_LOOK_UP_HALVES
+    const i32s segments = join_halves(even, odd), low_half = i32_splat(UINT16_MAX);
+    const i32s left = look_up_halves(segments, table->points, MIDGE_TABLE_Q16_SEGMENTS);
+    const i32s right = look_up_halves(segments, table->points + 1, MIDGE_TABLE_Q16_SEGMENTS);
+    points[0] = join_halves(i32_and(left, low_half), right);
+    points[1] = blend_bits(low_half, halves_at(left, 1), right);
+#else
+    points[0] = gather_neighbours(table->points, even);
+    points[1] = gather_neighbours(table->points, odd);
+#endif
+}
+
+INLINE i32s interpolate(i32s position, i32s points) {
     const i32s fraction = i32_and(position, i32_splat(127));
-    const i32s points = gather_neighbours(table->points, i32_shift_right(position, i32_splat(7)));
     const i32s weights = join_halves(i32_sub(i32_splat(128), fraction), fraction);
     return i32_shift_right(dot(i32_splat(64), points, weights), i32_splat(7));
 }
@@ -202,8 +279,12 @@ INLINE i32s exponential_of(i32s x, const difference_rescaler *by, const midge_ta
 INLINE i32s exponentiate_some(const int16_t *input, size_t count, const difference_rescaler *by,
                               const midge_table_q16 *table, int16_t *output) {
     const i32s words = load_or_fill(input, 2 * count, i32_splat((int32_t)0x80008000u));
-    const i32s results = join_halves(exponential_of(halves_at(words, 0), by, table),
-                                     exponential_of(halves_at(words, 1), by, table));
+    const i32s positions[] = {position_of(halves_at(words, 0), by),
+                              position_of(halves_at(words, 1), by)};
+    i32s points[2];
+    find_points(positions, table, points);
+    const i32s results =
+        join_halves(interpolate(positions[0], points[0]), interpolate(positions[1], points[1]));
     store_bytes(output, results, 2 * count);
     return count == HALVES ? results : i32_and(results, mask_of_bytes(2 * count));
 }

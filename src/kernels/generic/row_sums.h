@@ -20,10 +20,6 @@ INLINE uint32_t sum_of_lanes(i32s values) {
     return sum;
 }
 
-INLINE i32s add_halves(i32s sums, i32s halves) {
-    return dot(sums, halves, i32_splat(0x00010001));
-}
-
 INLINE i32s add_bytes(bool has_factors, const midge_byte_rows *job, const uint8_t *row,
                       size_t first, size_t count, i32s sums) {
     const i32s flips = splat_byte(job->flip), low_bytes = i32_splat(0x00FF00FF);

@@ -35,6 +35,10 @@ INLINE i32s longs_high_halves(longs a) {
     return i64_high_halves(a.even, a.odd);
 }
 
+INLINE i32s add_halves(i32s sums, i32s halves) {
+    return dot(sums, halves, i32_splat(0x00010001));
+}
+
 INLINE void store_clamped_16(int16_t *to, i32s values, size_t count, midge_q16 format) {
     const raw clamped = (raw)i32_min(i32_max(values, i32_splat(format.min)), i32_splat(format.max));
 #if LANES == 16
@@ -45,6 +49,31 @@ INLINE void store_clamped_16(int16_t *to, i32s values, size_t count, midge_q16 f
     copy_short(to, &halves, count * sizeof *to, sizeof halves);
 #endif
 }
+
+#if LANES == 16
+#define HAS_LOOK_UP_HALVES
+
+// Looks up each 16-bit lane, modulo `entries`, in a table of 256 or 512 entries. A permutation
+// takes 64 of them, and the higher bits of the index then choose among the results. That is several
+// times as fast as a gather.
+INLINE i32s look_up_halves(i32s indices, const int16_t *table, size_t entries) {
+    const size_t bits = entries == 512 ? 3 : 2;
+    raw found[8];
+    UNROLLED
+    for (size_t i = 0; i < entries / 64; i++)
+        found[i] = _mm512_permutex2var_epi16((raw)i32_load(table + 64 * i), (raw)indices,
+                                             (raw)i32_load(table + 64 * i + 32));
+    UNROLLED
+    for (size_t bit = 0; bit < bits; bit++) {
+        const __mmask32 is_set =
+            _mm512_test_epi16_mask((raw)indices, _mm512_set1_epi16((int16_t)(64 << bit)));
+        UNROLLED
+        for (size_t i = 0; i < entries / 128 >> bit; i++)
+            found[i] = _mm512_mask_blend_epi16(is_set, found[2 * i], found[2 * i + 1]);
+    }
+    return (i32s)found[0];
+}
+#endif
 
 INLINE i32s gather_neighbours(const int16_t *table, i32s indices) {
 #if LANES == 16

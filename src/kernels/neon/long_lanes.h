@@ -29,6 +29,10 @@ INLINE i32s longs_high_halves(longs a) {
     return vcombine_s32(vshrn_n_s64(a.first, 32), vshrn_n_s64(a.second, 32));
 }
 
+INLINE i32s add_halves(i32s sums, i32s halves) {
+    return vpadalq_s16(sums, (int16x8_t)halves);
+}
+
 INLINE void store_clamped_16(int16_t *to, i32s values, size_t count, midge_q16 format) {
     const int16x4_t halves =
         vmin_s16(vmax_s16(vqmovn_s32(values), vdup_n_s16(format.min)), vdup_n_s16(format.max));

@@ -26,6 +26,11 @@ INLINE i32s longs_high_halves(longs a) {
     RETURN_LANES(i32s, (int32_t)(a.lanes[i] >> 32));
 }
 
+// Adds both int16 of each word to that lane's sum.
+INLINE i32s add_halves(i32s sums, i32s halves) {
+    return dot(sums, halves, i32_splat(0x00010001));
+}
+
 // Stores the first `count` lanes as int16, clamped to the format's bounds.
 INLINE void store_clamped_16(int16_t *to, i32s values, size_t count, midge_q16 format) {
     for (size_t i = 0; i < count; i++)

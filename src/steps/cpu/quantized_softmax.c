@@ -12,36 +12,15 @@ enum { ROWS_IN_PASS = 8 };
 // 8 bits ------------------------------------------------------------------------------------------
 
 void midge_tabulate_softmax(const midge_softmax_q8_params *params, midge_softmax_weights *table) {
+    memset(table, 0, sizeof *table);
     int32_t ceiling = 0;
     for (int32_t distance = UINT8_MAX; distance >= 0; distance--) {
         const int32_t weight = midge_softmax_weight(params, distance);
         table->weights[distance] = weight;
-        table->terms[UINT8_MAX - distance] = midge_softmax_term(weight);
+        midge_set_softmax_term(&table->terms, (size_t)distance, midge_softmax_term(weight));
         ceiling = MIDGE_MAX(ceiling, weight);
         table->ceilings[distance / MIDGE_DISTANCE_GROUP] = ceiling;
     }
-}
-
-// Scalar loads are as fast as a gather instruction, and every processor has them.
-static MIDGE_ALWAYS_INLINE uint64_t sum_terms(const uint64_t *terms, const uint8_t *input,
-                                              size_t length, bool is_signed) {
-    enum { UNROLLING = 8 };
-    uint64_t sums[2] = {0};
-    size_t i = 0;
-    for (; i + UNROLLING <= length; i += UNROLLING) {
-        for (size_t j = 0; j < UNROLLING; j++)
-            sums[j % 2] += terms[is_signed ? (int8_t)input[i + j] : input[i + j]];
-    }
-    for (; i < length; i++)
-        sums[0] += terms[is_signed ? (int8_t)input[i] : input[i]];
-    return sums[0] + sums[1];
-}
-
-static uint64_t sum_of_row(const midge_softmax_weights *table, const midge_softmax_shares *row) {
-    const uint64_t *terms = table->terms + (UINT8_MAX - row->greatest);
-    if (!row->flip)
-        return sum_terms(terms, row->input, row->length, false);
-    return sum_terms(terms - INT8_MIN, row->input, row->length, true);
 }
 
 // In a long row, most distances are too far to get any share.
@@ -94,7 +73,7 @@ static void long_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params p
                 .output = output,
             };
         for (size_t i = 0; i < count; i++)
-            sums[i] = sum_of_row(table, &rows[i]);
+            sums[i] = kernels->quantized_rows->sum_terms(&rows[i], &table->terms);
         for (size_t i = 0; i < count; i++)
             rows[i].multiplier = midge_softmax_multiplier(sums[i], 8);
         for (size_t i = 0; i < count; i++) {

@@ -7,12 +7,12 @@
 #include "kernels/kernels.h"
 #include "steps/nn/softmax.h"
 
-enum { MIDGE_DISTANCES = UINT8_MAX + 1, MIDGE_DISTANCE_GROUP = 16 };
+enum { MIDGE_DISTANCE_GROUP = 16 };
 
 // What an 8-bit input weighs, by its distance below its row's maximum.
 typedef struct midge_softmax_weights {
+    midge_softmax_terms terms;
     int32_t weights[MIDGE_DISTANCES];
-    uint64_t terms[MIDGE_DISTANCES]; // midge_softmax_term of each, from the last to the first.
     // For each group of distances, the greatest weight in it or after it.
     int32_t ceilings[MIDGE_DISTANCES / MIDGE_DISTANCE_GROUP];
 } midge_softmax_weights;
