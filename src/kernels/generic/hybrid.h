@@ -5,48 +5,55 @@
 
 #include "kernels/generic/rounding.h"
 
+// The bits of the greatest magnitude on each side of 0. As integers, the bits of positive floats
+// are in order, and infinity and NaN come last. Those of negative floats are negative.
 typedef struct {
-    f32s below;
-    f32s above;
-    i32s finite; // A lane turns negative once it has seen infinity or NaN.
+    i32s below;
+    i32s above;
 } extremes;
 
-INLINE extremes extend(extremes seen, f32s x) {
-    return (extremes){
-        f32_max_number(f32_negate(x), seen.below), f32_max_number(x, seen.above),
-        i32_min(seen.finite, i32_sub(f32_bits(f32_splat(FLT_MAX)), f32_bits(f32_abs(x))))};
+INLINE extremes extend(extremes seen, i32s bits) {
+    return (extremes){i32_max(seen.below, i32_xor(bits, i32_splat(INT32_MIN))),
+                      i32_max(seen.above, bits)};
 }
 
 INLINE midge_range range_of(const float *values, size_t total) {
-    extremes seen = {f32_splat(0.0f), f32_splat(0.0f), i32_splat(0)};
-    FOR_PIECES(total, LANES, seen = extend(seen, load_floats(values + first, count)));
-    if (i32_any_negative(seen.finite))
+    extremes seen = {i32_splat(0), i32_splat(0)};
+    FOR_PIECES(total, LANES, seen = extend(seen, f32_bits(load_floats(values + first, count))));
+    if (i32_any_negative(i32_sub(f32_bits(f32_splat(FLT_MAX)), i32_max(seen.below, seen.above))))
         return (midge_range){NAN, NAN};
-    return (midge_range){-f32_greatest(seen.below), f32_greatest(seen.above)};
+    return (midge_range){-f32_greatest(f32_from_bits(seen.below)),
+                         f32_greatest(f32_from_bits(seen.above))};
 }
 
 static midge_range find_range(const float *values, size_t count) {
     return range_of(values, count);
 }
 
-INLINE void quantize_piece(const float *input, size_t count, midge_row_scaling scaling,
-                           uint8_t *output) {
+// With `is_ordinary`, every product is known to be small, so it needs no clamp before it is
+// rounded.
+INLINE void quantize_piece(bool is_ordinary, const float *input, size_t count,
+                           midge_row_scaling scaling, uint8_t *output) {
     const f32s zero_point = f32_splat((float)midge_q8_signed_zero_point(scaling.format));
     i32s values[4];
     UNROLLED
     for (size_t i = 0; i < 4; i++) {
         const quarter part = quarter_of(count, i);
         const f32s x = load_floats(input + part.first, part.count);
+        const f32s steps = f32_add(zero_point, f32_multiply(x, f32_splat(scaling.factor)));
         values[i] =
-            round_to_integer(f32_add(zero_point, f32_multiply(x, f32_splat(scaling.factor))));
+            is_ordinary
+                ? i32_truncate(f32_add(steps, f32_times_sign(f32_splat(NEARLY_HALF), steps)))
+                : round_to_integer(steps);
     }
     scaling.format.zero_point = -INT8_MIN;
     store_bytes(output, narrow(values, scaling.format), count);
 }
 
-INLINE void quantize_row(const float *input, size_t length, midge_row_scaling scaling,
-                         uint8_t *output) {
-    FOR_PIECES(length, VECTOR_BYTES, quantize_piece(input + first, count, scaling, output + first));
+static NOT_INLINE void quantize_row(const float *input, size_t length, midge_row_scaling scaling,
+                                    uint8_t *output) {
+    FOR_PIECES(length, VECTOR_BYTES,
+               quantize_piece(false, input + first, count, scaling, output + first));
 }
 
 // Finds all the ranges, then all the scales, and then quantises. In separate loops, the slow
@@ -70,7 +77,13 @@ INLINE void quantize_some_rows(const midge_row_quantization *job, size_t first_r
     for (size_t row = 0; row < rows; row++, input += length) {
         const midge_row_scaling scaling = midge_set_row_format(
             job, first_row + row, (midge_row_format){scales[row], zero_points[row]}, factors[row]);
-        quantize_row(input, length, scaling, job->output + (first_row + row) * length);
+        uint8_t *output = job->output + (first_row + row) * length;
+        // The factor is 0 for a row with infinity or NaN, and infinite for a row of tiny values.
+        if (scaling.factor > 0.0f && scaling.factor <= FLT_MAX)
+            FOR_PIECES(length, VECTOR_BYTES,
+                       quantize_piece(true, input + first, count, scaling, output + first));
+        else
+            quantize_row(input, length, scaling, output);
     }
 }
 
