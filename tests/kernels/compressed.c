@@ -119,7 +119,7 @@ static void check_compressed(compressed_case *self, const midge_product_kernels 
                              compressed_kernel *kernel) {
     midge_compressed_product *job = &self->job;
     self->width = (size_t)MIDGE_COMPRESSED_VECTORS * products->lanes;
-    job->rows = draw_size(current.is_timing ? 48 : 16);
+    job->rows = one_in(8) ? (size_t)draw(29, 36) : draw_size(current.is_timing ? 48 : 16);
     job->columns = draw_size((uint32_t)(2 * self->width));
     job->epilogue.range = draw_range();
     job->output_stride = (job->columns + draw_gap()) * sizeof(float);
@@ -202,7 +202,7 @@ void check_low_bit(const midge_q8_kernels *kernels) {
                             .has_signed_inputs = kernels->has_signed_low_bit_inputs};
     const bool is_one_block = one_in(2);
     self.job.layout =
-        (midge_compressed_layout){is_one_block ? 1 : draw_size(8), draw_size(is_one_block ? 20 : 4),
+        (midge_compressed_layout){is_one_block ? 1 : draw_size(8), draw_size(is_one_block ? 24 : 4),
                                   one_in(2) ? 2 : 4, one_in(2) ? 4 : 2};
     check_compressed(&self, &kernels->products, kernels->multiply_low_bit);
 }

@@ -14,9 +14,11 @@
 enum {
     UNPACKED_BITS = 8,
     UNPACKED_ROW_BYTES = PANEL_VECTORS * VECTOR_BYTES,
-    // Longer runs would gain nothing, and would make short tiles wait for their previous sums.
-    MAX_RUN_STEPS = 32,
-    COMMON_RUN = 32, // Tall tiles have an unrolled loop for runs of this many inputs.
+    COMMON_RUN = 32, // There is an unrolled tall tile for runs of this many inputs.
+    // Unpacking to memory pays only for more rows than this. A dot product leaves other vector
+    // units idle, so unpacking in registers costs it little.
+    MOST_SHORT_ROWS = DOT_DEPTH == 4 ? 28 : MIDGE_FEW_COMPRESSED_ROWS,
+    SHORT_TILE_ROWS = MIDGE_MIN(PARTIAL_TILE_ROWS, 4),
     MAX_PARTIAL_SUMS = PARTIAL_TILE_ROWS * PANEL_VECTORS,
 };
 
@@ -26,14 +28,14 @@ typedef struct {
     size_t first_column; // Of the panel.
     size_t first_vector; // Within the panel.
     size_t first_row;
-    // Each run of a tall tile prefetches this many more bytes of the next panel.
+    // Each step of a tall tile prefetches this many more bytes of the next panel.
     size_t prefetch_step;
     uintptr_t upcoming;
 } low_bit_place;
 
 // The inputs in a whole run. A step takes one word of them.
 INLINE size_t run_length(size_t bits) {
-    return MIDGE_WORD_BYTES * MIDGE_MIN((size_t)PARTIAL_STEPS << (4 - bits), MAX_RUN_STEPS);
+    return (size_t)MIDGE_WORD_BYTES * PARTIAL_STEPS << (4 - bits);
 }
 
 INLINE size_t block_length(const midge_compressed_layout *layout) {
@@ -46,6 +48,11 @@ INLINE f32s load_scales(const uint8_t *scales, size_t scale_bytes, size_t vector
 }
 
 // Tiles -------------------------------------------------------------------------------------------
+
+// A dot product takes several cycles, so a single row keeps two sets of sums, which take turns.
+INLINE size_t sum_sets(size_t height) {
+    return height == 1 && DOT_DEPTH == 4 ? 2 : 1;
+}
 
 // Multiplies by one word of each column. That takes a word of each row for each field of a byte.
 INLINE void multiply_fields(size_t height, size_t vectors, size_t bits, const uint8_t *const *rows,
@@ -62,9 +69,10 @@ INLINE void multiply_fields(size_t height, size_t vectors, size_t bits, const ui
         UNROLLED
         for (size_t row = 0; row < height; row++) {
             const i32s inputs = load_partial_inputs(rows[row] + offset + field * MIDGE_WORD_BYTES);
+            partial_sums *own = sums + (row + field % sum_sets(height)) * vectors;
             UNROLLED
             for (size_t i = 0; i < vectors; i++)
-                sums[row * vectors + i] = dot_partial(sums[row * vectors + i], inputs, columns[i]);
+                own[i] = dot_partial(own[i], inputs, columns[i]);
         }
     }
 }
@@ -77,14 +85,18 @@ INLINE void add_to_totals(size_t height, size_t vectors, const partial_sums *sum
         UNROLLED
         for (size_t i = vector; i < height * vectors; i += vectors) {
             uint8_t *total = totals + i * VECTOR_BYTES;
-            const f32s sum = f32_from_i32(total_partial(sums[i]));
-            store_floats(total, f32_multiply_add(load_floats(total, LANES), sum, scale), LANES);
+            i32s sum = total_partial(sums[i]);
+            if (sum_sets(height) == 2)
+                sum = i32_add(sum, total_partial(sums[vectors + i]));
+            store_floats(total,
+                         f32_multiply_add(load_floats(total, LANES), f32_from_i32(sum), scale),
+                         LANES);
         }
     }
 }
 
 // The microkernel. The totals stay in memory, since the partial sums fill the registers.
-INLINE void low_bit_tile(size_t height, size_t vectors, size_t bits,
+INLINE void low_bit_tile(size_t height, size_t vectors, size_t bits, bool has_common_runs,
                          const midge_compressed_product *job, low_bit_place *at, uint8_t *totals) {
     const bool is_unpacked = bits == UNPACKED_BITS;
     const size_t block_inputs = block_length(&job->layout),
@@ -100,54 +112,62 @@ INLINE void low_bit_tile(size_t height, size_t vectors, size_t bits,
 
     const uint8_t *weights = is_unpacked ? job->scratch : at->panel + COMPRESSED_HEADER_BYTES;
     const uint8_t *scales = weights;
+    uintptr_t upcoming = at->upcoming;
     for (size_t offset = 0, block_end = 0; offset != depth;) {
         if (offset == block_end) {
             scales = weights + skipped * scale_bytes;
             weights += columns * scale_bytes;
             block_end += block_inputs;
         }
-        const size_t count = MIDGE_MIN(run_inputs, block_end - offset);
+        const size_t count =
+            has_common_runs ? COMMON_RUN : MIDGE_MIN(run_inputs, block_end - offset);
         const uint8_t *own = weights + skipped * MIDGE_WORD_BYTES;
         partial_sums sums[MAX_PARTIAL_SUMS];
         UNROLLED
-        for (size_t i = 0; i < height * vectors; i++)
+        for (size_t i = 0; i < sum_sets(height) * height * vectors; i++)
             sums[i] = zero_partial();
-        if (is_unpacked && count == COMMON_RUN) {
+        if (has_common_runs) {
             UNROLLED
-            for (size_t i = 0; i < COMMON_RUN; i += MIDGE_WORD_BYTES)
+            for (size_t i = 0; i < COMMON_RUN; i += MIDGE_WORD_BYTES) {
+                if (i % (4 * MIDGE_WORD_BYTES) == 0)
+                    prefetch(upcoming += 4 * at->prefetch_step);
                 multiply_fields(height, vectors, bits, rows, offset + i, own + i * columns, sums);
+            }
         } else {
             for (size_t i = offset; i != offset + count; i += 32 / bits) {
-                if (!is_unpacked)
+                if (is_unpacked)
+                    prefetch(upcoming += at->prefetch_step);
+                else
                     prefetch_stream(own, vectors * VECTOR_BYTES);
                 multiply_fields(height, vectors, bits, rows, i, own, sums);
                 own += columns * MIDGE_WORD_BYTES;
             }
         }
+        totals = (uint8_t *)as_computed(totals); // Or GCC keeps a second copy of them on the stack.
         add_to_totals(height, vectors, sums, scales, scale_bytes, totals);
         weights += count * columns * bits / 8;
         offset += count;
-        if (is_unpacked) {
-            prefetch(at->upcoming + at->prefetch_step / 2);
-            prefetch(at->upcoming += at->prefetch_step);
-        }
     }
+    at->upcoming = upcoming;
 }
 
 typedef void low_bit_function(const midge_compressed_product *job, low_bit_place *at,
                               uint8_t *totals);
 
-#define LOW_BIT_TILE(name, height, vectors, bits)                                                  \
+#define LOW_BIT_TILE(name, height, vectors, bits, has_common_runs)                                 \
     static NOT_INLINE void name(const midge_compressed_product *job, low_bit_place *at,            \
                                 uint8_t *totals) {                                                 \
-        low_bit_tile(height, vectors, bits, job, at, totals);                                      \
+        low_bit_tile(height, vectors, bits, has_common_runs, job, at, totals);                     \
     }
 
-LOW_BIT_TILE(unpacked_tile, PARTIAL_TILE_ROWS, PANEL_VECTORS, UNPACKED_BITS)
-LOW_BIT_TILE(int4_two_rows, 2, PANEL_VECTORS, 4)
-LOW_BIT_TILE(int2_two_rows, 2, PANEL_VECTORS, 2)
-LOW_BIT_TILE(int4_one_row, 1, MIDGE_COMPRESSED_VECTORS, 4)
-LOW_BIT_TILE(int2_one_row, 1, MIDGE_COMPRESSED_VECTORS, 2)
+LOW_BIT_TILE(unpacked_tile, PARTIAL_TILE_ROWS, PANEL_VECTORS, UNPACKED_BITS, false)
+LOW_BIT_TILE(unrolled_tile, PARTIAL_TILE_ROWS, PANEL_VECTORS, UNPACKED_BITS, true)
+LOW_BIT_TILE(int4_short_tile, SHORT_TILE_ROWS, PANEL_VECTORS, 4, false)
+LOW_BIT_TILE(int2_short_tile, SHORT_TILE_ROWS, PANEL_VECTORS, 2, false)
+LOW_BIT_TILE(int4_two_rows, 2, PANEL_VECTORS, 4, false)
+LOW_BIT_TILE(int2_two_rows, 2, PANEL_VECTORS, 2, false)
+LOW_BIT_TILE(int4_one_row, 1, MIDGE_COMPRESSED_VECTORS, 4, false)
+LOW_BIT_TILE(int2_one_row, 1, MIDGE_COMPRESSED_VECTORS, 2, false)
 
 INLINE void finish_hybrid_row(const midge_compressed_product *job, const uint8_t *biases,
                               const uint8_t *totals, size_t columns, f32s scale, uint8_t *output) {
@@ -240,32 +260,38 @@ INLINE void unpack_blocks(size_t bits, midge_compressed_layout layout, const low
     }
 }
 
-// Computes all but the last row, if there is an odd one, for PANEL_VECTORS vectors of a panel.
+// Computes all the rows, except perhaps the last, for PANEL_VECTORS vectors of a panel.
 static void multiply_several_rows(const midge_compressed_product *job, low_bit_place *at) {
     const bool is_int4 = job->layout.bits == 4;
     at->first_row = 0;
-    if (job->rows > MIDGE_FEW_COMPRESSED_ROWS) {
+    if (job->rows > MOST_SHORT_ROWS) {
         if (is_int4)
             unpack_blocks(4, job->layout, at, job->scratch);
         else
             unpack_blocks(2, job->layout, at, job->scratch);
+        const size_t length = block_length(&job->layout);
+        const bool has_common_runs = length % COMMON_RUN == 0 &&
+                                     MIDGE_MIN(length, run_length(job->layout.bits)) == COMMON_RUN;
         for (; at->first_row + PARTIAL_TILE_ROWS <= job->rows; at->first_row += PARTIAL_TILE_ROWS)
-            compute_low_bit_tile(PARTIAL_TILE_ROWS, PANEL_VECTORS, unpacked_tile, job, at);
+            compute_low_bit_tile(PARTIAL_TILE_ROWS, PANEL_VECTORS,
+                                 has_common_runs ? unrolled_tile : unpacked_tile, job, at);
     }
+    for (; at->first_row + SHORT_TILE_ROWS <= job->rows; at->first_row += SHORT_TILE_ROWS)
+        compute_low_bit_tile(SHORT_TILE_ROWS, PANEL_VECTORS,
+                             is_int4 ? int4_short_tile : int2_short_tile, job, at);
     for (; at->first_row + 2 <= job->rows; at->first_row += 2)
         compute_low_bit_tile(2, PANEL_VECTORS, is_int4 ? int4_two_rows : int2_two_rows, job, at);
 }
 
-// The bytes of a panel, divided among the runs of all its tall tiles.
+// The bytes of a panel, divided among the steps of all its tall tiles.
 INLINE size_t low_bit_prefetch_step(const midge_compressed_product *job) {
     const midge_compressed_layout *layout = &job->layout;
     const size_t tiles = job->rows / PARTIAL_TILE_ROWS * (COMPRESSED_COLUMNS / PANEL_COLUMNS);
     if (!tiles)
         return 0;
-    const size_t runs =
-        layout->blocks * midge_divide_up(block_length(layout), run_length(layout->bits));
-    return MIDGE_MIN(midge_divide_up(compressed_panel_bytes(layout), tiles * runs),
-                     (size_t)2 * CACHE_LINE_BYTES);
+    const size_t steps = layout->blocks * block_length(layout) / MIDGE_WORD_BYTES;
+    return MIDGE_MIN(midge_divide_up(compressed_panel_bytes(layout), tiles * steps),
+                     CACHE_LINE_BYTES);
 }
 
 static void multiply_low_bit(const midge_compressed_product *job) {

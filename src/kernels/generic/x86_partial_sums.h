@@ -17,7 +17,7 @@ INLINE i32s load_partial_inputs(const void *from) {
 }
 
 #if DOT_DEPTH == 4
-#define PARTIAL_STEPS 32
+#define PARTIAL_STEPS 1024 // The sums then convert to floats exactly.
 
 INLINE i32s dot_partial(i32s sums, i32s inputs, i32s weights) {
     return in_register(dot(sums, inputs, weights));

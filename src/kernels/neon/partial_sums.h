@@ -6,7 +6,7 @@
 #define PARTIAL_INPUTS_ARE_SIGNED true
 
 #if DOT_DEPTH == 4
-#define PARTIAL_STEPS 32
+#define PARTIAL_STEPS 1024 // The sums then convert to floats exactly.
 #define PARTIAL_TILE_ROWS TILE_ROWS
 
 typedef i32s partial_sums;

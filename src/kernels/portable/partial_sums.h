@@ -5,7 +5,9 @@
 #ifndef MIDGE_KERNELS_PORTABLE_PARTIAL_SUMS_H
 #define MIDGE_KERNELS_PORTABLE_PARTIAL_SUMS_H
 
-#define PARTIAL_STEPS 16 // How many calls of dot_partial cannot overflow, for 4-bit weights.
+// How many calls of dot_partial cannot overflow, for 4-bit weights. For 2 bits it is 4 times as
+// many.
+#define PARTIAL_STEPS 16
 #define PARTIAL_TILE_ROWS 3
 #define PARTIAL_INPUTS_ARE_SIGNED false
 
