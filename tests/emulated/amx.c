@@ -1,4 +1,5 @@
-#define _GNU_SOURCE // For the names of the registers.
+// For the names of the registers.
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 
 #include "amx.h"
 

@@ -55,7 +55,7 @@ static void draw_weights(problem *self) {
 // case of the Cauchy-Schwarz inequality. Each short sum of it then comes to about 2^15.
 static void push_to_bound(const problem *self, int32_t *row) {
     const int32_t length = 4 << draw(0, 5), sign = one_in(2) ? 1 : -1;
-    const size_t first = (size_t)(draw(0, (int32_t)self->depth - 1) / length * length);
+    const size_t first = (size_t)(draw(0, (int32_t)self->depth - 1) / length) * (size_t)length;
     const size_t end = MIDGE_MIN(first + (size_t)length, self->depth);
     const uint8_t *weights = self->weights + self->strongest * self->depth;
     for (size_t pair = 0; pair < 2; pair++) {
@@ -99,7 +99,8 @@ static void draw_inputs(problem *self, input_kind kind, midge_row_format *format
 
 static void stage_inputs(problem *self) {
     midge_gemm *job = &self->job;
-    const size_t size = WORD / self->q8->products.depth, run = self->depth / job->runs;
+    const size_t size = WORD / self->q8->products.depth,
+                 run = (size_t)job->run_words * self->q8->products.depth;
     const size_t run_stride = (job->run_words + draw_gap()) * WORD,
                  row_bytes = span(job->runs, run_stride, run * size),
                  row_stride = row_bytes + draw_gap() * WORD;

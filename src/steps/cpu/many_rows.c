@@ -59,9 +59,9 @@ void midge_pack_limits(const midge_tiled_params *params, const midge_product_ker
     if (!spans)
         return;
     const midge_gemm_size size = largest_job(params, products);
-    const limits_job job = {products->many_rows,
-                            {panels, size.words, size.columns, params->byte_zero_point},
-                            (void *)(panels + limits_offset(params, products, size.words))};
+    void *limits = panels + limits_offset(params, products, size.words);
+    const limits_job job = {
+        products->many_rows, {panels, size.words, size.columns, params->byte_zero_point}, limits};
     midge_parallel_for(parallel, find_span_limits, &job, (uint32_t)spans);
 }
 
