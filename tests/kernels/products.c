@@ -315,7 +315,7 @@ static void check_depthwise_row(layer *self, const midge_f32_kernels *kernels) {
     job.first_middle = (size_t)draw(0, 2);
     job.input_pixels = job.first_middle + span(job.pixels, job.stride, 1) + (size_t)draw(0, 2);
     job.input_stride = (self->columns + draw_gap()) * WORD;
-    midge_tap rows[3];
+    midge_tap rows[3] = {{0}};
     for (size_t y = 0; y < height; y++) {
         const size_t bytes = span(job.input_pixels, job.input_stride, self->columns * WORD);
         if (!one_in(5))
@@ -333,7 +333,7 @@ static void check_depthwise_row(layer *self, const midge_f32_kernels *kernels) {
         const size_t pixel = i / self->columns, column = i % self->columns;
         double sum = 0.0;
         for (size_t tap = 0; tap < job.row_count * taps; tap++) {
-            const midge_tap *row = &rows[tap / taps];
+            const midge_tap *row = &job.rows[tap / taps];
             const size_t x = job.first_middle + pixel * job.stride + tap % taps; // Plus taps / 2.
             if (x >= taps / 2 && x - taps / 2 < job.input_pixels)
                 sum += product(self, row->input + (x - taps / 2) * job.input_stride + column * WORD,

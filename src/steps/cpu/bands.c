@@ -124,16 +124,16 @@ static midge_status run(const midge_call *call) {
     const midge_bands_params *params = call->params;
     bands self = {call};
     const midge_step *step = call->following;
-    for (uint32_t number = 0; number < params->layer_count; step = step->next) {
+    uint32_t number = 0;
+    do {
         // A step without a block prepares a constant for the maps of a layer.
-        if (!step->kind->has_block) {
+        for (; !step->kind->has_block; step = step->next)
             MIDGE_TRY(midge_run_block(step, 1, call->context));
-            continue;
-        }
         self.steps[number++] = step;
-        for (uint32_t maps = ((const midge_chain *)midge_step_params(step))->steps; maps; maps--)
+        for (uint32_t left = 1 + ((const midge_chain *)midge_step_params(step))->steps; left;
+             left--)
             step = step->next;
-    }
+    } while (number < params->layer_count);
     midge_parallel_for(call->context->parallel, run_stripe, &self,
                        params->images * params->stripes);
     return MIDGE_OK;
