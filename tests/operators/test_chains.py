@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from rig import Case, Draw, Graph, Node, Tensor, describe, serialize
+from rig import Case, Draw, Graph, Node, Quantization, Tensor, describe, serialize
 from rig.backends import backend_of
 from rig.library import Configuration, interpreter
 
@@ -163,3 +163,22 @@ def test_large_broadcasts(draw, operator, dtype):
     shape = large_shape(draw)
     inputs = [draw.input(dtype, draw.choice(shape, broadcast_shape(draw, shape))) for _ in range(2)]
     return Node(operator, inputs, [draw.output(dtype)])
+
+
+def by_channel(draw, operator, dtype):
+    shape, axis = large_shape(draw), draw.integer(0, 3)
+    zero_point = draw.quantization(dtype).zero_point
+    scales = Quantization(draw.values("float32", (shape[axis],), 0.01, 0.1), zero_point, axis)
+    if operator == "QUANTIZE":
+        return Node(operator, [draw.input("float32", shape)], [Tensor(dtype, shape, scales)])
+    return Node(operator, [draw.input(dtype, shape, scales)], [Tensor("float32")])
+
+
+@describe("QUANTIZE DEQUANTIZE", "int8 uint8", examples=30)
+def test_a_scale_for_each_channel(draw, operator, dtype):
+    return by_channel(draw, operator, dtype)
+
+
+@pytest.mark.parametrize("operator", ["QUANTIZE", "DEQUANTIZE"])
+def test_the_cpu_back_end_takes_a_scale_for_each_channel(draw, operator):
+    assert backends_of(Graph([by_channel(draw, operator, "int8")])) == {"cpu"}

@@ -137,7 +137,10 @@ static midge_status locate_input(chain *self, uint32_t number, size_t input) {
         *at = self->locations[producer - self->stages.items].tensors[OUTPUT];
         return MIDGE_OK;
     }
-    *at = in_memory(self, tensor);
+    *at = tensor->index >= 0
+              ? in_memory(self, tensor)
+              : (location){{0, MIDGE_LAYOUT_DENSE, sizeof(float)},
+                           midge_constant(stage->node, stage->map.scales.items, tensor->bytes)};
     const size_t size = at->place.element_bytes;
     if (tensor->bytes == (size_t)self->count * size)
         return MIDGE_OK;
@@ -182,7 +185,7 @@ static void overwrite_an_input(chain *self, const midge_tensor *output) {
     for (uint32_t number = 0; number < self->stages.count; number++) {
         for (size_t input = 0; input < self->stages.items[number].map.inputs; input++) {
             const midge_tensor *tensor = &self->stages.items[number].inputs[input];
-            if (element_bytes(tensor) == element_bytes(output) &&
+            if (tensor->index >= 0 && element_bytes(tensor) == element_bytes(output) &&
                 !midge_stage_for(&self->stages, tensor))
                 midge_overwrite(self->last, output, tensor);
         }

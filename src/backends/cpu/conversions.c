@@ -1,5 +1,7 @@
 #include "backends/cpu/conversions.h"
 
+#include "ops/elementwise/binary.h"
+
 enum {
     SET_INTEGERS = MIDGE_SET_SIGNED | MIDGE_SET_UNSIGNED | MIDGE_SET(MIDGE_BOOL),
     SET_QUANTIZED = MIDGE_SET_Q8 | MIDGE_SET_Q16,
@@ -59,6 +61,34 @@ static void find_quantizing(const midge_tensor *output, midge_map *map) {
         map->main =
             byte_conversion(MIDGE_MAP_QUANTIZE, output->type, output->scale, output->zero_point);
     }
+}
+
+// With a scale for each channel, it multiplies or divides by them, and converts with the scale 1.
+// The channels must share their zero point.
+static void find_by_channel(const midge_node *node, const midge_tensor *quantized, midge_map *map) {
+    const midge_quantization quantization = midge_node_quantization(node, quantized);
+    const int32_t channels = (int32_t)quantization.scales.count;
+    const int32_t zero_point = midge_quantization_zero_point(&quantization, 0);
+    for (int32_t i = 1; i < channels; i++) {
+        if (midge_quantization_zero_point(&quantization, i) != zero_point)
+            return;
+    }
+    if (channels < 2 || !holds(quantized->type, zero_point))
+        return;
+    midge_shape shape = quantized->shape;
+    for (int32_t axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = axis == quantization.axis ? channels : 1;
+    map->inputs = 2;
+    map->scales = quantization.scales;
+    map->loop = midge_broadcast_loop(&quantized->shape,
+                                     (const midge_shape *[]){&quantized->shape, &shape}, 2);
+    const bool quantizes = node->def->code == TFL_OP_QUANTIZE;
+    map->main = (midge_map_call){quantizes ? MIDGE_MAP_DIV : MIDGE_MAP_MUL,
+                                 {.range = {-INFINITY, INFINITY}}};
+    if (quantizes)
+        map->after = byte_conversion(MIDGE_MAP_QUANTIZE, quantized->type, 1.0f, zero_point);
+    else
+        map->before[0] = midge_dequantizing(quantized->type, 1.0f, zero_point);
 }
 
 // Casts -------------------------------------------------------------------------------------------
@@ -132,10 +162,14 @@ void midge_find_conversion(const midge_node *node, midge_map *map) {
     case TFL_OP_QUANTIZE:
         if (midge_node_quantization(node, &output).scales.count == 1)
             find_quantizing(&output, map);
+        else if (midge_type_in(output.type, MIDGE_SET_Q8))
+            find_by_channel(node, &output, map);
         break;
     case TFL_OP_DEQUANTIZE:
         if (midge_node_quantization(node, &input).scales.count == 1)
             map->main = midge_dequantizing(input.type, input.scale, input.zero_point);
+        else if (midge_type_in(input.type, SET_QUANTIZED))
+            find_by_channel(node, &input, map);
         break;
     case TFL_OP_IMAG:
         if (input.type == MIDGE_COMPLEX64)

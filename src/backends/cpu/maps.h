@@ -19,7 +19,9 @@ typedef struct midge_map {
     midge_map_call main;
     midge_map_call before[MIDGE_MAP_INPUTS]; // These and `after` may be MIDGE_MAP_NONE.
     midge_map_call after;
-    uint32_t inputs; // How many of the node's inputs it reads.
+    uint32_t inputs; // How many it reads. They are the node's first inputs, except for `scales`.
+    // If not empty, the second input is these floats, which are one for each channel.
+    midge_vector scales;
     midge_loop loop; // How they broadcast, if there are several.
 } midge_map;
 

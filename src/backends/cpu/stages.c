@@ -125,6 +125,13 @@ static void find_uses(midge_stages *stages, uint32_t last_node) {
     }
 }
 
+static midge_tensor other_input(const midge_stage *stage, uint32_t input) {
+    const uint32_t channels = stage->map.scales.count;
+    if (!channels)
+        return midge_node_input(stage->node, input);
+    return (midge_tensor){.index = -1, .type = MIDGE_FLOAT32, .bytes = channels * sizeof(float)};
+}
+
 void midge_list_stages(midge_node_group *fused, uint32_t first, uint32_t end,
                        midge_range *head_range, midge_stages *stages) {
     stages->count = 0;
@@ -143,7 +150,7 @@ void midge_list_stages(midge_node_group *fused, uint32_t first, uint32_t end,
         }
         midge_map_of(stage->node, &stage->map);
         for (uint32_t input = 1; input < stage->map.inputs; input++)
-            stage->inputs[input] = midge_node_input(stage->node, input);
+            stage->inputs[input] = other_input(stage, input);
         merge_tables(stages, stage);
         stages->count += !merge_clamp(fused, stages, stage, head_range);
     }

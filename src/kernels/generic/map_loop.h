@@ -101,18 +101,30 @@ INLINE void store_words(void *to, i32s value, size_t count) {
 
 // Kernels in plain C ------------------------------------------------------------------------------
 
-// Put before a loop whose iterations do not depend on each other, for the compiler to vectorise. If
-// GCC unrolled the loop first, it would forget that.
-#if defined(MIDGE_INSTRUMENTED)
-#define INDEPENDENT
-#elif defined(__clang__)
+// FOR_EACH(i, count) is a loop whose iterations do not depend on each other, for the compiler to
+// vectorise. A compiler would forget that if it unrolled the loop first, so each is kept from it.
+#if defined(__clang__) && !defined(MIDGE_INSTRUMENTED)
 // Some loops cannot be vectorised, such as one that divides int64, and that is no fault.
 #pragma clang diagnostic ignored "-Wpass-failed"
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#elif defined(__GNUC__) && __GNUC__ >= 8
-#define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+
+#define LEAST_PLAIN_PIECE VECTOR_BYTES // A loop of unknown length takes a while to start.
+
+INLINE size_t hide_constant(size_t count) {
+    __asm__("" : "+r"(count));
+    return count;
+}
+
+#define VECTORIZED _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
+#define FOR_EACH(i, count) VECTORIZED for (size_t i = 0, end = hide_constant(count); i < end; i++)
+#elif defined(__GNUC__) && __GNUC__ >= 8 && !defined(MIDGE_INSTRUMENTED)
+#define FOR_EACH(i, count)                                                                         \
+    _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t i = 0; i < (count); i++)
 #else
-#define INDEPENDENT
+#define FOR_EACH(i, count) for (size_t i = 0; i < (count); i++)
+#endif
+
+#ifndef LEAST_PLAIN_PIECE
+#define LEAST_PLAIN_PIECE LANES
 #endif
 
 // Defines a kernel from an expression of `numbers`, of `table`, which is b's start, and of the
@@ -122,8 +134,7 @@ INLINE void store_words(void *to, i32s value, size_t count) {
                              uint8_t *output, size_t count, const midge_map_numbers *numbers,      \
                              const uint8_t *table) {                                               \
         (void)numbers, (void)table;                                                                \
-        INDEPENDENT                                                                                \
-        for (size_t i = 0; i < count; i++) {                                                       \
+        FOR_EACH (i, count) {                                                                      \
             x_type x;                                                                              \
             yz_type y, z;                                                                          \
             memcpy(&x, a + i * sizeof x, sizeof x);                                                \
@@ -137,7 +148,7 @@ INLINE void store_words(void *to, i32s value, size_t count) {
     }                                                                                              \
     static void name(const midge_map_job *job) {                                                   \
         enum { X = sizeof(x_type), YZ = sizeof(yz_type), RESULT = sizeof(result_type) };           \
-        enum { PIECE = VECTOR_BYTES / MIDGE_MIN(4, MIDGE_MIN(X, RESULT)) };                        \
+        enum { PIECE = MIDGE_MAX(LEAST_PLAIN_PIECE, VECTOR_BYTES / MIDGE_MIN(X, RESULT)) };        \
         const midge_map_numbers numbers = *job->numbers;                                           \
         const uint8_t *table = job->inputs[1].start;                                               \
         FOR_MAP_PIECES(job, PIECE, X, (arity) > 1 ? YZ : 0, (arity) > 2 ? YZ : 0, RESULT,          \

@@ -42,15 +42,14 @@ INLINE i32s beyond(f32s x, float limit) {
     return i32_sub(f32_bits(f32_splat(limit)), f32_bits(f32_abs(x)));
 }
 
-// Negative where |x| is 0, subnormal, infinite or NaN.
-INLINE i32s not_normal(f32s x) {
-    return i32_min(beyond(x, FLT_MAX), i32_sub(f32_bits(f32_abs(x)), f32_bits(f32_splat(FLT_MIN))));
+// Negative where |x| is below `least`, or x is infinite or NaN.
+INLINE i32s extreme(f32s x, float least) {
+    return i32_min(beyond(x, FLT_MAX), i32_sub(f32_bits(f32_abs(x)), f32_bits(f32_splat(least))));
 }
 
-// Horner's rule, as in `polynomial`.
+// Horner's rule, as in `polynomial`. With UNROLLED, Clang would not vectorise the loop around it.
 INLINE double double_polynomial(double x, const double *coefficients, size_t count) {
     double sum = coefficients[0];
-    UNROLLED
     for (size_t i = 1; i < count; i++)
 #ifdef FP_FAST_FMA
         sum = fma(sum, x, coefficients[i]);
@@ -103,8 +102,7 @@ INLINE f32s f32_floor_division(f32s x, f32s y, bool is_remainder) {
     store_floats(xs, x, LANES);
     store_floats(ys, y, LANES);
     store_floats(quotients, quotient, LANES);
-    INDEPENDENT
-    for (size_t i = 0; i < LANES; i++) // The product is exact in double.
+    FOR_EACH (i, LANES) // The product is exact in double.
         remainders[i] = (float)((double)xs[i] - (double)quotients[i] * (double)ys[i]);
     const f32s remainder = load_floats(remainders, LANES), zero = f32_splat(0.0f);
     // If the division rounded up to a whole number, the remainder's sign is not that of y.
@@ -114,7 +112,8 @@ INLINE f32s f32_floor_division(f32s x, f32s y, bool is_remainder) {
             ? where_negative(excess, f32_add(remainder, y),
                              f32_where_less(zero, excess, remainder, f32_times_sign(zero, x)))
             : where_negative(excess, f32_sub(quotient, f32_splat(1.0f)), quotient);
-    const i32s unusual = i32_min(beyond(quotient, 0x1p22f), not_normal(y));
+    // A tiny y could leave a subnormal remainder, which 32-bit Arm would flush to zero.
+    const i32s unusual = i32_min(beyond(quotient, 0x1p22f), extreme(y, 0x1p-100f));
     return with_exceptions(result, unusual, is_remainder ? midge_floor_mod : midge_floor_div, x, y);
 }
 
@@ -150,8 +149,7 @@ INLINE f32s f32_pow(f32s x, f32s y) {
     store_floats(mantissas, parts.mantissa, LANES);
     i32_store(exponents, parts.exponent);
     store_floats(ys, y, LANES);
-    INDEPENDENT
-    for (size_t i = 0; i < LANES; i++)
+    FOR_EACH (i, LANES)
         results[i] = power_in_double(mantissas[i], exponents[i], ys[i], &powers[i]);
     // A negative x needs a whole y, and gives a negative result if y is odd.
     const f32s rounder = f32_splat(0x1.8p23f), rounded = f32_add(y, rounder);
@@ -160,7 +158,7 @@ INLINE f32s f32_pow(f32s x, f32s y) {
     const f32s result =
         f32_times_sign(load_floats(results, LANES), f32_from_bits(i32_and(is_odd, f32_bits(x))));
     const i32s unusual = i32_min(
-        i32_min(not_normal(x), beyond(y, 0x1p21f)),
+        i32_min(extreme(x, FLT_MIN), beyond(y, 0x1p21f)),
         i32_min(beyond(load_floats(powers, LANES), 1000.0f), i32_and(has_fraction, f32_bits(x))));
     return with_exceptions(result, unusual, powf, x, y);
 }
@@ -190,15 +188,14 @@ INLINE f32s f32_atan2(f32s y, f32s x) {
     UNROLLED
     for (size_t i = 0; i < ARGUMENTS; i++)
         store_floats(lanes[i], vectors[i], LANES);
-    INDEPENDENT
-    for (size_t i = 0; i < LANES; i++) {
+    FOR_EACH (i, LANES) {
         const double a = (double)lanes[LOW][i], b = (double)lanes[HIGH][i],
                      turn = (double)lanes[IS_STEEP][i];
         const double t = (double)lanes[SIGN][i] * (a - turn * b) / (b + turn * a);
         angles[i] = (float)((double)lanes[EIGHTHS][i] * 0.7853981633974483 +
                             t * double_polynomial(t * t, series, MIDGE_COUNT(series)));
     }
-    return with_exceptions(f32_times_sign(load_floats(angles, LANES), y), not_normal(high),
+    return with_exceptions(f32_times_sign(load_floats(angles, LANES), y), extreme(high, 0x1p-100f),
                            scalar_atan2, y, x);
 }
 

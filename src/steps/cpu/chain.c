@@ -102,10 +102,32 @@ static void run_part(const void *job, uint32_t task, uint32_t worker) {
     midge_run_maps(parts->call, worker, part.first, part.count);
 }
 
+// About how long a map takes for each element, as the bytes that could be moved in that time.
+static uint32_t cost_of(const midge_map_params *params) {
+    const uint16_t function = params->function;
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < MIDGE_MAP_OPERANDS; i++)
+        bytes +=
+            params->places[i].layout == MIDGE_LAYOUT_FIXED ? 0 : params->places[i].element_bytes;
+    const bool divides = function >= MIDGE_MAP_FLOOR_DIV_I32 && function <= MIDGE_MAP_POW_I32;
+    const bool is_long = function >= MIDGE_MAP_LOGISTIC && function <= MIDGE_MAP_TANH_Q16;
+    return bytes + (divides || is_long ? 16 : 0);
+}
+
+static uint64_t work_of(const midge_call *call) {
+    enum { BYTES_PER_WORK = 128 }; // Maps work in the caches, so bytes count for little.
+    const midge_chain_params *params = call->params;
+    const midge_step *step = call->following;
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < params->chain.steps; i++, step = step->next)
+        cost += cost_of(midge_step_params(step));
+    return (uint64_t)params->count * cost / BYTES_PER_WORK;
+}
+
 static midge_status run(const midge_call *call) {
     const midge_chain_params *params = call->params;
-    const uint64_t bytes = (uint64_t)params->count * params->chain.steps * sizeof(float);
-    return midge_run_parts(call, run_part, midge_work_for_bytes(bytes), params->count);
+    return midge_run_parts(call, run_part, call->context->parallel ? work_of(call) : 0,
+                           params->count);
 }
 
 const midge_step_kind midge_step_chain = {
