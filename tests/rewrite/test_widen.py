@@ -46,7 +46,7 @@ def test_random_regions(draw, variant):
 
 
 @rewrites(["narrow ends", "wide ends", "float32 activations"])
-def test_a_layer_is_one_step_between_its_casts(draw, variant):
+def test_a_layer_is_one_step_after_its_cast(draw, variant):
     narrow = narrow_type(draw)
     inner = "float32" if variant == "float32 activations" else narrow
     x = draw.input(inner if variant == "narrow ends" else "float32", (2, 8), low=-1, high=1)
@@ -59,7 +59,7 @@ def test_a_layer_is_one_step_between_its_casts(draw, variant):
     ]
     if variant == "wide ends":
         nodes = [Node("CAST", [x], [first]), *nodes, Node("CAST", [y], [x.like()])]
-    steps = 3 if variant == "narrow ends" else 1
+    steps = 2 if variant == "narrow ends" else 1  # The last cast joins the layer's chain.
     return Rewrite(nodes, ["widen"], TOLERANCES[narrow], steps)
 
 
@@ -118,7 +118,7 @@ def test_moving_narrow_elements_is_left_alone(draw, variant):
 def test_dequantizing_an_input_joins_the_region(draw, variant):
     wide = Tensor("float32")
     nodes = [Node("DEQUANTIZE", [draw.input(variant, (9,))], [wide])]
-    return Rewrite([*nodes, Node("NEG", [wide], [wide.like()])], ["widen"], tolerance=0, steps=2)
+    return Rewrite([*nodes, Node("NEG", [wide], [wide.like()])], ["widen"], tolerance=0, steps=1)
 
 
 @pytest.mark.parametrize(
