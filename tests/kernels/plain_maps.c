@@ -129,7 +129,10 @@ static int64_t divide(operation what, int64_t x, int64_t y) {
 }
 
 static uint64_t power(uint64_t base, uint64_t exponent) {
-    return exponent ? power(base * base, exponent / 2) * (exponent % 2 ? base : 1) : 1;
+    uint64_t result = 1;
+    for (int bit = 30; bit >= 0; bit--)
+        result = result * result * (exponent >> bit & 1 ? base : 1);
+    return result;
 }
 
 static uint64_t of_integers(operation what, const int64_t values[3],
@@ -248,12 +251,12 @@ static midge_map_numbers draw_numbers(const signature *self) {
 void check_plain_map(midge_map_function function, midge_map_kernel *kernel) {
     const signature *self = &signatures[function];
     const midge_type other = self->operation == SELECT ? self->to : self->from;
-    const midge_type types[] = {self->from, other, other};
     const size_t count = draw_size(MOST_ELEMENTS), size = midge_type_size(self->to);
     map_arrays arrays = {count, .output_size = size, draw_numbers(self)};
     for (size_t input = 0; input < self->inputs; input++) {
-        arrays.inputs[input] = draw_elements(types[input], count, self->operation, input);
-        arrays.sizes[input] = midge_type_size(types[input]);
+        arrays.inputs[input] =
+            draw_elements(input ? other : self->from, count, self->operation, input);
+        arrays.sizes[input] = midge_type_size(input ? other : self->from);
     }
     const void *output = run_map(kernel, &arrays);
     void *wanted = guarded(count * size);
@@ -265,7 +268,7 @@ void check_plain_map(midge_map_function function, midge_map_kernel *kernel) {
         }
         int64_t values[MIDGE_MAP_INPUTS] = {0};
         for (size_t input = 0; input < self->inputs; input++)
-            values[input] = midge_load_integer(types[input], arrays.inputs[input], i);
+            values[input] = midge_load_integer(input ? other : self->from, arrays.inputs[input], i);
         if (self->to == MIDGE_FLOAT32)
             ((float *)wanted)[i] = (float)values[0];
         else

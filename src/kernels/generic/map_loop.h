@@ -115,12 +115,13 @@ INLINE size_t hide_constant(size_t count) {
 }
 
 #define VECTORIZED _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
-#define FOR_EACH(i, count) VECTORIZED for (size_t i = 0, end = hide_constant(count); i < end; i++)
+#define FOR_EACH(i, count)                                                                         \
+    VECTORIZED for (size_t i = 0, end = hide_constant(count); (i) < end; (i)++)
 #elif defined(__GNUC__) && __GNUC__ >= 8 && !defined(MIDGE_INSTRUMENTED)
 #define FOR_EACH(i, count)                                                                         \
-    _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t i = 0; i < (count); i++)
+    _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
 #else
-#define FOR_EACH(i, count) for (size_t i = 0; i < (count); i++)
+#define FOR_EACH(i, count) for (size_t i = 0; (i) < (count); (i)++)
 #endif
 
 #ifndef LEAST_PLAIN_PIECE
