@@ -54,7 +54,7 @@ def ends(scheme: str, shape: Shape, depth: int) -> tuple[Tensor, Tensor]:
 def bias_for(x: Tensor, weights: Tensor, channels: int) -> Tensor:
     if x.dtype == "float32":
         return stored(x.dtype, (channels,))
-    scale = Quantization(float(x.scale.item() * weights.scale.item()))
+    scale = Quantization(x.scale * weights.scale)
     return stored(BIAS_TYPES[x.dtype], (channels,), scale, (-1000, 1000))
 
 
@@ -86,10 +86,10 @@ def convolution(
     x, y = ends(scheme, image, prod(window) * (1 if is_depthwise else image[3]))
     shape = (1, *window, channels) if is_depthwise else (*filters, image[3])
     weights = weights_for(scheme, shape, is_computed=is_computed)
-    inputs = [x, weights, bias_for(x, weights, channels)]
     if weights.dtype == "int8":
         scales = np.full(channels, WEIGHT_SCALE)
         weights.quantization = Quantization(scales, axis=3 if is_depthwise else 0)
+    inputs = [x, weights, bias_for(x, weights, channels)]
     options: dict[str, object] = {"padding": "SAME", "stride_h": stride, "stride_w": stride}
     if is_depthwise:
         options["depth_multiplier"] = channels // image[3]
@@ -128,6 +128,7 @@ def matrix_forms() -> Iterator[Form]:
 
     heads = ((6, 128, 64), (6, 64, 128))
     layer = ((2, 64, 256), (256, 256))
+    pairs: list[tuple[Shape, Shape, str]]
     pairs = [(*heads, flags) for flags in ("", "adj_x", "adj_y", "adj_x adj_y", "constant right")]
     pairs += [(*layer, f"{flags} constant right") for flags in ("", "adj_x", "adj_y")]
     pairs += [
@@ -145,6 +146,7 @@ def matrix_forms() -> Iterator[Form]:
 
 
 def convolution_forms() -> Iterator[Form]:
+    layers: list[tuple[str, Shape, Shape, int]]
     layers = [("CONV_2D", image, filters, 1) for image, filters in CONVOLUTIONS]
     layers += [
         ("CONV_2D", (1, 96, 96, 3), (32, 7, 7), 2),

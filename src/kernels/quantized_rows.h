@@ -95,11 +95,11 @@ typedef struct midge_softmax_shares {
     size_t length;
     uint8_t flip;
     uint8_t greatest;            // The greatest input, after the flip.
+    midge_q8 format;             // Of the output.
     const int32_t *weights;      // It has 256 entries, and none is negative.
     size_t distances;            // Every distance from this one on has a share of 0.
     midge_multiplier multiplier; // It is below a half.
-    midge_q8 format;
-    uint8_t *output; // It may be the input.
+    uint8_t *output;             // It may be the input.
 } midge_softmax_shares;
 
 enum { MIDGE_MAX_SHORT_SOFTMAX = 31, MIDGE_SOFTMAX_COLUMNS = 256 };

@@ -75,7 +75,7 @@ static void check_rescale_q16(const midge_quantized_row_kernels *kernels) {
     const size_t end = job.first_column + job.columns;
     const size_t bytes = midge_divide_up(end, MIDGE_MAX_LANES) * sizeof(midge_q16_rescaler);
     midge_q16_rescaler *rescalers = memset(guarded(bytes), 0, bytes);
-    midge_q16_channel channels[64];
+    midge_q16_channel channels[64] = {{0}};
     const bool is_extreme = one_in(3);
     for (size_t i = 0; i < job.columns; i++) {
         channels[i] = draw_channel(job.is_wide, bits + (job.high_offset ? 8 : 0), is_extreme);

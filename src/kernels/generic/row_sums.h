@@ -12,6 +12,7 @@ INLINE i32s load_or_fill(const void *from, size_t count, i32s filler) {
     return blend_bits(mask_of_bytes(count), load_part(from, count), filler);
 }
 
+// Like i32_total, but the sum may pass INT32_MAX, and wraps around.
 INLINE uint32_t sum_of_lanes(i32s values) {
     uint32_t lanes[LANES], sum = 0;
     i32_store(lanes, values);
@@ -24,10 +25,10 @@ INLINE i32s add_bytes(bool has_factors, const midge_byte_rows *job, const uint8_
                       size_t first, size_t count, i32s sums) {
     const i32s flips = splat_byte(job->flip), low_bytes = i32_splat(0x00FF00FF);
     const i32s bytes = i32_xor(load_or_fill(row + first, count, flips), flips);
+    if (!has_factors)
+        return add_all_bytes(sums, bytes);
     const i32s even = i32_and(bytes, low_bytes);
     const i32s odd = i32_and(i32_shift_right(bytes, i32_splat(8)), low_bytes);
-    if (!has_factors)
-        return add_halves(sums, i32_add(even, odd));
     return dot(dot(sums, even, i32_load(job->factors[0] + first / 2)), odd,
                i32_load(job->factors[1] + first / 2));
 }

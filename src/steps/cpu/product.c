@@ -133,9 +133,9 @@ void midge_multiply_rows(const midge_product_worker *worker, const uint8_t *left
         .run_words = (uint32_t)worker->words,
         .columns = (uint32_t)worker->columns.count,
         .weights = worker->panels,
-        .output = output,
         .output_stride = (size_t)product->columns * product->output_bytes,
         .epilogue = product->epilogue,
     };
+    gemm.output = output;
     method_of(product)->multiply(worker, &gemm);
 }

@@ -62,7 +62,7 @@ static void long_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params p
         const size_t count = MIDGE_MIN((size_t)params.rows - first, ROWS_IN_PASS);
         midge_softmax_shares rows[ROWS_IN_PASS];
         uint64_t sums[ROWS_IN_PASS];
-        for (size_t i = 0; i < count; i++, input += depth, output += depth)
+        for (size_t i = 0; i < count; i++, input += depth)
             rows[i] = (midge_softmax_shares){
                 .input = input,
                 .length = depth,
@@ -70,13 +70,13 @@ static void long_rows_q8(const midge_kernels *kernels, midge_softmax_q8_params p
                 .greatest = kernels->quantized_rows->greatest_byte(input, depth, params.input.flip),
                 .weights = table->weights,
                 .format = params.output,
-                .output = output,
             };
         for (size_t i = 0; i < count; i++)
             sums[i] = kernels->quantized_rows->sum_terms(&rows[i], &table->terms);
         for (size_t i = 0; i < count; i++)
             rows[i].multiplier = midge_softmax_multiplier(sums[i], 8);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count; i++, output += depth) {
+            rows[i].output = output;
             rows[i].distances = distances_with_shares(table, rows[i].multiplier);
             kernels->quantized_rows->share_q8(&rows[i]);
         }
