@@ -161,15 +161,14 @@ static void interleave(const uint8_t *const *shared_rows, size_t total, uint8_t 
 
 static void sum_rows(const midge_gemm *job, uint32_t run_elements, int32_t factor, int32_t *terms) {
     const i32s ones = i32_splat(DOT_DEPTH == 4 ? 0x01010101 : 0x00010001);
-    const size_t bytes = (size_t)run_elements * ELEMENT_BYTES, whole = bytes - bytes % VECTOR_BYTES;
+    const size_t bytes = (size_t)run_elements * ELEMENT_BYTES;
     for (size_t row = 0; row < job->rows; row++) {
         i32s sums = i32_splat(0);
         for (size_t run = 0; run < job->runs; run++) {
             const uint8_t *elements = job->input + job->row_offsets[row] + job->run_offsets[run];
-            for (size_t i = 0; i < whole; i += VECTOR_BYTES)
-                sums = dot(sums, i32_load(elements + i), ones);
-            if (whole < bytes)
-                sums = dot(sums, load_part(elements + whole, bytes - whole), ones);
+            for (size_t i = 0; i < bytes; i += VECTOR_BYTES)
+                sums =
+                    dot(sums, load_bytes(elements + i, MIDGE_MIN(bytes - i, VECTOR_BYTES)), ones);
         }
         terms[row] = (int32_t)((uint32_t)factor * (uint32_t)i32_total(sums));
     }
