@@ -131,7 +131,8 @@ static void choose_tiles(const midge_node *node, midge_compressed_params *params
 midge_status midge_lower_compressed_layer(midge_node_group *fused) {
     midge_node *node = &fused->nodes[0], *last = midge_last_node(fused);
     midge_compressed_layer layer;
-    describe(node, &layer);
+    if (!describe(node, &layer))
+        return midge_unsupported(node, "has weights that cannot stay compressed");
     midge_compressed_params *params = &layer.params;
     choose_tiles(node, params);
 

@@ -41,7 +41,8 @@ static void multiply_compressed(const void *argument, uint32_t task, uint32_t wo
         .scratch = params->worker_bytes ? scratch + (size_t)worker * params->worker_bytes : NULL,
     };
     if (params->flipped_bytes) {
-        uint8_t *flipped = job.scratch + params->worker_bytes - params->flipped_bytes;
+        uint8_t *flipped =
+            scratch + ((size_t)worker + 1) * params->worker_bytes - params->flipped_bytes;
         flip_signs(job.input, job.rows * row_bytes, flipped);
         job.input = flipped;
     }
