@@ -1,6 +1,6 @@
 """Operators that copy elements to other places, by strides or by indices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -107,13 +107,14 @@ def strided_forms(dtype: str) -> Iterator[Form]:
     for operator, shape, lists, options, what in COPIES:
         name = f"{operator} {dtype} {spell(shape)} {what}"
         yield Form(name, copy, operator, dtype, shape, lists, **options)
-    for operator, build, cases in [
+    families: list[tuple[str, Callable[..., Node], Sequence[tuple[Shape, int, int]]]] = [
         ("CONCATENATION", join, JOINS),
         ("PACK", join, [(TOKENS, 0, 2), (TOKENS, 3, 2)]),
         ("SPLIT", split, SPLITS),
         ("SPLIT_V", split, SPLITS[:1]),
         ("UNPACK", split, [(PICTURE, 3, 3), ((3, 128, 384), 0, 3)]),
-    ]:
+    ]
+    for operator, build, cases in families:
         for shape, axis, count in cases:
             name = f"{operator} {dtype} {spell(shape)} {count} along {axis}"
             yield Form(name, build, operator, dtype, shape, axis, count)
@@ -153,7 +154,10 @@ def scatter_nd(shape: Shape, depth: int) -> Node:
 
 
 def update_slice(update: Shape, starts: Sequence[int]) -> Node:
-    x, begin = data("float32", (1, 4, 256, 64)), Tensor("int32", (4,), feeds=[np.int32(starts)])
+    x, begin = (
+        data("float32", (1, 4, 256, 64)),
+        Tensor("int32", (4,), feeds=[np.array(starts, np.int32)]),
+    )
     return Node("DYNAMIC_UPDATE_SLICE", [x, data("float32", update), begin], [x.like()])
 
 

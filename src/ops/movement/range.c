@@ -30,13 +30,10 @@ static midge_status give_integer_range(midge_node *node, const midge_tensor *inp
 
     void *data;
     MIDGE_TRY(give_vector(node, type, (int32_t)MIDGE_MIN(count, INT32_MAX), &data));
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t value = (uint64_t)start + i * (uint64_t)delta;
-        if (type == MIDGE_INT32)
-            ((uint32_t *)data)[i] = (uint32_t)value;
-        else
-            ((uint64_t *)data)[i] = value;
-    }
+    for (size_t i = 0; type == MIDGE_INT32 && i < count; i++)
+        ((uint32_t *)data)[i] = (uint32_t)start + (uint32_t)i * (uint32_t)delta;
+    for (size_t i = 0; type == MIDGE_INT64 && i < count; i++)
+        ((uint64_t *)data)[i] = (uint64_t)start + i * (uint64_t)delta;
     return MIDGE_OK;
 }
 

@@ -96,13 +96,13 @@ static int32_t lower_bound(const midge_reduction_kernels *kernels, const int32_t
 }
 
 // Returns the positions of the row's greatest elements, in order.
-static const uint32_t *rank_row(const midge_call *call, const uint8_t *row, uint32_t *scratch) {
+static const uint32_t *rank_row(const midge_call *call, const uint8_t *row, void *scratch) {
     const midge_top_params *params = call->params;
     const midge_reduction_kernels *kernels = call->context->kernels->reductions;
     const midge_order order = midge_order_of((midge_type)params->type, false);
     const size_t length = params->row_length;
-    const key_list list = {(int32_t *)scratch, scratch + length};
-    const key_list spare = {(int32_t *)scratch + 2 * length, scratch + 3 * length};
+    const key_list list = {scratch, (uint32_t *)scratch + length};
+    const key_list spare = {list.keys + 2 * length, list.positions + 2 * length};
 
     kernels->make_keys(order.reducer, row, length, order.flip, list.keys);
     const int32_t least = lower_bound(kernels, list.keys, length, params->wanted, spare);
