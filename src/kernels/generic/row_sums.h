@@ -33,37 +33,49 @@ INLINE i32s add_bytes(bool has_factors, const midge_byte_rows *job, const uint8_
                i32_load(job->factors[1] + first / 2));
 }
 
-// Transposing the sums of a vector's worth of rows costs less than adding the lanes of each.
-INLINE void sum_some_rows(bool has_factors, const midge_byte_rows *job, size_t first_row,
-                          size_t rows) {
+INLINE void sum_one_row(bool has_factors, const midge_byte_rows *job, size_t row) {
+    const uint8_t *bytes = job->input + row * job->length;
+    i32s sum = i32_splat(0);
+    FOR_PIECES(job->length, VECTOR_BYTES,
+               sum = add_bytes(has_factors, job, bytes, first, count, sum));
+    job->sums[row] = sum_of_lanes(sum);
+}
+
+INLINE void add_to_rows(bool has_factors, const midge_byte_rows *job, const uint8_t *bytes,
+                        size_t first, size_t count, i32s *sums) {
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++, bytes = as_computed(bytes + job->length))
+        sums[i] = add_bytes(has_factors, job, bytes, first, count, sums[i]);
+}
+
+// Sums LANES rows. Transposing their sums costs less than adding the lanes of each.
+INLINE void sum_vector_of_rows(bool has_factors, const midge_byte_rows *job, size_t row) {
     i32s sums[LANES];
-    for (size_t i = 0; i < rows; i++) {
-        const uint8_t *row = job->input + (first_row + i) * job->length;
-        i32s sum = i32_splat(0);
-        FOR_PIECES(job->length, VECTOR_BYTES,
-                   sum = add_bytes(has_factors, job, row, first, count, sum));
-        sums[i] = sum;
-    }
-    if (rows < LANES) {
-        for (size_t i = 0; i < rows; i++)
-            job->sums[first_row + i] = sum_of_lanes(sums[i]);
-        return;
-    }
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        sums[i] = i32_splat(0);
+    FOR_PIECES(job->length, VECTOR_BYTES,
+               add_to_rows(has_factors, job, job->input + row * job->length, first, count, sums));
     transpose(sums);
     UNROLLED
     for (size_t i = 1; i < LANES; i++)
         sums[0] = i32_add(sums[0], sums[i]);
-    i32_store(job->sums + first_row, sums[0]);
+    i32_store(job->sums + row, sums[0]);
 }
 
-static void sum_bytes(const midge_byte_rows *shared_job) {
-    const midge_byte_rows job = *shared_job;
-    for (size_t row = 0; row < job.rows; row += LANES) {
-        if (job.factors[0])
-            sum_some_rows(true, &job, row, MIDGE_MIN(job.rows - row, LANES));
-        else
-            sum_some_rows(false, &job, row, MIDGE_MIN(job.rows - row, LANES));
-    }
+INLINE void sum_all_rows(bool has_factors, const midge_byte_rows job) {
+    size_t row = 0;
+    for (; row + LANES <= job.rows; row += LANES)
+        sum_vector_of_rows(has_factors, &job, row);
+    for (; row < job.rows; row++)
+        sum_one_row(has_factors, &job, row);
+}
+
+static void sum_bytes(const midge_byte_rows *job) {
+    if (job->factors[0])
+        sum_all_rows(true, *job);
+    else
+        sum_all_rows(false, *job);
 }
 
 // Adds each int16 once, and then takes the negative ones off twice.
