@@ -3,7 +3,7 @@
 #include "backends/cpu/attention.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/checked_maps.h"
-#include "backends/cpu/compressed.h"
+#include "backends/cpu/compressed_layer.h"
 #include "backends/cpu/convolution_3d.h"
 #include "backends/cpu/fourier.h"
 #include "backends/cpu/layer.h"

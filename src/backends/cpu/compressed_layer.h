@@ -1,8 +1,8 @@
 // FULLY_CONNECTED whose weights stay compressed: hybrid or int8 with weights of 2 or 4 bits, or
 // float arithmetic on float16 weights or on integers behind DEQUANTIZE.
 
-#ifndef MIDGE_BACKENDS_CPU_COMPRESSED_H
-#define MIDGE_BACKENDS_CPU_COMPRESSED_H
+#ifndef MIDGE_BACKENDS_CPU_COMPRESSED_LAYER_H
+#define MIDGE_BACKENDS_CPU_COMPRESSED_LAYER_H
 
 #include "backends/cpu/cpu.h"
 

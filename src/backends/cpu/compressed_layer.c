@@ -1,4 +1,4 @@
-#include "backends/cpu/compressed.h"
+#include "backends/cpu/compressed_layer.h"
 
 #include "backends/cpu/chain.h"
 #include "backends/cpu/compressed_packing.h"
