@@ -79,8 +79,13 @@ INLINE void gemm_panel(const midge_gemm *job, size_t first, const uint8_t *panel
     at.last_lanes = LANES;
     at.sums = sums.bytes;
     at.sums_stride = vectors * VECTOR_BYTES;
-    part.output = job->output + first;
-    at.first_row = multiply == gemm_block ? finish_in_registers(job, &at, part, vectors) : 0;
+    at.first_row = 0;
+    // Copying the structs stalls until their members are stored, which a short product would feel.
+    if (multiply == gemm_block && job->rows >= TILE_ROWS) {
+        const block whole = at;
+        part.output = job->output + first;
+        at.first_row = finish_in_registers(job, &whole, part, vectors);
+    }
     for (; at.first_row < job->rows; at.first_row += at.rows) {
         part.rows = at.rows = block_rows(job->rows - at.first_row);
         part.formats = job->row_formats ? job->row_formats + at.first_row : NULL;
