@@ -13,6 +13,7 @@
 // MIDGE_SUM_I32_WIDE on, and otherwise int32. Integers wrap around, and a NaN makes a maximum NaN.
 typedef enum midge_reducer {
     MIDGE_SUM_F32,
+    // It takes the terms in order. In another, part of a product could overflow or underflow.
     MIDGE_PRODUCT_F32,
     MIDGE_MAX_F32,
     MIDGE_SUM_I32,

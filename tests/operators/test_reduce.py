@@ -165,3 +165,11 @@ HALVES = Quantization(0.5)
 )
 def test_refusal(operator, x, axes, y, cause):
     assert_refused(Node(operator, [x, constant(axes)], [y]), cause)
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((3, 128), 1), ((128, 3), 0)])
+def test_a_product_of_floats_keeps_its_order(shape, axis):
+    values = np.moveaxis(np.tile(np.float32([2.0**100, 2.0**-100]), (3, 64)), 1, axis)
+    x = Tensor("float32", shape, feeds=[values.copy()] * 2)
+    node = Node("REDUCE_PROD", [x, constant([axis])], [Tensor("float32", (3,))])
+    check(Case(node, lambda _: np.ones(3, np.float32)))

@@ -15,8 +15,6 @@ INLINE i32s combine(midge_reducer reducer, i32s total, i32s next) {
     switch (reducer) {
     case MIDGE_SUM_F32:
         return f32_bits(f32_add(a, b));
-    case MIDGE_PRODUCT_F32:
-        return f32_bits(f32_multiply(a, b));
     case MIDGE_MAX_F32:
         return f32_bits(f32_maximum(a, b));
     case MIDGE_PRODUCT_I32:
@@ -278,8 +276,35 @@ static void reduce_sum_f32(const midge_reduce_job *job) {
     reduce(MIDGE_SUM_F32, *job);
 }
 
-static void reduce_product_f32(const midge_reduce_job *job) {
-    reduce(MIDGE_PRODUCT_F32, *job);
+// Multiplies each total by the term at `terms` of its item and column.
+INLINE void multiply_by_terms(const midge_reduce_job *job, const uint8_t *terms, size_t first_item,
+                              size_t items) {
+    for (size_t item = first_item; item < first_item + items; item++) {
+        const float *factors = (const float *)(const void *)(terms + item * job->items.stride);
+        float *totals = (float *)job->totals + item * job->columns;
+        if (job->columns == 1)
+            *totals *= *factors;
+        else
+            FOR_PIECES(job->columns, LANES,
+                       store_floats(totals + first,
+                                    f32_multiply(load_floats(totals + first, count),
+                                                 load_floats(factors + first, count)),
+                                    count));
+    }
+}
+
+// A few items go together, to hide the latency of each one's chain of multiplications.
+static void reduce_product_f32(const midge_reduce_job *shared_job) {
+    enum { ITEMS_TOGETHER = 8 };
+    const midge_reduce_job job = *shared_job;
+    for (size_t item = 0; item < job.items.count; item += ITEMS_TOGETHER) {
+        for (size_t group = 0; group < job.groups.count; group++) {
+            for (size_t term = 0; term < job.terms.count; term++)
+                multiply_by_terms(&job,
+                                  job.input + group * job.groups.stride + term * job.terms.stride,
+                                  item, MIDGE_MIN(job.items.count - item, ITEMS_TOGETHER));
+        }
+    }
 }
 
 static void reduce_max_f32(const midge_reduce_job *job) {

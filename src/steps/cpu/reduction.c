@@ -51,6 +51,11 @@ midge_order midge_order_of(midge_type type, bool is_reversed) {
     }
 }
 
+// Whether the terms of an output must be taken one after another.
+static bool keeps_order(const midge_vector_reduction *reduction) {
+    return reduction->finds_position || reduction->reducer == MIDGE_PRODUCT_F32;
+}
+
 static size_t total_bytes(midge_reducer reducer) {
     return reducer >= MIDGE_SUM_I32_WIDE ? sizeof(int64_t) : sizeof(int32_t);
 }
@@ -179,7 +184,7 @@ static void compute_totals(const reduction_plan *plan, midge_reduce_job job) {
         return;
     }
     const size_t size = midge_reducer_input_bytes(reduction->reducer);
-    const size_t merged = terms_to_merge(&job, size);
+    const size_t merged = keeps_order(reduction) ? 1 : terms_to_merge(&job, size);
     const uint8_t *start = job.input;
     start_totals(reduction->reducer, job.totals, job.items.count * job.columns);
     for (size_t slab = 0; slab < plan->slabs; slab++) {
@@ -288,7 +293,7 @@ midge_status midge_run_reduction(const midge_vector_reduction *reduction) {
 
     // Reading alone is faster than moving memory.
     const uint64_t work = midge_work_for_bytes(reduction->finds_position ? bytes : bytes / 4);
-    if (work >= MIDGE_MIN_PARALLEL_WORK && !reduction->finds_position && plan.items < TERM_PARTS &&
+    if (work >= MIDGE_MIN_PARALLEL_WORK && !keeps_order(reduction) && plan.items < TERM_PARTS &&
         plan.items == plan.whole.items.count &&
         plan.items * plan.whole.columns <= MOST_OUTPUTS_FOR_PARTS &&
         plan.whole.terms.count >= (size_t)TERM_PARTS * MIDGE_MAX_LANES) {
