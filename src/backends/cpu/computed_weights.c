@@ -34,7 +34,8 @@ typedef struct {
 } pack_params;
 
 static midge_status run_pack(const midge_call *call) {
-    const pack_params *params = call->params;
+    pack_params aligned; // A step's parameters are aligned to 4 bytes, and these hold a pointer.
+    const pack_params *params = memcpy(&aligned, call->params, sizeof aligned);
     midge_arrangement layer = params->layer;
     layer.kernels = call->context->kernels;
     const midge_packing job = {
