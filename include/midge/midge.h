@@ -147,9 +147,9 @@ typedef struct midge_options { // NOLINT(clang-analyzer-optin.performance.Paddin
     // it. A node that no listed back end claims falls back to "reference".
     const char *backends;
 
-    // The highest instruction set to use: "portable"; on x86-64, "avx2", "avxvnni", "avx512" or
-    // "avx512vnni"; on Arm, "neon", "neondot" or "neoni8mm". A name from another architecture means
-    // "portable". The default is the best that the machine has.
+    // The highest instruction set to use: "portable"; on x86-64, "avx2", "avxvnni", "avx512",
+    // "avx512vnni" or "amx"; on Arm, "neon", "neondot" or "neoni8mm". A name from another
+    // architecture means "portable". The default is the best that the machine has.
     const char *instruction_set;
 
     // One shape for each input, in place of those in the file.
@@ -170,8 +170,8 @@ typedef struct midge_options { // NOLINT(clang-analyzer-optin.performance.Paddin
     // Gives every tensor memory of its own, for midge_tensor_at to read after an invoke.
     bool keep_all_tensors;
 
-    // Turns off Winograd's method for 3x3 float convolutions. That method is faster, but its packed
-    // weights take 16/9 of the memory.
+    // Turns off Winograd's method for 3x3 convolutions. That method is faster, but its packed
+    // weights take 16/9 of the memory for floats, and up to 8 times as much for int8.
     bool small_weights;
 
     // The key of the signature to run. Inputs and outputs then have the signature's order and
