@@ -39,7 +39,7 @@ class Interpreter:
         experimental_delegates: Up to 4 from `load_delegate`, which are offered each node in turn.
         num_threads: The threads that work on an invoke, the caller's included. By default, 1.
         experimental_op_resolver_type: BUILTIN_REF selects the reference back end.
-        experimental_preserve_all_tensors: Lets `get_tensor` read intermediate tensors.
+        experimental_preserve_all_tensors: Makes each run keep all inner tensors for `get_tensor`.
         small_weights: Saves memory by not using Winograd convolution, whose packed weights are
             16/9 times as large for floats, and up to 8 times for int8.
         skip_rewrites: Runs the file's nodes as they are, with no rewrite passes.
@@ -218,6 +218,13 @@ class Interpreter:
             for key, found in self._signatures.items()
         }
 
+    def _get_full_signature_list(self) -> dict[str, dict[str, dict[str, int]]]:
+        """The same, with the tensor number of each name. Private in LiteRT too, but widely used."""
+        return {
+            key: {"inputs": by_name(found.inputs), "outputs": by_name(found.outputs)}
+            for key, found in self._signatures.items()
+        }
+
     def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
         """A function that runs a signature. The key may be left out if there is only one.
 
@@ -239,7 +246,7 @@ class Interpreter:
         self._main.write(tensor_index, value)
 
     def get_tensor(self, tensor_index: int, subgraph_index: int = 0) -> Array:
-        """A copy of an input, an output or a constant, or of any tensor if all are preserved.
+        """A copy of a tensor. The first time that an inner one is read, the run is repeated.
 
         Raises:
             ValueError: There is no such tensor, or it has no data.
@@ -278,8 +285,9 @@ class InterpreterWithCustomOps(Interpreter):
 
 
 def _choose_backends(resolver: OpResolverType) -> str | None:
-    if not isinstance(resolver, OpResolverType):
+    # TensorFlow and LiteRT each have an enum of the same name.
+    if type(resolver).__name__ != OpResolverType.__name__:
         raise ValueError(
             f"experimental_op_resolver_type is {resolver!r}, expected a midge.OpResolverType"
         )
-    return "reference" if resolver is OpResolverType.BUILTIN_REF else None
+    return "reference" if resolver.name == OpResolverType.BUILTIN_REF.name else None

@@ -10,7 +10,7 @@ import pytest
 from ai_edge_litert import interpreter as litert
 
 import midge
-from rig import Model, Node, Tensor, constant, serialize
+from rig import Graph, Model, Node, Tensor, constant, serialize
 from rig.control import Block
 
 X, OFFSETS, SUM, Y = range(4)
@@ -88,6 +88,23 @@ def test_constructor(runtime, model, predict, tmp_path):
 def test_constructor_errors(runtime, model, wrong):
     with pytest.raises(ValueError, match=r"(?i)model|thread|resolver|missing"):
         runtime.Interpreter(**{"model_content": model, **wrong})
+
+
+def test_midge_takes_another_runtimes_resolver_type(model, predict):
+    resolver = litert.OpResolverType.BUILTIN_REF
+    net = midge.Interpreter(model_content=model, experimental_op_resolver_type=resolver)
+    net.allocate_tensors()
+    assert predict(net, [[1, 1, -9]]) == [[2, 3, 0]]
+
+
+def test_private_names_that_the_quantiser_reads(runtime):
+    def negation(key):
+        x, y = Tensor("float32", (1,), name="x"), Tensor("float32", (1,), name="y")
+        return Graph([Node("NEG", [x], [y])], [x], [y], signature=key)
+
+    net = runtime.Interpreter(model_content=serialize(Model(negation("a"), negation("b"))))
+    assert net.get_signature_runner("b")._subgraph_index == 1
+    assert net._get_full_signature_list()["b"] == {"inputs": {"x": 0}, "outputs": {"y": 1}}
 
 
 def test_details(net):

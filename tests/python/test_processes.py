@@ -1,5 +1,8 @@
 """Signals, forks and `python -m midge`, each in a process of its own."""
 
+import re
+import subprocess
+import sys
 import textwrap
 
 import numpy as np
@@ -187,3 +190,21 @@ def test_the_users_sitecustomize_still_runs(python, tmp_path):
         subprocess.run([sys.executable, "-c", "print(1)"], check=True)
     """
     assert python("-m", "midge", "-c", textwrap.dedent(program)).stdout == "customised\n1\n"
+
+
+def test_a_script_on_the_path_gets_midge_but_midges_commands_come_first(
+    python, build_dir, tmp_path, monkeypatch
+):
+    script = f"#!{sys.executable}\nimport sys, tflite_runtime.interpreter as tflite\n"
+    script += "print(tflite.Interpreter.__module__, sys.argv[1:])"
+    write_files(tmp_path, {"bin/classify": script, "bin/info": script})
+    for path in (tmp_path / "bin").iterdir():
+        path.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert python("-m", "midge", "classify", "-x").stdout == "midge._interpreter ['-x']\n"
+    assert "needs the midge command" in python("-m", "midge", "info").stderr
+
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{build_dir}")
+    usage = subprocess.check_output(["midge", "--help"], text=True)
+    for command in re.findall(r"^  ([a-z]+) ", usage, re.MULTILINE):
+        assert python("-m", "midge", command, "--help").stdout.startswith(f"Usage: midge {command}")
