@@ -6,7 +6,7 @@ project(midge VERSION ${version} DESCRIPTION "An inference runtime for .tflite m
 
 option(MIDGE_BUILD_CLI "Build the midge command" ${PROJECT_IS_TOP_LEVEL})
 option(MIDGE_BUILD_EXAMPLES "Build the examples" ${MIDGE_BUILD_CLI})
-option(MIDGE_BUILD_COMPAT "Build libtensorflowlite_c and the delegate" ${MIDGE_BUILD_CLI})
+option(MIDGE_BUILD_COMPAT "Build libtensorflowlite_c, libLiteRt and the delegate" ${MIDGE_BUILD_CLI})
 option(MIDGE_BUILD_PYTHON "Build the Python extension" OFF)
 option(MIDGE_BUILD_TESTS "Build the C tests" OFF)
 option(MIDGE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})

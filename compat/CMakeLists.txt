@@ -16,10 +16,10 @@ if(NOT MIDGE_BUILD_COMPAT)
 endif()
 
 # Each of these libraries contains its own copy of Midge, and exports only the names in its
-# exports.map.
+# exports.map. Further arguments are more sources.
 function(add_compatible_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  add_library(${name} SHARED ${sources} ${host_sources})
+  add_library(${name} SHARED ${sources} ${ARGN})
   target_include_directories(${name} PRIVATE . PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(${name} PRIVATE midge_internal)
   set(map ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
@@ -29,5 +29,7 @@ function(add_compatible_library name folder)
   set_target_properties(${name} PROPERTIES LINK_DEPENDS ${map} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
-add_compatible_library(tensorflowlite_c c_api)
-add_compatible_library(midge_delegate delegate)
+add_compatible_library(tensorflowlite_c c_api ${host_sources})
+add_compatible_library(midge_delegate delegate ${host_sources})
+add_compatible_library(LiteRt litert)
+target_include_directories(LiteRt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/litert/include>)

@@ -46,13 +46,16 @@ endif()
 if(MIDGE_BUILD_COMPAT)
   set(headers ${CMAKE_INSTALL_INCLUDEDIR}/midge/compat)
   set(binaries ${CMAKE_INSTALL_LIBDIR}/midge)
-  install(TARGETS tensorflowlite_c EXPORT midge
+  install(TARGETS tensorflowlite_c LiteRt EXPORT midge
     LIBRARY DESTINATION ${binaries} INCLUDES DESTINATION ${headers})
   install(TARGETS midge_delegate)
-  install(DIRECTORY ../compat/include/ DESTINATION ${headers})
+  install(DIRECTORY ../compat/include/ ../compat/litert/include/ DESTINATION ${headers})
   install_pkg_config(midge-tflite "TensorFlow Lite's C API, on Midge"
     ${headers} ${binaries} "-Wl,-rpath,\${libdir} -ltensorflowlite_c")
+  install_pkg_config(midge-litert "LiteRT's CompiledModel API, on Midge"
+    ${headers} ${binaries} "-Wl,-rpath,\${libdir} -lLiteRt")
   add_library(midge::tensorflowlite_c ALIAS tensorflowlite_c)
+  add_library(midge::LiteRt ALIAS LiteRt)
 endif()
 
 install(EXPORT midge NAMESPACE midge:: FILE midge-targets.cmake DESTINATION ${cmake_folder})

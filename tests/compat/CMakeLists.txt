@@ -15,6 +15,10 @@ add_executable(client client.c)
 target_link_libraries(client PRIVATE tensorflowlite_c ${CMAKE_DL_LIBS})
 target_link_options(client PRIVATE LINKER:--enable-new-dtags)
 
+add_executable(litert_client litert_client.c)
+target_link_libraries(litert_client PRIVATE LiteRt ${CMAKE_DL_LIBS})
+target_link_options(litert_client PRIVATE LINKER:--enable-new-dtags)
+
 add_cmocka_test(test_c_api.c tensorflowlite_c)
 target_compile_definitions(test_c_api PRIVATE "SMALL_DELEGATE=\"$<TARGET_FILE:small_delegate>\"")
 add_dependencies(test_c_api small_delegate)

@@ -79,6 +79,14 @@ def test_tensorflow_lites_api(shell, deb):
 
 
 @pytest.mark.usefixtures("deb")
+def test_the_manuals_compiled_model(shell, repository):
+    page = (repository / "docs/compiled-model.md").read_text()
+    (shell.folder / "app.c").write_text(re.search(r"^```c\n(.*?)^```", page, re.M | re.S)[1])
+    shell("cc -Wall -Werror app.c $(pkg-config --cflags --libs midge-litert) -o app")
+    assert shell(f"./app {MODEL}") == "10 bytes of output\n"
+
+
+@pytest.mark.usefixtures("deb")
 def test_the_man_page_and_completion_have_every_option(shell):
     def complete(*words):
         return shell(
