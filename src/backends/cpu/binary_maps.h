@@ -4,7 +4,7 @@
 #ifndef MIDGE_BACKENDS_CPU_BINARY_MAPS_H
 #define MIDGE_BACKENDS_CPU_BINARY_MAPS_H
 
-#include "backends/cpu/maps.h"
+#include "backends/cpu/map.h"
 
 // For a node whose options are a midge_binary_params.
 void midge_find_arithmetic(const midge_node *node, midge_map *map);

@@ -4,7 +4,7 @@
 #ifndef MIDGE_BACKENDS_CPU_CONVERSIONS_H
 #define MIDGE_BACKENDS_CPU_CONVERSIONS_H
 
-#include "backends/cpu/maps.h"
+#include "backends/cpu/map.h"
 
 // From bool or an integer of 8 or 16 bits to int32, less the zero point.
 midge_map_call midge_widening(midge_type type, int32_t zero_point);
