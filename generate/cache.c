@@ -99,13 +99,17 @@ midge_status midge_lm_allocate_cache(const lm_cache_layout *layout, lm_cache *ca
     return MIDGE_OK;
 }
 
+bool midge_lm_is_zero(const uint8_t *bytes, size_t size) {
+    return !size || (!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
+}
+
 // Writing zeros to a page that was never used would make the system give it memory. Reading does
 // not.
 void midge_lm_clear_cache(const lm_cache_layout *layout, const lm_cache *cache) {
-    static const uint8_t zeros[4096];
-    for (size_t at = 0; at < layout->bytes; at += sizeof zeros) {
-        const size_t size = LM_MIN((size_t)layout->bytes - at, sizeof zeros);
-        if (memcmp(cache->bytes + at, zeros, size) != 0)
+    enum { PAGE_BYTES = 4096 };
+    for (size_t at = 0; at < layout->bytes; at += PAGE_BYTES) {
+        const size_t size = LM_MIN((size_t)layout->bytes - at, PAGE_BYTES);
+        if (!midge_lm_is_zero(cache->bytes + at, size))
             memset(cache->bytes + at, 0, size);
     }
 }

@@ -38,4 +38,6 @@ midge_status midge_lm_allocate_cache(const lm_cache_layout *layout, lm_cache *ca
 void midge_lm_clear_cache(const lm_cache_layout *layout, const lm_cache *cache);
 void midge_lm_release_cache(lm_cache *cache);
 
+bool midge_lm_is_zero(const uint8_t *bytes, size_t size);
+
 #endif

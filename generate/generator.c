@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "chunks.h"
+#include "padding.h"
 #include "sampler.h"
 
 struct midge_generator {
@@ -32,6 +33,8 @@ static midge_status start_generator(midge_generator *self, const midge_generator
             sizeof(float) !=
         vocabulary)
         return LM_DAMAGED(error, "the logits do not have the shape that the file declares");
+    LM_TRY(midge_lm_choose_padding(&self->runner, options.padding_token, error));
+    self->runner.profiler = options.profiler; // It sees only the runs for prompts and replies.
     self->tokens = calloc((size_t)self->lm->info.context_length, sizeof *self->tokens);
     self->is_stop = calloc(vocabulary, sizeof *self->is_stop);
     self->logits = calloc(vocabulary, sizeof *self->logits);

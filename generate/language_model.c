@@ -105,6 +105,14 @@ static bool has_extent(const midge_shape *shape, int32_t extent) {
     return false;
 }
 
+// A convolution's or a recurrent layer's state may be as wide as the context is long, so those are
+// known by their names.
+bool midge_lm_has_every_position(const midge_lm *lm, const midge_tensor *cache) {
+    return has_extent(&cache->shape, lm->info.context_length) &&
+           !has_extent(&cache->shape, midge_lm_mask_width(&lm->decode, LM_LOCAL_MASK)) &&
+           !starts_with(cache->name, "kv_cache_c_") && !starts_with(cache->name, "kv_cache_r_");
+}
+
 static midge_status describe_context(midge_lm *lm, midge_error *error) {
     lm->info.cache_bytes = lm->cache.bytes;
     lm->info.context_length = find_context_length(lm);
@@ -117,8 +125,7 @@ static midge_status describe_context(midge_lm *lm, midge_error *error) {
                           "the model has a sliding window, but the file does not give its size");
     lm->keeps_every_position = !lm->metadata.overwrites_cache && !ring;
     for (size_t i = 0; i < lm->cache.count; i++)
-        lm->keeps_every_position &=
-            has_extent(&lm->cache.tensors[i].shape, lm->info.context_length);
+        lm->keeps_every_position &= midge_lm_has_every_position(lm, &lm->cache.tensors[i]);
     return MIDGE_OK;
 }
 

@@ -28,4 +28,8 @@ struct midge_lm {
     bool keeps_every_position;
 };
 
+// Whether a tensor of the cache surely has a place for each position, so that no token overwrites
+// what an earlier one wrote.
+bool midge_lm_has_every_position(const midge_lm *lm, const midge_tensor *cache);
+
 #endif

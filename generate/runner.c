@@ -64,25 +64,9 @@ midge_status midge_lm_plan(lm_runner *runner, lm_plan *plan, int32_t length, mid
 
 // Starting ----------------------------------------------------------------------------------------
 
-// A model that overwrites its cache must be able to tell padding from text. It looks for its
-// padding token, or if it takes embeddings, for positions that stop rising.
-static int32_t choose_padding_token(const midge_lm *lm, const int32_t *given) {
-    const midge_lm_marker *padding = &lm->info.padding;
-    if (given || padding->token_count)
-        return given ? *given : padding->tokens[0];
-    const bool matters = !lm->keeps_every_position && lm->decode.inputs[LM_TOKENS] >= 0;
-    return matters && padding->text.size ? -1 : 0;
-}
-
 static midge_status read_options(lm_runner *self, const midge_generator_options *options,
                                  midge_error *error) {
     const midge_lm *lm = self->lm;
-    const int32_t *padding = options->padding_token;
-    if (padding && (*padding < 0 || *padding >= lm->info.vocabulary_size))
-        return LM_BAD_ARGUMENT(error, "the padding token is %d, but the model has %d tokens",
-                               (int)*padding, (int)lm->info.vocabulary_size);
-    self->padding_token = choose_padding_token(lm, padding);
-    self->profiler = options->profiler;
     self->options = (midge_options)MIDGE_OPTIONS_INIT;
     LM_TRY(midge_lm_copy_sized("midge_options", options->interpreter,
                                offsetof(midge_options, random_seed), &self->options,

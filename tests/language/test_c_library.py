@@ -80,6 +80,8 @@ class Generator:
         (Toy(prefill_lengths=(64,), is_fixed=True), 40, 1),
         (Toy(prefill_lengths=(64,), is_fixed=True), 80, 16),  # Padding would not fit in the cache.
         (Toy(prefill_lengths=(8, 32), is_fixed=True), 46, 3),
+        (Toy(has_ring=True, padding=0), 13, 1),
+        (Toy(has_ring=True), 13, 12),  # The file does not say which token it ignores.
     ],
 )
 def test_a_prompt_takes_few_runs_before_its_last_token(library, toy, count, runs):

@@ -20,6 +20,9 @@ FORMS = {
     "range input": Toy(has_range_input=True),
     "ring": Toy(has_ring=True),
     "ring shorter than a prefill": Toy(has_ring=True, prefill_lengths=(8, 32)),
+    "ring with another padding token": Toy(has_ring=True, padding=258),
+    "state": Toy(has_state=True),
+    "state with another padding token": Toy(has_state=True, padding=258),
     "fixed": Toy(is_fixed=True),
     "fixed, two prefills": Toy(is_fixed=True, prefill_lengths=(32, 8)),
     "no prefill": Toy(prefill_lengths=()),
@@ -45,7 +48,9 @@ def test_logits_as_the_prompt_grows_shrinks_and_changes(load, toy):
     assert_logits(lm, toy, tokens[:30] + random_tokens(20, seed=1))
 
 
-@pytest.mark.parametrize("padding", [{2: "\x01"}, {2: "unknown"}], ids=["found", "not found"])
+@pytest.mark.parametrize(
+    "padding", [{2: "\x01"}, {2: "unknown"}, {}], ids=["found", "not found", "absent"]
+)
 def test_a_ring_buffer_whose_padding_token_is_given_as_text(load, padding):
     toy = FORMS["ring"]
     assert_logits(load(chat_file(toy, {13: padding})), toy, random_tokens(28))

@@ -14,7 +14,7 @@ from rig.writer import serialize
 
 HEADS, CACHE_HEADS = 4, 2
 GROUP = HEADS // CACHE_HEADS
-PADDING = 1  # A ring buffer leaves this token out.
+PADDING = 1
 RING, WINDOW = 20, 17
 
 
@@ -30,6 +30,8 @@ class Toy:
     has_embedders: bool = False
     has_range_input: bool = False  # The cache is written where param_tensor says.
     has_ring: bool = False  # The first layer has a sliding window, in a ring buffer.
+    padding: int = PADDING  # A ring buffer and a state leave this token out.
+    has_state: bool = False  # The logits add up all tokens, in a state as wide as the context.
     is_fixed: bool = False  # A constant has a row for each token, so a prefill cannot be shortened.
 
     @property
@@ -63,7 +65,7 @@ class Toy:
             shares = np.exp(scores - scores.max(-1, keepdims=True))
             shares /= shares.sum(-1, keepdims=True)
             x += np.tanh(np.einsum("hqk,khd->qhd", shares, v.repeat(GROUP, 1))).reshape(count, -1)
-        return np.asarray(w["head"] @ x[-1])
+        return np.asarray(w["head"] @ x[-1] + self.has_state * sum(tokens) / self.vocabulary)
 
     def greedy(self, prompt: Sequence[int], count: int) -> list[int]:
         tokens = list(prompt)
@@ -163,8 +165,25 @@ class _Signature:
         n, shape = self.n, (RING, self.n)
         wrapped = self.add("FLOOR_MOD", (n,), self.positions, constant(RING), dtype="int32")
         goes = self.add("EQUAL", shape, constant(np.arange(RING)[:, None]), wrapped, dtype="bool")
-        is_text = self.add("NOT_EQUAL", (1, n), self.tokens, constant(PADDING), dtype="bool")
-        return self.add("CAST", shape, self.add("LOGICAL_AND", shape, goes, is_text, dtype="bool"))
+        both = self.add("LOGICAL_AND", shape, goes, self.is_text, dtype="bool")
+        return self.add("CAST", shape, both)
+
+    @cached_property
+    def is_text(self) -> Tensor:
+        padding = constant(self.toy.padding)
+        return self.add("NOT_EQUAL", (1, self.n), self.tokens, padding, dtype="bool")
+
+    def update_state(self) -> Tensor:
+        """Return the mean of the new state, whose elements are all the same."""
+        shape, row = (1, self.toy.context, 1), (1, self.n)
+        numbers = self.add(
+            "MUL", row, *(self.add("CAST", row, x) for x in (self.tokens, self.is_text))
+        )
+        total = self.add("SUM", (1,), numbers, constant([1]))
+        state = self.add("ADD", shape, Tensor("float32", shape, name="kv_cache_c_0"), total)
+        state.name = "kv_cache_c_0"
+        self.outputs.append(state)
+        return self.add("MEAN", (1, 1), state, constant([1]))
 
     def update_ring(self, name: str, new: Tensor) -> Tensor:
         """Decode attends to the new ring. A prefill attends to the old one, and its own tokens."""
@@ -208,7 +227,12 @@ class _Signature:
         x, mask = self.embed(), self.mask("mask", self.toy.context)
         for layer in range(self.toy.layers):
             x = self.add("ADD", shape, x, self.add("TANH", shape, self.attend(x, layer, mask)))
+        total = self.update_state() if self.toy.has_state else None
         if self.n == 1:
-            self.outputs.append(self.project(x, "head"))
-            self.outputs[-1].name = "logits"
+            logits = self.project(x, "head")
+            if total is not None:
+                share = self.add("DIV", (1, 1), total, constant(self.toy.vocabulary, "float32"))
+                logits = self.add("ADD", (1, 1, self.toy.vocabulary), logits, share)
+            logits.name = "logits"
+            self.outputs.append(logits)
         return Graph(self.nodes, outputs=self.outputs, signature=key)

@@ -137,8 +137,9 @@ typedef struct midge_generator_options {
     // Is told of each step of the main model. It must outlive the generator.
     const midge_profiler *profiler;
 
-    // The number of the padding token, if the file gives only its text. Without it, a model with a
-    // sliding or recurrent cache takes the end of a prompt more slowly, one token at a time.
+    // The number of the padding token, if the file gives only its text. A model with a sliding or
+    // recurrent cache that ignores neither this token nor 0 takes the end of a prompt more slowly,
+    // one token at a time.
     const int32_t *padding_token;
 } midge_generator_options;
 
