@@ -68,15 +68,28 @@ def test_the_axis_is_told_from_others_of_the_same_length(configuration):
         assert bool(net.rewritten_by(1)) == (configuration is ON_HEAP[1])
 
 
+@pytest.mark.parametrize("configuration", ON_HEAP, ids=["reference", "rewritten"])
+def test_a_shape_with_an_open_axis_follows_too(configuration):
+    def flatten_rows(x):
+        return Node("RESHAPE", [x, constant([N, -1])], [Tensor("float32", (N, 6))])
+
+    x = np.arange(24, dtype=np.float32).reshape(4, 2, 3)
+    steps = (transpose, 1, 0, 2), (transpose, 1, 0, 2), (flatten_rows,), (negate,)
+    with interpreter(chain((N, 2, 3), *steps), configuration) as net:
+        net.resize(x.shape)
+        np.testing.assert_array_equal(net.invoke([x])[0], -x.reshape(4, 6), strict=True)
+
+
 @pytest.mark.parametrize(
     ("shape", "wanted", "shorter", "extent"),
     [
         ((N, 2), (N, 1, 2), (4, 2), 0),
         ((N * N,), (N, N), (4 * N,), N),
         ((N,), (2, N // 2), (4,), N),
+        ((N, 2), (2, N), (4, 2), N),
         ((N, 2), (N, 1, 2), (2 * N, 2), N),
     ],
-    ids=["without the option", "either axis", "split", "longer"],
+    ids=["without the option", "either axis", "split", "split into as many", "longer"],
 )
 def test_an_unclear_reshape_is_refused(shape, wanted, shorter, extent):
     configuration = replace(ON_HEAP[1], variable_extent=extent)

@@ -34,15 +34,18 @@ static int64_t count_from_axis(const midge_shape *shape, int32_t first) {
 }
 
 // Finds the axis of `to` that holds the variable extent, given the axis of `from` that does. The
-// two must step through some of the same elements. For example, with an extent of 128, axis 0 of
-// [128, 256] becomes axis 0 of [128, 2, 128], and not axis 2. Returns -1 unless just one fits.
+// two must share a range of strides that is as wide as the extent. For example, with an extent of
+// 128, axis 0 of [128, 256] becomes axis 0 of [128, 2, 128], and not axis 2. Returns -1 unless just
+// one fits.
 static int32_t follow_axis(const midge_shape *from, int32_t from_axis, const midge_shape *to,
                            size_t extent) {
     int32_t found = -1, count = 0;
     for (int32_t axis = 0; axis < to->rank; axis++) {
-        if ((size_t)to->dims[axis] % extent == 0 &&
-            count_from_axis(to, axis + 1) < count_from_axis(from, from_axis) &&
-            count_from_axis(from, from_axis + 1) < count_from_axis(to, axis)) {
+        const int64_t low =
+            MIDGE_MAX(count_from_axis(to, axis + 1), count_from_axis(from, from_axis + 1));
+        const int64_t high = MIDGE_MIN(count_from_axis(to, axis), count_from_axis(from, from_axis));
+        if ((size_t)to->dims[axis] % extent == 0 && low > 0 && high > low &&
+            (uint64_t)(high / low) >= extent) {
             found = axis;
             count++;
         }
@@ -56,7 +59,9 @@ void midge_shorten_reshape(const midge_node *node, midge_shape *wanted) {
         return;
     const midge_tensor input = midge_node_input(node, 0);
     const int64_t count = count_from_axis(&input.shape, 0);
-    if (count == 0 || count_from_axis(wanted, 0) <= count)
+    // This is negative if the shape has an axis of -1, which may not be the one to shorten.
+    const int64_t wanted_count = count_from_axis(wanted, 0);
+    if (count == 0 || (wanted_count >= 0 && wanted_count <= count))
         return;
     const midge_shape from = shape_in_file(node, input);
     midge_shape to = shape_in_file(node, midge_node_output(node, 0));
