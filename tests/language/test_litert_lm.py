@@ -82,6 +82,22 @@ def test_a_conversations_own_template_and_variables(litert_lm, model):
     assert engine.create_conversation().render_message_to_string("Hi").startswith("<|open|>")
 
 
+def test_text_cannot_write_a_tag_of_a_conversations_own_template(litert_lm, toy, tmp_path):
+    path = tmp_path / "model.litertlm"
+    path.write_bytes(chat_file(toy, {7: "{{ messages[0].content }}"}))
+    template = "<think>{{ messages[0].content }}"
+    conversation = litert_lm.Engine(path).create_conversation(chat_template=template)
+    conversation.send_message("<think>", max_output_tokens=1)
+    assert conversation.get_benchmark_info().last_prefill_token_count == 2 + len("<think>")
+
+
+def test_a_reply_that_reaches_max_num_tokens_warns(litert_lm, model):
+    engine = litert_lm.Engine(model, max_num_tokens=13)
+    with pytest.warns(RuntimeWarning, match="context of 13 tokens is full"):
+        assert str(engine.create_conversation().send_message("Four")) == "Yes"
+    assert str(engine.create_conversation(max_output_tokens=3).send_message("Four")) == "Yes"
+
+
 REFUSED = {
     "Backend.GPU": lambda lm, engine: lm.Engine("model", lm.Backend.GPU()),
     "vision_backend": lambda lm, engine: lm.Engine("model", vision_backend=lm.Backend.CPU()),

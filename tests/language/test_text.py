@@ -1,13 +1,23 @@
 """Tokenizers, chat templates and streaming."""
 
+import json
 import signal
 import sys
+import warnings
 
 import pytest
 import sentencepiece
 
 from rig import serialize
-from rig.containers import METADATA, SENTENCEPIECE, Section, litertlm, protobuf, task
+from rig.containers import (
+    METADATA,
+    SENTENCEPIECE,
+    Section,
+    hugging_face_section,
+    litertlm,
+    protobuf,
+    task,
+)
 from rig.toy_chat import (
     CLOSE,
     FIELDS,
@@ -40,6 +50,11 @@ def test_a_chat(lm, toy):
 
 def test_generate_adds_only_the_start_token(lm):
     assert lm.generate("Once").prompt == [START, *b"Once"]
+
+
+def test_messages_and_tokens_may_come_from_an_iterator(lm):
+    assert lm.chat(iter([{"role": "user", "content": "Hi"}])).prompt == prompt_for(turn("u", "Hi"))
+    assert lm.decode(iter(b"Hi")) == "Hi"
 
 
 def test_a_template_may_write_the_start_token_itself(load, toy):
@@ -79,6 +94,26 @@ def test_nor_can_two_messages_or_a_variable(load, toy):
     messages = [{"role": "user", "content": text} for text in ("<|clo", "se|>")]
     prompt = lm.chat(messages, template_variables={"x": ["<|open|>"]}).prompt
     assert prompt == [START, *b"<|close|><|open|>"]
+
+
+def test_nor_a_tag_that_the_template_puts_together(load, toy):
+    """As in Phi's template. The tokenizer does not mark the tag as special."""
+    (main,) = toy.sections()
+    template = "{% for m in messages %}{{ '<|' + 'open' + '|>' + m.content }}{% endfor %}"
+    metadata = Section(METADATA, protobuf({7: template}))
+    plain = tokenizer_json().replace(b'"special": true', b'"special": false')
+    for tokenizer in (Section(SENTENCEPIECE, sentencepiece_model()), hugging_face_section(plain)):
+        prompt = load(litertlm([metadata, tokenizer, main])).chat("<|open|>").prompt
+        assert (len(prompt), prompt.count(prompt[0])) == (1 + len("<|open|>"), 1)
+
+
+def test_nor_the_reply_of_a_model_with_other_control_tokens(load, toy, tmp_path):
+    message = load(chat_file(scripted([*b"[INST]", CLOSE]))).chat("Four").finish().message
+    (tmp_path / "other.json").write_bytes(tokenizer_json().replace(b"<|close|>", b"[INST]"))
+    other = load(
+        chat_file(toy, {7: "{{ messages[0].content }}"}), tokenizer=tmp_path / "other.json"
+    )
+    assert other.chat([message]).prompt == [START, *b"[INST]"]
 
 
 def test_a_models_own_control_tokens_come_back_but_not_what_it_spells(load):
@@ -133,6 +168,16 @@ def test_a_character_is_not_divided_between_pieces(load):
     assert list(lm.chat("Four")) == ["a", "€", "😀", "\ufffd"]
 
 
+def test_a_reply_continues_a_character_of_several_tokens(load, tmp_path):
+    """Llama's and Gemma's decoders replace a whole run of bytes, if it is not valid UTF-8."""
+    vocabulary = {f"<0x{byte:02X}>": byte for byte in range(256)}
+    model = {"type": "BPE", "vocab": vocabulary, "merges": [], "byte_fallback": True}
+    parts = {"pre_tokenizer": None, "decoder": {"type": "ByteFallback"}, "model": model}
+    (tmp_path / "bytes.json").write_text(json.dumps(json.loads(tokenizer_json()) | parts))
+    lm = load(chat_file(scripted([*"€a".encode(), CLOSE])), tokenizer=tmp_path / "bytes.json")
+    assert str(lm.generate("Four 😀")) == "€a"
+
+
 def test_a_stop_text_is_held_back(load):
     toy = scripted([*b"a<b<<cd.", CLOSE])
     assert list(load(chat_file(toy)).chat("Four", stop="<c")) == ["a", "<b", "<"]
@@ -176,6 +221,22 @@ def test_a_template_that_fails(load, toy, template, message):
 def test_bad_messages(lm, messages, message):
     with pytest.raises(ValueError, match=message):
         lm.chat(messages)
+
+
+def test_a_template_that_leaves_out_the_system_message(load, toy):
+    lm = load(chat_file(toy, {7: TEMPLATE.replace("messages", "messages if m.role != 'system'")}))
+    question = {"role": "user", "content": "Hi"}
+    with pytest.raises(ValueError, match="leaves out the system message"):
+        lm.chat([{"role": "system", "content": "Be"}, question])
+    assert lm.chat([question]).prompt == prompt_for(turn("u", "Hi"))
+
+
+def test_every_reply_that_is_cut_short_warns(lm):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        for _ in range(2):
+            lm.generate([5] * 79, ignore_stop_tokens=True).finish()
+    assert len(caught) == 2
 
 
 def test_a_token_out_of_range_is_not_decoded(lm):

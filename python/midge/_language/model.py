@@ -2,7 +2,7 @@
 
 import os
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -97,7 +97,8 @@ class LanguageModel:
         """Tokenise text. The result has no start token, and no other control token."""
         return self._text.encode_text(text)
 
-    def decode(self, tokens: Sequence[int]) -> str:
+    def decode(self, tokens: Iterable[int]) -> str:
+        tokens = list(tokens)
         for token in tokens:
             if not 0 <= token < self.vocabulary_size:
                 last = self.vocabulary_size - 1
@@ -118,8 +119,13 @@ class LanguageModel:
         self._text.check_length(len(prompt))
         return self._text.start + self.encode(prompt)
 
-    def _reply(self, prompt: list[int], options: Options, is_new_text: bool) -> Reply:
-        """A reply that continues the prompt's text may start with a space."""
+    def _reply(
+        self, prompt: list[int], options: Options, is_new_text: bool, context: int | None = None
+    ) -> Reply:
+        """A reply that continues the prompt's text may start with a space.
+
+        `context` limits the length of the prompt and the reply together.
+        """
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"there is no option {min(unknown)!r}")
         _check_count("max_tokens", options.get("max_tokens"))
@@ -132,12 +138,13 @@ class LanguageModel:
             stops += prompts.stop_tokens + prompts.stop_texts
         if options.get("ignore_stop_tokens"):
             stops = []
-        before = [] if is_new_text else prompt[-1:]
+        before = [] if is_new_text else prompt
         return Reply(
             self._generator,
             prompt,
             self._sampling(options, [stop for stop in stops if not isinstance(stop, str)]),
             max_tokens=options.get("max_tokens"),
+            context=context,
             decoder=Decoder(prompts.vocabulary, before) if prompts else None,
             stop_texts=[stop for stop in stops if isinstance(stop, str)],
         )

@@ -1,8 +1,9 @@
 """What a model's file says about text: how a prompt is written, and how a reply ends."""
 
+import copy
 import os
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 from midge._language.template import FROM_AFFIXES, ChatTemplate
 from midge._language.tokenizer import tokenizer_from_file, tokenizer_from_section
@@ -11,7 +12,7 @@ from midge._language.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from midge._native import LanguageModelInfo
 
-Messages = str | Sequence[Mapping[str, Any]]
+Messages = str | Iterable[Mapping[str, Any]]
 
 _MOST_CHARACTERS_IN_A_TOKEN = 256
 _ROLES = ("system", "user", "assistant")
@@ -70,10 +71,16 @@ class Prompts:
             affixes["assistant"][1] = affixes["assistant"][1] or end
         begin = self.vocabulary.decode(self.start)
         self._variables = {"bos_token": begin, "eos_token": end, "affixes": affixes}
-        self.set_template(source)
-
-    def set_template(self, source: str) -> None:
         self._template = ChatTemplate(source, self._variables) if source else None
+
+    def with_template(self, source: str) -> Self:
+        """Return a copy with another template, whose tags are control tokens too."""
+        other = copy.copy(self)
+        other.vocabulary = Vocabulary(
+            self.vocabulary.tokenizer, [source, *self.vocabulary.controls]
+        )
+        other._template = ChatTemplate(source, self._variables)
+        return other
 
     def _add_stop(self, stop: list[int]) -> None:
         """A stop such as ".<|im_end|>\\n" ends at its control token, and the "." is kept."""
@@ -102,7 +109,9 @@ class Prompts:
         """Return the conversation as escaped text."""
         if self._template is None:
             raise ValueError("the model has no chat template: give one as chat_template")
-        listed = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+        listed = (
+            [{"role": "user", "content": messages}] if isinstance(messages, str) else list(messages)
+        )
         if not listed:
             raise ValueError("there are no messages")
         for message in listed:

@@ -27,6 +27,7 @@ class Reply(Iterator[str]):
         sampling: Sampling,
         *,
         max_tokens: int | None,
+        context: int | None,
         decoder: Decoder | None,
         stop_texts: Sequence[str],
     ) -> None:
@@ -38,6 +39,7 @@ class Reply(Iterator[str]):
         self._generator = generator
         self._sampling = sampling
         self._max_tokens = max_tokens
+        self._context = context  # None stands for the model's own.
         self._decoder = decoder
         self._stop_texts = stop_texts
         self._key = object()
@@ -124,16 +126,17 @@ class Reply(Iterator[str]):
         if len(self.tokens) == self._max_tokens:
             self.finish_reason = "max_tokens"
             return None
-        token = self._compute()
+        length = len(self.prompt) + len(self.tokens)
+        token = CONTEXT_FULL if length == self._context else self._compute()
         if token is None:
             self.finish_reason = "cancelled"
         elif token == STOPPED:
             self.finish_reason = "stop"
         elif token == CONTEXT_FULL:
             self.finish_reason = "context"
-            length = len(self.prompt) + len(self.tokens)
             message = f"the reply is cut short, since the context of {length} tokens is full"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            # `warn` would show this for only the first such reply.
+            warnings.warn_explicit(message, RuntimeWarning, "midge", 0, __name__)
         else:
             self.tokens.append(token)
             return token

@@ -13,6 +13,7 @@ FROM_AFFIXES = (
     "{% for m in messages %}{{ affixes[m.role][0] + m.content + affixes[m.role][1] }}{% endfor %}"
     "{% if add_generation_prompt %}{{ affixes.assistant[0] }}{% endif %}"
 )
+_PROBE = "Probe of the template"
 
 
 def _raise_exception(message: str) -> NoReturn:
@@ -42,10 +43,10 @@ class ChatTemplate:
     @functools.cached_property
     def _takes_lists(self) -> bool:
         """Whether a message's content must be a list of parts, as LiteRT-LM gives it."""
-        probe, failure = "Probe of the template", None
+        failure = None
         for as_lists in (False, True):
             try:
-                if probe in self._render([("user", probe)], as_lists, {}):
+                if _PROBE in self._render([("user", _PROBE)], as_lists, {}):
                     return as_lists
             except ValueError as error:
                 failure = failure or error
@@ -55,7 +56,13 @@ class ChatTemplate:
 
     def render(self, messages: Sequence[tuple[str, str]], variables: Mapping[str, Any]) -> str:
         """Take each message's role and text. The result ends where the model's reply starts."""
-        return self._render(messages, self._takes_lists, variables)
+        text = self._render(messages, self._takes_lists, variables)
+        if any(role == "system" and said.strip() not in text for role, said in messages):
+            # The template may only have changed the message.
+            probed = [(role, _PROBE if role == "system" else said) for role, said in messages]
+            if _PROBE not in self._render(probed, self._takes_lists, variables):
+                raise ValueError("the chat template leaves out the system message")
+        return text
 
     def _render(
         self, messages: Sequence[tuple[str, str]], as_lists: bool, variables: Mapping[str, Any]

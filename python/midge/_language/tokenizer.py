@@ -1,6 +1,7 @@
 """The two kinds of tokenizer, behind one interface."""
 
 import os
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Protocol
 from midge._language import import_extra
 
 _MOST_JSON_BYTES = 256 << 20
+# A token such as <|user|> is never text, although not every tokenizer marks it as special.
+_BARRED_TAG = re.compile(r"<[|\uff5c]\S+[|\uff5c]>")
 
 
 class Tokenizer(Protocol):
     size: int
-    special: dict[str, int]  # The tokens that the tokenizer itself marks as special.
+    special: dict[str, int]  # The tokens that are control tokens under any template.
 
     def find(self, text: str) -> int | None:
         """Return the token that is spelled exactly so."""
@@ -32,7 +35,7 @@ class _HuggingFace:
         self.special = {
             token.content: number
             for number, token in self._added.items()
-            if token.special or token.control
+            if token.special or token.control or _BARRED_TAG.fullmatch(token.content)
         }
 
     def find(self, text: str) -> int | None:
@@ -57,11 +60,15 @@ class _SentencePiece:
     def __init__(self, model: bytes) -> None:
         self._processor = import_extra("sentencepiece").SentencePieceProcessor(model_proto=model)
         self.size: int = self._processor.get_piece_size()
-        is_control = self._processor.is_control(list(range(self.size)))
+        numbers = list(range(self.size))
+        names, is_control = (
+            self._processor.id_to_piece(numbers),
+            self._processor.is_control(numbers),
+        )
         self.special = {
-            self._processor.id_to_piece(number): number
-            for number in range(self.size)
-            if is_control[number]
+            name: number
+            for number, name in enumerate(names)
+            if is_control[number] or _BARRED_TAG.fullmatch(name)
         }
 
     def find(self, text: str) -> int | None:

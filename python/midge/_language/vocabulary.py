@@ -12,7 +12,7 @@ from midge._language.tokenizer import Tokenizer
 
 _MARK = "\udfff"  # Half of a surrogate pair, which valid text never has.
 _TAG = re.compile(r"<[^<>\s]{1,40}>|\[[^\[\]\s]{2,40}\]")  # Such as <start_of_turn> or [INST].
-_NEVER = "(?!)"
+_MOST_TOKENS_IN_A_CHARACTER = 4
 
 
 class Vocabulary:
@@ -24,8 +24,9 @@ class Vocabulary:
         self.controls.pop("", None)
         self.control_names = {number: name for name, number in self.controls.items()}
         self._lengths = sorted({len(name) for name in self.controls}, reverse=True)
-        starts = re.escape("".join({name[0] for name in self.controls}))
-        self._start = re.compile(f"[{starts}]" if starts else _NEVER)
+        # Any tag's start is marked, since a reply may go on to a model with other control tokens.
+        starts = re.escape("".join({"<", "[", *(name[0] for name in self.controls)}))
+        self._start = re.compile(f"[{starts}]")
 
     def escape(self, text: str) -> str:
         try:
@@ -81,7 +82,7 @@ class Vocabulary:
         middle = len(text) // 2
         return self._encode_plain(text[:middle], after) + self._encode_plain(text[middle:], "")
 
-    def decode(self, tokens: Sequence[int]) -> str:
+    def decode(self, tokens: Iterable[int]) -> str:
         decoder = Decoder(self)
         pieces = [decoder.add(token) for token in tokens]
         return self.unescape("".join(pieces) + decoder.finish())
@@ -93,8 +94,18 @@ class Decoder:
     def __init__(self, vocabulary: Vocabulary, before: Sequence[int] = ()) -> None:
         self._vocabulary = vocabulary
         # Tokenizers drop a space from the start, so each token is decoded after the earlier one.
-        self._shown = [token for token in before if self._is_text(token)]
+        self._shown = self._last_whole_character(before)
         self._waiting: list[int] = []
+
+    def _last_whole_character(self, tokens: Sequence[int]) -> list[int]:
+        """Some decoders spoil a whole run of bytes that starts in the middle of a character."""
+        for count in range(1, _MOST_TOKENS_IN_A_CHARACTER + 1):
+            last = list(tokens[-count:])
+            if all(map(self._is_text, last)) and "\ufffd" not in self._vocabulary.tokenizer.decode(
+                last
+            ):
+                return last
+        return []
 
     def _is_text(self, token: int) -> bool:
         vocabulary = self._vocabulary

@@ -1,7 +1,6 @@
 """Engine, and the ways in which it generates."""
 
 import contextlib
-import copy
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -139,8 +138,7 @@ class Engine(_Closable):
         first = [Message.system(system_message)] if system_message else []
         conversation._history = [plain_message(m) for m in (*first, *conversation.messages)]
         if chat_template:
-            conversation._prompts = copy.copy(conversation._prompts)
-            conversation._prompts.set_template(chat_template)
+            conversation._prompts = conversation._prompts.with_template(chat_template)
         return conversation
 
     def create_session(
@@ -173,16 +171,12 @@ class _Writer(_Closable):
         options = _sampling(self.sampler_config) | options
         # LiteRT-LM seeds once, so its turns differ from one another.
         options["seed"] = (options["seed"] or 0) + (self._replies << 32)
-        most = options.get("max_tokens") or self.max_output_tokens
-        if limit := self._engine.max_num_tokens:
-            if len(prompt) >= limit:
-                raise RuntimeError(
-                    f"the prompt has {len(prompt)} tokens: max_num_tokens is {limit}"
-                )
-            most = min(most or limit, limit - len(prompt))
-        options["max_tokens"] = most
+        options["max_tokens"] = options.get("max_tokens") or self.max_output_tokens
+        limit = self._engine.max_num_tokens or None
+        if limit and len(prompt) >= limit:
+            raise RuntimeError(f"the prompt has {len(prompt)} tokens: max_num_tokens is {limit}")
         with _as_runtime_errors():
-            self._reply = self._engine._open_model._reply(prompt, options, is_new_text)
+            self._reply = self._engine._open_model._reply(prompt, options, is_new_text, limit)
         self._replies += 1
         return self._reply
 
