@@ -278,8 +278,9 @@ static PyObject *interpreter_bind(PyObject *object, PyObject *arguments) {
 }
 
 static PyObject *invoke(py_interpreter *self, PyObject *key, PyObject *report) {
-    member target;
-    PyThreadState *thread = find_member(self, key, &target) ? start_work(self) : NULL;
+    member target = {.plan = self->members}; // Looking up the first subgraph would only take time.
+    const bool is_found = key == Py_None || find_member(self, key, &target);
+    PyThreadState *thread = is_found ? start_work(self) : NULL;
     if (!thread)
         return NULL;
     midge_error error;

@@ -212,7 +212,7 @@ def test_state_survives_a_resize_that_fails():
 def test_a_variable_that_a_resize_would_refuse_is_refused_at_once(scale, zero_point):
     block, x = Block(), Tensor("int32", (1,), Quantization(scale, zero_point), feeds=[[1]] * 2)
     block.assign("kept", x)
-    assert_refused(block.graph([x], []), "valid scale and zero point")
+    assert_refused(block.graph([x], []), "which must be valid")
 
 
 def test_a_setup_that_fails_runs_again():

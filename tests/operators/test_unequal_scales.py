@@ -270,7 +270,7 @@ def reshape(x, y):
     return Node("RESHAPE", [x, constant([2])], [y])
 
 
-SAME = "must have a valid scale and zero point"
+SAME = "must have the scale and zero point"
 INAPPLICABLE = "has a scale or zero point that the operator cannot apply"
 
 

@@ -99,7 +99,7 @@ static midge_status find_variable(midge_node *node, const midge_tensor *value, m
     if (midge_quantized_alike(value, &held))
         return MIDGE_OK;
     return midge_unsupported_tensor(
-        node, value, "must have a valid scale and zero point, like all uses of its variable");
+        node, value, "must have the scale and zero point of its variable, which must be valid");
 }
 
 static midge_status prepare_read(midge_node *node) {

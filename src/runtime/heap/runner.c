@@ -27,9 +27,12 @@ midge_status midge_run_ranges(midge_graph *graph, midge_plan plan, const midge_r
         context.regions = midge_graph_regions(graph);
         context.kernels = graph->kernels;
         context.custom_operators = graph->settings->custom_operators;
-        const midge_subgraph source = midge_source_subgraph(graph);
-        MIDGE_TRY(midge_blame_step(source.file, graph->caller ? NULL : &source,
-                                   midge_run_steps(plan.steps, &context), context.error));
+        const midge_status status = midge_run_steps(plan.steps, &context);
+        if (status != MIDGE_OK) {
+            const midge_subgraph source = midge_source_subgraph(graph);
+            return midge_blame_step(source.file, graph->caller ? NULL : &source, status,
+                                    context.error);
+        }
         if (!graph->awaits_data)
             return MIDGE_OK;
         graph->is_live = true;
