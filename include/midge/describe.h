@@ -3,7 +3,7 @@
 #ifndef MIDGE_DESCRIBE_H
 #define MIDGE_DESCRIBE_H
 
-#include "midge.h"
+#include "midge/midge.h"
 
 #ifdef __cplusplus
 extern "C" {
