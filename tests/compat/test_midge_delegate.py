@@ -62,12 +62,13 @@ def test_the_corpus_under_litert(corpus, share):
 
 
 def test_it_claims_what_its_backends_take():
-    x, a, b, c = (Tensor("float32", (8,), name=name) for name in "xabc")
-    where = Tensor("int64", (1, 1), name="where")
+    x, a = (Tensor("float32", (8,), name=name) for name in "xa")
+    b, c = (Tensor("float32", (8, 8), name=name) for name in "bc")
+    where = Tensor("int64", (1, 2), name="where")
     file = serialize(
         [
             Node("RELU", [x], [a]),
-            Node("CUMSUM", [a, Tensor("int32", (), data=np.array(0, np.int32))], [b]),
+            Node("MATRIX_DIAG", [a], [b]),
             Node("NEG", [b], [c]),
             Node("WHERE", [c], [where]),
         ]

@@ -143,7 +143,12 @@ def test_ctrl_c_ends_a_reply_and_the_chat_goes_on(run, model, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr("builtins.input", type_line)
     monkeypatch.setattr(Reply, "__next__", interrupt_after_two)
-    status, printed, notes = run(model)
+    # A shell starts a background job with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        status, printed, notes = run(model)
+    finally:
+        signal.signal(signal.SIGINT, earlier)
     assert (status, printed[:3], notes.count("[Stopped.]")) == (0, "Ye\n", 2)
     assert prompts == [b"uFoura", b"uFouraYeuMorea"]
 

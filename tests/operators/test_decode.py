@@ -109,7 +109,12 @@ def test_decoded_weights_feed_layers(draw):
 
 def test_weights_stay_compressed_in_a_buffer(draw):
     """Eight layers take turns in the memory for one's weights."""
-    assert buffer_size(serialize(compressed_layers(draw, 8)), Configuration()) < 4 * 64 * 64
+    one, eight = (serialize(compressed_layers(draw, count)) for count in (1, 8))
+    weights = 64 * 64
+    assert buffer_size(eight, Configuration(backends="mcu")) < 4 * weights
+    # The "cpu" back end adds one packed copy, which they share too.
+    default = Configuration()
+    assert buffer_size(eight, default) - buffer_size(one, default) < 2 * weights
 
 
 TABLE = np.arange(4, dtype=np.int8)
