@@ -26,16 +26,9 @@ static bool is_convolution(const midge_node *node) {
     return node->def == &midge_conv_2d_def || node->def == &midge_depthwise_conv_2d_def;
 }
 
-static bool is_result_of(const midge_node_group *fused, uint32_t end, const midge_tensor *tensor) {
-    for (uint32_t i = midge_head_position(fused); i < end; i++) {
-        if (midge_vector_int32(fused->nodes[i].file.outputs, 0) == tensor->index)
-            return true;
-    }
-    return false;
-}
-
-// A map finds its operands by the position in the result, which in a band says only the channel. So
-// it may read only the group's own results, and constants with one value or one for each channel.
+// A map finds its operands by an element's position in the result. A position in a ring tells the
+// channel, but not the row. So a map may read only the group's own results, and constants with one
+// value or one for each channel.
 static bool suits_band(midge_node_group *fused, uint32_t member, const midge_tensor *result) {
     const midge_node *node = &fused->nodes[member];
     const int32_t channels = result->shape.dims[3];
@@ -44,7 +37,7 @@ static bool suits_band(midge_node_group *fused, uint32_t member, const midge_ten
         const int32_t count = midge_shape_count(&input.shape);
         const bool is_small =
             count == 1 || (count == channels && input.shape.dims[input.shape.rank - 1] == channels);
-        if (!is_result_of(fused, member, &input) &&
+        if (!midge_group_writes(fused, input.index) &&
             !(is_small && midge_node_is_constant(node, &input)))
             return false;
     }
@@ -151,7 +144,8 @@ bool midge_add_to_bands(midge_bands *self, midge_node_group *fused) {
         output.dims[1] * output.dims[2] < LEAST_PIXELS)
         return false;
 
-    // Windows that overlap make the input's ring wrap around.
+    // If windows overlap, the rows under one band may wrap around the end of the input's ring. Only
+    // a float depthwise layer can read such rows.
     if (number && midge_inputs_under(&y, 1) > y.stride &&
         (params->type != MIDGE_TILED_F32 || layer.method != MIDGE_BY_DEPTHWISE))
         return false;
@@ -176,7 +170,7 @@ bool midge_add_to_bands(midge_bands *self, midge_node_group *fused) {
 // Steps -------------------------------------------------------------------------------------------
 
 midge_status midge_begin_bands(midge_bands *self, midge_node_group *first) {
-    // All the first group's inputs are read until the last layer ends.
+    // The first layer's input is read until the last layer ends, so it must stay alive until then.
     midge_node end = *midge_last_node(first);
     end.index = self->last_nodes[self->params.layer_count - 1];
     const midge_tensor input = midge_node_input(&first->nodes[0], 0);

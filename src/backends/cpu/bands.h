@@ -20,8 +20,7 @@ typedef struct midge_bands {
 // Whether a group's result is large enough to gain from bands, and `reader` could take it in bands.
 bool midge_may_pass_bands(midge_node_group *fused, const midge_node *reader);
 
-// Adds a group as the next layer, if it is a suitable convolution and the bands still fit the
-// cache.
+// Adds a group as the next layer, if it is a suitable convolution and the bands fit the cache.
 bool midge_add_to_bands(midge_bands *self, midge_node_group *fused);
 
 // With two layers or more, call these in order: midge_begin_bands, then midge_place_band and the

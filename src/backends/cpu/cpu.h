@@ -9,8 +9,9 @@
 enum { MIDGE_MAX_GROUP_NODES = 12 };
 
 // A *group* of nodes that are lowered together. It is a single node, some element-wise nodes
-// (*maps*), or a layer with the maps after it and perhaps a PAD before it. All its steps run at the
-// last node's place in the graph's order, so request operands through the last node.
+// (*maps*), a layer with the maps after it and perhaps a PAD before it, or the nodes of quantised
+// attention. All its steps run at the last node's place in the graph's order, so request operands
+// through the last node.
 typedef struct midge_node_group {
     midge_node nodes[MIDGE_MAX_GROUP_NODES];
     uint32_t count;
@@ -19,6 +20,15 @@ typedef struct midge_node_group {
 
 static inline midge_node *midge_last_node(midge_node_group *fused) {
     return &fused->nodes[fused->count - 1];
+}
+
+// Whether one of the group's nodes writes the tensor with this number.
+static inline bool midge_group_writes(const midge_node_group *fused, int32_t tensor) {
+    for (uint32_t i = 0; i < fused->count; i++) {
+        if (midge_vector_int32(fused->nodes[i].file.outputs, 0) == tensor)
+            return true;
+    }
+    return false;
 }
 
 // The position of the node that decides how the group is lowered: the first, or the one after a

@@ -37,11 +37,8 @@ static midge_node node_at(const grouping *self, uint32_t index) {
 
 static bool reads_from(const midge_node *node, const midge_node_group *fused) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
-        for (uint32_t member = 0; member < fused->count; member++) {
-            if (midge_vector_int32(node->file.inputs, i) ==
-                midge_vector_int32(fused->nodes[member].file.outputs, 0))
-                return true;
-        }
+        if (midge_group_writes(fused, midge_vector_int32(node->file.inputs, i)))
+            return true;
     }
     return false;
 }

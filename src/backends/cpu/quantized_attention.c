@@ -51,14 +51,6 @@ static bool is_last_to_read_group(const midge_node *reader, const midge_node_gro
     return true;
 }
 
-static bool is_written_by_group(const midge_tensor *tensor, const midge_node_group *fused) {
-    for (uint32_t i = 0; i < fused->count; i++) {
-        if (midge_node_output(&fused->nodes[i], 0).index == tensor->index)
-            return true;
-    }
-    return false;
-}
-
 bool midge_continues_attention(const midge_node *node, midge_node_group *fused) {
     const midge_node *first = &fused->nodes[0];
     const midge_tensor input = midge_node_input(node, 0), scores = midge_node_output(first, 0);
@@ -74,7 +66,7 @@ bool midge_continues_attention(const midge_node *node, midge_node_group *fused) 
     const midge_tensor values = midge_weighted_weights(node);
     midge_quantized_attention_params params;
     return !((const midge_matmul_options *)node->options)->transposes_input &&
-           !is_written_by_group(&values, fused) && arrange(first, node, &params);
+           !midge_group_writes(fused, values.index) && arrange(first, node, &params);
 }
 
 static void share_work(midge_quantized_attention_params *params, const midge_node *node) {

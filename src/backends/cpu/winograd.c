@@ -18,7 +18,7 @@ static double block_count(const midge_window *window, size_t block) {
 }
 
 // Whether integers come out exact, whatever the weights and inputs are: the transformed weights
-// must fit 16 bits, and the sums 32 bits while they are still too large by a power of two.
+// must fit 16 bits, and 4 or 64 times each sum must fit 32 bits. kernels/winograd.h says why.
 static bool is_exact(const midge_arrangement *layer, size_t block) {
     const int64_t weight = -INT8_MIN + abs(layer->weights_zero_point);
     const int64_t sum =
