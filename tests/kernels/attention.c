@@ -88,7 +88,7 @@ static void check_running_softmax(const midge_attention_kernels *kernels) {
         double total = factor * (double)before.totals[column];
         for (size_t at = column; at < keys * STRIDE; at += STRIDE) {
             const double weight = exp((double)beta * ((double)scores[at] - greatest));
-            expect_near(tile[at], weight, weight ? tolerance : 0, at);
+            expect_near(tile[at], weight, weight > 0 ? tolerance : 0, at);
             total += weight;
         }
         expect_near(after.greatest[column], greatest, 0, column);

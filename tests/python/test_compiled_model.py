@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import os
 
 import numpy as np
 import pytest
@@ -16,6 +17,8 @@ PLACEHOLDER = "<placeholder signature>"
 
 @pytest.fixture(params=[midge, litert], ids=["midge", "litert"])
 def api(request):
+    if request.param is litert and "libasan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("LiteRT's own CompiledModel ends a process that has AddressSanitizer")
     return request.param
 
 

@@ -114,8 +114,8 @@ static size_t stride_of(const workspace *self, size_t axis, size_t tensor) {
 
 // The keys that any row of the tile keeps.
 static midge_key_range kept_by_any(query_tile tile) {
-    midge_key_range keys = tile.masks[0].kept;
-    for (size_t i = 1; i < tile.count; i++) {
+    midge_key_range keys = {.first = SIZE_MAX};
+    for (size_t i = 0; i < tile.count; i++) {
         keys.first = MIDGE_MIN(keys.first, tile.masks[i].kept.first);
         keys.end = MIDGE_MAX(keys.end, tile.masks[i].kept.end);
     }
@@ -303,10 +303,11 @@ static void run_task(const void *job, uint32_t task, uint32_t worker) {
     midge_mask_summary masks[MIDGE_TILE_COLUMNS];
     for (size_t done = 0; done < tiles.count && midge_should_continue(call); done++) {
         const query_tile tile = {rows, masks, MIDGE_MIN(params->rows - row, MIDGE_TILE_COLUMNS)};
-        for (size_t i = 0; i < tile.count; i++) {
+        size_t i = 0;
+        do { // No tile is empty.
             rows[i] = midge_take_attention_row(&cursor);
             masks[i] = summary_of(&self, rows[i].mask, row + i, i ? &masks[i - 1] : NULL);
-        }
+        } while (++i < tile.count);
         (are_few(tile.count, self.kernels) ? attend_few : attend_many)(&self, tile);
         row = (row + tile.count) % params->rows;
     }

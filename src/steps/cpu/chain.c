@@ -78,8 +78,9 @@ void midge_run_maps_in_tile(const midge_call *head, uint32_t worker, size_t firs
     const midge_chain *chain = head->params;
     if (!chain->steps)
         return;
-    strip at = {head->context, midge_call_operand(head, MIDGE_CHAIN_REGISTERS), first, 0, tile,
+    strip at = {head->context, midge_call_operand(head, MIDGE_CHAIN_REGISTERS), first, 0, NULL,
                 first};
+    at.tile = tile;
     if (chain->registers)
         at.registers += (size_t)worker * chain->registers * MIDGE_REGISTER_BYTES;
     for (const size_t end = first + count; at.first < end; at.first += at.count) {
