@@ -83,7 +83,7 @@ static void check_running_softmax(const midge_attention_kernels *kernels) {
     for (size_t column = 0; column < columns; column++) {
         double greatest = (double)before.greatest[column];
         for (size_t key = 0; key < keys; key++)
-            greatest = fmax(greatest, (double)scores[key * STRIDE + column]);
+            greatest = MIDGE_MAX(greatest, (double)scores[key * STRIDE + column]);
         const double factor = exp((double)beta * ((double)before.greatest[column] - greatest));
         double total = factor * (double)before.totals[column];
         for (size_t at = column; at < keys * STRIDE; at += STRIDE) {
