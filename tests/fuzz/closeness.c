@@ -120,10 +120,19 @@ typedef struct {
     double gain;  // The product of their sizes, each plus 1.
     double terms; // The most elements in one of them.
     bool has_infinity;
-    bool has_wild_constant; // One that is not finite, or whose values are not at hand.
+    bool has_wild_constant; // One that is not finite, has a huge scale, or has no values at hand.
     bool is_quantized;
     bool has_state;
 } input_summary;
+
+// Integers with such a scale may overflow a float in one order of multiplying and not in another.
+static bool has_huge_scale(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_vector scales = midge_file_quantization(subgraph, tensor).scales;
+    for (uint32_t i = 0; i < scales.count; i++)
+        if (midge_vector_float(scales, i) > 1e30f)
+            return true;
+    return false;
+}
 
 static input_summary summarize(const comparison *self, const midge_file_node *node) {
     input_summary all = {.gain = 1};
@@ -142,6 +151,7 @@ static input_summary summarize(const comparison *self, const midge_file_node *no
         all.has_infinity |= seen.has_infinity;
         all.has_wild_constant |= (input.bytes && !input.data) ||
                                  (input.data == other.data && (seen.has_infinity || seen.has_nan));
+        all.has_wild_constant |= has_huge_scale(&self->subgraph, index);
         all.is_quantized |= !midge_type_in(input.type, MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32));
         all.has_state |= is_state;
     }
