@@ -171,8 +171,10 @@ static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs,
         return inputs->distance > 0 ? none : (bound){0};
     if (inputs->distance > 0 && (kind == STEEP || inputs->is_quantized))
         return none;
-    if (inputs->has_state) // An LSTM feeds its own errors back.
-        return inputs->gain < 1e4 && !inputs->has_infinity ? (bound){1e-3 * inputs->gain} : none;
+    if (inputs->has_state) { // An LSTM feeds its own errors back.
+        const bound of_state = {fmax(1e-3 * inputs->gain, 1e-5 * largest)};
+        return inputs->gain < 1e4 && !inputs->has_infinity ? of_state : none;
+    }
     // Of two near values, only one may overflow, or be the zero that turns an infinity into NaN.
     if (kind != SUM && inputs->distance > 0 && (inputs->has_infinity || inputs->gain > 1e30))
         return none;
