@@ -20,6 +20,8 @@
 #define UNROLLED
 #elif defined(__clang__)
 #define UNROLLED _Pragma("unroll")
+// This is only a hint. With one lane, some loops change so much that Clang reports it as ignored.
+#pragma clang diagnostic ignored "-Wpass-failed"
 #elif defined(__GNUC__) && __GNUC__ >= 8
 #define UNROLLED _Pragma("GCC unroll 32")
 #else
