@@ -7,18 +7,11 @@ import pytest
 
 from rig import Case, Draw, Graph, Node, Quantization, Tensor, describe, serialize
 from rig.backends import backend_of
+from rig.elementwise import COMPARISONS
 from rig.library import Configuration, interpreter
 
 NUMBERS = ("float32", "int16", "int32", "int64")
 ARITHMETIC = {"ADD": np.add, "SUB": np.subtract, "MAXIMUM": np.maximum, "MINIMUM": np.minimum}
-COMPARISONS = {
-    "EQUAL": np.equal,
-    "NOT_EQUAL": np.not_equal,
-    "LESS": np.less,
-    "LESS_EQUAL": np.less_equal,
-    "GREATER": np.greater,
-    "GREATER_EQUAL": np.greater_equal,
-}
 
 
 def large_shape(draw):

@@ -4,15 +4,7 @@ import numpy as np
 import pytest
 
 from rig import Case, Node, Quantization, Tensor, check, describe
-
-FUNCTIONS = {
-    "EQUAL": np.equal,
-    "NOT_EQUAL": np.not_equal,
-    "LESS": np.less,
-    "LESS_EQUAL": np.less_equal,
-    "GREATER": np.greater,
-    "GREATER_EQUAL": np.greater_equal,
-}
+from rig.elementwise import COMPARISONS
 
 
 def comparison(draw, operator, dtype, **details):
@@ -24,10 +16,10 @@ def comparison(draw, operator, dtype, **details):
 
 def with_formula(node):
     a, b = node.inputs
-    return Case(node, lambda values: FUNCTIONS[node.operator](values[a], values[b]))
+    return Case(node, lambda values: COMPARISONS[node.operator](values[a], values[b]))
 
 
-@describe(" ".join(FUNCTIONS), "float32 other", examples=20)
+@describe(" ".join(COMPARISONS), "float32 other", examples=20)
 def test_plain(draw, operator, kind):
     dtype = draw.choice("int32", "int64", "float16") if kind == "other" else kind
     node = comparison(draw, operator, dtype, low=-2, high=2)
@@ -38,7 +30,7 @@ def test_plain(draw, operator, kind):
     return node
 
 
-@describe(" ".join(FUNCTIONS), "int8 uint8 int16", examples=30)
+@describe(" ".join(COMPARISONS), "int8 uint8 int16", examples=30)
 def test_quantized(draw, operator, dtype):
     """LiteRT rounds both sides to 1/256 first, and ignores some int16 scales."""
     node = comparison(draw, operator, dtype, **{"low": -40, "high": 40} if dtype == "int16" else {})
@@ -47,7 +39,7 @@ def test_quantized(draw, operator, dtype):
 
     def formula(values):
         reals = (x.scale * (values[x].astype(np.float32) - x.zero_point) for x in node.inputs)
-        return FUNCTIONS[operator](*reals)
+        return COMPARISONS[operator](*reals)
 
     return Case(node, formula)
 
@@ -57,7 +49,7 @@ def test_unordered_types(draw, operator, dtype):
     return comparison(draw, operator, dtype)
 
 
-@pytest.mark.parametrize("operator", FUNCTIONS)
+@pytest.mark.parametrize("operator", COMPARISONS)
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "bfloat16", "float64"])
 def test_without_scales_the_elements_are_compared(draw, operator, dtype):
     a, b = (draw.input(dtype, (99,), None, low=0, high=3) for _ in range(2))

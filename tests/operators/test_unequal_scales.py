@@ -16,7 +16,7 @@ from rig import (
     run,
 )
 from rig.dtypes import integer_range
-from rig.elementwise import every_value, fed
+from rig.elementwise import COMPARISONS, every_value, fed
 from rig.library import Configuration
 
 WINDOW = {"filter_height": 2, "filter_width": 3, "stride_h": 1, "stride_w": 2, "padding": "SAME"}
@@ -185,16 +185,6 @@ def test_channels_that_keep_their_scales_are_moved():
     y = Tensor("int8", (1, 2), Quantization([2, 4], axis=1))
     node = Node("SLICE", [x, constant([0, 1]), constant([1, 2])], [y])
     check(Case(node, lambda values: np.int8([[2, 3]])))
-
-
-COMPARISONS = {
-    "EQUAL": np.equal,
-    "NOT_EQUAL": np.not_equal,
-    "LESS": np.less,
-    "LESS_EQUAL": np.less_equal,
-    "GREATER": np.greater,
-    "GREATER_EQUAL": np.greater_equal,
-}
 
 
 @pytest.mark.parametrize("operator", COMPARISONS)

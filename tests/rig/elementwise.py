@@ -6,6 +6,15 @@ from numpy.typing import ArrayLike
 from rig.dtypes import Array, integer_range, numpy_type
 from rig.model import Quantization, Tensor
 
+COMPARISONS = {
+    "EQUAL": np.equal,
+    "NOT_EQUAL": np.not_equal,
+    "LESS": np.less,
+    "LESS_EQUAL": np.less_equal,
+    "GREATER": np.greater,
+    "GREATER_EQUAL": np.greater_equal,
+}
+
 
 def fed(values: ArrayLike, dtype: str, quantization: Quantization | None = None) -> Tensor:
     """An input that has these values in each run."""
