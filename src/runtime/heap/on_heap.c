@@ -134,13 +134,26 @@ static midge_status explain(const midge_heap_interpreter *self, midge_status sta
 
 // Hooks -------------------------------------------------------------------------------------------
 
+static midge_status run_on_chosen_threads(midge_heap_interpreter *self) {
+    midge_parallel *const pool = self->runner.context.parallel;
+    if (!pool)
+        return midge_run_with_fallback(self);
+    midge_thread_choice *choice = &self->program->thread_choice;
+    self->runner.context.parallel = choice->runs_alone ? NULL : pool;
+    const uint64_t started = midge_os_now();
+    const midge_status status = midge_run_with_fallback(self);
+    midge_record_run_time(choice, self->settings.threads, midge_os_now() - started);
+    self->runner.context.parallel = pool;
+    return status;
+}
+
 static midge_status invoke(midge_interpreter *interpreter, midge_observer *observer,
                            midge_error *error) {
     midge_heap_interpreter *self = (midge_heap_interpreter *)interpreter;
     self->runner.context.observer = observer;
     self->runner.context.error = error;
     MIDGE_TRY(midge_model_check(self->model, error));
-    return explain(self, check_file_unchanged(self, midge_run_with_fallback(self), error), error);
+    return explain(self, check_file_unchanged(self, run_on_chosen_threads(self), error), error);
 }
 
 static void reset(midge_interpreter *interpreter) {

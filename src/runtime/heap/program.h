@@ -6,6 +6,7 @@
 
 #include "rewrite/rewrite.h"
 #include "runtime/heap/runner.h"
+#include "runtime/heap/thread_choice.h"
 
 // Everything that depends on the inputs' shapes. A resize makes a new one.
 typedef struct midge_program {
@@ -20,6 +21,7 @@ typedef struct midge_program {
     bool owns_strings;              // Its string inputs have memory to free.
     size_t used_before_activations; // The level of the lasting memory.
     struct midge_program *older;    // The next in a midge_program_cache.
+    midge_thread_choice thread_choice;
 
     // If more ranges follow the first: a snapshot from just after the first was planned. Each run
     // starts by restoring it.
