@@ -14,7 +14,8 @@ from single_file import ROOT, join
 
 FACADE = ROOT / "compat/include"
 FACADE_FILES = re.compile(
-    r"tensorflow/lite/(micro/|schema/|kernels/internal/|portable_|(core/)?c/(common|c_api_types))"
+    r"tensorflow/lite/(micro/|schema/|kernels/(?!register|builtin_op_kernels)|portable_|version"
+    r"|core/api/error_reporter|(core/)?c/(common|c_api_types|builtin_op_data))"
 )
 
 

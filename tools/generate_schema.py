@@ -1,4 +1,4 @@
-"""Write src/format/schema.[ch] and builtin_ops.h from the schema in the pinned LiteRT package.
+"""Write src/format/schema.[ch] and compat's operator codes from the pinned LiteRT's schema.
 
 The output holds facts only: enum values, each field's slot, type and default, and the newest
 version of each operator.
@@ -213,6 +213,23 @@ def builtin_codes() -> str:
     )
 
 
+def builtin_operator_enum() -> str:
+    """The same codes, under the names that C++ programs use."""
+    codes = members(schema.BuiltinOperator)
+    items = "".join(f"    BuiltinOperator_{name} = {code},\n" for name, code in codes.items())
+    names = "".join(f'        "{name}",\n' for name in sorted(codes, key=codes.__getitem__))
+    return (
+        f"{BANNER}\n#ifndef TENSORFLOW_LITE_SCHEMA_BUILTIN_OPERATOR_H_\n"
+        "#define TENSORFLOW_LITE_SCHEMA_BUILTIN_OPERATOR_H_\n\n"
+        "#include <stdint.h>\n\nnamespace tflite {\n\n"
+        f"enum BuiltinOperator : int32_t {{\n{items}}};\n\n"
+        "inline const char *EnumNameBuiltinOperator(BuiltinOperator code) {\n"
+        f"    static const char *const names[] = {{\n{names}    }};\n"
+        f'    return code >= 0 && code < {len(codes)} ? names[code] : "";\n}}\n\n'
+        "} // namespace tflite\n\n#endif\n"
+    )
+
+
 def generate() -> dict[str, str]:
     classes = re.findall(r"^class (\w+)\(object\)", SOURCE, re.MULTILINE)
     tables = {name: read_fields(name) for name in classes if hasattr(schema, name + "T")}
@@ -223,6 +240,7 @@ def generate() -> dict[str, str]:
         "src/format/schema.h": header(tables, unions, enums),
         "src/format/schema.c": source(tables, unions),
         "compat/include/tensorflow/lite/builtin_ops.h": builtin_codes(),
+        "compat/include/tensorflow/lite/schema/builtin_operator.h": builtin_operator_enum(),
     }
 
 

@@ -13,8 +13,7 @@
 #include "tensorflow/lite/micro/micro_resource_variable.h"
 #include "tensorflow/lite/portable_type_to_tflitetype.h"
 #include "tensorflow/lite/schema/schema_generated.h"
-
-#define TFLITE_SCHEMA_VERSION (3)
+#include "tensorflow/lite/version.h"
 
 namespace tflite {
 

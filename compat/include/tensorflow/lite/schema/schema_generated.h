@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "tensorflow/lite/schema/builtin_operator.h"
+
 namespace tflite {
 
 // Model has no data members: a Model pointer is the address of the file.

@@ -1,9 +1,10 @@
-// A tensor's data as an array of its elements.
+// A tensor's data as an array of its elements, and its shape.
 
 #ifndef TENSORFLOW_LITE_KERNELS_INTERNAL_TENSOR_CTYPES_H_
 #define TENSORFLOW_LITE_KERNELS_INTERNAL_TENSOR_CTYPES_H_
 
 #include "tensorflow/lite/c/common.h"
+#include "tensorflow/lite/kernels/internal/runtime_shape.h"
 
 namespace tflite {
 
@@ -13,6 +14,10 @@ template <typename T> T *GetTensorData(TfLiteTensor *tensor) {
 
 template <typename T> const T *GetTensorData(const TfLiteTensor *tensor) {
     return tensor ? static_cast<const T *>(tensor->data.data) : nullptr;
+}
+
+inline RuntimeShape GetTensorShape(const TfLiteTensor *tensor) {
+    return tensor ? RuntimeShape(tensor->dims->size, &tensor->dims->data[0]) : RuntimeShape();
 }
 
 } // namespace tflite

@@ -1,0 +1,15 @@
+// The release of TensorFlow Lite that these headers stand in for.
+
+#ifndef TENSORFLOW_LITE_VERSION_H_
+#define TENSORFLOW_LITE_VERSION_H_
+
+#define TFLITE_SCHEMA_VERSION (3)
+
+#define TF_MAJOR_VERSION 2
+#define TF_MINOR_VERSION 19
+#define TF_PATCH_VERSION 1
+#define TF_VERSION_STRING "2.19.1+midge"
+#define TFLITE_VERSION_STRING TF_VERSION_STRING
+#define TFLITE_EXTENSION_APIS_VERSION_STRING TF_VERSION_STRING
+
+#endif
