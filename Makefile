@@ -11,6 +11,7 @@ TOOLCHAINS := build/toolchains
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
 FUZZ_ARGS ?= -max_total_time=60
+LITERT_LM := litert-lm-api==0.18.1
 DIGITS := examples/digits
 C_FILES = $(shell find bench cli compat examples generate include python src tests -name '*.[ch]' -o -name '*.cc')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
@@ -108,7 +109,7 @@ $(CONVERTERS)/%/installed: tests/converters/requirements-%.txt
 	$(install-venv)
 
 test-language: develop $(LANGUAGE_MODELS)/converted
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check litert-lm-api==0.18.1
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(LITERT_LM)
 	$(PYTHON) -m pytest -q -rP tests/language_exports tests/language/test_litert_lm.py
 
 $(LANGUAGE_MODELS)/converted: tests/language_exports/convert.py $(LANGUAGE_MODELS)/installed
@@ -126,10 +127,10 @@ $(LANGUAGE_MODELS)/installed: tests/language_exports/requirements.txt
 		layers/lora.py export_hf/model_ext/bonsai_flux2/bonsai_flux2.py
 	touch $@
 
-# pip builds llama.cpp for this machine's own instruction set.
+# pip builds llama.cpp for this machine's own instruction set, without its vision library.
 bench-language: develop $(LANGUAGE_MODELS)/bench/float16.gguf
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check litert-lm-api==0.18.1 \
-		llama-cpp-python==0.3.38
+	CMAKE_ARGS=-DLLAVA_BUILD=OFF $(PYTHON) -m pip install --quiet --disable-pip-version-check \
+		$(LITERT_LM) llama-cpp-python==0.3.38
 	PYTHONPATH=build/python $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/bench $(BENCH_ARGS)
 
 $(LANGUAGE_MODELS)/bench/float16.gguf: bench/language_files.py $(LANGUAGE_MODELS)/converted
