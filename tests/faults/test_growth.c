@@ -2,6 +2,7 @@
 
 #include "api.h"
 
+#include <midge/binding.h>
 #include <midge/delegate.h>
 
 #include "heap.h"
@@ -93,9 +94,8 @@ static void resizes_pack_no_further_weights(void **state) {
                              &(midge_options){sizeof with_sum, .plugins = adding_plugins}, 10000);
 }
 
-static void a_return_to_earlier_shapes_allocates_only_the_activations(void **state) {
-    (void)state;
-    midge_interpreter *net = create_from(digits_model(), NULL);
+static void assert_plans_are_reused(const midge_options *options) {
+    midge_interpreter *net = create_from(digits_model(), options);
     for (int32_t length = 1; length <= 50; length++)
         resize(net, length);
     const size_t requests = heap.requests;
@@ -103,6 +103,14 @@ static void a_return_to_earlier_shapes_allocates_only_the_activations(void **sta
         resize(net, length);
     assert_int_equal(heap.requests, requests + 50);
     midge_interpreter_free(net);
+}
+
+static void a_return_to_earlier_shapes_allocates_only_the_activations(void **state) {
+    (void)state;
+    assert_plans_are_reused(NULL);
+    assert_plans_are_reused(&(midge_options){
+        sizeof(midge_options), .bound_buffers = &(midge_bound_buffer){0, MIDGE_NO_POSITION},
+        .bound_buffer_count = 1});
 }
 
 static void earlier_plans_keep_no_activations(void **state) {

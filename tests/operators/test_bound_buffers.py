@@ -364,6 +364,20 @@ def test_planning_again_keeps_the_inputs_and_a_failure_keeps_the_bindings(adder)
     assert memory.tolist() == [6, 7]
 
 
+def test_an_earlier_plan_gets_the_present_bindings(adder):
+    pairs = [(0, 0), (0, 0), (1, 0), (1, 0), (0, 0)]
+    with interpreter(adder) as net:
+        for pair in pairs:
+            call(midge().midge_interpreter_replan, net.handle, None, (ctypes.c_int32 * 2)(*pair), 1)
+            for length in (2, 3, 2):
+                net.resize((length,), (length,))
+                memory = np.full(3, 10, np.float32)
+                net.bind(0, memory)
+                net.set_input(1 - pair[0], np.ones(length, np.float32))
+                invoke(net)
+                assert memory.tolist() == [11] * length + [10] * (3 - length)
+
+
 def test_an_output_whose_size_depends_on_data_must_fit():
     keys, block = Tensor("float32", (4,)), Block()
     memory = np.zeros(4, np.float32)

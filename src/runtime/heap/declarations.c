@@ -125,6 +125,17 @@ midge_status midge_bindings_create(const midge_heap *heap, const midge_entry *en
     return status;
 }
 
+bool midge_bindings_alike(const midge_bindings *a, const midge_bindings *b) {
+    if (!a || !b || a->count != b->count)
+        return a == b;
+    for (uint32_t i = 0; i < a->count; i++) {
+        if (a->buffers[i].input != b->buffers[i].input ||
+            a->buffers[i].output != b->buffers[i].output)
+            return false;
+    }
+    return true;
+}
+
 void midge_bindings_free(midge_bindings *bindings) {
     if (!bindings)
         return;

@@ -10,6 +10,10 @@ midge_status midge_bindings_create(const midge_heap *heap, const midge_entry *en
                                    const midge_bound_buffer *declared, size_t count,
                                    midge_bindings **bindings, midge_error *error);
 
+// Whether both put the same tensors into the same buffers, so that one plan serves both. Accepts
+// NULL.
+bool midge_bindings_alike(const midge_bindings *a, const midge_bindings *b);
+
 void midge_bindings_free(midge_bindings *bindings); // Accepts NULL.
 
 #endif

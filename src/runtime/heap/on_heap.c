@@ -51,10 +51,12 @@ static bool awaits_data(const midge_state_group *state_group) {
 
 static midge_status plan_state_group(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                      midge_error *error) {
-    if (input_shapes && !self->settings.bindings)
+    if (input_shapes)
         self->next_program = midge_take_cached_program(&self->earlier_programs, input_shapes);
-    if (self->next_program)
+    if (self->next_program) {
+        self->next_program->bindings = self->settings.bindings;
         return midge_program_resume(self->next_program, error);
+    }
 
     midge_state *state = &self->state_group->state;
     MIDGE_TRY(midge_plan_next_program(self, input_shapes, error));
@@ -110,6 +112,15 @@ static midge_status replace_program(midge_heap_interpreter *self, const midge_sh
     return status;
 }
 
+// For after a change of settings. Neither the cached programs nor the present one can be reused.
+static midge_status replace_all_programs(midge_heap_interpreter *self,
+                                         const midge_shape *input_shapes, midge_error *error) {
+    midge_program_cache_clear(&self->earlier_programs);
+    const midge_status status = replace_program(self, input_shapes, error);
+    midge_program_cache_clear(&self->earlier_programs);
+    return status;
+}
+
 // Like replace_program, but also replaces the bound buffers.
 static midge_status replace_bindings(midge_heap_interpreter *self, const midge_shape *input_shapes,
                                      const midge_bound_buffer *declared, size_t count,
@@ -121,7 +132,9 @@ static midge_status replace_bindings(midge_heap_interpreter *self, const midge_s
                                         &next, error));
     }
     self->settings.bindings = next;
-    const midge_status status = replace_program(self, input_shapes, error);
+    const midge_status status = midge_bindings_alike(earlier, next)
+                                    ? replace_program(self, input_shapes, error)
+                                    : replace_all_programs(self, input_shapes, error);
     self->settings.bindings = status == MIDGE_OK ? next : earlier;
     midge_bindings_free(status == MIDGE_OK ? earlier : next);
     return status;
@@ -323,10 +336,7 @@ static midge_status replace_kept_tensors(midge_heap_interpreter *self, const int
     const midge_vector earlier = self->settings.kept_tensors;
     self->settings.kept_tensors = (midge_vector){copy, count};
     self->settings.kept_subgraph = subgraph->index;
-    // A cached program keeps other tensors, and so does the one that is about to join the cache.
-    midge_program_cache_clear(&self->earlier_programs);
-    const midge_status status = replace_program(self, NULL, error);
-    midge_program_cache_clear(&self->earlier_programs);
+    const midge_status status = replace_all_programs(self, NULL, error);
     if (status != MIDGE_OK)
         self->settings.kept_tensors = earlier;
     midge_os_release(status == MIDGE_OK ? (void *)earlier.items : copy);

@@ -15,7 +15,7 @@ typedef struct midge_program {
     midge_rewrite_obstacle rewrite_obstacle;
     midge_entry entry;
     const midge_shape *input_shapes; // NULL for the file's.
-    struct midge_bindings *bindings; // settings->bindings at the time of planning. May be NULL.
+    struct midge_bindings *bindings; // settings->bindings, as of planning or resuming. May be NULL.
     midge_graph graph;
     midge_plan first_range;
     bool owns_strings;              // Its string inputs have memory to free.

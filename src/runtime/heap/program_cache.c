@@ -8,7 +8,7 @@ enum { MOST_PROGRAMS = 64, MOST_BYTES = 8 << 20 };
 // depend on the shapes, and the caller's own operators and plug-ins, which are told of each plan.
 static bool is_reusable(const midge_program *program) {
     const midge_settings *settings = program->graph.settings;
-    return program->input_shapes && !program->bindings && !midge_program_awaits_data(program) &&
+    return program->input_shapes && !midge_program_awaits_data(program) &&
            !settings->state->cells.count && !settings->custom_operators && !settings->find_claimant;
 }
 
