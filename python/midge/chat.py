@@ -22,7 +22,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="midge-chat",
-        description="Chat with a language model, or answer one prompt from PROMPT or a pipe. "
+        description="Chat with a language model, or answer PROMPT, a pipe, or both together. "
         "In a chat, Ctrl-C ends a reply, /reset starts again, and Ctrl-D leaves.",
         allow_abbrev=False,
     )
@@ -132,8 +132,15 @@ def _read_pipe() -> str:
         raise ValueError(f"the prompt is not UTF-8 at byte {error.start}") from None
 
 
+def _read_prompt(argument: str | None) -> str | None:
+    """The argument, and then the piped text after a blank line. None asks for a chat."""
+    if sys.stdin and sys.stdin.isatty():
+        return argument
+    return "\n\n".join(filter(None, [argument, _read_pipe() if sys.stdin else ""]))
+
+
 def _run(given: argparse.Namespace) -> None:
-    prompt = _read_pipe() if given.prompt is None and not sys.stdin.isatty() else given.prompt
+    prompt = _read_prompt(given.prompt)
     if prompt is not None and not prompt.strip():
         raise ValueError("the prompt is empty")
     model = LanguageModel(

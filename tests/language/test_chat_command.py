@@ -1,5 +1,6 @@
 """midge-chat."""
 
+import io
 import os
 import pty
 import re
@@ -38,7 +39,9 @@ def environment(build_dir):
 
 @pytest.fixture
 def run(monkeypatch, capsys):
-    def run(*arguments):
+    def run(*arguments, piped=b"", is_terminal=False):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+        monkeypatch.setattr(sys.stdin, "isatty", lambda: is_terminal)
         monkeypatch.setattr(sys, "argv", ["midge-chat", *map(str, arguments)])
         return chat.main(), *capsys.readouterr()
 
@@ -60,6 +63,13 @@ def test_a_pipe(model, environment):
 
     assert pipe("Four\r\n".encode("utf-8-sig")) == (0, ANSWER)
     assert pipe(b"caf\xe9") == (1, "midge-chat: the prompt is not UTF-8 at byte 3\n")
+
+
+def test_a_pipe_follows_the_prompt(run, model, monkeypatch):
+    prompts = []
+    monkeypatch.setattr(chat, "_stream", lambda reply: prompts.append(reply.prompt))
+    assert run(model, "Sum up:", piped=b"A text\n") == (0, "", "")
+    assert bytes(token for token in prompts[0] if token < 256) == b"uSum up:\n\nA texta"
 
 
 @pytest.mark.parametrize(
@@ -140,13 +150,12 @@ def test_ctrl_c_ends_a_reply_and_the_chat_goes_on(run, model, monkeypatch):
             signal.raise_signal(signal.SIGINT)
         return next_piece(reply)
 
-    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr("builtins.input", type_line)
     monkeypatch.setattr(Reply, "__next__", interrupt_after_two)
     # A shell starts a background job with the signal ignored.
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        status, printed, notes = run(model)
+        status, printed, notes = run(model, is_terminal=True)
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert (status, printed[:3], notes.count("[Stopped.]")) == (0, "Ye\n", 2)
