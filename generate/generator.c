@@ -7,19 +7,25 @@
 #include "chunks.h"
 #include "padding.h"
 #include "sampler.h"
+#include "stops.h"
 
 struct midge_generator {
     midge_lm *lm;
     lm_runner runner;
     lm_sampler sampler;
-    bool *is_stop; // For each token of the vocabulary.
+    lm_stops stops;
     int32_t *tokens;
     int32_t count;
+    int32_t given; // The caller has seen this many. The rest were chosen to look for a stop.
     int32_t cached;
     bool must_clear_cache;
     bool has_stopped;
     float *logits; // Those after the last token, once all the tokens are cached.
 };
+
+static midge_tensor logits_of(const midge_generator *self) {
+    return midge_output(self->runner.decode.interpreter, (size_t)self->lm->decode.logits);
+}
 
 static midge_status start_generator(midge_generator *self, const midge_generator_options *given,
                                     midge_error *error) {
@@ -29,19 +35,16 @@ static midge_status start_generator(midge_generator *self, const midge_generator
     LM_TRY(midge_lm_start_runner(&self->runner, self->lm, &options, error));
     const size_t vocabulary = (size_t)self->lm->info.vocabulary_size;
     // The file's shape for the logits is only a claim until the model is planned.
-    if (midge_output(self->runner.decode.interpreter, (size_t)self->lm->decode.logits).bytes /
-            sizeof(float) !=
-        vocabulary)
+    const midge_tensor logits = logits_of(self);
+    if (midge_lm_element_count(&logits.shape) != self->lm->info.vocabulary_size)
         return LM_DAMAGED(error, "the logits do not have the shape that the file declares");
     LM_TRY(midge_lm_choose_padding(&self->runner, options.padding_token, error));
     self->runner.profiler = options.profiler; // It sees only the runs for prompts and replies.
     self->tokens = calloc((size_t)self->lm->info.context_length, sizeof *self->tokens);
-    self->is_stop = calloc(vocabulary, sizeof *self->is_stop);
     self->logits = calloc(vocabulary, sizeof *self->logits);
     self->sampler.candidates = calloc(vocabulary, sizeof *self->sampler.candidates);
-    return self->tokens && self->is_stop && self->logits && self->sampler.candidates
-               ? MIDGE_OK
-               : LM_NO_MEMORY(error);
+    return self->tokens && self->logits && self->sampler.candidates ? MIDGE_OK
+                                                                    : LM_NO_MEMORY(error);
 }
 
 midge_status midge_generator_create(midge_lm *lm, const midge_generator_options *options,
@@ -69,7 +72,7 @@ void midge_generator_free(midge_generator *generator) {
     midge_lm_release_runner(&generator->runner);
     midge_lm_free(generator->lm);
     free(generator->tokens);
-    free(generator->is_stop);
+    midge_lm_release_stops(&generator->stops);
     free(generator->logits);
     free(generator->sampler.candidates);
     free(generator);
@@ -79,7 +82,7 @@ void midge_generator_free(midge_generator *generator) {
 
 // A cache that is overwritten as it goes cannot go back, so it starts again from nothing.
 static void go_back_to(midge_generator *self, int32_t position) {
-    const bool can_go_back = self->lm->keeps_every_position;
+    const bool can_go_back = self->lm->info.keeps_every_position;
     self->cached = can_go_back ? position : 0;
     self->must_clear_cache |= !can_go_back;
 }
@@ -96,19 +99,18 @@ static midge_status check_tokens(const midge_lm_info *info, const char *what, co
     return MIDGE_OK;
 }
 
-static void set_sampling(midge_generator *self, const midge_sampling *sampling) {
-    const midge_lm_info *info = &self->lm->info;
-    self->sampler.settings = *sampling;
-    self->sampler.random_state = sampling->seed;
-    memset(self->is_stop, 0, (size_t)info->vocabulary_size * sizeof *self->is_stop);
-    if (sampling->ignore_stop_tokens)
-        return;
-    for (size_t i = 0; i < sampling->stop_token_count; i++)
-        self->is_stop[sampling->stop_tokens[i]] = true;
-    for (size_t i = 0; i < info->stop_count; i++) {
-        if (info->stops[i].token_count == 1)
-            self->is_stop[info->stops[i].tokens[0]] = true;
+static midge_status check_stops(const midge_lm_info *info, const midge_sampling *sampling,
+                                midge_error *error) {
+    if (sampling->stop_sequence_count && !sampling->stop_sequences)
+        return LM_BAD_ARGUMENT(error, "the list of stop sequences is NULL");
+    for (size_t i = 0; i < sampling->stop_sequence_count; i++) {
+        const midge_token_sequence stop = sampling->stop_sequences[i];
+        if (!stop.count)
+            return LM_BAD_ARGUMENT(error, "a stop sequence is empty");
+        LM_TRY(check_tokens(info, "a stop sequence", stop.tokens, stop.count, error));
     }
+    return check_tokens(info, "the list of stop tokens", sampling->stop_tokens,
+                        sampling->stop_token_count, error);
 }
 
 static void set_prompt(midge_generator *self, const int32_t *prompt, int32_t length) {
@@ -120,8 +122,8 @@ static void set_prompt(midge_generator *self, const int32_t *prompt, int32_t len
         shared--;
     if (shared < self->cached)
         go_back_to(self, shared);
-    memcpy(self->tokens, prompt, (size_t)length * sizeof *prompt);
-    self->count = length;
+    memmove(self->tokens, prompt, (size_t)length * sizeof *prompt);
+    self->count = self->given = length;
 }
 
 midge_status midge_generator_start(midge_generator *generator, const int32_t *prompt, size_t length,
@@ -139,9 +141,10 @@ midge_status midge_generator_start(midge_generator *generator, const int32_t *pr
     LM_TRY(midge_lm_copy_sized("midge_sampling", sampling, sizeof settings, &settings,
                                sizeof settings, error));
     LM_TRY(midge_lm_check_sampling(&settings, error));
-    LM_TRY(check_tokens(info, "the list of stop tokens", settings.stop_tokens,
-                        settings.stop_token_count, error));
-    set_sampling(generator, &settings);
+    LM_TRY(check_stops(info, &settings, error));
+    LM_TRY(midge_lm_set_stops(&generator->stops, info, &settings, error));
+    generator->sampler.settings = settings;
+    generator->sampler.random_state = settings.seed;
     set_prompt(generator, prompt, (int32_t)length);
     generator->has_stopped = false;
     atomic_store(&generator->runner.is_cancelled, false);
@@ -150,13 +153,28 @@ midge_status midge_generator_start(midge_generator *generator, const int32_t *pr
 
 // Computing ---------------------------------------------------------------------------------------
 
+// The exponent and fraction of a float16, placed in a float32, give a number 2^112 times too small.
+static float widen_float16(uint16_t half) {
+    enum { SIGN = 0x8000, EXPONENT = 0x7C00 };
+    const uint32_t special = (half & EXPONENT) == EXPONENT ? UINT32_C(0x7F800000) : 0;
+    const uint32_t bits = (uint32_t)(half & SIGN) << 16 | (uint32_t)(half & ~SIGN) << 13 | special;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value * 0x1p112f;
+}
+
 static midge_status keep_logits(midge_generator *self, midge_error *error) {
     const midge_lm *lm = self->lm;
-    const midge_tensor logits =
-        midge_output(self->runner.decode.interpreter, (size_t)lm->decode.logits);
-    if (!logits.data || logits.bytes != (size_t)lm->info.vocabulary_size * sizeof(float))
+    const midge_tensor logits = logits_of(self);
+    const int32_t count = lm->info.vocabulary_size;
+    if (!logits.data || midge_lm_element_count(&logits.shape) != count)
         return LM_DAMAGED(error, "the logits have changed their shape");
-    memcpy(self->logits, logits.data, logits.bytes);
+    if (logits.type == MIDGE_FLOAT32) {
+        memcpy(self->logits, logits.data, logits.bytes);
+    } else {
+        for (int32_t i = 0; i < count; i++)
+            self->logits[i] = widen_float16(((const uint16_t *)logits.data)[i]);
+    }
     for (size_t i = 0; i < lm->metadata.suppressed.token_count; i++)
         self->logits[lm->metadata.suppressed.tokens[i]] = -INFINITY;
     return MIDGE_OK;
@@ -197,36 +215,58 @@ midge_status midge_generator_logits(midge_generator *generator, const float **lo
     if (!generator || !logits)
         return LM_BAD_ARGUMENT(error, "the generator or the result is NULL");
     *logits = NULL;
+    // Forget any tokens that the caller has not seen.
+    if (generator->given < generator->count)
+        generator->has_stopped = false;
+    if (generator->given < generator->count || generator->given < generator->cached)
+        set_prompt(generator, generator->tokens, generator->given);
     LM_TRY(compute_logits(generator, error));
     *logits = generator->logits;
     return MIDGE_OK;
 }
 
+// Adds a token, and takes back a stop that it completes. The start of a long stop stays in the
+// cache, since the next prompt may have it.
+static midge_status choose_token(midge_generator *self, midge_error *error) {
+    LM_TRY(compute_logits(self, error));
+    const int32_t chosen =
+        midge_lm_sample(&self->sampler, self->logits, self->lm->info.vocabulary_size);
+    if (chosen < 0) {
+        // A NaN in the cache could spoil later prompts too, even behind the mask.
+        self->cached = 0;
+        self->must_clear_cache = true;
+        return LM_DAMAGED(error, "the model's logits are NaN or infinite");
+    }
+    self->tokens[self->count++] = chosen;
+    const size_t stop = midge_lm_stop_at_end(&self->stops, self->tokens + self->given,
+                                             (size_t)(self->count - self->given));
+    self->has_stopped = stop > 0;
+    self->count -= (int32_t)stop;
+    return MIDGE_OK;
+}
+
+static bool needs_another_token(const midge_generator *self) {
+    return !self->has_stopped && self->count < self->lm->info.context_length &&
+           (self->given == self->count ||
+            midge_lm_may_become_stop(&self->stops, self->tokens + self->given,
+                                     (size_t)(self->count - self->given)));
+}
+
 midge_status midge_generator_next(midge_generator *generator, int32_t *token, midge_error *error) {
     if (!generator || !token)
         return LM_BAD_ARGUMENT(error, "the generator or the result is NULL");
-    const midge_lm_info *info = &generator->lm->info;
-    *token = generator->has_stopped ? MIDGE_REPLY_STOPPED : MIDGE_CONTEXT_FULL;
-    if (generator->has_stopped || generator->count == info->context_length)
-        return MIDGE_OK;
-    LM_TRY(compute_logits(generator, error));
-    const int32_t chosen =
-        midge_lm_sample(&generator->sampler, generator->logits, info->vocabulary_size);
-    if (chosen < 0) {
-        // A NaN in the cache could spoil later prompts too, even behind the mask.
-        generator->cached = 0;
-        generator->must_clear_cache = true;
-        return LM_DAMAGED(error, "the model's logits are NaN or infinite");
-    }
-    generator->has_stopped = generator->is_stop[chosen];
-    *token = generator->has_stopped ? MIDGE_REPLY_STOPPED : chosen;
-    if (!generator->has_stopped)
-        generator->tokens[generator->count++] = chosen;
+    *token = MIDGE_CONTEXT_FULL;
+    while (needs_another_token(generator))
+        LM_TRY(choose_token(generator, error));
+    if (generator->given < generator->count)
+        *token = generator->tokens[generator->given++];
+    else if (generator->has_stopped)
+        *token = MIDGE_REPLY_STOPPED;
     return MIDGE_OK;
 }
 
 size_t midge_generator_cached(const midge_generator *generator) {
-    return generator ? (size_t)generator->cached : 0;
+    return generator ? (size_t)LM_MIN(generator->cached, generator->given) : 0;
 }
 
 void midge_generator_cancel(midge_generator *generator) {

@@ -35,8 +35,10 @@ static midge_status find_decode(midge_lm *lm, midge_error *error) {
                               (int)lm->decode.length);
     const midge_tensor logits = midge_lm_port_at(&lm->decode.out, lm->decode.logits);
     const int64_t count = midge_lm_element_count(&logits.shape);
-    if (logits.type != MIDGE_FLOAT32 || count == 0 || count > INT32_MAX)
-        return LM_UNSUPPORTED(error, "%.80s has no float32 output named logits", lm->decode.key);
+    if ((logits.type != MIDGE_FLOAT32 && logits.type != MIDGE_FLOAT16) || count == 0 ||
+        count > INT32_MAX)
+        return LM_UNSUPPORTED(error, "%.80s has no float32 or float16 output named logits",
+                              lm->decode.key);
     lm->info.vocabulary_size = (int32_t)count;
     return MIDGE_OK;
 }
@@ -123,9 +125,9 @@ static midge_status describe_context(midge_lm *lm, midge_error *error) {
     if (ring && ring < lm->info.context_length && lm->metadata.sliding_window <= 0)
         return LM_DAMAGED(error,
                           "the model has a sliding window, but the file does not give its size");
-    lm->keeps_every_position = !lm->metadata.overwrites_cache && !ring;
+    lm->info.keeps_every_position = !lm->metadata.overwrites_cache && !ring;
     for (size_t i = 0; i < lm->cache.count; i++)
-        lm->keeps_every_position &= midge_lm_has_every_position(lm, &lm->cache.tensors[i]);
+        lm->info.keeps_every_position &= midge_lm_has_every_position(lm, &lm->cache.tensors[i]);
     return MIDGE_OK;
 }
 

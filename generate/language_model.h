@@ -23,9 +23,6 @@ struct midge_lm {
     lm_signature prefills[LM_MAX_SIGNATURES]; // Shortest first.
     int32_t prefill_lengths[LM_MAX_SIGNATURES];
     lm_cache_layout cache;
-    // Whether the cache has a place for each position. A reply can then go back to an earlier
-    // position, and what a run writes after its last token does no harm.
-    bool keeps_every_position;
 };
 
 // Whether a tensor of the cache surely has a place for each position, so that no token overwrites

@@ -27,7 +27,7 @@ midge_status midge_lm_choose_padding(lm_runner *runner, const int32_t *given, mi
     const midge_lm_marker *named = &lm->info.padding;
     runner->padding_token = given ? *given : named->token_count ? named->tokens[0] : 0;
     lm_plan *shortest = runner->prefills;
-    if (lm->keeps_every_position || !lm->info.prefill_length_count ||
+    if (lm->info.keeps_every_position || !lm->info.prefill_length_count ||
         shortest->signature->inputs[LM_TOKENS] < 0)
         return MIDGE_OK;
     LM_TRY(midge_lm_plan(runner, shortest, shortest->signature->length, error));

@@ -84,7 +84,7 @@ static midge_status read_options(lm_runner *self, const midge_generator_options 
 midge_status midge_lm_start_runner(lm_runner *runner, const midge_lm *lm,
                                    const midge_generator_options *options, midge_error *error) {
     runner->lm = lm;
-    runner->can_shorten = lm->keeps_every_position;
+    runner->can_shorten = lm->info.keeps_every_position;
     runner->decode.signature = &lm->decode;
     for (size_t i = 0; i < lm->info.prefill_length_count; i++)
         runner->prefills[i].signature = &lm->prefills[i];

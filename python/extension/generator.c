@@ -67,9 +67,10 @@ static PyObject *generator_describe(PyObject *object, PyObject *Py_UNUSED(argume
     const midge_sampling *sampling = info->sampling;
     // clang-format off
     return Py_BuildValue(
-        "{si si sN sN sN s{sNsNsN} sN sN sN s(dId)}",
+        "{si si sN sN sN sN s{sNsNsN} sN sN sN s(dId)}",
         "vocabulary_size", (int)info->vocabulary_size,
         "context_length", (int)info->context_length,
+        "keeps_every_position", PyBool_FromLong(info->keeps_every_position),
         "is_sentencepiece", PyBool_FromLong(info->tokenizer_kind == MIDGE_SENTENCEPIECE),
         "tokenizer", string_bytes(info->tokenizer),
         "chat_template", string_bytes(info->chat_template),

@@ -165,6 +165,7 @@ class LanguageModelInfo(TypedDict):
 
     vocabulary_size: int
     context_length: int
+    keeps_every_position: bool
     is_sentencepiece: bool
     tokenizer: bytes
     chat_template: bytes

@@ -10,7 +10,7 @@ import pytest
 from rig import MidgeError, c_api
 from rig.containers import litertlm
 from rig.library import call
-from rig.toy_chat import CLOSE
+from rig.toy_chat import CLOSE, scripted
 from rig.toy_language_model import Toy
 
 
@@ -21,6 +21,28 @@ class GeneratorOptions(ctypes.Structure):
         ("profiler", POINTER(c_api.Profiler)),
         ("padding_token", POINTER(ctypes.c_int32)),
     )
+
+
+class TokenSequence(ctypes.Structure):
+    _fields_ = (("tokens", POINTER(ctypes.c_int32)), ("count", c_size_t))
+
+
+class Sampling(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("temperature", ctypes.c_float),
+        ("top_k", ctypes.c_uint32),
+        ("top_p", ctypes.c_float),
+        ("seed", c_uint64),
+        ("stop_tokens", TokenSequence),
+        ("stop_sequences", POINTER(TokenSequence)),
+        ("stop_sequence_count", c_size_t),
+        ("ignore_stop_tokens", ctypes.c_bool),
+    )
+
+
+def c_array(element, items):
+    return (element * len(items))(*items)
 
 
 @pytest.fixture(scope="module")
@@ -58,10 +80,20 @@ class Generator:
         if self.runs == self.cancel_in_run and node > 25:
             self.library.midge_generator_cancel(self.handle)
 
-    def start(self, count):
+    def start(self, count, stops=()):
         self.prompt = list(range(2, 2 + count))
-        tokens = (ctypes.c_int32 * count)(*self.prompt)
-        ask(self.library.midge_generator_start, self.handle, tokens, c_size_t(count), None)
+        tokens = c_array(ctypes.c_int32, self.prompt)
+        sequences = [TokenSequence(c_array(ctypes.c_int32, stop), len(stop)) for stop in stops]
+        sampling = Sampling(ctypes.sizeof(Sampling), stop_sequence_count=len(stops))
+        sampling.stop_sequences = c_array(TokenSequence, sequences)
+        start = self.library.midge_generator_start
+        ask(start, self.handle, tokens, c_size_t(count), byref(sampling))
+
+    def next(self):
+        token = ctypes.c_int32()
+        ask(self.library.midge_generator_next, self.handle, byref(token))
+        self.prompt += [token.value] if token.value >= 0 else []
+        return token.value
 
     def check_logits(self):
         logits = POINTER(ctypes.c_float)()
@@ -105,6 +137,42 @@ def test_a_cancel_in_a_run_lasts_until_the_next_start(library, toy, kept):
     generator.check_logits()
 
 
+STOPPED, CONTEXT_FULL = -1, -2
+
+
+@pytest.mark.parametrize(
+    ("stops", "expected"),
+    [
+        ([[5, 6, 7]], [5, 6, 5, STOPPED]),
+        ([[5, 5, 6, 7]], [5, 6, STOPPED]),
+        ([[5, 6, 5, 5, 9], [6, 5]], [5, STOPPED]),
+        ([[5, 6, 7], [7]], [5, 6, 5, 5, 6, STOPPED]),
+        ([[11, 5], [8]], [5, 6, 5, 5, 6, 7, STOPPED]),  # The prompt ends with 11.
+    ],
+)
+def test_a_stop_sequence_is_left_out(library, stops, expected):
+    generator = Generator(library, scripted([5, 6, 5, 5, 6, 7, 8]))
+    generator.start(10, stops)
+    assert [generator.next() for _ in range(len(expected) + 1)] == [*expected, STOPPED]
+
+
+@pytest.mark.parametrize("toy", [Toy(), Toy(has_ring=True)])
+def test_tokens_that_may_start_a_stop(library, toy):
+    generator = Generator(library, toy)
+    reply = toy.greedy(range(2, 78), 4)
+    generator.start(76, [[*reply, 0]])
+    assert [generator.next() for _ in range(5)] == [*reply, CONTEXT_FULL]
+
+    generator.start(76, [[*reply, 0]])
+    assert generator.next() == reply[0]
+    generator.check_logits()  # They follow the tokens that the caller has seen.
+    assert generator.next() == reply[1]
+
+    generator.start(76, [reply])
+    assert generator.next() == STOPPED
+    generator.check_logits()
+
+
 def test_bad_arguments(library, toy):
     limited = c_api.Options(size=ctypes.sizeof(c_api.Options), max_memory=1000)
     for options, message in [
@@ -114,6 +182,9 @@ def test_bad_arguments(library, toy):
     ]:
         with pytest.raises(MidgeError, match=message):
             Generator(library, toy, **options)
+    for stop, message in [([], "is empty"), ([5, 260], "has the token 260")]:
+        with pytest.raises(MidgeError, match=f"a stop sequence {message}"):
+            Generator(library, toy).start(5, [stop])
     with pytest.raises(MidgeError, match="no prompt yet"):
         Generator(library, toy).check_logits()
     for name in ("lm_open", "generator_next", "generator_logits"):

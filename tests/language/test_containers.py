@@ -138,7 +138,7 @@ REFUSALS = {
     ),
     "does not give its size": lambda main: serialize(Toy(has_ring=True).model()),
     "no signature named decode": lambda main: altered(lambda _, d: setattr(d, "signature", "run")),
-    "no float32 output named logits": lambda main: altered(lambda _, d: d.outputs.pop()),
+    "no float32 or float16 output named logits": lambda main: altered(lambda _, d: d.outputs.pop()),
     "has the input lora, which": lambda main: altered(
         lambda p, _: setattr(port(p.inputs, "kv_cache_k_0"), "name", "lora")
     ),

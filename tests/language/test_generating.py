@@ -7,7 +7,7 @@ import pytest
 
 from rig import serialize
 from rig.containers import METADATA, Section, litertlm, protobuf
-from rig.toy_chat import chat_file
+from rig.toy_chat import chat_file, scripted
 from rig.toy_language_model import PADDING, Toy
 
 FORMS = {
@@ -56,6 +56,17 @@ def test_a_ring_buffer_whose_padding_token_is_given_as_text(load, padding):
     assert_logits(load(chat_file(toy, {13: padding})), toy, random_tokens(28))
 
 
+def test_float16_logits_are_widened_exactly(load):
+    tokens = random_tokens(9)
+    narrow, wide = Toy(logits_type="float16"), Toy()
+    for toy in narrow, wide:  # Some logits are then subnormal in float16, and some infinite.
+        toy.weights["head"] *= np.logspace(-9, 6, 260, dtype=np.float32)[:, None]
+    with np.errstate(over="ignore"):
+        expected = load(serialize(wide.model())).logits(tokens).astype(np.float16)
+    assert np.isinf(expected).any()
+    np.testing.assert_array_equal(load(serialize(narrow.model())).logits(tokens), expected)
+
+
 def test_a_bare_model_takes_and_gives_tokens(load, toy):
     lm = load(serialize(toy.model()))
     prompt = random_tokens(21)
@@ -86,6 +97,13 @@ def test_stop_tokens(load, toy):
     own = load(litertlm([Section(METADATA, protobuf({2: {1: {1: stop}}})), *toy.sections()]))
     assert own.generate(prompt).finish().tokens == before
     assert own.generate(prompt, max_tokens=12, ignore_stop_tokens=True).finish().tokens == expected
+
+
+def test_a_files_stop_of_several_tokens(load):
+    stop = Section(METADATA, protobuf({2: {1: {1: (7, 8)}}}))
+    lm = load(litertlm([stop, *scripted([7, 9, 7, 7, 8, 9]).sections()]))
+    reply = lm.generate(random_tokens(10)).finish()
+    assert (reply.tokens, reply.finish_reason) == ([7, 9, 7], "stop")
 
 
 def test_suppressed_tokens_are_never_chosen(load, toy):

@@ -26,6 +26,7 @@ class Toy:
     layers: int = 2
     prefill_lengths: Sequence[int] = (16,)
     mask_type: str | None = "float32"  # With None, the model makes its own mask.
+    logits_type: str = "float32"
     positions_first: bool = False  # The older layout of caches: [1, context, heads, head size].
     has_embedders: bool = False
     has_range_input: bool = False  # The cache is written where param_tensor says.
@@ -233,6 +234,8 @@ class _Signature:
             if total is not None:
                 share = self.add("DIV", (1, 1), total, constant(self.toy.vocabulary, "float32"))
                 logits = self.add("ADD", (1, 1, self.toy.vocabulary), logits, share)
+            if self.toy.logits_type != "float32":
+                logits = self.add("CAST", logits.shape or (), logits, dtype=self.toy.logits_type)
             logits.name = "logits"
             self.outputs.append(logits)
         return Graph(self.nodes, outputs=self.outputs, signature=key)

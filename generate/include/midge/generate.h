@@ -27,6 +27,11 @@ typedef struct midge_generator midge_generator; // One conversation, with its ca
 
 // Sampling ----------------------------------------------------------------------------------------
 
+typedef struct midge_token_sequence {
+    const int32_t *tokens;
+    size_t count;
+} midge_token_sequence;
+
 // How to choose each token. Start from MIDGE_SAMPLING_INIT, which is greedy, or from the model's
 // own in midge_lm_info. The logits are divided by the temperature, and then cut by top_k and top_p
 // in that order. Later releases add fields at the end.
@@ -37,14 +42,17 @@ typedef struct midge_sampling {
     float top_p;       // Keeps the fewest tokens whose probabilities add up to this. 1 keeps all.
     uint64_t seed;     // The same seed and logits give the same tokens.
 
-    // Tokens that end a reply, beside those that the model gives by number.
+    // Tokens and sequences of tokens that end a reply, beside those that the model gives by number.
+    // They are left out of the reply. If several end at once, only the shortest is left out.
     const int32_t *stop_tokens;
     size_t stop_token_count;
+    const midge_token_sequence *stop_sequences;
+    size_t stop_sequence_count;
     bool ignore_stop_tokens; // No token ends the reply, as a benchmark needs.
 } midge_sampling;
 
 // clang-format off
-#define MIDGE_SAMPLING_INIT {sizeof(midge_sampling), 0, 0, 1, 0, NULL, 0, false}
+#define MIDGE_SAMPLING_INIT {sizeof(midge_sampling), 0, 0, 1, 0, NULL, 0, NULL, 0, false}
 // clang-format on
 
 // Models ------------------------------------------------------------------------------------------
@@ -118,6 +126,10 @@ typedef struct midge_lm_info {
     const midge_lm_marker *stops;
     size_t stop_count;
     const midge_sampling *sampling; // What the file recommends, or else greedy.
+
+    // Whether the cache has a place for each position, unlike a ring buffer or a recurrent state. A
+    // reply can then go back to an earlier position, and the padding token does not matter.
+    bool keeps_every_position;
 } midge_lm_info;
 
 // The result lasts as long as the model.
@@ -161,10 +173,11 @@ MIDGE_API midge_status midge_generator_start(midge_generator *generator, const i
                                              midge_error *error);
 
 // What midge_generator_next gives in place of a token, from the end of the reply on.
-#define MIDGE_REPLY_STOPPED (-1) // The model has chosen a stop token.
+#define MIDGE_REPLY_STOPPED (-1) // The model has chosen a stop token or sequence.
 #define MIDGE_CONTEXT_FULL (-2)  // There is no room for another token.
 
-// Chooses the reply's next token. The first call after a start also computes the prompt. After a
+// Chooses the reply's next token. The first call after a start also computes the prompt. If a token
+// may be the start of a stop sequence, this computes further tokens until it knows. After a
 // failure, the generator can still continue or start again.
 MIDGE_API midge_status midge_generator_next(midge_generator *generator, int32_t *token,
                                             midge_error *error);

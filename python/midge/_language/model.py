@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -62,13 +63,16 @@ class LanguageModel:
         self.context_length = info["context_length"]
         self._usual_sampling = info["sampling"]
         has_text = tokenizer is not None or info["tokenizer"]
-        self._prompts = Prompts(info, tokenizer, chat_template) if has_text else None
-        padding = self._prompts.padding if self._prompts else []
-        native.plan(
-            self.threads,
-            os.environ.get("MIDGE_INSTRUCTION_SET") or None,
-            padding[0] if len(padding) == 1 and padding[0] < self.vocabulary_size else -1,
-        )
+        with ThreadPoolExecutor(1) as pool:  # The tokenizer loads while the model is planned.
+            prompts = pool.submit(Prompts, info, tokenizer, chat_template) if has_text else None
+            needs_padding = not info["keeps_every_position"]
+            padding = prompts.result().padding if prompts and needs_padding else []
+            native.plan(
+                self.threads,
+                os.environ.get("MIDGE_INSTRUCTION_SET") or None,
+                padding[0] if len(padding) == 1 and padding[0] < self.vocabulary_size else -1,
+            )
+        self._prompts = prompts.result() if prompts else None
         self._generator = SharedGenerator(native)
 
     def chat(
