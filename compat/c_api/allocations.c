@@ -2,6 +2,34 @@
 
 #include "base/error.h"
 
+static bool has_item(const TfLiteIntArray *list, int item) {
+    int position = 0;
+    while (position < list->size && list->data[position] != item)
+        position++;
+    return position < list->size;
+}
+
+TfLiteStatus tflite_set_allocation(tflite_runner *runner, int index,
+                                   const TfLiteCustomAllocation *allocation, int64_t flags) {
+    if (!runner)
+        return kTfLiteError;
+    TfLiteTensor *tensor = tflite_runner_tensor(runner, index);
+    const bool is_port = has_item(runner->inputs, index) || has_item(runner->outputs, index);
+    if (!is_port || tensor->type == kTfLiteString || tensor->allocation_type == kTfLiteMmapRo)
+        return tflite_report(&runner->owner->reporter,
+                             "tensor %d is not an input or an output of numbers", index);
+    const bool must_align = !(flags & kTfLiteCustomAllocationFlagsSkipAlignCheck);
+    if (!allocation || !allocation->data ||
+        (must_align && (uintptr_t)allocation->data % MIDGE_HEAP_ALIGNMENT))
+        return tflite_report(&runner->owner->reporter,
+                             "a custom allocation is NULL, or is not aligned to 64");
+    tensor->allocation_type = kTfLiteCustom;
+    tensor->data.data = allocation->data;
+    runner->custom_sizes[index] = allocation->bytes;
+    runner->is_bound = false;
+    return kTfLiteOk;
+}
+
 // NULL unless the tensor at this position has a custom allocation.
 static void *allocation_at(const tflite_runner *self, const TfLiteIntArray *list, int position) {
     const TfLiteTensor *tensor = &self->context.base.tensors[list->data[position]];

@@ -5,6 +5,10 @@
 
 #include "c_api/runner.h"
 
+// Gives an input or an output a custom allocation. Fails if `runner` is NULL.
+TfLiteStatus tflite_set_allocation(tflite_runner *runner, int index,
+                                   const TfLiteCustomAllocation *allocation, int64_t flags);
+
 // Lists the custom allocations that can be bound, and returns how many there are. `buffers` needs
 // room for all inputs and outputs. Unaligned memory, and one address shared by several inputs,
 // cannot be bound. TensorFlow Lite accepts both, so the runner copies them instead.

@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "c_api/allocations.h"
 #include "c_api/operators.h"
 #include "c_api/runner.h"
 #include "host/adapter.h"
@@ -247,35 +248,11 @@ TfLiteStatus TfLiteInterpreterResetVariableTensors(TfLiteInterpreter *interprete
 
 // The caller's memory -----------------------------------------------------------------------------
 
-static bool has_item(const TfLiteIntArray *list, int item) {
-    int position = 0;
-    while (position < list->size && list->data[position] != item)
-        position++;
-    return position < list->size;
-}
-
 TfLiteStatus TfLiteInterpreterSetCustomAllocationForTensor(TfLiteInterpreter *interpreter,
                                                            int index,
                                                            const TfLiteCustomAllocation *allocation,
                                                            int64_t flags) {
-    if (!interpreter)
-        return kTfLiteError;
-    tflite_runner *runner = first_of(interpreter);
-    TfLiteTensor *tensor = tflite_runner_tensor(runner, index);
-    const bool is_port = has_item(runner->inputs, index) || has_item(runner->outputs, index);
-    if (!is_port || tensor->type == kTfLiteString || tensor->allocation_type == kTfLiteMmapRo)
-        return tflite_report(&interpreter->reporter,
-                             "tensor %d is not an input or an output of numbers", index);
-    const bool must_align = !(flags & kTfLiteCustomAllocationFlagsSkipAlignCheck);
-    if (!allocation || !allocation->data ||
-        (must_align && (uintptr_t)allocation->data % MIDGE_HEAP_ALIGNMENT))
-        return tflite_report(&interpreter->reporter,
-                             "a custom allocation is NULL, or is not aligned to 64");
-    tensor->allocation_type = kTfLiteCustom;
-    tensor->data.data = allocation->data;
-    runner->custom_sizes[index] = allocation->bytes;
-    runner->is_bound = false;
-    return kTfLiteOk;
+    return tflite_set_allocation(first_of(interpreter), index, allocation, flags);
 }
 
 TfLiteStatus TfLiteInterpreterSetBufferHandle(TfLiteInterpreter *interpreter, TfLiteTensor *tensor,

@@ -144,6 +144,23 @@ TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, co
     return tflite_set_shape(input, &shape) ? kTfLiteOk : refuse(runner, TFLITE_NO_MEMORY);
 }
 
+static bool changes_only_free_axes(const TfLiteTensor *input, const int *dims, int32_t rank) {
+    const TfLiteIntArray *signature = input->dims_signature;
+    bool is_allowed = rank == input->dims->size;
+    for (int32_t axis = 0; is_allowed && axis < rank; axis++)
+        is_allowed = dims[axis] == input->dims->data[axis] ||
+                     (signature->size == rank && signature->data[axis] == -1);
+    return is_allowed;
+}
+
+TfLiteStatus tflite_runner_resize_strictly(tflite_runner *runner, TfLiteTensor *input,
+                                           const int *dims, int32_t rank) {
+    if (runner && input && (dims || !rank) && !changes_only_free_axes(input, dims, rank))
+        return refuse(runner, "the input can change only along the axes that are -1 in its "
+                              "dims_signature");
+    return tflite_runner_resize(runner, input, dims, rank);
+}
+
 midge_interpreter *tflite_any_net(const TfLiteInterpreter *owner) {
     for (uint32_t i = 0; i < owner->subgraph_count; i++) {
         if (owner->runners[i] && owner->runners[i]->net)
@@ -316,7 +333,7 @@ TfLiteStatus tflite_runner_invoke(tflite_runner *runner) {
     runner->is_bound = true;
     for (int i = 0; i < runner->inputs->size; i++)
         TF_LITE_ENSURE_STATUS(give_input(runner, i));
-    const midge_status status = midge_invoke(runner->net, &error);
+    const midge_status status = tflite_invoke_polling(runner->net, &runner->owner->poll, &error);
     // Update the outputs even if the run failed, since it may have freed the previous outputs.
     bool is_shown = true;
     for (int i = 0; i < runner->outputs->size; i++)

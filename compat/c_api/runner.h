@@ -5,6 +5,7 @@
 #define MIDGE_COMPAT_C_API_RUNNER_H
 
 #include "c_api/options.h"
+#include "c_api/polling.h"
 #include "host/context.h"
 #include "midge/binding.h"
 #include "midge/plugin.h"
@@ -16,6 +17,7 @@ struct TfLiteInterpreter {
     midge_options options;
     tflite_reporter reporter;
     bool can_cancel;
+    tflite_poll poll;
     const midge_custom_operator **operators;
     midge_plugin plugins[TFLITE_MOST_DELEGATES];
     const midge_plugin *plugin_list[TFLITE_MOST_DELEGATES + 1];
@@ -49,10 +51,13 @@ void tflite_runner_free(tflite_runner *runner);
 // one state, so it does not matter which.
 midge_interpreter *tflite_any_net(const TfLiteInterpreter *owner);
 
-// The five functions below accept a NULL runner, and fail.
+// The functions below accept a NULL runner, and fail.
 TfLiteTensor *tflite_runner_tensor(tflite_runner *runner, int index); // NULL if there is none.
 TfLiteStatus tflite_runner_resize(tflite_runner *runner, TfLiteTensor *input, const int *dims,
                                   int32_t rank);
+// Changes only the axes that are -1 in `dims_signature`.
+TfLiteStatus tflite_runner_resize_strictly(tflite_runner *runner, TfLiteTensor *input,
+                                           const int *dims, int32_t rank);
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner);
 TfLiteStatus tflite_runner_invoke(tflite_runner *runner);
 TfLiteStatus tflite_runner_cancel(const tflite_runner *runner);

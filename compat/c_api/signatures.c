@@ -126,23 +126,10 @@ static tflite_runner *subgraph_of(const TfLiteSignatureRunner *runner) {
     return runner ? runner->subgraph : NULL;
 }
 
-static bool changes_only_free_axes(const TfLiteTensor *input, const int *dims, int32_t rank) {
-    const TfLiteIntArray *signature = input->dims_signature;
-    bool is_allowed = rank == input->dims->size;
-    for (int32_t axis = 0; is_allowed && axis < rank; axis++)
-        is_allowed = dims[axis] == input->dims->data[axis] ||
-                     (signature->size == rank && signature->data[axis] == -1);
-    return is_allowed;
-}
-
 TfLiteStatus TfLiteSignatureRunnerResizeInputTensor(TfLiteSignatureRunner *runner, const char *name,
                                                     const int *dims, int32_t rank) {
-    TfLiteTensor *input = tensor_named(inputs_of(runner), name);
-    if (input && (dims || !rank) && !changes_only_free_axes(input, dims, rank))
-        return tflite_report(&runner->subgraph->owner->reporter,
-                             "a signature's input can change only along the axes that are -1 in "
-                             "its dims_signature");
-    return tflite_runner_resize(subgraph_of(runner), input, dims, rank);
+    return tflite_runner_resize_strictly(subgraph_of(runner), tensor_named(inputs_of(runner), name),
+                                         dims, rank);
 }
 
 TfLiteStatus TfLiteSignatureRunnerAllocateTensors(TfLiteSignatureRunner *runner) {

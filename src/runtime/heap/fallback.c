@@ -63,7 +63,7 @@ static bool has_same_outputs(const midge_graph *a, const midge_graph *b) {
 }
 
 // The fallback has no bound tensors, since it works on copies of the original program's tensors.
-static bool plan_fallback(midge_heap_interpreter *self) {
+bool midge_plan_fallback(midge_heap_interpreter *self) {
     self->settings.bindings = NULL;
     const bool is_planned =
         has_fixed_ports(self->program) &&
@@ -115,7 +115,7 @@ static midge_status recover(midge_heap_interpreter *self, midge_status status, m
     midge_program *failed = self->fallback ? self->fallback : self->program;
     const bool is_too_late =
         !midge_program_awaits_data(failed) && has_changed_state(failed, error->node);
-    if (!plan_fallback(self) || self->settings.overwrite_inputs)
+    if (!midge_plan_fallback(self) || self->settings.overwrite_inputs)
         return status;
     if (!is_too_late)
         return run_fallback(self);

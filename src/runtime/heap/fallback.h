@@ -5,6 +5,10 @@
 
 #include "runtime/heap/on_heap.h"
 
+// Plans a program with the current settings, which then runs in place of the one whose tensors the
+// caller sees. Returns false if it cannot.
+bool midge_plan_fallback(midge_heap_interpreter *self);
+
 // Runs the model once. If a plug-in fails, this plans a fallback without that plug-in. It then
 // repeats the run, unless the inputs or the state may already have changed.
 midge_status midge_run_with_fallback(midge_heap_interpreter *self);

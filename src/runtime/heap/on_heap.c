@@ -75,8 +75,9 @@ static midge_status plan_state_group(midge_heap_interpreter *self, const midge_s
 }
 
 // Under `max_memory` nothing is cached, so that all of the limit is left for the program in use.
+// A program that has a fallback was planned with outdated settings, so it is not cached either.
 static void switch_to_next_program(midge_heap_interpreter *self) {
-    if (self->program && !midge_has_limit(&self->state_group->budget))
+    if (self->program && !self->fallback && !midge_has_limit(&self->state_group->budget))
         midge_cache_program(&self->earlier_programs, self->program);
     else
         midge_program_free(self->program);

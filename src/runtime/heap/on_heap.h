@@ -23,8 +23,8 @@ typedef struct midge_heap_interpreter {
     midge_runner runner;
     midge_program *program;
     midge_program *next_program; // While a resize is under way.
-    // Runs instead of `program` once a plug-in has failed during a run. `program` is kept, so that
-    // the tensors that the caller sees do not move.
+    // Runs instead of `program` once a plug-in has failed during a run, or the thread count has
+    // changed. `program` is kept, so that the tensors that the caller sees do not move.
     midge_program *fallback;
     midge_program_cache earlier_programs;
     midge_state_group *state_group;
