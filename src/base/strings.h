@@ -28,4 +28,13 @@ size_t midge_strings_size(const void *data);
 // Whether `bytes` hold `count` strings, each within them.
 bool midge_strings_are_valid(const void *data, size_t bytes, size_t count);
 
+#define MIDGE_EMPTY_HASH 2166136261u
+
+// Adds a string to an FNV-1a hash.
+static inline uint32_t midge_hash_string(uint32_t hash, midge_string text) {
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash ^ (uint8_t)text.bytes[i]) * 16777619u;
+    return hash;
+}
+
 #endif

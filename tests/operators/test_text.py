@@ -80,6 +80,20 @@ def test_a_reset_empties_a_table():
     assert [found.tolist() for (found,) in results] == [[1, -1], [1, -1], [2, -1]]
 
 
+@pytest.mark.parametrize(
+    ("key_type", "keys", "values", "fallback"),
+    [
+        ("string", [b"costarring", b"liquid", b"declinate", b"macallums"], [1, 2, 3], -1),
+        ("int64", [5, 5 + 2**32, 7, 7 - 2**32], [b"a", b"b", b"c"], b"none"),
+    ],
+)
+def test_keys_with_the_same_hash_are_told_apart(key_type, keys, values, fallback):
+    value_type = OTHER_TYPE[key_type]
+    nodes = fill_table(constant(keys[:3], key_type), constant(values, value_type))
+    nodes += find(key_type, constant(keys, key_type), constant([fallback], value_type))
+    assert run(nodes)[1][0].tolist() == [*values, fallback]
+
+
 def test_an_empty_table_has_only_the_default():
     nodes = fill_table(constant([], "string"), constant([], "int64"))
     nodes += find("string", constant([b""], "string"), constant(-1, "int64"))

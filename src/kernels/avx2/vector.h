@@ -153,19 +153,28 @@ INLINE i32s i64_unzip(i32s a) {
     return (i32s)_mm256_permute4x64_epi64((raw)a, 0xD8);
 }
 
-// One shuffle looks up 16 entries, and gives 0 where the index has its top bit set. So the table is
-// read in 16 slices, and the results are ORed together.
+// One shuffle looks up 16 entries by the low four bits of each byte, and gives 0 where the top bit
+// is set. So two shuffles serve a slice in each half of the table.
+INLINE raw look_up_slice(i32s bytes, const uint8_t *slice) {
+    const raw low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)slice));
+    const raw high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(slice + 128)));
+    return _mm256_shuffle_epi8(low, (raw)bytes) |
+           _mm256_shuffle_epi8(high, (raw)bytes ^ _mm256_set1_epi8(INT8_MIN));
+}
+
+INLINE raw where_bit_is_set(i32s bytes, int bit, raw then, raw otherwise) {
+    return _mm256_blendv_epi8(otherwise, then, _mm256_slli_epi16((raw)bytes, 7 - bit));
+}
+
+// Bits 4, 5 and 6 choose among the eight slices.
 INLINE i32s look_up(i32s bytes, const uint8_t *table) {
-    i32s result = {0};
+    raw pairs[4];
     UNROLLED
-    for (size_t first = 0; first <= UINT8_MAX; first += 16) {
-        const raw entries =
-            _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(table + first)));
-        result |= ON_INTEGERS(shuffle_epi8, entries,
-                              ON_INTEGERS(adds_epu8, bytes, _mm256_set1_epi8(128 - 16)));
-        bytes = ON_INTEGERS(sub_epi8, bytes, _mm256_set1_epi8(16));
-    }
-    return result;
+    for (size_t i = 0; i < 4; i++)
+        pairs[i] = where_bit_is_set(bytes, 4, look_up_slice(bytes, table + 32 * i + 16),
+                                    look_up_slice(bytes, table + 32 * i));
+    return (i32s)where_bit_is_set(bytes, 6, where_bit_is_set(bytes, 5, pairs[3], pairs[2]),
+                                  where_bit_is_set(bytes, 5, pairs[1], pairs[0]));
 }
 
 INLINE void transpose(i32s rows[LANES]) {

@@ -65,23 +65,28 @@ EXACT_MAP(sub_exactly, MIDGE_MAP_SUB_Q8)
 EXACT_MAP(map_mul_q8, MIDGE_MAP_MUL_Q8)
 EXACT_MAP(map_prelu_q8, MIDGE_MAP_PRELU_Q8)
 
+INLINE i32s quick_term(const uint8_t *bytes, size_t number, uint8_t flip, int32_t factor) {
+    return i32_multiply(load_unsigned(bytes, (quarter){number * LANES, LANES}, flip),
+                        i32_splat(factor));
+}
+
 // The fast path, for one row from element `done` on. It stops before a partial vector, or a vector
 // with a result that may be inexact, and returns where.
 INLINE size_t sum_quickly(map_row a, map_row b, uint8_t *output, size_t done, size_t total,
-                          const midge_map_numbers *numbers) {
+                          const midge_map_numbers *numbers, bool b_is_single) {
     const midge_binary_q8 q = numbers->q8.exact;
     const midge_quick_sum quick = numbers->q8.quick;
     const i32s fraction = i32_splat((1 << quick.shift) - 1);
+    i32s bias = i32_splat(quick.bias);
+    if (b_is_single)
+        bias = i32_add(bias, quick_term(b.start, 0, q.b.flip, quick.b_factor));
     for (; done + VECTOR_BYTES <= total; done += VECTOR_BYTES) {
         i32s values[4], least = fraction;
         UNROLLED
         for (size_t i = 0; i < 4; i++) {
-            const quarter part = {i * LANES, LANES};
-            const i32s x = i32_multiply(load_unsigned(element_of(a, done), part, q.a.flip),
-                                        i32_splat(quick.a_factor));
-            const i32s y = i32_multiply(load_unsigned(element_of(b, done), part, q.b.flip),
-                                        i32_splat(quick.b_factor));
-            const i32s sum = i32_add(i32_add(x, i32_splat(quick.bias)), y);
+            i32s sum = i32_add(quick_term(element_of(a, done), i, q.a.flip, quick.a_factor), bias);
+            if (!b_is_single)
+                sum = i32_add(sum, quick_term(element_of(b, done), i, q.b.flip, quick.b_factor));
             least = i32_min(least, i32_and(sum, fraction));
             values[i] = i32_shift_right(sum, i32_splat(quick.shift));
         }
@@ -101,7 +106,8 @@ static void map_sum(midge_map_kernel *exactly, const midge_map_job *job) {
         const map_row b = row_of(job->inputs[1], row, 1, VECTOR_BYTES, copies[1]);
         uint8_t *output = job->output + row * total;
         for (size_t done = 0; done < total;) {
-            const size_t stop = sum_quickly(a, b, output, done, total, &numbers);
+            const size_t stop = b.step ? sum_quickly(a, b, output, done, total, &numbers, false)
+                                       : sum_quickly(a, b, output, done, total, &numbers, true);
             // With some scales, most vectors hold a rounding tie. So if the fast path made no
             // progress, do four vectors exactly before trying it again.
             const size_t doubted =

@@ -1,10 +1,11 @@
 // HASHTABLE, HASHTABLE_IMPORT, HASHTABLE_FIND and HASHTABLE_SIZE. A table maps strings to int64 or
-// the reverse. It is filled once, and then looked up by binary search.
+// the reverse. It is filled once, and then looked up by binary search. Keys are sorted by their
+// hashes first, so a search compares few keys, and stays quick even if all hashes are equal.
 //
 // A table lives in a state cell. The cell's `type` is the key type, dims[0] is the number of pairs
-// and dims[1] the number of distinct keys. Its data has three parts: the int64 of each pair, the
-// pair index of each distinct key in sorted order, and a string tensor with the string of each
-// pair.
+// and dims[1] the number of distinct keys. Its data has four parts: the int64 of each pair, the
+// hash of each pair's key, the pair index of each distinct key in sorted order, and a string tensor
+// with the string of each pair.
 
 #include <string.h>
 
@@ -14,6 +15,7 @@
 typedef struct {
     midge_tensor keys;
     midge_tensor values;
+    uint32_t *hashes;
     uint32_t *order;
     uint32_t size;
 } table;
@@ -23,7 +25,7 @@ static midge_type other_type(midge_type type) {
 }
 
 static size_t strings_offset(size_t pairs) {
-    return pairs * (sizeof(int64_t) + sizeof(uint32_t));
+    return pairs * (sizeof(int64_t) + 2 * sizeof(uint32_t));
 }
 
 static table table_in(const midge_cell *cell) {
@@ -34,8 +36,15 @@ static table table_in(const midge_cell *cell) {
     const midge_tensor strings = {
         .type = MIDGE_STRING, .data = data + offset, .bytes = cell->bytes - offset};
     const bool by_string = cell->type == MIDGE_STRING;
-    return (table){by_string ? strings : numbers, by_string ? numbers : strings,
-                   (void *)(data + numbers.bytes), (uint32_t)cell->dims[1]};
+    uint32_t *hashes = (void *)(data + numbers.bytes);
+    return (table){by_string ? strings : numbers, by_string ? numbers : strings, hashes,
+                   hashes + pairs, (uint32_t)cell->dims[1]};
+}
+
+static uint32_t hash_key(const midge_tensor *keys, size_t index) {
+    if (keys->type == MIDGE_INT64)
+        return (uint32_t)midge_load_integer(MIDGE_INT64, keys->data, index);
+    return midge_hash_string(MIDGE_EMPTY_HASH, midge_string_at(keys, index));
 }
 
 // Binary search works with any consistent order, so strings compare by size first, which is
@@ -48,6 +57,13 @@ static int compare_keys(const midge_tensor *a, size_t in_a, const midge_tensor *
     }
     const midge_string x = midge_string_at(a, in_a), y = midge_string_at(b, in_b);
     return x.size == y.size ? memcmp(x.bytes, y.bytes, x.size) : MIDGE_COMPARE(x.size, y.size);
+}
+
+// Compares the key of a pair with keys[index], which has this hash.
+static inline int compare_with_pair(const table *self, uint32_t pair, const midge_tensor *keys,
+                                    size_t index, uint32_t hash) {
+    return self->hashes[pair] == hash ? compare_keys(&self->keys, pair, keys, index)
+                                      : MIDGE_COMPARE(self->hashes[pair], hash);
 }
 
 static midge_status prepare_hashtable(midge_node *node) {
@@ -90,16 +106,19 @@ static midge_status await_pairs(midge_node *node, midge_cell **cell, midge_tenso
 
 // Filling -----------------------------------------------------------------------------------------
 
-static int compare_pairs(const void *keys, uint32_t a, uint32_t b) {
-    return compare_keys(keys, a, keys, b);
+static int compare_pairs(const void *argument, uint32_t a, uint32_t b) {
+    const table *self = argument;
+    return compare_with_pair(self, a, &self->keys, b, self->hashes[b]);
 }
 
 // Sorts the keys and returns the number of distinct ones. Among duplicates, the first is kept.
 static int32_t sort_keys(const table *self, uint32_t pairs) {
-    midge_argsort(self->order, pairs, compare_pairs, &self->keys);
+    for (uint32_t i = 0; i < pairs; i++)
+        self->hashes[i] = hash_key(&self->keys, i);
+    midge_argsort(self->order, pairs, compare_pairs, self);
     int32_t size = 0;
     for (uint32_t i = 0; i < pairs; i++) {
-        if (i == 0 || compare_pairs(&self->keys, self->order[size - 1], self->order[i]))
+        if (i == 0 || compare_pairs(self, self->order[size - 1], self->order[i]))
             self->order[size++] = self->order[i];
     }
     return size;
@@ -115,7 +134,8 @@ static midge_status prepare_import(midge_node *node) {
     if (cell->data)
         return MIDGE_OK;
 
-    const uint64_t bytes = (uint64_t)keys.bytes + values.bytes + (size_t)pairs * sizeof(uint32_t);
+    const uint64_t bytes =
+        (uint64_t)keys.bytes + values.bytes + (uint64_t)pairs * 2 * sizeof(uint32_t);
     if (bytes > MIDGE_MAX_TENSOR_BYTES)
         return midge_unsupported(node, "is past the limit of 2 GiB for a hash table");
     if (!midge_state_allocate(node->graph->settings->state, cell, (size_t)bytes))
@@ -142,12 +162,15 @@ typedef struct {
 // Looks up a query. Returns the tensor that holds the answer, and its index in *element. A missing
 // key gives element 0 of the fallback.
 static const midge_tensor *answer(const search *self, size_t query, size_t *element) {
+    const uint32_t hash = hash_key(&self->queries, query);
     for (uint32_t low = 0, high = self->table.size; low < high;) {
         const uint32_t middle = (low + high) / 2;
-        *element = self->table.order[middle];
-        const int order = compare_keys(&self->table.keys, *element, &self->queries, query);
-        if (order == 0)
+        const uint32_t pair = self->table.order[middle];
+        const int order = compare_with_pair(&self->table, pair, &self->queries, query, hash);
+        if (order == 0) {
+            *element = pair;
             return &self->table.values;
+        }
         if (order < 0)
             low = middle + 1;
         else

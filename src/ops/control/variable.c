@@ -29,15 +29,13 @@ static bool is_named_by_node(const midge_cell_search *search, const midge_cell *
            same_name(&node->file, &other, TFL_VAR_HANDLE_OPTIONS_CONTAINER);
 }
 
-// FNV-1a.
 static uint32_t hash_text(uint32_t hash, const char *text) {
-    for (; *text; text++)
-        hash = (hash ^ (uint8_t)*text) * 16777619u;
-    return hash;
+    return midge_hash_string(hash, (midge_string){text, strlen(text)});
 }
 
 static midge_status prepare_variable_handle(midge_node *node) {
-    uint32_t hash = hash_text(2166136261u, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_CONTAINER));
+    uint32_t hash =
+        hash_text(MIDGE_EMPTY_HASH, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_CONTAINER));
     hash = hash_text(hash, name_of(&node->file, TFL_VAR_HANDLE_OPTIONS_SHARED_NAME));
     const midge_cell_search search = {
         {MIDGE_CELL_VARIABLE, node->graph->file.index, midge_node_number(node)},

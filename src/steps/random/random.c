@@ -29,21 +29,32 @@ static block philox(const midge_seed *seed, uint64_t counter) {
     return x;
 }
 
+static inline void threefry_round(uint32_t x[2], int rotation) {
+    x[0] += x[1];
+    x[1] = (x[1] << rotation | x[1] >> (32 - rotation)) ^ x[0];
+}
+
+// Four rounds, and then the key for that group of rounds. Groups are numbered from 1.
+static MIDGE_ALWAYS_INLINE void threefry_group(uint32_t x[2], const uint32_t keys[3],
+                                               uint32_t group) {
+    threefry_round(x, group % 2 ? 13 : 17);
+    threefry_round(x, group % 2 ? 15 : 29);
+    threefry_round(x, group % 2 ? 26 : 16);
+    threefry_round(x, group % 2 ? 6 : 24);
+    x[0] += keys[group % 3];
+    x[1] += keys[(group + 1) % 3] + group;
+}
+
 // Fills two words.
 static block threefry(const midge_seed *seed, uint64_t counter) {
-    static const uint8_t rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
     const uint32_t keys[] = {seed->key[0], seed->key[1], seed->key[0] ^ seed->key[1] ^ 0x1BD11BDA};
-    uint32_t a = (uint32_t)counter, b = (uint32_t)(counter >> 32);
-    for (uint32_t round = 0;; round++) {
-        if (round % 4 == 0) {
-            a += keys[round / 4 % 3];
-            b += keys[(round / 4 + 1) % 3] + round / 4;
-        }
-        if (round == 20)
-            return (block){{a, b}};
-        a += b;
-        b = (b << rotations[round % 8] | b >> (32 - rotations[round % 8])) ^ a;
-    }
+    uint32_t x[] = {(uint32_t)counter + keys[0], (uint32_t)(counter >> 32) + keys[1]};
+    threefry_group(x, keys, 1);
+    threefry_group(x, keys, 2);
+    threefry_group(x, keys, 3);
+    threefry_group(x, keys, 4);
+    threefry_group(x, keys, 5);
+    return (block){{x[0], x[1]}};
 }
 
 // Turns random bits into a float in [0, 1).
@@ -180,9 +191,10 @@ static midge_status run_random_bits(const midge_call *call) {
     memcpy(next, state, (size_t)params->state_count * sizeof *state);
     const int32_t width = params->is_threefry ? 2 : 4;
     for (int32_t done = 0; done < params->words; done += width) {
-        const block bits = (params->is_threefry ? threefry : philox)(&seed, next[1]++);
-        memcpy(output + done, bits.words,
-               (size_t)MIDGE_MIN(params->words - done, width) * sizeof *output);
+        const uint64_t counter = next[1]++;
+        const block bits = params->is_threefry ? threefry(&seed, counter) : philox(&seed, counter);
+        for (int32_t i = 0; i < width && done + i < params->words; i++)
+            output[done + i] = bits.words[i];
     }
     return MIDGE_OK;
 }
