@@ -75,7 +75,7 @@ static nature nature_of(int32_t code) {
     case TFL_OP_CONV_2D:
     case TFL_OP_CONV_3D:
     case TFL_OP_CONV_3D_TRANSPOSE:
-    case TFL_OP_CUSTOM: // Of these, `cpu` takes only Convolution2DTransposeBias.
+    case TFL_OP_CUSTOM: // Of these, `cpu` takes only attention and a transposed convolution.
     case TFL_OP_DEPTHWISE_CONV_2D:
     case TFL_OP_FULLY_CONNECTED:
     case TFL_OP_MEAN:

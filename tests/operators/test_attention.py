@@ -230,3 +230,11 @@ def test_each_batch_and_each_run_has_its_own_window_of_keys(draw, queries):
         return np.float32(weights / weights.sum(-1, keepdims=True) @ value)
 
     check(Case(fused(inputs, layouts, extents), attend, tolerance=1e-5))
+
+
+@pytest.mark.parametrize("options", [{"logit_cap": 2e-39}, {"scale": 3e38}])
+def test_a_huge_factor_does_not_make_the_queries_overflow(options):
+    node = attention(**options)
+    node.inputs[0].feeds = [np.full((2, 3, 4, 5), 8, np.float32)] * 2
+    node.inputs[2].feeds = [np.ones((2, 6, 2, 5), np.float32)] * 2
+    np.testing.assert_allclose(run(node)[0][0], 1, rtol=1e-6)  # The mean of the values.

@@ -39,9 +39,10 @@ bool midge_is_vector_attention(const midge_node *node) {
         return false;
     const midge_vector_attention_params params = arrange(node);
     const midge_attention_params *attention = &params.attention;
-    // With a soft cap, the step multiplies each query by scale / cap, so that must be a normal
-    // float.
-    return (attention->cap == 0 || isnormal(attention->scale / attention->cap)) &&
+    // The step scales the queries and not the scores. A large factor could make a query overflow
+    // though its scores do not.
+    const float factor = midge_query_factor(attention);
+    return isnormal(factor) && fabsf(factor) <= 1024 &&
            attention->axes[MIDGE_AXIS_OF_KEYS].extent > 0 &&
            midge_attention_is_contiguous(attention, MIDGE_ATTENTION_KEY) &&
            midge_attention_is_contiguous(attention, MIDGE_ATTENTION_VALUE) &&

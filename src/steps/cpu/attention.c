@@ -87,7 +87,7 @@ static workspace workspace_of(const midge_call *call, uint32_t worker) {
     const midge_attention_params *attention = &params->attention;
     workspace self = {attention, call->context->kernels, extent_of(attention, MIDGE_AXIS_OF_DEPTH),
                       extent_of(attention, MIDGE_AXIS_OF_VALUE_DEPTH),
-                      attention->cap != 0 ? attention->scale / attention->cap : attention->scale};
+                      midge_query_factor(attention)};
     const scratch_sizes sizes = sizes_for(params, self.kernels);
     uint8_t *memory = (uint8_t *)midge_call_operand(call, MIDGE_ATTENTION_SCRATCH) +
                       (size_t)worker * params->worker_bytes;

@@ -31,4 +31,9 @@ static inline uint32_t midge_attention_tiles(const midge_vector_attention_params
 uint64_t midge_attention_scratch_bytes(const midge_vector_attention_params *params,
                                        const midge_kernels *kernels);
 
+// What the step multiplies each query by.
+static inline float midge_query_factor(const midge_attention_params *params) {
+    return params->cap != 0 ? params->scale / params->cap : params->scale;
+}
+
 #endif
