@@ -101,7 +101,11 @@ static void tile_winograd(midge_tiled_params *params, const midge_product_kernel
     const size_t down = midge_divide_up((size_t)window->y.output, size);
     const size_t panels =
         midge_divide_up((size_t)shape->output_channels, midge_panel_columns(products));
-    const bool splits_columns = across * down <= blocks && panels >= threads;
+    // If threads divide the columns, each transforms all the input, and runs the maps on one pixel
+    // at a time. That pays only if each has many channels, or if there are too few rows to divide.
+    const bool splits_columns =
+        across * down <= blocks && panels >= threads &&
+        ((size_t)shape->output_channels >= 64 * (size_t)threads || down < threads);
     params->column_parts = splits_columns ? threads : 1;
     params->tile_width = even_share(window->x.output, midge_divide_up(across, blocks), size);
     const size_t rows = MIDGE_MAX(blocks / across, 1) * size;
