@@ -28,7 +28,7 @@ static const extra_flag flags[] = {
     {"use_hexagon", REFUSE, NO_DELEGATE},
     {"use_coreml", REFUSE, NO_DELEGATE},
     {"use_ynnpack", REFUSE, NO_DELEGATE},
-    {"stable_*delegate_*", REFUSE, "Midge loads only external delegates, with --delegate"},
+    {"stable_*delegate_*", REFUSE, "Midge loads a stable delegate with --delegate"},
     {"output_filepath", REFUSE, NO_FILE},
     {"output_proto_filepath", REFUSE, NO_FILE},
     {"result_file_path", REFUSE, NO_FILE},

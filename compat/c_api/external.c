@@ -16,16 +16,35 @@ TfLiteExternalDelegateOptions TfLiteExternalDelegateOptionsDefault(const char *p
     return (TfLiteExternalDelegateOptions){path, .insert = TfLiteExternalDelegateOptionsInsert};
 }
 
-// The caller gets `base`, a copy of the plug-in's TfLiteDelegate. `loaded` leads back to the
-// original, for Prepare and for deleting it.
+// The caller gets `base`, whose functions call those of the plug-in's own TfLiteDelegate.
 typedef struct {
     TfLiteDelegate base;
     midge_delegate *loaded;
 } external;
 
+static TfLiteDelegate *original_of(TfLiteDelegate *delegate) {
+    return midge_delegate_plugin(((external *)delegate)->loaded)->user;
+}
+
 static TfLiteStatus prepare(TfLiteContext *context, TfLiteDelegate *delegate) {
-    TfLiteDelegate *original = midge_delegate_plugin(((external *)delegate)->loaded)->user;
-    return original->Prepare(context, original);
+    return original_of(delegate)->Prepare(context, original_of(delegate));
+}
+
+static TfLiteStatus copy_from_handle(TfLiteContext *context, TfLiteDelegate *delegate,
+                                     TfLiteBufferHandle handle, TfLiteTensor *tensor) {
+    return original_of(delegate)->CopyFromBufferHandle(context, original_of(delegate), handle,
+                                                       tensor);
+}
+
+static TfLiteStatus copy_to_handle(TfLiteContext *context, TfLiteDelegate *delegate,
+                                   TfLiteBufferHandle handle, TfLiteTensor *tensor) {
+    return original_of(delegate)->CopyToBufferHandle(context, original_of(delegate), handle,
+                                                     tensor);
+}
+
+static void free_handle(TfLiteContext *context, TfLiteDelegate *delegate,
+                        TfLiteBufferHandle *handle) {
+    original_of(delegate)->FreeBufferHandle(context, original_of(delegate), handle);
 }
 
 TfLiteDelegate *TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions *options) {
@@ -41,12 +60,12 @@ TfLiteDelegate *TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions
         free(self);
         return NULL;
     }
-    const TfLiteDelegate *original = midge_delegate_plugin(self->loaded)->user;
+    const TfLiteDelegate *original = original_of(&self->base);
     self->base = (TfLiteDelegate){original->data_,
                                   original->Prepare ? prepare : NULL,
-                                  original->CopyFromBufferHandle,
-                                  original->CopyToBufferHandle,
-                                  original->FreeBufferHandle,
+                                  original->CopyFromBufferHandle ? copy_from_handle : NULL,
+                                  original->CopyToBufferHandle ? copy_to_handle : NULL,
+                                  original->FreeBufferHandle ? free_handle : NULL,
                                   original->flags};
     return &self->base;
 }

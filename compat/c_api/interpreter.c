@@ -77,6 +77,7 @@ static TfLiteStatus start(TfLiteInterpreter *self, const TfLiteInterpreterOption
         .plugins = self->plugin_list,
         .warn = warn,
         .warn_user = &self->reporter,
+        .max_memory = options->max_memory,
     };
     for (size_t i = 0; i < options->delegate_count; i++)
         TF_LITE_ENSURE_STATUS(add_delegate(self, options->delegates[i]));
@@ -153,8 +154,8 @@ static const TfLiteIntArray *outputs_of(const TfLiteInterpreter *interpreter) {
     return interpreter ? first_of(interpreter)->outputs : &no_tensors;
 }
 
-static int32_t item_at(const TfLiteIntArray *list, int32_t position) {
-    return position >= 0 && position < list->size ? list->data[position] : -1;
+static const TfLiteIntArray *variables_of(const TfLiteInterpreter *interpreter) {
+    return interpreter ? first_of(interpreter)->context.variables : &no_tensors;
 }
 
 int32_t TfLiteInterpreterGetInputTensorCount(const TfLiteInterpreter *interpreter) {
@@ -167,7 +168,7 @@ const int *TfLiteInterpreterInputTensorIndices(const TfLiteInterpreter *interpre
 
 int32_t TfLiteInterpreterGetInputTensorIndex(const TfLiteInterpreter *interpreter,
                                              int32_t position) {
-    return item_at(inputs_of(interpreter), position);
+    return tflite_item_at(inputs_of(interpreter), position);
 }
 
 TfLiteTensor *TfLiteInterpreterGetInputTensor(const TfLiteInterpreter *interpreter,
@@ -186,7 +187,7 @@ const int *TfLiteInterpreterOutputTensorIndices(const TfLiteInterpreter *interpr
 
 int32_t TfLiteInterpreterGetOutputTensorIndex(const TfLiteInterpreter *interpreter,
                                               int32_t position) {
-    return item_at(outputs_of(interpreter), position);
+    return tflite_item_at(outputs_of(interpreter), position);
 }
 
 const TfLiteTensor *TfLiteInterpreterGetOutputTensor(const TfLiteInterpreter *interpreter,
@@ -201,20 +202,12 @@ TfLiteTensor *TfLiteInterpreterGetTensor(const TfLiteInterpreter *interpreter, i
 
 TfLiteTensor *TfLiteInterpreterGetVariableTensor(const TfLiteInterpreter *interpreter,
                                                  int32_t position) {
-    TfLiteTensor *tensor;
-    for (int index = 0; (tensor = TfLiteInterpreterGetTensor(interpreter, index)); index++) {
-        if (tensor->is_variable && position-- == 0)
-            break;
-    }
-    return tensor;
+    return TfLiteInterpreterGetTensor(interpreter,
+                                      tflite_item_at(variables_of(interpreter), position));
 }
 
 int32_t TfLiteInterpreterGetVariableTensorCount(const TfLiteInterpreter *interpreter) {
-    int32_t count = 0;
-    const TfLiteTensor *tensor;
-    for (int index = 0; (tensor = TfLiteInterpreterGetTensor(interpreter, index)); index++)
-        count += tensor->is_variable;
-    return count;
+    return variables_of(interpreter)->size;
 }
 
 // Running -----------------------------------------------------------------------------------------

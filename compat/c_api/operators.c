@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct registered {
     midge_custom_operator base;
-    TfLiteRegistration_V1 registration;
+    tflite_kernel kernel;
     int version;
     struct registered *next; // In the order of the file's operator codes.
     // Indexed by subgraph. The array and its entries are allocated on first use.
@@ -79,10 +79,7 @@ static instance *make_instance(const registered *code, site *place, uint32_t ind
         free_instance(self);
         return NULL;
     }
-    // Copy only the function pointers, which precede builtin_code. The operator's code, name and
-    // version keep their values from the file.
-    memcpy(&self->node->registration, &code->registration,
-           offsetof(TfLiteRegistration, builtin_code));
+    tflite_set_kernel(self->node, &code->kernel);
     return self;
 }
 
@@ -242,17 +239,34 @@ static const void *ask(tflite_resolver resolver, void *user_data, midge_opcode o
                : NULL;
 }
 
-static const void *find_registration(const TfLiteInterpreterOptions *options, midge_opcode opcode,
-                                     int version) {
-    const void *found = ask(options->resolver, options->resolver_data, opcode, version);
-    for (const tflite_added_operator *added = options->operators; added && !found;
-         added = added->older) {
+static bool find_kernel(const TfLiteInterpreterOptions *options, midge_opcode opcode, int version,
+                        tflite_kernel *kernel) {
+    *kernel = (tflite_kernel){{NULL}};
+    const TfLiteOperator *op =
+        ask(options->opaque_resolver, options->resolver_data, opcode, version);
+    if (op) {
+        kernel->opaque = *op;
+        return true;
+    }
+    const void *registration = ask(options->resolver, options->resolver_data, opcode, version);
+    if (registration) {
+        if (options->resolver_is_v1)
+            kernel->classic = *(const TfLiteRegistration_V1 *)registration;
+        else
+            *kernel = tflite_kernel_of(registration);
+        return true;
+    }
+    for (const tflite_added_operator *added = options->operators; added; added = added->older) {
         if (added->code == opcode.builtin && added->min_version <= version &&
             version <= added->max_version &&
-            (opcode.builtin != TFL_OP_CUSTOM || !strcmp(added->name, opcode.custom_name)))
-            found = &added->registration;
+            (opcode.builtin != TFL_OP_CUSTOM || !strcmp(added->name, opcode.custom_name))) {
+            *kernel = added->kernel;
+            if (added->op)
+                kernel->opaque = *added->op;
+            return true;
+        }
     }
-    return found;
+    return false;
 }
 
 const char *tflite_resolve_operators(midge_file file, const TfLiteInterpreterOptions *options,
@@ -263,17 +277,15 @@ const char *tflite_resolve_operators(midge_file file, const TfLiteInterpreterOpt
     for (uint32_t i = 0; next && i < codes; i++) {
         const midge_opcode opcode = midge_file_opcode(file, i);
         const int version = midge_file_opcode_version(file, i);
-        if (ask(options->opaque_resolver, options->resolver_data, opcode, version))
-            return TFLITE_NO_OPAQUE_API;
-        const void *registration = find_registration(options, opcode, version);
-        if (!registration || !midge_opcode_name(opcode))
+        tflite_kernel kernel;
+        if (!find_kernel(options, opcode, version, &kernel) || !midge_opcode_name(opcode))
             continue;
         registered *code = malloc(sizeof *code);
         if (!code)
             return TFLITE_NO_MEMORY;
         *code = (registered){
             {sizeof code->base, midge_opcode_name(opcode), sizeof(instance *), code, prepare, run}};
-        memcpy(&code->registration, registration, sizeof code->registration);
+        code->kernel = kernel;
         code->version = version;
         if (next > *list)
             ((registered *)next[-1]->user)->next = code;

@@ -1,4 +1,4 @@
-// Wraps a TfLiteRegistration as a Midge custom operator.
+// Wraps a TfLiteRegistration or a TfLiteOperator as a Midge custom operator.
 
 #ifndef MIDGE_COMPAT_C_API_OPERATORS_H
 #define MIDGE_COMPAT_C_API_OPERATORS_H

@@ -57,6 +57,11 @@ void TfLiteInterpreterOptionsSetNumThreads(TfLiteInterpreterOptions *options, in
         options->threads = threads;
 }
 
+void TfLiteInterpreterOptionsSetMaxMemory(TfLiteInterpreterOptions *options, size_t bytes) {
+    if (options)
+        options->max_memory = bytes;
+}
+
 void TfLiteInterpreterOptionsAddDelegate(TfLiteInterpreterOptions *options,
                                          TfLiteOpaqueDelegate *delegate) {
     if (!options)
@@ -95,8 +100,12 @@ static void add_operator(TfLiteInterpreterOptions *options, int32_t code, const 
         options->fault = "the name of a custom operator is NULL";
         return;
     }
-    tflite_added_operator added = {options->operators, .code = code, min_version, max_version};
-    memcpy(&added.registration, registration, sizeof added.registration);
+    const tflite_added_operator added = {options->operators,
+                                         tflite_kernel_of(registration),
+                                         tflite_operator_in(registration),
+                                         code,
+                                         min_version,
+                                         max_version};
     tflite_added_operator *copy = copy_operator(&added, name);
     options->operators = copy ? copy : options->operators;
     options->fault = copy ? options->fault : "out of memory";
@@ -116,9 +125,14 @@ void TfLiteInterpreterOptionsAddCustomOp(TfLiteInterpreterOptions *options, cons
 }
 
 void TfLiteInterpreterOptionsAddOperator(TfLiteInterpreterOptions *options, TfLiteOperator *op) {
-    (void)op;
-    if (options)
-        options->fault = TFLITE_NO_OPAQUE_API;
+    const TfLiteRegistration registration = {.registration_external = op};
+    if (op && (op->name || op->code == kTfLiteBuiltinCustom))
+        add_operator(options, kTfLiteBuiltinCustom, op->name, &registration, op->version,
+                     op->version);
+    else if (op)
+        add_operator(options, op->code, "", &registration, op->version, op->version);
+    else if (options)
+        options->fault = "an operator is NULL";
 }
 
 typedef void (*any_function)(void);
@@ -133,6 +147,7 @@ static void set_resolvers(TfLiteInterpreterOptions *options, tflite_resolver pla
     if (!options)
         return;
     options->resolver = plain;
+    options->resolver_is_v1 = false;
     options->opaque_resolver = opaque;
     options->resolver_data = user_data;
 }
@@ -157,6 +172,8 @@ void TfLiteInterpreterOptionsSetOpResolverV1(
     void *user_data) {
     set_resolvers(options, resolver_of((any_function)find_builtin, (any_function)find_custom), none,
                   user_data);
+    if (options)
+        options->resolver_is_v1 = true;
 }
 
 void TfLiteInterpreterOptionsSetOpResolverV2(

@@ -1,21 +1,15 @@
+#include "c_api/tensor.h"
+
 #include <string.h>
 
 #include "tensorflow/lite/c/c_api.h"
-#include "tensorflow/lite/c/common.h"
-
-// Makes the getters safe for NULL. Asking for a tensor that does not exist gives NULL, and callers
-// often pass that on unchecked.
-static const TfLiteTensor *or_blank(const TfLiteTensor *tensor) {
-    static const TfLiteTensor blank = {kTfLiteNoType};
-    return tensor ? tensor : &blank;
-}
 
 TfLiteType TfLiteTensorType(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->type;
+    return tflite_tensor_or_blank(tensor)->type;
 }
 
 int32_t TfLiteTensorNumDims(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->dims ? tensor->dims->size : -1;
+    return tflite_tensor_or_blank(tensor)->dims ? tensor->dims->size : -1;
 }
 
 int32_t TfLiteTensorDim(const TfLiteTensor *tensor, int32_t axis) {
@@ -23,19 +17,19 @@ int32_t TfLiteTensorDim(const TfLiteTensor *tensor, int32_t axis) {
 }
 
 size_t TfLiteTensorByteSize(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->bytes;
+    return tflite_tensor_or_blank(tensor)->bytes;
 }
 
 void *TfLiteTensorData(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->data.data;
+    return tflite_tensor_or_blank(tensor)->data.data;
 }
 
 const char *TfLiteTensorName(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->name;
+    return tflite_tensor_or_blank(tensor)->name;
 }
 
 TfLiteQuantizationParams TfLiteTensorQuantizationParams(const TfLiteTensor *tensor) {
-    return or_blank(tensor)->params;
+    return tflite_tensor_or_blank(tensor)->params;
 }
 
 static TfLiteStatus copy(const TfLiteTensor *tensor, void *to, const void *from, size_t size) {
@@ -47,7 +41,7 @@ static TfLiteStatus copy(const TfLiteTensor *tensor, void *to, const void *from,
 }
 
 TfLiteStatus TfLiteTensorCopyFromBuffer(TfLiteTensor *tensor, const void *bytes, size_t size) {
-    return or_blank(tensor)->allocation_type == kTfLiteMmapRo
+    return tflite_tensor_or_blank(tensor)->allocation_type == kTfLiteMmapRo
                ? kTfLiteError
                : copy(tensor, TfLiteTensorData(tensor), bytes, size);
 }

@@ -8,8 +8,10 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "delegate/kernel.h"
+#include "host/stable_settings.h"
 #include "runtime/core/settings.h"
 #include "runtime/heap/inspect.h"
+#include "tensorflow/lite/delegates/utils/experimental/stable_delegate/stable_delegate_interface.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -189,3 +191,26 @@ TfLiteDelegate *tflite_plugin_create_delegate(const char *const *keys, const cha
 void tflite_plugin_destroy_delegate(TfLiteDelegate *delegate) {
     free(delegate);
 }
+
+// As a stable delegate ----------------------------------------------------------------------------
+
+static TfLiteDelegate *create_stable(const void *settings) {
+    midge_as_delegate *self =
+        (midge_as_delegate *)tflite_plugin_create_delegate(NULL, NULL, 0, NULL);
+    if (self)
+        self->threads =
+            (uint32_t)midge_clamp(tflite_stable_threads(settings), 0, MIDGE_MAX_THREADS);
+    return (TfLiteDelegate *)self;
+}
+
+// Midge reports its errors to the context, and has no error numbers.
+static int get_errno(TfLiteDelegate *delegate) {
+    (void)delegate;
+    return 0;
+}
+
+static const TfLiteDelegatePlugin stable_functions = {create_stable, tflite_plugin_destroy_delegate,
+                                                      get_errno};
+
+const TfLiteStableDelegate TFL_TheStableDelegate = {
+    TFL_STABLE_DELEGATE_ABI_VERSION, "midge_delegate", MIDGE_VERSION, &stable_functions};

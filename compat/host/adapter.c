@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "backends/foreign/operation.h"
-#include "host/builtin_data.h"
 #include "host/delegation.h"
 
 typedef struct {
@@ -27,44 +26,22 @@ static const char *keep_reason(session *self, const char *reason) {
 
 // Claiming ----------------------------------------------------------------------------------------
 
-// Returns whether the delegate gets to see a node. DENSIFY is hidden, because Midge expands sparse
-// constants itself. So is an operator whose options builtin_data.c cannot convert.
-static bool is_offered(const midge_subgraph *file, uint32_t index) {
-    const midge_file_node node = midge_file_node_at(file, index);
-    const int32_t code = midge_file_opcode(file->file, node.opcode_index).builtin;
-    return code != TFL_OP_DENSIFY && tflite_knows_options(code);
-}
-
 static void list_wanted(tflite_delegation *trial, bool *is_wanted) {
     for (int i = 0; i < trial->plan->size; i++) {
         const uint32_t index = (uint32_t)trial->plan->data[i];
         if (index < trial->context.file.nodes.count)
             continue;
-        const TfLiteDelegateParams *params =
-            tflite_context_node(&trial->context, index)->node.builtin_data;
-        for (int k = 0; k < params->nodes_to_replace->size; k++)
-            is_wanted[params->nodes_to_replace->data[k]] = true;
+        const TfLiteIntArray *replaced = tflite_context_node(&trial->context, index)->replaced;
+        for (int k = 0; k < replaced->size; k++)
+            is_wanted[replaced->data[k]] = true;
     }
-}
-
-static tflite_delegation *create_trial(tflite_host *host) {
-    const uint32_t count = host->whole.file.nodes.count;
-    uint32_t *nodes = calloc((size_t)count + 1, sizeof *nodes);
-    for (uint32_t i = 0; nodes && i < count; i++)
-        nodes[i] = i;
-    tflite_delegation *trial = nodes ? tflite_delegation_create(host, nodes, count, true) : NULL;
-    free(nodes);
-    return trial;
 }
 
 static void hold_trial(session *self, const midge_graph *graph) {
     const midge_subgraph users_file = midge_source_subgraph(graph), *file = &users_file;
-    tflite_delegation *trial =
-        tflite_host_open(&self->host, file, graph->settings) ? create_trial(&self->host) : NULL;
-    for (uint32_t i = 0; trial && i < file->nodes.count; i++) {
-        if (is_offered(file, i))
-            trial->plan->data[trial->plan->size++] = (int)i;
-    }
+    tflite_delegation *trial = tflite_host_open(&self->host, file, graph->settings)
+                                   ? tflite_trial_create(&self->host)
+                                   : NULL;
     const char *reason = trial ? tflite_delegate(trial, self->delegate) : TFLITE_NO_MEMORY;
     self->is_wanted =
         reason ? NULL : calloc((size_t)file->nodes.count + 1, sizeof *self->is_wanted);

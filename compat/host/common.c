@@ -316,24 +316,3 @@ void *TfLiteKernelInitFailed(void) {
 TfLiteDelegate TfLiteDelegateCreate(void) {
     return (TfLiteDelegate){NULL};
 }
-
-TfLiteOpaqueDelegate *TfLiteOpaqueDelegateCreate(const TfLiteOpaqueDelegateBuilder *builder) {
-    struct whole {
-        TfLiteDelegate delegate;
-        TfLiteOpaqueDelegateBuilder builder;
-    } *both = builder ? malloc(sizeof *both) : NULL;
-    if (both)
-        *both = (struct whole){{.opaque_delegate_builder = &both->builder}, *builder};
-    return (TfLiteDelegate *)both;
-}
-
-void *TfLiteOpaqueDelegateGetData(const TfLiteOpaqueDelegate *delegate) {
-    if (!delegate)
-        return NULL;
-    return delegate->opaque_delegate_builder ? delegate->opaque_delegate_builder->data
-                                             : delegate->data_;
-}
-
-void TfLiteOpaqueDelegateDelete(TfLiteOpaqueDelegate *delegate) {
-    free(delegate);
-}

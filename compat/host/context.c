@@ -193,8 +193,7 @@ const char *tflite_start_node(tflite_context *context, tflite_node *node, const 
     *context->message = '\0';
     if (!make_room(context, SPARE_TENSORS))
         return TFLITE_NO_MEMORY;
-    node->node.user_data =
-        node->registration.init ? node->registration.init(&context->base, buffer, length) : NULL;
+    node->node.user_data = tflite_call_init(&node->kernel, &context->base, buffer, length);
     node->is_started = node->node.user_data != TfLiteKernelInitFailed();
     return tflite_reason(context, node->is_started ? kTfLiteOk : kTfLiteError,
                          "its init function has failed");
@@ -204,9 +203,7 @@ const char *tflite_prepare_node(tflite_context *context, tflite_node *node) {
     *context->message = '\0';
     if (!make_room(context, SPARE_TENSORS))
         return TFLITE_NO_MEMORY;
-    TfLiteStatus status = node->registration.prepare
-                              ? node->registration.prepare(&context->base, &node->node)
-                              : kTfLiteOk;
+    TfLiteStatus status = tflite_call_prepare(&node->kernel, &context->base, &node->node);
     status = status == kTfLiteOk ? check_outputs(context, &node->node) : status;
     const TfLiteIntArray *temporaries = node->node.temporaries;
     for (int i = 0; status == kTfLiteOk && temporaries && i < temporaries->size; i++) {
@@ -219,9 +216,7 @@ const char *tflite_prepare_node(tflite_context *context, tflite_node *node) {
 
 const char *tflite_invoke_node(tflite_context *context, tflite_node *node) {
     *context->message = '\0';
-    const TfLiteStatus status = node->registration.invoke
-                                    ? node->registration.invoke(&context->base, &node->node)
-                                    : kTfLiteError;
+    const TfLiteStatus status = tflite_call_invoke(&node->kernel, &context->base, &node->node);
     return tflite_reason(context,
                          status == kTfLiteOk ? check_outputs(context, &node->node) : status,
                          "its invoke function has failed");
@@ -251,15 +246,43 @@ static TfLiteStatus get_metadata(const TfLiteContext *context, const char *name,
     return found.items ? kTfLiteOk : kTfLiteError;
 }
 
-static TfLiteStatus acquire_subgraph(TfLiteContext *context, int subgraph,
-                                     TfLiteContext **acquired) {
-    *acquired = NULL;
-    report_error(context, "Midge lends no other subgraph, such as %d", subgraph);
+TfLiteStatus tflite_check_subgraph(TfLiteContext *context, int subgraph) {
+    const uint32_t count = midge_file_vector(own(context)->file.file, TFL_MODEL_SUBGRAPHS).count;
+    TF_LITE_ENSURE_MSG(context, (uint32_t)subgraph < count, "subgraph %d does not exist", subgraph);
+    return kTfLiteOk;
+}
+
+// What only a delegate may call. A delegation puts working functions in their place. --------------
+
+static TfLiteStatus refuse(TfLiteContext *context, const char *function) {
+    report_error(context, "only a delegate may call %s", function);
     return kTfLiteError;
 }
 
-static TfLiteStatus release_subgraph(TfLiteContext *context, int subgraph) {
-    return acquire_subgraph(context, subgraph, &(TfLiteContext *){NULL});
+static TfLiteStatus refuse_plan(TfLiteContext *context, TfLiteIntArray **plan) {
+    (void)plan;
+    return refuse(context, "GetExecutionPlan");
+}
+
+static TfLiteStatus refuse_preview(TfLiteContext *context, const TfLiteIntArray *nodes,
+                                   TfLiteDelegateParams **partitions, int *count) {
+    (void)nodes;
+    *partitions = NULL;
+    *count = 0;
+    return refuse(context, "PreviewDelegatePartitioning");
+}
+
+static TfLiteStatus refuse_replace(TfLiteContext *context, TfLiteRegistration registration,
+                                   const TfLiteIntArray *nodes, TfLiteDelegate *delegate) {
+    (void)registration, (void)nodes, (void)delegate;
+    return refuse(context, "ReplaceNodeSubsetsWithDelegateKernels");
+}
+
+static TfLiteStatus refuse_subgraph(TfLiteContext *context, int subgraph,
+                                    TfLiteContext **acquired) {
+    (void)subgraph;
+    *acquired = NULL;
+    return refuse(context, "AcquireSubgraphContext");
 }
 
 // Opening and closing -----------------------------------------------------------------------------
@@ -279,16 +302,32 @@ static tflite_context blank_context(const midge_subgraph *file, int threads) {
                 .ResizeTensorExplicit = resize_explicit,
                 .GetTensor = get_tensor,
                 .GetModelMetadata = get_metadata,
-                .AcquireSubgraphContext = acquire_subgraph,
-                .ReleaseSubgraphContext = release_subgraph,
+                .GetExecutionPlan = refuse_plan,
+                .PreviewDelegatePartitioning = refuse_preview,
+                .ReplaceNodeSubsetsWithDelegateKernels = refuse_replace,
+                .AcquireSubgraphContext = refuse_subgraph,
+                .ReleaseSubgraphContext = tflite_check_subgraph,
 #ifdef _WIN32
                 .TfLiteIntArrayCreate = TfLiteIntArrayCreate,
                 .TfLiteIntArrayFree = TfLiteIntArrayFree,
 #endif
             },
+        .release = MIDGE_VERSION,
         .file = *file,
         .memory = midge_memory_on_heap(&midge_os_heap),
     };
+}
+
+static TfLiteIntArray *list_variables(const TfLiteContext *context) {
+    int count = 0;
+    for (size_t i = 0; i < context->tensors_size; i++)
+        count += context->tensors[i].is_variable;
+    TfLiteIntArray *list = TfLiteIntArrayCreate(count);
+    for (int index = 0, listed = 0; list && listed < count; index++) {
+        if (context->tensors[index].is_variable)
+            list->data[listed++] = index;
+    }
+    return list;
 }
 
 bool tflite_context_open(tflite_context *context, const midge_subgraph *file, uint32_t threads) {
@@ -298,7 +337,10 @@ bool tflite_context_open(tflite_context *context, const midge_subgraph *file, ui
     context->base.tensors_size = is_whole ? file->tensors.count : 0;
     for (uint32_t i = 0; is_whole && i < file->tensors.count; i++)
         is_whole = tflite_describe(&context->base.tensors[i], file, (int32_t)i);
-    return is_whole;
+    context->inputs = tflite_array_of(file->inputs);
+    context->outputs = tflite_array_of(file->outputs);
+    context->variables = list_variables(&context->base);
+    return is_whole && context->inputs && context->outputs && context->variables;
 }
 
 // Makes each listed tensor private to the part. One without dims is blank, so is private already.
@@ -357,6 +399,9 @@ static void close_whole(tflite_context *whole) {
     for (size_t i = 0; i < whole->base.tensors_size; i++)
         free_tensor(&whole->base, i);
     free(whole->base.tensors);
+    free(whole->inputs);
+    free(whole->outputs);
+    free(whole->variables);
 }
 
 void tflite_context_close(tflite_context *context) {

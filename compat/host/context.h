@@ -8,23 +8,28 @@
 #define MIDGE_COMPAT_HOST_CONTEXT_H
 
 #include "base/memory.h"
+#include "host/kernel.h"
 #include "host/tensors.h"
 
 typedef struct tflite_node {
     TfLiteNode node;
-    TfLiteRegistration registration;
-    bool is_started; // True once the registration's `init` has been called.
+    TfLiteRegistration registration; // Only describes the node. `kernel` has its functions.
+    tflite_kernel kernel;
+    const TfLiteIntArray *replaced; // For a delegate's kernel: the file's nodes that it runs.
+    bool is_started;                // True once the kernel's `init` has been called.
 } tflite_node;
 
 typedef struct tflite_context {
     TfLiteContext base;
+    const char *release; // MIDGE_VERSION. It stays here, for other releases to check.
     midge_subgraph file;
     midge_memory memory; // Allocations that live as long as the context.
 
     struct tflite_context *whole;        // A part points to its whole, and a whole to itself.
     struct tflite_context *entered_part; // Whole only: the part that is entered, or NULL.
     size_t tensor_room;                  // Whole only: the capacity of the tensor array.
-    midge_list own_tensors;              // Part only: its private tensors.
+    TfLiteIntArray *inputs, *outputs, *variables; // Whole only: the subgraph's own.
+    midge_list own_tensors;                       // Part only: its private tensors.
 
     uint32_t *node_numbers; // The file's index of each of this context's nodes, ascending.
     uint32_t node_count;
@@ -52,6 +57,9 @@ bool tflite_context_open_part(tflite_context *part, tflite_context *whole, const
 void tflite_context_enter(tflite_context *part);
 
 void tflite_context_close(tflite_context *context); // Accepts a zeroed context.
+
+// Reports an error unless the model has a subgraph of this index.
+TfLiteStatus tflite_check_subgraph(TfLiteContext *context, int subgraph);
 
 // Allocates a tensor's data. Does nothing if the tensor has data already, as a constant does, or if
 // it manages its own, as a dynamic tensor does.

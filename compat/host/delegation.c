@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "graph/table.h"
+#include "host/builtin_data.h"
+#include "host/views.h"
 #include "os/os.h"
 #include "rewrite/partitions.h"
 
@@ -174,25 +176,38 @@ static void put_in_plan(TfLiteIntArray *plan, const TfLiteIntArray *replaced, in
             (size_t)(plan->size - first - 1) * sizeof(int));
 }
 
+// Returns what a kernel's `init` gets, from malloc.
+static void *copy_params(const TfLiteDelegateParams *params, bool is_opaque) {
+    const TfLiteOpaqueDelegateParams opaque = {params->delegate, params->delegate->data_,
+                                               params->nodes_to_replace, params->input_tensors,
+                                               params->output_tensors};
+    const size_t size = is_opaque ? sizeof opaque : sizeof *params;
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, is_opaque ? (const void *)&opaque : params, size) : NULL;
+}
+
 static TfLiteStatus add_kernel(tflite_delegation *self, const TfLiteRegistration *registration,
                                const TfLiteDelegateParams *params) {
     TfLiteContext *context = &self->context.base;
     int index;
     tflite_node *kernel = tflite_context_add_node(&self->context, &index);
     TF_LITE_ENSURE_MSG(context, kernel, TFLITE_NO_MEMORY);
-    // Copy only the V1 fields. An older delegate's struct ends there, and garbage follows it.
-    memcpy(&kernel->registration, registration, sizeof(TfLiteRegistration_V1));
+    const TfLiteOperator *op = tflite_operator_in(registration);
     kernel->registration.builtin_code = TFL_OP_DELEGATE;
+    kernel->registration.custom_name = op ? op->name : registration->custom_name;
+    kernel->registration.version = op ? op->version : registration->version;
+    const tflite_kernel functions = tflite_kernel_of(registration);
+    tflite_set_kernel(kernel, &functions);
+    kernel->replaced = params->nodes_to_replace;
     TfLiteNode *node = &kernel->node;
     node->inputs = TfLiteIntArrayCopy(params->input_tensors);
     node->outputs = TfLiteIntArrayCopy(params->output_tensors);
     node->intermediates = TfLiteIntArrayCreate(0);
-    node->builtin_data = malloc(sizeof *params);
+    node->builtin_data = copy_params(params, op && params->delegate->opaque_delegate_builder);
     node->delegate = params->delegate;
     TF_LITE_ENSURE_MSG(context,
                        node->inputs && node->outputs && node->intermediates && node->builtin_data,
                        TFLITE_NO_MEMORY);
-    memcpy(node->builtin_data, params, sizeof *params);
     const char *reason =
         self->is_trial ? NULL : tflite_start_node(&self->context, kernel, node->builtin_data, 0);
     if (reason) {
@@ -220,7 +235,8 @@ static TfLiteStatus replace(TfLiteContext *context, TfLiteRegistration registrat
 
 const char *tflite_delegate(tflite_delegation *delegation, TfLiteDelegate *delegate) {
     if (!delegate->Prepare)
-        return "it needs TensorFlow Lite's opaque API, which Midge lacks";
+        return "it has no Prepare function, or it contains TensorFlow Lite's own copy of the "
+               "opaque API, which cannot work with Midge";
     return tflite_reason(&delegation->context,
                          delegate->Prepare(&delegation->context.base, delegate),
                          "its Prepare function has failed");
@@ -231,6 +247,7 @@ const char *tflite_delegate(tflite_delegation *delegation, TfLiteDelegate *deleg
 bool tflite_host_open(tflite_host *host, const midge_subgraph *file,
                       const midge_settings *settings) {
     *host = (tflite_host){.settings = settings,
+                          .first = host,
                           .uses = calloc((size_t)file->tensors.count + 1, sizeof *host->uses)};
     if (!host->uses || !tflite_context_open(&host->whole, file, settings->threads))
         return false;
@@ -242,6 +259,7 @@ bool tflite_host_open(tflite_host *host, const midge_subgraph *file,
 }
 
 void tflite_host_close(tflite_host *host) {
+    tflite_free_views(host);
     tflite_context_close(&host->whole);
     free(host->uses);
 }
@@ -251,6 +269,7 @@ static bool start(tflite_delegation *self) {
     context->GetExecutionPlan = get_plan;
     context->PreviewDelegatePartitioning = preview;
     context->ReplaceNodeSubsetsWithDelegateKernels = replace;
+    context->AcquireSubgraphContext = tflite_acquire_subgraph;
     self->plan = make_array(self, self->context.node_count);
     self->plan_copy = make_array(self, self->context.node_count);
     self->ordered_plan = make_array(self, self->context.node_count);
@@ -267,6 +286,29 @@ tflite_delegation *tflite_delegation_create(tflite_host *host, const uint32_t *n
         return self;
     tflite_delegation_free(self);
     return NULL;
+}
+
+// Returns whether the delegate gets to see a node. DENSIFY is hidden, because Midge expands sparse
+// constants itself. So is an operator whose options builtin_data.c cannot convert.
+static bool is_offered(const midge_subgraph *file, uint32_t index) {
+    const midge_file_node node = midge_file_node_at(file, index);
+    const int32_t code = midge_file_opcode(file->file, node.opcode_index).builtin;
+    return code != TFL_OP_DENSIFY && tflite_knows_options(code);
+}
+
+tflite_delegation *tflite_trial_create(tflite_host *host) {
+    const midge_subgraph *file = &host->whole.file;
+    uint32_t *nodes = calloc((size_t)file->nodes.count + 1, sizeof *nodes);
+    for (uint32_t i = 0; nodes && i < file->nodes.count; i++)
+        nodes[i] = i;
+    tflite_delegation *trial =
+        nodes ? tflite_delegation_create(host, nodes, file->nodes.count, true) : NULL;
+    free(nodes);
+    for (uint32_t i = 0; trial && i < file->nodes.count; i++) {
+        if (is_offered(file, i))
+            trial->plan->data[trial->plan->size++] = (int)i;
+    }
+    return trial;
 }
 
 void tflite_delegation_free(tflite_delegation *delegation) {

@@ -19,6 +19,9 @@ typedef struct tflite_host {
     const midge_settings *settings;
     tflite_tensor_use *uses; // For each tensor.
     size_t partition_count;
+    struct tflite_host *first; // The host of the subgraph that runs. It points to itself.
+    struct tflite_view *
+        *views; // First only: the subgraphs that the delegate has acquired, by index.
 } tflite_host;
 
 // Call tflite_host_close even if this fails.
@@ -40,6 +43,10 @@ typedef struct tflite_delegation {
 // order. Returns NULL if out of memory.
 tflite_delegation *tflite_delegation_create(tflite_host *host, const uint32_t *nodes,
                                             uint32_t node_count, bool is_trial);
+
+// Creates a trial whose plan has every node that a delegate gets to see.
+tflite_delegation *tflite_trial_create(tflite_host *host);
+
 void tflite_delegation_free(tflite_delegation *delegation); // Accepts NULL.
 
 // Calls the delegate's Prepare. Returns NULL, or the reason for a failure.

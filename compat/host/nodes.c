@@ -37,8 +37,8 @@ static void free_node(tflite_context *self, tflite_node **slot) {
     tflite_node *node = *slot;
     if (!node)
         return;
-    if (node->is_started && node->registration.free)
-        node->registration.free(&self->base, node->node.user_data);
+    if (node->is_started && node->node.user_data)
+        tflite_call_free(&node->kernel, &self->base, node->node.user_data);
     free(node->node.inputs);
     free(node->node.outputs);
     free(node->node.intermediates);
@@ -48,6 +48,13 @@ static void free_node(tflite_context *self, tflite_node **slot) {
     *slot = NULL;
 }
 
+void tflite_set_kernel(tflite_node *node, const tflite_kernel *kernel) {
+    node->kernel = *kernel;
+    node->kernel.opaque.code = node->registration.builtin_code;
+    node->kernel.opaque.name = node->registration.custom_name;
+    node->kernel.opaque.version = node->registration.version;
+}
+
 static bool describe_node(tflite_context *self, uint32_t index, tflite_node *made) {
     const midge_file_node found = midge_file_node_at(&self->file, index);
     const midge_opcode opcode = midge_file_opcode(self->file.file, found.opcode_index);
@@ -55,6 +62,7 @@ static bool describe_node(tflite_context *self, uint32_t index, tflite_node *mad
     made->registration.builtin_code = opcode.builtin;
     made->registration.custom_name = opcode.builtin == TFL_OP_CUSTOM ? opcode.custom_name : NULL;
     made->registration.version = midge_file_opcode_version(self->file.file, found.opcode_index);
+    tflite_set_kernel(made, &(tflite_kernel){{NULL}});
     TfLiteNode *node = &made->node;
     node->inputs = tflite_array_of(found.inputs);
     node->outputs = tflite_array_of(found.outputs);

@@ -15,6 +15,9 @@ tflite_node *tflite_context_node(tflite_context *context, uint32_t index);
 // on failure.
 tflite_node *tflite_context_add_node(tflite_context *context, int *index);
 
+// Gives a node its functions. It keeps the code, name and version of its `registration`.
+void tflite_set_kernel(tflite_node *node, const tflite_kernel *kernel);
+
 void tflite_context_free_nodes(tflite_context *context);
 
 #endif

@@ -33,6 +33,18 @@ TfLiteIntArray *tflite_array_of(midge_vector numbers) {
     return array;
 }
 
+int tflite_item_at(const TfLiteIntArray *list, int position) {
+    return list && position >= 0 && position < list->size ? list->data[position] : -1;
+}
+
+TfLiteStatus tflite_give_items(const TfLiteIntArray *list, const int **items, int *count) {
+    if (!list || !items || !count)
+        return kTfLiteError;
+    *items = list->data;
+    *count = list->size;
+    return kTfLiteOk;
+}
+
 static TfLiteIntArray *dims_of(const midge_shape *shape) {
     return tflite_array_of((midge_vector){(const uint8_t *)shape->dims, (uint32_t)shape->rank});
 }

@@ -16,6 +16,10 @@ midge_shape tflite_shape_of(const TfLiteIntArray *dims);
 
 TfLiteIntArray *tflite_array_of(midge_vector numbers);
 
+// These accept a list that is NULL.
+int tflite_item_at(const TfLiteIntArray *list, int position); // -1 if there is none.
+TfLiteStatus tflite_give_items(const TfLiteIntArray *list, const int **items, int *count);
+
 // Fills a zeroed tensor from the file. A sparse constant gets no data yet.
 bool tflite_describe(TfLiteTensor *tensor, const midge_subgraph *file, int32_t index);
 

@@ -17,6 +17,9 @@ extern "C" {
 
 typedef struct midge_delegate midge_delegate;
 
+// The library is a classic plug-in or a stable delegate. A stable delegate's one option is
+// "settings", the path of a TFLiteSettings FlatBuffer.
+//
 // Fails with MIDGE_ERROR_SYSTEM if the library cannot be opened or is not a plug-in, and with
 // MIDGE_ERROR_UNSUPPORTED if it makes no delegate, as when its device is absent.
 MIDGE_API midge_status midge_delegate_load(const char *path, const char *const *keys,

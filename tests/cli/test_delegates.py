@@ -1,4 +1,5 @@
 import json
+import struct
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,38 @@ def test_refusals(midge, plugin, files):
     words = "info", files[0], "--delegate", plugin
     assert "KEY=VALUE" in midge.error(*words, "--delegate-option=a", status=2)
     assert "no delegates" in midge.error(*words, "--target=cortex-m4", status=2)
+
+
+def settings(delegate):
+    """A TFLiteSettings FlatBuffer with only its first field."""
+    return struct.pack("<I4H2i", 12, 6, 8, 4, 0, 8, delegate)
+
+
+@pytest.mark.parametrize("content", [None, settings(1)])
+def test_a_stable_delegate(midge, build_dir, files, content):
+    words = ["--delegate", build_dir / "tests/compat/libstable_delegate.so"]
+    if content:
+        Path("settings.bin").write_bytes(content)
+        words += ["--delegate-option", "settings=settings.bin"]
+    assert midge.json("run", *files, *words)["outputs"][0]["values"] == [-2, -4]
+    assert "stable" in midge.json("info", files[0], *words)["operators"][0]["backend"]
+
+
+@pytest.mark.parametrize(
+    ("library", "option", "content", "message"),
+    [
+        ("stable", "settings=given", settings(2), "has made no delegate"),
+        ("stable", "settings=given", b'{"delegate": 1}', "given is not a FlatBuffer"),
+        ("stable", "settings=given", b"", "given is not a FlatBuffer"),
+        ("stable", "settings=absent", b"", "absent"),
+        ("stable", "threads=2", b"", 'no option "threads"'),
+        ("unlinked", "settings=given", settings(0), "undefined symbol: TfLite"),
+    ],
+)
+def test_a_stable_delegate_that_cannot_be_made(
+    midge, build_dir, files, library, option, content, message
+):
+    Path("given").write_bytes(content)
+    path = build_dir / f"tests/compat/lib{library}_delegate.so"
+    result = midge.start("run", *files, "--delegate", path, "--delegate-option", option)
+    assert message in result.stderr

@@ -1,4 +1,4 @@
-// Usage: client MODEL [DELEGATE [FAIL]]
+// Usage: client MODEL [DELEGATE [FAIL | stable]]
 // Prints all that it sees of a model through TensorFlow Lite's C API, with whichever library it
 // finds. Lines that start with "values" have floats, which need only be close.
 
@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "opaque_operators.h"
+#include "tensorflow/lite/acceleration/configuration/c/stable_delegate.h"
 #include "tensorflow/lite/c/builtin_op_data.h"
 #include "tensorflow/lite/c/c_api_experimental.h"
 
@@ -231,6 +233,12 @@ static void report(void *stream, const char *format, va_list arguments) {
 // Not every build of TensorFlow Lite has the functions that load plug-ins.
 static TfLiteDelegate *load_delegate(void *library, const char *failure,
                                      void (**destroy)(TfLiteDelegate *)) {
+    if (failure && !strcmp(failure, "stable")) {
+        const TfLiteStableDelegate *stable = dlsym(library, "TFL_TheStableDelegate");
+        printf("%s %s\n", stable->delegate_name, stable->delegate_abi_version);
+        *destroy = stable->delegate_plugin->destroy;
+        return stable->delegate_plugin->create(NULL);
+    }
     TfLiteDelegate *(*create)(const char *const *, const char *const *, size_t,
                               void (*)(const char *));
     const void *symbols[] = {dlsym(library, "tflite_plugin_create_delegate"),
@@ -257,6 +265,7 @@ int main(int argc, char **argv) {
         1, 1);
     TfLiteInterpreterOptionsAddBuiltinOp(options, kTfLiteBuiltinFakeQuant,
                                          &(TfLiteRegistration){.invoke = invoke_builtin}, 1, 2);
+    add_opaque_operators(options, &operators_alive);
 
     void *library = argc > 2 ? dlopen(argv[2], RTLD_NOW) : NULL;
     void (*destroy)(TfLiteDelegate *) = NULL;
@@ -271,6 +280,7 @@ int main(int argc, char **argv) {
         explore(net);
     TfLiteInterpreterDelete(net);
     TfLiteModelDelete(model);
+    delete_opaque_operators();
     SHOW(operators_alive);
     if (delegate)
         destroy(delegate);

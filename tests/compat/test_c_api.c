@@ -3,9 +3,8 @@
 #include "unit.h"
 
 #include <dirent.h>
-#include <stdio.h>
 
-#include "tensorflow/lite/c/c_api_experimental.h"
+#include "digits.h"
 #include "tensorflow/lite/delegates/external/external_delegate.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
@@ -17,35 +16,6 @@ _Static_assert(sizeof(TfLiteDelegate) == 56 && sizeof(TfLiteXNNPackDelegateOptio
                "layout");
 _Static_assert(sizeof(TfLiteContext) == 200 && offsetof(TfLiteContext, GetTensor) == 160, "layout");
 #endif
-
-static char reported[512];
-
-static void report(void *user_data, const char *format, va_list arguments) {
-    vsnprintf(user_data, sizeof reported, format, arguments);
-}
-
-static TfLiteInterpreterOptions *make_options(void) {
-    TfLiteInterpreterOptions *options = TfLiteInterpreterOptionsCreate();
-    TfLiteInterpreterOptionsSetErrorReporter(options, report, memset(reported, 0, sizeof reported));
-    return options;
-}
-
-// Takes the options. The model and a copy of them go at once too.
-static TfLiteInterpreter *create(TfLiteInterpreterOptions *options) {
-    TfLiteModel *model = TfLiteModelCreateFromFile("examples/digits/digits.tflite");
-    TfLiteInterpreterOptions *copy = TfLiteInterpreterOptionsCopy(options);
-    TfLiteInterpreterOptionsDelete(options);
-    TfLiteInterpreter *net = TfLiteInterpreterCreate(model, copy);
-    TfLiteInterpreterOptionsDelete(copy);
-    TfLiteModelDelete(model);
-    return net;
-}
-
-static void run_and_delete(TfLiteInterpreter *net) {
-    assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
-    assert_int_equal(TfLiteInterpreterInvoke(net), kTfLiteOk);
-    TfLiteInterpreterDelete(net);
-}
 
 static int count_threads(void) {
     DIR *tasks = opendir("/proc/self/task");
@@ -104,21 +74,22 @@ static void an_external_delegate_gets_its_options(void **state) {
     assert_null(TfLiteExternalDelegateCreate(&settings));
 }
 
-static void the_opaque_api_is_refused_in_words(void **state) {
+static void memory_can_be_capped(void **state) {
     (void)state;
-    TfLiteOpaqueDelegate *delegate =
-        TfLiteOpaqueDelegateCreate(&(TfLiteOpaqueDelegateBuilder){reported});
-    assert_ptr_equal(TfLiteOpaqueDelegateGetData(delegate), reported);
     TfLiteInterpreterOptions *options = make_options();
-    TfLiteInterpreterOptionsAddDelegate(options, delegate);
-    run_and_delete(create(options));
-    assert_contains(reported, "opaque API");
-    TfLiteOpaqueDelegateDelete(delegate);
-
-    options = make_options();
-    TfLiteInterpreterOptionsAddOperator(options, NULL);
-    assert_null(create(options));
-    assert_contains(reported, "opaque API");
+    TfLiteInterpreterOptionsSetMaxMemory(options, 1 << 20);
+    TfLiteInterpreter *net = create(options);
+    for (int planned = 0; planned < 2; planned++) {
+        assert_int_equal(
+            TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){8000, 16, 16, 1}, 4),
+            kTfLiteOk);
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteError);
+        assert_contains(reported, "max_memory is 1048576");
+        assert_int_equal(TfLiteInterpreterResizeInputTensor(net, 0, (const int[]){2, 16, 16, 1}, 4),
+                         kTfLiteOk);
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+    }
+    run_and_delete(net);
 }
 
 static TfLiteInterpreter *running;
@@ -270,13 +241,6 @@ static void a_resize_takes_the_data_away_until_the_next_allocation(void **state)
     TfLiteInterpreterDelete(net);
 }
 
-static void assert_all_fail(const TfLiteStatus *statuses, size_t size) {
-    for (size_t i = 0; i < size / sizeof *statuses; i++) {
-        if (statuses[i] == kTfLiteOk)
-            fail_msg("call %zu has succeeded", i);
-    }
-}
-
 // Any index is wrong for an interpreter that is NULL.
 static void try_index(TfLiteInterpreter *net, int index) {
     TfLiteSignatureRunner *runner = TfLiteInterpreterGetSignatureRunner(net, NULL);
@@ -420,7 +384,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_xnnpack_stand_in_gives_its_thread_count),
         cmocka_unit_test(an_external_delegate_gets_its_options),
-        cmocka_unit_test(the_opaque_api_is_refused_in_words),
+        cmocka_unit_test(memory_can_be_capped),
         cmocka_unit_test(a_resolvers_operator_can_cancel_the_run),
         cmocka_unit_test(an_operators_own_cancellation_is_passed_on),
         cmocka_unit_test(an_output_must_keep_the_files_type_and_scale),

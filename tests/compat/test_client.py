@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rig import Draw, Graph, Model, Node, Tensor, constant, serialize
+from rig import Draw, Graph, Model, Node, Quantization, Tensor, constant, serialize
 
 UPSTREAM = Path(find_spec("pymicro_wakeword").origin).parent / "lib"
 
@@ -147,6 +147,84 @@ def test_a_delegate_that_declines_or_fails(see, build_dir, half_claimed, stage):
     assert reason in done.stderr
 
 
+# The opaque API
+
+
+def test_opaque_operators(compare):
+    x, shifted, again = rows(), rows(), rows()
+    spelled, read = Tensor("string", (1,)), Tensor("float32", (1,))
+    seen = compare(
+        [
+            Node("Shift", [x], [shifted], custom_options=b"\x03"),
+            Node("Shift", [shifted], [again], custom_options=b"\x02"),
+            Node("Spell", [x], [spelled]),
+            Node("Read", [spelled], [read]),
+        ]
+    )
+    assert "values 4 4.73999977 5.48" in seen
+    assert "values 0.479999989 0.680000007\n" in seen
+
+
+def test_an_opaque_operator_that_refuses_a_node(compare, see, build_dir):
+    node = Node("Shift", [Tensor("int32", (1,))], [rows()])
+    assert "allocated: 1" in compare(node)
+    assert "== (kTfLiteFloat32)" in see(build_dir, node).stderr
+
+
+def test_what_an_opaque_operator_sees(compare):
+    inputs = [
+        # Too large for the client's custom allocation, which an operator would see as an arena.
+        Tensor("float32", (1, 300), shape_signature=(-1, 300), name="x"),
+        None,
+        Tensor("int8", (2, 3), Quantization([0.5], [-3]), name="q"),
+        constant([1, 2], "int32"),
+        Tensor("float32", (2,), name="state", variable=True),
+    ]
+    seen = compare(Node("Look", inputs, [Tensor("float32", (1,))], custom_options=b"abc"))
+    assert "q: type 9, 6 bytes, variable 0, quantization 1 0.5 -3" in seen
+    assert "options abc" in seen
+
+
+def assert_runs_in_the_stable_delegate(compare, see, build_dir, model, nodes_run):
+    seen = compare(model, build_dir / "tests/compat/libstable_delegate.so", "stable")
+    name, _, rest = seen.partition("stable 1.0.0\n")
+    results, _, counts = rest.rpartition("nodes run ")
+    assert counts == f"{nodes_run}, kernels alive 0\n"
+    assert_alike(name + results, see(build_dir, model).stdout)
+
+
+def test_an_opaque_delegate(compare, see, build_dir, half_claimed):
+    half_claimed[0].options["fused_activation_function"] = "NONE"
+    assert_runs_in_the_stable_delegate(compare, see, build_dir, half_claimed, 15)
+
+
+def test_an_opaque_delegate_that_reads_other_subgraphs(compare, see, build_dir):
+    def branch(operator):
+        x = Tensor("float32", (6,))
+        return Graph([Node(operator, [x, x], [x.like()])])
+
+    x, sign, condition = Tensor("float32", (6,)), Tensor("float32", (1,)), Tensor("bool", (1,))
+    nodes = [
+        Node("LESS", [sign, constant([-0.7], "float32")], [condition]),
+        Node(
+            "IF",
+            [condition, x],
+            [x.like()],
+            then_subgraph_index=branch("ADD"),
+            else_subgraph_index=branch("MUL"),
+        ),
+    ]
+    assert_runs_in_the_stable_delegate(compare, see, build_dir, Graph(nodes, [x, sign]), 4)
+
+
+def test_midge_as_a_stable_delegate(compare, build_dir, half_claimed):
+    seen = compare(half_claimed, build_dir / "libmidge_delegate.so", "stable")
+    assert "midge_delegate 1.0.0" in seen
+
+
+# Symbols
+
+
 def exports(library):
     listing = subprocess.run(
         ["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True
@@ -164,4 +242,11 @@ def test_the_exports_are_those_of_the_headers(build_dir):
     assert exports(build_dir / "libmidge_delegate.so") == {
         "tflite_plugin_create_delegate",
         "tflite_plugin_destroy_delegate",
+        "TFL_TheStableDelegate",
     }
+
+
+def test_every_symbol_of_upstreams_library_resolves(build_dir):
+    theirs = exports(UPSTREAM / "libtensorflowlite_c.so")
+    assert len(theirs) > 200
+    assert theirs <= exports(build_dir / "libtensorflowlite_c.so")

@@ -9,6 +9,7 @@
 #include "host/tensors.h"
 #include "models.h"
 #include "tensorflow/lite/c/c_api_experimental.h"
+#include "tensorflow/lite/c/c_api_opaque.h"
 #include "tensorflow/lite/delegates/external/external_delegate.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
@@ -104,9 +105,39 @@ static const TfLiteRegistration roomy_sum = {.prepare = prepare_with_temporary, 
 static const TfLiteRegistration fixed_sum = {.prepare = shape_output, add};
 static const TfLiteRegistration dynamic_sum = {.prepare = make_output_dynamic, add};
 
+// An opaque delegate, which takes the first node. That must be an ADD.
+// -----------------------------
+
+static TfLiteStatus prepare_opaque(TfLiteOpaqueContext *context, TfLiteOpaqueNode *node) {
+    return shape_output((TfLiteContext *)context, (TfLiteNode *)node);
+}
+
+static TfLiteStatus double_input(TfLiteOpaqueContext *context, TfLiteOpaqueNode *node) {
+    const TfLiteOpaqueTensor *input = TfLiteOpaqueNodeGetInput(context, node, 0);
+    float *output = TfLiteOpaqueTensorData(TfLiteOpaqueNodeGetOutput(context, node, 0));
+    for (size_t i = 0; i < TfLiteOpaqueTensorByteSize(input) / sizeof(float); i++)
+        output[i] = 2 * ((const float *)TfLiteOpaqueTensorData(input))[i];
+    return kTfLiteOk;
+}
+
+static TfLiteStatus claim_last(TfLiteOpaqueContext *context, TfLiteOpaqueDelegate *delegate,
+                               void *data) {
+    (void)data;
+    TfLiteIntArray *nodes;
+    TF_LITE_ENSURE_STATUS(TfLiteOpaqueContextGetExecutionPlan(context, &nodes));
+    nodes->data[0] = nodes->data[nodes->size - 1];
+    nodes->size = 1;
+    TfLiteOperator *kernel = TfLiteOperatorCreate(kTfLiteBuiltinDelegate, "double", 1, NULL);
+    TF_LITE_OPAQUE_ENSURE_MSG(context, kernel, "out of memory");
+    TfLiteOperatorSetPrepare(kernel, prepare_opaque);
+    TfLiteOperatorSetInvoke(kernel, double_input);
+    return TfLiteOpaqueContextReplaceNodeSubsetsWithDelegateKernels(context, kernel, nodes,
+                                                                    delegate);
+}
+
 // A life of an interpreter ------------------------------------------------------------------------
 
-typedef enum { ALONE, STAND_IN, EXTERNAL, MIDGE } delegate_kind;
+typedef enum { ALONE, STAND_IN, EXTERNAL, OPAQUE, MIDGE } delegate_kind;
 
 typedef struct {
     const char *name;
@@ -123,6 +154,10 @@ static void make_delegate(delegate_kind kind) {
     } else if (kind == EXTERNAL) {
         made.delete_delegate = TfLiteExternalDelegateDelete;
         MAKE(made.delegate, TfLiteExternalDelegateCreate(&path));
+    } else if (kind == OPAQUE) {
+        made.delete_delegate = TfLiteOpaqueDelegateDelete;
+        MAKE(made.delegate,
+             TfLiteOpaqueDelegateCreate(&(TfLiteOpaqueDelegateBuilder){NULL, claim_last}));
     } else {
         made.delete_delegate = tflite_plugin_destroy_delegate;
         MAKE(made.delegate, tflite_plugin_create_delegate(NULL, NULL, 0, NULL));
@@ -210,6 +245,7 @@ static const life lives[] = {
     {"an operator with a dynamic output", custom_model, .sum = &dynamic_sum},
     {"operators with temporaries", two_sums_model, .sum = &roomy_sum},
     {"an external delegate", sums_model, EXTERNAL},
+    {"an opaque delegate", sums_model, OPAQUE},
     {"Midge as the delegate", sums_model, MIDGE},
 };
 
@@ -236,11 +272,30 @@ static void operators_take_memory_in_proportion(void **state) {
     assert_in_range(peak_with(400), 0, 11 * peak_with(40));
 }
 
+static void an_opaque_delegates_kernels_do_not_pile_up(void **state) {
+    (void)state;
+    file = sums_model();
+    made.model = TfLiteModelCreate(file.bytes, file.size);
+    made.delete_delegate = TfLiteOpaqueDelegateDelete;
+    made.delegate = TfLiteOpaqueDelegateCreate(&(TfLiteOpaqueDelegateBuilder){NULL, claim_last});
+    size_t held[2];
+    for (size_t i = 0; i < MIDGE_COUNT(held); i++) {
+        TfLiteInterpreter *net = create(NULL);
+        assert_int_equal(TfLiteInterpreterModifyGraphWithDelegate(net, made.delegate), kTfLiteOk);
+        assert_int_equal(TfLiteInterpreterAllocateTensors(net), kTfLiteOk);
+        TfLiteInterpreterDelete(net);
+        held[i] = heap.live_bytes;
+    }
+    assert_int_equal(held[1], held[0]);
+    clean_up();
+}
+
 int main(void) {
-    struct CMUnitTest tests[MIDGE_COUNT(lives) + 1] = {
-        cmocka_unit_test(operators_take_memory_in_proportion)};
+    struct CMUnitTest tests[MIDGE_COUNT(lives) + 2] = {
+        cmocka_unit_test(operators_take_memory_in_proportion),
+        cmocka_unit_test(an_opaque_delegates_kernels_do_not_pile_up)};
     for (size_t i = 0; i < MIDGE_COUNT(lives); i++)
-        tests[i + 1] =
+        tests[i + 2] =
             (struct CMUnitTest){lives[i].name, survives_faults, .initial_state = (void *)&lives[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 
 #include "tensorflow/lite/builtin_ops.h"
 #include "tensorflow/lite/core/c/c_api_types.h"
+#include "tensorflow/lite/core/c/operator.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,8 +25,7 @@ TFL_CAPI_EXPORT const char *TfLiteVersion(void);
 TFL_CAPI_EXPORT const char *TfLiteExtensionApisVersion(void);
 TFL_CAPI_EXPORT int TfLiteSchemaVersion(void);
 
-// Models. The bytes must outlive the interpreters, but the model need not.
-// --------------------------
+// Models. The bytes must outlive the interpreters, but the model need not. ------------------------
 
 TFL_CAPI_EXPORT TfLiteModel *TfLiteModelCreate(const void *bytes, size_t size);
 TFL_CAPI_EXPORT TfLiteModel *TfLiteModelCreateWithErrorReporter(
@@ -53,9 +53,15 @@ TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetErrorReporter(
 TFL_CAPI_EXPORT TfLiteStatus
 TfLiteInterpreterOptionsEnableCancellation(TfLiteInterpreterOptions *options, bool enable);
 
-// Unsupported, since it needs the opaque API. After this call, creating an interpreter fails.
+// The operator takes the place of Midge's own, and must outlive the options.
 TFL_CAPI_EXPORT void TfLiteInterpreterOptionsAddOperator(TfLiteInterpreterOptions *options,
                                                          TfLiteOperator *op);
+
+// Midge's addition, for a model that you do not trust. An interpreter and its signature runners
+// then hold at most this many bytes for tensors, state, plans and packed weights, and a call that
+// would need more fails. The default, 0, is no limit.
+TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetMaxMemory(TfLiteInterpreterOptions *options,
+                                                          size_t bytes);
 
 // Interpreters ------------------------------------------------------------------------------------
 

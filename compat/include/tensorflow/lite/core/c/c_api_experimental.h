@@ -45,7 +45,6 @@ TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetOpResolverV3(
     const TfLiteRegistration_V3 *(*find_custom)(void *user_data, const char *name, int version),
     void *user_data);
 
-// A TfLiteOperator needs the opaque API. If a resolver returns one, creating an interpreter fails.
 TFL_CAPI_EXPORT void TfLiteInterpreterOptionsSetOpResolverExternal(
     TfLiteInterpreterOptions *options,
     const TfLiteOperator *(*find_builtin)(void *user_data, int code, int version),

@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/acceleration/configuration/c/stable_delegate.h"
