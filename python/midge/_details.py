@@ -1,11 +1,13 @@
 """Descriptions of tensors and operators, with LiteRT's keys and types."""
 
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
 from midge import _arrays, _native
 from midge._arrays import Array, Shape
+
+Node: TypeAlias = tuple[bytes, bytes, bytes]  # An item of `_native.Model.nodes`.
 
 
 class QuantizationParameters(TypedDict):
@@ -35,22 +37,22 @@ class OperatorDetails(TypedDict):
     result_types: list[type[np.generic]]
 
 
-def describe_operators(model: _native.Model, subgraph: int) -> list[OperatorDetails]:
-    def types(tensors: bytes) -> list[type[np.generic]]:
-        present = (index for index in _int32(tensors) if index >= 0)
-        return [_arrays.scalar_type(model.tensor(subgraph, index)[1]) for index in present]
+def describe_operator(model: _native.Model, index: int, node: Node) -> OperatorDetails:
+    """Describe a node of the first subgraph."""
 
-    return [
-        {
-            "index": index,
-            "op_name": name.decode(errors="replace"),
-            "inputs": _int32(inputs),
-            "outputs": _int32(outputs),
-            "operand_types": types(inputs),
-            "result_types": types(outputs),
-        }
-        for index, (name, inputs, outputs) in enumerate(model.nodes(subgraph))
-    ]
+    def types(tensors: bytes) -> list[type[np.generic]]:
+        present = (tensor for tensor in _int32(tensors) if tensor >= 0)
+        return [_arrays.scalar_type(model.tensor(0, tensor)[1]) for tensor in present]
+
+    name, inputs, outputs = node
+    return {
+        "index": index,
+        "op_name": name.decode(errors="replace"),
+        "inputs": _int32(inputs),
+        "outputs": _int32(outputs),
+        "operand_types": types(inputs),
+        "result_types": types(outputs),
+    }
 
 
 def describe(model: _native.Model, subgraph: int, index: int, shape: Shape | None) -> TensorDetails:

@@ -4,14 +4,14 @@ import enum
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from midge._arrays import Array
 from midge._delegates import Delegate
-from midge._details import OperatorDetails, TensorDetails, describe_operators
+from midge._details import Node, OperatorDetails, TensorDetails, describe_operator
 from midge._loading import choose_threads, load_model, make_plans
 from midge._signatures import SignatureRunner, by_name, read_signatures
 from midge._subgraph import Subgraph
@@ -136,9 +136,23 @@ class Interpreter:
         subgraph = self._subgraph(subgraph_index)
         return [subgraph.describe(index) for index in range(count)]
 
+    def _get_tensor_details(self, tensor_index: int, subgraph_index: int) -> TensorDetails:
+        """The details of one tensor. Private in LiteRT too, but its debugger calls it."""
+        return self._subgraph(subgraph_index).describe(int(tensor_index))
+
     def _get_ops_details(self) -> list[OperatorDetails]:
         """The nodes of the first subgraph. Private in LiteRT too, but widely used."""
-        return describe_operators(self._model, 0)
+        return [describe_operator(self._model, *node) for node in enumerate(self._nodes)]
+
+    def _get_op_details(self, op_index: int) -> OperatorDetails:
+        """One of those nodes."""
+        if not 0 <= op_index < len(self._nodes):
+            raise ValueError(f"there is no node {op_index}: the model has {len(self._nodes)}")
+        return describe_operator(self._model, int(op_index), self._nodes[op_index])
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return self._model.nodes(0)
 
     def _subgraph(self, number: int) -> Subgraph:
         return self._subgraphs.get(number) or Subgraph(self._model, self._plans, number)

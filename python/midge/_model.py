@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from midge._arrays import Array
 from midge._conversion import Converter
-from midge._details import TensorDetails, describe, describe_operators
+from midge._details import TensorDetails, describe
 from midge._loading import choose_threads, load_model, make_plans
 from midge._signatures import by_name, find_signature, read_signatures
 from midge._subgraph import Subgraph
@@ -145,7 +145,10 @@ class Model:
             self._feed(worker, inputs, named).profile(
                 lambda node, kernel, ticks: nanoseconds.update({(node, kernel): ticks})
             )
-        names = {d["index"]: d["op_name"] for d in describe_operators(self._file, self._number)}
+        names = {
+            index: name.decode(errors="replace")
+            for index, (name, _, _) in enumerate(self._file.nodes(self._number))
+        }
         return [
             Timing(node, names.get(node, ""), kernel, ticks / 1e9)
             for (node, kernel), ticks in nanoseconds.items()

@@ -119,7 +119,12 @@ def test_operator_details(runtime):
     x, weights = Tensor("float32", (1, 2)), constant([[1, 2]], "float32")
     y, z = Tensor("float32", (1, 1)), Tensor("int32", (1, 1))
     file = serialize([Node("FULLY_CONNECTED", [x, weights, None], [y]), Node("Mine", [y], [z])])
-    found = runtime.Interpreter(model_content=file)._get_ops_details()
+    net = runtime.Interpreter(model_content=file)
+    found = net._get_ops_details()
+    np.testing.assert_equal(net._get_op_details(1), found[1])
+    np.testing.assert_equal(net._get_tensor_details(3, 0), net.get_output_details()[0])
+    with pytest.raises(ValueError, match="node"):
+        net._get_op_details(2)
     assert {details[side].dtype.name for details in found for side in ("inputs", "outputs")} == {
         "int32"
     }
