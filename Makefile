@@ -5,6 +5,7 @@ PYTHON := $(VENV)/bin/python
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 WERROR ?= OFF
 CONVERTERS := build/converters
+CLIENTS := build/clients
 EXPORTS := build/bench/exports
 LANGUAGE_MODELS := build/language
 TOOLCHAINS := build/toolchains
@@ -29,6 +30,7 @@ TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagno
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel test-packages
 .PHONY: test-language bench-language
+.PHONY: test-clients bench-overhead
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
 
@@ -66,7 +68,7 @@ test: develop
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
 # The test files with AREA in their path. The folders that are left out have targets of their own.
-AREA_TESTS = $(filter-out tests/builds/% tests/converters/% tests/language_exports/% tests/firmware/% tests/packages/%, \
+AREA_TESTS = $(filter-out tests/builds/% tests/clients/% tests/converters/% tests/language_exports/% tests/firmware/% tests/packages/%, \
 	$(shell find tests -path '*$(AREA)*' '(' -name 'test_*.py' -o -name 'test_*.c' ')'))
 AREA_PROGRAMS = $(basename $(notdir $(filter %.c,$(AREA_TESTS))))
 AREA_SCRIPTS = $(filter %.py,$(AREA_TESTS))
@@ -106,6 +108,12 @@ $(CONVERTERS)/%/converted: tests/converters/from_%.py $(CONVERTERS)/%/installed
 
 .PRECIOUS: $(CONVERTERS)/%/installed
 $(CONVERTERS)/%/installed: tests/converters/requirements-%.txt
+	$(install-venv)
+
+test-clients: develop $(CLIENTS)/birdnet/installed $(CLIENTS)/current/installed
+	$(PYTHON) -m pytest -q -n $(JOBS) tests/clients
+
+$(CLIENTS)/%/installed: tests/clients/requirements-%.txt
 	$(install-venv)
 
 test-language: develop $(LANGUAGE_MODELS)/converted
@@ -162,6 +170,11 @@ bench-resources: bench-tools bench-models
 
 bench-sweep: develop
 	PYTHONPATH=build/python:tests $(PYTHON) bench/sweep.py $(BENCH_ARGS)
+
+bench-overhead: develop
+	@tools/need valgrind
+	cmake --build --preset develop --target overhead_steps
+	PYTHONPATH=build/python $(PYTHON) bench/overhead/count.py build/bench/overhead_steps $(BENCH_ARGS)
 
 bench-scaling: develop
 	PYTHONPATH=tests $(PYTHON) bench/scaling.py

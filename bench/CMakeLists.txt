@@ -9,3 +9,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_link_libraries(peak_avx2 PRIVATE midge_internal)
   add_dependencies(peak peak_avx2)
 endif()
+
+if(TARGET LiteRt)
+  add_executable(overhead_steps EXCLUDE_FROM_ALL overhead/steps.c)
+  target_link_libraries(overhead_steps PRIVATE LiteRt midge)
+endif()
