@@ -156,6 +156,15 @@ midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor)
                                                                        : MIDGE_STORAGE_DENSE;
 }
 
+// The converter declares the result of NumericVerify with the type of its quantised input, and
+// leaves it to the kernel to make that float32. It always gives the result this kind of name.
+static bool is_verify_result(const midge_tensor *tensor) {
+    static const char prefix[] = "NumericVerify/";
+    return MIDGE_HOSTED && tensor->name[0] == prefix[0] &&
+           !strncmp(tensor->name, prefix, sizeof prefix - 1) &&
+           midge_shape_check(&tensor->shape, MIDGE_FLOAT32, NULL) == MIDGE_OK;
+}
+
 midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
     const midge_table table = tensor_table(subgraph, tensor);
     midge_tensor result = {
@@ -164,6 +173,8 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
         .name = midge_table_string(table, TFL_TENSOR_NAME),
     };
     read_shape(table, &result.shape);
+    if (is_verify_result(&result) && midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_NONE)
+        result.type = MIDGE_FLOAT32;
     result.bytes = midge_shape_bytes(&result.shape, result.type);
     if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE) {
         const midge_extent buffer = tensor_buffer(subgraph, table);

@@ -41,8 +41,8 @@ def assert_close(ours, theirs, tolerance):
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * np.abs(theirs).max())
 
 
-def with_signature(file):
-    """The quantiser runs only signatures, and older files have none."""
+def modernized(file):
+    """The quantiser needs a signature and the newer field for operators' codes."""
     model = schema.ModelT.InitFromPackedBuf(file, 0)
     graph = model.subgraphs[0]
     inputs, outputs = (
@@ -50,6 +50,8 @@ def with_signature(file):
         for side in (graph.inputs, graph.outputs)
     )
     model.signatureDefs = model.signatureDefs or [schema.SignatureDefT(inputs, outputs, "main")]
+    for code in model.operatorCodes:
+        code.builtinCode = max(code.builtinCode, code.deprecatedBuiltinCode)
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return builder.Output()
@@ -66,7 +68,7 @@ def with_signature(file):
     ],
 )
 def test_the_ai_edge_quantizer(both, corpus, tmp_path, name):
-    file = with_signature((corpus / f"models/{name}.tflite").read_bytes())
+    file = modernized((corpus / f"models/{name}.tflite").read_bytes())
     (tmp_path / "model.tflite").write_bytes(file)
     ours, theirs = both("current", "quantize.py", "model.tflite")
     assert len(theirs["ranges"]) > 10

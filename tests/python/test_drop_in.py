@@ -10,7 +10,7 @@ import pytest
 from ai_edge_litert import interpreter as litert
 
 import midge
-from rig import Graph, Model, Node, Tensor, constant, serialize
+from rig import Graph, Model, Node, Quantization, Tensor, constant, serialize
 from rig.control import Block
 
 X, OFFSETS, SUM, Y = range(4)
@@ -113,6 +113,18 @@ def test_details(net):
     assert (y["index"], y["shape"].tolist(), y["shape_signature"].tolist()) == (Y, [1, 3], [-1, 3])
     assert [details["index"] for details in every] == [X, OFFSETS, SUM, Y]
     assert net.num_subgraphs() == 1
+
+
+def test_the_result_of_numeric_verify_is_float_whatever_the_file_says(runtime):
+    x, wanted = Tensor("int8", (1, 3), Quantization(0.5)), Tensor("float32", (1, 3))
+    gap = Tensor("int8", (1, 3), Quantization(0.5), name="NumericVerify/x:0")
+    node = Node("NumericVerify", [x, wanted], [gap], tolerance=5.0, log_if_failed=False)
+    net = runtime.Interpreter(model_content=serialize(node))
+    net.allocate_tensors()
+    net.set_tensor(0, np.int8([[2, 4, 6]]))
+    net.set_tensor(1, floats([1, 2.25, 2.5]))
+    net.invoke()
+    assert net.get_tensor(2).tolist() == [[0, -0.25, 0.5]]
 
 
 def test_operator_details(runtime):
