@@ -119,7 +119,7 @@ def test_the_result_of_numeric_verify_is_float_whatever_the_file_says(runtime):
     x, wanted = Tensor("int8", (1, 3), Quantization(0.5)), Tensor("float32", (1, 3))
     gap = Tensor("int8", (1, 3), Quantization(0.5), name="NumericVerify/x:0")
     node = Node("NumericVerify", [x, wanted], [gap], tolerance=5.0, log_if_failed=False)
-    net = runtime.Interpreter(model_content=serialize(node))
+    net = runtime.Interpreter(model_content=serialize(Graph([node], [x, wanted], [wanted])))
     net.allocate_tensors()
     net.set_tensor(0, np.int8([[2, 4, 6]]))
     net.set_tensor(1, floats([1, 2.25, 2.5]))

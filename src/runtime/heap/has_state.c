@@ -1,6 +1,7 @@
 // Whether one run of a model can affect the next.
 
 #include "graph/table.h"
+#include "midge/operators.h"
 #include "runtime/heap/inspect.h"
 #include "runtime/heap/on_heap.h"
 
@@ -12,6 +13,8 @@ static bool node_has_state(const midge_settings *settings, const midge_subgraph 
     const uint32_t registration = midge_first_registration(settings, subgraph, &node);
     if (registration == settings->operator_count)
         return settings->find_claimant != NULL; // Only a plug-in could run it.
+    if (settings->operators[registration] == &midge_op_numeric_verify)
+        return false; // Its only effect is that it can fail the run.
     const midge_op_def *def = settings->operators[registration]->def;
     return def->code < 0 || (def->has_effects && !midge_file_callees(subgraph->file, &node).count);
 }
