@@ -28,6 +28,11 @@ static const command_spec commands[] = {
      "pipe, and - is standard input. Give one for each of the model's inputs, in\n"
      "order. A model with one input runs on each of many files, and on the files in\n"
      "a folder."},
+    {"evaluate", COMMAND_EVALUATE, command_evaluate, "MODEL FOLDER",
+     "Measure a classifier's accuracy",
+     "FOLDER has a subfolder for each class, named by its label or its number. Their\n"
+     "files are INPUTs as for run. With --against, both models are scored, and the\n"
+     "files whose answer changed are listed. Each thread takes one file at a time."},
     {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
      "Memory is for the back ends in use: on the heap, and in a fixed buffer.\n"
      "With --target, it is also given for that microcontroller."},
@@ -54,7 +59,7 @@ static const command_spec commands[] = {
 static void print_overview(FILE *stream) {
     fputs("Usage: midge COMMAND [OPTION...]\n\nMidge runs .tflite models.\n\n", stream);
     for (const command_spec *row = commands; row < commands + MIDGE_COUNT(commands); row++)
-        fprintf(stream, "  %-7s %-25s %s\n", row->name, row->operands, row->summary);
+        fprintf(stream, "  %-8s %-25s %s\n", row->name, row->operands, row->summary);
     fputs("\nmidge COMMAND --help lists its options. midge --version prints the version.\n",
           stream);
 }

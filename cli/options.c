@@ -220,6 +220,7 @@ cli_status options_parse(command_id command, int argc, char **argv, cli_options 
     *options = (cli_options){
         .inputs = argv + 1,
         .interpreter = MIDGE_OPTIONS_INIT,
+        .crop = -1,
         .hop = -1,
         .threshold = -1,
         .warmup = 2,
@@ -238,6 +239,8 @@ cli_status options_parse(command_id command, int argc, char **argv, cli_options 
     options->model = options->benchmark.graph;
     if (status != CLI_OK || options->help || options->model)
         return status;
+    if (options->json && options->csv)
+        return fail_usage("choose one of --json and --csv");
     if (options->input_count == 0)
         return fail_usage("%s needs a model: see midge %s --help", argv[0], argv[0]);
     options->model = *options->inputs++;

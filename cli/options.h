@@ -12,6 +12,7 @@ typedef enum command_id {
     COMMAND_COMPILE = 8,
     COMMAND_REPORT = 16,
     COMMAND_COMPARE = 32,
+    COMMAND_EVALUATE = 64,
 } command_id;
 
 enum { MAX_RUNS = 1000000, MAX_REPEATS = 64 };
@@ -70,6 +71,7 @@ typedef struct cli_options {
 
     channel_values mean;
     channel_values std;
+    double crop;
     uint32_t rate;
     double hop;
 

@@ -9,11 +9,12 @@ static bool is_shown;
 void progress_show(size_t done, size_t total) {
     static const char bar[] = "##############################";
     const size_t width = sizeof bar - 1;
-    if (!isatty(STDERR_FILENO))
-        return;
-    fprintf(stderr, "\r[%-*.*s] %zu of %zu", (int)width, (int)(width * done / total), bar, done,
-            total);
-    is_shown = true;
+    flockfile(stderr);
+    is_shown = isatty(STDERR_FILENO);
+    if (is_shown)
+        fprintf(stderr, "\r[%-*.*s] %zu of %zu", (int)width, (int)(width * done / total), bar, done,
+                total);
+    funlockfile(stderr);
 }
 
 void progress_hide(void) {

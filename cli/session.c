@@ -19,6 +19,13 @@ static input_port describe_input(const cli_session *session, uint32_t position) 
     return port;
 }
 
+static void allocate_inputs(cli_session *session) {
+    const uint32_t count = session->input_count = session->entry.inputs.count;
+    session->ports = allocate(count, sizeof *session->ports);
+    session->paths = (const char **)allocate(count, sizeof *session->paths);
+    session->inputs = allocate(count, sizeof *session->inputs);
+}
+
 cli_status session_open(const cli_options *options, cli_session *session) {
     *session = (cli_session){.options = options};
     midge_error error;
@@ -32,16 +39,23 @@ cli_status session_open(const cli_options *options, cli_session *session) {
     if (midge_metadata_read(midge_model_file(session->model), &session->metadata, &error))
         complain("%s: going on without metadata: %s", options->model, error.message);
 
-    const uint32_t count = session->input_count = session->entry.inputs.count;
-    session->ports = allocate(count, sizeof *session->ports);
-    session->paths = (const char **)allocate(count, sizeof *session->paths);
-    session->inputs = allocate(count, sizeof *session->inputs);
+    allocate_inputs(session);
     const bool is_ultralytics = ultralytics_made(session->model, options->model);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < session->input_count; i++) {
         session->ports[i] = describe_input(session, i);
         session->ports[i].is_ultralytics = is_ultralytics;
     }
     return CLI_OK;
+}
+
+void session_share(const cli_session *owner, cli_session *session) {
+    *session = (cli_session){.options = owner->options,
+                             .model = owner->model,
+                             .is_sharing = true,
+                             .entry = owner->entry,
+                             .metadata = owner->metadata};
+    allocate_inputs(session);
+    memcpy(session->ports, owner->ports, session->input_count * sizeof *session->ports);
 }
 
 void session_close(cli_session *session) {
@@ -51,7 +65,8 @@ void session_close(cli_session *session) {
     free((void *)session->paths);
     free(session->ports);
     midge_interpreter_free(session->interpreter);
-    midge_model_free(session->model);
+    if (!session->is_sharing)
+        midge_model_free(session->model);
 }
 
 // Feeding -----------------------------------------------------------------------------------------
@@ -159,6 +174,8 @@ cli_status session_check_options(const cli_session *session) {
     const cli_options *options = session->options;
     if ((options->mean.count || options->std.count) && !session_find_input(session, INPUT_IMAGE))
         return fail_usage("--mean and --std are for images, and no input is one");
+    if (options->crop > 0 && !session_find_input(session, INPUT_IMAGE))
+        return fail_usage("--crop is for images, and no input is one");
     if ((options->rate || options->hop > 0) && !session_find_input(session, INPUT_SOUND))
         return fail_usage("--rate and --hop are for sounds, and no input is one");
     return CLI_OK;

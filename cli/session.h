@@ -21,11 +21,16 @@ typedef struct cli_session {
     midge_interpreter *interpreter; // NULL until the first feed.
     bool cannot_run;                // Feeding has failed, and no other files would help.
     uint64_t load_nanoseconds;      // To open and prepare the model, but not to read the files.
+    bool is_sharing;                // The model belongs to another session.
 } cli_session;
 
 // Opens the model. Call session_close even if it fails.
 cli_status session_open(const cli_options *options, cli_session *session);
 void session_close(cli_session *session);
+
+// Opens a session on the model of another, which must outlive it. The two may run at the same
+// time, on one copy of the weights.
+void session_share(const cli_session *owner, cli_session *session);
 
 // Sets the session's `paths` from one file for each input, or one .npz for all.
 cli_status session_choose_files(cli_session *session, char *const *paths, size_t count);

@@ -22,11 +22,13 @@ void complain(const char *format, ...) {
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
 
+    flockfile(stderr);
     progress_hide();
     flush_output(); // Keeps the order when both streams go to one place.
     fputs("midge: ", stderr);
     text_print(stderr, message);
     fputc('\n', stderr);
+    funlockfile(stderr);
 }
 
 void exit_out_of_memory(void) {

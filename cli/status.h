@@ -25,7 +25,7 @@ typedef enum cli_status {
 // Flushes stdout. Returns 0, or the errno of its first failure, which main reports.
 int flush_output(void);
 
-// Prints one line on stderr. The arguments may hold any bytes.
+// Prints one line on stderr, from any thread. The arguments may hold any bytes.
 MIDGE_PRINTF(1, 2) void complain(const char *format, ...);
 
 #define fail(...) (complain(__VA_ARGS__), (cli_status)CLI_FAILED)

@@ -4,6 +4,7 @@
 #include "options.h"
 
 cli_status command_run(const cli_options *options);
+cli_status command_evaluate(const cli_options *options);
 cli_status command_info(const cli_options *options);
 cli_status command_bench(const cli_options *options);
 cli_status command_report(const cli_options *options);

@@ -1,7 +1,6 @@
 // midge run: invokes the model for each file, or each window of a sound, and prints the results.
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "commands/commands.h"
 #include "compile/folder.h"
@@ -28,9 +27,8 @@ typedef struct {
 static char *destination(const run_job *job, const char *asked, const char *extension) {
     if (!asked || !job->is_series)
         return asked ? text_copy(asked) : NULL;
-    const char *path = job->session.paths[0];
-    const char *slash = strrchr(path, '/');
-    return paths_join(asked, save_name(job->runs, slash ? slash + 1 : path, extension).text);
+    const char *name = paths_last_name(job->session.paths[0]);
+    return paths_join(asked, save_name(job->runs, name, extension).text);
 }
 
 static cli_status draw(const run_job *job, const char *path) {
@@ -129,8 +127,6 @@ static cli_status run(run_job *job) {
 }
 
 cli_status command_run(const cli_options *options) {
-    if (options->json && options->csv)
-        return fail_usage("choose one of --json and --csv");
     if (options->values &&
         (options->labels || options->top || options->draw || options->threshold >= 0))
         return fail_usage("--values shows no classes, so it cannot go with --labels, --top, "

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/shape.h"
 #include "tensor.h"
@@ -72,7 +73,8 @@ static double value_for(const channel_values *channels, int channel) {
 
 // Guesses the normalisation. An 8-bit input nearly always expects pixels to span its integer range,
 // whatever its scale. Other quantised and float inputs most often expect values from -1 to 1.
-static void assume_normalization(const midge_tensor *input, cli_image *image) {
+static void assume_normalization(const input_port *port, cli_image *image) {
+    const midge_tensor *input = &port->tensor;
     double mean = input->type == MIDGE_INT8 ? 128 : 0;
     double std = 1;
     if (tensor_is_quantized(input) && midge_type_in(input->type, MIDGE_SET_Q8)) {
@@ -81,8 +83,8 @@ static void assume_normalization(const midge_tensor *input, cli_image *image) {
     } else if (tensor_is_quantized(input) || midge_type_in(input->type, MIDGE_SET_REAL)) {
         mean = std = 127.5;
     }
-    image->mean = all_channels(mean);
-    image->std = all_channels(std);
+    image->mean = port->likely_mean.count ? port->likely_mean : all_channels(mean);
+    image->std = port->likely_std.count ? port->likely_std : all_channels(std);
     image->normalization = FROM_ASSUMPTION;
 }
 
@@ -122,7 +124,7 @@ static cli_status choose_normalization(const char *path, const cli_options *opti
         image->std = options->std.count ? options->std : all_channels(1);
         image->normalization = FROM_OPTIONS;
     } else if (!take_normalization(port, channels, image)) {
-        assume_normalization(&port->tensor, image);
+        assume_normalization(port, image);
     }
     return CLI_OK;
 }
@@ -132,19 +134,48 @@ static int luma(const uint8_t *rgb) {
     return (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2] + 500) / 1000;
 }
 
-static void store_pixels(const picture *fitted, const cli_image *image, int channels,
-                         const midge_tensor *array) {
-    const int count = fitted->width * fitted->height;
-    for (int i = 0; i < count; i++) {
-        const uint8_t *rgb = fitted->rgb + (size_t)i * RGB;
-        for (int channel = 0; channel < channels; channel++) {
-            const int value = channels == RGB ? rgb[channel] : luma(rgb);
-            const int at = image->has_channels_first ? channel * count + i : i * channels + channel;
-            tensor_set_real(array, (size_t)at,
-                            (value - value_for(&image->mean, channel)) /
-                                value_for(&image->std, channel));
-        }
+// Looks each element up in a table of the 256 that its channel can have.
+static void store_channel(const picture *fitted, const cli_image *image, int channel, int channels,
+                          const midge_tensor *array) {
+    enum { LEVELS = 256 };
+    uint64_t elements[LEVELS];
+    midge_tensor table = *array;
+    table.data = elements;
+    for (int level = 0; level < LEVELS; level++)
+        tensor_set_real(&table, (size_t)level,
+                        (level - value_for(&image->mean, channel)) /
+                            value_for(&image->std, channel));
+
+    const size_t count = (size_t)fitted->width * (size_t)fitted->height;
+    const size_t size = midge_type_size(array->type);
+    const size_t stride = size * (image->has_channels_first ? 1 : (size_t)channels);
+    uint8_t *to = array->data;
+    to += size * (size_t)channel * (image->has_channels_first ? count : 1);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *rgb = fitted->rgb + i * RGB;
+        const size_t level = channels == RGB ? rgb[channel] : (size_t)luma(rgb);
+        const uint8_t *element = (const uint8_t *)elements + level * size;
+        // The usual sizes are constants here, which saves a call for each element.
+        if (size == 1)
+            to[i * stride] = *element;
+        else if (size == sizeof(float))
+            memcpy(to + i * stride, element, sizeof(float));
+        else
+            memcpy(to + i * stride, element, size);
     }
+}
+
+// With --crop, this is that fraction of the largest area in the centre that has the input's
+// proportions.
+static pixel_area choose_area(const cli_options *options, const cli_image *image) {
+    const picture *whole = &image->source.upright;
+    if (options->crop <= 0)
+        return (pixel_area){0, 0, whole->width, whole->height};
+    const double scale = options->crop * fmin((double)whole->width / image->input_width,
+                                              (double)whole->height / image->input_height);
+    const int width = (int)fmax(round(scale * image->input_width), 1);
+    const int height = (int)fmax(round(scale * image->input_height), 1);
+    return (pixel_area){(whole->width - width) / 2, (whole->height - height) / 2, width, height};
 }
 
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
@@ -161,12 +192,13 @@ cli_status image_read(midge_mapping file, const char *path, const cli_options *o
     CLI_TRY(fit_shape(path, port, order, array, image));
     CLI_TRY(port_allocate(path, options, array));
 
+    image->area = choose_area(options, image);
     const picture fitted = {
         image->input_width, image->input_height,
         allocate((size_t)image->input_width * (size_t)image->input_height, RGB)};
-    const cli_status status = pixels_stretch(&image->source.upright, path, &fitted);
-    if (status == CLI_OK)
-        store_pixels(&fitted, image, channels, array);
+    const cli_status status = pixels_stretch(&image->source.upright, image->area, path, &fitted);
+    for (int channel = 0; channel < channels && status == CLI_OK; channel++)
+        store_channel(&fitted, image, channel, channels, array);
     free(fitted.rgb);
     return status;
 }
@@ -177,19 +209,28 @@ void image_free(cli_image *image) {
 
 // Saying what was done ----------------------------------------------------------------------------
 
-static void print_channels(const char *option, const channel_values *channels) {
-    printf(" %s", option);
+static char *format_channels(char *to, const char *option, const channel_values *channels) {
+    enum { MOST_BYTES = 16 }; // Of an option or a number.
+    to += snprintf(to, MOST_BYTES, "%s", option);
     for (size_t i = 0; i < channels->count; i++)
-        printf("%c%g", i ? ',' : ' ', channels->values[i]);
+        to += snprintf(to, MOST_BYTES, "%c%g", i ? ',' : ' ', channels->values[i]);
+    return to;
+}
+
+normalization_text image_normalization_text(const cli_image *image) {
+    normalization_text result;
+    format_channels(format_channels(result.text, "--mean", &image->mean), " --std", &image->std);
+    return result;
 }
 
 void image_print(const cli_image *image) {
     const photo *source = &image->source;
-    printf(": %d x %d image, %s%s%s", source->upright.width, source->upright.height,
+    printf(": %d x %d image, %s%s", source->upright.width, source->upright.height,
            source->was_turned ? "turned upright, " : "",
-           source->was_transparent ? "laid on white, " : "", origin_phrase(image->normalization));
-    print_channels("--mean", &image->mean);
-    print_channels("--std", &image->std);
+           source->was_transparent ? "laid on white, " : "");
+    if (image->area.width != source->upright.width || image->area.height != source->upright.height)
+        printf("cropped to %d x %d, ", image->area.width, image->area.height);
+    printf("%s %s", origin_phrase(image->normalization), image_normalization_text(image).text);
 }
 
 static json_t *channels_json(const channel_values *channels) {

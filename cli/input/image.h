@@ -11,7 +11,8 @@
 // An image, and what was done to it. A pixel x, from 0 to 255, became (x - mean) / std.
 typedef struct cli_image {
     photo source;
-    int input_width; // The size that the image was resized to.
+    pixel_area area; // The part of it that was used.
+    int input_width; // The size that this was resized to.
     int input_height;
     bool has_channels_first;
     channel_values mean;
@@ -25,6 +26,13 @@ typedef struct cli_image {
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
                       const input_port *port, midge_tensor *array, cli_image *image);
 void image_free(cli_image *image);
+
+// Such as "--mean 127.5 --std 127.5".
+typedef struct normalization_text {
+    char text[128];
+} normalization_text;
+
+normalization_text image_normalization_text(const cli_image *image);
 
 // Continues a line that began with the file's name.
 void image_print(const cli_image *image);

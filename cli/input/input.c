@@ -186,8 +186,8 @@ json_t *input_json(const cli_input *input) {
 void input_note_assumption(const cli_input *input) {
     const cli_image *image = &input->image;
     if (input->kind == INPUT_IMAGE && image->normalization == FROM_ASSUMPTION)
-        complain("assuming --mean %g --std %g, since the model gives no normalisation for \"%s\"",
-                 image->mean.values[0], image->std.values[0], input->array.name);
+        complain("assuming %s, since the model gives no normalisation for \"%s\"",
+                 image_normalization_text(image).text, input->array.name);
     if (input->kind == INPUT_SOUND && input->sound.rate_origin == FROM_ASSUMPTION)
         complain("assuming --rate %u, since the model gives no sample rate for \"%s\"",
                  input->sound.format.rate, input->array.name);

@@ -187,9 +187,17 @@ cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded) {
 
 // Stretching and writing --------------------------------------------------------------------------
 
-// Catmull-Rom is Pillow's bicubic filter. It leaves an image of the right size as it is.
-cli_status pixels_stretch(const picture *whole, const char *path, const picture *stretched) {
-    if (stbir_resize_uint8_generic(whole->rgb, whole->width, whole->height, 0, stretched->rgb,
+// Catmull-Rom is Pillow's bicubic filter.
+cli_status pixels_stretch(const picture *whole, pixel_area area, const char *path,
+                          const picture *stretched) {
+    const size_t stride = (size_t)whole->width * RGB, row_bytes = (size_t)area.width * RGB;
+    const uint8_t *first = whole->rgb + (size_t)area.top * stride + (size_t)area.left * RGB;
+    if (area.width == stretched->width && area.height == stretched->height) {
+        for (size_t y = 0; y < (size_t)area.height; y++)
+            memcpy(stretched->rgb + y * row_bytes, first + y * stride, row_bytes);
+        return CLI_OK;
+    }
+    if (stbir_resize_uint8_generic(first, area.width, area.height, (int)stride, stretched->rgb,
                                    stretched->width, stretched->height, 0, RGB,
                                    STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
                                    STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR, NULL))

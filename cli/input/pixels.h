@@ -35,8 +35,16 @@ image_format pixels_format(midge_mapping file);
 bool pixels_has_valid_header(midge_mapping file);
 cli_status pixels_decode(midge_mapping file, const char *path, photo *decoded);
 
-// Resizes `whole` into `stretched`, whose size and memory the caller provides.
-cli_status pixels_stretch(const picture *whole, const char *path, const picture *stretched);
+typedef struct pixel_area {
+    int left;
+    int top;
+    int width;
+    int height;
+} pixel_area;
+
+// Resizes an area of `whole` into `stretched`, whose size and memory the caller provides.
+cli_status pixels_stretch(const picture *whole, pixel_area area, const char *path,
+                          const picture *stretched);
 
 // A folder_write_file callback. `canvas` is a `picture`.
 void pixels_write_png(FILE *stream, const void *canvas);

@@ -12,6 +12,9 @@ typedef struct input_port {
     midge_tensor tensor;   // Without data.
     midge_shape signature; // -1 on each axis whose extent the model leaves free.
     midge_tensor_metadata metadata;
+    // What to assume for an image, as another version of the model has it. The counts may be 0.
+    channel_values likely_mean;
+    channel_values likely_std;
     bool is_ultralytics;  // An Ultralytics export, which takes pixels from 0 to 1.
     unsigned noted_kinds; // A bit for each input_kind whose assumptions have been reported.
 } input_port;

@@ -1,6 +1,7 @@
 #include "input/sound_decoder.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,8 +45,10 @@ static sf_count_t read_bytes(void *bytes, sf_count_t wanted, void *decoder) {
 
 // Calling libsndfile ------------------------------------------------------------------------------
 
-// The MP3 decoder prints its remarks on standard error. Returns what `unmute` needs.
+// The MP3 decoder prints its remarks on standard error. Returns what `unmute` needs. The lock
+// keeps other threads from writing there meanwhile, and from changing libsndfile's global error.
 static int mute(void) {
+    flockfile(stderr);
     const int saved = dup(STDERR_FILENO);
     const int nowhere = saved < 0 ? -1 : open("/dev/null", O_WRONLY);
     if (nowhere >= 0) {
@@ -60,6 +63,7 @@ static void unmute(int saved) {
         dup2(saved, STDERR_FILENO);
         close(saved);
     }
+    funlockfile(stderr);
 }
 
 static bool reopen(sound_decoder *self, sf_count_t size, sf_count_t visible, SF_INFO info) {
@@ -68,8 +72,8 @@ static bool reopen(sound_decoder *self, sf_count_t size, sf_count_t visible, SF_
     *self = (sound_decoder){self->source, self->start, size, visible, .info = info};
     const int saved = mute();
     self->file = sf_open_virtual(&callbacks, SFM_READ, &self->info, self);
-    unmute(saved);
     self->error = self->file ? SF_ERR_NO_ERROR : sf_error(NULL);
+    unmute(saved);
     self->visible = self->size;
     return self->file != NULL;
 }

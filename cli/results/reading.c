@@ -34,7 +34,7 @@ void reading_close(reading *self) {
 
 static const label_list no_labels = {0};
 
-static label_file *labels_for(const cli_session *session, reading *self, size_t output) {
+label_file *reading_labels(const cli_session *session, reading *self, size_t output) {
     return session->options->labels ? &self->given : own_labels_of(&self->own, output);
 }
 
@@ -74,13 +74,13 @@ static cli_status name_numbers(const cli_session *session, label_file *file, siz
 // Outputs -----------------------------------------------------------------------------------------
 
 static cli_status read_detector(const cli_session *session, const detector *model, reading *self) {
-    label_file *file = labels_for(session, self, model->outputs[PART_CLASSES]);
+    label_file *file = reading_labels(session, self, model->outputs[PART_CLASSES]);
     for (size_t part = 0; part < PARTS; part++) {
         if (model->outputs[part] == SIZE_MAX)
             continue;
         self->answers[model->outputs[part]].kind = ANSWER_NONE;
         if (file->readings[0].count == 0)
-            file = labels_for(session, self, model->outputs[part]);
+            file = reading_labels(session, self, model->outputs[part]);
     }
     answer *boxes = &self->answers[model->outputs[PART_BOXES]];
     CLI_TRY(name_numbers(session, file, model->class_count, &boxes->labels));
@@ -122,7 +122,7 @@ static void read_unlabelled_grid(const cli_session *session, const reading *self
 static cli_status read_output(const cli_session *session, reading *self, size_t position) {
     const cli_options *options = session->options;
     answer *result = &self->answers[position];
-    label_file *file = labels_for(session, self, position);
+    label_file *file = reading_labels(session, self, position);
     const pixel_grid input = grid_of_input(session);
     const pixel_grid grid = grid_of_output(&result->tensor, &input);
     const size_t in_mask = masks_class_count(&result->tensor, &grid);

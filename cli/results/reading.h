@@ -19,6 +19,9 @@ typedef struct reading {
 cli_status reading_open(const cli_session *session, reading *self);
 void reading_close(reading *self);
 
+// Those of --labels, or else the model's own for this output. They may be empty.
+label_file *reading_labels(const cli_session *session, reading *self, size_t output);
+
 // Call it after each invoke. It fails if the options ask for something that the model cannot give.
 cli_status reading_update(const cli_session *session, reading *self);
 

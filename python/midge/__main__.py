@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 # These names mean the `midge` command, even if the PATH has a program such as `info` or `compare`.
-_COMMANDS = {"bench", "compare", "compile", "info", "report", "run"}
+_COMMANDS = {"bench", "compare", "compile", "evaluate", "info", "report", "run"}
 
 
 def _run_from_path(arguments: list[str]) -> None:

@@ -15,7 +15,9 @@ def test_no_words_show_the_help_as_an_error(midge):
     assert (result.returncode, result.stdout, result.stderr) == (2, "", midge.text("--help"))
 
 
-@pytest.mark.parametrize("command", ["run", "info", "bench", "report", "compare", "compile"])
+@pytest.mark.parametrize(
+    "command", ["run", "evaluate", "info", "bench", "report", "compare", "compile"]
+)
 def test_the_manual_has_every_option_in_the_help(midge, command):
     text = midge.text(command, "--help")
     assert text.startswith(f"Usage: midge {command} MODEL")

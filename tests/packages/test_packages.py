@@ -97,7 +97,7 @@ def test_the_man_page_and_completion_have_every_option(shell):
 
     page = shell("MANWIDTH=80 man --warnings -M root/usr/share/man midge 2>warnings")
     assert shell("cat warnings") == ""
-    for command in ["run", "info", "bench", "report", "compare", "compile"]:
+    for command in ["run", "evaluate", "info", "bench", "report", "compare", "compile"]:
         options = re.findall(r"^ +(?:-., )?(--\S+)", shell(f"midge {command} --help"), re.MULTILINE)
         section = re.search(rf"^   midge {command} MODEL.*?--help", page, re.MULTILINE | re.DOTALL)
         assert set(options[: options.index("--help")]) <= set(section[0].split())
