@@ -20,8 +20,8 @@ typedef struct cli_session {
 
     midge_interpreter *interpreter; // NULL until the first feed.
     bool cannot_run;                // Feeding has failed, and no other files would help.
-    uint64_t load_nanoseconds;      // To open and prepare the model, but not to read the files.
     bool is_sharing;                // The model belongs to another session.
+    uint64_t load_nanoseconds;      // To open and prepare the model, but not to read the files.
 } cli_session;
 
 // Opens the model. Call session_close even if it fails.

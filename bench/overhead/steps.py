@@ -20,7 +20,7 @@ values = {
     name: np.zeros(d["shape"], d["dtype"]) for name, d in inputs.items() if name not in caches
 }
 for array in values.values():
-    array.flat = np.frombuffer(sys.stdin.buffer.read(array.nbytes), array.dtype)
+    array.flat[:] = np.frombuffer(sys.stdin.buffer.read(array.nbytes), array.dtype)
 
 
 def count(step: Callable[[int], None]) -> None:

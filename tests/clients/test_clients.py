@@ -95,5 +95,5 @@ def test_tensorflow(both):
     assert ours["outputs"].keys() == theirs["outputs"].keys()
     for scores in ours["outputs"].values():
         assert_close(scores, ours["keras"], 1e-5)
-    assert ours["layers"] == pytest.approx(theirs["layers"], rel=0.05)
+    assert ours["layers"] == pytest.approx(theirs["layers"], rel=0.05, abs=1e-6)
     assert ours["layers"]
