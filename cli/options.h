@@ -78,6 +78,7 @@ typedef struct cli_options {
     const char *labels;
     uint32_t top;
     double threshold;
+    const char *detector_family;
     const char *draw;
     bool values;
     bool csv;

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/shape.h"
-#include "input/ultralytics.h"
 #include "open_model.h"
 #include "runtime/heap/inspect.h"
 #include "text.h"
@@ -16,6 +15,8 @@ static input_port describe_input(const cli_session *session, uint32_t position) 
     port.tensor.data = NULL;
     port.signature = midge_file_shape_signature(&entry->subgraph, port.tensor.index);
     port.metadata = midge_metadata_of(&session->metadata, entry, position);
+    port.recipe = session->decoding.image;
+    port.recipe_origin = session->decoding.origin;
     return port;
 }
 
@@ -39,12 +40,12 @@ cli_status session_open(const cli_options *options, cli_session *session) {
     if (midge_metadata_read(midge_model_file(session->model), &session->metadata, &error))
         complain("%s: going on without metadata: %s", options->model, error.message);
 
+    CLI_TRY(detector_choose(options, session->model, &session->entry, &session->metadata,
+                            &session->decoding));
+
     allocate_inputs(session);
-    const bool is_ultralytics = ultralytics_made(session->model, options->model);
-    for (uint32_t i = 0; i < session->input_count; i++) {
+    for (uint32_t i = 0; i < session->input_count; i++)
         session->ports[i] = describe_input(session, i);
-        session->ports[i].is_ultralytics = is_ultralytics;
-    }
     return CLI_OK;
 }
 
@@ -53,7 +54,8 @@ void session_share(const cli_session *owner, cli_session *session) {
                              .model = owner->model,
                              .is_sharing = true,
                              .entry = owner->entry,
-                             .metadata = owner->metadata};
+                             .metadata = owner->metadata,
+                             .decoding = owner->decoding};
     allocate_inputs(session);
     memcpy(session->ports, owner->ports, session->input_count * sizeof *session->ports);
 }

@@ -3,6 +3,7 @@
 #ifndef MIDGE_CLI_SESSION_H
 #define MIDGE_CLI_SESSION_H
 
+#include "detectors/choice.h"
 #include "input/input.h"
 #include "tensor.h"
 
@@ -12,6 +13,7 @@ typedef struct cli_session {
     midge_model *model;
     midge_entry entry;
     midge_metadata metadata;
+    detector_choice decoding;
 
     uint32_t input_count;
     input_port *ports;

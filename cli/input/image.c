@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/shape.h"
+#include "input/letterbox.h"
 #include "tensor.h"
 
 // The input's shape -------------------------------------------------------------------------------
@@ -101,7 +102,7 @@ static bool take_channels(midge_vector floats, size_t channels, bool may_be_zero
     return true;
 }
 
-// Takes the normalisation from the metadata, or 0 to 1 for an Ultralytics model. Both give real
+// Takes the normalisation from the metadata, or else from the model's family. Both give real
 // values, so they do not apply to an unquantised integer input.
 static bool take_normalization(const input_port *port, size_t channels, cli_image *image) {
     if (!tensor_is_quantized(&port->tensor) && !midge_type_in(port->tensor.type, MIDGE_SET_REAL))
@@ -110,9 +111,12 @@ static bool take_normalization(const input_port *port, size_t channels, cli_imag
     if (take_channels(port->metadata.mean, channels, true, &image->mean) &&
         take_channels(port->metadata.std, channels, false, &image->std))
         return true;
-    image->mean = all_channels(0);
-    image->std = all_channels(255);
-    return port->is_ultralytics;
+    if (!port->recipe)
+        return false;
+    image->mean = all_channels(port->recipe->mean);
+    image->std = all_channels(port->recipe->std);
+    image->normalization = port->recipe_origin;
+    return true;
 }
 
 static cli_status choose_normalization(const char *path, const cli_options *options,
@@ -151,9 +155,10 @@ static void store_channel(const picture *fitted, const cli_image *image, int cha
     const size_t stride = size * (image->has_channels_first ? 1 : (size_t)channels);
     uint8_t *to = array->data;
     to += size * (size_t)channel * (image->has_channels_first ? count : 1);
+    const int color = image->is_bgr ? RGB - 1 - channel : channel;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *rgb = fitted->rgb + i * RGB;
-        const size_t level = channels == RGB ? rgb[channel] : (size_t)luma(rgb);
+        const size_t level = channels == RGB ? rgb[color] : (size_t)luma(rgb);
         const uint8_t *element = (const uint8_t *)elements + level * size;
         // The usual sizes are constants here, which saves a call for each element.
         if (size == 1)
@@ -178,6 +183,16 @@ static pixel_area choose_area(const cli_options *options, const cli_image *image
     return (pixel_area){(whole->width - width) / 2, (whole->height - height) / 2, width, height};
 }
 
+static cli_status resize(const char *path, const image_recipe *recipe, const picture *fitted,
+                         cli_image *image) {
+    if (recipe && recipe->fit != FIT_STRETCH) {
+        image->placed = letterbox(&image->source.upright, image->area, recipe, fitted);
+        return CLI_OK;
+    }
+    image->placed = (pixel_area){0, 0, fitted->width, fitted->height};
+    return pixels_stretch(&image->source.upright, image->area, path, fitted);
+}
+
 cli_status image_read(midge_mapping file, const char *path, const cli_options *options,
                       const input_port *port, midge_tensor *array, cli_image *image) {
     const axis_order *order = find_order(port);
@@ -196,7 +211,8 @@ cli_status image_read(midge_mapping file, const char *path, const cli_options *o
     const picture fitted = {
         image->input_width, image->input_height,
         allocate((size_t)image->input_width * (size_t)image->input_height, RGB)};
-    const cli_status status = pixels_stretch(&image->source.upright, image->area, path, &fitted);
+    image->is_bgr = port->recipe && port->recipe->is_bgr;
+    const cli_status status = resize(path, port->recipe, &fitted, image);
     for (int channel = 0; channel < channels && status == CLI_OK; channel++)
         store_channel(&fitted, image, channel, channels, array);
     free(fitted.rgb);
@@ -230,6 +246,10 @@ void image_print(const cli_image *image) {
            source->was_transparent ? "laid on white, " : "");
     if (image->area.width != source->upright.width || image->area.height != source->upright.height)
         printf("cropped to %d x %d, ", image->area.width, image->area.height);
+    if (image->placed.width != image->input_width || image->placed.height != image->input_height)
+        printf("letterboxed, ");
+    if (image->is_bgr)
+        printf("as BGR, ");
     printf("%s %s", origin_phrase(image->normalization), image_normalization_text(image).text);
 }
 

@@ -11,9 +11,11 @@
 // An image, and what was done to it. A pixel x, from 0 to 255, became (x - mean) / std.
 typedef struct cli_image {
     photo source;
-    pixel_area area; // The part of it that was used.
-    int input_width; // The size that this was resized to.
+    pixel_area area;   // The part of it that was used.
+    pixel_area placed; // The part of the input that this was resized to.
+    int input_width;
     int input_height;
+    bool is_bgr;
     bool has_channels_first;
     channel_values mean;
     channel_values std;

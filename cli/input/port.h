@@ -6,6 +6,24 @@
 #include "format/metadata.h"
 #include "options.h"
 
+// Where a setting, such as the normalisation or the sample rate, came from.
+typedef enum setting_origin { FROM_ASSUMPTION, FROM_METADATA, FROM_OPTIONS } setting_origin;
+
+typedef enum image_fit {
+    FIT_STRETCH,
+    FIT_CENTER, // Letterboxed: the image keeps its proportions, and has a border on two sides.
+    FIT_CORNER, // The same, but the border is only below it or to its right.
+} image_fit;
+
+// How a family of models takes an image.
+typedef struct image_recipe {
+    double mean;
+    double std;
+    image_fit fit;
+    uint8_t border; // Its grey level.
+    bool is_bgr;
+} image_recipe;
+
 typedef struct input_port {
     const midge_entry *entry;
     uint32_t position;
@@ -15,7 +33,8 @@ typedef struct input_port {
     // What to assume for an image, as another version of the model has it. The counts may be 0.
     channel_values likely_mean;
     channel_values likely_std;
-    bool is_ultralytics;  // An Ultralytics export, which takes pixels from 0 to 1.
+    const image_recipe *recipe; // NULL if the model is of no known family.
+    setting_origin recipe_origin;
     unsigned noted_kinds; // A bit for each input_kind whose assumptions have been reported.
 } input_port;
 
@@ -25,9 +44,6 @@ cli_status port_check_memory(const char *path, const cli_options *options,
 
 // Calls port_check_memory, then allocates zeroed data for `array`.
 cli_status port_allocate(const char *path, const cli_options *options, midge_tensor *array);
-
-// Where a setting, such as the normalisation or the sample rate, came from.
-typedef enum setting_origin { FROM_ASSUMPTION, FROM_METADATA, FROM_OPTIONS } setting_origin;
 
 // The words printed before a setting, as in "assuming --rate 16000".
 static inline const char *origin_phrase(setting_origin origin) {

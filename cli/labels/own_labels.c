@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detectors/ultralytics.h"
 #include "input/archive.h"
 #include "text.h"
 
@@ -45,6 +46,9 @@ void own_labels_unpack(const cli_session *session, own_labels *self) {
     };
     if (self->archive && !session->metadata.subgraphs.count)
         unpack_unexplained(self, path);
+    if (self->archive && session->decoding.family && !self->common.readings[0].count &&
+        ultralytics_file(self->archive))
+        unpack(self, path, ultralytics_file(self->archive), LABELS_IN_SETTINGS, &self->common);
     for (size_t i = 0; i < count; i++) {
         const char *name =
             midge_metadata_of(&session->metadata, &session->entry, session->input_count + i).labels;

@@ -10,7 +10,9 @@ static int best_first(const void *left, const void *right) {
         return isnan(a->score) ? 1 : -1;
     if (islessgreater(a->score, b->score))
         return a->score < b->score ? 1 : -1;
-    return (a->index > b->index) - (a->index < b->index);
+    if (a->index != b->index)
+        return a->index > b->index ? 1 : -1;
+    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
 }
 
 void answer_keep_best(answer *result, size_t first, size_t top) {
@@ -19,7 +21,19 @@ void answer_keep_best(answer *result, size_t first, size_t top) {
     result->count = first + MIDGE_MIN(count, top);
 }
 
+double finding_share(const finding *found) {
+    const size_t cells = (size_t)found->mask.width * (size_t)found->mask.height;
+    size_t inside = 0;
+    for (size_t i = 0; i < cells; i++)
+        inside += found->mask.classes[i];
+    const double *box = found->box;
+    return (box[RIGHT] - box[LEFT]) * (box[BOTTOM] - box[TOP]) * (double)inside / (double)cells;
+}
+
 void answer_free(answer *result) {
+    for (size_t i = 0; i < result->count; i++)
+        free(result->findings[i].mask.classes);
+    free(result->points);
     free(result->findings);
     free(result->mask.classes);
     free(result->image.rgb);

@@ -82,11 +82,10 @@ static void get_parts(const cli_session *session, const detector *model, midge_t
         parts[part] = midge_output(session->interpreter, model->outputs[part]);
 }
 
-// Returns whether the coordinates look like fractions of the image, and not pixels. A box may reach
-// past the image, but not by several times its size.
+// Returns whether the coordinates look like fractions of the image, and not pixels.
 static bool has_only_fractions(const midge_tensor *boxes) {
     for (size_t i = 0; i < element_count(boxes); i++) {
-        if (tensor_real(boxes, i) > 4)
+        if (tensor_real(boxes, i) > MAX_FRACTION)
             return false;
     }
     return true;

@@ -82,18 +82,34 @@ static void draw_tag(const picture *canvas, int x, int y, const answer *source,
 
 // Answers -----------------------------------------------------------------------------------------
 
-static void draw_box(const picture *canvas, const answer *source, const finding *found) {
-    const int left = (int)round(found->box[LEFT] * canvas->width);
-    const int top = (int)round(found->box[TOP] * canvas->height);
-    const int right = (int)round(found->box[RIGHT] * canvas->width);
-    const int bottom = (int)round(found->box[BOTTOM] * canvas->height);
+static rectangle rectangle_of(const picture *canvas, const double *box) {
+    return (rectangle){(int)round(box[LEFT] * canvas->width), (int)round(box[TOP] * canvas->height),
+                       (int)round(box[RIGHT] * canvas->width),
+                       (int)round(box[BOTTOM] * canvas->height)};
+}
+
+static void draw_point(const picture *canvas, const key_point *point, const uint8_t *color) {
+    static const uint8_t black[RGB] = {0};
+    const int x = (int)round(point->at[0] * canvas->width);
+    const int y = (int)round(point->at[1] * canvas->height);
+    const int inner = pen_width(canvas) + 1, outer = inner + pen_width(canvas);
+    fill(canvas, (rectangle){x - outer, y - outer, x + outer, y + outer}, black);
+    fill(canvas, (rectangle){x - inner, y - inner, x + inner, y + inner}, color);
+}
+
+static void draw_object(const picture *canvas, const answer *source, const finding *found) {
+    const rectangle box = rectangle_of(canvas, found->box);
     const int line = pen_width(canvas) + 1;
     const uint8_t *color = color_of(found->index);
-    fill(canvas, (rectangle){left, top, right, top + line}, color);
-    fill(canvas, (rectangle){left, bottom - line, right, bottom}, color);
-    fill(canvas, (rectangle){left, top, left + line, bottom}, color);
-    fill(canvas, (rectangle){right - line, top, right, bottom}, color);
-    draw_tag(canvas, left, top - pen_width(canvas) * TAG_HEIGHT, source, found);
+    fill(canvas, (rectangle){box.left, box.top, box.right, box.top + line}, color);
+    fill(canvas, (rectangle){box.left, box.bottom - line, box.right, box.bottom}, color);
+    fill(canvas, (rectangle){box.left, box.top, box.left + line, box.bottom}, color);
+    fill(canvas, (rectangle){box.right - line, box.top, box.right, box.bottom}, color);
+    for (size_t i = 0; i < source->point_count; i++) {
+        if (key_point_is_visible(&found->points[i]))
+            draw_point(canvas, &found->points[i], color);
+    }
+    draw_tag(canvas, box.left, box.top - pen_width(canvas) * TAG_HEIGHT, source, found);
 }
 
 // The cell of a mask that is under the centre of a pixel.
@@ -101,19 +117,24 @@ static int64_t cell_at(int pixel, int pixels, int cells) {
     return (2 * (int64_t)pixel + 1) * cells / (2 * (int64_t)pixels);
 }
 
-// Class 0 is the background by convention, and is left as it is.
-static void draw_mask(const picture *canvas, const answer *source) {
-    const class_map *mask = &source->mask;
-    for (int y = 0; y < canvas->height; y++) {
-        const uint16_t *row =
-            mask->classes + cell_at(y, canvas->height, mask->height) * mask->width;
-        for (int x = 0; x < canvas->width; x++) {
-            const size_t index = row[cell_at(x, canvas->width, mask->width)];
-            uint8_t *pixel = pixel_at(canvas, x, y);
+// Stretches a mask over an area. Its class 0 is the background by convention, and is left as it is.
+// The others get `color`, or their own colours if that is NULL.
+static void tint(const picture *canvas, rectangle area, const class_map *mask,
+                 const uint8_t *color) {
+    const int width = area.right - area.left, height = area.bottom - area.top;
+    for (int y = 0; y < height; y++) {
+        const uint16_t *row = mask->classes + cell_at(y, height, mask->height) * mask->width;
+        for (int x = 0; x < width; x++) {
+            const size_t index = row[cell_at(x, width, mask->width)];
+            uint8_t *pixel = pixel_at(canvas, area.left + x, area.top + y);
             for (int i = 0; index && i < RGB; i++)
-                pixel[i] = (uint8_t)((pixel[i] + color_of(index)[i]) / 2);
+                pixel[i] = (uint8_t)((pixel[i] + (color ? color : color_of(index))[i]) / 2);
         }
     }
+}
+
+static void draw_mask(const picture *canvas, const answer *source) {
+    tint(canvas, (rectangle){0, 0, canvas->width, canvas->height}, &source->mask, NULL);
     int y = 0;
     for (size_t i = 0; i < source->count && y < canvas->height; i++) {
         if (source->findings[i].index == 0)
@@ -128,6 +149,11 @@ void draw_answer(const picture *canvas, const answer *source) {
         draw_mask(canvas, source);
         return;
     }
+    for (const finding *found = source->findings; found < source->findings + source->count;
+         found++) {
+        if (found->mask.classes)
+            tint(canvas, rectangle_of(canvas, found->box), &found->mask, color_of(found->index));
+    }
     for (size_t i = source->count; i-- > 0;) // The best goes on top.
-        draw_box(canvas, source, &source->findings[i]);
+        draw_object(canvas, source, &source->findings[i]);
 }

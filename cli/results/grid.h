@@ -3,7 +3,9 @@
 #ifndef MIDGE_CLI_RESULTS_GRID_H
 #define MIDGE_CLI_RESULTS_GRID_H
 
-#include "session.h"
+#include "status.h"
+
+struct cli_session;
 
 // All zeros if the tensor has no such shape.
 typedef struct pixel_grid {
@@ -13,8 +15,11 @@ typedef struct pixel_grid {
     bool has_channels_first;
 } pixel_grid;
 
+// The grid of a shape that has a batch axis, with the channels where they seem to be.
+pixel_grid grid_of_shape(const midge_shape *shape);
+
 // Returns the grid of the first input that is an image, or else is shaped like one.
-pixel_grid grid_of_input(const cli_session *session);
+pixel_grid grid_of_input(const struct cli_session *session);
 
 // The channels may come first or last. Chooses the order that matches the input's aspect ratio.
 pixel_grid grid_of_output(const midge_tensor *output, const pixel_grid *input);

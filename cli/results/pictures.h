@@ -3,6 +3,7 @@
 #ifndef MIDGE_CLI_RESULTS_PICTURES_H
 #define MIDGE_CLI_RESULTS_PICTURES_H
 
+#include "input/image.h"
 #include "results/answer.h"
 #include "results/grid.h"
 #include "results/producers.h"

@@ -4,6 +4,7 @@
 
 #include "results/boxes.h"
 #include "results/classes.h"
+#include "results/decoding.h"
 #include "results/masks.h"
 #include "results/pictures.h"
 #include "tensor.h"
@@ -14,6 +15,8 @@ cli_status reading_open(const cli_session *session, reading *self) {
     self->count = session->entry.outputs.count;
     self->answers = allocate(self->count, sizeof *self->answers);
     self->producers = producers_trace(&session->entry.subgraph);
+    if (!session->decoding.family && !session->options->values)
+        self->fitting = detector_fitting_families(&session->entry);
     if (session->options->labels)
         return labels_read(session->options->labels, &self->given);
     if (!session->options->values)
@@ -85,6 +88,29 @@ static cli_status read_detector(const cli_session *session, const detector *mode
     answer *boxes = &self->answers[model->outputs[PART_BOXES]];
     CLI_TRY(name_numbers(session, file, model->class_count, &boxes->labels));
     boxes_find(session, model, session->options->top ? session->options->top : SIZE_MAX, boxes);
+    return CLI_OK;
+}
+
+static cli_status decode_detector(const cli_session *session, reading *self) {
+    const detector_choice *choice = &session->decoding;
+    midge_tensor outputs[MAX_DETECTOR_OUTPUTS];
+    for (size_t i = 0; i < self->count; i++) {
+        outputs[i] = self->answers[i].tensor;
+        self->answers[i].kind = ANSWER_NONE;
+    }
+    candidate_table table;
+    if (!candidate_table_fit(choice->family, choice->counts, grid_of_input(session), outputs,
+                             self->count, &table))
+        return fail("%s: for this input, the outputs do not have the shapes of %s: see the numbers "
+                    "with --values",
+                    session->paths[0], choice->family->name);
+    const size_t position = (size_t)(table.values - outputs);
+    answer *boxes = &self->answers[position];
+    CLI_TRY(name_numbers(session, reading_labels(session, self, position), table.counts.classes,
+                         &boxes->labels));
+    if (!boxes->labels->count && choice->family->labels)
+        boxes->labels = choice->family->labels;
+    decoding_find(session, &table, session->options->top ? session->options->top : SIZE_MAX, boxes);
     return CLI_OK;
 }
 
@@ -172,6 +198,13 @@ static cli_status check_requested_results(const cli_session *session, const read
     const cli_options *options = session->options;
     const bool has_boxes = reading_find(self, ANSWER_BOXES);
     const bool has_places = has_boxes || reading_find(self, ANSWER_MASK);
+    const bool asks_for_meaning =
+        options->labels || options->top || options->draw || options->threshold >= 0;
+    if (asks_for_meaning && *self->fitting.text && !has_boxes &&
+        !reading_find(self, ANSWER_CLASSES))
+        return fail(
+            "the model does not say what its outputs mean, but their shapes fit --decode %s",
+            self->fitting.text);
     if ((options->labels || options->top) && !has_places && !reading_find(self, ANSWER_CLASSES))
         return explain_no_classes(session, self);
     if (options->draw && !reading_to_draw(self))
@@ -196,7 +229,9 @@ cli_status reading_update(const cli_session *session, reading *self) {
         return CLI_OK;
 
     detector model;
-    if (boxes_find_detector(session, self->producers, &model)) {
+    if (session->decoding.family) {
+        CLI_TRY(decode_detector(session, self));
+    } else if (boxes_find_detector(session, self->producers, &model)) {
         CLI_TRY(read_detector(session, &model, self));
     } else {
         for (size_t i = 0; i < self->count; i++)

@@ -12,7 +12,8 @@ typedef struct reading {
     answer *answers;  // For the last invoke.
     label_file given; // From --labels. They replace the model's own.
     own_labels own;
-    producer *producers; // By tensor.
+    producer *producers;  // By tensor.
+    family_names fitting; // What --decode could take, if no family has been chosen.
 } reading;
 
 // Loads the labels. Call reading_close even if it fails.

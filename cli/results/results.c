@@ -13,6 +13,10 @@ static const char *label_of(const answer *source, const finding *found) {
     return labels_name(source->labels, found->index);
 }
 
+static bool has_label_file(const answer *source) {
+    return source->findings && source->labels->count && source->labels->source;
+}
+
 static const picture *picture_of(const run_result *result) {
     const cli_input *input = session_find_input(result->session, INPUT_IMAGE);
     return input ? &input->image.source.upright : NULL;
@@ -35,6 +39,18 @@ static void print_box(const finding *found, const picture *image) {
                found->box[TOP], found->box[BOTTOM]);
 }
 
+static void print_points(const finding *found, size_t count, const picture *image) {
+    printf("\n%12spoints", "");
+    for (const key_point *point = found->points; point < found->points + count; point++) {
+        if (!key_point_is_visible(point))
+            printf(" -");
+        else if (image)
+            printf(" %.0f,%.0f", point->at[0] * image->width, point->at[1] * image->height);
+        else
+            printf(" %.3f,%.3f", point->at[0], point->at[1]);
+    }
+}
+
 static void print_findings(const answer *source, const picture *image) {
     const bool has_rows = source->count && source->findings[source->count - 1].row > 0;
     for (size_t i = 0; i < source->count; i++) {
@@ -53,6 +69,10 @@ static void print_findings(const answer *source, const picture *image) {
         }
         if (source->kind == ANSWER_BOXES)
             print_box(found, image);
+        if (found->mask.classes)
+            printf("  mask %.1f%%", 100 * finding_share(found));
+        if (source->point_count)
+            print_points(found, source->point_count, image);
         putchar('\n');
     }
     if (source->kind == ANSWER_BOXES && source->count == 0)
@@ -74,6 +94,16 @@ static void print_note(const char *phrase, const char *name) {
     putchar('\n');
 }
 
+static void print_family(const run_result *result) {
+    const detector_choice *choice = &result->session->decoding;
+    if (choice->family && reading_find(result->meaning, ANSWER_BOXES))
+        printf("  decoded as %s%s\n", choice->family->name,
+               choice->origin == FROM_METADATA ? ", by the model's metadata" : "");
+    else if (*result->meaning->fitting.text && reading_find(result->meaning, ANSWER_VALUES))
+        printf("  if this is a detector, its shapes fit --decode %s\n",
+               result->meaning->fitting.text);
+}
+
 void results_print_text(const run_result *result) {
     const cli_session *session = result->session;
     const reading *meaning = result->meaning;
@@ -92,8 +122,7 @@ void results_print_text(const run_result *result) {
         if (source->kind == ANSWER_PICTURE)
             print_picture(source);
         print_findings(source, picture_of(result));
-        if (result->is_first && source->findings && source->labels->count &&
-            !session->options->labels)
+        if (result->is_first && has_label_file(source) && !session->options->labels)
             print_note("named by the model's", source->labels->source);
         if (result->saved_in) {
             char *path = save_path(result->saved_in, i, source->tensor.name);
@@ -101,11 +130,21 @@ void results_print_text(const run_result *result) {
             free(path);
         }
     }
+    if (result->is_first)
+        print_family(result);
     if (result->drawn_as)
         print_note("drawn as", result->drawn_as);
 }
 
 // JSON --------------------------------------------------------------------------------------------
+
+static json_t *points_json(const finding *found, size_t count) {
+    json_t *list = json_array();
+    for (const key_point *point = found->points; point < found->points + count; point++)
+        json_array_append_new(list, json_pack("{s:f, s:f, s:o}", "x", point->at[0], "y",
+                                              point->at[1], "score", json_from_real(point->score)));
+    return list;
+}
 
 static json_t *finding_json(const answer *source, const finding *found, const picture *image) {
     json_t *object = json_object();
@@ -127,6 +166,10 @@ static json_t *finding_json(const answer *source, const finding *found, const pi
     }
     json_object_set_new(object, "box", fractions);
     json_object_set_new(object, "box_pixels", pixels);
+    if (found->mask.classes)
+        json_object_set_new(object, "share", json_real(finding_share(found)));
+    if (source->point_count)
+        json_object_set_new(object, "points", points_json(found, source->point_count));
     return object;
 }
 
@@ -159,7 +202,7 @@ static json_t *output_json(const run_result *result, size_t position) {
         json_object_set_new(object, "segments", findings_json(result, source));
     if (source->kind == ANSWER_PICTURE)
         json_object_set_new(object, "picture", picture_json(source));
-    if (source->findings && source->labels->count)
+    if (has_label_file(source))
         json_object_set_new(object, "labels", json_from_text(source->labels->source));
     if (result->saved_in) {
         char *path = save_path(result->saved_in, position, source->tensor.name);
@@ -179,6 +222,9 @@ void results_print_json(const run_result *result) {
     const answer *boxes = reading_find(result->meaning, ANSWER_BOXES);
     if (boxes)
         json_object_set_new(line, "detections", findings_json(result, boxes));
+    if (boxes && result->session->decoding.family)
+        json_object_set_new(line, "decoded_as",
+                            json_string(result->session->decoding.family->name));
     if (result->drawn_as)
         json_object_set_new(line, "drawing", json_from_text(result->drawn_as));
     json_print(line);

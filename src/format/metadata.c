@@ -23,6 +23,7 @@ enum { CONTENT_UNION, UNIT_UNION };
 enum { AXIS_LABELS = 2, VALUE_LABELS = 3, PIXEL_COORDINATES = 1 };
 
 enum {
+    MODEL_NAME = MIDGE_FIELD(MODEL_METADATA, 0, 0, 0),
     MODEL_SUBGRAPHS = MIDGE_FIELD(MODEL_METADATA, 3, 0, 0),
     SUBGRAPH_INPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 2, 0, 0),
     SUBGRAPH_OUTPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 3, 0, 0),
@@ -47,7 +48,7 @@ enum {
 // Only what is read below is verified.
 // clang-format off
 static const midge_field_layout metadata_layouts[] = {
-    /* MODEL */      {0}, {0}, {0}, {MIDGE_LAYOUT_TABLES, SUBGRAPH_METADATA},
+    /* MODEL */      {MIDGE_LAYOUT_STRING}, {0}, {0}, {MIDGE_LAYOUT_TABLES, SUBGRAPH_METADATA},
     /* SUBGRAPH */   {0}, {0}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA},
     /* TENSOR */     {MIDGE_LAYOUT_STRING}, {0}, {0}, {MIDGE_LAYOUT_TABLE, CONTENT},
                      {MIDGE_LAYOUT_TABLES, UNIT}, {0}, {MIDGE_LAYOUT_TABLES, ATTACHMENT},
@@ -75,7 +76,9 @@ midge_status midge_metadata_read(midge_file file, midge_metadata *metadata, midg
     if (bytes.count < 8 || memcmp(bytes.items + 4, "M001", 4) != 0 ||
         midge_flatbuffer_verify(bytes.items, bytes.count, &schema, MODEL_METADATA, NULL))
         return midge_fail(error, MIDGE_ERROR_MODEL, "TFLITE_METADATA is damaged, or is not M001");
-    metadata->subgraphs = midge_table_vector(midge_flatbuffer_root(bytes.items), MODEL_SUBGRAPHS);
+    const midge_table root = midge_flatbuffer_root(bytes.items);
+    metadata->subgraphs = midge_table_vector(root, MODEL_SUBGRAPHS);
+    metadata->name = midge_table_string(root, MODEL_NAME);
     return MIDGE_OK;
 }
 

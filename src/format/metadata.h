@@ -9,6 +9,7 @@
 // A zeroed struct stands for no metadata.
 typedef struct midge_metadata {
     midge_vector subgraphs;
+    const char *name; // The model's. It may be NULL or empty.
 } midge_metadata;
 
 // Leaves `metadata` cleared if the file has none, or on failure.

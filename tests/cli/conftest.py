@@ -66,10 +66,10 @@ def digits():
 
 @pytest.fixture
 def save_model(tmp_path):
-    """`inputs` and `outputs` go into the model's metadata, and `files` into its archive."""
+    """`inputs`, `outputs` and `title` go into the metadata, and `files` into its archive."""
 
-    def save(source, name="model.tflite", *, inputs=(), outputs=(), files=None):
-        metadata = pack_metadata(inputs, outputs) if inputs or outputs else None
+    def save(source, name="model.tflite", *, inputs=(), outputs=(), title="", files=None):
+        metadata = pack_metadata(inputs, outputs, title) if inputs or outputs or title else None
         plain = not metadata and not files
         path = tmp_path / name
         path.write_bytes(serialize(source) if plain else annotate(source, metadata, files or {}))

@@ -60,9 +60,11 @@ def about(
     return table
 
 
-def pack_metadata(inputs: Sequence[Table] = (), outputs: Sequence[Table] = ()) -> bytes:
+def pack_metadata(
+    inputs: Sequence[Table] = (), outputs: Sequence[Table] = (), name: str = ""
+) -> bytes:
     builder = flatbuffers.Builder()
-    builder.Finish(_write(builder, {3: [{2: list(inputs), 3: list(outputs)}]}), b"M001")
+    builder.Finish(_write(builder, {0: name, 3: [{2: list(inputs), 3: list(outputs)}]}), b"M001")
     return bytes(builder.Output())
 
 
