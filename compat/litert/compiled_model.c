@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "function.h"
+#include "options.h"
 #include "profiler.h"
 #include "settings.h"
 
@@ -65,6 +66,7 @@ LiteRtStatus LiteRtCreateCompiledModel(LiteRtEnvironment environment, LiteRtMode
                                        LiteRtOptions options, LiteRtCompiledModel *compiled) {
     LRT_REQUIRE(environment && model && compiled);
     LRT_TRY(check_accelerators(options));
+    LRT_TRY(lrt_check_wrapper_options(options));
     LiteRtCompiledModel self = malloc(sizeof *self);
     if (!self)
         return LRT_NO_MEMORY;

@@ -1,6 +1,6 @@
 // The options for compiling, and their list of opaque payloads.
 
-#include "litert/c/litert_options.h"
+#include "options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +12,6 @@ struct LiteRtOpaqueOptionsT {
     char *identifier;
     void *payload;
     void (*free_payload)(void *payload);
-};
-
-struct LiteRtOptionsT {
-    LiteRtHwAcceleratorSet accelerators;
-    LiteRtOpaqueOptions opaque;
 };
 
 // Opaque options ----------------------------------------------------------------------------------
@@ -95,6 +90,15 @@ void LiteRtDestroyOptions(LiteRtOptions options) {
     if (options)
         LiteRtDestroyOpaqueOptions(options->opaque);
     free(options);
+}
+
+LiteRtStatus lrt_check_wrapper_options(LiteRtOptions options) {
+    static const struct LiteRtOptionsT untouched;
+    if (!memcmp(options->written_by_wrappers, untouched.written_by_wrappers,
+                sizeof untouched.written_by_wrappers))
+        return kLiteRtStatusOk;
+    return lrt_fail(NULL, kLiteRtStatusErrorUnsupported,
+                    "external weights and custom operators in the options are not supported");
 }
 
 LiteRtStatus LiteRtSetOptionsHardwareAccelerators(LiteRtOptions options,

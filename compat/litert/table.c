@@ -1,5 +1,6 @@
 // kLiteRtRuntimeBuiltin, through which LiteRT's C++ wrappers make every call.
 
+#include "litert/c/internal/litert_accelerator.h"
 #include "litert/c/litert_compiled_model.h"
 #include "litert/c/litert_environment.h"
 #include "litert/c/litert_model.h"

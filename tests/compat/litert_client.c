@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "litert/c/internal/litert_accelerator.h"
 #include "litert/c/litert_compiled_model.h"
 #include "litert/c/litert_environment.h"
 #include "litert/c/litert_model.h"
@@ -294,6 +295,17 @@ static void choose_options(LiteRtCompiledModel compiled) {
     SHOW(answer);
     MUST(LiteRtCompiledModelGetProfiler(compiled, &profiler));
     SHOW(profiler != NULL);
+    LiteRtParamIndex count;
+    LiteRtAccelerator accelerator;
+    LiteRtHwAcceleratorSet hardware;
+    const char *name;
+    MUST(LiteRtGetNumAccelerators(environment, &count));
+    SHOW(LiteRtGetAccelerator(environment, count, &accelerator));
+    // LiteRT may list a GPU first.
+    MUST(LiteRtGetAccelerator(environment, count - 1, &accelerator));
+    MUST(LiteRtGetAcceleratorHardwareSupport(accelerator, &hardware));
+    MUST(LiteRtGetAcceleratorName(accelerator, &name));
+    printf("accelerator: %s, %d\n", name, hardware);
     SHOW(try_to_compile(kLiteRtHwAcceleratorNone, NULL, NULL, &compiled));
     SHOW(try_to_compile(kLiteRtHwAcceleratorNpu, NULL, NULL, &compiled));
     MUST(try_to_compile(kLiteRtHwAcceleratorNpu | kLiteRtHwAcceleratorCpu, NULL, NULL, &compiled));
@@ -337,6 +349,15 @@ static void go_further(LiteRtCompiledModel compiled) {
     memcpy(&missing, &symbol, sizeof missing);
     SHOW(missing());
     dlclose(self);
+
+    // The C++ wrappers' SetWeightInMemoryMap stores a pointer at this offset.
+    LiteRtOptions options;
+    LiteRtCompiledModel refused;
+    MUST(LiteRtCreateOptions(&options));
+    MUST(LiteRtSetOptionsHardwareAccelerators(options, kLiteRtHwAcceleratorCpu));
+    memcpy((char *)options + 136, &path, sizeof path);
+    SHOW(LiteRtCreateCompiledModel(environment, model, options, &refused));
+    LiteRtDestroyOptions(options);
 
     bool is_cancelled = true;
     MUST(LiteRtSetCompiledModelCancellationFunction(compiled, &is_cancelled, is_set));

@@ -90,6 +90,7 @@ def test_what_litert_does_differently_or_crashes_on(see, build_dir):
         *("run: 1", "run: 1", "run: 3"),
         "LiteRtCreateManagedTensorBuffer: 5",
         "missing: 5",
+        "LiteRtCreateCompiledModel: 5",
         *("run: 100", "run: 0", "values 0 0 0"),
         "2 events of SUB: 1",
         "LiteRtCreateModelFromFd: 1",
