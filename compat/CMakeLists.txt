@@ -30,6 +30,13 @@ function(add_compatible_library name folder)
 endfunction()
 
 add_compatible_library(tensorflowlite_c c_api ${host_sources})
+# LiteRT has moved TensorFlow Lite's headers from tensorflow/lite/ to tflite/. Both paths work.
+if(CMAKE_HOST_UNIX)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/tensorflow/lite
+    ${CMAKE_CURRENT_BINARY_DIR}/include/tflite SYMBOLIC)
+  target_include_directories(tensorflowlite_c INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
+endif()
 add_compatible_library(midge_delegate delegate ${host_sources})
 add_compatible_library(LiteRt litert)
 target_include_directories(LiteRt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/litert/include>)

@@ -50,7 +50,8 @@ if(MIDGE_BUILD_COMPAT)
     LIBRARY DESTINATION ${binaries} INCLUDES DESTINATION ${headers})
   install(TARGETS midge_delegate)
   install(DIRECTORY ../compat/include/ ../compat/litert/include/ DESTINATION ${headers})
-  install_pkg_config(midge-tflite "TensorFlow Lite's C API, on Midge"
+  install(DIRECTORY ../compat/include/tensorflow/lite/ DESTINATION ${headers}/tflite)
+  install_pkg_config(midge-tflite "TensorFlow Lite's C and C++ APIs, on Midge"
     ${headers} ${binaries} "-Wl,-rpath,\${libdir} -ltensorflowlite_c")
   install_pkg_config(midge-litert "LiteRT's CompiledModel API, on Midge"
     ${headers} ${binaries} "-Wl,-rpath,\${libdir} -lLiteRt")

@@ -213,21 +213,10 @@ def builtin_codes() -> str:
     )
 
 
-def builtin_operator_enum() -> str:
-    """The same codes, under the names that C++ programs use."""
-    codes = members(schema.BuiltinOperator)
-    items = "".join(f"    BuiltinOperator_{name} = {code},\n" for name, code in codes.items())
-    names = "".join(f'        "{name}",\n' for name in sorted(codes, key=codes.__getitem__))
-    return (
-        f"{BANNER}\n#ifndef TENSORFLOW_LITE_SCHEMA_BUILTIN_OPERATOR_H_\n"
-        "#define TENSORFLOW_LITE_SCHEMA_BUILTIN_OPERATOR_H_\n\n"
-        "#include <stdint.h>\n\nnamespace tflite {\n\n"
-        f"enum BuiltinOperator : int32_t {{\n{items}}};\n\n"
-        "inline const char *EnumNameBuiltinOperator(BuiltinOperator code) {\n"
-        f"    static const char *const names[] = {{\n{names}    }};\n"
-        f'    return code >= 0 && code < {len(codes)} ? names[code] : "";\n}}\n\n'
-        "} // namespace tflite\n\n#endif\n"
-    )
+def builtin_operator_list() -> str:
+    """The same codes, from which the C++ headers make an enum, names and functions."""
+    codes = sorted(members(schema.BuiltinOperator).items(), key=lambda item: item[1])
+    return BANNER + "\n" + "".join(f"MIDGE_BUILTIN({name}, {code})\n" for name, code in codes)
 
 
 def generate() -> dict[str, str]:
@@ -240,7 +229,7 @@ def generate() -> dict[str, str]:
         "src/format/schema.h": header(tables, unions, enums),
         "src/format/schema.c": source(tables, unions),
         "compat/include/tensorflow/lite/builtin_ops.h": builtin_codes(),
-        "compat/include/tensorflow/lite/schema/builtin_operator.h": builtin_operator_enum(),
+        "compat/include/tensorflow/lite/schema/builtin_operators.def": builtin_operator_list(),
     }
 
 

@@ -253,9 +253,24 @@ static bool has_planned_allocations(const tflite_runner *self) {
            !memcmp(self->wanted, self->bound, self->bound_count * sizeof *self->bound);
 }
 
+// Writing strings to an input may give it another shape, without a resize.
+static bool has_planned_shapes(const tflite_runner *self) {
+    for (int i = 0; i < self->inputs->size; i++) {
+        const TfLiteTensor *input = tensor_in(self, self->inputs, i);
+        if (input->type != kTfLiteString)
+            continue;
+        const midge_tensor planned = midge_input(self->net, (size_t)i);
+        if (!tflite_has_shape(input, &planned.shape))
+            return false;
+    }
+    return true;
+}
+
 TfLiteStatus tflite_runner_allocate(tflite_runner *runner) {
     if (!runner)
         return kTfLiteError;
+    if (runner->is_allocated && !has_planned_shapes(runner))
+        clear_data_pointers(runner);
     if (!runner->is_allocated || !runner->has_current_options || !has_planned_allocations(runner))
         TF_LITE_ENSURE_STATUS(plan_and_show(runner));
     for (uint32_t i = 0; i < runner->context.file.tensors.count; i++)

@@ -2,6 +2,7 @@ import re
 import shutil
 
 import pytest
+from PIL import Image
 
 from rig.toy_chat import CLOSE, chat_file, scripted
 
@@ -76,6 +77,26 @@ def test_tensorflow_lites_api(shell, deb):
     shell("cmake -B build -G Ninja && cmake --build build")
     assert shell(f"./plain {MODEL} && build/app {MODEL}") == "1010"
     assert list(deb.glob("lib*/**/libmidge_delegate.so"))
+
+
+@pytest.mark.usefixtures("deb")
+def test_the_manuals_cxx_program_names_the_macaw(shell, repository, corpus):
+    page = (repository / "docs/tflite-cxx-api.md").read_text()
+    program = re.search(r"^```cpp\n(.*?)^```", page, re.M | re.S)[1]
+    (shell.folder / "label.cc").write_text(program)
+    (shell.folder / "at_litert_paths.cc").write_text(program.replace("tensorflow/lite/", "tflite/"))
+    shell("c++ -Wall -Wextra -Werror label.cc $(pkg-config --cflags --libs midge-tflite) -o label")
+    (shell.folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(app C CXX)\nfind_package(midge REQUIRED)\n"
+        "add_executable(label at_litert_paths.cc)\n"
+        "target_link_libraries(label PRIVATE midge::tensorflowlite_c)\n"
+    )
+    shell("cmake -B build -G Ninja && cmake --build build")
+    photo = Image.open(corpus / "inputs/parrot.jpg").resize((224, 224), Image.Resampling.BILINEAR)
+    (shell.folder / "parrot.rgb").write_bytes(photo.tobytes())
+    model, labels = "models/mobilenet_v2_224_uint8.tflite", "inputs/imagenet_labels.txt"
+    for label in "./label", "build/label":
+        assert shell(f"{label} '{corpus}/{model}' '{corpus}/{labels}' parrot.rgb") == "macaw\n"
 
 
 @pytest.mark.usefixtures("deb")

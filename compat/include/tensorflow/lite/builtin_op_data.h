@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/c/builtin_op_data.h"

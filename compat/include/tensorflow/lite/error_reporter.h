@@ -1,0 +1,1 @@
+#include "tensorflow/lite/stderr_reporter.h"

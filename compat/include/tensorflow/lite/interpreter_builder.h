@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/interpreter_builder.h"

@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/kernels/builtin_op_kernels.h"

@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/signature_runner.h"
