@@ -17,7 +17,24 @@ static bool is_dense(const LiteRtLayout *layout) {
     return true;
 }
 
+// Strings fill their buffer. It starts with their count, their offsets and the offset of their end.
+static LiteRtStatus check_room_for_strings(const LiteRtLayout *layout, size_t size) {
+    size_t count;
+    if (LiteRtGetNumLayoutElements(layout, &count) != kLiteRtStatusOk)
+        return lrt_fail(NULL, kLiteRtStatusErrorRuntimeFailure,
+                        "a buffer cannot have dynamic axes");
+    const size_t words = size / sizeof(int32_t);
+    if (words < 2 || words - 2 < count)
+        return lrt_fail(NULL, kLiteRtStatusErrorRuntimeFailure,
+                        "a buffer of %zu bytes is too small for %zu strings", size, count);
+    return kLiteRtStatusOk;
+}
+
 static LiteRtStatus check_type(const LiteRtRankedTensorType *type, size_t size, size_t *packed) {
+    if (type->element_type == kLiteRtElementTypeTfString) {
+        *packed = size;
+        return check_room_for_strings(&type->layout, size);
+    }
     if (!lrt_packed_size(type, packed))
         return lrt_fail(NULL, kLiteRtStatusErrorRuntimeFailure,
                         "a buffer needs a type of fixed size, and no dynamic axes");

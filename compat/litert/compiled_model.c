@@ -146,7 +146,7 @@ static LiteRtStatus find_requirements(LiteRtCompiledModel self, size_t signature
     size_t size;
     if (!lrt_packed_size(&type, &size))
         return lrt_fail(self->planner.log, kLiteRtStatusErrorUnsupported,
-                        "no buffer can hold strings, resources or variants");
+                        "a tensor of strings, resources or variants has no fixed size");
     lrt_port_state *port = &self->functions[signature].ports[side][position];
     if (!port->requirements)
         LRT_TRY(LiteRtCreateTensorBufferRequirements(1, &host, size, 0, NULL, &port->requirements));
@@ -280,12 +280,12 @@ LiteRtStatus LiteRtRunCompiledModel(LiteRtCompiledModel compiled, LiteRtParamInd
         LRT_TRY(lrt_bind(&compiled->planner, function,
                          (const LiteRtTensorBuffer *const[]){inputs, outputs}));
     if (function->has_copies)
-        lrt_copy_unbound(function, LRT_INPUTS, inputs);
+        LRT_TRY(lrt_copy_inputs(&compiled->planner, function, inputs));
     midge_error error;
     if (invoke_function(compiled, function, &error) != MIDGE_OK)
         return lrt_run_failure(&compiled->planner, &error);
     if (function->has_copies)
-        lrt_copy_unbound(function, LRT_OUTPUTS, outputs);
+        LRT_TRY(lrt_copy_outputs(&compiled->planner, function, outputs));
     return kLiteRtStatusOk;
 }
 

@@ -13,10 +13,6 @@ static const struct LiteRtTensorT *port_of(const lrt_function *self, int side, s
     return &self->signature->ports[side].items[position];
 }
 
-static midge_tensor planned_port(const lrt_function *self, int side, size_t position) {
-    return (side == LRT_INPUTS ? midge_input : midge_output)(self->interpreter, position);
-}
-
 LiteRtStatus lrt_function_start(lrt_function *function, LiteRtSignature signature) {
     function->signature = signature;
     const size_t inputs = port_count(function, LRT_INPUTS);
@@ -82,7 +78,9 @@ static size_t list_bound_buffers(lrt_function *self, const LiteRtTensorBuffer *c
     for (int side = 0; side < LRT_SIDES; side++) {
         const size_t inputs = count;
         for (size_t i = 0; i < port_count(self, side); i++) {
-            self->ports[side][i].is_copied = is_repeated(self, side, i, buffers);
+            self->ports[side][i].is_copied =
+                port_of(self, side, i)->declared.tensor.type == MIDGE_STRING ||
+                is_repeated(self, side, i, buffers);
             self->has_copies |= self->ports[side][i].is_copied;
             if (self->ports[side][i].is_copied)
                 continue;
@@ -204,12 +202,6 @@ LiteRtStatus lrt_bind(lrt_planner *planner, lrt_function *function,
         if (midge_bind(function->interpreter, i, &binding, &error) != MIDGE_OK)
             return lrt_run_failure(planner, &error);
     }
-    for (size_t i = 0; i < port_count(function, LRT_OUTPUTS); i++) {
-        if (function->ports[LRT_OUTPUTS][i].is_copied &&
-            buffers[LRT_OUTPUTS][i]->size < midge_output(function->interpreter, i).bytes)
-            return lrt_fail(planner->log, kLiteRtStatusErrorRuntimeFailure,
-                            "the buffer of output %zu is too small", i);
-    }
     for (int side = 0; side < LRT_SIDES; side++) {
         for (size_t i = 0; i < port_count(function, side); i++)
             function->ports[side][i].serial = buffers[side][i]->serial;
@@ -217,14 +209,62 @@ LiteRtStatus lrt_bind(lrt_planner *planner, lrt_function *function,
     return kLiteRtStatusOk;
 }
 
-void lrt_copy_unbound(const lrt_function *function, int side, const LiteRtTensorBuffer *buffers) {
-    for (size_t i = 0; i < port_count(function, side); i++) {
-        if (!function->ports[side][i].is_copied)
-            continue;
-        const midge_tensor tensor = planned_port(function, side, i);
-        const size_t bytes = tensor.bytes < buffers[i]->size ? tensor.bytes : buffers[i]->size;
-        if (tensor.data)
-            memmove(side == LRT_INPUTS ? tensor.data : buffers[i]->data,
-                    side == LRT_INPUTS ? buffers[i]->data : tensor.data, bytes);
+// Copying -----------------------------------------------------------------------------------------
+
+// The buffer has the input's shape, and holds its strings as a tensor does.
+static LiteRtStatus copy_strings_in(const lrt_planner *planner, const lrt_function *self,
+                                    size_t position, LiteRtTensorBuffer buffer) {
+    const midge_tensor given = {.type = MIDGE_STRING, .data = buffer->data, .bytes = buffer->size};
+    size_t count;
+    LRT_TRY(LiteRtGetNumLayoutElements(&buffer->type.layout, &count));
+    midge_string *strings = calloc(count + 1, sizeof *strings);
+    if (!strings)
+        return LRT_NO_MEMORY;
+    bool is_whole = !midge_string_at(&given, count).bytes;
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = midge_string_at(&given, i);
+        is_whole = is_whole && strings[i].bytes;
     }
+    LiteRtStatus status = kLiteRtStatusOk;
+    midge_error error;
+    if (!is_whole)
+        status = lrt_fail(planner->log, kLiteRtStatusErrorRuntimeFailure,
+                          "the buffer of input \"%s\" does not hold %zu strings",
+                          port_of(self, LRT_INPUTS, position)->alias, count);
+    else if (midge_set_strings(self->interpreter, position, strings, count, &error) != MIDGE_OK)
+        status = lrt_run_failure(planner, &error);
+    free(strings);
+    return status;
+}
+
+LiteRtStatus lrt_copy_inputs(const lrt_planner *planner, const lrt_function *function,
+                             const LiteRtTensorBuffer *buffers) {
+    for (size_t i = 0; i < port_count(function, LRT_INPUTS); i++) {
+        if (!function->ports[LRT_INPUTS][i].is_copied)
+            continue;
+        const midge_tensor input = midge_input(function->interpreter, i);
+        if (input.type == MIDGE_STRING)
+            LRT_TRY(copy_strings_in(planner, function, i, buffers[i]));
+        else if (input.data)
+            memmove(input.data, buffers[i]->data, input.bytes);
+    }
+    return kLiteRtStatusOk;
+}
+
+LiteRtStatus lrt_copy_outputs(const lrt_planner *planner, const lrt_function *function,
+                              const LiteRtTensorBuffer *buffers) {
+    for (size_t i = 0; i < port_count(function, LRT_OUTPUTS); i++) {
+        if (!function->ports[LRT_OUTPUTS][i].is_copied)
+            continue;
+        // Its size may depend on data, so it is known only now.
+        const midge_tensor output = midge_output(function->interpreter, i);
+        if (output.bytes > buffers[i]->size)
+            return lrt_fail(planner->log, kLiteRtStatusErrorRuntimeFailure,
+                            "output \"%s\" has %zu bytes, but its buffer has only %zu",
+                            port_of(function, LRT_OUTPUTS, i)->alias, output.bytes,
+                            buffers[i]->size);
+        if (output.data)
+            memmove(buffers[i]->data, output.data, output.bytes);
+    }
+    return kLiteRtStatusOk;
 }

@@ -18,7 +18,7 @@ typedef struct lrt_planner {
 typedef struct lrt_port_state {
     size_t serial; // Of the buffer that it has, or 0.
     // A buffer can be bound to only one input, and a tensor to only one output buffer. Where one of
-    // them comes a second time, each run copies the data.
+    // them comes a second time, each run copies the data. Strings are always copied.
     bool is_copied;
     LiteRtTensorBufferRequirements requirements; // NULL until they are asked for.
 } lrt_port_state;
@@ -50,8 +50,11 @@ LiteRtStatus lrt_port_type(lrt_planner *planner, lrt_function *function, int sid
 LiteRtStatus lrt_bind(lrt_planner *planner, lrt_function *function,
                       const LiteRtTensorBuffer *const buffers[LRT_SIDES]);
 
-// Copies the data of one side's ports that are not bound.
-void lrt_copy_unbound(const lrt_function *function, int side, const LiteRtTensorBuffer *buffers);
+// These copy the data of the ports that are not bound, before and after a run.
+LiteRtStatus lrt_copy_inputs(const lrt_planner *planner, const lrt_function *function,
+                             const LiteRtTensorBuffer *buffers);
+LiteRtStatus lrt_copy_outputs(const lrt_planner *planner, const lrt_function *function,
+                              const LiteRtTensorBuffer *buffers);
 
 // Reports Midge's error, and returns the status that LiteRT would.
 LiteRtStatus lrt_run_failure(const lrt_planner *planner, const midge_error *error);

@@ -1,6 +1,6 @@
 // Usage: litert_client MODEL SCENARIO
 // Prints what it sees through LiteRT's CompiledModel API. test_litert.py runs it on Midge's library
-// and on LiteRT's, and compares. The scenarios after "describe" need that file's model.
+// and on LiteRT's, and compares. The scenarios after "describe" need that file's models.
 
 #define _POSIX_C_SOURCE 200809L
 
@@ -326,6 +326,62 @@ static void choose_options(LiteRtCompiledModel compiled) {
     LiteRtDestroyCompiledModel(compiled);
 }
 
+// Outputs whose size depends on data --------------------------------------------------------------
+
+static LiteRtTensorBuffer managed(LiteRtElementType element_type, int32_t count, size_t size,
+                                  const void *contents) {
+    const LiteRtRankedTensorType type = {element_type, {1, false, {count}}};
+    void *data;
+    MUST(LiteRtCreateManagedTensorBuffer(environment, kLiteRtTensorBufferTypeHostMemory, &type,
+                                         size, &made[made_count]));
+    MUST(LiteRtGetTensorBufferHostMemory(made[made_count], &data));
+    memcpy(data, contents, size);
+    return made[made_count++];
+}
+
+typedef struct {
+    int32_t count;
+    int32_t offsets[3];
+    char text[8];
+} two_strings;
+
+static void run_one_to_one(LiteRtCompiledModel compiled, LiteRtTensorBuffer x,
+                           LiteRtTensorBuffer y) {
+    SHOW(LiteRtRunCompiledModel(compiled, 0, 1, &x, 1, &y));
+    use_buffer(y, false);
+}
+
+// The model swaps two strings.
+static void swap_strings(LiteRtCompiledModel compiled) {
+    const LiteRtElementType string = kLiteRtElementTypeTfString;
+    const two_strings blank = {0}, words = {2, {16, 19, 23}, "redblue"};
+    LiteRtTensorBuffer x = managed(string, 2, sizeof words, &words), unused;
+    LiteRtTensorBuffer y = managed(string, 2, sizeof blank, &blank);
+    run_one_to_one(compiled, x, y);
+    run_one_to_one(compiled, y, x);
+    run_one_to_one(compiled, x, managed(string, 2, 22, &blank));
+    SHOW(LiteRtCreateTensorBufferFromHostMemory(&(LiteRtRankedTensorType){string, {1, false, {2}}},
+                                                memory[7], 15, NULL, &unused));
+}
+
+static void damage_strings(LiteRtCompiledModel compiled) {
+    const two_strings damaged[] = {{1, {16, 19, 23}}, {2, {16, 19, 99}}, {2, {19, 16, 23}}};
+    for (size_t i = 0; i < sizeof damaged / sizeof *damaged; i++) {
+        LiteRtTensorBuffer x = managed(kLiteRtElementTypeTfString, 2, sizeof *damaged, &damaged[i]);
+        SHOW(LiteRtRunCompiledModel(compiled, 0, 1, &x, 1, &x));
+    }
+}
+
+// The model gives the distinct values of its input, as each of two outputs.
+static void repeat_an_output(LiteRtCompiledModel compiled) {
+    LiteRtTensorBuffer x = floats(0, 3, 1), first = floats(0, 3, 0);
+    for (int32_t room = 3; room >= 2; room--) {
+        LiteRtTensorBuffer outputs[] = {first, floats(0, room, 0)};
+        SHOW(LiteRtRunCompiledModel(compiled, 0, 1, &x, 2, outputs));
+        use_buffer(outputs[1], false);
+    }
+}
+
 // What LiteRT does differently, or crashes on -----------------------------------------------------
 
 static bool is_set(void *flag) {
@@ -401,6 +457,9 @@ int main(int argc, char **argv) {
                      {"buffers", misuse_buffers},
                      {"handles", misuse_handles},
                      {"options", choose_options},
+                     {"strings", swap_strings},
+                     {"damaged strings", damage_strings},
+                     {"repeated output", repeat_an_output},
                      {"further", go_further}};
     if (argc != 3)
         return 2;

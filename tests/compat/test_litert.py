@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rig import Graph, Model, Node, Quantization, Tensor, serialize
+from rig import Graph, Model, Node, Quantization, Tensor, constant, serialize
 
 UPSTREAM = Path(find_spec("ai_edge_litert").origin).parent
 
@@ -81,6 +81,34 @@ def test_scales_for_each_channel(compare):
 
 def test_a_truncated_file(compare):
     assert compare(FILE[:100], "describe") == ["open: 1"]
+
+
+SWAP = serialize(
+    Node("GATHER", [Tensor("string", (2,)), constant([1, 0])], [Tensor("string", (2,))])
+)
+
+
+def test_strings(compare):
+    lines = compare(SWAP, "strings")
+    assert bytes(map(int, lines[2].split()[1:])).endswith(b"bluered\0")
+    assert [line[-1] for line in lines if line.startswith("LiteRt")] == list("0033")
+
+
+def test_damaged_strings(see, build_dir):
+    done = see(build_dir, SWAP, "damaged strings")
+    assert done.stdout.splitlines()[1:] == ["LiteRtRunCompiledModel: 3"] * 3
+    assert done.stderr.count("does not hold 2 strings") == 3
+
+
+def test_a_repeated_output_is_not_cut_to_fit_its_buffer(see, build_dir):
+    x, distinct = Tensor("float32", (3,)), Tensor("float32", (1,), shape_signature=(-1,))
+    node = Node("UNIQUE", [x], [distinct, Tensor("int32", (3,))], idx_out_type="INT32")
+    done = see(build_dir, serialize(Graph([node], [x], [distinct, distinct])), "repeated output")
+    assert done.stdout.splitlines()[1:] == [
+        *("LiteRtRunCompiledModel: 0", "values 1 2 3"),
+        *("LiteRtRunCompiledModel: 3", "values 0 0"),
+    ]
+    assert "has 12 bytes, but its buffer has only 8" in done.stderr
 
 
 def test_what_litert_does_differently_or_crashes_on(see, build_dir):
