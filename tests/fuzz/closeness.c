@@ -123,6 +123,7 @@ typedef struct {
     bool has_wild_constant; // One that is not finite, has a huge scale, or has no values at hand.
     bool is_quantized;
     bool has_state;
+    bool has_infinite_mask; // In the fourth input, if the node is attention.
 } input_summary;
 
 // Integers with such a scale may overflow a float in one order of multiplying and not in another.
@@ -154,6 +155,7 @@ static input_summary summarize(const comparison *self, const midge_file_node *no
         all.has_wild_constant |= has_huge_scale(&self->subgraph, index);
         all.is_quantized |= !midge_type_in(input.type, MIDGE_SET_F32 | MIDGE_SET(MIDGE_INT32));
         all.has_state |= is_state;
+        all.has_infinite_mask |= i == 3 && seen.has_infinity;
     }
     return all;
 }
@@ -161,7 +163,8 @@ static input_summary summarize(const comparison *self, const midge_file_node *no
 typedef struct {
     double absolute; // Infinite if nothing can be said.
     double relative;
-    bool allows_nan; // In the place of any value.
+    bool allows_nan;   // In the place of any value.
+    bool may_skip_nan; // The NaN may come from a position that attention's mask removes.
 } bound;
 
 static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs, double largest) {
@@ -185,7 +188,8 @@ static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs,
     if (size > 1e30 || inputs->has_wild_constant)
         return none;
     return (bound){size * (1e-4 + inputs->distance * inputs->terms), 0,
-                   code == TFL_OP_CONV_2D && inputs->has_infinity};
+                   code == TFL_OP_CONV_2D && inputs->has_infinity,
+                   code == TFL_OP_CUSTOM && inputs->has_infinite_mask};
 }
 
 static void compare_tensor(const midge_tensor *found, const midge_tensor *expected, bound limit) {
@@ -199,6 +203,7 @@ static void compare_tensor(const midge_tensor *found, const midge_tensor *expect
         const double a = midge_load_real(found->type, found->data, i);
         const double b = midge_load_real(found->type, expected->data, i);
         require(is_same_real(a, b) || (limit.allows_nan && isnan(a)) ||
+                    (limit.may_skip_nan && isnan(b)) ||
                     (isfinite(b) && fabs(a - b) <= limit.absolute + limit.relative * fabs(b)),
                 "cpu gives element %zu of tensor %d as %g, not %g", i, found->index, a, b);
     }
