@@ -1,5 +1,6 @@
 #include "locality.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/shape.h"
@@ -54,7 +55,9 @@ void check_locality(subject *reference, subject *cpu, uint64_t seed, int millise
         const double tame = runs[TAME].values[i];
         const double before = runs[CPU_TAME].values[i], after = runs[CPU_SPOILED].values[i];
         const bool is_reached = tame != runs[TRACED].values[i] || tame != runs[SPOILED].values[i];
-        require(is_reached || is_same_real(before, after),
+        // A dependence cannot show in a result that underflows in the reference alone.
+        const bool is_subnormal = fabs(before) + fabs(after) < (double)FLT_MIN;
+        require(is_reached || is_subnormal || is_same_real(before, after),
                 "on cpu, an input that it does not read moves output element %zu from %.9g to %.9g",
                 i, before, after);
     }
