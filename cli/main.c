@@ -45,11 +45,12 @@ static const command_spec commands[] = {
      "Write a web page about time and memory",
      "The page has the layers, where the time goes, and the arena's buffers.\n"
      "With --target, it is for that microcontroller, and has no times."},
-    {"compare", COMMAND_COMPARE, command_compare, "MODEL [INPUT...]",
-     "Find the first layer that differs",
-     "Compares the model with itself on the reference back end, or with another\n"
-     "version of it. INPUTs are as for run, and without them the inputs are random.\n"
-     "The exit status is 3 if a difference is past the tolerance."},
+    {"compare", COMMAND_COMPARE, command_compare, "MODEL [INPUT...]", "Find the layers that differ",
+     "Compares the model with itself on the reference back end. With --against, it\n"
+     "ranks the layers by the error that each adds in another version of the model,\n"
+     "and names those to leave in float. INPUTs are as for run, and may be a folder.\n"
+     "Without them the inputs are random. The exit status is 3 if a difference is\n"
+     "past the tolerance."},
     {"compile", COMMAND_COMPILE, command_compile, "MODEL -o DIR",
      "Write a model as C for a microcontroller",
      "The folder builds by itself, and uses no heap. The targets are portable,\n"

@@ -45,6 +45,11 @@ const option_spec option_table[] = {
     {"tolerance", "ERROR", "the relative error that counts as no difference",
      COMPARE, VALUE_REAL, AT(tolerance), 0, 2},
 
+    {"top", "N", "how many of two models' worst layers to show (20)",
+     COMPARE, VALUE_COUNT, AT(top), 1, INT32_MAX},
+    {"output", "FILE", "also write a web page that plots the error by layer",
+     COMPARE, VALUE_TEXT, AT(output)},
+
     {"output", "FILE", "the page to write",
      REPORT, VALUE_TEXT, AT(output)},
     {"output", "DIR", "the folder to write to",

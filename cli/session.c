@@ -73,6 +73,12 @@ void session_close(cli_session *session) {
 
 // Feeding -----------------------------------------------------------------------------------------
 
+bool session_are_separate_runs(const cli_session *session, char *const *paths, size_t count) {
+    if (session->input_count == 0 || count == 0)
+        return false;
+    return session->input_count == 1 || input_is_archive(paths[0]);
+}
+
 cli_status session_choose_files(cli_session *session, char *const *paths, size_t count) {
     const uint32_t wanted = session->input_count;
     if (count != wanted && !(count == 1 && wanted && input_is_archive(paths[0])))

@@ -34,6 +34,9 @@ void session_close(cli_session *session);
 // time, on one copy of the weights.
 void session_share(const cli_session *owner, cli_session *session);
 
+// Returns true if each file is a separate run, and false if the files are the inputs of one run.
+bool session_are_separate_runs(const cli_session *session, char *const *paths, size_t count);
+
 // Sets the session's `paths` from one file for each input, or one .npz for all.
 cli_status session_choose_files(cli_session *session, char *const *paths, size_t count);
 

@@ -35,6 +35,24 @@ double tensor_real(const midge_tensor *tensor, size_t index);
 // Stores a real value in an element, with quantising, rounding and saturation.
 void tensor_set_real(const midge_tensor *tensor, size_t index, double real);
 
+// These two do the same for `count` elements from `first` on, and are faster.
+enum { TENSOR_BLOCK = 1024 }; // A good count.
+void tensor_reals(const midge_tensor *tensor, size_t first, size_t count, double *reals);
+void tensor_set_reals(const midge_tensor *tensor, size_t first, size_t count, const double *reals);
+
+// The reals that a quantised tensor can hold, widened at each end. For any other, all reals.
+real_range tensor_real_range(const midge_tensor *tensor, int extra_steps);
+
+// Whether equal bytes in the two tensors stand for equal numbers.
+static inline bool tensor_has_same_format(const midge_tensor *a, const midge_tensor *b) {
+    return a->type == b->type && (midge_type_in(a->type, MIDGE_SET_REAL) ||
+                                  (a->scale == b->scale && a->zero_point == b->zero_point));
+}
+
+// Gives `to` the values of `from`, which has the same shape. They must have the same format, or
+// REAL_TYPES. Returns how many values were more than a step outside the range of a quantised `to`.
+size_t tensor_convert(const midge_tensor *from, const midge_tensor *to);
+
 // Fills a tensor of one of the REAL_TYPES with uniform random values, the same ones each time.
 // `range` is of stored values, not dequantised ones.
 void tensor_randomize(const midge_tensor *tensor, real_range range);

@@ -95,15 +95,6 @@ static cli_status run_files(run_job *job, char *const *paths, size_t count) {
     return CLI_OK;
 }
 
-// Returns true if each file is a separate run, and false if the files are the inputs of one run.
-static bool are_separate_runs(const run_job *job) {
-    const size_t inputs = job->session.input_count;
-    const path_list *files = &job->files;
-    if (inputs == 0 || files->count == 0)
-        return false;
-    return inputs == 1 || input_is_archive(files->paths[0]);
-}
-
 static cli_status run(run_job *job) {
     const cli_options *options = job->options;
     path_list *files = &job->files;
@@ -112,7 +103,7 @@ static cli_status run(run_job *job) {
     cli_status status = paths_gather(options->inputs, options->input_count, files);
     for (size_t i = 0; i < files->count; i++)
         protection_add(files->paths[i]);
-    if (!are_separate_runs(job))
+    if (!session_are_separate_runs(&job->session, files->paths, files->count))
         return status ? status : run_files(job, files->paths, files->count);
 
     job->is_series = files->count > 1 || files->has_folder;

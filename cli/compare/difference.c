@@ -19,42 +19,55 @@ static midge_tensor as_reals(const midge_tensor *tensor, size_t *count) {
     return view;
 }
 
-static void measure_reals(const midge_tensor *a, const midge_tensor *b, difference *result) {
-    double error = 0;
-    double norms[2] = {0, 0};
-    for (size_t i = 0; i < result->total; i++) {
-        const double x = tensor_real(a, i);
-        const double y = tensor_real(b, i);
-        norms[0] += isfinite(x) ? x * x : 0;
-        norms[1] += isfinite(y) ? y * y : 0;
-        if (x == y || (isnan(x) && isnan(y)))
-            continue;
-        const double gap = isfinite(x - y) ? fabs(x - y) : (double)INFINITY;
-        result->count++;
-        result->largest = fmax(result->largest, gap);
-        error += gap * gap;
+static void measure_block(const double *xs, const double *ys, size_t count, difference *result) {
+    difference sums = *result;
+    for (size_t i = 0; i < count; i++) {
+        double x = xs[i], y = ys[i], gap = fabs(x - y);
+        if (!isfinite(gap)) {
+            gap = x == y || (isnan(x) && isnan(y)) ? 0 : (double)INFINITY;
+            x = isfinite(x) ? x : 0;
+            y = isfinite(y) ? y : 0;
+        }
+        sums.count += gap > 0;
+        sums.largest = MIDGE_MAX(sums.largest, gap);
+        sums.squared_error += gap * gap;
+        sums.squared_norms[0] += x * x;
+        sums.squared_norms[1] += y * y;
     }
-    result->relative = error > 0 ? sqrt(error / fmax(norms[0], norms[1])) : 0;
-    const double step = fmax(step_of(a), step_of(b));
-    result->steps = step > 0 ? result->largest / step : 0;
+    *result = sums;
 }
 
-difference difference_between(const midge_tensor *a, const midge_tensor *b) {
-    difference result = {0};
-    size_t other_total;
-    const midge_tensor first = as_reals(a, &result.total);
+static void measure_reals(const midge_tensor *a, const midge_tensor *b, size_t total,
+                          difference *whole) {
+    for (size_t first = 0; first < total; first += TENSOR_BLOCK) {
+        double xs[TENSOR_BLOCK], ys[TENSOR_BLOCK];
+        const size_t count = MIDGE_MIN(total - first, TENSOR_BLOCK);
+        tensor_reals(a, first, count, xs);
+        tensor_reals(b, first, count, ys);
+        measure_block(xs, ys, count, whole);
+    }
+    const double step = fmax(step_of(a), step_of(b));
+    whole->steps = step > 0 ? whole->largest / step : 0;
+}
+
+void difference_accumulate(const midge_tensor *a, const midge_tensor *b, difference *whole) {
+    if (!a->data || !b->data)
+        return;
+    size_t total, other_total;
+    const midge_tensor first = as_reals(a, &total);
     const midge_tensor second = as_reals(b, &other_total);
-    result.is_integer =
+    whole->total += total;
+    whole->is_integer =
         !midge_type_in(first.type, MIDGE_SET_REAL) && !midge_type_in(second.type, MIDGE_SET_REAL);
 
-    const bool have_one_shape =
-        midge_shape_equal(&a->shape, &b->shape) && result.total == other_total;
+    const bool have_one_shape = midge_shape_equal(&a->shape, &b->shape) && total == other_total;
     if (have_one_shape && midge_type_in(first.type, REAL_TYPES) &&
         midge_type_in(second.type, REAL_TYPES)) {
-        measure_reals(&first, &second, &result);
+        measure_reals(&first, &second, total, whole);
     } else if (!have_one_shape || a->bytes != b->bytes || memcmp(a->data, b->data, a->bytes) != 0) {
-        result.count = result.total;
-        result.largest = result.relative = (double)INFINITY;
+        whole->count += total;
+        whole->largest = whole->squared_error = (double)INFINITY;
     }
-    return result;
+    const double norm = fmax(whole->squared_norms[0], whole->squared_norms[1]);
+    whole->relative = whole->squared_error > 0 ? sqrt(whole->squared_error / norm) : 0;
 }

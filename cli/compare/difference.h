@@ -12,9 +12,12 @@ typedef struct difference {
     double relative; // The norm of the difference, divided by the larger of the tensors' norms.
     double steps;    // `largest` in steps of the coarser quantisation. 0 if neither is quantised.
     bool is_integer; // Neither tensor has floats, so they ought to match exactly.
+    double squared_error; // The squares of the norms that make `relative`.
+    double squared_norms[2];
 } difference;
 
-// Both tensors must have data. Types without real values, such as strings, are compared bytewise.
-difference difference_between(const midge_tensor *a, const midge_tensor *b);
+// Makes `whole`, which starts as zeros, cover these elements too. It does nothing unless both
+// tensors have data. Types without real values, such as strings, are compared bytewise.
+void difference_accumulate(const midge_tensor *a, const midge_tensor *b, difference *whole);
 
 #endif

@@ -1,7 +1,6 @@
 #include "compare/follow.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/shape.h"
 #include "compare/pairing.h"
@@ -36,12 +35,8 @@ static cli_status copy_values(const midge_tensor *from, const midge_tensor *to) 
         return fail("the models take different inputs: \"%s\" is %s %s, and \"%s\" is %s %s",
                     from->name, midge_type_name(from->type), midge_shape_text(&from->shape).text,
                     to->name, midge_type_name(to->type), midge_shape_text(&to->shape).text);
-    if (from->type == to->type && from->scale == to->scale && from->zero_point == to->zero_point) {
-        memcpy(to->data, from->data, to->bytes);
-        return CLI_OK;
-    }
-    for (size_t i = 0; are_numbers && i < (size_t)midge_shape_count(&to->shape); i++)
-        tensor_set_real(to, i, tensor_real(from, i));
+    if (are_numbers || tensor_has_same_format(from, to))
+        tensor_convert(from, to);
     return CLI_OK;
 }
 

@@ -15,7 +15,7 @@ static bool is_changing_float(const midge_subgraph *subgraph, int32_t tensor) {
 }
 
 // Weights may have a scale for each channel or block, which midge_tensor does not show.
-static bool has_scales(const midge_subgraph *subgraph, int32_t tensor) {
+bool rounding_has_scales(const midge_subgraph *subgraph, int32_t tensor) {
     const midge_quantization quantization = midge_file_quantization(subgraph, tensor);
     return (quantization.scales.count || quantization.has_details) &&
            !midge_type_in(midge_file_tensor(subgraph, tensor).type, MIDGE_SET_REAL);
@@ -34,8 +34,8 @@ static bool is_any(const midge_subgraph *subgraph, midge_vector tensors,
 // A hybrid layer has float inputs and quantised weights. QUANTIZE has a quantised output.
 static bool rounds(const midge_subgraph *subgraph, const midge_file_node *node) {
     return is_any(subgraph, node->inputs, is_changing_float) &&
-           (is_any(subgraph, node->inputs, has_scales) ||
-            is_any(subgraph, node->outputs, has_scales));
+           (is_any(subgraph, node->inputs, rounding_has_scales) ||
+            is_any(subgraph, node->outputs, rounding_has_scales));
 }
 
 // Both sides get identical model inputs, so a node that rounds only those cannot differ.

@@ -6,6 +6,9 @@
 
 #include "format/tflite.h"
 
+// Whether a tensor holds integers with one scale or many.
+bool rounding_has_scales(const midge_subgraph *subgraph, int32_t tensor);
+
 // Whether a node of this subgraph, or of one that it may call, rounds floats that the model has
 // computed.
 bool rounding_is_in_model(const midge_subgraph *entry);

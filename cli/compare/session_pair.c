@@ -54,11 +54,19 @@ static void choose_options(const cli_options *options, bool keep_all_tensors, se
 cli_status session_pair_open(const cli_options *options, bool keep_all_tensors,
                              session_pair *pair) {
     choose_options(options, keep_all_tensors, pair);
+    CLI_TRY(session_open(&pair->options[0], &pair->sides[0]));
+    CLI_TRY(session_open(&pair->options[1], &pair->sides[1]));
+    return follow_check(&pair->sides[0], &pair->sides[1]);
+}
+
+cli_status session_pair_feed(session_pair *pair, char *const *paths, size_t count) {
     cli_session *leader = &pair->sides[0];
     cli_session *follower = &pair->sides[1];
-    CLI_TRY(session_start(&pair->options[0], leader));
-    CLI_TRY(session_open(&pair->options[1], follower));
-    CLI_TRY(follow_check(leader, follower));
+    if (count)
+        CLI_TRY(session_choose_files(leader, paths, count));
+    const cli_status read = session_feed(leader);
+    pair->cannot_run = read == CLI_OK || leader->cannot_run;
+    CLI_TRY(read);
     if (should_second_lead(pair)) {
         follower = &pair->sides[0];
         leader = &pair->sides[1];

@@ -1,54 +1,16 @@
 #include "profile/page.h"
 
-#include <string.h>
-
 #include "base/shape.h"
+#include "paths.h"
 #include "profile/charts.h"
 #include "profile/html.h"
 #include "text.h"
-
-static const char style[] =
-    ":root{color-scheme:light dark;--ink:#1c2128;--soft:#5b6470;--line:#dde1e6;--paper:#fff;"
-    "--card:#f4f6f8;--peak:#c4231a}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e6e9ed;--soft:#9da7b3;--line:#363d47;"
-    "--paper:#14181d;--card:#1e242b;--peak:#ff8177}}\n"
-    "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
-    "max-width:1180px;margin:2rem auto;padding:0 1rem}\n"
-    "h1{margin:0;overflow-wrap:anywhere}h2{margin:2.2rem 0 .2rem}\n"
-    "p{margin:.2rem 0 .8rem;color:var(--soft)}\n"
-    "dl{display:flex;flex-wrap:wrap;gap:.7rem;margin:1rem 0}\n"
-    "dl div{flex:1 1 9rem;background:var(--card);border-radius:8px;padding:.7rem 1rem}\n"
-    "dt,small{color:var(--soft);font-size:13px}dd{margin:0}\n"
-    "dd b{display:block;font-size:1.5rem;white-space:nowrap}\n"
-    ".scroll{overflow-x:auto}\n"
-    "table{border-collapse:collapse;width:100%;font-size:13px;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.25rem .5rem;text-align:left;white-space:nowrap;"
-    "border-bottom:1px solid var(--line)}\n"
-    "th{color:var(--soft)}.n{text-align:right}.wide{width:60%}tr:target{background:var(--card)}\n"
-    ".name{max-width:13rem;overflow:hidden;text-overflow:ellipsis;color:var(--soft)}\n"
-    "i{display:inline-block;width:.8em;height:.8em;border-radius:2px;background:var(--c)}\n"
-    "svg{width:100%;margin-top:.6rem}text{font-size:12px;fill:var(--soft)}\n"
-    "rect{fill:var(--c);fill-opacity:.8;stroke:var(--paper);stroke-width:.5}\n"
-    "rect:hover{fill-opacity:1}.level{stroke:var(--line)}\n"
-    ".peak{stroke:var(--peak);stroke-width:2;stroke-dasharray:5 3}\n"
-    "#peak{fill:var(--peak);font-weight:bold;font-size:13px}\n"
-    ".c0{--c:#2f7ed8}.c1{--c:#e69f00}.c2{--c:#009e73}.c3{--c:#cc79a7}.c4{--c:#7b61d1}"
-    ".c5{--c:#56c4e9}.c6{--c:#a8835a}.c7{--c:#98a0aa}\n";
 
 // The summary -------------------------------------------------------------------------------------
 
 static void write_head(FILE *stream, const page_facts *facts) {
     const cli_options *options = facts->session->options;
-    const char *slash = strrchr(options->model, '/');
-    const char *name = slash ? slash + 1 : options->model;
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-          "<meta http-equiv=\"Content-Security-Policy\" "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
-          stream);
-    html_print(stream, "<title>", name, "</title>\n");
-    fprintf(stream, "<style>\n%s</style>\n", style);
-    html_print(stream, "<h1>", name, "</h1>\n");
+    html_start_page(stream, paths_last_name(options->model));
     const uint32_t threads = options->interpreter.threads;
     if (facts->target)
         fprintf(stream, "<p>Compiled for %s", facts->target->name);
@@ -57,14 +19,8 @@ static void write_head(FILE *stream, const page_facts *facts) {
     fprintf(stream, " by Midge %s.</p>\n", midge_version());
 }
 
-static void write_card(FILE *stream, const char *title, const char *figure, const char *note,
-                       const char *unit) {
-    fprintf(stream, "<div><dt>%s</dt><dd><b>%s</b><small>%s %s</small></dd></div>\n", title, figure,
-            note, unit);
-}
-
 static void write_bytes_card(FILE *stream, const char *title, size_t bytes) {
-    write_card(stream, title, html_bytes(bytes).text, html_count(bytes).text, "bytes");
+    html_write_card(stream, title, html_bytes(bytes).text, html_count(bytes).text, "bytes");
 }
 
 static void write_cards(FILE *stream, const page_facts *facts) {
@@ -78,13 +34,13 @@ static void write_cards(FILE *stream, const page_facts *facts) {
     } else {
         const midge_memory_use heap = midge_interpreter_memory(session->interpreter);
         snprintf(figure, sizeof figure, "%.4g ms", facts->times.median);
-        write_card(stream, "Median latency", figure, html_count(facts->times.runs).text,
-                   facts->times.runs == 1 ? "run" : "runs");
+        html_write_card(stream, "Median latency", figure, html_count(facts->times.runs).text,
+                        facts->times.runs == 1 ? "run" : "runs");
         write_bytes_card(stream, "Activations", heap.activations);
         write_bytes_card(stream, "Packed weights", heap.derived);
     }
     snprintf(figure, sizeof figure, "%.4g M", (double)facts->macs / 1e6);
-    write_card(stream, "Multiply-accumulates", figure, html_count(facts->macs).text, "MACs");
+    html_write_card(stream, "Multiply-accumulates", figure, html_count(facts->macs).text, "MACs");
     write_bytes_card(stream, "File", midge_model_size(session->model));
     fputs("</dl>\n", stream);
 }

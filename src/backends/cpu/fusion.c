@@ -77,9 +77,11 @@ static bool can_join(midge_node *node, midge_node_group *fused) {
            midge_shape_count(&output.shape) == midge_shape_count(&result.shape);
 }
 
+// With keep_all_tensors, each node has steps of its own, so a profiler's hook sees its result
+// before any other node reads it.
 static bool can_grow(midge_node_group *fused) {
     midge_node *last = midge_last_node(fused);
-    if (fused->count == MIDGE_MAX_GROUP_NODES)
+    if (fused->count == MIDGE_MAX_GROUP_NODES || last->graph->settings->keep_all_tensors)
         return false;
     return fused->count > 1 || is_pad(last) ||
            midge_lowering_of(last)->fusing != MIDGE_STANDS_ALONE;
