@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from rig import Node, assert_refused, check, constant, describe
+from rig import Case, Node, assert_refused, check, constant, describe
 from rig.movement import SIZES, fed, moved, spread
 
 
@@ -137,6 +137,12 @@ def batches(operator, x, blocks, margins):
     return unary(operator, x, constant(blocks), constant(margins))
 
 
+def test_margins_may_be_one_flat_list_as_in_tflite_micro():
+    x = fed(np.arange(6).reshape(1, 3, 2, 1))
+    node = batches("SPACE_TO_BATCH_ND", x, [2, 1], [1, 0, 0, 1])
+    check(Case(node, lambda v: to_batches(v[x], [2, 1], [(1, 0), (0, 1)], 0)))
+
+
 ZERO = constant(0, "float32")
 
 
@@ -151,7 +157,8 @@ ZERO = constant(0, "float32")
         (batches("SPACE_TO_BATCH_ND", ones(1, 3, 1), [2], [[0, 0]]), "do not divide"),
         (batches("SPACE_TO_BATCH_ND", ones(1, 3, 1), [0], [[0, 0]]), "expected at least 1"),
         (batches("SPACE_TO_BATCH_ND", ones(1, 3, 1), [2], [[-1, 0]]), "expected at least 0"),
-        (batches("SPACE_TO_BATCH_ND", ones(1, 2, 1), [2], [0, 0]), "expected [1, 2]"),
+        (batches("SPACE_TO_BATCH_ND", ones(1, 2, 1), [2], [[0], [0]]), "expected [1, 2]"),
+        (batches("SPACE_TO_BATCH_ND", ones(1, 2, 1), [2], [0, 0, 0]), "expected 2 elements"),
         (batches("SPACE_TO_BATCH_ND", ones(1, 2, 1), [1], [[2**31 - 1] * 2]), "limit"),
         (batches("SPACE_TO_BATCH_ND", ones(1, 2), [1, 1], [[0, 0]] * 2), "a batch and 2 more"),
         (batches("SPACE_TO_BATCH_ND", ones(*[1] * 5), [1] * 4, [[0, 0]] * 4), "the limit is 3"),

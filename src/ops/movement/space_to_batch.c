@@ -33,7 +33,8 @@ static midge_status read_grid(midge_node *node, const midge_tensor *input,
     if (grid->rank > MAX_SPATIAL_RANK)
         return midge_unsupported(node, "has blocks of rank %d, and the limit is %d",
                                  (int)grid->rank, MAX_SPATIAL_RANK);
-    MIDGE_TRY(midge_expect_shape(node, &margins, &(midge_shape){2, {grid->rank, 2}}));
+    if (margins.shape.rank != 1) // TFLite Micro also takes the pairs as one flat list.
+        MIDGE_TRY(midge_expect_shape(node, &margins, &(midge_shape){2, {grid->rank, 2}}));
     MIDGE_TRY(midge_read_list_from(node, BLOCK_SHAPE, grid->rank, 1, grid->blocks));
     return midge_read_list_from(node, MARGINS, 2 * grid->rank, 0, grid->margins);
 }

@@ -61,7 +61,7 @@ static midge_status run_slide(const midge_call *call) {
             push(params, ring, at, piece);
             for (size_t copy = end; fills && copy < params->ring_bytes; copy += params->hop_bytes)
                 push(params, ring, copy, piece);
-            if (wait == 0)
+            if (wait == 0 || params->ends_run)
                 peek(params, ring, state->oldest, frame);
             else
                 memset(frame, 0, params->frame_bytes);

@@ -28,7 +28,7 @@ typedef struct midge_slide_params {
     uint32_t gap;        // The number of hops between one due frame and the next.
     // Whether the first hop is repeated to fill the ring, which then holds whole hops.
     uint32_t repeats_first;
-    uint32_t ends_run; // Whether a frame that isn't due cancels the rest of the run.
+    uint32_t ends_run; // Whether a frame that isn't due is still written, and then cancels the run.
 } midge_slide_params;
 
 typedef struct midge_slide_state {
