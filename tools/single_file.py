@@ -27,7 +27,17 @@ PREAMBLE = """\
 #pragma clang diagnostic ignored "-Wunused-function"
 #endif
 """
-HEADERS = ("midge", "binding", "describe", "operators", "custom", "plugin", "testing")
+HEADERS = (
+    "midge",
+    "binding",
+    "describe",
+    "trace",
+    "operators",
+    "custom",
+    "flexbuffer",
+    "plugin",
+    "testing",
+)
 
 INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
 FEATURE_MACRO = re.compile(r"^#define _\w+_(?:SOURCE|BITS)\b.*\n", re.MULTILINE)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/shape.h"
-#include "format/flexbuffer.h"
+#include "midge/flexbuffer.h"
 #include "tensor.h"
 #include "text.h"
 
@@ -25,7 +25,9 @@ static size_t count_classes(const midge_subgraph *subgraph, const producer *sour
     if (!is_post_processing(source))
         return 0;
     const midge_file_node node = midge_file_node_at(subgraph, source->node);
-    const midge_flex options = midge_flex_root(midge_file_custom_options(subgraph->file, &node));
+    const midge_vector bytes = midge_file_custom_options(subgraph->file, &node);
+    const midge_flex options =
+        midge_flex_root((midge_string){(const char *)bytes.items, bytes.count});
     int64_t count;
     return midge_flex_integer(midge_flex_find(options, "num_classes"), &count) ? (size_t)count : 0;
 }

@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+// Checks every offset, index and shape of a file that is in memory. It needs no heap, so firmware
+// can check a model that has just arrived. Its operators are checked when an interpreter is made.
+MIDGE_API midge_status midge_check_file(const void *bytes, size_t size, midge_error *error);
+
 // The bytes of the metadata with this name. `bytes` is NULL if there is none.
 MIDGE_API midge_string midge_model_metadata(const midge_model *model, const char *name);
 

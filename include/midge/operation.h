@@ -39,6 +39,8 @@ struct midge_operation {
 
     // Reads an option that is a string. `bytes` is NULL if there is no such option.
     midge_string (*text)(const midge_operation *self, const char *key);
+
+    uint32_t subgraph; // The number of the node's subgraph in the file.
 };
 
 #ifdef __cplusplus

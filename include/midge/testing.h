@@ -34,6 +34,18 @@ typedef struct midge_test_tensor {
     int32_t bias_weights;
 } midge_test_tensor;
 
+// A tensor whose elements are already of its type.
+typedef struct midge_raw_tensor {
+    midge_type type;
+    midge_shape shape;
+    const void *data; // Goes into the file. NULL unless the tensor is a constant.
+    bool is_variable;
+    size_t scale_count; // 0, 1, or one for each index along `axis`.
+    const float *scales;
+    const int *zero_points; // As many as the scales, or NULL for zeros.
+    int32_t axis;
+} midge_raw_tensor;
+
 // Write real numbers to a tensor, or read them from it. The tensor has at most one scale.
 MIDGE_API void midge_test_write(const midge_tensor *tensor, const float *values);
 MIDGE_API void midge_test_read(const midge_tensor *tensor, float *values);
@@ -65,7 +77,9 @@ typedef struct midge_test_node {
     // Up to 16 options, ended by one with a NULL key. A custom operator gets them as a FlexBuffer
     // map.
     const midge_test_option *options;
-    const char *options_table; // For a builtin: the schema's name, such as "Conv2DOptions".
+    // For a builtin: the schema's name, such as "Conv2DOptions". Case and underscores do not matter
+    // in this name, or in a builtin's keys.
+    const char *options_table;
 } midge_test_node;
 
 // Builds a model. midge_builder_finish reports the first error, so the calls before it need no
@@ -80,6 +94,16 @@ MIDGE_API midge_builder *midge_builder_start(void *memory, size_t size);
 // numbers its tensors from 0.
 MIDGE_API int32_t midge_builder_tensor(midge_builder *builder, const midge_test_tensor *tensor);
 MIDGE_API void midge_builder_node(midge_builder *builder, const midge_test_node *node);
+MIDGE_API int32_t midge_builder_raw_tensor(midge_builder *builder, const midge_raw_tensor *tensor);
+
+// Like midge_builder_node, with the node's intermediate tensors. Unless `custom_options` is empty,
+// a custom operator gets those bytes in place of the node's options.
+MIDGE_API void midge_builder_raw_node(midge_builder *builder, const midge_test_node *node,
+                                      midge_test_list intermediates, midge_string custom_options);
+
+// The name of a registration's operator, as midge_test_node takes it. NULL for a registration that
+// has none, such as midge_op_custom.
+MIDGE_API const char *midge_operator_name(const midge_operator *registration);
 
 // The first subgraph is the model's own. Options such as "then_subgraph_index" name the others.
 MIDGE_API void midge_builder_end_subgraph(midge_builder *builder, midge_test_list inputs,

@@ -1,4 +1,4 @@
-#include "format/flexbuffer.h"
+#include "midge/flexbuffer.h"
 
 #include <string.h>
 
@@ -25,17 +25,17 @@ enum {
 
 static const midge_flex absent = {{NULL, 0}, 0, 0, 0, 0};
 
-static midge_flex value_at(midge_vector buffer, int64_t slot, uint64_t width, uint8_t type) {
+static midge_flex value_at(midge_string buffer, int64_t slot, uint64_t width, uint8_t type) {
     const bool is_width = width == 1 || width == 2 || width == 4 || width == 8;
-    if (!is_width || slot < 0 || slot + (int64_t)width > buffer.count)
+    if (!is_width || slot < 0 || (uint64_t)slot + width > buffer.size)
         return absent;
     return (midge_flex){buffer, (uint32_t)slot, (uint8_t)width, 1, type};
 }
 
-static midge_flex with_packed_type(midge_flex value, uint8_t packed) {
+static midge_flex with_packed_type(midge_flex value, char packed) {
     if (!value.type)
         return absent;
-    value.type = packed >> 2;
+    value.type = (uint8_t)packed >> 2;
     value.child_width = (uint8_t)(1 << (packed & 3));
     return value;
 }
@@ -44,7 +44,7 @@ static midge_flex with_packed_type(midge_flex value, uint8_t packed) {
 static uint64_t slot_bits(midge_flex value) {
     uint64_t bits = 0;
     if (value.type)
-        memcpy(&bits, value.buffer.items + value.slot, value.slot_width);
+        memcpy(&bits, value.buffer.bytes + value.slot, value.slot_width);
     return bits;
 }
 
@@ -60,12 +60,12 @@ static midge_flex prefix(midge_flex container, int64_t field) {
                     container.child_width, FLEX_UINT);
 }
 
-midge_flex midge_flex_root(midge_vector buffer) {
-    if (buffer.count < 3)
+midge_flex midge_flex_root(midge_string buffer) {
+    if (buffer.size < 3 || buffer.size > UINT32_MAX)
         return absent;
-    const uint8_t width = buffer.items[buffer.count - 1];
-    return with_packed_type(value_at(buffer, (int64_t)buffer.count - 2 - width, width, FLEX_UINT),
-                            buffer.items[buffer.count - 2]);
+    const uint8_t width = (uint8_t)buffer.bytes[buffer.size - 1];
+    return with_packed_type(value_at(buffer, (int64_t)buffer.size - 2 - width, width, FLEX_UINT),
+                            buffer.bytes[buffer.size - 2]);
 }
 
 static bool has_fixed_length(midge_flex container) {
@@ -78,7 +78,7 @@ static uint32_t length(midge_flex container, uint32_t item_bytes) {
     const uint64_t count = has_fixed_length(container)
                                ? 2u + (container.type - FLEX_VECTOR_INT2 + 0u) / 3u
                                : slot_bits(prefix(container, 1));
-    return start >= 0 && count <= (uint64_t)(container.buffer.count - start) / item_bytes
+    return start >= 0 && count <= (container.buffer.size - (uint64_t)start) / item_bytes
                ? (uint32_t)count
                : 0;
 }
@@ -107,7 +107,7 @@ midge_flex midge_flex_at(midge_flex container, uint32_t index) {
     const midge_flex item = value_at(container.buffer, start + index * width, container.child_width,
                                      type ? type : FLEX_UINT);
     return type ? item
-                : with_packed_type(item, container.buffer.items[start + count * width + index]);
+                : with_packed_type(item, container.buffer.bytes[start + count * width + index]);
 }
 
 midge_flex midge_flex_find(midge_flex map, const char *key) {
@@ -118,8 +118,8 @@ midge_flex midge_flex_find(midge_flex map, const char *key) {
     for (uint32_t i = 0; keys >= 0 && key_width <= sizeof(uint64_t) && i < count; i++) {
         const int64_t text =
             target(value_at(map.buffer, keys + i * (int64_t)key_width, key_width, FLEX_KEY));
-        if (text >= 0 && size <= (size_t)(map.buffer.count - text) &&
-            !memcmp(map.buffer.items + text, key, size))
+        if (text >= 0 && size <= map.buffer.size - (size_t)text &&
+            !memcmp(map.buffer.bytes + text, key, size))
             return midge_flex_at(map, i);
     }
     return absent;
@@ -153,7 +153,7 @@ bool midge_flex_real(midge_flex value, double *real) {
         *real = (double)integer;
     else if (value.type == FLEX_FLOAT && value.slot_width >= sizeof(float))
         *real = midge_load_real(value.slot_width == sizeof(float) ? MIDGE_FLOAT32 : MIDGE_FLOAT64,
-                                value.buffer.items + value.slot, 0);
+                                value.buffer.bytes + value.slot, 0);
     else
         return false;
     return true;
@@ -169,8 +169,8 @@ bool midge_flex_integer(midge_flex value, int64_t *integer) {
     return true;
 }
 
-midge_vector midge_flex_bytes(midge_flex value) {
+midge_string midge_flex_bytes(midge_flex value) {
     if ((value.type != FLEX_STRING && value.type != FLEX_BLOB) || !prefix(value, 1).type)
         return absent.buffer;
-    return (midge_vector){value.buffer.items + target(value), length(value, 1)};
+    return (midge_string){value.buffer.bytes + target(value), length(value, 1)};
 }

@@ -1,7 +1,9 @@
 #include "ops/custom.h"
 
 midge_flex midge_custom_option(const midge_node *node, const char *key) {
-    return midge_flex_find(midge_flex_root(midge_custom_options(node)), key);
+    const midge_vector bytes = midge_custom_options(node);
+    return midge_flex_find(midge_flex_root((midge_string){(const char *)bytes.items, bytes.count}),
+                           key);
 }
 
 int32_t midge_custom_integer_or(const midge_node *node, const char *key, int32_t otherwise) {

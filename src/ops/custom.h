@@ -3,7 +3,7 @@
 #ifndef MIDGE_OPS_CUSTOM_H
 #define MIDGE_OPS_CUSTOM_H
 
-#include "format/flexbuffer.h"
+#include "midge/flexbuffer.h"
 #include "ops/op.h"
 
 midge_flex midge_custom_option(const midge_node *node, const char *key);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "graph/operator.h"
 #include "testing/options.h"
 
 midge_builder *midge_builder_start(void *memory, size_t size) {
@@ -36,7 +37,17 @@ static midge_opcode opcode_named(const char *name) {
     return (midge_opcode){TFL_OP_CUSTOM, name};
 }
 
+const char *midge_operator_name(const midge_operator *registration) {
+    const midge_op_def *def = registration ? registration->def : NULL;
+    return def ? midge_opcode_name((midge_opcode){def->code, def->custom_name}) : NULL;
+}
+
 void midge_builder_node(midge_builder *builder, const midge_test_node *node) {
+    midge_builder_raw_node(builder, node, (midge_test_list){NULL, 0}, (midge_string){NULL, 0});
+}
+
+void midge_builder_raw_node(midge_builder *builder, const midge_test_node *node,
+                            midge_test_list intermediates, midge_string custom_options) {
     if (!builder)
         return;
     const size_t option_count = node ? midge_test_option_count(node->options) : 0;
@@ -48,7 +59,11 @@ void midge_builder_node(midge_builder *builder, const midge_test_node *node) {
     midge_node_parts parts = {opcode_named(node->name), 1, .options = values};
     parts.inputs = write_list(builder, node->inputs);
     parts.outputs = write_list(builder, node->outputs);
-    if (option_count && parts.opcode.builtin == TFL_OP_CUSTOM)
+    parts.intermediates = intermediates.count ? write_list(builder, intermediates) : 0;
+    if (custom_options.size && parts.opcode.builtin == TFL_OP_CUSTOM)
+        parts.custom_options =
+            midge_flat_vector(&builder->out.flat, custom_options.bytes, custom_options.size, 1);
+    else if (option_count && parts.opcode.builtin == TFL_OP_CUSTOM)
         parts.custom_options = midge_custom_test_options(&builder->out.flat, node->options);
     else if (option_count)
         parts.option_count = midge_builtin_test_options(builder, node, values);

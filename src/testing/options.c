@@ -41,14 +41,25 @@ static midge_flat_value write_option(midge_flat_writer *flat, const midge_named_
     return (midge_flat_value){known->field, list};
 }
 
+// The names are letters, digits and underscores, and bit 5 is all that tells the cases apart.
+static bool is_same_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "_");
+        b += strspn(b, "_");
+        if (!*a || !*b || (*a | 0x20) != (*b | 0x20))
+            return !*a && !*b;
+    }
+}
+
 size_t midge_builtin_test_options(midge_builder *builder, const midge_test_node *node,
                                   midge_flat_value *values) {
     size_t count = 0;
     for (const midge_test_option *option = node->options; option->key;
          option += run_length(option)) {
         const midge_named_field *known = midge_tflite_options;
-        while (known->name && !(node->options_table && !strcmp(known->table, node->options_table) &&
-                                !strcmp(known->name, option->key)))
+        while (known->name &&
+               !(node->options_table && is_same_name(known->table, node->options_table) &&
+                 is_same_name(known->name, option->key)))
             known++;
         if (!known->name || known->item_type == MIDGE_STRING)
             midge_builder_refuse(builder, option->key,

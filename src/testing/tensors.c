@@ -1,4 +1,4 @@
-// Tensors from floats, quantised as TensorFlow's converter does it.
+// Tensors from floats, quantised as TensorFlow's converter does it, and tensors given as they are.
 
 #include <math.h>
 
@@ -115,13 +115,19 @@ static midge_flat_ref write_values(midge_flat_writer *flat, const scaling *work)
     return data;
 }
 
+static const char *check_type_and_shape(midge_type type, const midge_shape *shape) {
+    const bool is_valid = type && (unsigned)type < MIDGE_TYPE_COUNT &&
+                          midge_shape_check(shape, type, NULL) == MIDGE_OK;
+    return is_valid ? NULL : "has no valid type and shape";
+}
+
 int32_t midge_builder_tensor(midge_builder *builder, const midge_test_tensor *tensor) {
     if (!builder)
         return -1;
     scaling work = {tensor, .run = 1};
-    const bool is_valid = tensor && tensor->type && (unsigned)tensor->type < MIDGE_TYPE_COUNT &&
-                          midge_shape_check(&tensor->shape, tensor->type, NULL) == MIDGE_OK;
-    const char *fault = is_valid ? count_channels(builder, &work) : "has no valid type and shape";
+    const char *fault = tensor ? check_type_and_shape(tensor->type, &tensor->shape) : "is NULL";
+    if (!fault)
+        fault = count_channels(builder, &work);
     if (fault) {
         midge_builder_refuse(builder, "a tensor", fault);
         return -1;
@@ -130,5 +136,31 @@ int32_t midge_builder_tensor(midge_builder *builder, const midge_test_tensor *te
     midge_tensor_parts parts = {tensor->type, tensor->shape, .is_variable = tensor->is_variable};
     parts.quantization = work.channels ? write_scales(builder, &work) : 0;
     parts.data = tensor->is_constant ? write_values(&builder->out.flat, &work) : 0;
+    return midge_write_tensor(&builder->out, &parts);
+}
+
+static midge_flat_ref write_raw_scales(midge_builder *builder, const midge_raw_tensor *tensor) {
+    midge_flat_writer *flat = &builder->out.flat;
+    const size_t count = tensor->scale_count;
+    const midge_flat_ref scales = midge_flat_vector(flat, tensor->scales, count, sizeof(float));
+    const midge_flat_ref zero_points = midge_flat_vector(flat, NULL, count, sizeof(int64_t));
+    for (size_t i = 0; zero_points && tensor->zero_points && i < count; i++)
+        midge_store_integer(MIDGE_INT64, midge_flat_items(flat, zero_points), i,
+                            tensor->zero_points[i]);
+    return midge_write_quantization(&builder->out, scales, zero_points, tensor->axis);
+}
+
+int32_t midge_builder_raw_tensor(midge_builder *builder, const midge_raw_tensor *tensor) {
+    if (!builder)
+        return -1;
+    const char *fault = tensor ? check_type_and_shape(tensor->type, &tensor->shape) : "is NULL";
+    if (fault) {
+        midge_builder_refuse(builder, "a tensor", fault);
+        return -1;
+    }
+    const size_t bytes = midge_shape_bytes(&tensor->shape, tensor->type);
+    midge_tensor_parts parts = {tensor->type, tensor->shape, .is_variable = tensor->is_variable};
+    parts.quantization = tensor->scale_count ? write_raw_scales(builder, tensor) : 0;
+    parts.data = tensor->data ? midge_flat_vector(&builder->out.flat, tensor->data, bytes, 1) : 0;
     return midge_write_tensor(&builder->out, &parts);
 }

@@ -1,22 +1,23 @@
 // Any bytes as the options of a custom operator.
 
-#include "format/flexbuffer.h"
+#include "midge/flexbuffer.h"
 
+#include "base/common.h"
 #include "fuzz.h"
 
 enum { MOST_VALUES = 256 }; // A value may contain itself.
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const keys[] = {"", "alpha", "max_detections", "window_size", "\xff"};
-    midge_flex queue[MOST_VALUES] = {midge_flex_root((midge_vector){bytes, (uint32_t)size})};
+    midge_flex queue[MOST_VALUES] = {midge_flex_root((midge_string){(const char *)bytes, size})};
     for (size_t next = 0, end = 1; next < end; next++) {
         const midge_flex value = queue[next];
         int64_t integer;
         double real;
         require(midge_flex_integer(value, &integer) == midge_flex_real(value, &real),
                 "a number converts only one way");
-        const midge_vector text = midge_flex_bytes(value);
-        touch(text.items, text.count);
+        const midge_string text = midge_flex_bytes(value);
+        touch(text.bytes, text.size);
 
         for (size_t i = 0; i < MIDGE_COUNT(keys) && end < MOST_VALUES; i++) {
             queue[end] = midge_flex_find(value, keys[i]);

@@ -2,7 +2,8 @@
 
 #include "unit.h"
 
-#include "format/flexbuffer.h"
+#include "base/common.h"
+#include "midge/flexbuffer.h"
 
 // {"blob": b"\0\1", "far": -70000, "flag": True, "half": -2.5, "huge": 2**64 - 1,
 //  "list": [-3, "hi", 1e300, None], "pair": [7, -8], "typed": [1, 300, -2]}
@@ -19,7 +20,7 @@ static const uint8_t sample[] = {
     56,  0,   0,   0,   100, 26,  106, 14,  31,  40,  64,  45,  40,  38,  1};
 
 static midge_flex root(void) {
-    return midge_flex_root((midge_vector){sample, sizeof sample});
+    return midge_flex_root((midge_string){(const char *)sample, sizeof sample});
 }
 
 static midge_flex member(const char *key) {
@@ -35,9 +36,9 @@ static void assert_number(midge_flex value, int64_t expected_integer, double exp
 }
 
 static void assert_bytes(midge_flex value, const char *expected, size_t size) {
-    const midge_vector bytes = midge_flex_bytes(value);
-    assert_int_equal(bytes.count, size);
-    assert_memory_equal(bytes.items, expected, size);
+    const midge_string bytes = midge_flex_bytes(value);
+    assert_int_equal(bytes.size, size);
+    assert_memory_equal(bytes.bytes, expected, size);
 }
 
 static void numbers_convert_and_saturate(void **state) {
@@ -73,29 +74,29 @@ static void what_is_missing_or_of_another_type_is_absent(void **state) {
         midge_flex_at(member("list"), 3),
         midge_flex_at(member("blob"), 0),
         midge_flex_find(member("list"), "hi"),
-        midge_flex_root((midge_vector){NULL, 0}),
+        midge_flex_root((midge_string){NULL, 0}),
     };
     int64_t integer;
     for (size_t i = 0; i < MIDGE_COUNT(absent); i++) {
         assert_int_equal(absent[i].type, 0);
         assert_int_equal(midge_flex_count(absent[i]), 0);
         assert_false(midge_flex_integer(absent[i], &integer));
-        assert_null(midge_flex_bytes(absent[i]).items);
+        assert_null(midge_flex_bytes(absent[i]).bytes);
     }
     assert_false(midge_flex_integer(member("blob"), &integer));
-    assert_null(midge_flex_bytes(member("far")).items);
+    assert_null(midge_flex_bytes(member("far")).bytes);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): damage can make a cycle, hence the limit on depth.
-static void assert_stays_inside(midge_flex value, midge_vector buffer, int depth) {
+static void assert_stays_inside(midge_flex value, midge_string buffer, int depth) {
     int64_t integer;
     double real;
     assert_int_equal(midge_flex_integer(value, &integer), midge_flex_real(value, &real));
-    const midge_vector bytes = midge_flex_bytes(value);
-    if (bytes.items)
-        assert_true(bytes.items >= buffer.items &&
-                    bytes.items + bytes.count <= buffer.items + buffer.count);
-    assert_true(midge_flex_count(value) <= buffer.count);
+    const midge_string bytes = midge_flex_bytes(value);
+    if (bytes.bytes)
+        assert_true(bytes.bytes >= buffer.bytes &&
+                    bytes.bytes + bytes.size <= buffer.bytes + buffer.size);
+    assert_true(midge_flex_count(value) <= buffer.size);
     if (depth == 0)
         return;
     assert_stays_inside(midge_flex_find(value, "typed"), buffer, depth - 1);
@@ -104,7 +105,7 @@ static void assert_stays_inside(midge_flex value, midge_vector buffer, int depth
 }
 
 static void check_and_free(uint8_t *bytes, size_t size) {
-    const midge_vector buffer = {bytes, (uint32_t)size};
+    const midge_string buffer = {(const char *)bytes, size};
     assert_stays_inside(midge_flex_root(buffer), buffer, 2);
     free(bytes);
 }

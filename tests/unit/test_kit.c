@@ -2,8 +2,8 @@
 
 #include "api.h"
 
-#include "format/flexbuffer.h"
 #include "format/tflite.h"
+#include "midge/flexbuffer.h"
 
 static uint8_t file_memory[8192], run_memory[1 << 15];
 
@@ -144,7 +144,9 @@ static void a_custom_operators_options_are_a_flexbuffer(void **state) {
     assert_ok(midge_file_read(bytes.bytes, bytes.size, &file, &error));
     const midge_subgraph subgraph = midge_file_subgraph(file, 0);
     const midge_file_node node = midge_file_node_at(&subgraph, 0);
-    const midge_flex map = midge_flex_root(midge_file_custom_options(file, &node));
+    const midge_vector options = midge_file_custom_options(file, &node);
+    const midge_flex map =
+        midge_flex_root((midge_string){(const char *)options.items, options.count});
     const midge_flex values[] = {midge_flex_at(map, 0),
                                  midge_flex_at(midge_flex_find(map, "list"), 1),
                                  midge_flex_find(map, "z")};

@@ -34,9 +34,7 @@ static float scale_of(const midge_operation *self, const midge_tensor *tensor, s
 }
 
 static midge_flex find_custom_option(const midge_operation *self, const char *key) {
-    const midge_string bytes = self->custom_options;
-    return midge_flex_find(
-        midge_flex_root((midge_vector){(const uint8_t *)bytes.bytes, (uint32_t)bytes.size}), key);
+    return midge_flex_find(midge_flex_root(self->custom_options), key);
 }
 
 static bool read_custom_number(const midge_operation *self, const char *key, size_t item,
@@ -54,10 +52,7 @@ static bool read_custom_number(const midge_operation *self, const char *key, siz
 }
 
 static midge_string read_custom_text(const midge_operation *self, const char *key) {
-    if (!key)
-        return (midge_string){NULL, 0};
-    const midge_vector bytes = midge_flex_bytes(find_custom_option(self, key));
-    return (midge_string){(const char *)bytes.items, bytes.count};
+    return key ? midge_flex_bytes(find_custom_option(self, key)) : (midge_string){NULL, 0};
 }
 
 midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_node *node) {
@@ -81,6 +76,7 @@ midge_node_view midge_view_node(const midge_graph *graph, uint32_t index, midge_
         .scale = scale_of,
         .number = read_custom_number,
         .text = read_custom_text,
+        .subgraph = subgraph.index,
     };
     return (midge_node_view){base, graph, file, node};
 }

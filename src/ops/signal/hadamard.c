@@ -9,9 +9,9 @@
 // meaning yet.
 static midge_status check_signs(midge_node *node) {
     const midge_flex signs = midge_custom_option(node, "random_binary_vector");
-    const midge_vector bytes = midge_flex_bytes(signs);
-    for (uint32_t i = 0; i < MIDGE_MAX(midge_flex_count(signs), bytes.count); i++) {
-        int64_t sign = i < bytes.count ? (int8_t)bytes.items[i] : 0;
+    const midge_string bytes = midge_flex_bytes(signs);
+    for (uint32_t i = 0; i < MIDGE_MAX(midge_flex_count(signs), bytes.size); i++) {
+        int64_t sign = i < bytes.size ? (int8_t)bytes.bytes[i] : 0;
         (void)midge_flex_integer(midge_flex_at(signs, i), &sign);
         if (sign != 1)
             return midge_unsupported(node, "has %lld in random_binary_vector, expected only ones",

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "midge/trace.h"
+
 static const midge_tensor no_tensor = {.index = -1};
 
 const char *midge_version(void) {
@@ -139,6 +141,38 @@ midge_status midge_invoke_profiled(midge_interpreter *interpreter, const midge_p
                           "the profiler or one of its functions is NULL");
     stopwatch watch = {{report_step}, profiler, profiler->clock(profiler->user)};
     return invoke_observed(interpreter, &watch.base, error);
+}
+
+typedef struct {
+    midge_observer base;
+    void (*enter)(void *user, int32_t node);
+    void *user;
+    const midge_step *running; // The step of the outermost list, whatever runs in its block.
+} tracer;
+
+static void trace_step(midge_observer *observer, const midge_step *step,
+                       const midge_context *context) {
+    (void)context;
+    tracer *self = (tracer *)observer;
+    if (step != self->running)
+        return;
+    const uint32_t block = step->kind->has_block ? *(const uint32_t *)midge_step_params(step) : 0;
+    for (uint32_t i = 0; i <= block; i++)
+        self->running = self->running->next;
+    if (self->running && self->running->node != step->node)
+        self->enter(self->user, (int32_t)self->running->node);
+}
+
+midge_status midge_invoke_traced(midge_interpreter *interpreter,
+                                 void (*enter)(void *user, int32_t node), void *user,
+                                 midge_error *error) {
+    if (!interpreter || interpreter->on_heap || !enter)
+        return midge_fail(error, MIDGE_ERROR_ARGUMENT,
+                          "tracing needs an interpreter in a buffer, and a function to call");
+    tracer trace = {{trace_step}, enter, user, in_buffer(interpreter)->steps};
+    if (trace.running)
+        enter(user, (int32_t)trace.running->node);
+    return invoke_observed(interpreter, &trace.base, error);
 }
 
 void midge_cancel(midge_interpreter *interpreter) {
