@@ -1,4 +1,4 @@
-// The functions of common.h.
+// The functions of common.h, except those of common_inline.c.
 
 #include "tensorflow/lite/c/common.h"
 
@@ -8,10 +8,6 @@
 #include "base/common.h"
 
 // Arrays ------------------------------------------------------------------------------------------
-
-size_t TfLiteIntArrayGetSizeInBytes(int size) {
-    return sizeof(TfLiteIntArray) + (size_t)size * sizeof(int);
-}
 
 TfLiteIntArray *TfLiteIntArrayCreate(int size) {
     TfLiteIntArray *array = size < 0 ? NULL : malloc(TfLiteIntArrayGetSizeInBytes(size));
@@ -29,22 +25,8 @@ TfLiteIntArray *TfLiteIntArrayCopy(const TfLiteIntArray *array) {
     return array ? duplicate(array, TfLiteIntArrayGetSizeInBytes(array->size)) : NULL;
 }
 
-int TfLiteIntArrayEqualsArray(const TfLiteIntArray *array, int size, const int *items) {
-    if (!array || array->size != size)
-        return !array && size == 0;
-    return size == 0 || !memcmp(array->data, items, (size_t)size * sizeof *items);
-}
-
-int TfLiteIntArrayEqual(const TfLiteIntArray *a, const TfLiteIntArray *b) {
-    return a == b || (a && b && TfLiteIntArrayEqualsArray(a, b->size, b->data));
-}
-
 void TfLiteIntArrayFree(TfLiteIntArray *array) {
     free(array);
-}
-
-int TfLiteFloatArrayGetSizeInBytes(int size) {
-    return (int)(sizeof(TfLiteFloatArray) + (size_t)size * sizeof(float));
 }
 
 TfLiteFloatArray *TfLiteFloatArrayCreate(int size) {
@@ -245,15 +227,6 @@ TfLiteTensor TfLiteTensorClone(TfLiteTensor tensor) {
 }
 
 // Describing tensors ------------------------------------------------------------------------------
-
-const char *TfLiteTypeGetName(TfLiteType type) {
-    static const char *const names[] = {
-        "NOTYPE",     "FLOAT32",  "INT32",     "UINT8",   "INT64",         "STRING",
-        "BOOL",       "INT16",    "COMPLEX64", "INT8",    "FLOAT16",       "FLOAT64",
-        "COMPLEX128", "UINT64",   "RESOURCE",  "VARIANT", "UINT32",        "UINT16",
-        "INT4",       "BFLOAT16", "INT2",      "UINT4",   "FLOAT8_E4M3FN", "FLOAT8_E5M2"};
-    return (size_t)type < MIDGE_COUNT(names) ? names[type] : "Unknown type";
-}
 
 const TfLiteIntArray *TfLiteTensorGetDimsSignature(const TfLiteTensor *tensor) {
     return tensor->dims_signature && tensor->dims_signature->size ? tensor->dims_signature

@@ -8,6 +8,7 @@ ENTRY(start)
 
 SECTIONS {
     .text : { KEEP(*(.start)) *(.text*) *(.rodata* .srodata*) } > FLASH
+    .init_array : { constructors_start = .; KEEP(*(.init_array*)) constructors_end = .; } > FLASH
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
     .data : ALIGN(8) { data_start = .; *(.data* .sdata*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH
     .bss : ALIGN(8) { bss_start = .; *(.bss* .sbss*) bss_end = .; } > RAM

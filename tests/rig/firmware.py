@@ -8,7 +8,7 @@ import struct
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -89,7 +89,7 @@ def midge(*words: str | Path) -> Any:
 def _cache() -> Path:
     """It has the single-file build, and is another folder whenever the sources change."""
     paths = sorted(
-        p for top in ("src", "include", "compat/include") for p in (REPOSITORY / top).rglob("*.*")
+        p for top in ("src", "include", "compat") for p in (REPOSITORY / top).rglob("*.*")
     )
     paths += [*sorted(REPOSITORY.glob("tools/*.py")), BUILD / "midge"]
     folder = OBJECTS / hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:16]
@@ -239,26 +239,45 @@ def cxx_compiler(board: Board) -> list[str]:
     return f"{board.prefix}g++ {board.flags} {flags} -Os".split()
 
 
-def build_on_facade(board: Board, source: Path, model: Path, folder: Path) -> Image:
+def c_array(name: str, content: bytes) -> str:
+    items = ",".join(map(str, content))
+    return f"__attribute__((aligned(16))) const unsigned char {name}[] = {{{items}}};\n"
+
+
+def build_on_facade(
+    board: Board, source: Path, model: Path, folder: Path, *definitions: str
+) -> Image:
     """A C++ program for TFLite Micro, which finds the model in `model_file`."""
-    content = ",".join(map(str, model.read_bytes()))
-    (folder / "model.c").write_text(
-        f"_Alignas(16) const unsigned char model_file[] = {{{content}}};\n"
-    )
-    includes = f"-I{single_file()}", f"-I{EXAMPLE}"
+    (folder / "model.c").write_text(c_array("model_file", model.read_bytes()))
+    options = "-DTF_LITE_STRIP_ERROR_STRINGS", *definitions, f"-I{single_file()}", f"-I{EXAMPLE}"
     program = folder / "program.o"
-    output_of(
-        *cxx_compiler(board),
-        "-DTF_LITE_STRIP_ERROR_STRINGS",
-        *includes,
-        "-c",
-        source,
-        "-o",
-        program,
-    )
+    output_of(*cxx_compiler(board), *options, "-c", source, "-o", program)
     compiler = _compiler(board, "-Os")
     path = _link(board, folder, compiler, folder / "model.c", *_library(compiler), main=program)
     return Image(board, path, None)
+
+
+def build_sketch(board: Board, sketch: Path, folder: Path) -> Image:
+    """As Arduino's tools would, from the Arduino layout, with the core beside the sketch."""
+    library = _cache() / "arduino/Midge/src"
+    cxx = [*cxx_compiler(board), "-fno-threadsafe-statics", "-c"]
+    prelude = "-DARDUINO", "-x", "c++", "-include", "Arduino.h", f"-I{sketch.parent}"
+    output_of(*cxx, *prelude, f"-I{library}", f"-I{folder}", sketch, "-o", folder / "sketch.o")
+    output_of(*cxx, f"-I{EXAMPLE}", sketch.with_name("core.cc"), "-o", folder / "core.o")
+    compiler = _compiler(board, "-Os")
+    objects = folder / "sketch.o", _compile_once(compiler, library / "midge.c")
+    newlib = "--specs=nano.specs --specs=nosys.specs -Wl,--defsym=end=bss_end"
+    board = replace(board, flags=f"{board.flags} {newlib}")
+    return Image(board, _link(board, folder, compiler, *objects, main=folder / "core.o"), None)
+
+
+def build_for_desktop(source: Path, folder: Path, *flags: str) -> Path:
+    """A C++ program, with the single-file folder alone on the include path, and the sanitizers."""
+    library = _compile_once(_compiler(SANITIZED, "-O0"), single_file() / "midge.c")
+    program = folder / source.stem
+    compiler = *cxx_compiler(SANITIZED), "-O0", *flags
+    output_of(*compiler, f"-I{single_file()}", source, library, "-o", program)
+    return program
 
 
 def build_program(board: Board, folder: Path, main: Path, *sources: Path) -> Image:

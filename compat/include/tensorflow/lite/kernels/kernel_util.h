@@ -128,6 +128,7 @@ inline bool HaveSameShapes(const TfLiteTensor *a, const TfLiteTensor *b) {
     return is_same;
 }
 
+#ifndef MIDGE_TFLITE_WITHOUT_HEAP
 // Makes a new array, for ResizeTensor to take.
 inline TfLiteStatus CalculateShapeForBroadcast(TfLiteContext *context, const TfLiteTensor *a,
                                                const TfLiteTensor *b, TfLiteIntArray **shape) {
@@ -150,6 +151,7 @@ inline TfLiteStatus CalculateShapeForBroadcast(TfLiteContext *context, const TfL
     *shape = result;
     return kTfLiteOk;
 }
+#endif
 
 // Where a tensor's data lives ---------------------------------------------------------------------
 
@@ -165,6 +167,7 @@ inline bool IsDynamicTensor(const TfLiteTensor *tensor) {
     return tensor->allocation_type == kTfLiteDynamic;
 }
 
+#ifndef MIDGE_TFLITE_WITHOUT_HEAP
 // For an output whose shape is known only when the operator runs.
 inline void SetTensorToDynamic(TfLiteTensor *tensor) {
     if (IsDynamicTensor(tensor))
@@ -180,6 +183,7 @@ inline void SetTensorToPersistentRo(TfLiteTensor *tensor) {
     TfLiteTensorDataFree(tensor);
     tensor->allocation_type = kTfLitePersistentRo;
 }
+#endif
 
 } // namespace tflite
 

@@ -1,4 +1,4 @@
-// TFLite Micro's interpreter, over midge_interpreter_create_in. docs/differences.md lists the
+// TFLite Micro's interpreter, over midge_interpreter_create_in. docs/tflite-micro.md lists the
 // differences.
 
 #ifndef TENSORFLOW_LITE_MICRO_MICRO_INTERPRETER_H_
@@ -6,48 +6,77 @@
 
 #include "midge/midge.h"
 #include "tensorflow/lite/c/common.h"
+#include "tensorflow/lite/core/api/error_reporter.h"
 #include "tensorflow/lite/kernels/internal/tensor_ctypes.h"
+#include "tensorflow/lite/micro/checked_model.h"
 #include "tensorflow/lite/micro/micro_allocator.h"
 #include "tensorflow/lite/micro/micro_log.h"
 #include "tensorflow/lite/micro/micro_op_resolver.h"
 #include "tensorflow/lite/micro/micro_resource_variable.h"
+#include "tensorflow/lite/micro/profiled_run.h"
 #include "tensorflow/lite/portable_type_to_tflitetype.h"
 #include "tensorflow/lite/schema/schema_generated.h"
 #include "tensorflow/lite/version.h"
 
 namespace tflite {
 
-// What Invoke returns while a CIRCULAR_BUFFER waits for more input.
-constexpr TfLiteStatus kTfLiteAbort = static_cast<TfLiteStatus>(15);
-
-// Everything passed to the constructor must outlive the interpreter. The profiler must be null.
+// Everything passed to a constructor must outlive the interpreter.
 class MicroInterpreter {
+    // Matches a pointer to any kind of error reporter, but not nullptr.
+    template <typename T>
+    using IfReporter = decltype(static_cast<ErrorReporter *>(static_cast<T *>(nullptr)));
+
   public:
     MicroInterpreter(const Model *model, const MicroOpResolver &resolver, uint8_t *arena,
                      size_t arena_size, MicroResourceVariables *variables = nullptr,
-                     decltype(nullptr) /* profiler */ = nullptr)
+                     midge_micro::OptionalProfiler profiler = {}, bool preserve_all_tensors = false)
         : model_(model), resolver_(resolver), own_allocator_(arena, arena_size),
-          allocator_(&own_allocator_), variables_(variables) {
+          allocator_(&own_allocator_), variables_(variables), profiler_(profiler),
+          preserve_all_tensors_(preserve_all_tensors) {
     }
 
     MicroInterpreter(const Model *model, const MicroOpResolver &resolver, MicroAllocator *allocator,
                      MicroResourceVariables *variables = nullptr,
-                     decltype(nullptr) /* profiler */ = nullptr)
-        : MicroInterpreter(model, resolver, nullptr, 0, variables) {
+                     midge_micro::OptionalProfiler profiler = {})
+        : MicroInterpreter(model, resolver, nullptr, 0, variables, profiler) {
         if (allocator)
             allocator_ = allocator;
+    }
+
+    // Older programs pass an error reporter, which then gets the interpreter's own messages.
+    template <typename Reporter, IfReporter<Reporter> = nullptr>
+    // NOLINTNEXTLINE(readability-non-const-parameter): it overlooks the delegation.
+    MicroInterpreter(const Model *model, const MicroOpResolver &resolver, uint8_t *arena,
+                     size_t arena_size, Reporter *reporter,
+                     MicroResourceVariables *variables = nullptr,
+                     midge_micro::OptionalProfiler profiler = {})
+        : MicroInterpreter(model, resolver, arena, arena_size, variables, profiler) {
+        reporter_ = reporter;
+    }
+
+    template <typename Reporter, IfReporter<Reporter> = nullptr>
+    MicroInterpreter(const Model *model, const MicroOpResolver &resolver, MicroAllocator *allocator,
+                     Reporter *reporter, MicroResourceVariables *variables = nullptr,
+                     midge_micro::OptionalProfiler profiler = {})
+        : MicroInterpreter(model, resolver, allocator, variables, profiler) {
+        reporter_ = reporter;
     }
 
     MicroInterpreter(const MicroInterpreter &) = delete;
     MicroInterpreter &operator=(const MicroInterpreter &) = delete;
 
+    // Touches the arena only for kernels and custom operators, since it may be in other use by now.
     ~MicroInterpreter() {
+        if (kernels_)
+            kernels_->Free();
+        if (has_customs_)
+            midge_interpreter_free(net_);
         if (variables_ && user_.net)
             variables_->Remove(&user_);
     }
 
     TfLiteStatus initialization_status() const {
-        return model_ && model_->Root() ? kTfLiteOk : kTfLiteError;
+        return FirstSubgraph() ? kTfLiteOk : kTfLiteError;
     }
 
     // Checks and plans the model. On failure it logs why, and gives its memory back.
@@ -56,6 +85,9 @@ class MicroInterpreter {
             return kTfLiteOk;
         const size_t used_before = allocator_->used_;
         if (!Allocate()) {
+            if (kernels_)
+                kernels_->Free();
+            kernels_ = nullptr;
             allocator_->used_ = used_before;
             return kTfLiteError;
         }
@@ -71,20 +103,37 @@ class MicroInterpreter {
     // Runs the model, and may overwrite the inputs.
     TfLiteStatus Invoke() {
         TF_LITE_ENSURE_STATUS(AllocateTensors());
-        midge_error error;
-        const midge_status status = midge_invoke(net_, &error);
+        const midge_status status = profiler_.Invoke(net_, model_, &error_);
         if (status == MIDGE_OK)
             return kTfLiteOk;
-        if (status == MIDGE_ERROR_CANCELLED)
+        const TfLiteStatus of_kernel = kernels_ ? kernels_->TakeFailure() : kTfLiteOk;
+        if (status == MIDGE_ERROR_CANCELLED || of_kernel == kTfLiteAbort)
             return kTfLiteAbort;
-        Log(error);
+        Log(error_);
+        return of_kernel == kTfLiteOk ? kTfLiteError : of_kernel;
+    }
+
+    // Sets what kernels get from MicroContext::external_context, once.
+    TfLiteStatus SetMicroExternalContext(void *payload) {
+        return MicroContext::SetOnce(&external_, payload);
+    }
+
+    // Always fails. Decoding a compressed tensor is an event of the constructor's profiler.
+    TfLiteStatus SetAlternateProfiler(MicroProfilerInterface * /* profiler */) const {
+        Say("Midge has no second profiler: pass one to the constructor");
         return kTfLiteError;
     }
 
     // Clears all state left by earlier invokes, including resource variables.
     TfLiteStatus Reset() {
         midge_reset(net_);
+        if (kernels_)
+            kernels_->Reset();
         return kTfLiteOk;
+    }
+
+    TfLiteStatus ResetVariableTensors() { // Its older name.
+        return Reset();
     }
 
     // After AllocateTensors, the size of the smallest arena that would work at the same address.
@@ -93,11 +142,20 @@ class MicroInterpreter {
     }
 
     size_t inputs_size() const {
-        return model_ ? model_->CountPorts(Model::kInputs) : 0;
+        return FirstSubgraph() ? flat::SizeOf(FirstSubgraph()->inputs()) : 0;
     }
 
     size_t outputs_size() const {
-        return model_ ? model_->CountPorts(Model::kOutputs) : 0;
+        return FirstSubgraph() ? flat::SizeOf(FirstSubgraph()->outputs()) : 0;
+    }
+
+    // The numbers of the input and output tensors in the file.
+    const flat::Vector<int32_t> &inputs() const {
+        return inputs_size() ? *FirstSubgraph()->inputs() : NoTensors();
+    }
+
+    const flat::Vector<int32_t> &outputs() const {
+        return outputs_size() ? *FirstSubgraph()->outputs() : NoTensors();
     }
 
     // These return null before AllocateTensors, and for an index that is out of range.
@@ -126,7 +184,22 @@ class MicroInterpreter {
         return DataIfOfType<T>(output(static_cast<size_t>(index)));
     }
 
+  protected:
+    void RecordIn(midge_micro::ArenaRecord *record) {
+        record_ = record;
+    }
+
   private:
+    const SubGraph *FirstSubgraph() const {
+        const Model::SubGraphs *subgraphs = model_ ? model_->subgraphs() : nullptr;
+        return subgraphs && subgraphs->size() ? subgraphs->Get(0) : nullptr;
+    }
+
+    static const flat::Vector<int32_t> &NoTensors() {
+        static const uint32_t count = 0;
+        return reinterpret_cast<const flat::Vector<int32_t> &>(count);
+    }
+
     // An input or an output, with storage for the arrays that its tensor points to.
     struct Port {
         TfLiteTensor tensor;
@@ -139,63 +212,63 @@ class MicroInterpreter {
     static void Describe(const midge_tensor &from, Port &port) {
         TfLiteTensor &tensor = port.tensor;
         tensor = TfLiteTensor();
-        tensor.type = TypeOf(from.type);
+        tensor.type = midge_micro::TypeOf(from.type);
         tensor.data.data = from.data;
-        tensor.dims = Fill<TfLiteIntArray>(port.dims, from.shape.dims, from.shape.rank);
+        tensor.dims =
+            midge_micro::Fill<TfLiteIntArray>(port.dims, from.shape.dims, from.shape.rank);
         tensor.params = {from.scale, from.zero_point};
         tensor.allocation_type = kTfLiteArenaRw;
         tensor.bytes = from.bytes;
         tensor.name = from.name;
         if (from.scale > 0) {
-            port.affine = {Fill<TfLiteFloatArray>(port.scales, &from.scale, 1),
-                           Fill<TfLiteIntArray>(port.zero_points, &from.zero_point, 1), 0};
+            port.affine = {midge_micro::Fill<TfLiteFloatArray>(port.scales, &from.scale, 1),
+                           midge_micro::Fill<TfLiteIntArray>(port.zero_points, &from.zero_point, 1),
+                           0};
             tensor.quantization = {kTfLiteAffineQuantization, &port.affine};
         }
-    }
-
-    template <typename Array, typename T>
-    static Array *Fill(void *place, const T *items, int count) {
-        auto *array = static_cast<Array *>(place);
-        array->size = count;
-        for (int i = 0; i < count; i++)
-            array->data[i] = items[i];
-        return array;
-    }
-
-    // midge_type and TfLiteType number the types alike, except for the position of float16.
-    static TfLiteType TypeOf(midge_type type) {
-        if (type == MIDGE_FLOAT16)
-            return kTfLiteFloat16;
-        return static_cast<TfLiteType>(type > MIDGE_FLOAT16 && type <= MIDGE_INT8 ? type - 1
-                                                                                  : type);
     }
 
     template <typename T> static T *DataIfOfType(TfLiteTensor *tensor) {
         return tensor && tensor->type == typeToTfLiteType<T>() ? GetTensorData<T>(tensor) : nullptr;
     }
 
+    template <typename... Values> void Say(const char *format, Values... values) const {
+        if (reporter_)
+            TF_LITE_REPORT_ERROR(reporter_, format, values...);
+        else
+            MicroPrintf(format, values...);
+    }
+
     void Log(const midge_error &error) const {
         if (error.bytes_needed)
-            MicroPrintf("the arena has %lu bytes, and needs %s%lu",
-                        static_cast<unsigned long>(allocator_->size_),
-                        error.bytes_are_exact ? "" : "at least ",
-                        static_cast<unsigned long>(allocator_->used_ + error.bytes_needed));
+            Say("the arena has %lu bytes, and needs %s%lu",
+                static_cast<unsigned long>(allocator_->size_),
+                error.bytes_are_exact ? "" : "at least ",
+                static_cast<unsigned long>(allocator_->used_ + error.bytes_needed));
         else if (error.message[0])
-            MicroPrintf("%s", error.message);
+            Say("%s", error.message);
         else
-            MicroPrintf("midge_status %d at node %d", static_cast<int>(error.status),
-                        static_cast<int>(error.node));
+            Say("midge_status %d at node %d", static_cast<int>(error.status),
+                static_cast<int>(error.node));
     }
 
     bool Allocate() {
+        if (preserve_all_tensors_) {
+            Say("preserve_all_tensors needs Midge's interpreter on the heap");
+            return false;
+        }
+        const size_t start = allocator_->used_;
         const size_t port_count = inputs_size() + outputs_size();
         const bool has_room = port_count <= allocator_->room() / sizeof(Port);
         ports_ = static_cast<Port *>(
             has_room ? allocator_->AllocatePersistentBuffer(port_count * sizeof(Port)) : nullptr);
         if (!ports_) {
-            MicroPrintf("the arena has no room even for the model's inputs and outputs");
+            Say("the arena has no room even for the model's inputs and outputs");
             return false;
         }
+        const size_t after_ports = allocator_->used_;
+        if (!StartKernels())
+            return false;
         size_t bytes = allocator_->room();
         if (!Plan(&bytes))
             return false;
@@ -203,8 +276,28 @@ class MicroInterpreter {
         // bytes needed, so that the rest stays free.
         if (allocator_ != &own_allocator_ && !Plan(&bytes))
             return false;
+        Record(midge_micro::kPorts, after_ports - start);
+        Record(midge_micro::kKernels, allocator_->used_ - after_ports);
+        Record(midge_micro::kPlan, bytes);
         allocator_->used_ += bytes;
+        has_customs_ = resolver_.customs() != nullptr;
         return true;
+    }
+
+    bool StartKernels() {
+        if (!resolver_.start_kernels_)
+            return true;
+        kernels_ = resolver_.start_kernels_(
+            model_, {resolver_.entries_, resolver_.count_, resolver_.customs()}, allocator_,
+            &external_, error_);
+        return kernels_ != nullptr;
+    }
+
+    void Record(midge_micro::ArenaPart part, size_t bytes) {
+        if (record_ && bytes) {
+            record_->bytes[part] += bytes;
+            record_->counts[part]++;
+        }
     }
 
     // Plans in the next `*bytes` of the arena, then sets `*bytes` to the number that were needed.
@@ -213,16 +306,14 @@ class MicroInterpreter {
         options.operators = resolver_.rows_;
         options.operator_count = resolver_.row_count_;
         options.overwrite_inputs = true;
-        // GetModel is not told the file's size, so assume the largest possible.
-        const uintptr_t to_last_address = UINTPTR_MAX - reinterpret_cast<uintptr_t>(model_);
-        const size_t model_size = to_last_address < UINT32_MAX ? to_last_address : UINT32_MAX;
-        midge_error error;
+        options.custom_operators = kernels_ ? kernels_->custom_operators() : resolver_.customs();
         if (midge_interpreter_create_in(allocator_->arena_ + allocator_->used_, *bytes, model_,
-                                        model_size, &options, &net_, &error) != MIDGE_OK) {
-            Log(error);
+                                        midge_micro::LargestSizeAt(model_), &options, &net_,
+                                        &error_) != MIDGE_OK) {
+            Log(error_);
             return false;
         }
-        *bytes = error.bytes_needed;
+        *bytes = error_.bytes_needed;
         return true;
     }
 
@@ -231,9 +322,17 @@ class MicroInterpreter {
     MicroAllocator own_allocator_;
     MicroAllocator *allocator_;
     MicroResourceVariables *variables_;
+    midge_micro::OptionalProfiler profiler_;
+    bool preserve_all_tensors_;
+    bool has_customs_ = false;
+    ErrorReporter *reporter_ = nullptr;
+    midge_micro::ModelKernels *kernels_ = nullptr;
+    midge_micro::ArenaRecord *record_ = nullptr;
+    void *external_ = nullptr;
     MicroResourceVariables::User user_ = {};
     midge_interpreter *net_ = nullptr;
-    Port *ports_ = nullptr; // The inputs, and then the outputs.
+    Port *ports_ = nullptr;  // The inputs, and then the outputs.
+    midge_error error_ = {}; // Too large for the stack of a small task.
 };
 
 } // namespace tflite

@@ -9,10 +9,15 @@ namespace tflite {
 
 template <unsigned int kCapacity> class MicroMutableOpResolver : public MicroOpResolver {
   public:
-    MicroMutableOpResolver() : MicroOpResolver(storage_) {
+    // Older programs pass an error reporter. Messages go to DebugLog all the same.
+    explicit MicroMutableOpResolver(ErrorReporter * /* reporter */) : MicroMutableOpResolver() {
     }
 
-    MicroMutableOpResolver(const MicroMutableOpResolver &other) : MicroOpResolver(storage_) {
+    MicroMutableOpResolver()
+        : MicroOpResolver(kCapacity, entry_storage_, row_storage_, custom_storage_) {
+    }
+
+    MicroMutableOpResolver(const MicroMutableOpResolver &other) : MicroMutableOpResolver() {
         CopyFrom(other);
     }
 
@@ -22,22 +27,23 @@ template <unsigned int kCapacity> class MicroMutableOpResolver : public MicroOpR
         return *this;
     }
 
-    // Each fails if the resolver is full, or has the operator already.
 #define MIDGE_MICRO_OPERATOR(method, name, ...)                                                    \
     TfLiteStatus Add##method(const TFLMRegistration &registration = Register_##name()) {           \
-        return Add(registration, kCapacity);                                                       \
+        return Add(registration);                                                                  \
     }
-#define MIDGE_MICRO_VARIANT(name, ...)
+#define MIDGE_MICRO_CUSTOM(method, name, short_name, ...)                                          \
+    TfLiteStatus Add##method(const TFLMRegistration *registration =                                \
+                                 tflm_signal::Register_##short_name()) {                           \
+        return Add(*registration);                                                                 \
+    }
 #include "tensorflow/lite/micro/kernels/micro_ops.def"
-#undef MIDGE_MICRO_OPERATOR
-#undef MIDGE_MICRO_VARIANT
-
-    unsigned int GetRegistrationLength() const {
-        return operator_count();
-    }
 
   private:
-    const midge_operator *storage_[kCapacity ? kCapacity * TFLMRegistration::kMaxRows : 1];
+    static constexpr size_t kRoom = kCapacity ? kCapacity : 1;
+
+    TFLMRegistration entry_storage_[kRoom];
+    const midge_operator *row_storage_[kRoom * kMostRows];
+    const midge_custom_operator *custom_storage_[kRoom + 1];
 };
 
 } // namespace tflite

@@ -12,6 +12,11 @@ extern "C" {
 
 #define TFLITE_RESHAPE_PARAMS_MAX_DIMENSION_COUNT 8
 
+// The one member of a struct that has no options, since C allows no empty struct.
+typedef struct EmptyStructPlaceholder {
+    char dummy;
+} EmptyStructPlaceholder;
+
 typedef enum TfLitePadding {
     kTfLitePaddingUnknown,
     kTfLitePaddingSame,

@@ -156,7 +156,7 @@ typedef enum TfLiteAllocationType {
     kTfLiteNonCpu,
 } TfLiteAllocationType;
 
-typedef struct TfLiteTensor {
+typedef struct TfLiteTensor { // NOLINT(clang-analyzer-optin.performance.Padding): as upstream.
     TfLiteType type;
     TfLitePtrUnion data;
     TfLiteIntArray *dims;

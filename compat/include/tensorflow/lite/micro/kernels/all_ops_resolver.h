@@ -1,0 +1,1 @@
+#include "tensorflow/lite/micro/all_ops_resolver.h"
