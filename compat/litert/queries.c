@@ -156,10 +156,16 @@ LiteRtStatus LiteRtGetTensorTypeId(LiteRtTensor tensor, LiteRtTensorTypeId *id) 
     LRT_GIVE(tensor, id, kLiteRtRankedTensorType);
 }
 
+// LiteRT shows dynamic axes only if the file sets `has_rank`. Programs make their buffers straight
+// from this type for older files, whose batch axis is often dynamic.
+static LiteRtLayout declared_layout(const midge_declared_tensor *declared) {
+    return lrt_layout_of(declared->has_rank ? &declared->shape_signature : &declared->tensor.shape);
+}
+
 LiteRtStatus LiteRtGetRankedTensorType(LiteRtTensor tensor, LiteRtRankedTensorType *type) {
     LRT_GIVE(tensor, type,
              ((LiteRtRankedTensorType){lrt_element_type(tensor->declared.tensor.type),
-                                       lrt_layout_of(&tensor->declared.shape_signature)}));
+                                       declared_layout(&tensor->declared)}));
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the ABI is LiteRT's.

@@ -37,6 +37,7 @@ typedef struct midge_declared_tensor {
     size_t scale_count;          // 0, 1, or one for each index along `scale_axis`.
     int32_t scale_axis;
     bool is_blockwise; // Its scales are in another tensor.
+    bool has_rank;     // The file's flag of that name, which older converters did not write.
 } midge_declared_tensor;
 
 MIDGE_API midge_declared_tensor midge_subgraph_tensor(const midge_model *model, size_t subgraph,

@@ -199,6 +199,10 @@ midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t t
     return signature.count == (uint32_t)shape.rank ? midge_file_shape(signature) : shape;
 }
 
+bool midge_file_has_rank(const midge_subgraph *subgraph, int32_t tensor) {
+    return midge_table_integer(tensor_table(subgraph, tensor), TFL_TENSOR_HAS_RANK) != 0;
+}
+
 midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32_t tensor) {
     const midge_table owner = tensor_table(subgraph, tensor);
     const midge_table table = midge_table_child(owner, TFL_TENSOR_QUANTIZATION);

@@ -110,6 +110,8 @@ midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor);
 // The declared shape, with -1 on the axes that are meant to be resized.
 midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor);
 
+bool midge_file_has_rank(const midge_subgraph *subgraph, int32_t tensor);
+
 typedef struct midge_quantization {
     midge_vector scales; // None, one, or one for each index along `axis`.
     midge_vector zero_points;

@@ -73,6 +73,11 @@ def test_a_real_model(compare, corpus, name):
     assert lines[-1].startswith("values")
 
 
+def test_an_old_file_does_not_show_its_dynamic_axis(compare, corpus):
+    lines = compare((corpus / "models/mlperf_ad_f32.tflite").read_bytes(), "describe")
+    assert {line for line in lines if line.startswith("shape")} == {"shape 1 640"}
+
+
 def test_scales_for_each_channel(compare):
     x = Tensor("int8", (2, 3), Quantization([0.5, 2.0], [0, 0], axis=0), name="x")
     y = Tensor("float32", (2, 3), name="y")

@@ -63,8 +63,10 @@ midge_declared_tensor midge_subgraph_tensor(const midge_model *model, size_t sub
     midge_blockwise blockwise;
     midge_declared_tensor declared = {midge_file_tensor(&found, index),
                                       midge_file_shape_signature(&found, index),
-                                      quantization.scales.count, quantization.axis,
-                                      midge_file_blockwise(&found, index, &blockwise)};
+                                      quantization.scales.count,
+                                      quantization.axis,
+                                      midge_file_blockwise(&found, index, &blockwise),
+                                      midge_file_has_rank(&found, index)};
     declared.tensor.data = NULL;
     return declared;
 }
