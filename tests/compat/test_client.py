@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
@@ -250,3 +251,21 @@ def test_every_symbol_of_upstreams_library_resolves(build_dir):
     theirs = exports(UPSTREAM / "libtensorflowlite_c.so")
     assert len(theirs) > 200
     assert theirs <= exports(build_dir / "libtensorflowlite_c.so")
+
+
+def test_the_headers_that_the_rust_binding_copies_need_no_others(tmp_path):
+    def check(main, *others):
+        for name in f"lite/{main}", *others:
+            copy = tmp_path / "tensorflow" / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(Path(__file__).parents[2] / "compat/include/tensorflow" / name, copy)
+        command = ["cc", "-fsyntax-only", "-I.", f"tensorflow/lite/{main}"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+
+    check(
+        "c/c_api.h",
+        *("lite/core/c/c_api.h", "lite/core/c/c_api_types.h", "lite/core/c/operator.h"),
+        *("lite/core/async/c/types.h", "lite/builtin_ops.h"),
+        "compiler/mlir/lite/core/c/tflite_types.h",
+    )
+    check("delegates/xnnpack/xnnpack_delegate.h", "lite/core/c/common.h")
