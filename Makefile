@@ -9,6 +9,8 @@ CLIENTS := build/clients
 EXPORTS := build/bench/exports
 LANGUAGE_MODELS := build/language
 TOOLCHAINS := build/toolchains
+ARM_PYTHON := $(TOOLCHAINS)/python-aarch64
+REPAIR_WHEEL := PATH="$(abspath $(VENV))/bin:$$PATH" $(PYTHON) tools/repair_wheel.py
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
 FUZZ_ARGS ?= -max_total_time=60
@@ -49,14 +51,33 @@ deb: all
 	cpack --config build/CPackConfig.cmake -B build/packages
 
 # It builds the sdist, and the wheel from that.
-wheel: venv
-	@tools/need build-essential python3-dev
-	$(PYTHON) -m build --outdir build/packages
+wheel: build-tools venv
+	@tools/need python3-dev
+	rm -rf build/wheel
+	MIDGE_WHEEL_COMMAND=ON $(PYTHON) -m build --outdir build/wheel
+	$(REPAIR_WHEEL) build/wheel/*.whl build/packages
+	mv build/wheel/*.tar.gz build/packages
+
+# The library alone, for a Raspberry Pi or another 64-bit Arm machine.
+wheel-aarch64: venv $(ARM_PYTHON)/installed
+	@tools/need gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	rm -rf build/wheel-aarch64
+	_PYTHON_HOST_PLATFORM=linux-aarch64 $(PYTHON) -m build --wheel --outdir build/wheel-aarch64 \
+		-Ccmake.toolchain-file=$(abspath tests/emulated/aarch64.cmake) \
+		-Ccmake.define.Python_INCLUDE_DIR=$(abspath $(ARM_PYTHON))/include/python3.11
+	$(REPAIR_WHEEL) build/wheel-aarch64/*.whl build/packages
+
+$(ARM_PYTHON)/installed: | venv
+	@tools/need micromamba
+	micromamba create -qy -c conda-forge --platform linux-aarch64 -p $(abspath $(@D)) python=3.11
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --only-binary :all: --python-version 3.11 \
+		--platform manylinux_2_28_aarch64 --target $(@D)/lib/python3.11/site-packages numpy==2.4.6
+	touch $@
 
 test-packages: test-tools
-	@tools/need git man-db
+	@tools/need git man-db qemu-user
 	rm -rf build/packages
-	$(MAKE) deb wheel
+	$(MAKE) deb wheel wheel-aarch64
 	$(PYTHON) -m pytest -q tests/packages
 
 develop: test-tools

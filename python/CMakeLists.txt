@@ -23,6 +23,13 @@ if(SKBUILD)
     DESTINATION ${SKBUILD_DATA_DIR}/share/man/man1 COMPONENT python)
   install(FILES ../packaging/chat-completion.bash RENAME midge-chat
     DESTINATION ${SKBUILD_DATA_DIR}/share/bash-completion/completions COMPONENT python)
+  if(MIDGE_BUILD_CLI)
+    install(TARGETS midge_cli RUNTIME DESTINATION midge/bin COMPONENT python)
+    install(PROGRAMS ../packaging/launcher.py RENAME midge
+      DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+    install(FILES ../packaging/completion.bash RENAME midge
+      DESTINATION ${SKBUILD_DATA_DIR}/share/bash-completion/completions COMPONENT python)
+  endif()
 else()
   # Symbolic links to the sources make the package in the build folder importable and always
   # current.

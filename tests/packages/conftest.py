@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from rig.toy_chat import CLOSE, chat_file, scripted
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
@@ -48,6 +50,13 @@ class Shell:
     def use_new_python(self):
         subprocess.run([sys.executable, "-m", "venv", self.folder / "venv"], check=True)
         self.prepend("PATH", self.folder / "venv/bin")
+
+    def check_python(self, corpus):
+        assert "/venv/" in self("python -c 'import midge; print(midge.__file__)'")
+        self(f"python '{corpus}/check.py' --threads 2 '{corpus}/models/mlperf_vww_int8.tflite'")
+
+    def write_language_model(self):
+        (self.folder / "toy.litertlm").write_bytes(chat_file(scripted([*b"Yes", CLOSE])))
 
 
 @pytest.fixture

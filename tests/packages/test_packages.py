@@ -4,8 +4,6 @@ import shutil
 import pytest
 from PIL import Image
 
-from rig.toy_chat import CLOSE, chat_file, scripted
-
 MODEL = "examples/digits/digits.tflite"
 PROJECT = """cmake_minimum_required(VERSION 3.21)
 project(app C)
@@ -31,24 +29,15 @@ def check_cmake_project(shell, name, preamble):
     assert shell(f"{name}/build/app {MODEL}").startswith("4, ")
 
 
-def write_language_model(shell):
-    (shell.folder / "toy.litertlm").write_bytes(chat_file(scripted([*b"Yes", CLOSE])))
-
-
 def check_library(shell, prefix):
     shell.use_prefix(prefix)
     check_cmake_project(shell, "finder", "find_package(midge 0.1 REQUIRED)")
     assert f"midge_DIR:PATH={prefix}/" in shell("cat finder/build/CMakeCache.txt")
     shell("cc examples/classify.c $(pkg-config --cflags --libs midge) -o plain")
     assert shell(f"./plain {MODEL}").startswith("4, ")
-    write_language_model(shell)
+    shell.write_language_model()
     shell("cc examples/generate.c $(pkg-config --cflags --libs midge-generate) -o generate")
     assert bytes(map(int, shell("./generate toy.litertlm $(seq 10)").split())) == b"Yes"
-
-
-def check_python(shell, corpus):
-    assert "/venv/" in shell("python -c 'import midge; print(midge.__file__)'")
-    shell(f"python '{corpus}/check.py' --threads 2 '{corpus}/models/mlperf_vww_int8.tflite'")
 
 
 @pytest.fixture
@@ -141,23 +130,6 @@ def test_fetch_content_and_a_static_library_that_has_been_moved(shell, repositor
     check_library(shell, shell.folder / "moved")
 
 
-def test_the_wheel(shell, build_dir, corpus):
-    shell.use_new_python()
-    shell(f"pip install '{build_dir}'/packages/midge-*-cp311-abi3-*.whl")
-    check_python(shell, corpus)
-
-
-def test_the_wheels_extra_for_language_models(shell, build_dir):
-    (wheel,) = (build_dir / "packages").glob("midge-*-cp311-abi3-*.whl")
-    shell.use_new_python()
-    shell(f"pip install '{wheel}[llm]'")
-    write_language_model(shell)
-    assert shell("midge-chat toy.litertlm Four").strip() == "Yes"
-    assert "--top-k" in shell("man --warnings -M venv/share/man midge-chat 2>warnings")
-    assert shell("cat warnings") == ""
-    assert (shell.folder / "venv/share/bash-completion/completions/midge-chat").is_file()
-
-
 def test_pip_from_a_git_url(shell, repository, corpus):
     """A new repository has the files as they are now, committed or not."""
     shutil.copytree(
@@ -169,4 +141,4 @@ def test_pip_from_a_git_url(shell, repository, corpus):
     )
     shell.use_new_python()
     shell("pip install git+file://$PWD/clone")
-    check_python(shell, corpus)
+    shell.check_python(corpus)

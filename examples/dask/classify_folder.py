@@ -1,0 +1,116 @@
+"""Name the best class of every image in a folder, on a Dask cluster, and print CSV.
+
+    pip install . "dask[distributed]" pillow
+    python examples/dask/classify_folder.py mobilenet.tflite labels.txt photos/ > results.csv
+
+It starts a cluster on this machine, unless --scheduler names one. The model is pickled once for
+each worker, so the workers need Midge, Pillow and the images, but not the model's file.
+"""
+
+import argparse
+import csv
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from distributed import Client, as_completed
+from PIL import Image, ImageOps
+
+import midge
+
+IMAGES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+FILES_PER_TASK = 64
+TASKS_PER_THREAD = 4  # Only these wait at a time, so memory does not grow with the folder.
+
+# A file's best class and its score, or else the reason that it could not be read.
+Result = tuple[Path, tuple[int, float] | str]
+
+
+def classify(model: midge.Model, black: float, white: float, paths: list[Path]) -> list[Result]:
+    _, height, width, channels = model.inputs[0]["shape"].tolist()
+    results: list[Result] = []
+    for path in paths:
+        try:
+            with Image.open(path) as file:
+                image = ImageOps.exif_transpose(file).convert("L" if channels == 1 else "RGB")
+        except (OSError, Image.DecompressionBombError) as error:
+            results.append((path, str(error)))
+            continue
+        pixels = np.asarray(image.resize((width, height))).reshape(1, height, width, channels)
+        scores = np.ravel(model(black + pixels / 255 * (white - black)))
+        results.append((path, (int(scores.argmax()), float(scores.max()))))
+    return results
+
+
+def classify_all(
+    client: Client, model: midge.Model, black: float, white: float, folder: Path
+) -> Iterator[Result]:
+    shared = client.scatter(model, broadcast=True, hash=False)
+    paths = (path for path in folder.resolve().rglob("*") if path.suffix.lower() in IMAGES)
+    batches = iter(lambda: list(islice(paths, FILES_PER_TASK)), [])
+    tasks = (client.submit(classify, shared, black, white, batch) for batch in batches)
+    pending = as_completed(islice(tasks, TASKS_PER_THREAD * sum(client.nthreads().values())))
+    for task in pending:
+        pending.update(islice(tasks, 1))
+        yield from task.result()
+
+
+def connect(scheduler: str | None) -> Client:
+    if scheduler:
+        return Client(scheduler)
+    # Whoever can reach a cluster can run code on it, so this one listens only on loopback.
+    return Client(
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+    )
+
+
+def as_text(field: object) -> str:
+    """Keeps a spreadsheet from taking a name for a formula, and a terminal for a command."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in str(field))
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Name the best class of every image in a folder.")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("labels", type=Path, help="a line for each class")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument(
+        "--range",
+        type=float,
+        nargs=2,
+        default=(-1, 1),
+        metavar=("BLACK", "WHITE"),
+        help="the values that the model takes for pixels (default: -1 1)",
+    )
+    parser.add_argument("--scheduler", help="the address of a running cluster")
+    arguments = parser.parse_args()
+
+    model = midge.Model(arguments.model)
+    labels = arguments.labels.read_text(encoding="utf-8-sig").splitlines()
+    classes = model.outputs[0]["shape"][-1]
+    if len(labels) != classes:
+        parser.error(f"there are {len(labels)} labels for {classes} classes")
+    if not arguments.folder.is_dir():
+        parser.error(f"{arguments.folder} is not a folder")
+
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["file", "label", "score"])
+    failures = 0
+    black, white = arguments.range
+    with connect(arguments.scheduler) as client:
+        for path, result in classify_all(client, model, black, white, arguments.folder):
+            if isinstance(result, str):
+                print(as_text(f"{path}: {result}"), file=sys.stderr)
+                failures += 1
+            else:
+                table.writerow([as_text(path), as_text(labels[result[0]]), f"{result[1]:.4f}"])
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
