@@ -11,26 +11,30 @@ LANGUAGE_MODELS := build/language
 TOOLCHAINS := build/toolchains
 ARM_PYTHON := $(TOOLCHAINS)/python-aarch64
 REPAIR_WHEEL := PATH="$(abspath $(VENV))/bin:$$PATH" $(PYTHON) tools/repair_wheel.py
+JS_TOOLS := $(TOOLCHAINS)/js
+WITH_JS_TOOLS := CONDA_PREFIX="$(abspath $(JS_TOOLS))" PATH="$(abspath $(JS_TOOLS))/bin:$$PATH"
 PREFIX ?= /usr/local
 FUZZ_TARGETS ?= container flexbuffer graph metadata npy tflite
 FUZZ_ARGS ?= -max_total_time=60
 LITERT_LM := litert-lm-api==0.18.1
 DIGITS := examples/digits
-C_FILES = $(shell find bench cli compat examples generate include python src tests -name '*.[ch]' -o -name '*.cc')
+C_FILES = $(shell find bench cli compat examples generate include js python src tests -name '*.[ch]' -o -name '*.cc')
 WINDOWS_FILES := src/os/windows.c # The Windows stage of CI gives these to clang-tidy.
+WASM_FILES = js/bindings.c src/os/wasi.c $(wildcard src/kernels/simd128/*.c) # And lint-wasm these.
 ARM_FILES = $(wildcard src/kernels/neon/*.c)
 ARM_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+dotprod+i8mm -std=c11 -Isrc -Iinclude \
 	-isystem /usr/aarch64-linux-gnu/include
 BOARD_FILES = $(wildcard examples/firmware/*.c) $(filter-out %/main.c %/desktop.c,$(wildcard tests/firmware/*.c))
 BOARD_FLAGS := --target=thumbv8.1m.main-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -std=c11 -Isrc \
 	-Iinclude -Iexamples/firmware -Ibuild/lint -isystem /usr/include/newlib
-OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(BOARD_FILES) tests/firmware/desktop.c
+OTHER_FILES = $(ARM_FILES) $(WINDOWS_FILES) $(WASM_FILES) $(BOARD_FILES) tests/firmware/desktop.c
 # It gets one file at a time, since its analyser carries state from one to the next.
 TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE
 
 .PHONY: all demo develop test test-firmware converters bench bench-models bench-resources bench-mcu dist lint format clean
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
-.PHONY: test-builds firmware-figures install deb wheel test-packages
+.PHONY: test-builds firmware-figures install deb wheel wheel-aarch64 test-packages
+.PHONY: wasm test-wasm lint-wasm bench-wasm
 .PHONY: test-language bench-language
 .PHONY: test-clients bench-overhead
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
@@ -89,7 +93,7 @@ test: develop
 	$(PYTHON) -m pytest -q -n $(JOBS)
 
 # The test files with AREA in their path. The folders that are left out have targets of their own.
-AREA_TESTS = $(filter-out tests/builds/% tests/clients/% tests/converters/% tests/language_exports/% tests/firmware/% tests/packages/%, \
+AREA_TESTS = $(filter-out tests/builds/% tests/clients/% tests/converters/% tests/language_exports/% tests/firmware/% tests/packages/% tests/wasm/%, \
 	$(shell find tests -path '*$(AREA)*' '(' -name 'test_*.py' -o -name 'test_*.c' ')'))
 AREA_PROGRAMS = $(basename $(notdir $(filter %.c,$(AREA_TESTS))))
 AREA_SCRIPTS = $(filter %.py,$(AREA_TESTS))
@@ -226,6 +230,38 @@ $(TOOLCHAINS)/installed:
 
 firmware-tools: develop
 	@tools/need gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+
+wasm: $(JS_TOOLS)/installed
+	@tools/need cmake ninja-build clang-22 lld-22 wasi-libc libclang-rt-22-dev-wasm32
+	cmake --preset wasm --log-level=WARNING >/dev/null
+	cmake --build --preset wasm -j $(JOBS) --target midge_wasm
+	$(WITH_JS_TOOLS) tsc js/midge.mjs --allowJs --declaration --emitDeclarationOnly --target es2022 --outDir build/js
+	mkdir -p build/web
+	cp examples/web/* build/js/midge.mjs build/js/midge.wasm $(addprefix $(DIGITS)/,digits.tflite labels.txt three.png) build/web
+
+test-wasm: develop wasm
+	@tools/need chromium nodejs npm
+	cmake --build --preset wasm -j $(JOBS)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check playwright==1.66.1
+	$(PYTHON) -m pytest -q -n $(JOBS) tests/wasm
+
+lint-wasm: $(JS_TOOLS)/installed
+	@tools/need clang-tidy wasi-libc
+	$(WITH_JS_TOOLS) eslint
+	$(WITH_JS_TOOLS) tsc --project js
+	@printf '%s\n' $(WASM_FILES) | $(TIDY) -- --target=wasm32-wasi -msimd128 -std=c11 -DMIDGE_HOSTED=1 -Isrc -Iinclude
+
+bench-wasm: develop wasm
+	@tools/need nodejs
+	cmake --preset wasm-scalar --log-level=WARNING >/dev/null
+	cmake --build --preset wasm-scalar -j $(JOBS)
+	PYTHONPATH=build/python $(PYTHON) bench/wasm.py
+
+# Debian's are too old for today's JavaScript.
+$(JS_TOOLS)/installed:
+	@tools/need micromamba
+	micromamba create -qy -c conda-forge -p $(abspath $(@D)) eslint=10.1 typescript=5.9
+	touch $@
 
 dist:
 	@tools/need python3

@@ -14,7 +14,15 @@ BUILD = Path(os.environ.get("MIDGE_BUILD") or REPOSITORY / "build").resolve()
 SHARED = Path(os.environ.get("MIDGE_SHARED") or REPOSITORY.parent / "shared").resolve()
 
 # Each has a make target, which names the folder.
-collect_ignore = ["builds", "clients", "converters", "firmware", "language_exports", "packages"]
+collect_ignore = [
+    "builds",
+    "clients",
+    "converters",
+    "firmware",
+    "language_exports",
+    "packages",
+    "wasm",
+]
 
 # Ahead of any installed copy.
 sys.path.insert(0, str(BUILD / "python"))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "src"
-# What only the command uses, and the "cpu" back end, whose kernels each need their own flags.
-LEFT_OUT = re.compile(r"codegen/|backends/cpu/|steps/cpu/|kernels/(?!mcu/)")
+# What only the command or the npm package uses, and the "cpu" back end, whose kernels each need
+# their own flags.
+LEFT_OUT = re.compile(r"codegen/|backends/cpu/|steps/cpu/|kernels/(?!mcu/)|os/wasi")
 FIRMWARE = tuple(re.findall(r"^[^#\s]\S*", (SOURCE / "firmware.txt").read_text(), re.MULTILINE))
 SYSTEMS = {"os/posix.c": " && !defined(_WIN32)", "os/windows.c": " && defined(_WIN32)"}
 PREAMBLE = """\

@@ -4,14 +4,15 @@
 
 #include <float.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef _WIN32
+#include <signal.h>
 #include <windows.h>
-#else
+#elif !defined(__wasi__)
+#include <signal.h>
 #include <sys/mman.h>
 #endif
 
@@ -25,14 +26,6 @@ static char title[128];
 static uint64_t seed;
 static uint8_t *slots[SLOTS];
 static size_t slots_used;
-
-static void report_fault(int number) {
-    static const char message[] = ": touched memory outside its buffers\n";
-    (void)number;
-    (void)!write(STDERR_FILENO, title, (unsigned)strlen(title));
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(1);
-}
 
 void begin(const char *kernel) {
     snprintf(title, sizeof title, "%s %s, round %u", current.table, kernel,
@@ -65,6 +58,20 @@ bool runs_again(double operations) {
 
 // Buffers -----------------------------------------------------------------------------------------
 
+#ifdef __wasi__
+// WebAssembly cannot protect pages, so there only the results are checked.
+static uint8_t *map_slot(void) {
+    return aligned_alloc(GUARD_BYTES, SLOT_BYTES);
+}
+#else
+static void report_fault(int number) {
+    static const char message[] = ": touched memory outside its buffers\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, title, (unsigned)strlen(title));
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(1);
+}
+
 static uint8_t *map_slot(void) {
 #ifdef _WIN32
     uint8_t *pages = VirtualAlloc(NULL, SLOT_BYTES + 2 * GUARD_BYTES, MEM_RESERVE, PAGE_NOACCESS);
@@ -79,6 +86,7 @@ static uint8_t *map_slot(void) {
     signal(SIGSEGV, report_fault);
     return pages + GUARD_BYTES;
 }
+#endif
 
 void *guarded(size_t bytes) {
     if (slots_used == SLOTS || bytes > SLOT_BYTES)

@@ -297,7 +297,7 @@ static bool stages_mostly_gaps(const midge_arrangement *layer) {
         (double)rows * midge_inputs_under(&window->x, pixels) * shape->input_channels;
     const double products = (double)pixels * window->y.taps * window->x.taps * shape->group_inputs *
                             shape->output_channels;
-    return staged > STAGED_FOR_EACH_PRODUCT * products;
+    return staged > (double)STAGED_FOR_EACH_PRODUCT * products;
 }
 
 // Whether the layer fits is decided for one thread. A fallback to the reference rounds floats

@@ -60,9 +60,9 @@ midge_status midge_lower_vector_attention(midge_node_group *fused) {
         (double)params.batches * params.rows * axes[MIDGE_AXIS_OF_KEYS].extent *
         ((double)axes[MIDGE_AXIS_OF_DEPTH].extent + axes[MIDGE_AXIS_OF_VALUE_DEPTH].extent);
     params.worker_bytes = (uint32_t)midge_attention_scratch_bytes(&params, kernels);
-    const bool is_parallel = threads > 1 &&
-                             products / kernels->f32->products.lanes >= MIDGE_MIN_PARALLEL_WORK &&
-                             midge_scratch_fits(params.worker_bytes, threads);
+    const bool is_parallel =
+        threads > 1 && products / kernels->f32->products.lanes >= (double)MIDGE_MIN_PARALLEL_WORK &&
+        midge_scratch_fits(params.worker_bytes, threads);
     params.parts = is_parallel ? MIDGE_MIN(midge_attention_tiles(&params), MIDGE_MAX_PARTS) : 1;
     params.workers = is_parallel ? threads : 1;
 

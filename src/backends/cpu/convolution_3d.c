@@ -53,7 +53,7 @@ bool midge_is_convolution_3d(const midge_node *node) {
         return false;
     midge_convolution_3d_params params;
     const double padded_bytes = arrange(node, &params);
-    return padded_bytes <= MOST_GROWTH * input_bytes + ALWAYS_PADDED_BYTES &&
+    return padded_bytes <= (double)MOST_GROWTH * input_bytes + (double)ALWAYS_PADDED_BYTES &&
            padded_bytes <= MIDGE_MAX_TENSOR_BYTES &&
            midge_3d_panels_bytes(&params, midge_cpu_kernels(node)) <= MIDGE_MAX_TENSOR_BYTES &&
            midge_scratch_fits((double)midge_3d_scratch_bytes(&params), 1);

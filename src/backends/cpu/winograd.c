@@ -33,8 +33,8 @@ static bool is_worth_memory(const midge_convolution *shape, size_t block) {
     enum { SMALL_BYTES = 192 * 1024, ENOUGH_BLOCKS = 25 };
     return (double)(midge_plane_count(block) * sizeof(int16_t)) * shape->input_channels *
                    shape->output_channels <=
-               SMALL_BYTES ||
-           block_count(&shape->window, block) >= ENOUGH_BLOCKS;
+               (double)SMALL_BYTES ||
+           block_count(&shape->window, block) >= (double)ENOUGH_BLOCKS;
 }
 
 // The vector operations for one image. The constants are fitted to timings.

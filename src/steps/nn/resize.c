@@ -82,8 +82,9 @@ midge_sample midge_sample_u8(const midge_resize_params *params, midge_resize_axi
     if (axis.input <= LONGEST_IN_FLOAT32)
         return midge_sample_real(params, axis, output);
     const midge_sample exact = sample_exactly(params, axis, output, MIDGE_FINE_SAMPLE_BITS);
-    return (midge_sample){
-        exact.lower, exact.upper, {.real = (float)exact.weight.fixed / MIDGE_FINE_SAMPLE_ONE}};
+    return (midge_sample){exact.lower,
+                          exact.upper,
+                          {.real = (float)exact.weight.fixed / (float)MIDGE_FINE_SAMPLE_ONE}};
 }
 
 static void blend_nearest(const cell *around, size_t pixel_bytes, void *output) {
