@@ -34,6 +34,7 @@ static const command_spec commands[] = {
      "files are INPUTs as for run. With --against, both models are scored, and the\n"
      "files whose answer changed are listed. Each thread takes one file at a time."},
     {"info", COMMAND_INFO, command_info, "MODEL", "Show inputs, outputs, operators and memory",
+     "It also shows the metadata, or lists the models of a MediaPipe .task bundle.\n"
      "Memory is for the back ends in use: on the heap, and in a fixed buffer.\n"
      "With --target, it is also given for that microcontroller."},
     {"bench", COMMAND_BENCH, command_bench, "MODEL [INPUT...]",

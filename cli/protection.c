@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bundle.h"
 #include "input/pixels.h"
 #include "os/os.h"
 
@@ -75,7 +76,7 @@ static const char *find_foreign_kind(const char *path, bool is_drawing) {
     const char *kind = NULL;
     if (has_at(file, 4, "TFL3"))
         kind = "a model";
-    else if (has_at(file, 0, "\x93NUMPY") || has_at(file, 0, "PK\3\4"))
+    else if (has_at(file, 0, "\x93NUMPY") || has_at(file, 0, "PK\3\4") || is_bundle(path))
         kind = "tensors or an archive";
     else if (has_at(file, 8, "WAVE") || has_at(file, 0, "fLaC") || has_at(file, 0, "OggS") ||
              has_at(file, 0, "ID3") || has_at(file, 8, "AIF"))
@@ -87,9 +88,16 @@ static const char *find_foreign_kind(const char *path, bool is_drawing) {
     return kind;
 }
 
+static void protect_model(const char *path) {
+    char *bundle = path ? bundle_in_path(path) : NULL;
+    protection_add(bundle ? bundle : path);
+    free(bundle);
+}
+
 cli_status protection_start(const cli_options *options) {
-    const char *const read[] = {options->model, options->against, options->labels,
-                                options->custom_operators, options->delegate};
+    protect_model(options->model);
+    protect_model(options->against);
+    const char *const read[] = {options->labels, options->custom_operators, options->delegate};
     for (size_t i = 0; i < MIDGE_COUNT(read); i++)
         protection_add(read[i]);
     for (size_t i = 0; i < options->input_count; i++)

@@ -31,14 +31,12 @@ cli_status session_open(const cli_options *options, cli_session *session) {
     *session = (cli_session){.options = options};
     midge_error error;
     const uint64_t start = midge_os_now();
-    if (open_model(options, &session->model, &error))
-        return fail_with(&error);
+    CLI_TRY(open_model(options, &session->model, &session->extracted));
     session->load_nanoseconds = midge_os_now() - start;
 
     if (midge_model_entry(session->model, options->interpreter.signature, &session->entry, &error))
         return fail_with(&error);
-    if (midge_metadata_read(midge_model_file(session->model), &session->metadata, &error))
-        complain("%s: going on without metadata: %s", options->model, error.message);
+    session->metadata = open_metadata(session->model, options->model);
 
     CLI_TRY(detector_choose(options, session->model, &session->entry, &session->metadata,
                             &session->decoding));
@@ -69,6 +67,7 @@ void session_close(cli_session *session) {
     midge_interpreter_free(session->interpreter);
     if (!session->is_sharing)
         midge_model_free(session->model);
+    free(session->extracted);
 }
 
 // Feeding -----------------------------------------------------------------------------------------

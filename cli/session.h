@@ -20,6 +20,7 @@ typedef struct cli_session {
     const char **paths; // The file for each input, or NULL for zeros.
     cli_input *inputs;
 
+    void *extracted;                // The model's bytes, if they come from a bundle.
     midge_interpreter *interpreter; // NULL until the first feed.
     bool cannot_run;                // Feeding has failed, and no other files would help.
     bool is_sharing;                // The model belongs to another session.

@@ -1,9 +1,12 @@
 // midge compile: a model as C sources for firmware.
 
+#include <stdlib.h>
+
 #include "commands/commands.h"
 #include "compile/compile_folder.h"
 #include "compile/firmware.h"
 #include "json.h"
+#include "open_model.h"
 #include "text.h"
 
 static void report(const cli_options *options, const midge_firmware *firmware, json_t *names) {
@@ -48,10 +51,11 @@ cli_status command_compile(const cli_options *given) {
         return fail_usage("compile needs a folder to write to: give it with -o DIR");
     cli_options options = *given;
     midge_model *model;
-    midge_error error;
-    if (midge_model_open(options.model, &model, &error))
-        return fail_with(&error);
-    const cli_status status = compile(&options, model);
+    void *extracted;
+    cli_status status = open_model(&options, &model, &extracted);
+    if (status == CLI_OK)
+        status = compile(&options, model);
     midge_model_free(model);
+    free(extracted);
     return status;
 }

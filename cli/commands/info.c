@@ -1,14 +1,16 @@
-// midge info: a model's inputs, outputs, operators and memory. For a model that cannot run, it
-// shows what the file declares.
+// midge info: a model's metadata, inputs, outputs, operators and memory. For a model that cannot
+// run, it shows what the file declares.
 
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/shape.h"
+#include "bundle.h"
 #include "commands/commands.h"
 #include "compile/firmware.h"
 #include "language/language.h"
 #include "open_model.h"
+#include "profile/description.h"
 #include "profile/operator_counts.h"
 #include "profile/operator_totals.h"
 #include "profile/rewrites.h"
@@ -20,7 +22,9 @@
 typedef struct {
     const char *path;
     midge_model *model;
+    void *extracted; // The model's bytes, if they come from a bundle.
     midge_entry entry;
+    midge_metadata metadata;
     operator_counts operators;
 
     // NULL if the model cannot run. The fields below are then unset.
@@ -40,21 +44,24 @@ typedef struct {
 typedef struct {
     midge_tensor tensor;
     midge_shape signature;
+    midge_tensor_metadata metadata;
 } port;
 
-static port port_of(const model_facts *facts, midge_tensor tensor) {
-    return (port){tensor, midge_file_shape_signature(&facts->entry.subgraph, tensor.index)};
+static port port_of(const model_facts *facts, size_t number, midge_tensor tensor) {
+    return (port){tensor, midge_file_shape_signature(&facts->entry.subgraph, tensor.index),
+                  midge_metadata_of(&facts->metadata, &facts->entry, number)};
 }
 
 static port port_of_input(const model_facts *facts, uint32_t position) {
-    return port_of(facts, midge_entry_tensor(&facts->entry, position));
+    return port_of(facts, position, midge_entry_tensor(&facts->entry, position));
 }
 
 // Some files declare no shape for an output, or a stale one, so prefer the inferred shape.
 static port port_of_output(const model_facts *facts, uint32_t position) {
     const midge_tensor prepared = midge_output(facts->interpreter, position);
     const size_t number = (size_t)facts->entry.inputs.count + position;
-    return port_of(facts, prepared.data ? prepared : midge_entry_tensor(&facts->entry, number));
+    return port_of(facts, number,
+                   prepared.data ? prepared : midge_entry_tensor(&facts->entry, number));
 }
 
 static bool has_free_axis(const midge_shape *signature) {
@@ -86,6 +93,7 @@ static void print_port(const char *role, uint32_t position, port shown) {
     tensor_print(role, position, &shown.tensor);
     if (has_free_axis(&shown.signature))
         printf("  resizable as %s\n", midge_shape_text(&shown.signature).text);
+    description_print_port(&shown.metadata);
 }
 
 static void print_operator(const operator_count *row) {
@@ -131,11 +139,13 @@ static void print_firmware(const model_facts *facts) {
 static void print_report(const model_facts *facts, bool lists_rewrites) {
     text_print(stdout, facts->path);
     printf(": %zu bytes\n\n", midge_model_size(facts->model));
+    description_print(&facts->metadata);
     for (uint32_t i = 0; i < facts->entry.inputs.count; i++)
         print_port("input", i, port_of_input(facts, i));
     for (uint32_t i = 0; i < facts->entry.outputs.count; i++)
         print_port("output", i, port_of_output(facts, i));
     signatures_print(midge_model_file(facts->model));
+    description_print_files(facts->model);
     printf("\noperators\n");
     for (size_t i = 0; i < facts->operators.count; i++)
         print_operator(&facts->operators.rows[i]);
@@ -153,6 +163,7 @@ static void print_report(const model_facts *facts, bool lists_rewrites) {
 static json_t *port_json(port shown) {
     json_t *object = tensor_json(&shown.tensor);
     json_object_set_new(object, "shape_signature", json_from_shape(&shown.signature));
+    json_object_set_new(object, "metadata", description_port_json(&shown.metadata));
     return object;
 }
 
@@ -193,6 +204,8 @@ static json_t *report_json(const model_facts *facts) {
     json_object_set_new(report, "model", json_from_text(facts->path));
     json_object_set_new(report, "file_bytes",
                         json_integer((json_int_t)midge_model_size(facts->model)));
+    json_object_set_new(report, "metadata", description_json(&facts->metadata));
+    json_object_set_new(report, "files", description_files_json(facts->model));
     json_object_set_new(report, "inputs", inputs);
     json_object_set_new(report, "outputs", outputs);
     json_object_set_new(report, "signatures", signatures_json(midge_model_file(facts->model)));
@@ -228,9 +241,10 @@ static midge_status measure_firmware(const cli_options *options, model_facts *fa
 
 static cli_status describe(const cli_options *options, model_facts *facts) {
     midge_error error;
-    if (open_model(options, &facts->model, &error) ||
-        midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
+    CLI_TRY(open_model(options, &facts->model, &facts->extracted));
+    if (midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
         return fail_with(&error);
+    facts->metadata = open_metadata(facts->model, facts->path);
     midge_status status =
         midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
     if (status == MIDGE_ERROR_ARGUMENT)
@@ -257,6 +271,10 @@ cli_status command_info(const cli_options *options) {
     if (options->input_count)
         return fail_usage("info takes one model, but was also given %s", options->inputs[0]);
     CLI_TRY(firmware_check_options(options));
+    const bool asks_of_one_model =
+        options->interpreter.signature || options->target || options->rewrites;
+    if (!asks_of_one_model && is_bundle(options->model))
+        return bundle_info(options->model, options->json);
     if (!options->interpreter.signature && is_language_container(options->model))
         return language_info(options);
     model_facts facts = {.path = options->model};
@@ -265,5 +283,6 @@ cli_status command_info(const cli_options *options) {
     free(facts.totals.rows);
     midge_interpreter_free(facts.interpreter);
     midge_model_free(facts.model);
+    free(facts.extracted);
     return status;
 }

@@ -1,4 +1,4 @@
-// ZIP archives, through libzip: a .npz file, or the files that follow a model.
+// ZIP archives, through libzip: a .npz file, a bundle, or the files that follow a model.
 
 #ifndef MIDGE_CLI_INPUT_ARCHIVE_H
 #define MIDGE_CLI_INPUT_ARCHIVE_H

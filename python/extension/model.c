@@ -1,6 +1,7 @@
 #include "extension.h"
 
 #include "base/type.h"
+#include "format/metadata.h"
 #include "runtime/heap/inspect.h"
 
 // Opening -----------------------------------------------------------------------------------------
@@ -293,6 +294,42 @@ static PyObject *model_sparsity(PyObject *object, PyObject *arguments) {
                          vector_bytes(block_map, sizeof(int32_t)), sparse_dimensions(dimensions));
 }
 
+// Metadata ----------------------------------------------------------------------------------------
+
+static PyObject *ports_metadata(const midge_metadata *metadata, const midge_entry *entry,
+                                size_t first, uint32_t count) {
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (uint32_t i = 0; list && i < count; i++) {
+        const midge_tensor_metadata port = midge_metadata_of(metadata, entry, first + i);
+        PyObject *item = Py_BuildValue(
+            "i((yyy)(NN)(II))", (int)midge_entry_port(entry, first + i).tensor, port.name,
+            port.description, port.labels, vector_bytes(port.mean, sizeof(float)),
+            vector_bytes(port.std, sizeof(float)), (unsigned)port.sample_rate,
+            (unsigned)port.channels);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *model_metadata(PyObject *object, PyObject *arguments) {
+    const midge_model *model = ((const py_model *)object)->model;
+    const char *signature;
+    Py_ssize_t length;
+    if (!PyArg_ParseTuple(arguments, "z#", &signature, &length) || !py_check_file(model))
+        return NULL;
+    midge_entry entry;
+    midge_metadata metadata;
+    midge_error error;
+    if (midge_model_entry(model, signature, &entry, &error) ||
+        midge_metadata_read(file_of(object), &metadata, &error))
+        return py_raise(PyExc_ValueError, &error);
+    return Py_BuildValue(
+        "(yyyyy)NN", metadata.name, metadata.description, metadata.version, metadata.author,
+        metadata.license, ports_metadata(&metadata, &entry, 0, entry.inputs.count),
+        ports_metadata(&metadata, &entry, entry.inputs.count, entry.outputs.count));
+}
+
 // The type ----------------------------------------------------------------------------------------
 
 static PyMethodDef methods[] = {
@@ -312,6 +349,7 @@ static PyMethodDef methods[] = {
     {"quantization", model_quantization, METH_VARARGS},
     {"blocks", model_blocks, METH_VARARGS},
     {"sparsity", model_sparsity, METH_VARARGS},
+    {"metadata", model_metadata, METH_VARARGS},
     {0},
 };
 

@@ -17,6 +17,7 @@ from midge._delegates import Delegate, load_delegate
 from midge._interpreter import Interpreter, InterpreterWithCustomOps, OpResolverType
 from midge._language.model import LanguageModel
 from midge._language.reply import Reply
+from midge._metadata import Metadata, TensorMetadata
 from midge._model import Model
 from midge._native import VERSION as _VERSION
 from midge._signatures import SignatureRunner
@@ -34,6 +35,7 @@ __all__ = [
     "Interpreter",
     "InterpreterWithCustomOps",
     "LanguageModel",
+    "Metadata",
     "Model",
     "OpResolverType",
     "Options",
@@ -41,6 +43,7 @@ __all__ = [
     "Reply",
     "SignatureRunner",
     "TensorBuffer",
+    "TensorMetadata",
     "load_delegate",
 ]
 __version__ = _VERSION

@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from midge._arrays import Array
 from midge._conversion import Converter
 from midge._details import TensorDetails, describe
 from midge._loading import choose_threads, load_model, make_plans
+from midge._metadata import Metadata, read_labels, read_metadata
 from midge._signatures import by_name, find_signature, read_signatures
 from midge._subgraph import Subgraph
 from midge._workers import Worker, Workers
@@ -106,6 +108,26 @@ class Model:
     def outputs(self) -> list[TensorDetails]:
         """The details of each output as the file has them, in the order of a call's results."""
         return self._describe(1)
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        """What the author says of the model, its inputs and its outputs, and the packed files.
+
+        Raises:
+            ValueError: The metadata or the archive of files is damaged.
+        """
+        outputs = [index for index, _ in self._outputs]
+        key = self._signature.key if self._signature else None
+        return read_metadata(self._file, key, self._input_indices, outputs)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The names of the classes, from the model's own files. Empty if it has none.
+
+        Raises:
+            ValueError: The file with the names is missing or damaged.
+        """
+        return read_labels(self.metadata)
 
     def _describe(self, side: int) -> list[TensorDetails]:
         if self._signature is None:

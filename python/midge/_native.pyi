@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 _Shape: TypeAlias = tuple[int, ...]
 _Indices: TypeAlias = tuple[bytes, str]  # The elements and their type.
+_Texts: TypeAlias = tuple[bytes | None, ...]
+_Described: TypeAlias = list[tuple[int, tuple[_Texts, tuple[bytes, bytes], tuple[int, int]]]]
 _Ports: TypeAlias = list[tuple[bytes, int]]  # Names and tensor numbers.
 _Key: TypeAlias = bytes | None  # A signature's key, or None for the first subgraph.
 
@@ -46,6 +48,13 @@ class Model:
 
     def signatures(self) -> list[tuple[bytes, int, _Ports, _Ports, str | None]]:
         """Each signature's key, subgraph, inputs, outputs, and why it is unusable or None."""
+
+    def metadata(self, signature: _Key, /) -> tuple[_Texts, _Described, _Described]:
+        """The name, description, version, author and licence, then the inputs and the outputs.
+
+        Each of those has its tensor's number, then its name, description and labels file, its means
+        and standard deviations as float32, and its sample rate and channels.
+        """
 
     def has_unknown_builtin(self) -> bool:
         """Whether an operator code is newer than Midge's schema."""

@@ -24,10 +24,15 @@ enum { AXIS_LABELS = 2, VALUE_LABELS = 3, PIXEL_COORDINATES = 1 };
 
 enum {
     MODEL_NAME = MIDGE_FIELD(MODEL_METADATA, 0, 0, 0),
+    MODEL_DESCRIPTION = MIDGE_FIELD(MODEL_METADATA, 1, 0, 0),
+    MODEL_VERSION = MIDGE_FIELD(MODEL_METADATA, 2, 0, 0),
     MODEL_SUBGRAPHS = MIDGE_FIELD(MODEL_METADATA, 3, 0, 0),
+    MODEL_AUTHOR = MIDGE_FIELD(MODEL_METADATA, 4, 0, 0),
+    MODEL_LICENSE = MIDGE_FIELD(MODEL_METADATA, 5, 0, 0),
     SUBGRAPH_INPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 2, 0, 0),
     SUBGRAPH_OUTPUTS = MIDGE_FIELD(SUBGRAPH_METADATA, 3, 0, 0),
     TENSOR_NAME = MIDGE_FIELD(TENSOR_METADATA, 0, 0, 0),
+    TENSOR_DESCRIPTION = MIDGE_FIELD(TENSOR_METADATA, 1, 0, 0),
     TENSOR_CONTENT = MIDGE_FIELD(TENSOR_METADATA, 3, 0, 0),
     TENSOR_UNITS = MIDGE_FIELD(TENSOR_METADATA, 4, 0, 0),
     TENSOR_ATTACHMENTS = MIDGE_FIELD(TENSOR_METADATA, 6, 0, 0),
@@ -48,9 +53,10 @@ enum {
 // Only what is read below is verified.
 // clang-format off
 static const midge_field_layout metadata_layouts[] = {
-    /* MODEL */      {MIDGE_LAYOUT_STRING}, {0}, {0}, {MIDGE_LAYOUT_TABLES, SUBGRAPH_METADATA},
+    /* MODEL */      {MIDGE_LAYOUT_STRING}, {MIDGE_LAYOUT_STRING}, {MIDGE_LAYOUT_STRING},
+                     {MIDGE_LAYOUT_TABLES, SUBGRAPH_METADATA}, {MIDGE_LAYOUT_STRING}, {MIDGE_LAYOUT_STRING},
     /* SUBGRAPH */   {0}, {0}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA}, {MIDGE_LAYOUT_TABLES, TENSOR_METADATA},
-    /* TENSOR */     {MIDGE_LAYOUT_STRING}, {0}, {0}, {MIDGE_LAYOUT_TABLE, CONTENT},
+    /* TENSOR */     {MIDGE_LAYOUT_STRING}, {MIDGE_LAYOUT_STRING}, {0}, {MIDGE_LAYOUT_TABLE, CONTENT},
                      {MIDGE_LAYOUT_TABLES, UNIT}, {0}, {MIDGE_LAYOUT_TABLES, ATTACHMENT},
     /* CONTENT */    {MIDGE_LAYOUT_SCALAR, 1}, {MIDGE_LAYOUT_UNION, CONTENT_UNION},
     /* BOX */        {MIDGE_LAYOUT_VECTOR, 4}, {MIDGE_LAYOUT_SCALAR, 1}, {MIDGE_LAYOUT_SCALAR, 1},
@@ -61,12 +67,17 @@ static const midge_field_layout metadata_layouts[] = {
     /* ATTACHMENT */ {MIDGE_LAYOUT_STRING}, {0}, {MIDGE_LAYOUT_SCALAR, 1},
 };
 // clang-format on
-static const uint16_t metadata_table_starts[] = {0, 4, 8, 15, 17, 20, 22, 24, 26, 27, 30, 30};
+static const uint16_t metadata_table_starts[] = {0, 6, 10, 17, 19, 22, 24, 26, 28, 29, 32, 32};
 static const uint8_t metadata_union_members[] = {UNREAD,  UNREAD, BOX,      AUDIO,
                                                  SCALING, UNREAD, THRESHOLD};
 static const uint16_t metadata_union_starts[] = {0, 4, 7};
 static const midge_schema schema = {metadata_layouts, metadata_table_starts, metadata_union_members,
                                     metadata_union_starts};
+
+static const char *text_or_null(midge_table table, midge_field field) {
+    const char *text = midge_table_string(table, field);
+    return *text ? text : NULL;
+}
 
 midge_status midge_metadata_read(midge_file file, midge_metadata *metadata, midge_error *error) {
     *metadata = (midge_metadata){{NULL, 0}};
@@ -77,8 +88,14 @@ midge_status midge_metadata_read(midge_file file, midge_metadata *metadata, midg
         midge_flatbuffer_verify(bytes.items, bytes.count, &schema, MODEL_METADATA, NULL))
         return midge_fail(error, MIDGE_ERROR_MODEL, "TFLITE_METADATA is damaged, or is not M001");
     const midge_table root = midge_flatbuffer_root(bytes.items);
-    metadata->subgraphs = midge_table_vector(root, MODEL_SUBGRAPHS);
-    metadata->name = midge_table_string(root, MODEL_NAME);
+    *metadata = (midge_metadata){
+        .subgraphs = midge_table_vector(root, MODEL_SUBGRAPHS),
+        .name = text_or_null(root, MODEL_NAME),
+        .description = text_or_null(root, MODEL_DESCRIPTION),
+        .version = text_or_null(root, MODEL_VERSION),
+        .author = text_or_null(root, MODEL_AUTHOR),
+        .license = text_or_null(root, MODEL_LICENSE),
+    };
     return MIDGE_OK;
 }
 
@@ -145,9 +162,9 @@ midge_tensor_metadata midge_metadata_of(const midge_metadata *metadata, const mi
     const midge_table audio =
         midge_table_member(content, CONTENT_PROPERTIES, &schema, AUDIO_SAMPLE_RATE);
     const midge_table scaling = find_unit(tensor, SCALING_MEAN);
-    const char *name = midge_table_string(tensor, TENSOR_NAME);
     return (midge_tensor_metadata){
-        .name = *name ? name : NULL,
+        .name = text_or_null(tensor, TENSOR_NAME),
+        .description = text_or_null(tensor, TENSOR_DESCRIPTION),
         .labels = find_labels(tensor),
         .mean = midge_table_vector(scaling, SCALING_MEAN),
         .std = midge_table_vector(scaling, SCALING_STD),

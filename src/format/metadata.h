@@ -6,10 +6,14 @@
 
 #include "format/tflite.h"
 
-// A zeroed struct stands for no metadata.
+// A zeroed struct stands for no metadata. A text that the metadata leaves out is NULL.
 typedef struct midge_metadata {
     midge_vector subgraphs;
-    const char *name; // The model's. It may be NULL or empty.
+    const char *name;
+    const char *description;
+    const char *version;
+    const char *author;
+    const char *license;
 } midge_metadata;
 
 // Leaves `metadata` cleared if the file has none, or on failure.
@@ -31,6 +35,7 @@ typedef struct midge_box_format {
 // A field that the metadata leaves out is 0, NULL or an empty vector.
 typedef struct midge_tensor_metadata {
     const char *name;
+    const char *description;
     const char *labels; // The name of a file in the ZIP archive at the end of the model.
     midge_vector mean;  // Floats. A pixel x, from 0 to 255, stands for (x - mean) / std.
     midge_vector std;

@@ -13,6 +13,7 @@ def test_info(midge, digits):
     model = digits / "digits.tflite"
     report = midge.json("info", model, "--backends", "reference", "--threads", "2")
     assert report["file_bytes"] == model.stat().st_size
+    assert set(report["inputs"][0].pop("metadata").values()) == {None}
     assert report["inputs"] == [
         {
             "name": "image",

@@ -22,9 +22,14 @@ static midge_vector write_model(void *buffer, size_t room, const uint8_t *bytes,
     return midge_finish_writing(&out);
 }
 
+static void read_text(const char *text) {
+    touch(text, text ? strlen(text) : 0);
+}
+
 static void read_port(const midge_tensor_metadata *port) {
-    touch(port->name, port->name ? strlen(port->name) : 0);
-    touch(port->labels, port->labels ? strlen(port->labels) : 0);
+    read_text(port->name);
+    read_text(port->description);
+    read_text(port->labels);
     touch(port->mean.items, port->mean.count * sizeof(float));
     touch(port->std.items, port->std.count * sizeof(float));
     for (size_t i = 0; i < MIDGE_COUNT(port->box.places); i++)
@@ -42,6 +47,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     midge_metadata metadata;
     midge_metadata_read(file, &metadata, &error);
+    read_text(metadata.name);
+    read_text(metadata.description);
+    read_text(metadata.version);
+    read_text(metadata.author);
+    read_text(metadata.license);
     const midge_entry entry = midge_file_entry(file, MIDGE_NO_SIGNATURE);
     for (size_t port = 0; port < (size_t)2 * PORTS_PER_SIDE; port++) {
         const midge_tensor_metadata found = midge_metadata_of(&metadata, &entry, port);

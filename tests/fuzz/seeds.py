@@ -91,7 +91,7 @@ def metadata():
     boxes = about("location", box=([1, 0, 3, 2], 1, 0))
     scores = about("score", labels="labels.txt", threshold=0.5)
     yield pack_metadata([image], [boxes, scores])
-    yield pack_metadata([about("sound", audio=(16000, 1))], [scores])
+    yield pack_metadata([about("sound", description="a", audio=(16000, 1))], [scores], *"bcdef")
 
 
 def arrays():

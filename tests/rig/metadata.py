@@ -38,6 +38,7 @@ def _write(builder: Any, value: Any) -> int:
 def about(
     name: str = "",
     *,
+    description: str = "",
     labels: str = "",
     scaling: tuple[Sequence[float], Sequence[float]] | None = None,  # The means and the stds.
     threshold: float = 0,
@@ -45,7 +46,7 @@ def about(
     box: tuple[Sequence[int], int, int] | None = None,  # The index, type and coordinate type.
 ) -> Table:
     """A TensorMetadata."""
-    table: Table = {0: name, 4: []}
+    table: Table = {0: name, 1: description, 4: []}
     if labels:
         table[6] = [{0: "notes.txt", 2: np.int8(1)}, {0: labels, 2: np.int8(2)}]
     if scaling:
@@ -61,14 +62,16 @@ def about(
 
 
 def pack_metadata(
-    inputs: Sequence[Table] = (), outputs: Sequence[Table] = (), name: str = ""
+    inputs: Sequence[Table] = (), outputs: Sequence[Table] = (), name: str = "", *texts: str
 ) -> bytes:
+    """`texts` are the model's description, version, author and licence."""
+    table: Table = dict(zip((0, 1, 2, 4, 5), (name, *texts), strict=False))
     builder = flatbuffers.Builder()
-    builder.Finish(_write(builder, {0: name, 3: [{2: list(inputs), 3: list(outputs)}]}), b"M001")
+    builder.Finish(_write(builder, table | {3: [{2: list(inputs), 3: list(outputs)}]}), b"M001")
     return bytes(builder.Output())
 
 
-def annotate(source: ModelLike, metadata: bytes | None, files: Mapping[str, str]) -> bytes:
+def annotate(source: ModelLike, metadata: bytes | None, files: Mapping[str, str | bytes]) -> bytes:
     entries = {"TFLITE_METADATA": metadata} if metadata else {}
     stream = io.BytesIO(serialize(Model(*as_model(source).graphs, metadata=entries)))
     with zipfile.ZipFile(stream, "a", zipfile.ZIP_DEFLATED) as archive:
