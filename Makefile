@@ -35,7 +35,7 @@ TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagno
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel wheel-aarch64 test-packages
 .PHONY: wasm test-wasm lint-wasm bench-wasm
-.PHONY: test-language bench-language
+.PHONY: test-language bench-language language-peers
 .PHONY: test-clients bench-overhead
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
@@ -141,7 +141,7 @@ test-clients: develop $(CLIENTS)/birdnet/installed $(CLIENTS)/current/installed
 $(CLIENTS)/%/installed: tests/clients/requirements-%.txt
 	$(install-venv)
 
-test-language: develop $(LANGUAGE_MODELS)/converted
+test-language: develop $(LANGUAGE_MODELS)/bench/float16.gguf
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(LITERT_LM)
 	$(PYTHON) -m pytest -q -rP tests/language_exports tests/language/test_litert_lm.py
 
@@ -161,10 +161,13 @@ $(LANGUAGE_MODELS)/installed: tests/language_exports/requirements.txt
 	touch $@
 
 # pip builds llama.cpp for this machine's own instruction set, without its vision library.
-bench-language: develop $(LANGUAGE_MODELS)/bench/float16.gguf
+language-peers: develop
+	cmake --build --preset develop --target peak bandwidth
 	CMAKE_ARGS=-DLLAVA_BUILD=OFF $(PYTHON) -m pip install --quiet --disable-pip-version-check \
 		$(LITERT_LM) llama-cpp-python==0.3.38
-	PYTHONPATH=build/python $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/bench $(BENCH_ARGS)
+
+bench-language: language-peers $(LANGUAGE_MODELS)/bench/float16.gguf
+	PYTHONPATH=build/python:tests $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/bench $(BENCH_ARGS)
 
 $(LANGUAGE_MODELS)/bench/float16.gguf: bench/language_files.py $(LANGUAGE_MODELS)/converted
 	$(LANGUAGE_MODELS)/exporter/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $(LANGUAGE_MODELS)/models/smollm2 $(@D)

@@ -3,6 +3,10 @@ add_executable(peak EXCLUDE_FROM_ALL peak.c)
 target_compile_options(peak PRIVATE -march=native)
 target_link_libraries(peak PRIVATE midge_internal)
 
+add_executable(bandwidth EXCLUDE_FROM_ALL bandwidth.c)
+target_compile_options(bandwidth PRIVATE -march=native)
+target_link_libraries(bandwidth PRIVATE midge_internal)
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(peak_avx2 EXCLUDE_FROM_ALL peak.c)
   target_compile_options(peak_avx2 PRIVATE -mavx2 -mfma)

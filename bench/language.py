@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import midge
+from language_limits import measure_limits
 from language_runtimes import RUNTIMES, Job, Result, measure, quantize_for_llama_cpp
 from machine import describe_cpu
 from tables import print_header, print_row
@@ -34,21 +35,26 @@ def median_result(results: list[Result]) -> Result:
     return Result(*(statistics.median(values) for values in zip(*results, strict=True)))
 
 
-def measure_in_turns(job: Job, names: list[str], rounds: int) -> dict[str, Result]:
+def measure_in_turns(job: Job, names: list[str], rounds: int) -> dict[str, list[Result]]:
     results: dict[str, list[Result]] = {name: [] for name in names}
     spawn = multiprocessing.get_context("spawn")
     for _ in range(rounds):
         for name in names:
             with ProcessPoolExecutor(1, spawn) as process:
                 results[name].append(process.submit(measure, name, job).result())
-    return {name: median_result(each) for name, each in results.items()}
+    return results
 
 
-def print_results(job: Job, results: dict[str, Result]) -> None:
+def print_results(job: Job, rounds: dict[str, list[Result]]) -> None:
+    results = {name: median_result(each) for name, each in rounds.items()}
     ours = results.get("Midge")
     for name, result in results.items():
-        is_peer = ours and name != "Midge"
-        leads = [a / b for a, b in zip(ours[:2], result[:2], strict=True)] if ours else []
+        comparisons = ["", ""]
+        if name == "Midge":
+            limits = zip(result[:2], measure_limits(job), strict=True)
+            comparisons = [f"{rate / limit:.0%} of {limit:.0f}" for rate, limit in limits]
+        elif ours:
+            comparisons = [f"{a / b:.2f}" for a, b in zip(ours[:2], result[:2], strict=True)]
         print_row(
             job.weights,
             str(job.threads),
@@ -56,8 +62,9 @@ def print_results(job: Job, results: dict[str, Result]) -> None:
             f"{result.prefill_rate:.0f}",
             f"{result.decode_rate:.1f}",
             f"{result.first_token_seconds:.2f}",
+            f"{rounds[name][0].first_token_seconds:.2f}",
             f"{result.peak_bytes / 2**20:.0f}",
-            *(f"{lead:.2f}" for lead in leads) if is_peer else ("", ""),
+            *comparisons,
         )
 
 
@@ -86,12 +93,8 @@ def main() -> None:
     print_header(
         3,
         *("Weights", "Threads", "Runtime", "Prefill (tokens/s)", "Decode (tokens/s)"),
-        *(
-            "To the first token (s)",
-            "Peak memory added (MiB)",
-            "Midge's lead in prefill",
-            "In decode",
-        ),
+        *("To the first token (s)", "In the first round", "Peak memory added (MiB)"),
+        *("Midge's lead in prefill, or its share of the limit", "In decode"),
     )
     for weights in given.weights:
         if "llama.cpp" in given.runtimes:

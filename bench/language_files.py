@@ -26,7 +26,6 @@ def write_int4(export: Path, folder: Path) -> None:
     builder.add_tflite_model(str(graph), litertlm_builder.TfLiteModelType.PREFILL_DECODE)
     with (folder / "int4.litertlm").open("wb") as stream:
         builder.build(stream)
-    graph.unlink()
 
 
 def write_gguf(checkpoint: str, path: Path) -> None:

@@ -73,18 +73,25 @@ def log_probabilities(all_logits):
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
 
-def test_perplexity_in_int8_is_within_1_percent_of_literts(exports, smollm2):
-    """Each next token is averaged over the float model's probabilities.
+def added_cross_entropy(exact_path, path, tokens):
+    """Midge's less LiteRT's. Each next token is averaged over the float model's probabilities.
 
-    With only the text's own next tokens, rounding alone moves the ratio by about 1.5%.
+    With only the text's own next tokens, rounding alone moves the perplexity by about 1.5%.
     """
-    text = " ".join((Path(__file__).parents[2] / "LICENSE").read_text().split())
-    tokens = smollm2.encode(text)[:256]
     exact, ours = (
         log_probabilities(lm.logits(tokens[: n + 1]) for n in range(len(tokens)))
-        for lm in (midge.LanguageModel(exports / "smollm2/model.tflite"), smollm2)
+        for lm in map(midge.LanguageModel, [exact_path, path])
     )
-    theirs = log_probabilities(litert_logits(exports / "smollm2/model_quantized.tflite", tokens))
-    ratio = np.exp((np.exp(exact) * (theirs - ours)).sum(axis=1).mean())
-    print(f"Midge's perplexity is {ratio:.4f} times LiteRT's.")
+    theirs = log_probabilities(litert_logits(path, tokens))
+    return (np.exp(exact) * (theirs - ours)).sum(axis=1).mean()
+
+
+@pytest.mark.parametrize("name", ["models/smollm2/model_quantized.tflite", "bench/int4.tflite"])
+def test_quantized_perplexity_is_within_1_percent_of_literts(exports, smollm2, name):
+    text = " ".join((Path(__file__).parents[2] / "LICENSE").read_text().split())
+    passages = np.reshape(smollm2.encode(text)[:1024], (4, 256)).tolist()
+    paths = exports / "smollm2/model.tflite", exports.parent / name
+    added = [added_cross_entropy(*paths, tokens) for tokens in passages]
+    ratio = np.exp(np.mean(added))
+    print(f"Midge's perplexity is {ratio:.4f} times LiteRT's. By passage: {np.exp(added).round(4)}")
     assert ratio <= 1.01
