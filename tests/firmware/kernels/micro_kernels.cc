@@ -8,6 +8,7 @@
 #endif
 
 #include "tensorflow/lite/kernels/internal/common.h"
+#include "tensorflow/lite/kernels/internal/portable_tensor_utils.h"
 #include "tensorflow/lite/kernels/internal/reference/transpose.h"
 #include "tensorflow/lite/micro/flatbuffer_utils.h"
 #include "tensorflow/lite/micro/kernels/kernel_runner.h"
@@ -370,18 +371,21 @@ TEST(Kit, ATransposedConvolutionNeedsNoShapeTensor) {
     EXPECT_TRUE(y[0] == 10 && y[1] == 15);
 }
 
-TEST(Kit, ARunnerFillsInAnOpenShapeAndRefusesAWrongOne) {
-    int shape[] = {2, 1, 2}, open[] = {2, 1, -1}, wrong[] = {2, 1, 1};
-    int inputs[] = {1, 0}, outputs[] = {1, 1};
+TEST(Kit, ARunnerFillsInAShapeUnlessTheOperatorChecksIt) {
+    int shape[] = {2, 1, 2}, open[] = {2, 1, -1}, scalar[] = {0};
+    int unary[] = {1, 0}, with_axis[] = {2, 0, 2}, outputs[] = {1, 1};
     float x[2] = {}, y[2] = {};
+    const int32_t axis = 0;
     TfLiteTensor tensors[] = {CreateTensor(x, IntArrayFromInts(shape)),
-                              CreateTensor(y, IntArrayFromInts(open))};
-    KernelRunner runner(tflite::Register_NEG(), tensors, 2, IntArrayFromInts(inputs),
-                        IntArrayFromInts(outputs), nullptr);
-    ASSERT_EQ(runner.InitAndPrepare(), kTfLiteOk);
+                              CreateTensor(y, IntArrayFromInts(open)),
+                              CreateTensor(&axis, IntArrayFromInts(scalar))};
+    KernelRunner negation(tflite::Register_NEG(), tensors, 3, IntArrayFromInts(unary),
+                          IntArrayFromInts(outputs), nullptr);
+    ASSERT_EQ(negation.InitAndPrepare(), kTfLiteOk);
     EXPECT_TRUE(TfLiteIntArrayEqual(tensors[1].dims, tensors[0].dims));
-    tensors[1].dims = IntArrayFromInts(wrong);
-    EXPECT_EQ(runner.InitAndPrepare(), kTfLiteError);
+    KernelRunner expansion(tflite::Register_EXPAND_DIMS(), tensors, 3, IntArrayFromInts(with_axis),
+                           IntArrayFromInts(outputs), nullptr);
+    EXPECT_EQ(expansion.InitAndPrepare(), kTfLiteError);
     EXPECT_TRUE(HasLogged("output 0 has another shape"));
 }
 
@@ -396,6 +400,10 @@ TEST(Kit, FixedPointHelpersKeepTheValue) {
     tflite::PreprocessSoftmaxScaling(1, 0.25, 5, &multiplier, &shift);
     EXPECT_TRUE(multiplier == 1 << 30 && shift == 25);
     EXPECT_EQ(tflite::CalculateInputRadius(5, shift), 62);
+    const int8_t weights[] = {1, 2, 3, -4};
+    int32_t biases[] = {10, 20};
+    tflite::tensor_utils::MatrixScalarMultiplyAccumulate(weights, 5, 2, 2, biases);
+    EXPECT_TRUE(biases[0] == 25 && biases[1] == 15);
 }
 
 TEST(Kit, TheReferenceTransposeMovesAxes) {

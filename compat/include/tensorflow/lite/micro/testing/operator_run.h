@@ -236,18 +236,10 @@ class OperatorRun {
                !memcmp(a.dims, b.dims, sizeof(int32_t) * static_cast<size_t>(a.rank));
     }
 
-    static int64_t CountOf(const midge_shape &shape) {
-        int64_t count = 1;
-        for (int axis = 0; axis < shape.rank; axis++)
-            count *= shape.dims[axis];
-        return count;
-    }
-
-    // A test leaves a shape to the operator by giving it no axes, or an extent below 1. It may also
-    // count the same elements in another number of axes.
-    static bool MayBecome(const midge_shape &declared, const midge_shape &inferred) {
-        return declared.rank == 0 || CountOf(declared) <= 0 ||
-               (declared.rank != inferred.rank && CountOf(declared) == CountOf(inferred));
+    // In TFLite Micro these refuse a wrong output shape. For other operators its tests often
+    // declare one, or leave it for the kernel to fill in.
+    bool ChecksOutputShape() const {
+        return Is("EXPAND_DIMS") || Is("FILL");
     }
 
     // Gives each output the shape that Midge has inferred. The test's own dims are left as they
@@ -264,7 +256,7 @@ class OperatorRun {
             }
             if (IsSame(declared, result.shape))
                 continue;
-            if (!MayBecome(declared, result.shape)) {
+            if (ChecksOutputShape()) {
                 MicroPrintf("output %d has another shape than its inputs and options give", i);
                 net_ = nullptr;
                 return kTfLiteError;
