@@ -208,7 +208,7 @@ bench-scaling: develop
 	PYTHONPATH=tests $(PYTHON) bench/scaling.py
 
 test-firmware: firmware-tools
-	@tools/need clang gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc sox
+	@tools/need clang sox
 	$(PYTHON) -m pytest -q -n $(JOBS) tests/firmware
 
 bench-mcu: firmware-tools
@@ -232,7 +232,8 @@ $(TOOLCHAINS)/installed:
 	touch $@
 
 firmware-tools: develop
-	@tools/need gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+	@tools/need gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm \
+		gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
 
 wasm: $(JS_TOOLS)/installed
 	@tools/need cmake ninja-build clang-22 lld-22 wasi-libc libclang-rt-22-dev-wasm32
@@ -289,8 +290,8 @@ lint: lint-quick develop
 	@tools/need clang-tidy libc6-dev-arm64-cross gcc-arm-none-eabi libnewlib-arm-none-eabi
 	@printf '%s\n' $(ARM_FILES) | $(TIDY) -- $(ARM_FLAGS)
 	@for name in front_end speech; do build/midge compile $(DIGITS)/digits.tflite --name $$name -o build/lint >/dev/null; done
-	@printf '%s\n' $(BOARD_FILES) src/kernels/mcu/helium.c | $(TIDY) -- $(BOARD_FLAGS)
-	@echo src/kernels/mcu/dsp.c | $(TIDY) -- $(BOARD_FLAGS) -DMIDGE_MCU_KERNELS=MIDGE_MCU_DSP
+	@printf '%s\n' $(BOARD_FILES) src/kernels/mcu/*.c | $(TIDY) -- $(BOARD_FLAGS)
+	@printf '%s\n' src/kernels/mcu/dsp_*.c src/kernels/mcu/curves.c | $(TIDY) -- $(BOARD_FLAGS) -DMIDGE_MCU_KERNELS=MIDGE_MCU_DSP
 	@printf '%s\n' $(filter %.cc,$(C_FILES)) | $(TIDY) -- -std=c++11 -Iinclude -Icompat/include -Iexamples/firmware
 	@echo tests/firmware/desktop.c | $(TIDY) -- -Iexamples/firmware
 	@printf '%s\n' $(filter-out $(OTHER_FILES),$(filter %.c,$(C_FILES))) | $(TIDY) -p build

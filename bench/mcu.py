@@ -56,9 +56,9 @@ OTHER_KINDS = {
     "tflm_keyword_scrambled_8bit": ("int8 SVDF", 120_362, None),
     "mlperf_ic_resnet_f32": ("Float convolutions", 88_732_827, 76_900_000),
 }
-MODELS = {"interpreter": [*TFLITE_MICRO, *OTHER_KINDS], "compiled": [*TFLITE_MICRO]}
 # The options of `midge compile`, and the array that holds the weights.
 MODES = {"interpreter": (["--interpreter"], "model_file"), "compiled": ([], "model_constants")}
+MODELS = {mode: [*TFLITE_MICRO, *OTHER_KINDS] for mode in MODES}
 
 
 def read_case(model: Path, image: firmware.Image) -> tuple[list[Array], Array]:
@@ -91,6 +91,19 @@ def measure(name: str, mode: str, folder: Path) -> Figures:
         invoke_stack=max(run.stack_bytes for run in runs),
         setup_stack=max(run.setup_stack_bytes for run in runs),
     )
+
+
+def plain_cores_table(folder: Path) -> str:
+    """For one compiled model, on the boards that have neither DSP nor vector instructions."""
+    model, rows = SHARED / "corpus/models/mlperf_kws_int8.tflite", []
+    cores = ("Cortex-M0", firmware.M0, 29_000_000), ("RV32IMAC", firmware.RISCV, None)
+    for core, board, peer in cores:
+        image = firmware.build(board, model, folder / board.name)
+        inputs, expected = read_case(model, image)
+        (run,) = image.run([inputs])
+        np.testing.assert_array_equal(run.outputs[0].ravel(), expected)
+        rows.append([core, beside(run.instructions, peer)])
+    return markdown(("Core", f"Instructions of `{model.stem}`"), rows)
 
 
 def load() -> Results:
@@ -158,6 +171,7 @@ def tables(results: Results) -> dict[str, str]:
         "Interpreter against interpreter": int8_table(results["interpreter"]),
         "Compiled against interpreter": int8_table(results["compiled"]),
         "Other kinds of model": other_kinds_table(results["interpreter"]),
+        "Other kinds, compiled": other_kinds_table(results["compiled"]),
         "Making an interpreter": markdown(
             ("Runtime", "Most stack"), [["Midge", f"{setup_stack:,}"], ["TFLite Micro", "744"]]
         ),
@@ -183,8 +197,9 @@ def main() -> None:
             mode: {name: measure(name, mode, Path(scratch)) for name in names}
             for mode, names in MODELS.items()
         }
+        plain_cores = plain_cores_table(Path(scratch))
     print("Sizes are in bytes. In brackets: as a fraction of TFLite Micro with CMSIS-NN.")
-    for heading, table in tables(results).items():
+    for heading, table in (tables(results) | {"Other cores": plain_cores}).items():
         print(f"\n### {heading}\n\n{table}", end="")
     if arguments.write:
         save(results)

@@ -55,7 +55,8 @@ static const command_spec commands[] = {
     {"compile", COMMAND_COMPILE, command_compile, "MODEL -o DIR",
      "Write a model as C for a microcontroller",
      "The folder builds by itself, and uses no heap. The targets are portable,\n"
-     "cortex-m0, cortex-m4, cortex-m7, cortex-m33 and cortex-m55."},
+     "cortex-m0, cortex-m0plus, cortex-m3, cortex-m4, cortex-m7, cortex-m33,\n"
+     "cortex-m55, cortex-m85, riscv32, esp32, esp32c3 and esp32s3."},
 };
 
 static void print_overview(FILE *stream) {

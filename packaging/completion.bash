@@ -10,7 +10,7 @@ _midge() {
     if ((COMP_CWORD == 1)); then
         words="$("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version"
     elif [[ $previous == --target ]]; then
-        words=$("$program" compile --help | grep -oE 'portable|cortex-m[0-9]+' | sort -u)
+        words=$("$program" compile --help | grep -oE 'portable|(cortex-m|riscv|esp)[0-9][0-9a-z]*' | sort -u)
     elif [[ $previous == --*backends ]]; then
         words="cpu mcu reference"
     elif [[ $current == -* ]]; then

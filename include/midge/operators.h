@@ -7,7 +7,8 @@
 //
 // Most registrations belong to the "reference" back end. midge_op_cpu adds the whole "cpu" back
 // end, for all the operators that are listed. A registration that ends in _mcu belongs to the "mcu"
-// back end, and is enough by itself for the nodes that it claims.
+// back end, and is enough by itself for the nodes that it claims. It is for int8, unless it names
+// another type, as midge_op_conv_2d_q16_mcu does.
 
 #ifndef MIDGE_OPERATORS_H
 #define MIDGE_OPERATORS_H

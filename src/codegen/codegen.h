@@ -10,7 +10,7 @@
 
 typedef struct midge_target {
     const char *name;
-    const char *kernels; // The target's kernel file in kernels/mcu/, without ".c".
+    const char *kernels; // What the names of its own files in kernels/mcu/ start with.
     const char *kernels_macro;
 } midge_target;
 

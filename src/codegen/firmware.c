@@ -11,10 +11,17 @@ midge_status midge_find_target(const char *name, const midge_target **target, mi
     static const midge_target targets[] = {
         {"portable", "portable", "MIDGE_MCU_PORTABLE"},
         {"cortex-m0", "portable", "MIDGE_MCU_PORTABLE"},
+        {"cortex-m0plus", "portable", "MIDGE_MCU_PORTABLE"},
+        {"cortex-m3", "portable", "MIDGE_MCU_PORTABLE"},
         {"cortex-m4", "dsp", "MIDGE_MCU_DSP"},
         {"cortex-m7", "dsp", "MIDGE_MCU_DSP"},
         {"cortex-m33", "dsp", "MIDGE_MCU_DSP"},
         {"cortex-m55", "helium", "MIDGE_MCU_HELIUM"},
+        {"cortex-m85", "helium", "MIDGE_MCU_HELIUM"},
+        {"riscv32", "portable", "MIDGE_MCU_PORTABLE"},
+        {"esp32", "portable", "MIDGE_MCU_PORTABLE"},
+        {"esp32c3", "portable", "MIDGE_MCU_PORTABLE"},
+        {"esp32s3", "portable", "MIDGE_MCU_PORTABLE"},
     };
     for (*target = targets; *target < targets + MIDGE_COUNT(targets); ++*target) {
         if (!strcmp(name, (*target)->name))

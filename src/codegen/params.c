@@ -89,6 +89,7 @@ static const description *describe(const midge_step_kind *kind) {
         DESCRIBE(mcu_add, midge_mcu_addition, addition),
         DESCRIBE(mcu_average_pool, midge_mcu_layer, layer),
         DESCRIBE(mcu_convolution, midge_mcu_layer, layer),
+        DESCRIBE(mcu_convolution_folded, midge_mcu_layer, layer),
         DESCRIBE(mcu_depthwise, midge_mcu_layer, layer),
         DESCRIBE(mcu_max_pool, midge_mcu_layer, layer),
         DESCRIBE(mcu_roll, midge_mcu_roll, roll),

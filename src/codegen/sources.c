@@ -8,6 +8,7 @@
 
 #define INCLUDE "#include \""
 #define KERNELS "kernels/mcu/"
+#define PORTABLE KERNELS "portable"
 
 enum { NAME_ROOM = 128 };
 
@@ -39,10 +40,11 @@ static size_t position_of(const char *path) {
 // Replaces the portable kernels, which `needs` lists, with the target's. Both define the same
 // symbols.
 static size_t for_target(size_t position, const midge_target *target) {
-    if (strcmp(midge_sources[position].path, KERNELS "portable.c") != 0)
+    const char *own = midge_sources[position].path;
+    if (!midge_starts_with(own, PORTABLE))
         return position;
     char path[NAME_ROOM];
-    snprintf(path, sizeof path, KERNELS "%s.c", target->kernels);
+    snprintf(path, sizeof path, KERNELS "%s%s", target->kernels, own + strlen(PORTABLE));
     return position_of(path);
 }
 

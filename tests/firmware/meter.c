@@ -2,14 +2,18 @@
 
 #include "meter.h"
 
-#if __ARM_ARCH_PROFILE == 'M'
+#if __ARM_ARCH_PROFILE == 'M' || __riscv_xlen == 32
 
 static volatile uint32_t *at(uintptr_t address) {
     return (volatile uint32_t *)address; // NOLINT(performance-no-int-to-ptr): it is a register.
 }
 
 static uint32_t time_work(void (*work)(void)) {
-#ifdef __ARM_FEATURE_MVE
+#if defined(__riscv)
+    const uint32_t before = *at(0x0200BFF8); // The low word of mtime, on QEMU's board "virt".
+    work();
+    return *at(0x0200BFF8) - before;
+#elif defined(__ARM_FEATURE_MVE)
     const uint32_t before = *at(0x49302018); // The counter of an MPS3 board.
     work();
     return *at(0x49302018) - before;
@@ -25,12 +29,20 @@ enum { KNOWN_INSTRUCTIONS = 2000000, PAINTED_WORDS = 4096, PAINT = 0x5A17C3E9 };
 
 static void run_known_loop(void) {
     uint32_t rounds = KNOWN_INSTRUCTIONS / 2;
+#ifdef __riscv
+    __asm__ volatile("1: addi %0, %0, -1\nbnez %0, 1b" : "+r"(rounds));
+#else
     __asm__ volatile(".syntax unified\n1: subs %0, #1\nbne 1b" : "+l"(rounds) : : "cc");
+#endif
 }
 
 cost measure(void (*work)(void)) {
     volatile uint32_t *top;
+#ifdef __riscv
+    __asm__ volatile("mv %0, sp" : "=r"(top));
+#else
     __asm__ volatile("mov %0, sp" : "=r"(top));
+#endif
     for (int i = 1; i <= PAINTED_WORDS; i++)
         top[-i] = PAINT;
     const uint64_t ticks = time_work(work);

@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pytest
 
+from operators.test_mcu import draw_every_kind
 from rig import Draw, firmware, run, serialize
 from rig.compare import assert_same
-from rig.firmware import EXAMPLE, M0, M4, M55, RISCV, output_of
+from rig.firmware import EXAMPLE, HARNESS, M0, M4, M55, RISCV, output_of
 from rig.library import run_file
 from rig.model import as_model
-from rig.networks import draw_network
+from rig.weighted import SUM_TOLERANCE
 
 # With the RAM that TFLite Micro needs.
 BENCHMARKS = {
@@ -62,7 +63,10 @@ def test_corpus_models(corpus, tmp_path, name, mode, board):
     if name in BENCHMARKS:
         assert stated <= BENCHMARKS[name]
         assert image.sizes()[1] - stated < 32, "something else takes RAM"
-        assert board is RISCV or all(0 < done.stack_bytes < 1024 for done in runs)
+        assert all(0 < done.stack_bytes < 1024 for done in runs)
+    if (name, mode) == ("mlperf_kws_int8", "compiled") and board in (M0, RISCV):
+        most = 20e6 if board is M0 else 13e6  # As the manual says.
+        assert 0 < runs[0].instructions < most
 
 
 @on_each_board
@@ -91,11 +95,16 @@ def test_visual_wake_words_in_34_kib(corpus, tmp_path, mode, board):
 )
 @pytest.mark.parametrize("seed", range(4))
 def test_kernels_on_odd_shapes(tmp_path, seed, board, level):
-    draw = Draw.seeded(seed)
-    model = as_model([node for _ in range(25) for node in draw_network(draw, 2)])
+    model = as_model(draw_every_kind(Draw.seeded(seed)))
     (tmp_path / "model.tflite").write_bytes(serialize(model))
     image = firmware.build(board, tmp_path / "model.tflite", tmp_path, level=level)
-    assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+    assert_same([done.outputs for done in image.run(model.feeds)], run(model), SUM_TOLERANCE)
+
+
+@on_each_board
+def test_the_kernels_round_as_the_reference_does(tmp_path, board):
+    """The program exits with 1 at the first difference, which fails `start`."""
+    firmware.build_program(board, tmp_path, HARNESS / "arithmetic.c").start()
 
 
 @pytest.mark.parametrize("word", ["yes", "no", "silence"])

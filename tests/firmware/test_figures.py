@@ -31,6 +31,6 @@ def test_the_manual_has_the_committed_figures():
 
 
 def test_the_stack_that_the_manual_advises_is_enough():
-    for name, figures in (pair for models in mcu.load().values() for pair in models.items()):
-        assert figures.invoke_stack <= (2048 if name in mcu.OTHER_KINDS else 1024)
+    for figures in (figures for models in mcu.load().values() for figures in models.values()):
+        assert figures.invoke_stack <= 1024
         assert figures.setup_stack <= 4096

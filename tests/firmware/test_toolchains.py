@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from operators.test_mcu import draw_every_kind
 from rig import Draw, Node, Quantization, Tensor, constant, firmware, run, serialize
 from rig.c_api import REPOSITORY
 from rig.compare import assert_same
 from rig.firmware import CLANG, M0, M4, M55, output_of
 from rig.library import run_file
 from rig.model import as_model
-from rig.networks import draw_network
+from rig.weighted import SUM_TOLERANCE
 
 SOFT_M4 = replace(M4, name="soft_m4", flags="-mcpu=cortex-m4 -mfloat-abi=soft")
 M7 = replace(
@@ -28,11 +29,8 @@ CLANG_M0, CLANG_M4, CLANG_M55 = (
 
 @pytest.fixture
 def model(tmp_path):
-    """It has layers of odd sizes for every kernel, and one for the floating-point unit."""
-    draw = Draw.seeded(0)
-    nodes = [node for _ in range(25) for node in draw_network(draw, 2)]
-    x = draw.input("float32", (5,))
-    model = as_model([*nodes, Node("MUL", [x, x], [x.like((5,))])])
+    """It has layers of odd sizes for every kernel."""
+    model = as_model(draw_every_kind(Draw.seeded(0)))
     (tmp_path / "model.tflite").write_bytes(serialize(model))
     return model
 
@@ -56,7 +54,7 @@ def model(tmp_path):
 )
 def test_kernels(model, tmp_path, board, flags):
     image = firmware.build(board, tmp_path / "model.tflite", tmp_path, level=flags)
-    assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+    assert_same([done.outputs for done in image.run(model.feeds)], run(model), SUM_TOLERANCE)
 
 
 def test_fast_math_changes_no_result_or_is_refused(tmp_path):
@@ -76,7 +74,7 @@ def test_fast_math_changes_no_result_or_is_refused(tmp_path):
 
 def test_the_interpreter_from_clang_on_a_core_that_traps(model, tmp_path):
     image = firmware.build(CLANG_M4, tmp_path / "model.tflite", tmp_path, "--interpreter")
-    assert_same([done.outputs for done in image.run(model.feeds)], run(model))
+    assert_same([done.outputs for done in image.run(model.feeds)], run(model), SUM_TOLERANCE)
 
 
 def test_the_dsp_kernels_need_no_intrinsics(tmp_path):
@@ -85,4 +83,4 @@ def test_the_dsp_kernels_need_no_intrinsics(tmp_path):
     digits = REPOSITORY / "examples/digits/digits.tflite"
     firmware.midge("compile", digits, "--target", M4.target, "-o", tmp_path)
     compiler = f"{M4.prefix}gcc {M4.flags} {firmware.FLAGS} -Os -I{tmp_path}".split()
-    output_of(*compiler, "-c", "midge_kernels_mcu_dsp.c", cwd=tmp_path)
+    output_of(*compiler, "-c", *sorted(tmp_path.glob("midge_kernels_mcu_*.c")), cwd=tmp_path)

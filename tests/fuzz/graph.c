@@ -28,6 +28,8 @@ enum { INEXACT_TYPES = MIDGE_SET_REAL | MIDGE_SET_COMPLEX };
 typedef struct {
     bool has_floats;
     bool rounds_floats; // A node makes integers or booleans of them.
+    // A convolution's weights may not be finite. `mcu` multiplies padding by them.
+    bool may_weigh_padding;
 } traits;
 
 static bool any_is_float(const midge_subgraph *subgraph, midge_vector tensors, bool wanted) {
@@ -40,6 +42,27 @@ static bool any_is_float(const midge_subgraph *subgraph, midge_vector tensors, b
     return false;
 }
 
+static bool may_not_be_finite(const midge_tensor *tensor) {
+    if (tensor->type != MIDGE_FLOAT32)
+        return false;
+    for (size_t i = 0; tensor->data && i < tensor->bytes / sizeof(float); i++) {
+        float value; // The data may be unaligned.
+        memcpy(&value, (const uint8_t *)tensor->data + i * sizeof value, sizeof value);
+        if (!isfinite(value))
+            return true;
+    }
+    return !tensor->data;
+}
+
+static bool may_weigh_padding(const midge_subgraph *subgraph, const midge_file_node *node) {
+    const int32_t code = midge_file_opcode(subgraph->file, node->opcode_index).builtin;
+    if ((code != TFL_OP_CONV_2D && code != TFL_OP_DEPTHWISE_CONV_2D) || node->inputs.count < 2 ||
+        midge_vector_int32(node->inputs, 1) < 0)
+        return false;
+    const midge_tensor weights = midge_file_tensor(subgraph, midge_vector_int32(node->inputs, 1));
+    return may_not_be_finite(&weights);
+}
+
 static traits traits_of(midge_file file) {
     traits all = {false};
     for (uint32_t i = 0; i < midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count; i++) {
@@ -49,6 +72,7 @@ static traits traits_of(midge_file file) {
             const bool reads_floats = any_is_float(&subgraph, node.inputs, true);
             all.has_floats |= reads_floats || any_is_float(&subgraph, node.outputs, true);
             all.rounds_floats |= reads_floats && any_is_float(&subgraph, node.outputs, false);
+            all.may_weigh_padding |= may_weigh_padding(&subgraph, &node);
             // The second output of MaxPoolingWithArgmax2D holds indices as floats.
             all.rounds_floats |=
                 node.outputs.count > 1 &&
@@ -231,7 +255,8 @@ static void start_cpu(contest *self, midge_model *model, midge_options options, 
 static void start_mcu(contest *self, midge_model *model, midge_options options, uint64_t *seed) {
     options.backends = "mcu";
     options.max_tensor_bytes = random_between(seed, 0, 1) ? 0 : 1u << random_between(seed, 0, 10);
-    self->mcu = (contender){"mcu", subject_in_buffer(model, &options), true};
+    self->mcu =
+        (contender){"mcu", subject_in_buffer(model, &options), !self->traits.may_weigh_padding};
     const char *message = self->mcu.subject.error.message;
     if (!strstr(message, "on the heap") && !strstr(message, "offline memory plan") &&
         !strstr(message, "past the limit"))

@@ -1,10 +1,13 @@
 """The "mcu" back end gives the reference's bits, however it overlaps and rolls tensors."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
-from rig import Draw, Graph, Node, constant, serialize
+from operators.test_integer_lstm import integer_lstm
+from operators.test_recurrent import svdf
+from rig import Draw, Graph, Node, Quantization, constant, serialize
 from rig.c_api import REPOSITORY
 from rig.compare import assert_same
 from rig.description import scaled
@@ -15,29 +18,84 @@ from rig.weighted import draw_layer
 MCU = Configuration(backends="mcu", overwrite_inputs=True)
 ROLLING = replace(MCU, max_tensor_bytes=1)
 REFERENCE = Configuration(backends="reference", overwrite_inputs=True)
+REGISTRATIONS = re.findall(
+    r"\((\w+_mcu)\)", (REPOSITORY / "include/midge/operators.def").read_text()
+)
 
 
 def assert_agrees(model, *configurations):
     expected = run(model, REFERENCE)
     for configuration in configurations:
-        assert_same(run(model, configuration), expected)
+        assert_same(run(model, configuration), expected, tolerance=0)
 
 
-@pytest.mark.parametrize("seed", range(scaled(300)))
-def test_networks(seed):
+def draw_lstm(draw, dtype):
+    x = draw.input(
+        dtype, (draw.integer(1, 2), draw.integer(1, 3), draw.choice(draw.channels(), 531))
+    )
+    node, cell = integer_lstm(
+        draw,
+        x,
+        draw.channels(41),
+        ["coupled"] * (dtype == "int8" and draw.one_in(3)),
+        cell_bits=draw.integer(0, 6),
+        reach=draw.choice(1.0, 6.0),
+        cell_clip=draw.choice(0.0, 0.3, 10.0),
+        time_major=draw.flag(),
+    )
+    if dtype == "int16":
+        cell.state.quantization.zero_point = node.outputs[0].quantization.zero_point = 0
+    return node
+
+
+def draw_svdf(draw, state_type):
+    x = draw.input("int8", (draw.integer(1, 2), draw.choice(draw.channels(), 261)))
+    state = draw.output(state_type, None, Quantization(draw.scale()))
+    sizes = draw.integer(1, 3), draw.channels(20), draw.integer(1, 19)
+    return svdf(draw, x, "int8", state, *sizes, fused_activation_function=draw.activation())
+
+
+def draw_every_kind(draw):
+    """Unconnected nodes of odd sizes for every kernel. tests/firmware runs them on the boards."""
+    types = ["int8"] * 25 + ["int16"] * 10 + ["float32"] * 6
+    nodes = [node for dtype in types for node in draw_network(draw, 2, dtype)]
+    for dtype in ["int8", "int16"] * 2:
+        nodes += [draw_lstm(draw, dtype), draw_svdf(draw, dtype)]
+    return nodes
+
+
+@pytest.mark.parametrize("seed", range(scaled(20)))
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_recurrent_layers(dtype, seed):
     draw = Draw.seeded(seed)
-    nodes = draw_network(draw)
+    nodes = [draw_lstm(draw, dtype), draw_svdf(draw, dtype)]
+    assert_agrees(nodes, Configuration(rows=REGISTRATIONS))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "seed"),
+    [
+        (dtype, seed)
+        for dtype, count in (("int8", 300), ("int16", 80), ("float32", 80))
+        for seed in range(scaled(count))
+    ],
+)
+def test_networks(dtype, seed):
+    draw = Draw.seeded(seed)
+    nodes = draw_network(draw, dtype=dtype)
     outputs = {nodes[-1].outputs[0]: None}
     if draw.one_in(4):
         outputs[draw.choice(*nodes).outputs[0]] = None
+    graph = Graph(nodes, outputs=outputs)
     assert_agrees(
-        Graph(nodes, outputs=outputs),
+        graph,
         MCU,
         ROLLING,
         replace(MCU, max_tensor_bytes=draw.integer(50, 2000), overwrite_inputs=False),
         replace(ROLLING, on_heap=True),
-        replace(ROLLING, backends="mcu,cpu"),
     )
+    if dtype != "float32":  # `cpu` rounds floats in its own way.
+        assert_agrees(graph, replace(ROLLING, backends="mcu,cpu"))
 
 
 def chain(draw, length, shape=(1, 24, 24, 8)):
@@ -87,10 +145,7 @@ def test_each_row_needs_no_other(draw):
             pool, [], net.x.like(), (1, side, side, 4), filter_height=2, filter_width=2, **place
         )
     net.fully_connected()
-    registry = (REPOSITORY / "include/midge/operators.def").read_text().split()
-    rows = [row[len("MIDGE_OPERATOR(") : -1] for row in registry if row.endswith("_mcu)")]
-    assert len(rows) == len(net.nodes)
-    assert_agrees(net.nodes, Configuration(rows=rows))
+    assert_agrees(net.nodes, Configuration(rows=REGISTRATIONS))
 
 
 def test_the_cpu_back_end_leaves_a_node_whose_reference_row_it_lacks(draw):

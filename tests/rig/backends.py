@@ -40,6 +40,7 @@ _CPU_KERNELS = (
 )
 
 _MOST_INT16_TAPS = 512  # Longer depthwise sums may not fit 32 bits.
+_MOST_MCU_INT16_TAPS = 496
 
 _LAYERS = "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV"
 _PRODUCTS = "BATCH_MATMUL CONV_3D CONV_3D_TRANSPOSE"
@@ -61,6 +62,8 @@ _PROMISES = {
     ("cpu", "uint8"): f"{_LAYERS} {_ANY_TYPE}",
     ("cpu", "int16"): f"{_LAYERS} BATCH_MATMUL MAX_POOL_2D RESIZE_BILINEAR REDUCE_MAX REDUCE_MIN",
     ("mcu", "int8"): "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED AVERAGE_POOL_2D MAX_POOL_2D ADD",
+    ("mcu", "int16"): "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED",
+    ("mcu", "float32"): "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED",
 }
 
 
@@ -107,11 +110,16 @@ def _mcu_may_decline(node: Node, x: Tensor, other: Tensor) -> bool:
     if other is x:
         return False
     assert other.shape
-    if any(bias and bias.data is None for bias in node.inputs[2:]):
-        return True  # It could take a sum past 32 bits.
+    bias = (*node.inputs, None)[2]
+    if bias and (bias.dtype == "int16" or (x.dtype == "int8" and bias.data is None)):
+        return True  # A computed bias could take a sum past 32 bits.
+    if other.dtype != ("float32" if x.dtype == "float32" else "int8"):
+        return True
     if node.operator == "FULLY_CONNECTED":
-        return other.dtype != "int8" or bool(other.zero_point)
-    return other.dtype != "int8" or not x.shape or x.shape[3] != other.shape[3]
+        return bool(other.quantization and other.zero_point)
+    if x.dtype == "int16" and prod(other.shape[1:3]) > _MOST_MCU_INT16_TAPS:
+        return True
+    return not x.shape or x.shape[3] != other.shape[3]
 
 
 def _is_promised(backend: str, node: Node) -> bool:

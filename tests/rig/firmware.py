@@ -62,7 +62,7 @@ M55 = Board(
 CLANG = "clang --target=arm-none-eabi -isystem /usr/include/newlib -fshort-enums"
 RISCV = Board(
     "rv32",
-    "portable",
+    "riscv32",
     "riscv64-unknown-elf-",
     "-march=rv32imac -mabi=ilp32 --specs=picolibc.specs",
     "qemu-system-riscv32 -M virt -bios none",
@@ -283,7 +283,8 @@ def build_for_desktop(source: Path, folder: Path, *flags: str) -> Path:
 def build_program(board: Board, folder: Path, main: Path, *sources: Path) -> Image:
     """A C program for the library, with the headers of the tree."""
     compiler = _compiler(board, "-Os")
-    inputs = f"-I{REPOSITORY / 'include'}", *sources, *_library(compiler)
+    headers = (f"-I{REPOSITORY / top}" for top in ("include", "src"))
+    inputs = *headers, *sources, *_library(compiler)
     return Image(board, _link(board, folder, compiler, *inputs, main=main), None)
 
 

@@ -1,19 +1,19 @@
-"""Random int8 networks of the operators that the "mcu" back end takes, and a few others."""
+"""Random networks of the operators that the "mcu" back end takes, and a few others."""
 
 from math import prod
 from typing import Any
 
 from rig.draw import Draw
 from rig.model import Node, Quantization, Tensor, constant
-from rig.weighted import draw_layer
+from rig.weighted import draw_layer, is_real
 
 
 class Network:
     """Each method adds to it, and leaves the result in `x`."""
 
-    def __init__(self, draw: Draw, shape: tuple[int, ...]) -> None:
+    def __init__(self, draw: Draw, shape: tuple[int, ...], dtype: str = "int8") -> None:
         self.draw = draw
-        self.x = draw.input("int8", shape)
+        self.x = draw.input(dtype, shape)
         self.nodes: list[Node] = []
 
     @property
@@ -53,8 +53,20 @@ class Network:
 
     def weigh(self, shape: tuple[int, ...], axis: int) -> tuple[list[Tensor], Tensor]:
         draw = self.draw
-        weights, bias, y = draw_layer(draw, self.x, shape, axis, per_channel=not draw.one_in(4))
-        y.quantization = draw.quantization("int8", draw.scale(0.02, 0.1))
+        dtype = self.x.dtype
+        weights, bias, y = draw_layer(
+            draw,
+            self.x,
+            shape,
+            axis,
+            per_channel=not draw.one_in(4),
+            weights_dtype=dtype if is_real(dtype) else "int8",
+            bias_dtype=draw.choice("int64", "int64", "int32") if dtype == "int16" else None,
+        )
+        if is_real(dtype):
+            return [weights] if draw.one_in(8) else [weights, bias], y
+        step = draw.scale(0.02, 0.1) / (256 if dtype == "int16" else 1)
+        y.quantization = draw.quantization(dtype, step)
         if draw.one_in(6):  # Multipliers near 1 and above take other paths.
             y.quantization = Quantization(
                 float(self.x.scale * weights.scale.max()) * draw.choice(0.5, 1.5, 3)
@@ -110,7 +122,7 @@ class Network:
         for _ in range(self.draw.integer(0, 2)):
             self.convolution(self.draw.channels(24))
         self.convolution(channels)
-        y = self.draw.output("int8")
+        y = self.draw.output(self.x.dtype)
         self.add("ADD", [shortcut], y, self.shape, fused_activation_function=self.draw.activation())
 
     def negation(self) -> None:
@@ -129,10 +141,10 @@ class Network:
         )
 
 
-def draw_network(draw: Draw, most_layers: int = 6) -> list[Node]:
+def draw_network(draw: Draw, most_layers: int = 6, dtype: str = "int8") -> list[Node]:
     channels = draw.choice(1, 3, draw.channels(24))
     net = Network(
-        draw, (draw.choice(1, 1, 1, 2), draw.integer(1, 14), draw.integer(1, 14), channels)
+        draw, (draw.choice(1, 1, 1, 2), draw.integer(1, 14), draw.integer(1, 14), channels), dtype
     )
     for _ in range(draw.integer(0, most_layers)):
         layers = (net.convolution, net.depthwise) * 2

@@ -103,15 +103,16 @@ static midge_overlap find_overlap(const midge_mcu_layer *layer) {
 }
 
 midge_status midge_mcu_emit_layer(midge_node *node, const midge_step_kind *kind,
-                                  midge_mcu_layer layer, midge_operand *operands) {
-    const midge_tensor input = find_input(node, &layer.window);
-    const midge_overlap overlap = find_overlap(&layer);
-    layer.input_rows = layer.window.batches * layer.window.y.input;
-    layer.output_rows = layer.window.batches * layer.window.y.output;
-    layer.lead = overlap.before;
+                                  midge_mcu_layer *layer, size_t params_size,
+                                  midge_operand *operands) {
+    const midge_tensor input = find_input(node, &layer->window);
+    const midge_overlap overlap = find_overlap(layer);
+    layer->input_rows = layer->window.batches * layer->window.y.input;
+    layer->output_rows = layer->window.batches * layer->window.y.output;
+    layer->lead = overlap.before;
     operands[MIDGE_MCU_INPUT] = midge_operand_of(node, &input);
     operands[MIDGE_MCU_OUTPUT] = midge_output_operand(node, 0);
     if (reads_only_constants(node))
         midge_allow_overlap(node, operands[MIDGE_MCU_OUTPUT], operands[MIDGE_MCU_INPUT], overlap);
-    return midge_emit(node, kind, &layer, sizeof layer, operands);
+    return midge_emit(node, kind, layer, params_size, operands);
 }

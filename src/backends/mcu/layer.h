@@ -5,11 +5,12 @@
 
 #include "backends/mcu/mcu.h"
 
-// Emits a layer's step. The caller fills in the window, channels and numbers of `layer`, and all
-// `operands` except the input and output. Where possible, the output overwrites the part of the
-// input that has already been read.
+// Emits a layer's step. The caller fills in the window, channels and numbers of `layer`, which
+// starts the parameters, and all `operands` except the input and output. Where possible, the output
+// overwrites the part of the input that has already been read.
 midge_status midge_mcu_emit_layer(midge_node *node, const midge_step_kind *kind,
-                                  midge_mcu_layer layer, midge_operand *operands);
+                                  midge_mcu_layer *layer, size_t params_size,
+                                  midge_operand *operands);
 
 static inline midge_mcu_numbers midge_mcu_numbers_of(midge_q8 input, midge_q8 output) {
     return (midge_mcu_numbers){

@@ -1,4 +1,4 @@
-// The back end for microcontrollers: int8 kernels that read weights in place, and plans that need
+// The back end for microcontrollers: kernels that read weights in place, and plans that need
 // little RAM. Each operator has its own registration, so firmware links only the kernels that it
 // uses.
 

@@ -15,13 +15,12 @@ static bool claims_pool(midge_node *node) {
 
 static midge_status lower_mcu_pool(midge_node *node, const midge_step_kind *kind) {
     const midge_pool_params *pool = node->options;
-    const midge_mcu_layer layer = {pool->window, pool->channels, pool->channels,
-                                   .numbers =
-                                       midge_mcu_numbers_of(pool->output.q8, pool->output.q8)};
+    midge_mcu_layer layer = {pool->window, pool->channels, pool->channels,
+                             .numbers = midge_mcu_numbers_of(pool->output.q8, pool->output.q8)};
     const size_t rows = (size_t)MIDGE_MIN(pool->window.y.taps, pool->window.y.input);
     midge_operand operands[MIDGE_MCU_OPERANDS] = {
         [MIDGE_MCU_SCRATCH] = midge_scratch(node, rows * sizeof(midge_mcu_tap))};
-    return midge_mcu_emit_layer(node, kind, layer, operands);
+    return midge_mcu_emit_layer(node, kind, &layer, sizeof layer, operands);
 }
 
 static midge_status lower_max(midge_node *node) {

@@ -1,39 +1,52 @@
-// CONV_2D, DEPTHWISE_CONV_2D and FULLY_CONNECTED.
+#include "backends/mcu/weighted.h"
 
 #include <string.h>
 
-#include "backends/mcu/layer.h"
-#include "kernels/mcu/kernels.h"
-#include "midge/operators.h"
-#include "ops/nn/weighted.h"
+// These keep the sizes of the scratch, the bias and the multipliers inside 32 bits.
+enum { MOST_DEPTH = 1 << 24, MOST_CHANNELS = 1 << 24 };
 
-enum {
-    // These keep the sizes of the scratch, the bias and the multipliers inside 32 bits.
-    MOST_DEPTH = 1 << 24,
-    MOST_CHANNELS = 1 << 24,
-    // Transposed weights are a copy, which an interpreter keeps in RAM.
-    MOST_TRANSPOSED_BYTES = 2048,
-};
-
-static const midge_convolution *shape_of(const midge_node *node) {
-    return &((const midge_convolution_options *)node->options)->shape;
+static size_t depth_of_weights(const midge_node *node) {
+    const midge_tensor weights = midge_weighted_weights(node);
+    return (size_t)(midge_shape_count(&weights.shape) / midge_weighted_of(node)->channels);
 }
 
-static bool claims_numbers(midge_node *node) {
+bool midge_mcu_claims_numbers(midge_node *node) {
     const midge_weighted *weighted = midge_weighted_of(node);
-    const size_t weight_bytes = midge_weighted_weights(node).bytes;
-    return weighted->scheme == MIDGE_SCHEME_Q8 && !weighted->is_wide &&
-           midge_weighted_input(node).bytes && midge_node_output(node, 0).bytes &&
-           weighted->channels <= MOST_CHANNELS &&
-           weight_bytes / (size_t)weighted->channels <= MOST_DEPTH &&
-           midge_q8_signed_zero_point(midge_weighted_q8_of(node).weights) == 0 &&
-           midge_sums_fit(node);
+    if (!midge_weighted_input(node).bytes || !midge_node_output(node, 0).bytes ||
+        weighted->channels > MOST_CHANNELS || depth_of_weights(node) > MOST_DEPTH ||
+        weighted->is_shuffled)
+        return false;
+    if (weighted->scheme == MIDGE_SCHEME_F32)
+        return true;
+    if (midge_weighted_weights(node).zero_point)
+        return false;
+    return weighted->scheme == MIDGE_SCHEME_Q16
+               ? weighted->types.bias != MIDGE_INT16
+               : weighted->scheme == MIDGE_SCHEME_Q8 && midge_sums_fit(node);
 }
 
-static midge_mcu_numbers numbers_of(const midge_node *node) {
+midge_mcu_numbers midge_mcu_weighted_numbers(const midge_node *node) {
+    if (midge_weighted_of(node)->scheme != MIDGE_SCHEME_Q8)
+        return (midge_mcu_numbers){0, 0, INT8_MIN, INT8_MAX};
     const midge_weighted_q8 numbers = midge_weighted_q8_of(node);
     return midge_mcu_numbers_of(numbers.input, numbers.output);
 }
+
+midge_mcu_format midge_mcu_format_of(const midge_node *node) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    midge_mcu_format format = {{0}};
+    if (weighted->scheme == MIDGE_SCHEME_F32) {
+        format.f32 = weighted->range;
+    } else if (weighted->scheme == MIDGE_SCHEME_Q16) {
+        const midge_q16 output = midge_weighted_integer_of(node).output;
+        format.q16.min = output.min;
+        format.q16.max = output.max;
+        format.q16.is_wide = weighted->is_wide;
+    }
+    return format;
+}
+
+// Biases ------------------------------------------------------------------------------------------
 
 static midge_status fill_with_zeros(midge_node *node, const midge_recipe *recipe, void *constant) {
     (void)node;
@@ -41,97 +54,42 @@ static midge_status fill_with_zeros(midge_node *node, const midge_recipe *recipe
     return MIDGE_OK;
 }
 
-static midge_status emit_mcu_layer(midge_node *node, const midge_step_kind *kind,
-                                   const midge_convolution *shape, midge_operand weights,
-                                   size_t scratch_bytes) {
-    const midge_mcu_layer layer = {shape->window, shape->input_channels, shape->output_channels,
-                                   .numbers = numbers_of(node)};
-    midge_operand operands[MIDGE_MCU_OPERANDS] = {[MIDGE_MCU_WEIGHTS] = weights};
-    const midge_recipe zeros = {fill_with_zeros,
-                                .bytes = (size_t)shape->output_channels * sizeof(int32_t)};
-    operands[MIDGE_MCU_BIAS] =
-        midge_weighted_bias(node).type ? midge_input_operand(node, 2) : midge_derive(node, &zeros);
-    operands[MIDGE_MCU_MULTIPLIERS] = midge_multipliers_operand(node, shape->output_channels);
-    operands[MIDGE_MCU_SCRATCH] = midge_scratch(node, scratch_bytes);
-    return midge_mcu_emit_layer(node, kind, layer, operands);
+midge_operand midge_mcu_bias_operand(midge_node *node) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    if (weighted->types.bias != MIDGE_TYPE_NONE)
+        return midge_input_operand(node, node->def->data_input ? 3 : 2);
+    const size_t size = weighted->is_wide ? sizeof(int64_t) : sizeof(int32_t);
+    return midge_derive(
+        node, &(midge_recipe){fill_with_zeros, .bytes = (size_t)weighted->channels * size});
 }
 
-static size_t tap_count(const midge_convolution *shape) {
-    return (size_t)shape->window.y.taps * (size_t)shape->window.x.taps;
+// A bias that several nodes share is folded for just one, or the copies would take more flash.
+bool midge_mcu_folds_zero_point(const midge_node *node) {
+    const midge_weighted *weighted = midge_weighted_of(node);
+    if (!MIDGE_HOSTED || !node->graph->settings->recorder || weighted->scheme != MIDGE_SCHEME_Q8)
+        return false;
+    const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
+    return midge_weighted_input(node).zero_point && midge_node_is_constant(node, &weights) &&
+           weights.data && weights.type == MIDGE_INT8 && bias.type != MIDGE_TYPE_NONE &&
+           node->graph->tensors[bias.index].last_reader == node->index;
 }
 
-static midge_status emit_convolution(midge_node *node, const midge_convolution *shape,
-                                     midge_operand weights) {
-    const size_t depth = tap_count(shape) * (size_t)shape->input_channels;
-    return emit_mcu_layer(node, &midge_step_mcu_convolution, shape, weights,
-                          midge_mcu_convolution_taps(&shape->window) * sizeof(midge_mcu_tap) +
-                              midge_mcu_tile_bytes(depth) + (tap_count(shape) > 1 ? depth : 0));
-}
-
-// CONV_2D -----------------------------------------------------------------------------------------
-
-static bool claims_conv(midge_node *node) {
-    return claims_numbers(node) && shape_of(node)->group_inputs == shape_of(node)->input_channels;
-}
-
-static midge_status lower_conv(midge_node *node) {
-    return emit_convolution(node, shape_of(node), midge_input_operand(node, 1));
-}
-
-// DEPTHWISE_CONV_2D -------------------------------------------------------------------------------
-
-// With one input channel, a depthwise convolution is a plain one whose weights are transposed.
-static bool claims_depthwise(midge_node *node) {
+// The result may wrap around. So do the kernels' sums, whose final values fit.
+static midge_status fill_folded_bias(midge_node *node, const midge_recipe *recipe, void *constant) {
+    const void *bias;
+    MIDGE_TRY(midge_read_bias(node, &bias));
+    uint32_t *folded = memcpy(constant, bias, recipe->bytes);
     const midge_tensor weights = midge_weighted_weights(node);
-    return claims_numbers(node) &&
-           (shape_of(node)->group_outputs == 1 ||
-            (shape_of(node)->input_channels == 1 && weights.data &&
-             midge_node_is_constant(node, &weights) && weights.bytes <= MOST_TRANSPOSED_BYTES));
-}
-
-static midge_status transpose_weights(midge_node *node, const midge_recipe *recipe,
-                                      void *constant) {
-    const int8_t *weights = midge_weighted_weights(node).data;
-    const size_t taps = tap_count(shape_of(node)), channels = recipe->bytes / taps;
-    for (size_t i = 0; i < recipe->bytes; i++)
-        ((int8_t *)constant)[i] = weights[i % taps * channels + i / taps];
+    const int32_t zero_point = midge_weighted_input(node).zero_point;
+    const size_t channels = recipe->bytes / sizeof *folded, depth = depth_of_weights(node);
+    const bool has_rows = node->def->code != TFL_OP_DEPTHWISE_CONV_2D;
+    for (size_t i = 0; i < weights.bytes; i++)
+        folded[has_rows ? i / depth : i % channels] -=
+            (uint32_t)(zero_point * ((const int8_t *)weights.data)[i]);
     return MIDGE_OK;
 }
 
-static midge_status lower_depthwise(midge_node *node) {
-    const midge_convolution *shape = shape_of(node);
-    if (shape->group_outputs == 1)
-        return emit_mcu_layer(node, &midge_step_mcu_depthwise, shape, midge_input_operand(node, 1),
-                              tap_count(shape) * sizeof(midge_mcu_tap));
-    const midge_recipe transposed = {transpose_weights,
-                                     .bytes = midge_weighted_weights(node).bytes};
-    return emit_convolution(node, shape, midge_derive(node, &transposed));
+midge_operand midge_mcu_folded_bias(midge_node *node) {
+    const size_t bytes = (size_t)midge_weighted_of(node)->channels * sizeof(int32_t);
+    return midge_derive(node, &(midge_recipe){fill_folded_bias, .bytes = bytes});
 }
-
-// FULLY_CONNECTED ---------------------------------------------------------------------------------
-
-static midge_status lower_fully_connected(midge_node *node) {
-    const midge_fully_connected *shape =
-        &((const midge_fully_connected_options *)node->options)->shape;
-    if (shape->rows > 1) {
-        const midge_convolution convolution = midge_as_convolution(shape);
-        return emit_convolution(node, &convolution, midge_input_operand(node, 1));
-    }
-    const midge_mcu_vector params = {shape->inputs, shape->outputs,
-                                     midge_weighted_q8_of(node).multiplier_count, numbers_of(node)};
-    midge_operand operands[MIDGE_MCU_OPERANDS] = {[MIDGE_MCU_INPUT] = midge_input_operand(node, 0)};
-    operands[MIDGE_MCU_OUTPUT] = midge_output_operand(node, 0);
-    operands[MIDGE_MCU_WEIGHTS] = midge_input_operand(node, 1);
-    operands[MIDGE_MCU_BIAS] = midge_input_operand(node, 2);
-    operands[MIDGE_MCU_MULTIPLIERS] = midge_multipliers_operand(node, params.multiplier_count);
-    return midge_emit(node, &midge_step_mcu_vector, &params, sizeof params, operands);
-}
-
-const midge_operator midge_op_conv_2d_mcu = {&midge_conv_2d_def, MIDGE_SET_I8, MIDGE_SET_I8,
-                                             &midge_mcu_backend, claims_conv,  lower_conv};
-const midge_operator midge_op_depthwise_conv_2d_mcu = {
-    &midge_depthwise_conv_2d_def, MIDGE_SET_I8,     MIDGE_SET_I8,
-    &midge_mcu_backend,           claims_depthwise, lower_depthwise};
-const midge_operator midge_op_fully_connected_mcu = {
-    &midge_fully_connected_def, MIDGE_SET_I8,   MIDGE_SET_I8,
-    &midge_mcu_backend,         claims_numbers, lower_fully_connected};

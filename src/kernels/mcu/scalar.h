@@ -1,78 +1,125 @@
-// Scalar loops that compute one channel at a time. The portable kernels use them throughout, and
-// the DSP and Helium kernels use them for leftover channels. Accumulators are unsigned, so that
-// overflow wraps as it does in the assembly.
+// Rescaling and saturating one value, in the fewest instructions that the processor allows. The
+// results are those of numeric/fixed_point.h.
+//
+// Single instructions are in assembly, since older versions of GCC, such as Arduino's, lack them in
+// <arm_acle.h>.
 
 #ifndef MIDGE_KERNELS_MCU_SCALAR_H
 #define MIDGE_KERNELS_MCU_SCALAR_H
 
-#include <string.h>
-
 #include "kernels/mcu/kernels.h"
 
-static MIDGE_ALWAYS_INLINE uint32_t bias_of(const midge_mcu_weights *weights, uint32_t channel) {
-    return weights->bias ? (uint32_t)weights->bias[channel] : 0;
+static MIDGE_ALWAYS_INLINE int32_t scalar_clamp(int32_t value, int32_t min, int32_t max) {
+    value = MIDGE_MAX(value, min);
+    return MIDGE_MIN(value, max);
+}
+
+#if MIDGE_MCU_KERNELS == MIDGE_MCU_PORTABLE
+
+// start + a * b / 2^32, with ties rounded up.
+static MIDGE_ALWAYS_INLINE int32_t scalar_multiply_high(int32_t a, int32_t b, int32_t start) {
+#if defined(__thumb__) && !defined(__thumb2__) // Its multiplier gives only the low 32 bits.
+    const int32_t a_low = a & 0xFFFF, b_low = b & 0xFFFF;
+    const int32_t some = (a >> 16) * b_low + (int32_t)((uint32_t)a_low * (uint32_t)b_low >> 16);
+    const int32_t more = a_low * (b >> 16) + (some & 0xFFFF);
+    return start + ((a >> 16) * (b >> 16) + (some >> 16) + (((more >> 15) + 1) >> 1));
+#else
+    const int64_t product = (int64_t)a * b;
+    return start + ((int32_t)(product >> 32) + (int32_t)((uint32_t)product >> 31));
+#endif
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_saturate_int8(int32_t value) {
+    return (int8_t)value == value ? value : (value >> 31) ^ INT8_MAX;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_saturate_int16(int32_t value) {
+    return (int16_t)value == value ? value : (value >> 31) ^ INT16_MAX;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_add_saturating(int32_t a, int32_t b) {
+    const int32_t sum = (int32_t)((uint32_t)a + (uint32_t)b);
+    return ((sum ^ a) & (sum ^ b)) < 0 ? (a >> 31) ^ INT32_MAX : sum;
+}
+
+#else
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_multiply_high(int32_t a, int32_t b, int32_t start) {
+    int32_t result;
+    __asm__("smmlar %0, %1, %2, %3" : "=r"(result) : "r"(a), "r"(b), "r"(start));
+    return result;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_saturate_int8(int32_t value) {
+    int32_t result;
+    __asm__("ssat %0, #8, %1" : "=r"(result) : "r"(value));
+    return result;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_saturate_int16(int32_t value) {
+    int32_t result;
+    __asm__("ssat %0, #16, %1" : "=r"(result) : "r"(value));
+    return result;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_add_saturating(int32_t a, int32_t b) {
+    int32_t result;
+    __asm__("qadd %0, %1, %2" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+}
+
+#endif
+
+// midge_multiply_q31 by a mantissa. As a signed number, twice the mantissa is 2^32 too small, and
+// adding `value` to the high half of the product corrects that. So the mantissa must not be 0.
+static MIDGE_ALWAYS_INLINE int32_t scalar_multiply_mantissa(int32_t value, int32_t mantissa) {
+    return scalar_multiply_high(value, (int32_t)((uint32_t)mantissa * 2), value);
+}
+
+// midge_rescale, for an exponent below 0. A mantissa of 0 never has such an exponent. The result is
+// within 2^30 of zero.
+static MIDGE_ALWAYS_INLINE int32_t scalar_shrink(int32_t value, midge_multiplier multiplier) {
+    const int32_t product = scalar_multiply_mantissa(value, multiplier.mantissa);
+    const int32_t halves = (product + (product >> 31)) >> ~multiplier.exponent;
+    return (halves + 1) >> 1;
+}
+
+// midge_rescale, for an exponent of 0 or more.
+static MIDGE_ALWAYS_INLINE int32_t scalar_grow(int32_t value, midge_multiplier multiplier) {
+    const int32_t shifted = (int32_t)((uint32_t)value << multiplier.exponent);
+    value = shifted >> multiplier.exponent == value ? shifted : (value >> 31) ^ INT32_MAX;
+    return multiplier.mantissa ? scalar_multiply_mantissa(value, multiplier.mantissa) : 0;
+}
+
+static MIDGE_ALWAYS_INLINE int32_t scalar_rescale(int32_t value, midge_multiplier multiplier) {
+    return multiplier.exponent < 0 ? scalar_shrink(value, multiplier)
+                                   : scalar_grow(value, multiplier);
+}
+
+// Rescales a sum, adds the zero point and saturates.
+static MIDGE_ALWAYS_INLINE int8_t scalar_to_int8(int32_t sum, midge_multiplier multiplier,
+                                                 int32_t zero_point) {
+    const int32_t value = multiplier.exponent < 0
+                              ? scalar_shrink(sum, multiplier)
+                              : scalar_saturate_int16(scalar_grow(sum, multiplier));
+    return (int8_t)scalar_saturate_int8(value + zero_point);
+}
+
+// midge_rescale_wide, for a value of 32 bits and an exponent below -1.
+static MIDGE_ALWAYS_INLINE int32_t scalar_shrink_wide(int32_t value, midge_multiplier multiplier) {
+    const uint32_t mantissa = ((uint32_t)multiplier.mantissa + (1 << 15)) >> 16;
+    const int32_t factor = (int32_t)(mantissa - (mantissa >> 15));
+#if defined(__thumb__) && !defined(__thumb2__)
+    const int32_t high = (value >> 16) * factor + ((value & 0xFFFF) * factor >> 16);
+#else
+    const int32_t high = (int32_t)((int64_t)value * (factor << 16) >> 32);
+#endif
+    return ((high >> (-2 - multiplier.exponent)) + 1) >> 1;
 }
 
 static MIDGE_ALWAYS_INLINE midge_multiplier multiplier_at(const midge_mcu_weights *weights,
                                                           uint32_t channel) {
     return (midge_multiplier){weights->mantissas[channel], weights->exponents[channel]};
-}
-
-static inline int8_t finish_sum(uint32_t sum, midge_multiplier multiplier, int32_t zero_point) {
-    const int32_t value = midge_rescale((int32_t)sum, multiplier);
-    return (int8_t)(midge_clamp(value, INT8_MIN - zero_point, INT8_MAX - zero_point) + zero_point);
-}
-
-static MIDGE_ALWAYS_INLINE uint32_t sum_products(const int8_t *input, int32_t zero_point,
-                                                 const int8_t *row, size_t count) {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (uint32_t)((input[i] - zero_point) * row[i]);
-    return sum;
-}
-
-// Ties round away from zero.
-static inline int8_t average_of(int32_t sum, const midge_mcu_patch *patch) {
-    const int32_t area = (int32_t)(patch->tap_count * patch->columns);
-    return (int8_t)((sum + (sum < 0 ? -area : area) / 2) / area);
-}
-
-static inline void gather_rows(const midge_mcu_patch *patch, int8_t *window) {
-    window += patch->first_weight;
-    for (const midge_mcu_tap *tap = patch->taps; tap < patch->taps + patch->tap_count; tap++)
-        memcpy(window + tap->weights, patch->input + tap->input, patch->columns * patch->channels);
-}
-
-// The next two functions compute the channels from `first` on.
-
-static inline void depthwise_from(uint32_t first, const midge_mcu_weights *weights,
-                                  const midge_mcu_patch *patch, int8_t *output) {
-    const midge_mcu_tap *end = patch->taps + patch->tap_count;
-    const int32_t zero_point = weights->input_zero_point;
-    for (uint32_t channel = first; channel < patch->channels; channel++) {
-        const int8_t *input = patch->input + channel,
-                     *values = weights->values + patch->first_weight + channel;
-        uint32_t sum = bias_of(weights, channel);
-        for (const midge_mcu_tap *tap = patch->taps; tap < end; tap++)
-            sum += (uint32_t)((input[tap->input] - zero_point) * values[tap->weights]);
-        output[channel] =
-            finish_sum(sum, multiplier_at(weights, channel), weights->output_zero_point);
-    }
-}
-
-static inline void pool_from(uint32_t first, bool is_max, const midge_mcu_patch *patch,
-                             int8_t *output) {
-    for (uint32_t channel = first; channel < patch->channels; channel++) {
-        int32_t total = is_max ? INT8_MIN : 0;
-        for (uint32_t row = 0; row < patch->tap_count; row++) {
-            const int8_t *input = patch->input + patch->taps[row].input + channel;
-            for (size_t column = 0; column < patch->columns; column++) {
-                const int8_t value = input[column * patch->channels];
-                total = is_max ? MIDGE_MAX(total, value) : total + value;
-            }
-        }
-        output[channel] = (int8_t)(is_max ? total : average_of(total, patch));
-    }
 }
 
 #endif

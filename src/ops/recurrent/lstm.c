@@ -225,7 +225,7 @@ static const midge_op_def lstm_def = {TFL_OP_LSTM,
                                       .has_effects = true,
                                       .options_size = sizeof(midge_pass),
                                       .prepare = prepare_lstm_time_step};
-static const midge_op_def unidirectional_lstm = {
+const midge_op_def midge_unidirectional_lstm_def = {
     TFL_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, {1, 24, 1},
     .weights_input = FORGET_WEIGHTS,     .has_effects = true,
     .options_size = sizeof(midge_pass),  .prepare = prepare_unidirectional_lstm};
@@ -241,14 +241,15 @@ const midge_operator midge_op_lstm_hybrid = {&lstm_def, MIDGE_SET_F32, MIDGE_SET
 const midge_operator midge_op_lstm_q8 = {&lstm_def, MIDGE_SET_Q8, MIDGE_SET_Q8,
                                          .lower = lower_time_step_q8};
 const midge_operator midge_op_unidirectional_sequence_lstm_f32 = {
-    &unidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
+    &midge_unidirectional_lstm_def, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
 const midge_operator midge_op_unidirectional_sequence_lstm_hybrid = {
-    &unidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_lstm_hybrid};
+    &midge_unidirectional_lstm_def, MIDGE_SET_F32, MIDGE_SET_Q8, .lower = lower_lstm_hybrid};
 const midge_operator midge_op_unidirectional_sequence_lstm_q8 = {
-    &unidirectional_lstm, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
+    &midge_unidirectional_lstm_def, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
     .lower = midge_lower_lstm_q8};
 const midge_operator midge_op_unidirectional_sequence_lstm_q16 = {
-    &unidirectional_lstm, MIDGE_SET_Q16, MIDGE_SET(MIDGE_INT8), .lower = midge_lower_lstm_q16};
+    &midge_unidirectional_lstm_def, MIDGE_SET_Q16, MIDGE_SET(MIDGE_INT8),
+    .lower = midge_lower_lstm_q16};
 const midge_operator midge_op_bidirectional_sequence_lstm_f32 = {
     &bidirectional_lstm, MIDGE_SET_F32, MIDGE_SET_F32, .lower = lower_lstm_f32};
 const midge_operator midge_op_bidirectional_sequence_lstm_hybrid = {

@@ -5,6 +5,8 @@
 
 #include "ops/recurrent/pass.h"
 
+extern const midge_op_def midge_unidirectional_lstm_def;
+
 static inline bool midge_pass_is_coupled(const midge_node *node, const midge_pass *pass) {
     return !midge_pass_has(node, pass, MIDGE_LSTM_WEIGHTS + MIDGE_GATE_INPUT);
 }
@@ -29,6 +31,11 @@ bool midge_lstm_is_narrow(const midge_node *node);
 
 // The checks specific to integers. Call it once the operands' types and shapes have been checked.
 midge_status midge_check_integer_lstm(midge_node *node, const midge_pass *pass);
+
+// These emit a step with the parameters of midge_step_lstm_q8 or midge_step_lstm_q16. `scratch` is
+// as for midge_emit_pass.
+midge_status midge_emit_lstm_q8(midge_node *node, const midge_step_kind *kind, size_t scratch);
+midge_status midge_emit_lstm_q16(midge_node *node, const midge_step_kind *kind, size_t scratch);
 
 midge_status midge_lower_lstm_q8(midge_node *node);
 midge_status midge_lower_lstm_q16(midge_node *node);

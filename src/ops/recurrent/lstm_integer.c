@@ -172,7 +172,7 @@ static void scale_gate(const midge_node *node, midge_gate gate, midge_lstm_integ
     multipliers->least_variance = (int32_t)MIDGE_MIN(least_variance, 0x1p30f);
 }
 
-midge_status midge_lower_lstm_q8(midge_node *node) {
+midge_status midge_emit_lstm_q8(midge_node *node, const midge_step_kind *kind, size_t scratch) {
     const midge_pass *pass = node->options;
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
     const midge_tensor hidden =
@@ -189,8 +189,11 @@ midge_status midge_lower_lstm_q8(midge_node *node) {
     const int32_t zero_point =
         midge_pass_projects(node, pass) ? -hidden.zero_point : hidden.zero_point;
     params.hidden = (midge_q16){(int16_t)zero_point, INT8_MIN, INT8_MAX};
-    return midge_emit_pass(node, pass, &midge_step_lstm_q8, MIDGE_LSTM_Q8_SCRATCH, &params,
-                           sizeof params);
+    return midge_emit_pass(node, pass, kind, scratch, &params, sizeof params);
+}
+
+midge_status midge_lower_lstm_q8(midge_node *node) {
+    return midge_emit_lstm_q8(node, &midge_step_lstm_q8, MIDGE_LSTM_Q8_SCRATCH);
 }
 
 // TFLite Micro multiplies these scales in double.
@@ -200,7 +203,7 @@ static midge_multiplier to_gate(const midge_node *node, uint32_t weights, uint32
     return midge_multiplier_from_real(product / (double)gate_scale);
 }
 
-midge_status midge_lower_lstm_q16(midge_node *node) {
+midge_status midge_emit_lstm_q16(midge_node *node, const midge_step_kind *kind, size_t scratch) {
     const midge_pass *pass = node->options;
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
     midge_lstm_integer_params params;
@@ -215,8 +218,11 @@ midge_status midge_lower_lstm_q16(midge_node *node) {
         midge_multiplier_from_real(0x1p-30 / (double)operand_scale(node, MIDGE_LSTM_CELL));
     params.to_hidden = midge_multiplier_from_real(0x1p-30 / (double)state.scale);
     params.hidden = params.state = midge_q16_of(&state);
-    return midge_emit_pass(node, pass, &midge_step_lstm_q16, MIDGE_LSTM_Q16_SCRATCH, &params,
-                           sizeof params);
+    return midge_emit_pass(node, pass, kind, scratch, &params, sizeof params);
+}
+
+midge_status midge_lower_lstm_q16(midge_node *node) {
+    return midge_emit_lstm_q16(node, &midge_step_lstm_q16, MIDGE_LSTM_Q16_SCRATCH);
 }
 
 static midge_narrow_product narrow_product(const midge_tensor *product, float sum_scale) {

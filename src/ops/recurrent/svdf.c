@@ -1,7 +1,6 @@
 // SVDF.
 
-#include "steps/recurrent/svdf.h"
-#include "ops/recurrent/pass.h"
+#include "ops/recurrent/svdf.h"
 
 static midge_status check_svdf(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
@@ -64,7 +63,7 @@ static midge_status lower_svdf_hybrid(midge_node *node) {
     return emit_svdf(node, &midge_step_svdf_hybrid, &(midge_svdf_params){0});
 }
 
-static midge_status lower_svdf_q8(midge_node *node) {
+midge_status midge_emit_svdf_q8(midge_node *node, const midge_step_kind *kind) {
     const midge_pass *pass = node->options;
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
@@ -81,21 +80,25 @@ static midge_status lower_svdf_q8(midge_node *node) {
         .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
         .state_size = (uint8_t)midge_type_size(state.type),
     };
-    return emit_svdf(node, &midge_step_svdf_q8, &params);
+    return emit_svdf(node, kind, &params);
+}
+
+static midge_status lower_svdf_q8(midge_node *node) {
+    return midge_emit_svdf_q8(node, &midge_step_svdf_q8);
 }
 
 // Limits of SVDF: weights have one scale for each tensor. With int8 activations, the state and the
 // time weights are both int8 or both int16. The activation is then not TANH or SIGN_BIT. The state
 // fixes the batch size, unless an earlier node computes it.
-static const midge_op_def svdf = {TFL_OP_SVDF,
-                                  {3, 5, 1},
-                                  .has_effects = true,
-                                  .options_size = sizeof(midge_pass),
-                                  .prepare = prepare_svdf};
+const midge_op_def midge_svdf_def = {TFL_OP_SVDF,
+                                     {3, 5, 1},
+                                     .has_effects = true,
+                                     .options_size = sizeof(midge_pass),
+                                     .prepare = prepare_svdf};
 
-const midge_operator midge_op_svdf_f32 = {&svdf, MIDGE_SET_F32, MIDGE_SET_F32,
+const midge_operator midge_op_svdf_f32 = {&midge_svdf_def, MIDGE_SET_F32, MIDGE_SET_F32,
                                           .lower = lower_svdf_f32};
-const midge_operator midge_op_svdf_hybrid = {&svdf, MIDGE_SET_F32, MIDGE_SET_Q8,
+const midge_operator midge_op_svdf_hybrid = {&midge_svdf_def, MIDGE_SET_F32, MIDGE_SET_Q8,
                                              .lower = lower_svdf_hybrid};
-const midge_operator midge_op_svdf_q8 = {&svdf, MIDGE_SET(MIDGE_INT8), MIDGE_SET(MIDGE_INT8),
-                                         .lower = lower_svdf_q8};
+const midge_operator midge_op_svdf_q8 = {&midge_svdf_def, MIDGE_SET(MIDGE_INT8),
+                                         MIDGE_SET(MIDGE_INT8), .lower = lower_svdf_q8};

@@ -1,4 +1,4 @@
-#include "kernels/mcu/kernels.h"
+#include "kernels/mcu/arrays.h"
 #include "steps/mcu/steps.h"
 
 static midge_status run_add(const midge_call *call) {

@@ -1,8 +1,10 @@
-// The steps of the back end for microcontrollers. All their tensors are int8.
+// The steps of the back end for microcontrollers. Their tensors are int8 unless their names say
+// otherwise.
 
 #ifndef MIDGE_STEPS_MCU_STEPS_H
 #define MIDGE_STEPS_MCU_STEPS_H
 
+#include "kernels/mcu/kernels.h"
 #include "numeric/add_q8.h"
 #include "steps/nn/window.h"
 #include "steps/step.h"
@@ -28,7 +30,8 @@ enum {
     // Pools do not have the operands below.
     MIDGE_MCU_WEIGHTS,
     MIDGE_MCU_BIAS,        // Optional for midge_step_mcu_vector.
-    MIDGE_MCU_MULTIPLIERS, // All the int32 mantissas, and then all the int8 exponents.
+    MIDGE_MCU_MULTIPLIERS, // All the int32 mantissas, and then all the int8 exponents. Not for
+                           // floats.
     MIDGE_MCU_OPERANDS,
 };
 
@@ -36,7 +39,7 @@ enum {
 
 typedef struct midge_mcu_layer {
     midge_window window;
-    int32_t input_channels;
+    int32_t input_channels; // These two count the bytes of a pixel.
     int32_t output_channels;
     // How many rows each tensor's buffer holds, across all batches. Row r is stored at r modulo
     // this number, so a buffer with fewer rows than its tensor is a ring buffer.
@@ -48,9 +51,19 @@ typedef struct midge_mcu_layer {
     midge_mcu_numbers numbers;
 } midge_mcu_layer;
 
+// A layer of int16 or float32. Its `layer.numbers` have zero points of 0 and the range of int8.
+typedef struct midge_mcu_wide_layer {
+    midge_mcu_layer layer;
+    midge_mcu_format format;
+} midge_mcu_wide_layer;
+
 // Weights are [output, y, x, input], with a multiplier for each output channel. The scratch holds
 // midge_mcu_convolution_taps taps, then a tile, and then one window of inputs, unless that is 1x1.
 extern const midge_step_kind midge_step_mcu_convolution;
+extern const midge_step_kind midge_step_mcu_convolution_q16;
+extern const midge_step_kind midge_step_mcu_convolution_f32;
+// Its bias already corrects for the input's zero point.
+extern const midge_step_kind midge_step_mcu_convolution_folded;
 
 static inline size_t midge_mcu_convolution_taps(const midge_window *window) {
     return (size_t)window->y.taps * (window->x.dilation == 1 ? 1 : (size_t)window->x.taps);
@@ -59,6 +72,8 @@ static inline size_t midge_mcu_convolution_taps(const midge_window *window) {
 // Weights are [y, x, channel], with a multiplier for each channel. The scratch holds a
 // midge_mcu_tap for each position in the window.
 extern const midge_step_kind midge_step_mcu_depthwise;
+extern const midge_step_kind midge_step_mcu_depthwise_q16;
+extern const midge_step_kind midge_step_mcu_depthwise_f32;
 
 // The scratch holds a midge_mcu_tap for each row of the window.
 extern const midge_step_kind midge_step_mcu_max_pool;
@@ -84,8 +99,15 @@ typedef struct midge_mcu_vector {
     midge_mcu_numbers numbers;
 } midge_mcu_vector;
 
+typedef struct midge_mcu_wide_vector {
+    midge_mcu_vector vector;
+    midge_mcu_format format;
+} midge_mcu_wide_vector;
+
 // A fully connected layer of one row. It has no scratch.
 extern const midge_step_kind midge_step_mcu_vector;
+extern const midge_step_kind midge_step_mcu_vector_q16;
+extern const midge_step_kind midge_step_mcu_vector_f32;
 
 typedef struct midge_mcu_addition {
     int32_t count;

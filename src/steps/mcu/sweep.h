@@ -35,20 +35,4 @@ static MIDGE_ALWAYS_INLINE midge_status midge_mcu_sweep(const midge_call *call, 
     return MIDGE_OK;
 }
 
-static inline midge_mcu_weights midge_mcu_weights_of(const midge_call *call,
-                                                     midge_mcu_numbers numbers, int32_t depth,
-                                                     int32_t channels, int32_t multiplier_count) {
-    const int32_t *mantissas = midge_call_operand(call, MIDGE_MCU_MULTIPLIERS);
-    return (midge_mcu_weights){
-        .values = midge_call_operand(call, MIDGE_MCU_WEIGHTS),
-        .bias = midge_call_operand(call, MIDGE_MCU_BIAS),
-        .mantissas = mantissas,
-        .exponents = (const int8_t *)(mantissas + multiplier_count),
-        .depth = (uint32_t)depth,
-        .channels = (uint32_t)channels,
-        .input_zero_point = numbers.input_zero_point,
-        .output_zero_point = numbers.output_zero_point,
-    };
-}
-
 #endif

@@ -12,6 +12,7 @@
 #ifndef MIDGE_STEPS_RECURRENT_LSTM_H
 #define MIDGE_STEPS_RECURRENT_LSTM_H
 
+#include "numeric/activation_q16.h"
 #include "numeric/fixed_point.h"
 #include "steps/recurrent/sequence.h"
 
@@ -108,6 +109,17 @@ extern const midge_step_kind midge_step_lstm_q8;
 // int16 activations and int64 biases, in TFLite Micro's arithmetic. Of the optional features it
 // supports only the cell's clip.
 extern const midge_step_kind midge_step_lstm_q16;
+
+// The activations of that arithmetic.
+static inline int16_t midge_logistic_by_table(int16_t x) {
+    return midge_logistic_q16(3 * x);
+}
+
+static inline int16_t midge_tanh_by_table(int16_t x, int32_t integer_bits) {
+    const int32_t shift = integer_bits - MIDGE_GATE_BITS;
+    return midge_tanh_q16(shift >= 0 ? 3 * x * (1 << shift)
+                                     : (3 * x + (1 << -shift) / 2) >> -shift);
+}
 
 // A matrix product that is narrowed to int8 before it is added to a gate's sum.
 typedef struct midge_narrow_product {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "numeric/activation_q16.h"
 #include "steps/recurrent/lstm_integer.h"
 
 static void sum_gate_q16(const midge_integer_lstm *self, midge_gate gate, int16_t *sums) {
@@ -23,23 +22,13 @@ static void sum_gate_q16(const midge_integer_lstm *self, midge_gate gate, int16_
     }
 }
 
-static int16_t logistic_by_table(int16_t x) {
-    return midge_logistic_q16(3 * x);
-}
-
-static int16_t tanh_by_table(int16_t x, int32_t integer_bits) {
-    const int32_t shift = integer_bits - MIDGE_GATE_BITS;
-    return midge_tanh_q16(shift >= 0 ? 3 * x * (1 << shift)
-                                     : (3 * x + (1 << -shift) / 2) >> -shift);
-}
-
 static void set_state_q16(const midge_integer_lstm *self, const int16_t *hidden) {
     memcpy(self->state, hidden, (size_t)self->params->sequence.units * sizeof *hidden);
 }
 
 static void advance_lstm_q16(const midge_time_step *time_step) {
     static const midge_lstm_arithmetic arithmetic = {
-        sizeof(int16_t), sum_gate_q16, logistic_by_table, tanh_by_table, set_state_q16};
+        sizeof(int16_t), sum_gate_q16, midge_logistic_by_table, midge_tanh_by_table, set_state_q16};
     midge_advance_integer_lstm(time_step, &arithmetic);
 }
 
