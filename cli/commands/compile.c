@@ -5,20 +5,25 @@
 #include "commands/commands.h"
 #include "compile/compile_folder.h"
 #include "compile/firmware.h"
+#include "compile/kernels.h"
 #include "json.h"
 #include "open_model.h"
 #include "text.h"
 
-static void report(const cli_options *options, const midge_firmware *firmware, json_t *names) {
+static void report(const cli_options *options, const midge_firmware *firmware,
+                   const firmware_kernels *kernels, json_t *names) {
     if (options->json) {
-        json_print(json_pack("{s:o, s:s, s:s, s:I, s:I, s:O}", "model",
-                             json_from_text(options->model), "target", options->target->name,
-                             "mode", options->for_interpreter ? "interpreter" : "compiled",
-                             "ram_bytes", (json_int_t)firmware->ram_bytes, "weight_bytes",
-                             (json_int_t)firmware->constant_bytes, "files", names));
+        json_t *object = json_pack("{s:o, s:s, s:s, s:I, s:I, s:O}", "model",
+                                   json_from_text(options->model), "target", options->target->name,
+                                   "mode", options->for_interpreter ? "interpreter" : "compiled",
+                                   "ram_bytes", (json_int_t)firmware->ram_bytes, "weight_bytes",
+                                   (json_int_t)firmware->constant_bytes, "files", names);
+        firmware_kernels_add_json(kernels, object);
+        json_print(object);
         return;
     }
-    printf("Wrote %zu files for %s to ", json_array_size(names), options->target->name);
+    firmware_kernels_print(kernels, options->target);
+    printf("\nWrote %zu files for %s to ", json_array_size(names), options->target->name);
     text_print(stdout, options->output);
     printf(". Build all the .c files%s, and include %s.h.\n",
            options->for_interpreter ? " with Midge" : "", options->name);
@@ -36,10 +41,14 @@ static cli_status compile(cli_options *options, midge_model *model) {
     CLI_TRY(firmware_check_ram(options, &firmware));
 
     json_t *names = json_array();
-    const midge_status status = compile_folder_write(options->output, &firmware, options->name,
-                                                     &options->target, names, &error);
+    firmware_kernels kernels;
+    midge_status status = firmware_kernels_find(model, &firmware, &kernels, &error);
     if (status == MIDGE_OK)
-        report(options, &firmware, names);
+        status = compile_folder_write(options->output, &firmware, options->name, &options->target,
+                                      names, &error);
+    if (status == MIDGE_OK)
+        report(options, &firmware, &kernels, names);
+    firmware_kernels_free(&kernels);
     json_decref(names);
     return status == MIDGE_OK ? CLI_OK : fail_with(&error);
 }

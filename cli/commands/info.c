@@ -8,6 +8,7 @@
 #include "bundle.h"
 #include "commands/commands.h"
 #include "compile/firmware.h"
+#include "compile/kernels.h"
 #include "language/language.h"
 #include "open_model.h"
 #include "profile/description.h"
@@ -39,6 +40,7 @@ typedef struct {
     const midge_target *target; // NULL unless one was asked for, and the model can run on it.
     midge_firmware compiled;
     midge_firmware interpreted;
+    firmware_kernels kernels; // Those of the compiled model.
 } model_facts;
 
 typedef struct {
@@ -130,6 +132,8 @@ static void print_memory(const model_facts *facts) {
 }
 
 static void print_firmware(const model_facts *facts) {
+    putchar('\n');
+    firmware_kernels_print(&facts->kernels, facts->target);
     printf("\non %s, in bytes\n  %10s  %10s\n", facts->target->name, "RAM", "weights");
     printf("  %10zu  %10zu  compiled\n", facts->compiled.ram_bytes, facts->compiled.constant_bytes);
     printf("  %10zu  %10zu  interpreter\n", facts->interpreted.ram_bytes,
@@ -150,7 +154,8 @@ static void print_report(const model_facts *facts, bool lists_rewrites) {
     for (size_t i = 0; i < facts->operators.count; i++)
         print_operator(&facts->operators.rows[i]);
     if (facts->interpreter) {
-        costly_operators_print(&facts->totals);
+        if (!facts->target)
+            costly_operators_print(&facts->totals);
         rewrites_print(facts->interpreter, facts->entry.subgraph.nodes.count, lists_rewrites);
         print_memory(facts);
     }
@@ -219,6 +224,7 @@ static json_t *report_json(const model_facts *facts) {
                         facts->fits_buffer ? buffer_json(facts) : json_null());
     if (facts->target) {
         json_object_set_new(report, "target", json_string(facts->target->name));
+        firmware_kernels_add_json(&facts->kernels, report);
         json_object_set_new(report, "ram_bytes",
                             modes_json(facts->compiled.ram_bytes, facts->interpreted.ram_bytes));
         json_object_set_new(
@@ -235,6 +241,7 @@ static midge_status measure_firmware(const cli_options *options, model_facts *fa
     MIDGE_TRY(firmware_fit(options, facts->model, MIDGE_MODE_COMPILED, &facts->compiled, error));
     MIDGE_TRY(
         firmware_fit(options, facts->model, MIDGE_MODE_INTERPRETER, &facts->interpreted, error));
+    MIDGE_TRY(firmware_kernels_find(facts->model, &facts->compiled, &facts->kernels, error));
     facts->target = options->target;
     return MIDGE_OK;
 }
@@ -250,7 +257,6 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
     if (status == MIDGE_ERROR_ARGUMENT)
         return fail_with(&error);
 
-    facts->operators = count_operators(&facts->entry.subgraph, facts->interpreter);
     if (facts->interpreter) {
         const cli_session planned = {options, facts->model, facts->entry,
                                      .interpreter = facts->interpreter};
@@ -260,6 +266,9 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
     }
     if (facts->interpreter && options->target)
         status = measure_firmware(options, facts, &error);
+    facts->operators =
+        count_operators(&facts->entry.subgraph,
+                        facts->target ? facts->kernels.planned.interpreter : facts->interpreter);
     if (options->json)
         json_print(report_json(facts));
     else
@@ -281,6 +290,7 @@ cli_status command_info(const cli_options *options) {
     const cli_status status = describe(options, &facts);
     free(facts.operators.rows);
     free(facts.totals.rows);
+    firmware_kernels_free(&facts.kernels);
     midge_interpreter_free(facts.interpreter);
     midge_model_free(facts.model);
     free(facts.extracted);

@@ -141,6 +141,39 @@ def test_info_gives_what_compile_writes(midge, digits):
     assert rows == ["conv_2d_mcu", "fully_connected_mcu", "softmax_q8"]
 
 
+@pytest.mark.parametrize("words", [["info"], ["compile", "-o", "out"]])
+def test_each_layer_has_its_kernel_and_a_costly_one_is_named(midge, save_model, words):
+    draw = Draw.seeded(1)
+    net = Network(draw, (1, 16, 16, 4), "int16")
+    for depth in 4, 2:  # The second convolution is grouped, which `mcu` does not take.
+        weights, bias, y = draw_layer(draw, net.x, (4, 3, 3, depth), weights_dtype="int8")
+        net.add("CONV_2D", [weights, bias], y, net.shape, padding="SAME", stride_h=1, stride_w=1)
+    net.add("RESHAPE", [constant([1024])], net.x.like(), (1024,))
+    words = words[0], save_model(net.nodes), *words[1:], "--target", "cortex-m85"
+
+    report = midge.json(*words)
+    first, second, third = ((row["backend"], row["kernel"]) for row in report["layers"])
+    assert first == ("mcu", "mcu_convolution_q16")
+    assert second[0] == "reference"
+    assert third == ("reference", None)
+    share = pytest.approx(18 / (36 + 18 + 1))
+    assert report["costly_reference"] == [
+        {"operator": "CONV_2D", "backend": "reference", "count": 1, "share": share}
+    ]
+    text = midge.text(*words)
+    assert re.search(r"with the helium kernels\n +0  CONV_2D +mcu +mcu_convolution_q16\n", text)
+    assert re.search(r"plain reference code.*\n +1  CONV_2D +32.7% of the operations", text)
+    assert " cpu" not in text
+
+
+@pytest.mark.parametrize(
+    "target", ["cortex-m0plus", "cortex-m3", "riscv32", "esp32", "esp32c3", "esp32s3"]
+)
+def test_targets_without_vector_kernels(midge, digits, target):
+    report = midge.json("compile", digits / "digits.tflite", "--target", target, "-o", "out")
+    assert "midge_kernels_mcu_portable_tiles.c" in report["files"]
+
+
 @pytest.mark.parametrize("mode", [[], ["--interpreter"]])
 def test_names_from_the_model_stay_text(midge, save_model, tmp_path, mode):
     name = '*/ \n#error "run"\n??/\n%n@$ é \\'
