@@ -337,8 +337,9 @@ export class Runner {
         throw new RangeError(`a shape is an array of up to ${MAX_RANK} 32-bit integers`);
       words.set([shape.length, ...shape], i * (1 + MAX_RANK));
     });
+    const interpreter = this.#handle;
     const address = copyIn(words);
-    const succeeded = native.resize(this.#handle, address);
+    const succeeded = native.resize(interpreter, address);
     native.release(address);
     check(succeeded);
     this.#inputs = this.inputs;

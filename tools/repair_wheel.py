@@ -60,6 +60,11 @@ def add_licenses(root: Path) -> None:
         for name in set(COMMON_LICENSE.findall(notice)):
             if (text := Path("/usr/share/common-licenses", name)).exists():
                 shutil.copy(text, folder)
+    if folder.exists():
+        metadata = (info / "METADATA").read_text(encoding="utf-8")
+        declared = r"\g<0> AND LicenseRef-bundled-libraries"
+        metadata = re.sub(r"(?m)^License-Expression: .*", declared, metadata, count=1)
+        (info / "METADATA").write_text(metadata, encoding="utf-8")
 
 
 def main() -> None:

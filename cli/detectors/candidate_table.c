@@ -25,7 +25,7 @@ static bool fit_pyramid(candidate_table *table) {
         if (rows == table->rows)
             return true;
     }
-    return !head->pyramids[0][0];
+    return !head->pyramids[0][0] && table->rows <= MAX_FINISHED_ROWS;
 }
 
 grid_cell candidate_cell(const candidate_table *table, size_t row) {
@@ -60,7 +60,8 @@ static bool fit_columns(candidate_table *table) {
     const size_t extra = table->columns - table->extra_column;
     if (!counts->point_columns)
         return extra == coefficients;
-    if (!counts->points)
+    // With any rows and any points, nearly every table would fit.
+    if (!counts->points && (table->strides || table->rows > table->columns))
         counts->points = extra / counts->point_columns;
     return extra && !coefficients && extra == counts->points * counts->point_columns;
 }
@@ -101,15 +102,17 @@ bool candidate_table_fit(const detector_family *family, detector_counts counts, 
                          const midge_tensor *outputs, size_t output_count, candidate_table *table) {
     if (!input.height || output_count > MAX_DETECTOR_OUTPUTS)
         return false;
-    for (size_t head = 0; head < MAX_HEADS && family->heads[head]; head++) {
-        for (size_t i = 0; i < output_count; i++) {
-            for (int is_transposed = 0; is_transposed < 2; is_transposed++) {
-                *table = (candidate_table){.head = family->heads[head],
+    // A small table may fit two heads, so their usual orientations are tried first.
+    for (int is_unusual = 0; is_unusual < 2; is_unusual++) {
+        for (size_t i = 0; i < MAX_HEADS && family->heads[i]; i++) {
+            const detector_head *head = family->heads[i];
+            for (size_t output = 0; output < output_count; output++) {
+                *table = (candidate_table){.head = head,
                                            .input = input,
                                            .counts = counts,
-                                           .values = &outputs[i],
-                                           .is_transposed = is_transposed};
-                if (fit_values(output_count == 2 ? &outputs[1 - i] : NULL, table))
+                                           .values = &outputs[output],
+                                           .is_transposed = head->is_transposed != is_unusual};
+                if (fit_values(output_count == 2 ? &outputs[1 - output] : NULL, table))
                     return true;
             }
         }

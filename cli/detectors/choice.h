@@ -17,7 +17,7 @@ cli_status detector_choose(const cli_options *options, const midge_model *model,
                            const midge_entry *entry, const midge_metadata *metadata,
                            detector_choice *choice);
 
-// The names of the families that the outputs' shapes fit, with commas between them.
+// The names of the families that the outputs' shapes fit best, with commas between them.
 typedef struct family_names {
     char text[128];
 } family_names;

@@ -19,16 +19,16 @@ static const label_list palm = {.count = 1, .names = (char *[]){(char[]){"palm"}
 static const detector_head yolov5 =
     {CODING_CENTER, SCORES_WITH_OBJECTNESS, YOLO_PYRAMIDS, {3, 3, 3, 3}, 0.25, 0.45};
 static const detector_head yolov8 =
-    {CODING_CENTER, SCORES_BY_CLASS, YOLO_PYRAMIDS, {1, 1, 1, 1}, 0.25, 0.7};
+    {CODING_CENTER, SCORES_BY_CLASS, YOLO_PYRAMIDS, {1, 1, 1, 1}, 0.25, 0.7, .is_transposed = true};
 // YOLO26, and any export with nms=True, needs no suppression.
 static const detector_head end_to_end =
     {CODING_EDGES, SCORES_WITH_CLASS, {{0}}, {0}, 0.25, 1};
 static const detector_head yolox =
     {CODING_FROM_CELL, SCORES_WITH_OBJECTNESS, {{8, 16, 32}}, {1, 1, 1}, 0.3, 0.45};
 static const detector_head blaze =
-    {CODING_FROM_ANCHOR, SCORES_AS_LOGITS, {{8, 16}}, {2, 6}, 0.5, 0.3, true};
+    {CODING_FROM_ANCHOR, SCORES_AS_LOGITS, {{8, 16}}, {2, 6}, 0.5, 0.3, .blends = true};
 static const detector_head blaze_full_range =
-    {CODING_FROM_ANCHOR, SCORES_AS_LOGITS, {{4}}, {1}, 0.6, 0.3, true};
+    {CODING_FROM_ANCHOR, SCORES_AS_LOGITS, {{4}}, {1}, 0.6, 0.3, .blends = true};
 
 const detector_family detector_families[] = {
     {"yolov5",         &ultralytics_image, {&yolov5}},

@@ -9,7 +9,7 @@
 #include "input/port.h"
 #include "labels/label_list.h"
 
-enum { MAX_LEVELS = 4, MAX_PYRAMIDS = 4, MAX_HEADS = 2 };
+enum { MAX_LEVELS = 4, MAX_PYRAMIDS = 4, MAX_HEADS = 2, MAX_FINISHED_ROWS = 1000 };
 
 typedef enum box_coding {
     CODING_EDGES,       // Left, top, right and bottom.
@@ -30,11 +30,13 @@ typedef struct detector_head {
     box_coding boxes;
     score_coding scores;
     // The rows go through grids of cells, one grid for each stride of a pyramid, and a cell has a
-    // row for each of its anchors. Any of the pyramids may apply. With none, any rows do.
+    // row for each of its anchors. Any of the pyramids may apply. With none, the rows are
+    // finished objects, of which there are at most MAX_FINISHED_ROWS.
     int pyramids[MAX_PYRAMIDS][MAX_LEVELS];
     int anchors[MAX_LEVELS];
     double threshold;   // The least score, unless the user gives one.
     double max_overlap; // Of two boxes of one class, as their intersection over their union.
+    bool is_transposed; // Its exports usually have the shape [1, columns, rows].
     bool blends;        // Boxes that overlap more are averaged. Otherwise only the best is kept.
 } detector_head;
 

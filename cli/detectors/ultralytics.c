@@ -17,17 +17,24 @@ static size_t count_of(const json_t *number) {
     return (size_t)MIDGE_MIN(MIDGE_MAX(json_integer_value(number), 0), INT32_MAX);
 }
 
+// The description starts as in "Ultralytics YOLO11n-seg model trained on", and then has a path.
+static bool is_named(const json_t *description, const char *part) {
+    char name[64] = "";
+    (void)sscanf(text_of(description, "description"), "Ultralytics %63s", name);
+    return text_has(name, part);
+}
+
 static const detector_family *family_of(const json_t *description) {
     const char *task = text_of(description, "task");
-    const char *title = text_of(description, "description");
     if (!strcmp(task, "pose"))
         return detector_family_named("yolo-pose");
     // RT-DETR is a detector too, but its table is not YOLO's.
-    if ((strcmp(task, "detect") != 0 && strcmp(task, "segment") != 0) || text_has(title, "detr"))
+    if ((strcmp(task, "detect") != 0 && strcmp(task, "segment") != 0) ||
+        is_named(description, "detr") || text_has(text_of(description, "head"), "detr"))
         return NULL;
-    return detector_family_named(text_has(title, "yolo26")   ? "yolo26"
-                                 : text_has(title, "yolo11") ? "yolo11"
-                                                             : "yolov8");
+    return detector_family_named(is_named(description, "yolo26")   ? "yolo26"
+                                 : is_named(description, "yolo11") ? "yolo11"
+                                                                   : "yolov8");
 }
 
 // YOLOv5's exporter gives only the stride and the names. Later ones name themselves as the author.

@@ -16,6 +16,7 @@ const range = /** @type {HTMLSelectElement} */ (element("range"));
 let job;
 /** @type {Worker | undefined} */
 let worker;
+let areLabelsWaiting = false;
 
 /**
  * Each row has text, then perhaps a number and a bar whose length is from 0 to 1.
@@ -36,9 +37,10 @@ function fillTable(id, rows) {
   }
 }
 
-/** @param {Partial<Result> & {error?: string}} result */
-function show({ error = "", milliseconds, classes = [], tensors = [], layers = [] }) {
+/** @param {Partial<Result>} result */
+function show({ error = "", used = "", milliseconds, classes = [], tensors = [], layers = [] }) {
   element("error").textContent = error;
+  element("used").textContent = used;
   element("time").textContent =
     milliseconds === undefined
       ? ""
@@ -98,10 +100,18 @@ function take(list) {
   const files = Array.from(list ?? []);
   const model = files.find((file) => /\.(tflite|lite)$/i.test(file.name));
   const labels = files.find((file) => /\.txt$/i.test(file.name));
-  const photo = files.find((file) => file !== model && file !== labels);
+  const photo = files.find((file) => file.type.startsWith("image/"));
+  const other = files.find((file) => ![model, labels, photo].includes(file));
+  if (other) {
+    element("error").textContent = `${other.name} is not used: give one .tflite, one image or one .txt.`;
+    return;
+  }
+  // Labels belong to the model that they came with, or to the next one if they came alone.
+  const keepsLabels = !model || areLabelsWaiting;
+  areLabelsWaiting = labels ? !model : areLabelsWaiting && !model;
   job = {
     model: model ?? job.model,
-    labels: labels ?? (model ? undefined : job.labels),
+    labels: labels ?? (keepsLabels ? job.labels : undefined),
     photo: photo ?? job.photo,
   };
   run();

@@ -29,7 +29,7 @@ const PIXEL_TYPES = new Map([
 async function readPixels(photo, width, height) {
   const size = { resizeWidth: width, resizeHeight: height };
   const image = await createImageBitmap(photo, { ...size, resizeQuality: "high" }).catch(() => {
-    throw new Error(`${photo.name} is not a model, a list of labels, or an image that opens here`);
+    throw new Error(`${photo.name} is not an image that this browser can open`);
   });
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(width, height).getContext("2d")
@@ -68,7 +68,7 @@ async function makeInput({ photo, range }, inputs) {
         type === "float32" ? value : Math.round(value);
     });
   }
-  return values;
+  return { values, used: `Pixels went in as ${+black.toFixed(2)} to ${+white.toFixed(2)}.` };
 }
 
 /**
@@ -78,10 +78,8 @@ async function makeInput({ photo, range }, inputs) {
  */
 function bestClasses({ type, shape, scale, zeroPoint }, values, labels) {
   if (!PIXEL_TYPES.has(type) || shape.at(-1) !== values.length) return [];
-  if (labels.length && labels.length !== values.length)
-    throw new Error(`There are ${labels.length} labels for ${values.length} classes.`);
   return Array.from(/** @type {Float32Array} */ (values), (value, index) => ({
-    label: labels[index] || `class ${index}`,
+    label: (labels.length === values.length && labels[index]) || `class ${index}`,
     score: scale ? scale * (value - zeroPoint) : value,
   }))
     .sort((a, b) => b.score - a.score)
@@ -91,7 +89,8 @@ function bestClasses({ type, shape, scale, zeroPoint }, values, labels) {
 /** @param {Job} job */
 async function work(job) {
   const model = await loadModel(job.model);
-  const inputs = [await makeInput(job, model.inputs)];
+  const { values, used } = await makeInput(job, model.inputs);
+  const inputs = [values];
   const [scores] = model.run(inputs);
   const labels = await readLabels(job.model, job.labels);
   const classes = model.outputs.length === 1 ? bestClasses(model.outputs[0], scores, labels) : [];
@@ -113,7 +112,9 @@ async function work(job) {
       if (layers[i]) layers[i].milliseconds += (layer.milliseconds - layers[i].milliseconds) / runs;
     });
   }
-  return { classes, milliseconds, layers, tensors: [...model.inputs, ...model.outputs] };
+  const hasWrongLabels = classes.length && labels.length && labels.length !== scores.length;
+  const error = hasWrongLabels ? `There are ${labels.length} labels for ${scores.length} classes.` : "";
+  return { classes, milliseconds, layers, tensors: [...model.inputs, ...model.outputs], used, error };
 }
 
 onmessage = ({ data }) =>

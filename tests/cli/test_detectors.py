@@ -109,6 +109,13 @@ def test_an_end_to_end_model_is_not_suppressed(midge, run, unit):
     assert detections[0]["box"] == pytest.approx(BOX)
 
 
+def test_an_end_to_end_model_with_a_row_for_each_cell(midge, run):
+    title = "Ultralytics YOLO26n model trained on UA-DETRAC.yaml"
+    files = description(names={0: "car", 1: "bus"}, description=title)
+    values = table(CELLS, [*EDGES, 0.9, 0], [*EDGES, 0.001, 1])
+    assert summary(found(midge, *run(values, files=files))) == [(0, 0.9)]
+
+
 def test_yolox_is_relative_to_its_cells(midge, run):
     values = np.zeros((CELLS, 7))
     values[64 + 1 * 4 + 2] = [0.5, 0.25, np.log(1), np.log(0.5), 0.9, 0, 1]  # Stride 16, at 2, 1.
@@ -187,7 +194,10 @@ def test_a_mask_is_cut_to_its_box(midge, run, has_channels_first):
 )
 def test_the_image_is_letterboxed(midge, save_model, family, columns, top, color, border):
     """The model's table is the left edge of its input, and then padding."""
-    Image.new("RGB", (200, 100), (30, 60, 90)).save("x.png")
+    pixels = np.full((128, 256, 3), 255, np.uint8)
+    pixels[1::4, 1:3] = (20, 50, 80)  # Without smoothing, only the centre of each 4 x 4 counts.
+    pixels[2::4, 1:3] = (40, 70, 100)
+    Image.fromarray(pixels).save("x.png")
     image, edge, rows = Tensor("float32", (1, SIDE, SIDE, 3)), Tensor("float32"), Tensor("float32")
     padding = constant([[0, 0], [0, CELLS - SIDE], [0, columns - 3]], "int32")
     nodes = [
@@ -210,8 +220,10 @@ def test_values_that_are_not_numbers_are_left_out(midge, run):
 
 
 def test_a_family_is_never_guessed(midge, run):
-    words = run(table(CELLS, [*CENTER, 0.1, 0.9, 0.2]))
-    fitting = "yolov8, yolo11, yolo26, yolox"
+    values = table(CELLS, [*CENTER, 0.1, 0.9, 0.2])
+    assert "its shapes fit --decode yolox\n" in midge.text(*run(values))
+    words = run(values.T)
+    fitting = "yolov8, yolo11, yolo26"
     assert "detections" not in midge.json(*words)
     assert f"its shapes fit --decode {fitting}\n" in midge.text(*words)
     assert f"their shapes fit --decode {fitting}" in midge.error(*words, "--draw", "drawn.png")
@@ -221,7 +233,11 @@ def test_a_family_is_never_guessed(midge, run):
 
 @pytest.mark.parametrize(
     "files",
-    [description("obb"), description(description="RT-DETR-l"), description(names={0: "cat"})],
+    [
+        description("obb"),
+        description(description="Ultralytics RT-DETR-l model"),
+        description(names={0: "cat"}),
+    ],
 )
 def test_metadata_that_does_not_fit_decodes_nothing(midge, run, files):
     assert "detections" not in midge.json(*run(table(CELLS, [*CENTER, 0, 1, 0]), files=files))
@@ -234,9 +250,23 @@ def test_metadata_that_does_not_fit_decodes_nothing(midge, run, files):
 def test_real_yolo_models_find_the_person(midge, corpus, name, family):
     model = corpus.parent / f"recent/{name}_hybrid.tflite"
     report = midge.json("run", model, corpus / "inputs/grace_hopper.bmp")
-    best = report["detections"][0]
-    assert (report["decoded_as"], best["label"]) == (family, "person")
-    assert best["box"] == pytest.approx([0, 0.04, 1, 1], abs=0.05)
+    assert (report["decoded_as"], report["detections"][0]["label"]) == (family, "person")
+
+
+@pytest.mark.parametrize(
+    ("name", "score", "box"),
+    [
+        ("yolov8n", 0.942, [0.091, 0.108, 0.711, 0.985]),
+        ("yolo26n", 0.927, [0.094, 0.114, 0.712, 0.989]),
+        ("yolo11n_seg", 0.881, [0.098, 0.11, 0.71, 0.985]),
+    ],
+)
+def test_real_yolo_models_agree_with_ultralytics(midge, corpus, name, score, box):
+    """The figures are from Ultralytics 8.4. LiteRT miscomputes the segmenter, so Midge ran that."""
+    model = corpus.parent / f"recent/{name}_hybrid.tflite"
+    best = found(midge, "run", model, corpus / "inputs/cat.bmp")[0]
+    assert (best["label"], best["score"]) == ("cat", pytest.approx(score, abs=0.02))
+    assert best["box"] == pytest.approx(box, abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["int8", "16x8", "hybrid"])

@@ -57,6 +57,7 @@ def test_the_wheel_has_the_licences_of_its_libraries(wheel):
     licences = {path.name: path.read_text() for path in (folder / "licenses/bundled").iterdir()}
     assert "Erik de Castro Lopo" in licences["libsndfile1.txt"]
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in licences["LGPL-2.1"]
+    assert "Apache-2.0 AND LicenseRef-bundled-libraries" in (folder / "METADATA").read_text()
 
 
 def test_the_extra_for_language_models(shell, wheel):

@@ -14,7 +14,8 @@ from rig import Node, Tensor, serialize
 DROP = """files => {
   const dataTransfer = new DataTransfer();
   for (const [name, data] of Object.entries(files))
-    dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+    dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name,
+      { type: name.endsWith(".jpg") ? "image/jpeg" : "" }));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 MARKUP = "<img src=x onerror=alert(1)><b>"
