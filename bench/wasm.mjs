@@ -5,13 +5,13 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const BLOCK_MILLISECONDS = 100;
-const ARRAYS = { int8: Int8Array, uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
+const ARRAYS = { int8: Int8Array, int32: Int32Array, float32: Float32Array };
 
 const [folder, path, ...files] = process.argv.slice(2);
 const { loadModel } = await import(`${folder}/midge.mjs`);
 const model = await loadModel(path);
 const inputs = model.inputs.map(
-  ({ type }, i) => new ARRAYS[type](new Uint8Array(readFileSync(files[i])).buffer),
+  ({ type }, i) => new (ARRAYS[type] ?? Uint8Array)(new Uint8Array(readFileSync(files[i])).buffer),
 );
 
 createInterface({ input: process.stdin }).on("line", () => {
