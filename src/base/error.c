@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/shape.h"
+
 // Inserts text at a cursor in a message of fixed size, dropping what falls off the end.
 typedef struct {
     char *message;
@@ -52,6 +54,10 @@ char *midge_write_decimal(char *text, int64_t value) {
     return write_unsigned(text + 1, 0 - (uint64_t)value);
 }
 
+static MIDGE_OWN_FRAME void put_shape(message_writer *out, const midge_shape *shape) {
+    put_text(out, midge_shape_text(shape).text, SIZE_MAX);
+}
+
 // Writes the conversion that follows a '%', and returns its last character.
 static const char *put_conversion(message_writer *out, const char *format, va_list *values) {
     size_t limit = SIZE_MAX;
@@ -61,6 +67,10 @@ static const char *put_conversion(message_writer *out, const char *format, va_li
     }
     if (*format == 's') {
         put_text(out, va_arg(*values, const char *), limit);
+        return format;
+    }
+    if (*format == 'p') {
+        put_shape(out, va_arg(*values, const void *));
         return format;
     }
 

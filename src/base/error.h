@@ -5,6 +5,7 @@
 #define MIDGE_BASE_ERROR_H
 
 #include "base/common.h"
+#include "base/stack.h"
 #include "midge/midge.h"
 
 // Returns from the calling function if `call` fails.
@@ -19,9 +20,16 @@
 void midge_error_start(midge_error *error, midge_status status);
 
 // Adds text at one end of the message. The format knows %s, %.*s, and %d and %u with the sizes l,
-// ll and z. Control characters become '?', and a message that overflows ends in "...".
+// ll and z. %p writes the result of midge_as_text. Control characters become '?', and a message
+// that overflows ends in "...".
 MIDGE_PRINTF(3, 4)
 int midge_error_write(midge_error *error, bool in_front, const char *format, ...);
+
+// The argument for %p, which writes a shape as "[1, 28, 28]". The caller needs no stack for the
+// text.
+static inline const void *midge_as_text(const midge_shape *shape) {
+    return shape;
+}
 
 #ifdef MIDGE_NO_MESSAGES
 // sizeof keeps the arguments checked and "used" without evaluating them.

@@ -11,7 +11,8 @@
 
 enum {
     MIDGE_BUFFER_ALIGNMENT = 8, // Enough for every element type.
-    MIDGE_HEAP_ALIGNMENT = 64,  // A cache line.
+    MIDGE_NPU_ALIGNMENT = 16,
+    MIDGE_HEAP_ALIGNMENT = 64, // A cache line.
 };
 
 typedef struct midge_heap {
@@ -31,8 +32,9 @@ typedef struct midge_memory {
     struct midge_cleanup *cleanups; // A list, newest first.
     uint8_t *buffer;
     size_t capacity;
-    size_t used[2]; // By lifetime.
-    size_t peak;    // The most that was ever wanted at once, even if it was refused.
+    size_t used[2];  // By lifetime.
+    size_t peak;     // The most that was ever wanted at once, even if it was refused.
+    bool is_for_npu; // A custom operator has `is_npu`.
 } midge_memory;
 
 midge_memory midge_memory_on_heap(const midge_heap *heap);
@@ -40,8 +42,11 @@ midge_memory midge_memory_on_heap(const midge_heap *heap);
 // `buffer` is aligned to MIDGE_BUFFER_ALIGNMENT.
 midge_memory midge_memory_in_buffer(void *buffer, size_t size);
 
+// The alignment of activations.
 static inline size_t midge_memory_alignment(const midge_memory *memory) {
-    return memory->heap ? MIDGE_HEAP_ALIGNMENT : MIDGE_BUFFER_ALIGNMENT;
+    if (memory->heap)
+        return MIDGE_HEAP_ALIGNMENT;
+    return memory->is_for_npu ? MIDGE_NPU_ALIGNMENT : MIDGE_BUFFER_ALIGNMENT;
 }
 
 // Allocates `count` uninitialised items. Returns NULL if out of memory. The caller then returns

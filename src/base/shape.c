@@ -5,22 +5,41 @@
 #include "base/error.h"
 #include "base/type.h"
 
+uint32_t midge_checked_bytes(const void *extents, uint32_t rank, midge_type type) {
+    if (rank > MIDGE_MAX_RANK)
+        return MIDGE_BAD_SHAPE;
+    const uint32_t bits = midge_type_bits(type);
+    const uint32_t most = (uint32_t)MIDGE_MAX_TENSOR_BYTES / MIDGE_MAX(bits / 8, 1);
+    uint32_t count = 1;
+    bool is_empty = false;
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        uint32_t extent; // A negative one is then past the limit.
+        memcpy(&extent, (const uint8_t *)extents + axis * sizeof extent, sizeof extent);
+        const uint64_t product = (uint64_t)count * extent;
+        if (product > most)
+            return MIDGE_BAD_SHAPE;
+        if (extent)
+            count = (uint32_t)product;
+        else
+            is_empty = true;
+    }
+    return is_empty ? 0 : (uint32_t)(((uint64_t)count * bits + 7) / 8);
+}
+
 midge_status midge_shape_check(const midge_shape *shape, midge_type type, midge_error *error) {
+    if (midge_checked_bytes(shape->dims, (uint32_t)shape->rank, type) != MIDGE_BAD_SHAPE)
+        return MIDGE_OK;
     if (shape->rank < 0 || shape->rank > MIDGE_MAX_RANK)
         return midge_fail(error, MIDGE_ERROR_UNSUPPORTED, "has rank %d, and the limit is %d",
                           (int)shape->rank, MIDGE_MAX_RANK);
-    int64_t bytes = MIDGE_MAX(midge_type_size(type), 1);
     for (int32_t axis = 0; axis < shape->rank; axis++) {
         if (shape->dims[axis] < 0)
-            return midge_fail(error, MIDGE_ERROR_MODEL, "has a negative extent in its shape %s",
-                              midge_shape_text(shape).text);
-        bytes *= MIDGE_MAX(shape->dims[axis], 1);
-        if (bytes > MIDGE_MAX_TENSOR_BYTES)
-            return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
-                              "has shape %s, which is past the limit of 2 GiB for a tensor",
-                              midge_shape_text(shape).text);
+            return midge_fail(error, MIDGE_ERROR_MODEL, "has a negative extent in its shape %p",
+                              midge_as_text(shape));
     }
-    return MIDGE_OK;
+    return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
+                      "has shape %p, which is past the limit of 2 GiB for a tensor",
+                      midge_as_text(shape));
 }
 
 int32_t midge_shape_product(const midge_shape *shape, int32_t first, int32_t end) {

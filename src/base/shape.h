@@ -12,6 +12,12 @@
 // shape's extents can overflow. The caller puts the tensor's name in front of the error's message.
 midge_status midge_shape_check(const midge_shape *shape, midge_type type, midge_error *error);
 
+// What midge_checked_bytes returns for a shape that midge_shape_check would refuse.
+#define MIDGE_BAD_SHAPE UINT32_MAX
+
+// The bytes of a tensor with these int32 extents, which may be unaligned.
+uint32_t midge_checked_bytes(const void *extents, uint32_t rank, midge_type type);
+
 // The functions below take checked shapes.
 
 // The product of the extents from axis `first` up to, but not including, axis `end`.
@@ -36,7 +42,7 @@ static inline int32_t midge_shape_from_end(const midge_shape *shape, int32_t axi
 // NumPy's broadcasting. Returns false if the shapes don't fit.
 bool midge_shape_broadcast(const midge_shape *a, const midge_shape *b, midge_shape *result);
 
-// For messages: midge_shape_text(&shape).text is like "[1, 28, 28]".
+// midge_shape_text(&shape).text is like "[1, 28, 28]". An error's message takes a shape as %p.
 typedef struct midge_shape_string {
     char text[MIDGE_MAX_RANK * sizeof "-2147483648," + sizeof "[]"];
 } midge_shape_string;

@@ -5,34 +5,18 @@
 #include "base/error.h"
 #include "base/type.h"
 
-static uint32_t load_u16(const uint8_t *at) {
-    uint16_t value;
-    memcpy(&value, at, sizeof value);
-    return value;
-}
-
-static uint32_t load_u32(const uint8_t *at) {
-    uint32_t value;
-    memcpy(&value, at, sizeof value);
-    return value;
-}
-
-// A table starts with the distance back to its vtable, which holds its own size, the table's size,
-// and then where each field lies in the table. Returns 0 for an absent field.
 static uint32_t slot_offset(const uint8_t *table, uint32_t slot) {
-    const uint8_t *vtable = table - (int32_t)load_u32(table);
-    const uint32_t entry = 4 + 2 * slot;
-    return entry + 2 <= load_u16(vtable) ? load_u16(vtable + entry) : 0;
+    return midge_slot_offset(table, slot);
 }
 
 static uint32_t slot_count(const uint8_t *table) {
-    return (MIDGE_MAX(load_u16(table - (int32_t)load_u32(table)), 4) - 4) / 2;
+    return (MIDGE_MAX(midge_flat_u16(table - (int32_t)midge_flat_u32(table)), 4) - 4) / 2;
 }
 
 // The size of the table itself. The verifier checks this size only if the table has more slots than
 // the schema knows.
 static uint32_t table_size(const uint8_t *table) {
-    return load_u16(table - (int32_t)load_u32(table) + 2);
+    return midge_flat_u16(table - (int32_t)midge_flat_u32(table) + 2);
 }
 
 // A union's member may be one of these in place of a table's number.
@@ -80,7 +64,7 @@ static bool spend(verifier *file, uint64_t cost) {
 static bool verify_vector(verifier *file, uint64_t at, uint32_t item_size, uint32_t terminator) {
     if (!contains(file, at, 4))
         return false;
-    const uint64_t count = load_u32(file->bytes + at);
+    const uint64_t count = midge_flat_u32(file->bytes + at);
     // Vectors of bytes cost no budget, since converters share weights and names among tensors.
     return contains(file, at, 4 + count * item_size + terminator) &&
            spend(file, item_size > 1 ? count : 0);
@@ -92,19 +76,20 @@ static bool verify_table(verifier *file, uint64_t at, uint32_t table);
 static bool verify_reference(verifier *file, uint64_t at, midge_field_layout layout) {
     if (!contains(file, at, 4))
         return false;
-    at += load_u32(file->bytes + at);
+    at += midge_flat_u32(file->bytes + at);
 
     if (layout.kind == MIDGE_LAYOUT_TABLE)
         return verify_table(file, at, layout.detail);
     if (layout.kind == MIDGE_LAYOUT_VECTOR)
         return verify_vector(file, at, layout.detail, 0);
     if (layout.kind == MIDGE_LAYOUT_STRING)
-        return verify_vector(file, at, 1, 1) && !file->bytes[at + 4 + load_u32(file->bytes + at)];
+        return verify_vector(file, at, 1, 1) &&
+               !file->bytes[at + 4 + midge_flat_u32(file->bytes + at)];
 
     if (!verify_vector(file, at, 4, 0))
         return false;
     const midge_field_layout item = {MIDGE_LAYOUT_TABLE, layout.detail};
-    for (uint64_t i = load_u32(file->bytes + at); i > 0; i--) {
+    for (uint64_t i = midge_flat_u32(file->bytes + at); i > 0; i--) {
         if (!verify_reference(file, at + 4 * i, item))
             return false;
     }
@@ -115,17 +100,17 @@ static bool verify_table(verifier *file, uint64_t at, uint32_t table) {
     if (!spend(file, 4) || !contains(file, at, 4))
         return false;
     const uint8_t *start = file->bytes + at;
-    const uint64_t vtable = at - (uint64_t)(int64_t)(int32_t)load_u32(start);
-    if (!contains(file, vtable, 4) || !contains(file, vtable, load_u16(file->bytes + vtable)))
+    const uint64_t vtable = at - (uint64_t)(int64_t)(int32_t)midge_flat_u32(start);
+    if (!contains(file, vtable, 4) || !contains(file, vtable, midge_flat_u16(file->bytes + vtable)))
         return false;
 
     const uint32_t known = known_slots(file->schema, table);
     if (slot_count(start) > known &&
         !(spend(file, slot_count(start)) && contains(file, at, table_size(start))))
         return false;
-    for (uint32_t slot = 0; slot < known; slot++) {
+    for (uint32_t slot = 0, end = MIDGE_MIN(known, slot_count(start)); slot < end; slot++) {
         midge_field_layout layout = file->schema->fields[file->schema->table_starts[table] + slot];
-        const uint32_t offset = slot_offset(start, slot);
+        const uint32_t offset = midge_slot_offset(start, slot);
         if (!offset || layout.kind == MIDGE_LAYOUT_UNUSED)
             continue;
         if (layout.kind == MIDGE_LAYOUT_UNION) {
@@ -160,12 +145,11 @@ midge_status midge_flatbuffer_verify(const uint8_t *bytes, size_t size, const mi
 // Accessors ---------------------------------------------------------------------------------------
 
 const uint8_t *midge_table_field(midge_table table, midge_field field) {
-    const uint32_t offset = table.start ? slot_offset(table.start, midge_field_slot(field)) : 0;
-    return offset ? table.start + offset : NULL;
+    return table.start ? midge_inline_field(table, field) : NULL;
 }
 
 static const uint8_t *follow_offset(const uint8_t *reference) {
-    return reference ? reference + load_u32(reference) : NULL;
+    return reference + midge_flat_u32(reference);
 }
 
 midge_table midge_flatbuffer_root(const uint8_t *bytes) {
@@ -173,8 +157,13 @@ midge_table midge_flatbuffer_root(const uint8_t *bytes) {
 }
 
 int64_t midge_table_integer(midge_table table, midge_field field) {
-    const uint8_t *at = midge_table_field(table, field);
-    return at ? midge_load_integer(midge_field_type(field), at, 0) : midge_field_default(field);
+    const uint8_t *at = table.start ? midge_inline_field(table, field) : NULL;
+    if (!at)
+        return midge_field_default(field);
+    const midge_type type = midge_field_type(field);
+    if (type == MIDGE_UINT32) // The type of every index, and so by far the commonest.
+        return midge_flat_u32(at);
+    return midge_load_integer(type, at, 0);
 }
 
 float midge_table_float(midge_table table, midge_field field) {
@@ -188,12 +177,11 @@ const char *midge_table_string(midge_table table, midge_field field) {
 }
 
 midge_table midge_table_child(midge_table table, midge_field field) {
-    return (midge_table){follow_offset(midge_table_field(table, field))};
+    return (midge_table){table.start ? midge_inline_target(table, field) : NULL};
 }
 
 midge_vector midge_table_vector(midge_table table, midge_field field) {
-    const uint8_t *at = follow_offset(midge_table_field(table, field));
-    return at ? (midge_vector){at + 4, load_u32(at)} : (midge_vector){NULL, 0};
+    return midge_vector_at(table.start ? midge_inline_target(table, field) : NULL);
 }
 
 static int32_t member_in(midge_table table, midge_field union_field, const midge_schema *schema) {
@@ -244,7 +232,7 @@ int32_t midge_table_newer_field(midge_table table, midge_field union_field,
 }
 
 int32_t midge_vector_int32(midge_vector vector, uint32_t index) {
-    return (int32_t)load_u32(vector.items + 4 * (size_t)index);
+    return (int32_t)midge_flat_u32(vector.items + 4 * (size_t)index);
 }
 
 float midge_vector_float(midge_vector vector, uint32_t index) {

@@ -4,6 +4,8 @@
 #ifndef MIDGE_FORMAT_FLATBUFFER_H
 #define MIDGE_FORMAT_FLATBUFFER_H
 
+#include <string.h>
+
 #include "base/common.h"
 #include "midge/midge.h"
 
@@ -81,6 +83,47 @@ typedef struct midge_vector {
     const uint8_t *items;
     uint32_t count;
 } midge_vector;
+
+static MIDGE_ALWAYS_INLINE uint32_t midge_flat_u16(const uint8_t *at) {
+    uint16_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static MIDGE_ALWAYS_INLINE uint32_t midge_flat_u32(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+// A table starts with the distance back to its vtable, which holds its own size, the table's size,
+// and then where each field lies in the table. Returns 0 for an absent field.
+static MIDGE_ALWAYS_INLINE uint32_t midge_slot_offset(const uint8_t *table, uint32_t slot) {
+    const uint8_t *vtable = table - (int32_t)midge_flat_u32(table);
+    const uint32_t entry = 4 + 2 * slot;
+    return entry + 2 <= midge_flat_u16(vtable) ? midge_flat_u16(vtable + entry) : 0;
+}
+
+// The next two are for the few fields that planning reads thousands of times. Their table must not
+// be absent.
+
+// Like midge_table_field.
+static MIDGE_ALWAYS_INLINE const uint8_t *midge_inline_field(midge_table table, midge_field field) {
+    const uint32_t offset = midge_slot_offset(table.start, midge_field_slot(field));
+    return offset ? table.start + offset : NULL;
+}
+
+// The start of the table, vector or string that a field refers to, or NULL.
+static MIDGE_ALWAYS_INLINE const uint8_t *midge_inline_target(midge_table table,
+                                                              midge_field field) {
+    const uint32_t offset = midge_slot_offset(table.start, midge_field_slot(field));
+    return offset ? table.start + offset + midge_flat_u32(table.start + offset) : NULL;
+}
+
+// The vector that starts at `start`, which may be NULL.
+static MIDGE_ALWAYS_INLINE midge_vector midge_vector_at(const uint8_t *start) {
+    return start ? (midge_vector){start + 4, midge_flat_u32(start)} : (midge_vector){NULL, 0};
+}
 
 midge_table midge_flatbuffer_root(const uint8_t *bytes);
 

@@ -161,8 +161,8 @@ midge_status midge_sparse_check(const midge_subgraph *subgraph, int32_t tensor,
         return MIDGE_OK;
     if (!read_tree(subgraph, &found))
         return midge_fail(error, MIDGE_ERROR_MODEL,
-                          "is sparse, with levels that do not fit its shape %s",
-                          midge_shape_text(&found.tensor.shape).text);
+                          "is sparse, with levels that do not fit its shape %p",
+                          midge_as_text(&found.tensor.shape));
 
     uint64_t count = 1;
     for (uint32_t i = 0; i < found.level_count; i++) {

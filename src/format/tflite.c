@@ -121,25 +121,50 @@ static midge_table tensor_table(const midge_subgraph *subgraph, int32_t tensor) 
     return midge_vector_table(subgraph->tensors, (uint32_t)tensor);
 }
 
-static midge_type tensor_type(midge_table table) {
-    return (midge_type)(midge_table_integer(table, TFL_TENSOR_TYPE) + 1);
+static MIDGE_ALWAYS_INLINE midge_type tensor_type(midge_table table) {
+    const uint8_t *code = midge_inline_field(table, TFL_TENSOR_TYPE);
+    return code ? (midge_type)(*code + 1) : MIDGE_FLOAT32;
 }
 
-// Returns false, and gives the shape [0], if the file's shape is past the limits.
-static bool read_shape(midge_table table, midge_shape *shape) {
-    *shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
-    if (midge_shape_check(shape, tensor_type(table), NULL) == MIDGE_OK)
-        return true;
-    *shape = (midge_shape){.rank = 1};
-    return false;
+static MIDGE_ALWAYS_INLINE midge_vector vector_in(midge_table table, midge_field field) {
+    return midge_vector_at(midge_inline_target(table, field));
 }
 
-static midge_extent tensor_buffer(const midge_subgraph *subgraph, midge_table table) {
-    return midge_file_buffer(subgraph->file,
-                             (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER));
+// The converter declares the result of NumericVerify with the type of its quantised input, and
+// leaves it to the kernel to make that float32. It always gives the result this kind of name.
+static bool is_verify_result(const midge_subgraph *subgraph, int32_t tensor, midge_table table) {
+    static const char prefix[] = "NumericVerify/";
+    const char *name = (const char *)vector_in(table, TFL_TENSOR_NAME).items;
+    if (!name || name[0] != prefix[0] || strncmp(name, prefix, sizeof prefix - 1) != 0)
+        return false;
+    const midge_vector dims = vector_in(table, TFL_TENSOR_SHAPE);
+    return midge_checked_bytes(dims.items, dims.count, MIDGE_FLOAT32) != MIDGE_BAD_SHAPE &&
+           midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_NONE;
 }
 
-midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor) {
+static MIDGE_ALWAYS_INLINE midge_type true_type(const midge_subgraph *subgraph, int32_t tensor,
+                                                midge_table table) {
+    return MIDGE_HOSTED && is_verify_result(subgraph, tensor, table) ? MIDGE_FLOAT32
+                                                                     : tensor_type(table);
+}
+
+midge_type midge_file_type(const midge_subgraph *subgraph, int32_t tensor) {
+    return true_type(subgraph, tensor, tensor_table(subgraph, tensor));
+}
+
+uint32_t midge_file_declared_bytes(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table table = tensor_table(subgraph, tensor);
+    const midge_vector dims = vector_in(table, TFL_TENSOR_SHAPE);
+    return midge_checked_bytes(dims.items, dims.count, tensor_type(table));
+}
+
+bool midge_file_is_variable(const midge_subgraph *subgraph, int32_t tensor) {
+    return midge_table_integer(tensor_table(subgraph, tensor), TFL_TENSOR_IS_VARIABLE) != 0;
+}
+
+// Sets `buffer`, unless the storage is variable, external or sparse.
+static midge_storage find_storage(const midge_subgraph *subgraph, int32_t tensor,
+                                  midge_extent *buffer) {
     const midge_table table = tensor_table(subgraph, tensor);
     if (midge_table_integer(table, TFL_TENSOR_IS_VARIABLE))
         return MIDGE_STORAGE_VARIABLE;
@@ -147,55 +172,82 @@ midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor)
         return MIDGE_STORAGE_EXTERNAL;
     if (midge_table_child(table, TFL_TENSOR_SPARSITY).start)
         return MIDGE_STORAGE_SPARSE;
-    const midge_extent buffer = tensor_buffer(subgraph, table);
-    midge_shape shape;
-    if (buffer.size == 0 || !read_shape(table, &shape))
+    *buffer =
+        midge_file_buffer(subgraph->file, (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER));
+    const uint32_t bytes =
+        buffer->size ? midge_file_declared_bytes(subgraph, tensor) : MIDGE_BAD_SHAPE;
+    if (bytes == MIDGE_BAD_SHAPE)
         return MIDGE_STORAGE_NONE;
     // midge_file_read accepts a short buffer only in a model that has compression metadata.
-    return buffer.size < midge_shape_bytes(&shape, tensor_type(table)) ? MIDGE_STORAGE_COMPRESSED
-                                                                       : MIDGE_STORAGE_DENSE;
+    return buffer->size < bytes ? MIDGE_STORAGE_COMPRESSED : MIDGE_STORAGE_DENSE;
 }
 
-// The converter declares the result of NumericVerify with the type of its quantised input, and
-// leaves it to the kernel to make that float32. It always gives the result this kind of name.
-static bool is_verify_result(const midge_tensor *tensor) {
-    static const char prefix[] = "NumericVerify/";
-    return MIDGE_HOSTED && tensor->name[0] == prefix[0] &&
-           !strncmp(tensor->name, prefix, sizeof prefix - 1) &&
-           midge_shape_check(&tensor->shape, MIDGE_FLOAT32, NULL) == MIDGE_OK;
+midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor) {
+    midge_extent buffer;
+    return find_storage(subgraph, tensor, &buffer);
+}
+
+midge_vector midge_file_data(const midge_subgraph *subgraph, int32_t tensor) {
+    midge_extent buffer;
+    if (find_storage(subgraph, tensor, &buffer) != MIDGE_STORAGE_DENSE)
+        return (midge_vector){NULL, 0};
+    return (midge_vector){midge_extent_start(subgraph->file, buffer), (uint32_t)buffer.size};
+}
+
+static int32_t zero_point_at(midge_vector points, size_t index) {
+    if (!points.count)
+        return 0;
+    int64_t point;
+    memcpy(&point, points.items + index * sizeof point, sizeof point);
+    return midge_saturate(point);
+}
+
+void midge_read_declaration(const midge_subgraph *subgraph, int32_t tensor, midge_tensor *result) {
+    const midge_table table = tensor_table(subgraph, tensor);
+    const uint8_t *name = vector_in(table, TFL_TENSOR_NAME).items;
+    result->index = tensor;
+    result->type = true_type(subgraph, tensor, table);
+    result->name = name ? (const char *)name : "";
+    result->data = NULL;
+
+    midge_vector dims = vector_in(table, TFL_TENSOR_SHAPE);
+    result->bytes = midge_checked_bytes(dims.items, dims.count, result->type);
+    result->shape.rank = (int32_t)dims.count;
+    if (result->bytes == MIDGE_BAD_SHAPE) {
+        result->bytes = dims.count = 0;
+        result->shape.rank = 1;
+    }
+    for (size_t axis = 0; axis < MIDGE_MAX_RANK; axis++)
+        result->shape.dims[axis] =
+            axis < dims.count ? (int32_t)midge_flat_u32(dims.items + 4 * axis) : 0;
+
+    const midge_table quantization = {midge_inline_target(table, TFL_TENSOR_QUANTIZATION)};
+    result->scale = 0.0f;
+    result->zero_point = 0;
+    if (!quantization.start)
+        return;
+    const midge_vector scales = vector_in(quantization, TFL_QUANTIZATION_PARAMETERS_SCALE);
+    if (scales.count == 1) {
+        memcpy(&result->scale, scales.items, sizeof result->scale);
+        result->zero_point =
+            zero_point_at(vector_in(quantization, TFL_QUANTIZATION_PARAMETERS_ZERO_POINT), 0);
+    }
 }
 
 midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor) {
-    const midge_table table = tensor_table(subgraph, tensor);
-    midge_tensor result = {
-        .index = tensor,
-        .type = tensor_type(table),
-        .name = midge_table_string(table, TFL_TENSOR_NAME),
-    };
-    read_shape(table, &result.shape);
-    if (is_verify_result(&result) && midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_NONE)
-        result.type = MIDGE_FLOAT32;
-    result.bytes = midge_shape_bytes(&result.shape, result.type);
-    if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_DENSE) {
-        const midge_extent buffer = tensor_buffer(subgraph, table);
-        result.data = (void *)midge_extent_start(subgraph->file, buffer);
-        if (result.type == MIDGE_STRING)
-            result.bytes = (size_t)buffer.size;
-    }
-
-    const midge_quantization quantization = midge_file_quantization(subgraph, tensor);
-    if (quantization.scales.count == 1) {
-        result.scale = midge_quantization_scale(&quantization, 0);
-        result.zero_point = midge_quantization_zero_point(&quantization, 0);
-    }
+    const midge_vector data = midge_file_data(subgraph, tensor);
+    midge_tensor result;
+    midge_read_declaration(subgraph, tensor, &result);
+    result.data = (void *)data.items;
+    if (result.type == MIDGE_STRING)
+        result.bytes = data.count;
     return result;
 }
 
 midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor) {
-    const midge_table table = tensor_table(subgraph, tensor);
-    const midge_vector signature = midge_table_vector(table, TFL_TENSOR_SHAPE_SIGNATURE);
-    midge_shape shape;
-    read_shape(table, &shape);
+    const midge_vector signature =
+        midge_table_vector(tensor_table(subgraph, tensor), TFL_TENSOR_SHAPE_SIGNATURE);
+    const midge_shape shape = midge_file_tensor(subgraph, tensor).shape;
     return signature.count == (uint32_t)shape.rank ? midge_file_shape(signature) : shape;
 }
 
@@ -206,17 +258,16 @@ bool midge_file_has_rank(const midge_subgraph *subgraph, int32_t tensor) {
 midge_quantization midge_file_quantization(const midge_subgraph *subgraph, int32_t tensor) {
     const midge_table owner = tensor_table(subgraph, tensor);
     const midge_table table = midge_table_child(owner, TFL_TENSOR_QUANTIZATION);
-    midge_quantization result = {
+    // Some of TFLite Micro's models give a bias the axis of its filter.
+    const bool has_axes = midge_table_vector(owner, TFL_TENSOR_SHAPE).count > 1;
+    return (midge_quantization){
         .scales = midge_table_vector(table, TFL_QUANTIZATION_PARAMETERS_SCALE),
         .zero_points = midge_table_vector(table, TFL_QUANTIZATION_PARAMETERS_ZERO_POINT),
-        .axis =
-            (int32_t)midge_table_integer(table, TFL_QUANTIZATION_PARAMETERS_QUANTIZED_DIMENSION),
+        .axis = has_axes ? (int32_t)midge_table_integer(
+                               table, TFL_QUANTIZATION_PARAMETERS_QUANTIZED_DIMENSION)
+                         : 0,
         .has_details = midge_table_integer(table, TFL_QUANTIZATION_PARAMETERS_DETAILS_TYPE) != 0,
     };
-    // Some of TFLite Micro's models give a bias the axis of its filter.
-    if (midge_table_vector(owner, TFL_TENSOR_SHAPE).count <= 1)
-        result.axis = 0;
-    return result;
 }
 
 float midge_quantization_scale(const midge_quantization *quantization, int32_t channel) {
@@ -226,10 +277,7 @@ float midge_quantization_scale(const midge_quantization *quantization, int32_t c
 
 int32_t midge_quantization_zero_point(const midge_quantization *quantization, int32_t channel) {
     const midge_vector points = quantization->zero_points;
-    if (!points.count)
-        return 0;
-    return midge_saturate(
-        midge_load_integer(MIDGE_INT64, points.items, points.count > 1 ? (size_t)channel : 0));
+    return zero_point_at(points, points.count > 1 ? (size_t)channel : 0);
 }
 
 bool midge_file_blockwise(const midge_subgraph *subgraph, int32_t tensor, midge_blockwise *found) {

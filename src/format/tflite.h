@@ -107,6 +107,17 @@ midge_storage midge_file_storage(const midge_subgraph *subgraph, int32_t tensor)
 // One that is past the limits on shapes has the shape [0], and no data.
 midge_tensor midge_file_tensor(const midge_subgraph *subgraph, int32_t tensor);
 
+// Like midge_file_tensor, but quicker, since it does not look for data.
+void midge_read_declaration(const midge_subgraph *subgraph, int32_t tensor, midge_tensor *result);
+
+midge_type midge_file_type(const midge_subgraph *subgraph, int32_t tensor);
+
+// Whether its storage is MIDGE_STORAGE_VARIABLE.
+bool midge_file_is_variable(const midge_subgraph *subgraph, int32_t tensor);
+
+// The bytes of a tensor whose storage is dense. For any other, an absent vector.
+midge_vector midge_file_data(const midge_subgraph *subgraph, int32_t tensor);
+
 // The declared shape, with -1 on the axes that are meant to be resized.
 midge_shape midge_file_shape_signature(const midge_subgraph *subgraph, int32_t tensor);
 

@@ -65,9 +65,13 @@ static midge_status check_tensor_list(const checker *model, const midge_subgraph
     return MIDGE_OK;
 }
 
-// `shape` is NULL if it is past the limits.
+static midge_shape shape_as_stored(const midge_subgraph *subgraph, int32_t tensor) {
+    const midge_table table = midge_vector_table(subgraph->tensors, (uint32_t)tensor);
+    return midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
+}
+
 static midge_status check_quantization(const checker *model, const midge_subgraph *subgraph,
-                                       int32_t tensor, const midge_shape *shape) {
+                                       int32_t tensor) {
     const midge_quantization found = midge_file_quantization(subgraph, tensor);
     const uint32_t scales = found.scales.count;
     if (found.has_details || scales == 0)
@@ -75,12 +79,13 @@ static midge_status check_quantization(const checker *model, const midge_subgrap
     if (found.zero_points.count > 1 && found.zero_points.count != scales)
         return midge_fail(model->error, MIDGE_ERROR_MODEL, "has %u scales but %u zero points",
                           (unsigned)scales, (unsigned)found.zero_points.count);
-    if (shape && scales > 1 &&
-        (found.axis < 0 || found.axis >= shape->rank ||
-         (uint32_t)shape->dims[found.axis] != scales))
+    if (scales == 1 || midge_file_declared_bytes(subgraph, tensor) == MIDGE_BAD_SHAPE)
+        return MIDGE_OK;
+    const midge_shape shape = shape_as_stored(subgraph, tensor);
+    if (found.axis < 0 || found.axis >= shape.rank || (uint32_t)shape.dims[found.axis] != scales)
         return midge_fail(model->error, MIDGE_ERROR_MODEL,
-                          "has %u scales along axis %d, which does not fit its shape %s",
-                          (unsigned)scales, (int)found.axis, midge_shape_text(shape).text);
+                          "has %u scales along axis %d, which does not fit its shape %p",
+                          (unsigned)scales, (int)found.axis, midge_as_text(&shape));
     return MIDGE_OK;
 }
 
@@ -91,20 +96,20 @@ static midge_status check_tensor(const checker *model, const midge_subgraph *sub
     if (type_code < 0 || type_code + 1 >= MIDGE_TYPE_COUNT)
         return midge_fail(model->error, MIDGE_ERROR_UNSUPPORTED, "has the unknown type %d",
                           (int)type_code);
-    const midge_type type = (midge_type)(type_code + 1);
-    const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
-    const bool is_within_limits = midge_shape_check(&shape, type, NULL) == MIDGE_OK;
     const uint32_t buffer = (uint32_t)midge_table_integer(table, TFL_TENSOR_BUFFER);
     if (buffer)
         MIDGE_TRY(check_index(model, "buffer", buffer, model->buffer_count));
 
     if (midge_file_storage(subgraph, tensor) == MIDGE_STORAGE_COMPRESSED &&
-        !model->may_be_compressed)
+        !model->may_be_compressed) {
+        midge_tensor declared;
+        midge_read_declaration(subgraph, tensor, &declared);
         return midge_fail(
-            model->error, MIDGE_ERROR_MODEL, "has %llu bytes of data, but %s%s takes %zu",
-            (unsigned long long)midge_file_buffer(model->file, buffer).size, midge_type_name(type),
-            midge_shape_text(&shape).text, midge_shape_bytes(&shape, type));
-    return check_quantization(model, subgraph, tensor, is_within_limits ? &shape : NULL);
+            model->error, MIDGE_ERROR_MODEL, "has %llu bytes of data, but %s%p takes %zu",
+            (unsigned long long)midge_file_buffer(model->file, buffer).size,
+            midge_type_name(declared.type), midge_as_text(&declared.shape), declared.bytes);
+    }
+    return check_quantization(model, subgraph, tensor);
 }
 
 static midge_status check_node(const checker *model, const midge_subgraph *subgraph,
@@ -125,13 +130,11 @@ static midge_status check_shapes(const checker *model, const midge_subgraph *sub
                                  midge_vector tensors) {
     for (uint32_t i = 0; i < tensors.count; i++) {
         const int32_t index = midge_vector_int32(tensors, i);
-        if (index < 0)
+        if (index < 0 || midge_file_declared_bytes(subgraph, index) != MIDGE_BAD_SHAPE)
             continue;
-        const midge_table table = midge_vector_table(subgraph->tensors, (uint32_t)index);
-        const midge_shape shape = midge_file_shape(midge_table_vector(table, TFL_TENSOR_SHAPE));
-        const midge_type type = (midge_type)(midge_table_integer(table, TFL_TENSOR_TYPE) + 1);
-        MIDGE_TRY(
-            about(model, "tensor", (uint32_t)index, midge_shape_check(&shape, type, model->error)));
+        const midge_shape shape = shape_as_stored(subgraph, index);
+        return about(model, "tensor", (uint32_t)index,
+                     midge_shape_check(&shape, midge_file_type(subgraph, index), model->error));
     }
     return MIDGE_OK;
 }
@@ -202,7 +205,7 @@ midge_status midge_file_check_signature(midge_file file, uint32_t signature, mid
                  check_signature(&model, midge_vector_table(signatures, signature)));
 }
 
-static midge_status check_model(const checker *model) {
+static MIDGE_OWN_FRAME midge_status check_model(const checker *model) {
     const midge_file file = model->file;
     const int64_t version =
         midge_table_integer(midge_flatbuffer_root(file.bytes), TFL_MODEL_VERSION);

@@ -27,6 +27,9 @@ midge_extent midge_file_buffer(midge_file file, uint32_t index);
 // Bytes beyond the FlatBuffer, which a table names with a pair of fields.
 midge_extent midge_file_outer_extent(midge_table table, midge_field offset, midge_field size);
 
+// What midge_checked_bytes gives for a tensor's declared shape and type.
+uint32_t midge_file_declared_bytes(const midge_subgraph *subgraph, int32_t tensor);
+
 // The rank may be past the limit, in which case only the first extents are filled.
 midge_shape midge_file_shape(midge_vector dims);
 

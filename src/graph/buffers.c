@@ -105,8 +105,9 @@ void midge_overwrite(midge_node *node, const midge_tensor *output, const midge_t
 }
 
 void midge_overwrite_input(midge_node *node, uint32_t position) {
-    const midge_tensor input = midge_node_input(node, position);
-    const midge_tensor output = midge_node_output(node, 0);
+    midge_tensor input, output;
+    midge_node_read_tensor(node, midge_node_input_index(node, position), &input);
+    midge_node_read_tensor(node, midge_node_output_index(node, 0), &output);
     midge_overwrite(node, &output, &input);
 }
 
@@ -138,12 +139,16 @@ midge_operand midge_operand_of(midge_node *node, const midge_tensor *tensor) {
     return midge_copied_constant(node, tensor);
 }
 
+static midge_operand operand_numbered(midge_node *node, int32_t index) {
+    midge_tensor tensor;
+    midge_node_read_tensor(node, index, &tensor);
+    return midge_operand_of(node, &tensor);
+}
+
 midge_operand midge_input_operand(midge_node *node, uint32_t position) {
-    const midge_tensor input = midge_node_input(node, position);
-    return midge_operand_of(node, &input);
+    return operand_numbered(node, midge_node_input_index(node, position));
 }
 
 midge_operand midge_output_operand(midge_node *node, uint32_t position) {
-    const midge_tensor output = midge_node_output(node, position);
-    return midge_operand_of(node, &output);
+    return operand_numbered(node, midge_node_output_index(node, position));
 }

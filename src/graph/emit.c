@@ -56,15 +56,19 @@ static uint32_t inner_opcode(const midge_node *node) {
     return is_inner && code < OPCODE_MASK ? code + 1 : 0;
 }
 
+static MIDGE_OWN_FRAME midge_status run_at_once(const midge_node *node, const midge_step_kind *kind,
+                                                const void *params, const midge_operand *operands) {
+    const midge_context context = {.regions = midge_graph_regions(node->graph),
+                                   .error = node->error};
+    return kind->run(&(midge_call){params, operands, &context, NULL, NULL});
+}
+
 midge_status midge_emit(midge_node *node, const midge_step_kind *kind, const void *params,
                         size_t params_size, const midge_operand *operands) {
     MIDGE_TRY(node->emit_status);
     midge_emitter *emitter = node->emitter;
-    if (!emitter) {
-        const midge_context context = {.regions = midge_graph_regions(node->graph),
-                                       .error = node->error};
-        return kind->run(&(midge_call){params, operands, &context, NULL, NULL});
-    }
+    if (!emitter)
+        return run_at_once(node, kind, params, operands);
 
     const size_t params_offset = midge_step_params_offset(kind);
     midge_step *step =

@@ -61,14 +61,14 @@ static midge_status run_now(midge_node *node) {
 static uint64_t output_bytes(const midge_node *node) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < node->file.outputs.count; i++)
-        bytes += midge_node_output(node, i).bytes;
+        bytes += midge_node_output_bytes(node, i);
     return bytes;
 }
 
-static void unfold(midge_node *node) {
+static MIDGE_OWN_FRAME void unfold(midge_node *node) {
     node->graph->nodes[node->index].folded = false;
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        midge_tensor_record *record = &node->graph->tensors[midge_node_output(node, i).index];
+        midge_tensor_record *record = &node->graph->tensors[midge_node_output_index(node, i)];
         *record = (midge_tensor_record){.shape = record->shape,
                                         .last_reader = record->last_reader,
                                         .origin = MIDGE_ORIGIN_RUNTIME};
@@ -91,12 +91,12 @@ midge_status midge_fold_if_constant(midge_node *node) {
     uint8_t deferrals = 0;
     uint64_t input_bytes = 0;
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
-        const midge_tensor input = midge_node_input(node, i);
-        if (!midge_node_is_constant(node, &input))
+        if (!midge_node_input_is_constant(node, i))
             return MIDGE_OK;
-        if (input.index >= 0)
-            deferrals = MIDGE_MAX(deferrals, graph->tensors[input.index].deferrals);
-        input_bytes += input.bytes;
+        const int32_t index = midge_node_input_index(node, i);
+        if (index >= 0)
+            deferrals = MIDGE_MAX(deferrals, graph->tensors[index].deferrals);
+        input_bytes += midge_node_input_bytes(node, i);
     }
     // A constant keeps its memory for good. So a large result that is bigger than its inputs, such
     // as that of FILL, is computed in the run instead.
@@ -112,17 +112,18 @@ midge_status midge_fold_if_constant(midge_node *node) {
     const bool defer =
         !is_per_plan && node->file.outputs.count == 1 && should_defer(node, bytes, deferrals);
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        const midge_tensor output = midge_node_output(node, i);
+        const int32_t index = midge_node_output_index(node, i);
         if (midge_has_folded_writers(graph))
-            midge_folded_writers(graph)[output.index] = node->index;
+            midge_folded_writers(graph)[index] = node->index;
         if (defer) {
-            graph->tensors[output.index].deferrals = (uint8_t)(deferrals + 1);
-            graph->tensors[output.index].origin = MIDGE_ORIGIN_DEFERRED;
-            graph->tensors[output.index].place = (midge_operand){MIDGE_REGION_NONE, node->index};
+            graph->tensors[index].deferrals = (uint8_t)(deferrals + 1);
+            graph->tensors[index].origin = MIDGE_ORIGIN_DEFERRED;
+            graph->tensors[index].place = (midge_operand){MIDGE_REGION_NONE, node->index};
             return MIDGE_OK;
         }
         void *data;
-        MIDGE_TRY(midge_allocate_constant(graph, output.index, output.bytes, is_per_plan, &data));
+        MIDGE_TRY(midge_allocate_constant(graph, index, midge_node_output_bytes(node, i),
+                                          is_per_plan, &data));
     }
     const midge_status status = run_now(node);
     if (status != MIDGE_ERROR_MODEL || !graph->caller)

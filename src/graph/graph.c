@@ -9,26 +9,46 @@
 #include "graph/source_map.h"
 #include "graph/table.h"
 
+static MIDGE_OWN_FRAME size_t bytes_of_strings(const midge_subgraph *file,
+                                               const midge_tensor *tensor) {
+    const midge_vector stored = midge_file_data(file, tensor->index);
+    if (tensor->data == stored.items)
+        return stored.count;
+    // An empty tensor of strings may not even have a header to read.
+    return tensor->data && midge_shape_count(&tensor->shape) ? midge_strings_size(tensor->data) : 0;
+}
+
+// Gives a declared tensor the shape and place in its record.
+static void apply_record(const midge_subgraph *file, const midge_tensor_record *record,
+                         const midge_region *regions, midge_tensor *tensor) {
+    if (record->shape) {
+        tensor->shape = (midge_shape){.rank = record->shape[0]};
+        memcpy(tensor->shape.dims, record->shape + 1, (size_t)tensor->shape.rank * sizeof(int32_t));
+        tensor->bytes = midge_shape_bytes(&tensor->shape, tensor->type);
+    }
+    if (record->place.region < MIDGE_PENDING)
+        tensor->data = midge_address(regions, record->place);
+    if (tensor->type == MIDGE_STRING)
+        tensor->bytes = bytes_of_strings(file, tensor);
+}
+
 midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
                             const midge_tensor_record *record, const midge_region *regions) {
-    midge_tensor tensor = midge_file_tensor(file, index);
-    if (record->shape) {
-        tensor.shape = (midge_shape){.rank = record->shape[0]};
-        memcpy(tensor.shape.dims, record->shape + 1, (size_t)tensor.shape.rank * sizeof(int32_t));
-        tensor.bytes = midge_shape_bytes(&tensor.shape, tensor.type);
-    }
-    const void *stored = tensor.data;
-    tensor.data =
-        record->place.region < MIDGE_PENDING ? midge_address(regions, record->place) : NULL;
-    // An empty tensor of strings may not even have a header to read.
-    if (tensor.type == MIDGE_STRING && tensor.data != stored)
-        tensor.bytes =
-            tensor.data && midge_shape_count(&tensor.shape) ? midge_strings_size(tensor.data) : 0;
+    midge_tensor tensor;
+    midge_read_declaration(file, index, &tensor);
+    apply_record(file, record, regions, &tensor);
     return tensor;
 }
 
+void midge_graph_read_tensor(const midge_graph *graph, int32_t index, midge_tensor *tensor) {
+    midge_read_declaration(&graph->file, index, tensor);
+    apply_record(&graph->file, &graph->tensors[index], midge_graph_regions(graph), tensor);
+}
+
 midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index) {
-    return midge_describe(&graph->file, index, &graph->tensors[index], midge_graph_regions(graph));
+    midge_tensor tensor;
+    midge_graph_read_tensor(graph, index, &tensor);
+    return tensor;
 }
 
 #if MIDGE_HOSTED
@@ -69,7 +89,8 @@ midge_status midge_blame_step(midge_file file, const midge_subgraph *outermost, 
 }
 
 midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midge_shape *shape) {
-    const midge_tensor declared = midge_file_tensor(&graph->file, index);
+    midge_tensor declared;
+    midge_read_declaration(&graph->file, index, &declared);
     const midge_status status = midge_shape_check(shape, declared.type, graph->error);
     if (status != MIDGE_OK) {
         midge_blame_tensor(graph->error, &declared);
@@ -81,8 +102,8 @@ midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midg
     }
     if (graph->tensors[index].origin == MIDGE_ORIGIN_STATE)
         return midge_tensor_fail(graph->error, &declared, MIDGE_ERROR_UNSUPPORTED,
-                                 "is a variable, so its shape must stay %s",
-                                 midge_shape_text(&declared.shape).text);
+                                 "is a variable, so its shape must stay %p",
+                                 midge_as_text(&declared.shape));
 
     const size_t rank = (size_t)shape->rank;
     int32_t *stored = midge_allocate(graph->memory, MIDGE_TEMPORARY, 1 + rank, sizeof *stored);
@@ -121,7 +142,8 @@ bool midge_graph_place_in_model(midge_graph *graph, const void *address, size_t 
 }
 
 midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index) {
-    const midge_tensor tensor = midge_file_tensor(&graph->file, index);
+    midge_tensor tensor;
+    midge_read_declaration(&graph->file, index, &tensor);
     if (!midge_type_in(tensor.type, MIDGE_SET_PLAIN))
         return midge_tensor_fail(graph->error, &tensor, MIDGE_ERROR_UNSUPPORTED,
                                  "is a variable of type %s, which is not supported",
@@ -134,18 +156,19 @@ midge_status midge_graph_bind_variable(midge_graph *graph, int32_t index) {
     return data && midge_graph_place(graph, data, &record->place) ? MIDGE_OK : MIDGE_ERROR_MEMORY;
 }
 
-static bool start_record(midge_graph *graph, int32_t index) {
-    const midge_tensor tensor = midge_file_tensor(&graph->file, index);
+static MIDGE_OWN_FRAME bool start_record(midge_graph *graph, int32_t index) {
     midge_tensor_record *record = &graph->tensors[index];
     *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_UNSET};
     if (midge_has_folded_writers(graph))
         midge_folded_writers(graph)[index] = MIDGE_NO_PRODUCER;
+    const midge_vector data = midge_file_data(&graph->file, index);
+    const midge_type type = midge_file_type(&graph->file, index);
     // Strings are checked when a node first reads them.
-    if (!tensor.data || tensor.type == MIDGE_STRING)
+    if (!data.items || type == MIDGE_STRING)
         return true;
-    record->origin = midge_is_aligned_for(tensor.type, tensor.data) ? MIDGE_ORIGIN_CONSTANT
-                                                                    : MIDGE_ORIGIN_NEEDS_COPY;
-    return midge_graph_place_in_model(graph, tensor.data, tensor.bytes, &record->place);
+    record->origin =
+        midge_is_aligned_for(type, data.items) ? MIDGE_ORIGIN_CONSTANT : MIDGE_ORIGIN_NEEDS_COPY;
+    return midge_graph_place_in_model(graph, data.items, data.count, &record->place);
 }
 
 static void set_last_reader(midge_graph *graph, midge_vector tensors, uint32_t reader) {
@@ -166,7 +189,7 @@ static void keep_inputs_beside_bindings(midge_graph *graph, const midge_bindings
     }
 }
 
-static void find_last_readers(midge_graph *graph) {
+static MIDGE_OWN_FRAME void find_last_readers(midge_graph *graph) {
     for (uint32_t i = 0; i < graph->file.nodes.count; i++)
         set_last_reader(graph, midge_file_node_at(&graph->file, i).inputs, i);
     set_last_reader(graph, graph->file.outputs, MIDGE_FOREVER);
@@ -181,7 +204,7 @@ static void find_last_readers(midge_graph *graph) {
         graph->tensors[i].last_reader = MIDGE_FOREVER;
 }
 
-static midge_status start_input(midge_graph *graph, int32_t index) {
+static MIDGE_OWN_FRAME midge_status start_input(midge_graph *graph, int32_t index) {
     midge_tensor_record *record = &graph->tensors[index];
     *record = (midge_tensor_record){.origin = MIDGE_ORIGIN_RUNTIME};
     if (graph->caller)

@@ -165,6 +165,9 @@ midge_tensor midge_describe(const midge_subgraph *file, int32_t index,
 
 midge_tensor midge_graph_tensor(const midge_graph *graph, int32_t index);
 
+// The same, without the stack for a second copy.
+void midge_graph_read_tensor(const midge_graph *graph, int32_t index, midge_tensor *tensor);
+
 // Checks a shape and records it.
 midge_status midge_graph_set_shape(midge_graph *graph, int32_t index, const midge_shape *shape);
 

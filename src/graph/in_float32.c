@@ -110,7 +110,7 @@ bool midge_needs_float32(const midge_node *node) {
     const uint32_t registration = graph->nodes[node->index].registration;
     // Registrations match on input types only, so DEQUANTIZE to a 16-bit float needs its own test.
     const bool has_narrow_result =
-        node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output(node, 0).type);
+        node->def->code == TFL_OP_DEQUANTIZE && is_narrow_float(midge_node_output_type(node, 0));
     return (has_narrow_result ||
             midge_find_registration(graph->settings, &key, registration) != registration) &&
            midge_is_float_arithmetic(node->def->code);
@@ -150,7 +150,7 @@ static bool has_weights(int32_t code) {
 // The operator sees every float as float32, so it cannot notice that their types differ. Only
 // weights and biases may have another float type than the data.
 static midge_status check_float_types(const midge_node *node) {
-    const midge_type type = midge_node_input(node, node->def->data_input).type;
+    const midge_type type = midge_node_input_type(node, node->def->data_input);
     const uint32_t inputs = node->file.inputs.count, total = inputs + node->file.outputs.count;
     if (!midge_type_in(type, MIDGE_SET_FLOATS) || node->def->code == TFL_OP_DEQUANTIZE)
         return MIDGE_OK;

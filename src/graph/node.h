@@ -46,6 +46,22 @@ midge_status midge_node_blame(const midge_node *node, midge_status status);
 midge_tensor midge_node_input(const midge_node *node, uint32_t position);
 midge_tensor midge_node_output(const midge_node *node, uint32_t position);
 
+// Tensor `index` of the graph as the node sees it, or an omitted one if `index` is negative.
+void midge_node_read_tensor(const midge_node *node, int32_t index, midge_tensor *tensor);
+
+// Single members of those tensors. A whole tensor takes 60 bytes of the caller's stack.
+int32_t midge_node_input_index(const midge_node *node, uint32_t position);
+int32_t midge_node_output_index(const midge_node *node, uint32_t position);
+midge_type midge_node_input_type(const midge_node *node, uint32_t position);
+midge_type midge_node_output_type(const midge_node *node, uint32_t position);
+size_t midge_node_input_bytes(const midge_node *node, uint32_t position);
+size_t midge_node_output_bytes(const midge_node *node, uint32_t position);
+float midge_node_input_scale(const midge_node *node, uint32_t position);
+float midge_node_output_scale(const midge_node *node, uint32_t position);
+int32_t midge_node_input_zero_point(const midge_node *node, uint32_t position);
+midge_shape midge_node_input_shape(const midge_node *node, uint32_t position);
+midge_shape midge_node_output_shape(const midge_node *node, uint32_t position);
+
 // Gives an output its shape, and checks that the file declares it with `type`.
 midge_status midge_node_set_output(midge_node *node, uint32_t position, midge_type type,
                                    const midge_shape *shape);
@@ -64,6 +80,9 @@ static inline void midge_node_finish(midge_node *node) {
 // Whether an input has the same value in every run of this plan. True for an omitted input.
 bool midge_node_is_constant(const midge_node *node, const midge_tensor *input);
 
+// Like midge_node_is_constant, but by position.
+bool midge_node_input_is_constant(const midge_node *node, uint32_t position);
+
 // Makes sure that input->data holds the input's values, perhaps unaligned or in temporary memory.
 // If only a run can give the values, this returns MIDGE_NEEDS_DATA. On the heap, the node is then
 // prepared again during each run.
@@ -81,6 +100,7 @@ static inline bool midge_node_is_variable(const midge_node *node, const midge_te
 
 // An intermediate tensor, which carries only quantisation. A missing one has MIDGE_TYPE_NONE.
 midge_tensor midge_node_intermediate(const midge_node *node, uint32_t position);
+int32_t midge_node_intermediate_index(const midge_node *node, uint32_t position);
 
 static inline midge_quantization midge_node_quantization(const midge_node *node,
                                                          const midge_tensor *tensor) {

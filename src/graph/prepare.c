@@ -69,7 +69,7 @@ static midge_status take_sparse(midge_graph *graph, const midge_tensor *tensor) 
     return MIDGE_OK;
 }
 
-static midge_status check_readable(midge_graph *graph, int32_t index) {
+static MIDGE_OWN_FRAME midge_status check_readable(midge_graph *graph, int32_t index) {
     static const char *const storages[] = {
         [MIDGE_STORAGE_COMPRESSED] = "compressed",
         [MIDGE_STORAGE_EXTERNAL] = "stored in another file",
@@ -131,24 +131,27 @@ static void unset_outputs(const midge_node *node) {
 
 static midge_status take_outputs(const midge_node *node) {
     for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        const midge_tensor output = midge_node_output(node, i);
-        if (output.index < 0)
+        const int32_t index = midge_node_output_index(node, i);
+        if (index < 0)
             return midge_invalid(node, "output %u is omitted", (unsigned)i);
-        midge_tensor_record *record = &node->graph->tensors[output.index];
-        if (record->origin != MIDGE_ORIGIN_UNSET)
+        midge_tensor_record *record = &node->graph->tensors[index];
+        if (record->origin != MIDGE_ORIGIN_UNSET) {
+            const midge_tensor output = midge_node_output(node, i);
             return midge_invalid_tensor(node, &output, "is written, but it already has a value");
+        }
         record->origin = MIDGE_ORIGIN_RUNTIME;
     }
     return MIDGE_OK;
 }
 
-static midge_status prepare_node(midge_node *node) {
+// Makes the next node in `node`, and does all that comes before its operator's `prepare`.
+static MIDGE_OWN_FRAME midge_status begin_node(midge_graph *graph, midge_node *node) {
+    *node = midge_graph_node(graph, graph->prepared);
     MIDGE_TRY(check_version_and_options(node));
     MIDGE_TRY(check_arity(node));
     MIDGE_TRY(check_inputs(node));
     MIDGE_TRY(take_outputs(node));
 
-    midge_graph *graph = node->graph;
     if (node->def->options_size) {
         node->options = midge_allocate(graph->memory, MIDGE_TEMPORARY, 1, node->def->options_size);
         if (!node->options)
@@ -156,6 +159,11 @@ static midge_status prepare_node(midge_node *node) {
         memset(node->options, 0, node->def->options_size);
         graph->nodes[node->index].options = node->options;
     }
+    return MIDGE_OK;
+}
+
+static midge_status prepare_node(midge_graph *graph, midge_node *node) {
+    MIDGE_TRY(begin_node(graph, node));
     const midge_status status = MIDGE_HOSTED && midge_needs_float32(node)
                                     ? midge_prepare_in_float32(node)
                                     : node->def->prepare(node);
@@ -167,18 +175,22 @@ static midge_status prepare_node(midge_node *node) {
     return record->folded || record->is_claimed ? MIDGE_OK : midge_fold_if_constant(node);
 }
 
+static MIDGE_OWN_FRAME void start_node_record(midge_graph *graph) {
+    const midge_file_node node = midge_file_node_at(&graph->file, graph->prepared);
+    midge_node_record *record = &graph->nodes[graph->prepared];
+    *record = (midge_node_record){
+        .registration = (uint16_t)midge_first_registration(graph->settings, &graph->file, &node)};
+    record->is_claimed = midge_is_claimed(graph, graph->prepared, &record->backend);
+}
+
 // A node that a plug-in claims is prepared as usual, to infer its shapes. If Midge cannot prepare
 // it, the node gets the FOREIGN definition and keeps the file's shapes.
 static midge_status prepare_next(midge_graph *graph, midge_node *node) {
     const midge_settings *settings = graph->settings;
-    const midge_file_node file_node = midge_file_node_at(&graph->file, graph->prepared);
+    start_node_record(graph);
     midge_node_record *record = &graph->nodes[graph->prepared];
-    *record = (midge_node_record){
-        .registration = (uint16_t)midge_first_registration(settings, &graph->file, &file_node)};
-    record->is_claimed = midge_is_claimed(graph, graph->prepared, &record->backend);
     if (record->registration < settings->operator_count) {
-        *node = midge_graph_node(graph, graph->prepared);
-        const midge_status status = prepare_node(node);
+        const midge_status status = prepare_node(graph, node);
         if (status != MIDGE_ERROR_UNSUPPORTED || !record->is_claimed)
             return status;
         unset_outputs(node);
@@ -187,8 +199,7 @@ static midge_status prepare_next(midge_graph *graph, midge_node *node) {
         *record = (midge_node_record){.backend = (uint8_t)(settings->backend_count - 1),
                                       .is_claimed = true};
     record->registration = (uint16_t)midge_registration_with_code(settings, MIDGE_CODE_FOREIGN);
-    *node = midge_graph_node(graph, graph->prepared);
-    return prepare_node(node);
+    return prepare_node(graph, node);
 }
 
 midge_status midge_graph_prepare(midge_graph *graph) {

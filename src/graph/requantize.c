@@ -59,10 +59,15 @@ midge_status midge_compare_quantization(midge_node *node, const midge_tensor *in
 // Arithmetic on int32 and int64 works on the stored values, so any scales must be equal.
 static bool computes_wide_integers(const midge_node *node) {
     const midge_op_def *def = node->def;
-    const midge_type type = midge_node_output(node, 0).type;
+    const midge_type type = midge_node_output_type(node, 0);
     return (type == MIDGE_INT32 || type == MIDGE_INT64) && !def->copied_inputs &&
            !def->has_effects && def->code >= 0 && def->code != TFL_OP_QUANTIZE &&
            def->code != TFL_OP_CUSTOM;
+}
+
+static MIDGE_OWN_FRAME midge_status compare_copy(midge_node *node, uint32_t from, uint32_t to) {
+    const midge_tensor input = midge_node_input(node, from), output = midge_node_output(node, to);
+    return midge_compare_quantization(node, &input, &output);
 }
 
 midge_status midge_check_copied_inputs(midge_node *node) {
@@ -70,9 +75,7 @@ midge_status midge_check_copied_inputs(midge_node *node) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         for (uint32_t copy = 0;
              (checks_all || midge_copies_input(node, i)) && copy < midge_copy_count(node); copy++) {
-            const midge_tensor input = midge_node_input(node, i);
-            const midge_tensor output = midge_node_output(node, copy);
-            MIDGE_TRY(midge_compare_quantization(node, &input, &output));
+            MIDGE_TRY(compare_copy(node, i, copy));
         }
     }
     if (node->def->copied_inputs && midge_node_requantizes(node) &&

@@ -10,7 +10,7 @@ static midge_type input_type(const midge_subgraph *file, const midge_file_node *
                              uint32_t position) {
     const int32_t index =
         position < node->inputs.count ? midge_vector_int32(node->inputs, position) : -1;
-    return index < 0 ? MIDGE_TYPE_NONE : midge_file_tensor(file, index).type;
+    return index < 0 ? MIDGE_TYPE_NONE : midge_file_type(file, index);
 }
 
 midge_operator_key midge_operator_key_of(const midge_subgraph *file, const midge_file_node *node,
@@ -60,9 +60,9 @@ uint32_t midge_find_registration(const midge_settings *settings, const midge_ope
     }
     for (uint32_t i = first; i < settings->operator_count; i++) {
         const midge_operator *registration = settings->operators[i];
-        if (registration->def && registration->def->code >= 0 &&
-            same_opcode((midge_opcode){registration->def->code, registration->def->custom_name},
-                        key->opcode) &&
+        const midge_op_def *def = registration->def;
+        if (def && def->code == key->opcode.builtin && def->code >= 0 &&
+            same_opcode((midge_opcode){def->code, def->custom_name}, key->opcode) &&
             fits(key->type, registration->types) &&
             fits(key->weight_type, registration->weight_types))
             return i;
@@ -124,33 +124,37 @@ static void name_missing(midge_error *error, const midge_operator_key *missing) 
 
 #define NOT_QUEUED UINT32_MAX
 
+enum { MOST_NAMED = 32 }; // About as many missing operators as fit in a message.
+
 typedef struct {
     const midge_graph *graph;
-    midge_operator_key named[32]; // About as many as fit in the message.
-    size_t count;                 // Exceeds the size of `named` by 1 if even more are missing.
+    midge_operator_key *named; // MOST_NAMED of them, or NULL if missing operators are only counted.
+    size_t count;              // With `named`, it exceeds MOST_NAMED by 1 if even more are missing.
 
     // A queue of the subgraphs that the graph may call: next[i] is the subgraph after subgraph i.
     uint32_t *next; // NULL if called subgraphs are not being checked.
     uint32_t last;
 } table_survey;
 
-static void note_missing(table_survey *found, const midge_operator_key *missing) {
+static MIDGE_OWN_FRAME void note_missing(table_survey *found, const midge_subgraph *file,
+                                         const midge_file_node *node) {
+    const midge_operator_key missing = what_is_missing(found->graph->settings, file, node);
     midge_error *error = found->graph->error;
     for (size_t i = 0; i < found->count; i++) {
-        if (i == MIDGE_COUNT(found->named) || same_operator_key(&found->named[i], missing))
+        if (i == MOST_NAMED || same_operator_key(&found->named[i], &missing))
             return;
     }
-    if (found->count == MIDGE_COUNT(found->named)) {
+    if (found->count == MOST_NAMED) {
         midge_error_append(error, ", and more");
     } else {
         midge_error_append(error, "%s", found->count ? ", " : "missing operators: ");
-        name_missing(error, missing);
-        found->named[found->count] = *missing;
+        name_missing(error, &missing);
+        found->named[found->count] = missing;
     }
     found->count++;
 }
 
-static void queue_callees(table_survey *found, const midge_file_node *node) {
+static MIDGE_OWN_FRAME void queue_callees(table_survey *found, const midge_file_node *node) {
     const midge_file file = found->graph->file.file;
     const midge_callees callees = midge_file_callees(file, node);
     for (uint32_t i = 0; i < callees.count; i++) {
@@ -172,20 +176,24 @@ static void note_missing_in(table_survey *found, const midge_subgraph *file) {
                 graph->settings->operator_count ||
             (file->index == graph->file.index && midge_is_claimed(graph, index, &backend)))
             continue;
+        if (!found->named) {
+            found->count++;
+            continue;
+        }
         if (found->count == 0 && graph->error) {
             midge_error_start(graph->error, MIDGE_ERROR_UNSUPPORTED);
             graph->error->node = file->index == graph->file.index ? (int32_t)index : -1;
         }
-        const midge_operator_key missing = what_is_missing(graph->settings, file, &node);
-        note_missing(found, &missing);
+        note_missing(found, file, &node);
     }
 }
 
-midge_status midge_check_operators(const midge_graph *graph) {
+static midge_status survey_operators(const midge_graph *graph, midge_operator_key *named,
+                                     size_t *missing) {
     const midge_file file = graph->file.file;
     const uint32_t subgraphs = midge_file_vector(file, TFL_MODEL_SUBGRAPHS).count;
     const size_t mark = graph->memory->used[MIDGE_TEMPORARY];
-    table_survey found = {.graph = graph, .last = graph->file.index};
+    table_survey found = {.graph = graph, .named = named, .last = graph->file.index};
     if (subgraphs > 1 && !graph->caller) {
         found.next = midge_allocate(graph->memory, MIDGE_TEMPORARY, subgraphs, sizeof *found.next);
         if (!found.next)
@@ -199,5 +207,19 @@ midge_status midge_check_operators(const midge_graph *graph) {
             MIDGE_TRY(midge_file_check_shapes(&subgraph, graph->error));
     }
     midge_memory_rewind(graph->memory, MIDGE_TEMPORARY, mark);
-    return found.count ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;
+    *missing = found.count;
+    return MIDGE_OK;
+}
+
+static MIDGE_OWN_FRAME midge_status name_missing_operators(const midge_graph *graph) {
+    midge_operator_key named[MOST_NAMED];
+    size_t missing;
+    MIDGE_TRY(survey_operators(graph, named, &missing));
+    return missing ? MIDGE_ERROR_UNSUPPORTED : MIDGE_OK;
+}
+
+midge_status midge_check_operators(const midge_graph *graph) {
+    size_t missing;
+    MIDGE_TRY(survey_operators(graph, NULL, &missing));
+    return missing ? name_missing_operators(graph) : MIDGE_OK;
 }

@@ -8,15 +8,15 @@
 midge_status midge_expect_rank(midge_node *node, const midge_tensor *tensor, int32_t rank) {
     if (tensor->shape.rank == rank)
         return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has shape %s, expected rank %d",
-                                midge_shape_text(&tensor->shape).text, (int)rank);
+    return midge_invalid_tensor(node, tensor, "has shape %p, expected rank %d",
+                                midge_as_text(&tensor->shape), (int)rank);
 }
 
 midge_status midge_expect_min_rank(midge_node *node, const midge_tensor *tensor, int32_t rank) {
     if (tensor->shape.rank >= rank)
         return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has shape %s, expected at least rank %d",
-                                midge_shape_text(&tensor->shape).text, (int)rank);
+    return midge_invalid_tensor(node, tensor, "has shape %p, expected at least rank %d",
+                                midge_as_text(&tensor->shape), (int)rank);
 }
 
 midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, midge_type type) {
@@ -29,17 +29,16 @@ midge_status midge_expect_type(midge_node *node, const midge_tensor *tensor, mid
 midge_status midge_expect_count(midge_node *node, const midge_tensor *tensor, int32_t count) {
     if (midge_shape_count(&tensor->shape) == count)
         return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has shape %s, expected %d elements",
-                                midge_shape_text(&tensor->shape).text, (int)count);
+    return midge_invalid_tensor(node, tensor, "has shape %p, expected %d elements",
+                                midge_as_text(&tensor->shape), (int)count);
 }
 
 midge_status midge_expect_shape(midge_node *node, const midge_tensor *tensor,
                                 const midge_shape *shape) {
     if (midge_shape_equal(&tensor->shape, shape))
         return MIDGE_OK;
-    return midge_invalid_tensor(node, tensor, "has shape %s, expected %s",
-                                midge_shape_text(&tensor->shape).text,
-                                midge_shape_text(shape).text);
+    return midge_invalid_tensor(node, tensor, "has shape %p, expected %p",
+                                midge_as_text(&tensor->shape), midge_as_text(shape));
 }
 
 midge_status midge_output_like_input(midge_node *node) {
@@ -57,8 +56,8 @@ midge_status midge_read_integers(midge_node *node, midge_tensor *tensor) {
 midge_status midge_resolve_axis(midge_node *node, const midge_tensor *tensor, int32_t *axis) {
     const int32_t rank = tensor->shape.rank;
     if (*axis < -rank || *axis >= rank)
-        return midge_invalid_tensor(node, tensor, "has shape %s, and so no axis %d",
-                                    midge_shape_text(&tensor->shape).text, (int)*axis);
+        return midge_invalid_tensor(node, tensor, "has shape %p, and so no axis %d",
+                                    midge_as_text(&tensor->shape), (int)*axis);
     *axis += *axis < 0 ? rank : 0;
     return MIDGE_OK;
 }
@@ -108,10 +107,17 @@ midge_status midge_emit_bytes(midge_node *node, midge_operand from, midge_operan
                               size_t bytes) {
     if (bytes == 0)
         return node->emit_status;
-    const midge_copy_params params = {(uint32_t)bytes, MIDGE_LOOP_ONCE};
-    const midge_operand operands[] = {from, to};
-    return midge_emit(node, &midge_step_copy, &params,
-                      sizeof params - midge_loop_unused_bytes(&params.loop), operands);
+    // A midge_copy_params without its unused axes, of which a short run needs only the first
+    // member.
+    const struct {
+        uint32_t run_bytes;
+        int32_t rank;
+        midge_axis axis;
+    } params = {(uint32_t)bytes, 1, {.extent = 1}};
+    const bool is_short = bytes <= MIDGE_SHORT_COPY_BYTES;
+    return midge_emit(node, is_short ? &midge_step_copy_run : &midge_step_copy, &params,
+                      is_short ? sizeof params.run_bytes : sizeof params,
+                      (midge_operand[]){from, to});
 }
 
 midge_status midge_emit_same_bytes(midge_node *node, const midge_tensor *output,

@@ -26,9 +26,8 @@ midge_status midge_expect_channels_quantized(midge_node *node, const midge_tenso
                                     midge_type_name(tensor->type));
     // The scales match the shape in the file, but a resize may have changed the shape.
     if (count > 1 && (found.axis >= tensor->shape.rank || tensor->shape.dims[found.axis] != count))
-        return midge_invalid_tensor(node, tensor, "has %d scales along axis %d, but shape %s",
-                                    (int)count, (int)found.axis,
-                                    midge_shape_text(&tensor->shape).text);
+        return midge_invalid_tensor(node, tensor, "has %d scales along axis %d, but shape %p",
+                                    (int)count, (int)found.axis, midge_as_text(&tensor->shape));
 
     for (int32_t channel = 0; channel < count; channel++) {
         const float scale = midge_quantization_scale(&found, channel);
@@ -114,7 +113,7 @@ midge_status midge_expect_bias_scales(midge_node *node, const midge_tensor *bias
 }
 
 midge_status midge_expect_scale_throughout(midge_node *node, float scale) {
-    const midge_tensor wanted = {.type = midge_node_output(node, 0).type, .scale = scale};
+    const midge_tensor wanted = {.type = midge_node_output_type(node, 0), .scale = scale};
     const uint32_t inputs = node->file.inputs.count;
     for (uint32_t i = 0; i <= inputs; i++) {
         const midge_tensor tensor =

@@ -65,7 +65,7 @@ static midge_status lower_on_converted_inputs(midge_node *node,
 static midge_status lower_requantize(midge_node *node, const midge_operator *registration) {
     const midge_tensor data = midge_node_input(node, node->def->data_input);
     if (node->def->copied_inputs != MIDGE_COPIES(node->def->data_input) ||
-        (node->file.outputs.count == 1 && midge_node_output(node, 0).bytes >= data.bytes))
+        (node->file.outputs.count == 1 && midge_node_output_bytes(node, 0) >= data.bytes))
         return lower_on_converted_inputs(node, registration);
     MIDGE_TRY(registration->lower(node));
     return convert_outputs(node, &data);

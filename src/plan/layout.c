@@ -7,15 +7,26 @@
 #include "base/sort.h"
 
 #define END UINT32_MAX
+#define UNPLACED (END - 1) // The `next` of a buffer that has no offset yet.
 
 enum {
-    // Looking for a gap compares a buffer with all others, so larger graphs use place_by_reuse.
+    // Looking for a gap compares a buffer with all that are live with it. That may be all the
+    // others, so larger graphs use place_by_reuse.
     MOST_BUFFERS_FOR_GAPS = 4096,
 };
 
+// An entry of an index that finds the buffers that are live at some time. The entries are in order
+// of the buffers' first nodes, and form a Fenwick tree: entry i, counted from 1, also stands for a
+// run of entries that ends with it, and whose length is the lowest set bit of i.
+typedef struct {
+    uint16_t buffer;
+    uint16_t last_to_die; // The buffer of the run that is live the latest.
+} timeline_entry;
+
 typedef struct {
     midge_buffer *buffers;
-    uint32_t *order; // Buffer numbers.
+    timeline_entry *timeline; // Only for a tight layout.
+    uint32_t *order;          // Buffer numbers.
     uint32_t count;
     uint32_t alignment;
 } layout;
@@ -55,11 +66,83 @@ static void sort(const layout *work, sort_key *key) {
     midge_argsort(work->order, work->count, compare_buffers, &(ordering){work->buffers, key});
 }
 
-// Placing -----------------------------------------------------------------------------------------
+// Neighbours: the placed buffers that are live together with a buffer -----------------------------
 
-static bool live_together(const midge_buffer *a, const midge_buffer *b) {
-    return a->first <= b->last && b->first <= a->last;
+static uint32_t entries_in_run(uint32_t entry) {
+    return entry & (0 - entry);
 }
+
+// The layout's order must be by_time.
+static void make_timeline(const layout *work) {
+    timeline_entry *entries = work->timeline;
+    for (uint32_t i = 1; i <= work->count; i++) {
+        const uint16_t number = (uint16_t)work->order[i - 1];
+        uint16_t latest = number;
+        for (uint32_t part = 1; part < entries_in_run(i); part *= 2) {
+            const uint16_t other = entries[i - part - 1].last_to_die;
+            latest = work->buffers[other].last > work->buffers[latest].last ? other : latest;
+        }
+        entries[i - 1] = (timeline_entry){number, latest};
+    }
+}
+
+// The number of buffers that become live no later than `node`.
+static uint32_t count_born(const layout *work, uint32_t node) {
+    uint32_t low = 0, high = work->count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (work->buffers[work->timeline[middle].buffer].first <= node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// A stable sort of a list by the digit of its offsets that starts at bit `shift`.
+enum { DIGIT_BITS = 3, DIGITS = 1 << DIGIT_BITS };
+
+static uint32_t sort_by_digit(midge_buffer *buffers, uint32_t list, uint32_t shift) {
+    uint32_t heads[DIGITS], *tails[DIGITS];
+    for (size_t digit = 0; digit < DIGITS; digit++)
+        tails[digit] = &heads[digit];
+    for (; list != END; list = buffers[list].next) {
+        const uint32_t digit = buffers[list].offset >> shift & (DIGITS - 1);
+        *tails[digit] = list;
+        tails[digit] = &buffers[list].next;
+    }
+    for (size_t digit = DIGITS; digit-- > 0; list = heads[digit])
+        *tails[digit] = list;
+    return list;
+}
+
+// Links the neighbours of `buffer` in order of their offsets, and returns the first.
+static uint32_t list_neighbours(const layout *work, const midge_buffer *buffer) {
+    midge_buffer *buffers = work->buffers;
+    uint32_t list = END, differing_bits = 0;
+    for (uint32_t i = count_born(work, buffer->last); i > 0;) {
+        const timeline_entry entry = work->timeline[i - 1];
+        i -= buffers[entry.last_to_die].last < buffer->first ? entries_in_run(i) : 1;
+        midge_buffer *other = &buffers[entry.buffer];
+        if (other->last < buffer->first || other->next == UNPLACED)
+            continue;
+        differing_bits |= list == END ? 0 : other->offset ^ buffers[list].offset;
+        other->next = list;
+        list = entry.buffer;
+    }
+    for (uint32_t shift = 0; differing_bits; shift += DIGIT_BITS, differing_bits >>= DIGIT_BITS) {
+        if (differing_bits & (DIGITS - 1))
+            list = sort_by_digit(buffers, list, shift);
+    }
+    return list;
+}
+
+static void unplace_all(const layout *work) {
+    for (uint32_t i = 0; i < work->count; i++)
+        work->buffers[i].next = UNPLACED;
+}
+
+// Placing -----------------------------------------------------------------------------------------
 
 static bool may_overlap(const midge_buffer *output, const midge_buffer *input) {
     return output - input == output->overlapped && input->last == output->first;
@@ -80,9 +163,9 @@ static clearance clearance_of(const midge_buffer *buffer, const midge_buffer *ot
     return (clearance){buffer->bytes, other->bytes};
 }
 
-// The lowest offset at which `buffer` fits. `lowest` heads the list of placed buffers, which is
-// sorted by offset.
-static uint64_t lowest_gap(const layout *work, uint32_t lowest, const midge_buffer *buffer) {
+// The lowest offset at which `buffer` fits.
+static uint64_t lowest_gap(const layout *work, const midge_buffer *buffer) {
+    const uint32_t lowest = list_neighbours(work, buffer);
     int64_t offset = 0;
     // Raising the offset can turn an allowed overlap with an earlier buffer into a clash. In that
     // case the search starts again from `lowest`.
@@ -90,8 +173,6 @@ static uint64_t lowest_gap(const layout *work, uint32_t lowest, const midge_buff
     for (uint32_t at = lowest; at != END && work->buffers[at].offset < offset + buffer->bytes;) {
         const midge_buffer *other = &work->buffers[at];
         at = other->next;
-        if (!live_together(buffer, other))
-            continue;
         const clearance clear = clearance_of(buffer, other);
         if (offset + clear.before <= other->offset) {
             is_overlapping = true;
@@ -107,33 +188,27 @@ static uint64_t lowest_gap(const layout *work, uint32_t lowest, const midge_buff
 
 // The functions below return the bytes spanned. Past 32 bits the offsets are meaningless.
 
-static uint64_t place_in_order(const layout *work, sort_key *key) {
+// Gives up once the layout spans more than `most` bytes.
+static uint64_t place_in_order(const layout *work, sort_key *key, uint64_t most) {
     sort(work, key);
     uint64_t total = 0;
-    uint32_t lowest = END;
+    unplace_all(work);
     // The first time round is for the fixed buffers, and the second for the others.
-    for (uint32_t i = 0; i < 2 * work->count && total <= UINT32_MAX; i++) {
-        const uint32_t number = work->order[i % work->count];
-        midge_buffer *buffer = &work->buffers[number];
+    for (uint32_t i = 0; i < 2 * work->count && total <= most; i++) {
+        midge_buffer *buffer = &work->buffers[work->order[i % work->count]];
         if (buffer->is_fixed != (i < work->count))
             continue;
-        const uint64_t offset =
-            buffer->is_fixed ? buffer->offset : lowest_gap(work, lowest, buffer);
+        const uint64_t offset = buffer->is_fixed ? buffer->offset : lowest_gap(work, buffer);
         buffer->offset = (uint32_t)offset;
         total = MIDGE_MAX(total, offset + buffer->bytes);
-
-        uint32_t *link = &lowest;
-        while (*link != END && work->buffers[*link].offset < offset)
-            link = &work->buffers[*link].next;
-        buffer->next = *link;
-        *link = number;
+        buffer->next = END;
     }
     return total;
 }
 
 // Takes the buffers in order of first use, and gives each the place of a dead buffer of the same
 // size class, a power of two. The layout is looser, but takes n log n time for any graph.
-static uint64_t place_by_reuse(const layout *births, const layout *deaths) {
+static MIDGE_OWN_FRAME uint64_t place_by_reuse(const layout *births, const layout *deaths) {
     uint32_t vacant[33]; // For each size class, the head of a list of dead buffers.
     for (size_t i = 0; i < MIDGE_COUNT(vacant); i++)
         vacant[i] = END;
@@ -178,37 +253,45 @@ static uint64_t most_live_bytes(const layout *births, const layout *deaths) {
     return most;
 }
 
+// The first of the orders is usually the best. So it goes first if it may reach the bound, which
+// ends the search. Without a bound it goes last, so that its layout need not be made again.
 static uint64_t place_in_best_order(const layout *work, uint64_t bound) {
     static sort_key *const orders[] = {by_size_then_time, by_size_then_time_reversed, by_time};
-    sort_key *best_order = orders[0];
-    uint64_t best = UINT64_MAX;
-    for (size_t i = 0; i < MIDGE_COUNT(orders); i++) {
-        const uint64_t total = place_in_order(work, orders[i]);
-        if (total == bound)
+    enum { LAST = MIDGE_COUNT(orders) - 1 };
+    sort_key *best_order = NULL;
+    uint64_t best = UINT32_MAX;
+    for (size_t i = 0; i <= LAST; i++) {
+        sort_key *order = orders[bound ? i : LAST - i];
+        const uint64_t total = place_in_order(work, order, best);
+        if (total > best)
+            continue;
+        if (total == bound || i == LAST)
             return total;
-        if (total < best) {
-            best = total;
-            best_order = orders[i];
-        }
+        best = total;
+        best_order = order;
     }
-    return place_in_order(work, best_order);
+    return best_order ? place_in_order(work, best_order, best) : UINT64_MAX;
 }
 
 static bool is_exclusive(const midge_buffer *buffer) {
     return buffer->is_fixed && !buffer->may_cover;
 }
 
-static midge_status check_fixed(const midge_buffer *buffers, uint32_t count, midge_error *error) {
-    for (const midge_buffer *a = buffers; a < buffers + count; a++) {
-        for (const midge_buffer *b = buffers; is_exclusive(a) && b < a; b++) {
-            if (is_exclusive(b) && live_together(a, b) && a->offset < b->offset + b->bytes &&
-                b->offset < a->offset + a->bytes)
+static midge_status check_fixed(const layout *work, midge_error *error) {
+    unplace_all(work);
+    for (midge_buffer *a = work->buffers; a < work->buffers + work->count; a++) {
+        if (!is_exclusive(a))
+            continue;
+        for (uint32_t at = list_neighbours(work, a); at != END; at = work->buffers[at].next) {
+            const midge_buffer *b = &work->buffers[at];
+            if (a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes)
                 return midge_fail(error, MIDGE_ERROR_MODEL,
                                   "the offline memory plan overlaps two tensors that are live at "
                                   "node %u: %u bytes at offset %u, and %u at %u",
                                   (unsigned)MIDGE_MAX(a->first, b->first), (unsigned)b->bytes,
                                   (unsigned)b->offset, (unsigned)a->bytes, (unsigned)a->offset);
         }
+        a->next = END;
     }
     return MIDGE_OK;
 }
@@ -228,20 +311,29 @@ static midge_status check_no_scratch(const midge_buffer *buffers, uint32_t count
 
 static midge_status lay_out(midge_buffer *buffers, uint32_t count, bool is_tight,
                             midge_memory *memory, uint32_t *total, midge_error *error) {
+    const size_t mark = memory->used[MIDGE_TEMPORARY];
     uint32_t *orders = midge_allocate(memory, MIDGE_TEMPORARY, count, 2 * sizeof *orders);
     if (!orders)
         return MIDGE_ERROR_MEMORY;
     const uint32_t alignment = (uint32_t)midge_memory_alignment(memory);
-    const layout births = {buffers, orders, count, alignment};
-    const layout deaths = {buffers, orders + count, count, alignment};
-    MIDGE_TRY(is_tight ? check_fixed(buffers, count, error)
-                       : check_no_scratch(buffers, count, error));
+    // The timeline takes over the memory of the deaths.
+    _Static_assert(sizeof(timeline_entry) == sizeof *orders, "the timeline must fit");
+    const layout births = {buffers, (void *)(orders + count), orders, count, alignment};
+    const layout deaths = {buffers, NULL, orders + count, count, alignment};
     sort(&births, by_time);
     sort(&deaths, by_death);
 
-    const uint64_t bytes = is_tight
-                               ? place_in_best_order(&births, most_live_bytes(&births, &deaths))
-                               : place_by_reuse(&births, &deaths);
+    uint64_t bytes;
+    if (is_tight) {
+        const uint64_t bound = most_live_bytes(&births, &deaths);
+        make_timeline(&births);
+        MIDGE_TRY(check_fixed(&births, error));
+        bytes = place_in_best_order(&births, bound);
+    } else {
+        MIDGE_TRY(check_no_scratch(buffers, count, error));
+        bytes = place_by_reuse(&births, &deaths);
+    }
+    midge_memory_rewind(memory, MIDGE_TEMPORARY, mark);
     if (bytes > UINT32_MAX - alignment)
         return midge_fail(error, MIDGE_ERROR_UNSUPPORTED,
                           "the activations are past the limit of 4 GiB");

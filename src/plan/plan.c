@@ -21,7 +21,8 @@ midge_status midge_lower_each_node(const midge_backend *owner, const midge_parti
 }
 
 // Gives a node to the first back end that claims it, from number `first` on.
-static midge_status assign_backend(midge_graph *graph, uint32_t index, uint32_t first) {
+static MIDGE_OWN_FRAME midge_status assign_backend(midge_graph *graph, uint32_t index,
+                                                   uint32_t first) {
     midge_node node = midge_graph_node(graph, index);
     for (uint32_t i = first; i < graph->settings->backend_count; i++) {
         const midge_backend *backend = graph->settings->backends[i];
@@ -38,7 +39,7 @@ static midge_status assign_backend(midge_graph *graph, uint32_t index, uint32_t 
 }
 
 // Tensors that the caller reads or writes need a place even if no step mentions them.
-static midge_status place_tensor(const range *work, int32_t index) {
+static MIDGE_OWN_FRAME midge_status place_tensor(const range *work, int32_t index) {
     midge_graph *graph = work->graph;
     midge_node caller = {
         .graph = graph,
@@ -51,7 +52,7 @@ static midge_status place_tensor(const range *work, int32_t index) {
     return caller.emit_status;
 }
 
-static midge_status place_visible_constants(const range *work) {
+static MIDGE_OWN_FRAME midge_status place_visible_constants(const range *work) {
     const midge_graph *graph = work->graph;
     for (uint32_t i = 0; i < graph->file.tensors.count; i++) {
         const midge_tensor_record *record = &graph->tensors[i];
@@ -63,8 +64,9 @@ static midge_status place_visible_constants(const range *work) {
 }
 
 // Calls `visit` on the record of each tensor that the range's steps write.
-static void visit_outputs(const range *work, void (*visit)(midge_tensor_record *, const void *),
-                          const void *argument) {
+static MIDGE_OWN_FRAME void visit_outputs(const range *work,
+                                          void (*visit)(midge_tensor_record *, const void *),
+                                          const void *argument) {
     midge_graph *graph = work->graph;
     for (uint32_t index = work->first; index < work->end; index++) {
         const midge_vector outputs = midge_file_node_at(&graph->file, index).outputs;
@@ -100,7 +102,8 @@ static checkpoint checkpoint_of(const midge_emitter *emitter) {
 
 // Undoes everything emitted since the checkpoint. Among `nodes`, each that belonged to back end
 // number `failed` goes to a later back end.
-static midge_status reassign(const range *nodes, const checkpoint *before, uint32_t failed) {
+static MIDGE_OWN_FRAME midge_status reassign(const range *nodes, const checkpoint *before,
+                                             uint32_t failed) {
     midge_emitter *emitter = nodes->emitter;
     *(before->last ? &before->last->next : &emitter->first) = NULL;
     emitter->last = before->last;
@@ -185,11 +188,11 @@ static bool may_lay_out_tightly(const midge_graph *graph, uint32_t buffers) {
     return true;
 }
 
-// Lowers the range and lays its buffers out from the start of `region`.
-static midge_status plan_into(const range *work, uint32_t region, uint32_t *bytes) {
+// Lays the buffers of a lowered range out from the start of `region`.
+static MIDGE_OWN_FRAME midge_status lay_out_range(const range *work, uint32_t region,
+                                                  uint32_t *bytes) {
     midge_graph *graph = work->graph;
     midge_emitter *emitter = work->emitter;
-    MIDGE_TRY(lower_range(work));
     if (!graph->awaits_data)
         MIDGE_TRY(place_visible_constants(work));
 #if MIDGE_HOSTED
@@ -222,7 +225,8 @@ static midge_status lower_callee(midge_node *node, midge_graph *callee) {
                              .lower_callee = lower_callee};
     range work = {callee, &emitter, 0, callee->prepared};
     uint32_t bytes;
-    MIDGE_TRY(plan_into(&work, node->callee_memory.region, &bytes));
+    MIDGE_TRY(lower_range(&work));
+    MIDGE_TRY(lay_out_range(&work, node->callee_memory.region, &bytes));
 
     outer->buffers = emitter.buffers;
     outer->buffers.count = emitter.first_buffer;
@@ -233,32 +237,46 @@ static midge_status lower_callee(midge_node *node, midge_graph *callee) {
     return MIDGE_OK;
 }
 
-// Plans the prepared nodes from `first` on.
-static midge_status plan_prepared(midge_graph *graph, uint32_t first, bool is_first,
-                                  midge_plan *plan) {
-    midge_emitter emitter = {.lower_callee = lower_callee};
-    range work = {graph, &emitter, first, graph->prepared};
-
+// Places the model's inputs, if the range is its first, and chooses the range's region.
+static MIDGE_OWN_FRAME midge_status start_range(const range *work, bool is_first,
+                                                midge_plan *plan) {
+    midge_graph *graph = work->graph;
     // This count of buffers is usually exact. That matters in a caller's buffer, where growing a
     // list wastes its old memory.
-    const midge_vector inputs = is_first ? graph->file.inputs : (midge_vector){NULL, 0};
-    if (!midge_list_reserve(&emitter.buffers, graph->memory, MIDGE_TEMPORARY,
-                            inputs.count + work.end - work.first, sizeof(midge_buffer)))
+    const uint32_t inputs = is_first ? graph->file.inputs.count : 0;
+    if (!midge_list_reserve(&work->emitter->buffers, graph->memory, MIDGE_TEMPORARY,
+                            inputs + work->end - work->first, sizeof(midge_buffer)))
         return MIDGE_ERROR_MEMORY;
-    for (uint32_t i = 0; i < inputs.count; i++)
-        MIDGE_TRY(place_tensor(&work, midge_vector_int32(inputs, i)));
+    for (uint32_t i = 0; i < inputs; i++)
+        MIDGE_TRY(place_tensor(work, midge_vector_int32(graph->file.inputs, i)));
 
     midge_operand start = {MIDGE_REGION_ACTIVATIONS, 0};
     if (!is_first && !midge_graph_place(graph, NULL, &start))
         return MIDGE_ERROR_MEMORY;
     *plan = (midge_plan){.activation_region = start.region};
-    MIDGE_TRY(plan_into(&work, start.region, &plan->activation_bytes));
-    plan->steps = emitter.first;
-    plan->buffers = emitter.buffers;
-    for (uint32_t i = 0; i < inputs.count; i++)
-        resolve_place(&graph->tensors[midge_vector_int32(inputs, i)],
-                      &(placement){&emitter, start.region});
     return MIDGE_OK;
+}
+
+static MIDGE_OWN_FRAME midge_status finish_range(const range *work, bool is_first,
+                                                 midge_plan *plan) {
+    midge_graph *graph = work->graph;
+    MIDGE_TRY(lay_out_range(work, plan->activation_region, &plan->activation_bytes));
+    plan->steps = work->emitter->first;
+    plan->buffers = work->emitter->buffers;
+    for (uint32_t i = 0; is_first && i < graph->file.inputs.count; i++)
+        resolve_place(&graph->tensors[midge_vector_int32(graph->file.inputs, i)],
+                      &(placement){work->emitter, plan->activation_region});
+    return MIDGE_OK;
+}
+
+// Plans the prepared nodes from `first` on.
+static midge_status plan_prepared(midge_graph *graph, uint32_t first, bool is_first,
+                                  midge_plan *plan) {
+    midge_emitter emitter = {.lower_callee = lower_callee};
+    const range work = {graph, &emitter, first, graph->prepared};
+    MIDGE_TRY(start_range(&work, is_first, plan));
+    MIDGE_TRY(lower_range(&work));
+    return finish_range(&work, is_first, plan);
 }
 
 midge_status midge_plan_first_range(midge_graph *graph, midge_plan *plan) {

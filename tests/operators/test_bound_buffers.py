@@ -199,7 +199,7 @@ def test_a_decoding_step_copies_only_the_new_position(backends):
     assert cache.sum(axis=1)[:4].tolist() == [WIDTH, 2 * WIDTH, 3 * WIDTH, 0]
 
 
-def test_only_the_pages_of_the_new_position_are_touched_pages(cache):
+def test_only_the_pages_of_the_new_position_are_touched():
     cache = untouched_floats(ROWS * WIDTH)
     with interpreter(cache_model(attends=False), binding((0, 0))) as net:
         net.bind(0, cache)

@@ -80,8 +80,8 @@ static void find_by_channel(const midge_node *node, const midge_tensor *quantize
         shape.dims[axis] = axis == quantization.axis ? channels : 1;
     map->inputs = 2;
     map->scales = quantization.scales;
-    map->loop = midge_broadcast_loop(&quantized->shape,
-                                     (const midge_shape *[]){&quantized->shape, &shape}, 2);
+    midge_broadcast_loop(&quantized->shape, (const midge_shape *[]){&quantized->shape, &shape}, 2,
+                         &map->loop);
     const bool quantizes = node->def->code == TFL_OP_QUANTIZE;
     map->main = (midge_map_call){quantizes ? MIDGE_MAP_DIV : MIDGE_MAP_MUL,
                                  {.range = {-INFINITY, INFINITY}}};

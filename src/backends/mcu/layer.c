@@ -6,8 +6,7 @@
 
 static bool reads_only_constants(const midge_node *node) {
     for (uint32_t i = 1; i < node->file.inputs.count; i++) {
-        const midge_tensor input = midge_node_input(node, i);
-        if (!midge_node_is_constant(node, &input))
+        if (!midge_node_input_is_constant(node, i))
             return false;
     }
     return true;

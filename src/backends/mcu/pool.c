@@ -9,7 +9,7 @@ enum { MOST_AREA = 1 << 23 }; // Keeps sums inside 32 bits.
 
 static bool claims_pool(midge_node *node) {
     const midge_window *window = &((const midge_pool_params *)node->options)->window;
-    return midge_node_output(node, 0).bytes &&
+    return midge_node_output_bytes(node, 0) &&
            (int64_t)window->y.taps * window->x.taps <= MOST_AREA;
 }
 

@@ -44,7 +44,7 @@ static midge_status describe_decoding(midge_node *node, uint32_t position, decod
     const midge_tensor output = midge_node_output(node, position);
     midge_tensor inputs[2];
     for (uint32_t i = 0; i < 2; i++) {
-        inputs[i] = midge_file_tensor(file, midge_node_input(node, 2 * position + i).index);
+        inputs[i] = midge_file_tensor(file, midge_node_input_index(node, 2 * position + i));
         if (!inputs[i].data && inputs[i].bytes)
             return midge_invalid_tensor(node, &inputs[i], "is not a dense constant of the file");
     }
@@ -87,8 +87,8 @@ static midge_status prepare_decode(midge_node *node) {
         MIDGE_TRY(describe_decoding(node, i, &found));
         if (!midge_decode(&found.params, found.sources, NULL))
             return midge_invalid_tensor(node, &output,
-                                        "has shape %s, but its stream or its table ends too soon",
-                                        midge_shape_text(&output.shape).text);
+                                        "has shape %p, but its stream or its table ends too soon",
+                                        midge_as_text(&output.shape));
         MIDGE_TRY(midge_node_set_output(node, i, output.type, &output.shape));
     }
     return MIDGE_OK;

@@ -44,12 +44,21 @@ midge_status midge_expect_results(midge_node *node, const midge_call_site *site)
     return expect_types(node, &site->subgraph, false, 0);
 }
 
-static bool has_strings(const midge_subgraph *subgraph, midge_vector tensors) {
+static MIDGE_OWN_FRAME bool has_strings(const midge_subgraph *subgraph, midge_vector tensors) {
     for (uint32_t i = 0; i < tensors.count; i++) {
-        if (midge_file_tensor(subgraph, midge_vector_int32(tensors, i)).type == MIDGE_STRING)
+        if (midge_file_type(subgraph, midge_vector_int32(tensors, i)) == MIDGE_STRING)
             return true;
     }
     return false;
+}
+
+static MIDGE_OWN_FRAME midge_status bind_arguments(midge_node *node, const midge_call_site *site,
+                                                   midge_graph *callee) {
+    for (uint32_t i = 0; i < site->subgraph.inputs.count; i++)
+        MIDGE_TRY(midge_callee_bind(node, callee, i,
+                                    midge_node_input(node, site->first_argument + i),
+                                    !site->loop_body || midge_passes_through(site->loop_body, i)));
+    return MIDGE_OK;
 }
 
 midge_status midge_prepare_call(midge_node *node, const midge_call_site *site,
@@ -62,10 +71,7 @@ midge_status midge_prepare_call(midge_node *node, const midge_call_site *site,
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
     midge_graph *graph;
     MIDGE_TRY(midge_callee_start(node, subgraph, &graph));
-    for (uint32_t i = 0; i < subgraph->inputs.count; i++)
-        MIDGE_TRY(midge_callee_bind(node, graph, i,
-                                    midge_node_input(node, site->first_argument + i),
-                                    !site->loop_body || midge_passes_through(site->loop_body, i)));
+    MIDGE_TRY(bind_arguments(node, site, graph));
     MIDGE_TRY(midge_graph_prepare(graph));
     if (graph->awaits_data)
         midge_release_scratch(node->graph, mark);
@@ -95,16 +101,14 @@ midge_operand midge_result_operand(midge_callee callee, uint32_t position) {
 
 midge_status midge_lower_call(midge_node *node, midge_callee callee, uint32_t first_argument) {
     for (uint32_t i = 0; i < callee.graph->file.inputs.count; i++) {
-        const midge_tensor argument = midge_node_input(node, first_argument + i);
-        if (!midge_node_is_constant(node, &argument))
-            midge_pass_argument(callee, i, midge_operand_of(node, &argument));
+        if (!midge_node_input_is_constant(node, first_argument + i))
+            midge_pass_argument(callee, i, midge_input_operand(node, first_argument + i));
     }
     MIDGE_TRY(node->emitter->lower_callee(node, callee.graph));
-    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        const midge_tensor output = midge_node_output(node, i);
+    for (uint32_t i = 0; i < node->file.outputs.count; i++)
         MIDGE_TRY(midge_emit_bytes(node, midge_result_operand(callee, i),
-                                   midge_operand_of(node, &output), output.bytes));
-    }
+                                   midge_output_operand(node, i),
+                                   midge_node_output_bytes(node, i)));
     return MIDGE_OK;
 }
 

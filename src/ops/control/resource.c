@@ -7,7 +7,8 @@ midge_status midge_give_handle(midge_node *node, uint32_t number) {
 
 midge_status midge_read_handle(midge_node *node, midge_cell_kind kind, midge_cell **cell) {
     midge_state *state = node->graph->settings->state;
-    midge_tensor handle = midge_node_input(node, 0);
+    midge_tensor handle;
+    midge_node_read_tensor(node, midge_node_input_index(node, 0), &handle);
     if (handle.type != MIDGE_INT32)
         MIDGE_TRY(midge_expect_type(node, &handle, MIDGE_RESOURCE));
     MIDGE_TRY(midge_expect_count(node, &handle, 1));

@@ -11,9 +11,9 @@ typedef struct {
 static midge_status expect_verdict(midge_node *node, const midge_tensor *condition_value) {
     if (condition_value->type == MIDGE_BOOL && midge_shape_count(&condition_value->shape) == 1)
         return MIDGE_OK;
-    return midge_invalid(node, "has a condition that gives %s%s, expected one bool",
+    return midge_invalid(node, "has a condition that gives %s%p, expected one bool",
                          midge_type_name(condition_value->type),
-                         midge_shape_text(&condition_value->shape).text);
+                         midge_as_text(&condition_value->shape));
 }
 
 // Loops whose sizes change or depend on data: each iteration is planned during the run ------------
@@ -43,8 +43,9 @@ static midge_status iterate(midge_node *node, const midge_call_site *condition,
     }
 }
 
-static midge_status evaluate_loop(midge_node *node, const midge_call_site *condition,
-                                  const midge_call_site *body) {
+static MIDGE_OWN_FRAME midge_status evaluate_loop(midge_node *node,
+                                                  const midge_call_site *condition,
+                                                  const midge_call_site *body) {
     midge_values values = {0};
     MIDGE_TRY(midge_await_arguments(node, body, &values.tensors));
     const midge_status status = iterate(node, condition, body, &values);
@@ -54,7 +55,7 @@ static midge_status evaluate_loop(midge_node *node, const midge_call_site *condi
 
 // Loops with fixed sizes, which are part of the plan ----------------------------------------------
 
-static bool keeps_shapes(const midge_node *node, midge_callee body) {
+static MIDGE_OWN_FRAME bool keeps_shapes(const midge_node *node, midge_callee body) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const midge_tensor before = midge_node_input(node, i), after = midge_call_result(body, i);
         if (!midge_shape_equal(&before.shape, &after.shape))
@@ -63,8 +64,8 @@ static bool keeps_shapes(const midge_node *node, midge_callee body) {
     return true;
 }
 
-static midge_status find_calls(midge_node *node, midge_call_site *condition,
-                               midge_call_site *body) {
+static MIDGE_OWN_FRAME midge_status find_calls(midge_node *node, midge_call_site *condition,
+                                               midge_call_site *body) {
     MIDGE_TRY(midge_find_call(node, 0, 0, condition));
     MIDGE_TRY(midge_find_call(node, 1, 0, body));
     MIDGE_TRY(midge_expect_results(node, body));
@@ -83,6 +84,11 @@ static midge_status find_calls(midge_node *node, midge_call_site *condition,
     return MIDGE_OK;
 }
 
+static MIDGE_OWN_FRAME midge_status check_condition(midge_node *node, midge_callee condition) {
+    const midge_tensor value = midge_call_result(condition, 0);
+    return expect_verdict(node, &value);
+}
+
 static midge_status prepare_while(midge_node *node) {
     while_options *self = node->options;
     midge_call_site condition, body;
@@ -91,12 +97,11 @@ static midge_status prepare_while(midge_node *node) {
     MIDGE_TRY(midge_prepare_call(node, &body, &self->body));
     if (!self->condition.graph || !self->body.graph || !keeps_shapes(node, self->body))
         return evaluate_loop(node, &condition, &body);
-    const midge_tensor condition_value = midge_call_result(self->condition, 0);
-    MIDGE_TRY(expect_verdict(node, &condition_value));
+    MIDGE_TRY(check_condition(node, self->condition));
     return midge_take_result_shapes(node, self->body);
 }
 
-static midge_status start_values(midge_node *node, const midge_subgraph *body) {
+static MIDGE_OWN_FRAME midge_status start_values(midge_node *node, const midge_subgraph *body) {
     for (uint32_t i = 0; i < node->file.inputs.count; i++) {
         const midge_tensor input = midge_node_input(node, i), output = midge_node_output(node, i);
         if (midge_passes_through(body, i)) {
@@ -115,7 +120,7 @@ static midge_status call_on_values(midge_node *node, midge_callee callee) {
     return node->emitter->lower_callee(node, callee.graph);
 }
 
-static midge_status update_values(midge_node *node, midge_callee body) {
+static MIDGE_OWN_FRAME midge_status update_values(midge_node *node, midge_callee body) {
     const uint32_t count = node->file.outputs.count;
     midge_operand *results =
         midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, sizeof *results);
@@ -129,7 +134,7 @@ static midge_status update_values(midge_node *node, midge_callee body) {
         if (midge_passes_through(&body.graph->file, i) || result.region < MIDGE_PENDING ||
             result.region == node->callee_memory.region)
             continue;
-        const size_t bytes = midge_node_output(node, i).bytes;
+        const size_t bytes = midge_node_output_bytes(node, i);
         results[i] = midge_scratch(node, bytes);
         MIDGE_TRY(midge_emit_bytes(node, result, results[i], bytes));
     }

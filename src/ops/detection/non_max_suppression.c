@@ -37,7 +37,7 @@ static midge_status lower_non_max_suppression(midge_node *node) {
     const midge_tensor scores = midge_node_input(node, BOX_SCORES);
     const midge_suppression_params params = {
         .box_count = (uint32_t)scores.shape.dims[0],
-        .wanted = (uint32_t)midge_node_output(node, KEPT_INDICES).shape.dims[0],
+        .wanted = (uint32_t)midge_node_output_shape(node, KEPT_INDICES).dims[0],
     };
     midge_operand operands[MIDGE_SUPPRESS_OPERANDS] = {
         [MIDGE_SUPPRESS_BOXES] = midge_input_operand(node, BOXES),

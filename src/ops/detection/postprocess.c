@@ -53,8 +53,8 @@ static midge_status read_rows(midge_node *node, uint32_t position, uint32_t min_
     MIDGE_TRY(input.type == MIDGE_UINT8 ? midge_expect_quantized(node, &input)
                                         : midge_expect_type(node, &input, MIDGE_FLOAT32));
     if (midge_shape_from_end(&input.shape, 2) != 1)
-        return midge_unsupported_tensor(node, &input, "has shape %s, expected a batch of 1",
-                                        midge_shape_text(&input.shape).text);
+        return midge_unsupported_tensor(node, &input, "has shape %p, expected a batch of 1",
+                                        midge_as_text(&input.shape));
 
     // Extra anchors are allowed.
     const uint32_t count = (uint32_t)midge_shape_from_end(&input.shape, 1);
@@ -62,9 +62,9 @@ static midge_status read_rows(midge_node *node, uint32_t position, uint32_t min_
     const bool has_rows =
         position == ANCHORS ? count >= params->anchor_count : count == params->anchor_count;
     if (!has_rows || length < min_length || length > max_length)
-        return midge_invalid_tensor(node, &input, "has shape %s, expected %u rows of %u",
-                                    midge_shape_text(&input.shape).text,
-                                    (unsigned)params->anchor_count, (unsigned)min_length);
+        return midge_invalid_tensor(node, &input, "has shape %p, expected %u rows of %u",
+                                    midge_as_text(&input.shape), (unsigned)params->anchor_count,
+                                    (unsigned)min_length);
     *rows = (midge_anchor_rows){(int32_t)input.type, length, input.scale, input.zero_point};
     return MIDGE_OK;
 }
@@ -75,7 +75,7 @@ static midge_status prepare_postprocess(midge_node *node) {
     MIDGE_TRY(read_reals(node, params));
 
     // Key points may follow a box's offsets, and the background's score may precede the others.
-    const midge_shape offsets = midge_node_input(node, OFFSETS).shape;
+    const midge_shape offsets = midge_node_input_shape(node, OFFSETS);
     const uint32_t corners = MIDGE_BOX_COORDINATES;
     params->anchor_count = (uint32_t)midge_shape_from_end(&offsets, 1);
     MIDGE_TRY(read_rows(node, OFFSETS, corners, UINT32_MAX, &params->offsets));

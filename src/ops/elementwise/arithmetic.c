@@ -107,19 +107,30 @@ bool midge_applies_scales(const midge_node *node) {
            has_quantized_operands(node);
 }
 
-static midge_status prepare_arithmetic(midge_node *node, midge_binary_function function,
-                                       midge_range range) {
+static MIDGE_OWN_FRAME midge_status expect_second_type(midge_node *node, midge_type type) {
+    const midge_tensor b = midge_node_input(node, 1);
+    return midge_expect_type(node, &b, type);
+}
+
+static MIDGE_OWN_FRAME midge_status prepare_quantized_node(midge_node *node, midge_range range) {
     const node_tensors tensors = {midge_node_input(node, 0), midge_node_input(node, 1),
                                   midge_node_output(node, 0)};
-    const midge_type type = tensors.a.type;
-    const bool is_q16 = type == MIDGE_INT16 && has_quantized_operands(node);
+    return prepare_quantized(node, &tensors, range);
+}
+
+static midge_status prepare_arithmetic(midge_node *node, midge_binary_function function,
+                                       midge_range range) {
+    const midge_type type = midge_node_input_type(node, 0),
+                     output = midge_node_output_type(node, 0);
+    const bool is_quantized = has_quantized_operands(node);
+    const bool is_q16 = type == MIDGE_INT16 && is_quantized;
     const bool has_q8_slope = is_q16 && function == MIDGE_BINARY_PRELU;
     const bool has_q8_product =
-        is_q16 && function == MIDGE_BINARY_MUL && midge_type_in(tensors.output.type, MIDGE_SET_Q8);
-    MIDGE_TRY(midge_expect_type(node, &tensors.b, has_q8_slope ? MIDGE_INT8 : type));
-    MIDGE_TRY(midge_prepare_binary(node, function, has_q8_product ? tensors.output.type : type));
-    if (has_quantized_operands(node))
-        return prepare_quantized(node, &tensors, range);
+        is_q16 && function == MIDGE_BINARY_MUL && midge_type_in(output, MIDGE_SET_Q8);
+    MIDGE_TRY(expect_second_type(node, has_q8_slope ? MIDGE_INT8 : type));
+    MIDGE_TRY(midge_prepare_binary(node, function, has_q8_product ? output : type));
+    if (is_quantized)
+        return prepare_quantized_node(node, range);
     if (type == MIDGE_COMPLEX64 && !midge_is_unbounded(range.min))
         return midge_invalid(node, "has a fused activation, but complex numbers have no order");
     ((midge_binary_params *)node->options)->numbers.f32 = range;
@@ -168,7 +179,7 @@ static midge_status lower_int16(midge_node *node) {
 }
 
 static midge_status lower_mul_any(midge_node *node) {
-    if (midge_node_input(node, 0).type == MIDGE_COMPLEX64)
+    if (midge_node_input_type(node, 0) == MIDGE_COMPLEX64)
         return midge_lower_binary(node, &midge_step_mul_complex64);
     return midge_lower_binary_any(node);
 }

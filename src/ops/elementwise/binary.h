@@ -10,11 +10,11 @@
 midge_status midge_broadcast_inputs(midge_node *node, midge_shape *shape);
 
 // The loop over `output`, with the strides in elements of up to three shapes that broadcast to it.
-midge_loop midge_broadcast_loop(const midge_shape *output, const midge_shape *const *inputs,
-                                size_t count);
+void midge_broadcast_loop(const midge_shape *output, const midge_shape *const *inputs, size_t count,
+                          midge_loop *loop);
 
 // Calls midge_broadcast_loop for a node's two inputs. The output's shape must be set already.
-midge_loop midge_node_broadcast_loop(const midge_node *node);
+void midge_node_broadcast_loop(const midge_node *node, midge_loop *loop);
 
 // Emits a step whose operands are both inputs and the output, which may overwrite either.
 midge_status midge_emit_binary(midge_node *node, const midge_step_kind *kind, const void *params,

@@ -28,7 +28,7 @@ static midge_status prepare_complex(midge_node *node) {
 static midge_status emit_elementwise_cast(midge_node *node, const midge_step_kind *kind,
                                           size_t skipped_bytes) {
     const midge_tensor input = midge_node_input(node, 0);
-    const midge_type to = midge_node_output(node, 0).type;
+    const midge_type to = midge_node_output_type(node, 0);
     const midge_cast_params params = {(uint32_t)midge_shape_count(&input.shape),
                                       (int16_t)input.type, (int16_t)to};
     // Elements smaller than a byte cannot be cast in place: a store would clear the next elements
@@ -72,7 +72,7 @@ midge_status midge_emit_in_float32(midge_node *node, const midge_step_kind *kind
 // A cast of a complex number keeps its real part. Starting one part later gives the imaginary part.
 static midge_status lower_imag(midge_node *node) {
     return emit_elementwise_cast(node, &midge_step_cast,
-                                 midge_type_size(midge_node_output(node, 0).type));
+                                 midge_type_size(midge_node_output_type(node, 0)));
 }
 
 static midge_status lower_complex_abs(midge_node *node) {

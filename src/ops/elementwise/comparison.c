@@ -27,10 +27,10 @@ static int16_t orders_of(const midge_node *node) {
 // Whether the inputs must be dequantised before comparing. With equal zero points and equal scales
 // that are not negative, the stored integers are already in the same order.
 static bool heeds_scales(const midge_node *node) {
-    const midge_tensor a = midge_node_input(node, 0);
-    const midge_tensor b = midge_node_input(node, 1);
-    return midge_type_in(a.type, MIDGE_SET_Q8 | MIDGE_SET_Q16) &&
-           (a.scale != b.scale || a.zero_point != b.zero_point || a.scale < 0.0f);
+    const float scale = midge_node_input_scale(node, 0);
+    return midge_type_in(midge_node_input_type(node, 0), MIDGE_SET_Q8 | MIDGE_SET_Q16) &&
+           (scale != midge_node_input_scale(node, 1) || scale < 0.0f ||
+            midge_node_input_zero_point(node, 0) != midge_node_input_zero_point(node, 1));
 }
 
 static midge_status prepare_comparison(midge_node *node) {
@@ -54,12 +54,13 @@ static midge_status prepare_strings(midge_node *node) {
     MIDGE_TRY(prepare_comparison(node));
     MIDGE_TRY(midge_node_read(node, &a));
     MIDGE_TRY(midge_node_read(node, &b));
-    const midge_shape shape = midge_node_output(node, 0).shape;
+    const midge_shape shape = midge_node_output_shape(node, 0);
     void *data;
     MIDGE_TRY(midge_node_give_output(node, 0, MIDGE_BOOL, &shape, 0, &data));
 
     uint8_t *output = data;
-    const midge_loop loop = midge_node_broadcast_loop(node);
+    midge_loop loop;
+    midge_node_broadcast_loop(node, &loop);
     const midge_axis row = loop.axes[0];
     for (midge_cursor at = midge_cursor_start(&loop); !at.done; midge_cursor_next(&at)) {
         for (ptrdiff_t i = 0; i < row.extent; i++) {
@@ -81,13 +82,14 @@ static midge_compared compared(const midge_node *node, uint32_t position) {
 }
 
 midge_compare_params midge_comparison_of(const midge_node *node) {
-    return (midge_compare_params){
+    midge_compare_params params = {
         .orders = orders_of(node),
-        .type = (int16_t)midge_node_input(node, 0).type,
+        .type = (int16_t)midge_node_input_type(node, 0),
         .a = compared(node, 0),
         .b = compared(node, 1),
-        .loop = midge_node_broadcast_loop(node),
     };
+    midge_node_broadcast_loop(node, &params.loop);
+    return params;
 }
 
 static midge_status lower_comparison(midge_node *node, const midge_step_kind *kind) {

@@ -28,9 +28,9 @@ static midge_status prepare_numeric_verify(midge_node *node) {
 }
 
 static midge_status lower_numeric_verify(midge_node *node) {
-    if (midge_node_output(node, 0).bytes == 0)
+    if (midge_node_output_bytes(node, 0) == 0)
         return MIDGE_OK;
-    const bool is_f16 = midge_node_input(node, 0).type == MIDGE_FLOAT16;
+    const bool is_f16 = midge_node_input_type(node, 0) == MIDGE_FLOAT16;
     MIDGE_TRY(is_f16 ? midge_lower_dequantize_f16(node) : midge_lower_dequantize_integers(node));
     const midge_operand operands[] = {midge_output_operand(node, 0), midge_input_operand(node, 1)};
     return midge_emit(node, &midge_step_verify, node->options, sizeof(midge_verify_params),

@@ -22,7 +22,7 @@ static midge_status prepare_plain_binary(midge_node *node) {
         [TFL_OP_STABLEHLO_AND] = MIDGE_BINARY_AND,
         [TFL_OP_STABLEHLO_SHIFT_LEFT] = MIDGE_BINARY_SHIFT_LEFT,
     };
-    const midge_type type = midge_node_input(node, 0).type;
+    const midge_type type = midge_node_input_type(node, 0);
     const midge_tensor b = midge_node_input(node, 1);
     MIDGE_TRY(midge_expect_type(node, &b, type));
     return midge_prepare_binary(node, functions[node->def->code], type);
@@ -31,7 +31,7 @@ static midge_status prepare_plain_binary(midge_node *node) {
 // A sum or remainder of stored integers is right for any scale, if all the tensors share it.
 static midge_status prepare_sum(midge_node *node) {
     MIDGE_TRY(prepare_plain_binary(node));
-    return midge_expect_scale_throughout(node, midge_node_output(node, 0).scale);
+    return midge_expect_scale_throughout(node, midge_node_output_scale(node, 0));
 }
 
 static midge_status prepare_plain_product(midge_node *node) {

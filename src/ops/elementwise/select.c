@@ -5,8 +5,8 @@
 
 // SELECT aligns its condition with the first axes of the values, and SELECT_V2 with the last axes.
 static midge_shape condition_shape(const midge_node *node) {
-    midge_shape shape = midge_node_input(node, 0).shape;
-    const int32_t rank = midge_node_input(node, 1).shape.rank;
+    midge_shape shape = midge_node_input_shape(node, 0);
+    const int32_t rank = midge_node_input_shape(node, 1).rank;
     while (node->def->code == TFL_OP_SELECT && shape.rank < rank)
         shape.dims[shape.rank++] = 1;
     return shape;
@@ -30,7 +30,7 @@ static midge_status prepare_select(midge_node *node) {
 
     // Converters mix scalars with shapes such as [1]. If every tensor has one element, keep the
     // output's declared shape.
-    midge_shape shape = midge_node_output(node, 0).shape;
+    midge_shape shape = midge_node_output_shape(node, 0);
     const size_t size = midge_type_size(x.type);
     if (condition.bytes == 1 && x.bytes == size && y.bytes == size &&
         midge_shape_count(&shape) == 1)
@@ -48,13 +48,15 @@ static midge_status prepare_select(midge_node *node) {
 midge_loop midge_select_loop(const midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_shape condition = condition_shape(node);
-    const midge_shape x = midge_node_input(node, 1).shape;
-    const midge_shape y = midge_node_input(node, 2).shape;
-    return midge_broadcast_loop(&output.shape, (const midge_shape *[]){&condition, &x, &y}, 3);
+    const midge_shape x = midge_node_input_shape(node, 1);
+    const midge_shape y = midge_node_input_shape(node, 2);
+    midge_loop loop;
+    midge_broadcast_loop(&output.shape, (const midge_shape *[]){&condition, &x, &y}, 3, &loop);
+    return loop;
 }
 
 static midge_status lower_select(midge_node *node) {
-    const midge_select_params params = {midge_type_size(midge_node_output(node, 0).type),
+    const midge_select_params params = {midge_type_size(midge_node_output_type(node, 0)),
                                         midge_select_loop(node)};
     return midge_emit_plain(node, &midge_step_select, &params,
                             sizeof params - midge_loop_unused_bytes(&params.loop));

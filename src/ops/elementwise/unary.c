@@ -142,7 +142,7 @@ static midge_status lower_lines_or_int16(midge_node *node) {
 }
 
 static bool is_real_function(const midge_node *node) {
-    return midge_type_in(midge_node_input(node, 0).type, MIDGE_SET_REAL);
+    return midge_type_in(midge_node_input_type(node, 0), MIDGE_SET_REAL);
 }
 
 static midge_status lower_unary_any(midge_node *node) {

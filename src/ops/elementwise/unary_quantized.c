@@ -19,16 +19,16 @@ typedef struct {
     midge_unary_params params;
 } unary_node;
 
-static unary_node unary_node_of(const midge_node *node) {
-    unary_node unary = {midge_node_input(node, 0), midge_node_output(node, 0)};
-    if (node->def->code != TFL_OP_QUANTIZE) {
-        unary.params = *(const midge_unary_params *)node->options;
-        return unary;
-    }
-    unary.params = (midge_unary_params){.count = (uint32_t)midge_shape_count(&unary.input.shape),
-                                        .function = MIDGE_UNARY_CLAMP,
-                                        .range = {-INFINITY, INFINITY}};
-    return unary;
+static void read_unary_node(const midge_node *node, unary_node *unary) {
+    midge_node_read_tensor(node, midge_node_input_index(node, 0), &unary->input);
+    midge_node_read_tensor(node, midge_node_output_index(node, 0), &unary->output);
+    if (node->def->code != TFL_OP_QUANTIZE)
+        unary->params = *(const midge_unary_params *)node->options;
+    else
+        unary->params =
+            (midge_unary_params){.count = (uint32_t)midge_shape_count(&unary->input.shape),
+                                 .function = MIDGE_UNARY_CLAMP,
+                                 .range = {-INFINITY, INFINITY}};
 }
 
 static bool only_rescales(const unary_node *unary) {
@@ -37,7 +37,8 @@ static bool only_rescales(const unary_node *unary) {
 
 midge_status midge_check_quantized_unary(midge_node *node) {
     MIDGE_TRY(midge_expect_quantized_io(node));
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     const int16_t function = unary.params.function;
     if (function == MIDGE_UNARY_HARD_SWISH && unary.input.scale / 128.0f >= unary.output.scale)
         return midge_unsupported_tensor(node, &unary.input,
@@ -54,9 +55,14 @@ midge_status midge_check_quantized_unary(midge_node *node) {
     return midge_expect_symmetric(node, &unary.input);
 }
 
+static MIDGE_OWN_FRAME uint32_t count_elements(const midge_node *node) {
+    const midge_shape shape = midge_node_input_shape(node, 0);
+    return (uint32_t)midge_shape_count(&shape);
+}
+
 static midge_status emit_lookup(midge_node *node, const midge_step_kind *kind,
                                 const midge_recipe *table) {
-    const midge_count_params params = {unary_node_of(node).params.count};
+    const midge_count_params params = {count_elements(node)};
     midge_overwrite_input(node, 0);
     const midge_operand operands[] = {midge_input_operand(node, 0), midge_output_operand(node, 0),
                                       midge_derive(node, table)};
@@ -70,7 +76,8 @@ static struct midge_slope slope_of(double slope) {
 }
 
 midge_piecewise_linear midge_lines_of(const midge_node *node) {
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     const midge_tensor *input = &unary.input, *output = &unary.output;
     const double ratio = node->def->code == TFL_OP_QUANTIZE
                              ? (double)input->scale / (double)output->scale
@@ -98,7 +105,7 @@ midge_piecewise_linear midge_lines_of(const midge_node *node) {
 
 static void tabulate_lines(const midge_node *node, uint8_t *table) {
     const midge_piecewise_linear lines = midge_lines_of(node);
-    const int32_t lowest = (int32_t)midge_type_lowest(midge_node_input(node, 0).type);
+    const int32_t lowest = (int32_t)midge_type_lowest(midge_node_input_type(node, 0));
     for (int32_t element = lowest; element < lowest + MIDGE_LOOKUP_BYTES; element++)
         table[(uint8_t)element] = (uint8_t)midge_lines_at(&lines, element);
 }
@@ -115,9 +122,9 @@ midge_status midge_lower_lines_q8(midge_node *node) {
 }
 
 midge_status midge_lower_lines(midge_node *node) {
-    const unary_node unary = unary_node_of(node);
-    const midge_rescale_params params = {unary.params.count, (int16_t)unary.input.type,
-                                         (int16_t)unary.output.type, midge_lines_of(node)};
+    const midge_rescale_params params = {
+        count_elements(node), (int16_t)midge_node_input_type(node, 0),
+        (int16_t)midge_node_output_type(node, 0), midge_lines_of(node)};
     return midge_emit_in_place(node, &midge_step_rescale, &params, sizeof params);
 }
 
@@ -216,6 +223,25 @@ static int32_t rsqrt_q8(const unary_node *unary, int32_t value) {
     return midge_rescale(midge_rescale(1, root), to_output);
 }
 
+static uint8_t quantize_height(const midge_tensor *output, float y) {
+    return midge_q8_store_float(midge_roundf(y * (1.0f / output->scale)), midge_q8_of(output));
+}
+
+// The portable curves take over 10,000 instructions a point on a microcontroller. C libraries
+// differ in the last bits of theirs, but that cannot matter if a far larger error gives the same
+// element. Returns false if the portable curve is needed.
+static bool estimate_q8(const unary_node *unary, float x, uint8_t *element) {
+    const bool is_tanh = unary->params.function == MIDGE_UNARY_TANH;
+    if (!(is_tanh || unary->params.function == MIDGE_UNARY_LOGISTIC) || !(fabsf(x) < 40.0f))
+        return false;
+    // tanh(x) is 2 * logistic(2 * x) - 1.
+    const float factor = is_tanh ? 2.0f : 1.0f, height = factor / (1.0f + expf(-factor * x));
+    const float y = is_tanh ? height - 1.0f : height;
+    const float margin = (is_tanh ? 1.0f : y) * 0x1p-17f;
+    *element = quantize_height(&unary->output, y - margin);
+    return *element == quantize_height(&unary->output, y + margin);
+}
+
 static uint8_t curve_at_q8(const unary_node *unary, uint8_t element) {
     const midge_tensor *input = &unary->input, *output = &unary->output;
     const int32_t value = midge_q8_load(element, midge_q8_of(input));
@@ -229,8 +255,11 @@ static uint8_t curve_at_q8(const unary_node *unary, uint8_t element) {
         return midge_q8_store_float(midge_quantized_sqrt(value, input->scale, output->scale),
                                     format);
     default: {
-        const float y = (float)curve_of(unary)((double)(input->scale * (float)value));
-        return midge_q8_store_float(midge_roundf(y * (1.0f / output->scale)), format);
+        const float x = input->scale * (float)value;
+        uint8_t estimate;
+        return estimate_q8(unary, x, &estimate)
+                   ? estimate
+                   : quantize_height(output, (float)curve_of(unary)((double)x));
     }
     }
 }
@@ -239,7 +268,8 @@ bool midge_unary_table(const midge_node *node, uint8_t table[MIDGE_LOOKUP_BYTES]
     if (node->def->code != TFL_OP_QUANTIZE &&
         !(midge_unary_of(node) && midge_unary_is_quantized(node)))
         return false;
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     if (!midge_type_in(unary.input.type, MIDGE_SET_Q8) ||
         !midge_type_in(unary.output.type, MIDGE_SET_Q8))
         return false;
@@ -274,7 +304,8 @@ static int16_t steep_result(const midge_curve_q16 *source, int32_t steps, int16_
 
 static midge_status fill_curve_q16(midge_node *node, const midge_recipe *recipe, void *table) {
     (void)recipe;
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     // For inputs up to zero, LOG gives the lowest int16 and RSQRT the highest.
     const bool is_log = unary.params.function == MIDGE_UNARY_LOG;
     const int16_t last = is_log ? INT16_MIN : INT16_MAX;
@@ -311,7 +342,8 @@ midge_status midge_lower_curve_q16(midge_node *node) {
 }
 
 midge_sigmoid_params midge_sigmoid_of(const midge_node *node) {
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     const bool is_tanh = unary.params.function == MIDGE_UNARY_TANH;
 
     // A scale close to 2^-12, or for TANH to 2^-11, is taken as exactly that.
@@ -334,7 +366,8 @@ midge_status midge_lower_sigmoid_q16(midge_node *node) {
 }
 
 midge_status midge_lower_sqrt_q16(midge_node *node) {
-    const unary_node unary = unary_node_of(node);
+    unary_node unary;
+    read_unary_node(node, &unary);
     const midge_sqrt_params params = {unary.params.count, unary.input.zero_point, unary.input.scale,
                                       unary.output.scale};
     return midge_emit_in_place(node, &midge_step_sqrt_q16, &params, sizeof params);

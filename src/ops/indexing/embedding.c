@@ -27,8 +27,8 @@ static midge_status read_table(midge_node *node, uint32_t position, midge_embedd
 enum { TABLE = 1 };
 
 static bool is_hybrid(const midge_node *node) {
-    return midge_type_in(midge_node_input(node, TABLE).type, MIDGE_SET_Q8 | MIDGE_SET_Q4) &&
-           midge_type_in(midge_node_output(node, 0).type, MIDGE_SET_FLOATS);
+    return midge_type_in(midge_node_input_type(node, TABLE), MIDGE_SET_Q8 | MIDGE_SET_Q4) &&
+           midge_type_in(midge_node_output_type(node, 0), MIDGE_SET_FLOATS);
 }
 
 static midge_status read_scales(midge_node *node, const midge_tensor *table,
@@ -53,7 +53,7 @@ static midge_status read_scales(midge_node *node, const midge_tensor *table,
 
 static midge_status prepare_lookup(midge_node *node) {
     const midge_tensor table = midge_node_input(node, TABLE);
-    const midge_type output_type = midge_node_output(node, 0).type;
+    const midge_type output_type = midge_node_output_type(node, 0);
     midge_embed_hybrid_params *params = node->options;
     midge_shape shape = {.rank = 1};
     MIDGE_TRY(read_table(node, TABLE, &params->table, &shape));

@@ -60,7 +60,7 @@ static midge_status prepare_gather_nd(midge_node *node) {
 }
 
 static midge_status move_gather_nd(midge_node *node, midge_move_operands *ends) {
-    const midge_shape indices = midge_node_input(node, 1).shape;
+    const midge_shape indices = midge_node_input_shape(node, 1);
     midge_indexing indexing = {&midge_step_gather, .input = 1};
     midge_index_by_coordinates(&indexing, &indices, &ends->input, &ends->from);
     return midge_emit_indexed(node, ends->type, &ends->output, &ends->from, &ends->to, &indexing);

@@ -11,17 +11,16 @@ typedef struct midge_indexing {
     const midge_step_kind *kind;
     uint32_t input;                  // The position of the indices among the node's inputs.
     int32_t strides[MIDGE_MAX_RANK]; // Element strides of the indices along each axis of the box.
-    int32_t rule_count;
-    midge_index_rule rules[MIDGE_MAX_RANK];
+    midge_indexed_params params;     // The caller sets the rules, and midge_emit_indexed the rest.
 } midge_indexing;
 
 // Emits nothing for an empty box.
 midge_status midge_emit_indexed(midge_node *node, midge_type type, const midge_shape *box,
                                 const midge_view *from, const midge_view *to,
-                                const midge_indexing *indexing);
+                                midge_indexing *indexing);
 
 // Emits the copies for GATHER. `input` is the position of the indices among the node's inputs.
-midge_status midge_emit_gather(midge_node *node, const midge_move_operands *ends, uint32_t input,
+midge_status midge_emit_gather(midge_node *node, midge_move_operands *ends, uint32_t input,
                                int32_t axis, int32_t batch_rank);
 
 // For the next two functions, the last axis of `indices` holds coordinates on an array's first

@@ -35,11 +35,11 @@ static midge_status lower_reverse_sequence(midge_node *node) {
     first_items.dims[axes->sequence_axis] = 1;
     int32_t length_strides[MIDGE_MAX_RANK] = {0};
     length_strides[axes->batch_axis] = 1;
-    const midge_transfer transfer =
-        midge_transfer_of(input.type, &first_items, &view, &view, length_strides);
+    midge_transfer transfer;
+    midge_find_transfer(input.type, &first_items, &view, &view, length_strides, &transfer);
 
     const midge_reverse_sequence_params params = {
-        .length_type = (int32_t)midge_node_input(node, 1).type,
+        .length_type = (int32_t)midge_node_input_type(node, 1),
         .extent = input.shape.dims[axes->sequence_axis],
         .stride = view.strides[axes->sequence_axis],
         .item_bytes = transfer.run,

@@ -14,7 +14,7 @@ enum { SCATTER_INDICES, SCATTER_UPDATES, SCATTER_SHAPE };
 static bool adds_real_values(const midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     return midge_has_zero_point(output.type) && output.scale != 0.0f &&
-           midge_node_input(node, SCATTER_UPDATES).scale != 0.0f;
+           midge_node_input_scale(node, SCATTER_UPDATES) != 0.0f;
 }
 
 static midge_status prepare_scatter_nd(midge_node *node) {
@@ -37,9 +37,9 @@ static midge_status prepare_scatter_nd(midge_node *node) {
 // Adds the updates into zeros. Both arrays have this type.
 static midge_status scatter_sums(midge_node *node, midge_type type, midge_operand terms,
                                  midge_operand sums) {
-    const midge_shape indices = midge_node_input(node, SCATTER_INDICES).shape;
-    const midge_shape updates = midge_node_input(node, SCATTER_UPDATES).shape;
-    const midge_shape output = midge_node_output(node, 0).shape;
+    const midge_shape indices = midge_node_input_shape(node, SCATTER_INDICES);
+    const midge_shape updates = midge_node_input_shape(node, SCATTER_UPDATES);
+    const midge_shape output = midge_node_output_shape(node, 0);
     const uint64_t zero = 0;
     const midge_view zeros = {.start = midge_constant(node, &zero, midge_type_size(type))};
     const midge_view from = midge_view_at(terms, type, &updates);
@@ -79,7 +79,7 @@ enum { SPARSE_INDICES, SPARSE_SHAPE, SPARSE_VALUES, SPARSE_DEFAULT };
 // The shape of the indices as a matrix with one row per point. For a 1-D output, the file may omit
 // the last axis.
 static midge_shape points_of(const midge_node *node) {
-    const midge_shape given = midge_node_input(node, SPARSE_INDICES).shape;
+    const midge_shape given = midge_node_input_shape(node, SPARSE_INDICES);
     return given.rank < 2 ? (midge_shape){2, {midge_shape_count(&given), 1}} : given;
 }
 
@@ -91,8 +91,8 @@ static midge_status prepare_sparse_to_dense(midge_node *node) {
     MIDGE_TRY(midge_expect_indices(node, &indices));
     MIDGE_TRY(midge_read_extents(node, SPARSE_SHAPE, &shape));
     if (points.rank != 2 || points.dims[1] != shape.rank)
-        return midge_invalid_tensor(node, &indices, "has shape %s, expected rows of %d coordinates",
-                                    midge_shape_text(&indices.shape).text, (int)shape.rank);
+        return midge_invalid_tensor(node, &indices, "has shape %p, expected rows of %d coordinates",
+                                    midge_as_text(&indices.shape), (int)shape.rank);
     if (values.shape.rank > 0)
         MIDGE_TRY(midge_expect_shape(node, &values, &(midge_shape){1, {points.dims[0]}}));
     MIDGE_TRY(midge_node_set_output(node, 0, values.type, &shape));
@@ -140,23 +140,24 @@ static midge_status prepare_one_hot(midge_node *node) {
     MIDGE_TRY(midge_expect_indices(node, &indices));
     MIDGE_TRY(midge_read_list_from(node, HOT_DEPTH, 1, 0, &depth));
     MIDGE_TRY(midge_insert_axis(node, &indices, axis, depth, &shape));
-    MIDGE_TRY(midge_node_set_output(node, 0, midge_node_input(node, HOT_ON).type, &shape));
+    MIDGE_TRY(midge_node_set_output(node, 0, midge_node_input_type(node, HOT_ON), &shape));
     MIDGE_TRY(midge_expect_element(node, HOT_ON));
     return midge_expect_element(node, HOT_OFF);
 }
 
 // An index that is out of range leaves all its elements at the off value.
 static midge_status lower_one_hot(midge_node *node) {
-    const midge_shape indices = midge_node_input(node, HOT_INDICES).shape;
+    const midge_shape indices = midge_node_input_shape(node, HOT_INDICES);
     const midge_tensor output = midge_node_output(node, 0);
     const int32_t axis = *(const int32_t *)node->options;
     const midge_view whole = midge_view_of(node, &output);
     const midge_view from = {.start = midge_input_operand(node, HOT_ON)};
-    const midge_view to = midge_view_without(whole, axis);
-    midge_indexing indexing = {&midge_step_scatter, HOT_INDICES, .rule_count = 1,
-                               .rules = {{.extent = output.shape.dims[axis],
-                                          .stride = whole.strides[axis],
-                                          .policy = MIDGE_INDEX_SKIP}}};
+    midge_view to = whole;
+    midge_view_drop_axis(&to, axis);
+    midge_indexing indexing = {&midge_step_scatter, HOT_INDICES, .params.rule_count = 1,
+                               .params.rules = {{.extent = output.shape.dims[axis],
+                                                 .stride = whole.strides[axis],
+                                                 .policy = MIDGE_INDEX_SKIP}}};
     midge_shape_strides(&indices, 1, indexing.strides);
     MIDGE_TRY(midge_fill_with_input(node, HOT_OFF));
     return midge_emit_indexed(node, output.type, &indices, &from, &to, &indexing);
@@ -185,9 +186,8 @@ static midge_status prepare_update_slice(midge_node *node) {
     MIDGE_TRY(midge_expect_count(node, &starts, data.shape.rank));
     for (int32_t axis = 0; axis < data.shape.rank; axis++) {
         if (update.shape.dims[axis] > data.shape.dims[axis])
-            return midge_invalid_tensor(node, &update, "has shape %s, which does not fit in %s",
-                                        midge_shape_text(&update.shape).text,
-                                        midge_shape_text(&data.shape).text);
+            return midge_invalid_tensor(node, &update, "has shape %p, which does not fit in %p",
+                                        midge_as_text(&update.shape), midge_as_text(&data.shape));
     }
     return midge_output_like_input(node);
 }
@@ -202,7 +202,7 @@ static midge_status lower_update_slice(midge_node *node) {
     midge_indexing indexing = {&midge_step_scatter, .input = SLICE_STARTS};
     for (int32_t axis = 0; axis < output.shape.rank; axis++) {
         if (update.shape.dims[axis] < output.shape.dims[axis])
-            indexing.rules[indexing.rule_count++] =
+            indexing.params.rules[indexing.params.rule_count++] =
                 (midge_index_rule){axis, output.shape.dims[axis], to.strides[axis],
                                    update.shape.dims[axis] - 1, MIDGE_INDEX_CLAMP};
     }

@@ -21,8 +21,8 @@ static midge_status read_gather_window(midge_node *node, const midge_tensor *inp
     for (int32_t axis = 0; axis < input->shape.rank; axis++) {
         const int32_t size = gather->sizes[axis];
         if (size > input->shape.dims[axis])
-            return midge_invalid_tensor(node, input, "has shape %s, so axis %d has no slice of %d",
-                                        midge_shape_text(&input->shape).text, (int)axis, (int)size);
+            return midge_invalid_tensor(node, input, "has shape %p, so axis %d has no slice of %d",
+                                        midge_as_text(&input->shape), (int)axis, (int)size);
         if (collapsed.set >> axis & 1 && size != 1)
             return midge_invalid(node, "collapses axis %d, whose slice has size %d, not 1",
                                  (int)axis, (int)size);
@@ -72,12 +72,13 @@ static midge_status move_stablehlo_gather(midge_node *node, midge_move_operands 
     static const int32_t still[MIDGE_MAX_RANK] = {0};
     const stablehlo_gather_options *gather = node->options;
     const midge_index_vectors *vectors = &gather->vectors;
-    midge_indexing indexing = {&midge_step_gather, 1, .rule_count = vectors->indexed.count};
-    for (int32_t i = 0; i < indexing.rule_count; i++) {
+    midge_indexing indexing = {&midge_step_gather, 1,
+                               .params.rule_count = (uint16_t)vectors->indexed.count};
+    for (int32_t i = 0; i < indexing.params.rule_count; i++) {
         const int32_t axis = vectors->indexed.axes[i];
-        indexing.rules[i] = (midge_index_rule){i * vectors->stride, ends->input.dims[axis],
-                                               ends->from.strides[axis], gather->sizes[axis] - 1,
-                                               MIDGE_INDEX_CLAMP};
+        indexing.params.rules[i] = (midge_index_rule){i * vectors->stride, ends->input.dims[axis],
+                                                      ends->from.strides[axis],
+                                                      gather->sizes[axis] - 1, MIDGE_INDEX_CLAMP};
     }
     midge_view from = {.start = ends->from.start};
     arrange(gather, ends->output.rank, ends->from.strides, still, from.strides);

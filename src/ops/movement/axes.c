@@ -23,8 +23,8 @@ midge_status midge_insert_axis(midge_node *node, const midge_tensor *tensor, int
                                int32_t extent, midge_shape *shape) {
     const int32_t rank = tensor->shape.rank;
     if (*axis < -1 - rank || *axis > rank)
-        return midge_invalid_tensor(node, tensor, "has shape %s, so axis %d cannot be added",
-                                    midge_shape_text(&tensor->shape).text, (int)*axis);
+        return midge_invalid_tensor(node, tensor, "has shape %p, so axis %d cannot be added",
+                                    midge_as_text(&tensor->shape), (int)*axis);
     *axis += *axis < 0 ? rank + 1 : 0;
     *shape = (midge_shape){0};
     midge_shape_append_axes(shape, &tensor->shape, 0, *axis);

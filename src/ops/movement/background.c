@@ -7,7 +7,7 @@ enum { LARGEST_ELEMENT_BYTES = 16 };
 
 midge_status midge_expect_element(midge_node *node, uint32_t position) {
     const midge_tensor value = midge_node_input(node, position);
-    MIDGE_TRY(midge_expect_type(node, &value, midge_node_output(node, 0).type));
+    MIDGE_TRY(midge_expect_type(node, &value, midge_node_output_type(node, 0)));
     return midge_expect_count(node, &value, 1);
 }
 
@@ -23,7 +23,7 @@ midge_status midge_fill_with_input(midge_node *node, uint32_t position) {
 }
 
 midge_status midge_fill_with_number(midge_node *node, int32_t number) {
-    const midge_type type = midge_node_output(node, 0).type;
+    const midge_type type = midge_node_output_type(node, 0);
     uint8_t element[LARGEST_ELEMENT_BYTES] = {0};
     if (number)
         midge_store_integer(type, element, 0, number);
@@ -41,7 +41,7 @@ midge_status midge_fill_with_first_input(midge_node *node) {
 
     const midge_operand output = midge_output_operand(node, 0);
     const bool is_in_place = output.region == input.region && output.offset == input.offset;
-    return midge_emit_bytes(node, input, output, is_in_place ? 0 : midge_node_input(node, 0).bytes);
+    return midge_emit_bytes(node, input, output, is_in_place ? 0 : midge_node_input_bytes(node, 0));
 }
 
 midge_status midge_clear_spare_bits(midge_node *node) {

@@ -11,9 +11,8 @@ static midge_status prepare_broadcast(midge_node *node) {
     MIDGE_TRY(midge_read_extents(node, 1u - node->def->data_input, &shape));
     if (!midge_shape_broadcast(&input.shape, &shape, &common) ||
         !midge_shape_equal(&common, &shape))
-        return midge_invalid_tensor(node, &input, "has shape %s, which does not broadcast to %s",
-                                    midge_shape_text(&input.shape).text,
-                                    midge_shape_text(&shape).text);
+        return midge_invalid_tensor(node, &input, "has shape %p, which does not broadcast to %p",
+                                    midge_as_text(&input.shape), midge_as_text(&shape));
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 

@@ -49,10 +49,9 @@ static midge_status prepare_concatenation(midge_node *node) {
         MIDGE_TRY(midge_expect_type(node, &input, first.type));
         shape.dims[axis] = input.shape.dims[axis];
         if (!midge_shape_equal(&shape, &input.shape))
-            return midge_invalid_tensor(node, &input,
-                                        "has shape %s, which cannot join %s along axis %d",
-                                        midge_shape_text(&input.shape).text,
-                                        midge_shape_text(&first.shape).text, (int)axis);
+            return midge_invalid_tensor(
+                node, &input, "has shape %p, which cannot join %p along axis %d",
+                midge_as_text(&input.shape), midge_as_text(&first.shape), (int)axis);
         extent += input.shape.dims[axis];
     }
     shape.dims[axis] = midge_saturate(extent);
@@ -64,21 +63,12 @@ static midge_status prepare_concatenation(midge_node *node) {
 }
 
 static midge_status lower_concatenation(midge_node *node) {
-    if (((const concatenation_options *)node->options)->is_list_write)
+    const concatenation_options *options = node->options;
+    if (options->is_list_write)
         return midge_lower_list_write(node);
-    const int32_t axis = ((const concatenation_options *)node->options)->axis;
-    const midge_tensor output = midge_node_output(node, 0);
-    midge_view rest = midge_view_of(node, &output);
+    midge_output_operand(node, 0); // Places it before the inputs.
     MIDGE_TRY(midge_clear_spare_bits(node));
-    for (uint32_t i = 0; i < node->file.inputs.count; i++) {
-        const midge_tensor input = midge_node_input(node, i);
-        const bool has_axis = input.shape.rank == output.shape.rank;
-        const midge_view to = has_axis ? rest : midge_view_without(rest, axis);
-        const midge_view from = midge_view_of(node, &input);
-        MIDGE_TRY(midge_emit_copy(node, input.type, &input.shape, &from, &to));
-        rest = midge_view_skip(rest, axis, has_axis ? input.shape.dims[axis] : 1);
-    }
-    return MIDGE_OK;
+    return midge_emit_pieces(node, midge_node_output_index(node, 0), options->axis, true);
 }
 
 // Limits of CONCATENATION: It takes no fused activation.

@@ -51,7 +51,7 @@ static site producer(const site *reader, uint32_t position) {
 
 // Returns the length of an input if it is an int32 constant whose elements all equal `value`.
 // Otherwise returns 0.
-static int32_t length_if_all(const site *node, uint32_t position, int32_t value) {
+static MIDGE_OWN_FRAME int32_t length_if_all(const site *node, uint32_t position, int32_t value) {
     const int32_t index = input_of(node, position);
     if (index < 0 || midge_file_storage(&node->graph->file, index) != MIDGE_STORAGE_DENSE ||
         node->graph->tensors[index].origin == MIDGE_ORIGIN_RUNTIME)
@@ -80,7 +80,7 @@ static site first_entry(const site *slice, uint32_t position, int32_t rest, int3
                : (site){slice->graph};
 }
 
-static bool is_only_reader(const site *reader, const site *writer) {
+static MIDGE_OWN_FRAME bool is_only_reader(const site *reader, const site *writer) {
     const int32_t tensor = output_of(writer);
     for (uint32_t index = writer->index + 1; index < reader->index; index++) {
         const site node = site_at(reader->graph, index);
@@ -95,7 +95,7 @@ static bool is_only_reader(const site *reader, const site *writer) {
 
 // Whether the list, the item and the result have the same type and quantisation, with elements of
 // whole bytes.
-static bool is_plain_copy(const site *join, const site *head) {
+static MIDGE_OWN_FRAME bool is_plain_copy(const site *join, const site *head) {
     const midge_subgraph *file = &join->graph->file;
     const midge_tensor result = midge_file_tensor(file, output_of(join));
     const int32_t sources[] = {input_of(head, 0), input_of(join, 0), input_of(join, 1),
@@ -136,14 +136,14 @@ static bool is_write(const site *join) {
 
 bool midge_defer_to_list_write(midge_node *slice) {
     midge_graph *graph = slice->graph;
-    const uint32_t reader = graph->tensors[midge_node_output(slice, 0).index].last_reader;
+    const uint32_t reader = graph->tensors[midge_node_output_index(slice, 0)].last_reader;
     if (reader <= slice->index || reader >= graph->file.nodes.count)
         return false;
     const site join = site_at(graph, reader);
-    if (!is_write(&join) || input_of(&join, 1) == midge_node_output(slice, 0).index)
+    if (!is_write(&join) || input_of(&join, 1) == midge_node_output_index(slice, 0))
         return false;
     for (uint32_t i = 0; i < slice->file.inputs.count; i++) {
-        midge_tensor_record *input = &graph->tensors[midge_node_input(slice, i).index];
+        midge_tensor_record *input = &graph->tensors[midge_node_input_index(slice, i)];
         input->last_reader = MIDGE_MAX(input->last_reader, reader);
     }
     return true;

@@ -2,21 +2,21 @@
 
 #include "ops/movement/background.h"
 
-static midge_status move_arrays(midge_node *node, midge_mover *move, midge_type type,
-                                midge_operand source, midge_operand destination) {
-    midge_move_operands ends = {.type = type,
-                                .input = midge_node_input(node, node->def->data_input).shape,
-                                .output = midge_node_output(node, 0).shape};
-    ends.from = midge_view_at(source, type, &ends.input);
-    ends.to = midge_view_at(destination, type, &ends.output);
-    return move(node, &ends);
+static MIDGE_OWN_FRAME void find_ends(const midge_node *node, midge_type type, midge_operand source,
+                                      midge_operand destination, midge_move_operands *ends) {
+    ends->type = type;
+    ends->input = midge_node_input_shape(node, node->def->data_input);
+    ends->output = midge_node_output_shape(node, 0);
+    ends->from = midge_view_at(source, type, &ends->input);
+    ends->to = midge_view_at(destination, type, &ends->output);
 }
 
 midge_status midge_move_elements(midge_node *node, midge_mover *move) {
     const midge_operand source = midge_input_operand(node, node->def->data_input);
     MIDGE_TRY(midge_clear_spare_bits(node));
-    return move_arrays(node, move, midge_node_output(node, 0).type, source,
-                       midge_output_operand(node, 0));
+    midge_move_operands ends;
+    find_ends(node, midge_node_output_type(node, 0), source, midge_output_operand(node, 0), &ends);
+    return move(node, &ends);
 }
 
 // Strings -----------------------------------------------------------------------------------------
@@ -58,8 +58,10 @@ midge_status midge_move_strings(midge_node *node, midge_mover *move) {
     for (size_t i = 0; bytes && i < MIDGE_COUNT(picked.bounds); i++) {
         const midge_operand header = midge_operand_of(node, &input);
         const midge_operand moved = midge_scratch(node, bytes);
-        MIDGE_TRY(move_arrays(node, move, MIDGE_INT32,
-                              midge_operand_plus(header, (1 + i) * sizeof(int32_t)), moved));
+        midge_move_operands ends;
+        find_ends(node, MIDGE_INT32, midge_operand_plus(header, (1 + i) * sizeof(int32_t)), moved,
+                  &ends);
+        MIDGE_TRY(move(node, &ends));
         picked.bounds[i] = midge_address(midge_graph_regions(node->graph), moved);
     }
     return midge_give_strings(node, 0, &output.shape, picked_string, &picked);

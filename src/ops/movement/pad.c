@@ -34,7 +34,7 @@ static midge_status prepare_shape(midge_node *node) {
 static midge_view interior(midge_node *node, const midge_tensor *output) {
     midge_view view = midge_view_of(node, output);
     for (int32_t axis = 0; axis < output->shape.rank; axis++)
-        view = midge_view_skip(view, axis, ((const pad_options *)node->options)->before[axis]);
+        midge_view_advance(&view, axis, ((const pad_options *)node->options)->before[axis]);
     return view;
 }
 
@@ -49,14 +49,14 @@ static midge_status copy_input(midge_node *node, const midge_view *to) {
 // The padding is the third input if there is one, and otherwise a real zero.
 static midge_status prepare_pad(midge_node *node) {
     MIDGE_TRY(prepare_shape(node));
-    return midge_node_input(node, 2).type == MIDGE_TYPE_NONE ? midge_expect_real_zero(node)
+    return midge_node_input_type(node, 2) == MIDGE_TYPE_NONE ? midge_expect_real_zero(node)
                                                              : midge_expect_element(node, 2);
 }
 
 static midge_status lower_pad(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const midge_view inside = interior(node, &output);
-    MIDGE_TRY(midge_node_input(node, 2).type == MIDGE_TYPE_NONE ? midge_fill_with_real_zero(node)
+    MIDGE_TRY(midge_node_input_type(node, 2) == MIDGE_TYPE_NONE ? midge_fill_with_real_zero(node)
                                                                 : midge_fill_with_input(node, 2));
     return copy_input(node, &inside);
 }
@@ -81,8 +81,8 @@ static midge_status prepare_mirror(midge_node *node) {
         const int32_t most = MIDGE_MAX(input.shape.dims[axis] - mirror_gap(node), 0);
         if (wanted > most)
             return midge_invalid_tensor(
-                node, &input, "has shape %s, so axis %d can mirror %d elements, not %d",
-                midge_shape_text(&input.shape).text, (int)axis, (int)most, (int)wanted);
+                node, &input, "has shape %p, so axis %d can mirror %d elements, not %d",
+                midge_as_text(&input.shape), (int)axis, (int)most, (int)wanted);
     }
     return MIDGE_OK;
 }
@@ -94,7 +94,7 @@ static midge_status reflect(midge_node *node, const midge_view *filled, midge_sh
     const midge_view destination = midge_view_skip(*filled, axis, to);
     source.strides[axis] = -source.strides[axis];
     box.dims[axis] = count;
-    return midge_emit_copy(node, midge_node_output(node, 0).type, &box, &source, &destination);
+    return midge_emit_copy(node, midge_node_output_type(node, 0), &box, &source, &destination);
 }
 
 // The filled box starts as the input, and grows along one axis at a time.
@@ -102,7 +102,7 @@ static midge_status lower_mirror(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const pad_options *pad = node->options;
     const int32_t gap = mirror_gap(node);
-    midge_shape box = midge_node_input(node, 0).shape;
+    midge_shape box = midge_node_input_shape(node, 0);
     midge_view filled = interior(node, &output);
     MIDGE_TRY(copy_input(node, &filled));
 
@@ -111,7 +111,7 @@ static midge_status lower_mirror(midge_node *node) {
         const int32_t extent = box.dims[axis];
         MIDGE_TRY(reflect(node, &filled, box, axis, before - 1 + gap, -before, before));
         MIDGE_TRY(reflect(node, &filled, box, axis, extent - 1 - gap, extent, pad->after[axis]));
-        filled = midge_view_skip(filled, axis, -before);
+        midge_view_advance(&filled, axis, -before);
         box.dims[axis] = output.shape.dims[axis];
     }
     return MIDGE_OK;
@@ -140,11 +140,11 @@ const midge_operator midge_op_mirror_pad = {&mirror_def, MIDGE_SET_PLAIN, .lower
 bool midge_fuse_pad(const midge_node *pad, midge_window *window) {
     const midge_pad_options *amounts = pad->options;
     const midge_tensor input = midge_node_input(pad, 0);
-    if (!input.bytes || midge_node_input(pad, 2).type != MIDGE_TYPE_NONE || amounts->before[0] ||
+    if (!input.bytes || midge_node_input_type(pad, 2) != MIDGE_TYPE_NONE || amounts->before[0] ||
         amounts->after[0] || amounts->before[3] || amounts->after[3])
         return false;
     // A hybrid 1x1 convolution treats each pixel as an image, so its window does not match the PAD.
-    const midge_shape padded = midge_node_output(pad, 0).shape;
+    const midge_shape padded = midge_node_output_shape(pad, 0);
     if (window->y.input != padded.dims[1] || window->x.input != padded.dims[2])
         return false;
     window->y.input = input.shape.dims[1];

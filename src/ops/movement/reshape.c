@@ -12,7 +12,7 @@ static midge_status read_wanted_shape(midge_node *node, midge_shape *shape) {
         return midge_read_extents(node, 1, shape);
     const midge_vector option = midge_vector_option(node, TFL_RESHAPE_OPTIONS_NEW_SHAPE);
     if (!option.items) {
-        *shape = midge_node_output(node, 0).shape;
+        *shape = midge_node_output_shape(node, 0);
         return MIDGE_OK;
     }
     if (option.count > MIDGE_MAX_RANK)
@@ -62,9 +62,8 @@ static midge_status prepare_reshape(midge_node *node) {
     const volume got = volume_of(&shape);
     if (open_axes > 1 || got.is_empty != have.is_empty ||
         (!got.is_empty && got.product != have.product))
-        return midge_invalid_tensor(node, &input, "has shape %s, which cannot become %s",
-                                    midge_shape_text(&input.shape).text,
-                                    midge_shape_text(&wanted).text);
+        return midge_invalid_tensor(node, &input, "has shape %p, which cannot become %p",
+                                    midge_as_text(&input.shape), midge_as_text(&wanted));
     return midge_node_set_output(node, 0, input.type, &shape);
 }
 
@@ -76,8 +75,8 @@ static midge_status prepare_squeeze(midge_node *node) {
         int32_t axis = midge_vector_int32(listed, i);
         MIDGE_TRY(midge_resolve_axis(node, &input, &axis));
         if (input.shape.dims[axis] != 1)
-            return midge_invalid_tensor(node, &input, "has shape %s, so axis %d cannot be squeezed",
-                                        midge_shape_text(&input.shape).text, (int)axis);
+            return midge_invalid_tensor(node, &input, "has shape %p, so axis %d cannot be squeezed",
+                                        midge_as_text(&input.shape), (int)axis);
         may_go |= 1u << axis;
     }
     midge_shape shape = {0};
@@ -112,8 +111,8 @@ static midge_status prepare_bitcast(midge_node *node) {
         midge_shape_append(&shape, from / to);
     } else if (from < to) {
         if (midge_shape_from_end(&shape, 0) != to / from)
-            return midge_invalid_tensor(node, &input, "has shape %s, expected a last axis of %d",
-                                        midge_shape_text(&shape).text, (int)(to / from));
+            return midge_invalid_tensor(node, &input, "has shape %p, expected a last axis of %d",
+                                        midge_as_text(&shape), (int)(to / from));
         shape.rank--;
     }
     return midge_node_set_output(node, 0, output.type, &shape);

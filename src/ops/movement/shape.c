@@ -17,12 +17,12 @@ static midge_status give_integer_output(midge_node *node, const midge_shape *sha
 }
 
 static midge_status give_shape(midge_node *node) {
-    const midge_shape input = midge_node_input(node, 0).shape;
+    const midge_shape input = midge_node_input_shape(node, 0);
     return give_integer_output(node, &(midge_shape){1, {input.rank}}, input.dims);
 }
 
 static midge_status give_rank(midge_node *node) {
-    const midge_shape input = midge_node_input(node, 0).shape;
+    const midge_shape input = midge_node_input_shape(node, 0);
     return give_integer_output(node, &(midge_shape){0}, &input.rank);
 }
 

@@ -1,6 +1,8 @@
 // SLICE and STRIDED_SLICE. The second input gives the start on each axis. If the output's shape
 // does not depend on a start that is computed, the step reads that start at run time.
 
+#include <string.h>
+
 #include "ops/indexing/indexed.h"
 #include "ops/movement/axes.h"
 #include "ops/movement/list_write.h"
@@ -13,12 +15,52 @@ typedef struct {
     int32_t start;
     int32_t step;
     int32_t count;
-    int32_t entry; // KNOWN if `start` is valid. Otherwise the start's index in the second input.
+    int16_t entry; // KNOWN if `start` is valid. Otherwise the start's index in the second input.
+    uint8_t axis;  // These two are for the node's options.
+    bool is_last;
 } selection;
 
+// While a node is prepared, its options are a selection for each axis. Afterwards they are only the
+// selections that are not whole axes, which saves room in a caller's buffer. NULL if there are
+// none.
 typedef struct {
     selection axes[MIDGE_MAX_RANK];
 } slice_options;
+
+static const selection *next_selection(const selection *taken) {
+    return taken->is_last ? NULL : taken + 1;
+}
+
+static MIDGE_OWN_FRAME midge_status keep_partial_axes(midge_node *node, selection *axes) {
+    const midge_shape input = midge_node_input_shape(node, 0);
+    size_t count = 0;
+    for (int32_t axis = 0; axis < input.rank; axis++) {
+        const selection taken = axes[axis];
+        if (taken.entry == KNOWN && taken.start == 0 && taken.step == 1 &&
+            taken.count == input.dims[axis])
+            continue;
+        axes[count] = taken;
+        axes[count++].axis = (uint8_t)axis;
+    }
+    if (!count)
+        return MIDGE_OK;
+    axes[count - 1].is_last = true;
+    void *kept = midge_allocate(node->graph->memory, MIDGE_TEMPORARY, count, sizeof *axes);
+    if (!kept)
+        return MIDGE_ERROR_MEMORY;
+    node->options = node->graph->nodes[node->index].options =
+        memcpy(kept, axes, count * sizeof *axes);
+    return MIDGE_OK;
+}
+
+static midge_status prepare_selections(midge_node *node,
+                                       midge_status (*select_axes)(midge_node *node)) {
+    slice_options all = {0};
+    node->options = &all;
+    const midge_status status = select_axes(node);
+    node->options = NULL;
+    return status == MIDGE_OK ? keep_partial_axes(node, all.axes) : status;
+}
 
 static midge_status check_fit(midge_node *node, int32_t axis) {
     const midge_tensor input = midge_node_input(node, 0);
@@ -28,8 +70,8 @@ static midge_status check_fit(midge_node *node, int32_t axis) {
     if (taken.count == 0 ||
         (MIDGE_MIN(taken.start, last) >= 0 && MIDGE_MAX(taken.start, last) < extent))
         return MIDGE_OK;
-    return midge_invalid_tensor(node, &input, "has shape %s, so axis %d has no elements %d to %lld",
-                                midge_shape_text(&input.shape).text, (int)axis, (int)taken.start,
+    return midge_invalid_tensor(node, &input, "has shape %p, so axis %d has no elements %d to %lld",
+                                midge_as_text(&input.shape), (int)axis, (int)taken.start,
                                 (long long)last);
 }
 
@@ -53,7 +95,7 @@ static midge_status expect_entries(midge_node *node, const midge_tensor *tensor,
 
 // SLICE -------------------------------------------------------------------------------------------
 
-static midge_status prepare_slice(midge_node *node) {
+static midge_status select_slice(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor begin = midge_node_input(node, BEGIN);
     midge_tensor sizes = midge_node_input(node, 2);
@@ -68,7 +110,8 @@ static midge_status prepare_slice(midge_node *node) {
 
     for (int32_t axis = 0; axis < shape.rank; axis++) {
         selection *taken = &((slice_options *)node->options)->axes[axis];
-        *taken = (selection){.step = 1, .count = midge_integer_at(&sizes, axis), .entry = axis};
+        *taken =
+            (selection){.step = 1, .count = midge_integer_at(&sizes, axis), .entry = (int16_t)axis};
         const bool takes_rest = taken->count == -1;
         MIDGE_TRY(find_start(node, takes_rest, taken));
         if (takes_rest)
@@ -131,7 +174,7 @@ static midge_status select_range(midge_node *node, int32_t entry, int32_t extent
 
     *taken = (selection){is_backward ? extent - 1 : 0, step, 1, KNOWN};
     if (!is_marked(node, TFL_STRIDED_SLICE_OPTIONS_BEGIN_MASK, entry)) {
-        taken->entry = entry;
+        taken->entry = (int16_t)entry;
         MIDGE_TRY(find_start(node, !is_single && !ends_at_offset, taken));
         taken->start = midge_slice_bound(taken->start, extent, is_backward);
     }
@@ -149,16 +192,16 @@ static midge_status select_range(midge_node *node, int32_t entry, int32_t extent
 
 // Takes up to `count` whole axes from `*axis` on.
 static void select_whole(midge_node *node, int32_t count, int32_t *axis, midge_shape *shape) {
-    const midge_shape input = midge_node_input(node, 0).shape;
+    const midge_shape input = midge_node_input_shape(node, 0);
     for (; count > 0 && *axis < input.rank; count--, ++*axis) {
         ((slice_options *)node->options)->axes[*axis] = (selection){0, 1, input.dims[*axis], KNOWN};
         midge_shape_append(shape, input.dims[*axis]);
     }
 }
 
-static midge_status prepare_strided(midge_node *node) {
+static midge_status select_strided(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
-    const int32_t entries = midge_node_input(node, BEGIN).shape.dims[0];
+    const int32_t entries = midge_node_input_shape(node, BEGIN).dims[0];
     for (uint32_t position = BEGIN; position <= STRIDES; position++) {
         const midge_tensor given = midge_node_input(node, position);
         MIDGE_TRY(expect_entries(node, &given, entries));
@@ -194,6 +237,14 @@ static midge_status prepare_strided(midge_node *node) {
 
 // Both --------------------------------------------------------------------------------------------
 
+static midge_status prepare_slice(midge_node *node) {
+    return prepare_selections(node, select_slice);
+}
+
+static midge_status prepare_strided(midge_node *node) {
+    return prepare_selections(node, select_strided);
+}
+
 static int32_t policy_for(const midge_node *node, selection taken) {
     if (node->def->code == TFL_OP_SLICE)
         return MIDGE_INDEX_FAIL;
@@ -201,24 +252,40 @@ static int32_t policy_for(const midge_node *node, selection taken) {
 }
 
 // The output's shape differs from the box only by axes of size 1, so their layouts are the same.
-static midge_status move_slice(midge_node *node, midge_move_operands *ends) {
-    midge_shape box = ends->input;
-    midge_indexing indexing = {&midge_step_gather, .input = BEGIN};
-    for (int32_t axis = 0; axis < box.rank; axis++) {
-        const selection taken = ((const slice_options *)node->options)->axes[axis];
+// Narrows the ends to the slice, with the input's shape as the box to copy. A start that only a run
+// can tell adds a rule to `indexing`.
+static MIDGE_OWN_FRAME void narrow_to_slice(const midge_node *node, midge_move_operands *ends,
+                                            midge_indexing *indexing) {
+    midge_shape *box = &ends->input;
+    for (const selection *at = node->options; at; at = next_selection(at)) {
+        const selection taken = *at;
+        const int32_t axis = taken.axis;
         if (taken.entry == KNOWN)
-            ends->from = midge_view_skip(ends->from, axis, taken.start);
+            midge_view_advance(&ends->from, axis, taken.start);
         else
-            indexing.rules[indexing.rule_count++] =
-                (midge_index_rule){taken.entry, box.dims[axis], ends->from.strides[axis],
+            indexing->params.rules[indexing->params.rule_count++] =
+                (midge_index_rule){taken.entry, box->dims[axis], ends->from.strides[axis],
                                    (taken.count - 1) * taken.step, policy_for(node, taken)};
         ends->from.strides[axis] *= taken.count > 1 ? taken.step : 0;
-        box.dims[axis] = taken.count;
+        box->dims[axis] = taken.count;
     }
-    const midge_view to = midge_view_at(ends->to.start, ends->type, &box);
-    return indexing.rule_count
-               ? midge_emit_indexed(node, ends->type, &box, &ends->from, &to, &indexing)
-               : midge_emit_copy(node, ends->type, &box, &ends->from, &to);
+    ends->to = midge_view_at(ends->to.start, ends->type, box);
+}
+
+static MIDGE_OWN_FRAME midge_status move_indexed_slice(midge_node *node,
+                                                       midge_move_operands *ends) {
+    midge_indexing indexing = {&midge_step_gather, .input = BEGIN};
+    narrow_to_slice(node, ends, &indexing);
+    return midge_emit_indexed(node, ends->type, &ends->input, &ends->from, &ends->to, &indexing);
+}
+
+static midge_status move_slice(midge_node *node, midge_move_operands *ends) {
+    for (const selection *at = node->options; at; at = next_selection(at)) {
+        if (at->entry != KNOWN)
+            return move_indexed_slice(node, ends);
+    }
+    narrow_to_slice(node, ends, NULL);
+    return midge_emit_copy(node, ends->type, &ends->input, &ends->from, &ends->to);
 }
 
 static midge_status lower_slice(midge_node *node) {
@@ -237,25 +304,16 @@ static midge_status stride_strings(midge_node *node) {
 
 // Limits of SLICE: In a fixed buffer the sizes must be constant, and so must the start if a size
 // is -1.
-static const midge_op_def slice = {TFL_OP_SLICE,
-                                   {3, 3, 1},
-                                   .options_size = sizeof(slice_options),
-                                   .prepare = prepare_slice,
-                                   .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def slice_string = {
-    TFL_OP_SLICE, {3, 3, 1}, .options_size = sizeof(slice_options), .prepare = slice_strings};
+static const midge_op_def slice = {
+    TFL_OP_SLICE, {3, 3, 1}, .prepare = prepare_slice, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def slice_string = {TFL_OP_SLICE, {3, 3, 1}, .prepare = slice_strings};
 
 // Limits of STRIDED_SLICE: In a fixed buffer only shrunk axes, and those that end at an offset, may
 // start at a place that is not constant.
-static const midge_op_def strided = {TFL_OP_STRIDED_SLICE,
-                                     {4, 4, 1},
-                                     .options_size = sizeof(slice_options),
-                                     .prepare = prepare_strided,
-                                     .copied_inputs = MIDGE_COPIES(0)};
-static const midge_op_def strided_string = {TFL_OP_STRIDED_SLICE,
-                                            {4, 4, 1},
-                                            .options_size = sizeof(slice_options),
-                                            .prepare = stride_strings};
+static const midge_op_def strided = {
+    TFL_OP_STRIDED_SLICE, {4, 4, 1}, .prepare = prepare_strided, .copied_inputs = MIDGE_COPIES(0)};
+static const midge_op_def strided_string = {
+    TFL_OP_STRIDED_SLICE, {4, 4, 1}, .prepare = stride_strings};
 
 const midge_operator midge_op_slice = {&slice, MIDGE_SET_MOVABLE, .lower = lower_slice};
 const midge_operator midge_op_slice_string = {&slice_string, .types = MIDGE_SET(MIDGE_STRING)};

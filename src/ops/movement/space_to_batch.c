@@ -28,8 +28,8 @@ static midge_status read_grid(midge_node *node, const midge_tensor *input,
     MIDGE_TRY(midge_expect_rank(node, &blocks, 1));
     grid->rank = blocks.shape.dims[0];
     if (grid->rank >= input->shape.rank)
-        return midge_invalid_tensor(node, input, "has shape %s, expected a batch and %d more axes",
-                                    midge_shape_text(&input->shape).text, (int)grid->rank);
+        return midge_invalid_tensor(node, input, "has shape %p, expected a batch and %d more axes",
+                                    midge_as_text(&input->shape), (int)grid->rank);
     if (grid->rank > MAX_SPATIAL_RANK)
         return midge_unsupported(node, "has blocks of rank %d, and the limit is %d",
                                  (int)grid->rank, MAX_SPATIAL_RANK);
@@ -66,8 +66,8 @@ static midge_status prepare_space_to_batch(midge_node *node) {
     for (int32_t axis = 0; axis < grid->rank; axis++) {
         if (!regroup(node, axis, &shape))
             return midge_invalid_tensor(
-                node, &input, "has shape %s, which blocks of %d along axis %d do not divide",
-                midge_shape_text(&input.shape).text, (int)grid->blocks[axis], (int)axis + 1);
+                node, &input, "has shape %p, which blocks of %d along axis %d do not divide",
+                midge_as_text(&input.shape), (int)grid->blocks[axis], (int)axis + 1);
     }
     return midge_node_set_output(node, 0, input.type, &shape);
 }
@@ -91,8 +91,10 @@ static block_part part_of(int32_t index, int32_t margin, int32_t extent, int32_t
 }
 
 // Copies one box. Each base-3 digit of `parts` chooses the part of one axis.
-static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
-                             const midge_tensor *batched, int32_t parts) {
+static MIDGE_OWN_FRAME void find_box(midge_node *node, int32_t parts, midge_shape *found,
+                                     midge_view *from, midge_view *to) {
+    const midge_tensor ends[] = {midge_node_input(node, BLOCKED_DATA), midge_node_output(node, 0)};
+    const midge_tensor *spatial = &ends[!is_to_batch(node)], *batched = &ends[is_to_batch(node)];
     const space_to_batch_options *grid = node->options;
     const midge_view all_spatial = midge_view_of(node, spatial);
     const midge_view all_batched = midge_view_of(node, batched);
@@ -109,36 +111,40 @@ static midge_status copy_box(midge_node *node, const midge_tensor *spatial,
         const int32_t block = grid->blocks[axis], margin = grid->margins[2 * axis];
         const block_part chosen =
             part_of(parts % PARTS, margin, spatial->shape.dims[1 + axis], block);
-        if (chosen.length == 0)
-            return MIDGE_OK;
+        if (chosen.length == 0) {
+            *found = (midge_shape){.rank = 1};
+            return;
+        }
         const int32_t across = 1 + 2 * axis, within = across + 1;
         box.dims[within] = MIDGE_MIN(chosen.length, block);
         box.dims[across] = chosen.length / box.dims[within];
 
         space.strides[within] = all_spatial.strides[1 + axis];
         space.strides[across] = all_spatial.strides[1 + axis] * block;
-        space = midge_view_skip(space, within, chosen.start - margin);
+        midge_view_advance(&space, within, chosen.start - margin);
         batch.strides[within] = place_stride;
         batch.strides[across] = all_batched.strides[1 + axis];
-        batch = midge_view_skip(batch, within, chosen.start % block);
-        batch = midge_view_skip(batch, across, chosen.start / block);
+        midge_view_advance(&batch, within, chosen.start % block);
+        midge_view_advance(&batch, across, chosen.start / block);
         place_stride *= block;
     }
-    return is_to_batch(node) ? midge_emit_copy(node, spatial->type, &box, &space, &batch)
-                             : midge_emit_copy(node, spatial->type, &box, &batch, &space);
+    *found = box;
+    *from = is_to_batch(node) ? space : batch;
+    *to = is_to_batch(node) ? batch : space;
 }
 
 static midge_status lower_space_to_batch(midge_node *node) {
-    const midge_tensor input = midge_node_input(node, BLOCKED_DATA);
-    const midge_tensor output = midge_node_output(node, 0);
-    if (output.bytes > input.bytes)
+    if (midge_node_output_bytes(node, 0) > midge_node_input_bytes(node, BLOCKED_DATA))
         MIDGE_TRY(midge_fill_with_real_zero(node));
     int32_t boxes = 1;
     for (int32_t axis = 0; axis < ((const space_to_batch_options *)node->options)->rank; axis++)
         boxes *= PARTS;
-    for (int32_t parts = 0; parts < boxes; parts++)
-        MIDGE_TRY(is_to_batch(node) ? copy_box(node, &input, &output, parts)
-                                    : copy_box(node, &output, &input, parts));
+    for (int32_t parts = 0; parts < boxes; parts++) {
+        midge_shape box;
+        midge_view from, to;
+        find_box(node, parts, &box, &from, &to);
+        MIDGE_TRY(midge_emit_copy(node, midge_node_output_type(node, 0), &box, &from, &to));
+    }
     return MIDGE_OK;
 }
 

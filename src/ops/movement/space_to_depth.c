@@ -24,9 +24,9 @@ static midge_status prepare_space_to_depth(midge_node *node) {
         int32_t *shrinking = &shape.dims[is_to_depth(node) ? axis : 3];
         int32_t *growing = &shape.dims[is_to_depth(node) ? 3 : axis];
         if (*shrinking % block != 0)
-            return midge_invalid_tensor(
-                node, &input, "has shape %s, expected whole blocks of %d by %d",
-                midge_shape_text(&input.shape).text, (int)block, (int)block);
+            return midge_invalid_tensor(node, &input,
+                                        "has shape %p, expected whole blocks of %d by %d",
+                                        midge_as_text(&input.shape), (int)block, (int)block);
         *shrinking /= block;
         *growing = midge_saturate((int64_t)*growing * block);
     }

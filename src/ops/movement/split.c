@@ -27,8 +27,8 @@ static midge_status prepare_split(midge_node *node) {
     const int32_t count = (int32_t)node->file.outputs.count;
     midge_shape shape = input.shape;
     if (count == 0 || shape.dims[axis] % count != 0)
-        return midge_invalid_tensor(node, &input, "has shape %s, so axis %d has no %d equal parts",
-                                    midge_shape_text(&shape).text, (int)axis, (int)count);
+        return midge_invalid_tensor(node, &input, "has shape %p, so axis %d has no %d equal parts",
+                                    midge_as_text(&shape), (int)axis, (int)count);
     shape.dims[axis] /= count;
     return set_outputs(node, input.type, &shape);
 }
@@ -90,18 +90,8 @@ static midge_status prepare_split_v(midge_node *node) {
 }
 
 static midge_status lower_split(midge_node *node) {
-    const int32_t axis = ((const split_options *)node->options)->axis;
-    const midge_tensor input = midge_node_input(node, node->def->data_input);
-    midge_view rest = midge_view_of(node, &input);
-    for (uint32_t i = 0; i < node->file.outputs.count; i++) {
-        const midge_tensor output = midge_node_output(node, i);
-        const bool has_axis = output.shape.rank == input.shape.rank;
-        const midge_view from = has_axis ? rest : midge_view_without(rest, axis);
-        const midge_view to = midge_view_of(node, &output);
-        MIDGE_TRY(midge_emit_copy(node, input.type, &output.shape, &from, &to));
-        rest = midge_view_skip(rest, axis, has_axis ? output.shape.dims[axis] : 1);
-    }
-    return MIDGE_OK;
+    return midge_emit_pieces(node, midge_node_input_index(node, node->def->data_input),
+                             ((const split_options *)node->options)->axis, false);
 }
 
 static const midge_op_def split = {TFL_OP_SPLIT,

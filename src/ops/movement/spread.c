@@ -35,8 +35,8 @@ midge_status midge_emit_spread(midge_node *node, const midge_spread *spread, mid
         if (end <= first)
             return MIDGE_OK;
         kept.dims[axis] = (int32_t)(end - first);
-        from = midge_view_skip(from, axis, (int32_t)first);
-        to = midge_view_skip(to, axis, (int32_t)(before + first * pitch));
+        midge_view_advance(&from, axis, (int32_t)first);
+        midge_view_advance(&to, axis, (int32_t)(before + first * pitch));
         if (kept.dims[axis] > 1) // With one element, the product could overflow 32 bits.
             to.strides[axis] *= (int32_t)pitch;
     }

@@ -23,7 +23,7 @@ static midge_status repeat_along(midge_node *node, const midge_move_operands *en
     const int32_t copies = ends->output.dims[axis] / ends->input.dims[axis] - 1;
     if (copies == 0)
         return MIDGE_OK;
-    midge_transfer transfer = {8, (uint32_t)run, {0, run}, {1, {{copies, {0, run}}}}};
+    midge_transfer transfer = {8, {0, run}, (uint32_t)run, {1, {{copies, {0, run}}}}};
     while (axis-- > 0)
         midge_loop_wrap(&transfer.loop,
                         (midge_axis){ends->input.dims[axis], {strides[axis], strides[axis]}});

@@ -64,7 +64,7 @@ static midge_status move_reverse(midge_node *node, midge_move_operands *ends) {
     const transpose_options *listed = node->options;
     for (int32_t i = 0; i < listed->count; i++) {
         const int32_t axis = listed->axes[i];
-        ends->from = midge_view_skip(ends->from, axis, ends->input.dims[axis] - 1);
+        midge_view_advance(&ends->from, axis, ends->input.dims[axis] - 1);
         ends->from.strides[axis] = -ends->from.strides[axis];
     }
     return midge_emit_copy(node, ends->type, &ends->output, &ends->from, &ends->to);

@@ -30,17 +30,23 @@ midge_view midge_view_at(midge_operand start, midge_type type, const midge_shape
 // A view of a whole input or output.
 midge_view midge_view_of(midge_node *node, const midge_tensor *tensor);
 
+// Moves the view's start `count` elements further along an axis.
+static inline void midge_view_advance(midge_view *view, int32_t axis, int32_t count) {
+    view->offset += (uint32_t)count * (uint32_t)view->strides[axis];
+}
+
 // The view that starts `count` elements further along an axis.
 midge_view midge_view_skip(midge_view view, int32_t axis, int32_t count);
 
 // Removes an axis from the view, keeping only the first position along that axis.
-midge_view midge_view_without(midge_view view, int32_t axis);
+void midge_view_drop_axis(midge_view *view, int32_t axis);
 
 // Describes the copy of a box with the fewest and longest runs. The box must not be empty.
 // `index_strides` are the strides of the indices, the loop's third array, along each axis of the
 // box.
-midge_transfer midge_transfer_of(midge_type type, const midge_shape *box, const midge_view *from,
-                                 const midge_view *to, const int32_t *index_strides);
+void midge_find_transfer(midge_type type, const midge_shape *box, const midge_view *from,
+                         const midge_view *to, const int32_t *index_strides,
+                         midge_transfer *transfer);
 
 midge_status midge_emit_transfer(midge_node *node, const midge_transfer *transfer,
                                  midge_operand source, midge_operand destination);
@@ -48,5 +54,9 @@ midge_status midge_emit_transfer(midge_node *node, const midge_transfer *transfe
 // Emits nothing for an empty box.
 midge_status midge_emit_copy(midge_node *node, midge_type type, const midge_shape *box,
                              const midge_view *from, const midge_view *to);
+
+// Copies between tensor `whole` and its consecutive pieces along an axis. They are the node's
+// inputs if it joins them, and otherwise its outputs. A piece may lack that axis.
+midge_status midge_emit_pieces(midge_node *node, int32_t whole, int32_t axis, bool joins);
 
 #endif

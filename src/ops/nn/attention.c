@@ -54,8 +54,8 @@ static midge_status read_attention_axes(midge_node *node, midge_attention_params
     params->axis_count = table.shape.dims[0];
     if (params->axis_count < MIDGE_FIRST_ROW_AXIS ||
         params->axis_count > MIDGE_MAX_ATTENTION_AXES || table.shape.dims[1] != AXIS_INTEGERS)
-        return midge_invalid_tensor(node, &table, "has shape %s, expected %d to %d axes of %d",
-                                    midge_shape_text(&table.shape).text, MIDGE_FIRST_ROW_AXIS,
+        return midge_invalid_tensor(node, &table, "has shape %p, expected %d to %d axes of %d",
+                                    midge_as_text(&table.shape), MIDGE_FIRST_ROW_AXIS,
                                     MIDGE_MAX_ATTENTION_AXES, AXIS_INTEGERS);
     for (int32_t i = 0; i < params->axis_count; i++) {
         midge_attention_axis *axis = &params->axes[i];
@@ -120,8 +120,8 @@ static midge_status set_attention_output(midge_node *node, const midge_attention
         shape.dims[i] = midge_integer_at(&extents, i);
     MIDGE_TRY(midge_node_set_output(node, 0, MIDGE_FLOAT32, &shape));
     if (!fills_output(params, midge_shape_count(&shape)))
-        return midge_invalid(node, "has axes that do not write each element of %s once",
-                             midge_shape_text(&shape).text);
+        return midge_invalid(node, "has axes that do not write each element of %p once",
+                             midge_as_text(&shape));
     return MIDGE_OK;
 }
 
@@ -129,7 +129,7 @@ static midge_status prepare_attention(midge_node *node) {
     midge_attention_params *params = node->options;
     MIDGE_TRY(read_attention_numbers(node, params));
     MIDGE_TRY(read_attention_axes(node, params));
-    params->is_mask_boolean = midge_node_input(node, MIDGE_ATTENTION_MASK).type == MIDGE_BOOL;
+    params->is_mask_boolean = midge_node_input_type(node, MIDGE_ATTENTION_MASK) == MIDGE_BOOL;
     for (int32_t position = 0; position <= MIDGE_ATTENTION_MASK; position++)
         MIDGE_TRY(check_attention_input(node, params, position));
     return set_attention_output(node, params);

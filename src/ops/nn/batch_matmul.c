@@ -10,7 +10,7 @@ static midge_shape batches_of(midge_shape shape) {
     return shape;
 }
 
-static midge_status prepare_batch_matmul(midge_node *node) {
+static MIDGE_OWN_FRAME midge_status read_matmul_shape(midge_node *node, int32_t *channel_axis) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     MIDGE_TRY(midge_expect_min_rank(node, &input, 2));
@@ -27,25 +27,32 @@ static midge_status prepare_batch_matmul(midge_node *node) {
     midge_shape batches;
     if (midge_shape_from_end(&weights.shape, !by_output) != product.inputs ||
         !midge_shape_broadcast(&operands[0], &operands[1], &batches))
-        return midge_invalid(node, "cannot multiply the shapes %s%s and %s%s",
-                             midge_shape_text(&input.shape).text, by_column ? " transposed" : "",
-                             midge_shape_text(&weights.shape).text, by_output ? " transposed" : "");
+        return midge_invalid(node, "cannot multiply the shapes %p%s and %p%s",
+                             midge_as_text(&input.shape), by_column ? " transposed" : "",
+                             midge_as_text(&weights.shape), by_output ? " transposed" : "");
 
     midge_shape shape = batches;
     shape.dims[shape.rank++] = product.rows;
     shape.dims[shape.rank++] = product.outputs;
     const bool gives_sums =
-        input.type == MIDGE_INT8 && midge_node_output(node, 0).type == MIDGE_INT32;
+        input.type == MIDGE_INT8 && midge_node_output_type(node, 0) == MIDGE_INT32;
     MIDGE_TRY(midge_node_set_output(node, 0, gives_sums ? MIDGE_INT32 : input.type, &shape));
 
     midge_matmul_options *options = node->options;
     options->shape = product;
     options->transposes_input = by_column;
     options->transposes_weights = by_output;
-    options->batches =
-        midge_broadcast_loop(&batches, (const midge_shape *[]){&operands[0], &operands[1]}, 2);
+    midge_broadcast_loop(&batches, (const midge_shape *[]){&operands[0], &operands[1]}, 2,
+                         &options->batches);
     options->weighted.range = (midge_range){-INFINITY, INFINITY};
-    return midge_prepare_weighted(node, MIDGE_GEOMETRY_MATMUL, weights.shape.rank - 1 - by_output);
+    *channel_axis = weights.shape.rank - 1 - by_output;
+    return MIDGE_OK;
+}
+
+static midge_status prepare_batch_matmul(midge_node *node) {
+    int32_t channel_axis;
+    MIDGE_TRY(read_matmul_shape(node, &channel_axis));
+    return midge_prepare_weighted(node, MIDGE_GEOMETRY_MATMUL, channel_axis);
 }
 
 static midge_status lower_batch_matmul_q8(midge_node *node) {

@@ -16,27 +16,24 @@ static midge_status check_ranks(midge_node *node, const midge_tensor *input,
 
 static midge_status mismatch(midge_node *node, const midge_tensor *input,
                              const midge_tensor *weights) {
-    return midge_invalid_tensor(node, weights, "has shape %s, which does not fit %d input channels",
-                                midge_shape_text(&weights->shape).text, (int)input->shape.dims[3]);
+    return midge_invalid_tensor(node, weights, "has shape %p, which does not fit %d input channels",
+                                midge_as_text(&weights->shape), (int)input->shape.dims[3]);
 }
 
-// Finishes preparing a node. The caller has set the channel counts in its options.
-static midge_status prepare_convolution(midge_node *node, const option_fields *fields,
-                                        int32_t channel_axis) {
-    const midge_tensor input = midge_weighted_input(node);
-    const midge_tensor weights = midge_weighted_weights(node);
+// The caller has set the channel counts in the node's options.
+static midge_status read_window(midge_node *node, const option_fields *fields,
+                                const midge_tensor *input, const midge_tensor *weights) {
     midge_convolution_options *options = node->options;
     midge_window *window = &options->shape.window;
-    window->y = (midge_window_axis){.taps = weights.shape.dims[1],
+    window->y = (midge_window_axis){.taps = weights->shape.dims[1],
                                     .stride = midge_option(node, fields->stride_y),
                                     .dilation = midge_option(node, fields->dilation_y)};
-    window->x = (midge_window_axis){.taps = weights.shape.dims[2],
+    window->x = (midge_window_axis){.taps = weights->shape.dims[2],
                                     .stride = midge_option(node, fields->stride_x),
                                     .dilation = midge_option(node, fields->dilation_x)};
-    MIDGE_TRY(midge_prepare_window(node, &input, fields->padding, options->shape.output_channels,
-                                   window));
-    MIDGE_TRY(midge_read_activation(node, fields->activation, &options->weighted.range));
-    return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, channel_axis);
+    MIDGE_TRY(
+        midge_prepare_window(node, input, fields->padding, options->shape.output_channels, window));
+    return midge_read_activation(node, fields->activation, &options->weighted.range);
 }
 
 // Whether each output pixel comes from all the channels of its own input pixel, and nothing else.
@@ -52,7 +49,7 @@ static midge_window pixels_as_images(const midge_window *window) {
     return (midge_window){(int32_t)midge_window_pixels(window), single, single};
 }
 
-static midge_status prepare_conv(midge_node *node) {
+static MIDGE_OWN_FRAME midge_status read_conv_shape(midge_node *node) {
     static const option_fields fields = {
         TFL_CONV2D_OPTIONS_PADDING,           TFL_CONV2D_OPTIONS_STRIDE_H,
         TFL_CONV2D_OPTIONS_STRIDE_W,          TFL_CONV2D_OPTIONS_DILATION_H_FACTOR,
@@ -76,7 +73,13 @@ static midge_status prepare_conv(midge_node *node) {
         .channel_stride = midge_shape_product(&weights.shape, 1, 4),
         .tap_stride = depth,
     };
-    MIDGE_TRY(prepare_convolution(node, &fields, 0));
+    return read_window(node, &fields, &input, &weights);
+}
+
+static midge_status prepare_conv(midge_node *node) {
+    midge_convolution_options *options = node->options;
+    MIDGE_TRY(read_conv_shape(node));
+    MIDGE_TRY(midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, 0));
     if (options->weighted.scheme == MIDGE_SCHEME_HYBRID && acts_as_matrix_product(&options->shape))
         options->shape.window = pixels_as_images(&options->shape.window);
     midge_read_bias_type(node, TFL_CONV2D_OPTIONS_QUANTIZED_BIAS_TYPE);
@@ -84,7 +87,7 @@ static midge_status prepare_conv(midge_node *node) {
 }
 
 // The depth multiplier in the options is unreliable, so it is derived from the shapes instead.
-static midge_status prepare_depthwise(midge_node *node) {
+static MIDGE_OWN_FRAME midge_status read_depthwise_shape(midge_node *node) {
     static const option_fields fields = {
         TFL_DEPTHWISE_CONV2D_OPTIONS_PADDING,
         TFL_DEPTHWISE_CONV2D_OPTIONS_STRIDE_H,
@@ -110,7 +113,12 @@ static midge_status prepare_depthwise(midge_node *node) {
         .channel_stride = 1,
         .tap_stride = outputs,
     };
-    return prepare_convolution(node, &fields, 3);
+    return read_window(node, &fields, &input, &weights);
+}
+
+static midge_status prepare_depthwise(midge_node *node) {
+    MIDGE_TRY(read_depthwise_shape(node));
+    return midge_prepare_weighted(node, MIDGE_GEOMETRY_CONVOLUTION, 3);
 }
 
 static midge_status lower_convolution_f32(midge_node *node) {

@@ -25,8 +25,8 @@ static midge_status read_format(midge_node *node, const midge_tensor *weights) {
     if (weights->shape.dims[0] % MIDGE_SHUFFLED_OUTPUTS != 0 ||
         weights->shape.dims[1] % MIDGE_SHUFFLED_INPUTS != 0)
         return midge_invalid_tensor(node, weights,
-                                    "is shuffled with shape %s, expected multiples of 4 and 16",
-                                    midge_shape_text(&weights->shape).text);
+                                    "is shuffled with shape %p, expected multiples of 4 and 16",
+                                    midge_as_text(&weights->shape));
     return midge_node_set_output(node, 1, MIDGE_UINT8, &(midge_shape){1, {0}});
 }
 
@@ -41,7 +41,7 @@ static midge_status read_activation(midge_node *node, midge_weighted *weighted) 
     return MIDGE_OK;
 }
 
-static midge_status prepare_fully_connected(midge_node *node) {
+static MIDGE_OWN_FRAME midge_status read_fully_connected_shape(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node);
     const midge_tensor weights = midge_weighted_weights(node);
     midge_fully_connected_options *options = node->options;
@@ -55,8 +55,8 @@ static midge_status prepare_fully_connected(midge_node *node) {
     const int32_t last = input.shape.rank - 1;
     const bool last_axis_fits = last >= 0 && input.shape.dims[last] == inputs;
     if (!last_axis_fits && (keeps_rank || inputs == 0 || midge_shape_count(&input.shape) % inputs))
-        return midge_invalid_tensor(node, &input, "has shape %s, expected rows of %d",
-                                    midge_shape_text(&input.shape).text, (int)inputs);
+        return midge_invalid_tensor(node, &input, "has shape %p, expected rows of %d",
+                                    midge_as_text(&input.shape), (int)inputs);
     const int32_t rows = last_axis_fits ? midge_shape_product(&input.shape, 0, last)
                                         : midge_shape_count(&input.shape) / inputs;
     options->shape = (midge_fully_connected){rows, inputs, outputs};
@@ -64,12 +64,15 @@ static midge_status prepare_fully_connected(midge_node *node) {
     midge_shape shape = keeps_rank ? input.shape : (midge_shape){2, {rows}};
     shape.dims[shape.rank - 1] = outputs;
     const bool widens = weighted->is_shuffled || (input.type == MIDGE_UINT8 &&
-                                                  midge_node_output(node, 0).type == MIDGE_INT16);
-    MIDGE_TRY(midge_node_set_output(node, 0, widens ? MIDGE_INT16 : input.type, &shape));
+                                                  midge_node_output_type(node, 0) == MIDGE_INT16);
+    return midge_node_set_output(node, 0, widens ? MIDGE_INT16 : input.type, &shape);
+}
 
+static midge_status prepare_fully_connected(midge_node *node) {
+    MIDGE_TRY(read_fully_connected_shape(node));
     MIDGE_TRY(midge_prepare_weighted(node, MIDGE_GEOMETRY_FULLY_CONNECTED, 0));
     midge_read_bias_type(node, TFL_FULLY_CONNECTED_OPTIONS_QUANTIZED_BIAS_TYPE);
-    return read_activation(node, weighted);
+    return read_activation(node, node->options);
 }
 
 static midge_status lower_fully_connected_f32(midge_node *node) {

@@ -5,11 +5,11 @@
 
 // Geometry ----------------------------------------------------------------------------------------
 
-static midge_layer convolution_3d_layer(const midge_convolution_3d_options *options) {
+static void convolution_3d_layer(const midge_convolution_3d_options *options, midge_layer *layer) {
     const int32_t inputs = options->input_channels;
     const int32_t outputs = options->weighted.channels;
     const bool outputs_first = options->weighted.is_transposed;
-    midge_layer layer = {
+    *layer = (midge_layer){
         .depth = {inputs, {1, outputs_first ? 1 : outputs}},
         .channels = {outputs, {0, outputs_first ? inputs : 1}},
         .groups = {.extent = 1},
@@ -20,41 +20,40 @@ static midge_layer convolution_3d_layer(const midge_convolution_3d_options *opti
     int32_t tap_stride = inputs * outputs;
     for (int i = 0; i < 3; i++) {
         const midge_window_axis window = options->axes[2 - i];
-        layer.axes[i] = (midge_layer_axis){window, input_stride, tap_stride};
+        layer->axes[i] = (midge_layer_axis){window, input_stride, tap_stride};
         input_stride *= window.input;
         tap_stride *= window.taps;
     }
-    layer.rows = (midge_loop){1, {{options->batches, {input_stride, 0, 1}}}};
-    return layer;
+    layer->rows = (midge_loop){1, {{options->batches, {input_stride, 0, 1}}}};
 }
 
-static midge_layer fully_connected_layer(const midge_fully_connected_options *options) {
+static void fully_connected_layer(const midge_fully_connected_options *options,
+                                  midge_layer *layer) {
     const midge_convolution convolution = midge_as_convolution(&options->shape);
-    midge_layer layer = midge_convolution_layer(&convolution);
-    layer.depth.extent /= options->weighted.blocks;
+    midge_convolution_layer(&convolution, layer);
+    layer->depth.extent /= options->weighted.blocks;
     if (!options->weighted.is_shuffled)
-        return layer;
+        return;
 
     // Describe the tiled weights as a convolution: a row of tiles is a group, and a tile is a tap.
     const int32_t tiles = options->shape.inputs / MIDGE_SHUFFLED_INPUTS;
     const int32_t tile_size = MIDGE_SHUFFLED_OUTPUTS * MIDGE_SHUFFLED_INPUTS;
-    layer.depth.extent = MIDGE_SHUFFLED_INPUTS;
-    layer.channels = (midge_axis){MIDGE_SHUFFLED_OUTPUTS, {0, MIDGE_SHUFFLED_INPUTS}};
-    layer.groups =
+    layer->depth.extent = MIDGE_SHUFFLED_INPUTS;
+    layer->channels = (midge_axis){MIDGE_SHUFFLED_OUTPUTS, {0, MIDGE_SHUFFLED_INPUTS}};
+    layer->groups =
         (midge_axis){options->shape.outputs / MIDGE_SHUFFLED_OUTPUTS, {0, tiles * tile_size}};
-    layer.axes[0] = (midge_layer_axis){
+    layer->axes[0] = (midge_layer_axis){
         {.input = tiles, .output = 1, .taps = tiles, .stride = 1, .dilation = 1},
         MIDGE_SHUFFLED_INPUTS,
         tile_size,
     };
-    return layer;
 }
 
-static midge_layer matmul_layer(const midge_matmul_options *options) {
+static void matmul_layer(const midge_matmul_options *options, midge_layer *layer) {
     const midge_fully_connected shape = options->shape;
     const bool by_column = options->transposes_input;
     const bool by_output = options->transposes_weights;
-    midge_layer layer = {
+    *layer = (midge_layer){
         .depth = {shape.inputs, {by_column ? shape.rows : 1, by_output ? 1 : shape.outputs}},
         .channels = {shape.outputs, {0, by_output ? shape.inputs : 1}},
         .groups = {.extent = 1},
@@ -65,36 +64,33 @@ static midge_layer matmul_layer(const midge_matmul_options *options) {
         const midge_axis *batch = &options->batches.axes[i];
         const int32_t rows = batch->strides[MIDGE_LAYER_INPUT] * shape.rows;
         const int32_t weights = batch->strides[MIDGE_LAYER_WEIGHTS] * shape.inputs * shape.outputs;
-        midge_loop_wrap(&layer.rows,
+        midge_loop_wrap(&layer->rows,
                         (midge_axis){batch->extent, {rows * shape.inputs, weights, rows}});
-        layer.input_rows += (batch->extent - 1) * rows;
+        layer->input_rows += (batch->extent - 1) * rows;
     }
-    return layer;
 }
 
-midge_layer midge_layer_of(const midge_node *node) {
+void midge_find_layer(const midge_node *node, midge_layer *layer) {
     const midge_weighted *weighted = midge_weighted_of(node);
-    midge_layer layer;
     switch (weighted->geometry) {
     case MIDGE_GEOMETRY_CONVOLUTION:
-        layer = midge_convolution_layer(&((const midge_convolution_options *)node->options)->shape);
+        midge_convolution_layer(&((const midge_convolution_options *)node->options)->shape, layer);
         break;
     case MIDGE_GEOMETRY_CONVOLUTION_3D:
-        layer = convolution_3d_layer(node->options);
+        convolution_3d_layer(node->options, layer);
         break;
     case MIDGE_GEOMETRY_FULLY_CONNECTED:
-        layer = fully_connected_layer(node->options);
+        fully_connected_layer(node->options, layer);
         break;
     default:
-        layer = matmul_layer(node->options);
+        matmul_layer(node->options, layer);
     }
-    layer.blocks = weighted->blocks;
-    layer.is_transposed = weighted->is_transposed;
+    layer->blocks = weighted->blocks;
+    layer->is_transposed = weighted->is_transposed;
     // Empty weights may declare any number of taps, and a transposed layer would loop over them
     // all.
-    for (int32_t i = 0; layer.depth.extent == 0 && i < layer.window_rank; i++)
-        layer.axes[i].window.taps = 0;
-    return layer;
+    for (int32_t i = 0; layer->depth.extent == 0 && i < layer->window_rank; i++)
+        layer->axes[i].window.taps = 0;
 }
 
 // Operands ----------------------------------------------------------------------------------------
@@ -119,10 +115,8 @@ midge_operand midge_multipliers_operand(midge_node *node, int32_t count) {
 
 // Fills in the operands that every kind has, apart from the input.
 static void find_operands(midge_node *node, midge_operand *operands) {
-    const midge_tensor weights = midge_weighted_weights(node);
-    const midge_tensor bias = midge_weighted_bias(node);
-    operands[MIDGE_WEIGHTED_WEIGHTS] = midge_operand_of(node, &weights);
-    operands[MIDGE_WEIGHTED_BIAS] = midge_operand_of(node, &bias);
+    operands[MIDGE_WEIGHTED_WEIGHTS] = midge_input_operand(node, 1);
+    operands[MIDGE_WEIGHTED_BIAS] = midge_input_operand(node, midge_bias_position(node));
     operands[MIDGE_WEIGHTED_OUTPUT] = midge_output_operand(node, 0);
 }
 
@@ -153,34 +147,35 @@ static size_t used_size(const midge_layer_params *params) {
 }
 
 midge_status midge_lower_layer_f32(midge_node *node) {
-    const midge_layer_params params = {{.f32 = midge_weighted_of(node)->range},
-                                       midge_layer_of(node)};
+    midge_layer_params params = {{.f32 = midge_weighted_of(node)->range}};
+    midge_find_layer(node, &params.layer);
     return midge_emit_weighted_f32(node, &midge_step_layer_f32, &params, used_size(&params));
 }
 
 midge_status midge_lower_layer_real(midge_node *node) {
     const midge_weighted *weighted = midge_weighted_of(node);
-    const midge_layer_params params = {{.real = {weighted->types, weighted->range}},
-                                       midge_layer_of(node)};
+    midge_layer_params params = {{.real = {weighted->types, weighted->range}}};
+    midge_find_layer(node, &params.layer);
     return midge_emit_weighted_f32(node, &midge_step_layer_real, &params, used_size(&params));
 }
 
 midge_status midge_lower_layer_q8(midge_node *node) {
-    const midge_layer_params params = {{.q8 = midge_weighted_q8_of(node)}, midge_layer_of(node)};
+    midge_layer_params params = {{.q8 = midge_weighted_q8_of(node)}};
+    midge_find_layer(node, &params.layer);
     return midge_emit_weighted_integers(node, &midge_step_layer_q8, &params, used_size(&params));
 }
 
 midge_status midge_lower_layer_integer(midge_node *node) {
-    const midge_layer_params params = {{.integer = midge_weighted_integer_of(node)},
-                                       midge_layer_of(node)};
+    midge_layer_params params = {{.integer = midge_weighted_integer_of(node)}};
+    midge_find_layer(node, &params.layer);
     return midge_emit_weighted_integers(node, &midge_step_layer_integer, &params,
                                         used_size(&params));
 }
 
 // Emits the step that quantises the input's rows. Its results become the layer's input and
 // row-format operands.
-static midge_status quantize_input(midge_node *node, const midge_layer *layer,
-                                   midge_operand *operands) {
+static MIDGE_OWN_FRAME midge_status quantize_input(midge_node *node, const midge_layer *layer,
+                                                   midge_operand *operands) {
     const midge_tensor input = midge_weighted_input(node);
     const int32_t count = midge_shape_count(&input.shape);
     // This stride is 1 unless the input is a transposed matrix.
@@ -210,7 +205,8 @@ midge_status midge_lower_layer_hybrid(midge_node *node) {
         .scale_type = (uint8_t)scales.weights_type,
         .is_per_channel = weighted->is_per_channel,
     };
-    const midge_layer_params params = {{.hybrid = numbers}, midge_layer_of(node)};
+    midge_layer_params params = {{.hybrid = numbers}};
+    midge_find_layer(node, &params.layer);
 
     midge_operand operands[MIDGE_WEIGHTED_ROW_FORMATS + 1];
     MIDGE_TRY(quantize_input(node, &params.layer, operands));

@@ -30,7 +30,7 @@ static midge_status prepare_norm(midge_node *node) {
 }
 
 static midge_status lower_norm(midge_node *node, bool is_centered) {
-    const midge_shape shape = midge_node_input(node, MIDGE_NORM_X).shape;
+    const midge_shape shape = midge_node_input_shape(node, MIDGE_NORM_X);
     const midge_norm_params params = {midge_shape_product(&shape, 0, shape.rank - 1),
                                       midge_shape_from_end(&shape, 0), is_centered};
     midge_overwrite_input(node, MIDGE_NORM_X);

@@ -19,9 +19,8 @@ static midge_status check_odml_shapes(midge_node *node, const midge_tensor *quer
     const int32_t *of_query = query->shape.dims, *of_key = key->shape.dims;
     if ((of_key[BATCH] != 1 && of_key[BATCH] != of_query[BATCH]) || of_key[HEAD] == 0 ||
         of_query[HEAD] % of_key[HEAD] != 0 || of_key[DEPTH] != of_query[DEPTH])
-        return midge_invalid_tensor(node, key, "has shape %s, which does not suit the query's %s",
-                                    midge_shape_text(&key->shape).text,
-                                    midge_shape_text(&query->shape).text);
+        return midge_invalid_tensor(node, key, "has shape %p, which does not suit the query's %p",
+                                    midge_as_text(&key->shape), midge_as_text(&query->shape));
     return MIDGE_OK;
 }
 
@@ -33,9 +32,8 @@ static midge_status read_mask(midge_node *node, const midge_shape *scores, int32
     MIDGE_TRY(midge_expect_type(node, &mask, MIDGE_FLOAT32));
     midge_shape both;
     if (!midge_shape_broadcast(&mask.shape, scores, &both) || !midge_shape_equal(&both, scores))
-        return midge_invalid_tensor(node, &mask, "has shape %s, which does not broadcast to %s",
-                                    midge_shape_text(&mask.shape).text,
-                                    midge_shape_text(scores).text);
+        return midge_invalid_tensor(node, &mask, "has shape %p, which does not broadcast to %p",
+                                    midge_as_text(&mask.shape), midge_as_text(scores));
     for (int32_t axis = 0, stride = 1; axis < RANK; axis++) {
         const int32_t extent = midge_shape_from_end(&mask.shape, axis);
         strides[RANK - 1 - axis] = extent == 1 ? 0 : stride;

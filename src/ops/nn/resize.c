@@ -17,8 +17,8 @@ static midge_status prepare_resize(midge_node *node, midge_field align_corners,
     const midge_shape shape = {
         4, {dims[0], midge_integer_at(&size, 0), midge_integer_at(&size, 1), dims[3]}};
     if (dims[1] < 1 || dims[2] < 1 || shape.dims[1] < 1 || shape.dims[2] < 1)
-        return midge_invalid(node, "cannot resize %s to %s: both need at least one pixel",
-                             midge_shape_text(&input.shape).text, midge_shape_text(&shape).text);
+        return midge_invalid(node, "cannot resize %p to %p: both need at least one pixel",
+                             midge_as_text(&input.shape), midge_as_text(&shape));
 
     midge_resize_params *params = node->options;
     params->batches = dims[0];
@@ -60,7 +60,7 @@ static midge_status lower_bilinear_f32(midge_node *node) {
 static midge_resize_params params_for_float32(const midge_node *node) {
     midge_resize_params params = *(const midge_resize_params *)node->options;
     params.pixel_bytes =
-        (uint32_t)midge_node_input(node, 0).shape.dims[3] * (uint32_t)sizeof(float);
+        (uint32_t)midge_node_input_shape(node, 0).dims[3] * (uint32_t)sizeof(float);
     return params;
 }
 
@@ -72,7 +72,7 @@ static midge_status lower_resize_quantized(midge_node *node, const midge_step_ki
 }
 
 static midge_status lower_bilinear_q8(midge_node *node) {
-    const bool is_signed = midge_node_input(node, 0).type == MIDGE_INT8;
+    const bool is_signed = midge_node_input_type(node, 0) == MIDGE_INT8;
     return lower_resize_quantized(node, is_signed ? &midge_step_resize_bilinear_i8
                                                   : &midge_step_resize_bilinear_u8);
 }

@@ -26,18 +26,18 @@ static midge_status prepare_rotary(midge_node *node) {
     MIDGE_TRY(midge_expect_type(node, &sines, MIDGE_FLOAT32));
     MIDGE_TRY(midge_expect_shape(node, &sines, &cosines.shape));
     if (midge_shape_from_end(&x.shape, 0) % 2)
-        return midge_invalid_tensor(node, &x, "has shape %s, expected a last axis of even length",
-                                    midge_shape_text(&x.shape).text);
+        return midge_invalid_tensor(node, &x, "has shape %p, expected a last axis of even length",
+                                    midge_as_text(&x.shape));
     if (!table_fits(&cosines.shape, &x.shape))
-        return midge_invalid_tensor(
-            node, &cosines, "has shape %s, which does not suit the input's %s",
-            midge_shape_text(&cosines.shape).text, midge_shape_text(&x.shape).text);
+        return midge_invalid_tensor(node, &cosines,
+                                    "has shape %p, which does not suit the input's %p",
+                                    midge_as_text(&cosines.shape), midge_as_text(&x.shape));
     return midge_output_like_input(node);
 }
 
 static midge_status lower_rotary(midge_node *node) {
-    const midge_shape x = midge_node_input(node, ROTARY_X).shape;
-    const midge_shape table = midge_node_input(node, ROTARY_COSINES).shape;
+    const midge_shape x = midge_node_input_shape(node, ROTARY_X);
+    const midge_shape table = midge_node_input_shape(node, ROTARY_COSINES);
     const int32_t half = midge_shape_from_end(&x, 0) / 2;
     int32_t stride = midge_shape_from_end(&table, 0);
     midge_rotary_params params = {midge_shape_product(&x, 0, x.rank - 1), half, stride - half,

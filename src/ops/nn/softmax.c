@@ -21,7 +21,7 @@ static midge_status prepare_softmax_rows(midge_node *node, const midge_tensor *i
 }
 
 static midge_softmax_f32_params read_softmax_rows(const midge_node *node) {
-    const midge_shape shape = midge_node_input(node, 0).shape;
+    const midge_shape shape = midge_node_input_shape(node, 0);
     return (midge_softmax_f32_params){
         .rows = midge_shape_product(&shape, 0, shape.rank - 1),
         .depth = shape.dims[shape.rank - 1],
@@ -61,7 +61,7 @@ static midge_status emit_q8(midge_node *node, const midge_step_kind *kind,
 static midge_status prepare_softmax(midge_node *node) {
     const midge_tensor input = midge_node_input(node, 0);
     const bool widens =
-        midge_type_in(input.type, MIDGE_SET_Q8) && midge_node_output(node, 0).type == MIDGE_INT16;
+        midge_type_in(input.type, MIDGE_SET_Q8) && midge_node_output_type(node, 0) == MIDGE_INT16;
     MIDGE_TRY(prepare_softmax_rows(node, &input, widens ? MIDGE_INT16 : input.type));
     if (midge_type_in(input.type, MIDGE_SET_FLOATS))
         return MIDGE_OK;
@@ -89,7 +89,7 @@ static midge_status lower_softmax_f16(midge_node *node) {
 }
 
 static midge_status lower_softmax_q8(midge_node *node) {
-    const midge_type type = midge_node_output(node, 0).type;
+    const midge_type type = midge_node_output_type(node, 0);
     return emit_q8(node,
                    type == MIDGE_INT16 ? &midge_step_softmax_q8_to_q16 : &midge_step_softmax_q8,
                    type == MIDGE_INT8 ? INT8_MIN : 0);
@@ -116,7 +116,7 @@ static midge_status fill_tables(midge_node *node, const midge_recipe *recipe, vo
 
 midge_softmax_q16_params midge_softmax_q16_of(const midge_node *node) {
     const midge_softmax_f32_params rows = read_softmax_rows(node);
-    const float scale = midge_node_input(node, 0).scale * rows.beta;
+    const float scale = midge_node_input_scale(node, 0) * rows.beta;
     return (midge_softmax_q16_params){rows.rows, rows.depth,
                                       midge_multiplier_from_real((double)scale / EXP_STEP)};
 }

@@ -83,22 +83,30 @@ bool midge_sums_of_bytes_fit(const midge_node *node) {
     return channels_fit(node, UINT8_MAX, NULL, false);
 }
 
+// Reading fails only if memory runs out. Lowering the node will then fail too, and report it.
+static MIDGE_OWN_FRAME bool read_biases(const midge_node *node, const void **biases) {
+    midge_tensor bias = midge_weighted_bias(node);
+    midge_node reader = *node;
+    const bool is_read = midge_node_read(&reader, &bias) == MIDGE_OK;
+    *biases = bias.data;
+    return is_read;
+}
+
 static bool sums_fit(const midge_node *node, bool is_packed) {
     const midge_scheme scheme = (midge_scheme)midge_weighted_of(node)->scheme;
     if (scheme == MIDGE_SCHEME_F32 || scheme == MIDGE_SCHEME_HYBRID)
         return scheme == MIDGE_SCHEME_F32 || midge_sums_of_bytes_fit(node);
-    const midge_tensor input = midge_weighted_input(node);
-    const int32_t input_reach = reach(input.type, input.zero_point);
+    const uint32_t input = node->def->data_input;
+    const int32_t input_reach =
+        reach(midge_node_input_type(node, input), midge_node_input_zero_point(node, input));
     if (scheme != MIDGE_SCHEME_Q8)
         return channels_fit(node, input_reach, NULL, false);
-    midge_tensor bias = midge_weighted_bias(node);
-    if (!midge_node_is_constant(node, &bias))
+    if (!midge_node_input_is_constant(node, midge_bias_position(node)))
         return false;
-    // Reading fails only if memory runs out. Lowering the node will then fail too, and report it.
-    midge_node reader = *node;
     const midge_scratch_mark mark = midge_mark_scratch(node->graph);
-    const bool fits = midge_node_read(&reader, &bias) != MIDGE_OK ||
-                      channels_fit(node, input_reach, bias.data, is_packed);
+    const void *biases;
+    const bool fits =
+        !read_biases(node, &biases) || channels_fit(node, input_reach, biases, is_packed);
     midge_release_scratch(node->graph, mark);
     return fits;
 }

@@ -65,7 +65,7 @@ static int32_t custom_extent(const midge_node *node, int32_t axis, bool pads, in
     const midge_tensor input = midge_weighted_input(node);
     const midge_shape from = midge_file_tensor(&node->graph->file, input.index).shape;
     const midge_shape to =
-        midge_file_tensor(&node->graph->file, midge_node_output(node, 0).index).shape;
+        midge_file_tensor(&node->graph->file, midge_node_output_index(node, 0)).shape;
 
     // These sizes count outputs from the start of the last input's window.
     const int64_t least = pads ? 1 : midge_weighted_weights(node).shape.dims[axis];

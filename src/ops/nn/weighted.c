@@ -20,7 +20,7 @@ static midge_scheme scheme_of(midge_weighted_types types) {
     return types.input == MIDGE_INT16 ? MIDGE_SCHEME_Q16 : MIDGE_SCHEME_Q8;
 }
 
-static midge_status check_bias(midge_node *node, const midge_weighted *weighted) {
+static MIDGE_OWN_FRAME midge_status check_bias(midge_node *node, const midge_weighted *weighted) {
     const midge_tensor bias = midge_weighted_bias(node);
     if (bias.type == MIDGE_TYPE_NONE)
         return MIDGE_OK;
@@ -36,12 +36,11 @@ static midge_status check_bias(midge_node *node, const midge_weighted *weighted)
 }
 
 static midge_status check_blockwise(midge_node *node, midge_weighted *weighted,
-                                    const midge_blockwise *found) {
-    const midge_tensor weights = midge_weighted_weights(node);
+                                    const midge_tensor *weights, const midge_blockwise *found) {
     int32_t blocks = 0;
-    MIDGE_TRY(midge_expect_blocks(node, &weights, found, &blocks));
+    MIDGE_TRY(midge_expect_blocks(node, weights, found, &blocks));
     if (blocks > UINT16_MAX)
-        return midge_unsupported_tensor(node, &weights, "has more than %d blocks in a row",
+        return midge_unsupported_tensor(node, weights, "has more than %d blocks in a row",
                                         UINT16_MAX);
     weighted->blocks = (uint16_t)blocks;
     weighted->is_per_channel = true;
@@ -55,7 +54,7 @@ static midge_status check_weight_quantization(midge_node *node, midge_weighted *
     midge_blockwise blockwise;
     if (is_hybrid && weighted->geometry == MIDGE_GEOMETRY_FULLY_CONNECTED &&
         midge_file_blockwise(&node->graph->file, weights.index, &blockwise))
-        return check_blockwise(node, weighted, &blockwise);
+        return check_blockwise(node, weighted, &weights, &blockwise);
 
     MIDGE_TRY(midge_expect_channels_quantized(node, &weights, true));
     const midge_quantization found = midge_node_quantization(node, &weights);
@@ -75,7 +74,8 @@ static midge_status check_weight_quantization(midge_node *node, midge_weighted *
     return midge_expect_no_zero_points(node, &weights);
 }
 
-static midge_status check_integers(midge_node *node, const midge_weighted *weighted) {
+static MIDGE_OWN_FRAME midge_status check_integers(midge_node *node,
+                                                   const midge_weighted *weighted) {
     const midge_tensor weights = midge_weighted_weights(node);
     const midge_tensor ends[] = {midge_weighted_input(node), midge_node_output(node, 0)};
     if (midge_type_in(weights.type, MIDGE_SET_Q8) && midge_type_in(ends[0].type, MIDGE_SET_Q8))
@@ -88,7 +88,7 @@ static midge_status check_integers(midge_node *node, const midge_weighted *weigh
 
 // An int32 output is the plain sum of the stored values' products. If it declares a scale, that
 // must be the input's scale times the weights'.
-static midge_status check_plain_sums(midge_node *node) {
+static MIDGE_OWN_FRAME midge_status check_plain_sums(midge_node *node) {
     const midge_tensor input = midge_weighted_input(node), weights = midge_weighted_weights(node);
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_type(node, &weights, input.type));
@@ -103,18 +103,28 @@ static midge_status check_plain_sums(midge_node *node) {
         node, &output, "must have the product of the inputs' scales, and no zero point");
 }
 
+static MIDGE_OWN_FRAME midge_status check_bias_scales(midge_node *node) {
+    const midge_tensor weights = midge_weighted_weights(node), bias = midge_weighted_bias(node);
+    return midge_expect_bias_scales(node, &bias,
+                                    midge_node_input_scale(node, node->def->data_input), &weights,
+                                    midge_node_output_scale(node, 0));
+}
+
+static MIDGE_OWN_FRAME int32_t count_output_channels(const midge_node *node, int32_t channel_axis) {
+    return midge_node_input_shape(node, 1).dims[channel_axis];
+}
+
 midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
                                     int32_t channel_axis) {
     midge_weighted *weighted = node->options;
-    const midge_tensor weights = midge_weighted_weights(node);
     const midge_weighted_types types = {
-        .input = (uint8_t)midge_weighted_input(node).type,
-        .weights = (uint8_t)weights.type,
-        .bias = (uint8_t)midge_weighted_bias(node).type,
-        .output = (uint8_t)midge_node_output(node, 0).type,
+        .input = (uint8_t)midge_node_input_type(node, node->def->data_input),
+        .weights = (uint8_t)midge_node_input_type(node, 1),
+        .bias = (uint8_t)midge_node_input_type(node, midge_bias_position(node)),
+        .output = (uint8_t)midge_node_output_type(node, 0),
     };
     const midge_scheme scheme = scheme_of(types);
-    weighted->channels = weights.shape.dims[channel_axis];
+    weighted->channels = count_output_channels(node, channel_axis);
     weighted->blocks = 1;
     weighted->types = types;
     weighted->scheme = scheme;
@@ -134,9 +144,7 @@ midge_status midge_prepare_weighted(midge_node *node, midge_geometry geometry,
         return check_weight_quantization(node, weighted, channel_axis);
     MIDGE_TRY(check_integers(node, weighted));
     MIDGE_TRY(check_weight_quantization(node, weighted, channel_axis));
-    const midge_tensor bias = midge_weighted_bias(node);
-    return midge_expect_bias_scales(node, &bias, midge_weighted_input(node).scale, &weights,
-                                    midge_node_output(node, 0).scale);
+    return check_bias_scales(node);
 }
 
 void midge_read_bias_type(midge_node *node, midge_field field) {

@@ -108,8 +108,12 @@ static inline midge_tensor midge_weighted_weights(const midge_node *node) {
     return midge_node_input(node, 1);
 }
 
+static inline uint32_t midge_bias_position(const midge_node *node) {
+    return node->def->data_input ? 3 : 2;
+}
+
 static inline midge_tensor midge_weighted_bias(const midge_node *node) {
-    return midge_node_input(node, node->def->data_input ? 3 : 2);
+    return midge_node_input(node, midge_bias_position(node));
 }
 
 // The number formats of a node. The first function is for MIDGE_SCHEME_Q8, and the second for any
@@ -173,7 +177,13 @@ midge_status midge_emit_weighted_integers(midge_node *node, const midge_step_kin
                                           const void *params, size_t params_size);
 
 // The geometry of any of these operators in one form.
-midge_layer midge_layer_of(const midge_node *node);
+void midge_find_layer(const midge_node *node, midge_layer *layer);
+
+static inline midge_layer midge_layer_of(const midge_node *node) {
+    midge_layer layer;
+    midge_find_layer(node, &layer);
+    return layer;
+}
 
 // Each lowers any operator with weights. The f32 and q8 ones need weights of the input's type.
 midge_status midge_lower_layer_f32(midge_node *node);

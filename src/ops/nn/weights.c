@@ -11,11 +11,11 @@ enum { UINT8_OFFSET = 128 };
 
 midge_weighted_q8 midge_weighted_q8_of(const midge_node *node) {
     const midge_weighted *weighted = midge_weighted_of(node);
-    const midge_tensor input = midge_weighted_input(node);
+    const midge_type type = midge_node_input_type(node, node->def->data_input);
     const midge_tensor output = midge_node_output(node, 0);
     return (midge_weighted_q8){
-        .input = midge_q8_of(&input),
-        .weights = midge_q8_format(input.type, midge_weighted_weights(node).zero_point),
+        .input = midge_q8_format(type, midge_node_input_zero_point(node, node->def->data_input)),
+        .weights = midge_q8_format(type, midge_node_input_zero_point(node, 1)),
         .output = midge_q8_within(&output, weighted->range),
         .multiplier_count = weighted->is_per_channel ? weighted->channels : 1,
     };
@@ -37,8 +37,8 @@ midge_weighted_integer midge_weighted_integer_of(const midge_node *node) {
         return (midge_weighted_integer){.types = weighted->types};
     return (midge_weighted_integer){
         .types = weighted->types,
-        .input_zero_point = (int16_t)midge_weighted_input(node).zero_point,
-        .weights_zero_point = (int16_t)(midge_weighted_weights(node).zero_point -
+        .input_zero_point = (int16_t)midge_node_input_zero_point(node, node->def->data_input),
+        .weights_zero_point = (int16_t)(midge_node_input_zero_point(node, 1) -
                                         (weighted->is_shuffled ? UINT8_OFFSET : 0)),
         .output = output_format(&output, weighted->range),
         .is_per_channel = weighted->is_per_channel,
@@ -48,19 +48,25 @@ midge_weighted_integer midge_weighted_integer_of(const midge_node *node) {
 
 // Scales ------------------------------------------------------------------------------------------
 
-midge_weighted_scales midge_weighted_scales_of(const midge_node *node) {
-    const midge_tensor weights = midge_weighted_weights(node);
+static MIDGE_OWN_FRAME void find_weight_scales(const midge_node *node,
+                                               midge_weighted_scales *scales) {
+    const midge_subgraph *file = &node->graph->file;
+    const int32_t weights = midge_node_input_index(node, 1);
+    const midge_quantization quantization = midge_file_quantization(file, weights);
     midge_blockwise blockwise;
-    const bool is_blockwise = midge_file_blockwise(&node->graph->file, weights.index, &blockwise);
-    return (midge_weighted_scales){
-        .weighted = midge_weighted_of(node),
-        .input = midge_weighted_input(node).scale,
-        .output = midge_node_output(node, 0).scale,
-        .weights = is_blockwise
-                       ? blockwise.scales.data
-                       : (const void *)midge_node_quantization(node, &weights).scales.items,
-        .weights_type = is_blockwise ? blockwise.scales.type : MIDGE_FLOAT32,
-    };
+    const bool is_blockwise =
+        quantization.has_details && midge_file_blockwise(file, weights, &blockwise);
+    scales->weights =
+        is_blockwise ? blockwise.scales.data : (const void *)quantization.scales.items;
+    scales->weights_type = is_blockwise ? blockwise.scales.type : MIDGE_FLOAT32;
+}
+
+midge_weighted_scales midge_weighted_scales_of(const midge_node *node) {
+    midge_weighted_scales scales = {midge_weighted_of(node),
+                                    midge_node_input_scale(node, node->def->data_input),
+                                    midge_node_output_scale(node, 0)};
+    find_weight_scales(node, &scales);
+    return scales;
 }
 
 float midge_weight_scale(const midge_weighted_scales *scales, int32_t channel, int32_t block) {

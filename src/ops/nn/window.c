@@ -70,8 +70,8 @@ midge_status midge_read_mediapipe_options(midge_node *node, uint32_t count, int3
 midge_status midge_expect_channels(midge_node *node, const midge_tensor *images, int32_t channels) {
     if (midge_shape_from_end(&images->shape, 0) == channels)
         return MIDGE_OK;
-    return midge_invalid_tensor(node, images, "has shape %s, expected %d channels",
-                                midge_shape_text(&images->shape).text, (int)channels);
+    return midge_invalid_tensor(node, images, "has shape %p, expected %d channels",
+                                midge_as_text(&images->shape), (int)channels);
 }
 
 midge_status midge_read_transposed_shape(midge_node *node, int32_t rank, midge_shape *shape) {
@@ -84,9 +84,8 @@ midge_status midge_set_transposed_output(midge_node *node, const midge_tensor *i
                                          int32_t output_channels) {
     MIDGE_TRY(midge_expect_channels(node, input, input_channels));
     if (shape->dims[0] != input->shape.dims[0] || midge_shape_from_end(shape, 0) != output_channels)
-        return midge_invalid(node, "asks for the shape %s, expected a batch of %d and %d channels",
-                             midge_shape_text(shape).text, (int)input->shape.dims[0],
-                             (int)output_channels);
+        return midge_invalid(node, "asks for the shape %p, expected a batch of %d and %d channels",
+                             midge_as_text(shape), (int)input->shape.dims[0], (int)output_channels);
     return midge_node_set_output(node, 0, input->type, shape);
 }
 

@@ -20,8 +20,8 @@ typedef struct {
 } gate_types;
 
 static gate_types find_types(const midge_node *node, const midge_pass *pass) {
-    const midge_type input = midge_node_input(node, 0).type;
-    const midge_type weights = midge_node_input(node, FORGET_WEIGHTS).type;
+    const midge_type input = midge_node_input_type(node, 0);
+    const midge_type weights = midge_node_input_type(node, FORGET_WEIGHTS);
     gate_types types = {weights, weights, weights, MIDGE_FLOAT32, MIDGE_FLOAT32};
     if (input != MIDGE_FLOAT32) {
         types.peephole = types.norm = MIDGE_INT16;
@@ -38,7 +38,7 @@ static gate_types find_types(const midge_node *node, const midge_pass *pass) {
 
 static bool is_diagonal(const midge_node *node, const midge_pass *pass, midge_gate gate) {
     const midge_tensor weights = midge_pass_tensor(node, pass, MIDGE_LSTM_RECURRENT_WEIGHTS + gate);
-    return weights.shape.rank == 1 && midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    return weights.shape.rank == 1 && midge_node_input_type(node, 0) == MIDGE_FLOAT32;
 }
 
 static midge_status check_gate(midge_node *node, const midge_pass *pass, midge_gate gate,
@@ -81,7 +81,7 @@ static midge_status check_projection(midge_node *node, midge_pass *pass, gate_ty
 
 static midge_status check_lstm(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
-    const midge_type type = midge_node_input(node, 0).type;
+    const midge_type type = midge_node_input_type(node, 0);
     const gate_types types = find_types(node, pass);
     MIDGE_TRY(
         midge_read_extent(node, pass, MIDGE_LSTM_WEIGHTS + MIDGE_GATE_FORGET, 0, &sequence->units));

@@ -6,8 +6,8 @@
 enum { BASIC_INPUTS = MIDGE_BASIC_NEW_STATE, BASIC_OUTPUTS = MIDGE_BASIC_SCRATCH - BASIC_INPUTS };
 
 static midge_lstm_basic_params find_sizes(const midge_node *node) {
-    const midge_shape input = midge_node_input(node, MIDGE_BASIC_INPUT).shape;
-    const midge_shape state = midge_node_input(node, MIDGE_BASIC_STATE).shape;
+    const midge_shape input = midge_node_input_shape(node, MIDGE_BASIC_INPUT);
+    const midge_shape state = midge_node_input_shape(node, MIDGE_BASIC_STATE);
     return (midge_lstm_basic_params){.batches = midge_shape_from_end(&input, 1),
                                      .inputs = midge_shape_from_end(&input, 0),
                                      .cells = midge_shape_from_end(&state, 0)};
@@ -71,7 +71,7 @@ midge_status midge_prepare_basic_lstm(midge_node *node) {
         [MIDGE_BASIC_JOINED] = {MIDGE_UINT8, sizes.batches, joined},
         [MIDGE_BASIC_GATES] = {MIDGE_INT16, sizes.batches, gates},
     };
-    const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    const bool is_real = midge_node_input_type(node, 0) == MIDGE_FLOAT32;
     for (uint32_t i = 0; i < BASIC_INPUTS + BASIC_OUTPUTS; i++) {
         const midge_type type = is_real ? MIDGE_FLOAT32 : expected[i].quantized;
         const midge_shape shape = midge_matrix_shape(expected[i].rows, expected[i].columns);

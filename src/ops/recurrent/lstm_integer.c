@@ -66,7 +66,7 @@ midge_status midge_check_integer_lstm(midge_node *node, const midge_pass *pass) 
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_same_quantization(node, &output, &state));
 
-    if (midge_node_input(node, 0).type == MIDGE_INT16) {
+    if (midge_node_input_type(node, 0) == MIDGE_INT16) {
         if (is_coupled || has_peepholes || normalizes || projects)
             return midge_unsupported(node, "is int16, so it cannot have a coupled input gate, "
                                            "peepholes, normalisation or a projection");
@@ -102,7 +102,7 @@ static midge_q16 clipped(int32_t zero_point, int16_t max, float clip, float scal
 }
 
 static float operand_scale(const midge_node *node, uint32_t operand) {
-    return midge_pass_tensor(node, node->options, operand).scale;
+    return midge_node_input_scale(node, ((const midge_pass *)node->options)->inputs[operand]);
 }
 
 // Sets the multipliers that take a gate's two products to the given scales.
@@ -149,15 +149,16 @@ static midge_status start_params(midge_node *node, float hidden_scale,
         .to_kept = rounding_shift(15),
         .to_added = rounding_shift(15 + cell_bits),
         .cell = clipped(0, INT16_MAX, pass->cell_clip, cell.scale),
-        .state = clipped(midge_pass_tensor(node, pass, MIDGE_LSTM_STATE).zero_point, INT8_MAX,
-                         pass->projection_clip, midge_node_output(node, 0).scale),
-        .input_zero_point = (int16_t)midge_node_input(node, 0).zero_point,
+        .state = clipped(midge_node_input_zero_point(node, pass->inputs[MIDGE_LSTM_STATE]),
+                         INT8_MAX, pass->projection_clip, midge_node_output_scale(node, 0)),
+        .input_zero_point = (int16_t)midge_node_input_zero_point(node, 0),
         .cell_bits = (int16_t)cell_bits,
     };
     return MIDGE_OK;
 }
 
-static void scale_gate(const midge_node *node, midge_gate gate, midge_lstm_integer_params *params) {
+static MIDGE_OWN_FRAME void scale_gate(const midge_node *node, midge_gate gate,
+                                       midge_lstm_integer_params *params) {
     const float norm_scale = operand_scale(node, MIDGE_LSTM_NORMS + gate);
     const float sum_scale = midge_pass_normalizes(node, node->options)
                                 ? midge_node_intermediate(node, gate).scale
@@ -172,24 +173,31 @@ static void scale_gate(const midge_node *node, midge_gate gate, midge_lstm_integ
     multipliers->least_variance = (int32_t)MIDGE_MIN(least_variance, 0x1p30f);
 }
 
-midge_status midge_emit_lstm_q8(midge_node *node, const midge_step_kind *kind, size_t scratch) {
+static MIDGE_OWN_FRAME midge_status find_q8_numbers(midge_node *node,
+                                                    midge_lstm_integer_params *params) {
     const midge_pass *pass = node->options;
-    const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
-    const midge_tensor hidden =
-        lists_hidden(node, pass) ? midge_node_intermediate(node, HIDDEN) : state;
-    midge_lstm_integer_params params;
-    MIDGE_TRY(start_params(node, hidden.scale, &params));
+    midge_tensor hidden = midge_pass_tensor(node, pass, MIDGE_LSTM_STATE);
+    const float state_scale = hidden.scale;
+    if (lists_hidden(node, pass))
+        midge_node_read_tensor(node, midge_node_intermediate_index(node, HIDDEN), &hidden);
+    MIDGE_TRY(start_params(node, hidden.scale, params));
     for (midge_gate gate = first_gate(node, pass); gate < MIDGE_GATES; gate++)
-        scale_gate(node, gate, &params);
-    params.to_hidden = midge_product_multiplier(0x1p-15f, 0x1p-15f, hidden.scale);
-    params.to_output = midge_product_multiplier(operand_scale(node, MIDGE_LSTM_PROJECTION),
-                                                hidden.scale, state.scale);
+        scale_gate(node, gate, params);
+    params->to_hidden = midge_product_multiplier(0x1p-15f, 0x1p-15f, hidden.scale);
+    params->to_output = midge_product_multiplier(operand_scale(node, MIDGE_LSTM_PROJECTION),
+                                                 hidden.scale, state_scale);
     // With a projection, LiteRT negates the hidden vector's zero point. That changes which values
     // saturate, so do the same.
     const int32_t zero_point =
         midge_pass_projects(node, pass) ? -hidden.zero_point : hidden.zero_point;
-    params.hidden = (midge_q16){(int16_t)zero_point, INT8_MIN, INT8_MAX};
-    return midge_emit_pass(node, pass, kind, scratch, &params, sizeof params);
+    params->hidden = (midge_q16){(int16_t)zero_point, INT8_MIN, INT8_MAX};
+    return MIDGE_OK;
+}
+
+midge_status midge_emit_lstm_q8(midge_node *node, const midge_step_kind *kind, size_t scratch) {
+    midge_lstm_integer_params params;
+    MIDGE_TRY(find_q8_numbers(node, &params));
+    return midge_emit_pass(node, node->options, kind, scratch, &params, sizeof params);
 }
 
 midge_status midge_lower_lstm_q8(midge_node *node) {

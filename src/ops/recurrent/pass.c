@@ -42,7 +42,7 @@ static void find_pass_inputs(const midge_node *node, const midge_recurrent_form 
     }
     // Without weights of its own, the auxiliary input is the input of the backward pass.
     if (midge_pass_has(node, pass, MIDGE_SEQUENCE_AUXILIARY) &&
-        midge_node_input(node, form->auxiliary_weights).index < 0) {
+        midge_node_input_index(node, form->auxiliary_weights) < 0) {
         if (is_backward)
             pass->inputs[MIDGE_SEQUENCE_INPUT] = pass->inputs[MIDGE_SEQUENCE_AUXILIARY];
         pass->inputs[MIDGE_SEQUENCE_AUXILIARY] = MIDGE_NO_INPUT;
@@ -50,20 +50,20 @@ static void find_pass_inputs(const midge_node *node, const midge_recurrent_form 
 }
 
 // The shape of the first input, with another last extent.
-static midge_shape shape_with_width(const midge_node *node, int32_t width) {
-    midge_shape shape = midge_node_input(node, 0).shape;
+static MIDGE_OWN_FRAME midge_shape shape_with_width(const midge_node *node, int32_t width) {
+    midge_shape shape = midge_node_input_shape(node, 0);
     shape.dims[shape.rank - 1] = width;
     return shape;
 }
 
-static midge_status read_width(midge_node *node, const midge_pass *pass, uint32_t operand,
-                               int32_t *width) {
+static MIDGE_OWN_FRAME midge_status read_width(midge_node *node, const midge_pass *pass,
+                                               uint32_t operand, int32_t *width) {
     const midge_tensor input = midge_pass_tensor(node, pass, operand);
     if (input.index < 0)
         return MIDGE_OK;
     *width = midge_shape_from_end(&input.shape, 0);
     const midge_shape shape = shape_with_width(node, *width);
-    MIDGE_TRY(midge_expect_type(node, &input, midge_node_input(node, 0).type));
+    MIDGE_TRY(midge_expect_type(node, &input, midge_node_input_type(node, 0)));
     return midge_expect_shape(node, &input, &shape);
 }
 
@@ -73,7 +73,7 @@ static midge_status prepare_pass(midge_node *node, const midge_recurrent_form *f
     MIDGE_TRY(read_pass_options(node, form, pass));
     find_pass_inputs(node, form, pass);
 
-    const midge_shape shape = midge_node_input(node, 0).shape;
+    const midge_shape shape = midge_node_input_shape(node, 0);
     sequence->batches = shape.dims[sequence->is_time_major];
     sequence->times = shape.rank == 2 ? 1 : shape.dims[!sequence->is_time_major];
     MIDGE_TRY(read_width(node, pass, MIDGE_SEQUENCE_INPUT, &sequence->inputs));
@@ -114,7 +114,7 @@ midge_status midge_prepare_passes(midge_node *node, const midge_recurrent_form *
 
 static midge_status require(midge_node *node, const midge_pass *pass, uint32_t operand,
                             midge_tensor *tensor) {
-    *tensor = midge_pass_tensor(node, pass, operand);
+    midge_node_read_tensor(node, midge_node_input_index(node, pass->inputs[operand]), tensor);
     if (tensor->index >= 0)
         return MIDGE_OK;
     return midge_invalid(node, "input %d is omitted, but its other inputs call for it",
@@ -157,41 +157,55 @@ midge_status midge_expect_state(midge_node *node, const midge_pass *pass, uint32
     MIDGE_TRY(midge_expect_type(node, &state, type));
     if (midge_shape_count(&state.shape) != (int64_t)pass->sequence.batches * width)
         return midge_invalid_tensor(
-            node, &state, "has shape %s, but must hold the state of %d batches, %d elements each",
-            midge_shape_text(&state.shape).text, (int)pass->sequence.batches, (int)width);
+            node, &state, "has shape %p, but must hold the state of %d batches, %d elements each",
+            midge_as_text(&state.shape), (int)pass->sequence.batches, (int)width);
     return type == MIDGE_FLOAT32 ? MIDGE_OK : midge_expect_quantized(node, &state);
 }
 
 // Lowering ----------------------------------------------------------------------------------------
 
+// Finds the operands that are inputs of the node, and returns whether any has 8 bits.
+static MIDGE_OWN_FRAME bool find_pass_operands(midge_node *node, const midge_pass *pass,
+                                               uint32_t count, midge_operand *operands) {
+    bool has_bytes = false;
+    for (uint32_t i = 0; i < count; i++) {
+        midge_tensor tensor;
+        midge_node_read_tensor(node, midge_node_input_index(node, pass->inputs[i]), &tensor);
+        operands[i] = midge_writable_operand(node, &tensor);
+        has_bytes |= midge_type_in(tensor.type, MIDGE_SET_Q8);
+    }
+    return has_bytes;
+}
+
+static MIDGE_OWN_FRAME midge_operand pass_scales(midge_node *node, const midge_pass *pass,
+                                                 uint32_t count) {
+    float scales[MIDGE_PASS_OPERANDS];
+    for (uint32_t i = 0; i < count; i++)
+        scales[i] = midge_node_input_scale(node, pass->inputs[i]);
+    return midge_constant(node, scales, count * sizeof *scales);
+}
+
 midge_status midge_emit_pass(midge_node *node, const midge_pass *pass, const midge_step_kind *kind,
                              size_t scratch, const void *params, size_t params_size) {
     const midge_sequence *sequence = &pass->sequence;
-    const midge_tensor output = midge_node_output(node, pass->output);
-    if (output.bytes == 0)
+    if (midge_node_output_bytes(node, pass->output) == 0)
         return MIDGE_OK;
 
     midge_operand operands[MIDGE_PASS_OPERANDS];
-    float scales[MIDGE_PASS_OPERANDS];
-    bool is_hybrid = false;
-    for (uint32_t i = 0; i < kind->operand_count; i++) {
-        const midge_tensor tensor = midge_pass_tensor(node, pass, i);
-        operands[i] = midge_writable_operand(node, &tensor);
-        scales[i] = tensor.scale;
-        is_hybrid |= output.type == MIDGE_FLOAT32 && midge_type_in(tensor.type, MIDGE_SET_Q8);
-    }
+    const midge_type type = midge_node_output_type(node, pass->output);
+    const bool is_hybrid =
+        find_pass_operands(node, pass, kind->operand_count, operands) && type == MIDGE_FLOAT32;
     const int32_t width = midge_sequence_width(sequence);
     operands[MIDGE_SEQUENCE_OUTPUT] =
-        midge_operand_plus(midge_operand_of(node, &output),
-                           (size_t)pass->output_offset * midge_type_size(output.type));
+        midge_operand_plus(midge_output_operand(node, pass->output),
+                           (size_t)pass->output_offset * midge_type_size(type));
     if (scratch)
         operands[MIDGE_SEQUENCE_SCRATCH] = midge_scratch(node, (uint64_t)width * scratch);
     if (is_hybrid) {
         const int32_t inputs = MIDGE_MAX(sequence->inputs, sequence->auxiliary_inputs);
         operands[MIDGE_SEQUENCE_QUANTIZED] =
             midge_scratch(node, (uint64_t)MIDGE_MAX(width, inputs));
-        operands[MIDGE_SEQUENCE_SCALES] =
-            midge_constant(node, scales, kind->operand_count * sizeof *scales);
+        operands[MIDGE_SEQUENCE_SCALES] = pass_scales(node, pass, kind->operand_count);
     }
     return midge_emit(node, kind, params, params_size, operands);
 }

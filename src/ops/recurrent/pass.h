@@ -59,7 +59,7 @@ static inline midge_tensor midge_pass_tensor(const midge_node *node, const midge
 
 static inline bool midge_pass_has(const midge_node *node, const midge_pass *pass,
                                   uint32_t operand) {
-    return midge_pass_tensor(node, pass, operand).index >= 0;
+    return midge_node_input_index(node, pass->inputs[operand]) >= 0;
 }
 
 // Checks ------------------------------------------------------------------------------------------

@@ -7,7 +7,7 @@ static midge_status check_rnn(midge_node *node, midge_pass *pass) {
     midge_sequence *sequence = &pass->sequence;
     MIDGE_TRY(midge_read_extent(node, pass, MIDGE_RNN_WEIGHTS, 0, &sequence->units));
     const int32_t units = sequence->outputs = sequence->units;
-    const midge_type type = midge_node_input(node, 1).type;
+    const midge_type type = midge_node_input_type(node, 1);
     const bool has_auxiliary = midge_pass_has(node, pass, MIDGE_SEQUENCE_AUXILIARY);
 
     MIDGE_TRY(midge_expect_operand(node, pass, MIDGE_RNN_WEIGHTS, type, units, sequence->inputs));

@@ -17,11 +17,12 @@ static midge_status check_svdf(midge_node *node, midge_pass *pass) {
         return midge_invalid_tensor(node, &time, "has no columns, so the filters have no memory");
     sequence->outputs = filters / rank;
 
-    const bool is_real = midge_node_input(node, 0).type == MIDGE_FLOAT32;
+    const bool is_real = midge_node_input_type(node, 0) == MIDGE_FLOAT32;
     if (!is_real && (sequence->activation.is_tanh || sequence->activation.is_sign_bit))
         return midge_unsupported(node,
                                  "is int8, so its fused activation cannot be TANH or SIGN_BIT");
-    const midge_type feature_type = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).type;
+    const midge_type feature_type =
+        midge_node_input_type(node, pass->inputs[MIDGE_SVDF_FEATURE_WEIGHTS]);
     const midge_type time_type = is_real || time.type == MIDGE_INT8 ? feature_type : MIDGE_INT16;
     MIDGE_TRY(midge_expect_operand(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS, feature_type, filters,
                                    sequence->inputs));
@@ -51,7 +52,7 @@ static midge_status emit_svdf(midge_node *node, const midge_step_kind *kind,
     const midge_pass *pass = node->options;
     params->sequence = pass->sequence;
     params->rank = midge_option(node, TFL_SVDF_OPTIONS_RANK);
-    params->memory = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS).shape.dims[1];
+    params->memory = midge_node_input_shape(node, pass->inputs[MIDGE_SVDF_TIME_WEIGHTS]).dims[1];
     return midge_emit_pass(node, pass, kind, MIDGE_SVDF_SCRATCH, params, sizeof *params);
 }
 
@@ -63,23 +64,30 @@ static midge_status lower_svdf_hybrid(midge_node *node) {
     return emit_svdf(node, &midge_step_svdf_hybrid, &(midge_svdf_params){0});
 }
 
-midge_status midge_emit_svdf_q8(midge_node *node, const midge_step_kind *kind) {
+static MIDGE_OWN_FRAME midge_status find_svdf_numbers(midge_node *node, midge_svdf_params *params) {
     const midge_pass *pass = node->options;
-    const midge_tensor input = midge_node_input(node, 0);
     const midge_tensor output = midge_node_output(node, 0);
     const midge_tensor state = midge_pass_tensor(node, pass, MIDGE_SVDF_STATE);
-    const float feature_scale = midge_pass_tensor(node, pass, MIDGE_SVDF_FEATURE_WEIGHTS).scale;
+    const float feature_scale =
+        midge_node_input_scale(node, pass->inputs[MIDGE_SVDF_FEATURE_WEIGHTS]);
     const midge_tensor time = midge_pass_tensor(node, pass, MIDGE_SVDF_TIME_WEIGHTS);
     const midge_tensor bias = midge_pass_tensor(node, pass, MIDGE_SVDF_BIAS);
     MIDGE_TRY(midge_expect_bias_scales(node, &bias, state.scale, &time, output.scale));
-    midge_svdf_params params = {
-        .to_state = midge_product_multiplier(input.scale, feature_scale, state.scale),
+    *params = (midge_svdf_params){
+        .to_state =
+            midge_product_multiplier(midge_node_input_scale(node, 0), feature_scale, state.scale),
         .to_output = midge_product_multiplier(state.scale, time.scale, output.scale),
         .output = midge_q8_within(&output, pass->sequence.activation.range),
-        .input_zero_point = (int8_t)input.zero_point,
+        .input_zero_point = (int8_t)midge_node_input_zero_point(node, 0),
         .state_zero_point = (int8_t)(state.type == MIDGE_INT8 ? state.zero_point : 0),
         .state_size = (uint8_t)midge_type_size(state.type),
     };
+    return MIDGE_OK;
+}
+
+midge_status midge_emit_svdf_q8(midge_node *node, const midge_step_kind *kind) {
+    midge_svdf_params params;
+    MIDGE_TRY(find_svdf_numbers(node, &params));
     return emit_svdf(node, kind, &params);
 }
 

@@ -1,8 +1,7 @@
 #include "ops/recurrent/variable.h"
 
 static bool is_marked_variable(const midge_node *node, const midge_tensor *tensor) {
-    return tensor->index >= 0 &&
-           midge_file_storage(&node->graph->file, tensor->index) == MIDGE_STORAGE_VARIABLE;
+    return tensor->index >= 0 && midge_file_is_variable(&node->graph->file, tensor->index);
 }
 
 static bool lists(midge_vector tensors, int32_t index) {

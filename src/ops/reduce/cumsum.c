@@ -21,7 +21,7 @@ static midge_status emit_cumsum(midge_node *node, const midge_step_kind *kind,
     const midge_tensor input = midge_node_input(node, 0);
     params.shape = input.shape;
     params.type = (uint8_t)input.type;
-    params.axis_type = (uint8_t)midge_node_input(node, 1).type;
+    params.axis_type = (uint8_t)midge_node_input_type(node, 1);
     params.exclusive = midge_option(node, TFL_CUMSUM_OPTIONS_EXCLUSIVE);
     params.reverse = midge_option(node, TFL_CUMSUM_OPTIONS_REVERSE);
     midge_overwrite_input(node, 0);

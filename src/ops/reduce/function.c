@@ -62,5 +62,5 @@ midge_status midge_expect_foldable(midge_node *node, int32_t function) {
     if (function == MIDGE_FOLD_MIN || function == MIDGE_FOLD_MAX || function == MIDGE_FOLD_LAST)
         return MIDGE_OK;
     return midge_expect_scale_throughout(
-        node, function == MIDGE_FOLD_ADD ? midge_node_output(node, 0).scale : 1.0f);
+        node, function == MIDGE_FOLD_ADD ? midge_node_output_scale(node, 0) : 1.0f);
 }

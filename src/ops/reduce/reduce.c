@@ -37,7 +37,7 @@ static midge_status prepare_reduced_shape(midge_node *node, midge_type output_ty
 
 // For reductions that work directly on the stored values, without rescaling.
 static midge_status prepare_reduce(midge_node *node) {
-    return prepare_reduced_shape(node, midge_node_input(node, 0).type);
+    return prepare_reduced_shape(node, midge_node_input_type(node, 0));
 }
 
 static midge_status prepare_rescaled(midge_node *node) {
@@ -56,7 +56,7 @@ static int32_t reduced_count(const midge_node *node) {
 
 // Fills in the loops. Returns the number of unused bytes at their end, which the step can omit.
 static size_t plan_loops(const midge_node *node, midge_reduction *reduction) {
-    const midge_shape shape = midge_node_input(node, 0).shape;
+    const midge_shape shape = midge_node_input_shape(node, 0);
     int32_t strides[MIDGE_MAX_RANK];
     midge_shape_strides(&shape, 1, strides);
     *reduction = (midge_reduction){MIDGE_LOOP_ONCE, MIDGE_LOOP_ONCE};
@@ -74,7 +74,7 @@ static int32_t divisor_of(const midge_node *node) {
 
 static midge_status lower_fold(midge_node *node) {
     midge_fold_params params = {.function = (int32_t)midge_function_of(node),
-                                .type = (int32_t)midge_node_input(node, 0).type,
+                                .type = (int32_t)midge_node_input_type(node, 0),
                                 .divisor = divisor_of(node)};
     const size_t size = sizeof params - plan_loops(node, &params.reduction);
     const midge_operand operands[] = {
@@ -182,8 +182,8 @@ static midge_status prepare_position(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(prepare_reduced_shape(node, midge_index_type(&output)));
     if (input.shape.rank == 0 || reduced_count(node) == 0)
-        return midge_invalid_tensor(node, &input, "has shape %s, and so nothing to choose from",
-                                    midge_shape_text(&input.shape).text);
+        return midge_invalid_tensor(node, &input, "has shape %p, and so nothing to choose from",
+                                    midge_as_text(&input.shape));
     return MIDGE_OK;
 }
 
@@ -191,8 +191,8 @@ static midge_status lower_extreme(midge_node *node, const midge_step_kind *kind)
     const bool wants_index = node->def->code == TFL_OP_ARG_MAX || node->def->code == TFL_OP_ARG_MIN;
     midge_extreme_params params = {
         .function = (int32_t)midge_function_of(node),
-        .type = (int32_t)midge_node_input(node, 0).type,
-        .index_type = (int32_t)(wants_index ? midge_node_output(node, 0).type : MIDGE_TYPE_NONE),
+        .type = (int32_t)midge_node_input_type(node, 0),
+        .index_type = (int32_t)(wants_index ? midge_node_output_type(node, 0) : MIDGE_TYPE_NONE),
     };
     const size_t size = sizeof params - plan_loops(node, &params.reduction);
     return midge_emit_unary(node, kind, &params, size);

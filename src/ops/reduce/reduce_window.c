@@ -25,7 +25,7 @@ static midge_axis stepping(int32_t count, int32_t step, int32_t stride) {
 
 static midge_status slide(midge_node *node, const reduced_window *over, const midge_shape *array,
                           midge_fold_params *params) {
-    const midge_type type = midge_node_input(node, WINDOWED_DATA).type;
+    const midge_type type = midge_node_input_type(node, WINDOWED_DATA);
     midge_shape shape = *array;
     int32_t strides[MIDGE_MAX_RANK];
     midge_shape_strides(array, 1, strides);
@@ -75,7 +75,7 @@ static midge_status read_function(midge_node *node, int32_t *function) {
 }
 
 static midge_status prepare_reduce_window(midge_node *node) {
-    const midge_shape shape = midge_node_input(node, WINDOWED_DATA).shape;
+    const midge_shape shape = midge_node_input_shape(node, WINDOWED_DATA);
     midge_fold_params *params = node->options;
     reduced_window over;
     MIDGE_TRY(read_function(node, &params->function));
@@ -141,8 +141,8 @@ static midge_status prepare_stablehlo(midge_node *node) {
 
     const midge_shape padded = midge_spread_shape(&options->spread, &input.shape);
     if (midge_shape_check(&padded, input.type, node->error) != MIDGE_OK)
-        return midge_unsupported(node, "pads its input to %s, and the limit is 2 GiB",
-                                 midge_shape_text(&padded).text);
+        return midge_unsupported(node, "pads its input to %p, and the limit is 2 GiB",
+                                 midge_as_text(&padded));
     options->padded_bytes = (uint32_t)midge_shape_bytes(&padded, input.type);
     return slide(node, &over, &padded, &options->fold);
 }

@@ -16,9 +16,8 @@ static midge_status set_segment_output(midge_node *node, int32_t segments) {
     MIDGE_TRY(midge_expect_type(node, &ids, MIDGE_INT32));
     if (leading > data.shape.rank ||
         memcmp(ids.shape.dims, data.shape.dims, (size_t)leading * sizeof(int32_t)) != 0)
-        return midge_invalid_tensor(node, &ids, "has shape %s, expected the start of %s",
-                                    midge_shape_text(&ids.shape).text,
-                                    midge_shape_text(&data.shape).text);
+        return midge_invalid_tensor(node, &ids, "has shape %p, expected the start of %p",
+                                    midge_as_text(&ids.shape), midge_as_text(&data.shape));
 
     midge_shape shape = {1, {segments}};
     midge_shape_append_axes(&shape, &data.shape, leading, data.shape.rank);
@@ -47,7 +46,7 @@ static midge_status prepare_sorted(midge_node *node) {
 }
 
 static midge_status lower_segment(midge_node *node) {
-    const midge_shape ids = midge_node_input(node, SEGMENT_IDS).shape;
+    const midge_shape ids = midge_node_input_shape(node, SEGMENT_IDS);
     const midge_tensor output = midge_node_output(node, 0);
     const midge_segment_params params = {
         .function = (int32_t)midge_function_of(node),

@@ -33,9 +33,8 @@ static midge_status read_update_axes(midge_node *node, const midge_shape *window
         if (within.set >> axis & 1)
             continue;
         if (updates.shape.dims[axis] != windows->dims[i])
-            return midge_invalid_tensor(node, &updates, "has shape %s, but there are %s windows",
-                                        midge_shape_text(&updates.shape).text,
-                                        midge_shape_text(windows).text);
+            return midge_invalid_tensor(node, &updates, "has shape %p, but there are %p windows",
+                                        midge_as_text(&updates.shape), midge_as_text(windows));
         params->update_axes[axis] = (midge_update_axis){updates.shape.dims[axis], -1, strides[i++]};
     }
     return MIDGE_OK;
@@ -71,7 +70,7 @@ static midge_status lower_stablehlo_scatter(midge_node *node) {
                                       midge_input_operand(node, UPDATES),
                                       midge_output_operand(node, 0)};
     MIDGE_TRY(midge_emit_bytes(node, midge_input_operand(node, SCATTERED_DATA), operands[2],
-                               midge_node_output(node, 0).bytes));
+                               midge_node_output_bytes(node, 0)));
     return midge_emit(node, &midge_step_scatter_windows, node->options,
                       sizeof(midge_window_scatter_params), operands);
 }

@@ -9,7 +9,7 @@ static midge_status prepare_bucketize(midge_node *node) {
         if (midge_vector_float(boundaries, i) < midge_vector_float(boundaries, i - 1))
             return midge_invalid(node, "has boundary %u below the one before it", (unsigned)i);
     }
-    const midge_shape shape = midge_node_input(node, 0).shape;
+    const midge_shape shape = midge_node_input_shape(node, 0);
     return midge_node_set_output(node, 0, MIDGE_INT32, &shape);
 }
 

@@ -110,7 +110,7 @@ static midge_status lower_subtraction(midge_node *node) {
         midge_input_operand(node, 0),
         midge_output_operand(node, 0),
         midge_output_operand(node, 1),
-        midge_node_state(node, midge_node_input(node, 0).bytes),
+        midge_node_state(node, midge_node_input_bytes(node, 0)),
     };
     return midge_emit(node, &midge_step_denoise, node->options, sizeof(midge_denoise_params),
                       operands);

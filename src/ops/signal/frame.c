@@ -42,7 +42,7 @@ static midge_status prepare_auto_scale(midge_node *node) {
 }
 
 static midge_status lower_auto_scale(midge_node *node) {
-    const int32_t count = midge_node_input(node, 0).shape.dims[0];
+    const int32_t count = midge_node_input_shape(node, 0).dims[0];
     return midge_emit_plain(node, &midge_step_auto_scale, &count, sizeof count);
 }
 

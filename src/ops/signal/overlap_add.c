@@ -26,7 +26,7 @@ static midge_status lower_overlap_add(midge_node *node) {
     const midge_operand operands[] = {
         midge_input_operand(node, 0),
         midge_output_operand(node, 0),
-        midge_node_state(node, sums * midge_type_size(midge_node_input(node, 0).type)),
+        midge_node_state(node, sums * midge_type_size(midge_node_input_type(node, 0))),
     };
     return midge_emit(node, &midge_step_overlap_add, params, sizeof *params, operands);
 }

@@ -87,7 +87,7 @@ static midge_status lower_irfft_f32(midge_node *node) {
 // operations as in TFLite Micro. A root that is a rounding tie, such as cos 60 degrees, depends on
 // the error in its angle.
 static midge_status fill_fixed_roots(midge_node *node, const midge_recipe *recipe, void *roots) {
-    const midge_type type = midge_node_input(node, 0).type;
+    const midge_type type = midge_node_input_type(node, 0);
     const double one = type == MIDGE_INT16 ? INT16_MAX : INT32_MAX;
     const int32_t half = ((const midge_fixed_fft_params *)node->options)->length / 2;
     for (int32_t k = 0; k < half + half / 2; k++) {

@@ -82,8 +82,8 @@ static midge_status read_period(midge_node *node, const midge_shape *shape, int3
     *period = slots == 5 || slots == 13 || slots == 25 ? 1 : 2;
     if (*period == 2 && shape->dims[2] == 2 && shape->dims[3] == 96)
         return midge_unsupported(node,
-                                 "needs the option cycles_max, since the shape %s implies none",
-                                 midge_shape_text(shape).text);
+                                 "needs the option cycles_max, since the shape %p implies none",
+                                 midge_as_text(shape));
     return MIDGE_OK;
 }
 
@@ -94,9 +94,8 @@ static midge_status prepare_circular_buffer(midge_node *node) {
     midge_shape slot = output.shape;
     slot.dims[1] = 1;
     if (output.shape.dims[1] == 0 || !midge_shape_equal(&input.shape, &slot))
-        return midge_invalid_tensor(node, &input, "has shape %s, which is not a slot of %s",
-                                    midge_shape_text(&input.shape).text,
-                                    midge_shape_text(&output.shape).text);
+        return midge_invalid_tensor(node, &input, "has shape %p, which is not a slot of %p",
+                                    midge_as_text(&input.shape), midge_as_text(&output.shape));
     int32_t period;
     MIDGE_TRY(read_period(node, &output.shape, &period));
 
@@ -120,7 +119,7 @@ static midge_status lower_slide(midge_node *node) {
         node, sizeof(midge_slide_state) + (uint64_t)params.rows * params.ring_bytes);
     // An empty input may have any number of rows or hops, but only the first lead + 1 hops have an
     // effect.
-    if (midge_node_input(node, 0).bytes == 0) {
+    if (midge_node_input_bytes(node, 0) == 0) {
         params.rows = 0;
         params.hops = MIDGE_MIN(params.hops, params.lead + 1);
     }

@@ -18,8 +18,8 @@ static midge_status prepare_row_lookup(midge_node *node) {
     MIDGE_TRY(midge_expect_rank(node, &queries, 1));
     MIDGE_TRY(midge_expect_rank(node, &keys, 1));
     if (rows.shape.rank == 0 || rows.shape.dims[0] != keys.shape.dims[0])
-        return midge_invalid_tensor(node, &rows, "has shape %s, expected a row for each of %d keys",
-                                    midge_shape_text(&rows.shape).text, (int)keys.shape.dims[0]);
+        return midge_invalid_tensor(node, &rows, "has shape %p, expected a row for each of %d keys",
+                                    midge_as_text(&rows.shape), (int)keys.shape.dims[0]);
     if (!midge_type_in(rows.type, MIDGE_SET_Q8))
         MIDGE_TRY(midge_expect_no_zero_points(node, &rows));
     if (has_fixed_keys(node))
@@ -34,7 +34,7 @@ static midge_status lower_rows(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     const uint32_t query_count = (uint32_t)output.shape.dims[0];
     const midge_find_rows_params params = {
-        query_count, (uint32_t)midge_node_input(node, KEYS).shape.dims[0],
+        query_count, (uint32_t)midge_node_input_shape(node, KEYS).dims[0],
         (uint32_t)output.bytes / query_count, (uint8_t)midge_node_input(node, ROWS).zero_point,
         !has_fixed_keys(node)};
     return midge_emit_plain(node, &midge_step_find_rows, &params, sizeof params);

@@ -102,8 +102,8 @@ static midge_status prepare_skip_gram(midge_node *node) {
     const midge_tensor output = midge_node_output(node, 0);
     MIDGE_TRY(midge_expect_type(node, &output, MIDGE_STRING));
     if (midge_shape_count(&input.shape) > 1)
-        return midge_unsupported_tensor(node, &input, "has shape %s, expected one sentence",
-                                        midge_shape_text(&input.shape).text);
+        return midge_unsupported_tensor(node, &input, "has shape %p, expected one sentence",
+                                        midge_as_text(&input.shape));
     MIDGE_TRY(midge_node_read(node, &input));
     const midge_string sentence = midge_string_at(&input, 0);
 

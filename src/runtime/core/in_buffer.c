@@ -55,17 +55,19 @@ static midge_status keep_cells(const midge_state *state, midge_buffer_interprete
 }
 
 // An offline plan is for the file's shapes, and for nodes that run in the file's order.
-static bool can_follow_offline_plan(const midge_options *options, const midge_settings *settings) {
+static bool can_follow_offline_plan(const midge_buffer_plan *planned) {
+    const midge_settings *settings = &planned->settings;
     for (uint32_t i = 0; i < settings->backend_count; i++) {
         if (settings->backends[i]->moves_nodes)
             return false;
     }
-    return !options->input_shapes && !settings->max_tensor_bytes && !settings->recorder;
+    return !planned->input_shapes && !settings->max_tensor_bytes &&
+           (!settings->recorder || planned->graph.memory->is_for_npu);
 }
 
-midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
-                                  midge_recorder *recorder, midge_memory *memory,
-                                  midge_buffer_plan *planned, midge_error *error) {
+static MIDGE_OWN_FRAME midge_status read_options(midge_file file, const midge_options *given,
+                                                 midge_recorder *recorder, midge_memory *memory,
+                                                 midge_buffer_plan *planned, midge_error *error) {
     midge_options options;
     midge_settings *settings = &planned->settings;
     MIDGE_TRY(midge_copy_options(given, &options, error));
@@ -86,82 +88,159 @@ midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
     if (earlier && !midge_allocate(memory, MIDGE_LASTING, earlier->lasting_bytes, 1))
         return MIDGE_ERROR_MEMORY;
     planned->earlier = earlier;
+    memory->is_for_npu = earlier && earlier->base.is_for_npu; // Their activations must coincide.
 
     MIDGE_TRY(midge_open_extensions(&options, settings, memory, error));
     planned->state = (midge_state){.memory = memory};
     settings->recorder = recorder;
     settings->state = &planned->state;
-    planned->entry = midge_file_entry(file, planned->signature);
     planned->graph = (midge_graph){.settings = settings, .memory = memory, .error = error};
-    MIDGE_TRY(midge_start_entry(&planned->graph, &planned->entry, options.input_shapes));
-    if (can_follow_offline_plan(&options, settings))
-        MIDGE_TRY(midge_follow_offline_plan(&planned->graph));
-    return midge_plan_range(&planned->graph, &planned->plan);
+    planned->input_shapes = options.input_shapes;
+    return MIDGE_OK;
 }
 
-static midge_status finish(const midge_buffer_plan *planned, bool *is_exact,
-                           midge_interpreter **interpreter) {
+static MIDGE_OWN_FRAME midge_status start_graph(midge_file file, midge_buffer_plan *planned) {
+    const midge_entry entry = midge_file_entry(file, planned->signature);
+    MIDGE_TRY(midge_start_entry(&planned->graph, &entry, planned->input_shapes));
+    return can_follow_offline_plan(planned) ? midge_follow_offline_plan(&planned->graph) : MIDGE_OK;
+}
+
+midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
+                                  midge_recorder *recorder, midge_memory *memory,
+                                  midge_buffer_plan *planned, midge_error *error) {
+    MIDGE_TRY(read_options(file, given, recorder, memory, planned, error));
+    MIDGE_TRY(start_graph(file, planned));
+    MIDGE_TRY(midge_graph_prepare(&planned->graph));
+    return midge_plan_first_range(&planned->graph, &planned->plan);
+}
+
+// Keeps what a run needs of the plan. The activations have no memory yet.
+static MIDGE_OWN_FRAME midge_status keep_plan(const midge_buffer_plan *planned,
+                                              midge_buffer_interpreter **kept) {
     const midge_graph *graph = &planned->graph;
-    const midge_entry *entry = &planned->entry;
+    const midge_entry entry = midge_file_entry(graph->file.file, planned->signature);
     midge_memory *memory = graph->memory;
     midge_buffer_interpreter *self = midge_allocate(
-        memory, MIDGE_LASTING, 1, sizeof *self + port_count(entry) * sizeof self->ports[0]);
+        memory, MIDGE_LASTING, 1, sizeof *self + port_count(&entry) * sizeof self->ports[0]);
     if (!self)
         return MIDGE_ERROR_MEMORY;
     *self = (midge_buffer_interpreter){
-        .base = {.file = graph->file.file, .signature = planned->signature},
+        .base = {.file = graph->file.file,
+                 .signature = planned->signature,
+                 .is_for_npu = memory->is_for_npu},
         .steps = planned->plan.steps,
         .regions = graph->regions.items,
         .kernels = graph->kernels,
         .custom_operators = planned->settings.custom_operators,
         .cleanups = memory->cleanups,
     };
-    MIDGE_TRY(keep_ports(graph, entry, self->ports));
+    MIDGE_TRY(keep_ports(graph, &entry, self->ports));
     MIDGE_TRY(keep_cells(&planned->state, self));
-
-    *is_exact = true;
-    midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
     self->lasting_bytes = (uint32_t)memory->used[MIDGE_LASTING];
     self->activation_bytes = MIDGE_MAX(planned->plan.activation_bytes,
                                        planned->earlier ? planned->earlier->activation_bytes : 0);
-    uint8_t *activations = midge_allocate(memory, MIDGE_TEMPORARY, self->activation_bytes, 1);
-    if (!activations)
-        return MIDGE_ERROR_MEMORY;
-    midge_graph_regions(graph)[MIDGE_REGION_ACTIVATIONS].base = activations;
-    for (size_t i = 0; i < entry->inputs.count; i++) {
-        const midge_tensor input = midge_input(&self->base, i);
-        midge_clear_input(&entry->subgraph, &input);
-    }
-    midge_review_plugins(&planned->settings);
-    *interpreter = &self->base;
+    *kept = self;
     return MIDGE_OK;
 }
 
-midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
-                                   midge_recorder *recorder, midge_memory *memory, bool *is_exact,
-                                   midge_interpreter **interpreter, midge_error *error) {
-    *is_exact = false;
-    midge_buffer_plan planned;
-    midge_status status = midge_plan_in_buffer(file, given, recorder, memory, &planned, error);
+// Gives the activations the memory that the graph had.
+static MIDGE_OWN_FRAME midge_status place_activations(midge_buffer_interpreter *self,
+                                                      midge_memory *memory) {
+    midge_memory_rewind(memory, MIDGE_TEMPORARY, 0);
+    // The slack is always counted, so that the buffer's least size does not depend on its address.
+    const size_t alignment = midge_memory_alignment(memory);
+    const size_t slack = alignment - MIDGE_BUFFER_ALIGNMENT;
+    uint8_t *activations = midge_allocate(
+        memory, MIDGE_TEMPORARY, midge_saturate_size((uint64_t)self->activation_bytes + slack), 1);
+    if (!activations)
+        return MIDGE_ERROR_MEMORY;
+    activations += (0 - (uintptr_t)activations) % alignment;
+    ((midge_region *)self->regions)[MIDGE_REGION_ACTIVATIONS].base = activations;
+    const midge_entry entry = midge_file_entry(self->base.file, self->base.signature);
+    for (size_t i = 0; i < entry.inputs.count; i++) {
+        const midge_tensor input = midge_input(&self->base, i);
+        midge_clear_input(&entry.subgraph, &input);
+    }
+    return MIDGE_OK;
+}
+
+// Ends a build whose planning gave `status`. If `planned` is just past the end of `memory`, `lent`
+// is the size of that place, which the activations get back.
+static midge_status finish(const midge_buffer_plan *planned, midge_status status,
+                           midge_memory *memory, size_t lent, bool *is_exact,
+                           midge_interpreter **interpreter) {
+    midge_buffer_interpreter *self = NULL;
     if (status == MIDGE_OK)
-        status = finish(&planned, is_exact, interpreter);
-    if (status != MIDGE_OK)
+        status = keep_plan(planned, &self);
+    memory->capacity += lent;
+    *is_exact = status == MIDGE_OK;
+    if (status == MIDGE_OK)
+        status = place_activations(self, memory);
+    if (status == MIDGE_OK)
+        *interpreter = &self->base;
+    else
         midge_clean_up(&memory->cleanups, 0);
     return status;
 }
 
-static midge_status check_same_buffer(const midge_options *given, const midge_memory *memory,
-                                      midge_error *error) {
+MIDGE_OWN_FRAME midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
+                                                   midge_recorder *recorder, midge_memory *memory,
+                                                   bool *is_exact, midge_interpreter **interpreter,
+                                                   midge_error *error) {
+    midge_buffer_plan planned;
+    const midge_status status =
+        midge_plan_in_buffer(file, given, recorder, memory, &planned, error);
+    MIDGE_TRY(finish(&planned, status, memory, 0, is_exact, interpreter));
+    midge_review_plugins(&planned.settings);
+    return MIDGE_OK;
+}
+
+// A device's stack is small, so there the midge_buffer_plan goes at the end of the buffer. That
+// must not raise the least size of buffer, so if the planning then runs out of room, it starts
+// again with the midge_buffer_plan on the stack.
+enum { PLAN_BYTES = sizeof(midge_buffer_plan) };
+_Static_assert(PLAN_BYTES % MIDGE_BUFFER_ALIGNMENT == 0, "the buffer's end must stay aligned");
+
+static midge_status build_with_little_stack(midge_file file, const midge_options *given,
+                                            midge_memory *memory, bool *is_exact,
+                                            midge_interpreter **interpreter, midge_error *error) {
+    memory->capacity -= PLAN_BYTES;
+    midge_buffer_plan *planned = (void *)(memory->buffer + memory->capacity);
+    midge_status status = midge_plan_in_buffer(file, given, NULL, memory, planned, error);
+    status = finish(planned, status, memory, PLAN_BYTES, is_exact, interpreter);
+    if (status != MIDGE_ERROR_MEMORY || *is_exact)
+        return status;
+    midge_memory_release(memory);
+    memory->peak = 0;
+    return midge_build_in_buffer(file, given, NULL, memory, is_exact, interpreter, error);
+}
+
+static bool is_in_buffer(const midge_buffer_interpreter *self, const midge_memory *memory) {
+    const uintptr_t end =
+        (uintptr_t)self->regions[MIDGE_REGION_ACTIVATIONS].base + self->activation_bytes;
+    const size_t slack = self->base.is_for_npu ? MIDGE_NPU_ALIGNMENT - MIDGE_BUFFER_ALIGNMENT : 0;
+    return self->regions[MIDGE_REGION_DERIVED].base == memory->buffer &&
+           (uintptr_t)(memory->buffer + memory->capacity) - end <= slack;
+}
+
+// Checks that an interpreter to share with is in this buffer, and decides whether to call
+// build_with_little_stack. Custom operators and plug-ins rule that out, since they may allocate
+// memory of their own each time that they are prepared.
+static MIDGE_OWN_FRAME midge_status check_buffer(const midge_options *given,
+                                                 const midge_memory *memory, bool *saves_stack,
+                                                 midge_error *error) {
     midge_options options;
     MIDGE_TRY(midge_copy_options(given, &options, error));
     const midge_buffer_interpreter *earlier = (const void *)options.share_activations_with;
-    if (!earlier || earlier->base.on_heap ||
-        (earlier->regions[MIDGE_REGION_DERIVED].base == memory->buffer &&
-         earlier->regions[MIDGE_REGION_ACTIVATIONS].base + earlier->activation_bytes ==
-             memory->buffer + memory->capacity))
-        return MIDGE_OK;
-    return midge_fail(error, MIDGE_ERROR_ARGUMENT,
-                      "share_activations_with was made in another buffer, or with another size");
+    const bool shares = earlier && !earlier->base.on_heap;
+    if (shares && !is_in_buffer(earlier, memory))
+        return midge_fail(
+            error, MIDGE_ERROR_ARGUMENT,
+            "share_activations_with was made in another buffer, or with another size");
+    *saves_stack = !(options.custom_operators && *options.custom_operators) &&
+                   !(options.plugins && *options.plugins) &&
+                   memory->capacity - (shares ? earlier->lasting_bytes : 0) >= PLAN_BYTES;
+    return MIDGE_OK;
 }
 
 midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const void *model_bytes,
@@ -179,10 +258,12 @@ midge_status midge_interpreter_create_in(void *buffer, size_t buffer_size, const
     const size_t skipped = (size_t)(0 - (uintptr_t)buffer) % MIDGE_BUFFER_ALIGNMENT;
     const size_t start = MIDGE_MIN(skipped, buffer_size);
     midge_memory memory = midge_memory_in_buffer((uint8_t *)buffer + start, buffer_size - start);
-    MIDGE_TRY(check_same_buffer(options, &memory, error));
-    bool is_exact;
+    bool saves_stack, is_exact;
+    MIDGE_TRY(check_buffer(options, &memory, &saves_stack, error));
     const midge_status status =
-        midge_build_in_buffer(file, options, NULL, &memory, &is_exact, interpreter, error);
+        !MIDGE_HOSTED && saves_stack
+            ? build_with_little_stack(file, options, &memory, &is_exact, interpreter, error)
+            : midge_build_in_buffer(file, options, NULL, &memory, &is_exact, interpreter, error);
     if ((status != MIDGE_OK && status != MIDGE_ERROR_MEMORY) || !error)
         return status;
 

@@ -21,6 +21,7 @@ struct midge_interpreter {
     midge_file file;
     int32_t signature; // Or MIDGE_NO_SIGNATURE.
     atomic_bool cancelled;
+    bool is_for_npu; // As in midge_memory. Only set in a caller's buffer.
 };
 
 // What a reset needs to know about one cell of the state.
@@ -56,7 +57,7 @@ typedef struct midge_buffer_plan {
     midge_settings settings;
     midge_state state;
     int32_t signature;
-    midge_entry entry;
+    const midge_shape *input_shapes;
     const midge_buffer_interpreter *earlier; // From share_activations_with. May be NULL.
     midge_graph graph;
     midge_plan plan;
@@ -69,7 +70,7 @@ midge_status midge_plan_in_buffer(midge_file file, const midge_options *given,
 
 // Plans a checked file in `memory`, a caller's buffer. On failure, memory->peak is the size to try
 // next, and `is_exact` says whether that size is sure to be enough. A plan with a recorder is for
-// printing as C, and ignores the file's offline memory plan.
+// printing as C, and ignores the file's offline memory plan unless it is for an NPU.
 midge_status midge_build_in_buffer(midge_file file, const midge_options *given,
                                    struct midge_recorder *recorder, midge_memory *memory,
                                    bool *is_exact, midge_interpreter **interpreter,

@@ -116,7 +116,7 @@ static midge_status run(const midge_call *call) {
 static bool suits(const void *argument) {
     const midge_copy_params *params = argument;
     const size_t runs = midge_loop_points(&params->loop, 0);
-    return runs > 8 || (uint64_t)runs * params->run_bytes > 4096;
+    return runs > 8 || (uint64_t)runs * params->run_bytes > MIDGE_SHORT_COPY_BYTES;
 }
 
 const midge_substitute midge_vector_copy = MIDGE_SUBSTITUTE(copy, run, suits);

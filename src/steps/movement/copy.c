@@ -45,6 +45,12 @@ static midge_status run_copy(const midge_call *call) {
     return MIDGE_OK;
 }
 
+static midge_status run_single_copy(const midge_call *call) {
+    memcpy(midge_call_operand(call, 1), midge_call_operand(call, 0),
+           *(const uint32_t *)call->params);
+    return MIDGE_OK;
+}
+
 // Any unit ----------------------------------------------------------------------------------------
 
 static void copy_packed_run(const midge_transfer *transfer, const uint8_t *source, size_t from,
@@ -89,6 +95,8 @@ static midge_status run_copy_packed(const midge_call *call) {
     return MIDGE_OK;
 }
 
+const midge_step_kind midge_step_copy_run = {
+    .run = run_single_copy, .name = "copy_run", .operand_count = 2};
 const midge_step_kind midge_step_copy = {.run = run_copy, .name = "copy", .operand_count = 2};
 const midge_step_kind midge_step_copy_packed = {
     .run = run_copy_packed, .name = "copy_packed", .operand_count = 2};

@@ -17,11 +17,18 @@ typedef struct midge_copy_params {
 // Operands: source, destination. The bytes read and those written don't overlap.
 extern const midge_step_kind midge_step_copy;
 
+// A copy of up to this many bytes gains nothing from vectors or threads.
+enum { MIDGE_SHORT_COPY_BYTES = 4096 };
+
+// Like midge_step_copy, for one short run. Its parameters are only the run's bytes, as a uint32_t.
+extern const midge_step_kind midge_step_copy_run;
+
 // A strided copy whose unit may be smaller than a byte.
 typedef struct midge_transfer {
     uint32_t unit_bits; // 2, 4 or 8.
-    uint32_t run;       // The units copied at each point of the loop.
     int32_t offsets[2]; // Where the first run starts in the source and in the destination.
+    // If the unit is a byte, these two are a midge_copy_params.
+    uint32_t run; // The units copied at each point of the loop.
     midge_loop loop;
 } midge_transfer;
 

@@ -210,11 +210,11 @@ static void compute_hybrid(const void *argument, const midge_sum *sum) {
 
 // Steps -------------------------------------------------------------------------------------------
 
-midge_layer midge_convolution_layer(const midge_convolution *shape) {
+void midge_convolution_layer(const midge_convolution *shape, midge_layer *layer) {
     const midge_window *window = &shape->window;
     const int32_t line_size = window->x.input * shape->input_channels;
     const int32_t outputs = shape->group_outputs;
-    return (midge_layer){
+    *layer = (midge_layer){
         .depth = {shape->group_inputs, {1, 1}},
         .channels = {outputs, {0, shape->channel_stride}},
         .groups = {shape->output_channels / outputs,
@@ -230,7 +230,8 @@ midge_layer midge_convolution_layer(const midge_convolution *shape) {
 
 static midge_status convolve(const midge_call *call, midge_convolution shape,
                              midge_sum_visitor *arithmetic) {
-    const midge_layer layer = midge_convolution_layer(&shape);
+    midge_layer layer;
+    midge_convolution_layer(&shape, &layer);
     return run_layer(call, &layer, arithmetic);
 }
 

@@ -120,7 +120,7 @@ typedef struct midge_convolution_params {
     midge_convolution shape;
 } midge_convolution_params;
 
-midge_layer midge_convolution_layer(const midge_convolution *shape);
+void midge_convolution_layer(const midge_convolution *shape, midge_layer *layer);
 
 // Plain, grouped and depthwise.
 extern const midge_step_kind midge_step_convolution_f32;
