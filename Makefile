@@ -209,6 +209,7 @@ bench-scaling: develop
 
 test-firmware: firmware-tools
 	@tools/need clang sox
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check ethos-u-vela==5.2.0
 	$(PYTHON) -m pytest -q -n $(JOBS) tests/firmware
 
 bench-mcu: firmware-tools

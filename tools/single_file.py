@@ -35,6 +35,7 @@ HEADERS = (
     "trace",
     "operators",
     "custom",
+    "ethos_u",
     "flexbuffer",
     "plugin",
     "testing",

@@ -252,8 +252,11 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
     if (midge_model_entry(facts->model, options->interpreter.signature, &facts->entry, &error))
         return fail_with(&error);
     facts->metadata = open_metadata(facts->model, facts->path);
+    midge_options planning = options->interpreter;
+    if (options->target && !planning.custom_operators)
+        planning.custom_operators = midge_default_custom_list(facts->model);
     midge_status status =
-        midge_interpreter_create(facts->model, &options->interpreter, &facts->interpreter, &error);
+        midge_interpreter_create(facts->model, &planning, &facts->interpreter, &error);
     if (status == MIDGE_ERROR_ARGUMENT)
         return fail_with(&error);
 
@@ -262,7 +265,7 @@ static cli_status describe(const cli_options *options, model_facts *facts) {
                                      .interpreter = facts->interpreter};
         facts->totals = total_operators(&planned, NULL);
         facts->heap = midge_interpreter_memory(facts->interpreter);
-        facts->fits_buffer = measure_buffer(facts, options->interpreter);
+        facts->fits_buffer = measure_buffer(facts, planning);
     }
     if (facts->interpreter && options->target)
         status = measure_firmware(options, facts, &error);

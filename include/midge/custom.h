@@ -62,6 +62,11 @@ struct midge_custom_operator {
     // shares the node's state is freed. Either may be NULL.
     const char *(*init)(void *user, midge_string options, void **instance);
     void (*free)(void *user, void *instance);
+
+    // Set this for an NPU that reads memory itself. Tensors in the arena are then aligned to 16
+    // bytes, and a compiled model follows the file's offline plan and keeps its constants'
+    // alignment.
+    bool is_npu;
 };
 
 // Define this list, ended by NULL, in a library for `midge --custom-operators` and in firmware with

@@ -2,7 +2,7 @@ cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
 file(GLOB_RECURSE carried CONFIGURE_DEPENDS
   ${root}/base/*.[ch] ${root}/numeric/*.[ch] ${root}/kernels/mcu/*.[ch] ${root}/steps/*.[ch])
 list(FILTER carried EXCLUDE REGEX "/steps/cpu/")
-foreach(name IN ITEMS custom midge operation)
+foreach(name IN ITEMS custom ethos_u midge operation)
   list(APPEND carried ${PROJECT_SOURCE_DIR}/include/midge/${name}.h)
 endforeach()
 

@@ -30,6 +30,10 @@ typedef struct midge_firmware {
     size_t constant_bytes; // The flash that weights take.
 } midge_firmware;
 
+// The custom operators for a model when the user gives none: Ethos-U's if the model has that
+// operator, and otherwise NULL.
+const midge_custom_operator *const *midge_default_custom_list(const midge_model *model);
+
 // Finds the fastest configuration that needs at most `max_ram`, or if none fits, the smallest. From
 // `given` it uses only the signature, the custom operators and max_memory, which limits the heap
 // that planning uses on this machine.

@@ -5,6 +5,7 @@
 
 #include "base/shape.h"
 #include "codegen/carried.h"
+#include "codegen/custom_list.h"
 #include "codegen/files.h"
 #include "codegen/marks.h"
 #include "codegen/params.h"
@@ -86,14 +87,15 @@ static void declare_port(const midge_writer *out, const port *own) {
 // Prints a compile-time check of a shared arena's size. The file that defines the array does so
 // after including the header, too late for sizeof. __builtin_object_size works, because it is
 // evaluated at the end of the file.
-static void declare_shared_arena(const midge_writer *out) {
+static void declare_shared_arena(const midge_writer *out, size_t alignment) {
     midge_print(
         out,
         "// Models can share an arena: define $_ARENA, for the whole build, as the name of a\n"
-        "// uint8_t array that is aligned to 8. Include this header in the file that defines the\n"
+        "// uint8_t array that is aligned to %zu. Include this header in the file that defines "
+        "the\n"
         "// array, which then does not compile if the array is too small.\n"
         "#ifdef $_ARENA\n#ifdef __GNUC__\n"
-        "extern uint8_t $_ARENA[] __attribute__((aligned(8)));\n"
+        "extern uint8_t $_ARENA[] __attribute__((aligned(%zu)));\n"
         "void @_arena_is_too_small(void)\n"
         "#if __has_attribute(error)\n"
         "    __attribute__((error(\"the array $_ARENA is smaller than $_ARENA_BYTES\")))\n"
@@ -101,7 +103,8 @@ static void declare_shared_arena(const midge_writer *out) {
         "__attribute__((used)) static void @_check_arena(void) {\n"
         "    if (__builtin_object_size($_ARENA, 0) < $_ARENA_BYTES)\n"
         "        @_arena_is_too_small();\n}\n"
-        "#else\nextern uint8_t $_ARENA[];\n#endif\n#endif\n\n");
+        "#else\nextern uint8_t $_ARENA[];\n#endif\n#endif\n\n",
+        alignment, alignment);
 }
 
 static midge_status write_header(midge_writer *out, const midge_image *image) {
@@ -114,7 +117,7 @@ static midge_status write_header(midge_writer *out, const midge_image *image) {
                 image->region_bytes[MIDGE_REGION_ACTIVATIONS],
                 image->region_bytes[MIDGE_REGION_STATE]);
     if (image->region_bytes[MIDGE_REGION_ACTIVATIONS])
-        declare_shared_arena(out);
+        declare_shared_arena(out, image->alignment);
     for (size_t i = 0; i < port_count(image); i++) {
         const port own = port_at(image, i);
         declare_port(out, &own);
@@ -135,8 +138,10 @@ static midge_status write_header(midge_writer *out, const midge_image *image) {
 
 static midge_status write_constants(midge_writer *out, const midge_image *image) {
     MIDGE_TRY(midge_start_own_file(out, "_constants.c"));
-    midge_print(out, "\n#include <stdint.h>\n\nextern const uint32_t @_constants[];\n\n"
-                     "_Alignas(8) const uint32_t @_constants[] = {\n");
+    midge_print(out,
+                "\n#include <stdint.h>\n\nextern const uint32_t @_constants[];\n\n"
+                "_Alignas(%zu) const uint32_t @_constants[] = {\n",
+                image->alignment);
     const midge_piece *pieces = image->pieces.items;
     for (uint32_t i = 0; i < image->pieces.count; i++) {
         const midge_piece *piece = &pieces[i];
@@ -148,8 +153,8 @@ static midge_status write_constants(midge_writer *out, const midge_image *image)
         midge_print(out, "%s", piece->tensor_name ? ": " : "");
         midge_print_remark(out, piece->tensor_name ? piece->tensor_name : "");
         midge_print(out, "\n");
-        midge_print_words(out, piece->place.offset % MIDGE_BUFFER_ALIGNMENT, piece->start,
-                          piece->bytes, MIDGE_BUFFER_ALIGNMENT);
+        midge_print_words(out, piece->place.offset % image->alignment, piece->start, piece->bytes,
+                          image->alignment);
     }
     midge_print(out, "%s};\n", image->region_bytes[MIDGE_REGION_CONSTANTS] ? "" : "    0,\n");
     return MIDGE_OK;
@@ -193,7 +198,8 @@ static void print_regions(const midge_writer *out, const midge_image *image) {
         midge_print(
             out,
             "#ifndef $_ARENA\n"
-            "static _Alignas(8) uint8_t arena[$_ARENA_BYTES];\n#define $_ARENA arena\n#endif\n");
+            "static _Alignas(%zu) uint8_t arena[$_ARENA_BYTES];\n#define $_ARENA arena\n#endif\n",
+            image->alignment);
     midge_print(out, "\nenum { NONE, CONSTANTS, STATE, ARENA };\n\n"
                      "static const midge_region regions[] = {\n"
                      "    [CONSTANTS] = {.base = (uint8_t *)@_constants},\n");
@@ -271,10 +277,11 @@ static void print_functions(const midge_writer *out, const midge_image *image) {
         midge_print(out, " {\n    return (void *)(regions[%s].base + %u);\n}\n",
                     region_names[own.place.region], (unsigned)own.place.offset);
     }
+    const char *list = has_custom_steps(image) ? midge_print_custom_list(out) : NULL;
     midge_print(out,
                 "\nint @_invoke(void) {\n    static const midge_context context = {.regions = "
-                "regions%s};\n",
-                has_custom_steps(image) ? ", .custom_operators = midge_custom_operators" : "");
+                "regions%s%s};\n",
+                list ? ", .custom_operators = " : "", list ? list : "");
     midge_print(out, "    return (int)midge_run_steps(%s, &context);\n}\n\nvoid @_reset(void) {\n",
                 image->plan->steps ? "(const midge_step *)&plan" : "NULL");
     uint32_t index = 0;
@@ -296,6 +303,8 @@ static midge_status write_files(midge_writer *out, midge_image *image) {
         if (!step->next || step->next->kind != step->kind)
             midge_need_kind(step->kind, needed);
     }
+    if (midge_lists_ethos_u(out->firmware))
+        midge_need_source("midge/ethos_u.h", needed);
 
     MIDGE_TRY(write_header(out, image));
     MIDGE_TRY(write_constants(out, image));

@@ -53,7 +53,8 @@ midge_status midge_fit_firmware(midge_model *model, const midge_options *given, 
     firmware->options.backends = "mcu";
     firmware->options.overwrite_inputs = true;
     firmware->options.signature = given->signature;
-    firmware->options.custom_operators = given->custom_operators;
+    firmware->options.custom_operators =
+        given->custom_operators ? given->custom_operators : midge_default_custom_list(model);
     firmware->options.max_memory = given->max_memory;
     MIDGE_TRY(measure(firmware, error));
     if (firmware->ram_bytes <= max_ram)

@@ -100,14 +100,17 @@ static void keep_operand(midge_image *image, midge_operand operand) {
         piece->place.region = MIDGE_REGION_CONSTANTS;
 }
 
-// Gives each piece an offset in its region, keeping its address modulo MIDGE_BUFFER_ALIGNMENT.
+// Gives each piece an offset in its region, keeping its address modulo the region's alignment.
 static void lay_out(midge_image *image) {
     midge_piece *pieces = image->pieces.items;
     for (uint32_t i = 0; i < image->pieces.count; i++) {
         midge_piece *piece = &pieces[i];
         size_t *total = &image->region_bytes[piece->place.region];
-        piece->place.offset = (uint32_t)(*total + (uintptr_t)piece->start % MIDGE_BUFFER_ALIGNMENT);
-        *total = midge_round_up(piece->place.offset + piece->bytes, MIDGE_BUFFER_ALIGNMENT);
+        const size_t alignment = piece->place.region == MIDGE_REGION_CONSTANTS
+                                     ? image->alignment
+                                     : MIDGE_BUFFER_ALIGNMENT;
+        piece->place.offset = (uint32_t)(*total + (uintptr_t)piece->start % alignment);
+        *total = midge_round_up(piece->place.offset + piece->bytes, alignment);
     }
     image->region_bytes[MIDGE_REGION_NONE] = 0;
     image->region_bytes[MIDGE_REGION_ACTIVATIONS] = image->plan->activation_bytes;
@@ -155,6 +158,7 @@ static midge_status plan_image(void *argument, midge_memory *buffer, midge_error
     MIDGE_TRY(midge_build_in_buffer(wanted->file, wanted->options, wanted->recorder, buffer,
                                     &is_exact, &plan, error));
     image->plan = (const midge_buffer_interpreter *)plan;
+    image->alignment = midge_memory_alignment(buffer);
     return MIDGE_OK;
 }
 

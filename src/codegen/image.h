@@ -35,6 +35,7 @@ typedef struct midge_image {
     bool is_exhausted;
     const midge_buffer_interpreter *plan;
     midge_list pieces; // Sorted by address.
+    size_t alignment;  // Of the arena and the constants.
     size_t region_bytes[MIDGE_FIXED_REGIONS];
 } midge_image;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "codegen/custom_list.h"
 #include "codegen/files.h"
 #include "midge/operators.h"
 #include "runtime/core/settings.h"
@@ -102,7 +103,12 @@ static void print_string(const midge_writer *out, const char *text) {
 static midge_status write_options(midge_writer *out, const bool *is_dropped) {
     const midge_options *options = &out->firmware->options;
     MIDGE_TRY(midge_start_own_file(out, ".c"));
-    midge_print(out, "\n#include \"@.h\"\n\nstatic const midge_operator *const operators[] = {\n");
+    midge_print(out, "\n#include \"@.h\"\n");
+    if (midge_lists_ethos_u(out->firmware))
+        midge_print(out, "#if !__has_include(\"midge.h\")\n#include <midge/ethos_u.h>\n#endif\n");
+    const char *list =
+        is_dropped[registration_number(&midge_op_custom)] ? NULL : midge_print_custom_list(out);
+    midge_print(out, "\nstatic const midge_operator *const operators[] = {\n");
     size_t count = 0;
     for (size_t i = 0; i < REGISTRATION_COUNT; i++) {
         count += !is_dropped[i];
@@ -114,8 +120,8 @@ static midge_status write_options(midge_writer *out, const bool *is_dropped) {
         "%s};\n\nconst midge_options @_options = {\n    .size = sizeof(midge_options),\n"
         "    .operators = operators,\n    .operator_count = %zu,\n    .overwrite_inputs = true,\n",
         count ? "" : "    NULL,\n", count);
-    if (!is_dropped[registration_number(&midge_op_custom)])
-        midge_print(out, "    .custom_operators = midge_custom_operators,\n");
+    if (list)
+        midge_print(out, "    .custom_operators = %s,\n", list);
     if (options->max_tensor_bytes)
         midge_print(out, "    .max_tensor_bytes = %zu,\n", options->max_tensor_bytes);
     if (options->signature) {
@@ -127,10 +133,11 @@ static midge_status write_options(midge_writer *out, const bool *is_dropped) {
     return MIDGE_OK;
 }
 
-static midge_status write_file(midge_writer *out) {
+static midge_status write_file(midge_writer *out, size_t alignment) {
     const midge_model *model = out->firmware->model;
     MIDGE_TRY(midge_start_own_file(out, "_constants.c"));
-    midge_print(out, "\n#include \"@.h\"\n\n_Alignas(8) const uint32_t @_file[] = {\n");
+    midge_print(out, "\n#include \"@.h\"\n\n_Alignas(%zu) const uint32_t @_file[] = {\n",
+                alignment);
     midge_print_words(out, 0, model->file.bytes, model->size, sizeof(uint32_t));
     midge_print(out, "};\n");
     return MIDGE_OK;
@@ -146,5 +153,5 @@ midge_status midge_write_for_interpreter(midge_writer *out) {
     MIDGE_TRY(status);
     MIDGE_TRY(write_header(out));
     MIDGE_TRY(write_options(out, work.is_dropped));
-    return write_file(out);
+    return write_file(out, work.with_all.alignment);
 }

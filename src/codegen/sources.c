@@ -37,6 +37,10 @@ static size_t position_of(const char *path) {
     return position;
 }
 
+void midge_need_source(const char *path, bool *needed) {
+    needed[position_of(path)] = true;
+}
+
 // Replaces the portable kernels, which `needs` lists, with the target's. Both define the same
 // symbols.
 static size_t for_target(size_t position, const midge_target *target) {

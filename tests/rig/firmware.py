@@ -211,10 +211,11 @@ def build(
     *options: str,
     level: str = "-Os",
     custom_operators: Path | None = None,
+    sources: Sequence[Path] = (),
 ) -> Image:
     """The options are those of `midge compile`. An interpreter comes from the single-file build."""
     common: list[str | Path] = [model, "--target", board.target]
-    inputs: list[str | Path] = [folder / "model.c", folder / "model_constants.c"]
+    inputs: list[str | Path] = [folder / "model.c", folder / "model_constants.c", *sources]
     if custom_operators:
         headers = f"-I{REPOSITORY / 'include'}"
         output_of("cc", "-shared", "-fPIC", headers, custom_operators, "-o", folder / "own.so")

@@ -120,13 +120,13 @@ static midge_status lower_custom_operator(midge_node *node) {
 
 static midge_status take_list(const midge_options *options, midge_settings *settings,
                               midge_memory *memory, midge_error *error) {
-    (void)memory;
     for (size_t i = 0; options->custom_operators && options->custom_operators[i]; i++) {
         const midge_custom_operator *code = options->custom_operators[i];
-        if (code->size < sizeof *code || !code->name || !code->run)
+        if (code->size < offsetof(midge_custom_operator, is_npu) || !code->name || !code->run)
             return midge_fail(error, MIDGE_ERROR_ARGUMENT,
                               "custom operator %zu lacks its size, its name or its run function",
                               i);
+        memory->is_for_npu |= code->size > offsetof(midge_custom_operator, is_npu) && code->is_npu;
     }
     settings->custom_operators = options->custom_operators;
     settings->name_of = midge_opcode_name;
