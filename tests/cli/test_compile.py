@@ -111,6 +111,7 @@ def test_max_ram_fits_or_says_how_low_it_can_go(midge, widening, tmp_path, mode)
     assert midge.json("compile", path, "-o", "plain", *flags)["ram_bytes"] > 128 * 1024
     complaint = midge.error("compile", path, "-o", "out", "--max-ram", "4K", *flags)
     (least,) = re.findall(r"does not fit in 4096 bytes .* is (\d+)$", complaint)
+    assert ": because of node 1 (MAX_POOL_2D), the least" in complaint
     assert not Path("out").exists()
     assert int(least) < 24 * 1024
     midge.error("compile", path, "-o", "out", "--max-ram", str(int(least) - 1), *flags)

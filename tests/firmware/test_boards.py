@@ -79,6 +79,17 @@ def test_visual_wake_words_in_34_kib(corpus, tmp_path, mode, board):
     assert all(done.stack_bytes < 1024 for done in check_recording(image, model))
 
 
+@pytest.mark.parametrize("board", [M4, M55], ids=str)
+def test_resnet_in_20_kib_for_few_more_instructions(corpus, tmp_path, board):
+    model = corpus / "models/mlperf_ic_resnet_int8.tflite"
+    plain = firmware.build(board, model, tmp_path / "plain")
+    rolled = firmware.build(board, model, tmp_path / "rolled", "--max-ram", "20K")
+    assert rolled.symbols()["arena"] <= 20 * 1024
+    before, after = (check_recording(image, model)[0] for image in (plain, rolled))
+    assert after.instructions < 1.05 * before.instructions
+    assert after.stack_bytes < 1024
+
+
 @pytest.mark.parametrize(
     ("board", "level"),
     [

@@ -102,10 +102,7 @@ def chain(draw, length, shape=(1, 24, 24, 8)):
     """Of 3x3 convolutions that keep the shape."""
     net = Network(draw, shape)
     for _ in range(length):
-        weights, _, y = draw_layer(draw, net.x, (shape[3], 3, 3, shape[3]), per_channel=True)
-        weights.data, weights.feeds = draw.values("int8", weights.shape, -127), ()
-        y.quantization = draw.quantization("int8", 0.05)
-        net.add("CONV_2D", [weights], y, shape, padding="SAME", stride_h=1, stride_w=1)
+        keep_shape(net, net.x, 3)
     return net
 
 
@@ -130,6 +127,60 @@ def test_rolling_keeps_only_rows_of_a_large_tensor(draw):
     assert buffer_size(file, MCU) > 64 * 64 * 32
     assert buffer_size(file, ROLLING) < 64 * 64 + 4 * 64 * 32 + 16 * 16 * 32 + 1500
     assert_agrees(net.nodes, ROLLING)
+
+
+def keep_shape(net, x, taps):
+    """Adds a convolution of x."""
+    net.x, draw = x, net.draw
+    weights, _, y = draw_layer(draw, x, (x.shape[3], taps, taps, x.shape[3]), per_channel=True)
+    weights.data, weights.feeds = draw.values("int8", weights.shape, -127), ()
+    y.quantization = draw.quantization("int8", 0.05)
+    net.add("CONV_2D", [weights], y, x.shape, padding="SAME", stride_h=1, stride_w=1)
+    return y
+
+
+@pytest.mark.parametrize("seed", range(scaled(150)))
+def test_branches_that_roll(seed):
+    """Each node reads any earlier tensors, so sums overwrite rows that other layers also read."""
+    draw = Draw.seeded(seed)
+    net = Network(draw, (1, draw.integer(1, 12), draw.integer(1, 4), draw.integer(1, 5)))
+    tensors = [net.x]
+    for _ in range(draw.integer(2, 20)):
+        a, b = (draw.choice(*tensors[-draw.integer(1, 4) :]) for _ in "ab")
+        net.x = a
+        if draw.one_in(3):
+            net.add("ADD", [b], net.x.like(), net.shape)
+        elif draw.flag():
+            net.convolution(net.shape[3])
+        else:
+            keep_shape(net, a, draw.integer(1, 6))
+        tensors.append(net.x)
+    last_only = Graph(net.nodes, outputs=tensors[-1:])
+    assert_agrees(last_only, ROLLING, replace(ROLLING, overwrite_inputs=False))
+    assert_agrees(net.nodes, ROLLING, replace(ROLLING, on_heap=True))
+
+
+@pytest.mark.parametrize("shortcut_first", [False, True])
+def test_a_residual_block_rolls_within_its_input(draw, shortcut_first):
+    net = Network(draw, (1, 64, 64, 8))
+    shortcut = net.x
+    branch = keep_shape(net, keep_shape(net, shortcut, 3), 3)
+    net.x, other = (shortcut, branch) if shortcut_first else (branch, shortcut)
+    net.add("ADD", [other], branch.like(), net.shape)
+    file = serialize(net.nodes)
+    assert buffer_size(file, MCU) > 2 * 64 * 64 * 8
+    assert buffer_size(file, ROLLING) < 1.15 * 64 * 64 * 8
+    assert_agrees(net.nodes, ROLLING)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+def test_a_quantize_at_the_input_takes_no_memory_of_its_own(draw, dtype):
+    net = chain(draw, 2, (1, 64, 64, 8))
+    x = draw.input(dtype, net.shape)
+    nodes = [Node("QUANTIZE", [x], net.nodes[0].inputs[:1]), *net.nodes]
+    input_bytes = x.feeds[0].nbytes
+    assert buffer_size(serialize(nodes), ROLLING) < input_bytes + 0.15 * 64 * 64 * 8
+    assert_agrees(nodes, ROLLING)
 
 
 def test_each_row_needs_no_other(draw):

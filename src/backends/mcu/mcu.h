@@ -23,4 +23,7 @@ static inline bool midge_mcu_is_pad(const midge_node *node) {
 // output, and takes that as its first input. Always false with an offline plan.
 bool midge_mcu_only_reader(const midge_node *node, midge_node *reader);
 
+// Lowers a partition so that tensors past max_tensor_bytes keep only a few rows in memory.
+midge_status midge_mcu_lower_rolling(const midge_partition *partition);
+
 #endif

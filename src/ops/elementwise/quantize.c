@@ -102,11 +102,16 @@ midge_status midge_emit_dequantized(midge_node *node, const midge_step_kind *kin
 }
 
 static midge_status lower_quantize_f32(midge_node *node) {
-    return midge_emit_quantize(node, midge_input_operand(node, 0));
+    const midge_operand reals = midge_input_operand(node, 0);
+    // The step works from first to last, so the integers can overwrite the floats.
+    if (node->graph->settings->max_tensor_bytes)
+        midge_allow_overlap(node, midge_output_operand(node, 0), reals,
+                            (midge_overlap){0, (int32_t)midge_node_input_bytes(node, 0)});
+    return midge_emit_quantize(node, reals);
 }
 
 static midge_status lower_quantize_q8(midge_node *node) {
-    const bool is_table = midge_type_in(midge_node_output(node, 0).type, MIDGE_SET_Q8);
+    const bool is_table = midge_type_in(midge_node_output_type(node, 0), MIDGE_SET_Q8);
     return is_table ? midge_lower_lines_q8(node) : midge_lower_lines(node);
 }
 
@@ -118,12 +123,12 @@ midge_status midge_lower_dequantize_integers(midge_node *node) {
 }
 
 midge_status midge_lower_dequantize_f16(midge_node *node) {
-    const midge_count_params params = {(uint32_t)(midge_node_input(node, 0).bytes / 2)};
+    const midge_count_params params = {(uint32_t)(midge_node_input_bytes(node, 0) / 2)};
     return midge_emit_unary(node, &midge_step_dequantize_f16, &params, sizeof params);
 }
 
 static midge_status lower_dequantize_any(midge_node *node) {
-    const bool is_integer = midge_type_in(midge_node_input(node, 0).type, SET_PACKED);
+    const bool is_integer = midge_type_in(midge_node_input_type(node, 0), SET_PACKED);
     return is_integer ? midge_lower_dequantize_integers(node) : midge_lower_cast(node);
 }
 

@@ -82,12 +82,12 @@ extern const midge_step_kind midge_step_mcu_average_pool;
 enum { MIDGE_MCU_MOST_ROLLED = 16 };
 
 typedef struct midge_mcu_roll {
-    uint32_t block_steps; // At most MIDGE_MCU_MOST_ROLLED.
+    uint32_t block_steps; // They make at most MIDGE_MCU_MOST_ROLLED layers.
 } midge_mcu_roll;
 
 // *Rolls* consecutive layers: it runs them interleaved, one row at a time. A tensor between two
-// layers then needs only as many rows as a window spans. The layers are this step's block. Each
-// reads the output of the one before, and the batch size is 1. The step has no operands.
+// layers then needs only the rows that have yet to be read. The layers are this step's block, and
+// their batch size is 1. The step has no operands.
 extern const midge_step_kind midge_step_mcu_roll;
 
 // The rest ----------------------------------------------------------------------------------------
