@@ -33,4 +33,4 @@ def test_the_manual_has_the_committed_figures():
 def test_the_stack_that_the_manual_advises_is_enough():
     for figures in (figures for models in mcu.load().values() for figures in models.values()):
         assert figures.invoke_stack <= 1024
-        assert figures.setup_stack <= 4096
+        assert figures.setup_stack <= 2560
