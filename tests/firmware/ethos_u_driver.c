@@ -16,7 +16,6 @@ int ethosu_invoke_v3(struct ethosu_driver *driver, const void *commands, int com
                      uint64_t *addresses, const size_t *sizes, int count, void *user);
 
 static struct ethosu_driver only_driver;
-void *last_user; // What the driver would pass on to ethosu_inference_begin.
 
 struct ethosu_driver *ethosu_reserve_driver(void) {
     if (only_driver.is_reserved)
@@ -47,9 +46,9 @@ static bool record_piece(intptr_t file, uint64_t address, size_t bytes) {
 int ethosu_invoke_v3(struct ethosu_driver *driver, const void *commands, int command_bytes,
                      uint64_t *addresses, const size_t *sizes, int count, void *user) {
     // NOLINTEND(readability-non-const-parameter)
+    (void)user;
     static intptr_t file = -1;
     file = file < 0 ? board_open("driver.bin", true) : file;
-    last_user = user;
     bool is_sound = driver == &only_driver && record_number(file, 1 + (uint64_t)count) &&
                     record_piece(file, (uintptr_t)commands, (size_t)command_bytes);
     for (int i = 0; i < count; i++)

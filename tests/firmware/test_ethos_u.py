@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from ai_edge_litert.schema_py_generated import ModelT
 
+from firmware.test_start import build_start
 from rig import Draw, Node, Quantization, Tensor, firmware, serialize
 from rig.c_api import REPOSITORY
 from rig.firmware import HARNESS, M55, output_of
@@ -102,6 +103,13 @@ def test_a_node_on_the_cpu_between_two_on_the_npu(tmp_path, options):
     inputs = {piece.content for piece in calls[1][4:6]}
     assert inputs == {expected.tobytes(), counting(shape).tobytes()}
     np.testing.assert_array_equal(run.outputs[0], counting(shape))
+
+
+def test_tflite_micros_resolver_in_an_arena_of_any_size(tmp_path):
+    model, start = vela(DIGITS, tmp_path), build_start(tmp_path, DRIVER)
+    for arena in 8192, 8200:
+        start(model.read_bytes(), ["ETHOSU"], arena)
+        assert_follows_the_plan(model, recorded_calls(tmp_path))
 
 
 def test_without_a_driver_the_invoke_fails(tmp_path):

@@ -246,7 +246,12 @@ def c_array(name: str, content: bytes) -> str:
 
 
 def build_on_facade(
-    board: Board, source: Path, model: Path, folder: Path, *definitions: str
+    board: Board,
+    source: Path,
+    model: Path,
+    folder: Path,
+    *definitions: str,
+    sources: Sequence[Path] = (),
 ) -> Image:
     """A C++ program for TFLite Micro, which finds the model in `model_file`."""
     (folder / "model.c").write_text(c_array("model_file", model.read_bytes()))
@@ -254,7 +259,8 @@ def build_on_facade(
     program = folder / "program.o"
     output_of(*cxx_compiler(board), *options, "-c", source, "-o", program)
     compiler = _compiler(board, "-Os")
-    path = _link(board, folder, compiler, folder / "model.c", *_library(compiler), main=program)
+    inputs = folder / "model.c", *sources, *_library(compiler)
+    path = _link(board, folder, compiler, *inputs, main=program)
     return Image(board, path, None)
 
 

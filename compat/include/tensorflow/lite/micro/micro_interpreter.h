@@ -18,6 +18,15 @@
 #include "tensorflow/lite/schema/schema_generated.h"
 #include "tensorflow/lite/version.h"
 
+// While Midge plans, the stack holds just one small frame of this class.
+#ifdef __GNUC__
+#define MIDGE_MICRO_OWN_FRAME __attribute__((noinline))
+#define MIDGE_MICRO_NO_FRAME __attribute__((always_inline))
+#else
+#define MIDGE_MICRO_OWN_FRAME
+#define MIDGE_MICRO_NO_FRAME
+#endif
+
 namespace tflite {
 
 // Everything passed to a constructor must outlive the interpreter.
@@ -91,10 +100,7 @@ class MicroInterpreter {
             allocator_->used_ = used_before;
             return kTfLiteError;
         }
-        for (size_t i = 0; i < inputs_size(); i++)
-            Describe(midge_input(net_, i), ports_[i]);
-        for (size_t i = 0; i < outputs_size(); i++)
-            Describe(midge_output(net_, i), ports_[inputs_size() + i]);
+        DescribePorts();
         if (variables_)
             variables_->Add(&user_, net_);
         return kTfLiteOk;
@@ -209,6 +215,13 @@ class MicroInterpreter {
         alignas(TfLiteFloatArray) char scales[sizeof(int) + sizeof(float)];
     };
 
+    MIDGE_MICRO_OWN_FRAME void DescribePorts() {
+        for (size_t i = 0; i < inputs_size(); i++)
+            Describe(midge_input(net_, i), ports_[i]);
+        for (size_t i = 0; i < outputs_size(); i++)
+            Describe(midge_output(net_, i), ports_[inputs_size() + i]);
+    }
+
     static void Describe(const midge_tensor &from, Port &port) {
         TfLiteTensor &tensor = port.tensor;
         tensor = TfLiteTensor();
@@ -252,7 +265,7 @@ class MicroInterpreter {
                 static_cast<int>(error.node));
     }
 
-    bool Allocate() {
+    MIDGE_MICRO_NO_FRAME bool Allocate() {
         if (preserve_all_tensors_) {
             Say("preserve_all_tensors needs Midge's interpreter on the heap");
             return false;
@@ -284,7 +297,7 @@ class MicroInterpreter {
         return true;
     }
 
-    bool StartKernels() {
+    MIDGE_MICRO_OWN_FRAME bool StartKernels() {
         if (!resolver_.start_kernels_)
             return true;
         kernels_ = resolver_.start_kernels_(
@@ -301,14 +314,13 @@ class MicroInterpreter {
     }
 
     // Plans in the next `*bytes` of the arena, then sets `*bytes` to the number that were needed.
-    bool Plan(size_t *bytes) {
-        midge_options options = MIDGE_OPTIONS_INIT;
-        options.operators = resolver_.rows_;
-        options.operator_count = resolver_.row_count_;
-        options.overwrite_inputs = true;
-        options.custom_operators = kernels_ ? kernels_->custom_operators() : resolver_.customs();
+    MIDGE_MICRO_NO_FRAME bool Plan(size_t *bytes) {
+        options_.operators = resolver_.rows_;
+        options_.operator_count = resolver_.row_count_;
+        options_.overwrite_inputs = true;
+        options_.custom_operators = kernels_ ? kernels_->custom_operators() : resolver_.customs();
         if (midge_interpreter_create_in(allocator_->arena_ + allocator_->used_, *bytes, model_,
-                                        midge_micro::LargestSizeAt(model_), &options, &net_,
+                                        midge_micro::LargestSizeAt(model_), &options_, &net_,
                                         &error_) != MIDGE_OK) {
             Log(error_);
             return false;
@@ -331,8 +343,10 @@ class MicroInterpreter {
     void *external_ = nullptr;
     MicroResourceVariables::User user_ = {};
     midge_interpreter *net_ = nullptr;
-    Port *ports_ = nullptr;  // The inputs, and then the outputs.
-    midge_error error_ = {}; // Too large for the stack of a small task.
+    Port *ports_ = nullptr; // The inputs, and then the outputs.
+    // These two are too large for the stack of a small task.
+    midge_options options_ = MIDGE_OPTIONS_INIT;
+    midge_error error_ = {};
 };
 
 } // namespace tflite

@@ -3,6 +3,7 @@
 #ifndef TENSORFLOW_LITE_MICRO_MICRO_MUTABLE_OP_RESOLVER_H_
 #define TENSORFLOW_LITE_MICRO_MICRO_MUTABLE_OP_RESOLVER_H_
 
+#include "midge/ethos_u.h"
 #include "tensorflow/lite/micro/micro_op_resolver.h"
 
 namespace tflite {
@@ -25,6 +26,10 @@ template <unsigned int kCapacity> class MicroMutableOpResolver : public MicroOpR
         if (this != &other)
             CopyFrom(other);
         return *this;
+    }
+
+    TfLiteStatus AddEthosU() {
+        return AddCustom(&midge_ethos_u);
     }
 
 #define MIDGE_MICRO_OPERATOR(method, name, ...)                                                    \
