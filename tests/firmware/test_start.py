@@ -17,7 +17,7 @@ MOST_STACK = 1280
 # These take more to allocate: one has a WHILE within a WHILE, and one makes the tables of an int16
 # softmax.
 LARGER_STACKS = {"litert_nested_while": 1856, "arm_ds_cnn_small_16x8": 1408}
-MOST_INVOKE_STACK = 1344  # The reference kernel for layers of floats takes the most.
+MOST_INVOKE_STACK = 1344  # Layers on the reference kernels take the most.
 BOARD_BYTES = 512 << 10  # Of flash, and of RAM.
 SHARES = 4  # For workers to take in parallel.
 

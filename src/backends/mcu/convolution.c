@@ -120,8 +120,7 @@ static midge_status emit_depthwise(midge_node *node, const midge_step_kind *dept
     if (shape->group_outputs == 1)
         return emit_mcu_layer(node, depthwise, shape, midge_input_operand(node, 1),
                               tap_count(shape) * sizeof(midge_mcu_tap));
-    const midge_recipe transposed = {transpose_weights,
-                                     .bytes = midge_weighted_weights(node).bytes};
+    const midge_recipe transposed = {transpose_weights, .bytes = midge_node_input_bytes(node, 1)};
     return emit_convolution(node, convolution, shape, midge_derive(node, &transposed));
 }
 
