@@ -29,7 +29,8 @@ template <unsigned int kCapacity> class MicroMutableOpResolver : public MicroOpR
     }
 
     TfLiteStatus AddEthosU() {
-        return AddCustom(&midge_ethos_u);
+        // Without an NPU it takes no place in the resolver, as upstream.
+        return midge_ethos_u_has_driver() ? AddCustom(&midge_ethos_u) : kTfLiteOk;
     }
 
 #define MIDGE_MICRO_OPERATOR(method, name, ...)                                                    \
