@@ -35,7 +35,7 @@ TIDY = xargs -I FILE -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagno
 .PHONY: test-area lint-quick fuzz test-damaged coverage bench-scaling bench-sweep
 .PHONY: test-builds firmware-figures install deb wheel wheel-aarch64 test-packages
 .PHONY: wasm test-wasm lint-wasm bench-wasm
-.PHONY: test-language bench-language language-peers
+.PHONY: test-language bench-language bench-billion language-peers
 .PHONY: test-clients bench-overhead
 .PHONY: build-tools test-tools bench-tools firmware-tools venv
 .NOTPARALLEL: # They share one build folder.
@@ -168,6 +168,13 @@ language-peers: develop
 
 bench-language: language-peers $(LANGUAGE_MODELS)/bench/float16.gguf
 	PYTHONPATH=build/python:tests $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/bench $(BENCH_ARGS)
+
+bench-billion: language-peers $(LANGUAGE_MODELS)/billion/float16.gguf
+	PYTHONPATH=build/python:tests $(PYTHON) bench/language.py $(LANGUAGE_MODELS)/billion --unchecked $(BENCH_ARGS)
+
+$(LANGUAGE_MODELS)/billion/float16.gguf: bench/language_billion.py bench/language_files.py $(LANGUAGE_MODELS)/installed
+	$(LANGUAGE_MODELS)/exporter/bin/python $< $(@D)/export
+	$(LANGUAGE_MODELS)/exporter/bin/python bench/language_files.py $(@D)/export/checkpoint $(@D)/export $(@D)
 
 $(LANGUAGE_MODELS)/bench/float16.gguf: bench/language_files.py $(LANGUAGE_MODELS)/converted
 	$(LANGUAGE_MODELS)/exporter/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $(LANGUAGE_MODELS)/models/smollm2 $(@D)
