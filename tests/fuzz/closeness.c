@@ -164,7 +164,7 @@ typedef struct {
     double absolute; // Infinite if nothing can be said.
     double relative;
     bool allows_nan;   // In the place of any value.
-    bool may_skip_nan; // The NaN may come from a position that attention's mask removes.
+    bool may_skip_nan; // The reference's NaN may be missing, as where attention skips a key.
 } bound;
 
 static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs, double largest) {
@@ -187,9 +187,10 @@ static bound bound_of(int32_t code, bool is_on_cpu, const input_summary *inputs,
     const double size = fmax(inputs->gain, largest);
     if (size > 1e30 || inputs->has_wild_constant)
         return none;
+    const bool may_meet_zero = inputs->distance > 0 && inputs->has_infinity; // As above.
     return (bound){size * (1e-4 + inputs->distance * inputs->terms), 0,
-                   code == TFL_OP_CONV_2D && inputs->has_infinity,
-                   code == TFL_OP_CUSTOM && inputs->has_infinite_mask};
+                   may_meet_zero || (code == TFL_OP_CONV_2D && inputs->has_infinity),
+                   may_meet_zero || (code == TFL_OP_CUSTOM && inputs->has_infinite_mask)};
 }
 
 static void compare_tensor(const midge_tensor *found, const midge_tensor *expected, bound limit) {
