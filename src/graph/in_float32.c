@@ -101,7 +101,10 @@ uint32_t midge_find_float32_registration(const midge_settings *settings, midge_o
         key.type = MIDGE_FLOAT32;
     if (is_narrow_float(key.weight_type))
         key.weight_type = MIDGE_FLOAT32;
-    return midge_find_registration(settings, &key, 0);
+    uint32_t i = midge_find_registration(settings, &key, 0);
+    while (i < settings->operator_count && settings->operators[i]->backend)
+        i = midge_find_registration(settings, &key, i + 1);
+    return i;
 }
 
 bool midge_needs_float32(const midge_node *node) {

@@ -22,8 +22,8 @@ enum {
 // operator has no state, and no float decides its shapes.
 bool midge_is_float_arithmetic(int32_t code);
 
-// The first registration that matches the key once its 16-bit float types are replaced by float32,
-// or else operator_count.
+// The first reference registration that matches the key once its 16-bit float types are replaced by
+// float32, or else operator_count.
 uint32_t midge_find_float32_registration(const midge_settings *settings, midge_operator_key key);
 
 // Whether a node needs this fallback. Its record must already have a registration.

@@ -180,7 +180,7 @@ def test_each_instruction_set_of_the_machine_runs_its_own_kernels(draw, name):
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
-    [({"backends": "reference"}, "cpu left node 0"), ({"instruction_set": "portable"}, "portable")],
+    [({"backends": "reference"}, "mcu left node 0"), ({"instruction_set": "portable"}, "portable")],
 )
 def test_a_case_fails_if_other_kernels_run_it(draw, monkeypatch, change, complaint):
     options = Configuration.options
