@@ -102,7 +102,8 @@ else()
 endif()
 set_kernel_options(neon ${neon})
 
-# The rest of a WebAssembly build is optimised for size, since every user downloads it.
+# The rest of a WebAssembly build is optimised for size, since every user downloads it. So it also
+# leaves out the back end for microcontrollers.
 check_symbol_exists(__wasm_simd128__ "" MIDGE_SIMD128)
 if(MIDGE_SIMD128)
   list(FILTER sources EXCLUDE REGEX "/kernels/portable/")
@@ -112,6 +113,7 @@ endif()
 if(WASI)
   set_kernel_options(simd128 -O2)
   set_kernel_options(portable -O2)
+  set_property(SOURCE runtime/core/registry.c PROPERTY COMPILE_DEFINITIONS MIDGE_WITHOUT_MCU)
 endif()
 
 # Where the portable vectors share a place on the stack, GCC 12 can read one before it is written.
