@@ -154,9 +154,11 @@ static void put_node(key_writer *out, const midge_node *node) {
     put_formats(out, node->file.inputs);
     put_formats(out, node->file.outputs);
     put_formats(out, midge_table_vector(table, TFL_OPERATOR_INTERMEDIATES));
-    for (size_t i = 0; i < MIDGE_COUNT(unions); i++)
-        put_table(out, midge_union_member(table, unions[i], &midge_tflite_schema),
-                  midge_table_child(table, unions[i]));
+    for (size_t i = 0; i < MIDGE_COUNT(unions); i++) {
+        // The offset of an empty union has not been verified, so it must not be read.
+        const int32_t kind = midge_union_member(table, unions[i], &midge_tflite_schema);
+        put_table(out, kind, kind < 0 ? (midge_table){NULL} : midge_table_child(table, unions[i]));
+    }
     const midge_vector custom = midge_custom_options(node);
     put_bytes(out, custom.items, custom.count);
     put_pair(out, (uintptr_t)node->def, 0);
