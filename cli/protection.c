@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/sort.h"
 #include "bundle.h"
 #include "input/pixels.h"
 #include "os/os.h"
@@ -25,7 +26,7 @@ static int by_id(const void *left, const void *right) {
     const file_id *b = right;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
+    return MIDGE_COMPARE(a->inode, b->inode);
 }
 
 void protection_add(const char *path) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "profile/layers.h"
 
 // A layer, input or output to be paired. Two match if all their fields but `position` are equal.
@@ -31,7 +32,7 @@ static int by_traits_then_position(const void *left, const void *right) {
     const candidate *a = left;
     const candidate *b = right;
     const int order = compare_traits(a, b);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
+    return order ? order : MIDGE_COMPARE(a->position, b->position);
 }
 
 // Pairs matching candidates in order of position, and leaves only the unpaired ones in the lists.

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
+
 #define DIGITS "0123456789"
 #define DELIMITERS ",;|\t"
 
@@ -134,7 +136,7 @@ static cli_status read_indices(const line_list *all, label_list *labels) {
 
 static int compare_text(span a, span b) {
     const int order = memcmp(a.text, b.text, MIDGE_MIN(a.length, b.length));
-    return order ? order : (a.length > b.length) - (a.length < b.length);
+    return order ? order : MIDGE_COMPARE(a.length, b.length);
 }
 
 static bool is_sorted(const line_list *all) {

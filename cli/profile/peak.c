@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "status.h"
 
 typedef struct {
@@ -49,7 +50,7 @@ static void apply(const segment_tree *tree, size_t number, size_t first_edge, si
 static int lowest_first(const void *left, const void *right) {
     const size_t a = *(const size_t *)left;
     const size_t b = *(const size_t *)right;
-    return (a > b) - (a < b);
+    return MIDGE_COMPARE(a, b);
 }
 
 static int by_node_with_ends_first(const void *left, const void *right) {

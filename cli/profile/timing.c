@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "base/sort.h"
 #include "profile/layers.h"
 
 enum { MIN_RUNS = 5, MAX_TRACED_RUNS = 10, MAX_TRACED_STEPS = 100000 };
@@ -61,7 +62,7 @@ static cli_status run_quota(const cli_session *session, quota least, double *sam
 static int ascending(const void *left, const void *right) {
     const double a = *(const double *)left;
     const double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return MIDGE_COMPARE(a, b);
 }
 
 // By nearest rank, so that it is a time that was measured.

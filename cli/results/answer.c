@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
+
 static int best_first(const void *left, const void *right) {
     const finding *a = left;
     const finding *b = right;
@@ -10,9 +12,8 @@ static int best_first(const void *left, const void *right) {
         return isnan(a->score) ? 1 : -1;
     if (islessgreater(a->score, b->score))
         return a->score < b->score ? 1 : -1;
-    if (a->index != b->index)
-        return a->index > b->index ? 1 : -1;
-    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
+    const int order = MIDGE_COMPARE(a->index, b->index);
+    return order ? order : MIDGE_COMPARE(a->candidate, b->candidate);
 }
 
 void answer_keep_best(answer *result, size_t first, size_t top) {

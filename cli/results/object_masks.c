@@ -50,8 +50,7 @@ void object_masks_find(const candidate_table *table, answer *result) {
     const size_t count = pixels * (size_t)table->prototype_grid.channels;
     double *prototypes = allocate(count, sizeof *prototypes);
     double *logits = allocate(pixels, sizeof *logits);
-    for (size_t i = 0; i < count; i++)
-        prototypes[i] = tensor_real(table->prototypes, i);
+    tensor_reals(table->prototypes, 0, count, prototypes);
     for (finding *found = result->findings; found < result->findings + result->count; found++) {
         sum_prototypes(table, prototypes, found->candidate, logits);
         found->mask = cut_mask(table, logits, found->box);
